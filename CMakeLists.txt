@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(troupe VERSION 0.1.0 LANGUAGES CXX)
+
+option(TROUPE_WERROR "Treat warnings as errors" OFF)
+option(TROUPE_TESTS "Build the tests" ON)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Compiler)
+
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(CAF REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(cctz REQUIRED MODULE)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+# Each folder may use only those above it.
+add_subdirectory(messages)
+add_subdirectory(config)
+add_subdirectory(drivers)
+add_subdirectory(actors)
+add_subdirectory(app)
+
+if(TROUPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

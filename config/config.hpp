@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <cctz/time_zone.h>
+
+#include "config/problem.hpp"
+#include "config/registry.hpp"
+#include "config/trigger.hpp"
+#include "messages/run_spec.hpp"
+
+namespace troupe {
+
+enum class Sandbox : std::uint8_t { bubblewrap, none };
+
+enum class ModelApi : std::uint8_t { openai_chat, openai_responses, anthropic_messages };
+
+// US dollars for a million tokens.
+struct Price {
+  double input = 0;
+  double output = 0;
+  double cache_read = 0;
+  double cache_write = 0;
+};
+
+struct Provider {
+  ModelApi api = ModelApi::openai_chat;
+  std::string url;
+  std::optional<SecretRef> key;  // None for a server that asks for none.
+  std::map<std::string, Price> prices;
+  bool builtin = false;  // Agents know its models, even where the config changes its URL or key.
+};
+
+struct Forge {
+  struct App {
+    std::string id;
+    SecretRef key;
+  };
+
+  std::string url;
+  std::optional<SecretRef> token;
+  std::optional<App> app;
+  SecretRef secret;
+};
+
+// What a config can ask for that this version cannot do.
+enum class Feature : std::uint8_t {
+  start_budget,
+  cost_budget,
+  listen,
+  forges,
+  chain,
+  dispatch,
+  loop,
+  exec,
+  notify,
+  cluster,
+};
+
+struct Config {
+  std::optional<std::filesystem::path> file;
+  std::filesystem::path root;
+  std::filesystem::path state;
+  int concurrency = 4;
+  Sandbox sandbox = Sandbox::bubblewrap;
+  Duration retention = std::chrono::days(30);
+  cctz::time_zone timezone;
+  RunSpec defaults;
+  std::map<std::string, Provider> providers;
+  std::map<ForgeKind, Forge> forges;
+  std::vector<Trigger> triggers;
+  DriverRegistry drivers;
+  std::set<Feature> unavailable;
+};
+
+// One sentence for each entry of `unavailable`, which says what happens instead.
+std::vector<std::string> notices(const Config& config);
+
+// A project is a folder, with or without a config file. Both paths are absolute.
+struct Project {
+  std::filesystem::path root;
+  std::optional<std::filesystem::path> file;
+};
+
+// Tries the file that the user named, then TROUPE_CONFIG, then the current folder.
+Loaded<Project> find_project(const std::optional<std::filesystem::path>& named);
+
+Loaded<Config> load_config(const Project& project);
+
+// Reads only `state`, so that a node can be reached while the rest of its config is broken.
+Loaded<std::filesystem::path> find_state(const Project& project);
+
+}  // namespace troupe

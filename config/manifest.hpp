@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/problem.hpp"
+#include "messages/names.hpp"
+#include "messages/time.hpp"
+
+namespace troupe {
+
+enum class AgentProtocol : std::uint8_t { pi };
+
+constexpr auto names(AgentProtocol /*tag*/) {
+  return name_table<AgentProtocol>({{AgentProtocol::pi, "pi"}});
+}
+
+enum class Heartbeat : std::uint8_t {
+  none,      // Only output is a sign of life.
+  optional,  // Output and heartbeats both are.
+  required,  // Only heartbeats are.
+};
+
+// How a runtime driver starts its worker. The texts of the command, the working directory and the
+// variables may hold placeholders, which have been checked.
+struct Manifest {
+  std::string id;
+  std::string title;
+  std::string source;  // The manifest as it was written.
+
+  bool starts_process = true;  // False for `kind: manual` and for `do_not_start_process`.
+  std::string executable;
+  std::vector<std::string> args;
+  std::vector<std::string> model_args{"--model", "{agent_model}"};
+  std::string working_directory = "{project_root}";
+  bool require_explicit_executable = false;
+
+  bool inherit_environment = true;
+  std::map<std::string, std::string> variables;
+
+  bool prompt_on_stdin = false;
+  std::string stdout_name = "stdout.log";  // Bare file names.
+  std::string stderr_name = "stderr.log";
+  std::string heartbeat_name = "heartbeat.json";
+  Heartbeat heartbeat = Heartbeat::optional;
+
+  std::optional<Duration> timeout;
+  std::optional<Duration> silence;
+  int max_retries = 0;
+  std::int64_t max_output_bytes = 64L * 1024 * 1024;
+
+  bool allow_network = false;
+  bool create_prompt = true;
+  bool create_capsule = true;
+  bool detached = false;
+
+  std::optional<AgentProtocol> protocol;
+  bool runs_commands = false;
+};
+
+Loaded<Manifest> load_manifest(const std::filesystem::path& file);
+
+}  // namespace troupe

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "config/manifest.hpp"
+#include "config/problem.hpp"
+
+namespace troupe {
+
+struct RegisteredDriver {
+  std::optional<std::filesystem::path> file;  // None for a built-in.
+  bool replaces_builtin = false;
+  bool disabled = false;
+  Loaded<Manifest> manifest;  // A broken manifest is listed, and fails only where it is used.
+};
+
+// The built-in drivers, overlaid with the project's local registry.
+struct DriverRegistry {
+  std::map<std::string, RegisteredDriver> drivers;
+
+  // The error says why the driver cannot be used: it is unknown, disabled or broken.
+  [[nodiscard]] tl::expected<const Manifest*, std::string> resolve(const std::string& id) const;
+};
+
+Loaded<DriverRegistry> load_registry(const std::filesystem::path& project_root);
+
+}  // namespace troupe

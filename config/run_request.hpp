@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/config.hpp"
+#include "config/problem.hpp"
+#include "messages/run_spec.hpp"
+
+namespace troupe {
+
+// A run that a client asks for.
+struct RunRequest {
+  RunSpec spec;
+  std::optional<std::string> key;      // Makes asking twice harmless.
+  std::optional<std::string> trigger;  // The cron rule that `spec` was taken from.
+};
+
+struct RunRequests {
+  std::vector<RunRequest> runs;
+  bool is_list = false;
+};
+
+// Reads the JSON body of `POST /v1/runs`: one object, or an array of them.
+Loaded<RunRequests> read_run_requests(std::string_view json, const Config& config);
+
+}  // namespace troupe

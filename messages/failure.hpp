@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include <tl/expected.hpp>
+
+#include "messages/names.hpp"
+
+namespace troupe {
+
+enum class Fault : std::uint8_t {
+  invalid,      // The request is wrong.
+  not_found,    // It names something that does not exist.
+  conflict,     // It does not fit the present state.
+  storage,      // The disk or the database failed. Trying again may work.
+  unavailable,  // An actor or the node is not there. Trying again may work.
+  internal,     // A bug, or stored data that cannot be read.
+};
+
+constexpr auto names(Fault /*tag*/) {
+  using enum Fault;
+  return name_table<Fault>({{invalid, "invalid-request"},
+                            {not_found, "not-found"},
+                            {conflict, "conflict"},
+                            {storage, "storage-failed"},
+                            {unavailable, "unavailable"},
+                            {internal, "internal-error"}});
+}
+
+struct Failure {
+  Fault fault = Fault::internal;
+  std::string message;
+};
+
+template <class T>
+using Result = tl::expected<T, Failure>;
+
+// The answer to a request that has nothing to return.
+struct Done {};
+
+inline tl::unexpected<Failure> fail(Fault fault, std::string message) {
+  return tl::unexpected<Failure>({fault, std::move(message)});
+}
+
+// Hands a failed result on as a result of another type.
+template <class T, class E>
+tl::unexpected<E> failure_of(const tl::expected<T, E>& result) {
+  return tl::unexpected<E>(result.error());
+}
+
+}  // namespace troupe

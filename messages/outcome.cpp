@@ -1,0 +1,30 @@
+#include "messages/outcome.hpp"
+
+namespace troupe {
+
+int agent_exit_code(Reason reason) {
+  switch (reason) {
+    case Reason::stop:
+    case Reason::length:
+    case Reason::command_completed: return 0;
+    case Reason::provider_error:
+    case Reason::no_terminal_message:
+    case Reason::command_error: return 1;
+    default: return 2;
+  }
+}
+
+Usage operator+(const Usage& left, const Usage& right) {
+  const auto unpriced = [](const Usage& part) { return part.turns > 0 && !part.cost_usd; };
+  Usage sum{.turns = left.turns + right.turns,
+            .input_tokens = left.input_tokens + right.input_tokens,
+            .output_tokens = left.output_tokens + right.output_tokens,
+            .cache_read_tokens = left.cache_read_tokens + right.cache_read_tokens,
+            .cache_write_tokens = left.cache_write_tokens + right.cache_write_tokens};
+  if ((left.cost_usd || right.cost_usd) && !unpriced(left) && !unpriced(right)) {
+    sum.cost_usd = left.cost_usd.value_or(0) + right.cost_usd.value_or(0);
+  }
+  return sum;
+}
+
+}  // namespace troupe

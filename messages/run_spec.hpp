@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "messages/command.hpp"
+#include "messages/names.hpp"
+#include "messages/time.hpp"
+
+namespace troupe {
+
+// Where a secret is. Its value is read when a worker starts, and is never stored.
+struct SecretRef {
+  enum class Source : std::uint8_t { env, file };
+
+  Source source = Source::env;
+  std::string name;  // A variable of the node, or an absolute path.
+
+  friend bool operator==(const SecretRef&, const SecretRef&) = default;
+};
+
+constexpr auto names(SecretRef::Source /*tag*/) {
+  using enum SecretRef::Source;
+  return name_table<SecretRef::Source>({{env, "env"}, {file, "file"}});
+}
+
+using EnvValue = std::variant<std::string, SecretRef>;
+
+struct ModelRef {
+  std::string provider;  // Empty when the run names none, which only a plain worker can use.
+  std::string name;
+
+  friend bool operator==(const ModelRef&, const ModelRef&) = default;
+};
+
+struct Mount {
+  std::filesystem::path path;
+  bool writable = false;
+
+  friend bool operator==(const Mount&, const Mount&) = default;
+};
+
+// What a run does and under which limits, with `defaults` applied. Every path is absolute.
+struct RunSpec {
+  std::optional<std::string> flow;
+  std::string task;
+  std::optional<Command> command;
+  std::optional<std::filesystem::path> folder;  // Without one, an empty scratch folder.
+
+  std::string driver = "manual";
+  std::optional<std::string> executable;  // A path, or a bare name to find on PATH.
+  std::optional<ModelRef> model;
+
+  std::optional<Duration> timeout;  // These three fall back to the driver's.
+  std::optional<Duration> silence;
+  std::optional<int> attempts;
+  Duration retry_delay = std::chrono::minutes(1);
+  bool retry_lost = false;
+
+  std::map<std::string, EnvValue> env;
+  std::optional<std::filesystem::path> skills_dir;
+  std::vector<std::filesystem::path> extensions;
+  bool packages = true;
+
+  std::optional<std::int64_t> max_turns;
+  std::optional<std::int64_t> max_tokens;
+  std::optional<double> max_cost_usd;
+  bool open_network = false;
+  std::vector<std::string> hosts;
+  std::vector<Mount> mounts;
+  std::optional<std::string> image;
+  std::vector<std::string> allow_changes;
+  std::vector<std::string> loop;
+  std::optional<std::string> node;
+
+  friend bool operator==(const RunSpec&, const RunSpec&) = default;
+};
+
+}  // namespace troupe
