@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# Installs and builds what the scripts need. Source it from the root of the clone.
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/troupe
+export PYTHONDONTWRITEBYTECODE=1
+
+build_packages=(
+  g++ cmake ninja-build ccache tzdata
+  libboost1.81-dev libcaf-dev libcctz-dev libcli11-dev libexpected-dev libfmt-dev
+  libgmock-dev libgtest-dev libspdlog-dev libsqlite3-dev libyaml-cpp-dev nlohmann-json3-dev
+)
+
+say() {
+  printf '==> %s\n' "$*" >&2
+}
+
+have() {
+  command -v "$1" >/dev/null
+}
+
+# Installs those of these Debian packages that are missing.
+need_packages() {
+  if ! have apt-get; then
+    say "There is no apt-get here, so this assumes that you have the equivalents of: $*"
+    return
+  fi
+  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  for package; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing ${missing[*]}"
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  "${apt[@]}" update
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}
+
+# conda_bin PACKAGE VERSION: prints the folder of that package's programs, installing it from
+# conda-forge if need be. Fails where that would take micromamba and there is none.
+conda_bin() {
+  local prefix=$cache/$1-$2
+  if [[ ! -e $prefix/installed ]]; then
+    have micromamba || return
+    say "Installing $1 $2 into $prefix"
+    rm -rf "$prefix"
+    micromamba create -q -y -p "$prefix" -c conda-forge "$1=$2" >&2 || return
+    touch "$prefix/installed"
+  fi
+  echo "$prefix/bin"
+}
+
+configure() {
+  need_packages "${build_packages[@]}"
+  cmake --preset release --log-level=WARNING >/dev/null
+}
+
+# build TARGET
+build() {
+  configure
+  say "Building $1"
+  cmake --build --preset release --parallel "$(nproc)" --target "$1"
+}
