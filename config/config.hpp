@@ -20,7 +20,18 @@ namespace troupe {
 
 enum class Sandbox : std::uint8_t { bubblewrap, none };
 
+constexpr auto names(Sandbox /*tag*/) {
+  return name_table<Sandbox>({{Sandbox::bubblewrap, "bubblewrap"}, {Sandbox::none, "none"}});
+}
+
 enum class ModelApi : std::uint8_t { openai_chat, openai_responses, anthropic_messages };
+
+constexpr auto names(ModelApi /*tag*/) {
+  using enum ModelApi;
+  return name_table<ModelApi>({{openai_chat, "openai-chat"},
+                               {openai_responses, "openai-responses"},
+                               {anthropic_messages, "anthropic-messages"}});
+}
 
 // US dollars for a million tokens.
 struct Price {
@@ -73,6 +84,8 @@ struct Config {
   Duration retention = std::chrono::days(30);
   cctz::time_zone timezone;
   RunSpec defaults;
+  bool has_default_driver = false;              // Otherwise `defaults.driver` is only the fallback.
+  std::optional<std::string> default_provider;  // For a run whose model names none.
   std::map<std::string, Provider> providers;
   std::map<ForgeKind, Forge> forges;
   std::vector<Trigger> triggers;
@@ -80,7 +93,7 @@ struct Config {
   std::set<Feature> unavailable;
 };
 
-// One sentence for each entry of `unavailable`, which says what happens instead.
+// One sentence for each entry of `unavailable`, and for a sandbox, which says what happens instead.
 std::vector<std::string> notices(const Config& config);
 
 // A project is a folder, with or without a config file. Both paths are absolute.

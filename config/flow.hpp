@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <tl/expected.hpp>
 
@@ -14,6 +15,9 @@ struct Flow {
   std::filesystem::path folder;  // Holds SKILL.md and whatever that refers to.
   std::string body;              // Without front matter, and without blank lines around it.
 };
+
+// 1 to 64 of a-z 0-9 _ -, with a letter or a digit at each end.
+bool is_flow_name(std::string_view name);
 
 // Looks for NAME/SKILL.md in the workspace's skill folders, then in `skills_dir`.
 tl::expected<Flow, Refusal> find_flow(const std::string& name,

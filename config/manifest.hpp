@@ -64,4 +64,7 @@ struct Manifest {
 
 Loaded<Manifest> load_manifest(const std::filesystem::path& file);
 
+// For text that is already in memory. `file` names it in problems.
+Loaded<Manifest> parse_manifest(std::string text, const std::filesystem::path& file);
+
 }  // namespace troupe

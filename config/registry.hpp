@@ -27,4 +27,8 @@ struct DriverRegistry {
 
 Loaded<DriverRegistry> load_registry(const std::filesystem::path& project_root);
 
+// Takes the id of a driver in the project's registry, or the path of a manifest file.
+Loaded<Manifest> load_driver(const std::filesystem::path& project_root,
+                             const std::string& id_or_path);
+
 }  // namespace troupe

@@ -46,6 +46,11 @@ struct PullRequestRule {
 
 enum class Publish : std::uint8_t { changes, comment, none };
 
+constexpr auto names(Publish /*tag*/) {
+  using enum Publish;
+  return name_table<Publish>({{changes, "changes"}, {comment, "comment"}, {none, "none"}});
+}
+
 // What only a rule for a forge says.
 struct ForgeOptions {
   ForgeKind forge = ForgeKind::github;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "config/config.hpp"
+#include "config/document/value.hpp"
+
+// The readers of the larger blocks of troupe.yaml. Each fills its part of the config, and may use
+// the parts that are declared above it.
+namespace troupe::reading {
+
+void read_providers(const Value& block, Config& config);
+void read_forges(const Value& block, Config& config);
+
+// Checks the blocks whose features this version lacks, and notes which of them are used.
+void read_unavailable(Fields& top, Config& config);
+
+// `defaults` and `triggers`. The report takes on the problems of a separate triggers file.
+void read_triggers(Fields& top, Config& config, Report& report);
+
+}  // namespace troupe::reading

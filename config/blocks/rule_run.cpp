@@ -1,0 +1,130 @@
+#include "config/blocks/rule_run.hpp"
+
+#include "config/blocks/run.hpp"
+#include "config/document/scalars.hpp"
+#include "config/document/text.hpp"
+
+namespace troupe::reading {
+namespace {
+
+// The registry is empty only when it failed to load, which has been reported.
+void check_driver(const Value& value, const RunSpec& spec, const Config& config) {
+  if (!value || config.drivers.drivers.empty()) {
+    return;
+  }
+  if (const auto driver = config.drivers.resolve(spec.driver); !driver) {
+    value.reject("cannot be used: " + driver.error());
+  }
+}
+
+RunSpec read_rule_run(Fields& run, const Config& config) {
+  auto spec = read_run(run, config);
+  if (!spec.flow && !spec.command && !run["flow"] && !run["command"]) {
+    run.whole().reject("has neither flow nor command; set exactly one of them");
+  }
+  if (!run["driver"] && !config.has_default_driver) {
+    run.whole().reject(
+        "names no driver, so its runs would wait for a person; set driver here or in defaults, "
+        "to pi for example, or to manual if that is what you want");
+  }
+  check_driver(run["driver"], spec, config);
+  return spec;
+}
+
+void read_conversation(Fields& run, ForgeOptions& options) {
+  const auto instructions = run["instructions"];
+  assign(options.instructions, as_text(instructions));
+  if (instructions && count_characters(options.instructions) > 2000) {
+    instructions.reject("is longer than 2,000 characters; move the text into the flow");
+  }
+  assign(options.resume, as_flag(run["resume"]));
+}
+
+void forbid_beside_command(Fields& run) {
+  for (const auto* key : {"instructions", "resume"}) {
+    run.forbid(key, "cannot be set beside command, which is all that the agent is sent; remove it");
+  }
+}
+
+ForgeOptions read_forge_options(Fields& run, bool is_command, ForgeOptions options) {
+  if (is_command) {
+    forbid_beside_command(run);
+    options.instructions.clear();
+    options.resume = false;
+  } else {
+    read_conversation(run, options);
+  }
+  assign(options.publish, as_enum<Publish>(run["publish"]));
+  assign(options.repository, as_name(run["repository"]));
+  return options;
+}
+
+std::optional<ForgeKind> read_forge_kind(Fields& run, const Config& config,
+                                         std::optional<ForgeKind> fallback) {
+  const auto kind = run["kind"];
+  const auto forge = !kind && fallback
+                         ? fallback
+                         : as_enum<ForgeKind>(kind.required(offer(names_of<ForgeKind>())));
+  if (forge && !config.forges.contains(*forge)) {
+    const std::string name(name_of(*forge));
+    kind.reject("is " + name + ", which is not configured; add forges." + name);
+  }
+  return forge;
+}
+
+}  // namespace
+
+ForgeDefaults read_defaults(const Value& block, Config& config) {
+  ForgeDefaults defaults;
+  read_fields(block, [&](Fields& fields) {
+    read_run_defaults(fields, config);
+    check_driver(fields["driver"], config.defaults, config);
+    auto kinds = names_of<ForgeKind>();
+    kinds.emplace_back("local");
+    defaults.forge = from_name<ForgeKind>(as_one_of(fields["kind"], kinds).value_or(""));
+    defaults.options = read_forge_options(fields, config.defaults.command.has_value(), {});
+  });
+  return defaults;
+}
+
+void forbid_forge_keys(Fields& run, const RunSpec& spec) {
+  if (spec.command) {
+    forbid_beside_command(run);
+  }
+  for (const auto* key : {"instructions", "resume", "publish", "repository"}) {
+    run.forbid(key, "applies only to a rule for a forge; remove it");
+  }
+}
+
+RunSpec read_cron_run(Fields& run, const Config& config) {
+  as_one_of(run["kind"], {"local"});
+  auto spec = read_rule_run(run, config);
+  if (spec.flow && is_blank(spec.task)) {
+    run["task"].reject("is missing; on a cron rule, a flow needs a task");
+  }
+  if (spec.flow && !spec.folder && !spec.skills_dir && !run["folder"]) {
+    run["folder"].reject("is missing; give the folder to work in, which holds the flow");
+  }
+  forbid_forge_keys(run, spec);
+  return spec;
+}
+
+void read_forge_run(Fields& run, const Config& config, const ForgeDefaults& defaults,
+                    Trigger& trigger) {
+  const auto forge = read_forge_kind(run, config, defaults.forge);
+  trigger.run = read_rule_run(run, config);
+  trigger.run.folder.reset();
+  run.forbid("folder", "does not apply to a forge's job, which gets its own checkout; remove it");
+  auto options = read_forge_options(run, trigger.run.command.has_value(), defaults.options);
+  if (!forge) {
+    return;
+  }
+  options.forge = *forge;
+  if (forge != ForgeKind::azure) {
+    run.forbid("repository", "applies only to Azure work items; use on.repos to pick repositories");
+    options.repository.reset();
+  }
+  trigger.forge = std::move(options);
+}
+
+}  // namespace troupe::reading

@@ -1,0 +1,206 @@
+#include "config/blocks/run.hpp"
+
+#include "config/blocks/settings.hpp"
+#include "config/document/scalars.hpp"
+#include "config/flow.hpp"
+#include "config/variables.hpp"
+
+namespace troupe::reading {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Node::Kind;
+
+constexpr std::string_view needs_value = "give it a value or remove it";
+
+void read_command(Fields& run, RunSpec& spec) {
+  run.forbid("flow", "cannot be set beside command; keep either flow or command");
+  run.forbid("task", "cannot be set beside command; put any arguments in the command itself");
+  spec.flow.reset();
+  spec.task.clear();
+  const auto value = run["command"];
+  if (const auto text = as_text(value)) {
+    if (auto command = Command::parse(*text)) {
+      spec.command = std::move(*command);
+    } else {
+      value.reject(command.error());
+    }
+  }
+}
+
+void read_flow_and_task(Fields& run, RunSpec& spec) {
+  const auto flow = run["flow"];
+  const auto task = run["task"];
+  if (flow || task) {
+    spec.command.reset();
+  }
+  if (const auto name = as_text(flow)) {
+    spec.flow = name;
+    if (!is_flow_name(*name)) {
+      flow.reject("cannot be " + quote(*name) +
+                  "; a name has 1 to 64 of a-z 0-9 _ - with a letter or a digit at each end");
+    }
+  }
+  assign(spec.task, as_text(task));
+}
+
+void read_folder(const Value& value, const fs::path& root, RunSpec& spec) {
+  if (const auto folder = as_path(value, root)) {
+    spec.folder = folder;
+    if (std::error_code error; !fs::is_directory(*folder, error)) {
+      value.reject("must be a folder that exists, but " + quote(folder->string()) + ": " +
+                   (error ? error.message() : "Not a directory"));
+    }
+  }
+}
+
+void read_worker(Fields& run, const Config& config, RunSpec& spec) {
+  assign(spec.driver, as_name(run["driver"]));
+  if (config.has_default_driver && spec.driver != config.defaults.driver) {
+    spec.executable.reset();
+  }
+  const auto executable = run["executable"];
+  if (executable.node().text.find('/') == std::string::npos) {
+    assign(spec.executable, as_name(executable));
+  } else {
+    assign(spec.executable, as_path(executable, config.root));
+  }
+}
+
+// Beside `provider`, a model's name is taken whole, since many names have a slash in them.
+void read_model(Fields& run, const Config& config, RunSpec& spec) {
+  const auto provider = as_id(run["provider"]);
+  const auto value = run["model"];
+  const auto name = as_text(value);
+  if (!name) {
+    if (provider && spec.model) {
+      spec.model->provider = *provider;
+    }
+  } else if (name->empty()) {
+    spec.model.reset();
+  } else if (const auto slash = name->find('/'); provider || slash == std::string::npos) {
+    spec.model = {.provider = provider.value_or(config.default_provider.value_or("")),
+                  .name = *name};
+  } else if (slash == 0 || slash + 1 == name->size()) {
+    value.reject("must be MODEL or PROVIDER/MODEL, not " + quote(*name));
+  } else {
+    spec.model = {.provider = name->substr(0, slash), .name = name->substr(slash + 1)};
+  }
+}
+
+void read_limits(Fields& run, RunSpec& spec) {
+  assign(spec.timeout, as_duration(run["timeout"]));
+  assign(spec.silence, as_duration(run["silence"]));
+  assign(spec.attempts, as_int(run["attempts"], 1, max_attempts));
+  assign(spec.retry_delay, as_duration(run["retryDelay"], Duration::zero()));
+  assign(spec.retry_lost, as_flag(run["retryLost"]));
+  assign(spec.max_turns, as_integer(run["maxTurns"], 1));
+  assign(spec.max_tokens, as_integer(run["maxTokens"], 1));
+  assign(spec.max_cost_usd, as_dollars(run["maxCostUsd"]));
+}
+
+void read_env(const Value& env, const fs::path& root, RunSpec& spec) {
+  for (const auto& [name, value] : env.entries()) {
+    if (const auto objection = objection_to_variable(name)) {
+      value.reject(*objection);
+    } else if (value.is(Kind::mapping)) {
+      assign(spec.env[name], as_secret(value, root));
+    } else {
+      assign(spec.env[name], as_written(value.required(R"(write "" for an empty variable)")));
+    }
+  }
+}
+
+void read_agent_parts(Fields& run, const fs::path& root, RunSpec& spec) {
+  assign(spec.skills_dir, as_path(run["skillsDir"], root));
+  assign(spec.packages, as_flag(run["packages"]));
+  if (const auto extensions = run["extensions"]) {
+    spec.extensions.clear();
+    for (const auto& item : extensions.items()) {
+      assign(spec.extensions.emplace_back(), as_path(item.required(needs_value), root));
+    }
+  }
+}
+
+void read_network(const Value& network, RunSpec& spec) {
+  if (network.is(Kind::list)) {
+    spec.open_network = false;
+    spec.hosts = as_names(network);
+  } else if (network.node().text == "open" || network.node().text == "none") {
+    spec.open_network = network.node().text == "open";
+    spec.hosts.clear();
+  } else if (network) {
+    network.reject("must be open, none or a list of hosts");
+  }
+}
+
+Mount read_mount(const Value& value, const fs::path& root) {
+  Mount mount;
+  if (!value.is(Kind::mapping)) {
+    assign(mount.path, as_path(value.required(needs_value), root));
+    return mount;
+  }
+  read_fields(value, [&](Fields& fields) {
+    assign(mount.path, as_path(fields["path"].required("give the path to show"), root));
+    assign(mount.writable, as_flag(fields["writable"]));
+  });
+  return mount;
+}
+
+void read_surroundings(Fields& run, const fs::path& root, RunSpec& spec) {
+  read_network(run["network"], spec);
+  if (const auto mounts = run["mounts"]) {
+    spec.mounts.clear();
+    for (const auto& item : mounts.items()) {
+      spec.mounts.push_back(read_mount(item, root));
+    }
+  }
+  if (const auto paths = run["allowChanges"]) {
+    spec.allow_changes = as_names(paths);
+  }
+  if (const auto kinds = run["loop"]) {
+    spec.loop = as_names(kinds);
+  }
+  assign(spec.image, as_name(run["image"]));
+  assign(spec.node, as_name(run["node"]));
+}
+
+RunSpec read_over_defaults(Fields& run, const Config& config) {
+  auto spec = config.defaults;
+  if (run["command"]) {
+    read_command(run, spec);
+  } else {
+    read_flow_and_task(run, spec);
+  }
+  read_folder(run["folder"], config.root, spec);
+  read_worker(run, config, spec);
+  read_model(run, config, spec);
+  read_limits(run, spec);
+  read_env(run["env"], config.root, spec);
+  read_agent_parts(run, config.root, spec);
+  read_surroundings(run, config.root, spec);
+  for (const auto* key : {"replicas", "github"}) {
+    run.forbid(key, "is a pi-dispatch key that Troupe does not support; remove it");
+  }
+  return spec;
+}
+
+}  // namespace
+
+RunSpec read_run(Fields& run, const Config& config) {
+  auto spec = read_over_defaults(run, config);
+  if (const auto provider = run["provider"]; provider && !spec.model && !run["model"]) {
+    provider.reject("has no model to apply to; set model as well");
+  }
+  return spec;
+}
+
+void read_run_defaults(Fields& defaults, Config& config) {
+  config.defaults = read_over_defaults(defaults, config);
+  config.has_default_driver = static_cast<bool>(defaults["driver"]);
+  if (const auto provider = defaults["provider"]) {
+    config.default_provider = provider.node().text;
+  }
+}
+
+}  // namespace troupe::reading

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "config/config.hpp"
+#include "config/document/value.hpp"
+#include "messages/run_spec.hpp"
+
+namespace troupe::reading {
+
+// The keys that a run takes wherever it is written, laid over the config's defaults.
+RunSpec read_run(Fields& run, const Config& config);
+
+// Reads those keys as the defaults themselves.
+void read_run_defaults(Fields& defaults, Config& config);
+
+}  // namespace troupe::reading

@@ -1,0 +1,147 @@
+#include "config/blocks/settings.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <iomanip>
+#include <sstream>
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include "config/document/scalars.hpp"
+#include "config/document/text.hpp"
+#include "config/variables.hpp"
+
+namespace troupe::reading {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<fs::path> folder_from_environment(const char* variable) {
+  const char* folder = std::getenv(variable);
+  return folder != nullptr && *folder == '/' ? std::optional<fs::path>(folder) : std::nullopt;
+}
+
+// A service manager may start the node without HOME.
+std::optional<fs::path> home_folder() {
+  if (auto home = folder_from_environment("HOME")) {
+    return home;
+  }
+  passwd entry{};
+  passwd* found = nullptr;
+  std::string buffer(16'384, '\0');
+  getpwuid_r(getuid(), &entry, buffer.data(), buffer.size(), &found);
+  return found != nullptr ? std::optional<fs::path>(entry.pw_dir) : std::nullopt;
+}
+
+// The hash is FNV-1a. Changing any of this would part every project from its history.
+std::string state_name(const fs::path& root) {
+  std::error_code error;
+  const auto resolved = fs::canonical(root, error);
+  const auto& real = error ? root : resolved;
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char c : real.native()) {
+    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  }
+  auto name = real.filename().string().substr(0, 24);
+  std::ranges::replace_if(name, [](char c) { return !is_letter(c) && !is_digit(c); }, '-');
+  name.erase(0, name.find_first_not_of('-'));
+  std::ostringstream text;
+  text << (name.empty() ? "project" : name) << '-' << std::hex << std::setfill('0') << std::setw(16)
+       << hash;
+  return text.str();
+}
+
+}  // namespace
+
+std::optional<fs::path> as_path(const Value& value, const fs::path& base) {
+  const auto text = as_name(value);
+  if (!text) {
+    return std::nullopt;
+  }
+  auto path = base / *text;
+  if (text->starts_with('~')) {
+    const auto home = home_folder();
+    if (!home || (*text != "~" && !text->starts_with("~/"))) {
+      value.reject("starts with a ~ that cannot be expanded; write the full path");
+      return std::nullopt;
+    }
+    path = home->string() + text->substr(1);
+  }
+  path = path.lexically_normal();
+  return path.has_filename() ? path : path.parent_path();
+}
+
+std::optional<SecretRef> as_secret(const Value& value, const fs::path& root) {
+  if (!value) {
+    return std::nullopt;
+  }
+  const auto env = value.member("env");
+  const auto file = value.member("file");
+  if (value.node().children.size() != 1 || (!env && !file)) {
+    value.reject("must say where the secret is: {env: NAME} or {file: PATH}");
+    return std::nullopt;
+  }
+  if (file) {
+    const auto path = as_path(file, root);
+    return path ? std::optional(SecretRef{.source = SecretRef::Source::file, .name = *path})
+                : std::nullopt;
+  }
+  if (!is_variable_name(env.node().text)) {
+    env.reject("must be the name of a variable, without $ and not its value");
+    return std::nullopt;
+  }
+  return SecretRef{.source = SecretRef::Source::env, .name = env.node().text};
+}
+
+std::optional<std::string> as_url(const Value& value) {
+  auto url = as_name(value);
+  if (!url) {
+    return std::nullopt;
+  }
+  url->erase(url->find_last_not_of('/') + 1);
+  if ((!url->starts_with("http://") && !url->starts_with("https://")) ||
+      url->find(' ') != std::string::npos) {
+    value.reject("must be a URL that starts with http:// or https://");
+    return std::nullopt;
+  }
+  return url;
+}
+
+std::optional<cctz::time_zone> as_zone(const Value& value) {
+  const auto name = as_name(value);
+  if (!name) {
+    return std::nullopt;
+  }
+  // cctz would open any path that it is given.
+  cctz::time_zone zone;
+  if (!is_word(*name, "/_+-") || name->starts_with('/') || !cctz::load_time_zone(*name, &zone)) {
+    value.reject("names the unknown time zone " + quote(*name) +
+                 "; use a name from the tzdata package, such as Europe/Berlin or UTC");
+    return std::nullopt;
+  }
+  return zone;
+}
+
+void check_schema_version(const Value& value) {
+  if (const auto version = as_written(value); version && version != "1") {
+    value.reject("is " + quote(*version) + ", but Troupe reads only version 1");
+  }
+}
+
+fs::path read_state(const Value& state, const fs::path& root) {
+  if (state) {
+    return as_path(state, root).value_or("");
+  }
+  if (const auto folder = folder_from_environment("XDG_STATE_HOME")) {
+    return *folder / "troupe" / state_name(root);
+  }
+  if (const auto home = home_folder()) {
+    return *home / ".local/state/troupe" / state_name(root);
+  }
+  state.reject("has no default, since there is no home folder; set it, or set HOME");
+  return {};
+}
+
+}  // namespace troupe::reading

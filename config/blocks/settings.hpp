@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include <cctz/time_zone.h>
+
+#include "config/document/value.hpp"
+#include "messages/run_spec.hpp"
+
+// The kinds of value that several blocks share. They behave like the readers in scalars.hpp.
+namespace troupe::reading {
+
+// Absolute, with `~/` expanded. A relative path starts at `base`.
+std::optional<std::filesystem::path> as_path(const Value& value, const std::filesystem::path& base);
+
+// No problem repeats the value, which may be the secret itself.
+std::optional<SecretRef> as_secret(const Value& value, const std::filesystem::path& root);
+
+// Without a slash at the end.
+std::optional<std::string> as_url(const Value& value);
+
+std::optional<cctz::time_zone> as_zone(const Value& value);
+
+void check_schema_version(const Value& value);
+
+// `state`, or the project's default state folder if that is not set.
+std::filesystem::path read_state(const Value& state, const std::filesystem::path& root);
+
+}  // namespace troupe::reading

@@ -1,0 +1,136 @@
+#include <map>
+
+#include "config/blocks/blocks.hpp"
+#include "config/blocks/rule_events.hpp"
+#include "config/blocks/rule_run.hpp"
+#include "config/blocks/settings.hpp"
+#include "config/document/document.hpp"
+#include "config/document/scalars.hpp"
+#include "config/document/text.hpp"
+
+namespace troupe::reading {
+namespace {
+
+class RuleReader {
+ public:
+  RuleReader(const Config& config, ForgeDefaults defaults)
+      : config_(&config), defaults_(std::move(defaults)) {}
+
+  std::vector<Trigger> read(const Value& list) {
+    std::vector<Trigger> triggers;
+    for (const auto& item : list.items()) {
+      const auto index = triggers.size();
+      auto& trigger = triggers.emplace_back();
+      read_fields(item.required("write a rule with on and run"),
+                  [&](Fields& rule) { read_rule(rule, index, trigger); });
+    }
+    return triggers;
+  }
+
+ private:
+  void read_rule(Fields& rule, std::size_t index, Trigger& trigger) {
+    const auto on = rule["on"].required("say what starts a run");
+    const auto run = rule["run"].required("say what to run");
+    const auto type = read_type(on);
+    if (!type) {
+      return;  // Which other keys are valid depends on the type.
+    }
+    if (type == "cron") {
+      read_cron(on, run, trigger);
+    } else {
+      trigger.id = *type + '-' + std::to_string(index);
+      read_for_forge(*type, on, run, trigger);
+    }
+    claim_id(on.member("id"), trigger.id);
+  }
+
+  static std::optional<std::string> read_type(const Value& on) {
+    const Names types{"cron", "label", "comment", "pull_request"};
+    if (on.is(Node::Kind::mapping)) {
+      return as_one_of(on.member("type").required(offer(types)), types);
+    }
+    if (on) {
+      on.reject("must be a mapping, as in {type: cron, ...}");
+    }
+    return std::nullopt;
+  }
+
+  void read_cron(const Value& on, const Value& run, Trigger& trigger) const {
+    read_fields(on, [&](Fields& fields) {
+      fields.allow("type");
+      assign(trigger.id, as_id(fields["id"].required("give the cron rule a name")));
+      trigger.on = read_cron_rule(fields, config_->timezone);
+    });
+    read_fields(run, [&](Fields& fields) { trigger.run = read_cron_run(fields, *config_); });
+  }
+
+  void read_for_forge(std::string_view type, const Value& on, const Value& run,
+                      Trigger& trigger) const {
+    read_fields(run, [&](Fields& fields) { read_forge_run(fields, *config_, defaults_, trigger); });
+    const auto forge = trigger.forge ? std::optional(trigger.forge->forge) : std::nullopt;
+    read_fields(on, [&](Fields& fields) {
+      fields.allow("type");
+      assign(trigger.id, as_id(fields["id"]));
+      if (auto repos = as_names(fields["repos"]); forge) {
+        trigger.forge->repos = std::move(repos);
+      }
+      if (type == "label") {
+        trigger.on = read_label_rule(fields);
+      } else if (type == "comment") {
+        trigger.on = read_comment_rule(fields);
+      } else {
+        trigger.on = read_pull_request_rule(fields, forge);
+      }
+    });
+    if (forge == ForgeKind::azure && type != "pull_request" && !trigger.forge->repository) {
+      run.reject("needs a repository, since an Azure work item belongs to none");
+    }
+  }
+
+  void claim_id(const Value& where, const std::string& id) {
+    const auto [first, is_new] = id_lines_.emplace(id, where.line());
+    if (!is_new && !id.empty()) {
+      where.reject("is " + quote(id) + ", a duplicate of the rule on line " +
+                   std::to_string(first->second) + "; make each id unique");
+    }
+  }
+
+  const Config* config_;
+  ForgeDefaults defaults_;
+  std::map<std::string, int> id_lines_;
+};
+
+Loaded<std::vector<Trigger>> load_rules(const std::filesystem::path& file, RuleReader& reader) {
+  Report report(file);
+  std::vector<Trigger> triggers;
+  if (const auto document = load_document(file, report)) {
+    read_fields(Value(*document, report), [&](Fields& top) {
+      triggers = reader.read(top["triggers"].required("list the rules under it"));
+    });
+  }
+  return report.result(std::move(triggers));
+}
+
+}  // namespace
+
+void read_triggers(Fields& top, Config& config, Report& report) {
+  RuleReader reader(config, read_defaults(top["defaults"], config));
+  const auto value = top["triggers"];
+  if (value.is(Node::Kind::list) || value.is(Node::Kind::mapping)) {
+    config.triggers = reader.read(value);
+    return;
+  }
+  const auto file = as_path(value, config.root);
+  if (!file) {
+    return;
+  }
+  if (!is_present(*file)) {
+    value.reject("names the file " + quote(file->string()) + ", which does not exist");
+  } else if (auto triggers = load_rules(*file, reader)) {
+    config.triggers = std::move(*triggers);
+  } else {
+    report.include(triggers.error());
+  }
+}
+
+}  // namespace troupe::reading

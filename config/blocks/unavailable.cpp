@@ -1,0 +1,124 @@
+#include <tuple>
+
+#include "config/blocks/blocks.hpp"
+#include "config/blocks/settings.hpp"
+#include "config/document/scalars.hpp"
+#include "config/document/text.hpp"
+
+// Only key names and basic types are checked here. No value is kept.
+namespace troupe::reading {
+namespace {
+
+void check_count(const Value& value) { as_int(value, 0, 1'000'000); }
+
+void check_budget(Fields& window, Config& config) {
+  if (as_integer(window["starts"], 0)) {
+    config.unavailable.insert(Feature::start_budget);
+  }
+  if (as_dollars(window["usd"])) {
+    config.unavailable.insert(Feature::cost_budget);
+  }
+}
+
+void check_budgets(Fields& budgets, Config& config) {
+  for (const auto* name : {"daily", "weekly", "monthly"}) {
+    read_fields(budgets[name], [&](Fields& window) { check_budget(window, config); });
+  }
+}
+
+bool check_address(const Value& value) {
+  const auto address = as_name(value);
+  if (!address) {
+    return false;
+  }
+  const auto parts = split(*address, ':');
+  if (parts.size() < 2 || !parse_number<std::uint16_t>(parts.back())) {
+    value.reject("must be a host and a port, such as 127.0.0.1:8740");
+  }
+  return true;
+}
+
+void check_chain(Fields& chain) {
+  check_count(chain["maxPerRun"]);
+  check_count(chain["maxDepth"]);
+}
+
+void check_dispatch(Fields& dispatch) {
+  as_names(dispatch["roots"]);
+  check_count(dispatch["perHour"]);
+}
+
+void check_loop_rule(Fields& rule) {
+  if (const auto on = rule["on"]; on.is(Node::Kind::list)) {
+    as_names(on);
+  } else {
+    as_name(on);
+  }
+  as_names(rule["run"]);
+}
+
+void check_loop_prompt(Fields& prompt) {
+  for (const auto* key : {"file", "text", "driver", "model"}) {
+    as_text(prompt[key]);
+  }
+  check_count(prompt["passes"]);
+}
+
+void check_loop(Fields& loop) {
+  as_flag(loop["continueOnError"]);
+  check_count(loop["repairs"]);
+  for (const auto& rule : loop["rules"].items()) {
+    read_fields(rule, check_loop_rule);
+  }
+  for (const auto& [id, prompt] : loop["prompts"].entries()) {
+    read_fields(prompt, check_loop_prompt);
+  }
+}
+
+void check_exec(Fields& exec) {
+  as_one_of(exec["policy"], {"ask", "allow", "deny"});
+  for (const auto* key : {"allow", "deny"}) {
+    std::ignore = exec[key].items();
+  }
+}
+
+void check_notify(Fields& notify) {
+  as_secret(notify["url"], "/");
+  as_names(notify["on"]);
+}
+
+void check_cluster(Fields& cluster) {
+  as_secret(cluster["database"], "/");
+  as_name(cluster["name"]);
+  as_names(cluster["labels"]);
+  check_address(cluster["listen"]);
+  as_duration(cluster["lease"]);
+  read_fields(cluster["tls"], [](Fields& tls) {
+    for (const auto* key : {"ca", "cert", "key"}) {
+      as_name(tls[key]);
+    }
+  });
+}
+
+}  // namespace
+
+void read_unavailable(Fields& top, Config& config) {
+  read_fields(top["budgets"], [&](Fields& budgets) { check_budgets(budgets, config); });
+  if (check_address(top["listen"])) {
+    config.unavailable.insert(Feature::listen);
+  }
+  const auto block = [&](std::string_view key, Feature feature, void (*check)(Fields&)) {
+    read_fields(top[key], check);
+    if (!top[key].is_empty()) {
+      config.unavailable.insert(feature);
+    }
+  };
+  block("chain", Feature::chain, check_chain);
+  block("dispatch", Feature::dispatch, check_dispatch);
+  block("loop", Feature::loop, check_loop);
+  block("exec", Feature::exec, check_exec);
+  block("notify", Feature::notify, check_notify);
+  block("cluster", Feature::cluster, check_cluster);
+}
+
+}  // namespace troupe::reading

@@ -1,0 +1,156 @@
+#include "config/document/scalars.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "config/document/text.hpp"
+
+namespace troupe::reading {
+namespace {
+
+using Kind = Node::Kind;
+using namespace std::chrono_literals;
+
+// The text of a number or a boolean. Any other value gives text that parses as neither.
+std::string_view unquoted(const Value& value) {
+  return value.is(Kind::quoted) ? std::string_view() : value.node().text;
+}
+
+std::nullopt_t reject_as_not(const Value& value, const std::string& expected) {
+  if (value.is(Kind::list) || value.is(Kind::mapping)) {
+    value.reject("must be " + expected);
+  } else if (value) {
+    value.reject("must be " + expected + ", not " + (value.is(Kind::quoted) ? "the text " : "") +
+                 quote(value.node().text));
+  }
+  return std::nullopt;
+}
+
+// To YAML, an unquoted {name} is a mapping with one key and no value.
+bool is_bare_placeholder(const Value& value) {
+  const auto& children = value.node().children;
+  return value.is(Kind::mapping) && children.size() == 1 && children[0].node->kind == Kind::null;
+}
+
+std::optional<Duration> parse_duration(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, Duration>, 5> units{
+      {{"ms", 1ms}, {"s", 1s}, {"m", 1min}, {"h", 1h}, {"d", 24h}}};
+  const auto digits = text.substr(0, text.find_first_not_of("0123456789"));
+  const auto count = parse_number<std::int64_t>(digits);
+  for (const auto& [suffix, unit] : units) {
+    if (count && text.substr(digits.size()) == suffix) {
+      return *count > max_duration / unit ? Duration::max() : *count * unit;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> as_text(const Value& value) {
+  if (value.is(Kind::literal)) {
+    value.reject("must be text; put it in quotes");
+    return std::nullopt;
+  }
+  return as_written(value);
+}
+
+std::optional<std::string> as_written(const Value& value) {
+  if (is_bare_placeholder(value)) {
+    value.reject("must be text, but YAML reads braces as a mapping; put it in quotes: " +
+                 quote('{' + value.node().children[0].key + '}'));
+    return std::nullopt;
+  }
+  if (!value || value.is(Kind::list) || value.is(Kind::mapping)) {
+    return reject_as_not(value, "text");
+  }
+  return value.node().text;
+}
+
+std::optional<std::string> as_name(const Value& value) {
+  auto text = as_text(value);
+  if (text && is_blank(*text)) {
+    value.reject("is empty; give it a value or remove it");
+    return std::nullopt;
+  }
+  if (text && std::ranges::any_of(*text, is_control)) {
+    value.reject("holds a control character, such as a line break or a tab; remove that");
+    return std::nullopt;
+  }
+  return text;
+}
+
+std::vector<std::string> as_names(const Value& value) {
+  std::vector<std::string> names;
+  for (const auto& item : value.items()) {
+    if (auto name = as_name(item.required("give it a value or remove it"))) {
+      names.push_back(std::move(*name));
+    }
+  }
+  return names;
+}
+
+std::optional<std::string> as_id(const Value& value) {
+  auto id = as_text(value);
+  if (id && (id->size() > 128 || !is_word(*id, "._-") || !is_word(id->substr(0, 1), "_"))) {
+    return reject_as_not(value, "1 to 128 of A-Z a-z 0-9 . _ - with no dot or dash at the start");
+  }
+  return id;
+}
+
+std::optional<bool> as_flag(const Value& value) {
+  const auto word = lower_case(unquoted(value));
+  if (word == "true" || word == "yes" || word == "on") {
+    return true;
+  }
+  if (word == "false" || word == "no" || word == "off") {
+    return false;
+  }
+  return reject_as_not(value, "true or false");
+}
+
+std::optional<std::int64_t> as_integer(const Value& value, std::int64_t least, std::int64_t most) {
+  const auto number = parse_number<std::int64_t>(unquoted(value));
+  if (value && (!number || *number < least || *number > most)) {
+    return reject_as_not(
+        value, "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
+  }
+  return number;
+}
+
+std::optional<int> as_int(const Value& value, int least, int most) {
+  const auto number = as_integer(value, least, most);
+  return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
+}
+
+std::optional<double> as_dollars(const Value& value) {
+  const auto number = parse_number<double>(unquoted(value));
+  if (value && (!number || !std::isfinite(*number) || *number < 0)) {
+    return reject_as_not(value, "a number of US dollars, such as 2.5");
+  }
+  return number;
+}
+
+std::optional<Duration> as_duration(const Value& value, Duration least) {
+  const auto duration = parse_duration(value.node().text);
+  if (value && !duration) {
+    return reject_as_not(value, "a duration such as 500ms, 90s, 30m, 2h or 30d");
+  }
+  if (duration && (*duration < least || *duration > max_duration)) {
+    return reject_as_not(value,
+                         "from " + format_duration(least) + " to " + format_duration(max_duration));
+  }
+  return duration;
+}
+
+std::optional<std::string> as_one_of(const Value& value, const Names& valid) {
+  auto name = as_text(value);
+  if (name && std::ranges::find(valid, *name) == valid.end()) {
+    value.reject("cannot be " + quote(*name) + "; " + suggest(*name, valid));
+    return std::nullopt;
+  }
+  return name;
+}
+
+}  // namespace troupe::reading

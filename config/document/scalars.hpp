@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "config/document/value.hpp"
+#include "messages/time.hpp"
+
+// Each reader gives nothing for an empty place, and reports a value that it cannot take.
+namespace troupe::reading {
+
+// Far from overflow, even when added to today's time in nanoseconds.
+constexpr Duration max_duration = std::chrono::days(36'500);
+constexpr int max_attempts = 100;
+
+std::optional<std::string> as_text(const Value& value);
+
+// Text, or a number or a boolean as it was written.
+std::optional<std::string> as_written(const Value& value);
+
+// Text on one line that is not blank.
+std::optional<std::string> as_name(const Value& value);
+std::vector<std::string> as_names(const Value& value);
+
+// A name that is safe in paths, keys and command lines.
+std::optional<std::string> as_id(const Value& value);
+
+std::optional<bool> as_flag(const Value& value);
+std::optional<std::int64_t> as_integer(const Value& value, std::int64_t least,
+                                       std::int64_t most = 1'000'000'000'000'000);
+std::optional<int> as_int(const Value& value, int least, int most);
+std::optional<double> as_dollars(const Value& value);
+std::optional<Duration> as_duration(const Value& value, Duration least = Duration(1));
+
+std::optional<std::string> as_one_of(const Value& value, const Names& valid);
+
+template <NamedEnum E>
+std::optional<E> as_enum(const Value& value) {
+  const auto name = as_one_of(value, names_of<E>());
+  return name ? from_name<E>(*name) : std::nullopt;
+}
+
+// Leaves the target at its default if nothing was read.
+template <class Target, class T>
+void assign(Target& target, std::optional<T> read) {
+  if (read) {
+    target = std::move(*read);
+  }
+}
+
+}  // namespace troupe::reading

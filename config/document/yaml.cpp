@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <sstream>
+#include <string>
+
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include "config/document/document.hpp"
+#include "config/document/text.hpp"
+#include "config/document/tree_builder.hpp"
+#include "config/document/wording.hpp"
+
+namespace troupe::reading {
+namespace {
+
+using Kind = Node::Kind;
+
+// Throwing is the only way to stop yaml-cpp. The reason is in the report.
+struct Stopped : std::exception {};
+
+class YamlEvents final : public YAML::EventHandler {
+ public:
+  explicit YamlEvents(Report& report) : report_(&report), tree_(report) {}
+
+  [[nodiscard]] NodePtr root() const { return tree_.root(); }
+  [[nodiscard]] int last_line() const { return line_; }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (++documents_ > 1) {
+      stop(mark, "a second YAML document starts here; a file holds only one");
+    }
+  }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    go_on_if(tree_.scalar(Kind::null, "", enter(mark), anchor));
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    go_on_if(tree_.alias(anchor, enter(mark)));
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    if (valid_utf8_bytes(value) < value.size()) {
+      stop(mark, R"(the escapes \N and \_ are not supported; write \u0085 or \u00a0)");
+    }
+    go_on_if(
+        tree_.scalar(tag == "?" ? Kind::plain : Kind::quoted, value, enter(mark, tag), anchor));
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    go_on_if(tree_.open(Kind::list, enter(mark, tag), anchor));
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    go_on_if(tree_.open(Kind::mapping, enter(mark, tag), anchor));
+  }
+  void OnSequenceEnd() override { go_on_if(tree_.close()); }
+  void OnMapEnd() override { go_on_if(tree_.close()); }
+
+ private:
+  // Returns the value's line. An ignored tag would silently eat the first word of `!urgent fix`.
+  int enter(const YAML::Mark& mark, std::string_view tag = "?") {
+    if (tag != "?" && tag != "!" && tag != "tag:yaml.org,2002:str") {
+      stop(mark, "the tag " + quote(tag) + " is not supported; quote text that starts with !");
+    }
+    line_ = mark.line + 1;
+    return line_;
+  }
+
+  [[noreturn]] void stop(const YAML::Mark& mark, const std::string& message) {
+    report_->add(mark.line + 1, message);
+    throw Stopped();
+  }
+
+  static void go_on_if(bool accepted) {
+    if (!accepted) {
+      throw Stopped();
+    }
+  }
+
+  Report* report_;
+  TreeBuilder tree_;
+  int documents_ = 0;
+  int line_ = 1;
+};
+
+struct Trap {
+  std::string_view sign;
+  std::string_view advice;
+};
+
+// The first sign that the offending line shows decides.
+std::string_view advice_for(std::string_view line) {
+  constexpr std::string_view star = R"(quote text that starts with *, as in "*/5 * * * *")";
+  constexpr std::string_view at = R"(quote text that starts with @, as in "@daily")";
+  constexpr std::string_view brace = R"(quote text that holds a placeholder, as in "{run_id}.log")";
+  constexpr auto traps = std::to_array<Trap>({
+      {.sign = "\t", .advice = "indent with spaces, not tabs"},
+      {.sign = ": *", .advice = star},
+      {.sign = ": @", .advice = at},
+      {.sign = "- @", .advice = at},
+      {.sign = "\\", .advice = "a backslash starts an escape in double quotes; use single quotes"},
+      {.sign = "}/", .advice = brace},
+      {.sign = "}.", .advice = brace},
+      {.sign = "={", .advice = brace},
+      {.sign = "/{", .advice = brace},
+  });
+  const auto* trap = std::ranges::find_if(
+      traps, [&](const Trap& each) { return line.find(each.sign) != std::string_view::npos; });
+  return trap != traps.end()
+             ? trap->advice
+             : R"(check the indentation and the brackets, and quote text that holds ": ")";
+}
+
+void report_syntax(const YAML::Exception& error, std::string_view text, int last_line,
+                   Report& report) {
+  if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
+    report.add(last_line, "invalid YAML: a quotation mark on or after this line is never closed");
+    return;
+  }
+  const auto lines = split(text.substr(0, text.find_last_not_of('\n') + 1), '\n');
+  const auto index = std::min(static_cast<std::size_t>(error.mark.line), lines.size() - 1);
+  report.add(static_cast<int>(index) + 1,
+             "invalid YAML: " + excerpt(error.msg) + "; " + std::string(advice_for(lines[index])));
+}
+
+bool is_forbidden(char c) { return is_control(c) && c != '\t' && c != '\n'; }
+
+}  // namespace
+
+NodePtr parse_yaml(std::string_view text, Report& report) {
+  // YAML forbids these, and yaml-cpp takes one of them for the end of the file.
+  if (const auto* control = std::ranges::find_if(text, is_forbidden); control != text.end()) {
+    report.add(line_at(text, static_cast<std::size_t>(control - text.begin())),
+               "invalid YAML: the line holds a control character; remove it");
+    return nullptr;
+  }
+  // yaml-cpp overlooks an unclosed quotation mark if the text ends in a line break.
+  std::istringstream input(std::string(text) + (text.ends_with('\n') ? "#" : "\n#"));
+  YamlEvents events(report);
+  try {
+    YAML::Parser parser(input);
+    while (parser.HandleNextDocument(events)) {
+    }
+    return events.root();
+  } catch (const YAML::Exception& error) {
+    report_syntax(error, text, events.last_line(), report);
+    return nullptr;
+  } catch (const Stopped&) {
+    return nullptr;
+  }
+}
+
+}  // namespace troupe::reading

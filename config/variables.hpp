@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace troupe {
+
+bool is_variable_name(std::string_view name);
+
+// Why a run or a manifest cannot set this variable. It completes a sentence that starts with it.
+std::optional<std::string_view> objection_to_variable(std::string_view name);
+
+}  // namespace troupe
