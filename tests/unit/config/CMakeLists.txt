@@ -1,0 +1,10 @@
+troupe_test(config_tests
+  SOURCES
+    config_test.cpp
+    cron_test.cpp
+    document_test.cpp
+    driver_test.cpp
+    run_test.cpp
+    trigger_test.cpp
+    "${PROJECT_SOURCE_DIR}/actors/triggers/cron_times.cpp"
+  LIBRARIES troupe_config)

@@ -1,0 +1,158 @@
+#include "tests/unit/config/scratch_project.hpp"
+
+namespace troupe {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using TopLevel = ScratchProject;
+
+TEST_F(TopLevel, WorksWithoutAFile) {
+  const auto config = value_of(load_config({.root = root}));
+  EXPECT_EQ(config.sandbox, Sandbox::bubblewrap);
+  EXPECT_EQ(config.defaults, RunSpec{});
+  EXPECT_EQ(config.providers.at("anthropic").key, SecretRef{.name = "ANTHROPIC_API_KEY"});
+  EXPECT_TRUE(config.drivers.resolve("pi"));
+}
+
+TEST_F(TopLevel, ReadsItsSettings) {
+  const auto config = load(
+      "{state: ./a/../st/, concurrency: 9, sandbox: none, retention: 2h, timezone: Asia/Tokyo}");
+  EXPECT_EQ(config.state, root / "st");
+  EXPECT_EQ(config.concurrency, 9);
+  EXPECT_EQ(config.retention, 2h);
+  EXPECT_EQ(config.timezone.name(), "Asia/Tokyo");
+  EXPECT_TRUE(notices(config).empty());
+}
+
+TEST_F(TopLevel, ReportsEveryProblemInTheOrderOfTheFile) {
+  const auto file = (root / "troupe.yaml").string();
+  EXPECT_EQ(problems("concurency: 2\nsandbox: non\nretention: 30\n"),
+            file + R"(:1: concurency is an unknown key; did you mean "concurrency"?)" + '\n' +
+                file + R"(:2: sandbox cannot be "non"; did you mean "none"?)" + '\n' + file +
+                R"(:3: retention must be a duration such as 500ms, 90s, 30m, 2h or 30d, not "30")");
+}
+
+TEST_F(TopLevel, RefusesWrongValues) {
+  expect_problems({
+      {"concurrency: 0", "a whole number from 1 to 10000"},
+      {"concurrency: '4'", R"(not the text "4")"},
+      {"retention: 0s", "must be from 1ms to 36500d"},
+      {"retention: 9999999999999999d", "must be from 1ms to 36500d"},
+      {"retention: 1.5h", "must be a duration"},
+      {"timezone: Mars/Olympus", "unknown time zone"},
+      {"timezone: /etc/localtime", "unknown time zone"},
+      {"state: ~someone/state", "cannot be expanded"},
+      {"listen: 8740", "a host and a port"},
+      {"budgets: {daily: {start: 1}}", R"(did you mean "starts"?)"},
+      {"loop: {rules: [{on: [a], run: review}]}", "loop.rules[0].run must be a list"},
+      {"cluster: {tls: {crt: a}}", R"(did you mean "cert"?)"},
+  });
+}
+
+TEST_F(TopLevel, TheDefaultStateFollowsTheRealRoot) {
+  const ScopedVariable state_home("XDG_STATE_HOME", "/xdg");
+  fs::create_directories(root / "a/my project");
+  fs::create_directories(root / "b/my project");
+  fs::create_directory_symlink(root / "a/my project", root / "link");
+  const auto state = [&](const char* name) { return value_of(find_state({.root = root / name})); };
+  expect_part(state("a/my project"), "/xdg/troupe/my-project-");
+  EXPECT_EQ(state("a/my project"), state("link"));
+  EXPECT_NE(state("a/my project"), state("b/my project"));
+}
+
+TEST_F(TopLevel, TheDefaultStateNeverMoves) {
+  const ScopedVariable state_home("XDG_STATE_HOME", "");
+  const ScopedVariable home("HOME", "/home/me");
+  EXPECT_EQ(value_of(find_state({.root = "/"})),
+            "/home/me/.local/state/troupe/project-af63a24c860189fe");
+  EXPECT_EQ(load("state: ~/state").state, "/home/me/state");
+}
+
+TEST_F(TopLevel, TheStateIsFoundInABrokenConfig) {
+  EXPECT_EQ(value_of(find_state(project("nonsense: 1\nnonsense: 2\nstate: st"))), root / "st");
+  EXPECT_EQ(value_of(find_state(project("triggers: [\nstate: st # here\n"))), root / "st");
+  EXPECT_EQ(value_of(find_state(project("triggers: ["))), value_of(find_state({.root = root})));
+  expect_part(problems_of(find_state(project("{state: st, triggers: ["))), "invalid YAML");
+}
+
+TEST_F(TopLevel, IsFoundByFlagThenVariableThenFolder) {
+  const ScopedVariable unset("TROUPE_CONFIG", "");
+  const auto before = fs::current_path();
+  fs::current_path(root);
+  EXPECT_EQ(value_of(find_project({})).file, std::nullopt);
+  for (const auto* name : {"troupe.json", "troupe.yml", "troupe.yaml"}) {
+    write(name, "");
+    EXPECT_EQ(value_of(find_project({})).file, root / name);
+  }
+  write("other/named.yaml", "");
+  const ScopedVariable variable("TROUPE_CONFIG", "other/named.yaml");
+  EXPECT_EQ(value_of(find_project({})).root, root / "other");
+  EXPECT_EQ(value_of(find_project("troupe.yml")).file, root / "troupe.yml");
+  expect_part(problems_of(find_project("absent.yaml")), "absent.yaml: the config file does not");
+  fs::current_path(before);
+}
+
+TEST_F(TopLevel, ProvidersAddToTheBuiltInOnes) {
+  const auto config = load(R"(
+providers:
+  openai: {url: "https://proxy.example/v1/"}
+  local:
+    api: openai-chat
+    url: http://127.0.0.1:8099/v1
+    key: {file: keys/local}
+    models: {m1: {input: 3, output: 15, cacheRead: 0.3}, unpriced: {}}
+)");
+  const auto& openai = config.providers.at("openai");
+  EXPECT_TRUE(openai.builtin);
+  EXPECT_EQ(openai.url, "https://proxy.example/v1");
+  EXPECT_EQ(openai.key, SecretRef{.name = "OPENAI_API_KEY"});
+  const auto& local = config.providers.at("local");
+  EXPECT_EQ(local.key->name, root / "keys/local");
+  EXPECT_EQ(local.prices.size(), 1);
+  EXPECT_EQ(local.prices.at("m1").cache_read, 0.3);
+  EXPECT_EQ(local.prices.at("m1").cache_write, 3);
+}
+
+TEST_F(TopLevel, RefusesIncompleteProvidersAndForges) {
+  expect_problems({
+      {"providers: {p: {api: openai-chat}}", "providers.p.url is missing"},
+      {"providers: {p: {url: localhost}}", "starts with http://"},
+      {"providers: {openai: {models: {m: {input: 1}}}}", "output is missing"},
+      {"providers: {openai: {models: {m: {input: nan}}}}", "a number of US dollars"},
+      {"forges: {github: {token: {env: T}}}", "forges.github.secret is missing"},
+      {"forges: {forgejo: {token: {env: T}, secret: {env: S}}}", "forges.forgejo.url is missing"},
+      {"forges: {github: {token: {env: T}, app: {id: 1}}}", "cannot be set beside app"},
+      {"forges: {gitlab: {app: {id: 1}}}", "forges.gitlab.app is an unknown key"},
+  });
+}
+
+TEST_F(TopLevel, ASecretWrittenInPlaceIsNotRepeated) {
+  for (const std::string key : {"sk-hunter2", "{env: sk-hunter2}", "{sk-hunter2}"}) {
+    const auto said = problems("providers: {openai: {key: " + key + "}}");
+    expect_part(said, "providers.openai.key");
+    EXPECT_EQ(said.find("hunter2"), std::string::npos) << said;
+  }
+}
+
+TEST_F(TopLevel, SaysWhatHappensInsteadOfAMissingFeature) {
+  EXPECT_TRUE(load("{chain: {}, loop: {}, cluster: {}, budgets: {daily: {}}}").unavailable.empty());
+  expect_each(
+      {
+          {"sandbox: bubblewrap", "(sandbox-unavailable) until `sandbox: none`"},
+          {"budgets: {daily: {starts: 25}}", "agent runs that a trigger starts are refused"},
+          {"budgets: {monthly: {usd: 9.5}}", "every agent run is refused"},
+          {"listen: 127.0.0.1:8740", "no port is opened"},
+          {"forges: {github: {app: {id: 7, key: {file: k}}, secret: {env: S}}}", "never fire"},
+          {"loop: {rules: [{on: ui, run: [qa]}]}", "every run that starts a process is refused"},
+          {"cluster: {database: {env: DB}}", "the node does not start"},
+          {"chain: {maxDepth: 2}", "`chain` is not available"},
+          {"dispatch: {roots: [.]}", "`dispatch` is not available"},
+          {"exec: {policy: ask}", "`exec` is not available"},
+          {"notify: {url: {env: U}, on: [failed]}", "`notify` is not available"},
+      },
+      [&](const auto& text) { return notices(load(text)).back(); });
+}
+
+}  // namespace
+}  // namespace troupe
