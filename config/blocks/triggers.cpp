@@ -104,9 +104,10 @@ Loaded<std::vector<Trigger>> load_rules(const std::filesystem::path& file, RuleR
   Report report(file);
   std::vector<Trigger> triggers;
   if (const auto document = load_document(file, report)) {
-    read_fields(Value(*document, report), [&](Fields& top) {
-      triggers = reader.read(top["triggers"].required("list the rules under it"));
-    });
+    read_fields(Value(*document, report).required(R"(write {"triggers": [...]})"),
+                [&](Fields& top) {
+                  triggers = reader.read(top["triggers"].required("list the rules under it"));
+                });
   }
   return report.result(std::move(triggers));
 }

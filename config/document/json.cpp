@@ -45,7 +45,9 @@ class JsonReader final : public Json::json_sax_t {
 
   bool parse_error(std::size_t /*offset*/, const std::string& /*token*/,
                    const Json::exception& error) override {
-    report_->add(line(), "invalid JSON: " + cause_of(error));
+    report_->add(line(),
+                 "invalid JSON: " + cause_of(error) +
+                     "; JSON has text in double quotes, and no comments or trailing commas");
     return false;
   }
 

@@ -21,10 +21,13 @@ std::nullopt_t reject_as_not(const Value& value, const std::string& expected) {
   if (value.is(Kind::list) || value.is(Kind::mapping)) {
     value.reject("must be " + expected);
   } else if (value) {
-    value.reject("must be " + expected + ", not " + (value.is(Kind::quoted) ? "the text " : "") +
-                 quote(value.node().text));
+    value.reject("must be " + expected + ", not " + quote(value.node().text));
   }
   return std::nullopt;
+}
+
+std::nullopt_t reject_as_not_unquoted(const Value& value, const std::string& expected) {
+  return reject_as_not(value, value.is(Kind::quoted) ? expected + " without quotes" : expected);
 }
 
 // To YAML, an unquoted {name} is a mapping with one key and no value.
@@ -107,13 +110,13 @@ std::optional<bool> as_flag(const Value& value) {
   if (word == "false" || word == "no" || word == "off") {
     return false;
   }
-  return reject_as_not(value, "true or false");
+  return reject_as_not_unquoted(value, "true or false");
 }
 
 std::optional<std::int64_t> as_integer(const Value& value, std::int64_t least, std::int64_t most) {
   const auto number = parse_number<std::int64_t>(unquoted(value));
   if (value && (!number || *number < least || *number > most)) {
-    return reject_as_not(
+    return reject_as_not_unquoted(
         value, "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
   }
   return number;
@@ -127,7 +130,7 @@ std::optional<int> as_int(const Value& value, int least, int most) {
 std::optional<double> as_dollars(const Value& value) {
   const auto number = parse_number<double>(unquoted(value));
   if (value && (!number || !std::isfinite(*number) || *number < 0)) {
-    return reject_as_not(value, "a number of US dollars, such as 2.5");
+    return reject_as_not_unquoted(value, "a number of US dollars, such as 2.5");
   }
   return number;
 }

@@ -51,4 +51,11 @@ void assign(Target& target, std::optional<T> read) {
   }
 }
 
+template <class T>
+void assign(std::optional<T>& target, std::optional<T> read) {
+  if (read) {
+    target = std::move(read);
+  }
+}
+
 }  // namespace troupe::reading

@@ -100,6 +100,8 @@ std::string_view advice_for(std::string_view line) {
   constexpr std::string_view brace = R"(quote text that holds a placeholder, as in "{run_id}.log")";
   constexpr auto traps = std::to_array<Trap>({
       {.sign = "\t", .advice = "indent with spaces, not tabs"},
+      {.sign = "\u00a0", .advice = "the line holds a no-break space; use an ordinary one"},
+      {.sign = "```", .advice = "remove the Markdown fence"},
       {.sign = ": *", .advice = star},
       {.sign = ": @", .advice = at},
       {.sign = "- @", .advice = at},
@@ -123,20 +125,42 @@ void report_syntax(const YAML::Exception& error, std::string_view text, int last
     return;
   }
   const auto lines = split(text.substr(0, text.find_last_not_of('\n') + 1), '\n');
-  const auto index = std::min(static_cast<std::size_t>(error.mark.line), lines.size() - 1);
+  auto index = std::min(static_cast<std::size_t>(error.mark.line), lines.size() - 1);
+  // A key with a no-break space after it reads as text, which goes wrong only on the next line.
+  if (index > 0 && lines[index - 1].find(":\u00a0") != std::string_view::npos) {
+    --index;
+  }
   report.add(static_cast<int>(index) + 1,
              "invalid YAML: " + excerpt(error.msg) + "; " + std::string(advice_for(lines[index])));
 }
 
-bool is_forbidden(char c) { return is_control(c) && c != '\t' && c != '\n'; }
+// Turns away what yaml-cpp would go wrong on before it sends an event.
+bool is_fit_to_parse(std::string_view text, Report& report) {
+  // yaml-cpp queues up all that follows an open bracket, at 200 bytes for each further one.
+  // Brackets in strings count here too, hence a limit far above the real one.
+  constexpr int max_open_brackets = 10'000;
+  int open_brackets = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    open_brackets += c == '[' || c == '{' ? 1 : 0;
+    open_brackets -= c == ']' || c == '}' ? 1 : 0;
+    if (open_brackets > max_open_brackets) {
+      report.add(line_at(text, at), "brackets are nested deeper than the limit of 64 levels");
+      return false;
+    }
+    // YAML forbids these, and yaml-cpp takes one of them for the end of the file.
+    if (is_control(c) && c != '\t' && c != '\n') {
+      report.add(line_at(text, at), "invalid YAML: the line holds a control character; remove it");
+      return false;
+    }
+  }
+  return true;
+}
 
 }  // namespace
 
 NodePtr parse_yaml(std::string_view text, Report& report) {
-  // YAML forbids these, and yaml-cpp takes one of them for the end of the file.
-  if (const auto* control = std::ranges::find_if(text, is_forbidden); control != text.end()) {
-    report.add(line_at(text, static_cast<std::size_t>(control - text.begin())),
-               "invalid YAML: the line holds a control character; remove it");
+  if (!is_fit_to_parse(text, report)) {
     return nullptr;
   }
   // yaml-cpp overlooks an unclosed quotation mark if the text ends in a line break.

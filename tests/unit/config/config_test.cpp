@@ -36,7 +36,7 @@ TEST_F(TopLevel, ReportsEveryProblemInTheOrderOfTheFile) {
 TEST_F(TopLevel, RefusesWrongValues) {
   expect_problems({
       {"concurrency: 0", "a whole number from 1 to 10000"},
-      {"concurrency: '4'", R"(not the text "4")"},
+      {"concurrency: '4'", R"(without quotes, not "4")"},
       {"retention: 0s", "must be from 1ms to 36500d"},
       {"retention: 9999999999999999d", "must be from 1ms to 36500d"},
       {"retention: 1.5h", "must be a duration"},

@@ -86,6 +86,7 @@ TEST_F(Document, CommonTrapsGetAHint) {
       {"defaults:\n  task: {run_id}\n", R"(put it in quotes: "{run_id}")"},
       {"defaults:\n  task: {run_id}/log\n", "quote text that holds a placeholder"},
       {"defaults:\n  task: fix: this\n", R"(quote text that holds ": ")"},
+      {"state:\u00a0a\nsandbox: none\n", "no-break space"},
       {R"(state: "C:\work")", "use single quotes"},
   });
 }

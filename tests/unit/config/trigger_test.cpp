@@ -144,6 +144,8 @@ TEST_F(Rules, ASeparateFileHasItsOwnLinesButTheProjectsRoot) {
   EXPECT_EQ(load(with_rules("rules/all.json")).triggers.at(0).run.folder, root / "rules");
   write("rules/all.json", start + R"("foldr": "rules"}}]})");
   expect_part(problems(with_rules("rules/all.json")), "rules/all.json:3: triggers[0].run.foldr");
+  write("rules/all.json", "");
+  expect_part(problems(with_rules("rules/all.json")), "rules/all.json:1: the top level is missing");
   expect_part(problems(with_rules("absent.json")), "troupe.yaml:6: triggers names the file");
 }
 
