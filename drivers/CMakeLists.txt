@@ -1,0 +1,55 @@
+# What the helper programs are made of. They are linked statically, which starts them twenty times
+# faster, so nothing here may need a shared library.
+add_library(troupe_helper_parts STATIC
+  agents/pi/pi_conversation.cpp
+  posix/child.cpp
+  posix/fd.cpp
+  posix/files.cpp
+  posix/process_tree.cpp
+  runtime/keeper/capped_log.cpp
+  runtime/keeper/watch.cpp
+  runtime/keeper_protocol.cpp
+  runtime/secret_mask.cpp)
+target_link_libraries(troupe_helper_parts PUBLIC troupe_messages nlohmann_json::nlohmann_json)
+
+function(troupe_helper name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE troupe_helper_parts)
+  target_link_options(${name} PRIVATE -static -Wl,--gc-sections)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
+endfunction()
+
+troupe_helper(troupe-keeper runtime/keeper/keeper.cpp runtime/keeper/main.cpp)
+troupe_helper(troupe-runner agents/runner/main.cpp agents/runner/runner.cpp)
+troupe_helper(troupe-test-worker runtime/test_worker/main.cpp)
+
+add_library(troupe_drivers STATIC
+  agents/agent_launch.cpp
+  agents/pi/pi_launch.cpp
+  http/client.cpp
+  http/server.cpp
+  posix/printable.cpp
+  runtime/attendance.cpp
+  runtime/briefing.cpp
+  runtime/exit_marker.cpp
+  runtime/host.cpp
+  runtime/keeper_launch.cpp
+  runtime/local_runtime.cpp
+  runtime/material.cpp
+  runtime/secrets.cpp
+  runtime/worker_command.cpp
+  store/attempts.cpp
+  store/history.cpp
+  store/queue.cpp
+  store/retention.cpp
+  store/runs.cpp
+  store/schedules.cpp
+  store/schema.cpp
+  store/spec_codec.cpp
+  store/sqlite_database.cpp
+  store/store.cpp
+  store/transaction.cpp)
+target_compile_definitions(troupe_drivers PRIVATE BOOST_PROCESS_USE_STD_FS)
+target_link_libraries(troupe_drivers
+  PUBLIC troupe_config troupe_helper_parts fmt::fmt spdlog::spdlog
+  PRIVATE Boost::headers SQLite::SQLite3 Threads::Threads)

@@ -1,0 +1,247 @@
+#include "drivers/agents/pi/pi_conversation.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <csignal>
+
+#include <sys/wait.h>
+
+#include "drivers/json.hpp"
+
+namespace troupe {
+namespace {
+
+using namespace std::chrono_literals;
+using Turn = Conversation::Turn;
+
+// A handler's call of the model begins a little after the handler has returned, and until then pi
+// says that it is idle. So a command is over only when pi is still idle after this long.
+constexpr auto settle_time = 500ms;
+
+std::string line_of(const Json& json) { return to_text(json) + '\n'; }
+
+Turn request(const char* type) { return {.send = line_of({{"id", type}, {"type", type}})}; }
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// pi would take a leading slash for a command, a skill or a prompt template.
+std::string as_plain_text(const std::string& prompt) {
+  const auto first = prompt.find_first_not_of(" \t\r\n");
+  return first != std::string::npos && prompt[first] == '/' ? "Your task:\n\n" + prompt : prompt;
+}
+
+bool registered_by_extension(const Json& commands, const std::string& name) {
+  return std::ranges::any_of(commands, [&](const Json& command) {
+    return command.value("name", "") == name && command.value("source", "") == "extension";
+  });
+}
+
+}  // namespace
+
+Reason classify_provider_error(std::string_view message) {
+  std::string text(message);
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  // pi words it "401 ...", "401: ..." or "P API error (401): ...", depending on the API.
+  const auto has_status = [&](const std::string& code) {
+    return text.starts_with(code) || contains(text, "api error (" + code + ')');
+  };
+  constexpr auto quota_phrases = std::to_array<std::string_view>(
+      {"insufficient_quota", "billing_error", "credit balance is too low", "api usage limits"});
+  if (has_status("402") ||
+      std::ranges::any_of(quota_phrases, [&](auto phrase) { return contains(text, phrase); })) {
+    return Reason::provider_quota;
+  }
+  return has_status("401") || has_status("403") ? Reason::provider_auth : Reason::provider_error;
+}
+
+// Asked on every errand, since the answer also shows that pi has started.
+Turn PiConversation::open() {
+  update_cost();
+  return request("get_commands");
+}
+
+Turn PiConversation::on_line(std::string_view line) {
+  if (report_.result) {
+    return {};
+  }
+  try {
+    return on_event(Json::parse(line));
+  } catch (const Json::exception&) {
+    return {};  // Not one of pi's records: something else printed it.
+  }
+}
+
+Turn PiConversation::on_event(const Json& event) {
+  const auto type = event.value("type", "");
+  if (type == "message_update" || type == "tool_execution_update") {
+    return {.log = false};  // A later event has the whole text.
+  }
+  if (type == "response") {
+    return on_response(event);
+  }
+  if (type == "extension_ui_request") {
+    return {.send = line_of(
+                {{"type", "extension_ui_response"}, {"id", event.at("id")}, {"cancelled", true}})};
+  }
+  if (type == "extension_error") {
+    on_extension_error(event);
+  } else if (type == "turn_start") {
+    ++report_.usage.turns;
+    last_.reset();
+    update_cost();
+    return {.report_changed = true};
+  } else if (type == "message_end" && event.at("message").value("role", "") == "assistant") {
+    on_assistant_message(event.at("message"));
+    return {.report_changed = true};
+  } else if (type == "compaction_end" && event.contains("/result/usage"_json_pointer)) {
+    add_usage(event.at("result").at("usage"));
+  }
+  if (phase_ >= Phase::working && (type == "agent_settled" || type == "compaction_end")) {
+    phase_ = Phase::working;
+    return request("get_state");
+  }
+  return {};
+}
+
+Turn PiConversation::on_response(const Json& response) {
+  const auto id = response.value("id", "");
+  if (!response.value("success", false)) {
+    return conclude(report_.usage.turns == 0 ? Reason::config : Reason::no_terminal_message,
+                    "pi refused a request: " + response.value("error", ""));
+  }
+  if (id == "get_commands" && phase_ == Phase::starting) {
+    return send_errand(response.at("data").at("commands"));
+  }
+  if (id == "prompt") {
+    phase_ = Phase::working;
+    return request("get_state");
+  }
+  return id == "get_state" ? on_state(response.at("data")) : Turn{};
+}
+
+Turn PiConversation::send_errand(const Json& commands) {
+  const auto* command = std::get_if<Command>(&errand_);
+  if (command != nullptr && !registered_by_extension(commands, command->name())) {
+    return conclude(Reason::command_unregistered,
+                    "no pi extension registers /" + command->name() +
+                        "; name its file in `extensions`, or put it in the workspace's "
+                        ".pi/extensions. Only one extension may use a name");
+  }
+  phase_ = Phase::prompting;
+  const auto message =
+      command != nullptr ? command->prompt() : as_plain_text(std::get<std::string>(errand_));
+  return {.send = line_of({{"id", "prompt"}, {"type", "prompt"}, {"message", message}})};
+}
+
+Turn PiConversation::on_state(const Json& state) {
+  if (state.value("isStreaming", false) || state.value("isCompacting", false)) {
+    phase_ = Phase::working;
+    return {};
+  }
+  const bool prompt_answered = std::holds_alternative<std::string>(errand_) && last_;
+  if (phase_ == Phase::settling || prompt_answered) {
+    return conclude();
+  }
+  return {.wake_after = settle_time};
+}
+
+Turn PiConversation::on_wake() {
+  phase_ = Phase::settling;
+  return request("get_state");
+}
+
+void PiConversation::on_assistant_message(const Json& message) {
+  last_ = {message.value("stopReason", ""), message.value("errorMessage", "")};
+  add_usage(message.value("usage", Json::object()));
+  std::string text;
+  for (const auto& block : message.at("content")) {
+    const auto type = block.value("type", "");
+    used_tools_ = used_tools_ || type == "toolCall";
+    if (type == "text") {
+      text += block.value("text", "");
+    }
+  }
+  answer_ = std::move(text);
+}
+
+// Errors of other hooks are pi's to survive, and stay in the log.
+void PiConversation::on_extension_error(const Json& event) {
+  const auto during = event.value("event", "");
+  const auto error = event.value("error", "");
+  if (during == "command") {
+    handler_failure_ = {Reason::command_error, "the command's handler threw: " + error};
+  } else if (during == "send_user_message" || during == "send_message") {
+    const bool no_access = error.starts_with("No API key") || error.starts_with("No model");
+    handler_failure_ = {
+        no_access ? Reason::provider_auth : Reason::command_error,
+        "an extension could not call the model: " + error.substr(0, error.find('\n'))};
+  }
+}
+
+void PiConversation::add_usage(const Json& usage) {
+  auto& total = report_.usage;
+  total.input_tokens += usage.value("input", 0L);
+  total.output_tokens += usage.value("output", 0L);
+  total.cache_read_tokens += usage.value("cacheRead", 0L);
+  total.cache_write_tokens += usage.value("cacheWrite", 0L);
+  cost_ += usage.value("/cost/total"_json_pointer, 0.0);
+  update_cost();
+}
+
+void PiConversation::update_cost() {
+  auto& usage = report_.usage;
+  const bool metered = usage.input_tokens + usage.output_tokens > 0;
+  const bool known = usage.turns == 0 || cost_ > 0 || (priced_ && metered);
+  usage.cost_usd = known ? std::optional(cost_) : std::nullopt;
+}
+
+Turn PiConversation::conclude() {
+  const bool is_command = std::holds_alternative<Command>(errand_);
+  if (is_command && handler_failure_) {
+    return conclude(handler_failure_->first, handler_failure_->second);
+  }
+  if (is_command && report_.usage.turns == 0) {
+    return conclude(Reason::command_completed, "");
+  }
+  const auto [stop_reason, error] = last_.value_or(LastMessage{});
+  if (stop_reason == "error") {
+    return conclude(classify_provider_error(error), error);
+  }
+  if (stop_reason == "length") {
+    return conclude(Reason::length, "the answer was cut off at the model's output limit");
+  }
+  if (stop_reason != "stop") {
+    return conclude(Reason::no_terminal_message, "pi stopped without a final answer");
+  }
+  if (answer_.empty() && !used_tools_) {
+    return conclude(Reason::no_terminal_message, "the model said nothing and did nothing");
+  }
+  return conclude(Reason::stop, "");
+}
+
+Turn PiConversation::conclude(Reason reason, std::string message) {
+  report_.result = reason;
+  report_.message = std::move(message);
+  return {.report_changed = true};
+}
+
+void PiConversation::on_exit(int wait_status, std::string_view last_errors) {
+  const int code = WEXITSTATUS(wait_status);
+  if (WIFSIGNALED(wait_status)) {
+    report_.signal = WTERMSIG(wait_status);
+  } else if (code == 128 + SIGTERM || code == 128 + SIGHUP) {
+    report_.signal = code - 128;  // pi catches these two, and exits with their number.
+  } else if (code == 0 && phase_ >= Phase::working) {
+    conclude();  // An extension may shut pi down when it is done.
+  } else {
+    const bool in_handler = std::holds_alternative<Command>(errand_) && report_.usage.turns == 0;
+    const auto reason = in_handler ? Reason::command_error : Reason::no_terminal_message;
+    conclude(phase_ == Phase::starting ? Reason::config : reason,
+             "pi exited with code " + std::to_string(code) + ": " + std::string(last_errors));
+  }
+}
+
+}  // namespace troupe

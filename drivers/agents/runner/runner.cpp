@@ -1,0 +1,179 @@
+#include "drivers/agents/runner/runner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include <poll.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "drivers/posix/files.hpp"
+#include "drivers/runtime/keeper_protocol.hpp"
+
+namespace troupe {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t max_event_line = 64UL << 20;
+constexpr std::size_t max_message = 1000;
+constexpr auto linger_limit = 3s;
+
+void tell_keeper(const AgentReport& report) {
+  write_all(agent_report_fd, encode_report(report) + '\n');
+}
+
+}  // namespace
+
+int refuse_errand(const std::string& message) {
+  tell_keeper({.result = Reason::config, .message = message});
+  return agent_exit_code(Reason::config);
+}
+
+Runner::Runner(Conversation& conversation, std::filesystem::path answer_file, SecretMask mask)
+    : conversation_(conversation),
+      answer_file_(std::move(answer_file)),
+      mask_(mask),
+      error_mask_(std::move(mask)),
+      lines_(max_event_line) {}
+
+int Runner::run(const Program& agent) {
+  if (const auto started = start(agent); !started) {
+    return refuse_errand(started.error().message);
+  }
+  take(conversation_.open());
+  while (pump()) {
+  }
+  const auto& report = conversation_.report();
+  if (!report.result) {
+    int status = 0;
+    ::waitpid(pid_, &status, 0);
+    last_errors_.erase(last_errors_.find_last_not_of(" \n") + 1);
+    conversation_.on_exit(status, last_errors_);
+    publish();
+  }
+  // An agent that lingers dies with the runner.
+  return report.result ? agent_exit_code(*report.result) : 1;
+}
+
+Result<Done> Runner::start(const Program& agent) {
+  auto input = make_pipe();
+  auto events = make_pipe();
+  auto errors = make_pipe();
+  if (!input || !events || !errors) {
+    return system_failure("make the agent's pipes");
+  }
+  const auto pid =
+      start_tied_child(agent, {input->reader.get(), events->writer.get(), errors->writer.get()});
+  if (!pid) {
+    return failure_of(pid);
+  }
+  pid_ = *pid;
+  exited_ = Fd(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0)));
+  if (!exited_) {
+    return system_failure("watch the agent's process");
+  }
+  input_ = std::move(input->writer);
+  events_ = std::move(events->reader);
+  errors_ = std::move(errors->reader);
+  for (const Fd* fd : {&input_, &events_, &errors_}) {
+    make_nonblocking(*fd);
+  }
+  return Done{};
+}
+
+// Waits for something to happen and deals with it. False once there is nothing more to wait for.
+bool Runner::pump() {
+  std::array<pollfd, 4> fds{{{.fd = exited_.get(), .events = POLLIN},
+                             {.fd = events_.get(), .events = POLLIN},
+                             {.fd = errors_.get(), .events = POLLIN},
+                             {.fd = pending_.empty() ? -1 : input_.get(), .events = POLLOUT}}};
+  const auto patience =
+      wake_at_ ? std::max(std::chrono::ceil<Duration>(*wake_at_ - Clock::now()), 0ms) : -1ms;
+  ::poll(fds.data(), fds.size(), static_cast<int>(patience.count()));
+
+  if (fds[0].revents != 0) {
+    // Bounded, since a tool that the agent left behind may still be writing.
+    for (int chunk = 0; chunk < 64 && (read_events() || read_errors()); ++chunk) {
+    }
+    return false;
+  }
+  read_events();
+  read_errors();
+  send_pending();
+  if (wake_at_ && Clock::now() >= *wake_at_) {
+    if (conversation_.report().result) {
+      return false;
+    }
+    wake_at_.reset();
+    take(conversation_.on_wake());
+  }
+  return true;
+}
+
+bool Runner::read_events() {
+  const auto chunk = read_chunk(events_);
+  if (chunk.empty()) {
+    return false;
+  }
+  write_all(agent_report_fd, "\n");
+  lines_.feed(chunk, [this](std::string_view line) {
+    const auto turn = conversation_.on_line(line);
+    if (turn.log) {
+      write_all(STDOUT_FILENO, std::string(line) + '\n');
+    }
+    take(turn);
+  });
+  return true;
+}
+
+bool Runner::read_errors() {
+  const auto chunk = read_chunk(errors_);
+  write_all(STDERR_FILENO, chunk);
+  // Masked before it is cut, or the cut could leave half a secret.
+  last_errors_ += error_mask_.feed(chunk);
+  last_errors_.erase(0, last_errors_.size() - std::min(last_errors_.size(), max_message / 2));
+  return !chunk.empty();
+}
+
+void Runner::send_pending() {
+  if (pending_.empty()) {
+    return;
+  }
+  const auto written = ::write(input_.get(), pending_.data(), pending_.size());
+  if (written >= 0) {
+    pending_.erase(0, static_cast<std::size_t>(written));
+  } else if (errno != EAGAIN) {
+    pending_.clear();  // The agent has gone, and its exit will say why.
+  }
+}
+
+void Runner::take(const Conversation::Turn& turn) {
+  pending_ += turn.send;
+  if (turn.wake_after) {
+    wake_at_ = Clock::now() + *turn.wake_after;
+  }
+  if (turn.report_changed) {
+    publish();
+  }
+}
+
+void Runner::publish() {
+  auto report = conversation_.report();
+  if (report.result) {
+    // The answer is in place before anyone hears that the agent is done.
+    if (const auto& answer = conversation_.answer(); !answer.empty()) {
+      if (const auto saved = write_file(answer_file_, mask_.masked(answer)); !saved) {
+        report.message += (report.message.empty() ? "" : "; ") + saved.error().message;
+      }
+    }
+    pending_.clear();
+    input_.close();
+    wake_at_ = Clock::now() + linger_limit;
+  }
+  report.message = mask_.masked(report.message).substr(0, max_message);
+  tell_keeper(report);
+}
+
+}  // namespace troupe

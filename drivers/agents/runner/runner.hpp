@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "drivers/agents/conversation.hpp"
+#include "drivers/posix/child.hpp"
+#include "drivers/posix/fd.hpp"
+#include "drivers/posix/line_splitter.hpp"
+#include "drivers/runtime/secret_mask.hpp"
+
+namespace troupe {
+
+// Runs an agent, carries its conversation, and tells the keeper how it goes.
+class Runner {
+ public:
+  Runner(Conversation& conversation, std::filesystem::path answer_file, SecretMask mask);
+
+  // Returns the runner's exit code.
+  int run(const Program& agent);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Result<Done> start(const Program& agent);
+  bool pump();
+  bool read_events();
+  bool read_errors();
+  void send_pending();
+  void take(const Conversation::Turn& turn);
+  void publish();
+
+  Conversation& conversation_;
+  std::filesystem::path answer_file_;
+  SecretMask mask_;
+  SecretMask error_mask_;
+  pid_t pid_ = 0;
+  Fd exited_;  // Readable once the agent has ended; its tools may hold the pipes open for longer.
+  Fd input_;
+  Fd events_;
+  Fd errors_;
+  LineSplitter lines_;
+  std::string pending_;
+  std::string last_errors_;
+  std::optional<Clock::time_point> wake_at_;
+};
+
+// Tells the keeper that the agent cannot be run at all. Returns the runner's exit code.
+int refuse_errand(const std::string& message);
+
+}  // namespace troupe

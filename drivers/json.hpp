@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+#include "messages/names.hpp"
+#include "messages/time.hpp"
+
+// JSON for the vocabulary's building blocks. Times are whole milliseconds.
+namespace troupe {
+
+using Json = nlohmann::json;
+
+// Bytes that are not UTF-8 become U+FFFD.
+template <class AnyJson>
+std::string to_text(const AnyJson& json, int indent = -1) {
+  return json.dump(indent, ' ', false, AnyJson::error_handler_t::replace);
+}
+
+// None unless the text is JSON of the right shape.
+template <class T>
+std::optional<T> from_text(std::string_view text) {
+  try {
+    return Json::parse(text).get<T>();
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace troupe
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(auto& out, const std::optional<T>& value) {
+    if (value) {
+      out = *value;
+    }
+  }
+  static void from_json(const json& in, std::optional<T>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<T>());
+  }
+};
+
+template <troupe::NamedEnum E>
+struct nlohmann::adl_serializer<E> {
+  static void to_json(auto& out, E value) { out = troupe::name_of(value); }
+  static void from_json(const json& in, E& value) {
+    const auto known = troupe::from_name<E>(in.get<std::string>());
+    if (!known) {
+      throw std::out_of_range("unknown name " + in.dump());
+    }
+    value = *known;
+  }
+};
+
+template <>
+struct nlohmann::adl_serializer<troupe::Duration> {
+  static void to_json(json& out, troupe::Duration value) { out = value.count(); }
+  static troupe::Duration from_json(const json& in) {
+    return troupe::Duration(in.get<troupe::Duration::rep>());
+  }
+};
+
+template <>
+struct nlohmann::adl_serializer<troupe::Instant> {
+  static void to_json(json& out, troupe::Instant value) { out = value.time_since_epoch(); }
+  static troupe::Instant from_json(const json& in) {
+    return troupe::Instant(in.get<troupe::Duration>());
+  }
+};

@@ -1,0 +1,132 @@
+#include "drivers/posix/child.hpp"
+
+#include <cerrno>
+#include <csignal>
+#include <cstddef>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "drivers/posix/fd.hpp"
+
+namespace troupe {
+namespace {
+
+std::vector<char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const auto& text : strings) {
+    pointers.push_back(const_cast<char*>(text.c_str()));  // exec does not write to them.
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+// Copies above the numbers that they will take, so that placing one cannot overwrite another.
+std::vector<Fd> lifted(const std::vector<int>& fds) {
+  std::vector<Fd> copies;
+  copies.reserve(fds.size());
+  for (const int fd : fds) {
+    copies.emplace_back(::fcntl(fd, F_DUPFD_CLOEXEC, fds.size()));
+  }
+  return copies;
+}
+
+void reset_signals() {
+  for (int number = 1; number < NSIG; ++number) {
+    static_cast<void>(std::signal(number, SIG_DFL));
+  }
+  sigset_t none;
+  sigemptyset(&none);
+  ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
+}
+
+// Returns only on failure, with errno set.
+void become(const Program& program, const std::vector<Fd>& fds, pid_t parent) {
+  reset_signals();
+  ::setpgid(0, 0);  // So that a script's `kill 0` spares the parent.
+  if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent) {
+    return;
+  }
+  for (std::size_t target = 0; target < fds.size(); ++target) {
+    if (::dup2(fds[target].get(), static_cast<int>(target)) < 0) {
+      return;
+    }
+  }
+  if (::close_range(static_cast<unsigned>(fds.size()), ~0U, CLOSE_RANGE_CLOEXEC) == 0 &&
+      ::chdir(program.cwd.c_str()) == 0) {
+    ::execve(program.argv.front().c_str(), c_strings(program.argv).data(),
+             c_strings(program.env).data());
+  }
+}
+
+}  // namespace
+
+Result<pid_t> start_tied_child(const Program& program, const std::vector<int>& fds) {
+  const auto copies = lifted(fds);
+  auto errors = make_pipe();
+  if (!errors) {
+    return failure_of(errors);
+  }
+  const pid_t parent = ::getpid();
+  const pid_t child = ::fork();
+  if (child == 0) {
+    const Fd report(::fcntl(errors->writer.get(), F_DUPFD_CLOEXEC, fds.size()));
+    become(program, copies, parent);
+    write_all(report.get(), std::to_string(errno));
+    ::_exit(127);
+  }
+  if (child > 0) {
+    errors->writer.close();
+    const auto code = read_up_to(errors->reader.get(), 16);
+    if (code.empty()) {
+      return child;
+    }
+    ::waitpid(child, nullptr, 0);
+    errno = std::stoi(code);
+  }
+  return system_failure("start " + program.argv.front());
+}
+
+Result<pid_t> start_independent(const Program& program, const std::vector<int>& fds) {
+  const auto copies = lifted(fds);
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  for (std::size_t target = 0; target < copies.size(); ++target) {
+    if (!copies[target]) {
+      ::posix_spawn_file_actions_destroy(&actions);
+      return system_failure("pass a descriptor to " + program.argv.front());
+    }
+    ::posix_spawn_file_actions_adddup2(&actions, copies[target].get(), static_cast<int>(target));
+  }
+  ::posix_spawn_file_actions_addclosefrom_np(&actions, static_cast<int>(copies.size()));
+  ::posix_spawn_file_actions_addchdir_np(&actions, program.cwd.c_str());
+
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+
+  pid_t child = 0;
+  const int error = ::posix_spawn(&child, program.argv.front().c_str(), &actions, &attributes,
+                                  c_strings(program.argv).data(), c_strings(program.env).data());
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    errno = error;
+    return system_failure("start " + program.argv.front());
+  }
+  return child;
+}
+
+std::vector<std::string> own_environment() {
+  std::vector<std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    variables.emplace_back(*entry);
+  }
+  return variables;
+}
+
+}  // namespace troupe

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+#include "messages/failure.hpp"
+
+namespace troupe {
+
+struct Program {
+  std::vector<std::string> argv;  // The first is the path of the executable.
+  std::vector<std::string> env;   // NAME=VALUE
+  std::filesystem::path cwd;
+};
+
+// Starts a child that dies with its caller. `fds` become its descriptors 0, 1, 2 and so on, and it
+// inherits no other. For programs with one thread only.
+Result<pid_t> start_tied_child(const Program& program, const std::vector<int>& fds);
+
+// Starts a process in a session of its own, which outlives its caller. `fds` is as above. Its cost
+// does not grow with the caller's memory.
+Result<pid_t> start_independent(const Program& program, const std::vector<int>& fds);
+
+std::vector<std::string> own_environment();
+
+}  // namespace troupe

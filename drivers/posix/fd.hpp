@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <unistd.h>
+
+#include "messages/failure.hpp"
+
+namespace troupe {
+
+// Owns a file descriptor.
+class Fd {
+ public:
+  Fd() = default;
+  explicit Fd(int fd) : fd_(fd) {}
+  Fd(Fd&& other) noexcept : fd_(other.release()) {}
+  Fd& operator=(Fd&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
+  Fd(const Fd&) = delete;
+  Fd& operator=(const Fd&) = delete;
+  ~Fd() { close(); }
+
+  [[nodiscard]] int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+  int release() { return std::exchange(fd_, -1); }
+  void close() {
+    if (fd_ >= 0) {
+      ::close(release());
+    }
+  }
+
+ private:
+  int fd_ = -1;
+};
+
+struct Pipe {
+  Fd reader;
+  Fd writer;
+};
+
+Result<Pipe> make_pipe();
+
+void make_nonblocking(const Fd& fd);
+
+// "cannot ACTION: " and the text of errno.
+tl::unexpected<Failure> system_failure(std::string_view action);
+
+// False, with errno set, unless every byte was written.
+bool write_all(int fd, std::string_view bytes);
+
+// Reads once. Empty when nothing is ready; at the end of the stream, also closes `fd`.
+std::string read_chunk(Fd& fd);
+
+// Reads until the stream ends or fails, or `limit` bytes are in.
+std::string read_up_to(int fd, std::size_t limit);
+
+}  // namespace troupe

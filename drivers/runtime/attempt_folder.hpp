@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <utility>
+
+#include "messages/ids.hpp"
+
+namespace troupe {
+
+// Where each file of one attempt lies.
+class AttemptFolder {
+ public:
+  using Path = std::filesystem::path;
+
+  explicit AttemptFolder(Path root) : root_(std::move(root)) {}
+  AttemptFolder(const Path& state, const AttemptId& attempt)
+      : root_(parent(state) / label(attempt)) {}
+
+  static Path parent(const Path& state) { return state / "attempts"; }
+
+  // Also the lock, which the keeper holds for as long as it lives.
+  [[nodiscard]] const Path& root() const { return root_; }
+
+  [[nodiscard]] Path prompt() const { return root_ / "prompt.md"; }
+  [[nodiscard]] Path instructions() const { return root_ / "instructions.md"; }
+  [[nodiscard]] Path event() const { return root_ / "event.json"; }
+  [[nodiscard]] Path capsule() const { return root_ / "capsule.yaml"; }
+  [[nodiscard]] Path record() const { return root_ / "process.json"; }
+  [[nodiscard]] Path scratch_workspace() const { return root_ / "workspace"; }
+
+  // Where a driver names its logs otherwise, these are links to them.
+  [[nodiscard]] Path stdout_log() const { return root_ / "stdout.log"; }
+  [[nodiscard]] Path stderr_log() const { return root_ / "stderr.log"; }
+
+  // A FIFO that only the keeper reads. A byte in it cancels the worker.
+  [[nodiscard]] Path control() const { return root_ / "control"; }
+
+  // The part that is the job's to write.
+  [[nodiscard]] Path job() const { return root_ / "job"; }
+  [[nodiscard]] Path report() const { return job() / "report.md"; }
+  [[nodiscard]] Path marker() const { return job() / "exit.json"; }
+  [[nodiscard]] Path outbox() const { return job() / "outbox"; }
+  [[nodiscard]] Path home() const { return job() / "home"; }
+
+ private:
+  Path root_;
+};
+
+}  // namespace troupe

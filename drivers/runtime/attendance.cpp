@@ -1,0 +1,125 @@
+// Starting exactly once. Whoever holds the attempt folder's lock may act on it, and a keeper holds
+// it for life. Nothing starts before process.json is there, and nothing starts once it is.
+
+#include "drivers/runtime/attendance.hpp"
+
+#include <cerrno>
+#include <csignal>
+
+#include <sys/file.h>
+
+#include "drivers/posix/files.hpp"
+#include "drivers/posix/process_tree.hpp"
+#include "drivers/runtime/exit_marker.hpp"
+#include "drivers/runtime/keeper_launch.hpp"
+
+namespace troupe {
+namespace {
+
+class Attendance {
+ public:
+  Attendance(const Assignment& job, const Config& config, const Host& host,
+             const std::function<void(pid_t)>& reap)
+      : job_(job), config_(config), host_(host), reap_(reap), folder_(config.state, job.attempt) {}
+
+  Result<Sighting> attend() {
+    const auto lock =
+        make_folder(folder_.root()).and_then([&](Done) { return open_folder(folder_.root()); });
+    if (!lock) {
+      return failure_of(lock);
+    }
+    if (::flock(lock->get(), LOCK_EX | LOCK_NB) != 0) {
+      return errno == EWOULDBLOCK ? observe_keeper() : system_failure("lock the attempt's folder");
+    }
+    const auto record = read_record(folder_.record(), job_.kind);
+    if (!record) {
+      return failure_of(record);
+    }
+    // A record may not have survived a reboot, so then its absence proves nothing.
+    if (*record || job_.began || rebooted()) {
+      return gather(record->value_or(KeeperRecord{.kind = job_.kind}));
+    }
+    return start(*lock);
+  }
+
+ private:
+  [[nodiscard]] bool rebooted() const { return job_.boot_id != host_.boot_id; }
+
+  Result<Sighting> start(const Fd& lock) {
+    if (job_.cancel_requested) {
+      return end_unstarted({.stopped = StopCause::cancel});
+    }
+    const auto launch = plan_launch(job_, config_, host_);
+    if (!launch) {
+      return end_unstarted({.refusal = launch.error()});
+    }
+    if (const auto written = write_material(launch->material); !written) {
+      return failure_of(written);
+    }
+    const auto& plan = launch->plan;
+    if (!plan) {
+      return AwaitingPerson{};
+    }
+    launched_ = true;
+    return start_keeper(host_, *plan, lock, reap_).and_then([&](Done) { return observe_keeper(); });
+  }
+
+  // Written where a keeper would write it, so that nobody can start the attempt afterwards.
+  Result<Sighting> end_unstarted(WorkerEnd end) {
+    end.at = wall_time();
+    const KeeperRecord record{.kind = job_.kind, .end = std::move(end)};
+    return RecordFile::create(folder_.record(), record).map([&](const RecordFile&) {
+      return Sighting(Evidence{.record = record});
+    });
+  }
+
+  Result<Sighting> observe_keeper() {
+    const auto found = read_record(folder_.record(), job_.kind);
+    if (!found) {
+      return failure_of(found);
+    }
+    const auto record = found->value_or(KeeperRecord{});
+    if (record.end) {
+      return gather(record);
+    }
+    if (record.pids.worker == 0) {
+      return InBetween{};
+    }
+    return AtWork{.pids = record.pids, .adopted = !launched_};
+  }
+
+  Result<Sighting> gather(const KeeperRecord& record) {
+    if (!record.end && !rebooted() && kill_orphans()) {
+      return InBetween{};
+    }
+    return read_marker(folder_.marker()).map([&](const std::optional<ExitMarker>& marker) {
+      return Sighting(Evidence{.record = record, .marker = marker, .rebooted = rebooted()});
+    });
+  }
+
+  // The worker died with its keeper, but its descendants have passed to init. They are known by a
+  // variable that names this attempt, since a pid may by now be another process's.
+  [[nodiscard]] bool kill_orphans() const {
+    bool any = false;
+    for (const pid_t pid : processes_marked("PF_AGENT_RUN_DIR=" + folder_.job().string())) {
+      any = (pid != ::getpid() && ::kill(pid, SIGKILL) == 0) || any;
+    }
+    return any;
+  }
+
+  const Assignment& job_;
+  const Config& config_;
+  const Host& host_;
+  const std::function<void(pid_t)>& reap_;
+  AttemptFolder folder_;
+  bool launched_ = false;
+};
+
+}  // namespace
+
+Result<Sighting> attend_attempt(const Assignment& job, const Config& config, const Host& host,
+                                const std::function<void(pid_t)>& reap) {
+  return Attendance(job, config, host, reap).attend();
+}
+
+}  // namespace troupe

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "messages/failure.hpp"
+
+namespace troupe {
+
+// The machine, and Troupe's place on it.
+struct Host {
+  std::string name;
+  std::string boot_id;
+  std::filesystem::path program;  // `troupe` itself.
+  std::filesystem::path helpers;  // Its libexec folder.
+
+  [[nodiscard]] std::filesystem::path keeper() const { return helpers / "troupe-keeper"; }
+  [[nodiscard]] std::filesystem::path runner() const { return helpers / "troupe-runner"; }
+
+  // A bare name is looked for among the helpers, then on PATH. Any other starts at `base`.
+  [[nodiscard]] std::optional<std::filesystem::path> find_executable(
+      const std::string& executable, const std::filesystem::path& base) const;
+};
+
+Result<Host> this_host();
+
+}  // namespace troupe

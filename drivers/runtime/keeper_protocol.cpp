@@ -1,0 +1,103 @@
+#include "drivers/runtime/keeper_protocol.hpp"
+
+#include <cerrno>
+
+#include <fcntl.h>
+
+#include "drivers/json.hpp"
+#include "drivers/posix/files.hpp"
+
+namespace troupe {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, argv, env, cwd)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperPlan, folder, kind, worker, input, stdout_log,
+                                                stderr_log, max_output_bytes, secrets, timeout,
+                                                silence, heartbeat, output_is_life)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pids, worker, keeper)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Refusal, reason, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Usage, turns, input_tokens, output_tokens,
+                                                cache_read_tokens, cache_write_tokens, cost_usd)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentReport, usage, result, message, signal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorkerEnd, at, refusal, stopped, exit_code, signal,
+                                                left_running, output_lost)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperRecord, kind, pids, agent, end)
+
+namespace {
+
+constexpr std::size_t record_size = 4096;
+
+void halve(std::string& text) { text.resize(text.size() / 2); }
+
+// Messages are the only parts without a bound, and give way until the record fits.
+std::string page_of(KeeperRecord record) {
+  auto text = to_text(Json(record));
+  while (text.size() >= record_size) {
+    halve(record.agent.message);
+    if (record.end && record.end->refusal) {
+      halve(record.end->refusal->message);
+    }
+    text = to_text(Json(record));
+  }
+  text.resize(record_size - 1, ' ');
+  return text + '\n';
+}
+
+}  // namespace
+
+// MessagePack, since arguments and variables are bytes and need not be UTF-8.
+std::string encode_plan(const KeeperPlan& plan) {
+  std::string bytes;
+  Json::to_msgpack(Json(plan), bytes);
+  return bytes;
+}
+
+std::optional<KeeperPlan> decode_plan(std::string_view bytes) {
+  try {
+    return Json::from_msgpack(bytes).get<KeeperPlan>();
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+std::string encode_report(const AgentReport& report) { return to_text(Json(report)); }
+
+std::optional<AgentReport> decode_report(std::string_view line) {
+  return from_text<AgentReport>(line);
+}
+
+Result<RecordFile> RecordFile::create(const std::filesystem::path& file,
+                                      const KeeperRecord& first) {
+  Fd fd(::open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  if (!fd) {
+    return system_failure("create " + file.string());
+  }
+  RecordFile created(std::move(fd));
+  if (const auto written = created.write(first); !written) {
+    ::unlink(file.c_str());
+    return failure_of(written);
+  }
+  return created;
+}
+
+Result<Done> RecordFile::write(const KeeperRecord& record) const {
+  if (::lseek(fd_.get(), 0, SEEK_SET) != 0 || !write_all(fd_.get(), page_of(record)) ||
+      (record.end && ::fdatasync(fd_.get()) != 0)) {
+    return system_failure("write the attempt's process.json");
+  }
+  return Done{};
+}
+
+Result<std::optional<KeeperRecord>> read_record(const std::filesystem::path& file,
+                                                WorkerKind kind) {
+  const auto text = read_regular_file(file, record_size);
+  if (!text && errno != ENOENT && errno != EINVAL && errno != ELOOP) {
+    return system_failure("read " + file.string());
+  }
+  // A keeper that left it empty was killed before it started anything.
+  if (text ? text->empty() : errno == ENOENT) {
+    return std::optional<KeeperRecord>();
+  }
+  return from_text<KeeperRecord>(text.value_or("")).value_or(KeeperRecord{.kind = kind});
+}
+
+}  // namespace troupe

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <tl/expected.hpp>
+
+#include "config/config.hpp"
+#include "config/flow.hpp"
+#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/runtime/host.hpp"
+#include "messages/run.hpp"
+
+namespace troupe {
+
+template <class T>
+using Checked = tl::expected<T, Refusal>;
+
+inline tl::unexpected<Refusal> refuse(Reason reason, std::string message) {
+  return tl::unexpected<Refusal>({reason, std::move(message)});
+}
+
+// An attempt that has passed the checks which every driver shares.
+struct Briefing {
+  const Assignment& job;
+  const Config& config;
+  const Host& host;
+  const Manifest& driver;
+  AttemptFolder folder;
+  std::filesystem::path workspace;
+  std::optional<Flow> flow;
+};
+
+// What must be in the attempt folder before the work begins.
+struct Material {
+  std::vector<std::filesystem::path> folders;  // Parents first.
+  std::map<std::filesystem::path, std::string> files;
+  std::map<std::filesystem::path, std::filesystem::path> links;
+};
+
+struct WorkerCommand {
+  std::vector<std::string> argv;
+  std::map<std::string, std::string> env;
+  std::set<std::string> secret_variables;
+  std::filesystem::path cwd;
+};
+
+// The free checks. None of these writes or starts anything.
+Checked<Briefing> brief(const Assignment& job, const Config& config, const Host& host);
+Checked<WorkerCommand> worker_command(const Briefing& briefing);
+
+Material launch_material(const Briefing& briefing);
+Result<Done> write_material(const Material& material);
+
+}  // namespace troupe

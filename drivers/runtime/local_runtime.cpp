@@ -1,0 +1,113 @@
+#include "drivers/runtime/local_runtime.hpp"
+
+#include <cerrno>
+#include <utility>
+
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <boost/optional.hpp>  // Boost.Process 1.81 forgets it.
+#include <boost/process/v2/process.hpp>
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
+
+#include "drivers/posix/files.hpp"
+#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/runtime/attendance.hpp"
+
+namespace troupe {
+namespace {
+
+namespace asio = boost::asio;
+using namespace std::chrono_literals;
+
+// A launch mostly waits for the disk and for its keeper.
+constexpr std::size_t pool_threads = 4;
+
+class LocalRuntime final : public Runtime {
+ public:
+  LocalRuntime(Host host, std::filesystem::path state)
+      : host_(std::move(host)), state_(std::move(state)) {}
+
+  void attend(Assignment job, std::shared_ptr<const Config> config,
+              std::function<void(Result<Sighting>)> then) override {
+    asio::post(
+        pool_, [this, job = std::move(job), config = std::move(config), then = std::move(then)] {
+          Result<Sighting> sighting;
+          try {
+            sighting = attend_attempt(job, *config, host_, [this](pid_t keeper) { reap(keeper); });
+          } catch (const std::exception& bug) {
+            sighting = fail(Fault::internal, bug.what());  // For the session's supervisor.
+          }
+          then(std::move(sighting));
+        });
+  }
+
+  // The writing end of a FIFO reports an error once its last reader has gone. That works alike for
+  // a keeper that is this node's child and for one that it adopted.
+  void watch(const AttemptId& attempt, std::function<void()> then) override {
+    asio::post(pool_, [this, attempt, then = std::move(then)] {
+      Fd control = open_control(attempt);
+      if (!control) {
+        // Unless the FIFO just has no reader, the keeper may live, and is then polled.
+        const auto timer = std::make_shared<asio::steady_timer>(pool_, errno == ENXIO ? 1ms : 1s);
+        timer->async_wait([timer, then](auto /*error*/) { then(); });
+        return;
+      }
+      const auto fifo = std::make_shared<asio::posix::stream_descriptor>(pool_, control.release());
+      fifo->async_wait(asio::posix::descriptor_base::wait_error,
+                       [fifo, then](auto /*error*/) { then(); });
+    });
+  }
+
+  void stop(const AttemptId& attempt) override {
+    asio::post(pool_, [this, attempt] {
+      if (const Fd control = open_control(attempt)) {
+        write_all(control.get(), "c");
+      }
+    });
+  }
+
+  void remove_folders(std::vector<AttemptId> attempts,
+                      std::function<void(std::vector<AttemptId>)> then) override {
+    asio::post(pool_, [this, attempts = std::move(attempts), then = std::move(then)]() mutable {
+      std::erase_if(attempts, [this](const AttemptId& attempt) {
+        const auto removed = remove_tree(AttemptFolder(state_, attempt).root());
+        if (!removed) {
+          spdlog::warn("{}", removed.error().message);
+        }
+        return !removed;
+      });
+      then(std::move(attempts));
+    });
+  }
+
+ private:
+  [[nodiscard]] Fd open_control(const AttemptId& attempt) const {
+    const auto fifo = AttemptFolder(state_, attempt).control();
+    return Fd(::open(fifo.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW));
+  }
+
+  // A handle, since a `process` would kill the keeper when the node stops.
+  void reap(pid_t keeper) {
+    try {
+      const auto handle = std::make_shared<boost::process::v2::process_handle>(pool_.get_executor(), keeper);
+      handle->async_wait([handle](auto /*error*/, auto /*status*/) {});
+    } catch (const boost::system::system_error& error) {
+      spdlog::warn("keeper {} will stay a zombie: {}", keeper, error.what());
+    }
+  }
+
+  Host host_;
+  std::filesystem::path state_;
+  asio::thread_pool pool_{pool_threads};  // Last, so that its threads end first.
+};
+
+}  // namespace
+
+std::unique_ptr<Runtime> make_local_runtime(Host host, std::filesystem::path state) {
+  return std::make_unique<LocalRuntime>(std::move(host), std::move(state));
+}
+
+}  // namespace troupe

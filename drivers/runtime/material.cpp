@@ -1,0 +1,109 @@
+#include <cerrno>
+
+#include <unistd.h>
+
+#include "drivers/json.hpp"
+#include "drivers/posix/files.hpp"
+#include "drivers/runtime/launch.hpp"
+
+namespace troupe {
+namespace {
+
+using Facts = nlohmann::ordered_json;
+
+std::string prompt_of(const Briefing& briefing) {
+  const auto& spec = briefing.job.spec;
+  if (spec.command) {
+    return spec.command->prompt();
+  }
+  if (!briefing.flow) {
+    return spec.task;
+  }
+  return spec.task.empty() ? briefing.flow->body : briefing.flow->body + "\n\n" + spec.task;
+}
+
+std::string event_of(const Origin& origin) {
+  Facts event{{"source", origin.source}};
+  if (origin.trigger) {
+    event["trigger"] = {{"id", *origin.trigger}, {"pattern", origin.pattern}};
+  }
+  if (origin.scheduled_for) {
+    event["scheduledFor"] = format_instant(*origin.scheduled_for);
+  }
+  return to_text(event, 2) + '\n';
+}
+
+// A JSON scalar is a YAML scalar too, whatever text it holds.
+std::string capsule_of(const Briefing& briefing) {
+  const auto& [job, config, host, driver, folder, workspace, flow] = briefing;
+  const auto& spec = job.spec;
+  const Facts facts{
+      {"schema_version", 1},
+      {"run_id", job.attempt.run.text},
+      {"task_id", job.attempt.run.text},
+      {"attempt", job.attempt.number},
+      {"driver_id", driver.id},
+      {"trigger", job.origin.trigger},
+      {"flow", spec.flow},
+      {"command", spec.command ? Facts(spec.command->text()) : Facts()},
+      {"model", spec.model ? Facts(spec.model->name) : Facts()},
+      {"project_root", workspace.string()},
+      {"agent_run_dir", folder.job().string()},
+      {"worker_prompt_path", folder.prompt().string()},
+      {"event_path", folder.event().string()},
+      {"expected_report_path", folder.report().string()},
+      {"heartbeat_path", (folder.job() / driver.heartbeat_name).string()},
+      {"exit_path", folder.marker().string()},
+      {"outbox_dir", folder.outbox().string()},
+  };
+  std::string yaml;
+  for (const auto& fact : facts.items()) {
+    yaml += fact.key() + ": " + to_text(fact.value()) + '\n';
+  }
+  return yaml;
+}
+
+}  // namespace
+
+Material launch_material(const Briefing& briefing) {
+  const auto& [job, config, host, driver, folder, workspace, flow] = briefing;
+  Material material{.folders = {folder.job(), folder.outbox()}};
+  if (!job.spec.folder) {
+    material.folders.push_back(workspace);
+  }
+  material.files[folder.event()] = event_of(job.origin);
+  if (driver.create_prompt || driver.prompt_on_stdin || driver.protocol) {
+    material.files[folder.prompt()] = prompt_of(briefing);
+  }
+  if (driver.create_capsule) {
+    material.files[folder.capsule()] = capsule_of(briefing);
+  }
+  for (const auto& [usual, name] : {std::pair(folder.stdout_log(), driver.stdout_name),
+                                    std::pair(folder.stderr_log(), driver.stderr_name)}) {
+    if (usual.filename() != driver.stdout_name && usual.filename() != driver.stderr_name) {
+      material.links[usual] = name;
+    }
+  }
+  return material;
+}
+
+Result<Done> write_material(const Material& material) {
+  for (const auto& folder : material.folders) {
+    if (auto made = make_folder(folder); !made) {
+      return made;
+    }
+  }
+  for (const auto& [file, bytes] : material.files) {
+    if (auto written = write_file(file, bytes); !written) {
+      return written;
+    }
+  }
+  for (const auto& [link, target] : material.links) {
+    if (::symlink(target.c_str(), link.c_str()) != 0 && errno != EEXIST) {
+      return system_failure("create " + link.string());
+    }
+  }
+  return Done{};
+}
+
+}  // namespace troupe

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "config/config.hpp"
+#include "messages/failure.hpp"
+#include "messages/run.hpp"
+#include "messages/sighting.hpp"
+
+namespace troupe {
+
+// The seam between the actors and the machine's processes and folders. No call blocks, and
+// callbacks come on another thread.
+class Runtime {
+ public:
+  virtual ~Runtime() = default;
+
+  // Says how the attempt stands, having started it if it never began. However often and by whomever
+  // this is called, the worker starts at most once.
+  virtual void attend(Assignment job, std::shared_ptr<const Config> config,
+                      std::function<void(Result<Sighting>)> then) = 0;
+
+  // Calls back when the attempt's keeper has gone, which may be at once.
+  virtual void watch(const AttemptId& attempt, std::function<void()> then) = 0;
+
+  // Asks the keeper, if there is one, to cancel its worker.
+  virtual void stop(const AttemptId& attempt) = 0;
+
+  // Calls back with the attempts whose folders are gone.
+  virtual void remove_folders(std::vector<AttemptId> attempts,
+                              std::function<void(std::vector<AttemptId>)> then) = 0;
+};
+
+}  // namespace troupe

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace troupe {
+
+// Replaces secrets in a stream, however it is cut into chunks.
+class SecretMask {
+ public:
+  explicit SecretMask(const std::vector<std::string>& secrets);
+
+  // Holds back an end that may be the start of a secret.
+  std::string feed(std::string_view chunk);
+
+  // What was held back, once the stream has ended.
+  std::string finish();
+
+  // For a text that is complete.
+  [[nodiscard]] std::string masked(std::string_view text) const;
+
+ private:
+  [[nodiscard]] std::size_t undecided_from(std::string_view text) const;
+
+  std::vector<std::string> secrets_;  // Longest first.
+  std::string held_;
+};
+
+}  // namespace troupe

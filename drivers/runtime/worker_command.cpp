@@ -1,0 +1,179 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "config/placeholders.hpp"
+#include "drivers/posix/child.hpp"
+#include "drivers/posix/environment.hpp"
+#include "drivers/runtime/launch.hpp"
+#include "drivers/runtime/secrets.hpp"
+
+namespace troupe {
+namespace {
+
+PlaceholderValues placeholder_values(const Briefing& briefing) {
+  using enum Placeholder;
+  const auto& [job, config, host, driver, folder, workspace, flow] = briefing;
+  PlaceholderValues values{
+      {project_root, workspace},
+      {run_id, job.attempt.run.text},
+      {task_id, job.attempt.run.text},
+      {agent_run_dir, folder.job()},
+      {driver_id, driver.id},
+      {capsule_path, folder.capsule()},
+      {worker_prompt_path, folder.prompt()},
+      {expected_report_path, folder.report()},
+      {stdout_path, folder.root() / driver.stdout_name},
+      {stderr_path, folder.root() / driver.stderr_name},
+      {heartbeat_path, folder.job() / driver.heartbeat_name},
+      {exit_path, folder.marker()},
+      {agent_model, job.spec.model ? job.spec.model->name : ""},
+      {attempt, std::to_string(job.attempt.number)},
+      {event_path, folder.event()},
+      {outbox_dir, folder.outbox()},
+  };
+  if (job.spec.executable) {
+    values[executable] = *job.spec.executable;
+  }
+  if (const auto distribution = env_value("PF_DISTRIBUTION")) {
+    values[processforge_root] = *distribution;
+  }
+  // A search of PATH is too dear to make for every job.
+  if (driver.source.find("python_executable") != std::string::npos) {
+    if (const auto python = host.find_executable("python3", config.root)) {
+      values[python_executable] = *python;
+    }
+  }
+  return values;
+}
+
+// Fills in a manifest's texts, and remembers the first placeholder that has no value.
+class Filler {
+ public:
+  explicit Filler(const Briefing& briefing) : values_(placeholder_values(briefing)) {}
+
+  std::string operator()(const std::string& text) {
+    auto filled = substitute(text, values_);
+    if (!filled && !missing_) {
+      missing_ = filled.error();
+    }
+    return filled.value_or("");
+  }
+
+  [[nodiscard]] const std::string& value(Placeholder name) const { return values_.at(name); }
+  [[nodiscard]] const std::optional<std::string>& missing() const { return missing_; }
+
+ private:
+  PlaceholderValues values_;
+  std::optional<std::string> missing_;
+};
+
+tl::unexpected<Refusal> lacks(const Manifest& driver, const std::string& placeholder) {
+  const char* fix = "give the run an `executable` (on the command line, --executable)";
+  if (placeholder == "python_executable") {
+    fix = "put python3 on the node's PATH";
+  } else if (placeholder == "processforge_root") {
+    fix = "set PF_DISTRIBUTION in the node's environment";
+  }
+  return refuse(Reason::executable_missing,
+                fmt::format("the driver \"{}\" needs {{{}}}; {}", driver.id, placeholder, fix));
+}
+
+bool is_harmless(std::string_view name) {
+  return name == "PATH" || name == "LANG" || name == "LANGUAGE" || name == "TZ" || name == "TERM" ||
+         name.starts_with("LC_");
+}
+
+void inherit_variables(WorkerCommand& command) {
+  for (const auto& variable : own_environment()) {
+    const auto name = variable.substr(0, variable.find('='));
+    if (is_harmless(name) && name != variable) {
+      command.env[name] = variable.substr(name.size() + 1);
+    }
+  }
+}
+
+Checked<Done> add_run_variables(const RunSpec& spec, WorkerCommand& command) {
+  for (const auto& [name, value] : spec.env) {
+    if (const auto* text = std::get_if<std::string>(&value)) {
+      command.env[name] = *text;
+      continue;
+    }
+    const auto secret = read_secret(std::get<SecretRef>(value));
+    if (!secret) {
+      return refuse(Reason::secret_missing,
+                    fmt::format("the secret for env.{} is missing: {}", name, secret.error()));
+    }
+    command.env[name] = *secret;
+    command.secret_variables.insert(name);
+  }
+  return Done{};
+}
+
+void add_reserved_variables(const RunSpec& spec, const Filler& fill, WorkerCommand& command) {
+  using enum Placeholder;
+  constexpr auto reserved = std::to_array<std::pair<const char*, Placeholder>>({
+      {"PF_RUN_ID", run_id},
+      {"PF_TASK_ID", task_id},
+      {"PF_WORKER_RUN_ID", run_id},
+      {"PF_WORKER_TASK_ID", task_id},
+      {"PF_AGENT_RUN_DIR", agent_run_dir},
+      {"PF_AGENT_EXIT_PATH", exit_path},
+      {"PF_AGENT_MODEL", agent_model},
+      {"PF_PROJECT_ROOT", project_root},
+      {"PF_RUNTIME_DRIVER_ID", driver_id},
+      {"PF_WORKER_ATTEMPT", attempt},
+      {"TROUPE_EVENT_PATH", event_path},
+      {"TROUPE_OUTBOX", outbox_dir},
+      {"TROUPE_REPORT_PATH", expected_report_path},
+  });
+  for (const auto& [name, placeholder] : reserved) {
+    command.env[name] = fill.value(placeholder);
+  }
+  if (spec.command) {
+    command.env["PI_COMMAND"] = spec.command->text();
+  }
+}
+
+}  // namespace
+
+Checked<WorkerCommand> worker_command(const Briefing& briefing) {
+  const auto& driver = briefing.driver;
+  const auto& spec = briefing.job.spec;
+  if (driver.require_explicit_executable && !spec.executable) {
+    return lacks(driver, "executable");
+  }
+  Filler fill(briefing);
+  const auto program =
+      driver.protocol && spec.executable ? *spec.executable : fill(driver.executable);
+  WorkerCommand command{.argv = {program},
+                        .cwd = briefing.workspace / fill(driver.working_directory)};
+  std::ranges::transform(driver.args, std::back_inserter(command.argv), std::ref(fill));
+  if (!fill.value(Placeholder::agent_model).empty()) {
+    std::ranges::transform(driver.model_args, std::back_inserter(command.argv), std::ref(fill));
+  }
+  if (driver.inherit_environment) {
+    inherit_variables(command);
+  }
+  for (const auto& [name, text] : driver.variables) {
+    command.env[name] = fill(text);
+  }
+  if (const auto& missing = fill.missing()) {
+    return lacks(driver, *missing);
+  }
+  const auto found = briefing.host.find_executable(program, briefing.config.root);
+  if (!found) {
+    return refuse(Reason::executable_missing,
+                  fmt::format("\"{}\" is neither an executable file nor a program on the node's "
+                              "PATH; install it, or name it in `executable`",
+                              program));
+  }
+  command.argv.front() = *found;
+  if (const auto added = add_run_variables(spec, command); !added) {
+    return failure_of(added);
+  }
+  add_reserved_variables(spec, fill, command);
+  return command;
+}
+
+}  // namespace troupe

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "messages/failure.hpp"
+#include "messages/ids.hpp"
+#include "messages/names.hpp"
+#include "messages/time.hpp"
+
+// The thin layer between the store's statements and an engine. Statements number their parameters
+// $1, $2 and so on.
+namespace troupe::sql {
+
+// Unwinds a transaction. It never leaves the store, which hands it on as a Failure.
+class Error : public std::runtime_error {
+ public:
+  Error(Fault fault, const std::string& message) : std::runtime_error(message), fault_(fault) {}
+  [[nodiscard]] Failure failure() const { return {fault_, what()}; }
+
+ private:
+  Fault fault_;
+};
+
+using Value = std::variant<std::monostate, std::int64_t, double, std::string>;
+
+template <class T>
+concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
+
+template <class T>
+Value to_value(const T& value) {
+  if constexpr (Optional<T>) {
+    return value ? to_value(*value) : Value();
+  } else if constexpr (NamedEnum<T>) {
+    return std::string(name_of(value));
+  } else if constexpr (std::integral<T>) {
+    return static_cast<std::int64_t>(value);
+  } else if constexpr (std::same_as<T, double>) {
+    return value;
+  } else if constexpr (std::same_as<T, Instant>) {
+    return value.time_since_epoch().count();
+  } else if constexpr (std::same_as<T, RunId>) {
+    return value.text;
+  } else {
+    return std::string(value);
+  }
+}
+
+template <class T>
+T from_value(const Value& value) {
+  if constexpr (Optional<T>) {
+    return std::holds_alternative<std::monostate>(value)
+               ? T()
+               : T(from_value<typename T::value_type>(value));
+  } else if constexpr (NamedEnum<T>) {
+    const auto name = from_value<std::string>(value);
+    if (const auto known = from_name<T>(name)) {
+      return *known;
+    }
+    throw Error(Fault::internal, "the store holds the unknown name \"" + name + '"');
+  } else if constexpr (std::same_as<T, Instant>) {
+    return Instant(Duration(from_value<std::int64_t>(value)));
+  } else {
+    using Text = std::conditional_t<std::same_as<T, double>, double, std::string>;
+    using Stored = std::conditional_t<std::integral<T>, std::int64_t, Text>;
+    if (const auto* stored = std::get_if<Stored>(&value)) {
+      return static_cast<T>(*stored);
+    }
+    throw Error(Fault::internal, "the store holds a value of the wrong type");
+  }
+}
+
+struct Row {
+  std::vector<Value> values;
+
+  template <class T>
+  [[nodiscard]] T first() const {
+    return from_value<T>(values.at(0));
+  }
+
+  // Fills the targets from the columns, in order.
+  template <class... Ts>
+  void read(Ts&... targets) const {
+    std::size_t column = 0;
+    ((targets = from_value<Ts>(values.at(column++))), ...);
+  }
+};
+
+using Rows = std::vector<Row>;
+
+class Database {
+ public:
+  virtual ~Database() = default;
+
+  template <class... Args>
+  Rows run(std::string_view statement, const Args&... args) {
+    const std::array<Value, sizeof...(Args)> values{to_value(args)...};
+    return execute(statement, values);
+  }
+
+  // Several statements, without parameters.
+  virtual void run_script(const std::string& statements) = 0;
+
+  // Does nothing outside a transaction.
+  virtual void roll_back() noexcept = 0;
+
+  // 0 for a database that is still empty.
+  virtual int schema_version() = 0;
+
+ private:
+  virtual Rows execute(std::string_view statement, std::span<const Value> values) = 0;
+};
+
+}  // namespace troupe::sql

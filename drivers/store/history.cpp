@@ -1,0 +1,131 @@
+// Reading runs back.
+
+#include <fmt/core.h>
+
+#include "drivers/store/transaction.hpp"
+
+namespace troupe {
+namespace {
+
+// The columns that runs and attempts have in common.
+struct StoredVerdict {
+  std::optional<Reason> reason;
+  std::optional<std::string> message;
+  std::optional<int> exit_code;
+  std::optional<int> signal;
+
+  [[nodiscard]] std::optional<Verdict> with(RunState state) const {
+    if (!reason) {
+      return std::nullopt;
+    }
+    return Verdict{state, *reason, message.value_or(""), exit_code, signal};
+  }
+};
+
+std::vector<AttemptRecord> load_attempts(Transaction& tx, const RunId& id) {
+  std::vector<AttemptRecord> attempts;
+  for (const auto& row : tx.db.run(
+           "SELECT number, node, state, reason, message, exit_code, signal, pid, keeper_pid, "
+           "turns, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, "
+           "started_at, ended_at FROM attempts WHERE run_id = $1 ORDER BY number",
+           id)) {
+    auto& attempt = attempts.emplace_back();
+    auto& usage = attempt.usage;
+    StoredVerdict end;
+    std::optional<int> pid;
+    std::optional<int> keeper_pid;
+    row.read(attempt.number, attempt.node, attempt.state, end.reason, end.message, end.exit_code,
+             end.signal, pid, keeper_pid, usage.turns, usage.input_tokens, usage.output_tokens,
+             usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd, attempt.started_at,
+             attempt.ended_at);
+    attempt.verdict = end.with(attempt.state);
+    if (pid && keeper_pid) {
+      attempt.pids = Pids{*pid, *keeper_pid};
+    }
+  }
+  return attempts;
+}
+
+std::vector<Event> load_timeline(Transaction& tx, const RunId& id) {
+  std::vector<Event> timeline;
+  for (const auto& row : tx.db.run("SELECT at, kind, attempt, state, reason, message, recorded_by "
+                                   "FROM journal WHERE run_id = $1 ORDER BY seq",
+                                   id)) {
+    auto& event = timeline.emplace_back(Event{.run = id});
+    row.read(event.at, event.kind, event.attempt, event.state, event.reason, event.message,
+             event.by);
+  }
+  return timeline;
+}
+
+}  // namespace
+
+RunRecord load_run(Transaction& tx, const RunId& id) {
+  const auto rows = tx.db.run(
+      "SELECT dedup_key, source, trigger_id, pattern, scheduled_for, driver, flow, command, "
+      "folder, state, reason, message, exit_code, signal, created_at, "
+      "CASE WHEN retrying = 1 THEN ready_at END, ended_at FROM runs WHERE id = $1",
+      id);
+  RunRecord run{.id = id};
+  StoredVerdict end;
+  rows.at(0).read(run.key, run.origin.source, run.origin.trigger, run.origin.pattern,
+                  run.origin.scheduled_for, run.driver, run.flow, run.command, run.folder,
+                  run.state, end.reason, end.message, end.exit_code, end.signal, run.created_at,
+                  run.retry_at, run.ended_at);
+  run.verdict = end.with(run.state);
+  run.attempts = load_attempts(tx, id);
+  return run;
+}
+
+Result<RunRecord> find_run(Transaction& tx, const RunPrefix& prefix) {
+  // Ids are hexadecimal, so all that start with the prefix sort below prefix + "g".
+  const auto rows = tx.db.run("SELECT id FROM runs WHERE id >= $1 AND id < $2 ORDER BY id LIMIT 2",
+                              prefix.text, prefix.text + 'g');
+  if (rows.empty() || prefix.text.empty()) {
+    return fail(
+        Fault::not_found,
+        fmt::format("no run's id starts with \"{}\"; `troupe runs` lists them", prefix.text));
+  }
+  if (rows.size() > 1) {
+    return fail(
+        Fault::invalid,
+        fmt::format("\"{}\" is ambiguous: it could be {} or {}; give more of the id", prefix.text,
+                    rows[0].first<std::string>(), rows[1].first<std::string>()));
+  }
+  return load_run(tx, rows[0].first<RunId>());
+}
+
+Result<RunHistory> perform(Transaction& tx, const FindRun& request) {
+  return find_run(tx, request.run).map([&](const RunRecord& run) {
+    return RunHistory{run, load_timeline(tx, run.id)};
+  });
+}
+
+Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request) {
+  const auto rows =
+      request.state ? tx.db.run("SELECT id FROM runs WHERE state = $1 ORDER BY seq DESC LIMIT $2",
+                                request.state, request.limit)
+                    : tx.db.run("SELECT id FROM runs ORDER BY seq DESC LIMIT $1", request.limit);
+  std::vector<RunRecord> runs;
+  runs.reserve(rows.size());
+  for (const auto& row : rows) {
+    runs.push_back(load_run(tx, row.first<RunId>()));
+  }
+  return runs;
+}
+
+Result<Census> perform(Transaction& tx, const CountRuns& /*request*/) {
+  Census census{.paused = tx.db.run("SELECT paused FROM node_state").at(0).first<bool>()};
+  for (const auto& entry : names(RunState{})) {
+    census.runs[entry.value] = 0;
+  }
+  for (const auto& row : tx.db.run("SELECT state, total FROM run_counts")) {
+    RunState state{};
+    std::int64_t total = 0;
+    row.read(state, total);
+    census.runs[state] = total;
+  }
+  return census;
+}
+
+}  // namespace troupe

@@ -1,0 +1,120 @@
+// The queue, as the dispatcher reads it and claims from it.
+
+#include <map>
+#include <utility>
+
+#include "drivers/store/transaction.hpp"
+
+namespace troupe {
+namespace {
+
+// Manual runs need no slot, so nothing else bounds how many of them start at once.
+constexpr int manual_batch = 32;
+
+// Hops through the index from one folder to the next, so a long queue for one costs nothing more.
+constexpr std::string_view first_of_each_folder = R"(
+WITH RECURSIVE folders (path) AS (
+  SELECT MIN(workspace) FROM runs WHERE state = 'queued' AND workspace <> ''
+  UNION ALL
+  SELECT (SELECT MIN(workspace) FROM runs
+          WHERE state = 'queued' AND workspace <> '' AND workspace > path)
+  FROM folders WHERE path IS NOT NULL)
+SELECT id, workspace, worker_kind, retrying, ready_at, seq FROM folders JOIN runs ON seq = (
+  SELECT seq FROM runs WHERE state = 'queued' AND workspace <> '' AND workspace = path
+  ORDER BY retrying DESC, ready_at, seq LIMIT 1))";
+
+constexpr std::string_view first_without_folder = R"(
+SELECT id, workspace, worker_kind, retrying, ready_at, seq FROM runs
+WHERE state = 'queued' AND workspace = '' AND worker_kind = $1 ORDER BY ready_at, seq LIMIT $2)";
+
+using CandidatesByAge = std::map<std::pair<Instant, std::int64_t>, Candidate>;
+
+void add_candidates(const sql::Rows& rows, CandidatesByAge& candidates) {
+  for (const auto& row : rows) {
+    Candidate candidate;
+    WorkerKind kind{};
+    bool retrying = false;
+    Instant ready_at;
+    std::int64_t seq = 0;
+    row.read(candidate.id, candidate.workspace, kind, retrying, ready_at, seq);
+    candidate.needs_slot = kind != WorkerKind::manual;
+    candidate.retry_at = retrying ? std::optional(ready_at) : std::nullopt;
+    candidates.emplace(std::pair(ready_at, seq), std::move(candidate));
+  }
+}
+
+QueueView read_load(Transaction& tx) {
+  QueueView view{.paused = tx.db.run("SELECT paused FROM node_state").at(0).first<bool>()};
+  for (const auto& row : tx.db.run(
+           "SELECT workspace FROM runs WHERE state = 'running' AND worker_kind <> 'manual'")) {
+    ++view.running;
+    if (auto workspace = row.first<std::filesystem::path>(); !workspace.empty()) {
+      view.busy.push_back(std::move(workspace));
+    }
+  }
+  return view;
+}
+
+void open_attempt(Transaction& tx, const RunId& run, const ClaimRuns& claim) {
+  tx.move_run(run, RunState::queued, RunState::running);
+  const int number =
+      tx.db.run("UPDATE runs SET attempts = attempts + 1 WHERE id = $1 RETURNING attempts", run)
+          .at(0)
+          .first<int>();
+  tx.db.run(
+      "INSERT INTO attempts (run_id, number, node, boot_id, state, started_at) "
+      "VALUES ($1, $2, $3, $4, 'running', $5)",
+      run, number, claim.node, claim.boot_id, tx.now);
+  tx.journal(
+      {.kind = EventKind::claimed, .run = run, .attempt = number, .state = RunState::running});
+}
+
+}  // namespace
+
+Result<Census> perform(Transaction& tx, const SetPaused& request) {
+  if (!tx.db.run("UPDATE node_state SET paused = $1 WHERE paused <> $1 RETURNING 1", request.paused)
+           .empty()) {
+    tx.journal({.kind = request.paused ? EventKind::paused : EventKind::resumed});
+  }
+  return perform(tx, CountRuns{});
+}
+
+Result<QueueView> perform(Transaction& tx, const ReadQueue& request) {
+  auto view = read_load(tx);
+  CandidatesByAge candidates;
+  const int free_slots = request.slots - view.running;
+  if (free_slots > 0) {
+    add_candidates(tx.db.run(first_of_each_folder), candidates);
+  }
+  for (const auto& entry : names(WorkerKind{})) {
+    const int wanted = entry.value == WorkerKind::manual ? manual_batch : free_slots;
+    if (wanted > 0) {
+      add_candidates(tx.db.run(first_without_folder, entry.value, wanted), candidates);
+    }
+  }
+  for (auto& [age, candidate] : candidates) {
+    view.candidates.push_back(std::move(candidate));
+  }
+  return view;
+}
+
+// The dispatcher chose from an earlier view, so what may have changed since is checked again.
+Result<Done> perform(Transaction& tx, const ClaimRuns& request) {
+  auto load = read_load(tx);
+  if (load.paused) {
+    return Done{};
+  }
+  for (const auto& run : request.runs) {
+    const auto rows =
+        tx.db.run("SELECT worker_kind FROM runs WHERE id = $1 AND state = 'queued'", run);
+    if (rows.empty()) {
+      continue;
+    }
+    if (rows[0].first<WorkerKind>() == WorkerKind::manual || ++load.running <= request.slots) {
+      open_attempt(tx, run, request);
+    }
+  }
+  return Done{};
+}
+
+}  // namespace troupe

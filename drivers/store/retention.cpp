@@ -1,0 +1,37 @@
+// Forgetting old runs.
+
+#include "drivers/store/transaction.hpp"
+
+namespace troupe {
+namespace {
+
+// Keeps the transaction short, since new work waits behind it.
+constexpr int batch = 200;
+
+}  // namespace
+
+Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request) {
+  for (const auto& attempt : request.removed) {
+    tx.db.run("DELETE FROM stale_folders WHERE run_id = $1 AND number = $2", attempt.run,
+              attempt.number);
+  }
+  for (const auto& row :
+       tx.db.run("SELECT id, state FROM runs WHERE ended_at < $1 ORDER BY ended_at LIMIT $2",
+                 request.ended_before, batch)) {
+    RunId run;
+    RunState state{};
+    row.read(run, state);
+    // A run without attempts has no folder. It is listed all the same, so that a batch of such
+    // runs does not look like the last one.
+    tx.db.run(
+        "INSERT INTO stale_folders SELECT id, COALESCE(number, 0) "
+        "FROM runs LEFT JOIN attempts ON run_id = id WHERE id = $1",
+        run);
+    tx.db.run("DELETE FROM runs WHERE id = $1", run);
+    tx.count(state, -1);
+  }
+  tx.db.run("DELETE FROM journal WHERE run_id IS NULL AND at < $1", request.ended_before);
+  return attempt_ids(tx.db.run("SELECT run_id, number FROM stale_folders"));
+}
+
+}  // namespace troupe

@@ -1,0 +1,92 @@
+// What a user can do to a run: submit, cancel and retry it.
+
+#include <fmt/core.h>
+
+#include "drivers/store/spec_codec.hpp"
+#include "drivers/store/transaction.hpp"
+
+namespace troupe {
+
+// The stored run with the same id or key.
+std::optional<RunId> find_twin(Transaction& tx, const NewRun& run) {
+  const auto rows = tx.db.run(
+      "SELECT id FROM runs WHERE id = $1 "
+      "UNION ALL SELECT id FROM runs WHERE source = $2 AND dedup_key = $3",
+      run.id, run.origin.source, run.key);
+  return rows.empty() ? std::nullopt : std::optional(rows[0].first<RunId>());
+}
+
+void insert_run(Transaction& tx, const NewRun& run) {
+  const auto& [source, trigger, pattern, scheduled_for] = run.origin;
+  const auto& spec = run.spec;
+  tx.db.run(
+      "INSERT INTO runs (id, source, dedup_key, trigger_id, pattern, scheduled_for, driver, flow, "
+      "command, folder, worker_kind, workspace, max_attempts, state, ready_at, created_at) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, 'queued', $14, $14)",
+      run.id, source, run.key, trigger, pattern, scheduled_for, spec.driver, spec.flow,
+      spec.command ? std::optional(spec.command->text()) : std::nullopt, spec.folder, run.kind,
+      run.workspace, run.max_attempts, tx.now);
+  tx.db.run("INSERT INTO run_specs VALUES ($1, $2)", run.id, encode_spec(spec));
+  tx.count(RunState::queued, 1);
+  tx.journal({.kind = EventKind::submitted, .run = run.id, .state = RunState::queued});
+}
+
+Result<std::vector<Submitted>> perform(Transaction& tx, const SubmitRuns& request) {
+  std::vector<Submitted> answers;
+  answers.reserve(request.runs.size());
+  for (const auto& run : request.runs) {
+    const auto twin = find_twin(tx, run);
+    if (!twin) {
+      insert_run(tx, run);
+    }
+    const auto id = twin.value_or(run.id);
+    answers.push_back({.run = load_run(tx, id), .replayed = id != run.id});
+  }
+  return answers;
+}
+
+Result<RunRecord> perform(Transaction& tx, const CancelRun& request) {
+  auto run = find_run(tx, request.run);
+  if (!run || run->state == RunState::cancelled) {
+    return run;
+  }
+  if (has_ended(run->state)) {
+    return fail(Fault::conflict,
+                fmt::format("run {} has already ended as {}", run->id.text, name_of(run->state)));
+  }
+  const AttemptId latest{run->id, static_cast<int>(run->attempts.size())};
+  const Verdict cancelled{RunState::cancelled, Reason::cancelled};
+  if (run->state == RunState::running) {
+    tx.db.run("UPDATE runs SET cancel_requested = 1 WHERE id = $1", run->id);
+    tx.journal({.kind = EventKind::cancel_requested, .run = run->id, .attempt = latest.number});
+  } else if (run->state == RunState::manual_required) {
+    const FinishAttempt finish{latest, cancelled, Recorder::user, tx.now};
+    if (const auto finished = perform(tx, finish); !finished) {
+      return failure_of(finished);
+    }
+  } else {
+    tx.move_run(run->id, run->state, RunState::cancelled, cancelled);
+  }
+  return load_run(tx, run->id);
+}
+
+Result<RunRecord> perform(Transaction& tx, const RetryRun& request) {
+  auto run = find_run(tx, request.run);
+  if (!run) {
+    return run;
+  }
+  if (!has_ended(run->state) || run->state == RunState::completed) {
+    return fail(Fault::conflict,
+                fmt::format("run {} is {}; only a run that ended without success can be retried",
+                            run->id.text, name_of(run->state)));
+  }
+  tx.move_run(run->id, run->state, RunState::queued);
+  tx.db.run(
+      "UPDATE runs SET earlier_attempts = attempts, cancel_requested = 0, ready_at = $2 "
+      "WHERE id = $1",
+      run->id, tx.now);
+  tx.journal({.kind = EventKind::requeued, .run = run->id, .state = RunState::queued});
+  return load_run(tx, run->id);
+}
+
+}  // namespace troupe

@@ -1,0 +1,54 @@
+// How far each cron rule has come.
+
+#include "drivers/store/transaction.hpp"
+
+namespace troupe {
+
+Result<SyncSchedules::Reply> perform(Transaction& tx, const SyncSchedules& request) {
+  SyncSchedules::Reply cursors;
+  for (const auto& row : tx.db.run("SELECT rule, schedule, seen_until FROM schedules")) {
+    std::string rule;
+    std::string schedule;
+    Instant seen_until;
+    row.read(rule, schedule, seen_until);
+    const auto wanted = request.schedules.find(rule);
+    if (wanted != request.schedules.end() && wanted->second == schedule) {
+      cursors[rule] = seen_until;
+    } else {
+      tx.db.run("DELETE FROM schedules WHERE rule = $1", rule);
+    }
+  }
+  for (const auto& [rule, schedule] : request.schedules) {
+    if (cursors.emplace(rule, tx.now).second) {
+      tx.db.run("INSERT INTO schedules VALUES ($1, $2, $3)", rule, schedule, tx.now);
+    }
+  }
+  return cursors;
+}
+
+Result<Done> perform(Transaction& tx, const FireTick& request) {
+  // The cursor follows a clock that was set back. It is the run's key that keeps a tick single.
+  const bool repeated =
+      tx.db
+          .run(
+              "UPDATE schedules SET seen_until = $2 WHERE rule = $1 AND seen_until <> $2 "
+              "RETURNING 1",
+              request.rule, request.tick)
+          .empty();
+  if (repeated || find_twin(tx, request.run)) {
+    return Done{};
+  }
+  const auto open = tx.db.run(
+      "SELECT id FROM runs WHERE trigger_id = $1 AND ended_at IS NULL LIMIT 1", request.rule);
+  if (open.empty()) {
+    insert_run(tx, request.run);
+  } else {
+    tx.journal({.kind = EventKind::tick_skipped,
+                .run = open[0].first<RunId>(),
+                .message = "the tick of " + format_instant(request.tick) +
+                           " was skipped, since it would overlap this run"});
+  }
+  return Done{};
+}
+
+}  // namespace troupe

@@ -1,0 +1,148 @@
+#include "drivers/store/schema.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+namespace troupe::sql {
+namespace {
+
+// Times are milliseconds since 1970. States, reasons and kinds are stored by their public names.
+constexpr const char* first_schema = R"(
+CREATE TABLE node_state (schema_version INTEGER NOT NULL, paused INTEGER NOT NULL);
+INSERT INTO node_state VALUES (0, 0);
+
+CREATE TABLE runs (
+  seq              INTEGER PRIMARY KEY,
+  id               TEXT NOT NULL UNIQUE,
+  source           TEXT NOT NULL,
+  dedup_key        TEXT,
+  trigger_id       TEXT,
+  pattern          TEXT,
+  scheduled_for    BIGINT,
+  driver           TEXT NOT NULL,
+  flow             TEXT,
+  command          TEXT,
+  folder           TEXT,
+  worker_kind      TEXT NOT NULL,
+  workspace        TEXT NOT NULL,               -- '' where the run holds none
+  max_attempts     INTEGER NOT NULL,
+  state            TEXT NOT NULL,
+  reason           TEXT,
+  message          TEXT,
+  exit_code        INTEGER,
+  signal           INTEGER,
+  attempts         INTEGER NOT NULL DEFAULT 0,
+  earlier_attempts INTEGER NOT NULL DEFAULT 0,  -- those before the last retry by hand
+  cancel_requested INTEGER NOT NULL DEFAULT 0,
+  retrying         INTEGER NOT NULL DEFAULT 0,  -- queued between two attempts, until ready_at
+  ready_at         BIGINT NOT NULL,
+  created_at       BIGINT NOT NULL,
+  ended_at         BIGINT
+);
+CREATE UNIQUE INDEX runs_by_key ON runs (source, dedup_key) WHERE dedup_key IS NOT NULL;
+CREATE INDEX runs_by_state ON runs (state, seq);
+CREATE INDEX runs_by_end ON runs (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX runs_open_by_trigger ON runs (trigger_id)
+  WHERE trigger_id IS NOT NULL AND ended_at IS NULL;
+CREATE INDEX queue_by_folder ON runs (workspace, retrying DESC, ready_at, seq)
+  WHERE state = 'queued' AND workspace <> '';
+CREATE INDEX queue_without_folder ON runs (worker_kind, ready_at, seq)
+  WHERE state = 'queued' AND workspace = '';
+
+-- Apart from the run, so that a change of state does not rewrite a long task.
+CREATE TABLE run_specs (
+  run_id TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+  spec   TEXT NOT NULL
+);
+
+CREATE TABLE run_counts (state TEXT PRIMARY KEY, total BIGINT NOT NULL);
+
+CREATE TABLE attempts (
+  run_id             TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+  number             INTEGER NOT NULL,
+  node               TEXT NOT NULL,
+  boot_id            TEXT NOT NULL,
+  state              TEXT NOT NULL,
+  reason             TEXT,
+  message            TEXT,
+  exit_code          INTEGER,
+  signal             INTEGER,
+  pid                INTEGER,
+  keeper_pid         INTEGER,
+  turns              BIGINT NOT NULL DEFAULT 0,
+  input_tokens       BIGINT NOT NULL DEFAULT 0,
+  output_tokens      BIGINT NOT NULL DEFAULT 0,
+  cache_read_tokens  BIGINT NOT NULL DEFAULT 0,
+  cache_write_tokens BIGINT NOT NULL DEFAULT 0,
+  cost_usd           DOUBLE PRECISION,
+  started_at         BIGINT NOT NULL,
+  ended_at           BIGINT,
+  PRIMARY KEY (run_id, number)
+);
+
+CREATE TABLE journal (
+  seq         INTEGER PRIMARY KEY,
+  at          BIGINT NOT NULL,
+  kind        TEXT NOT NULL,
+  run_id      TEXT REFERENCES runs (id) ON DELETE CASCADE,
+  attempt     INTEGER,
+  state       TEXT,
+  reason      TEXT,
+  message     TEXT NOT NULL,
+  recorded_by TEXT
+);
+CREATE INDEX journal_by_run ON journal (run_id, seq);
+
+CREATE TABLE schedules (rule TEXT PRIMARY KEY, schedule TEXT NOT NULL, seen_until BIGINT NOT NULL);
+
+-- Attempts that have been pruned, and whose folders may still exist.
+CREATE TABLE stale_folders (
+  run_id TEXT NOT NULL,
+  number INTEGER NOT NULL,
+  PRIMARY KEY (run_id, number)
+);
+)";
+
+// Entry N takes version N to N + 1. One that has been released never changes.
+constexpr std::array migrations{first_schema};
+constexpr int current_version = migrations.size();
+
+int known_version(Database& db) {
+  const int version = db.schema_version();
+  if (version > current_version) {
+    throw Error(Fault::conflict,
+                fmt::format("the store has schema {}, and this Troupe knows only up to {}; use "
+                            "the newer Troupe that wrote it",
+                            version, current_version));
+  }
+  return version;
+}
+
+}  // namespace
+
+void migrate(Database& db) {
+  const int version = known_version(db);
+  if (version == current_version) {
+    return;
+  }
+  db.run("BEGIN");
+  for (const char* script : std::span(migrations).subspan(static_cast<std::size_t>(version))) {
+    db.run_script(script);
+  }
+  db.run("UPDATE node_state SET schema_version = $1", current_version);
+  db.run("COMMIT");
+}
+
+void require_current_schema(Database& db) {
+  const int version = known_version(db);
+  if (version == 0) {
+    throw Error(Fault::not_found, "no run has been stored yet");
+  }
+  if (version < current_version) {
+    throw Error(Fault::conflict,
+                "the store has an older schema; start `troupe node` to upgrade it");
+  }
+}
+
+}  // namespace troupe::sql

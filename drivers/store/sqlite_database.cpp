@@ -1,0 +1,137 @@
+#include "drivers/store/sqlite_database.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <system_error>
+
+#include <sqlite3.h>
+
+namespace troupe::sql {
+namespace {
+
+constexpr int busy_timeout_ms = 5000;
+
+using Connection = std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)>;
+using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
+
+int bind(sqlite3_stmt* statement, int index, const Value& value) {
+  if (const auto* number = std::get_if<std::int64_t>(&value)) {
+    return sqlite3_bind_int64(statement, index, *number);
+  }
+  if (const auto* real = std::get_if<double>(&value)) {
+    return sqlite3_bind_double(statement, index, *real);
+  }
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    return sqlite3_bind_text64(statement, index, text->data(), text->size(), nullptr, SQLITE_UTF8);
+  }
+  return sqlite3_bind_null(statement, index);
+}
+
+Value column_value(sqlite3_stmt* statement, int column) {
+  switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_NULL: return {};
+    case SQLITE_INTEGER: return std::int64_t{sqlite3_column_int64(statement, column)};
+    case SQLITE_FLOAT: return sqlite3_column_double(statement, column);
+    default: break;
+  }
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement, column));
+  return std::string(bytes, bytes + sqlite3_column_bytes(statement, column));
+}
+
+class SqliteDatabase final : public Database {
+ public:
+  SqliteDatabase(std::filesystem::path file, Access access) : file_(std::move(file)) {
+    const bool writes = access == Access::read_write;
+    const int mode = writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    sqlite3* raw = nullptr;
+    const int opened = sqlite3_open_v2(file_.c_str(), &raw, mode | SQLITE_OPEN_NOMUTEX, nullptr);
+    connection_.reset(raw);
+    check(opened);
+    sqlite3_busy_timeout(raw, busy_timeout_ms);
+    // Readers need the WAL's files, and cannot make them on a full or read-only disk.
+    int keep = 1;
+    sqlite3_file_control(raw, "main", SQLITE_FCNTL_PERSIST_WAL, &keep);
+    if (writes) {
+      // SQLite falls back to reading without a word.
+      if (sqlite3_db_readonly(raw, "main") == 1) {
+        throw Error(Fault::storage, "cannot write " + file_.string() + ": it is read-only");
+      }
+      run_script(
+          "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+          "PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY");
+    }
+  }
+
+  void run_script(const std::string& statements) override {
+    check(sqlite3_exec(connection_.get(), statements.c_str(), nullptr, nullptr, nullptr));
+  }
+
+  void roll_back() noexcept override {
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+  }
+
+  int schema_version() override {
+    const bool empty = run("SELECT 1 FROM sqlite_master WHERE name = 'node_state'").empty();
+    return empty ? 0 : run("SELECT schema_version FROM node_state").at(0).first<int>();
+  }
+
+ private:
+  Rows execute(std::string_view text, std::span<const Value> values) override {
+    sqlite3_stmt* statement = prepared(text);
+    const Statement reset_afterwards(statement, sqlite3_reset);
+    int index = 0;
+    for (const auto& value : values) {
+      check(bind(statement, ++index, value));
+    }
+    Rows rows;
+    int status = 0;
+    while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+      auto& row = rows.emplace_back();
+      for (int column = 0; column < sqlite3_column_count(statement); ++column) {
+        row.values.push_back(column_value(statement, column));
+      }
+    }
+    check(status);
+    return rows;
+  }
+
+  sqlite3_stmt* prepared(std::string_view text) {
+    if (const auto known = statements_.find(text); known != statements_.end()) {
+      return known->second.get();
+    }
+    // To SQLite $2 is a name, numbered by where it first stands. ?2 is the second parameter.
+    std::string numbered(text);
+    std::ranges::replace(numbered, '$', '?');
+    sqlite3_stmt* raw = nullptr;
+    check(sqlite3_prepare_v3(connection_.get(), numbered.c_str(), -1, SQLITE_PREPARE_PERSISTENT,
+                             &raw, nullptr));
+    statements_.emplace(text, Statement(raw, sqlite3_finalize));
+    return raw;
+  }
+
+  void check(int status) const {
+    if (status == SQLITE_OK || status == SQLITE_DONE) {
+      return;
+    }
+    auto message = "cannot use " + file_.string() + ": " + sqlite3_errmsg(connection_.get());
+    if (status == SQLITE_IOERR || status == SQLITE_CANTOPEN) {
+      const int cause = sqlite3_system_errno(connection_.get());
+      message += cause == 0 ? "" : " (" + std::generic_category().message(cause) + ')';
+    }
+    const bool ours = status == SQLITE_ERROR || status == SQLITE_CONSTRAINT;
+    throw Error(ours ? Fault::internal : Fault::storage, message);
+  }
+
+  std::filesystem::path file_;
+  Connection connection_{nullptr, sqlite3_close_v2};
+  std::map<std::string, Statement, std::less<>> statements_;
+};
+
+}  // namespace
+
+std::unique_ptr<Database> open_sqlite(const std::filesystem::path& file, Access access) {
+  return std::make_unique<SqliteDatabase>(file, access);
+}
+
+}  // namespace troupe::sql

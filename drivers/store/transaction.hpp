@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "drivers/store/database.hpp"
+#include "messages/store_requests.hpp"
+
+namespace troupe {
+
+// An open transaction, and what it has added to the journal.
+struct Transaction {
+  sql::Database& db;
+  Instant now;
+  std::vector<Event> events;
+
+  void journal(Event event);
+
+  // The one place where a stored run changes state. A verdict ends it.
+  void move_run(const RunId& run, RunState from, RunState to,
+                const std::optional<Verdict>& verdict = std::nullopt);
+
+  void count(RunState state, int change);
+};
+
+// One function for each request. One that returns a failure has written nothing.
+
+// history.cpp
+Result<RunHistory> perform(Transaction& tx, const FindRun& request);
+Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request);
+Result<Census> perform(Transaction& tx, const CountRuns& request);
+Result<RunRecord> find_run(Transaction& tx, const RunPrefix& prefix);
+RunRecord load_run(Transaction& tx, const RunId& id);
+
+// runs.cpp
+Result<std::vector<Submitted>> perform(Transaction& tx, const SubmitRuns& request);
+Result<RunRecord> perform(Transaction& tx, const CancelRun& request);
+Result<RunRecord> perform(Transaction& tx, const RetryRun& request);
+std::optional<RunId> find_twin(Transaction& tx, const NewRun& run);
+void insert_run(Transaction& tx, const NewRun& run);
+
+// queue.cpp
+Result<Census> perform(Transaction& tx, const SetPaused& request);
+Result<QueueView> perform(Transaction& tx, const ReadQueue& request);
+Result<Done> perform(Transaction& tx, const ClaimRuns& request);
+
+// attempts.cpp
+Result<std::vector<AttemptId>> perform(Transaction& tx, const ListRunning& request);
+Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment& request);
+Result<Done> perform(Transaction& tx, const NoteStarted& request);
+Result<Done> perform(Transaction& tx, const NoteManualRequired& request);
+Result<Done> perform(Transaction& tx, const FinishAttempt& request);
+std::vector<AttemptId> attempt_ids(const sql::Rows& rows);
+
+// schedules.cpp
+Result<SyncSchedules::Reply> perform(Transaction& tx, const SyncSchedules& request);
+Result<Done> perform(Transaction& tx, const FireTick& request);
+
+// retention.cpp
+Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request);
+
+}  // namespace troupe

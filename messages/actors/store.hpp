@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "messages/actors/basics.hpp"
+#include "messages/store_requests.hpp"
+
+namespace troupe {
+
+// From the store to itself: commit what has gathered.
+struct Flush {};
+
+// From the store after a commit, to the actors that act on changes.
+struct Committed {
+  std::vector<Event> events;
+};
+
+using StoreActor =
+    Inspectable::extend<Answers<SubmitRuns>, Answers<FindRun>, Answers<ListRuns>,
+                        Answers<CountRuns>, Answers<SetPaused>, Answers<CancelRun>,
+                        Answers<RetryRun>, Answers<ReadQueue>, Answers<ClaimRuns>,
+                        Answers<ListRunning>, Answers<LoadAssignment>, Answers<NoteStarted>,
+                        Answers<NoteManualRequired>, Answers<FinishAttempt>, Answers<SyncSchedules>,
+                        Answers<FireTick>, Answers<PruneRuns>, caf::reacts_to<Flush>>;
+
+}  // namespace troupe

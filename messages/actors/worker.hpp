@@ -1,0 +1,31 @@
+#pragma once
+
+#include "messages/actors/basics.hpp"
+#include "messages/actors/store.hpp"
+#include "messages/sighting.hpp"
+
+namespace troupe {
+
+// The runtime has looked at the attempt.
+struct Sighted {
+  Result<Sighting> sighting;
+};
+
+struct KeeperGone {};
+
+// The run's cancellation is stored. Stop its worker.
+struct StopWorker {};
+
+using WorkerSessionActor = Inspectable::extend<caf::reacts_to<Sighted>, caf::reacts_to<KeeperGone>,
+                                               caf::reacts_to<StopWorker>, caf::reacts_to<Wake>>;
+
+// A session found that its worker was lost. Only its supervisor records that.
+struct RecordLoss {
+  using Reply = Done;
+  FinishAttempt finish;
+};
+
+using WorkerSupervisorActor =
+    Inspectable::extend<caf::reacts_to<Committed>, Answers<RecordLoss>, caf::reacts_to<Wake>>;
+
+}  // namespace troupe

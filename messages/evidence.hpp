@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "messages/names.hpp"
+#include "messages/outcome.hpp"
+#include "messages/time.hpp"
+
+// What an attempt leaves behind, from which its verdict is drawn.
+namespace troupe {
+
+enum class WorkerKind : std::uint8_t {
+  manual,    // A person does the work.
+  plain,     // Its exit code is its verdict.
+  detached,  // A launcher, which returns while its worker goes on.
+  agent,     // Runs under the runner, which reads its verdict from its events.
+};
+
+constexpr auto names(WorkerKind /*tag*/) {
+  using enum WorkerKind;
+  return name_table<WorkerKind>(
+      {{manual, "manual"}, {plain, "plain"}, {detached, "detached"}, {agent, "agent"}});
+}
+
+enum class StopCause : std::uint8_t {
+  cancel,
+  timeout,
+  silence,
+  interrupted,  // Someone other than Troupe told the keeper to end.
+};
+
+constexpr auto names(StopCause /*tag*/) {
+  using enum StopCause;
+  return name_table<StopCause>({{cancel, "cancel"},
+                                {timeout, "timeout"},
+                                {silence, "silence"},
+                                {interrupted, "interrupted"}});
+}
+
+struct Pids {
+  int worker = 0;
+  int keeper = 0;
+};
+
+// What the runner has told the keeper so far.
+struct AgentReport {
+  Usage usage;
+  std::optional<Reason> result;
+  std::string message;
+  std::optional<int> signal;  // What killed the agent before it had a result.
+};
+
+struct WorkerEnd {
+  Instant at;
+  std::optional<Refusal> refusal;  // The worker was never started.
+  std::optional<StopCause> stopped;
+  std::optional<int> exit_code;
+  std::optional<int> signal;
+  bool left_running = false;  // Descendants outlived the worker, and had to be killed.
+  bool output_lost = false;   // The logs could not be written in full.
+};
+
+// The content of process.json. That it exists means that the worker may have started.
+struct KeeperRecord {
+  WorkerKind kind = WorkerKind::plain;
+  Pids pids;
+  AgentReport agent;
+  std::optional<WorkerEnd> end;
+};
+
+// The worker's own word on how it ended. It has at least one of the two.
+struct ExitMarker {
+  std::optional<int> exit_code;
+  std::optional<std::string> status;
+};
+
+struct Evidence {
+  KeeperRecord record;  // Without an end where the keeper was lost.
+  std::optional<ExitMarker> marker;
+  bool rebooted = false;  // Since the attempt was claimed.
+};
+
+}  // namespace troupe

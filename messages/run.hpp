@@ -1,0 +1,148 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/evidence.hpp"
+#include "messages/ids.hpp"
+#include "messages/outcome.hpp"
+#include "messages/run_spec.hpp"
+
+namespace troupe {
+
+enum class Source : std::uint8_t { manual, cron };
+
+constexpr auto names(Source /*tag*/) {
+  return name_table<Source>({{Source::manual, "manual"}, {Source::cron, "cron"}});
+}
+
+// What started a run.
+struct Origin {
+  Source source = Source::manual;
+  std::optional<std::string> trigger;
+  std::optional<std::string> pattern;
+  std::optional<Instant> scheduled_for;
+};
+
+// A run on its way into the store.
+struct NewRun {
+  RunId id;
+  std::optional<std::string> key;  // Unique among the runs of one source.
+  Origin origin;
+  RunSpec spec;
+  WorkerKind kind = WorkerKind::plain;
+  std::filesystem::path workspace;  // The real path that it holds, or empty if it holds none.
+  int max_attempts = 1;
+};
+
+// One attempt, as its worker session needs to know it.
+struct Assignment {
+  AttemptId attempt;
+  Origin origin;
+  RunSpec spec;
+  WorkerKind kind = WorkerKind::plain;
+  std::string boot_id;  // At the claim.
+  int tries = 1;        // Attempts since the run was submitted or retried by hand, with this one.
+  int max_attempts = 1;
+  bool began = false;  // A keeper has been seen, so none may be started again.
+  bool cancel_requested = false;
+  bool spent = false;  // An earlier attempt called a model.
+};
+
+struct AttemptRecord {
+  int number = 0;
+  RunState state = RunState::running;
+  std::optional<Verdict> verdict;
+  std::string node;
+  std::optional<Pids> pids;
+  Usage usage;
+  Instant started_at;
+  std::optional<Instant> ended_at;
+};
+
+struct RunRecord {
+  RunId id;
+  std::optional<std::string> key;
+  Origin origin;
+  std::string driver;
+  std::optional<std::string> flow;
+  std::optional<std::string> command;
+  std::optional<std::string> folder;
+  RunState state = RunState::queued;
+  std::optional<Verdict> verdict;
+  Instant created_at;
+  std::optional<Instant> retry_at;
+  std::optional<Instant> ended_at;
+  std::vector<AttemptRecord> attempts;
+};
+
+enum class EventKind : std::uint8_t {
+  submitted,
+  claimed,
+  started,
+  adopted,
+  manual_required,
+  cancel_requested,
+  attempt_ended,
+  retry_scheduled,
+  ended,
+  requeued,
+  tick_skipped,
+  paused,
+  resumed,
+};
+
+constexpr auto names(EventKind /*tag*/) {
+  using enum EventKind;
+  return name_table<EventKind>({{submitted, "submitted"},
+                                {claimed, "claimed"},
+                                {started, "started"},
+                                {adopted, "adopted"},
+                                {manual_required, "manual-required"},
+                                {cancel_requested, "cancel-requested"},
+                                {attempt_ended, "attempt-ended"},
+                                {retry_scheduled, "retry-scheduled"},
+                                {ended, "ended"},
+                                {requeued, "requeued"},
+                                {tick_skipped, "tick-skipped"},
+                                {paused, "paused"},
+                                {resumed, "resumed"}});
+}
+
+// Who recorded the end of an attempt.
+enum class Recorder : std::uint8_t { worker_session, worker_supervisor, user };
+
+constexpr auto names(Recorder /*tag*/) {
+  using enum Recorder;
+  return name_table<Recorder>({{worker_session, "worker-session"},
+                               {worker_supervisor, "worker-supervisor"},
+                               {user, "user"}});
+}
+
+// A row of the journal.
+struct Event {
+  EventKind kind = EventKind::submitted;
+  std::optional<RunId> run;
+  std::optional<int> attempt;
+  std::optional<RunState> state;
+  std::optional<Reason> reason;
+  std::string message;
+  std::optional<Recorder> by;
+  Instant at;
+};
+
+struct RunHistory {
+  RunRecord run;
+  std::vector<Event> timeline;
+};
+
+struct Census {
+  bool paused = false;
+  std::map<RunState, std::int64_t> runs;  // Has every state.
+};
+
+}  // namespace troupe

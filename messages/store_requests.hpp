@@ -1,0 +1,148 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/failure.hpp"
+#include "messages/run.hpp"
+
+// What can be asked of the store. Each request is atomic, and is answered after its commit. All
+// but RetryRun can be sent again when the answer went missing.
+namespace troupe {
+
+// A run's id, or the start of one.
+struct RunPrefix {
+  std::string text;
+};
+
+struct Submitted {
+  RunRecord run;
+  bool replayed = false;  // Its key was known, and this is the earlier run.
+};
+
+struct SubmitRuns {
+  using Reply = std::vector<Submitted>;
+  std::vector<NewRun> runs;
+};
+
+struct FindRun {
+  using Reply = RunHistory;
+  RunPrefix run;
+};
+
+struct ListRuns {
+  using Reply = std::vector<RunRecord>;  // Newest first.
+  std::optional<RunState> state;
+  int limit = 50;
+};
+
+struct CountRuns {
+  using Reply = Census;
+};
+
+struct SetPaused {
+  using Reply = Census;
+  bool paused = false;
+};
+
+// Ends a run that has no worker. For one that has, notes the wish for its session.
+struct CancelRun {
+  using Reply = RunRecord;
+  RunPrefix run;
+};
+
+// Queues a run that has ended for a new round of attempts.
+struct RetryRun {
+  using Reply = RunRecord;
+  RunPrefix run;
+};
+
+struct Candidate {
+  RunId id;
+  std::filesystem::path workspace;
+  bool needs_slot = true;
+  std::optional<Instant> retry_at;  // Between two attempts, a run keeps its workspace.
+};
+
+struct QueueView {
+  bool paused = false;
+  int running = 0;
+  std::vector<std::filesystem::path> busy;  // Workspaces with a running attempt.
+  std::vector<Candidate> candidates;        // Oldest first.
+};
+
+// The head of the queue: all that could start next with this many slots.
+struct ReadQueue {
+  using Reply = QueueView;
+  int slots = 0;
+};
+
+// Opens an attempt for each of these runs that is still queued, and for which there is a slot.
+struct ClaimRuns {
+  using Reply = Done;
+  std::vector<RunId> runs;
+  int slots = 0;
+  std::string node;
+  std::string boot_id;
+};
+
+struct ListRunning {
+  using Reply = std::vector<AttemptId>;
+};
+
+struct LoadAssignment {
+  using Reply = std::optional<Assignment>;  // None once the attempt no longer runs.
+  AttemptId attempt;
+};
+
+struct NoteStarted {
+  using Reply = Done;
+  AttemptId attempt;
+  Pids pids;
+  bool adopted = false;
+};
+
+struct NoteManualRequired {
+  using Reply = Done;
+  AttemptId attempt;
+};
+
+// Only the first verdict of an attempt counts.
+struct FinishAttempt {
+  using Reply = Done;
+  AttemptId attempt;
+  Verdict verdict;
+  Recorder by = Recorder::worker_session;
+  Instant ended_at;
+  std::optional<Instant> retry_at;
+  std::optional<Pids> pids;
+  Usage usage;
+};
+
+// Makes these the known cron rules. One that is new, or whose schedule changed, starts from now.
+struct SyncSchedules {
+  using Reply = std::map<std::string, Instant>;  // For each rule, how far its ticks are dealt with.
+  std::map<std::string, std::string> schedules;
+};
+
+// Stores the run of a cron tick, unless the tick is known or the rule's last run is still open.
+struct FireTick {
+  using Reply = Done;
+  std::string rule;
+  Instant tick;
+  NewRun run;
+};
+
+// Deletes a batch of runs that ended long ago. Their attempts are remembered until a later request
+// reports their folders as removed, so that a crash leaves no folder behind.
+struct PruneRuns {
+  using Reply = std::vector<AttemptId>;  // Folders to remove.
+  Instant ended_before;
+  std::vector<AttemptId> removed;
+};
+
+}  // namespace troupe
