@@ -1,0 +1,23 @@
+# Rules are plain functions. They include no CAF header, so they build and test quickly.
+add_library(troupe_rules STATIC
+  dispatcher/admission.cpp
+  dispatcher/new_run.cpp
+  supervisor/restart_policy.cpp
+  triggers/cron_times.cpp
+  worker/verdicts.cpp)
+target_link_libraries(troupe_rules PUBLIC troupe_config)
+
+add_library(troupe_actors STATIC
+  actor.cpp
+  dispatcher/dispatcher.cpp
+  inspector/inspector.cpp
+  janitor/janitor.cpp
+  node_context.cpp
+  store/journal_log.cpp
+  store/store_actor.cpp
+  supervisor/node_tree.cpp
+  supervisor/supervisor.cpp
+  triggers/cron_trigger.cpp
+  worker/worker_session.cpp
+  worker/worker_supervisor.cpp)
+target_link_libraries(troupe_actors PUBLIC troupe_rules troupe_drivers CAF::core)

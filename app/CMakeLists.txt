@@ -1,0 +1,30 @@
+add_executable(troupe
+  api/client.cpp
+  api/node_handlers.cpp
+  api/routes.cpp
+  api/run_filter.cpp
+  api/run_handlers.cpp
+  cli/config_commands.cpp
+  cli/control_commands.cpp
+  cli/driver_commands.cpp
+  cli/history.cpp
+  cli/history_commands.cpp
+  cli/invocation.cpp
+  cli/logs_command.cpp
+  cli/node_commands.cpp
+  cli/on_demand.cpp
+  cli/output.cpp
+  cli/run_command.cpp
+  main.cpp
+  node/node.cpp
+  node/serve.cpp
+  node/state_folder.cpp
+  views/run_json.cpp
+  views/run_text.cpp
+  views/table.cpp)
+target_link_libraries(troupe PRIVATE troupe_actors CLI11::CLI11)
+set_source_files_properties(main.cpp PROPERTIES
+  COMPILE_DEFINITIONS "TROUPE_VERSION=\"${PROJECT_VERSION}\"")
+set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+add_custom_target(troupe_programs DEPENDS troupe troupe-keeper troupe-runner troupe-test-worker)

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include <caf/typed_event_based_actor.hpp>
+
+#include "actors/node_context.hpp"
+
+namespace troupe {
+
+constexpr Duration request_deadline = std::chrono::seconds(30);
+
+// How long an actor waits before it repeats a request that failed.
+Duration delay_after(const Failure& failure);
+
+Failure unanswered(const caf::error& error);
+
+// An actor's exit reason for an exception, and the text of any exit reason.
+caf::error crash_reason(const std::exception_ptr& exception);
+std::string describe(const caf::error& exit_reason);
+
+// `troupe actors kill` is an exercise, and does not count against any limit on crashes.
+bool was_killed(const caf::error& exit_reason);
+
+template <class Request>
+using OnReply = std::function<void(Result<typename Request::Reply>)>;
+
+// Sends a request. A deadline that passes and a receiver that is gone arrive as failures too.
+template <class Self, class Handle, class Request>
+void ask(Self* self, const Handle& receiver, Request request, OnReply<Request> then) {
+  self->request(receiver, request_deadline, std::move(request))
+      .then([then](Result<typename Request::Reply>& reply) { then(std::move(reply)); },
+            [then](const caf::error& error) { then(tl::unexpected(unanswered(error))); });
+}
+
+// What all of Troupe's actors have in common.
+template <class Handle>
+class Actor : public Handle::base {
+ public:
+  Actor(caf::actor_config& config, NodeContext* node)
+      : Handle::base(config), node_(*node), born_(this->clock().now()) {
+    this->set_exception_handler(
+        [](const std::exception_ptr& exception) { return crash_reason(exception); });
+  }
+
+  caf::invoke_message_result consume(caf::mailbox_element& message) override {
+    ++handled_;
+    return Handle::base::consume(message);
+  }
+
+ protected:
+  [[nodiscard]] NodeContext& node_context() const { return node_; }
+
+  Result<ActorStatus> status(std::string detail, std::vector<ChildInfo> children = {}) {
+    return ActorStatus{.mailbox = this->mailbox().size(),
+                       .handled = handled_,
+                       .uptime = std::chrono::floor<Duration>(this->clock().now() - born_),
+                       .detail = std::move(detail),
+                       .children = std::move(children)};
+  }
+
+  template <class Request>
+  void ask_store(Request request, OnReply<Request> then) {
+    ask(this, node_.store.get(), std::move(request), std::move(then));
+  }
+
+  // An actor has one timer, and setting it again outdates the Wake that is on its way.
+  void wake_after(Duration delay) { this->delayed_send(this, delay, Wake{++timer_}); }
+  [[nodiscard]] bool is_due(Wake wake) const { return wake.timer == timer_; }
+
+ private:
+  NodeContext& node_;
+  caf::actor_clock::time_point born_;
+  std::uint64_t handled_ = 0;
+  std::uint64_t timer_ = 0;
+};
+
+}  // namespace troupe

@@ -1,0 +1,23 @@
+#include "actors/node_context.hpp"
+
+#include <caf/send.hpp>
+
+namespace troupe {
+
+void NodeContext::announce_config() const {
+  caf::anon_send(dispatcher.get(), Reconfigured{});
+  caf::anon_send(cron.get(), Reconfigured{});
+  caf::anon_send(janitor.get(), Reconfigured{});
+}
+
+void NodeContext::forget_actors() {
+  root.set({});
+  store.set({});
+  dispatcher.set({});
+  workers.set({});
+  cron.set({});
+  janitor.set({});
+  inspector.set({});
+}
+
+}  // namespace troupe

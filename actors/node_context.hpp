@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "config/config.hpp"
+#include "drivers/runtime/runtime.hpp"
+#include "messages/actors/cron_trigger.hpp"
+#include "messages/actors/dispatcher.hpp"
+#include "messages/actors/inspector.hpp"
+#include "messages/actors/janitor.hpp"
+#include "messages/actors/store.hpp"
+#include "messages/actors/worker.hpp"
+
+namespace troupe {
+
+// A value that any thread may read or replace.
+template <class T>
+class Slot {
+ public:
+  [[nodiscard]] T get() const {
+    const std::scoped_lock lock(mutex_);
+    return value_;
+  }
+
+  void set(T value) {
+    const std::scoped_lock lock(mutex_);
+    std::swap(value_, value);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  T value_;
+};
+
+// What a node's actors share. It outlives them all.
+struct NodeContext {
+  std::string name;
+  std::string boot_id;
+  std::function<Instant()> now = wall_time;
+  Instant started_at;
+  Runtime* runtime = nullptr;
+  bool fires_triggers = true;
+  std::atomic<bool> starts_runs = true;
+  Slot<std::shared_ptr<const Config>> config;
+
+  // A restarted actor has a new handle. Each puts its own here before it reads the store, so that
+  // whatever is committed later reaches it.
+  Slot<ChildInfo> root;
+  Slot<StoreActor> store;
+  Slot<DispatcherActor> dispatcher;
+  Slot<WorkerSupervisorActor> workers;
+  Slot<CronTriggerActor> cron;
+  Slot<JanitorActor> janitor;
+  Slot<InspectorActor> inspector;
+
+  // Tells the actors that `config` or `starts_runs` has changed.
+  void announce_config() const;
+
+  // To be called before the actor system ends, since no handle may outlive it.
+  void forget_actors();
+};
+
+}  // namespace troupe

@@ -1,0 +1,115 @@
+#include "actors/store/store_actor.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "actors/store/journal_log.hpp"
+
+namespace troupe {
+
+template <class Request>
+auto StoreWriter::batched() {
+  using Reply = Result<typename Request::Reply>;
+  return [this](Request& request) {
+    auto promise = make_response_promise<Reply>();
+    auto reply = std::make_shared<Reply>();
+    if (waiting_.empty()) {
+      send(this, Flush{});
+    }
+    waiting_.push_back(
+        {[reply, request = std::move(request)](Transaction& tx) { *reply = perform(tx, request); },
+         [reply, promise](const std::optional<Failure>& failure) mutable {
+           promise.deliver(failure ? Reply(tl::unexpected(*failure)) : std::move(*reply));
+         }});
+    return promise;
+  };
+}
+
+StoreActor::behavior_type StoreWriter::make_behavior() {
+  node_context().store.set(this);
+  return {
+      batched<SubmitRuns>(),
+      batched<FindRun>(),
+      batched<ListRuns>(),
+      batched<CountRuns>(),
+      batched<SetPaused>(),
+      batched<CancelRun>(),
+      batched<RetryRun>(),
+      batched<ReadQueue>(),
+      batched<ClaimRuns>(),
+      batched<ListRunning>(),
+      batched<LoadAssignment>(),
+      batched<NoteStarted>(),
+      batched<NoteManualRequired>(),
+      batched<FinishAttempt>(),
+      batched<SyncSchedules>(),
+      batched<FireTick>(),
+      batched<PruneRuns>(),
+      [this](Flush) { flush(); },
+      [this](GetStatus) {
+        return status(trouble_ ? trouble_->message : fmt::format("{} transactions", transactions_));
+      },
+  };
+}
+
+void StoreWriter::on_exit() {
+  for (const auto& job : std::exchange(waiting_, {})) {
+    job.answer(Failure{Fault::unavailable, "the store is restarting"});
+  }
+  store_.reset();
+}
+
+void StoreWriter::flush() { commit(std::exchange(waiting_, {})); }
+
+// When a batch fails its jobs go one by one, so that a write which cannot be stored fails alone.
+void StoreWriter::commit(std::span<const Job> jobs) {
+  auto events = transact(jobs);
+  if (events) {
+    publish(std::move(*events));
+    for (const auto& job : jobs) {
+      job.answer(std::nullopt);
+    }
+  } else if (jobs.size() == 1) {
+    complain(events.error());
+    jobs.front().answer(events.error());
+  } else {
+    for (const auto& job : jobs) {
+      commit({&job, 1});
+    }
+  }
+}
+
+Result<std::vector<Event>> StoreWriter::transact(std::span<const Job> jobs) {
+  if (!store_) {
+    auto opened = Store::open(node_context().config.get()->state, sql::Access::read_write);
+    if (!opened) {
+      return failure_of(opened);
+    }
+    store_ = std::move(*opened);
+  }
+  ++transactions_;
+  return store_->transact(node_context().now(), [&](Transaction& tx) {
+    for (const auto& job : jobs) {
+      job.perform(tx);
+    }
+  });
+}
+
+void StoreWriter::publish(std::vector<Event> events) {
+  if (events.empty()) {
+    return;
+  }
+  trouble_.reset();
+  const Committed committed{std::move(events)};
+  caf::anon_send(node_context().workers.get(), committed);
+  caf::anon_send(node_context().dispatcher.get(), committed);
+  log_events(committed.events);
+}
+
+void StoreWriter::complain(const Failure& failure) {
+  if (!trouble_ || trouble_->message != failure.message) {
+    spdlog::error("{}", failure.message);
+  }
+  trouble_ = failure;
+}
+
+}  // namespace troupe

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "actors/actor.hpp"
+#include "drivers/store/store.hpp"
+
+namespace troupe {
+
+// The only writer. Whatever is waiting is committed as one transaction, and answered afterwards.
+class StoreWriter final : public Actor<StoreActor> {
+ public:
+  using Actor::Actor;
+
+  behavior_type make_behavior() override;
+  void on_exit() override;
+
+ private:
+  struct Job {
+    std::function<void(Transaction&)> perform;
+    std::function<void(const std::optional<Failure>&)> answer;
+  };
+
+  template <class Request>
+  auto batched();
+  void flush();
+  void commit(std::span<const Job> jobs);
+  Result<std::vector<Event>> transact(std::span<const Job> jobs);
+  void publish(std::vector<Event> events);
+  void complain(const Failure& failure);
+
+  std::optional<Store> store_;
+  std::vector<Job> waiting_;
+  std::uint64_t transactions_ = 0;
+  std::optional<Failure> trouble_;  // Since the last change that was stored.
+};
+
+}  // namespace troupe

@@ -1,0 +1,40 @@
+#include "actors/supervisor/node_tree.hpp"
+
+#include "actors/dispatcher/dispatcher.hpp"
+#include "actors/inspector/inspector.hpp"
+#include "actors/janitor/janitor.hpp"
+#include "actors/store/store_actor.hpp"
+#include "actors/supervisor/supervisor.hpp"
+#include "actors/triggers/cron_trigger.hpp"
+#include "actors/worker/worker_supervisor.hpp"
+
+namespace troupe {
+namespace {
+
+template <class Class, caf::spawn_options Options = caf::no_spawn_options, class... Args>
+ChildSpec child(const char* name, const char* kind, NodeContext& node, const Args&... args) {
+  return {name, kind, [&node, args...](caf::actor_system& system) -> Inspectable {
+            return system.spawn<Class, Options>(&node, args...);
+          }};
+}
+
+}  // namespace
+
+SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, StoreThread thread) {
+  const std::vector<ChildSpec> triggers{child<CronTrigger>("cron-trigger", "cron-trigger", node)};
+  const std::vector<ChildSpec> children{
+      thread == StoreThread::own ? child<StoreWriter, caf::detached>("store", "store", node)
+                                 : child<StoreWriter>("store", "store", node),
+      child<Dispatcher>("dispatcher", "dispatcher", node),
+      child<WorkerSupervisor>("worker-supervisor", "supervisor", node),
+      child<Supervisor>("trigger-supervisor", "supervisor", node, triggers),
+      child<Janitor>("janitor", "janitor", node),
+      child<Inspector>("inspector", "inspector", node),
+  };
+  const auto before = node.root.get();
+  auto root = system.spawn<Supervisor>(&node, children);
+  node.root.set({"node-supervisor", "supervisor", before.handle ? before.restarts + 1 : 0, root});
+  return root;
+}
+
+}  // namespace troupe

@@ -1,0 +1,154 @@
+#include "actors/worker/verdicts.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace troupe {
+namespace {
+
+constexpr int final_failure = 2;
+constexpr Duration longest_backoff = std::chrono::hours(24);
+
+bool is_success(const ExitMarker& marker) {
+  return marker.exit_code.value_or(0) == 0 && marker.status.value_or("completed") == "completed";
+}
+
+std::string wording(const ExitMarker& marker) {
+  return marker.exit_code.value_or(0) != 0 || !marker.status
+             ? "exit code " + std::to_string(marker.exit_code.value_or(0))
+             : '"' + *marker.status + '"';
+}
+
+Verdict stopped(StopCause cause) {
+  if (cause == StopCause::timeout) {
+    return {RunState::timed_out, Reason::timeout, "it ran for longer than its `timeout`"};
+  }
+  if (cause == StopCause::silence) {
+    return {RunState::timed_out, Reason::silence,
+            "it gave no sign of life for longer than its `silence`"};
+  }
+  return {RunState::cancelled, Reason::cancelled};
+}
+
+Verdict agent_result(Reason reason, const std::string& message) {
+  const int code = agent_exit_code(reason);
+  // The runner gives these two only before the agent has been set to work.
+  const bool free = reason == Reason::command_unregistered || reason == Reason::config;
+  const auto unsuccessful = free ? RunState::refused : RunState::failed;
+  return {code == 0 ? RunState::completed : unsuccessful, reason, message, code};
+}
+
+Verdict lost(const Evidence& evidence, Reason reason, const std::string& how) {
+  if (evidence.record.kind == WorkerKind::agent) {
+    return {RunState::unknown_exit, reason, how + " before the agent had a result"};
+  }
+  if (!evidence.marker) {
+    return {RunState::unknown_exit, reason, how + ", and there is no exit marker"};
+  }
+  auto verdict = judge(*evidence.marker);
+  verdict.message = how + ", and " + verdict.message;
+  return verdict;
+}
+
+Verdict exited(const Evidence& evidence, const WorkerEnd& end, int code) {
+  const auto& marker = evidence.marker;
+  if (evidence.record.kind == WorkerKind::agent) {
+    return {RunState::failed, Reason::no_terminal_message, "the runner ended without a result", 1};
+  }
+  if (code != 0) {
+    return {RunState::failed, Reason::exit, "it exited with code " + std::to_string(code), code};
+  }
+  if (evidence.record.kind == WorkerKind::detached) {
+    return lost(evidence, Reason::no_marker, "the detached worker has ended");
+  }
+  if (!marker && end.left_running) {
+    return {RunState::unknown_exit, Reason::left_running,
+            "it exited with code 0 but left processes running, which were killed; if it only "
+            "launches the real worker, set `behavior.detached` in its driver",
+            code};
+  }
+  if (marker && !is_success(*marker)) {
+    return {RunState::failed, Reason::marker,
+            "it exited with code 0, but its exit marker says " + wording(*marker), code};
+  }
+  return {RunState::completed, Reason::exit, "", code};
+}
+
+bool is_retried(const Verdict& verdict, const RunSpec& spec) {
+  if (verdict.state == RunState::unknown_exit) {
+    return spec.retry_lost;
+  }
+  return verdict.state == RunState::failed && verdict.exit_code != 0 &&
+         verdict.exit_code != final_failure;
+}
+
+}  // namespace
+
+Verdict judge(const ExitMarker& marker) {
+  const bool success = is_success(marker);
+  return {success ? RunState::completed : RunState::failed, Reason::marker,
+          "its exit marker says " + wording(marker), success ? 0 : marker.exit_code};
+}
+
+Verdict judge(const Evidence& evidence) {
+  const auto& [kind, pids, agent, end] = evidence.record;
+  if (end && end->refusal) {
+    return {RunState::refused, end->refusal->reason, end->refusal->message};
+  }
+  if (end && end->stopped && end->stopped != StopCause::interrupted) {
+    auto verdict = stopped(*end->stopped);
+    verdict.exit_code = end->exit_code;
+    verdict.signal = end->signal;
+    return verdict;
+  }
+  if (agent.result) {
+    return agent_result(*agent.result, agent.message);
+  }
+  if (!end && evidence.rebooted) {
+    return lost(evidence, Reason::reboot, "the machine restarted");
+  }
+  if (!end || end->stopped) {
+    return lost(evidence, Reason::keeper_lost, "its keeper was killed");
+  }
+  if (const auto signal = agent.signal ? agent.signal : end->signal) {
+    auto verdict =
+        lost(evidence, Reason::signal, "it was killed by signal " + std::to_string(*signal));
+    verdict.signal = signal;
+    return verdict;
+  }
+  return exited(evidence, *end, end->exit_code.value_or(1));
+}
+
+std::optional<Instant> retry_time(const Verdict& verdict, const Assignment& job, Instant ended_at) {
+  if (job.tries >= job.max_attempts || !is_retried(verdict, job.spec)) {
+    return std::nullopt;
+  }
+  auto delay = job.spec.retry_delay;
+  for (int earlier = 1; earlier < job.tries && delay < longest_backoff; ++earlier) {
+    delay = std::min(delay * 2, longest_backoff);
+  }
+  return ended_at + delay;
+}
+
+FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant now) {
+  const auto& record = evidence.record;
+  FinishAttempt finish{.attempt = job.attempt,
+                       .verdict = judge(evidence),
+                       .ended_at = record.end ? record.end->at : now,
+                       .usage = record.agent.usage};
+  auto& verdict = finish.verdict;
+  finish.retry_at = retry_time(verdict, job, finish.ended_at);
+  if (verdict.state == RunState::refused && job.spent) {
+    verdict.state = RunState::failed;  // `refused` promises that the run cost nothing.
+  }
+  if (record.end && record.end->output_lost) {
+    verdict.message += verdict.message.empty() ? "" : "; ";
+    verdict.message += "part of its output could not be written to the logs";
+  }
+  if (record.pids.worker != 0) {
+    finish.pids = record.pids;
+  }
+  return finish;
+}
+
+}  // namespace troupe

@@ -1,0 +1,118 @@
+#include "actors/worker/worker_session.hpp"
+
+#include <stdexcept>
+
+#include <spdlog/spdlog.h>
+
+#include "actors/worker/verdicts.hpp"
+
+namespace troupe {
+
+using namespace std::chrono_literals;
+
+WorkerSession::WorkerSession(caf::actor_config& config, NodeContext* node, AttemptId attempt)
+    : Actor(config, node), attempt_(std::move(attempt)) {}
+
+WorkerSessionActor::behavior_type WorkerSession::make_behavior() {
+  load();
+  return {
+      [this](const Sighted& sighted) { on_sighted(sighted.sighting); },
+      [this](KeeperGone) { attend(); },
+      [this](StopWorker) { stop_worker(); },
+      [this](Wake) { load(); },
+      [this](GetStatus) { return status(detail_); },
+  };
+}
+
+void WorkerSession::load() {
+  ask_store(LoadAssignment{attempt_}, [this](Result<std::optional<Assignment>> loaded) {
+    if (!loaded) {
+      start_over(loaded.error());
+    } else if (auto& job = *loaded) {
+      // This session may have heard more since the store was read.
+      job->began = job->began || job_.began;
+      job->cancel_requested = job->cancel_requested || job_.cancel_requested;
+      job_ = std::move(*job);
+      attend();
+    } else {
+      quit();
+    }
+  });
+}
+
+void WorkerSession::attend() {
+  auto& node = node_context();
+  node.runtime->attend(job_, node.config.get(),
+                       [self = WorkerSessionActor(this)](Result<Sighting> sighting) {
+                         caf::anon_send(self, Sighted{std::move(sighting)});
+                       });
+}
+
+void WorkerSession::on_sighted(const Result<Sighting>& sighting) {
+  if (sighting) {
+    std::visit([this](const auto& seen) { act_on(seen); }, *sighting);
+  } else {
+    start_over(sighting.error());
+  }
+}
+
+void WorkerSession::act_on(const AtWork& work) {
+  job_.began = true;
+  detail_ = fmt::format("{}, pid {}", job_.spec.driver, work.pids.worker);
+  if (job_.cancel_requested) {
+    stop_worker();
+  }
+  const auto watch = [this] {
+    node_context().runtime->watch(
+        attempt_, [self = WorkerSessionActor(this)] { caf::anon_send(self, KeeperGone{}); });
+  };
+  if (announced_) {
+    watch();
+    return;
+  }
+  ask_store(NoteStarted{attempt_, work.pids, work.adopted},
+            [this, watch](const Result<Done>& noted) {
+              announced_ = noted.has_value();
+              noted ? watch() : start_over(noted.error());
+            });
+}
+
+void WorkerSession::act_on(InBetween /*unused*/) { wake_after(10ms); }
+
+void WorkerSession::act_on(AwaitingPerson /*unused*/) {
+  ask_store(NoteManualRequired{attempt_}, std::bind_front(&WorkerSession::quit_if_stored, this));
+}
+
+void WorkerSession::act_on(const Evidence& evidence) {
+  job_.began = true;
+  auto finish = conclude(job_, evidence, node_context().now());
+  const auto then = std::bind_front(&WorkerSession::quit_if_stored, this);
+  if (finish.verdict.state == RunState::unknown_exit) {
+    ask(this, node_context().workers.get(), RecordLoss{std::move(finish)}, then);
+  } else {
+    ask_store(std::move(finish), then);
+  }
+}
+
+// A keeper that is still starting misses this, and is told again when it has been sighted.
+void WorkerSession::stop_worker() {
+  job_.cancel_requested = true;
+  node_context().runtime->stop(attempt_);
+}
+
+void WorkerSession::quit_if_stored(const Result<Done>& stored) {
+  stored ? quit() : start_over(stored.error());
+}
+
+void WorkerSession::start_over(const Failure& failure) {
+  if (failure.fault == Fault::internal) {
+    throw std::runtime_error(failure.message);  // Waiting will not help; the supervisor decides.
+  }
+  if (failure.fault == Fault::storage && detail_ != failure.message) {
+    spdlog::error("run={} has to wait: {}", attempt_.run.text, failure.message);
+  }
+  detail_ = failure.message;
+  wake_after(delay_after(failure));
+}
+
+}  // namespace troupe

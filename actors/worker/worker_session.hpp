@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "actors/actor.hpp"
+
+namespace troupe {
+
+// Sees one attempt through: load it, have the runtime start or adopt it, wait for its keeper, store
+// the verdict. Every step can be repeated, so after any failure, or a crash, it just starts over.
+class WorkerSession final : public Actor<WorkerSessionActor> {
+ public:
+  WorkerSession(caf::actor_config& config, NodeContext* node, AttemptId attempt);
+
+  behavior_type make_behavior() override;
+
+ private:
+  void load();
+  void attend();
+  void on_sighted(const Result<Sighting>& sighting);
+  void act_on(const AtWork& work);
+  void act_on(InBetween /*unused*/);
+  void act_on(AwaitingPerson /*unused*/);
+  void act_on(const Evidence& evidence);
+  void stop_worker();
+  void quit_if_stored(const Result<Done>& stored);
+  void start_over(const Failure& failure);
+
+  AttemptId attempt_;
+  Assignment job_;
+  bool announced_ = false;  // The store has heard that this session found its keeper.
+  std::string detail_ = "starting";
+};
+
+}  // namespace troupe

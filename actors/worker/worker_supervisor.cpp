@@ -1,0 +1,128 @@
+#include "actors/worker/worker_supervisor.hpp"
+
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
+
+#include "actors/worker/worker_session.hpp"
+
+namespace troupe {
+namespace {
+
+constexpr int max_crashes = 3;
+
+}  // namespace
+
+WorkerSupervisorActor::behavior_type WorkerSupervisor::make_behavior() {
+  node_context().workers.set(this);
+  set_down_handler([this](const caf::down_msg& down) { on_down(down); });
+  adopt_all();
+  return {
+      [this](const Committed& committed) { on_committed(committed); },
+      [this](RecordLoss& loss) { return record_loss(std::move(loss.finish)); },
+      [this](Wake) { adopt_all(); },
+      [this](GetStatus) {
+        return status(fmt::format("{} sessions", sessions_.size()), list_sessions());
+      },
+  };
+}
+
+// Only the sessions end. Their workers go on, and are adopted later.
+void WorkerSupervisor::on_exit() {
+  for (const auto& [attempt, session] : std::exchange(sessions_, {})) {
+    caf::anon_send_exit(session.handle, caf::exit_reason::kill);
+  }
+}
+
+void WorkerSupervisor::adopt_all() {
+  ask_store(ListRunning{}, [this](const Result<std::vector<AttemptId>>& running) {
+    if (!running) {
+      wake_after(delay_after(running.error()));
+      return;
+    }
+    for (const auto& attempt : *running) {
+      session_for(attempt);
+    }
+  });
+}
+
+void WorkerSupervisor::on_committed(const Committed& committed) {
+  for (const auto& event : committed.events) {
+    if (!event.run || !event.attempt) {
+      continue;
+    }
+    const AttemptId attempt{*event.run, *event.attempt};
+    if (event.kind == EventKind::claimed) {
+      session_for(attempt);
+    } else if (event.kind == EventKind::cancel_requested) {
+      send(session_for(attempt).handle, StopWorker{});
+    }
+  }
+}
+
+WorkerSupervisor::Session& WorkerSupervisor::session_for(const AttemptId& attempt) {
+  auto& session = sessions_[attempt];
+  if (!session.handle) {
+    session.handle = spawn<WorkerSession, caf::monitored>(&node_context(), attempt);
+  }
+  return session;
+}
+
+void WorkerSupervisor::on_down(const caf::down_msg& down) {
+  const auto entry = std::ranges::find_if(
+      sessions_, [&](const auto& candidate) { return candidate.second.handle == down.source; });
+  if (entry == sessions_.end()) {
+    return;
+  }
+  auto& [attempt, session] = *entry;
+  if (!down.reason) {
+    sessions_.erase(entry);
+    return;
+  }
+  spdlog::warn("worker-{} is down: {}", label(attempt), describe(down.reason));
+  session.handle = nullptr;
+  if (!was_killed(down.reason) && ++session.crashes >= max_crashes) {
+    set_aside(attempt, describe(down.reason));
+    sessions_.erase(entry);
+  } else {
+    ++session.restarts;
+    session_for(attempt);
+  }
+}
+
+// So that one bad record cannot hold a slot, or take the node down.
+void WorkerSupervisor::set_aside(const AttemptId& attempt, const std::string& cause) {
+  node_context().runtime->stop(attempt);
+  ask_store(FinishAttempt{attempt,
+                          {RunState::failed, Reason::internal_error, cause},
+                          Recorder::worker_supervisor,
+                          node_context().now()},
+            [this](const Result<Done>& stored) {
+              if (!stored) {
+                wake_after(delay_after(stored.error()));
+              }
+            });
+}
+
+caf::typed_response_promise<Result<Done>> WorkerSupervisor::record_loss(FinishAttempt finish) {
+  auto promise = make_response_promise<Result<Done>>();
+  finish.by = Recorder::worker_supervisor;
+  ask_store(std::move(finish),
+            [promise](Result<Done> stored) mutable { promise.deliver(std::move(stored)); });
+  return promise;
+}
+
+std::vector<ChildInfo> WorkerSupervisor::list_sessions() const {
+  std::vector<ChildInfo> list;
+  list.reserve(sessions_.size());
+  for (const auto& [attempt, session] : sessions_) {
+    list.push_back({.name = "worker-" + label(attempt),
+                    .kind = "worker-session",
+                    .restarts = session.restarts,
+                    .handle = session.handle,
+                    .temporary = true});
+  }
+  return list;
+}
+
+}  // namespace troupe

@@ -1,0 +1,65 @@
+#include "app/api/client.hpp"
+
+#include <cctype>
+
+#include <fmt/core.h>
+
+#include "app/node/state_folder.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe {
+
+Result<ApiClient> ApiClient::connect(const std::filesystem::path& state) {
+  auto http = http::Client::connect(socket_in(state));
+  if (!http && http.error().fault == Fault::unavailable) {
+    return fail(Fault::unavailable,
+                "no node is running on " + state.string() + "; start one with `troupe node`");
+  }
+  if (!http) {
+    return failure_of(http);
+  }
+  ApiClient client(std::move(*http));
+  const auto status = client.get("/v1/status");
+  if (!status) {
+    return failure_of(status);
+  }
+  client.on_demand_ = status->value("onDemand", false);
+  client.pid_ = status->value("pid", 0);
+  return client;
+}
+
+Result<View> ApiClient::get(const std::string& path) { return send({"GET", path, ""}); }
+
+Result<View> ApiClient::post(const std::string& path, const std::string& body) {
+  return send({"POST", path, body});
+}
+
+Result<View> ApiClient::send(const http::Request& request) {
+  const auto response = http_->send(request);
+  if (!response) {
+    return failure_of(response);
+  }
+  auto view = View::parse(response->body, nullptr, false);
+  if (response->status < 300 && !view.is_discarded()) {
+    return Result<View>(tl::in_place, std::move(view));
+  }
+  if (!view.contains("error")) {
+    return fail(Fault::internal,
+                fmt::format("the node answered {} in no known form", response->status));
+  }
+  const auto& error = view["error"];
+  return fail(from_name<Fault>(error.value("code", "")).value_or(Fault::internal),
+              error.value("message", ""));
+}
+
+std::string path_segment(std::string_view text) {
+  std::string segment;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    segment += std::isalnum(byte) != 0 || c == '-' || c == '_' ? std::string(1, c)
+                                                               : fmt::format("%{:02X}", byte);
+  }
+  return segment;
+}
+
+}  // namespace troupe

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "app/node/call.hpp"
+#include "app/node/node.hpp"
+#include "app/views/view.hpp"
+#include "drivers/http/server.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe {
+
+// One request of the control API, and the means to answer it.
+struct Exchange {
+  Node& node;
+  std::string subject;  // The run or actor that the path names.
+  std::map<std::string, std::string> query;
+  std::string body;
+  http::Respond respond;
+
+  void answer(const View& view, unsigned status = 200) const;
+  void refuse(const Failure& failure) const;
+
+  [[nodiscard]] std::filesystem::path state() const { return node.context().config.get()->state; }
+
+  // Asks an actor, and answers with what `view` makes of its reply.
+  template <class Handle, class Request>
+  void relay(const Slot<Handle>& actor, Request request,
+             std::function<View(const typename Request::Reply&)> view,
+             unsigned status = 200) const {
+    call(node.system(), actor, std::move(request),
+         [exchange = Exchange{.node = node, .respond = respond}, view = std::move(view),
+          status](const auto& reply) {
+           reply ? exchange.answer(view(*reply), status) : exchange.refuse(reply.error());
+         });
+  }
+};
+
+// run_handlers.cpp
+void submit_runs(const Exchange& exchange);
+void list_runs(const Exchange& exchange);
+void show_run(const Exchange& exchange);
+void cancel_run(const Exchange& exchange);
+void retry_run(const Exchange& exchange);
+void collect_run(const Exchange& exchange);
+
+// node_handlers.cpp
+void show_status(const Exchange& exchange);
+void pause_node(const Exchange& exchange);
+void resume_node(const Exchange& exchange);
+void reload_config(const Exchange& exchange);
+void wake_node(const Exchange& exchange);
+void yield_node(const Exchange& exchange);
+void list_actors(const Exchange& exchange);
+void kill_actor(const Exchange& exchange);
+
+}  // namespace troupe

@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+
+#include "actors/dispatcher/new_run.hpp"
+#include "actors/worker/verdicts.hpp"
+#include "app/api/exchange.hpp"
+#include "app/api/run_filter.hpp"
+#include "app/views/run_json.hpp"
+#include "config/run_request.hpp"
+#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/runtime/exit_marker.hpp"
+
+namespace troupe {
+namespace {
+
+const Slot<StoreActor>& store(const Exchange& exchange) { return exchange.node.context().store; }
+
+auto record_view(const Exchange& exchange) {
+  return [state = exchange.state()](const RunRecord& run) { return run_view(run, state); };
+}
+
+Result<std::optional<RunState>> stated_status(const std::string& body) {
+  const auto json = Json::parse(body.empty() ? "{}" : body, nullptr, false);
+  if (json == Json::object()) {
+    return std::optional<RunState>();
+  }
+  for (const auto state : {RunState::completed, RunState::failed, RunState::cancelled}) {
+    if (json == Json{{"status", state}}) {
+      return std::optional(state);
+    }
+  }
+  return fail(Fault::invalid, "the status must be completed, failed or cancelled");
+}
+
+Result<FinishAttempt> collection(const RunRecord& run, std::optional<RunState> stated,
+                                 const std::filesystem::path& state) {
+  if (run.state != RunState::manual_required) {
+    return fail(Fault::conflict,
+                fmt::format("run {} is {}; only a run that is manual_required can be collected",
+                            run.id.text, name_of(run.state)));
+  }
+  FinishAttempt finish{.attempt = {run.id, run.attempts.back().number},
+                       .by = Recorder::user,
+                       .ended_at = wall_time()};
+  const auto file = AttemptFolder(state, finish.attempt).marker();
+  if (stated) {
+    finish.verdict = {*stated, Reason::collected};
+  } else if (const auto marker = read_marker(file).value_or(std::nullopt)) {
+    finish.verdict = judge(*marker);
+  } else {
+    return fail(Fault::conflict,
+                fmt::format("there is no valid exit marker at {}; write one, or say how the run "
+                            "ended with --status completed or --status failed",
+                            file.string()));
+  }
+  return finish;
+}
+
+}  // namespace
+
+void submit_runs(const Exchange& exchange) {
+  const auto config = exchange.node.context().config.get();
+  auto requests = read_run_requests(exchange.body, *config);
+  if (!requests) {
+    exchange.refuse({Fault::invalid, describe(requests.error())});
+    return;
+  }
+  SubmitRuns submit;
+  for (auto& [spec, key, trigger] : requests->runs) {
+    submit.runs.push_back(new_run(std::move(spec), {.trigger = trigger}, key, config->drivers));
+  }
+  exchange.node.start_runs();
+  const auto view = [config, is_list = requests->is_list](const std::vector<Submitted>& stored) {
+    View list = View::array();
+    for (const auto& [run, replayed] : stored) {
+      list.emplace_back(run_view(run, config->state))["replayed"] = replayed;
+    }
+    return is_list ? list : list.front();
+  };
+  exchange.relay(store(exchange), std::move(submit), view, 201);
+}
+
+void list_runs(const Exchange& exchange) {
+  auto query = exchange.query;
+  const auto filter = run_filter(query["state"], query["limit"]);
+  if (!filter) {
+    exchange.refuse(filter.error());
+    return;
+  }
+  exchange.relay(store(exchange), *filter,
+                 [state = exchange.state()](const auto& runs) { return runs_view(runs, state); });
+}
+
+void show_run(const Exchange& exchange) {
+  exchange.relay(store(exchange), FindRun{{exchange.subject}},
+                 [state = exchange.state()](const auto& run) { return history_view(run, state); });
+}
+
+void cancel_run(const Exchange& exchange) {
+  exchange.relay(store(exchange), CancelRun{{exchange.subject}}, record_view(exchange));
+}
+
+void retry_run(const Exchange& exchange) {
+  exchange.node.start_runs();
+  exchange.relay(store(exchange), RetryRun{{exchange.subject}}, record_view(exchange));
+}
+
+void collect_run(const Exchange& exchange) {
+  const auto stated = stated_status(exchange.body);
+  if (!stated) {
+    exchange.refuse(stated.error());
+    return;
+  }
+  call(exchange.node.system(), store(exchange), FindRun{{exchange.subject}},
+       [exchange, stated](const Result<RunHistory>& found) {
+         const auto finish = found.and_then([&](const RunHistory& history) {
+           return collection(history.run, *stated, exchange.state());
+         });
+         if (!finish) {
+           exchange.refuse(finish.error());
+           return;
+         }
+         call(exchange.node.system(), store(exchange), *finish,
+              [exchange](const Result<Done>& stored) {
+                stored ? show_run(exchange) : exchange.refuse(stored.error());
+              });
+       });
+}
+
+}  // namespace troupe

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "app/node/node_mode.hpp"
+#include "config/config.hpp"
+#include "messages/failure.hpp"
+
+namespace troupe::cli {
+
+enum class Exit : std::uint8_t { success, unsuccessful, refused };
+
+// A failure is printed by `main`, which also picks the exit status for it.
+using Outcome = Result<Exit>;
+
+// What every command is given.
+struct Invocation {
+  std::optional<std::filesystem::path> config_file;
+  bool json = false;
+
+  [[nodiscard]] Result<Project> project() const;
+  [[nodiscard]] Result<Config> config() const;
+  [[nodiscard]] Result<std::filesystem::path> state() const;
+};
+
+// config_commands.cpp
+Outcome validate(const Invocation& call);
+Outcome list_triggers(const Invocation& call);
+Outcome next_ticks(const Invocation& call, const std::string& id,
+                   const std::optional<std::string>& from, int count);
+
+// driver_commands.cpp
+using ProjectRoot = std::optional<std::filesystem::path>;
+Outcome list_drivers(const Invocation& call, const ProjectRoot& root);
+Outcome validate_driver(const Invocation& call, const ProjectRoot& root, const std::string& id);
+Outcome describe_driver(const Invocation& call, const ProjectRoot& root, const std::string& id);
+
+// run_command.cpp
+struct RunOptions {
+  std::optional<std::string> folder;
+  std::optional<std::string> task;
+  std::optional<std::string> task_file;
+  std::optional<std::string> flow;
+  std::optional<std::string> command;
+  std::optional<std::string> trigger;
+  std::optional<std::string> driver;
+  std::optional<std::string> executable;
+  std::optional<std::string> model;
+  std::optional<std::string> timeout;
+  std::optional<std::string> key;
+  bool detach = false;
+};
+Outcome run(const Invocation& call, const RunOptions& options);
+
+// history_commands.cpp
+Outcome list_runs(const Invocation& call, const std::string& state, const std::string& limit);
+Outcome show(const Invocation& call, const std::string& id);
+Outcome wait(const Invocation& call, const std::string& id);
+
+// logs_command.cpp
+struct LogOptions {
+  std::optional<int> attempt;
+  bool follow = false;
+};
+Outcome logs(const Invocation& call, const std::string& id, const LogOptions& options);
+
+// control_commands.cpp
+Outcome cancel(const Invocation& call, const std::string& id);
+Outcome retry(const Invocation& call, const std::string& id);
+Outcome collect(const Invocation& call, const std::string& id,
+                const std::optional<std::string>& status);
+Outcome pause(const Invocation& call);
+Outcome resume(const Invocation& call);
+
+// node_commands.cpp
+Outcome node(const Invocation& call, NodeMode mode);
+Outcome status(const Invocation& call);
+Outcome reload(const Invocation& call);
+Outcome list_actors(const Invocation& call);
+Outcome kill_actor(const Invocation& call, const std::string& name);
+
+}  // namespace troupe::cli

@@ -1,0 +1,138 @@
+// Commands that only read the config.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "actors/triggers/cron_times.hpp"
+#include "app/cli/output.hpp"
+#include "app/views/problems_json.hpp"
+#include "app/views/table.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe::cli {
+namespace {
+
+std::string zoned(Instant instant, const cctz::time_zone& zone) {
+  return cctz::format("%Y-%m-%dT%H:%M:%S%Ez", instant, zone);
+}
+
+// A time without an offset is in the rule's zone.
+Result<Instant> parse_time(const std::string& text, const cctz::time_zone& zone) {
+  cctz::time_point<std::chrono::seconds> parsed;
+  for (const char* form : {"%Y-%m-%dT%H:%M:%E*S%Ez", "%Y-%m-%dT%H:%M:%E*S", "%Y-%m-%dT%H:%M",
+                           "%Y-%m-%d %H:%M:%E*S", "%Y-%m-%d %H:%M", "%Y-%m-%d"}) {
+    if (text.find('-') == 4 && cctz::parse(form, text, zone, &parsed)) {
+      return Instant(parsed);
+    }
+  }
+  return fail(Fault::invalid,
+              fmt::format("\"{}\" is no time; write it like 2027-03-14T00:00:00-05:00", text));
+}
+
+struct Condition {
+  const char* type;
+  std::string text;
+};
+
+Condition condition(const CronRule& rule) {
+  return {"cron", fmt::format("{} ({})", rule.pattern.text, rule.zone.name())};
+}
+
+Condition condition(const LabelRule& rule) {
+  std::vector<std::string> parts;
+  for (const auto& [key, labels] :
+       {std::pair("any", &rule.any), std::pair("all", &rule.all), std::pair("none", &rule.none)}) {
+    if (!labels->empty()) {
+      parts.push_back(fmt::format("{} of {}", key, fmt::join(*labels, ", ")));
+    }
+  }
+  return {"label", fmt::to_string(fmt::join(parts, "; "))};
+}
+
+Condition condition(const CommentRule& rule) { return {"comment", rule.phrase}; }
+
+Condition condition(const PullRequestRule& rule) {
+  auto text = fmt::to_string(fmt::join(rule.actions, ", "));
+  for (const auto& part :
+       {condition(rule.labels).text, fmt::to_string(fmt::join(rule.review_states, ", "))}) {
+    text += part.empty() ? "" : "; " + part;
+  }
+  return {"pull_request", text};
+}
+
+View trigger_view(const Trigger& trigger) {
+  const auto [type, when] =
+      std::visit([](const auto& rule) { return condition(rule); }, trigger.on);
+  const auto& run = trigger.run;
+  const auto* cron = std::get_if<CronRule>(&trigger.on);
+  const auto next = cron != nullptr ? next_tick(*cron, wall_time()) : std::nullopt;
+  return {{"id", trigger.id},
+          {"type", type},
+          {"kind", trigger.forge ? name_of(trigger.forge->forge) : "local"},
+          {"when", when},
+          {"driver", run.driver},
+          {"runs", run.command ? run.command->prompt() : run.flow.value_or("")},
+          {"flow", run.flow},
+          {"command", run.command ? View(run.command->text()) : View()},
+          {"next", next ? View(zoned(*next, cron->zone)) : View()}};
+}
+
+}  // namespace
+
+Outcome validate(const Invocation& call) {
+  const auto config = find_project(call.config_file).and_then(load_config);
+  if (!config) {
+    return present_problems(call, config.error());
+  }
+  auto view = validity_view({});
+  view["notices"] = notices(*config);
+  for (const auto& notice : notices(*config)) {
+    tell("note: " + notice);
+  }
+  return present(call, view,
+                 config->file ? config->file->string() + " is valid"
+                              : "there is no troupe.yaml here, so the defaults apply");
+}
+
+Outcome list_triggers(const Invocation& call) {
+  return call.config().map([&](const Config& config) {
+    View list = View::array();
+    Table table{{"ID", "TYPE", "KIND", "WHEN", "DRIVER", "RUNS", "NEXT"}};
+    for (const auto& trigger : config.triggers) {
+      const auto& view = list.emplace_back(trigger_view(trigger));
+      auto& row = table.emplace_back();
+      for (const char* key : {"id", "type", "kind", "when", "driver", "runs", "next"}) {
+        row.push_back(view.at(key).is_null() ? "" : view.at(key).get<std::string>());
+      }
+    }
+    return present(call, list, render(table));
+  });
+}
+
+Outcome next_ticks(const Invocation& call, const std::string& id,
+                   const std::optional<std::string>& from, int count) {
+  const auto config = call.config();
+  if (!config) {
+    return failure_of(config);
+  }
+  const auto trigger = std::ranges::find(config->triggers, id, &Trigger::id);
+  const auto* rule =
+      trigger == config->triggers.end() ? nullptr : std::get_if<CronRule>(&trigger->on);
+  if (rule == nullptr) {
+    return fail(Fault::not_found,
+                fmt::format("no cron rule has the id \"{}\"; `troupe triggers` lists them", id));
+  }
+  const auto start = from ? parse_time(*from, rule->zone) : wall_time();
+  if (!start) {
+    return failure_of(start);
+  }
+  std::vector<std::string> times;
+  for (auto tick = next_tick(*rule, *start); tick && std::ssize(times) < count;
+       tick = next_tick(*rule, *tick)) {
+    times.push_back(zoned(*tick, rule->zone));
+  }
+  return present(call, times, fmt::to_string(fmt::join(times, "\n")));
+}
+
+}  // namespace troupe::cli

@@ -1,0 +1,54 @@
+// Commands that change something. Each starts a node for the purpose if none is running.
+
+#include <fmt/core.h>
+
+#include "app/cli/on_demand.hpp"
+#include "app/cli/output.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe::cli {
+namespace {
+
+Result<View> post(const Invocation& call, const std::string& path, const std::string& body = "") {
+  return reach_node(call).and_then([&](ApiClient node) { return node.post(path, body); });
+}
+
+Outcome act_on_run(const Invocation& call, const std::string& id, const char* action,
+                   const std::string& body = "") {
+  return post(call, fmt::format("/v1/runs/{}/{}", path_segment(id), action), body)
+      .map([&](const View& run) {
+        const auto state = run.value("state", "");
+        return present(call, run,
+                       fmt::format("run {} is {}", run.value("id", ""),
+                                   state == "running" ? "being stopped" : state));
+      });
+}
+
+}  // namespace
+
+Outcome cancel(const Invocation& call, const std::string& id) {
+  return act_on_run(call, id, "cancel");
+}
+
+Outcome retry(const Invocation& call, const std::string& id) {
+  return act_on_run(call, id, "retry");
+}
+
+Outcome collect(const Invocation& call, const std::string& id,
+                const std::optional<std::string>& status) {
+  return act_on_run(call, id, "collect", status ? to_text(Json{{"status", *status}}) : "");
+}
+
+Outcome pause(const Invocation& call) {
+  return post(call, "/v1/pause").map([&](const View& status) {
+    return present(call, status, "paused: running attempts go on, and no other starts");
+  });
+}
+
+Outcome resume(const Invocation& call) {
+  return post(call, "/v1/resume").map([&](const View& status) {
+    return present(call, status, "resumed");
+  });
+}
+
+}  // namespace troupe::cli

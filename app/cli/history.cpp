@@ -1,0 +1,87 @@
+#include "app/cli/history.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "app/cli/output.hpp"
+#include "app/views/run_json.hpp"
+#include "app/views/run_text.hpp"
+#include "drivers/json.hpp"
+#include "drivers/runtime/attempt_folder.hpp"
+
+namespace troupe::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The last attempt's end is the run's, which is told once, as the result.
+bool is_progress(const std::vector<Event>& timeline, std::size_t index) {
+  using enum EventKind;
+  const auto kind = timeline[index].kind;
+  if (kind == attempt_ended) {
+    return index + 1 < timeline.size() && timeline[index + 1].kind == retry_scheduled;
+  }
+  return kind == started || kind == adopted || kind == retry_scheduled || kind == cancel_requested;
+}
+
+void tell_next_step(const RunRecord& run, const std::filesystem::path& state) {
+  const AttemptFolder folder(state, {run.id, run.attempts.back().number});
+  tell(
+      fmt::format("The driver \"{}\" starts nothing; --driver chooses one that does.\n"
+                  "The prompt is in {}\nWhen the work is done, run:\n"
+                  "  troupe collect {} --status completed",
+                  run.driver, folder.prompt().string(), run.id.text));
+}
+
+Exit conclude(const Invocation& call, const RunHistory& history,
+              const std::filesystem::path& state) {
+  const auto& run = history.run;
+  present(call, history_view(history, state), read_report(run, state).value_or(""));
+  tell(fmt::format("run {} {}", run.id.text, outcome_text(run.state, run.verdict)));
+  switch (run.state) {
+    case RunState::manual_required: tell_next_step(run, state); return Exit::success;
+    case RunState::completed: return Exit::success;
+    case RunState::refused: return Exit::refused;
+    default: return Exit::unsuccessful;
+  }
+}
+
+}  // namespace
+
+Result<History> History::open(const Invocation& call) {
+  return call.state().and_then([](const std::filesystem::path& state) {
+    return Store::open(state, sql::Access::read_only).map([&](Store store) {
+      return History{state, std::move(store)};
+    });
+  });
+}
+
+Outcome follow_run(const Invocation& call, const std::string& id,
+                   const std::function<Result<Done>()>& between_looks) {
+  auto history = History::open(call);
+  if (!history) {
+    return failure_of(history);
+  }
+  std::size_t told = 0;
+  auto found = history->find(id);
+  for (auto pause = 5ms; found; pause = std::min(pause + pause / 4, 200ms)) {
+    for (; told < found->timeline.size(); ++told) {
+      if (is_progress(found->timeline, told)) {
+        tell(fmt::format("run {} {}", found->run.id.text, event_text(found->timeline[told])));
+      }
+    }
+    if (is_at_rest(found->run.state)) {
+      return conclude(call, *found, history->state);
+    }
+    if (const auto going_on = between_looks(); !going_on) {
+      return failure_of(going_on);
+    }
+    std::this_thread::sleep_for(pause);
+    found = history->find(found->run.id.text);
+  }
+  return failure_of(found);
+}
+
+}  // namespace troupe::cli

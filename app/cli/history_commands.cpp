@@ -1,0 +1,46 @@
+#include "app/api/client.hpp"
+#include "app/api/run_filter.hpp"
+#include "app/cli/history.hpp"
+#include "app/cli/output.hpp"
+#include "app/views/run_json.hpp"
+#include "app/views/run_text.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe::cli {
+
+Outcome list_runs(const Invocation& call, const std::string& state, const std::string& limit) {
+  const auto filter = run_filter(state, limit);
+  if (!filter) {
+    return failure_of(filter);
+  }
+  auto history = History::open(call);
+  if (!history && history.error().fault == Fault::not_found) {
+    return present(call, View::array(), runs_text({}));
+  }
+  if (!history) {
+    return failure_of(history);
+  }
+  return history->store.execute(*filter).map([&](const std::vector<RunRecord>& runs) {
+    return present(call, runs_view(runs, history->state), runs_text(runs));
+  });
+}
+
+Outcome show(const Invocation& call, const std::string& id) {
+  return History::open(call).and_then([&](History history) {
+    return history.find(id).map([&](const RunHistory& run) {
+      return present(call, history_view(run, history.state), history_text(run, history.state));
+    });
+  });
+}
+
+Outcome wait(const Invocation& call, const std::string& id) {
+  bool looked = false;
+  return follow_run(call, id, [&]() -> Result<Done> {
+    if (!std::exchange(looked, true) && !call.state().and_then(ApiClient::connect)) {
+      tell("no node is running, so this waits until `troupe node` has started one");
+    }
+    return Done{};
+  });
+}
+
+}  // namespace troupe::cli

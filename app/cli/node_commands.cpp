@@ -1,0 +1,96 @@
+// Commands that run a node, or that are about one which is running.
+
+#include <map>
+
+#include <fmt/core.h>
+
+#include "app/api/client.hpp"
+#include "app/cli/output.hpp"
+#include "app/node/serve.hpp"
+#include "app/views/table.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe::cli {
+namespace {
+
+Result<ApiClient> running_node(const Invocation& call) {
+  return call.state().and_then(ApiClient::connect);
+}
+
+std::string status_text(const View& status) {
+  Table table{
+      {"node", fmt::format("{} (pid {}{})", status.value("node", ""), status.value("pid", 0),
+                           status.value("onDemand", false) ? ", on demand" : "")},
+      {"paused", status.value("paused", false) ? "yes" : "no"}};
+  for (const auto& count : status.at("runs").items()) {
+    if (count.value() != 0 || count.key() == "queued" || count.key() == "running") {
+      table.push_back({count.key(), count.value().dump()});
+    }
+  }
+  return render(table);
+}
+
+std::string actors_text(const View& actors) {
+  std::map<View, View> last_child;
+  for (const auto& actor : actors) {
+    last_child[actor.at("parent")] = actor.at("name");
+  }
+  std::map<View, std::string> indent;
+  Table table{{"ACTOR", "STATE", "MAILBOX", "HANDLED", "RESTARTS", "UP", "DETAIL"}};
+  for (const auto& actor : actors) {
+    std::string branch;
+    if (const auto& parent = actor.at("parent"); !parent.is_null()) {
+      const bool last = last_child[parent] == actor.at("name");
+      branch = indent[parent] + (last ? "└─ " : "├─ ");
+      indent[actor.at("name")] = indent[parent] + (last ? "   " : "│  ");
+    }
+    table.push_back({branch + actor.value("name", ""), actor.value("state", ""),
+                     actor.at("mailbox").dump(), actor.at("handled").dump(),
+                     actor.at("restarts").dump(), actor.at("uptimeSeconds").dump() + 's',
+                     actor.value("detail", "")});
+  }
+  return render(table);
+}
+
+}  // namespace
+
+Outcome node(const Invocation& call, NodeMode mode) {
+  const auto project = call.project();
+  auto config = call.config();
+  if (!project || !config) {
+    return project ? failure_of(config) : failure_of(project);
+  }
+  return serve(*project, std::move(*config), mode).map([](Done) { return Exit::success; });
+}
+
+Outcome status(const Invocation& call) {
+  return running_node(call)
+      .and_then([](ApiClient node) { return node.get("/v1/status"); })
+      .map([&](const View& view) { return present(call, view, status_text(view)); });
+}
+
+Outcome reload(const Invocation& call) {
+  return running_node(call)
+      .and_then([](ApiClient node) { return node.post("/v1/reload"); })
+      .map([&](const View& view) {
+        for (const auto& notice : view.at("notices")) {
+          tell("note: " + notice.get<std::string>());
+        }
+        return present(call, view, "reloaded");
+      });
+}
+
+Outcome list_actors(const Invocation& call) {
+  return running_node(call)
+      .and_then([](ApiClient node) { return node.get("/v1/actors"); })
+      .map([&](const View& view) { return present(call, view, actors_text(view)); });
+}
+
+Outcome kill_actor(const Invocation& call, const std::string& name) {
+  return running_node(call)
+      .and_then(
+          [&](ApiClient node) { return node.post("/v1/actors/" + path_segment(name) + "/kill"); })
+      .map([&](const View& view) { return present(call, view, "killed " + name); });
+}
+
+}  // namespace troupe::cli

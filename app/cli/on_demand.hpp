@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/api/client.hpp"
+#include "app/cli/commands.hpp"
+
+namespace troupe::cli {
+
+// Connects to the project's node, and starts one in the background if none is running.
+Result<ApiClient> reach_node(const Invocation& call);
+
+}  // namespace troupe::cli

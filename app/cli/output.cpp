@@ -1,0 +1,39 @@
+#include "app/cli/output.hpp"
+
+#include "app/views/problems_json.hpp"
+#include "drivers/json.hpp"
+#include "drivers/posix/fd.hpp"
+#include "drivers/posix/printable.hpp"
+
+namespace troupe::cli {
+namespace {
+
+void write_lines(int fd, std::string text) {
+  if (!text.empty() && text.back() != '\n') {
+    text += '\n';
+  }
+  write_all(fd, text);
+}
+
+}  // namespace
+
+void print(std::string_view text) { write_lines(STDOUT_FILENO, printable(text)); }
+
+void tell(std::string_view text) { write_lines(STDERR_FILENO, printable(text)); }
+
+Exit present(const Invocation& call, const View& json, std::string_view text) {
+  if (call.json) {
+    write_lines(STDOUT_FILENO, to_text(json, 2));
+  } else {
+    print(text);
+  }
+  return Exit::success;
+}
+
+Exit present_problems(const Invocation& call, const Problems& problems) {
+  present(call, validity_view(problems), "");
+  tell(describe(problems));
+  return Exit::refused;
+}
+
+}  // namespace troupe::cli

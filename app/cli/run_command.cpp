@@ -1,0 +1,163 @@
+#include <csignal>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "app/cli/history.hpp"
+#include "app/cli/on_demand.hpp"
+#include "app/cli/output.hpp"
+#include "config/document/text.hpp"
+#include "drivers/json.hpp"
+#include "drivers/posix/fd.hpp"
+
+namespace troupe::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr std::size_t max_task_bytes = 4UL << 20;
+
+Result<std::string> read_task(const std::string& file) {
+  const Fd fd(file == "-" ? ::dup(STDIN_FILENO) : ::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  std::error_code ignored;
+  if (!fd || fs::is_directory(file, ignored)) {
+    return fail(Fault::invalid, fmt::format("cannot read the task file {}", file));
+  }
+  reading::Report report(file);
+  const auto text = reading::decode_text(read_up_to(fd.get(), max_task_bytes + 1), report);
+  return as_result(report.result(text.value_or("")));
+}
+
+Result<std::string> request_body(const RunOptions& options) {
+  if (!options.task && !options.task_file && !options.flow && !options.command &&
+      !options.trigger) {
+    return fail(Fault::invalid, "say what to do, with --task, --flow, --command or --trigger");
+  }
+  Json body{{"task", options.task},       {"flow", options.flow},     {"command", options.command},
+            {"trigger", options.trigger}, {"driver", options.driver}, {"model", options.model},
+            {"timeout", options.timeout}, {"key", options.key}};
+  if (options.task_file) {
+    const auto task = read_task(*options.task_file);
+    if (!task) {
+      return failure_of(task);
+    }
+    body["task"] = *task;
+  }
+  // The node would start a relative path at the project root.
+  if (!options.trigger) {
+    body["folder"] = fs::current_path() / options.folder.value_or(".");
+  }
+  if (const auto& program = options.executable) {
+    body["executable"] =
+        program->find('/') == std::string::npos ? fs::path(*program) : fs::absolute(*program);
+  }
+  std::erase_if(body.get_ref<Json::object_t&>(),
+                [](const auto& entry) { return entry.second.is_null(); });
+  try {
+    return body.dump();
+  } catch (const Json::type_error&) {
+    return fail(Fault::invalid, "an argument, or the folder's name, is not UTF-8");
+  }
+}
+
+// Keeps Ctrl-C waiting until it is asked for.
+class Interrupts {
+ public:
+  Interrupts() {
+    sigemptyset(&set_);
+    sigaddset(&set_, SIGINT);
+    ::pthread_sigmask(SIG_BLOCK, &set_, nullptr);
+  }
+
+  [[nodiscard]] bool take() const {
+    const timespec at_once{};
+    return ::sigtimedwait(&set_, nullptr, &at_once) == SIGINT;
+  }
+
+ private:
+  sigset_t set_{};
+};
+
+// What `troupe run` does between two looks at its run.
+class Attendant {
+ public:
+  Attendant(const Invocation& call, ApiClient node, std::string id)
+      : call_(call), node_(std::move(node)), id_(std::move(id)) {}
+
+  Result<Done> operator()(bool interrupted) {
+    if (interrupted && std::exchange(cancelling_, true)) {
+      return fail(Fault::unavailable, fmt::format("no longer waiting for run {}", id_));
+    }
+    if (interrupted) {
+      auto node = reach_node(call_);
+      const auto cancelled = node ? node->post("/v1/runs/" + id_ + "/cancel") : failure_of(node);
+      tell(cancelled ? "cancelling; another Ctrl-C stops waiting" : cancelled.error().message);
+    } else if (const auto now = std::chrono::steady_clock::now(); now >= next_check_) {
+      next_check_ = now + 1s;
+      check_node();
+    }
+    return Done{};
+  }
+
+ private:
+  void check_node() {
+    const auto status = node_.get("/v1/status");
+    if (status) {
+      say_once(status->value("paused", false) ? "the node is paused; see `troupe resume`" : "");
+      return;
+    }
+    // A service is its operator's to start again.
+    auto node =
+        node_.is_on_demand() ? reach_node(call_) : call_.state().and_then(ApiClient::connect);
+    if (node) {
+      node_ = std::move(*node);
+      static_cast<void>(node_.post("/v1/wake"));
+    }
+    say_once(node ? "" : "the node has stopped; waiting for it to return");
+  }
+
+  void say_once(const std::string& text) {
+    if (std::exchange(said_, text) != text) {
+      tell(text);
+    }
+  }
+
+  const Invocation& call_;
+  ApiClient node_;
+  std::string id_;
+  bool cancelling_ = false;
+  std::string said_;
+  std::chrono::steady_clock::time_point next_check_;
+};
+
+}  // namespace
+
+Outcome run(const Invocation& call, const RunOptions& options) {
+  const auto body = request_body(options);
+  if (!body) {
+    return failure_of(body);
+  }
+  auto node = reach_node(call);
+  if (!node) {
+    return failure_of(node);
+  }
+  const Interrupts interrupts;
+  const auto record = node->post("/v1/runs", *body);
+  if (!record) {
+    return failure_of(record);
+  }
+  const auto id = record->value("id", "");
+  if (record->value("replayed", false)) {
+    tell(fmt::format("this key belongs to run {}, so nothing new was submitted", id));
+  } else if (!options.detach) {
+    tell(fmt::format("run {} queued", id));
+  }
+  if (options.detach) {
+    return present(call, *record, id);
+  }
+  Attendant attendant(call, std::move(*node), id);
+  return follow_run(call, id, [&] { return attendant(interrupts.take()); });
+}
+
+}  // namespace troupe::cli

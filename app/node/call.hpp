@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+
+#include <caf/event_based_actor.hpp>
+
+#include "actors/actor.hpp"
+
+namespace troupe {
+
+// Carries one request from outside the actor system, and ends with its answer.
+class Courier final : public caf::event_based_actor {
+ public:
+  Courier(caf::actor_config& config, std::function<void(Courier&)> send)
+      : caf::event_based_actor(config), send_(std::move(send)) {}
+
+  caf::behavior make_behavior() override {
+    send_(*this);
+    return {[this](Wake) { send_(*this); }};
+  }
+
+  // A receiver that is just being restarted is worth a short wait.
+  bool sends_again_after(const Failure& failure) {
+    if (failure.fault != Fault::unavailable || clock().now() > give_up_at_) {
+      return false;
+    }
+    delayed_send(this, delay_after(failure), Wake{});
+    return true;
+  }
+
+ private:
+  std::function<void(Courier&)> send_;
+  caf::actor_clock::time_point give_up_at_ = clock().now() + std::chrono::seconds(3);
+};
+
+// Asks whichever actor is in `receiver`. `then` is called once, on a scheduler thread.
+template <class Handle, class Request>
+void call(caf::actor_system& system, const Slot<Handle>& receiver, Request request,
+          OnReply<Request> then) {
+  system.spawn<Courier>(std::function<void(Courier&)>(
+      [&receiver, request = std::move(request), then = std::move(then)](Courier& courier) {
+        ask(&courier, receiver.get(), request, [&](Result<typename Request::Reply> reply) {
+          if (reply || !courier.sends_again_after(reply.error())) {
+            then(std::move(reply));
+            courier.quit();
+          }
+        });
+      }));
+}
+
+}  // namespace troupe

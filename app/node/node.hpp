@@ -1,0 +1,70 @@
+#pragma once
+
+#include <csignal>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+
+#include "actors/node_context.hpp"
+#include "app/node/node_mode.hpp"
+#include "drivers/runtime/host.hpp"
+#include "messages/actors/supervisor.hpp"
+
+namespace troupe {
+
+constexpr int supervisor_down_signal = SIGUSR1;
+
+// The actors of one node, and what they run on. The caller holds the state folder's lock.
+class Node {
+ public:
+  Node(Project project, Config config, const Host& host, NodeMode mode);
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+  ~Node();
+
+  // The process gets `supervisor_down_signal` when the node supervisor has ended.
+  Result<Done> start_actors();
+
+  // Starts a node supervisor that was killed anew. One that gave up is the end of the node.
+  Result<Done> recover();
+
+  // Returns once no actor is left and no launch is under way. Workers go on.
+  void stop();
+
+  // An invalid config leaves the old one in force. Returns the new one's notices.
+  Result<std::vector<std::string>> reload();
+
+  // An on-demand node starts no run until it is asked for one.
+  void start_runs();
+
+  // Whether nothing runs and nothing will.
+  bool is_idle();
+
+  [[nodiscard]] NodeMode mode() const { return mode_; }
+  NodeContext& context() { return context_; }
+  caf::actor_system& system() { return system_; }
+
+ private:
+  struct SystemConfig : caf::actor_system_config {
+    SystemConfig();
+  };
+
+  Project project_;
+  NodeMode mode_;
+  std::mutex reloading_;
+  Slot<std::optional<caf::error>> supervisor_exit_;
+  NodeContext context_;
+  SystemConfig system_config_;
+  caf::actor_system system_{system_config_};
+  std::unique_ptr<Runtime> runtime_;
+};
+
+// What no node can run with.
+Result<Done> check_runnable(const Config& config);
+
+}  // namespace troupe

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "drivers/posix/fd.hpp"
+
+namespace troupe {
+
+inline std::filesystem::path socket_in(const std::filesystem::path& state) {
+  return state / "node.sock";
+}
+
+// Creates it if need be, for its owner alone, and fails unless it can be written.
+Result<Done> prepare_state_folder(const std::filesystem::path& state);
+
+// The lock that makes a node the only one on its state. None while another node has it.
+Result<std::optional<Fd>> try_lock_state(const std::filesystem::path& state);
+
+}  // namespace troupe

@@ -1,0 +1,126 @@
+#include "app/views/run_json.hpp"
+
+#include "drivers/json.hpp"
+#include "drivers/posix/files.hpp"
+#include "drivers/runtime/attempt_folder.hpp"
+
+namespace troupe {
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::size_t max_report_bytes = 1UL << 20;
+
+View time_view(const std::optional<Instant>& instant) {
+  return instant ? View(format_instant(*instant)) : View();
+}
+
+View message_view(const std::string& message) { return message.empty() ? View() : View(message); }
+
+View outcome_view(RunState state, const std::optional<Verdict>& verdict) {
+  const auto end = verdict.value_or(Verdict{});
+  return {{"state", state},
+          {"reason", verdict ? View(end.reason) : View()},
+          {"message", message_view(end.message)},
+          {"exitCode", end.exit_code},
+          {"signal", end.signal}};
+}
+
+View usage_view(const Usage& usage) {
+  return {{"turns", usage.turns},
+          {"inputTokens", usage.input_tokens},
+          {"outputTokens", usage.output_tokens},
+          {"cacheReadTokens", usage.cache_read_tokens},
+          {"cacheWriteTokens", usage.cache_write_tokens},
+          {"costUsd", usage.cost_usd}};
+}
+
+View attempt_view(const RunId& run, const AttemptRecord& attempt, const fs::path& state) {
+  View view{{"number", attempt.number}};
+  view.update(outcome_view(attempt.state, attempt.verdict));
+  view.update({{"dir", AttemptFolder(state, {run, attempt.number}).root().string()},
+               {"pid", attempt.pids ? View(attempt.pids->worker) : View()},
+               {"keeperPid", attempt.pids ? View(attempt.pids->keeper) : View()},
+               {"startedAt", time_view(attempt.started_at)},
+               {"endedAt", time_view(attempt.ended_at)},
+               {"usage", usage_view(attempt.usage)}});
+  return view;
+}
+
+View event_view(const Event& event) {
+  return {{"at", time_view(event.at)},
+          {"event", event.kind},
+          {"attempt", event.attempt},
+          {"state", event.state},
+          {"reason", event.reason},
+          {"message", message_view(event.message)},
+          {"by", event.by}};
+}
+
+}  // namespace
+
+Usage total_usage(const RunRecord& run) {
+  Usage total;
+  for (const auto& attempt : run.attempts) {
+    total = total + attempt.usage;
+  }
+  return total;
+}
+
+View run_view(const RunRecord& run, const fs::path& state) {
+  View view{{"id", run.id.text},      {"key", run.key},       {"trigger", run.origin.trigger},
+            {"kind", "local"},        {"driver", run.driver}, {"flow", run.flow},
+            {"command", run.command}, {"folder", run.folder}};
+  view.update(outcome_view(run.state, run.verdict));
+  const bool started = !run.attempts.empty();
+  view.update({{"node", started ? View(run.attempts.back().node) : View()},
+               {"scheduledFor", time_view(run.origin.scheduled_for)},
+               {"createdAt", time_view(run.created_at)},
+               {"startedAt", started ? time_view(run.attempts.front().started_at) : View()},
+               {"retryAt", time_view(run.retry_at)},
+               {"endedAt", time_view(run.ended_at)},
+               {"usage", usage_view(total_usage(run))},
+               {"attempts", View::array()}});
+  for (const auto& attempt : run.attempts) {
+    view["attempts"].push_back(attempt_view(run.id, attempt, state));
+  }
+  // Every run is a family of one that edits its folder in place, so there is nothing to apply.
+  view.update({{"parent", nullptr},
+               {"depth", 0},
+               {"children", View::array()},
+               {"refusals", View::array()},
+               {"loop", nullptr},
+               {"changes",
+                {{"state", has_ended(run.state) ? "none" : "pending"},
+                 {"files", View::array()},
+                 {"withheld", View::array()}}}});
+  return view;
+}
+
+View runs_view(const std::vector<RunRecord>& runs, const fs::path& state) {
+  View list = View::array();
+  for (const auto& run : runs) {
+    list.push_back(run_view(run, state));
+  }
+  return list;
+}
+
+View history_view(const RunHistory& history, const fs::path& state) {
+  auto view = run_view(history.run, state);
+  view["report"] = read_report(history.run, state);
+  auto& timeline = view["timeline"] = View::array();
+  for (const auto& event : history.timeline) {
+    timeline.push_back(event_view(event));
+  }
+  return view;
+}
+
+std::optional<std::string> read_report(const RunRecord& run, const fs::path& state) {
+  if (run.attempts.empty()) {
+    return std::nullopt;
+  }
+  const AttemptFolder folder(state, {run.id, run.attempts.back().number});
+  return read_regular_file(folder.report(), max_report_bytes);
+}
+
+}  // namespace troupe

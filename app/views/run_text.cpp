@@ -1,0 +1,108 @@
+#include "app/views/run_text.hpp"
+
+#include <cctz/time_zone.h>
+#include <fmt/core.h>
+
+#include "app/views/run_json.hpp"
+#include "app/views/table.hpp"
+#include "drivers/posix/printable.hpp"
+#include "drivers/runtime/attempt_folder.hpp"
+
+namespace troupe {
+namespace {
+
+std::string local_time(Instant instant) {
+  return cctz::format("%Y-%m-%d %H:%M:%S", instant, cctz::local_time_zone());
+}
+
+std::string work_text(const RunRecord& run) {
+  return run.command ? '/' + *run.command : run.flow.value_or("");
+}
+
+std::string took_text(const RunRecord& run) {
+  if (run.attempts.empty()) {
+    return "";
+  }
+  const std::chrono::duration<double> took =
+      run.attempts.back().ended_at.value_or(wall_time()) - run.attempts.front().started_at;
+  return took.count() < 120 ? fmt::format("{:.1f}s", took.count())
+                            : fmt::format("{:.0f}m", took.count() / 60);
+}
+
+std::string usage_text(const Usage& usage) {
+  if (usage.turns == 0) {
+    return "";
+  }
+  return fmt::format("{} turns, {} tokens in, {} out, {}", usage.turns, usage.input_tokens,
+                     usage.output_tokens,
+                     usage.cost_usd ? fmt::format("${:.4f}", *usage.cost_usd) : "cost unknown");
+}
+
+std::string summary_text(const RunRecord& run, const std::filesystem::path& state) {
+  Table facts{{"run", run.id.text},
+              {"state", outcome_text(run.state, run.verdict)},
+              {"trigger", run.origin.trigger.value_or("")},
+              {"driver", run.driver},
+              {run.command ? "command" : "flow", work_text(run)},
+              {"folder", run.folder.value_or("")},
+              {"took", took_text(run)},
+              {"usage", usage_text(total_usage(run))}};
+  for (const auto& attempt : run.attempts) {
+    facts.push_back({fmt::format("attempt {}", attempt.number),
+                     AttemptFolder(state, {run.id, attempt.number}).root()});
+  }
+  std::erase_if(facts, [](const auto& row) { return row.back().empty(); });
+  return render(facts);
+}
+
+}  // namespace
+
+std::string outcome_text(RunState state, const std::optional<Verdict>& verdict) {
+  std::string text(name_of(state));
+  if (verdict && name_of(verdict->reason) != text) {
+    text += fmt::format(" ({})", name_of(verdict->reason));
+  }
+  if (verdict && !verdict->message.empty()) {
+    text += ": " + verdict->message;
+  }
+  return printable_line(text);
+}
+
+std::string event_text(const Event& event) {
+  std::string text(name_of(event.kind));
+  if (event.attempt) {
+    text += fmt::format(" #{}", *event.attempt);
+  }
+  if (event.state && event.reason) {
+    text += ": " + outcome_text(*event.state, Verdict{*event.state, *event.reason, event.message});
+  } else if (!event.message.empty()) {
+    text += ": " + printable_line(event.message);
+  }
+  return text;
+}
+
+std::string runs_text(const std::vector<RunRecord>& runs) {
+  Table table{{"ID", "STATE", "REASON", "CREATED", "TOOK", "TRIGGER", "DRIVER", "WORK"}};
+  for (const auto& run : runs) {
+    table.push_back({run.id.text, std::string(name_of(run.state)),
+                     run.verdict ? std::string(name_of(run.verdict->reason)) : "",
+                     local_time(run.created_at), took_text(run), run.origin.trigger.value_or(""),
+                     run.driver, work_text(run)});
+  }
+  return render(table);
+}
+
+std::string history_text(const RunHistory& history, const std::filesystem::path& state) {
+  Table timeline;
+  for (const auto& event : history.timeline) {
+    const auto by = event.by ? fmt::format(" [{}]", name_of(*event.by)) : "";
+    timeline.push_back({local_time(event.at), event_text(event) + by});
+  }
+  auto text = summary_text(history.run, state) + '\n' + render(timeline);
+  if (const auto report = read_report(history.run, state)) {
+    text += '\n' + printable(*report);
+  }
+  return text;
+}
+
+}  // namespace troupe
