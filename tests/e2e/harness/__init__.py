@@ -1,0 +1,1 @@
+"""What the end-to-end tests share. They know Troupe only through its programs and its files."""

@@ -1,0 +1,57 @@
+"""Jobs that are shell scripts, and their own account of what they did."""
+
+import shlex
+from itertools import accumulate
+
+from harness.paths import FIXTURES
+from harness.waiting import until
+
+
+class Board:
+    """A folder where a test and its jobs meet. The jobs' side is fixtures/job.sh."""
+
+    def __init__(self, folder):
+        folder.mkdir()
+        self._folder = folder
+        self._log = folder / "log"
+        self._log.touch()
+
+    def script(self, body):
+        board, library = shlex.quote(str(self._folder)), shlex.quote(str(FIXTURES / "job.sh"))
+        return f"board={board}\n. {library}\n{body}\n"
+
+    def job(self, body, **keys):
+        """The keys of a run of this script. generic-shell hands the task's file to the shell."""
+        return {
+            "driver": "generic-shell",
+            "executable": "/bin/sh",
+            "task": self.script(body),
+        } | keys
+
+    def options(self, body):
+        """The same as options of `troupe run`."""
+        return [word for key, value in self.job(body).items() for word in (f"--{key}", value)]
+
+    def open(self, gate):
+        (self._folder / f"{gate}.gate").touch()
+
+    def _entries(self):
+        return [line.split(" ", 2) for line in self._log.read_text().split("\n")[:-1]]
+
+    def runs(self, event):
+        """The run behind each note of this event, in the order of the notes."""
+        return [run for run, noted, _ in self._entries() if noted == event]
+
+    def values(self, event):
+        return [value for _, noted, value in self._entries() if noted == event]
+
+    def await_notes(self, event, count=1):
+        until(lambda: len(self.runs(event)) >= count, f"{count} jobs to note '{event}'")
+        return self.runs(event)
+
+    def most_at_once(self):
+        steps = {"start": 1, "end": -1}
+        return max(accumulate(steps.get(event, 0) for _, event, _ in self._entries()))
+
+    def descendants(self):
+        return [int(pid) for pid in self.values("descendant")]

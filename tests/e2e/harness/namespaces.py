@@ -1,0 +1,70 @@
+"""Gives the test's process, and all it starts, a network or mounts of its own. There is no way
+back, which is why every test has a process to itself."""
+
+import fcntl
+import os
+import socket
+import struct
+import unittest
+from pathlib import Path
+
+from harness import libc
+
+CLONE_NEWNS, CLONE_NEWUSER, CLONE_NEWNET = 0x20000, 0x10000000, 0x40000000
+MS_RDONLY, MS_REMOUNT, MS_BIND, MS_REC, MS_PRIVATE = 0x1, 0x20, 0x1000, 0x4000, 0x40000
+MNT_DETACH = 2
+SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
+
+
+def _unshare(flag, what):
+    user, group = os.geteuid(), os.getegid()
+    try:
+        libc.call("unshare", flag if user == 0 else flag | CLONE_NEWUSER)
+        if user != 0:
+            # Staying the same user means that the programs we start get no privileges.
+            Path("/proc/self/setgroups").write_text("deny")
+            Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
+            Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
+    except OSError as error:
+        raise unittest.SkipTest(f"this machine allows no {what} namespace ({error})") from error
+
+
+def keep_only_loopback():
+    _unshare(CLONE_NEWNET, "network")
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+
+
+def _keep_mounts_private():
+    _unshare(CLONE_NEWNS, "mount")
+    libc.call("mount", "none", "/", 0, MS_REC | MS_PRIVATE, 0)
+
+
+def replace_file(file, replacement):
+    _keep_mounts_private()
+    libc.call("mount", replacement, file, 0, MS_BIND, 0)
+
+
+class SmallDisk:
+    """A real file system of a few megabytes."""
+
+    def __init__(self, folder):
+        _keep_mounts_private()
+        folder.mkdir()
+        libc.call("mount", "tmpfs", folder, "tmpfs", 0, "size=16m,mode=0700")
+        self.folder = folder
+        self._ballast = folder / "ballast"
+
+    def fill(self):
+        room = os.statvfs(self.folder)
+        with self._ballast.open("ab") as ballast:
+            ballast.write(bytes(room.f_bavail * room.f_frsize))
+
+    def make_room(self):
+        self._ballast.unlink()
+
+    def set_read_only(self, read_only):
+        libc.call("mount", "tmpfs", self.folder, 0, MS_REMOUNT | (MS_RDONLY if read_only else 0), 0)
+
+    def unmount(self):
+        libc.call("umount2", self.folder, MNT_DETACH)

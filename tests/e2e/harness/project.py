@@ -1,0 +1,148 @@
+"""A scratch project, and the `troupe` program at work in it."""
+
+import json
+import subprocess
+from contextlib import closing
+
+from harness.api import Connection
+from harness.paths import TROUPE
+from harness.waiting import PATIENCE, until
+
+OPEN_STATES = {"queued", "held", "running", "manual_required"}
+REGISTRY = ".pf/runtime/registries/runtime-drivers.local.yaml"
+
+
+class Project:
+    def __init__(self, scratch):
+        self.root = scratch / "project"
+        self.state = scratch / "state"
+        self.node_log = scratch / "node.log"
+        self.node = None
+        self.env = {"PATH": "/usr/bin:/bin", "HOME": str(scratch / "home"), "LANG": "C.UTF-8"}
+        self._drivers = []
+        (scratch / "home").mkdir()
+        self.node_log.touch()
+        self.configure()
+
+    # Files
+
+    def write(self, name, content):
+        """Writes text as it is, and anything else as JSON, which is YAML too."""
+        file = self.root / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
+        return file
+
+    def folder(self, name):
+        (self.root / name).mkdir(parents=True, exist_ok=True)
+        return self.root / name
+
+    def configure(self, **keys):
+        self.write("troupe.yaml", {"state": str(self.state), "sandbox": "none", **keys})
+
+    def add_flow(self, name, body, under=".agents/skills"):
+        self.write(f"{under}/{name}/SKILL.md", f"---\nname: {name}\ndescription: x\n---\n{body}\n")
+
+    def register(self, driver, **entry):
+        self._drivers.append({"id": driver, "path": f"{driver}.yaml", **entry})
+        self.write(REGISTRY, {"schema_version": 1, "runtime_drivers": self._drivers})
+
+    def add_manifest(self, driver, content):
+        self.register(driver)
+        return self.write(f"{REGISTRY.rpartition('/')[0]}/{driver}.yaml", content)
+
+    def add_driver(self, driver, **keys):
+        """By default it runs the task as a shell script, as generic-shell does for a Board."""
+        command = {"executable": "/bin/sh", "args": ["{worker_prompt_path}"]}
+        head = {"schema_version": 1, "id": driver, "title": driver, "kind": "shell"}
+        return self.add_manifest(driver, {**head, "command": command, **keys})
+
+    # The command line
+
+    def spawn(self, *args, output=subprocess.PIPE):
+        command = [TROUPE, *map(str, args)]
+        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+        return subprocess.Popen(command, cwd=self.root, env=self.env, encoding="utf-8", **streams)
+
+    def finish(self, process, status=0):
+        """Waits for a command, which must exit with `status` unless that is None."""
+        output = process.communicate(timeout=PATIENCE)
+        result = subprocess.CompletedProcess(process.args, process.returncode, *output)
+        assert status in (None, result.returncode), f"expected status {status}: {result}"
+        return result
+
+    def call(self, *args, status=0):
+        return self.finish(self.spawn(*args), status)
+
+    def json(self, *args, status=0):
+        return json.loads(self.call(*args, "--json", status=status).stdout)
+
+    # The node
+
+    def status(self):
+        """None where no node answers."""
+        result = self.call("status", "--json", status=None)
+        return json.loads(result.stdout) if result.returncode == 0 else None
+
+    def spawn_node(self):
+        with self.node_log.open("a") as log:
+            self.node = self.spawn("node", output=log)
+
+    def start_node(self, **config):
+        if config:
+            self.configure(**config)
+        self.spawn_node()
+
+        def answers():
+            assert self.node.poll() is None, f"the node exited with {self.node.returncode}"
+            return (self.status() or {}).get("pid") == self.node.pid
+
+        until(answers, "the node to answer")
+
+    def kill_node(self):
+        assert self.node.poll() is None, f"the node had exited with {self.node.returncode}"
+        self.node.kill()
+        self.node.wait(PATIENCE)
+
+    def stop_node(self):
+        self.node.terminate()
+        assert self.node.wait(PATIENCE) == 0, f"the node exited with {self.node.returncode}"
+
+    def ask(self, method, path, body=None):
+        with closing(Connection(self.state)) as connection:
+            return connection.ask(method, path, body)
+
+    # Runs
+
+    def submit(self, keys):
+        status, record = self.ask("POST", "/v1/runs", keys)
+        assert status == 201, f"{status}: {record}"
+        return record["id"]
+
+    def runs(self, *args):
+        return self.json("runs", "--limit", 10_000, *args)
+
+    def show(self, run):
+        return self.json("show", run)
+
+    def events(self, run):
+        return [entry["event"] for entry in self.show(run)["timeline"]]
+
+    def await_event(self, run, event):
+        until(lambda: event in self.events(run), f"'{event}' in the timeline of {run}")
+        return self.show(run)
+
+    def await_start(self, run):
+        """Returns the attempt, once its pids are known."""
+        return self.await_event(run, "started")["attempts"][-1]
+
+    def await_end(self, run):
+        until(lambda: self.show(run)["state"] not in OPEN_STATES, f"{run} to end")
+        return self.show(run)
+
+    def await_idle(self):
+        until(lambda: not OPEN_STATES & {r["state"] for r in self.runs()}, "every run to end")
+        return self.runs()
+
+    def run(self, keys):
+        return self.await_end(self.submit(keys))

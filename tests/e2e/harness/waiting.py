@@ -1,0 +1,16 @@
+import time
+
+# Reached only when something is wrong, so it can be generous to a busy machine.
+PATIENCE = 60
+
+
+def until(condition, what):
+    """Returns the first true value of `condition()`."""
+    deadline = time.monotonic() + PATIENCE
+    pause = 0.01
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"gave up waiting for {what}")
+        time.sleep(pause)
+        pause = min(pause * 1.5, 0.2)
+    return value

@@ -1,0 +1,114 @@
+"""Real pi does a task against a scripted model."""
+
+import json
+
+from harness import processes
+from harness.case import attempt_file
+from harness.pi import KEY, PiTest
+from harness.scripted_model import ANSWER
+from harness.waiting import until
+
+
+class PiTasks(PiTest):
+    def task(self, text="Tidy up.", **keys):
+        return self.pi(**{"task": text, "model": "local/m1", **keys})
+
+    def first_scheduled_run(self, *steps):
+        self.troupe.add_flow("tidy", "Keep things neat.", under="workspace/.pi/skills")
+        rule = {
+            "on": {"type": "cron", "id": "nightly", "pattern": "* * * * * *"},
+            "run": self.task(kind="local", flow="tidy"),
+        }
+        self.start_with_model(*steps, triggers=[rule])
+        first = until(self.troupe.runs, "the rule to fire")[-1]
+        return self.troupe.await_end(first["id"])
+
+    def test_a_cron_rule_has_pi_edit_a_file(self):
+        notes = self.troupe.write("workspace/notes.txt", "a messy line\n")
+        record = self.first_scheduled_run("sh:sed -i s/messy/neat/ notes.txt", "ok")
+        self.assert_ended(record, "completed", "stop", exitCode=0, trigger="nightly", flow="tidy")
+        self.assertEqual(notes.read_text(), "a neat line\n")
+        self.assertEqual(record["report"].rstrip("\n"), ANSWER)
+        self.assertEqual(self.model.said("user"), ["Keep things neat.\n\nTidy up."])
+
+    def test_a_401_fails_the_run_and_is_not_retried(self):
+        record = self.first_scheduled_run("401")
+        self.assert_ended(record, "failed", "provider-auth", exitCode=2)
+
+    def test_a_passing_provider_error_is_retried(self):
+        self.start_with_model("400", "ok")
+        record = self.troupe.run(self.task())
+        self.assert_ended(record, "completed", "stop", attempts=2)
+        self.assert_has(record["attempts"][0], state="failed", reason="provider-error", exitCode=1)
+
+    def test_usage_is_summed_and_priced(self):
+        self.start_with_model("sh:true", "length")
+        record = self.troupe.run(self.task())
+        self.assert_ended(record, "completed", "length")
+        self.assert_has(record["usage"], turns=2, inputTokens=1600, outputTokens=100)
+        self.assertAlmostEqual(record["usage"]["costUsd"], (1600 * 3 + 400 * 0.3 + 100 * 15) / 1e6)
+
+    def test_the_key_reaches_the_provider_and_no_file(self):
+        self.start_with_model("sh:env", "ok")
+        self.assert_ended(self.troupe.run(self.task()), "completed", "stop")
+        self.assertEqual(self.model.requests[0].headers["Authorization"], f"Bearer {KEY}")
+        self.troupe.stop_node()
+        self.assert_in_no_file(KEY)
+
+    def test_an_anthropic_provider_is_spoken_to_in_its_own_api(self):
+        self.start_with_model("ok", api="anthropic-messages", path="")
+        self.assert_ended(self.troupe.run(self.task()), "completed", "stop")
+        self.assertRegex(self.model.requests[0].path, r"^/v1/messages\b")
+
+    def test_a_task_that_begins_with_a_slash_is_only_text(self):
+        self.start_with_model("ok")
+        record = self.troupe.run(self.task("/compact " + "the notes " * 30_000))
+        self.assert_ended(record, "completed", "stop")
+        self.assertRegex(self.model.said("user")[0], r"(?s)^[^/].*/compact (the notes ){29999}")
+        event = attempt_file(record, "event.json")
+        self.assertIn(str(event), self.model.said("system", "developer")[0])
+        self.assertEqual(json.loads(event.read_text())["source"], "manual")
+
+    def test_what_can_be_checked_for_free_is_refused_before_any_call(self):
+        self.start_with_model("ok")
+        cases = {
+            "model-missing": self.pi(task="Tidy up."),
+            "provider-key-missing": self.task(model="anthropic/m1"),
+            "flow-not-found": self.task(flow="absent"),
+            "extension-not-found": self.task(extensions=[str(self.scratch / "absent.js")]),
+        }
+        for reason, keys in cases.items():
+            with self.subTest(reason):
+                self.assert_refused(self.troupe.run(keys), reason)
+        self.assertEqual(self.model.requests, [])
+
+    def test_pi_outlives_the_node_and_is_not_paid_for_twice(self):
+        self.start_with_model("sh:" + self.board.script("work finish"), "ok")
+        run = self.troupe.submit(self.task())
+        self.board.await_notes("start")
+        self.troupe.kill_node()
+        self.troupe.start_node()
+        self.troupe.await_event(run, "adopted")
+        self.board.open("finish")
+        self.assert_ended(self.troupe.await_end(run), "completed", "stop")
+        self.assertEqual(len(self.model.requests), 2)
+
+    def test_a_cancel_ends_the_tools_that_pi_started(self):
+        self.start_with_model("sh:" + self.board.script("scatter; hang"))
+        run = self.troupe.submit(self.task())
+        self.board.await_notes("ready")
+        self.troupe.call("cancel", run)
+        self.assert_ended(self.troupe.await_end(run), "cancelled", "cancelled")
+        self.assert_no_descendant_lives()
+
+    def test_a_killed_pi_is_lost_whatever_marker_it_left(self):
+        script = """marker '{"exit_code": 0}'; note pi $PPID; hang"""
+        self.start_with_model("sh:" + self.board.script(script))
+        run = self.troupe.submit(self.task())
+        self.board.await_notes("ready")
+        processes.send(int(self.board.values("pi")[0]))
+        self.assert_lost(self.troupe.await_end(run), "signal")
+
+    def test_a_model_that_never_answers_is_silence(self):
+        self.start_with_model("hang")
+        self.assert_ended(self.troupe.run(self.task(silence="5s")), "timed_out", "silence")

@@ -1,0 +1,40 @@
+"""The demo, and the check of includes."""
+
+import subprocess
+import sys
+
+from harness import processes
+from harness.case import TroupeTest
+from harness.paths import CLONE, TROUPE
+from harness.waiting import PATIENCE
+
+
+class Scripts(TroupeTest):
+    def execute(self, *command, **env):
+        options = {"cwd": self.troupe.root, "env": self.troupe.env | env, "timeout": 3 * PATIENCE}
+        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+    def test_the_demo_shows_a_scheduled_run_and_an_adoption_and_leaves_nothing(self):
+        temporary = self.troupe.folder("temporary")
+        path = f"{TROUPE.parent}:{self.troupe.env['PATH']}"
+        result = self.execute(CLONE / "examples/demo/tour.sh", PATH=path, TMPDIR=temporary)
+        self.assertEqual(result.returncode, 0, result)
+        self.assertRegex(result.stdout, "(?s)mend the gate.*kill -9.*adopted.*completed")
+        self.assertEqual(processes.descendants(), [])
+        self.assertEqual(list(temporary.iterdir()), [])
+
+    def test_only_an_include_against_the_layers_fails(self):
+        includes = {
+            '"config/a.hpp"': 0,
+            '"drivers/a.hpp"': 0,
+            '"actors/a.hpp"': 1,
+            "<app/a.hpp>": 1,
+            '"../actors/a.hpp"': 1,
+        }
+        for include, status in includes.items():
+            with self.subTest(include):
+                self.troupe.write("drivers/b.cpp", f"#include <string>\n#include {include}\n")
+                script = CLONE / "scripts/lib/check_includes.py"
+                result = self.execute(sys.executable, script, "drivers/b.cpp")
+                self.assertEqual(result.returncode, status)
+                self.assertEqual("drivers/b.cpp:2:" in result.stderr, bool(status))
