@@ -1,6 +1,7 @@
 #include "drivers/runtime/exit_marker.hpp"
 
 #include <cerrno>
+#include <cmath>
 #include <limits>
 
 #include "drivers/json.hpp"
@@ -13,8 +14,8 @@ constexpr std::size_t max_marker_bytes = 64UL * 1024;
 constexpr std::size_t max_status_bytes = 64;
 
 bool is_exit_code(const Json& value) {
-  return value.is_number_integer() && value >= std::numeric_limits<int>::min() &&
-         value <= std::numeric_limits<int>::max();
+  return value.is_number_integer() &&
+         std::abs(value.get<double>()) <= std::numeric_limits<int>::max();
 }
 
 }  // namespace

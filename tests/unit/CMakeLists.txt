@@ -1,1 +1,14 @@
 add_subdirectory(config)
+
+troupe_test(unit_tests
+  SOURCES
+    admission_test.cpp
+    attendance_test.cpp
+    keeper_parts_test.cpp
+    pi_conversation_test.cpp
+    store_test.cpp
+    verdict_test.cpp
+  LIBRARIES troupe_rules troupe_drivers)
+add_dependencies(unit_tests troupe-keeper)
+# Beside libexec, where the tests find the real keeper as a node does.
+set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")

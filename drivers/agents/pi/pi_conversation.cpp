@@ -108,7 +108,7 @@ Turn PiConversation::on_event(const Json& event) {
 
 Turn PiConversation::on_response(const Json& response) {
   const auto id = response.value("id", "");
-  if (!response.value("success", false)) {
+  if (!response.at("success").get<bool>()) {
     return conclude(report_.usage.turns == 0 ? Reason::config : Reason::no_terminal_message,
                     "pi refused a request: " + response.value("error", ""));
   }

@@ -6,5 +6,4 @@ troupe_test(config_tests
     driver_test.cpp
     run_test.cpp
     trigger_test.cpp
-    "${PROJECT_SOURCE_DIR}/actors/triggers/cron_times.cpp"
-  LIBRARIES troupe_config)
+  LIBRARIES troupe_rules)

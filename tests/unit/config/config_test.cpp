@@ -1,4 +1,4 @@
-#include "tests/unit/config/scratch_project.hpp"
+#include "tests/support/scratch_project.hpp"
 
 namespace troupe {
 namespace {

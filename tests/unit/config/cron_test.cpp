@@ -1,7 +1,7 @@
 #include <random>
 
 #include "actors/triggers/cron_times.hpp"
-#include "tests/unit/config/scratch_project.hpp"
+#include "tests/support/scratch_project.hpp"
 
 namespace troupe {
 namespace {

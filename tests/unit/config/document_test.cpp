@@ -1,6 +1,6 @@
 #include <sys/stat.h>
 
-#include "tests/unit/config/scratch_project.hpp"
+#include "tests/support/scratch_project.hpp"
 
 namespace troupe {
 namespace {

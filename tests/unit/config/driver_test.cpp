@@ -1,5 +1,5 @@
 #include "config/placeholders.hpp"
-#include "tests/unit/config/scratch_project.hpp"
+#include "tests/support/scratch_project.hpp"
 
 namespace troupe {
 namespace {

@@ -1,6 +1,6 @@
 #include "config/flow.hpp"
 #include "config/run_request.hpp"
-#include "tests/unit/config/scratch_project.hpp"
+#include "tests/support/scratch_project.hpp"
 
 namespace troupe {
 namespace {

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <caf/actor_system_config.hpp>
+#include <caf/event_based_actor.hpp>
+#include <caf/scheduler/test_coordinator.hpp>
+
+#include "actors/actor.hpp"
+#include "tests/actors/scripted_runtime.hpp"
+#include "tests/support/scratch_project.hpp"
+
+namespace troupe {
+
+// A node's real actors and store, on CAF's test scheduler. Time passes only when a test says so.
+class NodeFixture : public ScratchProject {
+ protected:
+  NodeFixture();
+  void TearDown() override;
+
+  void configure(const std::string& yaml);
+  void start_node();
+  void stop_node();
+
+  // Lets time pass, one timer after another.
+  void advance(Duration span);
+
+  // Moves the wall clock alone, as an operator or a suspended machine does.
+  void set_clock(const std::string& rfc3339);
+
+  template <class Handle, class Request>
+  Result<typename Request::Reply> answer_to(const Handle& actor, Request request) {
+    std::optional<Result<typename Request::Reply>> answer;
+    system.spawn([&](caf::event_based_actor* self) {
+      ask(self, actor, request, [&](auto reply) { answer = std::move(reply); });
+    });
+    for (scheduler.run(); !answer;) {
+      advance(std::chrono::seconds(1));
+    }
+    return std::move(*answer);
+  }
+
+  RunId submit(const RunSpec& spec = {.driver = "generic-shell"});
+  RunHistory history(const RunId& run);
+  std::vector<RunRecord> runs();  // Oldest first.
+  std::map<std::string, ActorRow> actors();
+  void kill(const std::string& actor);
+
+  struct TestScheduler : caf::actor_system_config {
+    TestScheduler() { set("scheduler.policy", caf::atom("testing")); }
+  };
+
+  TestScheduler system_config;
+  caf::actor_system system{system_config};
+  caf::scheduler::test_coordinator& scheduler;
+  ScriptedRuntime runtime;
+  NodeContext node;
+
+ private:
+  Duration wall_offset_{};
+};
+
+}  // namespace troupe

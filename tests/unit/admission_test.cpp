@@ -1,0 +1,60 @@
+#include "actors/dispatcher/admission.hpp"
+
+#include <gtest/gtest.h>
+
+namespace troupe {
+namespace {
+
+using namespace std::chrono_literals;
+
+const Instant now(1000s);
+
+std::string admitted(const QueueView& queue, int slots) {
+  std::string ids;
+  for (const auto& run : admit(queue, slots, now).runs) {
+    ids += run.text;
+  }
+  return ids;
+}
+
+TEST(Admission, TakesTheOldestWhileSlotsAreFree) {
+  QueueView queue{.running = 1, .candidates = {{{"a"}}, {{"b"}}, {{"c"}}}};
+  EXPECT_EQ(admitted(queue, 3), "ab");
+  EXPECT_EQ(admitted(queue, 1), "");
+  queue.paused = true;
+  EXPECT_EQ(admitted(queue, 3), "");
+}
+
+TEST(Admission, AManualRunNeedsNoSlot) {
+  EXPECT_EQ(admitted({.running = 1, .candidates = {{{"a"}}, {{"m"}, "", false}}}, 1), "m");
+}
+
+TEST(Admission, AFolderIsHeldWithAllThatIsAboveAndBelowIt) {
+  const QueueView queue{.running = 1,
+                        .busy = {"/w/app"},
+                        .candidates = {{{"a"}, "/w/app"},
+                                       {{"b"}, "/w/app/src"},
+                                       {{"c"}, "/w/apple"},
+                                       {{"d"}, "/w/apple/core"},
+                                       {{"e"}, "/"},
+                                       {{"f"}}}};
+  EXPECT_EQ(admitted(queue, 9), "cf");
+}
+
+TEST(Admission, YoungerRunsInSubfoldersCannotStarveAnOlderOne) {
+  EXPECT_EQ(
+      admitted({.running = 1, .busy = {"/w/x"}, .candidates = {{{"a"}, "/w"}, {{"b"}, "/w/y"}}}, 9),
+      "");
+}
+
+TEST(Admission, ARunKeepsItsFolderButNoSlotBetweenAttempts) {
+  QueueView queue{
+      .candidates = {{{"a"}, "/w/x"}, {{"r"}, "/w", true, now + 5s}, {{"b"}, "/other"}}};
+  EXPECT_EQ(admitted(queue, 1), "b");
+  EXPECT_EQ(admit(queue, 1, now).look_again, now + 5s);
+  queue.candidates[1].retry_at = now;
+  EXPECT_EQ(admitted(queue, 1), "r");
+}
+
+}  // namespace
+}  // namespace troupe
