@@ -70,7 +70,9 @@ Result<Done> run_until_stopped(Node& node, const sigset_t& signals) {
   const auto server = http::Server::listen(
       socket_in(state), {.handle =
                              [&](const http::Request& request, http::Respond respond) {
-                               last_request = Clock::now();
+                               if (request.method != "GET") {  // Watching keeps no node alive.
+                                 last_request = Clock::now();
+                               }
                                route(node, request, std::move(respond));
                              },
                          .reject = reject_request});

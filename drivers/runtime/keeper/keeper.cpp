@@ -10,6 +10,7 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
+#include "drivers/posix/files.hpp"
 #include "drivers/posix/process_tree.hpp"
 #include "drivers/runtime/attempt_folder.hpp"
 
@@ -37,6 +38,19 @@ void signal_tree(std::initializer_list<int> signals) {
     for (const int number : signals) {
       ::kill(pid, number);
     }
+  }
+}
+
+// The job wrote it, but Troupe keeps it and shows it.
+void mask_report(const KeeperPlan& plan) {
+  constexpr std::size_t max_bytes = 64UL << 20;
+  const auto file = AttemptFolder(plan.folder).report();
+  const auto text = plan.secrets.empty() ? std::nullopt : read_regular_file(file, max_bytes);
+  if (const auto masked = SecretMask(plan.secrets).masked(text.value_or(""));
+      text && masked != text) {
+    // A new file, since the job's may be read-only or a hard link.
+    ::unlink(file.c_str());
+    static_cast<void>(write_file(file, masked));
   }
 }
 
@@ -224,6 +238,7 @@ void Keeper::finish(WorkerEnd end) {
   }
   for (int chunk = 0; chunk < max_chunks && read_reports(); ++chunk) {
   }
+  mask_report(plan_);
   end.at = wall_time();
   record_.end = std::move(end);
   save();
