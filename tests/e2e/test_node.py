@@ -25,6 +25,15 @@ class StateFolder(TroupeTest):
         self.assert_has(self.troupe.json(*RUN_ECHO), state="completed")
         self.assertTrue((self.troupe.state / "node.sock").is_socket())
 
+    def test_one_from_a_newer_troupe_is_refused(self):
+        self.troupe.start_node()
+        self.troupe.stop_node()
+        self.troupe.query("UPDATE node_state SET schema_version = schema_version + 1")
+        for command in ["node", "runs"]:
+            result = self.troupe.call(command, status=None)
+            self.assertIn(result.returncode, (1, 2))
+            self.assertIn("newer", result.stderr)
+
     def test_by_default_it_follows_xdg_state_home(self):
         self.troupe.write("troupe.yaml", "sandbox: none\n")
         self.troupe.env["XDG_STATE_HOME"] = str(self.scratch / "xdg")

@@ -30,18 +30,20 @@ class RandomKills(TroupeTest):
             load = pool.submit(self.submit_jobs, random.Random(f"jobs {seed}"), enough)
             try:
                 for _ in range(self.kills):
-                    # Some nodes die while they are still starting, or adopting.
-                    if moments.random() < 0.3:
-                        self.troupe.spawn_node()
-                        time.sleep(moments.uniform(0, 0.06))
-                    else:
-                        self.troupe.start_node()
-                        time.sleep(moments.uniform(0, 0.4))
+                    self.give_a_node_its_time(moments)
                     self.troupe.kill_node()
                 self.troupe.start_node()
             finally:
                 enough.set()
             return load.result()
+
+    def give_a_node_its_time(self, moments):
+        if moments.random() < 0.3:  # It dies while it is still starting, or adopting.
+            self.troupe.spawn_node()
+            time.sleep(moments.uniform(0, 0.06))
+        else:
+            self.troupe.start_node()
+            time.sleep(moments.uniform(0, 0.4))
 
     def submit_jobs(self, choices, enough):
         """Returns the exit codes that each acknowledged run is to have, attempt by attempt."""
@@ -81,6 +83,23 @@ class RandomKills(TroupeTest):
         self.assertLessEqual(self.board.most_at_once(), SLOTS)
 
 
+class RandomActorKills(RandomKills):
+    kills = 20
+
+    def give_a_node_its_time(self, moments):
+        self.troupe.start_node()
+        # Any more, and a supervisor may rightly give up.
+        for _ in range(4):
+            name = moments.choice(["node-supervisor", "store", "dispatcher", "worker-supervisor"])
+            self.troupe.call("actors", "kill", name, status=None)  # It may be down already.
+            time.sleep(moments.uniform(0, 0.3))
+
+
 class ManyRandomKills(RandomKills):
     long = True
     kills = 1000
+
+
+class ManyRandomActorKills(RandomActorKills):
+    long = True
+    kills = 200

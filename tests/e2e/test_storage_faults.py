@@ -1,11 +1,9 @@
 """A full disk and an unwritable state folder: a clear error, no acknowledgement, nothing broken."""
 
-import sqlite3
-from contextlib import closing
-
 from harness import processes
 from harness.case import ECHO, RUN_ECHO, TroupeTest
 from harness.namespaces import SmallDisk
+from harness.waiting import until
 
 
 class StorageFaults(TroupeTest):
@@ -30,9 +28,7 @@ class StorageFaults(TroupeTest):
         self.assertCountEqual(stored, [self.earlier["id"], *runs])
         self.assertEqual(self.troupe.show(self.earlier["id"]), self.earlier)
         self.assert_has(self.troupe.run(ECHO), state="completed")
-        (database,) = self.troupe.state.glob("*.db")
-        with closing(sqlite3.connect(database)) as connection:
-            self.assertEqual(connection.execute("PRAGMA integrity_check").fetchall(), [("ok",)])
+        self.assertEqual(self.troupe.query("PRAGMA integrity_check"), [("ok",)])
 
     def test_a_full_disk_acknowledges_nothing_and_the_node_carries_on(self):
         self.disk.fill()
@@ -53,6 +49,14 @@ class StorageFaults(TroupeTest):
         self.assert_fails(RUN_ECHO, "full|no space")
         self.disk.make_room()
         self.assert_ended(self.troupe.await_end(run), "failed", "exit", exitCode=7)
+        self.assert_whole(run)
+
+    def test_a_run_whose_folder_cannot_be_made_waits_for_room(self):
+        self.disk.use_up_inodes()  # The database can still grow, so the run is accepted.
+        run = self.troupe.submit(self.job("note start"))
+        until(lambda: "No space" in self.troupe.node_log.read_text(), "the node to say why")
+        self.disk.make_room()
+        self.assert_ended(self.troupe.await_end(run), "completed", "exit")
         self.assert_whole(run)
 
     def test_a_node_killed_on_a_full_disk_loses_nothing(self):

@@ -51,17 +51,20 @@ class SmallDisk:
     def __init__(self, folder):
         _keep_mounts_private()
         folder.mkdir()
-        libc.call("mount", "tmpfs", folder, "tmpfs", 0, "size=16m,mode=0700")
+        libc.call("mount", "tmpfs", folder, "tmpfs", 0, "size=16m,nr_inodes=256,mode=0700")
         self.folder = folder
-        self._ballast = folder / "ballast"
 
     def fill(self):
         room = os.statvfs(self.folder)
-        with self._ballast.open("ab") as ballast:
-            ballast.write(bytes(room.f_bavail * room.f_frsize))
+        (self.folder / "ballast").write_bytes(bytes(room.f_bavail * room.f_frsize))
+
+    def use_up_inodes(self):
+        for number in range(os.statvfs(self.folder).f_favail):
+            (self.folder / f"ballast-{number}").touch()
 
     def make_room(self):
-        self._ballast.unlink()
+        for ballast in self.folder.glob("ballast*"):
+            ballast.unlink()
 
     def set_read_only(self, read_only):
         libc.call("mount", "tmpfs", self.folder, 0, MS_REMOUNT | (MS_RDONLY if read_only else 0), 0)

@@ -1,6 +1,7 @@
 """A scratch project, and the `troupe` program at work in it."""
 
 import json
+import sqlite3
 import subprocess
 from contextlib import closing
 
@@ -32,6 +33,10 @@ class Project:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
         return file
+
+    def query(self, statement):
+        with closing(sqlite3.connect(self.state / "troupe.db")) as database, database:
+            return database.execute(statement).fetchall()
 
     def folder(self, name):
         (self.root / name).mkdir(parents=True, exist_ok=True)
