@@ -45,7 +45,8 @@ CREATE INDEX runs_by_state ON runs (state, seq);
 CREATE INDEX runs_by_end ON runs (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX runs_open_by_trigger ON runs (trigger_id)
   WHERE trigger_id IS NOT NULL AND ended_at IS NULL;
-CREATE INDEX queue_by_folder ON runs (workspace, retrying DESC, ready_at, seq)
+-- Without `state` in front, SQLite prefers runs_by_state and reads the whole queue.
+CREATE INDEX queue_by_folder ON runs (state, workspace, retrying DESC, ready_at, seq)
   WHERE state = 'queued' AND workspace <> '';
 CREATE INDEX queue_without_folder ON runs (worker_kind, ready_at, seq)
   WHERE state = 'queued' AND workspace = '';
