@@ -74,7 +74,8 @@ def fingerprint(unit: Unit) -> str:
     """Covers all that decides the result, and is the same wherever the clone lies."""
     configs = [folder / ".clang-tidy" for folder in unit.source.parents]
     files = [*unit.inputs, *(c for c in configs if c.is_relative_to(ROOT) and c.exists())]
-    facts = [tool_version(), *TIDY, unit.command, *(f"{file} {digest(file)}" for file in files)]
+    command = " ".join([*TIDY, *shlex.split(unit.command)])  # A path may or may not need quotes.
+    facts = [tool_version(), command, *(f"{file} {digest(file)}" for file in files)]
     portable = sorted(fact.replace(str(ROOT), ".") for fact in facts)
     return hashlib.sha256("\n".join(portable).encode()).hexdigest()
 
