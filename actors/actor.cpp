@@ -37,6 +37,10 @@ std::string describe(const caf::error& exit_reason) {
                                                : caf::to_string(exit_reason);
 }
 
-bool was_killed(const caf::error& exit_reason) { return exit_reason == caf::exit_reason::kill; }
+caf::error kill_order() { return {1, caf::atom("troupe")}; }
+
+bool was_killed(const caf::error& exit_reason) {
+  return exit_reason == kill_order() || exit_reason == caf::exit_reason::kill;
+}
 
 }  // namespace troupe

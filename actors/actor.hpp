@@ -23,7 +23,11 @@ Failure unanswered(const caf::error& error);
 caf::error crash_reason(const std::exception_ptr& exception);
 std::string describe(const caf::error& exit_reason);
 
-// `troupe actors kill` is an exercise, and does not count against any limit on crashes.
+// The exit reason of `troupe actors kill`. Unlike CAF's own, it lets a supervisor see its children
+// end first, so that none of them runs beside its successor.
+caf::error kill_order();
+
+// A kill is an exercise, and does not count against any limit on crashes.
 bool was_killed(const caf::error& exit_reason);
 
 template <class Request>

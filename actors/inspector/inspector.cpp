@@ -51,7 +51,7 @@ caf::typed_response_promise<Result<Inspector::Rows>> Inspector::list_actors() {
 
 caf::typed_response_promise<Result<Done>> Inspector::kill_actor(const std::string& name) {
   auto promise = make_response_promise<Result<Done>>();
-  walk_tree([promise, name](const Rows& rows) mutable {
+  walk_tree([this, promise, name](const Rows& rows) mutable {
     const auto row = std::ranges::find(rows, name, [](const auto& r) { return r.actor.name; });
     if (row == rows.end()) {
       promise.deliver(Result<Done>(fail(
@@ -59,7 +59,7 @@ caf::typed_response_promise<Result<Done>> Inspector::kill_actor(const std::strin
       return;
     }
     promise.deliver(Result<Done>());
-    caf::anon_send_exit(row->actor.handle, caf::exit_reason::kill);
+    send_exit(row->actor.handle, kill_order());
   });
   return promise;
 }

@@ -46,7 +46,8 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
       batched<PruneRuns>(),
       [this](Flush) { flush(); },
       [this](GetStatus) {
-        return status(trouble_ ? trouble_->message : fmt::format("{} transactions", transactions_));
+        return status(trouble_ ? trouble_->message
+                               : fmt::format("transactions: {}", transactions_));
       },
   };
 }

@@ -31,7 +31,7 @@ SupervisorActor::behavior_type Supervisor::make_behavior() {
   };
 }
 
-// Children are left only when the supervisor itself was killed or crashed.
+// Children are left only when the supervisor had no chance to stop them.
 void Supervisor::on_exit() {
   for (const auto& child : std::exchange(children_, {})) {
     caf::anon_send_exit(child.handle, caf::exit_reason::kill);

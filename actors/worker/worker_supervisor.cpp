@@ -22,7 +22,7 @@ WorkerSupervisorActor::behavior_type WorkerSupervisor::make_behavior() {
       [this](RecordLoss& loss) { return record_loss(std::move(loss.finish)); },
       [this](Wake) { adopt_all(); },
       [this](GetStatus) {
-        return status(fmt::format("{} sessions", sessions_.size()), list_sessions());
+        return status(fmt::format("sessions: {}", sessions_.size()), list_sessions());
       },
   };
 }

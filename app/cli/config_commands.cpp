@@ -36,7 +36,9 @@ struct Condition {
 };
 
 Condition condition(const CronRule& rule) {
-  return {"cron", fmt::format("{} ({})", rule.pattern.text, rule.zone.name())};
+  const auto zone = rule.zone.name();  // The machine's own is named by its file.
+  return {"cron",
+          fmt::format("{} ({})", rule.pattern.text, zone.starts_with('/') ? "local" : zone)};
 }
 
 Condition condition(const LabelRule& rule) {

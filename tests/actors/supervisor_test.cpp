@@ -122,6 +122,14 @@ TEST_F(Supervision, AKilledChildReturnsAtOnceHoweverOften) {
   EXPECT_EQ(answer_to(supervisor, GetStatus{})->children.at(2).restarts, 20);
 }
 
+TEST_F(Supervision, ASupervisorThatIsOrderedKilledOutlivesItsChildren) {
+  news();
+  supervisor->attach_functor([this] { diary.emplace_back("-root"); });
+  caf::anon_send(caf::actor_cast<caf::actor>(supervisor), caf::exit_msg{{}, kill_order()});
+  EXPECT_THAT(news(), ElementsAre("-c", "-b", "-a", "-root"));
+  EXPECT_EQ(end, "it was killed");
+}
+
 TEST_F(Supervision, AKilledSupervisorTakesItsChildrenAlong) {
   news();
   caf::anon_send_exit(supervisor, caf::exit_reason::kill);
