@@ -125,7 +125,7 @@ class Project:
         return record["id"]
 
     def runs(self, *args):
-        return self.json("runs", "--limit", 10_000, *args)
+        return self.json("runs", "--limit", 100_000, *args)
 
     def show(self, run):
         return self.json("show", run)
