@@ -14,6 +14,7 @@
 #include "config/problem.hpp"
 #include "config/registry.hpp"
 #include "config/trigger.hpp"
+#include "messages/outcome.hpp"
 #include "messages/run_spec.hpp"
 
 namespace troupe {
@@ -32,14 +33,6 @@ constexpr auto names(ModelApi /*tag*/) {
                                {openai_responses, "openai-responses"},
                                {anthropic_messages, "anthropic-messages"}});
 }
-
-// US dollars for a million tokens.
-struct Price {
-  double input = 0;
-  double output = 0;
-  double cache_read = 0;
-  double cache_write = 0;
-};
 
 struct Provider {
   ModelApi api = ModelApi::openai_chat;

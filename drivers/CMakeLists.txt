@@ -2,6 +2,7 @@
 # faster, so nothing here may need a shared library.
 add_library(troupe_helper_parts STATIC
   agents/pi/pi_conversation.cpp
+  agents/runner_orders.cpp
   posix/child.cpp
   posix/fd.cpp
   posix/files.cpp

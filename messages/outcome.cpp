@@ -14,6 +14,22 @@ int agent_exit_code(Reason reason) {
   }
 }
 
+std::optional<double> cost_of(const Usage& usage, const std::optional<Price>& price) {
+  if (usage.turns == 0) {
+    return 0;
+  }
+  if (!price || usage.input_tokens + usage.output_tokens == 0) {
+    return std::nullopt;
+  }
+  const auto part = [](std::int64_t tokens, double rate) {
+    return static_cast<double>(tokens) * rate;
+  };
+  return (part(usage.input_tokens, price->input) + part(usage.output_tokens, price->output) +
+          part(usage.cache_read_tokens, price->cache_read) +
+          part(usage.cache_write_tokens, price->cache_write)) /
+         1e6;
+}
+
 Usage operator+(const Usage& left, const Usage& right) {
   const auto unpriced = [](const Usage& part) { return part.turns > 0 && !part.cost_usd; };
   Usage sum{.turns = left.turns + right.turns,

@@ -137,6 +137,17 @@ struct Usage {
   friend bool operator==(const Usage&, const Usage&) = default;
 };
 
+// US dollars for a million tokens.
+struct Price {
+  double input = 0;
+  double output = 0;
+  double cache_read = 0;
+  double cache_write = 0;
+};
+
+// Unknown where a model was called that has no price, or that reported no tokens.
+std::optional<double> cost_of(const Usage& usage, const std::optional<Price>& price);
+
 // The cost of a sum is unknown if a part called a model at an unknown cost.
 Usage operator+(const Usage& left, const Usage& right);
 

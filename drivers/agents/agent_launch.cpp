@@ -4,6 +4,7 @@
 
 #include "drivers/agents/model_access.hpp"
 #include "drivers/agents/pi/pi_launch.hpp"
+#include "drivers/agents/runner_orders.hpp"
 #include "drivers/runtime/secrets.hpp"
 
 namespace troupe {
@@ -56,18 +57,14 @@ Checked<std::optional<ModelAccess>> grant_model(const Briefing& briefing, Worker
                      price == provider.prices.end() ? std::nullopt : std::optional(price->second)};
 }
 
-void put_under_runner(AgentProtocol protocol, const Briefing& briefing, bool priced,
-                      WorkerCommand& command) {
-  std::vector<std::string> runner{briefing.host.runner(), std::string(name_of(protocol)),
-                                  briefing.folder.prompt()};
-  if (priced) {
-    runner.emplace_back("--priced");
-  }
-  for (const auto& name : command.secret_variables) {
-    runner.insert(runner.end(), {"--secret", name});
-  }
-  runner.emplace_back("--");
-  command.argv.insert(command.argv.begin(), runner.begin(), runner.end());
+void put_under_runner(AgentProtocol protocol, const Briefing& briefing,
+                      const std::optional<ModelAccess>& access, WorkerCommand& command) {
+  const auto& secrets = command.secret_variables;
+  const auto orders = encode_orders({.protocol = std::string(name_of(protocol)),
+                                     .prompt = briefing.folder.prompt(),
+                                     .price = access ? access->price : std::nullopt,
+                                     .secret_variables = {secrets.begin(), secrets.end()}});
+  command.argv.insert(command.argv.begin(), {briefing.host.runner(), orders});
 }
 
 }  // namespace
@@ -91,8 +88,7 @@ Checked<Done> prepare_agent(AgentProtocol protocol, const Briefing& briefing,
   switch (protocol) {
     case AgentProtocol::pi: prepared = prepare_pi(briefing, *access, command, material); break;
   }
-  const auto& model = *access;
-  put_under_runner(protocol, briefing, model && model->price, command);
+  put_under_runner(protocol, briefing, *access, command);
   return prepared;
 }
 

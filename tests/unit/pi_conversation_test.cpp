@@ -28,8 +28,8 @@ void model_turn(PiConversation& pi, const std::string& stop_reason, const std::s
              "]}}");
 }
 
-PiConversation prompted(Errand errand, bool priced = false) {
-  PiConversation pi(std::move(errand), priced);
+PiConversation prompted(Errand errand) {
+  PiConversation pi(std::move(errand), {});
   pi.open();
   pi.on_line(commands);
   pi.on_line(response("prompt", "{}"));
@@ -79,16 +79,19 @@ TEST(PiConversation, SayingNothingIsSuccessOnlyAfterDoingSomething) {
   EXPECT_EQ(settled(worker), Reason::stop);
 }
 
-TEST(PiConversation, ACostOfZeroIsKnownOnlyForAPricedModel) {
-  for (const bool priced : {false, true}) {
-    auto pi = prompted("task", priced);
-    model_turn(pi, "stop", "");
-    EXPECT_EQ(pi.report().usage.cost_usd.has_value(), priced);
-  }
+TEST(PiConversation, OnlyTheModelThatWasAskedForWillDo) {
+  const auto result = [](const std::string& wanted) {
+    PiConversation pi("task", wanted);
+    pi.on_line(response("get_state", R"({"model": {"id": "big-5"}})"));
+    return pi.report().result;
+  };
+  EXPECT_EQ(result("big-5"), std::nullopt);
+  EXPECT_EQ(result("big-5:high"), std::nullopt);
+  EXPECT_EQ(result("big"), Reason::config);
 }
 
 TEST(PiConversation, ATaskNeverReachesPiAsACommand) {
-  PiConversation pi(" /go now", false);
+  PiConversation pi(" /go now", {});
   EXPECT_THAT(pi.on_line(commands).send, HasSubstr(R"("message":"Your task:\n\n /go now")"));
 }
 
@@ -102,7 +105,7 @@ TEST(PiConversation, StrayOutputChangesNothing) {
 }
 
 TEST(PiConversation, AnEarlyExitIsJudgedByHowFarPiCame) {
-  PiConversation unstarted("task", false);
+  PiConversation unstarted("task", {});
   unstarted.on_exit(W_EXITCODE(1, 0), "bad extension");
   EXPECT_EQ(unstarted.report().result, Reason::config);
   EXPECT_THAT(unstarted.report().message, HasSubstr("bad extension"));

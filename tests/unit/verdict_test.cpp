@@ -114,6 +114,15 @@ TEST(ExitMarker, NeedsACodeOrAStatusInWholeJson) {
   EXPECT_FALSE(parse_marker(std::string(30'000, '[') + std::string(30'000, ']')));
 }
 
+TEST(Usage, ACostNeedsAPriceAndTokensUnlessNoModelWasCalled) {
+  const Usage used{1, 1'000'000, 2'000'000, 3'000'000, 4'000'000};
+  EXPECT_EQ(cost_of(used, Price{1, 10, 100, 1000}), 4321);
+  EXPECT_EQ(cost_of(used, Price{}), 0);
+  EXPECT_EQ(cost_of(used, std::nullopt), std::nullopt);
+  EXPECT_EQ(cost_of({.turns = 1}, Price{1, 1}), std::nullopt);
+  EXPECT_EQ(cost_of({}, std::nullopt), 0);
+}
+
 TEST(Usage, AnUnknownCostMakesTheSumUnknown) {
   const Usage priced{.turns = 1, .cost_usd = 0.5};
   EXPECT_EQ((priced + priced).cost_usd, 1.0);

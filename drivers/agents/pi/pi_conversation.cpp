@@ -57,11 +57,7 @@ Reason classify_provider_error(std::string_view message) {
   return has_status("401") || has_status("403") ? Reason::provider_auth : Reason::provider_error;
 }
 
-// Asked on every errand, since the answer also shows that pi has started.
-Turn PiConversation::open() {
-  update_cost();
-  return request("get_commands");
-}
+Turn PiConversation::open() { return request("get_state"); }
 
 Turn PiConversation::on_line(std::string_view line) {
   if (report_.result) {
@@ -91,7 +87,6 @@ Turn PiConversation::on_event(const Json& event) {
   } else if (type == "turn_start") {
     ++report_.usage.turns;
     last_.reset();
-    update_cost();
     return {.report_changed = true};
   } else if (type == "message_end" && event.at("message").value("role", "") == "assistant") {
     on_assistant_message(event.at("message"));
@@ -112,6 +107,9 @@ Turn PiConversation::on_response(const Json& response) {
     return conclude(report_.usage.turns == 0 ? Reason::config : Reason::no_terminal_message,
                     "pi refused a request: " + response.value("error", ""));
   }
+  if (id == "get_state" && phase_ == Phase::starting) {
+    return check_model(response.at("data"));
+  }
   if (id == "get_commands" && phase_ == Phase::starting) {
     return send_errand(response.at("data").at("commands"));
   }
@@ -120,6 +118,17 @@ Turn PiConversation::on_response(const Json& response) {
     return request("get_state");
   }
   return id == "get_state" ? on_state(response.at("data")) : Turn{};
+}
+
+// pi takes --model for a pattern, and settles for any model that contains it. A colon may set off
+// a thinking level.
+Turn PiConversation::check_model(const Json& state) {
+  const auto chosen = state.value("/model/id"_json_pointer, "");
+  if (model_ && *model_ != chosen && !model_->starts_with(chosen + ':')) {
+    return conclude(Reason::config, "pi would use the model \"" + chosen + "\" in place of \"" +
+                                        *model_ + "\"; give the model's exact name");
+  }
+  return request("get_commands");
 }
 
 Turn PiConversation::send_errand(const Json& commands) {
@@ -187,15 +196,6 @@ void PiConversation::add_usage(const Json& usage) {
   total.output_tokens += usage.value("output", 0L);
   total.cache_read_tokens += usage.value("cacheRead", 0L);
   total.cache_write_tokens += usage.value("cacheWrite", 0L);
-  cost_ += usage.value("/cost/total"_json_pointer, 0.0);
-  update_cost();
-}
-
-void PiConversation::update_cost() {
-  auto& usage = report_.usage;
-  const bool metered = usage.input_tokens + usage.output_tokens > 0;
-  const bool known = usage.turns == 0 || cost_ > 0 || (priced_ && metered);
-  usage.cost_usd = known ? std::optional(cost_) : std::nullopt;
 }
 
 Turn PiConversation::conclude() {

@@ -15,8 +15,8 @@ namespace troupe {
 // when the provider refused every call.
 class PiConversation final : public Conversation {
  public:
-  // `priced` says that pi was given the model's price, so that a cost of 0 is really free.
-  PiConversation(Errand errand, bool priced) : errand_(std::move(errand)), priced_(priced) {}
+  PiConversation(Errand errand, std::optional<std::string> model)
+      : errand_(std::move(errand)), model_(std::move(model)) {}
 
   Turn open() override;
   Turn on_line(std::string_view line) override;
@@ -28,7 +28,7 @@ class PiConversation final : public Conversation {
 
  private:
   enum class Phase : std::uint8_t {
-    starting,   // Waiting for the list of commands.
+    starting,   // Asking for its model and its commands.
     prompting,  // Waiting for pi to take the prompt, or for the handler to return.
     working,
     settling,  // pi was idle a moment ago.
@@ -41,20 +41,19 @@ class PiConversation final : public Conversation {
 
   Turn on_event(const nlohmann::json& event);
   Turn on_response(const nlohmann::json& response);
+  Turn check_model(const nlohmann::json& state);
   Turn send_errand(const nlohmann::json& commands);
   Turn on_state(const nlohmann::json& state);
   void on_assistant_message(const nlohmann::json& message);
   void on_extension_error(const nlohmann::json& event);
   void add_usage(const nlohmann::json& usage);
-  void update_cost();
   Turn conclude();
   Turn conclude(Reason reason, std::string message);
 
   Errand errand_;
-  bool priced_;
+  std::optional<std::string> model_;
   Phase phase_ = Phase::starting;
   AgentReport report_;
-  double cost_ = 0;
   std::string answer_;
   bool used_tools_ = false;
   std::optional<LastMessage> last_;

@@ -34,22 +34,11 @@ std::string base_url(const Provider& provider) {
 
 // The file names the key's variable, and never holds the key.
 std::string models_json(const ModelAccess& access) {
-  Json model = Json::object();
-  if (const auto& price = access.price) {
-    model["cost"] = {{"input", price->input},
-                     {"output", price->output},
-                     {"cacheRead", price->cache_read},
-                     {"cacheWrite", price->cache_write}};
-  }
   Json provider{{"baseUrl", base_url(access.provider)},
                 {"apiKey", std::string("$") + provider_key_variable}};
-  if (access.provider.builtin) {
-    provider["modelOverrides"][access.model.name] = model;
-  } else {
-    // With this model alone on the list, pi cannot settle for one of a similar name.
-    model["id"] = access.model.name;
+  if (!access.provider.builtin) {
     provider["api"] = pi_api(access.provider.api);
-    provider["models"] = Json::array({model});
+    provider["models"][0]["id"] = access.model.name;
   }
   return to_text(Json{{"providers", {{access.model.provider, provider}}}}, 2) + '\n';
 }

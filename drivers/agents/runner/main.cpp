@@ -1,14 +1,13 @@
-// troupe-runner PROTOCOL PROMPT_FILE [--priced] [--secret VARIABLE]... -- AGENT ARGUMENT...
+// troupe-runner ORDERS AGENT ARGUMENT...
 
-#include <algorithm>
 #include <csignal>
 #include <limits>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "drivers/agents/pi/pi_conversation.hpp"
 #include "drivers/agents/runner/runner.hpp"
+#include "drivers/agents/runner_orders.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
 
@@ -31,27 +30,23 @@ Result<Errand> read_errand(const std::string& prompt_file) {
 }
 
 int run(const std::vector<std::string>& args) {
-  const auto dashes = std::ranges::find(args, "--");
-  const std::span own(args.begin(), dashes);
-  if (own.size() < 2 || own[0] != "pi" || args.end() - dashes < 2) {
+  const auto orders = args.size() < 2 ? std::nullopt : decode_orders(args.front());
+  if (!orders || orders->protocol != "pi") {
     write_all(STDERR_FILENO, "troupe-runner is started by a Troupe node, not by hand\n");
     return 2;
   }
-  bool priced = false;
   std::vector<std::string> secrets;
-  for (std::size_t at = 2; at < own.size(); ++at) {
-    priced = priced || own[at] == "--priced";
-    if (own[at - 1] == "--secret") {
-      secrets.push_back(env_value(own[at]).value_or(""));
-    }
+  for (const auto& name : orders->secret_variables) {
+    secrets.push_back(env_value(name).value_or(""));
   }
-  auto errand = read_errand(own[1]);
+  auto errand = read_errand(orders->prompt);
   if (!errand) {
     return refuse_errand(errand.error().message);
   }
-  PiConversation conversation(std::move(*errand), priced);
-  Runner runner(conversation, env_value("TROUPE_REPORT_PATH").value_or(""), SecretMask(secrets));
-  return runner.run({.argv = {dashes + 1, args.end()}, .env = own_environment(), .cwd = "."});
+  PiConversation conversation(std::move(*errand), env_value("PF_AGENT_MODEL"));
+  Runner runner(conversation, env_value("TROUPE_REPORT_PATH").value_or(""), SecretMask(secrets),
+                orders->price);
+  return runner.run({.argv = {args.begin() + 1, args.end()}, .env = own_environment(), .cwd = "."});
 }
 
 }  // namespace

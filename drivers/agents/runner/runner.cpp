@@ -31,11 +31,13 @@ int refuse_errand(const std::string& message) {
   return agent_exit_code(Reason::config);
 }
 
-Runner::Runner(Conversation& conversation, std::filesystem::path answer_file, SecretMask mask)
+Runner::Runner(Conversation& conversation, std::filesystem::path answer_file, SecretMask mask,
+               std::optional<Price> price)
     : conversation_(conversation),
       answer_file_(std::move(answer_file)),
       mask_(mask),
       error_mask_(std::move(mask)),
+      price_(price),
       lines_(max_event_line) {}
 
 int Runner::run(const Program& agent) {
@@ -172,6 +174,7 @@ void Runner::publish() {
     input_.close();
     wake_at_ = Clock::now() + linger_limit;
   }
+  report.usage.cost_usd = cost_of(report.usage, price_);
   report.message = mask_.masked(report.message).substr(0, max_message);
   tell_keeper(report);
 }

@@ -16,7 +16,8 @@ namespace troupe {
 // Runs an agent, carries its conversation, and tells the keeper how it goes.
 class Runner {
  public:
-  Runner(Conversation& conversation, std::filesystem::path answer_file, SecretMask mask);
+  Runner(Conversation& conversation, std::filesystem::path answer_file, SecretMask mask,
+         std::optional<Price> price);
 
   // Returns the runner's exit code.
   int run(const Program& agent);
@@ -36,6 +37,7 @@ class Runner {
   std::filesystem::path answer_file_;
   SecretMask mask_;
   SecretMask error_mask_;
+  std::optional<Price> price_;
   pid_t pid_ = 0;
   Fd exited_;  // Readable once the agent has ended; its tools may hold the pipes open for longer.
   Fd input_;
