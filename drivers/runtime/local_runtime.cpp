@@ -92,7 +92,8 @@ class LocalRuntime final : public Runtime {
   // A handle, since a `process` would kill the keeper when the node stops.
   void reap(pid_t keeper) {
     try {
-      const auto handle = std::make_shared<boost::process::v2::process_handle>(pool_.get_executor(), keeper);
+      const auto handle =
+          std::make_shared<boost::process::v2::process_handle>(pool_.get_executor(), keeper);
       handle->async_wait([handle](auto /*error*/, auto /*status*/) {});
     } catch (const boost::system::system_error& error) {
       spdlog::warn("keeper {} will stay a zombie: {}", keeper, error.what());
