@@ -14,7 +14,8 @@
 #include "config/problem.hpp"
 #include "config/registry.hpp"
 #include "config/trigger.hpp"
-#include "messages/outcome.hpp"
+#include "messages/budgets.hpp"
+#include "messages/metering.hpp"
 #include "messages/run_spec.hpp"
 
 namespace troupe {
@@ -23,15 +24,6 @@ enum class Sandbox : std::uint8_t { bubblewrap, none };
 
 constexpr auto names(Sandbox /*tag*/) {
   return name_table<Sandbox>({{Sandbox::bubblewrap, "bubblewrap"}, {Sandbox::none, "none"}});
-}
-
-enum class ModelApi : std::uint8_t { openai_chat, openai_responses, anthropic_messages };
-
-constexpr auto names(ModelApi /*tag*/) {
-  using enum ModelApi;
-  return name_table<ModelApi>({{openai_chat, "openai-chat"},
-                               {openai_responses, "openai-responses"},
-                               {anthropic_messages, "anthropic-messages"}});
 }
 
 struct Provider {
@@ -76,6 +68,7 @@ struct Config {
   Sandbox sandbox = Sandbox::bubblewrap;
   Duration retention = std::chrono::days(30);
   cctz::time_zone timezone;
+  Budgets budgets;
   RunSpec defaults;
   bool has_default_driver = false;              // Otherwise `defaults.driver` is only the fallback.
   std::optional<std::string> default_provider;  // For a run whose model names none.
@@ -84,6 +77,9 @@ struct Config {
   std::vector<Trigger> triggers;
   DriverRegistry drivers;
   std::set<Feature> unavailable;
+  // The config, its triggers file, and every file or folder that either names, except workspaces.
+  std::set<std::filesystem::path> named_paths;
+  std::set<std::filesystem::path> secret_files;  // Those among them that hold a secret.
 };
 
 // One sentence for each entry of `unavailable`, and for a sandbox, which says what happens instead.

@@ -1,17 +1,30 @@
+# Processes, files and sandboxes. The static helper programs link this too.
+add_library(troupe_posix STATIC
+  posix/capture.cpp
+  posix/child.cpp
+  posix/fd.cpp
+  posix/fd_passing.cpp
+  posix/files.cpp
+  posix/process_tree.cpp
+  sandbox/layout.cpp)
+target_link_libraries(troupe_posix PUBLIC troupe_messages)
+
+add_library(troupe_gateway_protocol STATIC agents/gateway_protocol.cpp)
+target_link_libraries(troupe_gateway_protocol PUBLIC troupe_posix nlohmann_json::nlohmann_json)
+
+add_subdirectory(agents/gateway)
+add_subdirectory(workspace)
+
 # What the helper programs are made of. They are linked statically, which starts them twenty times
 # faster, so nothing here may need a shared library.
 add_library(troupe_helper_parts STATIC
   agents/pi/pi_conversation.cpp
   agents/runner_orders.cpp
-  posix/child.cpp
-  posix/fd.cpp
-  posix/files.cpp
-  posix/process_tree.cpp
   runtime/keeper/capped_log.cpp
   runtime/keeper/watch.cpp
   runtime/keeper_protocol.cpp
   runtime/secret_mask.cpp)
-target_link_libraries(troupe_helper_parts PUBLIC troupe_messages nlohmann_json::nlohmann_json)
+target_link_libraries(troupe_helper_parts PUBLIC troupe_gateway_protocol)
 
 function(troupe_helper name)
   add_executable(${name} ${ARGN})
@@ -39,6 +52,7 @@ add_library(troupe_drivers STATIC
   runtime/material.cpp
   runtime/secrets.cpp
   runtime/worker_command.cpp
+  sandbox/probe.cpp
   store/attempts.cpp
   store/history.cpp
   store/queue.cpp
@@ -52,5 +66,5 @@ add_library(troupe_drivers STATIC
   store/transaction.cpp)
 target_compile_definitions(troupe_drivers PRIVATE BOOST_PROCESS_USE_STD_FS)
 target_link_libraries(troupe_drivers
-  PUBLIC troupe_config troupe_helper_parts fmt::fmt spdlog::spdlog
+  PUBLIC troupe_config troupe_helper_parts troupe_workspace fmt::fmt spdlog::spdlog
   PRIVATE Boost::headers SQLite::SQLite3 Threads::Threads)

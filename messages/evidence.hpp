@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "messages/metering.hpp"
 #include "messages/names.hpp"
 #include "messages/outcome.hpp"
 #include "messages/time.hpp"
@@ -28,6 +29,7 @@ enum class StopCause : std::uint8_t {
   cancel,
   timeout,
   silence,
+  gateway,      // Its meter says why.
   interrupted,  // Someone other than Troupe told the keeper to end.
 };
 
@@ -36,6 +38,7 @@ constexpr auto names(StopCause /*tag*/) {
   return name_table<StopCause>({{cancel, "cancel"},
                                 {timeout, "timeout"},
                                 {silence, "silence"},
+                                {gateway, "gateway"},
                                 {interrupted, "interrupted"}});
 }
 
@@ -44,9 +47,8 @@ struct Pids {
   int keeper = 0;
 };
 
-// What the runner has told the keeper so far.
+// What the runner has read from an agent's events.
 struct AgentReport {
-  Usage usage;
   std::optional<Reason> result;
   std::string message;
   std::optional<int> signal;  // What killed the agent before it had a result.
@@ -67,6 +69,7 @@ struct KeeperRecord {
   WorkerKind kind = WorkerKind::plain;
   Pids pids;
   AgentReport agent;
+  std::optional<Meter> meter;  // Of an attempt with a gateway.
   std::optional<WorkerEnd> end;
 };
 

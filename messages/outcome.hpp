@@ -3,6 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
+
+#include <tl/expected.hpp>
 
 #include "messages/names.hpp"
 
@@ -53,11 +56,20 @@ enum class Reason : std::uint8_t {
   model_missing,
   provider_unknown,
   provider_key_missing,
+  price_missing,
+  cost_cap_missing,
+  mount_not_found,
   launch_failed,
+  // Budgets.
+  over_budget,
+  turn_budget,
+  token_budget,
+  cost_budget,
   // Troupe or a person ended it.
   cancelled,
   timeout,
   silence,
+  rate_limited,
   collected,
   internal_error,
   // The worker said how it ended.
@@ -98,10 +110,18 @@ constexpr auto names(Reason /*tag*/) {
                              {model_missing, "model-missing"},
                              {provider_unknown, "provider-unknown"},
                              {provider_key_missing, "provider-key-missing"},
+                             {price_missing, "price-missing"},
+                             {cost_cap_missing, "cost-cap-missing"},
+                             {mount_not_found, "mount-not-found"},
                              {launch_failed, "launch-failed"},
+                             {over_budget, "over-budget"},
+                             {turn_budget, "turn-budget"},
+                             {token_budget, "token-budget"},
+                             {cost_budget, "cost-budget"},
                              {cancelled, "cancelled"},
                              {timeout, "timeout"},
                              {silence, "silence"},
+                             {rate_limited, "rate-limited"},
                              {collected, "collected"},
                              {internal_error, "internal-error"},
                              {exit, "exit"},
@@ -126,31 +146,6 @@ constexpr auto names(Reason /*tag*/) {
 // The runner's exit code for one of its reasons: 0 done, 1 worth another try, 2 final.
 int agent_exit_code(Reason reason);
 
-struct Usage {
-  std::int64_t turns = 0;
-  std::int64_t input_tokens = 0;  // Without those read from or written to a cache.
-  std::int64_t output_tokens = 0;
-  std::int64_t cache_read_tokens = 0;
-  std::int64_t cache_write_tokens = 0;
-  std::optional<double> cost_usd;  // Unknown is not zero.
-
-  friend bool operator==(const Usage&, const Usage&) = default;
-};
-
-// US dollars for a million tokens.
-struct Price {
-  double input = 0;
-  double output = 0;
-  double cache_read = 0;
-  double cache_write = 0;
-};
-
-// Unknown where a model was called that has no price, or that reported no tokens.
-std::optional<double> cost_of(const Usage& usage, const std::optional<Price>& price);
-
-// The cost of a sum is unknown if a part called a model at an unknown cost.
-Usage operator+(const Usage& left, const Usage& right);
-
 // How an attempt ended.
 struct Verdict {
   RunState state = RunState::unknown_exit;
@@ -165,5 +160,12 @@ struct Refusal {
   Reason reason = Reason::config;
   std::string message;
 };
+
+template <class T>
+using Checked = tl::expected<T, Refusal>;
+
+inline tl::unexpected<Refusal> refuse(Reason reason, std::string message) {
+  return tl::unexpected<Refusal>({reason, std::move(message)});
+}
 
 }  // namespace troupe

@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 namespace troupe {
 namespace {
@@ -20,6 +21,14 @@ Result<Pipe> make_pipe() {
     return system_failure("make a pipe");
   }
   return Pipe{Fd(ends[0]), Fd(ends[1])};
+}
+
+Result<Fd> memory_file(std::string_view bytes) {
+  Fd fd(::memfd_create("troupe", MFD_CLOEXEC));
+  if (!fd || !write_all(fd.get(), bytes) || ::lseek(fd.get(), 0, SEEK_SET) != 0) {
+    return system_failure("make a file in memory");
+  }
+  return fd;
 }
 
 void make_nonblocking(const Fd& fd) { ::fcntl(fd.get(), F_SETFL, O_NONBLOCK); }

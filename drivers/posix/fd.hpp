@@ -44,6 +44,9 @@ struct Pipe {
 
 Result<Pipe> make_pipe();
 
+// A file that holds these bytes, and is on no disk.
+Result<Fd> memory_file(std::string_view bytes);
+
 void make_nonblocking(const Fd& fd);
 
 // "cannot ACTION: " and the text of errno.

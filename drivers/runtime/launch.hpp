@@ -17,13 +17,6 @@
 
 namespace troupe {
 
-template <class T>
-using Checked = tl::expected<T, Refusal>;
-
-inline tl::unexpected<Refusal> refuse(Reason reason, std::string message) {
-  return tl::unexpected<Refusal>({reason, std::move(message)});
-}
-
 // An attempt that has passed the checks which every driver shares.
 struct Briefing {
   const Assignment& job;

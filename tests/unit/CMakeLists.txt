@@ -1,4 +1,6 @@
 add_subdirectory(config)
+add_subdirectory(gateway)
+add_subdirectory(workspace)
 
 troupe_test(unit_tests
   SOURCES

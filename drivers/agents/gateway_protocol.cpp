@@ -1,0 +1,23 @@
+#include "drivers/agents/gateway_protocol.hpp"
+
+#include "drivers/metering_json.hpp"
+
+namespace troupe {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Price, input, output, cache_read, cache_write)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Allowance, turns, tokens, usd)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Upstream, api, url, key, token, models,
+                                                provider_tools)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GatewayPlan, upstream, allowance, proxies, hosts)
+
+std::string encode_gateway_plan(const GatewayPlan& plan) { return to_text(Json(plan)); }
+
+std::optional<GatewayPlan> decode_gateway_plan(std::string_view text) {
+  return from_text<GatewayPlan>(text);
+}
+
+std::string encode_meter(const Meter& meter) { return to_text(Json(meter)); }
+
+std::optional<Meter> decode_meter(std::string_view line) { return from_text<Meter>(line); }
+
+}  // namespace troupe

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "drivers/json.hpp"
+#include "messages/metering.hpp"
+
+namespace troupe {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Usage, turns, input_tokens, output_tokens,
+                                                cache_read_tokens, cache_write_tokens, cost_usd,
+                                                estimated)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Meter, usage, stop, message, rate_limited,
+                                                refused_hosts)
+
+}  // namespace troupe

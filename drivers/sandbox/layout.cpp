@@ -1,0 +1,98 @@
+#include "drivers/sandbox/layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <string_view>
+#include <system_error>
+
+namespace troupe {
+namespace fs = std::filesystem;
+using Kind = SandboxMount::Kind;
+
+namespace {
+
+constexpr auto system_folders = std::to_array<const char*>(
+    {"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/etc/ssl/certs",
+     "/etc/ssl/openssl.cnf", "/etc/pki/ca-trust", "/etc/pki/tls/certs"});
+
+// By the start of their names. Listed rather than excluded: to a job, a node that runs as root owns
+// /etc/shadow, and files such as npmrc hold tokens.
+constexpr auto harmless_in_etc = std::to_array<std::string_view>(
+    {"alternatives", "ld.so.c", "fonts", "java", "python3", "perl", "terminfo"});
+constexpr auto harmless_files =
+    std::to_array<const char*>({"passwd", "group", "nsswitch.conf", "hosts", "resolv.conf",
+                                "localtime", "os-release", "protocols", "services"});
+
+std::vector<SandboxMount> find_system_mounts() {
+  std::vector<SandboxMount> mounts;
+  std::error_code error;
+  for (const fs::path path : system_folders) {
+    if (path.parent_path() == "/" && fs::is_symlink(path, error)) {
+      mounts.push_back({Kind::link, path, fs::read_symlink(path, error)});
+    } else if (fs::exists(path, error)) {
+      mounts.push_back({Kind::read_only, path, path});
+    }
+  }
+  for (fs::directory_iterator entry("/etc", error), end; !error && entry != end;
+       entry.increment(error)) {
+    const auto name = entry->path().filename().string();
+    std::error_code dangling;
+    if (entry->exists(dangling) &&
+        (std::ranges::find(harmless_files, name) != harmless_files.end() ||
+         std::ranges::any_of(harmless_in_etc,
+                             [&](auto start) { return name.starts_with(start); }))) {
+      mounts.push_back({Kind::read_only, entry->path(), entry->path()});
+    }
+  }
+  return mounts;
+}
+
+std::vector<std::string> options_for(const SandboxMount& mount) {
+  switch (mount.kind) {
+    case Kind::writable: return {"--bind", mount.source, mount.target};
+    case Kind::link: return {"--symlink", mount.source, mount.target};
+    case Kind::hidden: return {"--tmpfs", mount.target};
+    case Kind::overlay:
+      return {"--overlay-src", mount.source, "--overlay", mount.upper, mount.work, mount.target};
+    case Kind::read_only: break;
+  }
+  return {"--ro-bind-try", mount.source, mount.target};
+}
+
+}  // namespace
+
+std::vector<SandboxMount> system_mounts() {
+  static const auto mounts = find_system_mounts();
+  return mounts;
+}
+
+std::vector<std::string> bubblewrap_options(SandboxLayout layout) {
+  std::vector<std::string> options{
+      "--unshare-all", "--unshare-user", "--cap-drop", "ALL",   "--die-with-parent",
+      "--new-session", "--as-pid-1",     "--proc",     "/proc", "--dev",
+      "/dev",          "--chdir",        layout.cwd};
+  if (layout.host_network) {
+    options.emplace_back("--share-net");
+  }
+  std::ranges::stable_sort(layout.mounts, {}, [](const SandboxMount& mount) {
+    return std::distance(mount.target.begin(), mount.target.end());
+  });
+  for (const auto& mount : layout.mounts) {
+    std::ranges::move(options_for(mount), std::back_inserter(options));
+  }
+  // Last, since mount points had to be made in them.
+  for (const auto& mount : layout.mounts) {
+    if (mount.kind == Kind::hidden) {
+      options.insert(options.end(), {"--remount-ro", mount.target});
+    }
+  }
+  options.insert(options.end(), {"--remount-ro", "/"});
+  return options;
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(path, folder).in2 == folder.end();
+}
+
+}  // namespace troupe

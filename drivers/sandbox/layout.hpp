@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace troupe {
+
+struct SandboxMount {
+  enum class Kind : std::uint8_t {
+    read_only,
+    writable,
+    overlay,  // Reads fall through `upper` to `source`, and writes stay in `upper`.
+    link,     // A symbolic link whose text is `source`.
+    hidden,   // An empty, read-only folder.
+  };
+
+  Kind kind = Kind::read_only;
+  std::filesystem::path target;
+  std::filesystem::path source;
+  std::filesystem::path upper;
+  std::filesystem::path work;  // An overlay's scratch folder, on the file system of `upper`.
+};
+
+// All that a sandbox has, besides /proc and /dev. A mount lies over those with shorter targets, and
+// over earlier ones with the same target.
+struct SandboxLayout {
+  std::vector<SandboxMount> mounts;
+  std::filesystem::path cwd = "/";
+  bool host_network = false;
+};
+
+// The system's programs and libraries, and the parts of /etc that they need and that hold no
+// secret.
+std::vector<SandboxMount> system_mounts();
+
+// bubblewrap's options, to be followed by "--" and a command. The command is process 1.
+std::vector<std::string> bubblewrap_options(SandboxLayout layout);
+
+// Whether `path` is `folder` or lies below it, going by the names alone.
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+}  // namespace troupe

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "drivers/runtime/host.hpp"
+#include "messages/outcome.hpp"
+
+namespace troupe {
+
+struct SandboxSupport {
+  std::filesystem::path bubblewrap;
+  bool overlays = false;  // Otherwise a private workspace is a copy.
+};
+
+// Starts a sandbox to see what works here. `state` must exist. A refusal says what to do.
+Checked<SandboxSupport> probe_sandbox(const Host& host, const std::filesystem::path& state);
+
+}  // namespace troupe

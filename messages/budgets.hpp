@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "messages/names.hpp"
+
+namespace troupe {
+
+// Calendar periods in the config's time zone. A week starts on Monday.
+enum class Window : std::uint8_t { daily, weekly, monthly };
+
+constexpr auto names(Window /*tag*/) {
+  using enum Window;
+  return name_table<Window>({{daily, "daily"}, {weekly, "weekly"}, {monthly, "monthly"}});
+}
+
+struct Budget {
+  std::optional<std::int64_t> starts;
+  std::optional<double> usd;
+};
+
+using Budgets = std::map<Window, Budget>;
+
+// What a run takes from the budgets when it is admitted, or what all have taken in a window.
+struct Draw {
+  std::int64_t starts = 0;
+  double usd = 0;
+};
+
+}  // namespace troupe

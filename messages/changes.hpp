@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/names.hpp"
+
+namespace troupe {
+
+enum class ChangeState : std::uint8_t {
+  pending,
+  applied,
+  kept,  // There are changes, and they are not in the folder.
+  none,
+};
+
+constexpr auto names(ChangeState /*tag*/) {
+  using enum ChangeState;
+  return name_table<ChangeState>(
+      {{pending, "pending"}, {applied, "applied"}, {kept, "kept"}, {none, "none"}});
+}
+
+// What is to happen to the changes of a run that has ended.
+enum class ChangeIntent : std::uint8_t { keep, apply, undo };
+
+constexpr auto names(ChangeIntent /*tag*/) {
+  using enum ChangeIntent;
+  return name_table<ChangeIntent>({{keep, "keep"}, {apply, "apply"}, {undo, "undo"}});
+}
+
+// What a run did to its private copy of the folder. Paths start at the folder.
+struct Changes {
+  ChangeState state = ChangeState::pending;
+  std::vector<std::string> files;
+  std::vector<std::string> withheld;   // Protected, so never applied.
+  std::vector<std::string> conflicts;  // Changed by someone else meanwhile.
+  std::optional<std::string> branch;   // Holds the job's commits.
+  std::string message;                 // Why the intent was not carried out, or not in full.
+};
+
+}  // namespace troupe

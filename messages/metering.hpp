@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/names.hpp"
+#include "messages/outcome.hpp"
+
+namespace troupe {
+
+enum class ModelApi : std::uint8_t { openai_chat, openai_responses, anthropic_messages };
+
+constexpr auto names(ModelApi /*tag*/) {
+  using enum ModelApi;
+  return name_table<ModelApi>({{openai_chat, "openai-chat"},
+                               {openai_responses, "openai-responses"},
+                               {anthropic_messages, "anthropic-messages"}});
+}
+
+struct Usage {
+  std::int64_t turns = 0;
+  std::int64_t input_tokens = 0;  // Without those read from or written to a cache.
+  std::int64_t output_tokens = 0;
+  std::int64_t cache_read_tokens = 0;
+  std::int64_t cache_write_tokens = 0;
+  std::optional<double> cost_usd;  // Unknown is not zero.
+  bool estimated = false;          // A reply did not say what it used.
+
+  [[nodiscard]] std::int64_t tokens() const {
+    return input_tokens + output_tokens + cache_read_tokens + cache_write_tokens;
+  }
+
+  friend bool operator==(const Usage&, const Usage&) = default;
+};
+
+// US dollars for a million tokens.
+struct Price {
+  double input = 0;
+  double output = 0;
+  double cache_read = 0;
+  double cache_write = 0;
+};
+
+// Unknown where tokens were used that have no price.
+std::optional<double> cost_of(const Usage& usage, const std::optional<Price>& price);
+
+// The cost of a sum is unknown if a part called a model at an unknown cost.
+Usage operator+(const Usage& left, const Usage& right);
+
+// What an attempt may still use. Nothing set, no limit.
+struct Allowance {
+  std::optional<std::int64_t> turns;
+  std::optional<std::int64_t> tokens;
+  std::optional<double> usd;
+};
+
+// What an attempt's gateway has seen so far.
+struct Meter {
+  Usage usage;  // With an estimate for each call in flight, in case this is the last word.
+  std::optional<Reason> stop;  // The budget that refused a call, or provider_quota.
+  std::string message;         // About `stop`.
+  bool rate_limited = false;   // A call is waiting out a 429.
+  std::vector<std::string> refused_hosts;
+};
+
+}  // namespace troupe
