@@ -8,6 +8,7 @@ endforeach()
 file(CONFIGURE OUTPUT builtin_manifests.inc CONTENT "@manifests@" @ONLY)
 
 add_library(troupe_config STATIC
+  blocks/budgets.cpp
   blocks/forges.cpp
   blocks/providers.cpp
   blocks/rule_events.cpp
@@ -27,8 +28,10 @@ add_library(troupe_config STATIC
   document/yaml.cpp
   config.cpp
   cron_pattern.cpp
+  extensions.cpp
   flow.cpp
   manifest.cpp
+  named_paths.cpp
   notices.cpp
   placeholders.cpp
   problem.cpp

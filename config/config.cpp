@@ -7,6 +7,7 @@
 #include "config/document/document.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/text.hpp"
+#include "config/named_paths.hpp"
 
 namespace troupe {
 namespace {
@@ -44,6 +45,7 @@ void read_top(Fields& top, Config& config, Report& report) {
   assign(config.retention, as_duration(top["retention"]));
   config.timezone = as_zone(top["timezone"]).value_or(cctz::local_time_zone());
   read_providers(top["providers"], config);
+  read_budgets(top["budgets"], config);
   read_forges(top["forges"], config);
   read_unavailable(top, config);
   read_triggers(top, config, report);
@@ -76,6 +78,7 @@ Loaded<Config> load_config(const Project& project) {
           text ? or_empty_mapping(parse_document(*text, file, report)) : nullptr) {
     read_fields(Value(*document, report), [&](Fields& top) { read_top(top, config, report); });
   }
+  note_named_paths(config);
   return report.result(std::move(config));
 }
 

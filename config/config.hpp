@@ -48,8 +48,6 @@ struct Forge {
 
 // What a config can ask for that this version cannot do.
 enum class Feature : std::uint8_t {
-  start_budget,
-  cost_budget,
   listen,
   forges,
   chain,

@@ -10,11 +10,6 @@ std::string lacking(std::string_view what, std::string_view instead) {
 std::string notice_of(Feature feature) {
   constexpr std::string_view no_effect = "it has no effect";
   switch (feature) {
-    case Feature::start_budget:
-      return lacking("A `starts` limit in `budgets`",
-                     "agent runs that a trigger starts are refused");
-    case Feature::cost_budget:
-      return lacking("A `usd` limit in `budgets`", "every agent run is refused");
     case Feature::listen: return lacking("`listen`", "no port is opened");
     case Feature::forges:
       return lacking("`forges`", "no port is opened and forge rules never fire");
@@ -32,11 +27,7 @@ std::string notice_of(Feature feature) {
 
 std::vector<std::string> notices(const Config& config) {
   std::vector<std::string> all;
-  if (config.sandbox != Sandbox::none) {
-    all.push_back(lacking("The sandbox",
-                          "runs that start a process are refused (sandbox-unavailable) until "
-                          "`sandbox: none` is set"));
-  }
+  all.reserve(config.unavailable.size());
   for (const auto feature : config.unavailable) {
     all.push_back(notice_of(feature));
   }

@@ -16,8 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace reading;
 
-constexpr std::string_view local_registry = ".pf/runtime/registries/runtime-drivers.local.yaml";
-
 DriverRegistry builtin_drivers() {
   const std::initializer_list<std::pair<std::string, std::string>> sources{
 #include "builtin_manifests.inc"

@@ -4,11 +4,15 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "config/manifest.hpp"
 #include "config/problem.hpp"
 
 namespace troupe {
+
+// From the project root.
+constexpr std::string_view local_registry = ".pf/runtime/registries/runtime-drivers.local.yaml";
 
 struct RegisteredDriver {
   std::optional<std::filesystem::path> file;  // None for a built-in.

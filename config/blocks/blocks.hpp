@@ -8,10 +8,14 @@
 namespace troupe::reading {
 
 void read_providers(const Value& block, Config& config);
+void read_budgets(const Value& block, Config& config);
 void read_forges(const Value& block, Config& config);
 
 // Checks the blocks whose features this version lacks, and notes which of them are used.
 void read_unavailable(Fields& top, Config& config);
+
+// Reports a run whose spending could not be held to its own cap, or to the budgets.
+void check_cost_cap(const Value& cap, const RunSpec& spec, const Config& config);
 
 // `defaults` and `triggers`. The report takes on the problems of a separate triggers file.
 void read_triggers(Fields& top, Config& config, Report& report);

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "config/blocks/blocks.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
@@ -5,6 +7,16 @@
 
 namespace troupe::reading {
 namespace {
+
+struct ListedPrice {
+  const char* provider;
+  const char* model;
+  Price price;
+};
+
+constexpr auto listed_prices = std::to_array<ListedPrice>({
+#include "config/builtin/prices.inc"
+});
 
 Provider builtin(ModelApi api, const char* url, const char* variable) {
   return {.api = api, .url = url, .key = SecretRef{.name = variable}, .builtin = true};
@@ -29,7 +41,9 @@ void read_provider(Fields& fields, const std::filesystem::path& root, Provider& 
   assign(provider.key, as_secret(fields["key"], root));
   for (const auto& model : fields["models"].entries()) {
     // `MODEL: {}` names a model whose price is not known.
-    if (!model.second.is_empty()) {
+    if (model.second.is_empty()) {
+      provider.prices.erase(model.first);
+    } else {
       read_fields(model.second,
                   [&](Fields& price) { provider.prices[model.first] = read_price(price); });
     }
@@ -45,6 +59,9 @@ void read_providers(const Value& block, Config& config) {
       {"openai",
        builtin(ModelApi::openai_responses, "https://api.openai.com/v1", "OPENAI_API_KEY")},
   };
+  for (const auto& [provider, model, price] : listed_prices) {
+    config.providers.at(provider).prices[model] = price;
+  }
   for (const auto& [name, value] : block.entries()) {
     if (!is_word(name, "._-")) {
       value.reject("is not a provider's name; use only A-Z a-z 0-9 . _ -");

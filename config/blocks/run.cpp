@@ -1,5 +1,6 @@
 #include "config/blocks/run.hpp"
 
+#include "config/blocks/blocks.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
 #include "config/flow.hpp"
@@ -192,6 +193,7 @@ RunSpec read_run(Fields& run, const Config& config) {
   if (const auto provider = run["provider"]; provider && !spec.model && !run["model"]) {
     provider.reject("has no model to apply to; set model as well");
   }
+  check_cost_cap(run["maxCostUsd"], spec, config);
   return spec;
 }
 

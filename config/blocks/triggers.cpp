@@ -125,6 +125,7 @@ void read_triggers(Fields& top, Config& config, Report& report) {
   if (!file) {
     return;
   }
+  config.named_paths.insert(*file);
   if (!is_present(*file)) {
     value.reject("names the file " + quote(file->string()) + ", which does not exist");
   } else if (auto triggers = load_rules(*file, reader)) {

@@ -11,21 +11,6 @@ namespace {
 
 void check_count(const Value& value) { as_int(value, 0, 1'000'000); }
 
-void check_budget(Fields& window, Config& config) {
-  if (as_integer(window["starts"], 0)) {
-    config.unavailable.insert(Feature::start_budget);
-  }
-  if (as_dollars(window["usd"])) {
-    config.unavailable.insert(Feature::cost_budget);
-  }
-}
-
-void check_budgets(Fields& budgets, Config& config) {
-  for (const auto* name : {"daily", "weekly", "monthly"}) {
-    read_fields(budgets[name], [&](Fields& window) { check_budget(window, config); });
-  }
-}
-
 bool check_address(const Value& value) {
   const auto address = as_name(value);
   if (!address) {
@@ -103,7 +88,6 @@ void check_cluster(Fields& cluster) {
 }  // namespace
 
 void read_unavailable(Fields& top, Config& config) {
-  read_fields(top["budgets"], [&](Fields& budgets) { check_budgets(budgets, config); });
   if (check_address(top["listen"])) {
     config.unavailable.insert(Feature::listen);
   }

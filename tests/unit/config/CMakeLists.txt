@@ -5,5 +5,6 @@ troupe_test(config_tests
     document_test.cpp
     driver_test.cpp
     run_test.cpp
+    spending_test.cpp
     trigger_test.cpp
   LIBRARIES troupe_rules)

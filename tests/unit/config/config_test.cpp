@@ -135,13 +135,40 @@ TEST_F(TopLevel, ASecretWrittenInPlaceIsNotRepeated) {
   }
 }
 
+TEST_F(TopLevel, KnowsEveryPathThatItNamesExceptWorkspaces) {
+  write("work/file", "");
+  write("own.yaml",
+        "{schema_version: 1, id: own, title: Own, kind: shell, command: {executable: ./own.sh}}");
+  write(std::string(local_registry), "runtime_drivers: [{id: own, path: ../../../own.yaml}]");
+  write("rules.yaml", R"(
+triggers:
+  - on: {type: cron, id: n, pattern: "@daily"}
+    run: {command: go, folder: work, executable: bin/pi, extensions: [x.js], mounts: [data],
+          env: {A: {file: env.key}, B: {env: B}}}
+)");
+  const auto config = load(R"(
+defaults: {driver: pi, executable: pi, skillsDir: flows}
+providers: {openai: {key: {file: openai.key}}}
+forges: {github: {app: {id: 7, key: {file: app.key}}, secret: {file: hook.key}}}
+triggers: rules.yaml
+)");
+  std::set<fs::path> expected;
+  for (const auto* name : {"env.key", "openai.key", "app.key", "hook.key"}) {
+    expected.insert(root / name);
+  }
+  EXPECT_EQ(config.secret_files, expected);
+  for (const auto* name :
+       {"troupe.yaml", "rules.yaml", "own.yaml", "own.sh", "bin/pi", "x.js", "data", "flows"}) {
+    expected.insert(root / name);
+  }
+  expected.insert(root / local_registry);
+  EXPECT_EQ(config.named_paths, expected);
+}
+
 TEST_F(TopLevel, SaysWhatHappensInsteadOfAMissingFeature) {
   EXPECT_TRUE(load("{chain: {}, loop: {}, cluster: {}, budgets: {daily: {}}}").unavailable.empty());
   expect_each(
       {
-          {"sandbox: bubblewrap", "(sandbox-unavailable) until `sandbox: none`"},
-          {"budgets: {daily: {starts: 25}}", "agent runs that a trigger starts are refused"},
-          {"budgets: {monthly: {usd: 9.5}}", "every agent run is refused"},
           {"listen: 127.0.0.1:8740", "no port is opened"},
           {"forges: {github: {app: {id: 7, key: {file: k}}, secret: {env: S}}}", "never fire"},
           {"loop: {rules: [{on: ui, run: [qa]}]}", "every run that starts a process is refused"},

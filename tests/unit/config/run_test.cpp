@@ -41,15 +41,17 @@ TEST_F(Request, ReadsEveryKey) {
       .loop = {"ui-flow"},
       .node = "gpu",
   };
-  EXPECT_EQ(spec("{}", R"({
+  const auto config = load(R"(providers:
+    router: {api: openai-chat, url: "http://router", models: {lab/m1: {input: 1, output: 2}}})");
+  const auto* body = R"({
     "kind": "local", "flow": "tidy", "task": "Tidy.", "folder": ".", "driver": "not-installed",
     "executable": "bin/agent", "model": "router/lab/m1", "timeout": "2h", "silence": "500ms",
     "attempts": 3, "retryDelay": "0s", "retryLost": true,
     "env": {"N": 1.10, "B": true, "S": {"env": "TOKEN"}}, "skillsDir": "skills",
     "extensions": ["x.js"], "packages": false, "maxTurns": 5, "maxTokens": 6, "maxCostUsd": 0.5,
     "network": ["example.org"], "mounts": ["/data", {"path": "out", "writable": true}],
-    "image": "job:1", "allowChanges": ["DECISIONS.md"], "loop": ["ui-flow"], "node": "gpu"})"),
-            expected);
+    "image": "job:1", "allowChanges": ["DECISIONS.md"], "loop": ["ui-flow"], "node": "gpu"})";
+  EXPECT_EQ(value_of(read_run_requests(body, config)).runs.at(0).spec, expected);
 }
 
 TEST_F(Request, VariablesMergeByNameAndListsAreReplaced) {

@@ -1,0 +1,74 @@
+#include "config/named_paths.hpp"
+
+#include "config/placeholders.hpp"
+
+namespace troupe::reading {
+namespace {
+
+void note_secret(const std::optional<SecretRef>& secret, Config& config) {
+  if (secret && secret->source == SecretRef::Source::file) {
+    config.secret_files.insert(secret->name);
+    config.named_paths.insert(secret->name);
+  }
+}
+
+// A bare name is looked for on PATH.
+void note_executable(const std::string& executable, Config& config) {
+  if (executable.find('/') != std::string::npos) {
+    config.named_paths.insert((config.root / executable).lexically_normal());
+  }
+}
+
+void note_run(const RunSpec& spec, Config& config) {
+  note_executable(spec.executable.value_or(""), config);
+  if (spec.skills_dir) {
+    config.named_paths.insert(*spec.skills_dir);
+  }
+  config.named_paths.insert(spec.extensions.begin(), spec.extensions.end());
+  for (const auto& mount : spec.mounts) {
+    config.named_paths.insert(mount.path);
+  }
+  for (const auto& [name, value] : spec.env) {
+    if (const auto* secret = std::get_if<SecretRef>(&value)) {
+      note_secret(*secret, config);
+    }
+  }
+}
+
+void note_drivers(Config& config) {
+  // Also while there is none, so that a job cannot add one.
+  config.named_paths.insert(config.root / local_registry);
+  for (const auto& [id, driver] : config.drivers.drivers) {
+    if (driver.file) {
+      config.named_paths.insert(*driver.file);
+    }
+    if (driver.manifest && !has_placeholder(driver.manifest->executable)) {
+      note_executable(driver.manifest->executable, config);
+    }
+  }
+}
+
+}  // namespace
+
+void note_named_paths(Config& config) {
+  if (config.file) {
+    config.named_paths.insert(*config.file);
+  }
+  note_drivers(config);
+  note_run(config.defaults, config);
+  for (const auto& trigger : config.triggers) {
+    note_run(trigger.run, config);
+  }
+  for (const auto& [name, provider] : config.providers) {
+    note_secret(provider.key, config);
+  }
+  for (const auto& [kind, forge] : config.forges) {
+    note_secret(forge.token, config);
+    note_secret(forge.secret, config);
+    if (forge.app) {
+      note_secret(forge.app->key, config);
+    }
+  }
+}
+
+}  // namespace troupe::reading
