@@ -1,1 +1,19 @@
-add_library(troupe_workspace INTERFACE)
+add_library(troupe_workspace STATIC
+  commits.cpp
+  contents.cpp
+  create_layer.cpp
+  diff.cpp
+  findings.cpp
+  git.cpp
+  git_config.cpp
+  git_view.cpp
+  place.cpp
+  records.cpp
+  selection.cpp
+  settle_layer.cpp
+  survey.cpp
+  transfer.cpp
+  tree.cpp)
+target_link_libraries(troupe_workspace
+  PUBLIC troupe_posix
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

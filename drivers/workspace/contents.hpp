@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "drivers/posix/fd.hpp"
+#include "drivers/workspace/paths.hpp"
+
+// The bytes of files. The holes of a sparse file cost neither time nor space.
+namespace troupe::layers {
+
+// Into an empty file, as a reflink where the file system has them. False, with errno set, if not.
+bool copy_contents(int from, int to);
+
+bool same_contents(const Fd& one, const Fd& other);
+
+// The file appears once `fill` has succeeded and its bytes are on the disk.
+Result<Done> write_whole(const fs::path& file, const std::function<bool(int)>& fill);
+
+Result<Done> sync_path(const fs::path& path);
+
+}  // namespace troupe::layers

@@ -1,0 +1,149 @@
+// The differ sees only numbered files in the layer, so no name, attribute or config of the job's
+// reaches it. The headers are written here.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "drivers/workspace/git.hpp"
+#include "drivers/workspace/place.hpp"
+#include "drivers/workspace/tree.hpp"
+
+namespace troupe {
+namespace layers {
+namespace {
+
+constexpr std::int64_t max_shown = 32L << 20;
+
+// As git writes a path.
+std::string spelled(const std::string& path) {
+  std::string text;
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool plain = byte >= ' ' && byte < 0x7f && c != '"' && c != '\\';
+    text += plain ? std::string(1, c) : fmt::format("\\{:03o}", byte);
+  }
+  return text == path && path.find(' ') == std::string::npos ? text : '"' + text + '"';
+}
+
+// Empty for what a diff cannot show.
+std::string git_mode(const Version& version) {
+  if (version.kind == Kind::file) {
+    return (version.mode & S_IXUSR) != 0 ? "100755" : "100644";
+  }
+  return version.kind == Kind::link ? "120000" : "";
+}
+
+std::string mode_lines(const std::string& from, const std::string& to) {
+  if (from.empty() || to.empty()) {
+    return fmt::format("{} file mode {}\n", from.empty() ? "new" : "deleted", from + to);
+  }
+  return from == to ? "" : fmt::format("old mode {}\nnew mode {}\n", from, to);
+}
+
+Result<std::string> compare(const std::optional<fs::path>& git, const fs::path& from,
+                            const fs::path& to) {
+  Program program{.argv = {"/usr/bin/env", "diff", "-u"},
+                  .env = {"LC_ALL=C", "GIT_DIR=/dev/null", "GIT_CONFIG_NOSYSTEM=1"},
+                  .cwd = "/"};
+  if (git) {
+    program.argv = {*git, "diff", "--no-index", "--binary"};
+  }
+  program.argv.insert(program.argv.end(), {from, to});
+  return output_of(program);
+}
+
+// The differ's output under the right names. Empty if the contents are the same.
+std::string body_of(const std::string& output, const std::string& from, const std::string& to) {
+  if (const auto hunks = output.find("\n@@ "); hunks != std::string::npos) {
+    return fmt::format("--- {}\n+++ {}{}", from, to, output.substr(hunks));
+  }
+  if (const auto data = output.find("\nGIT binary patch\n"); data != std::string::npos) {
+    const auto ids = output.find("\nindex ") + 7;
+    return "index " + output.substr(ids, output.find_first_of(" \n", ids) - ids) +
+           output.substr(data);
+  }
+  return output.starts_with("Binary") ? fmt::format("Binary files {} and {} differ\n", from, to)
+                                      : "";
+}
+
+Result<std::string> patch(const Findings& findings, const std::string& path, const Side& from,
+                          const Side& to) {
+  const auto from_mode = git_mode(from.version);
+  const auto to_mode = git_mode(to.version);
+  if (from_mode.empty() && to_mode.empty()) {
+    return "";
+  }
+  const fs::path nothing = "/dev/null";
+  const auto a = spelled("a/" + path);
+  const auto b = spelled("b/" + path);
+  return compare(findings.request.git, from_mode.empty() ? nothing : from.contents,
+                 to_mode.empty() ? nothing : to.contents)
+      .map([&](const std::string& output) {
+        const auto text = mode_lines(from_mode, to_mode) +
+                          body_of(output, from_mode.empty() ? nothing.string() : a,
+                                  to_mode.empty() ? nothing.string() : b);
+        return text.empty() ? fmt::format("# {}: mode {:o} becomes {:o}\n", spelled(path),
+                                          from.version.mode, to.version.mode)
+                            : fmt::format("diff --git {} {}\n{}", a, b, text);
+      });
+}
+
+Result<std::string> describe(const LayerFolder& layer, const Findings& findings,
+                             const std::string& path, const Change& change) {
+  const Side before{change.before, layer.before(change)};
+  const Side after{change.after, layer.after(change)};
+  if (std::max(change.before.size, change.after.size) > max_shown) {
+    return fmt::format("# {}: too large to show\n", spelled(path));
+  }
+  if (!git_mode(change.before).empty() && look_at(before.contents).kind == Kind::absent) {
+    return fmt::format("# {}: changed in the folder too, and its earlier contents are not known\n",
+                       spelled(path));
+  }
+  if (change.before.kind == change.after.kind) {
+    return patch(findings, path, before, after);
+  }
+  return patch(findings, path, before, {}).and_then([&](const std::string& removal) {
+    return patch(findings, path, {}, after).map([&](const auto& made) { return removal + made; });
+  });
+}
+
+Result<Done> write_part(const LayerFolder& layer, const Findings& findings, bool withheld, int fd) {
+  std::string heading = withheld ? "# Withheld: the changes below are to protected paths\n" : "";
+  for (const auto& [path, change] : findings.changes) {
+    if (change.withheld != withheld) {
+      continue;
+    }
+    const auto text = describe(layer, findings, path, change);
+    if (!text) {
+      return failure_of(text);
+    }
+    if (!write_all(fd, std::exchange(heading, "") + *text)) {
+      return system_failure("write the diff");
+    }
+  }
+  return Done{};
+}
+
+}  // namespace
+}  // namespace layers
+
+Result<Done> write_diff(const std::filesystem::path& layer, int fd) {
+  using namespace layers;
+  const LayerFolder folder{std::filesystem::absolute(layer)};
+  const bool unsettled = look_at(folder.origin()).kind != Kind::absent;
+  return load<Findings>(folder.findings()).and_then([&](const auto& findings) -> Result<Done> {
+    if (!findings && unsettled) {
+      return fail(Fault::conflict, "the run's changes are not known until it has ended");
+    }
+    if (!findings) {
+      return Done{};
+    }
+    return write_part(folder, *findings, false, fd).and_then([&](Done) {
+      return write_part(folder, *findings, true, fd);
+    });
+  });
+}
+
+}  // namespace troupe

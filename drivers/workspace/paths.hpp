@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Paths from the folder, as strings of any bytes. The folder itself is "". In sorted order a folder
+// comes before all that it holds.
+namespace troupe::layers {
+
+namespace fs = std::filesystem;
+
+using Paths = std::set<std::string>;
+
+// What lies deeper is left alone. With the folder or the layer in front, this fits in PATH_MAX.
+constexpr std::size_t max_path = 2048;
+
+inline std::string child_of(const std::string& parent, const std::string& name) {
+  return parent.empty() ? name : parent + '/' + name;
+}
+
+inline std::string parent_of(const std::string& path) {
+  const auto slash = path.rfind('/');
+  return slash == std::string::npos ? "" : path.substr(0, slash);
+}
+
+inline std::string leaf_of(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+// None unless `path` lies below `folder`.
+inline std::optional<std::string> path_from(const fs::path& folder, const std::string& path) {
+  const auto start = folder.native().ends_with('/') ? folder.native() : folder.native() + '/';
+  return path.size() > start.size() && path.starts_with(start)
+             ? std::optional(path.substr(start.size()))
+             : std::nullopt;
+}
+
+// Whether the path, or a folder above it, passes the test.
+bool at_or_above(std::string path, const auto& test) {
+  for (; !path.empty(); path = parent_of(path)) {
+    if (test(path)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+inline bool covers(const Paths& paths, const std::string& path) {
+  return at_or_above(path, [&](const std::string& part) { return paths.contains(part); });
+}
+
+// For a set of paths, or a map from them. '0' is the character after '/'.
+bool has_below(const auto& sorted, const std::string& path) {
+  return sorted.lower_bound(path + '/') != sorted.lower_bound(path + '0');
+}
+
+// The pieces that each end with `end`, or with the text.
+inline std::vector<std::string> split(std::string_view text, char end) {
+  std::vector<std::string> pieces;
+  while (!text.empty()) {
+    pieces.emplace_back(text.substr(0, text.find(end)));
+    text.remove_prefix(std::min(text.size(), pieces.back().size() + 1));
+  }
+  return pieces;
+}
+
+}  // namespace troupe::layers

@@ -1,0 +1,116 @@
+#include "drivers/workspace/selection.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fnmatch.h>
+#include <strings.h>
+
+namespace troupe::layers {
+namespace {
+
+// At any depth: an agent or a pipeline can be pointed at any subfolder.
+constexpr auto usual_names = std::to_array<const char*>(
+    {// Troupe's
+     "troupe.yaml", "troupe.yml", "troupe.json", ".pf", "DECISIONS.md",
+     // Agents'
+     ".pi", ".agents", ".claude", ".claude.json", ".codex", ".mcp.json", ".cursor", ".gemini",
+     ".qwen", ".opencode", "opencode.json", "opencode.jsonc", ".aider.conf.yml", ".continue",
+     ".windsurf", ".roo", ".kiro", ".amazonq",
+     // CI definitions and hooks
+     ".gitlab-ci.yml", ".forgejo", ".gitea", "azure-pipelines.y*ml", ".azure-pipelines",
+     ".circleci", "Jenkinsfile", ".travis.yml", ".drone.yml", ".woodpecker", ".woodpecker.y*ml",
+     ".buildkite", "bitbucket-pipelines.yml", "appveyor.yml", ".appveyor.yml", ".cirrus.yml",
+     "cloudbuild.y*ml", ".husky"});
+
+// Protected in a folder that is otherwise free.
+constexpr auto usual_pairs = std::to_array<std::pair<const char*, const char*>>(
+    {{".github", "workflows"}, {".github", "actions"}, {".gitlab", "ci"}, {".vscode", "mcp.json"}});
+
+bool matches(const char* pattern, const std::string& path) {
+  return ::fnmatch(pattern, leaf_of(path).c_str(), FNM_CASEFOLD) == 0;
+}
+
+bool is_usual(const std::string& path) {
+  return std::ranges::any_of(usual_names, [&](auto name) { return matches(name, path); }) ||
+         std::ranges::any_of(usual_pairs, [&](const auto& pair) {
+           return matches(pair.second, path) && matches(pair.first, parent_of(path));
+         });
+}
+
+bool lies_in_protected(const std::string& path, const Paths& guarded) {
+  return covers(guarded, path) || at_or_above(path, is_usual);
+}
+
+bool is_allowed(const std::string& path, const std::vector<std::string>& exceptions) {
+  return std::ranges::any_of(exceptions, [&](const std::string& exception) {
+    auto pattern = fs::path(exception).lexically_normal().string();
+    pattern.erase(pattern.find_last_not_of('/') + 1);
+    const int flags = pattern.find("**") == std::string::npos ? FNM_PATHNAME : 0;
+    return at_or_above(path, [&](const std::string& part) {
+      return part == pattern || ::fnmatch(pattern.c_str(), part.c_str(), flags) == 0 ||
+             (pattern.starts_with("**/") && ::fnmatch(&pattern[3], part.c_str(), flags) == 0);
+    });
+  });
+}
+
+bool is_folder_only(const Change& change) {
+  const auto [lesser, greater] = std::minmax(change.before.kind, change.after.kind);
+  return lesser == Kind::absent && greater == Kind::folder;
+}
+
+// Where a file, link or folder takes the place of another kind, that is withheld whole or not at
+// all.
+Paths withheld_roots(const ChangeSet& changes, const Paths& ignored, const Origin& origin) {
+  Paths roots;
+  for (auto entry = changes.rbegin(); entry != changes.rend(); ++entry) {
+    const auto& [path, change] = *entry;
+    if (ignored.contains(path) || is_scaffold(changes, path)) {
+      continue;
+    }
+    const bool guarded = is_folder_only(change) ? lies_in_protected(path, origin.guarded)
+                                                : is_protected(path, origin.guarded);
+    if ((guarded && !is_allowed(path, origin.request.allow_changes)) ||
+        (change.before.kind == Kind::folder && has_below(roots, path))) {
+      roots.insert(path);
+    }
+  }
+  return roots;
+}
+
+}  // namespace
+
+bool is_git_name(const std::string& name) { return ::strcasecmp(name.c_str(), ".git") == 0; }
+
+bool is_protected(const std::string& path, const Paths& guarded) {
+  return lies_in_protected(path, guarded) || has_below(guarded, path) ||
+         std::ranges::any_of(usual_pairs,
+                             [&](const auto& pair) { return matches(pair.first, path); });
+}
+
+bool is_scaffold(const ChangeSet& changes, const std::string& path) {
+  return is_folder_only(changes.at(path)) && has_below(changes, path);
+}
+
+ChangeSet select_changes(ChangeSet changes, const Paths& ignored, const Origin& origin) {
+  const auto withheld = withheld_roots(changes, ignored, origin);
+  ChangeSet selected;
+  Paths arriving;
+  for (auto entry = changes.rbegin(); entry != changes.rend(); ++entry) {
+    auto& [path, change] = *entry;
+    change.withheld = covers(withheld, path);
+    const bool holds_more =
+        has_below(withheld, path) || has_below(ignored, path) || has_below(origin.unseen, path);
+    const bool needed = change.after.kind == Kind::folder && has_below(arriving, path);
+    if (ignored.contains(path) || (is_folder_only(change) && holds_more && !needed)) {
+      continue;
+    }
+    selected.insert(*entry);
+    if (!change.withheld) {
+      arriving.insert(path);
+    }
+  }
+  return selected;
+}
+
+}  // namespace troupe::layers

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "drivers/workspace/records.hpp"
+
+// Which changes may reach the folder. No I/O.
+namespace troupe::layers {
+
+// In any case, since some file systems ignore it.
+bool is_git_name(const std::string& name);
+
+// Whether a file or link here is protected, or would stand in for a folder that leads to such a
+// path.
+bool is_protected(const std::string& path, const Paths& guarded);
+
+// Whether the change only makes or removes a folder, for the sake of other changes in it.
+bool is_scaffold(const ChangeSet& changes, const std::string& path);
+
+// Drops the ignored changes, marks the withheld ones, and drops the folders that were made or
+// removed only for those.
+ChangeSet select_changes(ChangeSet changes, const Paths& ignored, const Origin& origin);
+
+}  // namespace troupe::layers

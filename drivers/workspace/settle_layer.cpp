@@ -1,0 +1,231 @@
+// The findings hold both sides of every change before the folder is touched, and the progress says
+// which side it is on, or on its way to. So any call can finish what an earlier one began.
+
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include "drivers/posix/files.hpp"
+#include "drivers/workspace/commits.hpp"
+#include "drivers/workspace/findings.hpp"
+#include "drivers/workspace/selection.hpp"
+#include "drivers/workspace/transfer.hpp"
+#include "drivers/workspace/tree.hpp"
+
+namespace troupe {
+namespace layers {
+namespace {
+
+constexpr std::size_t max_listed = 1000;
+
+class Settlement {
+ public:
+  Settlement(const LayerFolder& layer, const Findings& findings, Progress progress)
+      : layer_(layer), findings_(findings), progress_(std::move(progress)) {}
+
+  Result<Changes> settle(ChangeIntent intent) && {
+    const bool wanted = intent == ChangeIntent::apply;
+    // One that failed on the way is not tried twice in one call.
+    const bool resumes = progress_.underway && progress_.applied == wanted;
+    auto going = progress_.underway ? finish() : Done{};
+    if (going && intent != ChangeIntent::keep && progress_.applied != wanted && !resumes &&
+        !progress_.underway) {
+      going = begin();
+    }
+    return going.map([&](Done) {
+      if (!findings_.commit.empty()) {
+        settle_branch(intent);
+      }
+      return report();
+    });
+  }
+
+ private:
+  void say(const std::string& sentence) {
+    if (!sentence.empty()) {
+      changes_.message += (changes_.message.empty() ? "" : " ") + sentence;
+    }
+  }
+
+  [[nodiscard]] Transfer transfer(const Paths& paths, bool to_applied) const {
+    using enum Transfer::Direction;
+    return {layer_, findings_, paths, to_applied ? apply : undo};
+  }
+
+  [[nodiscard]] Paths arriving() const {
+    Paths paths;
+    for (const auto& [path, change] : findings_.changes) {
+      if (!change.withheld) {
+        paths.insert(path);
+      }
+    }
+    return paths;
+  }
+
+  // Why the folder cannot be opened, if so.
+  [[nodiscard]] std::optional<std::string> absence() const {
+    const auto& folder = findings_.request.folder;
+    if (open_without_links(folder, O_DIRECTORY)) {
+      return std::nullopt;
+    }
+    return system_failure("open " + folder.string()).value().message;
+  }
+
+  // Sets out for the other state.
+  Result<Done> begin() {
+    const bool applying = !progress_.applied;
+    if (const auto cause = absence()) {
+      say(obstacle(applying, *cause));
+      return Done{};
+    }
+    if (auto recovered = recover_originals(layer_, findings_); !recovered) {
+      return recovered;
+    }
+    auto plan = transfer(applying ? arriving() : progress_.moved, applying).plan();
+    if (!plan.conflicts.empty()) {
+      conflicts_ = std::move(plan.conflicts);
+      say(applying
+              ? "Nothing was applied, since files that the job changed were also changed in "
+                "the folder. Put them back and use `troupe apply`, or merge `troupe diff` by hand."
+              : "Nothing was undone, since files were changed after they had been applied. "
+                "Put them back and use `troupe undo` again.");
+      return Done{};
+    }
+    progress_ = {.applied = applying, .underway = true, .moved = std::move(plan.moves)};
+    return store(layer_.progress(), progress_).and_then([&](Done) { return finish(); });
+  }
+
+  static std::string obstacle(bool applying, const std::string& cause) {
+    return fmt::format("Nothing was {}: {}. Put that right and use `troupe {}`.",
+                       applying ? "applied" : "undone", cause, applying ? "apply" : "undo");
+  }
+
+  Result<Paths> carry_out() const {
+    if (const auto cause = absence()) {
+      return fail(Fault::conflict, *cause);
+    }
+    return transfer(progress_.moved, progress_.applied).carry_out();
+  }
+
+  // Gets there, or else turns back.
+  Result<Done> finish() {
+    auto skipped = carry_out();
+    if (!skipped) {
+      const auto cause = skipped.error().message;
+      progress_.applied = !progress_.applied;
+      if (auto stored = store(layer_.progress(), progress_); !stored) {
+        return stored;
+      }
+      skipped = carry_out();
+      if (!skipped) {
+        say(
+            fmt::format("The folder may hold a part of the changes: {}. Put that right and use "
+                        "`troupe apply` or `troupe undo`.",
+                        cause));
+        return Done{};
+      }
+      say(obstacle(!progress_.applied, cause));
+    }
+    if (!skipped->empty()) {
+      conflicts_ = *skipped;
+      say("Files that someone wrote while the changes were on their way were left as they are.");
+    }
+    progress_.underway = false;
+    return store(layer_.progress(), progress_);
+  }
+
+  // The branch follows the files.
+  void settle_branch(ChangeIntent intent) {
+    const auto& branch = findings_.request.branch;
+    if (intent == ChangeIntent::apply && progress_.applied) {
+      if (const auto made = create_branch(layer_, findings_); !made) {
+        say(fmt::format("The branch {} could not be made: {}.", branch, made.error().message));
+      }
+    } else if (intent == ChangeIntent::undo && !progress_.applied) {
+      if (const auto deleted = delete_branch(findings_); !deleted) {
+        say(fmt::format("The branch {} stays: {}.", branch, deleted.error().message));
+      }
+    }
+    if (has_branch(findings_)) {
+      changes_.branch = branch;
+    }
+  }
+
+  std::vector<std::string> listed(const Paths& paths, std::string_view what) {
+    if (paths.size() > max_listed) {
+      say(fmt::format("Only the first {} of {} {} are listed.", max_listed, paths.size(), what));
+    }
+    return {paths.begin(), std::next(paths.begin(), std::min<long>(std::ssize(paths), max_listed))};
+  }
+
+  Changes report() {
+    Paths files;
+    Paths withheld;
+    for (const auto& [path, change] : findings_.changes) {
+      if (!is_scaffold(findings_.changes, path)) {
+        (change.withheld ? withheld : files).insert(path);
+      }
+    }
+    if (files.empty() && findings_.commit.empty()) {
+      changes_.state = withheld.empty() ? ChangeState::none : ChangeState::kept;
+    } else {
+      changes_.state = progress_.applied ? ChangeState::applied : ChangeState::kept;
+    }
+    say(findings_.remark);
+    changes_.files = listed(files, "changed files");
+    changes_.withheld = listed(withheld, "withheld files");
+    changes_.conflicts = listed(conflicts_, "conflicts");
+    return std::move(changes_);
+  }
+
+  const LayerFolder& layer_;
+  const Findings& findings_;
+  Progress progress_;
+  Paths conflicts_;
+  Changes changes_;
+};
+
+// None if the layer is half made.
+Result<std::optional<Findings>> findings_of(const LayerFolder& layer) {
+  auto stored = load<Findings>(layer.findings());
+  if (!stored || *stored) {
+    return stored;
+  }
+  const auto origin = load<Origin>(layer.origin());
+  if (!origin || !*origin) {
+    return origin.map([](const auto&) { return std::optional<Findings>(); });
+  }
+  return find_changes(layer, **origin).and_then([&](Findings found) {
+    return store(layer.findings(), found).map([&](Done) {
+      return std::optional(std::move(found));
+    });
+  });
+}
+
+}  // namespace
+}  // namespace layers
+
+Result<Changes> settle_layer(const std::filesystem::path& layer, ChangeIntent intent) {
+  using namespace layers;
+  const LayerFolder folder{layer};
+  const Changes none{.state = ChangeState::none};
+  const auto lock = open_folder(layer);
+  if (!lock && look_at(layer).kind == Kind::absent) {
+    return none;
+  }
+  if (!lock || ::flock(lock->get(), LOCK_EX) != 0) {
+    return system_failure("lock " + layer.string());
+  }
+  const auto findings = findings_of(folder);
+  if (!findings) {
+    return failure_of(findings);
+  }
+  static_cast<void>(discard_tree(folder.live()));  // At worst it stays until the run is pruned.
+  if (!*findings) {
+    return none;
+  }
+  return load<Progress>(folder.progress()).and_then([&](const std::optional<Progress>& progress) {
+    return Settlement(folder, **findings, progress.value_or(Progress{})).settle(intent);
+  });
+}
+
+}  // namespace troupe

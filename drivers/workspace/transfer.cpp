@@ -1,0 +1,112 @@
+#include "drivers/workspace/transfer.hpp"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "drivers/workspace/tree.hpp"
+
+namespace troupe::layers {
+namespace {
+
+// Then a rename cannot put one in the place of the other, which is empty for a moment.
+bool one_is_folder(const Side& one, const Side& other) {
+  return (one.version.kind == Kind::folder) != (other.version.kind == Kind::folder);
+}
+
+}  // namespace
+
+Transfer::Transfer(const LayerFolder& layer, const Findings& findings, const Paths& paths,
+                   Direction direction)
+    : folder_(findings.request.folder),
+      draft_(".troupe-draft-" + leaf_of(findings.request.branch)) {
+  const auto owner = look_at(folder_);
+  for (const auto& path : paths) {
+    const auto& change = findings.changes.at(path);
+    Side before{change.before, layer.before(change)};
+    Side after{change.after, layer.after(change)};
+    after.version.uid = owner.uid;
+    after.version.gid = owner.gid;
+    steps_[path] = direction == Direction::apply ? Step{before, after} : Step{after, before};
+  }
+}
+
+Transfer::Plan Transfer::plan() const {
+  Plan plan;
+  for (auto entry = steps_.rbegin(); entry != steps_.rend(); ++entry) {
+    const auto& [path, step] = *entry;
+    const Place place(folder_ / path);
+    const bool removal = step.to.version.kind == Kind::absent;
+    // A folder that has a step of its own is judged there.
+    const bool cut_off =
+        !place.reachable() && !steps_.contains(parent_of(path)) && (place.blocked() || !removal);
+    if (!cut_off && place.holds(step.to)) {
+      continue;
+    }
+    const bool untouched = !cut_off && place.holds(step.from);
+    if (untouched && (step.from.version.kind != Kind::folder || is_emptied(path, plan.moves))) {
+      plan.moves.insert(path);
+    } else if (!untouched || !removal) {  // A folder that holds more just stays.
+      plan.conflicts.insert(path);
+    }
+  }
+  return plan;
+}
+
+bool Transfer::is_emptied(const std::string& folder, const Paths& moves) const {
+  return std::ranges::all_of(names_in(folder_ / folder).value_or(Paths{}), [&](const auto& name) {
+    return moves.contains(child_of(folder, name));
+  });
+}
+
+Result<Paths> Transfer::carry_out() const {
+  std::map<std::string, std::string> folders;  // Each with one of its entries.
+  for (const auto& [path, step] : steps_) {
+    if (folders.emplace(parent_of(path), path).second && !draft_for(path).remove()) {
+      return system_failure("write " + path);
+    }
+  }
+  for (auto entry = steps_.rbegin(); entry != steps_.rend(); ++entry) {
+    if (!clear(entry->first, entry->second)) {
+      return system_failure("remove " + entry->first);
+    }
+  }
+  for (const auto& [path, step] : steps_) {
+    if (!fill(path, step)) {
+      return system_failure("write " + path);
+    }
+  }
+  for (const auto& [folder, path] : folders) {
+    if (!Place(folder_ / path).sync_folder()) {
+      return system_failure("write " + path);
+    }
+  }
+  return plan().conflicts;
+}
+
+Place Transfer::draft_for(const std::string& path) const {
+  return Place(folder_ / child_of(parent_of(path), draft_));
+}
+
+bool Transfer::clear(const std::string& path, const Step& step) const {
+  if (step.to.version.kind != Kind::absent && !one_is_folder(step.from, step.to)) {
+    return true;
+  }
+  const Place place(folder_ / path);
+  return !place.holds(step.from) || place.remove() || errno == ENOTEMPTY;
+}
+
+bool Transfer::fill(const std::string& path, const Step& step) const {
+  const Place place(folder_ / path);
+  const auto is_due = [&] {
+    return one_is_folder(step.from, step.to) ? place.kind() == Kind::absent
+                                             : place.holds(step.from);
+  };
+  if (step.to.version.kind == Kind::absent || !place.reachable() || !is_due()) {
+    return true;
+  }
+  // Asked again, since a big file takes long enough to write for the user to save theirs.
+  const auto draft = draft_for(path);
+  return draft.create(step.to) && (is_due() ? draft.move_to(place) : draft.remove());
+}
+
+}  // namespace troupe::layers

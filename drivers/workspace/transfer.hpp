@@ -1,0 +1,42 @@
+#pragma once
+
+#include "drivers/workspace/place.hpp"
+
+namespace troupe::layers {
+
+// Takes paths in the user's folder from one side of their changes to the other.
+class Transfer {
+ public:
+  enum class Direction : std::uint8_t { apply, undo };
+
+  struct Plan {
+    Paths moves;      // Still on the first side.
+    Paths conflicts;  // On neither.
+  };
+
+  Transfer(const LayerFolder& layer, const Findings& findings, const Paths& paths,
+           Direction direction);
+
+  [[nodiscard]] Plan plan() const;
+
+  // Goes on from wherever an earlier call stopped. Returns the paths that someone else has written,
+  // which it leaves alone.
+  [[nodiscard]] Result<Paths> carry_out() const;
+
+ private:
+  struct Step {
+    Side from;
+    Side to;
+  };
+
+  [[nodiscard]] bool is_emptied(const std::string& folder, const Paths& moves) const;
+  [[nodiscard]] Place draft_for(const std::string& path) const;
+  [[nodiscard]] bool clear(const std::string& path, const Step& step) const;
+  [[nodiscard]] bool fill(const std::string& path, const Step& step) const;
+
+  fs::path folder_;
+  std::string draft_;  // The name under which each entry is made ready, beside its place.
+  std::map<std::string, Step> steps_;
+};
+
+}  // namespace troupe::layers

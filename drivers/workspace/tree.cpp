@@ -1,0 +1,161 @@
+#include "drivers/workspace/tree.hpp"
+
+#include <array>
+#include <cerrno>
+#include <climits>
+
+#include <dirent.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "drivers/posix/files.hpp"
+#include "drivers/workspace/contents.hpp"
+
+namespace troupe::layers {
+namespace {
+
+constexpr std::int64_t second = 1'000'000'000;
+
+// Times too far off to count in nanoseconds wrap around.
+std::int64_t nanoseconds(const timespec& time) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * second +
+                                   static_cast<std::uint64_t>(time.tv_nsec));
+}
+
+Kind kind_of(mode_t mode) {
+  switch (mode & S_IFMT) {
+    case S_IFREG: return Kind::file;
+    case S_IFLNK: return Kind::link;
+    case S_IFDIR: return Kind::folder;
+    default: return Kind::special;
+  }
+}
+
+bool copy_file(const Fd& source, const fs::path& to, mode_t mode) {
+  const Fd copy(::open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  return copy && copy_contents(source.get(), copy.get()) && ::fchmod(copy.get(), mode) == 0;
+}
+
+Result<Done> copy_entries(const Paths& names, const fs::path& from, const fs::path& to,
+                          std::set<fs::path>& skip) {
+  auto copied = make_folder(to);
+  for (auto name = names.begin(); copied && name != names.end(); ++name) {
+    copied = copy_tree(from / *name, to / *name, skip);
+  }
+  return copied;
+}
+
+// Unlinks what `folder` holds, but moves its folders to `heap`, so that no path grows long.
+bool flatten(const fs::path& folder, const fs::path& heap) {
+  for (const auto& name : names_in(folder).value_or(Paths{})) {
+    const auto path = folder / name;
+    if (::unlink(path.c_str()) == 0) {
+      continue;
+    }
+    const auto entry = look_at(path);
+    const auto moved = heap / ("discarded-" + std::to_string(entry.inode));
+    if (entry.kind != Kind::folder || ::chmod(path.c_str(), 0700) != 0 ||
+        ::rename(path.c_str(), moved.c_str()) != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Version look_at(const fs::path& path, int from) {
+  struct stat facts{};
+  if (::fstatat(from, path.c_str(), &facts, AT_SYMLINK_NOFOLLOW) != 0) {
+    return {};
+  }
+  return {.kind = kind_of(facts.st_mode),
+          .mode = facts.st_mode & ALLPERMS,
+          .uid = facts.st_uid,
+          .gid = facts.st_gid,
+          .size = facts.st_size,
+          .mtime = nanoseconds(facts.st_mtim),
+          .ctime = nanoseconds(facts.st_ctim),
+          .inode = facts.st_ino};
+}
+
+std::string link_text(const fs::path& link, int from) {
+  std::array<char, PATH_MAX> text;
+  const auto length = ::readlinkat(from, link.c_str(), text.data(), text.size());
+  return {text.data(), length < 0 ? 0 : static_cast<std::size_t>(length)};
+}
+
+std::optional<Paths> names_in(const fs::path& folder) {
+  DIR* const stream = ::opendir(folder.c_str());
+  if (stream == nullptr) {
+    return std::nullopt;
+  }
+  Paths names;
+  for (errno = 0; const dirent* entry = ::readdir(stream); errno = 0) {
+    names.emplace(entry->d_name);
+  }
+  const bool whole = errno == 0;
+  ::closedir(stream);
+  names.erase(".");
+  names.erase("..");
+  return whole ? std::optional(std::move(names)) : std::nullopt;
+}
+
+Fd open_without_links(const fs::path& path, int flags) {
+  open_how how{.flags = static_cast<unsigned>(flags | O_RDONLY | O_CLOEXEC | O_NONBLOCK),
+               .resolve = RESOLVE_NO_SYMLINKS};
+  return Fd(static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how)));
+}
+
+bool set_mtime(const fs::path& path, std::int64_t mtime, int from) {
+  const auto fraction = (mtime % second + second) % second;
+  const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {(mtime - fraction) / second, fraction}}};
+  return ::utimensat(from, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+Result<Done> make_folders(const fs::path& folder) {
+  if (look_at(folder).kind != Kind::absent) {
+    return Done{};
+  }
+  return make_folders(folder.parent_path()).and_then([&](Done) { return make_folder(folder); });
+}
+
+Result<Done> copy_tree(const fs::path& from, const fs::path& to, std::set<fs::path>& skip) {
+  const auto entry = skip.contains(from) ? Version{} : look_at(from);
+  const auto mode = entry.mode & ACCESSPERMS;
+  bool made = false;
+  if (entry.kind == Kind::link) {
+    made = ::symlink(link_text(from).c_str(), to.c_str()) == 0;
+  } else if (const Fd file = entry.kind == Kind::file ? open_without_links(from) : Fd()) {
+    made = copy_file(file, to, mode);
+  } else if (const auto names = entry.kind == Kind::folder ? names_in(from) : std::nullopt) {
+    if (auto copied = copy_entries(*names, from, to, skip); !copied) {
+      return copied;
+    }
+    made = ::chmod(to.c_str(), mode) == 0;
+  } else {
+    skip.insert(from);
+    return Done{};
+  }
+  if (!made || !set_mtime(to, entry.mtime)) {
+    return system_failure("copy " + from.string());
+  }
+  return Done{};
+}
+
+Result<Done> discard_tree(const fs::path& folder) {
+  while (::rmdir(folder.c_str()) != 0 && errno != ENOENT) {
+    bool going = (errno == ENOTEMPTY || errno == EEXIST) && flatten(folder, folder);
+    const auto names = going ? names_in(folder) : std::nullopt;
+    for (const auto& name : names.value_or(Paths{})) {
+      going = going && flatten(folder / name, folder) && ::rmdir((folder / name).c_str()) == 0;
+    }
+    if (!names || !going) {
+      return system_failure("remove " + folder.string());
+    }
+  }
+  return Done{};
+}
+
+}  // namespace troupe::layers
