@@ -1,4 +1,5 @@
 add_library(troupe_workspace STATIC
+  archive.cpp
   commits.cpp
   contents.cpp
   create_layer.cpp
@@ -6,6 +7,7 @@ add_library(troupe_workspace STATIC
   findings.cpp
   git.cpp
   git_config.cpp
+  git_queries.cpp
   git_view.cpp
   place.cpp
   records.cpp

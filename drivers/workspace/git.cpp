@@ -69,23 +69,4 @@ Result<std::string> output_of(const Program& program, std::string_view input) {
   return std::move(ran->output);
 }
 
-Result<Paths> ignored_among(const fs::path& git, const Repository& repository, const Paths& paths) {
-  if (paths.empty()) {
-    return Paths{};
-  }
-  std::string input;
-  for (const auto& path : paths) {
-    input += "./" + path + '\0';  // A colon at the start would have a meaning.
-  }
-  const auto command =
-      git_command(git, repository, {"check-ignore", "--no-index", "-z", "--stdin"});
-  return output_of(command, input).map([](const std::string& output) {
-    Paths ignored;
-    for (const auto& path : split(output, '\0')) {
-      ignored.insert(path.substr(2));
-    }
-    return ignored;
-  });
-}
-
 }  // namespace troupe::layers

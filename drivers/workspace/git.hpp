@@ -19,7 +19,4 @@ Program git_command(const fs::path& git, const Repository& repository,
 // Exit code 1 is how git says "none", so it is no failure.
 Result<std::string> output_of(const Program& program, std::string_view input = {});
 
-// Those of the paths that the rules in the repository's work tree ignore, tracked or not.
-Result<Paths> ignored_among(const fs::path& git, const Repository& repository, const Paths& paths);
-
 }  // namespace troupe::layers

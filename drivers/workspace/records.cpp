@@ -45,6 +45,22 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Change, before, after, id, withheld)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Findings, request, repository, changes, commit, remark)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, applied, underway, moved)
 
+const Original& Origin::at(const std::string& path) const {
+  static const Original none;
+  const auto found = entries.find(path);
+  return found == entries.end() ? none : found->second;
+}
+
+const Repository* Origin::repository_of(const std::string& path) const {
+  const Repository* found = nullptr;
+  for (const auto& repository : repositories) {
+    if (request.git && path_from(repository.top, request.folder / path)) {
+      found = &repository;
+    }
+  }
+  return found;
+}
+
 template <class Record>
 Result<Done> store(const fs::path& file, const Record& record) {
   std::string bytes;

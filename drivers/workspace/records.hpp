@@ -51,6 +51,11 @@ struct Origin {
   std::optional<Repository> main;        // The one that the folder itself is in.
   std::string known_commits;             // A line "^ID" for each of its refs.
   std::vector<SandboxMount> git_mounts;
+
+  // Absent if there was nothing.
+  [[nodiscard]] const Original& at(const std::string& path) const;
+  // The innermost. Null if there is none, or no git to ask.
+  [[nodiscard]] const Repository* repository_of(const std::string& path) const;
 };
 
 struct Change {

@@ -5,6 +5,7 @@
 
 #include <fnmatch.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 namespace troupe::layers {
 namespace {
@@ -86,6 +87,10 @@ bool is_protected(const std::string& path, const Paths& guarded) {
   return lies_in_protected(path, guarded) || has_below(guarded, path) ||
          std::ranges::any_of(usual_pairs,
                              [&](const auto& pair) { return matches(pair.first, path); });
+}
+
+std::uint32_t arriving_mode(const Version& version) {
+  return (version.mode & ACCESSPERMS) | (version.kind == Kind::folder ? S_IRWXU : S_IRUSR);
 }
 
 bool is_scaffold(const ChangeSet& changes, const std::string& path) {

@@ -12,6 +12,9 @@ bool is_git_name(const std::string& name);
 // path.
 bool is_protected(const std::string& path, const Paths& guarded);
 
+// Its owner can read whatever arrives, and nothing arrives setuid or setgid.
+std::uint32_t arriving_mode(const Version& version);
+
 // Whether the change only makes or removes a folder, for the sake of other changes in it.
 bool is_scaffold(const ChangeSet& changes, const std::string& path);
 

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 
 #include "drivers/posix/files.hpp"
+#include "drivers/workspace/archive.hpp"
 #include "drivers/workspace/commits.hpp"
 #include "drivers/workspace/findings.hpp"
 #include "drivers/workspace/selection.hpp"
@@ -99,15 +100,23 @@ class Settlement {
                        applying ? "applied" : "undone", cause, applying ? "apply" : "undo");
   }
 
-  Result<Paths> carry_out() const {
-    if (const auto cause = absence()) {
-      return fail(Fault::conflict, *cause);
-    }
+  [[nodiscard]] Result<Paths> carry_out() const {
     return transfer(progress_.moved, progress_.applied).carry_out();
+  }
+
+  Result<Done> give_up_midway(const std::string& cause) {
+    say(
+        fmt::format("The folder may hold a part of the changes: {}. Put that right and use "
+                    "`troupe apply` or `troupe undo`.",
+                    cause));
+    return Done{};
   }
 
   // Gets there, or else turns back.
   Result<Done> finish() {
+    if (const auto cause = absence()) {
+      return give_up_midway(*cause);
+    }
     auto skipped = carry_out();
     if (!skipped) {
       const auto cause = skipped.error().message;
@@ -117,11 +126,7 @@ class Settlement {
       }
       skipped = carry_out();
       if (!skipped) {
-        say(
-            fmt::format("The folder may hold a part of the changes: {}. Put that right and use "
-                        "`troupe apply` or `troupe undo`.",
-                        cause));
-        return Done{};
+        return give_up_midway(cause);
       }
       say(obstacle(!progress_.applied, cause));
     }
@@ -136,7 +141,7 @@ class Settlement {
   // The branch follows the files.
   void settle_branch(ChangeIntent intent) {
     const auto& branch = findings_.request.branch;
-    if (intent == ChangeIntent::apply && progress_.applied) {
+    if (intent == ChangeIntent::apply && progress_.applied && !progress_.underway) {
       if (const auto made = create_branch(layer_, findings_); !made) {
         say(fmt::format("The branch {} could not be made: {}.", branch, made.error().message));
       }
@@ -168,7 +173,8 @@ class Settlement {
     if (files.empty() && findings_.commit.empty()) {
       changes_.state = withheld.empty() ? ChangeState::none : ChangeState::kept;
     } else {
-      changes_.state = progress_.applied ? ChangeState::applied : ChangeState::kept;
+      changes_.state =
+          progress_.applied && !progress_.underway ? ChangeState::applied : ChangeState::kept;
     }
     say(findings_.remark);
     changes_.files = listed(files, "changed files");

@@ -1,12 +1,12 @@
 #include "drivers/workspace/survey.hpp"
 
+#include <algorithm>
 #include <unordered_map>
-
-#include <fmt/format.h>
 
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/workspace/git.hpp"
+#include "drivers/workspace/git_queries.hpp"
 #include "drivers/workspace/selection.hpp"
 #include "drivers/workspace/tree.hpp"
 
@@ -15,19 +15,6 @@ namespace {
 
 constexpr std::int64_t max_saved_file = 4L << 20;
 constexpr std::int64_t max_snapshot = 64L << 20;
-
-struct IndexEntry {
-  std::string blob;
-  std::string times;  // Of the file, when git last found it to equal the blob.
-};
-
-// As `git ls-files --debug` starts its lines on an entry. Asking git which files are modified would
-// run filters.
-std::string index_times(const Version& file) {
-  constexpr std::int64_t second = 1'000'000'000;
-  return fmt::format("  ctime: {}:{}\n  mtime: {}:{}\n", file.ctime / second, file.ctime % second,
-                     file.mtime / second, file.mtime % second);
-}
 
 // The repository above the folder, unless it is one that the folder is in only by accident.
 std::optional<Repository> enclosing_repository(const LayerRequest& request) {
@@ -103,6 +90,9 @@ class Surveyor {
   Result<Done> note(const std::string& path) {
     const auto file = request_.folder / path;
     const auto version = look_at(file);
+    if (version.kind == Kind::link) {
+      survey_.links.insert(path);  // Even an ignored one can lead to what must be protected.
+    }
     if (origin_.unseen.contains(path) || is_git_name(leaf_of(path)) || path.size() > max_path ||
         version.kind == Kind::special || version.kind == Kind::absent) {
       origin_.unseen.insert(path);
@@ -115,10 +105,9 @@ class Surveyor {
       return walk(path);
     }
     if (version.kind == Kind::link) {
-      survey_.links.insert(path);
       return save(entry, link_text(file));
     }
-    if (entry.tracked && indexed->second.times == index_times(version)) {
+    if (entry.tracked && indexed->second.describes(version)) {
       entry.blob = indexed->second.blob;
     } else if (version.size <= std::min(max_saved_file, max_snapshot - saved_)) {
       return save(entry, read_regular_file(file, max_saved_file).value_or(""));
@@ -158,71 +147,31 @@ class Surveyor {
     if (is_within(request_.folder, repository.top)) {
       origin_.main = repository;
     }
-    return make_folders(layer_.rules(repository.top))
-        .and_then([&](Done) { return read_index(repository); })
-        .and_then([&](Done) { return read_ignored(repository); })
-        .and_then([&](Done) { return read_config(repository); });
-  }
-
-  Result<std::vector<std::string>> ask(const Repository& repository,
-                                       const std::vector<std::string>& arguments) const {
-    return output_of(git_command(*request_.git, repository, arguments)).map([](const auto& output) {
-      return split(output, '\0');
-    });
-  }
-
-  // An entry is "MODE BLOB STAGE\tPATH", a NUL, and indented lines that run up to the next entry.
-  Result<Done> read_index(const Repository& repository) {
-    return ask(repository, {"ls-files", "-z", "--stage", "--debug"}).map([&](const auto& pieces) {
-      for (std::size_t i = 0; i + 1 < pieces.size(); ++i) {
-        std::string_view entry = pieces[i];
-        while (entry.starts_with(' ')) {
-          entry.remove_prefix(std::min(entry.find('\n'), entry.size() - 1) + 1);
-        }
-        const auto tab = entry.find('\t');
-        const std::string name(entry.substr(tab + 1));
-        const auto path = path_from(request_.folder, repository.top / name);
-        if (path && !covers(origin_.unseen, *path)) {
-          index_[*path] = {std::string(entry.substr(7, tab - 9)),
-                           pieces[i + 1].substr(0, pieces[i + 1].find("  dev"))};
-        } else if (entry[tab - 1] == '0') {
-          survey_.unshown[repository.top] += name + '\0';
-        }
-      }
-      return Done{};
-    });
-  }
-
-  // git also lists a folder that no rule names if it ignores all that is in it, so ask again.
-  Result<Done> read_ignored(const Repository& repository) {
-    const auto scope = path_from(repository.top, request_.folder).value_or(".");
-    return ask(repository, {"--literal-pathspecs", "ls-files", "-z", "--others", "--ignored",
-                            "--exclude-standard", "--directory", "--", scope})
-        .and_then([&](const auto& listed) {
-          Paths paths;
-          for (const auto& path : listed) {
-            paths.insert(path.ends_with('/') ? parent_of(path) : path);
-          }
-          return ignored_among(*request_.git, repository, paths);
+    const auto& git = *request_.git;
+    return read_index(git, repository)
+        .and_then([&](std::vector<IndexEntry> entries) {
+          note_index(repository, std::move(entries));
+          return ignored_in(git, repository, request_.folder);
         })
-        .map([&](const Paths& ignored) {
-          for (const auto& path : ignored) {
-            exclude(repository.top / path);
-          }
-          return Done{};
+        .and_then([&](const Paths& ignored) {
+          std::ranges::for_each(ignored, [&](const auto& path) { exclude(repository.top / path); });
+          return paths_in_config(git, repository);
+        })
+        .and_then([&](const std::vector<fs::path>& paths) {
+          survey_.run_by_git.insert(survey_.run_by_git.end(), paths.begin(), paths.end());
+          return make_folders(layer_.rules(repository.top));
         });
   }
 
-  Result<Done> read_config(const Repository& repository) {
-    const char* const keys = R"(^(core\.hookspath|include(if\..*)?\.path)$)";
-    return ask(repository, {"config", "-z", "--path", "--get-regexp", keys})
-        .map([&](const auto& settings) {
-          for (const auto& setting : settings) {
-            const auto& base = setting.starts_with("core") ? repository.top : repository.common_dir;
-            survey_.run_by_git.push_back(base / setting.substr(setting.find('\n') + 1));
-          }
-          return Done{};
-        });
+  void note_index(const Repository& repository, std::vector<IndexEntry> entries) {
+    for (auto& entry : entries) {
+      const auto path = path_from(request_.folder, repository.top / entry.path);
+      if (path && !covers(origin_.unseen, *path)) {
+        index_[*path] = std::move(entry);
+      } else if (entry.merged) {
+        survey_.unshown[repository.top] += entry.path + '\0';
+      }
+    }
   }
 
   const LayerRequest& request_;

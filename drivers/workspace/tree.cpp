@@ -122,7 +122,8 @@ Result<Done> make_folders(const fs::path& folder) {
 }
 
 Result<Done> copy_tree(const fs::path& from, const fs::path& to, std::set<fs::path>& skip) {
-  const auto entry = skip.contains(from) ? Version{} : look_at(from);
+  const auto entry =
+      skip.contains(from) || to.native().size() >= PATH_MAX ? Version{} : look_at(from);
   const auto mode = entry.mode & ACCESSPERMS;
   bool made = false;
   if (entry.kind == Kind::link) {

@@ -1,0 +1,7 @@
+troupe_test(workspace_tests
+  SOURCES
+    apply_test.cpp
+    changes_test.cpp
+    git_test.cpp
+    layer_fixture.cpp
+  LIBRARIES troupe_workspace)

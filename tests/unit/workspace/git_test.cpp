@@ -1,0 +1,134 @@
+// git for the job, and the way of its commits back.
+
+#include "drivers/workspace/git_config.hpp"
+#include "tests/unit/workspace/layer_fixture.hpp"
+
+namespace troupe {
+namespace {
+
+using enum ChangeState;
+
+const std::string commit_a = "echo job >a; git add -A; git commit -qm job;";
+const std::string job_commit = "git show --format=%s --name-status troupe/run";
+
+TEST_P(Layer, CommitsArriveAsABranchAndNothingElseOfGit) {
+  user("echo a >a; echo b >b");
+  commit_all();
+  user(
+      "echo staged >b; git add b; cd .git/hooks;"
+      "printf '#!/bin/sh\\ntouch ../hooked || :' >reference-transaction; chmod +x reference-*");
+  const auto* const state = "cat .git/HEAD .git/index .git/config | cksum; git show-ref; ls ..";
+  const auto before = user(state);
+  run(commit_a + "git tag t; git branch other; git config user.name job; touch uncommitted");
+  EXPECT_FALSE(keep().branch);
+  const auto changes = apply();
+  EXPECT_EQ(changes.branch, "troupe/run");
+  EXPECT_THAT(changes.files, ElementsAre("a", "uncommitted"));
+  EXPECT_EQ(user("git fsck;" + job_commit), "job\n\nM\ta\nM\tb\n");
+  EXPECT_FALSE(undo().branch);
+  EXPECT_EQ(user(state), before);
+}
+
+TEST_P(Layer, UndoLeavesABranchThatHasMoved) {
+  commit_all();
+  run("git checkout -qb side; git commit -qm job --allow-empty; git checkout -q -");
+  EXPECT_EQ(apply().state, applied);
+  user("git branch -f troupe/run HEAD");
+  const auto changes = undo();
+  EXPECT_EQ(changes.branch, "troupe/run");
+  EXPECT_THAT(changes.message, HasSubstr("it has moved"));
+}
+
+TEST_P(Layer, TheUsersCommitsAreNotTakenForTheJobs) {
+  commit_all();
+  create();
+  user("touch mine; git add mine; git commit -qm user; git gc -q");
+  job("git log");
+  const auto changes = apply();
+  EXPECT_EQ(changes.state, none);
+  EXPECT_EQ(changes.message, "");
+}
+
+TEST_P(Layer, ARepositoryWithNoCommitWorks) {
+  user("git init -q");
+  run(":");
+  EXPECT_EQ(apply().message, "");
+  run(commit_a);
+  apply();
+  EXPECT_EQ(user(job_commit), "job\n\nA\ta\n");
+}
+
+TEST_P(Layer, FilesArriveThoughTheJobWreckedGit) {
+  commit_all();
+  run("touch a; rm -r .git/HEAD .git/refs");
+  const auto changes = apply();
+  EXPECT_EQ(changes.state, applied);
+  EXPECT_THAT(changes.message, HasSubstr("commits could not be read"));
+}
+
+TEST_P(Layer, GitWorksInASubfolderOfALinkedWorktree) {
+  user("mkdir sub; echo a >sub/a; echo secret >outside; echo '*.o' >.gitignore");
+  commit_all();
+  user("git worktree add -q ../linked");
+  request.folder = root / "home/linked/sub";
+  EXPECT_EQ(run("touch x.o; git status --porcelain; ls ..;" + commit_a), "sub\n");
+  EXPECT_THAT(apply().files, ElementsAre("a"));
+  EXPECT_EQ(user(job_commit), "job\n\nM\tsub/a\n");
+  EXPECT_EQ(user("git ls-files -t ../outside"), "H ../outside\n");
+}
+
+TEST_P(Layer, GitWorksInAndAroundASubmodule) {
+  user("git init -q ../lib; cd ../lib; echo '*.o' >.gitignore; git add .; git commit -qm lib");
+  user("git init -q; git -c protocol.file.allow=always submodule -q add ../lib lib");
+  commit_all();
+  EXPECT_EQ(run("touch lib/x.o lib/new; git -C lib status --porcelain"), "?? new\n");
+  EXPECT_THAT(keep().files, ElementsAre("lib/new"));
+  request.folder /= "lib";
+  run(commit_a);
+  apply();
+  EXPECT_EQ(user(job_commit), "job\n\nA\ta\n");
+}
+
+TEST_P(Layer, GitWorksInACloneThatBorrowsObjects) {
+  commit_all();
+  user("git clone -q --shared . ../clone");
+  request.folder = root / "home/clone";
+  run(commit_a);
+  EXPECT_EQ(apply().branch, "troupe/run");
+}
+
+TEST_P(Layer, ARepositoryOfTheHomeOrThatIgnoresTheFolderIsNotShown) {
+  const auto* const probe = "git rev-parse 2>/dev/null || echo none; touch a";
+  user("git init -q ..");
+  EXPECT_EQ(run(probe), "none\n");
+  user("git init -q; echo scratch/ >.gitignore; mkdir -p scratch/sub");
+  request.folder /= "scratch/sub";
+  EXPECT_EQ(run(probe), "none\n");
+  EXPECT_THAT(apply().files, ElementsAre("a"));
+}
+
+TEST_P(Layer, TheJobFindsNoCredentialsInGit) {
+  commit_all();
+  user(
+      "git init -q nested; for r in . nested; do"
+      "  git -C $r remote add origin https://me:SECRET@example.com/r;"
+      "  git -C $r config http.https://example.com/.extraHeader 'Authorization: SECRET';"
+      "  git -C $r config credential.helper '!echo SECRET'; echo SECRET >$r/.git/credentials;"
+      "done");
+  EXPECT_EQ(run("grep -r SECRET . || git remote get-url origin"), "https://example.com/r\n");
+  request.git.reset();
+  EXPECT_EQ(run("grep -r SECRET . || touch a"), "");
+  EXPECT_THAT(apply().files, ElementsAre("a"));
+}
+
+TEST(GitConfig, LosesCredentialsHoweverTheyAreWritten) {
+  EXPECT_EQ(
+      layers::without_credentials("[Credential \"x]\"] helper = a\n"
+                                  "[http] ExtraHeader = b \\\n c\n"
+                                  "# url = d\n"
+                                  "[url \"https://e@f@host/\"]\n insteadOf = https://host/a@b"),
+      "[http]\n[url \"https://host/\"]\n\tinsteadOf = https://host/a@b\n");
+}
+
+}  // namespace
+}  // namespace troupe

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "drivers/workspace/workspace.hpp"
+
+namespace troupe {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+// A folder, with shell scripts as its user and as the job. Each test runs with an overlay and with
+// a copy.
+class Layer : public testing::TestWithParam<bool> {
+ protected:
+  void SetUp() override;
+  void TearDown() override;
+
+  // These return what the script printed, and throw if it fails.
+  std::string user(const std::string& script, const std::string& input = "") const;
+  std::string job(const std::string& script) const;
+
+  void commit_all() const { user("git init -q; git add -A; git commit -qm first --allow-empty"); }
+  void create();
+  // A new layer, and a job in it.
+  std::string run(const std::string& script);
+
+  Changes settle(ChangeIntent intent) const;
+  Changes apply() const { return settle(ChangeIntent::apply); }
+  Changes keep() const { return settle(ChangeIntent::keep); }
+  Changes undo() const { return settle(ChangeIntent::undo); }
+  std::string diff() const;
+
+  // The names, modes and contents of all but .git.
+  std::string picture() const { return user(take_picture); }
+  static const char* const take_picture;
+
+  std::filesystem::path root;
+  LayerRequest request;
+  std::vector<SandboxMount> mounts;
+};
+
+}  // namespace troupe
