@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include <fnmatch.h>
 #include <strings.h>
@@ -64,8 +65,7 @@ bool is_folder_only(const Change& change) {
 // all.
 Paths withheld_roots(const ChangeSet& changes, const Paths& ignored, const Origin& origin) {
   Paths roots;
-  for (auto entry = changes.rbegin(); entry != changes.rend(); ++entry) {
-    const auto& [path, change] = *entry;
+  for (const auto& [path, change] : std::views::reverse(changes)) {
     if (ignored.contains(path) || is_scaffold(changes, path)) {
       continue;
     }
@@ -101,8 +101,7 @@ ChangeSet select_changes(ChangeSet changes, const Paths& ignored, const Origin& 
   const auto withheld = withheld_roots(changes, ignored, origin);
   ChangeSet selected;
   Paths arriving;
-  for (auto entry = changes.rbegin(); entry != changes.rend(); ++entry) {
-    auto& [path, change] = *entry;
+  for (auto& [path, change] : std::views::reverse(changes)) {
     change.withheld = covers(withheld, path);
     const bool holds_more =
         has_below(withheld, path) || has_below(ignored, path) || has_below(origin.unseen, path);
@@ -110,7 +109,7 @@ ChangeSet select_changes(ChangeSet changes, const Paths& ignored, const Origin& 
     if (ignored.contains(path) || (is_folder_only(change) && holds_more && !needed)) {
       continue;
     }
-    selected.insert(*entry);
+    selected.emplace(path, change);
     if (!change.withheld) {
       arriving.insert(path);
     }

@@ -213,10 +213,9 @@ Result<std::optional<Findings>> findings_of(const LayerFolder& layer) {
 Result<Changes> settle_layer(const std::filesystem::path& layer, ChangeIntent intent) {
   using namespace layers;
   const LayerFolder folder{layer};
-  const Changes none{.state = ChangeState::none};
   const auto lock = open_folder(layer);
   if (!lock && look_at(layer).kind == Kind::absent) {
-    return none;
+    return Changes{.state = ChangeState::none};
   }
   if (!lock || ::flock(lock->get(), LOCK_EX) != 0) {
     return system_failure("lock " + layer.string());
@@ -227,7 +226,7 @@ Result<Changes> settle_layer(const std::filesystem::path& layer, ChangeIntent in
   }
   static_cast<void>(discard_tree(folder.live()));  // At worst it stays until the run is pruned.
   if (!*findings) {
-    return none;
+    return Changes{.state = ChangeState::none};
   }
   return load<Progress>(folder.progress()).and_then([&](const std::optional<Progress>& progress) {
     return Settlement(folder, **findings, progress.value_or(Progress{})).settle(intent);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <ranges>
 
 #include "drivers/workspace/tree.hpp"
 
@@ -32,8 +33,7 @@ Transfer::Transfer(const LayerFolder& layer, const Findings& findings, const Pat
 
 Transfer::Plan Transfer::plan() const {
   Plan plan;
-  for (auto entry = steps_.rbegin(); entry != steps_.rend(); ++entry) {
-    const auto& [path, step] = *entry;
+  for (const auto& [path, step] : std::views::reverse(steps_)) {
     const Place place(folder_ / path);
     const bool removal = step.to.version.kind == Kind::absent;
     // A folder that has a step of its own is judged there.
@@ -65,9 +65,9 @@ Result<Paths> Transfer::carry_out() const {
       return system_failure("write " + path);
     }
   }
-  for (auto entry = steps_.rbegin(); entry != steps_.rend(); ++entry) {
-    if (!clear(entry->first, entry->second)) {
-      return system_failure("remove " + entry->first);
+  for (const auto& [path, step] : std::views::reverse(steps_)) {
+    if (!clear(path, step)) {
+      return system_failure("remove " + path);
     }
   }
   for (const auto& [path, step] : steps_) {
