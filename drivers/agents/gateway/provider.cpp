@@ -1,0 +1,182 @@
+#include "drivers/agents/gateway/provider.hpp"
+
+#include <system_error>
+#include <utility>
+
+#include "drivers/agents/gateway/rules/addresses.hpp"
+#include "drivers/agents/gateway/rules/text.hpp"
+#include "drivers/posix/environment.hpp"
+
+namespace troupe::gateway {
+namespace {
+
+constexpr long connect_limit_seconds = 30;
+constexpr int longest_poll_ms = 60'000;
+constexpr std::size_t max_idle_lines = 8;
+
+std::string host_of(const std::string& url) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  char* host = nullptr;
+  curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0);
+  curl_url_get(parsed.get(), CURLUPART_HOST, &host, 0);
+  const std::unique_ptr<char, decltype(&curl_free)> owner(host, curl_free);
+  return host == nullptr ? "" : host;
+}
+
+// Unlike the curl program, the library does not read these variables.
+void set_trust(CURL* transfer) {
+  for (const auto* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
+    if (const auto file = env_value(variable)) {
+      curl_easy_setopt(transfer, CURLOPT_CAINFO, file->c_str());
+      curl_easy_setopt(transfer, CURLOPT_PROXY_CAINFO, file->c_str());
+    }
+  }
+  if (const auto folder = env_value("SSL_CERT_DIR")) {
+    curl_easy_setopt(transfer, CURLOPT_CAPATH, folder->c_str());
+    curl_easy_setopt(transfer, CURLOPT_PROXY_CAPATH, folder->c_str());
+  }
+}
+
+// libcurl reads every proxy variable but HTTP_PROXY itself.
+void set_proxy(CURL* transfer, const std::string& url) {
+  const auto proxy = env_value("HTTP_PROXY");
+  if (is_loopback_host(host_of(url))) {
+    curl_easy_setopt(transfer, CURLOPT_PROXY, "");
+  } else if (proxy && url.starts_with("http:") && !env_value("http_proxy")) {
+    curl_easy_setopt(transfer, CURLOPT_PROXY, proxy->c_str());
+  }
+  curl_easy_setopt(transfer, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view space = " \t\r\n";
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(space)));
+  return text.substr(0, text.find_last_not_of(space) + 1);
+}
+
+}  // namespace
+
+ProviderLines::Line ProviderLines::take() {
+  const std::scoped_lock lock(mutex_);
+  if (idle_.empty()) {
+    return Line(curl_multi_init());
+  }
+  auto line = std::move(idle_.back());
+  idle_.pop_back();
+  return line;
+}
+
+void ProviderLines::give_back(Line line) {
+  const std::scoped_lock lock(mutex_);
+  if (line && idle_.size() < max_idle_lines) {
+    idle_.push_back(std::move(line));
+  }
+}
+
+ProviderExchange::ProviderExchange(ProviderLines& lines, const Route& route, std::string_view body,
+                                   int cancel_fd)
+    : lines_(lines), line_(lines.take()), cancel_fd_(cancel_fd) {
+  CURL* transfer = transfer_.get();
+  set_request(route, body);
+  set_trust(transfer);
+  set_proxy(transfer, route.url);
+  curl_easy_setopt(transfer, CURLOPT_PROTOCOLS_STR, "http,https");
+  // HTTP/2 gains nothing for one call at a time, and its flow control would buffer the reply.
+  curl_easy_setopt(transfer, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+  // This also decodes a reply that is compressed regardless.
+  curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "identity");
+  curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT, connect_limit_seconds);
+  curl_easy_setopt(transfer, CURLOPT_TCP_KEEPALIVE, 1L);
+  curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, error_.data());
+  curl_easy_setopt(transfer, CURLOPT_HEADERFUNCTION, on_header);
+  curl_easy_setopt(transfer, CURLOPT_HEADERDATA, this);
+  curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_body);
+  curl_easy_setopt(transfer, CURLOPT_WRITEDATA, this);
+  if (curl_multi_add_handle(line_.get(), transfer) != CURLM_OK) {
+    result_ = CURLE_FAILED_INIT;
+  }
+}
+
+ProviderExchange::~ProviderExchange() {
+  curl_multi_remove_handle(line_.get(), transfer_.get());
+  lines_.give_back(std::move(line_));
+}
+
+void ProviderExchange::set_request(const Route& route, std::string_view body) {
+  headers_.reset(curl_slist_append(nullptr, "Expect:"));  // Saves a round trip for a large body.
+  for (const auto& [name, value] : route.headers) {
+    curl_slist_append(headers_.get(), std::string(name).append(": ").append(value).c_str());
+  }
+  CURL* transfer = transfer_.get();
+  curl_easy_setopt(transfer, CURLOPT_URL, route.url.c_str());
+  curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers_.get());
+  curl_easy_setopt(transfer, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+  curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, body.begin());
+}
+
+void ProviderExchange::run_until(const auto& is_ready) {
+  while (!is_ready() && !result_ && !cancelled_) {
+    int count = 0;
+    if (curl_multi_perform(line_.get(), &count) != CURLM_OK) {
+      result_ = CURLE_FAILED_INIT;
+    } else if (const auto* done = curl_multi_info_read(line_.get(), &count)) {
+      result_ = done->data.result;
+    } else {
+      curl_waitfd cancel{.fd = cancel_fd_, .events = CURL_WAIT_POLLIN};
+      curl_multi_poll(line_.get(), &cancel, 1, is_ready() ? 0 : longest_poll_ms, nullptr);
+      cancelled_ = cancel.revents != 0;
+    }
+  }
+}
+
+std::optional<ReplyHead> ProviderExchange::read_head() {
+  run_until([this] { return head_is_whole_; });
+  return head_is_whole_ ? std::optional(head_) : std::nullopt;
+}
+
+std::string ProviderExchange::read_part() {
+  run_until([this] { return !received_.empty(); });
+  return std::exchange(received_, {});
+}
+
+// libcurl's own account may quote a proxy's URL, password and all, so it is used only for TLS.
+std::string ProviderExchange::failure() const {
+  if (result_ == CURLE_PEER_FAILED_VERIFICATION || result_ == CURLE_SSL_CONNECT_ERROR) {
+    return error_.data();
+  }
+  std::string cause = curl_easy_strerror(result_.value_or(CURLE_ABORTED_BY_CALLBACK));
+  long number = 0;
+  curl_easy_getinfo(transfer_.get(), CURLINFO_OS_ERRNO, &number);
+  if (number != 0) {
+    cause += " (" + std::generic_category().message(static_cast<int>(number)) + ")";
+  }
+  return cause;
+}
+
+std::size_t ProviderExchange::on_header(char* bytes, std::size_t, std::size_t size, void* self) {
+  static_cast<ProviderExchange*>(self)->take_header_line(trimmed({bytes, size}));
+  return size;
+}
+
+std::size_t ProviderExchange::on_body(char* bytes, std::size_t, std::size_t size, void* self) {
+  static_cast<ProviderExchange*>(self)->received_.append(bytes, size);
+  return size;
+}
+
+void ProviderExchange::take_header_line(std::string_view line) {
+  if (head_is_whole_) {
+    return;  // A trailer.
+  }
+  const auto colon = line.find(':');
+  if (line.starts_with("HTTP/")) {
+    head_ = {.status = to_number<int>(line.substr(line.find(' ') + 1, 3)).value_or(0)};
+  } else if (line.empty()) {
+    head_is_whole_ = head_.status >= 200;
+  } else if (colon != std::string_view::npos) {
+    head_.headers.push_back(
+        {lowercase(line.substr(0, colon)), std::string(trimmed(line.substr(colon + 1)))});
+  }
+}
+
+}  // namespace troupe::gateway
