@@ -139,7 +139,10 @@ bool JobConnection::hangs_up_within(Duration time) const {
   return ::poll(&watched, 1, static_cast<int>(time.count())) > 0;
 }
 
-bool JobConnection::may_go_on() const { return parser_->is_done() && parser_->keep_alive(); }
+// Every answer has a body, which after a HEAD would be taken for the start of the next.
+bool JobConnection::may_go_on() const {
+  return parser_->is_done() && parser_->keep_alive() && parser_->get().method() != http::verb::head;
+}
 
 bool JobConnection::receive() {
   std::array<char, 64UL << 10> bytes;

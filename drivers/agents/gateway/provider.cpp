@@ -13,6 +13,7 @@ namespace {
 constexpr long connect_limit_seconds = 30;
 constexpr int longest_poll_ms = 60'000;
 constexpr std::size_t max_idle_lines = 8;
+constexpr std::size_t max_part_bytes = 64UL << 10;
 
 std::string host_of(const std::string& url) {
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
@@ -136,6 +137,9 @@ std::optional<ReplyHead> ProviderExchange::read_head() {
 }
 
 std::string ProviderExchange::read_part() {
+  if (received_.empty() && !result_) {
+    curl_easy_pause(transfer_.get(), CURLPAUSE_CONT);
+  }
   run_until([this] { return !received_.empty(); });
   return std::exchange(received_, {});
 }
@@ -160,7 +164,11 @@ std::size_t ProviderExchange::on_header(char* bytes, std::size_t, std::size_t si
 }
 
 std::size_t ProviderExchange::on_body(char* bytes, std::size_t, std::size_t size, void* self) {
-  static_cast<ProviderExchange*>(self)->received_.append(bytes, size);
+  auto& received = static_cast<ProviderExchange*>(self)->received_;
+  if (received.size() >= max_part_bytes) {
+    return CURL_WRITEFUNC_PAUSE;  // Left alone, libcurl reads megabytes at a go.
+  }
+  received.append(bytes, size);
   return size;
 }
 

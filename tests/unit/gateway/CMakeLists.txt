@@ -1,0 +1,7 @@
+troupe_test(gateway_tests
+  SOURCES
+    limits_test.cpp
+    proxy_test.cpp
+    reply_test.cpp
+    request_test.cpp
+  LIBRARIES troupe_gateway_rules)

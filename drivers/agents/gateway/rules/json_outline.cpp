@@ -1,6 +1,7 @@
 #include "drivers/agents/gateway/rules/json_outline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cstddef>
 #include <optional>
@@ -18,9 +19,15 @@ struct Outline {
   std::size_t members = 0;
 };
 
-bool is_plain(unsigned char byte) {
-  return byte >= 0x20 && byte < 0x80 && byte != '"' && byte != '\\';
-}
+// A table, since every byte of every request is looked up.
+constexpr auto plain_bytes = [] {
+  std::array<bool, 256> table{};
+  std::fill(table.begin() + ' ', table.begin() + 0x80, true);
+  table['"'] = table['\\'] = false;
+  return table;
+}();
+
+bool is_plain(char byte) { return plain_bytes[static_cast<unsigned char>(byte)]; }
 
 // The length of the escape that `text` starts with, or 0 if that is malformed.
 std::size_t escape_length(std::string_view text) {
@@ -28,7 +35,8 @@ std::size_t escape_length(std::string_view text) {
     const auto is_hex = [](unsigned char digit) { return std::isxdigit(digit) != 0; };
     return std::ranges::all_of(text.substr(2, 4), is_hex) ? 6 : 0;
   }
-  return text.substr(1, 1).find_first_of(R"("\/bfnrt)") == 0 ? 2 : 0;
+  constexpr std::string_view letters = R"(n"\t/rbf)";
+  return text.size() >= 2 && std::ranges::find(letters, text[1]) != letters.end() ? 2 : 0;
 }
 
 // The same for a character of several bytes. Overlong forms could hide a quote.
@@ -46,22 +54,22 @@ std::size_t utf8_length(std::string_view text) {
 
 // The length of a string's content, where `text` starts after the opening quote.
 std::optional<std::size_t> string_length(std::string_view text) {
-  std::size_t at = 0;
-  while (at < text.size()) {
-    if (is_plain(static_cast<unsigned char>(text[at]))) {
-      ++at;
-    } else if (text[at] == '"') {
-      return at;
-    } else {
-      const auto rest = text.substr(at);
-      const auto length = rest[0] == '\\' ? escape_length(rest) : utf8_length(rest);
-      if (length == 0) {
-        break;
-      }
-      at += length;
+  auto rest = text;
+  while (true) {
+    rest = {std::find_if_not(rest.begin(), rest.end(), [](char byte) { return is_plain(byte); }),
+            rest.end()};
+    if (rest.empty()) {
+      return std::nullopt;
     }
+    if (rest[0] == '"') {
+      return text.size() - rest.size();
+    }
+    const auto length = rest[0] == '\\' ? escape_length(rest) : utf8_length(rest);
+    if (length == 0) {
+      return std::nullopt;
+    }
+    rest.remove_prefix(length);
   }
-  return std::nullopt;
 }
 
 // A long string keeps only its plain start, so that the cut splits no character or escape. The

@@ -17,14 +17,22 @@ std::string_view kind_of(const Json& tool) {
 
 // A kind that is not known to run in the job is taken to run at the provider.
 bool runs_in_job(const Json& tool) {
+  for (const auto& item : tool.items()) {
+    if (item.key() != "type" && lowercase(item.key()) == "type") {
+      return false;  // Some servers would read that one.
+    }
+  }
   const auto kind = kind_of(tool);
+  if (kind.empty()) {
+    return tool.contains("name") || tool.contains("function");
+  }
   if (kind == "shell") {
     return member(member(tool, "environment"), "type") == "local";
   }
   // A tool search looks only through the request's own tools.
   return kind.starts_with("tool_search") ||
-         is_one_of(kind, {"", "function", "custom", "namespace", "local_shell", "apply_patch",
-                          "bash", "text_editor", "memory", "computer", "computer_use_preview",
+         is_one_of(kind, {"function", "custom", "namespace", "local_shell", "apply_patch", "bash",
+                          "text_editor", "memory", "computer", "computer_use_preview",
                           "computer_toolset", "browser_toolset"});
 }
 
@@ -37,10 +45,7 @@ Finding find_tool(std::string_view name, const Json& value, bool (*wanted)(const
 }
 
 bool is_fetched(std::string_view name, const Json& value) {
-  if (name == "file_data") {
-    return text_of(value).find("://") != std::string_view::npos;
-  }
-  if (!name.ends_with("_url") && name != "source") {
+  if (!name.ends_with("_url") && !is_one_of(name, {"source", "file_data"})) {
     return false;
   }
   const auto& url = value.is_object() || name == "source" ? member(value, "url") : value;
