@@ -130,11 +130,12 @@ void ReplyReader::on_scalar(const JsonScanner::Scalar& scalar) {
 void ReplyReader::read_count(std::string_view path, std::string_view text) {
   const bool of_iteration = strip(path, "iterations/");
   const auto* named = std::ranges::find(count_names, path, [](auto& pair) { return pair.first; });
-  const auto number = to_number<double>(text);
-  if (named == count_names.end() || !number || !(*number >= 0 && *number <= max_count)) {
+  const auto number = to_number<double>(text).value_or(-1);
+  const bool plausible = number >= 0 && number <= max_count;
+  if (named == count_names.end() || !plausible) {
     return;
   }
-  const auto count = static_cast<std::int64_t>(*number);
+  const auto count = static_cast<std::int64_t>(number);
   if (of_iteration) {
     statement_.iterations.*named->second += count;
   } else {
