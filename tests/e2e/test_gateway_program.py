@@ -36,8 +36,13 @@ POST = f"POST {CHAT} HTTP/1.1\r\nx-api-key: {TOKEN}\r\nConnection: close\r\n".en
 
 
 class GatewayTest(TroupeTest):
+    hosts = "127.0.0.1 localhost\n"
+
     def setUp(self):
         super().setUp()
+        # Mounts first: an ordinary user has rights only over the namespace that was made last.
+        (self.scratch / "hosts").write_text(self.hosts)
+        namespaces.bind_read_only(self.scratch / "hosts", "/etc/hosts")
         namespaces.keep_only_loopback()
 
     def tearDown(self):
@@ -307,19 +312,18 @@ class Proxy(GatewayTest):
     """The test's own network has only a loopback interface, which holds the public address."""
 
     PUBLIC, PRIVATE = "11.22.33.44", "10.1.2.3"
+    hosts = (
+        f"{PUBLIC} listed.test other.test mixed.test\n"
+        f"{PRIVATE} private.test mixed.test\n"
+        "127.0.0.1 loopback.test\n"
+    )
 
     def setUp(self):
         super().setUp()
         namespaces.add_loopback_address(self.PUBLIC)
-        (self.scratch / "hosts").write_text(
-            f"{self.PUBLIC} listed.test other.test mixed.test\n"
-            f"{self.PRIVATE} private.test mixed.test\n"
-            "127.0.0.1 loopback.test\n"
-        )
-        namespaces.bind_read_only(self.scratch / "hosts", "/etc/hosts")
         self.site = Provider(answer([b"page"]), address=("0.0.0.0", 443))
-        hosts = ["listed.test", "private.test", "loopback.test", "mixed.test", "other.test:8443"]
-        self.gateway = Gateway({"proxies": True, "hosts": hosts}).listen()
+        listed = ["listed.test", "private.test", "loopback.test", "mixed.test", "other.test:8443"]
+        self.gateway = Gateway({"proxies": True, "hosts": listed}).listen()
 
     def status_of(self, target):
         request = f"CONNECT {target} HTTP/1.1\r\nConnection: close\r\n\r\n"

@@ -1,6 +1,7 @@
 #include "drivers/agents/gateway/job_connection.hpp"
 
 #include <array>
+#include <charconv>
 #include <limits>
 #include <utility>
 

@@ -178,7 +178,7 @@ void ProviderExchange::take_header_line(std::string_view line) {
   }
   const auto colon = line.find(':');
   if (line.starts_with("HTTP/")) {
-    head_ = {.status = to_number<int>(line.substr(line.find(' ') + 1, 3)).value_or(0)};
+    head_ = {.status = parse_number<int>(line.substr(line.find(' ') + 1, 3)).value_or(0)};
   } else if (line.empty()) {
     head_is_whole_ = head_.status >= 200;
   } else if (colon != std::string_view::npos) {

@@ -45,7 +45,7 @@ bool is_in(const Address& address, std::string_view block) {
   const auto base = parse_address(std::string(block.substr(0, slash))).value();
   const bool ipv4 = block.find(':') == std::string_view::npos;
   const auto bits =
-      to_number<std::size_t>(block.substr(slash + 1)).value() + (ipv4 ? 8 * ipv4_offset : 0);
+      parse_number<std::size_t>(block.substr(slash + 1)).value() + (ipv4 ? 8 * ipv4_offset : 0);
   for (std::size_t bit = 0; bit < bits; ++bit) {
     if (((address[bit / 8] ^ base[bit / 8]) & (0x80 >> (bit % 8))) != 0) {
       return false;

@@ -26,7 +26,7 @@ std::optional<Destination> split_authority(std::string_view authority) {
   if (colon == std::string_view::npos) {
     return destination;
   }
-  destination.port = to_number<std::uint16_t>(authority.substr(colon + 1)).value_or(0);
+  destination.port = parse_number<std::uint16_t>(authority.substr(colon + 1)).value_or(0);
   return destination.port == 0 ? std::nullopt : std::optional(destination);
 }
 

@@ -15,11 +15,11 @@ constexpr Duration longest_back_off = 30s;
 constexpr double longest_delay_ms = 24 * 3600 * 1000;
 
 std::optional<double> asked_milliseconds(const Headers& headers, Instant now) {
-  if (const auto milliseconds = to_number<double>(value_of(headers, "retry-after-ms"))) {
+  if (const auto milliseconds = parse_number<double>(value_of(headers, "retry-after-ms"))) {
     return milliseconds;
   }
   const std::string retry_after(value_of(headers, "retry-after"));
-  if (const auto seconds = to_number<double>(retry_after)) {
+  if (const auto seconds = parse_number<double>(retry_after)) {
     return *seconds * 1000;
   }
   if (const auto date = curl_getdate(retry_after.c_str(), nullptr); date > 0) {

@@ -130,7 +130,7 @@ void ReplyReader::on_scalar(const JsonScanner::Scalar& scalar) {
 void ReplyReader::read_count(std::string_view path, std::string_view text) {
   const bool of_iteration = strip(path, "iterations/");
   const auto* named = std::ranges::find(count_names, path, [](auto& pair) { return pair.first; });
-  const auto number = to_number<double>(text).value_or(-1);
+  const auto number = parse_number<double>(text).value_or(-1);
   const bool plausible = number >= 0 && number <= max_count;
   if (named == count_names.end() || !plausible) {
     return;

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <initializer_list>
-#include <optional>
 #include <string>
 #include <string_view>
 
+#include "config/document/text.hpp"
+
 namespace troupe::gateway {
+
+using reading::parse_number;
 
 inline std::string lowercase(std::string_view text) {
   std::string lower(text);
@@ -21,14 +23,6 @@ inline std::string lowercase(std::string_view text) {
 
 inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
-}
-
-// None unless all of the text is one number.
-template <class Number>
-std::optional<Number> to_number(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace troupe::gateway
