@@ -1,11 +1,12 @@
 # Rules are plain functions. They include no CAF header, so they build and test quickly.
 add_library(troupe_rules STATIC
   dispatcher/admission.cpp
+  dispatcher/budget_windows.cpp
   dispatcher/new_run.cpp
   supervisor/restart_policy.cpp
   triggers/cron_times.cpp
   worker/verdicts.cpp)
-target_link_libraries(troupe_rules PUBLIC troupe_config)
+target_link_libraries(troupe_rules PUBLIC troupe_config fmt::fmt)
 
 add_library(troupe_actors STATIC
   actor.cpp
@@ -13,6 +14,7 @@ add_library(troupe_actors STATIC
   inspector/inspector.cpp
   janitor/janitor.cpp
   node_context.cpp
+  publisher/publisher.cpp
   store/journal_log.cpp
   store/store_actor.cpp
   supervisor/node_tree.cpp

@@ -14,6 +14,9 @@ namespace troupe {
 
 constexpr Duration request_deadline = std::chrono::seconds(30);
 
+// A stored item that causes this many is set aside.
+constexpr int max_crashes = 3;
+
 // How long an actor waits before it repeats a request that failed.
 Duration delay_after(const Failure& failure);
 

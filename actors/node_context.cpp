@@ -15,6 +15,7 @@ void NodeContext::forget_actors() {
   store.set({});
   dispatcher.set({});
   workers.set({});
+  publisher.set({});
   cron.set({});
   janitor.set({});
   inspector.set({});

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -13,6 +12,7 @@
 #include "messages/actors/dispatcher.hpp"
 #include "messages/actors/inspector.hpp"
 #include "messages/actors/janitor.hpp"
+#include "messages/actors/publisher.hpp"
 #include "messages/actors/store.hpp"
 #include "messages/actors/worker.hpp"
 
@@ -44,8 +44,7 @@ struct NodeContext {
   std::function<Instant()> now = wall_time;
   Instant started_at;
   Runtime* runtime = nullptr;
-  bool fires_triggers = true;
-  std::atomic<bool> starts_runs = true;
+  bool on_demand = false;  // It fires no trigger, and leaves a service's runs alone.
   Slot<std::shared_ptr<const Config>> config;
 
   // A restarted actor has a new handle. Each puts its own here before it reads the store, so that
@@ -54,11 +53,12 @@ struct NodeContext {
   Slot<StoreActor> store;
   Slot<DispatcherActor> dispatcher;
   Slot<WorkerSupervisorActor> workers;
+  Slot<PublisherActor> publisher;
   Slot<CronTriggerActor> cron;
   Slot<JanitorActor> janitor;
   Slot<InspectorActor> inspector;
 
-  // Tells the actors that `config` or `starts_runs` has changed.
+  // Tells the actors that `config` has changed.
   void announce_config() const;
 
   // To be called before the actor system ends, since no handle may outlive it.

@@ -1,11 +1,15 @@
+add_subdirectory(setup)
+
 add_executable(troupe
   api/client.cpp
   api/node_handlers.cpp
   api/routes.cpp
   api/run_filter.cpp
   api/run_handlers.cpp
+  cli/change_commands.cpp
   cli/config_commands.cpp
   cli/control_commands.cpp
+  cli/costs_command.cpp
   cli/driver_commands.cpp
   cli/history.cpp
   cli/history_commands.cpp
@@ -22,9 +26,10 @@ add_executable(troupe
   views/run_json.cpp
   views/run_text.cpp
   views/table.cpp)
-target_link_libraries(troupe PRIVATE troupe_actors CLI11::CLI11)
+target_link_libraries(troupe PRIVATE troupe_actors troupe_setup CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS "TROUPE_VERSION=\"${PROJECT_VERSION}\"")
 set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
-add_custom_target(troupe_programs DEPENDS troupe troupe-keeper troupe-runner troupe-test-worker)
+add_custom_target(troupe_programs
+  DEPENDS troupe troupe-gateway troupe-keeper troupe-runner troupe-test-worker)

@@ -8,6 +8,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/output.hpp"
+#include "app/setup/setup.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -22,6 +23,7 @@ class CommandLine {
     add_driver_commands();
     add_run_command();
     add_history_commands();
+    add_result_commands();
     add_control_commands();
     add_node_commands();
   }
@@ -30,6 +32,10 @@ class CommandLine {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
+      if (!chosen_ && !app_.remaining().empty() && error.get_exit_code() != 0) {
+        return fail(Fault::invalid, '"' + app_.remaining().front() +
+                                        "\" is no command; `troupe --help` lists them");
+      }
       return app_.exit(error) == 0 ? Exit::success : Exit::refused;
     }
     return chosen_();
@@ -66,6 +72,8 @@ class CommandLine {
   }
 
   void add_config_commands() {
+    add(app_, "init", "Write a first config and flow", [this] { return init(call_); });
+    add(app_, "doctor", "Check the config and the machine", [this] { return doctor(call_); });
     add(app_, "validate", "Check the config", [this] { return validate(call_); });
     add(app_, "triggers", "List the trigger rules", [this] { return list_triggers(call_); });
     auto& next = add(app_, "next", "Show when a cron rule fires",
@@ -136,6 +144,21 @@ class CommandLine {
         ->check(CLI::PositiveNumber);
   }
 
+  void add_result_commands() {
+    add_for_run("diff", "Show what a run changed", [this] { return diff(call_, id_); });
+    add_for_run("apply", "Apply changes that were kept back",
+                [this] { return move_changes(call_, id_, ChangeIntent::apply); });
+    add_for_run("undo", "Take applied changes back",
+                [this] { return move_changes(call_, id_, ChangeIntent::undo); });
+    auto& spending = add(app_, "costs", "Show what was spent on models",
+                         [this] { return costs(call_, by_, days_); });
+    spending.add_option("--by", by_, "What to group by; by default the day")
+        ->check(CLI::IsMember({"day", "trigger", "flow", "model", "repository"}));
+    spending
+        .add_option("--days", days_, "How many days to look back, today included; 30 by default")
+        ->check(CLI::Range(1, 36'500));
+  }
+
   void add_control_commands() {
     add_for_run("cancel", "Stop a run", [this] { return cancel(call_, id_); });
     add_for_run("retry", "Queue a run that did not succeed again",
@@ -172,6 +195,8 @@ class CommandLine {
   std::optional<std::string> from_;
   std::optional<std::string> status_;
   int count_ = 5;
+  std::string by_ = "day";
+  int days_ = 30;
   ProjectRoot root_;
   RunOptions run_;
   LogOptions logs_;

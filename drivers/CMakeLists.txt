@@ -21,6 +21,7 @@ add_library(troupe_helper_parts STATIC
   agents/pi/pi_conversation.cpp
   agents/runner_orders.cpp
   runtime/keeper/capped_log.cpp
+  runtime/keeper/streams.cpp
   runtime/keeper/watch.cpp
   runtime/keeper_protocol.cpp
   runtime/secret_mask.cpp)
@@ -34,11 +35,13 @@ function(troupe_helper name)
 endfunction()
 
 troupe_helper(troupe-keeper runtime/keeper/keeper.cpp runtime/keeper/main.cpp)
-troupe_helper(troupe-runner agents/runner/main.cpp agents/runner/runner.cpp)
+troupe_helper(troupe-runner
+  agents/runner/agent_runner.cpp agents/runner/gateway_port.cpp agents/runner/main.cpp)
 troupe_helper(troupe-test-worker runtime/test_worker/main.cpp)
 
 add_library(troupe_drivers STATIC
   agents/agent_launch.cpp
+  agents/model_access.cpp
   agents/pi/pi_launch.cpp
   http/client.cpp
   http/server.cpp
@@ -52,15 +55,19 @@ add_library(troupe_drivers STATIC
   runtime/material.cpp
   runtime/secrets.cpp
   runtime/worker_command.cpp
+  sandbox/job_layout.cpp
   sandbox/probe.cpp
+  sandbox/toolchains.cpp
   store/attempts.cpp
+  store/changes.cpp
+  store/codecs.cpp
   store/history.cpp
   store/queue.cpp
   store/retention.cpp
   store/runs.cpp
   store/schedules.cpp
   store/schema.cpp
-  store/spec_codec.cpp
+  store/spending.cpp
   store/sqlite_database.cpp
   store/store.cpp
   store/transaction.cpp)

@@ -83,6 +83,7 @@ struct Evidence {
   KeeperRecord record;  // Without an end where the keeper was lost.
   std::optional<ExitMarker> marker;
   bool rebooted = false;  // Since the attempt was claimed.
+  bool layered = false;   // It worked on a private layer over its folder.
 };
 
 }  // namespace troupe

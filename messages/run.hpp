@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "messages/budgets.hpp"
+#include "messages/changes.hpp"
 #include "messages/evidence.hpp"
 #include "messages/ids.hpp"
 #include "messages/outcome.hpp"
@@ -37,6 +39,8 @@ struct NewRun {
   WorkerKind kind = WorkerKind::plain;
   std::filesystem::path workspace;  // The real path that it holds, or empty if it holds none.
   int max_attempts = 1;
+  Draw draw;
+  bool on_demand = false;  // It was submitted to a node that a command started.
 };
 
 // One attempt, as its worker session needs to know it.
@@ -50,7 +54,8 @@ struct Assignment {
   int max_attempts = 1;
   bool began = false;  // A keeper has been seen, so none may be started again.
   bool cancel_requested = false;
-  bool spent = false;  // An earlier attempt called a model.
+  Usage used;          // By those of its earlier attempts that `tries` counts.
+  bool spent = false;  // Any earlier attempt called a model.
 };
 
 struct AttemptRecord {
@@ -60,6 +65,7 @@ struct AttemptRecord {
   std::string node;
   std::optional<Pids> pids;
   Usage usage;
+  std::vector<std::string> refused_hosts;
   Instant started_at;
   std::optional<Instant> ended_at;
 };
@@ -78,10 +84,13 @@ struct RunRecord {
   std::optional<Instant> retry_at;
   std::optional<Instant> ended_at;
   std::vector<AttemptRecord> attempts;
+  std::optional<int> layer_attempt;  // The attempt whose changes these are.
+  Changes changes;
 };
 
 enum class EventKind : std::uint8_t {
   submitted,
+  held,
   claimed,
   started,
   adopted,
@@ -90,6 +99,8 @@ enum class EventKind : std::uint8_t {
   attempt_ended,
   retry_scheduled,
   ended,
+  changes_pending,
+  changes_settled,
   requeued,
   tick_skipped,
   paused,
@@ -99,6 +110,7 @@ enum class EventKind : std::uint8_t {
 constexpr auto names(EventKind /*tag*/) {
   using enum EventKind;
   return name_table<EventKind>({{submitted, "submitted"},
+                                {held, "held"},
                                 {claimed, "claimed"},
                                 {started, "started"},
                                 {adopted, "adopted"},
@@ -107,6 +119,8 @@ constexpr auto names(EventKind /*tag*/) {
                                 {attempt_ended, "attempt-ended"},
                                 {retry_scheduled, "retry-scheduled"},
                                 {ended, "ended"},
+                                {changes_pending, "changes-pending"},
+                                {changes_settled, "changes-settled"},
                                 {requeued, "requeued"},
                                 {tick_skipped, "tick-skipped"},
                                 {paused, "paused"},
@@ -138,6 +152,17 @@ struct Event {
 struct RunHistory {
   RunRecord run;
   std::vector<Event> timeline;
+};
+
+// What one attempt used of a model.
+struct Spent {
+  Instant at;
+  RunId run;
+  std::optional<std::string> trigger;
+  std::optional<std::string> flow;
+  std::optional<std::string> model;
+  std::optional<std::string> folder;
+  Usage usage;
 };
 
 struct Census {

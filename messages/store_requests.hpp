@@ -11,7 +11,7 @@
 #include "messages/run.hpp"
 
 // What can be asked of the store. Each request is atomic, and is answered after its commit. All
-// but RetryRun can be sent again when the answer went missing.
+// but RetryRun and MoveChanges can be sent again when the answer went missing.
 namespace troupe {
 
 // A run's id, or the start of one.
@@ -44,6 +44,11 @@ struct CountRuns {
   using Reply = Census;
 };
 
+// Whether an on-demand node has anything left to do.
+struct HasOnDemandWork {
+  using Reply = bool;
+};
+
 struct SetPaused {
   using Reply = Census;
   bool paused = false;
@@ -59,6 +64,7 @@ struct CancelRun {
 struct RetryRun {
   using Reply = RunRecord;
   RunPrefix run;
+  bool on_demand = false;
 };
 
 struct Candidate {
@@ -66,28 +72,40 @@ struct Candidate {
   std::filesystem::path workspace;
   bool needs_slot = true;
   std::optional<Instant> retry_at;  // Between two attempts, a run keeps its workspace.
+  Draw draw;                        // Nothing for a retry, which was admitted before.
+  bool held = false;
 };
 
 struct QueueView {
   bool paused = false;
   int running = 0;
-  std::vector<std::filesystem::path> busy;  // Workspaces with a running attempt.
+  std::vector<std::filesystem::path> busy;  // Workspaces that are being worked in, or published to.
   std::vector<Candidate> candidates;        // Oldest first.
+  std::map<Window, Draw> drawn;             // Only where a candidate draws on the budgets.
 };
 
 // The head of the queue: all that could start next with this many slots.
 struct ReadQueue {
   using Reply = QueueView;
   int slots = 0;
+  std::map<Window, Instant> window_starts;
+  // Such a node has some shell's environment, in which a service's runs would be refused.
+  bool on_demand_only = false;
 };
 
-// Opens an attempt for each of these runs that is still queued, and for which there is a slot.
+struct Hold {
+  RunId run;
+  std::string message;
+};
+
+// Opens an attempt for each of these runs that still waits, and for which there is a slot.
 struct ClaimRuns {
   using Reply = Done;
   std::vector<RunId> runs;
   int slots = 0;
   std::string node;
   std::string boot_id;
+  std::vector<Hold> holds;
 };
 
 struct ListRunning {
@@ -121,6 +139,35 @@ struct FinishAttempt {
   std::optional<Instant> retry_at;
   std::optional<Pids> pids;
   Usage usage;
+  std::vector<std::string> refused_hosts;
+  std::optional<ChangeIntent> layer;  // For its changes, if it had a layer and is the last attempt.
+};
+
+struct Unsettled {
+  AttemptId attempt;
+  ChangeIntent intent = ChangeIntent::keep;
+};
+
+struct ListUnsettled {
+  using Reply = std::vector<Unsettled>;
+};
+
+struct NoteSettled {
+  using Reply = Done;
+  Unsettled work;
+  Changes changes;
+};
+
+// Asks for changes that were kept to be applied, or for applied ones to be undone.
+struct MoveChanges {
+  using Reply = RunRecord;
+  RunPrefix run;
+  ChangeIntent intent = ChangeIntent::apply;
+};
+
+struct ListSpending {
+  using Reply = std::vector<Spent>;
+  Instant since;
 };
 
 // Makes these the known cron rules. One that is new, or whose schedule changed, starts from now.
@@ -135,6 +182,9 @@ struct FireTick {
   std::string rule;
   Instant tick;
   NewRun run;
+  // A run that an earlier node left running may long have ended. Until it has been seen at work
+  // after this time, the request fails as unavailable.
+  std::optional<Instant> node_started_at;
 };
 
 // Deletes a batch of runs that ended long ago. Their attempts are remembered until a later request

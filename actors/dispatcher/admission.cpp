@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 namespace troupe {
 namespace {
 
@@ -14,28 +16,66 @@ bool overlaps(const Path& workspace, const std::vector<Path>& others) {
   });
 }
 
+// Which budget has no room for the draw. A cap that could never fit is let through, to be refused.
+std::optional<std::string> shortfall(const Draw& draw, const Budgets& budgets,
+                                     std::map<Window, Draw>& drawn) {
+  constexpr double rounding = 1e-9;
+  for (const auto& [window, budget] : budgets) {
+    const auto& used = drawn[window];
+    if (draw.starts > 0 && budget.starts && used.starts + draw.starts > *budget.starts) {
+      return fmt::format("the {} budget of {} starts is used up", name_of(window), *budget.starts);
+    }
+    if (draw.usd > 0 && draw.usd <= budget.usd && used.usd + draw.usd > *budget.usd + rounding) {
+      return fmt::format("the {} budget of ${} has no room for this run's maxCostUsd of ${}",
+                         name_of(window), *budget.usd, draw.usd);
+    }
+  }
+  return std::nullopt;
+}
+
+void take(const Draw& draw, std::map<Window, Draw>& drawn) {
+  for (auto& [window, used] : drawn) {
+    used.starts += draw.starts;
+    used.usd += draw.usd;
+  }
+}
+
+std::vector<Path> held_folders(const QueueView& queue) {
+  auto folders = queue.busy;
+  for (const auto& run : queue.candidates) {
+    if (run.retry_at) {
+      folders.push_back(run.workspace);
+    }
+  }
+  return folders;
+}
+
 }  // namespace
 
-Admission admit(const QueueView& queue, int slots, Instant now) {
+Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Instant now) {
   Admission admission;
   if (queue.paused) {
     return admission;
   }
-  auto taken = queue.busy;
-  for (const auto& run : queue.candidates) {
-    if (run.retry_at) {
-      taken.push_back(run.workspace);
-    }
-  }
+  auto taken = held_folders(queue);
+  auto drawn = queue.drawn;
   int free_slots = slots - queue.running;
   for (const auto& run : queue.candidates) {
     if (run.retry_at && *run.retry_at > now) {
       admission.look_again = std::min(*run.retry_at, admission.look_again.value_or(Instant::max()));
       continue;
     }
+    if (const auto why = shortfall(run.draw, budgets, drawn)) {
+      admission.awaits_budget = true;
+      if (!run.held) {
+        admission.holds.push_back({run.id, *why});
+      }
+      continue;
+    }
     const bool blocked = overlaps(run.workspace, run.retry_at ? queue.busy : taken);
     if (!blocked && (!run.needs_slot || free_slots-- > 0)) {
       admission.runs.push_back(run.id);
+      take(run.draw, drawn);
     }
     // Also when it has to wait, or younger runs in its subfolders could starve it.
     if (!run.workspace.empty()) {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "actors/dispatcher/admission.hpp"
+#include "actors/dispatcher/budget_windows.hpp"
 
 namespace troupe {
 namespace {
@@ -44,30 +45,38 @@ void Dispatcher::on_wake(Wake wake) {
 
 void Dispatcher::dispatch() {
   outdated_ = in_round_;
-  if (in_round_ || !node_context().starts_runs) {
+  if (in_round_) {
     return;
   }
   in_round_ = true;
-  const int slots = node_context().config.get()->concurrency;
-  ask_store(ReadQueue{slots}, [this, slots](const Result<QueueView>& queue) {
-    queue ? choose(*queue, slots) : fail_round(queue.error());
-  });
+  const auto config = node_context().config.get();
+  const auto now = node_context().now();
+  ask_store(ReadQueue{config->concurrency, window_starts(config->budgets, config->timezone, now),
+                      node_context().on_demand},
+            [this, config, now](const Result<QueueView>& queue) {
+              queue ? choose(*queue, *config, now) : fail_round(queue.error());
+            });
 }
 
-void Dispatcher::choose(const QueueView& queue, int slots) {
+void Dispatcher::choose(const QueueView& queue, const Config& config, Instant now) {
   const auto& node = node_context();
-  const auto now = node.now();
-  auto admission = admit(queue, slots, now);
+  const int slots = config.concurrency;
+  auto admission = admit(queue, slots, config.budgets, now);
+  if (admission.awaits_budget) {
+    admission.look_again = std::min(admission.look_again.value_or(Instant::max()),
+                                    next_midnight(config.timezone, now));
+  }
   const auto running = std::min(queue.running + std::ssize(admission.runs), std::ptrdiff_t{slots});
   detail_ = fmt::format("{} of {} slots in use{}", running, slots, queue.paused ? ", paused" : "");
   if (admission.look_again) {
     wake_after(std::min(*admission.look_again - now, longest_wait));
   }
-  if (admission.runs.empty()) {
+  if (admission.runs.empty() && admission.holds.empty()) {
     end_round();
     return;
   }
-  ask_store(ClaimRuns{std::move(admission.runs), slots, node.name, node.boot_id},
+  ask_store(ClaimRuns{std::move(admission.runs), slots, node.name, node.boot_id,
+                      std::move(admission.holds)},
             [this](const Result<Done>& claim) { claim ? end_round() : fail_round(claim.error()); });
 }
 

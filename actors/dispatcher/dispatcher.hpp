@@ -18,7 +18,7 @@ class Dispatcher final : public Actor<DispatcherActor> {
   void on_committed(const Committed& committed);
   void on_wake(Wake wake);
   void dispatch();
-  void choose(const QueueView& queue, int slots);
+  void choose(const QueueView& queue, const Config& config, Instant now);
   void end_round();
   void fail_round(const Failure& failure);
 

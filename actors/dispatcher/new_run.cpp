@@ -22,6 +22,8 @@ NewRun new_run(RunSpec spec, Origin origin, std::optional<std::string> key,
       run.workspace = *spec.folder;
     }
   }
+  run.draw.starts = run.kind == WorkerKind::agent && run.origin.source != Source::manual ? 1 : 0;
+  run.draw.usd = run.kind == WorkerKind::manual ? 0 : spec.max_cost_usd.value_or(0);
   run.spec = std::move(spec);
   return run;
 }

@@ -31,6 +31,7 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
       batched<FindRun>(),
       batched<ListRuns>(),
       batched<CountRuns>(),
+      batched<HasOnDemandWork>(),
       batched<SetPaused>(),
       batched<CancelRun>(),
       batched<RetryRun>(),
@@ -41,6 +42,9 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
       batched<NoteStarted>(),
       batched<NoteManualRequired>(),
       batched<FinishAttempt>(),
+      batched<ListUnsettled>(),
+      batched<NoteSettled>(),
+      batched<MoveChanges>(),
       batched<SyncSchedules>(),
       batched<FireTick>(),
       batched<PruneRuns>(),
@@ -103,6 +107,7 @@ void StoreWriter::publish(std::vector<Event> events) {
   const Committed committed{std::move(events)};
   caf::anon_send(node_context().workers.get(), committed);
   caf::anon_send(node_context().dispatcher.get(), committed);
+  caf::anon_send(node_context().publisher.get(), committed);
   log_events(committed.events);
 }
 

@@ -3,6 +3,7 @@
 #include "actors/dispatcher/dispatcher.hpp"
 #include "actors/inspector/inspector.hpp"
 #include "actors/janitor/janitor.hpp"
+#include "actors/publisher/publisher.hpp"
 #include "actors/store/store_actor.hpp"
 #include "actors/supervisor/supervisor.hpp"
 #include "actors/triggers/cron_trigger.hpp"
@@ -28,6 +29,7 @@ SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, St
       child<Dispatcher>("dispatcher", "dispatcher", node),
       child<WorkerSupervisor>("worker-supervisor", "supervisor", node),
       child<Supervisor>("trigger-supervisor", "supervisor", node, triggers),
+      child<Publisher>("publisher", "publisher", node),
       child<Janitor>("janitor", "janitor", node),
       child<Inspector>("inspector", "inspector", node),
   };

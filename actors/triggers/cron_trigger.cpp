@@ -31,7 +31,7 @@ CronTriggerActor::behavior_type CronTrigger::make_behavior() {
 }
 
 void CronTrigger::sync() {
-  if (!node_context().fires_triggers) {
+  if (node_context().on_demand) {
     detail_ = "off";
     return;
   }
@@ -87,11 +87,15 @@ void CronTrigger::fire_due_ticks() {
 void CronTrigger::fire(const Trigger& trigger, const CronRule& rule, Instant tick) {
   auto run = new_run(trigger.run, {Source::cron, trigger.id, rule.pattern.text, tick},
                      trigger.id + '@' + format_instant(tick), config_->drivers);
-  ask_store(FireTick{trigger.id, tick, std::move(run)}, [this](const Result<Done>& stored) {
-    if (!stored) {
-      start_over(stored.error());
-    }
-  });
+  const auto started_at = node_context().started_at;
+  const bool adopting = std::chrono::abs(node_context().now() - started_at) < lateness_limit;
+  ask_store(FireTick{trigger.id, tick, std::move(run),
+                     adopting ? std::optional(started_at) : std::nullopt},
+            [this](const Result<Done>& stored) {
+              if (!stored) {
+                start_over(stored.error());
+              }
+            });
 }
 
 // The store's cursor has not moved, so the tick is found again.

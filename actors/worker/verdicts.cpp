@@ -13,13 +13,20 @@ bool is_success(const ExitMarker& marker) {
   return marker.exit_code.value_or(0) == 0 && marker.status.value_or("completed") == "completed";
 }
 
+// A status of the worker's own making is not repeated, since it may hold anything.
 std::string wording(const ExitMarker& marker) {
-  return marker.exit_code.value_or(0) != 0 || !marker.status
-             ? "exit code " + std::to_string(marker.exit_code.value_or(0))
-             : '"' + *marker.status + '"';
+  if (marker.exit_code.value_or(0) != 0 || !marker.status) {
+    return "exit code " + std::to_string(marker.exit_code.value_or(0));
+  }
+  return from_name<RunState>(*marker.status) ? '"' + *marker.status + '"'
+                                             : "something other than \"completed\"";
 }
 
-Verdict stopped(StopCause cause) {
+Verdict stopped(StopCause cause, bool rate_limited) {
+  if (cause == StopCause::timeout && rate_limited) {
+    return {RunState::timed_out, Reason::rate_limited,
+            "the provider was still answering 429 when the run's `timeout` was reached"};
+  }
   if (cause == StopCause::timeout) {
     return {RunState::timed_out, Reason::timeout, "it ran for longer than its `timeout`"};
   }
@@ -91,12 +98,15 @@ Verdict judge(const ExitMarker& marker) {
 }
 
 Verdict judge(const Evidence& evidence) {
-  const auto& [kind, pids, agent, end] = evidence.record;
+  const auto& [kind, pids, agent, meter, end] = evidence.record;
   if (end && end->refusal) {
     return {RunState::refused, end->refusal->reason, end->refusal->message};
   }
+  if (meter && meter->stop) {
+    return {RunState::failed, *meter->stop, meter->message, final_failure};
+  }
   if (end && end->stopped && end->stopped != StopCause::interrupted) {
-    auto verdict = stopped(*end->stopped);
+    auto verdict = stopped(*end->stopped, meter && meter->rate_limited);
     verdict.exit_code = end->exit_code;
     verdict.signal = end->signal;
     return verdict;
@@ -132,18 +142,25 @@ std::optional<Instant> retry_time(const Verdict& verdict, const Assignment& job,
 
 FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant now) {
   const auto& record = evidence.record;
+  const auto meter = record.meter.value_or(Meter{});
   FinishAttempt finish{.attempt = job.attempt,
                        .verdict = judge(evidence),
                        .ended_at = record.end ? record.end->at : now,
-                       .usage = record.agent.usage};
+                       .usage = meter.usage,
+                       .refused_hosts = meter.refused_hosts};
   auto& verdict = finish.verdict;
   finish.retry_at = retry_time(verdict, job, finish.ended_at);
-  if (verdict.state == RunState::refused && job.spent) {
+  if (verdict.state == RunState::refused && (job.spent || meter.usage.turns > 0)) {
     verdict.state = RunState::failed;  // `refused` promises that the run cost nothing.
   }
   if (record.end && record.end->output_lost) {
     verdict.message += verdict.message.empty() ? "" : "; ";
     verdict.message += "part of its output could not be written to the logs";
+  }
+  if (evidence.layered) {
+    // A reboot that came before the keeper's record may have torn the files too.
+    const bool sound = verdict.state == RunState::completed && (record.end || !evidence.rebooted);
+    finish.layer = sound ? ChangeIntent::apply : ChangeIntent::keep;
   }
   if (record.pids.worker != 0) {
     finish.pids = record.pids;

@@ -7,11 +7,6 @@
 #include "actors/worker/worker_session.hpp"
 
 namespace troupe {
-namespace {
-
-constexpr int max_crashes = 3;
-
-}  // namespace
 
 WorkerSupervisorActor::behavior_type WorkerSupervisor::make_behavior() {
   node_context().workers.set(this);

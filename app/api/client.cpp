@@ -25,6 +25,9 @@ Result<ApiClient> ApiClient::connect(const std::filesystem::path& state) {
   }
   client.on_demand_ = status->value("onDemand", false);
   client.pid_ = status->value("pid", 0);
+  if (const auto file = status->value("config", View()); file.is_string()) {
+    client.config_file_ = file.get<std::string>();
+  }
   return client;
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,9 @@ class ApiClient {
   Result<View> post(const std::string& path, const std::string& body = "");
 
   [[nodiscard]] bool is_on_demand() const { return on_demand_; }
+  [[nodiscard]] const std::optional<std::filesystem::path>& config_file() const {
+    return config_file_;
+  }
   [[nodiscard]] int pid() const { return pid_; }
 
  private:
@@ -32,6 +36,7 @@ class ApiClient {
   std::unique_ptr<http::Client> http_;
   bool on_demand_ = false;
   int pid_ = 0;
+  std::optional<std::filesystem::path> config_file_;
 };
 
 // Makes a user's text one segment of a path.

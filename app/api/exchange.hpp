@@ -45,6 +45,8 @@ void list_runs(const Exchange& exchange);
 void show_run(const Exchange& exchange);
 void cancel_run(const Exchange& exchange);
 void retry_run(const Exchange& exchange);
+void apply_changes(const Exchange& exchange);
+void undo_changes(const Exchange& exchange);
 void collect_run(const Exchange& exchange);
 
 // node_handlers.cpp
@@ -52,7 +54,6 @@ void show_status(const Exchange& exchange);
 void pause_node(const Exchange& exchange);
 void resume_node(const Exchange& exchange);
 void reload_config(const Exchange& exchange);
-void wake_node(const Exchange& exchange);
 void yield_node(const Exchange& exchange);
 void list_actors(const Exchange& exchange);
 void kill_actor(const Exchange& exchange);

@@ -17,6 +17,7 @@ auto status_view(Node& node) {
                 {"paused", census.paused},
                 {"runs", runs},
                 {"pid", ::getpid()},
+                {"config", node.context().config.get()->file},
                 {"onDemand", node.mode() == NodeMode::on_demand}};
   };
 }
@@ -48,7 +49,6 @@ void pause_node(const Exchange& exchange) {
 }
 
 void resume_node(const Exchange& exchange) {
-  exchange.node.start_runs();
   exchange.relay(exchange.node.context().store, SetPaused{false}, status_view(exchange.node));
 }
 
@@ -56,11 +56,6 @@ void reload_config(const Exchange& exchange) {
   const auto notices = exchange.node.reload();
   notices ? exchange.answer({{"reloaded", true}, {"notices", *notices}})
           : exchange.refuse(notices.error());
-}
-
-void wake_node(const Exchange& exchange) {
-  exchange.node.start_runs();
-  show_status(exchange);
 }
 
 void yield_node(const Exchange& exchange) {

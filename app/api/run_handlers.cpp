@@ -61,14 +61,19 @@ void submit_runs(const Exchange& exchange) {
   const auto config = exchange.node.context().config.get();
   auto requests = read_run_requests(exchange.body, *config);
   if (!requests) {
+    if (exchange.body.find('\n') == std::string::npos) {
+      for (auto& problem : requests.error()) {
+        problem.line = 0;  // It would point at nothing, above all for a user of `troupe run`.
+      }
+    }
     exchange.refuse({Fault::invalid, describe(requests.error())});
     return;
   }
   SubmitRuns submit;
   for (auto& [spec, key, trigger] : requests->runs) {
     submit.runs.push_back(new_run(std::move(spec), {.trigger = trigger}, key, config->drivers));
+    submit.runs.back().on_demand = exchange.node.context().on_demand;
   }
-  exchange.node.start_runs();
   const auto view = [config, is_list = requests->is_list](const std::vector<Submitted>& stored) {
     View list = View::array();
     for (const auto& [run, replayed] : stored) {
@@ -100,8 +105,18 @@ void cancel_run(const Exchange& exchange) {
 }
 
 void retry_run(const Exchange& exchange) {
-  exchange.node.start_runs();
-  exchange.relay(store(exchange), RetryRun{{exchange.subject}}, record_view(exchange));
+  exchange.relay(store(exchange), RetryRun{{exchange.subject}, exchange.node.context().on_demand},
+                 record_view(exchange));
+}
+
+void apply_changes(const Exchange& exchange) {
+  exchange.relay(store(exchange), MoveChanges{{exchange.subject}, ChangeIntent::apply},
+                 record_view(exchange), 202);
+}
+
+void undo_changes(const Exchange& exchange) {
+  exchange.relay(store(exchange), MoveChanges{{exchange.subject}, ChangeIntent::undo},
+                 record_view(exchange), 202);
 }
 
 void collect_run(const Exchange& exchange) {

@@ -7,6 +7,7 @@
 
 #include "app/node/node_mode.hpp"
 #include "config/config.hpp"
+#include "messages/changes.hpp"
 #include "messages/failure.hpp"
 
 namespace troupe::cli {
@@ -66,6 +67,13 @@ struct LogOptions {
   bool follow = false;
 };
 Outcome logs(const Invocation& call, const std::string& id, const LogOptions& options);
+
+// change_commands.cpp
+Outcome diff(const Invocation& call, const std::string& id);
+Outcome move_changes(const Invocation& call, const std::string& id, ChangeIntent intent);
+
+// costs_command.cpp
+Outcome costs(const Invocation& call, const std::string& by, int days);
 
 // control_commands.cpp
 Outcome cancel(const Invocation& call, const std::string& id);

@@ -31,7 +31,8 @@ Outcome cancel(const Invocation& call, const std::string& id) {
 }
 
 Outcome retry(const Invocation& call, const std::string& id) {
-  return act_on_run(call, id, "retry");
+  return reach_current_node(call).and_then(
+      [&](ApiClient) { return act_on_run(call, id, "retry"); });
 }
 
 Outcome collect(const Invocation& call, const std::string& id,

@@ -23,7 +23,13 @@ bool is_progress(const std::vector<Event>& timeline, std::size_t index) {
   if (kind == attempt_ended) {
     return index + 1 < timeline.size() && timeline[index + 1].kind == retry_scheduled;
   }
-  return kind == started || kind == adopted || kind == retry_scheduled || kind == cancel_requested;
+  return kind == held || kind == manual_required || kind == started || kind == adopted ||
+         kind == retry_scheduled || kind == cancel_requested;
+}
+
+bool is_at_rest(const RunRecord& run, Until until) {
+  return run.changes.state != ChangeState::pending ||
+         (until == Until::settled_or_manual && run.state == RunState::manual_required);
 }
 
 void tell_next_step(const RunRecord& run, const std::filesystem::path& state) {
@@ -40,9 +46,11 @@ Exit conclude(const Invocation& call, const RunHistory& history,
   const auto& run = history.run;
   present(call, history_view(history, state), read_report(run, state).value_or(""));
   tell(fmt::format("run {} {}", run.id.text, outcome_text(run.state, run.verdict)));
+  tell(changes_text(run) + hosts_text(run));
   switch (run.state) {
     case RunState::manual_required: tell_next_step(run, state); return Exit::success;
-    case RunState::completed: return Exit::success;
+    case RunState::completed:
+      return run.changes.state == ChangeState::kept ? Exit::unsuccessful : Exit::success;
     case RunState::refused: return Exit::refused;
     default: return Exit::unsuccessful;
   }
@@ -58,30 +66,45 @@ Result<History> History::open(const Invocation& call) {
   });
 }
 
-Outcome follow_run(const Invocation& call, const std::string& id,
+Result<RunHistory> History::await_rest(
+    const std::string& id, Until until,
+    const std::function<Result<Done>(const RunHistory&)>& on_look) {
+  auto found = find(id);
+  for (auto pause = 5ms; found && !is_at_rest(found->run, until);
+       pause = std::min(pause + pause / 4, 200ms)) {
+    if (const auto going_on = on_look(*found); !going_on) {
+      return failure_of(going_on);
+    }
+    std::this_thread::sleep_for(pause);
+    found = find(found->run.id.text);
+  }
+  return found;
+}
+
+Outcome follow_run(const Invocation& call, const std::string& id, Until until,
                    const std::function<Result<Done>()>& between_looks) {
   auto history = History::open(call);
   if (!history) {
     return failure_of(history);
   }
   std::size_t told = 0;
-  auto found = history->find(id);
-  for (auto pause = 5ms; found; pause = std::min(pause + pause / 4, 200ms)) {
-    for (; told < found->timeline.size(); ++told) {
-      if (is_progress(found->timeline, told)) {
-        tell(fmt::format("run {} {}", found->run.id.text, event_text(found->timeline[told])));
+  const auto tell_progress = [&](const RunHistory& seen) {
+    for (; told < seen.timeline.size(); ++told) {
+      if (is_progress(seen.timeline, told)) {
+        tell(fmt::format("run {} {}", seen.run.id.text, event_text(seen.timeline[told])));
       }
     }
-    if (is_at_rest(found->run.state)) {
-      return conclude(call, *found, history->state);
-    }
-    if (const auto going_on = between_looks(); !going_on) {
-      return failure_of(going_on);
-    }
-    std::this_thread::sleep_for(pause);
-    found = history->find(found->run.id.text);
-  }
-  return failure_of(found);
+  };
+  return history
+      ->await_rest(id, until,
+                   [&](const RunHistory& seen) {
+                     tell_progress(seen);
+                     return between_looks();
+                   })
+      .map([&](const RunHistory& seen) {
+        tell_progress(seen);
+        return conclude(call, seen, history->state);
+      });
 }
 
 }  // namespace troupe::cli

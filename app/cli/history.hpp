@@ -8,6 +8,8 @@
 
 namespace troupe::cli {
 
+enum class Until : std::uint8_t { settled, settled_or_manual };
+
 // The project's store, read directly, so that it makes no difference whether a node is running.
 struct History {
   std::filesystem::path state;
@@ -16,16 +18,16 @@ struct History {
   static Result<History> open(const Invocation& call);
 
   Result<RunHistory> find(const std::string& id) { return store.execute(FindRun{{id}}); }
+
+  // Looks until the run has ended and its changes are dealt with. `on_look` may say that there is
+  // no point in waiting any longer.
+  Result<RunHistory> await_rest(const std::string& id, Until until,
+                                const std::function<Result<Done>(const RunHistory&)>& on_look);
 };
 
-// Nothing more will happen to the run unless a person acts.
-constexpr bool is_at_rest(RunState state) {
-  return has_ended(state) || state == RunState::manual_required;
-}
-
-// Shows the run's progress until it is at rest, then its result. `between_looks` may say that
+// Shows the run's progress, then its result. `between_looks` may say that
 // there is no point in waiting any longer.
-Outcome follow_run(const Invocation& call, const std::string& id,
+Outcome follow_run(const Invocation& call, const std::string& id, Until until,
                    const std::function<Result<Done>()>& between_looks);
 
 }  // namespace troupe::cli

@@ -35,7 +35,7 @@ Outcome show(const Invocation& call, const std::string& id) {
 
 Outcome wait(const Invocation& call, const std::string& id) {
   bool looked = false;
-  return follow_run(call, id, [&]() -> Result<Done> {
+  return follow_run(call, id, Until::settled, [&]() -> Result<Done> {
     if (!std::exchange(looked, true) && !call.state().and_then(ApiClient::connect)) {
       tell("no node is running, so this waits until `troupe node` has started one");
     }

@@ -69,7 +69,8 @@ Result<RunRecord> copy_attempt(History& history, const AttemptId& attempt, bool 
     for (auto& tail : tails) {
       tail.copy_news();
     }
-    if (!found || !follow || is_at_rest(found->run.state) ||
+    if (!found || !follow || has_ended(found->run.state) ||
+        found->run.state == RunState::manual_required ||
         std::ssize(found->run.attempts) > attempt.number) {
       return found.map([](const RunHistory& whole) { return whole.run; });
     }

@@ -76,19 +76,41 @@ Result<ApiClient> reach_node(const Invocation& call) {
     return failure_of(state);
   }
   auto node = ApiClient::connect(*state);
-  if (node && node->is_on_demand()) {
-    // Its user never started it, and expects the config as it is now.
-    const auto reloaded = node->post("/v1/reload");
-    if (!reloaded) {
-      node = failure_of(reloaded);
-    }
-  }
   if (node || node.error().fault != Fault::unavailable) {
     return node;
   }
   return call.config()
       .and_then([&](const Config&) { return call.project(); })
       .and_then([&](const Project& project) { return start_and_connect(project, *state); });
+}
+
+Result<ApiClient> reach_current_node(const Invocation& call) {
+  const auto project = call.project();
+  auto node = project ? reach_node(call) : failure_of(project);
+  if (!node) {
+    return node;
+  }
+  const auto& theirs = node->config_file();
+  std::error_code ignored;
+  if (theirs && project->file && !fs::equivalent(*theirs, *project->file, ignored)) {
+    if (!node->is_on_demand()) {
+      return fail(Fault::conflict, "the node on this state goes by " + theirs->string() +
+                                       ", not by " + project->file->string() +
+                                       "; give each config a `state` of its own");
+    }
+    static_cast<void>(node->post("/v1/yield"));
+    while (node->get("/v1/status")) {
+      std::this_thread::sleep_for(10ms);
+    }
+    return reach_node(call);
+  }
+  // Its user never started an on-demand node, and would not think of reloading it.
+  if (node->is_on_demand()) {
+    if (const auto reloaded = node->post("/v1/reload"); !reloaded) {
+      return reloaded.error().fault == Fault::unavailable ? reach_node(call) : failure_of(reloaded);
+    }
+  }
+  return node;
 }
 
 }  // namespace troupe::cli

@@ -8,4 +8,7 @@ namespace troupe::cli {
 // Connects to the project's node, and starts one in the background if none is running.
 Result<ApiClient> reach_node(const Invocation& call);
 
+// The same, for a command that starts work: the node must go by the config that the user has now.
+Result<ApiClient> reach_current_node(const Invocation& call);
+
 }  // namespace troupe::cli

@@ -1,5 +1,8 @@
 #include "app/cli/output.hpp"
 
+#include <cerrno>
+#include <system_error>
+
 #include "app/views/problems_json.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"
@@ -12,7 +15,9 @@ void write_lines(int fd, std::string text) {
   if (!text.empty() && text.back() != '\n') {
     text += '\n';
   }
-  write_all(fd, text);
+  if (!write_all(fd, text) && fd == STDOUT_FILENO) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the output");
+  }
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "app/cli/output.hpp"
 #include "config/document/text.hpp"
 #include "drivers/json.hpp"
-#include "drivers/posix/fd.hpp"
+#include "drivers/posix/signals.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -61,23 +61,10 @@ Result<std::string> request_body(const RunOptions& options) {
   }
 }
 
-// Keeps Ctrl-C waiting until it is asked for.
-class Interrupts {
- public:
-  Interrupts() {
-    sigemptyset(&set_);
-    sigaddset(&set_, SIGINT);
-    ::pthread_sigmask(SIG_BLOCK, &set_, nullptr);
-  }
-
-  [[nodiscard]] bool take() const {
-    const timespec at_once{};
-    return ::sigtimedwait(&set_, nullptr, &at_once) == SIGINT;
-  }
-
- private:
-  sigset_t set_{};
-};
+bool take_signal(const sigset_t& signals) {
+  const timespec at_once{};
+  return ::sigtimedwait(&signals, nullptr, &at_once) > 0;
+}
 
 // What `troupe run` does between two looks at its run.
 class Attendant {
@@ -112,7 +99,6 @@ class Attendant {
         node_.is_on_demand() ? reach_node(call_) : call_.state().and_then(ApiClient::connect);
     if (node) {
       node_ = std::move(*node);
-      static_cast<void>(node_.post("/v1/wake"));
     }
     say_once(node ? "" : "the node has stopped; waiting for it to return");
   }
@@ -138,11 +124,11 @@ Outcome run(const Invocation& call, const RunOptions& options) {
   if (!body) {
     return failure_of(body);
   }
-  auto node = reach_node(call);
+  auto node = reach_current_node(call);
   if (!node) {
     return failure_of(node);
   }
-  const Interrupts interrupts;
+  const auto interrupts = block_signals({SIGINT});
   const auto record = node->post("/v1/runs", *body);
   if (!record) {
     return failure_of(record);
@@ -157,7 +143,8 @@ Outcome run(const Invocation& call, const RunOptions& options) {
     return present(call, *record, id);
   }
   Attendant attendant(call, std::move(*node), id);
-  return follow_run(call, id, [&] { return attendant(interrupts.take()); });
+  return follow_run(call, id, Until::settled_or_manual,
+                    [&] { return attendant(take_signal(interrupts)); });
 }
 
 }  // namespace troupe::cli

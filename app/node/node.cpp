@@ -40,8 +40,7 @@ Node::Node(Project project, Config config, const Host& host, NodeMode mode)
   context_.boot_id = host.boot_id;
   context_.started_at = context_.now();
   context_.runtime = runtime_.get();
-  context_.fires_triggers = mode == NodeMode::service;
-  context_.starts_runs = mode == NodeMode::service;
+  context_.on_demand = mode == NodeMode::on_demand;
   context_.config.set(std::make_shared<const Config>(std::move(config)));
 }
 
@@ -79,7 +78,8 @@ Result<std::vector<std::string>> Node::reload() {
     spdlog::error("the old config stays in force:\n{}", cause);
     return fail(Fault::invalid, "the old config stays in force:\n" + cause);
   };
-  auto config = load_config(project_);
+  // A node that started without a file takes one that has appeared since.
+  auto config = find_project(project_.file).and_then(load_config);
   if (!config) {
     return keep_old(describe(config.error()));
   }
@@ -96,16 +96,8 @@ Result<std::vector<std::string>> Node::reload() {
   return notes;
 }
 
-void Node::start_runs() {
-  if (!context_.starts_runs.exchange(true)) {
-    context_.announce_config();
-  }
-}
-
 bool Node::is_idle() {
-  const auto census = call_and_wait(system_, context_.store, CountRuns{});
-  return census && census->runs.at(RunState::running) == 0 &&
-         (census->runs.at(RunState::queued) == 0 || census->paused || !context_.starts_runs);
+  return !call_and_wait(system_, context_.store, HasOnDemandWork{}).value_or(true);
 }
 
 }  // namespace troupe

@@ -39,9 +39,6 @@ class Node {
   // An invalid config leaves the old one in force. Returns the new one's notices.
   Result<std::vector<std::string>> reload();
 
-  // An on-demand node starts no run until it is asked for one.
-  void start_runs();
-
   // Whether nothing runs and nothing will.
   bool is_idle();
 

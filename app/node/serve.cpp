@@ -5,11 +5,13 @@
 
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
 
 #include "app/api/client.hpp"
 #include "app/api/routes.hpp"
 #include "app/node/node.hpp"
 #include "app/node/state_folder.hpp"
+#include "drivers/posix/signals.hpp"
 #include "drivers/store/store.hpp"
 
 namespace troupe {
@@ -20,18 +22,24 @@ using Clock = std::chrono::steady_clock;
 
 constexpr auto lock_patience = 15s;
 constexpr auto idle_patience = 1s;
+constexpr unsigned start_or_stop_seconds = 30;
 
-// Blocked before any thread starts, so that only `next_signal` sees them.
-sigset_t block_signals() {
+// Ends the process if starting or stopping hangs, as it does when no thread can be made.
+void give_up(int /*signal*/) {
+  write_all(STDERR_FILENO, "troupe: the node could not start or stop in time; check `ulimit -u`\n");
+  ::_exit(1);
+}
+
+void prepare_process() {
+  static_cast<void>(std::signal(SIGALRM, give_up));
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // Ignored, it would discard exit statuses.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int number : {SIGTERM, SIGINT, SIGHUP, supervisor_down_signal}) {
-    sigaddset(&signals, number);
+  // Each running attempt takes two descriptors.
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 32'768));
+    ::setrlimit(RLIMIT_NOFILE, &files);
   }
-  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return signals;
 }
 
 int next_signal(const sigset_t& signals, NodeMode mode) {
@@ -79,6 +87,7 @@ Result<Done> run_until_stopped(Node& node, const sigset_t& signals) {
   if (!server) {
     return failure_of(server);
   }
+  ::alarm(0);
   spdlog::info("node {} is ready, with its state in {}", node.context().name, state.string());
 
   Result<Done> outcome;
@@ -96,6 +105,7 @@ Result<Done> run_until_stopped(Node& node, const sigset_t& signals) {
     }
   }
   spdlog::info("stopping; workers go on, and the next node adopts them");
+  ::alarm(start_or_stop_seconds);
   (*server)->stop();
   node.stop();
   return outcome;
@@ -104,7 +114,8 @@ Result<Done> run_until_stopped(Node& node, const sigset_t& signals) {
 }  // namespace
 
 Result<Done> serve(const Project& project, Config config, NodeMode mode) {
-  const auto signals = block_signals();
+  prepare_process();
+  const auto signals = block_signals({SIGTERM, SIGINT, SIGHUP, supervisor_down_signal});
   spdlog::set_default_logger(spdlog::stderr_logger_mt("node"));
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e%z %l %v");
 
@@ -126,6 +137,7 @@ Result<Done> serve(const Project& project, Config config, NodeMode mode) {
   for (const auto& notice : notices(config)) {
     spdlog::warn("{}", notice);
   }
+  ::alarm(start_or_stop_seconds);
   Node node(project, std::move(config), *host, mode);
   return run_until_stopped(node, signals);
 }

@@ -11,7 +11,7 @@ inline std::filesystem::path socket_in(const std::filesystem::path& state) {
   return state / "node.sock";
 }
 
-// Creates it if need be, for its owner alone, and fails unless it can be written.
+// Creates it if need be, and fails unless it can be written.
 Result<Done> prepare_state_folder(const std::filesystem::path& state);
 
 // The lock that makes a node the only one on its state. None while another node has it.

@@ -26,15 +26,6 @@ View outcome_view(RunState state, const std::optional<Verdict>& verdict) {
           {"signal", end.signal}};
 }
 
-View usage_view(const Usage& usage) {
-  return {{"turns", usage.turns},
-          {"inputTokens", usage.input_tokens},
-          {"outputTokens", usage.output_tokens},
-          {"cacheReadTokens", usage.cache_read_tokens},
-          {"cacheWriteTokens", usage.cache_write_tokens},
-          {"costUsd", usage.cost_usd}};
-}
-
 View attempt_view(const RunId& run, const AttemptRecord& attempt, const fs::path& state) {
   View view{{"number", attempt.number}};
   view.update(outcome_view(attempt.state, attempt.verdict));
@@ -58,6 +49,30 @@ View event_view(const Event& event) {
 }
 
 }  // namespace
+
+View usage_view(const Usage& usage) {
+  return {{"turns", usage.turns},
+          {"inputTokens", usage.input_tokens},
+          {"outputTokens", usage.output_tokens},
+          {"cacheReadTokens", usage.cache_read_tokens},
+          {"cacheWriteTokens", usage.cache_write_tokens},
+          {"costUsd", usage.cost_usd},
+          {"estimated", usage.estimated}};
+}
+
+View changes_view(const Changes& changes) {
+  return {{"state", changes.state},       {"files", changes.files},
+          {"withheld", changes.withheld}, {"conflicts", changes.conflicts},
+          {"branch", changes.branch},     {"message", message_view(changes.message)}};
+}
+
+std::set<std::string> refused_hosts(const RunRecord& run) {
+  std::set<std::string> hosts;
+  for (const auto& attempt : run.attempts) {
+    hosts.insert(attempt.refused_hosts.begin(), attempt.refused_hosts.end());
+  }
+  return hosts;
+}
 
 Usage total_usage(const RunRecord& run) {
   Usage total;
@@ -84,16 +99,13 @@ View run_view(const RunRecord& run, const fs::path& state) {
   for (const auto& attempt : run.attempts) {
     view["attempts"].push_back(attempt_view(run.id, attempt, state));
   }
-  // Every run is a family of one that edits its folder in place, so there is nothing to apply.
+  view.update({{"refusedHosts", refused_hosts(run)}, {"changes", changes_view(run.changes)}});
+  // No run starts another yet.
   view.update({{"parent", nullptr},
                {"depth", 0},
                {"children", View::array()},
                {"refusals", View::array()},
-               {"loop", nullptr},
-               {"changes",
-                {{"state", has_ended(run.state) ? "none" : "pending"},
-                 {"files", View::array()},
-                 {"withheld", View::array()}}}});
+               {"loop", nullptr}});
   return view;
 }
 
@@ -116,7 +128,8 @@ View history_view(const RunHistory& history, const fs::path& state) {
 }
 
 std::optional<std::string> read_report(const RunRecord& run, const fs::path& state) {
-  if (run.attempts.empty()) {
+  // Secrets in it are masked only at the end.
+  if (run.attempts.empty() || run.state == RunState::running) {
     return std::nullopt;
   }
   const AttemptFolder folder(state, {run.id, run.attempts.back().number});

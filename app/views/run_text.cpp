@@ -1,7 +1,10 @@
 #include "app/views/run_text.hpp"
 
+#include <algorithm>
+#include <span>
+
 #include <cctz/time_zone.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/views/run_json.hpp"
 #include "app/views/table.hpp"
@@ -34,8 +37,17 @@ std::string usage_text(const Usage& usage) {
     return "";
   }
   return fmt::format("{} turns, {} tokens in, {} out, {}", usage.turns, usage.input_tokens,
-                     usage.output_tokens,
-                     usage.cost_usd ? fmt::format("${:.4f}", *usage.cost_usd) : "cost unknown");
+                     usage.output_tokens, "cost " + cost_text(usage));
+}
+
+std::string list_line(const char* label, const std::vector<std::string>& paths) {
+  constexpr std::size_t shown = 10;
+  if (paths.empty()) {
+    return "";
+  }
+  const auto more = paths.size() > shown ? fmt::format(" and {} more", paths.size() - shown) : "";
+  const auto first = std::span(paths).first(std::min(paths.size(), shown));
+  return printable_line(fmt::format("  {}: {}{}", label, fmt::join(first, ", "), more)) + '\n';
 }
 
 std::string summary_text(const RunRecord& run, const std::filesystem::path& state) {
@@ -68,6 +80,41 @@ std::string outcome_text(RunState state, const std::optional<Verdict>& verdict) 
   return printable_line(text);
 }
 
+std::string cost_text(const Usage& usage) {
+  return usage.cost_usd ? fmt::format("${:.4f}{}", *usage.cost_usd,
+                                      usage.estimated ? " (in part estimated)" : "")
+                        : "unknown";
+}
+
+std::string changes_text(const RunRecord& run) {
+  const auto& [state, files, withheld, conflicts, branch, message] = run.changes;
+  const bool exist = state == ChangeState::applied || state == ChangeState::kept;
+  if (!exist && withheld.empty() && message.empty()) {
+    return "";
+  }
+  auto text = fmt::format("changes: {}{}{}\n", name_of(state), message.empty() ? "" : "; ",
+                          printable_line(message)) +
+              list_line("files", files) + list_line("changed meanwhile", conflicts) +
+              list_line("withheld, as protected (see `allowChanges`)", withheld);
+  if (branch) {
+    text += list_line("commits", {*branch});
+  }
+  if (exist) {
+    text += fmt::format("  see `troupe diff {0}` and `troupe {1} {0}`\n", run.id.text,
+                        state == ChangeState::kept ? "apply" : "undo");
+  }
+  return text;
+}
+
+std::string hosts_text(const RunRecord& run) {
+  const auto hosts = refused_hosts(run);
+  return hosts.empty() ? ""
+                       : fmt::format(
+                             "the job was refused these hosts; to allow them, give the run\n"
+                             "  network: [\"{}\"]\n",
+                             fmt::join(hosts, "\", \""));
+}
+
 std::string event_text(const Event& event) {
   std::string text(name_of(event.kind));
   if (event.attempt) {
@@ -98,7 +145,8 @@ std::string history_text(const RunHistory& history, const std::filesystem::path&
     const auto by = event.by ? fmt::format(" [{}]", name_of(*event.by)) : "";
     timeline.push_back({local_time(event.at), event_text(event) + by});
   }
-  auto text = summary_text(history.run, state) + '\n' + render(timeline);
+  auto text = summary_text(history.run, state) + changes_text(history.run) +
+              hosts_text(history.run) + '\n' + render(timeline);
   if (const auto report = read_report(history.run, state)) {
     text += '\n' + printable(*report);
   }

@@ -11,6 +11,14 @@ namespace troupe {
 // The state, with the reason and the message where there are any.
 std::string outcome_text(RunState state, const std::optional<Verdict>& verdict);
 
+std::string cost_text(const Usage& usage);
+
+// What became of the run's changes, and what the user can do about it. Empty if it made none.
+std::string changes_text(const RunRecord& run);
+
+// The hosts that the run was refused, with the line that would allow them.
+std::string hosts_text(const RunRecord& run);
+
 std::string event_text(const Event& event);
 std::string runs_text(const std::vector<RunRecord>& runs);
 std::string history_text(const RunHistory& history, const std::filesystem::path& state);

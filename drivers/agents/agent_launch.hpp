@@ -5,8 +5,7 @@
 
 namespace troupe {
 
-// Turns the manifest's command into one that runs the agent under the runner, and adds what the
-// agent needs to the material. It makes the free checks that are particular to agents.
+// Adds what an agent needs to its command and its material.
 Checked<Done> prepare_agent(AgentProtocol protocol, const Briefing& briefing,
                             WorkerCommand& command, Material& material);
 

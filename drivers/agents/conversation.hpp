@@ -17,8 +17,9 @@ using Errand = std::variant<std::string, Command>;
 class Conversation {
  public:
   struct Turn {
-    std::string send;  // To the agent's standard input.
-    bool log = true;   // Whether the line that was read is worth keeping.
+    std::string send;    // To the agent's standard input.
+    bool log = true;     // Whether the line that was read is worth keeping.
+    bool alive = false;  // The agent is quiet for a reason that it has given.
     bool report_changed = false;
     std::optional<Duration> wake_after;
   };

@@ -2,19 +2,22 @@
 
 #include <optional>
 
-#include "config/config.hpp"
-#include "messages/run_spec.hpp"
+#include "drivers/agents/gateway_protocol.hpp"
+#include "drivers/runtime/launch.hpp"
 
 namespace troupe {
 
-// The variable in which an agent finds its provider's key.
+// The variable in which an agent finds the token that it has in place of its provider's key.
 constexpr const char* provider_key_variable = "TROUPE_PROVIDER_KEY";
 
-// The model that a run is to use.
-struct ModelAccess {
-  ModelRef model;
-  Provider provider;
-  std::optional<Price> price;
-};
+// The base URL of a model API as the job sees it, with the runner's mark for the gateway.
+std::string job_side_url(ModelApi api);
+
+// The provider that the run's model names, if the config has it.
+const Provider* provider_of(const RunSpec& spec, const Config& config);
+
+// Makes the free checks on a run's model, key and budget, and tells the job how to reach its
+// gateway. None where the job has neither a model nor a host to reach.
+Checked<std::optional<GatewayPlan>> plan_gateway(const Briefing& briefing, WorkerCommand& command);
 
 }  // namespace troupe

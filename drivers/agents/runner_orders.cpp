@@ -4,9 +4,8 @@
 
 namespace troupe {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Price, input, output, cache_read, cache_write)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerOrders, protocol, prompt, price,
-                                                secret_variables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerOrders, protocol, prompt, secret_variables,
+                                                has_gateway, marked_files)
 
 std::string encode_orders(const RunnerOrders& orders) { return to_text(Json(orders)); }
 

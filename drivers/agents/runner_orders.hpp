@@ -6,16 +6,18 @@
 #include <string_view>
 #include <vector>
 
-#include "messages/outcome.hpp"
-
 namespace troupe {
 
-// The runner's first argument; the agent's command follows it. It holds no secret and no task.
+// Stands for the gateway's URL, which only the runner knows, once it has opened the port.
+constexpr std::string_view gateway_url_mark = "http://troupe-gateway.invalid";
+
+// The runner's first argument; the worker's command follows it. It holds no secret and no task.
 struct RunnerOrders {
-  std::string protocol;
+  std::optional<std::string> protocol;  // None for a worker that is no agent.
   std::filesystem::path prompt;
-  std::optional<Price> price;
   std::vector<std::string> secret_variables;
+  bool has_gateway = false;
+  std::vector<std::filesystem::path> marked_files;  // The mark may be in any variable, too.
 };
 
 std::string encode_orders(const RunnerOrders& orders);

@@ -1,8 +1,8 @@
 #include "drivers/posix/files.hpp"
 
 #include <cerrno>
-#include <system_error>
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -11,15 +11,22 @@ namespace fs = std::filesystem;
 
 namespace {
 
-void make_folders_writable(const fs::path& root) {
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(root, error), end; !error && entry != end;
-       entry.increment(error)) {
-    std::error_code ignored;
-    if (fs::is_directory(entry->symlink_status(ignored))) {
-      fs::permissions(entry->path(), fs::perms::owner_all, fs::perm_options::add, ignored);
+// Unlinks what `folder` holds, but moves its folders to `heap`, so that no path grows long.
+bool flatten(const fs::path& folder, const fs::path& heap) {
+  for (const auto& name : names_in(folder).value_or(Names{})) {
+    const auto path = folder / name;
+    if (::unlink(path.c_str()) == 0) {
+      continue;
+    }
+    struct stat facts{};
+    const bool is_folder = ::lstat(path.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode);
+    const auto moved = heap / ("discarded-" + std::to_string(facts.st_ino));
+    if (!is_folder || ::chmod(path.c_str(), 0700) != 0 ||
+        ::rename(path.c_str(), moved.c_str()) != 0) {
+      return false;
     }
   }
+  return true;
 }
 
 }  // namespace
@@ -63,15 +70,32 @@ Result<Fd> open_folder(const fs::path& folder) {
   return fd;
 }
 
-Result<Done> remove_tree(const fs::path& folder) {
-  std::error_code error;
-  fs::remove_all(folder, error);
-  if (error) {
-    make_folders_writable(folder);
-    fs::remove_all(folder, error);
+std::optional<Names> names_in(const fs::path& folder) {
+  DIR* const stream = ::opendir(folder.c_str());
+  if (stream == nullptr) {
+    return std::nullopt;
   }
-  if (error) {
-    return fail(Fault::storage, "cannot remove " + folder.string() + ": " + error.message());
+  Names names;
+  for (errno = 0; const dirent* entry = ::readdir(stream); errno = 0) {
+    names.emplace(entry->d_name);
+  }
+  const bool whole = errno == 0;
+  ::closedir(stream);
+  names.erase(".");
+  names.erase("..");
+  return whole ? std::optional(std::move(names)) : std::nullopt;
+}
+
+Result<Done> remove_tree(const fs::path& folder) {
+  while (::rmdir(folder.c_str()) != 0 && errno != ENOENT) {
+    bool going = (errno == ENOTEMPTY || errno == EEXIST) && flatten(folder, folder);
+    const auto names = going ? names_in(folder) : std::nullopt;
+    for (const auto& name : names.value_or(Names{})) {
+      going = going && flatten(folder / name, folder) && ::rmdir((folder / name).c_str()) == 0;
+    }
+    if (!names || !going) {
+      return system_failure("remove " + folder.string());
+    }
   }
   return Done{};
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -24,7 +25,12 @@ Result<Done> make_folder(const std::filesystem::path& folder);
 
 Result<Fd> open_folder(const std::filesystem::path& folder);
 
-// Follows no links, and copes with the read-only folders that build tools leave.
+using Names = std::set<std::string>;
+
+// None, with errno set, if the folder cannot be read.
+std::optional<Names> names_in(const std::filesystem::path& folder);
+
+// Removes a folder of any depth, whatever its modes, and follows no links.
 Result<Done> remove_tree(const std::filesystem::path& folder);
 
 }  // namespace troupe

@@ -28,6 +28,10 @@ class AttemptFolder {
   [[nodiscard]] Path record() const { return root_ / "process.json"; }
   [[nodiscard]] Path scratch_workspace() const { return root_ / "workspace"; }
 
+  [[nodiscard]] Path layer() const { return root_ / "layer"; }
+  [[nodiscard]] Path temporary() const { return root_ / "tmp"; }
+  [[nodiscard]] Path blank() const { return root_ / "blank"; }
+
   // Where a driver names its logs otherwise, these are links to them.
   [[nodiscard]] Path stdout_log() const { return root_ / "stdout.log"; }
   [[nodiscard]] Path stderr_log() const { return root_ / "stderr.log"; }

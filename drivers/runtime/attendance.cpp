@@ -11,16 +11,16 @@
 #include "drivers/posix/files.hpp"
 #include "drivers/posix/process_tree.hpp"
 #include "drivers/runtime/exit_marker.hpp"
-#include "drivers/runtime/keeper_launch.hpp"
+#include "drivers/runtime/secret_mask.hpp"
+#include "drivers/runtime/secrets.hpp"
 
 namespace troupe {
 namespace {
 
 class Attendance {
  public:
-  Attendance(const Assignment& job, const Config& config, const Host& host,
-             const std::function<void(pid_t)>& reap)
-      : job_(job), config_(config), host_(host), reap_(reap), folder_(config.state, job.attempt) {}
+  Attendance(const Assignment& job, const Config& config, const Site& site)
+      : job_(job), config_(config), site_(site), folder_(config.state, job.attempt) {}
 
   Result<Sighting> attend() {
     const auto lock =
@@ -43,25 +43,32 @@ class Attendance {
   }
 
  private:
-  [[nodiscard]] bool rebooted() const { return job_.boot_id != host_.boot_id; }
+  [[nodiscard]] bool rebooted() const { return job_.boot_id != site_.host.boot_id; }
 
   Result<Sighting> start(const Fd& lock) {
     if (job_.cancel_requested) {
       return end_unstarted({.stopped = StopCause::cancel});
     }
-    const auto launch = plan_launch(job_, config_, host_);
+    auto launch = plan_launch(job_, config_, site_);
     if (!launch) {
       return end_unstarted({.refusal = launch.error()});
     }
     if (const auto written = write_material(launch->material); !written) {
       return failure_of(written);
     }
-    const auto& plan = launch->plan;
+    auto& plan = launch->plan;
     if (!plan) {
       return AwaitingPerson{};
     }
+    if (const auto boxed = launch->sandbox ? box_in(*plan, *launch->sandbox) : Done{}; !boxed) {
+      // Only a disk can get better by waiting.
+      return boxed.error().fault == Fault::storage
+                 ? failure_of(boxed)
+                 : end_unstarted(
+                       {.refusal = Refusal{Reason::sandbox_unavailable, boxed.error().message}});
+    }
     launched_ = true;
-    return start_keeper(host_, *plan, lock, reap_).and_then([&](Done) { return observe_keeper(); });
+    return start_keeper(site_, *plan, lock).and_then([&](Done) { return observe_keeper(); });
   }
 
   // Written where a keeper would write it, so that nobody can start the attempt afterwards.
@@ -78,6 +85,9 @@ class Attendance {
     if (!found) {
       return failure_of(found);
     }
+    if (launched_ && !*found) {
+      return fail(Fault::storage, "the keeper ended before it began");
+    }
     const auto record = found->value_or(KeeperRecord{});
     if (record.end) {
       return gather(record);
@@ -92,8 +102,14 @@ class Attendance {
     if (!record.end && !rebooted() && kill_orphans()) {
       return InBetween{};
     }
+    if (!record.end) {
+      mask_file(folder_.report(), granted_secrets(job_.spec));
+    }
     return read_marker(folder_.marker()).map([&](const std::optional<ExitMarker>& marker) {
-      return Sighting(Evidence{.record = record, .marker = marker, .rebooted = rebooted()});
+      return Sighting(Evidence{.record = record,
+                               .marker = marker,
+                               .rebooted = rebooted(),
+                               .layered = ::access(folder_.layer().c_str(), F_OK) == 0});
     });
   }
 
@@ -109,17 +125,15 @@ class Attendance {
 
   const Assignment& job_;
   const Config& config_;
-  const Host& host_;
-  const std::function<void(pid_t)>& reap_;
+  const Site& site_;
   AttemptFolder folder_;
   bool launched_ = false;
 };
 
 }  // namespace
 
-Result<Sighting> attend_attempt(const Assignment& job, const Config& config, const Host& host,
-                                const std::function<void(pid_t)>& reap) {
-  return Attendance(job, config, host, reap).attend();
+Result<Sighting> attend_attempt(const Assignment& job, const Config& config, const Site& site) {
+  return Attendance(job, config, site).attend();
 }
 
 }  // namespace troupe

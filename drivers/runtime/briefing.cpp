@@ -13,18 +13,11 @@ namespace {
 std::optional<std::string_view> unavailable_key(const Assignment& job, const Config& config,
                                                 const Manifest& driver) {
   const auto& spec = job.spec;
-  const auto asks = [&](Feature feature) { return config.unavailable.contains(feature); };
-  const bool counts_as_start = job.origin.source != Source::manual && asks(Feature::start_budget);
   const auto needs = std::to_array<std::pair<std::string_view, bool>>({
       {"image", spec.image.has_value()},
-      {"maxTurns", spec.max_turns.has_value()},
-      {"maxTokens", spec.max_tokens.has_value()},
-      {"maxCostUsd", spec.max_cost_usd.has_value()},
-      {"network", !spec.hosts.empty()},
-      {"mounts", !spec.mounts.empty()},
       {"node", spec.node.has_value()},
-      {"loop", !spec.loop.empty() || (driver.starts_process && asks(Feature::loop))},
-      {"budgets", driver.protocol && (counts_as_start || asks(Feature::cost_budget))},
+      {"loop",
+       !spec.loop.empty() || (driver.starts_process && config.unavailable.contains(Feature::loop))},
   });
   for (const auto& [key, needed] : needs) {
     if (needed) {
@@ -58,11 +51,6 @@ Checked<const Manifest*> usable_driver(const Assignment& job, const Config& conf
                               "without it; remove that key to run anyway",
                               *key));
   }
-  if (manifest.starts_process && config.sandbox != Sandbox::none) {
-    return refuse(Reason::sandbox_unavailable,
-                  "this version of Troupe has no sandbox; to run jobs without one, with all of "
-                  "your rights, set `sandbox: none` in troupe.yaml");
-  }
   return &manifest;
 }
 
@@ -74,14 +62,16 @@ Checked<Briefing> brief(const Assignment& job, const Config& config, const Host&
     return failure_of(driver);
   }
   const auto& spec = job.spec;
-  std::error_code ignored;
-  if (spec.folder && !std::filesystem::is_directory(*spec.folder, ignored)) {
-    return refuse(Reason::folder_not_found,
-                  fmt::format("the folder {} does not exist", spec.folder->string()));
-  }
   const AttemptFolder folder(config.state, job.attempt);
-  Briefing briefing{job,      config, host,
-                    **driver, folder, spec.folder.value_or(folder.scratch_workspace())};
+  Briefing briefing{job, config, host, **driver, folder, folder.scratch_workspace()};
+  if (spec.folder) {
+    std::error_code missing;
+    briefing.workspace = std::filesystem::canonical(*spec.folder, missing);
+    if (!std::filesystem::is_directory(briefing.workspace, missing)) {
+      return refuse(Reason::folder_not_found,
+                    fmt::format("the folder {} does not exist", spec.folder->string()));
+    }
+  }
   if (spec.flow) {
     auto flow = find_flow(*spec.flow, briefing.workspace, spec.skills_dir);
     if (!flow) {

@@ -16,6 +16,7 @@ struct Host {
   std::filesystem::path helpers;  // Its libexec folder.
 
   [[nodiscard]] std::filesystem::path keeper() const { return helpers / "troupe-keeper"; }
+  [[nodiscard]] std::filesystem::path gateway() const { return helpers / "troupe-gateway"; }
   [[nodiscard]] std::filesystem::path runner() const { return helpers / "troupe-runner"; }
 
   // A bare name is looked for among the helpers, then on PATH. Any other starts at `base`.

@@ -3,10 +3,12 @@
 #include <cerrno>
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "drivers/agents/agent_launch.hpp"
+#include "drivers/agents/model_access.hpp"
+#include "drivers/agents/runner_orders.hpp"
+#include "drivers/posix/environment.hpp"
 #include "drivers/runtime/worker_kind.hpp"
 
 namespace troupe {
@@ -38,13 +40,68 @@ KeeperPlan keeper_plan(const Briefing& briefing, const WorkerCommand& command) {
   return plan;
 }
 
-// The plan holds secrets, so it travels in memory.
-Result<Fd> plan_descriptor(const KeeperPlan& plan) {
-  Fd fd(::memfd_create("troupe-plan", MFD_CLOEXEC));
-  if (!fd || !write_all(fd.get(), encode_plan(plan)) || ::lseek(fd.get(), 0, SEEK_SET) != 0) {
-    return system_failure("hand the keeper its plan");
+// How the node's machine reaches the outside.
+std::vector<std::string> gateway_environment() {
+  std::vector<std::string> variables;
+  for (const std::string name : {"SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "HTTPS_PROXY",
+                                 "https_proxy", "http_proxy", "NO_PROXY", "no_proxy"}) {
+    if (const auto value = env_value(name)) {
+      variables.push_back(name + '=' + *value);
+    }
   }
-  return fd;
+  return variables;
+}
+
+void add_gateway(KeeperPlan& plan, const GatewayPlan& gateway, const Host& host) {
+  plan.gateway = {.argv = {host.gateway()}, .env = gateway_environment(), .cwd = "/"};
+  plan.gateway_plan = encode_gateway_plan(gateway);
+  if (gateway.upstream && gateway.upstream->key) {
+    plan.secrets.push_back(*gateway.upstream->key);
+  }
+}
+
+void put_under_runner(KeeperPlan& plan, const Briefing& briefing, const WorkerCommand& command) {
+  const auto& secrets = command.secret_variables;
+  RunnerOrders orders{.prompt = briefing.folder.prompt(),
+                      .secret_variables = {secrets.begin(), secrets.end()},
+                      .has_gateway = plan.gateway.has_value(),
+                      .marked_files = command.marked_files};
+  if (const auto protocol = briefing.driver.protocol) {
+    orders.protocol = name_of(*protocol);
+  }
+  auto& argv = plan.worker.argv;
+  argv.insert(argv.begin(), {briefing.host.runner(), encode_orders(orders)});
+  plan.has_runner = true;
+}
+
+Checked<Launch> plan_process(const Briefing& briefing, WorkerCommand command, const Site& site) {
+  Launch launch{.material = launch_material(briefing)};
+  if (const auto protocol = briefing.driver.protocol) {
+    if (const auto ready = prepare_agent(*protocol, briefing, command, launch.material); !ready) {
+      return failure_of(ready);
+    }
+  }
+  const auto gateway = plan_gateway(briefing, command);
+  if (!gateway) {
+    return failure_of(gateway);
+  }
+  if (briefing.config.sandbox != Sandbox::none) {
+    auto sandbox = site.sandbox_support().and_then([&](const SandboxSupport& support) {
+      return plan_sandbox(briefing, support, command, launch.material);
+    });
+    if (!sandbox) {
+      return failure_of(sandbox);
+    }
+    launch.sandbox = std::move(*sandbox);
+  }
+  auto& plan = launch.plan.emplace(keeper_plan(briefing, command));
+  if (const auto& wanted = *gateway) {
+    add_gateway(plan, *wanted, site.host);
+  }
+  if (plan.gateway || launch.sandbox) {
+    put_under_runner(plan, briefing, command);
+  }
+  return launch;
 }
 
 // Open for writing too, so that the keeper never reads an end of file from it.
@@ -59,31 +116,38 @@ Result<Fd> control_descriptor(const std::filesystem::path& fifo) {
 
 }  // namespace
 
-Checked<Launch> plan_launch(const Assignment& job, const Config& config, const Host& host) {
-  const auto briefing = brief(job, config, host);
-  if (!briefing) {
-    return failure_of(briefing);
-  }
-  Launch launch{.material = launch_material(*briefing)};
-  if (!briefing->driver.starts_process) {
-    return launch;
-  }
-  auto command = worker_command(*briefing);
-  if (!command) {
-    return failure_of(command);
-  }
-  if (const auto protocol = briefing->driver.protocol) {
-    if (const auto ready = prepare_agent(*protocol, *briefing, *command, launch.material); !ready) {
-      return failure_of(ready);
+Checked<Launch> plan_launch(const Assignment& job, const Config& config, const Site& site) {
+  return brief(job, config, site.host).and_then([&](const Briefing& briefing) -> Checked<Launch> {
+    if (!briefing.driver.starts_process) {
+      return Launch{.material = launch_material(briefing)};
     }
-  }
-  launch.plan = keeper_plan(*briefing, *command);
-  return launch;
+    return worker_command(briefing).and_then(
+        [&](WorkerCommand command) { return plan_process(briefing, std::move(command), site); });
+  });
 }
 
-Result<Done> start_keeper(const Host& host, const KeeperPlan& plan, const Fd& lock,
-                          const std::function<void(pid_t)>& reap) {
-  const auto plan_fd = plan_descriptor(plan);
+// The job's variables are set inside. They hold secrets, and some would steer bubblewrap's loader.
+Result<Done> box_in(KeeperPlan& plan, const JobSandbox& sandbox) {
+  return build_sandbox(sandbox).map([&](std::vector<std::string> options) {
+    for (const auto& variable : std::exchange(plan.worker.env, {})) {
+      const auto equals = variable.find('=');
+      options.insert(options.end(),
+                     {"--setenv", variable.substr(0, equals), variable.substr(equals + 1)});
+    }
+    auto& packed = plan.sandbox_options.emplace();
+    for (const auto& option : options) {
+      packed.append(option).push_back('\0');
+    }
+    auto& argv = plan.worker.argv;
+    argv.insert(argv.begin(),
+                {sandbox.bubblewrap, "--args", std::to_string(runner_fd::sandbox_options), "--"});
+    plan.worker.cwd = "/";
+    return Done{};
+  });
+}
+
+Result<Done> start_keeper(const Site& site, const KeeperPlan& plan, const Fd& lock) {
+  const auto plan_fd = memory_file(encode_plan(plan));  // It holds secrets.
   if (!plan_fd) {
     return failure_of(plan_fd);
   }
@@ -98,12 +162,13 @@ Result<Done> start_keeper(const Host& host, const KeeperPlan& plan, const Fd& lo
   const int voice = handshake->writer.get();
   static_assert(keeper_fd::plan == 0 && keeper_fd::lock == 3 && keeper_fd::control == 4);
   // The argument is only for people who read a list of processes.
-  const auto pid = start_independent({.argv = {host.keeper(), plan.folder.filename()}, .cwd = "/"},
-                                     {plan_fd->get(), voice, voice, lock.get(), control->get()});
+  const auto pid =
+      start_independent({.argv = {site.host.keeper(), plan.folder.filename()}, .cwd = "/"},
+                        {plan_fd->get(), voice, voice, lock.get(), control->get()});
   if (!pid) {
     return failure_of(pid);
   }
-  reap(*pid);
+  site.reap(*pid);
   handshake->writer.close();
   if (auto complaint = read_up_to(handshake->reader.get(), 4096); !complaint.empty()) {
     return fail(Fault::storage, std::move(complaint));

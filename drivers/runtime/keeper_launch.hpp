@@ -5,20 +5,30 @@
 
 #include "drivers/runtime/keeper_protocol.hpp"
 #include "drivers/runtime/launch.hpp"
+#include "drivers/sandbox/job_layout.hpp"
 
 namespace troupe {
+
+// What a launch needs from the node that makes it.
+struct Site {
+  const Host& host;
+  std::function<Checked<SandboxSupport>()> sandbox_support;
+  std::function<void(pid_t)> reap;  // Gets each keeper's pid, also of one that fails to begin.
+};
 
 struct Launch {
   Material material;
   std::optional<KeeperPlan> plan;  // None for a driver that starts nothing.
+  std::optional<JobSandbox> sandbox;
 };
 
 // Makes every free check, and works out what to write and what to start.
-Checked<Launch> plan_launch(const Assignment& job, const Config& config, const Host& host);
+Checked<Launch> plan_launch(const Assignment& job, const Config& config, const Site& site);
 
-// Starts a keeper that inherits `lock`, and waits until it has begun. `reap` gets its pid, also
-// when it then fails to begin.
-Result<Done> start_keeper(const Host& host, const KeeperPlan& plan, const Fd& lock,
-                          const std::function<void(pid_t)>& reap);
+// Builds the sandbox, and makes the plan start its worker inside.
+Result<Done> box_in(KeeperPlan& plan, const JobSandbox& sandbox);
+
+// Starts a keeper that inherits `lock`, and waits until it has begun.
+Result<Done> start_keeper(const Site& site, const KeeperPlan& plan, const Fd& lock);
 
 }  // namespace troupe

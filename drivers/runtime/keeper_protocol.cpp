@@ -4,35 +4,40 @@
 
 #include <fcntl.h>
 
-#include "drivers/json.hpp"
+#include "drivers/metering_json.hpp"
 #include "drivers/posix/files.hpp"
 
 namespace troupe {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, argv, env, cwd)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperPlan, folder, kind, worker, input, stdout_log,
-                                                stderr_log, max_output_bytes, secrets, timeout,
-                                                silence, heartbeat, output_is_life)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperPlan, folder, kind, worker, has_runner,
+                                                sandbox_options, gateway, gateway_plan, input,
+                                                stdout_log, stderr_log, max_output_bytes, secrets,
+                                                timeout, silence, heartbeat, output_is_life)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pids, worker, keeper)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Refusal, reason, message)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Usage, turns, input_tokens, output_tokens,
-                                                cache_read_tokens, cache_write_tokens, cost_usd)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentReport, usage, result, message, signal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentReport, result, message, signal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerReport, launch_error, wait_status, all_ended,
+                                                agent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorkerEnd, at, refusal, stopped, exit_code, signal,
                                                 left_running, output_lost)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperRecord, kind, pids, agent, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperRecord, kind, pids, agent, meter, end)
 
 namespace {
 
 constexpr std::size_t record_size = 4096;
 
-void halve(std::string& text) { text.resize(text.size() / 2); }
+void halve(auto& sequence) { sequence.resize(sequence.size() / 2); }
 
-// Messages are the only parts without a bound, and give way until the record fits.
+// Messages and hosts are the only parts without a bound, and give way until the record fits.
 std::string page_of(KeeperRecord record) {
   auto text = to_text(Json(record));
   while (text.size() >= record_size) {
     halve(record.agent.message);
+    if (record.meter) {
+      halve(record.meter->message);
+      halve(record.meter->refused_hosts);
+    }
     if (record.end && record.end->refusal) {
       halve(record.end->refusal->message);
     }
@@ -59,10 +64,12 @@ std::optional<KeeperPlan> decode_plan(std::string_view bytes) {
   }
 }
 
-std::string encode_report(const AgentReport& report) { return to_text(Json(report)); }
+bool tell_keeper(const RunnerReport& report) {
+  return write_all(runner_fd::report, to_text(Json(report)) + '\n');
+}
 
-std::optional<AgentReport> decode_report(std::string_view line) {
-  return from_text<AgentReport>(line);
+std::optional<RunnerReport> decode_report(std::string_view line) {
+  return from_text<RunnerReport>(line);
 }
 
 Result<RecordFile> RecordFile::create(const std::filesystem::path& file,

@@ -22,13 +22,28 @@ constexpr int lock = 3;
 constexpr int control = 4;
 }  // namespace keeper_fd
 
-// The runner writes an AgentReport a line here. An empty line is only a sign of life.
-constexpr int agent_report_fd = 3;
+namespace runner_fd {
+constexpr int report = 3;  // A RunnerReport a line. An empty line is only a sign of life.
+constexpr int gateway = 4;
+constexpr int sandbox_options = 5;  // bubblewrap reads and closes this one.
+}  // namespace runner_fd
+
+// The first is empty, and says that the runner has started.
+struct RunnerReport {
+  std::optional<std::string> launch_error;
+  std::optional<int> wait_status;  // Of a worker that is no agent.
+  bool all_ended = false;          // That worker's descendants too.
+  std::optional<AgentReport> agent;
+};
 
 struct KeeperPlan {
   std::filesystem::path folder;
   WorkerKind kind = WorkerKind::plain;
-  Program worker;
+  Program worker;  // Or the runner that starts it, or bubblewrap.
+  bool has_runner = false;
+  std::optional<std::string> sandbox_options;  // Each ends in NUL.
+  std::optional<Program> gateway;
+  std::string gateway_plan;
   std::filesystem::path input = "/dev/null";
   std::filesystem::path stdout_log;
   std::filesystem::path stderr_log;
@@ -43,8 +58,8 @@ struct KeeperPlan {
 std::string encode_plan(const KeeperPlan& plan);
 std::optional<KeeperPlan> decode_plan(std::string_view bytes);
 
-std::string encode_report(const AgentReport& report);
-std::optional<AgentReport> decode_report(std::string_view line);
+bool tell_keeper(const RunnerReport& report);
+std::optional<RunnerReport> decode_report(std::string_view line);
 
 // process.json always fills one page and is overwritten in place. So a kill cannot tear it, and a
 // disk that has filled up since the start cannot keep the end from being recorded.

@@ -40,6 +40,8 @@ struct WorkerCommand {
   std::map<std::string, std::string> env;
   std::set<std::string> secret_variables;
   std::filesystem::path cwd;
+  std::set<std::filesystem::path> reads;  // The operator's files, which a sandbox has to show.
+  std::vector<std::filesystem::path> marked_files;  // See RunnerOrders.
 };
 
 // The free checks. None of these writes or starts anything.
@@ -47,6 +49,10 @@ Checked<Briefing> brief(const Assignment& job, const Config& config, const Host&
 Checked<WorkerCommand> worker_command(const Briefing& briefing);
 
 Material launch_material(const Briefing& briefing);
+
+// A fresh one, which keeps the operator's logins and settings out of the run.
+void give_home(const Briefing& briefing, WorkerCommand& command, Material& material);
+
 Result<Done> write_material(const Material& material);
 
 }  // namespace troupe

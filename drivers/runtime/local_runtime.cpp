@@ -1,6 +1,7 @@
 #include "drivers/runtime/local_runtime.hpp"
 
 #include <cerrno>
+#include <mutex>
 #include <utility>
 
 #include <boost/asio/posix/stream_descriptor.hpp>
@@ -25,6 +26,16 @@ using namespace std::chrono_literals;
 // A launch mostly waits for the disk and for its keeper.
 constexpr std::size_t pool_threads = 4;
 
+// A bug on one of these threads is for the asking actor to deal with.
+template <class Work>
+std::invoke_result_t<Work> guarded(Work work) {
+  try {
+    return work();
+  } catch (const std::exception& bug) {
+    return fail(Fault::internal, bug.what());
+  }
+}
+
 class LocalRuntime final : public Runtime {
  public:
   LocalRuntime(Host host, std::filesystem::path state)
@@ -32,16 +43,18 @@ class LocalRuntime final : public Runtime {
 
   void attend(Assignment job, std::shared_ptr<const Config> config,
               std::function<void(Result<Sighting>)> then) override {
-    asio::post(
-        pool_, [this, job = std::move(job), config = std::move(config), then = std::move(then)] {
-          Result<Sighting> sighting;
-          try {
-            sighting = attend_attempt(job, *config, host_, [this](pid_t keeper) { reap(keeper); });
-          } catch (const std::exception& bug) {
-            sighting = fail(Fault::internal, bug.what());  // For the session's supervisor.
-          }
-          then(std::move(sighting));
-        });
+    asio::post(pool_,
+               [this, job = std::move(job), config = std::move(config), then = std::move(then)] {
+                 then(guarded([&] { return attend_attempt(job, *config, site_); }));
+               });
+  }
+
+  void settle(const AttemptId& attempt, ChangeIntent intent,
+              std::function<void(Result<Changes>)> then) override {
+    asio::post(publishing_,
+               [layer = AttemptFolder(state_, attempt).layer(), intent, then = std::move(then)] {
+                 then(guarded([&] { return settle_layer(layer, intent); }));
+               });
   }
 
   // The writing end of a FIFO reports an error once its last reader has gone. That works alike for
@@ -51,8 +64,7 @@ class LocalRuntime final : public Runtime {
       Fd control = open_control(attempt);
       if (!control) {
         // Unless the FIFO just has no reader, the keeper may live, and is then polled.
-        const auto timer = std::make_shared<asio::steady_timer>(pool_, errno == ENXIO ? 1ms : 1s);
-        timer->async_wait([timer, then](auto /*error*/) { then(); });
+        after(errno == ENXIO ? 1ms : 1s, then);
         return;
       }
       const auto fifo = std::make_shared<asio::posix::stream_descriptor>(pool_, control.release());
@@ -65,6 +77,8 @@ class LocalRuntime final : public Runtime {
     asio::post(pool_, [this, attempt] {
       if (const Fd control = open_control(attempt)) {
         write_all(control.get(), "c");
+      } else if (errno != ENXIO && errno != ENOENT) {
+        after(100ms, [this, attempt] { stop(attempt); });
       }
     });
   }
@@ -89,6 +103,20 @@ class LocalRuntime final : public Runtime {
     return Fd(::open(fifo.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW));
   }
 
+  void after(Duration delay, std::function<void()> then) {
+    const auto timer = std::make_shared<asio::steady_timer>(pool_, delay);
+    timer->async_wait([timer, then = std::move(then)](auto /*error*/) { then(); });
+  }
+
+  // Only success is remembered, so that a machine which is put right needs no restart.
+  Checked<SandboxSupport> sandbox_support() {
+    const std::scoped_lock lock(probing_);
+    if (!support_) {
+      support_ = probe_sandbox(host_, state_);
+    }
+    return support_;
+  }
+
   // A handle, since a `process` would kill the keeper when the node stops.
   void reap(pid_t keeper) {
     try {
@@ -102,7 +130,12 @@ class LocalRuntime final : public Runtime {
 
   Host host_;
   std::filesystem::path state_;
-  asio::thread_pool pool_{pool_threads};  // Last, so that its threads end first.
+  Site site_{host_, [this] { return sandbox_support(); }, [this](pid_t pid) { reap(pid); }};
+  std::mutex probing_;
+  Checked<SandboxSupport> support_ = refuse(Reason::sandbox_unavailable, "not tried yet");
+  // Last, so that their threads end first.
+  asio::thread_pool pool_{pool_threads};
+  asio::thread_pool publishing_{1};
 };
 
 }  // namespace

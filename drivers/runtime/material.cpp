@@ -87,6 +87,13 @@ Material launch_material(const Briefing& briefing) {
   return material;
 }
 
+void give_home(const Briefing& briefing, WorkerCommand& command, Material& material) {
+  const auto home = briefing.folder.home();
+  command.env.try_emplace("HOME", home);
+  material.folders.push_back(home);
+  material.files[home / ".gitconfig"] = "[user]\n\tname = Troupe\n\temail = troupe@localhost\n";
+}
+
 Result<Done> write_material(const Material& material) {
   for (const auto& folder : material.folders) {
     if (auto made = make_folder(folder); !made) {

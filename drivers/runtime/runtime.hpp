@@ -28,6 +28,10 @@ class Runtime {
   // Asks the keeper, if there is one, to cancel its worker.
   virtual void stop(const AttemptId& attempt) = 0;
 
+  // Finds the changes in an attempt's layer, and carries the intent out. Calls go one at a time.
+  virtual void settle(const AttemptId& attempt, ChangeIntent intent,
+                      std::function<void(Result<Changes>)> then) = 0;
+
   // Calls back with the attempts whose folders are gone.
   virtual void remove_folders(std::vector<AttemptId> attempts,
                               std::function<void(std::vector<AttemptId>)> then) = 0;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "drivers/json.hpp"
+#include "drivers/posix/files.hpp"
 
 namespace troupe {
 namespace {
@@ -73,6 +74,20 @@ std::size_t SecretMask::undecided_from(std::string_view text) const {
     at += match == secrets_.end() ? 1 : match->size();
   }
   return at;
+}
+
+void mask_file(const std::filesystem::path& file, const std::vector<std::string>& secrets) {
+  constexpr std::size_t max_bytes = 64UL << 20;
+  const auto text = secrets.empty() ? std::nullopt : read_regular_file(file, max_bytes);
+  const auto masked = SecretMask(secrets).masked(text.value_or(""));
+  if (!text || (masked == *text && text->size() < max_bytes)) {
+    return;
+  }
+  // Written outside the job's folder, where the job cannot have left anything in the way.
+  const auto fresh = file.parent_path().parent_path() / "masked";
+  if (!write_file(fresh, masked) || ::rename(fresh.c_str(), file.c_str()) != 0) {
+    ::unlink(file.c_str());
+  }
 }
 
 }  // namespace troupe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,5 +27,8 @@ class SecretMask {
   std::vector<std::string> secrets_;  // Longest first.
   std::string held_;
 };
+
+// Rewrites a job's file without the secrets. If that fails, the file is better gone than kept.
+void mask_file(const std::filesystem::path& file, const std::vector<std::string>& secrets);
 
 }  // namespace troupe

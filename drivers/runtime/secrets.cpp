@@ -40,4 +40,14 @@ tl::expected<std::string, std::string> read_secret(const SecretRef& secret) {
   return tl::make_unexpected(secret.name + " is not set in the node's environment");
 }
 
+std::vector<std::string> granted_secrets(const RunSpec& spec) {
+  std::vector<std::string> values;
+  for (const auto& [name, value] : spec.env) {
+    if (const auto* secret = std::get_if<SecretRef>(&value)) {
+      values.push_back(read_secret(*secret).value_or(""));
+    }
+  }
+  return values;
+}
+
 }  // namespace troupe

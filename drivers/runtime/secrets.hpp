@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <tl/expected.hpp>
 
@@ -10,5 +11,8 @@ namespace troupe {
 
 // The error says where the secret was looked for.
 tl::expected<std::string, std::string> read_secret(const SecretRef& secret);
+
+// The values of those secrets in the run's `env` that can be read.
+std::vector<std::string> granted_secrets(const RunSpec& spec);
 
 }  // namespace troupe

@@ -135,6 +135,23 @@ void add_reserved_variables(const RunSpec& spec, const Filler& fill, WorkerComma
   }
 }
 
+// A manifest that hands its program a script, by a path of its own, means the job to read it.
+void note_reads(const Briefing& briefing, WorkerCommand& command) {
+  const auto distribution = env_value("PF_DISTRIBUTION");
+  if (distribution && briefing.driver.source.find("{processforge_root}") != std::string::npos) {
+    command.reads.insert(*distribution);
+  }
+  for (const auto& arg : briefing.driver.args) {
+    std::error_code ignored;
+    if (arg.starts_with('/') && std::filesystem::is_regular_file(arg, ignored)) {
+      command.reads.insert(arg);
+    }
+  }
+  if (briefing.flow) {
+    command.reads.insert(briefing.flow->folder);
+  }
+}
+
 }  // namespace
 
 Checked<WorkerCommand> worker_command(const Briefing& briefing) {
@@ -173,6 +190,7 @@ Checked<WorkerCommand> worker_command(const Briefing& briefing) {
     return failure_of(added);
   }
   add_reserved_variables(spec, fill, command);
+  note_reads(briefing, command);
   return command;
 }
 

@@ -72,6 +72,8 @@ std::vector<std::string> bubblewrap_options(SandboxLayout layout) {
       "--unshare-all", "--unshare-user", "--cap-drop", "ALL",   "--die-with-parent",
       "--new-session", "--as-pid-1",     "--proc",     "/proc", "--dev",
       "/dev",          "--chdir",        layout.cwd};
+  // bubblewrap leaves it writable, and the kernel lets root write there without any capability.
+  options.insert(options.end(), {"--ro-bind", "/proc/sys", "/proc/sys"});
   if (layout.host_network) {
     options.emplace_back("--share-net");
   }

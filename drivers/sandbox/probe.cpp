@@ -1,5 +1,6 @@
 #include "drivers/sandbox/probe.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "drivers/posix/capture.hpp"

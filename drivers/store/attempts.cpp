@@ -1,6 +1,8 @@
 // An attempt's life, from its claim to its verdict.
 
-#include "drivers/store/spec_codec.hpp"
+#include <fmt/format.h>
+
+#include "drivers/store/codecs.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -40,10 +42,18 @@ void close_attempt(Transaction& tx, const FinishAttempt& request) {
   tx.db.run(
       "UPDATE attempts SET state = $3, reason = $4, message = $5, exit_code = $6, signal = $7, "
       "turns = $8, input_tokens = $9, output_tokens = $10, cache_read_tokens = $11, "
-      "cache_write_tokens = $12, cost_usd = $13, ended_at = $14 WHERE run_id = $1 AND number = $2",
+      "cache_write_tokens = $12, cost_usd = $13, estimated = $14, refused_hosts = $15, ended_at = "
+      "$16 "
+      "WHERE run_id = $1 AND number = $2",
       request.attempt.run, request.attempt.number, state, reason, message, exit_code, signal,
       usage.turns, usage.input_tokens, usage.output_tokens, usage.cache_read_tokens,
-      usage.cache_write_tokens, usage.cost_usd, request.ended_at);
+      usage.cache_write_tokens, usage.cost_usd, usage.estimated,
+      fmt::to_string(fmt::join(request.refused_hosts, " ")), request.ended_at);
+  if (request.layer) {
+    tx.db.run("UPDATE runs SET layer_attempt = $2 WHERE id = $1", request.attempt.run,
+              request.attempt.number);
+  }
+  book_attempt(tx, request);
   journal(tx, request.attempt,
           {.kind = EventKind::attempt_ended,
            .state = state,
@@ -71,8 +81,7 @@ Result<std::vector<AttemptId>> perform(Transaction& tx, const ListRunning& /*req
 Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment& request) {
   const auto rows = tx.db.run(
       "SELECT source, trigger_id, pattern, scheduled_for, spec, worker_kind, boot_id, "
-      "number - earlier_attempts, max_attempts, pid, cancel_requested, "
-      "(SELECT MAX(turns) FROM attempts earlier WHERE earlier.run_id = $1) "
+      "number - earlier_attempts, max_attempts, pid, cancel_requested "
       "FROM attempts JOIN runs ON runs.id = attempts.run_id "
       "JOIN run_specs ON run_specs.run_id = attempts.run_id "
       "WHERE attempts.run_id = $1 AND number = $2 AND attempts.state = 'running'",
@@ -85,13 +94,21 @@ Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment&
   std::optional<int> pid;
   rows[0].read(job.origin.source, job.origin.trigger, job.origin.pattern, job.origin.scheduled_for,
                stored_spec, job.kind, job.boot_id, job.tries, job.max_attempts, pid,
-               job.cancel_requested, job.spent);
+               job.cancel_requested);
   auto spec = decode_spec(stored_spec);
   if (!spec) {
     return fail(Fault::internal, "the run's stored settings cannot be read");
   }
   job.spec = std::move(*spec);
   job.began = pid.has_value();
+  if (request.attempt.number > 1) {
+    for (const auto& earlier : load_attempts(tx, request.attempt.run)) {
+      job.spent = job.spent || earlier.usage.turns > 0;
+      if (earlier.number > request.attempt.number - job.tries) {
+        job.used = job.used + earlier.usage;
+      }
+    }
+  }
   return job;
 }
 
@@ -135,11 +152,12 @@ Result<Done> perform(Transaction& tx, const FinishAttempt& request) {
   }
   close_attempt(tx, request);
   if (!request.retry_at) {
-    tx.move_run(attempt.run, *from, request.verdict.state, request.verdict);
+    end_run(tx, attempt.run, *from, request.verdict, request.layer.value_or(ChangeIntent::keep));
+    // The node may have been down at the time.
+    tx.db.run("UPDATE runs SET ended_at = $2 WHERE id = $1", attempt.run, request.ended_at);
   } else if (cancel_requested(tx, attempt.run)) {
     // Too late for this attempt, the wish still holds for the next.
-    tx.move_run(attempt.run, *from, RunState::cancelled,
-                Verdict{RunState::cancelled, Reason::cancelled});
+    end_run(tx, attempt.run, *from, {RunState::cancelled, Reason::cancelled});
   } else {
     tx.move_run(attempt.run, *from, RunState::queued);
     tx.db.run("UPDATE runs SET retrying = 1, ready_at = $2 WHERE id = $1", attempt.run,

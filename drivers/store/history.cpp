@@ -1,7 +1,11 @@
 // Reading runs back.
 
+#include <iterator>
+#include <sstream>
+
 #include <fmt/core.h>
 
+#include "drivers/store/codecs.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -22,30 +26,6 @@ struct StoredVerdict {
   }
 };
 
-std::vector<AttemptRecord> load_attempts(Transaction& tx, const RunId& id) {
-  std::vector<AttemptRecord> attempts;
-  for (const auto& row : tx.db.run(
-           "SELECT number, node, state, reason, message, exit_code, signal, pid, keeper_pid, "
-           "turns, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, "
-           "started_at, ended_at FROM attempts WHERE run_id = $1 ORDER BY number",
-           id)) {
-    auto& attempt = attempts.emplace_back();
-    auto& usage = attempt.usage;
-    StoredVerdict end;
-    std::optional<int> pid;
-    std::optional<int> keeper_pid;
-    row.read(attempt.number, attempt.node, attempt.state, end.reason, end.message, end.exit_code,
-             end.signal, pid, keeper_pid, usage.turns, usage.input_tokens, usage.output_tokens,
-             usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd, attempt.started_at,
-             attempt.ended_at);
-    attempt.verdict = end.with(attempt.state);
-    if (pid && keeper_pid) {
-      attempt.pids = Pids{*pid, *keeper_pid};
-    }
-  }
-  return attempts;
-}
-
 std::vector<Event> load_timeline(Transaction& tx, const RunId& id) {
   std::vector<Event> timeline;
   for (const auto& row : tx.db.run("SELECT at, kind, attempt, state, reason, message, recorded_by "
@@ -60,18 +40,52 @@ std::vector<Event> load_timeline(Transaction& tx, const RunId& id) {
 
 }  // namespace
 
+std::vector<AttemptRecord> load_attempts(Transaction& tx, const RunId& id) {
+  std::vector<AttemptRecord> attempts;
+  for (const auto& row : tx.db.run(
+           "SELECT number, node, state, reason, message, exit_code, signal, pid, keeper_pid, "
+           "turns, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, "
+           "estimated, refused_hosts, started_at, ended_at FROM attempts "
+           "WHERE run_id = $1 ORDER BY number",
+           id)) {
+    auto& attempt = attempts.emplace_back();
+    auto& usage = attempt.usage;
+    StoredVerdict end;
+    std::optional<int> pid;
+    std::optional<int> keeper_pid;
+    std::string hosts;
+    row.read(attempt.number, attempt.node, attempt.state, end.reason, end.message, end.exit_code,
+             end.signal, pid, keeper_pid, usage.turns, usage.input_tokens, usage.output_tokens,
+             usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd, usage.estimated,
+             hosts, attempt.started_at, attempt.ended_at);
+    std::istringstream words(hosts);
+    attempt.refused_hosts.assign(std::istream_iterator<std::string>(words), {});
+    attempt.verdict = end.with(attempt.state);
+    if (pid && keeper_pid) {
+      attempt.pids = Pids{*pid, *keeper_pid};
+    }
+  }
+  return attempts;
+}
+
 RunRecord load_run(Transaction& tx, const RunId& id) {
   const auto rows = tx.db.run(
       "SELECT dedup_key, source, trigger_id, pattern, scheduled_for, driver, flow, command, "
       "folder, state, reason, message, exit_code, signal, created_at, "
-      "CASE WHEN retrying = 1 THEN ready_at END, ended_at FROM runs WHERE id = $1",
+      "CASE WHEN retrying = 1 THEN ready_at END, ended_at, layer_attempt, change_intent, "
+      "COALESCE(changes, '') FROM runs WHERE id = $1",
       id);
   RunRecord run{.id = id};
   StoredVerdict end;
+  std::optional<ChangeIntent> intent;
+  std::string changes;
   rows.at(0).read(run.key, run.origin.source, run.origin.trigger, run.origin.pattern,
                   run.origin.scheduled_for, run.driver, run.flow, run.command, run.folder,
                   run.state, end.reason, end.message, end.exit_code, end.signal, run.created_at,
-                  run.retry_at, run.ended_at);
+                  run.retry_at, run.ended_at, run.layer_attempt, intent, changes);
+  if (has_ended(run.state) && !intent) {
+    run.changes = decode_changes(changes).value_or(Changes{.state = ChangeState::none});
+  }
   run.verdict = end.with(run.state);
   run.attempts = load_attempts(tx, id);
   return run;

@@ -11,6 +11,8 @@ namespace {
 // Manual runs need no slot, so nothing else bounds how many of them start at once.
 constexpr int manual_batch = 32;
 
+constexpr int held_batch = 200;
+
 // Hops through the index from one folder to the next, so a long queue for one costs nothing more.
 constexpr std::string_view first_of_each_folder = R"(
 WITH RECURSIVE folders (path) AS (
@@ -19,13 +21,20 @@ WITH RECURSIVE folders (path) AS (
   SELECT (SELECT MIN(workspace) FROM runs
           WHERE state = 'queued' AND workspace <> '' AND workspace > path)
   FROM folders WHERE path IS NOT NULL)
-SELECT id, workspace, worker_kind, retrying, ready_at, seq FROM folders JOIN runs ON seq = (
+SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq
+FROM folders JOIN runs ON seq = (
   SELECT seq FROM runs WHERE state = 'queued' AND workspace <> '' AND workspace = path
+  AND on_demand >= $1
   ORDER BY retrying DESC, ready_at, seq LIMIT 1))";
 
 constexpr std::string_view first_without_folder = R"(
-SELECT id, workspace, worker_kind, retrying, ready_at, seq FROM runs
-WHERE state = 'queued' AND workspace = '' AND worker_kind = $1 ORDER BY ready_at, seq LIMIT $2)";
+SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq FROM runs
+WHERE state = 'queued' AND workspace = '' AND worker_kind = $2 AND on_demand >= $1
+ORDER BY ready_at, seq LIMIT $3)";
+
+constexpr std::string_view first_held = R"(
+SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq FROM runs
+WHERE state = 'held' AND on_demand >= $1 ORDER BY seq LIMIT $2)";
 
 using CandidatesByAge = std::map<std::pair<Instant, std::int64_t>, Candidate>;
 
@@ -33,12 +42,18 @@ void add_candidates(const sql::Rows& rows, CandidatesByAge& candidates) {
   for (const auto& row : rows) {
     Candidate candidate;
     WorkerKind kind{};
+    RunState state{};
     bool retrying = false;
     Instant ready_at;
     std::int64_t seq = 0;
-    row.read(candidate.id, candidate.workspace, kind, retrying, ready_at, seq);
+    row.read(candidate.id, candidate.workspace, kind, state, candidate.draw.starts,
+             candidate.draw.usd, retrying, ready_at, seq);
     candidate.needs_slot = kind != WorkerKind::manual;
-    candidate.retry_at = retrying ? std::optional(ready_at) : std::nullopt;
+    candidate.held = state == RunState::held;
+    if (retrying) {
+      candidate.retry_at = ready_at;
+      candidate.draw = {};
+    }
     candidates.emplace(std::pair(ready_at, seq), std::move(candidate));
   }
 }
@@ -55,8 +70,8 @@ QueueView read_load(Transaction& tx) {
   return view;
 }
 
-void open_attempt(Transaction& tx, const RunId& run, const ClaimRuns& claim) {
-  tx.move_run(run, RunState::queued, RunState::running);
+void open_attempt(Transaction& tx, const RunId& run, RunState from, const ClaimRuns& claim) {
+  tx.move_run(run, from, RunState::running);
   const int number =
       tx.db.run("UPDATE runs SET attempts = attempts + 1 WHERE id = $1 RETURNING attempts", run)
           .at(0)
@@ -69,6 +84,18 @@ void open_attempt(Transaction& tx, const RunId& run, const ClaimRuns& claim) {
       {.kind = EventKind::claimed, .run = run, .attempt = number, .state = RunState::running});
 }
 
+void hold(Transaction& tx, const Hold& wish) {
+  if (!tx.db.run("SELECT 1 FROM runs WHERE id = $1 AND state = 'queued'", wish.run).empty()) {
+    tx.move_run(wish.run, RunState::queued, RunState::held,
+                Verdict{RunState::held, Reason::over_budget, wish.message});
+    tx.journal({.kind = EventKind::held,
+                .run = wish.run,
+                .state = RunState::held,
+                .reason = Reason::over_budget,
+                .message = wish.message});
+  }
+}
+
 }  // namespace
 
 Result<Census> perform(Transaction& tx, const SetPaused& request) {
@@ -79,21 +106,41 @@ Result<Census> perform(Transaction& tx, const SetPaused& request) {
   return perform(tx, CountRuns{});
 }
 
+Result<bool> perform(Transaction& tx, const HasOnDemandWork& /*request*/) {
+  return !tx.db
+              .run(
+                  "SELECT 1 FROM runs WHERE state = 'running' "
+                  "UNION ALL SELECT 1 FROM runs WHERE change_intent IS NOT NULL "
+                  "UNION ALL SELECT 1 FROM runs, node_state "
+                  "WHERE state = 'queued' AND on_demand = 1 AND paused = 0 LIMIT 1")
+              .empty();
+}
+
 Result<QueueView> perform(Transaction& tx, const ReadQueue& request) {
   auto view = read_load(tx);
+  for (const auto& row : tx.db.run("SELECT workspace FROM runs WHERE change_intent IS NOT NULL")) {
+    view.busy.push_back(row.first<std::filesystem::path>());
+  }
   CandidatesByAge candidates;
   const int free_slots = request.slots - view.running;
   if (free_slots > 0) {
-    add_candidates(tx.db.run(first_of_each_folder), candidates);
+    add_candidates(tx.db.run(first_of_each_folder, request.on_demand_only), candidates);
+    add_candidates(tx.db.run(first_held, request.on_demand_only, held_batch), candidates);
   }
   for (const auto& entry : names(WorkerKind{})) {
     const int wanted = entry.value == WorkerKind::manual ? manual_batch : free_slots;
     if (wanted > 0) {
-      add_candidates(tx.db.run(first_without_folder, entry.value, wanted), candidates);
+      add_candidates(tx.db.run(first_without_folder, request.on_demand_only, entry.value, wanted),
+                     candidates);
     }
   }
+  bool draws = false;
   for (auto& [age, candidate] : candidates) {
+    draws = draws || candidate.draw.starts > 0 || candidate.draw.usd > 0;
     view.candidates.push_back(std::move(candidate));
+  }
+  for (const auto& [window, start] : request.window_starts) {
+    view.drawn[window] = draws ? drawn_since(tx, start) : Draw{};
   }
   return view;
 }
@@ -104,14 +151,24 @@ Result<Done> perform(Transaction& tx, const ClaimRuns& request) {
   if (load.paused) {
     return Done{};
   }
+  for (const auto& wish : request.holds) {
+    hold(tx, wish);
+  }
   for (const auto& run : request.runs) {
-    const auto rows =
-        tx.db.run("SELECT worker_kind FROM runs WHERE id = $1 AND state = 'queued'", run);
-    if (rows.empty()) {
-      continue;
-    }
-    if (rows[0].first<WorkerKind>() == WorkerKind::manual || ++load.running <= request.slots) {
-      open_attempt(tx, run, request);
+    for (const auto& row : tx.db.run("SELECT worker_kind, state, retrying FROM runs "
+                                     "WHERE id = $1 AND state IN ('queued', 'held')",
+                                     run)) {
+      WorkerKind kind{};
+      RunState state{};
+      bool retrying = false;
+      row.read(kind, state, retrying);
+      if (kind != WorkerKind::manual && ++load.running > request.slots) {
+        continue;
+      }
+      if (!retrying) {
+        book_admission(tx, run);
+      }
+      open_attempt(tx, run, state, request);
     }
   }
   return Done{};

@@ -8,6 +8,9 @@ namespace {
 // Keeps the transaction short, since new work waits behind it.
 constexpr int batch = 200;
 
+// Whatever `retention` says, so that a year's costs can be compared.
+constexpr auto ledger_lifetime = std::chrono::days(400);
+
 }  // namespace
 
 Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request) {
@@ -16,7 +19,8 @@ Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request
               attempt.number);
   }
   for (const auto& row :
-       tx.db.run("SELECT id, state FROM runs WHERE ended_at < $1 ORDER BY ended_at LIMIT $2",
+       tx.db.run("SELECT id, state FROM runs WHERE ended_at < $1 AND change_intent IS NULL "
+                 "ORDER BY ended_at LIMIT $2",
                  request.ended_before, batch)) {
     RunId run;
     RunState state{};
@@ -31,6 +35,9 @@ Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request
     tx.count(state, -1);
   }
   tx.db.run("DELETE FROM journal WHERE run_id IS NULL AND at < $1", request.ended_before);
+  const Instant forgotten = std::min<Instant>(request.ended_before, tx.now - ledger_lifetime);
+  tx.db.run("DELETE FROM starts WHERE at < $1", forgotten);
+  tx.db.run("DELETE FROM spending WHERE at < $1", forgotten);
   return attempt_ids(tx.db.run("SELECT run_id, number FROM stale_folders"));
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "drivers/store/spec_codec.hpp"
+#include "drivers/store/codecs.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -21,14 +21,28 @@ void insert_run(Transaction& tx, const NewRun& run) {
   const auto& spec = run.spec;
   tx.db.run(
       "INSERT INTO runs (id, source, dedup_key, trigger_id, pattern, scheduled_for, driver, flow, "
-      "command, folder, worker_kind, workspace, max_attempts, state, ready_at, created_at) "
-      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, 'queued', $14, $14)",
+      "command, folder, model, worker_kind, workspace, max_attempts, counts_as_start, cost_cap, "
+      "on_demand, state, ready_at, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, "
+      "$11, $12, "
+      "$13, $14, $15, $16, $17, 'queued', $18, $18)",
       run.id, source, run.key, trigger, pattern, scheduled_for, spec.driver, spec.flow,
-      spec.command ? std::optional(spec.command->text()) : std::nullopt, spec.folder, run.kind,
-      run.workspace, run.max_attempts, tx.now);
+      spec.command ? std::optional(spec.command->text()) : std::nullopt, spec.folder,
+      spec.model ? std::optional(spec.model->provider + '/' + spec.model->name) : std::nullopt,
+      run.kind, run.workspace, run.max_attempts, run.draw.starts, run.draw.usd, run.on_demand,
+      tx.now);
   tx.db.run("INSERT INTO run_specs VALUES ($1, $2)", run.id, encode_spec(spec));
   tx.count(RunState::queued, 1);
   tx.journal({.kind = EventKind::submitted, .run = run.id, .state = RunState::queued});
+}
+
+// The verdict and the work that it causes are stored together.
+void end_run(Transaction& tx, const RunId& run, RunState from, const Verdict& verdict,
+             ChangeIntent intent) {
+  tx.move_run(run, from, verdict.state, verdict);
+  tx.db.run("UPDATE runs SET reserved_usd = 0 WHERE id = $1 AND reserved_usd > 0", run);
+  tx.journal(
+      {.kind = EventKind::ended, .run = run, .state = verdict.state, .reason = verdict.reason});
+  intend_changes(tx, run, intent);
 }
 
 Result<std::vector<Submitted>> perform(Transaction& tx, const SubmitRuns& request) {
@@ -65,7 +79,7 @@ Result<RunRecord> perform(Transaction& tx, const CancelRun& request) {
       return failure_of(finished);
     }
   } else {
-    tx.move_run(run->id, run->state, RunState::cancelled, cancelled);
+    end_run(tx, run->id, run->state, cancelled);
   }
   return load_run(tx, run->id);
 }
@@ -80,11 +94,17 @@ Result<RunRecord> perform(Transaction& tx, const RetryRun& request) {
                 fmt::format("run {} is {}; only a run that ended without success can be retried",
                             run->id.text, name_of(run->state)));
   }
+  if (run->changes.state == ChangeState::pending) {
+    return fail(Fault::conflict, fmt::format("the changes of run {} are still being dealt with; "
+                                             "try again in a moment",
+                                             run->id.text));
+  }
   tx.move_run(run->id, run->state, RunState::queued);
   tx.db.run(
-      "UPDATE runs SET earlier_attempts = attempts, cancel_requested = 0, ready_at = $2 "
+      "UPDATE runs SET earlier_attempts = attempts, cancel_requested = 0, ready_at = $2, "
+      "counts_as_start = 0, layer_attempt = NULL, changes = NULL, on_demand = $3 "
       "WHERE id = $1",
-      run->id, tx.now);
+      run->id, tx.now, request.on_demand);
   tx.journal({.kind = EventKind::requeued, .run = run->id, .state = RunState::queued});
   return load_run(tx, run->id);
 }

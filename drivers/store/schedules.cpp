@@ -27,6 +27,16 @@ Result<SyncSchedules::Reply> perform(Transaction& tx, const SyncSchedules& reque
 }
 
 Result<Done> perform(Transaction& tx, const FireTick& request) {
+  if (request.node_started_at &&
+      !tx.db
+           .run("SELECT 1 FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND state = "
+                "'running' "
+                "AND NOT EXISTS (SELECT 1 FROM journal WHERE run_id = runs.id AND at >= $2 "
+                "AND kind IN ('claimed', 'started', 'adopted'))",
+                request.rule, request.node_started_at)
+           .empty()) {
+    return fail(Fault::unavailable, "the last run of " + request.rule + " is being adopted");
+  }
   // The cursor follows a clock that was set back. It is the run's key that keeps a tick single.
   const bool repeated =
       tx.db

@@ -24,9 +24,14 @@ CREATE TABLE runs (
   flow             TEXT,
   command          TEXT,
   folder           TEXT,
+  model            TEXT,
   worker_kind      TEXT NOT NULL,
   workspace        TEXT NOT NULL,               -- '' where the run holds none
   max_attempts     INTEGER NOT NULL,
+  on_demand        INTEGER NOT NULL,
+  counts_as_start  INTEGER NOT NULL,
+  cost_cap         DOUBLE PRECISION NOT NULL,   -- 0 where it has none
+  reserved_usd     DOUBLE PRECISION NOT NULL DEFAULT 0,
   state            TEXT NOT NULL,
   reason           TEXT,
   message          TEXT,
@@ -36,6 +41,9 @@ CREATE TABLE runs (
   earlier_attempts INTEGER NOT NULL DEFAULT 0,  -- those before the last retry by hand
   cancel_requested INTEGER NOT NULL DEFAULT 0,
   retrying         INTEGER NOT NULL DEFAULT 0,  -- queued between two attempts, until ready_at
+  layer_attempt    INTEGER,
+  change_intent    TEXT,                        -- until the publisher has carried it out
+  changes          TEXT,
   ready_at         BIGINT NOT NULL,
   created_at       BIGINT NOT NULL,
   ended_at         BIGINT
@@ -43,6 +51,8 @@ CREATE TABLE runs (
 CREATE UNIQUE INDEX runs_by_key ON runs (source, dedup_key) WHERE dedup_key IS NOT NULL;
 CREATE INDEX runs_by_state ON runs (state, seq);
 CREATE INDEX runs_by_end ON runs (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX runs_reserving ON runs (reserved_usd) WHERE reserved_usd > 0;
+CREATE INDEX runs_unsettled ON runs (ended_at) WHERE change_intent IS NOT NULL;
 CREATE INDEX runs_open_by_trigger ON runs (trigger_id)
   WHERE trigger_id IS NOT NULL AND ended_at IS NULL;
 -- Without `state` in front, SQLite prefers runs_by_state and reads the whole queue.
@@ -77,6 +87,8 @@ CREATE TABLE attempts (
   cache_read_tokens  BIGINT NOT NULL DEFAULT 0,
   cache_write_tokens BIGINT NOT NULL DEFAULT 0,
   cost_usd           DOUBLE PRECISION,
+  estimated          INTEGER NOT NULL DEFAULT 0,
+  refused_hosts      TEXT NOT NULL DEFAULT '',  -- with spaces between them
   started_at         BIGINT NOT NULL,
   ended_at           BIGINT,
   PRIMARY KEY (run_id, number)
@@ -94,6 +106,27 @@ CREATE TABLE journal (
   recorded_by TEXT
 );
 CREATE INDEX journal_by_run ON journal (run_id, seq);
+
+-- These two outlive their runs, since a budget's window may be longer than `retention`.
+CREATE TABLE starts (run_id TEXT PRIMARY KEY, at BIGINT NOT NULL);
+CREATE INDEX starts_by_time ON starts (at);
+
+CREATE TABLE spending (
+  at                 BIGINT NOT NULL,
+  run_id             TEXT NOT NULL,
+  trigger_id         TEXT,
+  flow               TEXT,
+  model              TEXT,
+  folder             TEXT,
+  turns              BIGINT NOT NULL,
+  input_tokens       BIGINT NOT NULL,
+  output_tokens      BIGINT NOT NULL,
+  cache_read_tokens  BIGINT NOT NULL,
+  cache_write_tokens BIGINT NOT NULL,
+  cost_usd           DOUBLE PRECISION,
+  estimated          INTEGER NOT NULL
+);
+CREATE INDEX spending_by_time ON spending (at, cost_usd);
 
 CREATE TABLE schedules (rule TEXT PRIMARY KEY, schedule TEXT NOT NULL, seen_until BIGINT NOT NULL);
 

@@ -2,6 +2,8 @@
 
 #include <system_error>
 
+#include <sys/stat.h>
+
 #include "drivers/store/schema.hpp"
 
 namespace troupe {
@@ -11,6 +13,9 @@ Result<Store> Store::open(const std::filesystem::path& state, sql::Access access
   std::error_code error;
   if (access == sql::Access::read_only && !std::filesystem::exists(file, error) && !error) {
     return fail(Fault::not_found, "no run has been stored in " + state.string());
+  }
+  if (access == sql::Access::read_write) {
+    ::mknod(file.c_str(), S_IFREG | 0600, 0);  // SQLite would make it readable by all.
   }
   try {
     auto db = sql::open_sqlite(file, access);

@@ -14,18 +14,12 @@ void Transaction::journal(Event event) {
 
 void Transaction::move_run(const RunId& run, RunState from, RunState to,
                            const std::optional<Verdict>& verdict) {
-  if (verdict) {
-    db.run(
-        "UPDATE runs SET state = $2, reason = $3, message = $4, exit_code = $5, signal = $6, "
-        "retrying = 0, ended_at = $7 WHERE id = $1",
-        run, to, verdict->reason, verdict->message, verdict->exit_code, verdict->signal, now);
-    journal({.kind = EventKind::ended, .run = run, .state = to, .reason = verdict->reason});
-  } else {
-    db.run(
-        "UPDATE runs SET state = $2, reason = NULL, message = NULL, exit_code = NULL, "
-        "signal = NULL, retrying = 0, ended_at = NULL WHERE id = $1",
-        run, to);
-  }
+  const auto told = verdict.value_or(Verdict{});
+  db.run(
+      "UPDATE runs SET state = $2, reason = $3, message = $4, exit_code = $5, signal = $6, "
+      "retrying = 0, ended_at = $7 WHERE id = $1",
+      run, to, verdict ? std::optional(told.reason) : std::nullopt, told.message, told.exit_code,
+      told.signal, has_ended(to) ? std::optional(now) : std::nullopt);
   count(from, -1);
   count(to, 1);
 }

@@ -16,7 +16,7 @@ struct Transaction {
 
   void journal(Event event);
 
-  // The one place where a stored run changes state. A verdict ends it.
+  // The one place where a stored run changes state. An end, and a hold, come with their reason.
   void move_run(const RunId& run, RunState from, RunState to,
                 const std::optional<Verdict>& verdict = std::nullopt);
 
@@ -30,6 +30,7 @@ Result<RunHistory> perform(Transaction& tx, const FindRun& request);
 Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request);
 Result<Census> perform(Transaction& tx, const CountRuns& request);
 Result<RunRecord> find_run(Transaction& tx, const RunPrefix& prefix);
+std::vector<AttemptRecord> load_attempts(Transaction& tx, const RunId& id);
 RunRecord load_run(Transaction& tx, const RunId& id);
 
 // runs.cpp
@@ -37,10 +38,13 @@ Result<std::vector<Submitted>> perform(Transaction& tx, const SubmitRuns& reques
 Result<RunRecord> perform(Transaction& tx, const CancelRun& request);
 Result<RunRecord> perform(Transaction& tx, const RetryRun& request);
 std::optional<RunId> find_twin(Transaction& tx, const NewRun& run);
+void end_run(Transaction& tx, const RunId& run, RunState from, const Verdict& verdict,
+             ChangeIntent intent = ChangeIntent::keep);
 void insert_run(Transaction& tx, const NewRun& run);
 
 // queue.cpp
 Result<Census> perform(Transaction& tx, const SetPaused& request);
+Result<bool> perform(Transaction& tx, const HasOnDemandWork& request);
 Result<QueueView> perform(Transaction& tx, const ReadQueue& request);
 Result<Done> perform(Transaction& tx, const ClaimRuns& request);
 
@@ -51,6 +55,18 @@ Result<Done> perform(Transaction& tx, const NoteStarted& request);
 Result<Done> perform(Transaction& tx, const NoteManualRequired& request);
 Result<Done> perform(Transaction& tx, const FinishAttempt& request);
 std::vector<AttemptId> attempt_ids(const sql::Rows& rows);
+
+// changes.cpp
+Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& request);
+Result<Done> perform(Transaction& tx, const NoteSettled& request);
+Result<RunRecord> perform(Transaction& tx, const MoveChanges& request);
+void intend_changes(Transaction& tx, const RunId& run, ChangeIntent intent);
+
+// spending.cpp
+Result<std::vector<Spent>> perform(Transaction& tx, const ListSpending& request);
+void book_admission(Transaction& tx, const RunId& run);
+void book_attempt(Transaction& tx, const FinishAttempt& finish);
+Draw drawn_since(Transaction& tx, Instant start);
 
 // schedules.cpp
 Result<SyncSchedules::Reply> perform(Transaction& tx, const SyncSchedules& request);

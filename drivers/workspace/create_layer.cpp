@@ -156,7 +156,7 @@ Result<std::vector<SandboxMount>> create_layer(const LayerRequest& request) {
   using namespace layers;
   const LayerFolder layer{request.layer};
   ::unlink(layer.origin().c_str());  // So that a layer that is half removed is half made.
-  return discard_tree(layer.root)
+  return remove_tree(layer.root)
       .and_then([&](Done) { return make_folders(layer.live()); })
       .and_then([&](Done) { return survey_folder(request); })
       .and_then(create_views);

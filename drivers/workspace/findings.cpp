@@ -143,7 +143,7 @@ class Finder {
 }  // namespace
 
 Result<Findings> find_changes(const LayerFolder& layer, const Origin& origin) {
-  return discard_tree(layer.contents())
+  return remove_tree(layer.contents())
       .and_then([&](Done) { return make_folder(layer.contents()); })
       .and_then([&](Done) { return Finder(layer, origin).find(); })
       .and_then([&](Findings found) {

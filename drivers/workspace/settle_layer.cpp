@@ -224,7 +224,7 @@ Result<Changes> settle_layer(const std::filesystem::path& layer, ChangeIntent in
   if (!findings) {
     return failure_of(findings);
   }
-  static_cast<void>(discard_tree(folder.live()));  // At worst it stays until the run is pruned.
+  static_cast<void>(remove_tree(folder.live()));  // At worst it stays until the run is pruned.
   if (!*findings) {
     return Changes{.state = ChangeState::none};
   }

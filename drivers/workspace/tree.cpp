@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <climits>
 
-#include <dirent.h>
 #include <linux/openat2.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -46,23 +45,6 @@ Result<Done> copy_entries(const Paths& names, const fs::path& from, const fs::pa
   return copied;
 }
 
-// Unlinks what `folder` holds, but moves its folders to `heap`, so that no path grows long.
-bool flatten(const fs::path& folder, const fs::path& heap) {
-  for (const auto& name : names_in(folder).value_or(Paths{})) {
-    const auto path = folder / name;
-    if (::unlink(path.c_str()) == 0) {
-      continue;
-    }
-    const auto entry = look_at(path);
-    const auto moved = heap / ("discarded-" + std::to_string(entry.inode));
-    if (entry.kind != Kind::folder || ::chmod(path.c_str(), 0700) != 0 ||
-        ::rename(path.c_str(), moved.c_str()) != 0) {
-      return false;
-    }
-  }
-  return true;
-}
-
 }  // namespace
 
 Version look_at(const fs::path& path, int from) {
@@ -84,22 +66,6 @@ std::string link_text(const fs::path& link, int from) {
   std::array<char, PATH_MAX> text;
   const auto length = ::readlinkat(from, link.c_str(), text.data(), text.size());
   return {text.data(), length < 0 ? 0 : static_cast<std::size_t>(length)};
-}
-
-std::optional<Paths> names_in(const fs::path& folder) {
-  DIR* const stream = ::opendir(folder.c_str());
-  if (stream == nullptr) {
-    return std::nullopt;
-  }
-  Paths names;
-  for (errno = 0; const dirent* entry = ::readdir(stream); errno = 0) {
-    names.emplace(entry->d_name);
-  }
-  const bool whole = errno == 0;
-  ::closedir(stream);
-  names.erase(".");
-  names.erase("..");
-  return whole ? std::optional(std::move(names)) : std::nullopt;
 }
 
 Fd open_without_links(const fs::path& path, int flags) {
@@ -141,20 +107,6 @@ Result<Done> copy_tree(const fs::path& from, const fs::path& to, std::set<fs::pa
   }
   if (!made || !set_mtime(to, entry.mtime)) {
     return system_failure("copy " + from.string());
-  }
-  return Done{};
-}
-
-Result<Done> discard_tree(const fs::path& folder) {
-  while (::rmdir(folder.c_str()) != 0 && errno != ENOENT) {
-    bool going = (errno == ENOTEMPTY || errno == EEXIST) && flatten(folder, folder);
-    const auto names = going ? names_in(folder) : std::nullopt;
-    for (const auto& name : names.value_or(Paths{})) {
-      going = going && flatten(folder / name, folder) && ::rmdir((folder / name).c_str()) == 0;
-    }
-    if (!names || !going) {
-      return system_failure("remove " + folder.string());
-    }
   }
   return Done{};
 }

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "drivers/posix/fd.hpp"
+#include "drivers/posix/files.hpp"
 #include "drivers/workspace/records.hpp"
 
 // Folders and their entries.
@@ -12,9 +12,6 @@ namespace troupe::layers {
 Version look_at(const fs::path& path, int from = AT_FDCWD);
 
 std::string link_text(const fs::path& link, int from = AT_FDCWD);
-
-// Sorted. None, with errno set, if the folder cannot be read.
-std::optional<Paths> names_in(const fs::path& folder);
 
 // For reading. Fails with ELOOP if any part of the path is a link, and never waits on a FIFO.
 Fd open_without_links(const fs::path& path, int flags = 0);
@@ -26,8 +23,5 @@ Result<Done> make_folders(const fs::path& folder);
 // Copies files, links and folders with their times and modes, except the sources in `skip`. Those
 // that cannot be read are added to it.
 Result<Done> copy_tree(const fs::path& from, const fs::path& to, std::set<fs::path>& skip);
-
-// Removes a folder of any depth, whatever its modes.
-Result<Done> discard_tree(const fs::path& folder);
 
 }  // namespace troupe::layers

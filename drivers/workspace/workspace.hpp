@@ -26,9 +26,6 @@ struct LayerRequest {
   std::vector<std::string> allow_changes;
 };
 
-// For a job's environment. The folder is a mount, where git would stop looking for a .git above.
-constexpr const char* git_discovery_variable = "GIT_DISCOVERY_ACROSS_FILESYSTEM=1";
-
 // Starts from nothing, whatever an earlier call left. Returns the mounts that show the folder.
 Result<std::vector<SandboxMount>> create_layer(const LayerRequest& request);
 

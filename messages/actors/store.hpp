@@ -15,12 +15,12 @@ struct Committed {
   std::vector<Event> events;
 };
 
-using StoreActor =
-    Inspectable::extend<Answers<SubmitRuns>, Answers<FindRun>, Answers<ListRuns>,
-                        Answers<CountRuns>, Answers<SetPaused>, Answers<CancelRun>,
-                        Answers<RetryRun>, Answers<ReadQueue>, Answers<ClaimRuns>,
-                        Answers<ListRunning>, Answers<LoadAssignment>, Answers<NoteStarted>,
-                        Answers<NoteManualRequired>, Answers<FinishAttempt>, Answers<SyncSchedules>,
-                        Answers<FireTick>, Answers<PruneRuns>, caf::reacts_to<Flush>>;
+using StoreActor = Inspectable::extend<
+    Answers<SubmitRuns>, Answers<FindRun>, Answers<ListRuns>, Answers<CountRuns>,
+    Answers<HasOnDemandWork>, Answers<SetPaused>, Answers<CancelRun>, Answers<RetryRun>,
+    Answers<ReadQueue>, Answers<ClaimRuns>, Answers<ListRunning>, Answers<LoadAssignment>,
+    Answers<NoteStarted>, Answers<NoteManualRequired>, Answers<FinishAttempt>,
+    Answers<ListUnsettled>, Answers<NoteSettled>, Answers<MoveChanges>, Answers<SyncSchedules>,
+    Answers<FireTick>, Answers<PruneRuns>, caf::reacts_to<Flush>>;
 
 }  // namespace troupe

@@ -1,3 +1,9 @@
 troupe_test(actor_tests
-  SOURCES cron_trigger_test.cpp node_fixture.cpp supervisor_test.cpp worker_test.cpp
+  SOURCES
+    budget_test.cpp
+    cron_trigger_test.cpp
+    node_fixture.cpp
+    publisher_test.cpp
+    supervisor_test.cpp
+    worker_test.cpp
   LIBRARIES troupe_actors)

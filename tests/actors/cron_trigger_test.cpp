@@ -75,6 +75,21 @@ TEST_F(CronTrigger, OneRunCatchesUpAfterDowntime) {
   EXPECT_THAT(ticks(), ElementsAre("09 05:00-05:00"));
 }
 
+TEST_F(CronTrigger, ARunThatEndedDuringDowntimeDoesNotCostTheCatchUp) {
+  runtime.instant_end.reset();
+  schedule("0 * * * *");
+  start_at("2027-01-01T00:30:00-05:00");
+  advance(30min);
+  const auto first = runs().at(0).id;
+  stop_node();
+  runtime.end({first, 1}, {.exit_code = 0});
+  runtime.trouble = {Fault::storage, "slow to look"};
+  start_at("2027-01-01T02:30:00-05:00");
+  runtime.trouble.reset();
+  advance(2s);
+  EXPECT_THAT(ticks(), ElementsAre("01 01:00-05:00", "01 02:00-05:00"));
+}
+
 TEST_F(CronTrigger, NoRunCatchesUpWhenTheRuleSaysSo) {
   schedule("0 * * * *", ", catchUp: false");
   start_at("2027-01-01T00:30:00-05:00");

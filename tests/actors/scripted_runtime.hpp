@@ -12,7 +12,8 @@ namespace troupe {
 class ScriptedRuntime final : public Runtime {
  public:
   struct Worker {
-    std::optional<WorkerEnd> end;
+    Assignment job;
+    Evidence evidence;
     std::vector<std::function<void()>> watchers;
   };
 
@@ -22,9 +23,10 @@ class ScriptedRuntime final : public Runtime {
       then(tl::unexpected(*trouble));
       return;
     }
-    const auto [worker, fresh] = workers.try_emplace(job.attempt, Worker{.end = instant_end});
-    if (worker->second.end) {
-      then(Evidence{.record = {.end = worker->second.end}});
+    const auto [worker, fresh] =
+        workers.try_emplace(job.attempt, Worker{job, {.record = {.end = instant_end}}});
+    if (worker->second.evidence.record.end) {
+      then(worker->second.evidence);
     } else {
       then(AtWork{.pids = {2, 1}, .adopted = !fresh});
     }
@@ -32,13 +34,19 @@ class ScriptedRuntime final : public Runtime {
 
   void watch(const AttemptId& attempt, std::function<void()> then) override {
     auto& worker = workers.at(attempt);
-    worker.end ? then() : worker.watchers.push_back(std::move(then));
+    worker.evidence.record.end ? then() : worker.watchers.push_back(std::move(then));
   }
 
   void stop(const AttemptId& attempt) override {
-    if (workers.contains(attempt) && !workers[attempt].end) {
+    if (workers.contains(attempt) && !workers[attempt].evidence.record.end) {
       end(attempt, {.stopped = StopCause::cancel});
     }
+  }
+
+  void settle(const AttemptId& /*attempt*/, ChangeIntent intent,
+              std::function<void(Result<Changes>)> then) override {
+    intents.push_back(intent);
+    settling.push_back(std::move(then));
   }
 
   void remove_folders(std::vector<AttemptId> attempts,
@@ -51,13 +59,15 @@ class ScriptedRuntime final : public Runtime {
 
   void end(const AttemptId& attempt, const WorkerEnd& how) {
     auto& worker = workers.at(attempt);
-    worker.end = how;
+    worker.evidence.record.end = how;
     for (const auto& watcher : std::exchange(worker.watchers, {})) {
       watcher();
     }
   }
 
   std::map<AttemptId, Worker> workers;
+  std::vector<ChangeIntent> intents;
+  std::vector<std::function<void(Result<Changes>)>> settling;
   std::optional<WorkerEnd> instant_end;  // Makes new workers end at once.
   std::optional<Failure> trouble;        // Makes every look fail.
 };

@@ -9,6 +9,7 @@ troupe_test(unit_tests
     keeper_parts_test.cpp
     pi_conversation_test.cpp
     store_test.cpp
+    toolchains_test.cpp
     verdict_test.cpp
   LIBRARIES troupe_rules troupe_drivers)
 add_dependencies(unit_tests troupe-keeper)

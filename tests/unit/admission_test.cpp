@@ -9,9 +9,9 @@ using namespace std::chrono_literals;
 
 const Instant now(1000s);
 
-std::string admitted(const QueueView& queue, int slots) {
+std::string admitted(const QueueView& queue, int slots, const Budgets& budgets = {}) {
   std::string ids;
-  for (const auto& run : admit(queue, slots, now).runs) {
+  for (const auto& run : admit(queue, slots, budgets, now).runs) {
     ids += run.text;
   }
   return ids;
@@ -51,9 +51,29 @@ TEST(Admission, ARunKeepsItsFolderButNoSlotBetweenAttempts) {
   QueueView queue{
       .candidates = {{{"a"}, "/w/x"}, {{"r"}, "/w", true, now + 5s}, {{"b"}, "/other"}}};
   EXPECT_EQ(admitted(queue, 1), "b");
-  EXPECT_EQ(admit(queue, 1, now).look_again, now + 5s);
+  EXPECT_EQ(admit(queue, 1, {}, now).look_again, now + 5s);
   queue.candidates[1].retry_at = now;
   EXPECT_EQ(admitted(queue, 1), "r");
+}
+
+TEST(Admission, RunsOfOneRoundShareWhatIsLeftOfTheBudget) {
+  const Budgets budgets{{Window::daily, {.starts = 2, .usd = 0.3}}};
+  const QueueView queue{.candidates = {{.id = {"a"}, .draw = {1, 0.1}},
+                                       {.id = {"b"}, .workspace = "/w", .draw = {1, 0}},
+                                       {.id = {"c"}, .workspace = "/w", .draw = {0, 0.1}},
+                                       {.id = {"d"}, .draw = {0, 0.1}, .held = true},
+                                       {.id = {"e"}}},
+                        .drawn = {{Window::daily, {1, 0.1}}}};
+  EXPECT_EQ(admitted(queue, 9, budgets), "ace");
+  const auto holds = admit(queue, 9, budgets, now).holds;
+  ASSERT_EQ(holds.size(), 1);
+  EXPECT_EQ(holds[0].run.text, "b");
+}
+
+TEST(Admission, ACapThatCanNeverFitIsNotHeldForEver) {
+  EXPECT_EQ(
+      admitted({.candidates = {{.id = {"a"}, .draw = {0, 9}}}}, 1, {{Window::daily, {.usd = 1}}}),
+      "a");
 }
 
 }  // namespace

@@ -26,8 +26,8 @@ class Attendance : public ScratchProject {
   std::string outcome() {
     std::vector<pid_t> keepers;
     while (true) {
-      const auto seen =
-          attend_attempt(job, config, host, [&](pid_t pid) { keepers.push_back(pid); });
+      const auto seen = attend_attempt(
+          job, config, {.host = host, .reap = [&](pid_t pid) { keepers.push_back(pid); }});
       for (const pid_t keeper : std::exchange(keepers, {})) {
         ++starts;
         ::waitpid(keeper, nullptr, 0);
@@ -93,7 +93,7 @@ TEST_F(Attendance, ACancelBeforeTheStartBindsWhoeverLooksNext) {
 TEST_F(Attendance, NothingStartsWhileSomeoneElseHoldsTheLock) {
   const auto lock = open_folder(folder.root()).value();
   ASSERT_EQ(::flock(lock.get(), LOCK_EX), 0);
-  const auto seen = attend_attempt(job, config, host, [&](pid_t) { ++starts; });
+  const auto seen = attend_attempt(job, config, {.host = host, .reap = [&](pid_t) { ++starts; }});
   EXPECT_TRUE(std::holds_alternative<InBetween>(seen.value()));
   EXPECT_EQ(starts, 0);
 }

@@ -49,6 +49,16 @@ TEST(Watch, StragglersGetTwoSecondsAndNoLimitRewritesTheExit) {
   EXPECT_EQ(watch.end().stopped, std::nullopt);
 }
 
+TEST(Watch, ASandboxThatIsSlowToGoIsNoStraggler) {
+  Watch watch(WorkerKind::plain, {}, start);
+  watch.worker_ended(W_EXITCODE(0, 0), start);
+  watch.job_ended(start);
+  EXPECT_EQ(watch.order(start + 4s), wait);
+  watch.worker_ended(W_EXITCODE(0, SIGKILL), start + 6s);
+  EXPECT_FALSE(watch.end().left_running);
+  EXPECT_EQ(watch.end().signal, std::nullopt);
+}
+
 TEST(Watch, ADetachedWorkerGoesOnUnlessItsLauncherFailed) {
   Watch launched(WorkerKind::detached, {.timeout = 1min}, start);
   launched.worker_ended(W_EXITCODE(0, 0), start);
@@ -127,15 +137,21 @@ TEST_F(KeeperFiles, ARecordFitsItsPageWhateverItsMessage) {
 // A keeper that an earlier release started may still write this.
 TEST_F(KeeperFiles, TheFirstRecordFormatStaysReadable) {
   write("record", R"({"kind": "agent", "pids": {"worker": 2, "keeper": 1},
-    "agent": {"result": "stop", "message": "m", "signal": 9, "usage": {"turns": 1,
+    "agent": {"result": "stop", "message": "m", "signal": 9},
+    "meter": {"stop": "turn-budget", "message": "b", "rate_limited": true, "refused_hosts": ["h"],
+      "usage": {"turns": 1, "estimated": true,
       "input_tokens": 2, "output_tokens": 3, "cache_read_tokens": 4, "cache_write_tokens": 5,
       "cost_usd": 0.5}},
     "end": {"at": 7, "refusal": {"reason": "launch-failed", "message": "r"}, "stopped": "silence",
       "exit_code": 3, "signal": 15, "left_running": true, "output_lost": true}})");
-  const auto [kind, pids, agent, end] = read_record(root / "record", WorkerKind::plain)->value();
+  const auto [kind, pids, agent, meter, end] =
+      read_record(root / "record", WorkerKind::plain)->value();
   EXPECT_EQ(kind, WorkerKind::agent);
   EXPECT_THAT(pids, testing::FieldsAre(2, 1));
-  EXPECT_THAT(agent, testing::FieldsAre(Usage{1, 2, 3, 4, 5, 0.5}, Reason::stop, "m", 9));
+  EXPECT_THAT(agent, testing::FieldsAre(Reason::stop, "m", 9));
+  EXPECT_THAT(meter.value(),
+              testing::FieldsAre(Usage{1, 2, 3, 4, 5, 0.5, true}, Reason::turn_budget, "b", true,
+                                 testing::ElementsAre("h")));
   EXPECT_THAT(end.value(),
               testing::FieldsAre(Instant(7ms),
                                  testing::Optional(testing::FieldsAre(Reason::launch_failed, "r")),

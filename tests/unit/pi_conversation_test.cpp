@@ -56,6 +56,18 @@ TEST(PiConversation, AModelCallThatBeginsAfterTheHandlerReturnedIsAwaited) {
   EXPECT_EQ(pi.answer(), "done");
 }
 
+TEST(PiConversation, AMessageThatNeverReachesTheModelIsNoSuccess) {
+  auto pi = prompted(Command::parse("go").value());
+  pi.on_line(R"({"type": "extension_ui_request", "id": "1", "statusKey": "troupe-message"})");
+  Duration waited{};
+  while (const auto delay = pi.on_line(idle).wake_after) {
+    waited += *delay;
+    pi.on_wake();
+  }
+  EXPECT_EQ(waited, std::chrono::seconds(30));
+  EXPECT_EQ(pi.report().result, Reason::no_terminal_message);
+}
+
 TEST(PiConversation, OnlyTheLastMessageCounts) {
   auto recovered = prompted("task");
   model_turn(recovered, "error", "");

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "drivers/store/spec_codec.hpp"
+#include "drivers/store/codecs.hpp"
 #include "tests/support/scratch_project.hpp"
 
 namespace troupe {

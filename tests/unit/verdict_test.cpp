@@ -83,6 +83,27 @@ TEST(Verdict, AnAgentIsJudgedByItsRunnerAlone) {
   EXPECT_EQ(outcome(ended(agent, {.exit_code = 0}, good)), "failed no-terminal-message retried");
 }
 
+TEST(Verdict, ABudgetComesBeforeWhatTheJobMadeOfIt) {
+  for (auto evidence :
+       {ended(plain, {.exit_code = 0}, good), agent_said(Reason::provider_error), Evidence{}}) {
+    evidence.record.meter = {.stop = Reason::cost_budget};
+    EXPECT_EQ(outcome(evidence), "failed cost-budget");
+  }
+  auto late = ended(agent, {.stopped = StopCause::timeout});
+  late.record.meter = {.rate_limited = true};
+  EXPECT_EQ(outcome(late), "timed_out rate-limited");
+}
+
+TEST(Verdict, OnlySoundWorkIsToBeApplied) {
+  const auto intent = [](Evidence evidence) {
+    evidence.layered = true;
+    return conclude(twice, evidence, Instant()).layer;
+  };
+  EXPECT_EQ(intent(ended(plain, {.exit_code = 0})), ChangeIntent::apply);
+  EXPECT_EQ(intent(ended(plain, {.exit_code = 1})), ChangeIntent::keep);
+  EXPECT_EQ(intent({.marker = good, .rebooted = true}), ChangeIntent::keep);
+}
+
 TEST(Verdict, ARunThatCalledAModelIsNeverRefused) {
   auto job = twice;
   job.spent = true;
@@ -114,12 +135,11 @@ TEST(ExitMarker, NeedsACodeOrAStatusInWholeJson) {
   EXPECT_FALSE(parse_marker(std::string(30'000, '[') + std::string(30'000, ']')));
 }
 
-TEST(Usage, ACostNeedsAPriceAndTokensUnlessNoModelWasCalled) {
+TEST(Usage, TokensWithoutAPriceHaveNoKnownCost) {
   const Usage used{1, 1'000'000, 2'000'000, 3'000'000, 4'000'000};
   EXPECT_EQ(cost_of(used, Price{1, 10, 100, 1000}), 4321);
   EXPECT_EQ(cost_of(used, Price{}), 0);
   EXPECT_EQ(cost_of(used, std::nullopt), std::nullopt);
-  EXPECT_EQ(cost_of({.turns = 1}, Price{1, 1}), std::nullopt);
   EXPECT_EQ(cost_of({}, std::nullopt), 0);
 }
 

@@ -19,6 +19,9 @@ using Turn = Conversation::Turn;
 // says that it is idle. So a command is over only when pi is still idle after this long.
 constexpr auto settle_time = 500ms;
 
+// A hook may also swallow a message, and nothing tells that from taking long.
+constexpr auto hook_patience = 30s;
+
 std::string line_of(const Json& json) { return to_text(json) + '\n'; }
 
 Turn request(const char* type) { return {.send = line_of({{"id", type}, {"type", type}})}; }
@@ -79,20 +82,21 @@ Turn PiConversation::on_event(const Json& event) {
     return on_response(event);
   }
   if (type == "extension_ui_request") {
+    messages_on_their_way_ += event.value("statusKey", "") == "troupe-message" ? 1 : 0;
     return {.send = line_of(
                 {{"type", "extension_ui_response"}, {"id", event.at("id")}, {"cancelled", true}})};
   }
   if (type == "extension_error") {
     on_extension_error(event);
   } else if (type == "turn_start") {
-    ++report_.usage.turns;
+    called_model_ = true;
     last_.reset();
-    return {.report_changed = true};
-  } else if (type == "message_end" && event.at("message").value("role", "") == "assistant") {
-    on_assistant_message(event.at("message"));
-    return {.report_changed = true};
-  } else if (type == "compaction_end" && event.contains("/result/usage"_json_pointer)) {
-    add_usage(event.at("result").at("usage"));
+    phase_ = std::min(phase_, Phase::working);
+  } else if (type == "message_end") {
+    on_message(event.at("message"));
+  } else if (type == "auto_retry_start" && phase_ >= Phase::working) {
+    phase_ = Phase::backing_off;
+    return on_wake();
   }
   if (phase_ >= Phase::working && (type == "agent_settled" || type == "compaction_end")) {
     phase_ = Phase::working;
@@ -104,7 +108,7 @@ Turn PiConversation::on_event(const Json& event) {
 Turn PiConversation::on_response(const Json& response) {
   const auto id = response.value("id", "");
   if (!response.at("success").get<bool>()) {
-    return conclude(report_.usage.turns == 0 ? Reason::config : Reason::no_terminal_message,
+    return conclude(!called_model_ ? Reason::config : Reason::no_terminal_message,
                     "pi refused a request: " + response.value("error", ""));
   }
   if (id == "get_state" && phase_ == Phase::starting) {
@@ -147,8 +151,15 @@ Turn PiConversation::send_errand(const Json& commands) {
 
 Turn PiConversation::on_state(const Json& state) {
   if (state.value("isStreaming", false) || state.value("isCompacting", false)) {
-    phase_ = Phase::working;
+    phase_ = phase_ == Phase::settling ? Phase::working : phase_;
     return {};
+  }
+  if (messages_on_their_way_ > 0 && !handler_failure_) {
+    waited_for_messages_ += settle_time;
+    return waited_for_messages_ <= hook_patience
+               ? Turn{.wake_after = settle_time}
+               : conclude(Reason::no_terminal_message,
+                          "a message that the handler sent never reached the model");
   }
   const bool prompt_answered = std::holds_alternative<std::string>(errand_) && last_;
   if (phase_ == Phase::settling || prompt_answered) {
@@ -158,13 +169,24 @@ Turn PiConversation::on_state(const Json& state) {
 }
 
 Turn PiConversation::on_wake() {
+  if (phase_ == Phase::backing_off) {
+    return {.alive = true, .wake_after = settle_time};
+  }
   phase_ = Phase::settling;
   return request("get_state");
 }
 
+void PiConversation::on_message(const Json& message) {
+  const auto role = message.value("role", "");
+  if (role == "assistant") {
+    on_assistant_message(message);
+  } else if (role == "user" && messages_on_their_way_ > 0) {
+    --messages_on_their_way_;
+  }
+}
+
 void PiConversation::on_assistant_message(const Json& message) {
   last_ = {message.value("stopReason", ""), message.value("errorMessage", "")};
-  add_usage(message.value("usage", Json::object()));
   std::string text;
   for (const auto& block : message.at("content")) {
     const auto type = block.value("type", "");
@@ -190,20 +212,12 @@ void PiConversation::on_extension_error(const Json& event) {
   }
 }
 
-void PiConversation::add_usage(const Json& usage) {
-  auto& total = report_.usage;
-  total.input_tokens += usage.value("input", 0L);
-  total.output_tokens += usage.value("output", 0L);
-  total.cache_read_tokens += usage.value("cacheRead", 0L);
-  total.cache_write_tokens += usage.value("cacheWrite", 0L);
-}
-
 Turn PiConversation::conclude() {
   const bool is_command = std::holds_alternative<Command>(errand_);
   if (is_command && handler_failure_) {
     return conclude(handler_failure_->first, handler_failure_->second);
   }
-  if (is_command && report_.usage.turns == 0) {
+  if (is_command && !called_model_ && messages_on_their_way_ == 0) {
     return conclude(Reason::command_completed, "");
   }
   const auto [stop_reason, error] = last_.value_or(LastMessage{});
@@ -237,7 +251,7 @@ void PiConversation::on_exit(int wait_status, std::string_view last_errors) {
   } else if (code == 0 && phase_ >= Phase::working) {
     conclude();  // An extension may shut pi down when it is done.
   } else {
-    const bool in_handler = std::holds_alternative<Command>(errand_) && report_.usage.turns == 0;
+    const bool in_handler = std::holds_alternative<Command>(errand_) && !called_model_;
     const auto reason = in_handler ? Reason::command_error : Reason::no_terminal_message;
     conclude(phase_ == Phase::starting ? Reason::config : reason,
              "pi exited with code " + std::to_string(code) + ": " + std::string(last_errors));

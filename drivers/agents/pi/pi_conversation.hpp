@@ -31,7 +31,8 @@ class PiConversation final : public Conversation {
     starting,   // Asking for its model and its commands.
     prompting,  // Waiting for pi to take the prompt, or for the handler to return.
     working,
-    settling,  // pi was idle a moment ago.
+    backing_off,  // pi waits before it calls the model again.
+    settling,     // pi was idle a moment ago.
   };
 
   struct LastMessage {
@@ -44,9 +45,9 @@ class PiConversation final : public Conversation {
   Turn check_model(const nlohmann::json& state);
   Turn send_errand(const nlohmann::json& commands);
   Turn on_state(const nlohmann::json& state);
+  void on_message(const nlohmann::json& message);
   void on_assistant_message(const nlohmann::json& message);
   void on_extension_error(const nlohmann::json& event);
-  void add_usage(const nlohmann::json& usage);
   Turn conclude();
   Turn conclude(Reason reason, std::string message);
 
@@ -55,6 +56,9 @@ class PiConversation final : public Conversation {
   Phase phase_ = Phase::starting;
   AgentReport report_;
   std::string answer_;
+  int messages_on_their_way_ = 0;
+  Duration waited_for_messages_{};
+  bool called_model_ = false;
   bool used_tools_ = false;
   std::optional<LastMessage> last_;
   std::optional<std::pair<Reason, std::string>> handler_failure_;

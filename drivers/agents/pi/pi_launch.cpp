@@ -1,15 +1,10 @@
 #include "drivers/agents/pi/pi_launch.hpp"
 
-#include <set>
-#include <system_error>
-
-#include <fmt/core.h>
-
+#include "config/extensions.hpp"
+#include "drivers/agents/model_access.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe {
-namespace fs = std::filesystem;
-
 namespace {
 
 const char* pi_api(ModelApi api) {
@@ -21,76 +16,32 @@ const char* pi_api(ModelApi api) {
   return "openai-completions";
 }
 
-// Anthropic's client adds the /v1 that OpenAI's expects to be given.
-std::string base_url(const Provider& provider) {
-  std::string url = provider.url;
-  url.erase(url.find_last_not_of('/') + 1);
-  constexpr std::string_view version = "/v1";
-  if (provider.api == ModelApi::anthropic_messages && url.ends_with(version)) {
-    url.resize(url.size() - version.size());
+std::string models_json(const ModelRef& model, const Provider& provider) {
+  Json entry{{"baseUrl", job_side_url(provider.api)},
+             {"apiKey", std::string("$") + provider_key_variable}};
+  // pi knows the built-in providers' models, but none of them by the chat API.
+  if (!provider.builtin || provider.api == ModelApi::openai_chat) {
+    entry["api"] = pi_api(provider.api);
+    entry["models"][0]["id"] = model.name;
   }
-  return url;
+  return to_text(Json{{"providers", {{model.provider, entry}}}}, 2) + '\n';
 }
 
-// The file names the key's variable, and never holds the key.
-std::string models_json(const ModelAccess& access) {
-  Json provider{{"baseUrl", base_url(access.provider)},
-                {"apiKey", std::string("$") + provider_key_variable}};
-  if (!access.provider.builtin) {
-    provider["api"] = pi_api(access.provider.api);
-    provider["models"][0]["id"] = access.model.name;
-  }
-  return to_text(Json{{"providers", {{access.model.provider, provider}}}}, 2) + '\n';
-}
+// The gateway may hold a call for long while it waits out a 429, and `silence` is the limit on
+// that. Warming the cache would be a model call that nobody asked for.
+constexpr const char* settings_json = R"({"httpIdleTimeoutMs": 0, "cacheWarming": "off"})";
 
-bool is_extension(const fs::path& path) {
-  std::error_code ignored;
-  if (fs::is_directory(path, ignored)) {
-    return fs::exists(path / "index.ts", ignored) || fs::exists(path / "index.js", ignored) ||
-           fs::exists(path / "package.json", ignored);
-  }
-  return fs::is_regular_file(path, ignored) &&
-         (path.extension() == ".ts" || path.extension() == ".js");
+// pi says that it is idle while a message for the model passes through `input` hooks. This one is
+// the first of them, and tells the runner.
+constexpr const char* herald_js = R"(export default function (pi) {
+  pi.on("input", (event, ctx) => { ctx.ui.setStatus("troupe-message", "on its way"); });
 }
-
-// What pi itself would find in a folder of extensions.
-void add_extensions_in(const fs::path& folder, std::set<fs::path>& found) {
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (is_extension(entry->path())) {
-      found.insert(entry->path());
-    }
-  }
-}
-
-Checked<std::set<fs::path>> find_extensions(const Briefing& briefing) {
-  std::set<fs::path> found;
-  add_extensions_in(briefing.workspace / ".pi" / "extensions", found);
-  const auto& spec = briefing.job.spec;
-  if (!spec.packages) {
-    return found;
-  }
-  for (const auto& path : spec.extensions) {
-    std::error_code ignored;
-    if (!fs::exists(path, ignored)) {
-      return refuse(Reason::extension_not_found,
-                    fmt::format("the extension {} does not exist", path.string()));
-    }
-    if (fs::is_directory(path, ignored) && !is_extension(path)) {
-      add_extensions_in(path, found);
-    } else {
-      found.insert(path);
-    }
-  }
-  return found;
-}
+)";
 
 }  // namespace
 
-Checked<Done> prepare_pi(const Briefing& briefing, const std::optional<ModelAccess>& access,
-                         WorkerCommand& command, Material& material) {
-  const auto extensions = find_extensions(briefing);
+Checked<Done> prepare_pi(const Briefing& briefing, WorkerCommand& command, Material& material) {
+  const auto extensions = find_extensions(briefing.job.spec, briefing.workspace);
   if (!extensions) {
     return failure_of(extensions);
   }
@@ -99,13 +50,22 @@ Checked<Done> prepare_pi(const Briefing& briefing, const std::optional<ModelAcce
   command.env["PI_CODING_AGENT_DIR"] = agent_dir;
 
   auto& argv = command.argv;
-  if (access) {
-    material.files[agent_dir / "models.json"] = models_json(*access);
-    argv.insert(argv.end(), {"--provider", access->model.provider});
+  material.files[agent_dir / "settings.json"] = settings_json;
+  const auto& spec = briefing.job.spec;
+  if (const auto* provider = provider_of(spec, briefing.config);
+      provider != nullptr && spec.model) {
+    material.files[agent_dir / "models.json"] = models_json(*spec.model, *provider);
+    command.marked_files.push_back(agent_dir / "models.json");
+    argv.insert(argv.end(), {"--provider", spec.model->provider});
   }
   argv.insert(argv.end(), {"--append-system-prompt", briefing.folder.instructions()});
+  if (spec.command) {
+    material.files[agent_dir / "herald.js"] = herald_js;
+    argv.insert(argv.end(), {"--extension", agent_dir / "herald.js"});
+  }
   for (const auto& extension : *extensions) {
     argv.insert(argv.end(), {"--extension", extension});
+    command.reads.insert(extension);
   }
   return Done{};
 }

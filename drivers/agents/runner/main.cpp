@@ -1,15 +1,19 @@
-// troupe-runner ORDERS AGENT ARGUMENT...
+// troupe-runner ORDERS WORKER ARGUMENT...
 
 #include <csignal>
 #include <limits>
 #include <string>
 #include <vector>
 
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
 #include "drivers/agents/pi/pi_conversation.hpp"
-#include "drivers/agents/runner/runner.hpp"
-#include "drivers/agents/runner_orders.hpp"
+#include "drivers/agents/runner/agent_runner.hpp"
+#include "drivers/agents/runner/gateway_port.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
+#include "drivers/runtime/keeper_protocol.hpp"
 
 namespace troupe {
 namespace {
@@ -29,24 +33,59 @@ Result<Errand> read_errand(const std::string& prompt_file) {
   return std::move(*prompt);
 }
 
+Result<int> run_agent(const RunnerOrders& orders, const Program& agent) {
+  std::vector<std::string> secrets;
+  for (const auto& name : orders.secret_variables) {
+    secrets.push_back(env_value(name).value_or(""));
+  }
+  return read_errand(orders.prompt).and_then([&](Errand errand) {
+    PiConversation conversation(std::move(errand), env_value("PF_AGENT_MODEL"));
+    return AgentRunner(conversation, env_value("TROUPE_REPORT_PATH").value_or(""),
+                       SecretMask(secrets))
+        .run(agent);
+  });
+}
+
+// The raw status goes to the keeper, since a sandbox reports SIGKILL and `exit 137` alike. The
+// runner stays for as long as any descendant does, or the sandbox would take them with it.
+Result<int> run_worker(const Program& program) {
+  const auto worker = start_tied_child(program, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
+  if (!worker) {
+    return failure_of(worker);
+  }
+  RunnerReport report;
+  int status = 0;
+  for (pid_t pid = 0; (pid = ::wait(&status)) > 0;) {
+    if (pid == *worker && !report.wait_status) {
+      report.wait_status = status;
+      tell_keeper(report);
+    }
+  }
+  report.all_ended = true;
+  tell_keeper(report);
+  return 0;
+}
+
 int run(const std::vector<std::string>& args) {
   const auto orders = args.size() < 2 ? std::nullopt : decode_orders(args.front());
-  if (!orders || orders->protocol != "pi") {
+  if (!orders) {
     write_all(STDERR_FILENO, "troupe-runner is started by a Troupe node, not by hand\n");
     return 2;
   }
-  std::vector<std::string> secrets;
-  for (const auto& name : orders->secret_variables) {
-    secrets.push_back(env_value(name).value_or(""));
+  // The job has the same user, and must not reach the runner's descriptors through /proc.
+  ::prctl(PR_SET_DUMPABLE, 0);
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  if (!tell_keeper({})) {
+    return 1;  // The keeper died while the sandbox was being built.
   }
-  auto errand = read_errand(orders->prompt);
-  if (!errand) {
-    return refuse_errand(errand.error().message);
+  Program worker{.argv = {args.begin() + 1, args.end()}, .env = own_environment(), .cwd = "."};
+  const auto ready = orders->has_gateway ? open_gateway_port(*orders, worker) : Done{};
+  const auto code = ready.and_then(
+      [&](Done) { return orders->protocol ? run_agent(*orders, worker) : run_worker(worker); });
+  if (!code) {
+    tell_keeper({.launch_error = code.error().message});
   }
-  PiConversation conversation(std::move(*errand), env_value("PF_AGENT_MODEL"));
-  Runner runner(conversation, env_value("TROUPE_REPORT_PATH").value_or(""), SecretMask(secrets),
-                orders->price);
-  return runner.run({.argv = {args.begin() + 1, args.end()}, .env = own_environment(), .cwd = "."});
+  return code.value_or(2);
 }
 
 }  // namespace

@@ -1,17 +1,18 @@
 #include "drivers/runtime/keeper/keeper.hpp"
 
 #include <algorithm>
-#include <csignal>
-#include <initializer_list>
+#include <cerrno>
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 
+#include "drivers/agents/gateway_protocol.hpp"
+#include "drivers/posix/fd_passing.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/posix/process_tree.hpp"
+#include "drivers/posix/signals.hpp"
 #include "drivers/runtime/attempt_folder.hpp"
 
 namespace troupe {
@@ -19,39 +20,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t max_report_line = 64UL * 1024;
-
 Watch::Time now() { return Watch::Clock::now(); }
 
-Fd take_signals() {
-  sigset_t set;
-  sigemptyset(&set);
-  for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT}) {
-    sigaddset(&set, number);
+Result<Fd> open_input(const std::filesystem::path& file) {
+  Fd fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!fd) {
+    return system_failure("open " + file.string());
   }
-  ::pthread_sigmask(SIG_BLOCK, &set, nullptr);
-  return Fd(::signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
-}
-
-void signal_tree(std::initializer_list<int> signals) {
-  for (const pid_t pid : descendants_of(::getpid())) {
-    for (const int number : signals) {
-      ::kill(pid, number);
-    }
-  }
-}
-
-// The job wrote it, but Troupe keeps it and shows it.
-void mask_report(const KeeperPlan& plan) {
-  constexpr std::size_t max_bytes = 64UL << 20;
-  const auto file = AttemptFolder(plan.folder).report();
-  const auto text = plan.secrets.empty() ? std::nullopt : read_regular_file(file, max_bytes);
-  if (const auto masked = SecretMask(plan.secrets).masked(text.value_or(""));
-      text && masked != text) {
-    // A new file, since the job's may be read-only or a hard link.
-    ::unlink(file.c_str());
-    static_cast<void>(write_file(file, masked));
-  }
+  return fd;
 }
 
 }  // namespace
@@ -60,14 +36,13 @@ Keeper::Keeper(KeeperPlan plan)
     : plan_(std::move(plan)),
       watch_(plan_.kind, {plan_.timeout, plan_.silence}, now()),
       record_{.kind = plan_.kind, .pids = {.keeper = ::getpid()}},
-      signals_(take_signals()),
-      report_lines_(max_report_line) {}
+      signals_(signal_descriptor({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT})) {}
 
 Result<Done> Keeper::begin() {
   if (!signals_ || ::prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) {
     return system_failure("watch over child processes");
   }
-  const auto streams = open_streams();
+  auto streams = open_streams();
   if (!streams) {
     return failure_of(streams);
   }
@@ -77,44 +52,82 @@ Result<Done> Keeper::begin() {
   }
   file_ = std::move(*file);
 
-  std::vector<int> fds(streams->size());
-  std::ranges::transform(*streams, fds.begin(), &Fd::get);
-  if (const auto worker = start_tied_child(plan_.worker, fds)) {
-    record_.pids.worker = *worker;
+  const auto child = start_gateway().and_then([&](Fd gateway) {
+    std::vector<int> fds(streams->size());
+    std::ranges::transform(*streams, fds.begin(), &Fd::get);
+    if (gateway) {
+      fds.at(runner_fd::gateway) = gateway.get();
+    }
+    return start_tied_child(plan_.worker, fds);
+  });
+  if (child) {
+    record_.pids.worker = child_ = *child;
     save();
+  } else if (errno == EAGAIN || errno == ENOMEM || errno == ENFILE) {
+    // The machine is short of something, which is no fault of the run's.
+    ::unlink(AttemptFolder(plan_.folder).record().c_str());
+    return failure_of(child);
   } else {
-    finish({.refusal = Refusal{Reason::launch_failed, worker.error().message}});
+    refusal_ = {Reason::launch_failed, child.error().message};
+    finish();
   }
   return Done{};
 }
 
-// Returns the worker's ends, in the order of its descriptors.
+// Returns the child's ends, in the order of its descriptors.
 Result<std::vector<Fd>> Keeper::open_streams() {
+  std::vector<Result<Fd>> opened;
+  opened.push_back(open_input(plan_.input));
+  opened.push_back(open_log(stdout_, plan_.stdout_log));
+  opened.push_back(open_log(stderr_, plan_.stderr_log));
+  if (plan_.has_runner) {
+    opened.push_back(reports_.open(by_lines(std::bind_front(&Keeper::on_report, this))));
+    opened.push_back(open_input("/dev/null"));  // Keeps the gateway's place.
+  }
+  if (plan_.sandbox_options) {
+    opened.push_back(memory_file(*plan_.sandbox_options));
+  }
   std::vector<Fd> ends;
-  if (!ends.emplace_back(::open(plan_.input.c_str(), O_RDONLY | O_CLOEXEC))) {
-    return system_failure("open " + plan_.input.string());
-  }
-  const auto add_pipe = [&](Pipe&& pipe) {
-    ends.push_back(std::move(pipe.writer));
-    make_nonblocking(pipe.reader);
-    return std::move(pipe).reader;
-  };
-  for (const auto& file : {plan_.stdout_log, plan_.stderr_log}) {
-    auto log = CappedLog::create(file, plan_.max_output_bytes);
-    auto pipe = make_pipe().map(add_pipe);
-    if (!log || !pipe) {
-      return log ? failure_of(pipe) : failure_of(log);
+  for (auto& end : opened) {
+    if (!end) {
+      return failure_of(end);
     }
-    outputs_.push_back({std::move(*pipe), SecretMask(plan_.secrets), std::move(*log)});
-  }
-  if (plan_.kind == WorkerKind::agent) {
-    auto pipe = make_pipe().map(add_pipe);
-    if (!pipe) {
-      return failure_of(pipe);
-    }
-    reports_ = std::move(*pipe);
+    ends.push_back(std::move(*end));
   }
   return ends;
+}
+
+Result<Fd> Keeper::open_log(Inlet& inlet, const std::filesystem::path& file) {
+  return CappedLog::create(file, plan_.max_output_bytes).and_then([&](CappedLog log) {
+    logs_.push_back({SecretMask(plan_.secrets), std::move(log)});
+    return inlet.open([this, index = logs_.size() - 1](std::string_view chunk) {
+      if (plan_.output_is_life) {
+        watch_.sign_of_life(now());
+      }
+      logs_[index].log.append(logs_[index].mask.feed(chunk));
+    });
+  });
+}
+
+// Returns the runner's end of the socket between the two, if there is to be a gateway.
+Result<Fd> Keeper::start_gateway() {
+  if (!plan_.gateway) {
+    return Fd();
+  }
+  const auto plan = memory_file(plan_.gateway_plan);
+  const auto meters = meters_.open(by_lines(std::bind_front(&Keeper::on_meter, this)));
+  const auto null = open_input("/dev/null");
+  auto sockets = make_socket_pair();
+  if (!plan || !meters || !null || !sockets) {
+    return system_failure("start the gateway");
+  }
+  static_assert(gateway_fd::plan == 0 && gateway_fd::meter == 1 && gateway_fd::runner == 3);
+  return start_tied_child(*plan_.gateway,
+                          {plan->get(), meters->get(), null->get(), sockets->reader.get()})
+      .map([&](pid_t pid) {
+        gateway_ = pid;
+        return std::move(sockets->writer);
+      });
 }
 
 void Keeper::see_through() {
@@ -125,21 +138,22 @@ void Keeper::see_through() {
     look_at_heartbeat();
     const auto order = watch_.order(now());
     if (order == Watch::Order::terminate) {
-      signal_tree({SIGTERM, SIGCONT});  // A stopped process cannot act on the first.
+      signal_tree({SIGTERM, SIGCONT}, true);  // A stopped process cannot act on the first.
     } else if (order == Watch::Order::kill) {
-      signal_tree({SIGKILL});
+      signal_tree({SIGKILL}, false);
     } else if (order == Watch::Order::give_up) {
       break;
     }
     await_events();
   }
-  finish(watch_.end());
+  finish();
 }
 
 void Keeper::await_events() {
   std::vector<pollfd> fds;
-  for (const Fd* fd : {&signals_, &control_, &reports_, &outputs_[0].pipe, &outputs_[1].pipe}) {
-    fds.push_back({.fd = fd->get(), .events = POLLIN});
+  for (const int fd :
+       {signals_.get(), control_.get(), stdout_.fd(), stderr_.fd(), reports_.fd(), meters_.fd()}) {
+    fds.push_back({.fd = fd, .events = POLLIN});
   }
   // A heartbeat is noticed only by looking, and should be dated close to when it came.
   const Duration longest = plan_.heartbeat && plan_.silence ? Duration(250ms) : Duration(1h);
@@ -147,43 +161,51 @@ void Keeper::await_events() {
   const auto patience = std::clamp(std::chrono::ceil<Duration>(deadline - now()), 0ms, longest);
   ::poll(fds.data(), fds.size(), static_cast<int>(patience.count()));
 
-  for (auto& output : outputs_) {
-    copy_output(output);
+  for (Inlet* inlet : {&stdout_, &stderr_, &meters_, &reports_}) {
+    inlet->read();
   }
-  read_reports();
   if (fds[0].revents != 0 || fds[1].revents != 0) {
     read_stop_requests();
   }
 }
 
-bool Keeper::copy_output(Output& output) {
-  const auto chunk = read_chunk(output.pipe);
-  if (chunk.empty()) {
-    return false;
+void Keeper::on_report(std::string_view line) {
+  watch_.sign_of_life(now());
+  const auto report = line.empty() ? std::nullopt : decode_report(line);
+  if (!report) {
+    return;
   }
-  if (plan_.output_is_life) {
-    watch_.sign_of_life(now());
+  runner_started_ = true;
+  if (report->launch_error) {
+    refusal_ = {Reason::launch_failed, *report->launch_error};
   }
-  output.log.append(output.mask.feed(chunk));
-  return true;
+  if (report->wait_status) {
+    watch_.worker_ended(*report->wait_status, now());
+  }
+  if (report->all_ended) {
+    watch_.job_ended(now());
+  }
+  if (report->agent) {
+    record_.agent = *report->agent;
+    if (record_.agent.result) {
+      watch_.agent_gave_result();
+    }
+    save();
+  }
 }
 
-bool Keeper::read_reports() {
-  const auto chunk = read_chunk(reports_);
-  if (chunk.empty()) {
-    return false;
-  }
+void Keeper::on_meter(std::string_view line) {
   watch_.sign_of_life(now());
-  report_lines_.feed(chunk, [this](std::string_view line) {
-    if (auto report = line.empty() ? std::nullopt : decode_report(line)) {
-      record_.agent = std::move(*report);
-      if (record_.agent.result) {
-        watch_.agent_gave_result();
-      }
-      save();
+  if (auto meter = line.empty() ? std::nullopt : decode_meter(line)) {
+    if (meter->stop) {
+      watch_.stop(StopCause::gateway, now());
     }
-  });
-  return true;
+    // A call that still waited when the job was stopped is why the time ran out.
+    meter->rate_limited =
+        watch_.end().stopped && record_.meter ? record_.meter->rate_limited : meter->rate_limited;
+    record_.meter = std::move(meter);
+    save();
+  }
 }
 
 void Keeper::read_stop_requests() {
@@ -219,26 +241,53 @@ bool Keeper::reap() {
   int status = 0;
   pid_t pid = 0;
   while ((pid = ::waitpid(-1, &status, WNOHANG)) > 0) {
-    const auto& seen = watch_.end();
-    if (pid == record_.pids.worker && !seen.exit_code && !seen.signal) {  // Its pid may be reused.
-      watch_.worker_ended(status, now());
+    if (pid == gateway_) {
+      gateway_ = 0;
+    } else if (pid == child_) {
+      child_ = 0;
+      on_child_ended(status);
     }
   }
   return pid == 0;
 }
 
-void Keeper::finish(WorkerEnd end) {
-  // Bounded, since a process outside the tree may have been handed a pipe.
-  constexpr int max_chunks = 64;
-  for (auto& output : outputs_) {
-    for (int chunk = 0; chunk < max_chunks && copy_output(output); ++chunk) {
+void Keeper::on_child_ended(int wait_status) {
+  reports_.drain();  // What the runner said about the worker counts for more than its own end.
+  const int code = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0;
+  if (plan_.sandbox_options && code > 128) {
+    wait_status = W_EXITCODE(0, code - 128);  // The runner never exits so; it was killed.
+  } else if (plan_.sandbox_options && code != 0 && !runner_started_) {
+    stderr_.drain();
+    auto complaint = read_regular_file(plan_.stderr_log, 1000).value_or("");
+    complaint.erase(complaint.find_last_not_of('\n') + 1);
+    refusal_ = {Reason::sandbox_unavailable, "the sandbox could not be built: " + complaint};
+  }
+  watch_.worker_ended(wait_status, now());
+}
+
+// The helpers end by themselves once the job has, and the job would die at once without them.
+void Keeper::signal_tree(std::initializer_list<int> signals, bool spare_helpers) const {
+  for (const pid_t pid : descendants_of(::getpid())) {
+    if (spare_helpers && (pid == gateway_ || (pid == child_ && plan_.has_runner))) {
+      continue;
     }
-    output.log.append(output.mask.finish());
-    end.output_lost = end.output_lost || output.log.damaged();
+    for (const int number : signals) {
+      ::kill(pid, number);
+    }
   }
-  for (int chunk = 0; chunk < max_chunks && read_reports(); ++chunk) {
+}
+
+void Keeper::finish() {
+  for (Inlet* inlet : {&stdout_, &stderr_, &meters_, &reports_}) {
+    inlet->drain();
   }
-  mask_report(plan_);
+  auto end = watch_.end();
+  for (auto& [mask, log] : logs_) {
+    log.append(mask.finish());
+    end.output_lost = end.output_lost || log.damaged();
+  }
+  mask_file(AttemptFolder(plan_.folder).report(), plan_.secrets);
+  end.refusal = refusal_;
   end.at = wall_time();
   record_.end = std::move(end);
   save();

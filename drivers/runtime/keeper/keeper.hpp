@@ -1,16 +1,15 @@
 #pragma once
 
+#include <initializer_list>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <sys/stat.h>
 
-#include "drivers/posix/fd.hpp"
-#include "drivers/posix/line_splitter.hpp"
-#include "drivers/runtime/keeper/capped_log.hpp"
+#include "drivers/runtime/keeper/streams.hpp"
 #include "drivers/runtime/keeper/watch.hpp"
 #include "drivers/runtime/keeper_protocol.hpp"
-#include "drivers/runtime/secret_mask.hpp"
 
 namespace troupe {
 
@@ -26,31 +25,35 @@ class Keeper {
   void see_through();
 
  private:
-  struct Output {
-    Fd pipe;
-    SecretMask mask;
-    CappedLog log;
-  };
-
   Result<std::vector<Fd>> open_streams();
+  Result<Fd> open_log(Inlet& inlet, const std::filesystem::path& file);
+  Result<Fd> start_gateway();
   void await_events();
-  bool copy_output(Output& output);
-  bool read_reports();
+  void on_report(std::string_view line);
+  void on_meter(std::string_view line);
   void read_stop_requests();
   void look_at_heartbeat();
   bool reap();
-  void finish(WorkerEnd end);
+  void on_child_ended(int wait_status);
+  void signal_tree(std::initializer_list<int> signals, bool spare_helpers) const;
+  void finish();
   void save();
 
   KeeperPlan plan_;
   Watch watch_;
   KeeperRecord record_;
   std::optional<RecordFile> file_;
-  std::vector<Output> outputs_;
   Fd signals_;
   Fd control_{keeper_fd::control};
-  Fd reports_;
-  LineSplitter report_lines_;
+  Inlet stdout_;
+  Inlet stderr_;
+  Inlet reports_;
+  Inlet meters_;
+  std::vector<MaskedLog> logs_;
+  pid_t child_ = 0;  // The worker, or what wraps it. These two are 0 once reaped.
+  pid_t gateway_ = 0;
+  bool runner_started_ = false;
+  std::optional<Refusal> refusal_;
   timespec last_beat_{};
 };
 

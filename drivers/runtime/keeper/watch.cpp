@@ -25,6 +25,9 @@ void Watch::stop(StopCause cause, Time now) {
 }
 
 void Watch::worker_ended(int wait_status, Time now) {
+  if (end_.exit_code || end_.signal) {
+    return;
+  }
   if (WIFEXITED(wait_status)) {
     end_.exit_code = WEXITSTATUS(wait_status);
   } else {
@@ -36,6 +39,12 @@ void Watch::worker_ended(int wait_status, Time now) {
   }
   decided_ = true;
   terminate_at_ = clean && kind_ == WorkerKind::plain ? now + straggler_grace : now;
+}
+
+void Watch::job_ended(Time now) {
+  decided_ = true;
+  terminate_at_ = now;
+  terminated_ = terminated_.value_or(now);
 }
 
 Watch::Order Watch::order(Time now) {

@@ -32,7 +32,12 @@ class Watch {
 
   void sign_of_life(Time now) { last_sign_ = now; }
   void stop(StopCause cause, Time now);
+
+  // Only the first status counts.
   void worker_ended(int wait_status, Time now);
+
+  // None of the job's processes is left. Taking a sandbox down may still take a while.
+  void job_ended(Time now);
 
   // From here on an agent's result stands, whatever ends it.
   void agent_gave_result() { decided_ = true; }

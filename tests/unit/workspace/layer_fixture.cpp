@@ -26,9 +26,9 @@ std::string shell(std::vector<std::string> argv, const std::string& script, cons
                   const std::string& input = "") {
   argv.insert(argv.end(), {"/bin/sh", "-ec", script});
   const Program program{argv,
-                        {"PATH=/usr/bin:/bin", git_discovery_variable, "GIT_AUTHOR_NAME=A",
-                         "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=A",
-                         "GIT_COMMITTER_EMAIL=a@example.com"},
+                        {"PATH=/usr/bin:/bin", "GIT_DISCOVERY_ACROSS_FILESYSTEM=1",
+                         "GIT_AUTHOR_NAME=A", "GIT_AUTHOR_EMAIL=a@example.com",
+                         "GIT_COMMITTER_NAME=A", "GIT_COMMITTER_EMAIL=a@example.com"},
                         cwd};
   const auto ran = value_of(capture(program, std::chrono::minutes(2), input));
   if (ran.exit_code != 0) {
@@ -69,7 +69,7 @@ void Layer::SetUp() {
   }
 }
 
-void Layer::TearDown() { EXPECT_TRUE(layers::discard_tree(root)); }
+void Layer::TearDown() { EXPECT_TRUE(remove_tree(root)); }
 
 std::string Layer::user(const std::string& script, const std::string& input) const {
   return shell({}, script, fs::exists(request.folder) ? request.folder : root, input);

@@ -1,14 +1,14 @@
-#include "drivers/agents/runner/runner.hpp"
+#include "drivers/agents/runner/agent_runner.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 
 #include <poll.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "drivers/posix/files.hpp"
+#include "drivers/posix/signals.hpp"
 #include "drivers/runtime/keeper_protocol.hpp"
 
 namespace troupe {
@@ -20,50 +20,39 @@ constexpr std::size_t max_event_line = 64UL << 20;
 constexpr std::size_t max_message = 1000;
 constexpr auto linger_limit = 3s;
 
-void tell_keeper(const AgentReport& report) {
-  write_all(agent_report_fd, encode_report(report) + '\n');
-}
-
 }  // namespace
 
-int refuse_errand(const std::string& message) {
-  tell_keeper({.result = Reason::config, .message = message});
-  return agent_exit_code(Reason::config);
-}
-
-Runner::Runner(Conversation& conversation, std::filesystem::path answer_file, SecretMask mask,
-               std::optional<Price> price)
+AgentRunner::AgentRunner(Conversation& conversation, std::filesystem::path answer_file,
+                         SecretMask mask)
     : conversation_(conversation),
       answer_file_(std::move(answer_file)),
       mask_(mask),
       error_mask_(std::move(mask)),
-      price_(price),
       lines_(max_event_line) {}
 
-int Runner::run(const Program& agent) {
+Result<int> AgentRunner::run(const Program& agent) {
   if (const auto started = start(agent); !started) {
-    return refuse_errand(started.error().message);
+    return failure_of(started);
   }
   take(conversation_.open());
   while (pump()) {
   }
   const auto& report = conversation_.report();
   if (!report.result) {
-    int status = 0;
-    ::waitpid(pid_, &status, 0);
     last_errors_.erase(last_errors_.find_last_not_of(" \n") + 1);
-    conversation_.on_exit(status, last_errors_);
+    conversation_.on_exit(wait_status_.value_or(0), last_errors_);
     publish();
   }
   // An agent that lingers dies with the runner.
   return report.result ? agent_exit_code(*report.result) : 1;
 }
 
-Result<Done> Runner::start(const Program& agent) {
+Result<Done> AgentRunner::start(const Program& agent) {
+  child_signals_ = signal_descriptor({SIGCHLD});
   auto input = make_pipe();
   auto events = make_pipe();
   auto errors = make_pipe();
-  if (!input || !events || !errors) {
+  if (!child_signals_ || !input || !events || !errors) {
     return system_failure("make the agent's pipes");
   }
   const auto pid =
@@ -72,10 +61,6 @@ Result<Done> Runner::start(const Program& agent) {
     return failure_of(pid);
   }
   pid_ = *pid;
-  exited_ = Fd(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0)));
-  if (!exited_) {
-    return system_failure("watch the agent's process");
-  }
   input_ = std::move(input->writer);
   events_ = std::move(events->reader);
   errors_ = std::move(errors->reader);
@@ -86,8 +71,8 @@ Result<Done> Runner::start(const Program& agent) {
 }
 
 // Waits for something to happen and deals with it. False once there is nothing more to wait for.
-bool Runner::pump() {
-  std::array<pollfd, 4> fds{{{.fd = exited_.get(), .events = POLLIN},
+bool AgentRunner::pump() {
+  std::array<pollfd, 4> fds{{{.fd = child_signals_.get(), .events = POLLIN},
                              {.fd = events_.get(), .events = POLLIN},
                              {.fd = errors_.get(), .events = POLLIN},
                              {.fd = pending_.empty() ? -1 : input_.get(), .events = POLLOUT}}};
@@ -95,7 +80,8 @@ bool Runner::pump() {
       wake_at_ ? std::max(std::chrono::ceil<Duration>(*wake_at_ - Clock::now()), 0ms) : -1ms;
   ::poll(fds.data(), fds.size(), static_cast<int>(patience.count()));
 
-  if (fds[0].revents != 0) {
+  reap();
+  if (wait_status_) {
     // Bounded, since a tool that the agent left behind may still be writing.
     for (int chunk = 0; chunk < 64 && (read_events() || read_errors()); ++chunk) {
     }
@@ -114,12 +100,23 @@ bool Runner::pump() {
   return true;
 }
 
-bool Runner::read_events() {
+// Every orphan of the job comes here.
+void AgentRunner::reap() {
+  read_chunk(child_signals_);
+  int status = 0;
+  for (pid_t pid = 0; (pid = ::waitpid(-1, &status, WNOHANG)) > 0;) {
+    if (pid == pid_) {
+      wait_status_ = status;
+    }
+  }
+}
+
+bool AgentRunner::read_events() {
   const auto chunk = read_chunk(events_);
   if (chunk.empty()) {
     return false;
   }
-  write_all(agent_report_fd, "\n");
+  write_all(runner_fd::report, "\n");
   lines_.feed(chunk, [this](std::string_view line) {
     const auto turn = conversation_.on_line(line);
     if (turn.log) {
@@ -130,7 +127,7 @@ bool Runner::read_events() {
   return true;
 }
 
-bool Runner::read_errors() {
+bool AgentRunner::read_errors() {
   const auto chunk = read_chunk(errors_);
   write_all(STDERR_FILENO, chunk);
   // Masked before it is cut, or the cut could leave half a secret.
@@ -139,7 +136,7 @@ bool Runner::read_errors() {
   return !chunk.empty();
 }
 
-void Runner::send_pending() {
+void AgentRunner::send_pending() {
   if (pending_.empty()) {
     return;
   }
@@ -151,7 +148,10 @@ void Runner::send_pending() {
   }
 }
 
-void Runner::take(const Conversation::Turn& turn) {
+void AgentRunner::take(const Conversation::Turn& turn) {
+  if (turn.alive) {
+    write_all(runner_fd::report, "\n");
+  }
   pending_ += turn.send;
   if (turn.wake_after) {
     wake_at_ = Clock::now() + *turn.wake_after;
@@ -161,7 +161,7 @@ void Runner::take(const Conversation::Turn& turn) {
   }
 }
 
-void Runner::publish() {
+void AgentRunner::publish() {
   auto report = conversation_.report();
   if (report.result) {
     // The answer is in place before anyone hears that the agent is done.
@@ -174,9 +174,8 @@ void Runner::publish() {
     input_.close();
     wake_at_ = Clock::now() + linger_limit;
   }
-  report.usage.cost_usd = cost_of(report.usage, price_);
   report.message = mask_.masked(report.message).substr(0, max_message);
-  tell_keeper(report);
+  tell_keeper({.agent = report});
 }
 
 }  // namespace troupe

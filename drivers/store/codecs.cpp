@@ -1,4 +1,4 @@
-#include "drivers/store/spec_codec.hpp"
+#include "drivers/store/codecs.hpp"
 
 #include "drivers/json.hpp"
 
@@ -40,6 +40,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSpec, flow, task, command, fo
                                                 extensions, packages, max_turns, max_tokens,
                                                 max_cost_usd, open_network, hosts, mounts, image,
                                                 allow_changes, loop, node)
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, branch,
+                                                message)
+
+std::string encode_changes(const Changes& changes) { return to_text(Json(changes)); }
+
+std::optional<Changes> decode_changes(std::string_view text) { return from_text<Changes>(text); }
 
 std::string encode_spec(const RunSpec& spec) { return to_text(Json(spec)); }
 

@@ -14,19 +14,19 @@
 namespace troupe {
 
 // Runs an agent, carries its conversation, and tells the keeper how it goes.
-class Runner {
+class AgentRunner {
  public:
-  Runner(Conversation& conversation, std::filesystem::path answer_file, SecretMask mask,
-         std::optional<Price> price);
+  AgentRunner(Conversation& conversation, std::filesystem::path answer_file, SecretMask mask);
 
-  // Returns the runner's exit code.
-  int run(const Program& agent);
+  // Returns the runner's exit code. A failure means that the agent was not started.
+  Result<int> run(const Program& agent);
 
  private:
   using Clock = std::chrono::steady_clock;
 
   Result<Done> start(const Program& agent);
   bool pump();
+  void reap();
   bool read_events();
   bool read_errors();
   void send_pending();
@@ -37,9 +37,9 @@ class Runner {
   std::filesystem::path answer_file_;
   SecretMask mask_;
   SecretMask error_mask_;
-  std::optional<Price> price_;
   pid_t pid_ = 0;
-  Fd exited_;  // Readable once the agent has ended; its tools may hold the pipes open for longer.
+  std::optional<int> wait_status_;
+  Fd child_signals_;
   Fd input_;
   Fd events_;
   Fd errors_;
@@ -48,8 +48,5 @@ class Runner {
   std::string last_errors_;
   std::optional<Clock::time_point> wake_at_;
 };
-
-// Tells the keeper that the agent cannot be run at all. Returns the runner's exit code.
-int refuse_errand(const std::string& message);
 
 }  // namespace troupe

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+
+#include <cctz/time_zone.h>
+
+#include "messages/budgets.hpp"
+#include "messages/time.hpp"
+
+namespace troupe {
+
+// When each budget's present window began.
+std::map<Window, Instant> window_starts(const Budgets& budgets, const cctz::time_zone& zone,
+                                        Instant now);
+
+// Every window turns at a midnight.
+Instant next_midnight(const cctz::time_zone& zone, Instant now);
+
+}  // namespace troupe

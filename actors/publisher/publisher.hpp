@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "actors/actor.hpp"
+
+namespace troupe {
+
+// Brings the changes of runs that have ended to their folders, and takes them back on request. The
+// intent is stored first and the outcome last, and what lies between can be repeated.
+class Publisher final : public Actor<PublisherActor> {
+ public:
+  using Actor::Actor;
+
+  behavior_type make_behavior() override;
+
+ private:
+  void on_committed(const Committed& committed);
+  void look();
+  void on_settled(const LayerSettled& settled);
+  void try_later(const AttemptId& attempt, const Failure& failure);
+
+  std::set<AttemptId> under_way_;
+  std::map<AttemptId, int> crashes_;
+  std::string trouble_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,150 @@
+#include "drivers/agents/model_access.hpp"
+
+#include <fmt/core.h>
+
+#include "drivers/agents/runner_orders.hpp"
+#include "drivers/runtime/secrets.hpp"
+
+namespace troupe {
+namespace {
+
+constexpr std::int64_t default_max_turns = 200;
+
+std::optional<Price> price_of(const Provider& provider, const std::string& model) {
+  const auto price = provider.prices.find(model);
+  return price == provider.prices.end() ? std::nullopt : std::optional(price->second);
+}
+
+// The config checks this too, but may have changed since the run was submitted.
+Checked<Done> check_cost_cap(const RunSpec& spec, const Budgets& budgets, bool priced) {
+  if (spec.max_cost_usd && !priced) {
+    return refuse(Reason::price_missing,
+                  "`maxCostUsd` needs the model's price; add it to the provider's `models`");
+  }
+  for (const auto& [window, budget] : budgets) {
+    if (budget.usd && !(spec.max_cost_usd && *spec.max_cost_usd <= *budget.usd)) {
+      return refuse(Reason::cost_cap_missing,
+                    fmt::format("the {} budget needs this run to have a `maxCostUsd` of at most {}",
+                                name_of(window), *budget.usd));
+    }
+  }
+  return Done{};
+}
+
+Checked<Upstream> reach_model(const Briefing& briefing) {
+  const auto& spec = briefing.job.spec;
+  if (!spec.model || spec.model->provider.empty()) {
+    return refuse(Reason::model_missing,
+                  "an agent needs `model: PROVIDER/MODEL` (on the command line, --model)");
+  }
+  const auto& provider_name = spec.model->provider;
+  const auto* provider = provider_of(spec, briefing.config);
+  if (provider == nullptr) {
+    return refuse(Reason::provider_unknown,
+                  fmt::format("no provider is called \"{}\"; add it to `providers` in troupe.yaml",
+                              provider_name));
+  }
+  // With a built-in provider a colon sets off pi's thinking level, but in a fine-tuned model's
+  // name.
+  const auto& name = spec.model->name;
+  const auto model =
+      provider->builtin && !name.starts_with("ft:") ? name.substr(0, name.find(':')) : name;
+  const auto price = price_of(*provider, model);
+  if (const auto capped = check_cost_cap(spec, briefing.config.budgets, price.has_value());
+      !capped) {
+    return failure_of(capped);
+  }
+  Upstream upstream{.api = provider->api,
+                    .url = provider->url,
+                    .token = "troupe-" + RunId::generate().text + RunId::generate().text,
+                    .models = {{model, price}},
+                    .provider_tools = spec.open_network};
+  if (provider->key) {
+    const auto key = read_secret(*provider->key);
+    if (!key) {
+      return refuse(Reason::provider_key_missing,
+                    fmt::format("the provider \"{}\" has no key: {}. It takes an API key; "
+                                "subscription logins do not work",
+                                provider_name, key.error()));
+    }
+    upstream.key = *key;
+  }
+  return upstream;
+}
+
+// A command may well call no model, and a plain worker may only want the model's name.
+bool gets_by_without_model(const Briefing& briefing, Reason lack) {
+  const auto& spec = briefing.job.spec;
+  if (!briefing.driver.protocol) {
+    return lack != Reason::price_missing && lack != Reason::cost_cap_missing;
+  }
+  return spec.command && (!spec.model || lack == Reason::provider_key_missing);
+}
+
+Allowance what_is_left(const RunSpec& spec, const Usage& used) {
+  Allowance left{.turns = spec.max_turns.value_or(default_max_turns) - used.turns};
+  if (spec.max_tokens) {
+    left.tokens = *spec.max_tokens - used.tokens();
+  }
+  if (spec.max_cost_usd) {
+    left.usd = *spec.max_cost_usd - used.cost_usd.value_or(0);
+  }
+  return left;
+}
+
+// A plain worker finds it under the names that the providers' own libraries read. If the run sets
+// either itself, it has its own way to a model, and half of each would send a key astray.
+void point_at_model(const Upstream& upstream, bool is_agent, WorkerCommand& command) {
+  const std::string family = upstream.api == ModelApi::anthropic_messages ? "ANTHROPIC" : "OPENAI";
+  auto& env = command.env;
+  if (is_agent) {
+    env[provider_key_variable] = upstream.token;
+  } else if (!env.contains(family + "_BASE_URL") && !env.contains(family + "_API_KEY")) {
+    env[family + "_BASE_URL"] = job_side_url(upstream.api);
+    env[family + "_API_KEY"] = upstream.token;
+  }
+}
+
+void point_at_proxy(WorkerCommand& command) {
+  for (const char* name : {"HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"}) {
+    command.env[name] = gateway_url_mark;
+  }
+  command.env["NO_PROXY"] = command.env["no_proxy"] = "127.0.0.1,localhost";
+}
+
+}  // namespace
+
+std::string job_side_url(ModelApi api) {
+  // Anthropic's client adds the /v1 that OpenAI's expects to be given.
+  return std::string(gateway_url_mark) + (api == ModelApi::anthropic_messages ? "" : "/v1");
+}
+
+const Provider* provider_of(const RunSpec& spec, const Config& config) {
+  const auto known =
+      spec.model ? config.providers.find(spec.model->provider) : config.providers.end();
+  return known == config.providers.end() ? nullptr : &known->second;
+}
+
+Checked<std::optional<GatewayPlan>> plan_gateway(const Briefing& briefing, WorkerCommand& command) {
+  const auto& spec = briefing.job.spec;
+  const bool is_agent = briefing.driver.protocol.has_value();
+  GatewayPlan plan{.allowance = what_is_left(spec, briefing.job.used),
+                   .proxies = briefing.config.sandbox != Sandbox::none && !spec.open_network,
+                   .hosts = spec.hosts};
+  if (auto upstream = reach_model(briefing)) {
+    point_at_model(*upstream, is_agent, command);
+    plan.upstream = std::move(*upstream);
+  } else if (!gets_by_without_model(briefing, upstream.error().reason)) {
+    return failure_of(upstream);
+  }
+  if (!is_agent && !plan.upstream && (!plan.proxies || plan.hosts.empty())) {
+    return std::optional<GatewayPlan>();
+  }
+  // Also with no host to allow, so that the record can name those that the job asked for.
+  if (plan.proxies) {
+    point_at_proxy(command);
+  }
+  return plan;
+}
+
+}  // namespace troupe

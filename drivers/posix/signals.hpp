@@ -1,0 +1,29 @@
+#pragma once
+
+#include <csignal>
+#include <initializer_list>
+
+#include <sys/signalfd.h>
+
+#include "drivers/posix/fd.hpp"
+
+namespace troupe {
+
+// Keeps these signals waiting until they are asked for, also in threads that start later.
+inline sigset_t block_signals(std::initializer_list<int> numbers) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int number : numbers) {
+    sigaddset(&set, number);
+  }
+  ::pthread_sigmask(SIG_BLOCK, &set, nullptr);
+  return set;
+}
+
+// From now on these signals can be polled for, and read.
+inline Fd signal_descriptor(std::initializer_list<int> numbers) {
+  const auto set = block_signals(numbers);
+  return Fd(::signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
+}
+
+}  // namespace troupe

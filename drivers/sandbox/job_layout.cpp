@@ -1,0 +1,183 @@
+#include "drivers/sandbox/job_layout.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+#include <fmt/core.h>
+
+#include "drivers/sandbox/toolchains.hpp"
+
+namespace troupe {
+namespace fs = std::filesystem;
+using Kind = SandboxMount::Kind;
+using Mounts = std::vector<SandboxMount>;
+
+namespace {
+
+void append(Mounts& mounts, const Mounts& more) {
+  mounts.insert(mounts.end(), more.begin(), more.end());
+}
+
+std::set<fs::path> hidden_paths(const Briefing& briefing) {
+  auto named = briefing.config.secret_files;
+  named.insert(briefing.config.state);
+  for (const auto& [name, value] : briefing.job.spec.env) {
+    const auto* secret = std::get_if<SecretRef>(&value);
+    if (secret != nullptr && secret->source == SecretRef::Source::file) {
+      named.insert(secret->name);
+    }
+  }
+  std::set<fs::path> hidden;
+  for (const auto& path : named) {
+    std::error_code missing;
+    if (auto real = fs::canonical(path, missing); !missing) {
+      hidden.insert(std::move(real));
+    }
+  }
+  return hidden;
+}
+
+// All that Troupe will trust in a later run. A run from the API names things that no config does.
+std::set<fs::path> protected_paths(const Briefing& briefing, const WorkerCommand& command) {
+  const auto& spec = briefing.job.spec;
+  auto paths = briefing.config.named_paths;
+  paths.insert({briefing.host.program, briefing.host.helpers, command.argv.front()});
+  paths.insert(command.reads.begin(), command.reads.end());
+  if (spec.skills_dir) {
+    paths.insert(*spec.skills_dir);
+  }
+  return paths;
+}
+
+// The programs, and the files that the operator gave them.
+Mounts program_mounts(const Briefing& briefing, const WorkerCommand& command) {
+  const auto path = command.env.find("PATH");
+  auto mounts =
+      toolchain_mounts(path == command.env.end() ? "" : path->second, command.argv.front());
+  show_path(briefing.host.runner(), mounts);
+  for (const auto& file : command.reads) {
+    show_path(file, mounts);
+  }
+  return mounts;
+}
+
+// The attempt folder as such stays out of sight, with its logs, its record and the keeper's FIFO.
+Mounts attempt_mounts(const Briefing& briefing, const Material& material) {
+  const auto& folder = briefing.folder;
+  Mounts mounts{{Kind::writable, folder.job(), folder.job()},
+                {Kind::link, "/outbox", folder.outbox()},
+                {Kind::writable, "/tmp", folder.temporary()}};
+  if (!briefing.job.spec.folder) {
+    mounts.push_back({Kind::writable, briefing.workspace, briefing.workspace});
+  }
+  for (const auto& [file, bytes] : material.files) {
+    if (file.parent_path() == folder.root()) {
+      mounts.push_back({Kind::read_only, file, file});
+      mounts.push_back({Kind::link, "/job" / file.filename(), file});
+    }
+  }
+  return mounts;
+}
+
+Checked<Mounts> granted_mounts(const RunSpec& spec) {
+  Mounts mounts;
+  for (const auto& [path, writable] : spec.mounts) {
+    std::error_code error;
+    const auto real = fs::canonical(path, error);
+    if (error) {
+      return refuse(Reason::mount_not_found,
+                    fmt::format("the mount {} cannot be used: {}", path.string(), error.message()));
+    }
+    mounts.push_back({writable ? Kind::writable : Kind::read_only, real, real});
+  }
+  return mounts;
+}
+
+// rustup looks for its toolchains in the home, and insists on writing beside them.
+void link_rustup(const Mounts& mounts, const fs::path& home, Material& material) {
+  if (is_covered(rustup_home() / "toolchains", mounts)) {
+    material.folders.push_back(home / ".rustup");
+    for (const char* name : {"toolchains", "settings.toml"}) {
+      material.links[home / ".rustup" / name] = rustup_home() / name;
+    }
+  }
+}
+
+// A secret's file that `mounts` names itself was granted, and stays in view.
+Mounts covers(const JobSandbox& sandbox) {
+  Mounts mounts;
+  for (const auto& path : sandbox.hidden) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) {
+      if (is_covered(path, sandbox.layout.mounts)) {
+        mounts.push_back({Kind::hidden, path});
+      }
+    } else if (is_covered(path.parent_path(), sandbox.layout.mounts)) {
+      mounts.push_back({Kind::read_only, path, sandbox.blank});
+    }
+  }
+  return mounts;
+}
+
+}  // namespace
+
+Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport& support,
+                                 WorkerCommand& command, Material& material) {
+  const auto& [job, config, host, driver, folder, workspace, flow] = briefing;
+  const auto granted = granted_mounts(job.spec);
+  if (!granted) {
+    return failure_of(granted);
+  }
+  give_home(briefing, command, material);
+  material.folders.push_back(folder.temporary());
+
+  JobSandbox sandbox{.bubblewrap = support.bubblewrap,
+                     .layout = {system_mounts(), command.cwd, job.spec.open_network},
+                     .hidden = hidden_paths(briefing),
+                     .blank = folder.blank()};
+  auto wanted = program_mounts(briefing, command);
+  for (const auto& mount : job.spec.mounts) {
+    show_path(mount.path, wanted);  // For the link, if it is named through one.
+  }
+  auto& mounts = sandbox.layout.mounts;
+  append(mounts, *granted);
+  auto shown = mounts;
+  shown.push_back({.target = workspace});
+  append(mounts, without_covered(std::move(wanted), shown));
+  link_rustup(mounts, folder.home(), material);
+  sandbox.own = attempt_mounts(briefing, material);
+  if (sandbox.hidden.size() > 1) {
+    material.files[folder.blank()] = "";
+  }
+  if (job.spec.folder) {
+    // The folder is a mount, where git would stop looking for a .git above.
+    command.env.try_emplace("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1");
+    sandbox.layer = {.folder = workspace,
+                     .layer = folder.layer(),
+                     .branch = "troupe/" + job.attempt.run.text,
+                     .bubblewrap = support.bubblewrap,
+                     .git = host.find_executable("git", "/"),
+                     .overlays = support.overlays,
+                     .hidden = sandbox.hidden,
+                     .protected_paths = protected_paths(briefing, command),
+                     .allow_changes = job.spec.allow_changes};
+  }
+  return sandbox;
+}
+
+Result<std::vector<std::string>> build_sandbox(JobSandbox sandbox) {
+  auto& mounts = sandbox.layout.mounts;
+  if (sandbox.layer) {
+    const auto layered = create_layer(*sandbox.layer);
+    if (!layered) {
+      return failure_of(layered);
+    }
+    append(mounts, *layered);
+  }
+  append(mounts, covers(sandbox));
+  // In front, so that a workspace or a mount at /tmp lies over the job's own.
+  mounts.insert(mounts.begin(), sandbox.own.begin(), sandbox.own.end());
+  return bubblewrap_options(std::move(sandbox.layout));
+}
+
+}  // namespace troupe

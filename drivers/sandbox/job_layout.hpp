@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "drivers/runtime/launch.hpp"
+#include "drivers/sandbox/layout.hpp"
+#include "drivers/sandbox/probe.hpp"
+#include "drivers/workspace/workspace.hpp"
+
+namespace troupe {
+
+struct JobSandbox {
+  std::filesystem::path bubblewrap;
+  SandboxLayout layout;               // What it sees of the host, but for the layer.
+  std::vector<SandboxMount> own;      // What it sees of its attempt folder.
+  std::optional<LayerRequest> layer;  // None for a scratch workspace.
+  std::set<std::filesystem::path> hidden;
+  std::filesystem::path blank;  // An empty file, to lay over a hidden one.
+};
+
+// Decides what a job sees, and gives it a home and a temporary folder. `command` is the worker's
+// own.
+Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport& support,
+                                 WorkerCommand& command, Material& material);
+
+// Creates the layer, and returns bubblewrap's options.
+Result<std::vector<std::string>> build_sandbox(JobSandbox sandbox);
+
+}  // namespace troupe

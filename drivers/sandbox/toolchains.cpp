@@ -1,0 +1,190 @@
+#include "drivers/sandbox/toolchains.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <initializer_list>
+#include <mutex>
+#include <set>
+#include <sstream>
+#include <system_error>
+
+#include "drivers/posix/environment.hpp"
+#include "drivers/posix/files.hpp"
+
+namespace troupe {
+namespace fs = std::filesystem;
+using Mounts = std::vector<SandboxMount>;
+
+namespace {
+
+// Searching PATH takes milliseconds, and what is installed seldom changes.
+constexpr auto search_lifetime = std::chrono::seconds(10);
+
+fs::path real(const fs::path& path) {
+  std::error_code missing;
+  return fs::canonical(path, missing);
+}
+
+bool has(const fs::path& folder, const char* name) { return !real(folder / name).empty(); }
+
+bool holds_home(const fs::path& folder) {
+  return folder == "/" || is_within(real(env_value("HOME").value_or("/")), folder);
+}
+
+void show_parts(const fs::path& root, std::initializer_list<const char*> names, Mounts& mounts) {
+  for (const char* name : names) {
+    show_path(root / name, mounts);
+  }
+}
+
+// Named parts and never the whole, since credentials lie beside them: etc/npmrc, .condarc,
+// credentials.toml, or the .env of a project whose bin folder is on PATH.
+void show_prefix(const fs::path& root, Mounts& mounts) {
+  show_parts(root, {"lib", "lib64", "libexec", "include", "pyvenv.cfg"}, mounts);
+  if (root.filename() != ".local") {  // There, it is where every program keeps the user's data.
+    show_parts(root, {"share"}, mounts);
+  }
+  if (has(root, "shims")) {  // pyenv, rbenv, asdf, mise
+    show_parts(root, {"bin", "shims", "versions", "version", "installs", "plugins", "pyenv.d"},
+               mounts);
+  }
+  if (has(root, "conda-meta")) {
+    show_parts(root,
+               {"bin", "conda-meta", "ssl", "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"},
+               mounts);
+  }
+  if (has(root, "pkg/tool")) {  // Go
+    show_parts(root, {"pkg", "src", "go.env", "VERSION"}, mounts);
+  }
+  if (has(root, "bin/java") || has(root, "bin/mvn")) {
+    show_parts(root, {"boot", "conf/security", "conf/logging", "jmods", "release"}, mounts);
+  }
+  if (has(root, "bin/rustup")) {
+    show_parts(rustup_home(), {"toolchains", "settings.toml"}, mounts);
+  }
+}
+
+// Shows a real path of a program, or of a folder of programs, with what it was installed with.
+void show_installation(const fs::path& path, Mounts& mounts) {
+  fs::path packages;
+  for (const auto& part : path) {
+    packages /= part;
+    if (part == "node_modules") {
+      show_path(packages, mounts);
+      return;
+    }
+  }
+  std::error_code ignored;
+  const bool is_folder = fs::is_directory(path, ignored);
+  const auto folder = is_folder ? path : path.parent_path();
+  const auto name = folder.filename();
+  const bool is_in_prefix = name == "bin" || name == "sbin" || name == "shims";
+  if (!holds_home(path)) {
+    show_path(is_in_prefix ? folder : path, mounts);
+  }
+  if (is_in_prefix && !holds_home(folder.parent_path())) {
+    show_prefix(folder.parent_path(), mounts);
+  }
+}
+
+void show_program(const fs::path& path, Mounts& mounts) {
+  const auto target = real(path);
+  if (!target.empty() && !holds_home(target)) {
+    show_path(path, mounts);
+    if (!is_within(target, "/usr")) {
+      show_installation(target, mounts);
+    }
+  }
+}
+
+Mounts search_path(const std::string& path_variable) {
+  Mounts mounts;
+  std::set<fs::path> linked;
+  std::istringstream folders(path_variable);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const auto target = folder.starts_with('/') ? real(folder) : fs::path();
+    if (target.empty() || target.parent_path() == "/usr" || holds_home(target)) {
+      continue;
+    }
+    show_program(folder, mounts);
+    std::error_code error;
+    for (fs::directory_iterator entry(target, error), end; !error && entry != end;
+         entry.increment(error)) {
+      std::error_code dangling;
+      if (entry->is_symlink(dangling) && entry->is_regular_file(dangling) &&
+          ::access(entry->path().c_str(), X_OK) == 0) {
+        linked.insert(real(entry->path()));
+      }
+    }
+  }
+  for (const auto& program : linked) {
+    if (!is_covered(program, mounts)) {
+      show_program(program, mounts);
+    }
+  }
+  return without_covered(std::move(mounts), system_mounts());
+}
+
+Mounts recent_search(const std::string& path_variable) {
+  static std::mutex mutex;
+  static std::string searched;
+  static Mounts found;
+  static std::chrono::steady_clock::time_point stale_at;
+  const std::scoped_lock lock(mutex);
+  if (const auto now = std::chrono::steady_clock::now();
+      searched != path_variable || now >= stale_at) {
+    found = search_path(path_variable);
+    searched = path_variable;
+    stale_at = now + search_lifetime;
+  }
+  return found;
+}
+
+}  // namespace
+
+fs::path rustup_home() {
+  return env_value("RUSTUP_HOME").value_or(env_value("HOME").value_or("") + "/.rustup");
+}
+
+void show_path(const fs::path& path, Mounts& mounts) {
+  const auto target = real(path);
+  if (target.empty()) {
+    return;
+  }
+  mounts.push_back({SandboxMount::Kind::read_only, target, target});
+  if (const auto named = (path / "").lexically_normal().parent_path(); named != target) {
+    mounts.push_back({SandboxMount::Kind::link, named, target});
+  }
+}
+
+bool is_covered(const fs::path& path, const Mounts& mounts) {
+  return std::ranges::any_of(mounts,
+                             [&](const auto& mount) { return is_within(path, mount.target); });
+}
+
+Mounts without_covered(Mounts mounts, const Mounts& shown) {
+  std::ranges::stable_sort(mounts, {}, &SandboxMount::target);  // Each after those above it.
+  Mounts needed;
+  for (auto& mount : mounts) {
+    if (!is_covered(mount.target, shown) && !is_covered(mount.target, needed)) {
+      needed.push_back(std::move(mount));
+    }
+  }
+  return needed;
+}
+
+Mounts toolchain_mounts(const std::string& path_variable, const fs::path& executable) {
+  auto mounts = recent_search(path_variable);
+  show_program(executable, mounts);
+  if (const auto start = read_regular_file(real(executable), 256);
+      start && start->starts_with("#!")) {
+    std::string interpreter;
+    std::istringstream(start->substr(2)) >> interpreter;
+    if (interpreter.starts_with('/')) {
+      show_program(interpreter, mounts);
+    }
+  }
+  return without_covered(std::move(mounts), system_mounts());
+}
+
+}  // namespace troupe

@@ -1,0 +1,63 @@
+// What is to happen to a run's changes, and what did.
+
+#include <fmt/core.h>
+
+#include "drivers/store/codecs.hpp"
+#include "drivers/store/transaction.hpp"
+
+namespace troupe {
+
+void intend_changes(Transaction& tx, const RunId& run, ChangeIntent intent) {
+  if (!tx.db
+           .run("UPDATE runs SET change_intent = $2 WHERE id = $1 AND layer_attempt IS NOT NULL "
+                "RETURNING 1",
+                run, intent)
+           .empty()) {
+    tx.journal(
+        {.kind = EventKind::changes_pending, .run = run, .message = std::string(name_of(intent))});
+  }
+}
+
+Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& /*request*/) {
+  std::vector<Unsettled> list;
+  for (const auto& row : tx.db.run("SELECT id, layer_attempt, change_intent FROM runs "
+                                   "WHERE change_intent IS NOT NULL ORDER BY ended_at")) {
+    auto& item = list.emplace_back();
+    row.read(item.attempt.run, item.attempt.number, item.intent);
+  }
+  return list;
+}
+
+Result<Done> perform(Transaction& tx, const NoteSettled& request) {
+  const auto& [attempt, intent] = request.work;
+  const auto& changes = request.changes;
+  if (!tx.db
+           .run("UPDATE runs SET change_intent = NULL, changes = $4 "
+                "WHERE id = $1 AND layer_attempt = $2 AND change_intent = $3 RETURNING 1",
+                attempt.run, attempt.number, intent, encode_changes(changes))
+           .empty()) {
+    tx.journal({.kind = EventKind::changes_settled,
+                .run = attempt.run,
+                .message = fmt::format("{}{}{}", name_of(changes.state),
+                                       changes.message.empty() ? "" : ": ", changes.message)});
+  }
+  return Done{};
+}
+
+Result<RunRecord> perform(Transaction& tx, const MoveChanges& request) {
+  auto run = find_run(tx, request.run);
+  if (!run) {
+    return run;
+  }
+  const auto state = run->changes.state;
+  const bool undo = request.intent == ChangeIntent::undo;
+  if (state != (undo ? ChangeState::applied : ChangeState::kept)) {
+    return fail(Fault::conflict,
+                fmt::format("there is nothing to {}: the changes of run {} are {}",
+                            name_of(request.intent), run->id.text, name_of(state)));
+  }
+  intend_changes(tx, run->id, request.intent);
+  return load_run(tx, run->id);
+}
+
+}  // namespace troupe

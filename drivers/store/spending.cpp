@@ -1,0 +1,64 @@
+// The ledger of starts and model use, which outlives the runs that it counts.
+
+#include "drivers/store/transaction.hpp"
+
+namespace troupe {
+
+void book_admission(Transaction& tx, const RunId& run) {
+  tx.db.run("UPDATE runs SET reserved_usd = cost_cap WHERE id = $1 AND cost_cap > 0", run);
+  tx.db.run("INSERT INTO starts SELECT id, $2 FROM runs WHERE id = $1 AND counts_as_start = 1", run,
+            tx.now);
+}
+
+void book_attempt(Transaction& tx, const FinishAttempt& finish) {
+  const auto& run = finish.attempt.run;
+  const auto& usage = finish.usage;
+  if (finish.verdict.state == RunState::refused && finish.attempt.number == 1) {
+    tx.db.run("DELETE FROM starts WHERE run_id = $1", run);
+  }
+  if (usage.turns == 0) {
+    return;
+  }
+  tx.db.run(
+      "INSERT INTO spending SELECT $2, id, trigger_id, flow, model, folder, $3, $4, $5, $6, $7, "
+      "$8, "
+      "$9 FROM runs WHERE id = $1",
+      run, finish.ended_at, usage.turns, usage.input_tokens, usage.output_tokens,
+      usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd, usage.estimated);
+  tx.db.run(
+      "UPDATE runs SET reserved_usd = CASE WHEN reserved_usd > $2 THEN reserved_usd - $2 ELSE 0 "
+      "END "
+      "WHERE id = $1",
+      run, usage.cost_usd.value_or(0));
+}
+
+// A reservation counts in whichever window is the present one.
+Draw drawn_since(Transaction& tx, Instant start) {
+  Draw drawn;
+  tx.db
+      .run(
+          "SELECT (SELECT COUNT(*) FROM starts WHERE at >= $1), "
+          "(SELECT COALESCE(SUM(cost_usd), 0.0) FROM spending WHERE at >= $1) + "
+          "(SELECT COALESCE(SUM(reserved_usd), 0.0) FROM runs WHERE reserved_usd > 0)",
+          start)
+      .at(0)
+      .read(drawn.starts, drawn.usd);
+  return drawn;
+}
+
+Result<std::vector<Spent>> perform(Transaction& tx, const ListSpending& request) {
+  std::vector<Spent> list;
+  for (
+      const auto& row : tx.db.run(
+          "SELECT at, run_id, trigger_id, flow, model, folder, turns, input_tokens, output_tokens, "
+          "cache_read_tokens, cache_write_tokens, cost_usd, estimated FROM spending WHERE at >= $1",
+          request.since)) {
+    auto& [at, run, trigger, flow, model, folder, usage] = list.emplace_back();
+    row.read(at, run, trigger, flow, model, folder, usage.turns, usage.input_tokens,
+             usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd,
+             usage.estimated);
+  }
+  return list;
+}
+
+}  // namespace troupe

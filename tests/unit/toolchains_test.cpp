@@ -1,0 +1,95 @@
+#include "drivers/sandbox/toolchains.hpp"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/scratch_project.hpp"
+
+namespace troupe {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Toolchains : public ScratchProject {
+ protected:
+  void program(const std::string& name, const std::string& text = "") {
+    write(name, text);
+    fs::permissions(root / name, fs::perms::owner_all);
+  }
+
+  void link(const std::string& name, const std::string& target) {
+    fs::create_directories((root / name).parent_path());
+    fs::create_symlink(root / target, root / name);
+  }
+
+  void search(std::initializer_list<const char*> folders,
+              const std::string& executable = "/bin/sh") {
+    std::string path = "/usr/bin:.";
+    for (const char* folder : folders) {
+      path += ':' + (root / folder).string();
+    }
+    mounts = toolchain_mounts(path, root / executable);
+  }
+
+  void expect(std::initializer_list<const char*> shown, std::initializer_list<const char*> hidden) {
+    for (const char* name : shown) {
+      EXPECT_TRUE(is_covered(root / name, mounts)) << name;
+    }
+    for (const char* name : hidden) {
+      write(name, "a secret");
+      EXPECT_FALSE(is_covered(root / name, mounts)) << name;
+    }
+  }
+
+  ScopedVariable home{"HOME", root};
+  ScopedVariable rustup{"RUSTUP_HOME", ""};
+  std::vector<SandboxMount> mounts;
+};
+
+TEST_F(Toolchains, VersionManagersAreShownWithoutTheirCredentials) {
+  for (const char* file :
+       {".nvm/v22/bin/node", ".nvm/v22/lib/npm.js", ".nvm/v22/etc/npmrc", ".pyenv/shims/python",
+        ".pyenv/versions/3/bin/python", ".cargo/bin/rustup", ".rustup/toolchains/stable/cargo",
+        "conda/bin/conda", "conda/conda-meta/history", "conda/lib/libz.so"}) {
+    program(file);
+  }
+  search({".nvm/v22/bin", ".pyenv/shims", ".cargo/bin", "conda/bin"});
+  expect({".nvm/v22/lib/npm.js", ".pyenv/versions/3", ".rustup/toolchains/stable", "conda/lib"},
+         {".nvm/v22/etc/npmrc", ".cargo/credentials.toml", "conda/.condarc", ".npmrc"});
+}
+
+TEST_F(Toolchains, AFolderOnPathNeverBringsTheHomeAlong) {
+  for (const char* file : {"bin/tool", "lib/diary", ".local/bin/tool",
+                           ".local/share/keyrings/login", "project/bin/tool"}) {
+    program(file);
+  }
+  link("bin/everything", "");
+  link("bin/key", ".ssh/id");
+  write(".ssh/id", "a secret");
+  search({"", "..", "bin", ".local/bin", "project/bin"});
+  expect({"bin/tool", ".local/bin/tool", "project/bin/tool"},
+         {"lib/diary", ".local/share/keyrings/login", "project/.env", ".ssh/id"});
+}
+
+TEST_F(Toolchains, LinksAndInterpretersLeadToTheirInstallations) {
+  program("apps/node_modules/agent/cli.js", "#!" + (root / "python/bin/python").string() + " -u\n");
+  program("apps/node_modules/dependency/index.js");
+  program("python/bin/python");
+  program("python/lib/os.py");
+  program("tools/lint/bin/lint");
+  link("bin/lint", "tools/lint/bin/lint");
+  link("elsewhere/agent", "apps/node_modules/agent/cli.js");
+  search({"bin"}, "elsewhere/agent");
+  expect({"elsewhere/agent", "apps/node_modules/dependency", "python/lib", "tools/lint/bin"},
+         {"apps/.npmrc", "elsewhere/notes"});
+}
+
+TEST(SystemMounts, LeaveOutWhatHoldsSecrets) {
+  EXPECT_TRUE(is_covered("/usr/bin/env", system_mounts()));
+  for (const char* path : {"/etc/shadow", "/etc/ssh", "/etc/ssl/private", "/etc/environment",
+                           "/var", "/run", "/root", "/home"}) {
+    EXPECT_FALSE(is_covered(path, system_mounts())) << path;
+  }
+}
+
+}  // namespace
+}  // namespace troupe
