@@ -23,7 +23,7 @@ class Budgeting : public NodeFixture {
 
   void end(const AttemptId& attempt, double usd, int code = 0) {
     runtime.workers.at(attempt).evidence.record.meter = {.usage = {.turns = 1, .cost_usd = usd}};
-    runtime.end(attempt, {.at = node.now(), .exit_code = code});
+    runtime.end(attempt, {.exit_code = code});
     scheduler.run();
   }
 

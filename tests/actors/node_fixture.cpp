@@ -17,6 +17,7 @@ NodeFixture::NodeFixture()
     return Instant(std::chrono::floor<Duration>(scheduler.clock().now().time_since_epoch())) +
            wall_offset_;
   };
+  runtime.now = node.now;
   set_clock("2027-01-01T00:00:00Z");
   configure("");
 }

@@ -19,7 +19,7 @@ class Publishing : public NodeFixture {
 
   void end(const RunId& run, int code) {
     runtime.workers.at({run, 1}).evidence.layered = true;
-    runtime.end({run, 1}, {.at = node.now(), .exit_code = code});
+    runtime.end({run, 1}, {.exit_code = code});
     scheduler.run();
   }
 

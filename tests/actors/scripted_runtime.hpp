@@ -23,6 +23,9 @@ class ScriptedRuntime final : public Runtime {
       then(tl::unexpected(*trouble));
       return;
     }
+    if (instant_end) {
+      instant_end->at = now();
+    }
     const auto [worker, fresh] =
         workers.try_emplace(job.attempt, Worker{job, {.record = {.end = instant_end}}});
     if (worker->second.evidence.record.end) {
@@ -60,11 +63,13 @@ class ScriptedRuntime final : public Runtime {
   void end(const AttemptId& attempt, const WorkerEnd& how) {
     auto& worker = workers.at(attempt);
     worker.evidence.record.end = how;
+    worker.evidence.record.end->at = now();
     for (const auto& watcher : std::exchange(worker.watchers, {})) {
       watcher();
     }
   }
 
+  std::function<Instant()> now;
   std::map<AttemptId, Worker> workers;
   std::vector<ChangeIntent> intents;
   std::vector<std::function<void(Result<Changes>)>> settling;

@@ -16,8 +16,7 @@ class Workers : public NodeFixture {
  protected:
   Workers() { start_node(); }
 
-  void end(const AttemptId& attempt, WorkerEnd how) {
-    how.at = node.now();
+  void end(const AttemptId& attempt, const WorkerEnd& how) {
     runtime.end(attempt, how);
     scheduler.run();
   }

@@ -30,7 +30,8 @@ class StoreTest : public ScratchProject {
   void claim(const std::string& id) { ok(ClaimRuns{.runs = {{id}}, .slots = 9}); }
 
   void finish(const AttemptId& attempt, RunState state, std::optional<Instant> retry_at = {}) {
-    ok(FinishAttempt{.attempt = attempt, .verdict = {.state = state}, .retry_at = retry_at});
+    ok(FinishAttempt{
+        .attempt = attempt, .verdict = {.state = state}, .ended_at = now, .retry_at = retry_at});
   }
 
   RunState state_of(const std::string& id) { return ok(FindRun{{id}}).run.state; }
@@ -85,6 +86,18 @@ TEST_F(StoreTest, TheQueueShowsOneRunForEachFolderAndNoMoreThanFit) {
   claim("1");
   finish({{"1"}, 1}, RunState::failed, now + 1min);
   EXPECT_EQ(candidates(1), "341");
+}
+
+TEST_F(StoreTest, AnOnDemandNodeSeesOnlyItsOwnRuns) {
+  submit("a");
+  submit("b", "/x");
+  EXPECT_FALSE(ok(HasOnDemandWork{}));
+  ok(SubmitRuns{{{.id = {"c"}, .workspace = "/x", .on_demand = true}}});
+  EXPECT_TRUE(ok(HasOnDemandWork{}));
+  const auto own = ok(ReadQueue{.slots = 9, .on_demand_only = true}).candidates;
+  ASSERT_EQ(own.size(), 1);
+  EXPECT_EQ(own[0].id.text, "c");
+  EXPECT_EQ(candidates(9), "ab");
 }
 
 TEST_F(StoreTest, AClaimRespectsWhatChangedSinceTheQueueWasRead) {
