@@ -49,8 +49,7 @@ Exit conclude(const Invocation& call, const RunHistory& history,
   tell(changes_text(run) + hosts_text(run));
   switch (run.state) {
     case RunState::manual_required: tell_next_step(run, state); return Exit::success;
-    case RunState::completed:
-      return run.changes.state == ChangeState::kept ? Exit::unsuccessful : Exit::success;
+    case RunState::completed: return is_kept_back(run.changes) ? Exit::unsuccessful : Exit::success;
     case RunState::refused: return Exit::refused;
     default: return Exit::unsuccessful;
   }

@@ -86,6 +86,10 @@ std::string cost_text(const Usage& usage) {
                         : "unknown";
 }
 
+bool is_kept_back(const Changes& changes) {
+  return changes.state == ChangeState::kept && (!changes.files.empty() || changes.withheld.empty());
+}
+
 std::string changes_text(const RunRecord& run) {
   const auto& [state, files, withheld, conflicts, branch, message] = run.changes;
   const bool exist = state == ChangeState::applied || state == ChangeState::kept;
@@ -100,8 +104,12 @@ std::string changes_text(const RunRecord& run) {
     text += list_line("commits", {*branch});
   }
   if (exist) {
-    text += fmt::format("  see `troupe diff {0}` and `troupe {1} {0}`\n", run.id.text,
-                        state == ChangeState::kept ? "apply" : "undo");
+    text += fmt::format("  see `troupe diff {}`", run.id.text);
+    if (state == ChangeState::applied || is_kept_back(run.changes)) {
+      text += fmt::format(" and `troupe {} {}`", state == ChangeState::kept ? "apply" : "undo",
+                          run.id.text);
+    }
+    text += '\n';
   }
   return text;
 }

@@ -13,6 +13,9 @@ std::string outcome_text(RunState state, const std::optional<Verdict>& verdict);
 
 std::string cost_text(const Usage& usage);
 
+// Whether changes that could have arrived did not. Those to protected paths never could.
+bool is_kept_back(const Changes& changes);
+
 // What became of the run's changes, and what the user can do about it. Empty if it made none.
 std::string changes_text(const RunRecord& run);
 
