@@ -1,11 +1,14 @@
 // Applying, undoing and showing changes.
 
+#include <array>
 #include <csignal>
 #include <thread>
 
+#include <linux/capability.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "tests/unit/workspace/layer_fixture.hpp"
@@ -177,13 +180,29 @@ TEST_P(Layer, ADiskMountedInTheFolderIsSeenAndMayFillUp) {
   user("umount disk");
 }
 
-TEST_P(Layer, AReadOnlyFolderKeepsTheChanges) {
-  if (::geteuid() == 0) {
-    GTEST_SKIP() << "modes do not stop root";
+// Makes modes stop this thread even as root, until the end of the scope.
+class BoundByModes {
+ public:
+  BoundByModes() {
+    ::syscall(SYS_capget, &header_, before_.data());
+    auto fewer = before_;
+    fewer[0].effective &= ~CAP_TO_MASK(CAP_DAC_OVERRIDE);
+    ::syscall(SYS_capset, &header_, fewer.data());
   }
+  BoundByModes(const BoundByModes&) = delete;
+  BoundByModes& operator=(const BoundByModes&) = delete;
+  ~BoundByModes() { ::syscall(SYS_capset, &header_, before_.data()); }
+
+ private:
+  __user_cap_header_struct header_{_LINUX_CAPABILITY_VERSION_3, 0};
+  std::array<__user_cap_data_struct, 2> before_{};
+};
+
+TEST_P(Layer, AReadOnlyFolderKeepsTheChanges) {
   user("mkdir z");
   run("touch a z/b");
   user("chmod 555 z");
+  const BoundByModes bound;
   EXPECT_THAT(apply().message, HasSubstr("Permission denied"));
   EXPECT_EQ(user("find . -type f"), "");
 }
