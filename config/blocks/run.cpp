@@ -126,7 +126,10 @@ void read_agent_parts(Fields& run, const fs::path& root, RunSpec& spec) {
 void read_network(const Value& network, RunSpec& spec) {
   if (network.is(Kind::list)) {
     spec.open_network = false;
-    spec.hosts = as_names(network);
+    spec.hosts.clear();
+    for (const auto& item : network.items()) {
+      assign(spec.hosts.emplace_back(), as_host(item.required(needs_value)));
+    }
   } else if (network.node().text == "open" || network.node().text == "none") {
     spec.open_network = network.node().text == "open";
     spec.hosts.clear();

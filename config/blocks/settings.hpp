@@ -21,6 +21,9 @@ std::optional<SecretRef> as_secret(const Value& value, const std::filesystem::pa
 // Without a slash at the end.
 std::optional<std::string> as_url(const Value& value);
 
+// HOST or HOST:PORT, which are all that the gateway can match.
+std::optional<std::string> as_host(const Value& value);
+
 std::optional<cctz::time_zone> as_zone(const Value& value);
 
 void check_schema_version(const Value& value);

@@ -34,7 +34,7 @@ TEST_F(Request, ReadsEveryKey) {
       .max_turns = 5,
       .max_tokens = 6,
       .max_cost_usd = 0.5,
-      .hosts = {"example.org"},
+      .hosts = {"example.org", "Git:8443"},
       .mounts = {{.path = "/data"}, {.path = root / "out", .writable = true}},
       .image = "job:1",
       .allow_changes = {"DECISIONS.md"},
@@ -49,7 +49,8 @@ TEST_F(Request, ReadsEveryKey) {
     "attempts": 3, "retryDelay": "0s", "retryLost": true,
     "env": {"N": 1.10, "B": true, "S": {"env": "TOKEN"}}, "skillsDir": "skills",
     "extensions": ["x.js"], "packages": false, "maxTurns": 5, "maxTokens": 6, "maxCostUsd": 0.5,
-    "network": ["example.org"], "mounts": ["/data", {"path": "out", "writable": true}],
+    "network": ["example.org", "Git:8443"],
+    "mounts": ["/data", {"path": "out", "writable": true}],
     "image": "job:1", "allowChanges": ["DECISIONS.md"], "loop": ["ui-flow"], "node": "gpu"})";
   EXPECT_EQ(value_of(read_run_requests(body, config)).runs.at(0).spec, expected);
 }
@@ -124,6 +125,11 @@ TEST_F(Request, RefusesWrongBodies) {
           {R"({"provider": "p"})", "set model as well"},
           {R"({"model": "p/"})", "MODEL or PROVIDER/MODEL"},
           {R"({"timeout": "0s"})", "must be from 1ms"},
+          {R"({"network": ["*.npm.example"]})", "one host's whole name"},
+          {R"({"network": [".npm.example"]})", "one host's whole name"},
+          {R"({"network": ["https://packages.example.com"]})", "one host's whole name"},
+          {R"({"network": ["[::1]:80"]})", "one host's whole name"},
+          {R"({"network": ["packages.example.com:0"]})", "one host's whole name"},
           {R"({"resume": true})", "only to a rule for a forge"},
           {R"({"trigger": "absent"})", "is not a cron rule"},
           {R"({"trigger": "n", "task": "t"})", "task cannot be set beside trigger"},
