@@ -1,0 +1,9 @@
+add_library(troupe_setup STATIC
+  doctor.cpp
+  init.cpp
+  machine_checks.cpp
+  package_hosts.cpp
+  pi_checks.cpp
+  run_checks.cpp
+  trial.cpp)
+target_link_libraries(troupe_setup PUBLIC troupe_drivers)

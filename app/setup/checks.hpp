@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "config/config.hpp"
+#include "drivers/runtime/host.hpp"
+
+// What `doctor` looks at. No check calls a model or uses the network.
+namespace troupe::setup {
+
+enum class Health : std::uint8_t { ok, note, failed };
+
+constexpr auto names(Health /*tag*/) {
+  using enum Health;
+  return name_table<Health>({{ok, "ok"}, {note, "note"}, {failed, "failed"}});
+}
+
+struct Finding {
+  Health health = Health::ok;
+  std::string check;
+  std::string message;
+  std::string fix;  // Empty where nothing is wrong, or where the message says what to do.
+
+  friend bool operator==(const Finding&, const Finding&) = default;
+};
+
+struct Checkup {
+  const Config& config;
+  const Host& host;
+  std::vector<Finding>& findings;
+  std::optional<std::filesystem::path> bubblewrap;  // Once it is known to work.
+
+  void add(Health health, std::string check, std::string message, std::string fix = {}) const {
+    findings.push_back({health, std::move(check), std::move(message), std::move(fix)});
+  }
+};
+
+// machine_checks.cpp: the state folder, the sandbox and git.
+void check_machine(Checkup& checkup);
+
+// run_checks.cpp: all that the defaults and the rules need in order to start.
+void check_runs(const Checkup& checkup);
+
+// pi_checks.cpp
+bool check_pi(const Checkup& checkup, const std::filesystem::path& pi);
+
+// `pi` is the program to ask, if one works.
+void check_command(const Checkup& checkup, const Trigger& rule, const Manifest& driver,
+                   const std::optional<std::filesystem::path>& pi);
+
+}  // namespace troupe::setup

@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <array>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "app/cli/output.hpp"
+#include "app/setup/advice.hpp"
+#include "app/setup/package_hosts.hpp"
+#include "app/setup/setup.hpp"
+#include "config/flow.hpp"
+#include "drivers/json.hpp"
+#include "drivers/posix/environment.hpp"
+#include "drivers/posix/fd.hpp"
+#include "drivers/runtime/host.hpp"
+
+namespace troupe::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace setup;
+
+struct StarterModel {
+  const char* key_variable;
+  const char* model;
+};
+
+constexpr auto starter_models = std::to_array<StarterModel>(
+    {{"ANTHROPIC_API_KEY", "anthropic/claude-sonnet-5"}, {"OPENAI_API_KEY", "openai/gpt-6-sol"}});
+
+constexpr const char* flow_name = "tidy";
+constexpr const char* example_task = "Fix the typos in the README.";
+
+// The schedule spends money and an allowed host is a way out, so both wait for the user's choice.
+constexpr std::string_view config_template =
+    R"(# Jobs run in a sandbox, on a private copy of their folder, with no key and no network.
+# After a change here, run `troupe doctor`.
+defaults:
+  driver: pi
+  model: {model}  # The key comes from {key_variable}.
+  maxCostUsd: 2  # For each run, with its retries.
+{network}
+budgets:
+  daily: {{starts: 25, usd: 10}}
+
+# To run the flow every night, uncomment this and keep `troupe node` running.
+# triggers:
+#   - on: {{type: cron, id: nightly, pattern: "0 3 * * *"}}
+#     run: {{folder: ., flow: {flow}, task: {task}}}
+)";
+
+constexpr std::string_view network_template =
+    R"(  # To let jobs download packages, uncomment this. They can then also send data there.
+  # network: [{}]
+)";
+
+constexpr std::string_view flow_text = R"(---
+name: tidy
+description: Makes one small, safe improvement to the project.
+---
+Do the task below with the smallest change that is enough, in the style of the files around it.
+If the project has tests that can run without a network, run them.
+End by saying what you changed and how you checked it.
+)";
+
+// What is installed and set where `init` runs.
+struct Survey {
+  bool has_pi = false;
+  bool has_key = false;
+  StarterModel starter = starter_models.front();
+  std::set<std::string> hosts;
+};
+
+Survey survey(const Host& host, const fs::path& root) {
+  Survey found{.has_pi = host.find_executable("pi", root).has_value(),
+               .hosts = package_hosts(root)};
+  const auto* keyed = std::ranges::find_if(
+      starter_models, [](const auto& model) { return env_value(model.key_variable).has_value(); });
+  if (keyed != starter_models.end()) {
+    found.has_key = true;
+    found.starter = *keyed;
+  }
+  return found;
+}
+
+std::string config_text(const Survey& found) {
+  const auto network =
+      found.hosts.empty() ? "" : fmt::format(network_template, fmt::join(found.hosts, ", "));
+  return fmt::format(config_template, fmt::arg("model", found.starter.model),
+                     fmt::arg("key_variable", found.starter.key_variable),
+                     fmt::arg("network", network), fmt::arg("flow", flow_name),
+                     fmt::arg("task", example_task));
+}
+
+std::vector<std::string> next_commands(const Survey& found) {
+  std::vector<std::string> commands;
+  if (!found.has_pi) {
+    commands.emplace_back(install_pi);
+  }
+  if (!found.has_key) {
+    commands.push_back(fmt::format("export {}=...", found.starter.key_variable));
+  }
+  commands.emplace_back("troupe doctor");
+  commands.push_back(fmt::format("troupe run --flow {} --task '{}'", flow_name, example_task));
+  return commands;
+}
+
+// Where every other command looks for the config.
+Result<fs::path> config_file(const Invocation& call) {
+  const auto named = call.config_file.value_or(env_value("TROUPE_CONFIG").value_or(""));
+  if (std::error_code ignored; !named.empty()) {
+    return fs::absolute(named, ignored);
+  }
+  return call.project().map(
+      [](const Project& project) { return project.file.value_or(project.root / "troupe.yaml"); });
+}
+
+Result<Done> write_new(const fs::path& file, std::string_view text) {
+  std::error_code ignored;  // Creating the file fails too, and says why.
+  fs::create_directories(file.parent_path(), ignored);
+  const Fd out(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!out && errno == EEXIST) {
+    return fail(Fault::invalid,
+                file.string() + " exists already, and stays as it is; `troupe doctor` checks it");
+  }
+  if (!out || !write_all(out.get(), text)) {
+    return system_failure("write " + file.string());
+  }
+  return Done{};
+}
+
+// Returns the files that it wrote. A flow of the same name is the user's, and takes the example's
+// place.
+Result<std::vector<std::string>> write_project(const fs::path& config, const Survey& found) {
+  const auto root = config.parent_path();
+  std::vector<std::pair<fs::path, std::string>> files{{config, config_text(found)}};
+  if (const auto flow = find_flow(flow_name, root, std::nullopt);
+      !flow && flow.error().reason == Reason::flow_not_found) {
+    files.emplace_back(root / ".agents/skills" / flow_name / "SKILL.md", flow_text);
+  }
+  std::vector<std::string> written;
+  for (const auto& [file, text] : files) {
+    if (const auto done = write_new(file, text); !done) {
+      return failure_of(done);
+    }
+    written.push_back(file);
+  }
+  return written;
+}
+
+}  // namespace
+
+Outcome init(const Invocation& call) {
+  const auto config = config_file(call);
+  if (!config) {
+    return failure_of(config);
+  }
+  const auto host = this_host();
+  if (!host) {
+    return failure_of(host);
+  }
+  const auto found = survey(*host, config->parent_path());
+  return write_project(*config, found).map([&](const std::vector<std::string>& written) {
+    const auto next = next_commands(found);
+    const View view{{"written", written},
+                    {"driver", "pi"},
+                    {"model", found.starter.model},
+                    {"proposedHosts", found.hosts},
+                    {"next", next}};
+    return present(call, view,
+                   fmt::format("Wrote {}\nRuns use pi with {} ({}).\n\nNext:\n  {}",
+                               fmt::join(written, "\nWrote "), found.starter.model,
+                               no_subscriptions, fmt::join(next, "\n  ")));
+  });
+}
+
+}  // namespace troupe::cli

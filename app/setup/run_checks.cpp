@@ -1,0 +1,165 @@
+#include <map>
+
+#include <fmt/core.h>
+
+#include "app/setup/advice.hpp"
+#include "app/setup/checks.hpp"
+#include "config/flow.hpp"
+#include "config/placeholders.hpp"
+#include "drivers/runtime/secrets.hpp"
+
+namespace troupe::setup {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The program that a run would start, unless that depends on more than the config.
+std::optional<std::string> program_of(const RunSpec& spec, const Manifest& driver) {
+  if (!driver.starts_process || spec.image) {
+    return std::nullopt;
+  }
+  if (driver.protocol && spec.executable) {
+    return spec.executable;
+  }
+  PlaceholderValues values{{Placeholder::python_executable, "python3"}};
+  if (spec.executable) {
+    values[Placeholder::executable] = *spec.executable;
+  }
+  const auto program = substitute(driver.executable, values);
+  return program ? std::optional(*program) : std::nullopt;
+}
+
+class RunChecker {
+ public:
+  explicit RunChecker(const Checkup& checkup) : checkup_(&checkup) {}
+
+  // `troupe run` can add to the defaults, so they need not be complete.
+  void check_defaults(const RunSpec& spec, const Manifest& driver) {
+    check_program(spec, driver);
+    check_key(spec, driver);
+    check_grants(spec);
+  }
+
+  void check_rule(const Trigger& rule, const Manifest& driver) {
+    const auto pi = check_program(rule.run, driver);
+    check_key(rule.run, driver);
+    check_grants(rule.run);
+    check_completeness(rule, driver);
+    if (rule.run.command) {
+      check_command(*checkup_, rule, driver, pi);
+    } else {
+      check_flow(rule);
+    }
+  }
+
+ private:
+  // Returns the program if it is a pi that works.
+  std::optional<fs::path> check_program(const RunSpec& spec, const Manifest& driver) {
+    const auto program = program_of(spec, driver);
+    if (!program) {
+      return std::nullopt;
+    }
+    const bool is_pi = driver.protocol == AgentProtocol::pi;
+    auto found = checkup_->host.find_executable(*program, checkup_->config.root);
+    if (!found) {
+      checkup_->add(Health::failed, "driver",
+                    fmt::format("{} starts {}, which is neither an executable file nor on PATH",
+                                driver.id, *program),
+                    is_pi ? install_pi : "install it, or correct `executable`");
+      return std::nullopt;
+    }
+    checkup_->add(Health::ok, "driver", fmt::format("{} starts {}", driver.id, found->string()));
+    if (is_pi && !working_pis_.contains(*found)) {
+      working_pis_[*found] = check_pi(*checkup_, *found);
+    }
+    return is_pi && working_pis_.at(*found) ? found : std::nullopt;
+  }
+
+  void check_key(const RunSpec& spec, const Manifest& driver) const {
+    if (!spec.model || spec.model->provider.empty() || !driver.starts_process) {
+      return;
+    }
+    const auto& name = spec.model->provider;
+    const auto known = checkup_->config.providers.find(name);
+    if (known == checkup_->config.providers.end()) {
+      if (driver.protocol) {
+        checkup_->add(Health::failed, "key", "no provider is called " + name,
+                      "add it to `providers`");
+      }
+    } else if (const auto& key = known->second.key; !key) {
+      checkup_->add(Health::ok, "key", name + " asks for none");
+    } else if (const auto value = read_secret(*key)) {
+      checkup_->add(Health::ok, "key", fmt::format("{} has one, in {}", name, key->name));
+    } else {
+      // A command may well call no model.
+      checkup_->add(spec.command ? Health::note : Health::failed, "key",
+                    fmt::format("{} has none: {}", name, value.error()),
+                    fmt::format("put it in {} ({})", key->name, no_subscriptions));
+    }
+  }
+
+  void check_grants(const RunSpec& spec) const {
+    for (const auto& [name, value] : spec.env) {
+      const auto* secret = std::get_if<SecretRef>(&value);
+      if (const auto read = secret != nullptr ? read_secret(*secret) : ""; !read) {
+        checkup_->add(Health::failed, "secret", read.error(),
+                      "provide it, or remove " + name + " from `env`");
+      }
+    }
+    for (const auto& mount : spec.mounts) {
+      if (std::error_code ignored; !fs::exists(mount.path, ignored)) {
+        checkup_->add(Health::failed, "mount", mount.path.string() + " does not exist",
+                      "create it, or remove it from `mounts`");
+      }
+    }
+  }
+
+  void check_completeness(const Trigger& rule, const Manifest& driver) const {
+    const auto& spec = rule.run;
+    if (driver.require_explicit_executable && !spec.executable) {
+      checkup_->add(Health::failed, "driver", "rule " + rule.id + " names no program to start",
+                    "set its `executable`");
+    }
+    if (driver.protocol && !spec.command && (!spec.model || spec.model->provider.empty())) {
+      checkup_->add(Health::failed, "model", "rule " + rule.id + " names no provider's model",
+                    "set `model: PROVIDER/MODEL` in the rule or in `defaults`");
+    }
+  }
+
+  // Loading the config has shown that the folder exists.
+  void check_flow(const Trigger& rule) const {
+    const auto& spec = rule.run;
+    const auto name = spec.flow.value_or("");
+    const auto report = [&](Health health, const std::string& text) {
+      checkup_->add(health, "flow", fmt::format("rule {} runs {}: {}", rule.id, name, text));
+    };
+    const auto flow =
+        find_flow(name, spec.folder.value_or(checkup_->config.state), spec.skills_dir);
+    if (flow) {
+      report(Health::ok, flow->folder.string());
+    } else if (rule.forge) {
+      report(Health::note, "it is looked for in the repository when a run starts");
+    } else {
+      report(Health::failed, flow.error().message);
+    }
+  }
+
+  const Checkup* checkup_;
+  std::map<fs::path, bool> working_pis_;  // Each is started only once.
+};
+
+}  // namespace
+
+// A config that loads names only drivers that resolve, except for the fallback of `defaults`.
+void check_runs(const Checkup& checkup) {
+  const auto& config = checkup.config;
+  RunChecker checker(checkup);
+  if (const auto driver = config.drivers.resolve(config.defaults.driver)) {
+    checker.check_defaults(config.defaults, **driver);
+  }
+  for (const auto& rule : config.triggers) {
+    checker.check_rule(rule, *config.drivers.resolve(rule.run.driver).value());
+  }
+}
+
+}  // namespace troupe::setup
