@@ -55,12 +55,34 @@ clean_up() {
 } >/dev/null 2>&1
 trap clean_up EXIT
 
+sandbox_fault=$({ troupe doctor --json || true; } |
+  jq -r '.checks[] | select(.check == "sandbox" and .status == "failed") | .message')
+if [[ $sandbox_fault ]]; then
+  explain "This machine forbids the sandbox: $sandbox_fault"
+  explain "The demo's own workers are harmless, so they run with an explicit 'sandbox: none'."
+  echo "sandbox: none" >>troupe.yaml
+fi
+
 explain "One cron rule gives a stand-in agent a task every five seconds."
 show troupe triggers
 start_node
 scheduled=$(await '.[0].id' runs --state completed)
 explain "The rule has fired."
 show troupe show "$scheduled"
+
+if [[ -z $sandbox_fault ]]; then
+  explain "Jobs run in a sandbox. This one looks for a secret, and edits a note and the config."
+  echo "not for jobs" >"$scratch/secret"
+  nosy=$(troupe run --driver generic-shell --executable /bin/sh --detach --task "
+    cat '$scratch/secret'
+    echo '- Water the roses.' >>notes/garden.md
+    echo 'sandbox: none' >>troupe.yaml")
+  show troupe wait "$nosy"
+  show troupe logs "$nosy" 2>&1
+  explain "It found no secret, and its edit of the config was withheld. The rest can be undone."
+  show troupe diff "$nosy"
+  show troupe undo "$nosy"
+fi
 
 explain "Now a slow run. The node dies in the middle of it."
 echo "\$ troupe run ../elsewhere --driver test-shell-agent --task 'sleep 8' --detach"

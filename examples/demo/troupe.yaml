@@ -1,7 +1,5 @@
 # Every five seconds, a stand-in agent lists what is left to do in notes/.
 # For a real agent, replace `driver` and `executable` with `driver: pi` and a `model`.
-sandbox: none
-
 triggers:
   - on: {type: cron, id: todos, pattern: "*/5 * * * * *"}
     run:
