@@ -12,6 +12,7 @@ PARENTS = {
     "worker-supervisor": "node-supervisor",
     "trigger-supervisor": "node-supervisor",
     "cron-trigger": "trigger-supervisor",
+    "publisher": "node-supervisor",
     "janitor": "node-supervisor",
     "inspector": "node-supervisor",
 }
@@ -86,6 +87,9 @@ class KillOne(TroupeTest):
 
     def test_cron_trigger(self):
         self.kill_under_load("cron-trigger")
+
+    def test_publisher(self):
+        self.kill_under_load("publisher")
 
     def test_janitor(self):
         self.kill_under_load("janitor")

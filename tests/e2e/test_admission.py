@@ -50,8 +50,6 @@ class FreeChecks(TroupeTest):
             ("flow-not-found", {"flow": "absent"}),
             ("secret-missing", {"env": {"TOKEN": {"env": "UNSET"}}}),
             ("feature-unavailable", {"image": "worker:1"}),
-            ("feature-unavailable", {"maxTurns": 5}),
-            ("feature-unavailable", {"maxCostUsd": 1}),
         ]
         for reason, keys in cases:
             with self.subTest(keys):
@@ -71,9 +69,3 @@ class FreeChecks(TroupeTest):
         folder.rmdir()
         self.troupe.call("resume")
         self.assert_refused(self.troupe.await_end(run), "folder-not-found")
-
-    def test_a_run_is_never_started_without_the_sandbox_that_it_should_have(self):
-        self.troupe.write("troupe.yaml", {"state": str(self.troupe.state)})
-        self.troupe.start_node()
-        self.assert_refused(self.troupe.run(self.job("note start")), "sandbox-unavailable")
-        self.assertEqual(self.board.runs("start"), [])

@@ -36,6 +36,14 @@ class Manual(TroupeTest):
         self.troupe.call("collect", record["id"])
         self.assert_ended(self.troupe.show(record["id"]), "completed", "marker", report="Watered.")
 
+    def test_wait_goes_on_until_it_is_collected(self):
+        self.troupe.start_node()
+        run = self.submit()["id"]
+        waiting = self.troupe.spawn("wait", run, "--json")
+        self.assertIn(run, waiting.stderr.readline())
+        self.troupe.call("collect", run, "--status", "completed")
+        self.assert_has(json.loads(self.troupe.finish(waiting).stdout), state="completed")
+
     def test_collect_takes_a_status(self):
         run = self.submit()["id"]
         self.troupe.call("collect", run, "--status", "failed")

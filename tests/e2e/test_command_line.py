@@ -112,10 +112,10 @@ class History(NodeTest):
 
     def test_escape_sequences_never_reach_the_terminal(self):
         tricks = "\x1b]0;title\x07\x1b[2J\x9b31m"
-        marker = json.dumps({"status": tricks})  # The run's message quotes it.
+        marker = json.dumps({"status": tricks})
         script = f"""report 'before{tricks}after'; marker '{marker}'"""
         record = self.troupe.run(self.job(script))
-        self.assertIn("title", record["message"])
+        self.assertNotIn("title", record["message"])
         shown = self.troupe.call("show", record["id"]).stdout
         self.assertRegex(shown, "before.*after")
         self.assertNotRegex(shown + self.troupe.call("runs").stdout, "[\x07\x1b\x9b]")

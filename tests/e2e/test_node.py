@@ -13,6 +13,17 @@ class StateFolder(TroupeTest):
         self.troupe.start_node()
         self.assertEqual(stat.S_IMODE(self.troupe.state.stat().st_mode), 0o700)
 
+    def test_one_that_holds_other_things_keeps_its_mode_and_the_database_is_private(self):
+        self.troupe.write(self.troupe.state / "other", "").parent.chmod(0o755)
+        self.troupe.start_node()
+        modes = [(self.troupe.state / name).stat().st_mode for name in ("", "troupe.db")]
+        self.assertEqual(list(map(stat.S_IMODE, modes)), [0o755, 0o600])
+
+    def test_a_run_is_refused_by_a_node_that_goes_by_another_config(self):
+        self.troupe.start_node()
+        other = self.troupe.write("other.yaml", {"state": str(self.troupe.state)})
+        self.assertIn("goes by", self.troupe.call(*RUN_ECHO, "-c", other, status=2).stderr)
+
     def test_a_second_node_is_refused_and_harms_nothing(self):
         self.troupe.start_node()
         self.assertIn("already", self.troupe.call("node", status=2).stderr)
@@ -110,6 +121,16 @@ class OnDemand(TroupeTest):
         self.board.open("finish")
         self.assert_ended(self.troupe.await_end(run), "completed", "exit")
         self.assertEqual(self.board.runs("start"), [run])
+
+    def test_it_leaves_a_stopped_nodes_queue_alone(self):
+        self.troupe.start_node(concurrency=1)
+        self.troupe.submit(self.job("work finish"))
+        waiting = self.troupe.submit(ECHO)
+        self.board.await_notes("start")
+        self.troupe.stop_node()
+        self.board.open("finish")
+        self.troupe.call(*RUN_ECHO)
+        self.assert_has(self.troupe.show(waiting), state="queued")
 
     def test_commands_that_race_to_start_it_all_succeed(self):
         commands = [self.troupe.spawn(*RUN_ECHO) for _ in range(5)]

@@ -4,15 +4,13 @@ import json
 
 from harness import processes
 from harness.case import attempt_file
-from harness.pi import KEY, PiTest
+from harness.model import KEY
+from harness.pi import PiTest
 from harness.scripted_model import ANSWER
 from harness.waiting import until
 
 
 class PiTasks(PiTest):
-    def task(self, text="Tidy up.", **keys):
-        return self.pi(**{"task": text, "model": "local/m1", **keys})
-
     def first_scheduled_run(self, *steps):
         self.troupe.add_flow("tidy", "Keep things neat.", under="workspace/.pi/skills")
         rule = {
@@ -45,8 +43,7 @@ class PiTasks(PiTest):
         self.start_with_model("sh:true", "length")
         record = self.troupe.run(self.task())
         self.assert_ended(record, "completed", "length")
-        self.assert_has(record["usage"], turns=2, inputTokens=1600, outputTokens=100)
-        self.assertAlmostEqual(record["usage"]["costUsd"], (1600 * 3 + 400 * 0.3 + 100 * 15) / 1e6)
+        self.assert_paid_for(record, calls=2)
 
     def test_the_key_reaches_the_provider_and_no_file(self):
         self.start_with_model("sh:env", "ok")
@@ -106,9 +103,5 @@ class PiTasks(PiTest):
         self.start_with_model("sh:" + self.board.script(script))
         run = self.troupe.submit(self.task())
         self.board.await_notes("ready")
-        processes.send(int(self.board.values("pi")[0]))
+        processes.send(*self.board.living("pi"))
         self.assert_lost(self.troupe.await_end(run), "signal")
-
-    def test_a_model_that_never_answers_is_silence(self):
-        self.start_with_model("hang")
-        self.assert_ended(self.troupe.run(self.task(silence="5s")), "timed_out", "silence")

@@ -71,6 +71,10 @@ class PiCommands(PiTest):
         self.assertEqual(self.model.said("user"), ["What now?"])
         self.assertEqual(record["report"].rstrip("\n"), ANSWER)
 
+    def test_its_message_is_awaited_behind_a_slow_input_hook(self):
+        self.start_with_model("ok")
+        self.assert_ended(self.run_command("ask slowly", model="local/m1"), "completed", "stop")
+
     def test_a_question_to_the_user_is_declined(self):
         self.troupe.start_node()
         self.assert_ended(self.run_command("confirm"), "completed", "command-completed")

@@ -68,6 +68,6 @@ class Restart(NodeTest):
     def test_a_reboot_is_named_as_the_cause(self):
         run = self.lose_everything()
         boot_id = self.troupe.write("boot_id", f"{uuid.uuid4()}\n")
-        namespaces.replace_file("/proc/sys/kernel/random/boot_id", boot_id)
+        namespaces.bind_read_only(boot_id, "/proc/sys/kernel/random/boot_id")
         self.troupe.start_node()
         self.assert_lost(self.troupe.await_end(run), "reboot")

@@ -4,17 +4,18 @@ import subprocess
 import sys
 
 from harness import processes
-from harness.case import TroupeTest
+from harness.case import Sandboxed, TroupeTest
 from harness.paths import CLONE, TROUPE
 from harness.waiting import PATIENCE
 
 
-class Scripts(TroupeTest):
+class ScriptTest(TroupeTest):
     def execute(self, *command, **env):
         options = {"cwd": self.troupe.root, "env": self.troupe.env | env, "timeout": 3 * PATIENCE}
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
-    def test_the_demo_shows_a_scheduled_run_and_an_adoption_and_leaves_nothing(self):
+    def tour(self):
+        """Returns what the demo prints. It must adopt a worker, and leave nothing behind."""
         temporary = self.troupe.folder("temporary")
         path = f"{TROUPE.parent}:{self.troupe.env['PATH']}"
         result = self.execute(CLONE / "examples/demo/tour.sh", PATH=path, TMPDIR=temporary)
@@ -22,7 +23,19 @@ class Scripts(TroupeTest):
         self.assertRegex(result.stdout, "(?s)mend the gate.*kill -9.*adopted.*completed")
         self.assertEqual(processes.descendants(), [])
         self.assertEqual(list(temporary.iterdir()), [])
+        return result.stdout
 
+
+class Demo(Sandboxed, ScriptTest):
+    def test_it_shows_the_sandbox(self):
+        self.assertRegex(self.tour(), r"(?s)secret: No such file.*\+- Water the roses.*troupe undo")
+
+    def test_it_says_so_where_the_machine_forbids_the_sandbox(self):
+        self.troupe.add_program("bwrap", "exit 1")
+        self.assertRegex(self.tour(), "(?s)forbids the sandbox.*explicit 'sandbox: none'")
+
+
+class Includes(ScriptTest):
     def test_only_an_include_against_the_layers_fails(self):
         includes = {
             '"config/a.hpp"': 0,

@@ -4,6 +4,7 @@ import signal
 
 from harness import processes
 from harness.case import NodeTest
+from harness.waiting import until
 
 COMPLETED = """marker '{"schema_version": 1, "status": "completed"}'"""
 FAILED = """marker '{"schema_version": 1, "exit_code": 5}'"""
@@ -37,8 +38,9 @@ class ExitedByItself(NodeTest):
 
 class Lost(NodeTest):
     def kill_worker(self, script):
-        run, attempt = self.start_hanging(script, attempts=1)
-        processes.send(attempt["pid"])
+        run, _ = self.start_hanging(script, attempts=1)
+        (worker,) = self.board.living("ready")
+        processes.send(worker)
         return self.troupe.await_end(run)
 
     def kill_with_keeper(self, script):
@@ -79,9 +81,11 @@ class Lost(NodeTest):
 
     def test_a_worker_and_its_descendants_end_with_their_keeper(self):
         run, attempt = self.start_hanging("scatter")
+        descendants = self.board.living("descendant")
+        self.assertEqual(len(descendants), 3)
         processes.send(attempt["keeperPid"])
         self.assert_lost(self.troupe.await_end(run), "keeper-lost")
-        processes.await_end(attempt["pid"], *self.board.descendants())
+        processes.await_end(attempt["pid"], *descendants)
 
 
 class Detached(NodeTest):
@@ -89,8 +93,11 @@ class Detached(NodeTest):
         """The launcher returns at once, and leaves the script to a process in the background."""
         self.troupe.add_driver("launcher", behavior={"detached": True})
         self.troupe.call("reload")
-        run = self.troupe.submit(self.job(f"(await go; {script}) &", driver="launcher"))
-        processes.await_end(self.troupe.await_start(run)["pid"])
+        launcher = f"note launcher $$; (await go; {script}) &"
+        run = self.troupe.submit(self.job(launcher, driver="launcher"))
+        self.board.await_notes("launcher")
+        until(lambda: not self.board.living("launcher"), "the launcher to return")
+        self.troupe.await_start(run)
         return run
 
     def test_the_run_goes_on_until_the_marker(self):

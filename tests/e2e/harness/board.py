@@ -3,8 +3,11 @@
 import shlex
 from itertools import accumulate
 
+from harness import processes
 from harness.paths import FIXTURES
 from harness.waiting import until
+
+LIBRARY = (FIXTURES / "job.sh").read_text()
 
 
 class Board:
@@ -12,13 +15,13 @@ class Board:
 
     def __init__(self, folder):
         folder.mkdir()
-        self._folder = folder
+        self.folder = folder
         self._log = folder / "log"
         self._log.touch()
+        (folder / "job.sh").write_text(LIBRARY)
 
     def script(self, body):
-        board, library = shlex.quote(str(self._folder)), shlex.quote(str(FIXTURES / "job.sh"))
-        return f"board={board}\n. {library}\n{body}\n"
+        return f'board={shlex.quote(str(self.folder))}\n. "$board/job.sh"\n{body}\n'
 
     def job(self, body, **keys):
         """The keys of a run of this script. generic-shell hands the task's file to the shell."""
@@ -33,7 +36,7 @@ class Board:
         return [word for key, value in self.job(body).items() for word in (f"--{key}", value)]
 
     def open(self, gate):
-        (self._folder / f"{gate}.gate").touch()
+        (self.folder / f"{gate}.gate").touch()
 
     def _entries(self):
         return [line.split(" ", 2) for line in self._log.read_text().split("\n")[:-1]]
@@ -42,8 +45,9 @@ class Board:
         """The run behind each note of this event, in the order of the notes."""
         return [run for run, noted, _ in self._entries() if noted == event]
 
-    def values(self, event):
-        return [value for _, noted, value in self._entries() if noted == event]
+    def values(self, event, run=None):
+        notes = self._entries()
+        return [value for by, noted, value in notes if noted == event and run in (None, by)]
 
     def await_notes(self, event, count=1):
         until(lambda: len(self.runs(event)) >= count, f"{count} jobs to note '{event}'")
@@ -53,5 +57,6 @@ class Board:
         steps = {"start": 1, "end": -1}
         return max(accumulate(steps.get(event, 0) for _, event, _ in self._entries()))
 
-    def descendants(self):
-        return [int(pid) for pid in self.values("descendant")]
+    def living(self, event):
+        """Of the processes whose pids were noted with this event, those that are alive."""
+        return processes.known_as(self.values(event))

@@ -1,11 +1,14 @@
+import os
 import shutil
+import subprocess
 import tempfile
 import unittest
 from datetime import datetime
 from pathlib import Path
 
-from harness import processes
+from harness import namespaces, processes, users
 from harness.board import Board
+from harness.paths import BUILD
 from harness.project import Project
 
 ECHO = {"driver": "test-echo-worker", "task": "anything"}
@@ -20,21 +23,63 @@ def seconds_between(earlier, later):
     return (datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds()
 
 
+def sandboxes_work():
+    trial = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+    return shutil.which("bwrap") and subprocess.run(trial, check=False).returncode == 0
+
+
+class Sandboxed:
+    """Mix this in first, and a test's jobs run in the sandbox. The board is mounted there."""
+
+    sandboxed = True
+
+
+class AsUser(Sandboxed):
+    """The same, as an ordinary user even if the suite runs as root."""
+
+    ordinary_user = True
+
+
 class TroupeTest(unittest.TestCase):
     """Gives each test a project and a board, and ends whatever the test started."""
 
     long = False  # A long test runs only under --all.
+    sandboxed = False
+    ordinary_user = False
     node_said = ()  # The end of the node's log, which the runner shows after a failure.
     maxDiff = None
 
     def setUp(self):
         processes.adopt_orphans()
-        self.scratch = Path(tempfile.mkdtemp(prefix="troupe-e2e-")).resolve()
-        self.addCleanup(shutil.rmtree, self.scratch)
+        scratch = tempfile.TemporaryDirectory(prefix="troupe-e2e-")
+        self.addCleanup(users.original_rights()(scratch.cleanup))
+        self.scratch = Path(scratch.name).resolve()
+        self.troupe = Project(self.scratch, self._choose_user())
         self.addCleanup(processes.end_descendants)
-        self.troupe = Project(self.scratch)
         self.board = Board(self.scratch / "board")
         self.job = self.board.job
+        if self.sandboxed:
+            self._use_the_sandbox()
+
+    def _choose_user(self):
+        """Returns the build, at a path that the user can reach."""
+        if not self.ordinary_user or os.geteuid() != 0:
+            return BUILD
+        users.become_ordinary(self.scratch)
+        self.show_folder(BUILD, at=self.scratch / "build")
+        return self.scratch / "build"
+
+    def _use_the_sandbox(self):
+        if not sandboxes_work():
+            self.skipTest("bubblewrap is missing, or this machine allows it no namespaces")
+        del self.troupe.settings["sandbox"]
+        self.troupe.defaults["mounts"] = [{"path": str(self.board.folder), "writable": True}]
+        self.troupe.configure()
+
+    def show_folder(self, folder, at):
+        at.mkdir(parents=True)
+        namespaces.bind_read_only(folder, at)
+        self.addCleanup(namespaces.unmount, at)
 
     def tearDown(self):
         self.node_said = self.troupe.node_log.read_text(errors="replace").splitlines()[-20:]
@@ -57,8 +102,8 @@ class TroupeTest(unittest.TestCase):
         self.assertEqual([entry["by"] for entry in ends], ["worker-supervisor"])
 
     def assert_no_descendant_lives(self):
-        self.assertTrue(self.board.descendants())
-        self.assertEqual(list(filter(processes.alive, self.board.descendants())), [])
+        self.assertTrue(self.board.values("descendant"))
+        self.assertEqual(self.board.living("descendant"), [])
 
     def assert_in_no_file(self, secret):
         files = [file for file in self.troupe.state.rglob("*") if file.is_file()]

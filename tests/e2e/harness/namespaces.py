@@ -2,18 +2,19 @@
 back, which is why every test has a process to itself."""
 
 import fcntl
+import functools
 import os
 import socket
 import struct
 import unittest
 from pathlib import Path
 
-from harness import libc
+from harness import libc, users
 
 CLONE_NEWNS, CLONE_NEWUSER, CLONE_NEWNET = 0x20000, 0x10000000, 0x40000000
 MS_RDONLY, MS_REMOUNT, MS_BIND, MS_REC, MS_PRIVATE = 0x1, 0x20, 0x1000, 0x4000, 0x40000
 MNT_DETACH = 2
-SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
+SIOCSIFFLAGS, SIOCSIFADDR, IFF_UP = 0x8914, 0x8916, 0x1
 
 
 def _unshare(flag, what):
@@ -35,14 +36,30 @@ def keep_only_loopback():
         fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
 
 
+@users.original_rights()
+def add_loopback_address(address):
+    with socket.socket() as handle:
+        request = struct.pack("16sHH4s16x", b"lo:1", socket.AF_INET, 0, socket.inet_aton(address))
+        fcntl.ioctl(handle, SIOCSIFADDR, request)
+
+
+@functools.cache  # A second user namespace would lock the mounts of the first.
 def _keep_mounts_private():
     _unshare(CLONE_NEWNS, "mount")
     libc.call("mount", "none", "/", 0, MS_REC | MS_PRIVATE, 0)
 
 
-def replace_file(file, replacement):
+@users.original_rights()
+def bind_read_only(source, target):
     _keep_mounts_private()
-    libc.call("mount", replacement, file, 0, MS_BIND, 0)
+    libc.call("mount", source, target, 0, MS_BIND | MS_REC, 0)
+    locked = os.statvfs(target).f_flag & (os.ST_NOSUID | os.ST_NODEV | os.ST_NOEXEC)
+    libc.call("mount", 0, target, 0, MS_REMOUNT | MS_BIND | MS_RDONLY | locked, 0)
+
+
+@users.original_rights()
+def unmount(folder):
+    libc.call("umount2", folder, MNT_DETACH)
 
 
 class SmallDisk:
@@ -70,4 +87,4 @@ class SmallDisk:
         libc.call("mount", "tmpfs", self.folder, 0, MS_REMOUNT | (MS_RDONLY if read_only else 0), 0)
 
     def unmount(self):
-        libc.call("umount2", self.folder, MNT_DETACH)
+        unmount(self.folder)

@@ -3,4 +3,5 @@ from pathlib import Path
 
 CLONE = Path(__file__).resolve().parents[3]
 FIXTURES = CLONE / "tests/e2e/fixtures"
-TROUPE = Path(os.environ.get("TROUPE_TEST_BUILD", CLONE / "build")).resolve() / "bin/troupe"
+BUILD = Path(os.environ.get("TROUPE_TEST_BUILD", CLONE / "build")).resolve()
+TROUPE = BUILD / "bin/troupe"

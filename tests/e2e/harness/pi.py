@@ -1,39 +1,38 @@
 import os
 from pathlib import Path
 
-from harness import namespaces
-from harness.case import TroupeTest
-from harness.scripted_model import ScriptedModel
-
-KEY = "dummy-key-for-a-scripted-model"
-PRICES = {"input": 3, "output": 15, "cacheRead": 0.3, "cacheWrite": 0}
+from harness import users
+from harness.model import ModelTest
 
 
-class PiTest(TroupeTest):
+class PiTest(ModelTest):
     """Runs the pi that scripts/test installed, where it can reach only a scripted model."""
 
     def setUp(self):
         folder = os.environ.get("TROUPE_TEST_PI")
         if not folder or not Path(folder, "pi").exists():
             self.skipTest("pi is not installed; scripts/test does that, given Node 22.19 or newer")
-        namespaces.keep_only_loopback()
         super().setUp()
+        if self.sandboxed:
+            folder = self._install_under_home(Path(folder))
         self.troupe.env["PATH"] = f"{folder}:{self.troupe.env['PATH']}"
         self.workspace = self.troupe.folder("workspace")
-        self.model = ScriptedModel()
-        self.addCleanup(self.model.close)
 
-    def start_with_model(self, *steps, api="openai-chat", path="/v1", **config):
-        self.model.steps = steps
-        self.troupe.env["LOCAL_KEY"] = KEY
-        local = {
-            "api": api,
-            "url": self.model.url + path,
-            "key": {"env": "LOCAL_KEY"},
-            "models": {"m1": PRICES},
-        }
-        self.troupe.start_node(providers={"local": local}, **config)
+    def _install_under_home(self, folder):
+        """As nvm and `npm install -g --prefix ~/.local` would. Returns the entries for PATH."""
+        with users.original_rights():
+            node, script = (folder / "node").resolve(), (folder / "pi").resolve()
+            modules = (folder.parent / "node_modules").resolve()
+        nvm, local = self.troupe.home / ".nvm/versions/node/v22", self.troupe.home / ".local"
+        self.show_folder(node.parents[1], at=nvm)
+        self.show_folder(modules, at=local / "lib/node_modules")
+        (local / "bin").mkdir()
+        (local / "bin/pi").symlink_to("../lib/node_modules" / script.relative_to(modules))
+        return f"{local}/bin:{nvm}/bin"
 
     def pi(self, **keys):
         """The keys of a pi run. A retry, should there be one, comes at once."""
         return {"driver": "pi", "folder": str(self.workspace), "retryDelay": "10ms", **keys}
+
+    def task(self, text="Tidy up.", **keys):
+        return self.pi(**{"task": text, "model": "local/m1", **keys})

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 from pathlib import Path
 
@@ -35,6 +36,17 @@ def descendants():
     for member in family:
         family += [pid for pid, parent in parents.items() if parent == member]
     return family[1:]
+
+
+def known_as(own_pids):
+    """The live descendants that have one of these pids in their own view, as in a sandbox."""
+    found = []
+    for pid in descendants():
+        with contextlib.suppress(OSError):
+            views = re.search(r"^NSpid:(.*)", Path(f"/proc/{pid}/status").read_text(), re.M)
+            if views and views[1].split()[-1] in own_pids:
+                found.append(pid)
+    return found
 
 
 def await_end(*pids):

@@ -6,22 +6,31 @@ import subprocess
 from contextlib import closing
 
 from harness.api import Connection
-from harness.paths import TROUPE
 from harness.waiting import PATIENCE, until
 
 OPEN_STATES = {"queued", "held", "running", "manual_required"}
 REGISTRY = ".pf/runtime/registries/runtime-drivers.local.yaml"
 
 
+def has_settled(record):
+    """Whether a run has ended, and its changes have been dealt with."""
+    changes = record.get("changes") or {}
+    return record["state"] not in OPEN_STATES and changes.get("state") != "pending"
+
+
 class Project:
-    def __init__(self, scratch):
+    def __init__(self, scratch, build):
+        self.program = build / "bin/troupe"
+        self.home = scratch / "home"
         self.root = scratch / "project"
         self.state = scratch / "state"
         self.node_log = scratch / "node.log"
         self.node = None
-        self.env = {"PATH": "/usr/bin:/bin", "HOME": str(scratch / "home"), "LANG": "C.UTF-8"}
+        self.env = {"PATH": "/usr/bin:/bin", "HOME": str(self.home), "LANG": "C.UTF-8"}
+        self.settings = {"sandbox": "none"}  # Part of every config.
+        self.defaults = {}  # Part of its `defaults`.
         self._drivers = []
-        (scratch / "home").mkdir()
+        self.home.mkdir()
         self.node_log.touch()
         self.configure()
 
@@ -43,10 +52,18 @@ class Project:
         return self.root / name
 
     def configure(self, **keys):
-        self.write("troupe.yaml", {"state": str(self.state), "sandbox": "none", **keys})
+        defaults = self.defaults | keys.get("defaults", {})
+        config = {"state": str(self.state), **self.settings, **keys, "defaults": defaults}
+        self.write("troupe.yaml", config)
 
     def add_flow(self, name, body, under=".agents/skills"):
         self.write(f"{under}/{name}/SKILL.md", f"---\nname: {name}\ndescription: x\n---\n{body}\n")
+
+    def add_program(self, name, script):
+        """Puts a shell script on PATH, ahead of any real program of that name."""
+        file = self.write(self.home / "programs" / name, f"#!/bin/sh\n{script}\n")
+        file.chmod(0o755)
+        self.env["PATH"] = f"{file.parent}:{self.env['PATH']}"
 
     def register(self, driver, **entry):
         self._drivers.append({"id": driver, "path": f"{driver}.yaml", **entry})
@@ -65,7 +82,7 @@ class Project:
     # The command line
 
     def spawn(self, *args, output=subprocess.PIPE):
-        command = [TROUPE, *map(str, args)]
+        command = [self.program, *map(str, args)]
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         return subprocess.Popen(command, cwd=self.root, env=self.env, encoding="utf-8", **streams)
 
@@ -142,11 +159,11 @@ class Project:
         return self.await_event(run, "started")["attempts"][-1]
 
     def await_end(self, run):
-        until(lambda: self.show(run)["state"] not in OPEN_STATES, f"{run} to end")
+        until(lambda: has_settled(self.show(run)), f"{run} to end")
         return self.show(run)
 
     def await_idle(self):
-        until(lambda: not OPEN_STATES & {r["state"] for r in self.runs()}, "every run to end")
+        until(lambda: all(map(has_settled, self.runs())), "every run to end")
         return self.runs()
 
     def run(self, keys):

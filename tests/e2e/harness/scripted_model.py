@@ -4,6 +4,9 @@ ok            answers with ANSWER
 sh:COMMAND    calls the shell tool
 length        answers, and says that it reached its output limit
 hang          never answers
+cut           breaks off in the middle of its answer
+pause         stops in the middle of its answer, until `resume` is set
+quota         says that the account has no credit left
 401, ...      fails with that status
 
 It speaks OpenAI's chat completions and, for `ok` alone, Anthropic's messages.
@@ -33,7 +36,7 @@ def chat_stream(step):
         {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
         {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage},
     ]
-    return "".join(f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"])
+    return [f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"]]
 
 
 def messages_stream():
@@ -49,10 +52,10 @@ def messages_stream():
         },
         "message_stop": {},
     }
-    return "".join(
+    return [
         f"event: {name}\ndata: {json.dumps({'type': name, **fields})}\n\n"
         for name, fields in events.items()
-    )
+    ]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -61,15 +64,37 @@ class Handler(BaseHTTPRequestHandler):
         step = self.server.take_step(self)
         if step == "hang":
             self.server.closing.wait()
+        elif step == "quota":
+            self.fail(429, type="insufficient_quota", code="insufficient_quota")
         elif step.isdigit():
-            self.reply(int(step), "application/json", '{"error": {"message": "as scripted"}}')
+            self.fail(int(step))
         else:
-            stream = messages_stream() if "/messages" in self.path else chat_stream(step)
-            self.reply(200, "text/event-stream", stream)
+            self.stream(
+                step, *(messages_stream() if "/messages" in self.path else chat_stream(step))
+            )
+
+    def do_GET(self):
+        """Lets it stand in for any web server."""
+        self.server.take_step(self)
+        self.reply(200, "text/plain", "a page")
+
+    def stream(self, step, first, *rest):
+        self.reply(200, "text/event-stream", first)
+        if step == "pause":
+            self.server.paused.set()
+            self.server.resume.wait()
+        if step != "cut":
+            self.wfile.write("".join(rest).encode())
+
+    def fail(self, status, **details):
+        error = {"error": {"message": "as scripted", **details}}
+        self.reply(status, "application/json", json.dumps(error))
 
     def reply(self, status, content_type, text):
         self.send_response(status)
         self.send_header("Content-Type", content_type)
+        if status == 429:
+            self.send_header("Retry-After", "1")
         self.end_headers()
         self.wfile.write(text.encode())
 
@@ -78,13 +103,13 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+    def __init__(self, address="127.0.0.1", port=0):
+        super().__init__((address, port), Handler)
+        self.url = f"http://{address}:{self.server_port}"
         self.steps = ["ok"]
         self.requests = []  # Each has `path`, `headers` and `body`.
-        self.closing = threading.Event()
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        self.paused, self.resume, self.closing = (threading.Event() for _ in range(3))
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def take_step(self, request):
         self.requests.append(request)
@@ -97,5 +122,6 @@ class ScriptedModel(ThreadingHTTPServer):
 
     def close(self):
         self.closing.set()
+        self.resume.set()
         self.shutdown()
         self.server_close()
