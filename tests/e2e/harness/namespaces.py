@@ -17,15 +17,21 @@ MNT_DETACH = 2
 SIOCSIFFLAGS, SIOCSIFADDR, IFF_UP = 0x8914, 0x8916, 0x1
 
 
-def _unshare(flag, what):
+@functools.cache  # Once is enough, and a process cannot do it after it has started a thread.
+def _enter_a_user_namespace():
     user, group = os.geteuid(), os.getegid()
+    libc.call("unshare", CLONE_NEWUSER)
+    # Staying the same user means that the programs we start get no privileges.
+    Path("/proc/self/setgroups").write_text("deny")
+    Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
+    Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
+
+
+def _unshare(flag, what):
     try:
-        libc.call("unshare", flag if user == 0 else flag | CLONE_NEWUSER)
-        if user != 0:
-            # Staying the same user means that the programs we start get no privileges.
-            Path("/proc/self/setgroups").write_text("deny")
-            Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
-            Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
+        if os.geteuid() != 0:
+            _enter_a_user_namespace()
+        libc.call("unshare", flag)
     except OSError as error:
         raise unittest.SkipTest(f"this machine allows no {what} namespace ({error})") from error
 
@@ -43,7 +49,6 @@ def add_loopback_address(address):
         fcntl.ioctl(handle, SIOCSIFADDR, request)
 
 
-@functools.cache  # A second user namespace would lock the mounts of the first.
 def _keep_mounts_private():
     _unshare(CLONE_NEWNS, "mount")
     libc.call("mount", "none", "/", 0, MS_REC | MS_PRIVATE, 0)
