@@ -12,9 +12,13 @@ std::optional<double> cost_of(const Usage& usage, const std::optional<Price>& pr
   const auto part = [](std::int64_t tokens, double rate) {
     return static_cast<double>(tokens) * rate;
   };
-  return (part(usage.input_tokens, price->input) + part(usage.output_tokens, price->output) +
-          part(usage.cache_read_tokens, price->cache_read) +
-          part(usage.cache_write_tokens, price->cache_write)) /
+  const bool is_long = usage.tokens() - usage.output_tokens > price->surcharge.above;
+  const auto surcharge = is_long ? price->surcharge : Surcharge{};
+  const double input = part(usage.input_tokens, price->input) +
+                       part(usage.cache_read_tokens, price->cache_read) +
+                       part(usage.cache_write_tokens, price->cache_write);
+  return (input * surcharge.input_factor +
+          part(usage.output_tokens, price->output) * surcharge.output_factor) /
          1e6;
 }
 

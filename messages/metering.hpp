@@ -35,15 +35,23 @@ struct Usage {
   friend bool operator==(const Usage&, const Usage&) = default;
 };
 
+// What a model charges on top for a call whose input, with cached tokens, is longer than `above`.
+struct Surcharge {
+  std::int64_t above = 0;
+  double input_factor = 1;
+  double output_factor = 1;
+};
+
 // US dollars for a million tokens.
 struct Price {
   double input = 0;
   double output = 0;
   double cache_read = 0;
   double cache_write = 0;
+  Surcharge surcharge;
 };
 
-// Unknown where tokens were used that have no price.
+// Of one call. Unknown where tokens were used that have no price.
 std::optional<double> cost_of(const Usage& usage, const std::optional<Price>& price);
 
 // The cost of a sum is unknown if a part called a model at an unknown cost.

@@ -4,7 +4,9 @@
 
 namespace troupe {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Price, input, output, cache_read, cache_write)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Surcharge, above, input_factor, output_factor)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Price, input, output, cache_read, cache_write,
+                                                surcharge)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Allowance, turns, tokens, usd)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Upstream, api, url, key, token, models,
                                                 provider_tools)

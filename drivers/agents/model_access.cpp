@@ -22,7 +22,7 @@ Checked<Done> check_cost_cap(const RunSpec& spec, const Budgets& budgets, bool p
                   "`maxCostUsd` needs the model's price; add it to the provider's `models`");
   }
   for (const auto& [window, budget] : budgets) {
-    if (budget.usd && !(spec.max_cost_usd && *spec.max_cost_usd <= *budget.usd)) {
+    if (budget.usd && (!spec.max_cost_usd || *spec.max_cost_usd > *budget.usd)) {
       return refuse(Reason::cost_cap_missing,
                     fmt::format("the {} budget needs this run to have a `maxCostUsd` of at most {}",
                                 name_of(window), *budget.usd));

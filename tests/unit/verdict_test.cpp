@@ -143,6 +143,12 @@ TEST(Usage, TokensWithoutAPriceHaveNoKnownCost) {
   EXPECT_EQ(cost_of({}, std::nullopt), 0);
 }
 
+TEST(Usage, ALongInputMakesTheWholeCallDearer) {
+  const Price price{1e6, 1e6, 1e6, 0, {100, 2, 3}};
+  EXPECT_EQ(cost_of({1, 60, 500, 40}, price), 600);
+  EXPECT_EQ(cost_of({1, 60, 500, 41}, price), 1702);
+}
+
 TEST(Usage, AnUnknownCostMakesTheSumUnknown) {
   const Usage priced{.turns = 1, .cost_usd = 0.5};
   EXPECT_EQ((priced + priced).cost_usd, 1.0);
