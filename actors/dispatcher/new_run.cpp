@@ -23,7 +23,7 @@ NewRun new_run(RunSpec spec, Origin origin, std::optional<std::string> key,
     }
   }
   run.draw.starts = run.kind == WorkerKind::agent && run.origin.source != Source::manual ? 1 : 0;
-  run.draw.usd = run.kind == WorkerKind::manual ? 0 : spec.max_cost_usd.value_or(0);
+  run.draw.usd = run.kind == WorkerKind::manual || !spec.model ? 0 : spec.max_cost_usd.value_or(0);
   run.spec = std::move(spec);
   return run;
 }

@@ -122,7 +122,9 @@ bool check_pi(const Checkup& checkup, const fs::path& pi) {
   const auto version = version_of(checkup, pi);
   if (!version) {
     checkup.add(Health::failed, "pi", version.error().message,
-                fmt::format("install it again: {}@1", install_pi));
+                fmt::format("install it again: {}@1. If it is a wrapper for files that the sandbox "
+                            "does not show, name the real program in `executable`",
+                            install_pi));
     return false;
   }
   if (version->number.first != 1) {

@@ -99,7 +99,7 @@ std::string changes_text(const RunRecord& run) {
   auto text = fmt::format("changes: {}{}{}\n", name_of(state), message.empty() ? "" : "; ",
                           printable_line(message)) +
               list_line("files", files) + list_line("changed meanwhile", conflicts) +
-              list_line("withheld, as protected (see `allowChanges`)", withheld);
+              list_line("withheld", withheld);
   if (branch) {
     text += list_line("commits", {*branch});
   }
@@ -110,6 +110,11 @@ std::string changes_text(const RunRecord& run) {
                           run.id.text);
     }
     text += '\n';
+  }
+  if (!withheld.empty()) {
+    text +=
+        "  `git apply` takes withheld changes from the diff; `allowChanges` lets protected ones "
+        "arrive\n";
   }
   return text;
 }
@@ -128,7 +133,7 @@ std::string event_text(const Event& event) {
   if (event.attempt) {
     text += fmt::format(" #{}", *event.attempt);
   }
-  if (event.state && event.reason) {
+  if (event.state && event.reason && event.kind != EventKind::held) {
     text += ": " + outcome_text(*event.state, Verdict{*event.state, *event.reason, event.message});
   } else if (!event.message.empty()) {
     text += ": " + printable_line(event.message);

@@ -53,6 +53,20 @@ std::string state_name(const fs::path& root) {
   return text.str();
 }
 
+fs::path named_state(const Value& state, const fs::path& root) {
+  if (state) {
+    return as_path(state, root).value_or("");
+  }
+  if (const auto folder = folder_from_environment("XDG_STATE_HOME")) {
+    return *folder / "troupe" / state_name(root);
+  }
+  if (const auto home = home_folder()) {
+    return *home / ".local/state/troupe" / state_name(root);
+  }
+  state.reject("has no default, since there is no home folder; set it, or set HOME");
+  return {};
+}
+
 }  // namespace
 
 std::optional<fs::path> as_path(const Value& value, const fs::path& base) {
@@ -149,18 +163,12 @@ void check_schema_version(const Value& value) {
   }
 }
 
+// By its real path, since a sandbox can mount the attempts' folders only there.
 fs::path read_state(const Value& state, const fs::path& root) {
-  if (state) {
-    return as_path(state, root).value_or("");
-  }
-  if (const auto folder = folder_from_environment("XDG_STATE_HOME")) {
-    return *folder / "troupe" / state_name(root);
-  }
-  if (const auto home = home_folder()) {
-    return *home / ".local/state/troupe" / state_name(root);
-  }
-  state.reject("has no default, since there is no home folder; set it, or set HOME");
-  return {};
+  const auto named = named_state(state, root);
+  std::error_code unreadable;
+  const auto real = fs::weakly_canonical(named, unreadable);
+  return unreadable ? named : real;
 }
 
 }  // namespace troupe::reading

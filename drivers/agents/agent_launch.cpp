@@ -19,7 +19,8 @@ std::string standing_instructions(const Briefing& briefing) {
     text +=
         "\nYou work in a sandbox, on a private copy of the folder, and can reach only the hosts "
         "that the operator has allowed. Your changes arrive once you have finished, except those "
-        "to Troupe's config, flows, agents' settings and CI definitions.\n";
+        "to Troupe's config, flows, agents' settings and CI definitions. "
+        "Move a folder with `mv`, since `git mv` may fail on one here.\n";
   }
   if (briefing.flow) {
     text += fmt::format("\nThe files that belong to your flow are in {}.\n",

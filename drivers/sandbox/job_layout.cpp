@@ -4,7 +4,9 @@
 #include <system_error>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include "config/placeholders.hpp"
 #include "drivers/sandbox/toolchains.hpp"
 
 namespace troupe {
@@ -37,12 +39,34 @@ std::set<fs::path> hidden_paths(const Briefing& briefing) {
   return hidden;
 }
 
+// The programs of a manifest: its executable, and each argument that names a script.
+void add_scripts(const Manifest& manifest, const fs::path& root, std::set<fs::path>& paths) {
+  static const std::set<fs::path> endings{".sh",  ".bash", ".py", ".js", ".mjs",
+                                          ".cjs", ".ts",   ".rb", ".pl"};
+  const auto add = [&](const std::string& text) {
+    const auto file = root / substitute(text, {{Placeholder::project_root, root}}).value_or("");
+    std::error_code ignored;
+    if (fs::is_regular_file(file, ignored) &&
+        (endings.contains(file.extension()) || ::access(file.c_str(), X_OK) == 0)) {
+      paths.insert(file);
+    }
+  };
+  add(manifest.executable);
+  std::ranges::for_each(manifest.args, add);
+}
+
 // All that Troupe will trust in a later run. A run from the API names things that no config does.
 std::set<fs::path> protected_paths(const Briefing& briefing, const WorkerCommand& command) {
   const auto& spec = briefing.job.spec;
   auto paths = briefing.config.named_paths;
   paths.insert({briefing.host.program, briefing.host.helpers, command.argv.front()});
   paths.insert(command.reads.begin(), command.reads.end());
+  for (const auto& [id, driver] : briefing.config.drivers.drivers) {
+    if (driver.file && driver.manifest) {
+      add_scripts(*driver.manifest, briefing.workspace, paths);
+      add_scripts(*driver.manifest, briefing.config.root, paths);
+    }
+  }
   if (spec.skills_dir) {
     paths.insert(*spec.skills_dir);
   }
@@ -139,11 +163,19 @@ Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport&
   for (const auto& mount : job.spec.mounts) {
     show_path(mount.path, wanted);  // For the link, if it is named through one.
   }
+  if (job.spec.folder) {
+    show_path(*job.spec.folder, wanted);  // Likewise.
+  }
   auto& mounts = sandbox.layout.mounts;
   append(mounts, *granted);
   auto shown = mounts;
   shown.push_back({.target = workspace});
   append(mounts, without_covered(std::move(wanted), shown));
+  for (const auto& path : sandbox.hidden) {
+    if (!is_within(path, workspace) && !is_within(workspace, path)) {
+      leave_out(path, mounts);
+    }
+  }
   link_rustup(mounts, folder.home(), material);
   sandbox.own = attempt_mounts(briefing, material);
   if (sandbox.hidden.size() > 1) {

@@ -34,6 +34,11 @@ std::vector<SandboxMount> find_system_mounts() {
       mounts.push_back({Kind::read_only, path, path});
     }
   }
+  for (const char* settings : {"/usr/etc", "/usr/local/etc"}) {
+    if (fs::is_directory(fs::symlink_status(settings, error))) {
+      mounts.push_back({Kind::hidden, settings});
+    }
+  }
   for (fs::directory_iterator entry("/etc", error), end; !error && entry != end;
        entry.increment(error)) {
     const auto name = entry->path().filename().string();

@@ -49,9 +49,7 @@ void show_prefix(const fs::path& root, Mounts& mounts) {
                mounts);
   }
   if (has(root, "conda-meta")) {
-    show_parts(root,
-               {"bin", "conda-meta", "ssl", "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"},
-               mounts);
+    show_parts(root, {"bin", "ssl", "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"}, mounts);
   }
   if (has(root, "pkg/tool")) {  // Go
     show_parts(root, {"pkg", "src", "go.env", "VERSION"}, mounts);
@@ -152,8 +150,37 @@ void show_path(const fs::path& path, Mounts& mounts) {
     return;
   }
   mounts.push_back({SandboxMount::Kind::read_only, target, target});
-  if (const auto named = (path / "").lexically_normal().parent_path(); named != target) {
-    mounts.push_back({SandboxMount::Kind::link, named, target});
+  fs::path way;
+  for (const auto& part : path) {
+    std::error_code ignored;
+    if (const auto next = way / part; fs::is_symlink(next, ignored) && !part.empty()) {
+      mounts.push_back({SandboxMount::Kind::link, next, real(next)});
+    }
+    way = real(way / part);
+  }
+}
+
+void leave_out(const fs::path& path, Mounts& mounts) {
+  const auto holds_it = [&](const SandboxMount& mount) {
+    return mount.kind == SandboxMount::Kind::read_only &&
+           is_within(path.parent_path(), mount.target);
+  };
+  for (auto whole = std::ranges::find_if(mounts, holds_it); whole != mounts.end();
+       whole = std::ranges::find_if(mounts, holds_it)) {
+    const auto folder = whole->target;
+    mounts.erase(whole);
+    Mounts entries;
+    for (const auto& name : names_in(folder).value_or(Names{})) {
+      std::error_code no_link;
+      const auto text = fs::read_symlink(folder / name, no_link);
+      if (folder / name != path &&
+          std::ranges::count(mounts, folder / name, &SandboxMount::target) == 0) {
+        entries.push_back(
+            no_link ? SandboxMount{SandboxMount::Kind::read_only, folder / name, folder / name}
+                    : SandboxMount{SandboxMount::Kind::link, folder / name, text});
+      }
+    }
+    mounts.insert(mounts.end(), entries.begin(), entries.end());
   }
 }
 

@@ -112,7 +112,7 @@ Result<bool> perform(Transaction& tx, const HasOnDemandWork& /*request*/) {
                   "SELECT 1 FROM runs WHERE state = 'running' "
                   "UNION ALL SELECT 1 FROM runs WHERE change_intent IS NOT NULL "
                   "UNION ALL SELECT 1 FROM runs, node_state "
-                  "WHERE state = 'queued' AND on_demand = 1 AND paused = 0 LIMIT 1")
+                  "WHERE state IN ('queued', 'held') AND on_demand = 1 AND paused = 0 LIMIT 1")
               .empty();
 }
 

@@ -99,6 +99,12 @@ Result<RunRecord> perform(Transaction& tx, const RetryRun& request) {
                                              "try again in a moment",
                                              run->id.text));
   }
+  if (run->changes.state == ChangeState::applied) {
+    return fail(Fault::conflict,
+                fmt::format("the changes of run {0} are in its folder; use `troupe undo {0}` "
+                            "first, or submit a new run to build on them",
+                            run->id.text));
+  }
   tx.move_run(run->id, run->state, RunState::queued);
   tx.db.run(
       "UPDATE runs SET earlier_attempts = attempts, cancel_requested = 0, ready_at = $2, "

@@ -4,6 +4,7 @@ add_library(troupe_workspace STATIC
   contents.cpp
   create_layer.cpp
   diff.cpp
+  discards.cpp
   findings.cpp
   git.cpp
   git_config.cpp

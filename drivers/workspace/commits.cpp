@@ -14,9 +14,13 @@ constexpr const char* packing_script = R"sh(
   git() { { [ -z "$known" ] || echo "$known"; echo $tip; } | "$0" "$@"; }
   tip=
   tip=$(git rev-list -1 --ignore-missing HEAD --stdin --) || exit 2
-  [ -n "$tip" ] || tip=$(git rev-list -1 --ignore-missing --branches --stdin --) || exit 2
+  aside=
+  [ -n "$tip" ] || { tip=$(git rev-list -1 --ignore-missing --branches --stdin --) || exit 2; aside=$tip; }
   [ -z "$tip" ] || git pack-objects -q --revs --stdout >/commits.pack || exit 2
-  printf %s "$tip"
+  stash=$(tip=; git rev-list -1 --ignore-missing refs/stash --stdin --)
+  other=$(tip=${tip:+^$tip}; git rev-list -1 --ignore-missing --branches --stdin --)
+  aside=$aside$stash other=$other$stash
+  printf %s "$tip ${aside:+aside} ${other:+behind}"
 )sh";
 
 // The job could write all that git reads here, its config included.
@@ -85,23 +89,27 @@ void hand_over(const Findings& findings, const std::string& pack) {
 
 }  // namespace
 
-Result<std::string> pack_commits(const LayerFolder& layer, const Origin& origin) {
+Result<Commits> pack_commits(const LayerFolder& layer, const Origin& origin) {
   if (!origin.main) {
-    return "";
+    return Commits{};
   }
   return write_file(layer.pack(), "")
       .and_then([&](Done) { return run(packing_command(layer, origin), origin.known_commits); })
-      .and_then([&](const std::string& tip) -> Result<std::string> {
-        if (!tip.empty() && !is_object_id(tip)) {
+      .and_then([&](const std::string& words) -> Result<Commits> {
+        const Commits commits{.last = words.substr(0, words.find(' ')),
+                              .set_aside = words.find(" aside") != std::string::npos,
+                              .left_behind = words.ends_with(" behind")};
+        if (!commits.last.empty() && !is_object_id(commits.last)) {
           return fail(Fault::conflict, "git named no commit");
         }
-        return sync_path(layer.pack()).map([&](Done) { return tip; });
+        return sync_path(layer.pack()).map([&](Done) { return commits; });
       });
 }
 
 Result<Done> create_branch(const LayerFolder& layer, const Findings& findings) {
-  if (has_branch(findings)) {
-    return Done{};
+  if (const auto tip = branch_tip(findings); !tip.empty()) {
+    return tip == findings.commit ? Result<Done>()
+                                  : fail(Fault::conflict, "it exists, at another commit");
   }
   auto unpack = git(findings, {"index-pack", "--strict", "--stdin"});
   unpack.argv.insert(unpack.argv.begin(), {"/bin/sh", "-c", R"(exec "$@" <"$0")", layer.pack()});

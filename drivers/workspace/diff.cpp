@@ -110,7 +110,7 @@ Result<std::string> describe(const LayerFolder& layer, const Findings& findings,
 }
 
 Result<Done> write_part(const LayerFolder& layer, const Findings& findings, bool withheld, int fd) {
-  std::string heading = withheld ? "# Withheld: the changes below are to protected paths\n" : "";
+  std::string heading = withheld ? "# Withheld: Troupe does not apply the changes below\n" : "";
   for (const auto& [path, change] : findings.changes) {
     if (change.withheld != withheld) {
       continue;

@@ -8,6 +8,7 @@
 #include "drivers/workspace/archive.hpp"
 #include "drivers/workspace/commits.hpp"
 #include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/discards.hpp"
 #include "drivers/workspace/git_queries.hpp"
 #include "drivers/workspace/selection.hpp"
 #include "drivers/workspace/tree.hpp"
@@ -37,12 +38,16 @@ class Finder {
           return archive_changes(layer_, origin_, select_changes(all, ignored_among(all), origin_));
         })
         .map([&](ChangeSet changes) {
-          const auto commit = pack_commits(layer_, origin_);
-          if (!commit) {
-            remark("The job's commits could not be read: " + commit.error().message);
+          const auto packed = pack_commits(layer_, origin_);
+          if (!packed) {
+            remark("The job's commits could not be read: " + packed.error().message);
           }
-          return Findings{request_, origin_.main, std::move(changes), commit.value_or(""),
-                          remarks_};
+          const auto commits = packed.value_or(Commits{});
+          if (commits.left_behind) {
+            remark("The job's stash and its further branches do not arrive");
+          }
+          spare_uncommitted_work(changes, commits.set_aside);
+          return Findings{request_, origin_.main, std::move(changes), commits.last, remarks_};
         });
   }
 
@@ -50,6 +55,30 @@ class Finder {
   void remark(const std::string& sentence) {
     if (remarks_.find(sentence) == std::string::npos) {
       remarks_ += (remarks_.empty() ? "" : " ") + sentence + '.';
+    }
+  }
+
+  // Deleting an untracked file may well be the task, unless the job shows that it only cleared the
+  // way.
+  void spare_uncommitted_work(ChangeSet& changes, bool set_aside) {
+    auto discards = find_discards(layer_, origin_, changes);
+    if (!discards) {
+      remark("Uncommitted work may be among what the job overwrote: " + discards.error().message);
+      return;
+    }
+    auto& [spared, deleted] = *discards;
+    if (set_aside) {
+      spared.merge(deleted);
+    }
+    for (const auto& path : spared) {
+      changes.at(path).withheld = true;
+    }
+    if (!spared.empty()) {
+      remark("The job discarded uncommitted work, such as in " + *spared.begin() +
+             "; that is withheld");
+    }
+    if (!deleted.empty()) {
+      remark("The job deleted files that were never committed, such as " + *deleted.begin());
     }
   }
 

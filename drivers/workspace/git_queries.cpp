@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "drivers/posix/environment.hpp"
+#include "drivers/posix/files.hpp"
 #include "drivers/workspace/git.hpp"
 
 namespace troupe::layers {
@@ -78,6 +80,17 @@ Result<Paths> ignored_in(const fs::path& git, const Repository& repository,
         }
         return ignored_among(git, repository, paths);
       });
+}
+
+std::string global_ignore_rules(const fs::path& git, const Repository& repository) {
+  const auto named =
+      ask(git, repository, {"config", "-z", "--path", "core.excludesFile"}).value_or(Pieces{});
+  const fs::path settings =
+      env_value("XDG_CONFIG_HOME").value_or(env_value("HOME").value_or("") + "/.config");
+  std::error_code missing;
+  const auto file = fs::canonical(
+      named.empty() ? settings / "git/ignore" : repository.top / named.front(), missing);
+  return read_regular_file(file, 1UL << 20).value_or("");
 }
 
 Result<std::vector<fs::path>> paths_in_config(const fs::path& git, const Repository& repository) {

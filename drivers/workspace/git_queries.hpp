@@ -23,6 +23,9 @@ Result<Paths> ignored_among(const fs::path& git, const Repository& repository, c
 // The untracked files and whole folders that are ignored, as far as they are in `folder`.
 Result<Paths> ignored_in(const fs::path& git, const Repository& repository, const fs::path& folder);
 
+// The text of the user's own ignore file, which applies to all of their repositories.
+std::string global_ignore_rules(const fs::path& git, const Repository& repository);
+
 // The folder of hooks and the included files that the config names, as absolute paths.
 Result<std::vector<fs::path>> paths_in_config(const fs::path& git, const Repository& repository);
 

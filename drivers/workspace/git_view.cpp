@@ -6,6 +6,7 @@
 #include "drivers/posix/files.hpp"
 #include "drivers/workspace/git.hpp"
 #include "drivers/workspace/git_config.hpp"
+#include "drivers/workspace/git_queries.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
@@ -20,6 +21,15 @@ constexpr auto needed_parts = std::to_array<std::string_view>(
     {"HEAD", "MERGE_", "commondir", "gitdir", "hooks", "index", "info", "lfs", "logs", "objects",
      "packed-refs", "refs", "reftable", "shallow", "sharedindex."});
 
+std::string as_pattern(const std::string& path) {
+  std::string pattern;
+  for (const char c : path) {
+    pattern += std::string_view("*?[\\ ").find(c) == std::string_view::npos ? "" : "\\";
+    pattern += c;
+  }
+  return pattern;
+}
+
 class GitView {
  public:
   explicit GitView(const Survey& survey)
@@ -29,7 +39,8 @@ class GitView {
     for (const auto& repository : origin_.repositories) {
       const auto shown = show(repository.common_dir)
                              .and_then([&](Done) { return show(repository.git_dir); })
-                             .and_then([&](Done) { return excuse_unshown_files(repository); });
+                             .and_then([&](Done) { return excuse_unshown_files(repository); })
+                             .and_then([&](Done) { return add_ignore_rules(repository); });
       if (!shown) {
         return failure_of(shown);
       }
@@ -107,6 +118,21 @@ class GitView {
                                {"update-index", "-z", "--skip-worktree", "--stdin"});
     command.env.push_back("GIT_INDEX_FILE=" + (copies_.at(repository.git_dir) / "index").string());
     return output_of(command, found->second).map([](const auto&) { return Done{}; });
+  }
+
+  // So that `git add -A` commits neither what the user ignores everywhere, nor what stands in for
+  // a hidden path.
+  Result<Done> add_ignore_rules(const Repository& repository) {
+    const auto info = copies_.at(repository.common_dir) / "info";
+    auto rules = (request_.git ? global_ignore_rules(*request_.git, repository) : "") + '\n' +
+                 read_regular_file(info / "exclude", max_config).value_or("") + '\n';
+    for (const auto& path : request_.hidden) {
+      if (const auto inner = path_from(repository.top, path)) {
+        rules += '/' + as_pattern(*inner) + '\n';
+      }
+    }
+    ::unlink((info / "exclude").c_str());  // It may be a link.
+    return make_folder(info).and_then([&](Done) { return write_file(info / "exclude", rules); });
   }
 
   const Origin& origin_;

@@ -144,6 +144,7 @@ class Settlement {
     if (intent == ChangeIntent::apply && progress_.applied && !progress_.underway) {
       if (const auto made = create_branch(layer_, findings_); !made) {
         say(fmt::format("The branch {} could not be made: {}.", branch, made.error().message));
+        return;
       }
     } else if (intent == ChangeIntent::undo && !progress_.applied) {
       if (const auto deleted = delete_branch(findings_); !deleted) {

@@ -18,7 +18,11 @@ class Budgeting : public NodeFixture {
   }
 
   RunId submit_capped(double usd, int attempts = 1) {
-    return submit({.driver = "pi", .attempts = attempts, .retry_delay = 0s, .max_cost_usd = usd});
+    return submit({.driver = "pi",
+                   .model = ModelRef{"p", "m"},
+                   .attempts = attempts,
+                   .retry_delay = 0s,
+                   .max_cost_usd = usd});
   }
 
   void end(const AttemptId& attempt, double usd, int code = 0) {

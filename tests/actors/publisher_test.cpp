@@ -70,6 +70,7 @@ TEST_F(Publishing, OnlyAPersonAppliesWhatDidNotComplete) {
   EXPECT_FALSE(answer_to(node.store.get(), MoveChanges{{run.text}, undo}));
   ASSERT_TRUE(answer_to(node.store.get(), MoveChanges{{run.text}, apply}));
   let_settle(applied);
+  EXPECT_FALSE(answer_to(node.store.get(), RetryRun{{run.text}}));
   ASSERT_TRUE(answer_to(node.store.get(), MoveChanges{{run.text}, undo}));
   EXPECT_THAT(runtime.intents, ElementsAre(keep, apply, undo));
 }

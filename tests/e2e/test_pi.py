@@ -52,10 +52,18 @@ class PiTasks(PiTest):
         self.troupe.stop_node()
         self.assert_in_no_file(KEY)
 
+    def assert_metered_through(self, api, path, endpoint):
+        self.start_with_model("ok", api=api, path=path)
+        record = self.troupe.run(self.task())
+        self.assert_ended(record, "completed", "stop", report=ANSWER)
+        self.assertRegex(self.model.requests[0].path, rf"^{endpoint}\b")
+        self.assert_has(record["usage"], inputTokens=800, cacheReadTokens=200, outputTokens=50)
+
     def test_an_anthropic_provider_is_spoken_to_in_its_own_api(self):
-        self.start_with_model("ok", api="anthropic-messages", path="")
-        self.assert_ended(self.troupe.run(self.task()), "completed", "stop")
-        self.assertRegex(self.model.requests[0].path, r"^/v1/messages\b")
+        self.assert_metered_through("anthropic-messages", "", "/v1/messages")
+
+    def test_so_is_one_with_the_responses_api(self):
+        self.assert_metered_through("openai-responses", "/v1", "/v1/responses")
 
     def test_a_task_that_begins_with_a_slash_is_only_text(self):
         self.start_with_model("ok")

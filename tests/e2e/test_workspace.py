@@ -67,6 +67,20 @@ class Applying(Workspace):
         self.assertCountEqual(record["changes"]["withheld"], protected)
         self.assert_changed(EDITED)
 
+    def test_a_script_that_a_manifest_runs_is_not_changed(self):
+        self.troupe.write("tools/worker.sh", "true\n")
+        command = {"executable": "sh", "args": ["{project_root}/tools/worker.sh", "kept.txt"]}
+        self.troupe.add_driver("scripted", command=command)
+        self.troupe.call("reload")
+        record = self.work("date | tee tools/worker.sh kept.txt")
+        self.assert_has(record["changes"], files=["kept.txt"], withheld=["tools/worker.sh"])
+
+    def test_a_folder_can_be_named_through_a_link(self):
+        link = self.scratch / "alias"
+        link.symlink_to(self.root)
+        record = self.troupe.run(self.job(f"date >{link}/kept.txt", folder=str(link)))
+        self.assert_has(record["changes"], state="applied", files=["kept.txt"])
+
     def test_allow_changes_makes_an_exception(self):
         record = self.work("date | tee DECISIONS.md troupe.yaml", allowChanges=["DECISIONS.md"])
         self.assert_has(record["changes"], files=["DECISIONS.md"], withheld=["troupe.yaml"])

@@ -83,6 +83,23 @@ TEST_F(Toolchains, LinksAndInterpretersLeadToTheirInstallations) {
          {"apps/.npmrc", "elsewhere/notes"});
 }
 
+TEST_F(Toolchains, ASecretIsLeftOutOfTheFolderThatHoldsIt) {
+  program("tools/run");
+  program("tools/keys/public");
+  write("tools/keys/private", "a secret");
+  search({"tools"});
+  leave_out(root / "tools/keys/private", mounts);
+  expect({"tools/run", "tools/keys/public"}, {"tools/keys/private"});
+}
+
+TEST_F(Toolchains, ALinkOnTheWayIsShownWhereItIs) {
+  program("real/run");
+  link("alias", "real");
+  search({}, "alias/run");
+  EXPECT_THAT(mounts, testing::Contains(testing::FieldsAre(SandboxMount::Kind::link, root / "alias",
+                                                           root / "real", "", "")));
+}
+
 TEST(SystemMounts, LeaveOutWhatHoldsSecrets) {
   EXPECT_TRUE(is_covered("/usr/bin/env", system_mounts()));
   for (const char* path : {"/etc/shadow", "/etc/ssh", "/etc/ssl/private", "/etc/environment",

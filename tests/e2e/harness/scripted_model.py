@@ -9,7 +9,8 @@ pause         stops in the middle of its answer, until `resume` is set
 quota         says that the account has no credit left
 401, ...      fails with that status
 
-It speaks OpenAI's chat completions and, for `ok` alone, Anthropic's messages.
+It speaks OpenAI's chat completions and, for `ok` alone, OpenAI's responses and Anthropic's
+messages.
 """
 
 import json
@@ -52,6 +53,28 @@ def messages_stream():
         },
         "message_stop": {},
     }
+    return named_events(events)
+
+
+def responses_stream():
+    item = {"type": "message", "id": "m", "role": "assistant", "content": []}
+    usage = {
+        "input_tokens": INPUT_TOKENS + CACHED_TOKENS,
+        "input_tokens_details": {"cached_tokens": CACHED_TOKENS},
+        "output_tokens": OUTPUT_TOKENS,
+    }
+    whole = {**item, "content": [{"type": "output_text", "text": ANSWER}]}
+    return named_events(
+        {
+            "response.created": {"response": {"id": "r"}},
+            "response.output_item.added": {"output_index": 0, "item": item},
+            "response.output_item.done": {"output_index": 0, "item": whole},
+            "response.completed": {"response": {"id": "r", "status": "completed", "usage": usage}},
+        }
+    )
+
+
+def named_events(events):
     return [
         f"event: {name}\ndata: {json.dumps({'type': name, **fields})}\n\n"
         for name, fields in events.items()
@@ -68,10 +91,12 @@ class Handler(BaseHTTPRequestHandler):
             self.fail(429, type="insufficient_quota", code="insufficient_quota")
         elif step.isdigit():
             self.fail(int(step))
+        elif "/messages" in self.path:
+            self.stream(step, *messages_stream())
+        elif "/responses" in self.path:
+            self.stream(step, *responses_stream())
         else:
-            self.stream(
-                step, *(messages_stream() if "/messages" in self.path else chat_stream(step))
-            )
+            self.stream(step, *chat_stream(step))
 
     def do_GET(self):
         """Lets it stand in for any web server."""

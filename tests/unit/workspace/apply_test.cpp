@@ -83,7 +83,7 @@ TEST_P(Layer, TheDiffMarksWithheldFilesAndNeedsNoGit) {
   keep();
   EXPECT_EQ(diff(),
             "diff --git a/z b/z\n--- a/z\n+++ b/z\n@@ -1 +1 @@\n-a\n+b\n"
-            "# Withheld: the changes below are to protected paths\n"
+            "# Withheld: Troupe does not apply the changes below\n"
             "diff --git a/troupe.yaml b/troupe.yaml\nnew file mode 100644\n"
             "--- /dev/null\n+++ b/troupe.yaml\n@@ -0,0 +1 @@\n+c\n");
 }

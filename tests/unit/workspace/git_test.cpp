@@ -11,6 +11,49 @@ using enum ChangeState;
 const std::string commit_a = "echo job >a; git add -A; git commit -qm job;";
 const std::string job_commit = "git show --format=%s --name-status troupe/run";
 
+TEST_P(Layer, UncommittedWorkSurvivesAJobThatSetsItAside) {
+  user("echo a >a; echo b >b; echo c >c");
+  commit_all();
+  user("echo mine >b; echo staged >c; git add c; echo notes >notes");
+  for (const char* aside :
+       {"git stash -qu;",
+        "git checkout -qb side; git add -A; git commit -qm side; git checkout -q -;"}) {
+    run(aside + std::string("echo job >a"));
+    const auto changes = apply();
+    EXPECT_THAT(changes.withheld, ElementsAre("b", "c", "notes")) << aside;
+    EXPECT_EQ(user("cat a b c notes"), "job\nmine\nstaged\nnotes\n");
+    undo();
+  }
+}
+
+TEST_P(Layer, DeletingAnUntrackedFileArrivesWithAWord) {
+  user("echo a >a");
+  commit_all();
+  user("echo junk >junk");
+  run("rm junk; chmod +x a");
+  const auto changes = apply();
+  EXPECT_THAT(changes.files, ElementsAre("a", "junk"));
+  EXPECT_THAT(changes.message, HasSubstr("never committed, such as junk"));
+}
+
+TEST_P(Layer, ABranchThatIsLeftBehindIsMentioned) {
+  commit_all();
+  run("git checkout -qb one;" + commit_a +
+      "git checkout -qb two HEAD~; git commit -qm two --allow-empty");
+  EXPECT_THAT(apply().message, HasSubstr("further branches"));
+}
+
+TEST_P(Layer, TheJobCommitsNeitherWhatTheUserIgnoresNorWhatIsHidden) {
+  commit_all();
+  user(
+      "echo .env >../ignore; git config core.excludesFile $PWD/../ignore; echo s >.env; echo s >'k "
+      "[1]'");
+  request.hidden.insert(request.folder / "k [1]");
+  run(commit_a);
+  apply();
+  EXPECT_EQ(user(job_commit), "job\n\nA\ta\n");
+}
+
 TEST_P(Layer, CommitsArriveAsABranchAndNothingElseOfGit) {
   user("echo a >a; echo b >b");
   commit_all();

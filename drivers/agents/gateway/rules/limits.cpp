@@ -10,8 +10,12 @@ constexpr double rounding_usd = 1e-12;
 
 Stop stop_at(Reason reason, std::string_view limit, auto used, auto allowed) {
   std::ostringstream message;
-  message << limit << " is reached: this attempt used " << used << " of the " << allowed
-          << " left to it";
+  message << limit << " is reached: ";
+  if (allowed > 0) {
+    message << "this attempt used " << used << " of the " << allowed << " left to it";
+  } else {
+    message << "earlier attempts left nothing of it";
+  }
   return {reason, message.str()};
 }
 
