@@ -1,44 +1,59 @@
 #include "app/setup/package_hosts.hpp"
 
-#include <algorithm>
-#include <system_error>
-#include <vector>
+#include <array>
+#include <string_view>
+
+#include "config/document/text.hpp"
+#include "drivers/posix/files.hpp"
 
 namespace troupe::setup {
 namespace {
 
-struct Ecosystem {
-  std::vector<const char*> lock_files;
-  std::vector<const char*> hosts;
+constexpr std::size_t max_lock_file = 32UL << 20;
+constexpr std::string_view scheme = "https://";
+
+struct LockFile {
+  const char* name;
+  std::string_view key;  // Stands before a URL that packages come from, unlike a sponsor's page.
 };
 
-std::vector<Ecosystem> ecosystems() {
-  return {
-      {{"package-lock.json", "pnpm-lock.yaml", "bun.lock"}, {"registry.npm.example"}},
-      {{"yarn.lock"}, {"registry.npm.example", "registry.npm.example"}},
-      {{"uv.lock", "poetry.lock", "Pipfile.lock", "requirements.txt"},
-       {"packages.example.com", "files.python.example"}},
-      {{"Cargo.lock"}, {"index.crates.example", "static.crates.example"}},
-      {{"go.sum"}, {"proxy.go.example", "sum.go.example"}},
-      {{"Gemfile.lock"}, {"gems.example", "index.gems.example"}},
-      {{"gradle.lockfile"}, {"repo.java.example"}},
-  };
+constexpr auto lock_files = std::to_array<LockFile>({
+    {"package-lock.json", "\"resolved\""},
+    {"yarn.lock", "resolved"},
+    {"pnpm-lock.yaml", "tarball"},
+    {"uv.lock", "registry"},
+    {"uv.lock", "url"},
+    {"poetry.lock", "url"},
+    {"Pipfile.lock", "\"url\""},
+    {"requirements.txt", "index-url"},
+    {"Cargo.lock", "sparse+"},
+    {"Gemfile.lock", "remote"},
+});
+
+// Without a user and a password. Empty if the line has no such URL after the key.
+std::string_view host_in(std::string_view line, std::string_view key) {
+  const auto url = line.find(scheme, line.find(key));
+  if (url == std::string_view::npos) {
+    return {};
+  }
+  auto host = line.substr(url + scheme.size());
+  host = host.substr(0, host.find_first_of("/\"' \r"));
+  return host.substr(host.rfind('@') + 1);
 }
 
 }  // namespace
 
 std::set<std::string> package_hosts(const std::filesystem::path& folder) {
-  const auto is_here = [&](const char* name) {
-    std::error_code ignored;
-    return std::filesystem::exists(folder / name, ignored);
-  };
-  std::set<std::string> found;
-  for (const auto& [lock_files, hosts] : ecosystems()) {
-    if (std::ranges::any_of(lock_files, is_here)) {
-      found.insert(hosts.begin(), hosts.end());
+  std::set<std::string> hosts;
+  for (const auto& [name, key] : lock_files) {
+    const auto text = read_regular_file(folder / name, max_lock_file).value_or("");
+    for (const auto line : reading::split(text, '\n')) {
+      if (const auto host = host_in(line, key); reading::is_word(host, ".-:")) {
+        hosts.insert(reading::lower_case(host));
+      }
     }
   }
-  return found;
+  return hosts;
 }
 
 }  // namespace troupe::setup

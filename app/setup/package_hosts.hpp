@@ -6,8 +6,7 @@
 
 namespace troupe::setup {
 
-// The public registries behind the lock files in a folder. Only the files' names count, so that a
-// checkout cannot suggest a host of its own.
+// The hosts that the lock files in a folder say their packages come from.
 std::set<std::string> package_hosts(const std::filesystem::path& folder);
 
 }  // namespace troupe::setup

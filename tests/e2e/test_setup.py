@@ -37,9 +37,11 @@ class Init(TroupeTest):
         self.assertIn("export ANTHROPIC_API_KEY=...", self.troupe.json("init")["next"])
 
     def test_what_it_proposes_works_once_it_is_uncommented(self):
-        self.troupe.write("Cargo.lock", 'source = "sparse+https://elsewhere.test/"')
+        self.troupe.write("Cargo.lock", 'source = "sparse+https://me:token@crates.test/index/"')
+        lock = '{"resolved": "https://npm.test/a.tgz",\r\n"funding": "https://sponsor.test/"}'
+        self.troupe.write("package-lock.json", lock)
         hosts = self.troupe.json("init")["proposedHosts"]
-        self.assertEqual(hosts, ["index.crates.example", "static.crates.example"])
+        self.assertEqual(hosts, ["crates.test", "npm.test"])
         text, count = re.subn(r"# (network:|triggers:|  )", r"\1", self.config.read_text())
         self.assertEqual(count, 4)
         self.config.write_text(text)
