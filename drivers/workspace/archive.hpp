@@ -9,6 +9,14 @@ namespace troupe::layers {
 Result<ChangeSet> archive_changes(const LayerFolder& layer, const Origin& origin,
                                   ChangeSet changes);
 
+// The same for a folder that was edited in place, as far as a diff needs it.
+Result<ChangeSet> archive_in_place(const LayerFolder& baseline, const LayerFolder& scratch,
+                                   const Origin& origin, ChangeSet changes);
+
+// Adds the base's changes that the job did not see, except where it made one of its own.
+Result<Done> add_carried_changes(const LayerFolder& layer, const Origin& origin,
+                                 ChangeSet& changes);
+
 // Where a file's earlier contents could not be had, takes them from the folder if it is back there
 // with its old size and time.
 Result<Done> recover_originals(const LayerFolder& layer, const Findings& findings);

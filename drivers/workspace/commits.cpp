@@ -23,13 +23,25 @@ constexpr const char* packing_script = R"sh(
   printf %s "$tip ${aside:+aside} ${other:+behind}"
 )sh";
 
-// The job could write all that git reads here, its config included.
-Program packing_command(const LayerFolder& layer, const Origin& origin) {
+// $0 is git, and the input is the commit. It has concluded any merge that the user had begun.
+constexpr const char* unpacking_script = R"sh(
+  set -e
+  read -r tip
+  git() { "$0" -c core.hooksPath=/dev/null -c core.fsmonitor=false "$@"; }
+  git index-pack --stdin </commits.pack
+  git read-tree -i --reset "$tip"
+  git update-ref HEAD "$tip"
+  rm -f "$GIT_DIR"/MERGE_*
+)sh";
+
+// A job could write what git reads here, its config included.
+Program in_sandbox(const Origin& origin, const char* script, SandboxMount::Kind access,
+                   const fs::path& pack) {
   std::error_code missing;
   const auto git = fs::canonical(*origin.request.git, missing);
   auto mounts = system_mounts();
   mounts.insert(mounts.end(), origin.git_mounts.begin(), origin.git_mounts.end());
-  mounts.push_back({SandboxMount::Kind::writable, "/commits.pack", layer.pack()});
+  mounts.push_back({access, "/commits.pack", pack});
   if (!is_within(git, "/usr")) {
     for (const auto& part : {git, git.parent_path().parent_path() / "lib"}) {
       mounts.push_back({SandboxMount::Kind::read_only, part, part});
@@ -40,7 +52,7 @@ Program packing_command(const LayerFolder& layer, const Origin& origin) {
                           "GIT_WORK_TREE=/", "GIT_NO_REPLACE_OBJECTS=1"},
                   .cwd = origin.request.layer};
   program.argv.insert(program.argv.begin(), origin.request.bubblewrap);
-  program.argv.insert(program.argv.end(), {"--", "/bin/sh", "-c", packing_script, git});
+  program.argv.insert(program.argv.end(), {"--", "/bin/sh", "-c", script, git});
   return program;
 }
 
@@ -94,7 +106,10 @@ Result<Commits> pack_commits(const LayerFolder& layer, const Origin& origin) {
     return Commits{};
   }
   return write_file(layer.pack(), "")
-      .and_then([&](Done) { return run(packing_command(layer, origin), origin.known_commits); })
+      .and_then([&](Done) {
+        return run(in_sandbox(origin, packing_script, SandboxMount::Kind::writable, layer.pack()),
+                   origin.known_commits);
+      })
       .and_then([&](const std::string& words) -> Result<Commits> {
         const Commits commits{.last = words.substr(0, words.find(' ')),
                               .set_aside = words.find(" aside") != std::string::npos,
@@ -104,6 +119,21 @@ Result<Commits> pack_commits(const LayerFolder& layer, const Origin& origin) {
         }
         return sync_path(layer.pack()).map([&](Done) { return commits; });
       });
+}
+
+Result<Done> check_out_legacy(const LayerFolder& layer, const Origin& origin) {
+  if (origin.legacy.commit.empty()) {
+    return Done{};
+  }
+  const auto ran = origin.main ? run(in_sandbox(origin, unpacking_script,
+                                                SandboxMount::Kind::read_only, layer.base().pack()),
+                                     origin.legacy.commit + '\n')
+                               : fail(Fault::conflict, "the folder has no repository any more");
+  if (!ran) {
+    return fail(Fault::conflict,
+                "the commits of the run before cannot be handed on: " + ran.error().message);
+  }
+  return Done{};
 }
 
 Result<Done> create_branch(const LayerFolder& layer, const Findings& findings) {

@@ -14,6 +14,9 @@ struct Commits {
 // Packs the new commits of the job's HEAD, or else of its latest branch.
 Result<Commits> pack_commits(const LayerFolder& layer, const Origin& origin);
 
+// Brings the base's commits into the job's repository, and sets HEAD and the index to the last.
+Result<Done> check_out_legacy(const LayerFolder& layer, const Origin& origin);
+
 // Never moves a branch that exists.
 Result<Done> create_branch(const LayerFolder& layer, const Findings& findings);
 

@@ -8,6 +8,8 @@
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
 
+#include "drivers/posix/files.hpp"
+
 namespace troupe::layers {
 namespace {
 
@@ -71,6 +73,15 @@ Result<Done> write_whole(const fs::path& file, const std::function<bool(int)>& f
     return system_failure("write " + file.string());
   }
   return Done{};
+}
+
+Result<Done> write_copy(const fs::path& file, const Fd& source) {
+  return write_whole(file, [&](int fd) { return copy_contents(source.get(), fd); });
+}
+
+Result<Done> share_file(const fs::path& from, const fs::path& to) {
+  return ::link(from.c_str(), to.c_str()) == 0 ? sync_path(to)
+                                               : write_copy(to, open_regular_file(from));
 }
 
 Result<Done> sync_path(const fs::path& path) {

@@ -16,6 +16,11 @@ bool same_contents(const Fd& one, const Fd& other);
 // The file appears once `fill` has succeeded and its bytes are on the disk.
 Result<Done> write_whole(const fs::path& file, const std::function<bool(int)>& fill);
 
+Result<Done> write_copy(const fs::path& file, const Fd& source);
+
+// A hard link where there can be one, for a file that nobody writes again.
+Result<Done> share_file(const fs::path& from, const fs::path& to);
+
 Result<Done> sync_path(const fs::path& path);
 
 }  // namespace troupe::layers

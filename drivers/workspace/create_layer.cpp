@@ -1,11 +1,14 @@
 #include <algorithm>
+#include <ranges>
 
 #include <mntent.h>
 #include <sys/stat.h>
 
 #include "drivers/posix/files.hpp"
+#include "drivers/workspace/findings.hpp"
 #include "drivers/workspace/git.hpp"
 #include "drivers/workspace/git_view.hpp"
+#include "drivers/workspace/inheritance.hpp"
 #include "drivers/workspace/selection.hpp"
 #include "drivers/workspace/tree.hpp"
 
@@ -62,6 +65,22 @@ void guard(const fs::path& path, Origin& origin, int links_left = 40) {
     }
   }
   add(real);
+}
+
+// A reviewer takes no instructions from the work that it judges, and no exception holds for it.
+void guard_reviewer(Survey& survey, const Findings& base) {
+  auto& origin = survey.origin;
+  origin.request.allow_changes.clear();
+  const auto guard_instructions = [&](const auto& paths) {
+    for (const std::string& path : paths) {
+      if (at_or_above(path, is_instruction)) {
+        guard(origin.request.folder / path, origin);
+      }
+    }
+  };
+  guard_instructions(survey.links);
+  guard_instructions(std::views::keys(origin.entries));
+  guard_instructions(std::views::keys(base.changes));
 }
 
 void guard_paths(Survey& survey) {
@@ -127,10 +146,30 @@ Result<Done> note_known_commits(Origin& origin) {
       });
 }
 
-Result<std::vector<SandboxMount>> create_views(Survey survey) {
+// Without findings if there is no base.
+Result<EndedLayer> open_base(const LayerRequest& request) {
+  if (!request.base) {
+    return EndedLayer{};
+  }
+  if (real_path(*request.base) == real_path(request.layer)) {
+    return fail(Fault::invalid, "a layer cannot be its own base");
+  }
+  auto base = open_ended_layer({real_path(*request.base)});
+  if (base && (!base->findings || base->findings->request.folder != request.folder)) {
+    return fail(Fault::not_found, "the changes that the run before made to " +
+                                      request.folder.string() + " are not in " +
+                                      request.base->string());
+  }
+  return base;
+}
+
+Result<std::vector<SandboxMount>> create_views(Survey survey, const std::optional<Findings>& base) {
   auto& origin = survey.origin;
   const LayerFolder layer{origin.request.layer};
   origin.copied = needs_copy(survey);
+  if (base && origin.request.purpose == Purpose::review) {
+    guard_reviewer(survey, *base);
+  }
   guard_paths(survey);
   auto mounts = create_git_view(survey);
   if (!mounts) {
@@ -144,6 +183,9 @@ Result<std::vector<SandboxMount>> create_views(Survey survey) {
       })
       .and_then([&](const SandboxMount& mount) {
         mounts->insert(mounts->begin(), mount);
+        return base ? inherit({*origin.request.base}, *base, origin) : Done{};
+      })
+      .and_then([&](Done) {
         return store(layer.origin(), origin);  // Last: a layer without it is half made.
       })
       .and_then([&](Done) { return mounts; });
@@ -155,11 +197,15 @@ Result<std::vector<SandboxMount>> create_views(Survey survey) {
 Result<std::vector<SandboxMount>> create_layer(const LayerRequest& request) {
   using namespace layers;
   const LayerFolder layer{request.layer};
+  const auto base = open_base(request);
+  if (!base) {
+    return failure_of(base);
+  }
   ::unlink(layer.origin().c_str());  // So that a layer that is half removed is half made.
   return remove_tree(layer.root)
       .and_then([&](Done) { return make_folders(layer.live()); })
       .and_then([&](Done) { return survey_folder(request); })
-      .and_then(create_views);
+      .and_then([&](Survey survey) { return create_views(std::move(survey), base->findings); });
 }
 
 }  // namespace troupe

@@ -1,11 +1,14 @@
 // The differ sees only numbered files in the layer, so no name, attribute or config of the job's
 // reaches it. The headers are written here.
 
+#include "drivers/workspace/diff.hpp"
+
 #include <algorithm>
 
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "drivers/workspace/findings.hpp"
 #include "drivers/workspace/git.hpp"
 #include "drivers/workspace/place.hpp"
 #include "drivers/workspace/tree.hpp"
@@ -13,19 +16,6 @@
 namespace troupe {
 namespace layers {
 namespace {
-
-constexpr std::int64_t max_shown = 32L << 20;
-
-// As git writes a path.
-std::string spelled(const std::string& path) {
-  std::string text;
-  for (const char c : path) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool plain = byte >= ' ' && byte < 0x7f && c != '"' && c != '\\';
-    text += plain ? std::string(1, c) : fmt::format("\\{:03o}", byte);
-  }
-  return text == path && path.find(' ') == std::string::npos ? text : '"' + text + '"';
-}
 
 // Empty for what a diff cannot show.
 std::string git_mode(const Version& version) {
@@ -101,6 +91,9 @@ Result<std::string> describe(const LayerFolder& layer, const Findings& findings,
     return fmt::format("# {}: changed in the folder too, and its earlier contents are not known\n",
                        spelled(path));
   }
+  if (!git_mode(change.after).empty() && look_at(after.contents).kind == Kind::absent) {
+    return fmt::format("# {}: cannot be read\n", spelled(path));
+  }
   if (change.before.kind == change.after.kind) {
     return patch(findings, path, before, after);
   }
@@ -127,6 +120,23 @@ Result<Done> write_part(const LayerFolder& layer, const Findings& findings, bool
 }
 
 }  // namespace
+
+std::string spelled(const std::string& path) {
+  std::string text;
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool plain = byte >= ' ' && byte < 0x7f && c != '"' && c != '\\';
+    text += plain ? std::string(1, c) : fmt::format("\\{:03o}", byte);
+  }
+  return text == path && path.find(' ') == std::string::npos ? text : '"' + text + '"';
+}
+
+Result<Done> write_changes(const LayerFolder& layer, const Findings& findings, int fd) {
+  return write_part(layer, findings, false, fd).and_then([&](Done) {
+    return write_part(layer, findings, true, fd);
+  });
+}
+
 }  // namespace layers
 
 Result<Done> write_diff(const std::filesystem::path& layer, int fd) {
@@ -137,12 +147,18 @@ Result<Done> write_diff(const std::filesystem::path& layer, int fd) {
     if (!findings && unsettled) {
       return fail(Fault::conflict, "the run's changes are not known until it has ended");
     }
-    if (!findings) {
-      return Done{};
+    return findings ? write_changes(folder, *findings, fd) : Done{};
+  });
+}
+
+Result<Done> write_diff_so_far(const std::filesystem::path& layer, int fd) {
+  using namespace layers;
+  const LayerFolder folder{std::filesystem::absolute(layer)};
+  return open_ended_layer(folder).and_then([&](const EndedLayer& ended) -> Result<Done> {
+    if (!ended.findings) {  // An empty diff would pass any review.
+      return fail(Fault::not_found, "the changes in " + layer.string() + " are gone");
     }
-    return write_part(folder, *findings, false, fd).and_then([&](Done) {
-      return write_part(folder, *findings, true, fd);
-    });
+    return write_changes(folder, *ended.findings, fd);
   });
 }
 

@@ -1,54 +1,44 @@
 #include "drivers/workspace/findings.hpp"
 
-#include <fmt/format.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
+#include <sys/file.h>
 
 #include "drivers/posix/files.hpp"
 #include "drivers/workspace/archive.hpp"
 #include "drivers/workspace/commits.hpp"
 #include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/differences.hpp"
 #include "drivers/workspace/discards.hpp"
-#include "drivers/workspace/git_queries.hpp"
 #include "drivers/workspace/selection.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
 namespace {
 
-bool has_contents(const Version& version) {
-  return version.kind == Kind::file || version.kind == Kind::link;
-}
-
-bool is_opaque(const fs::path& folder) {
-  char value = 0;
-  return ::lgetxattr(folder.c_str(), "user.overlay.opaque", &value, 1) == 1 && value == 'y';
-}
-
 class Finder {
  public:
   Finder(const LayerFolder& layer, const Origin& origin)
-      : layer_(layer), origin_(origin), request_(origin.request) {}
+      : layer_(layer), origin_(origin), remarks_(origin.legacy.remark) {}
 
   Result<Findings> find() && {
-    ::chmod(layer_.view().c_str(), S_IRWXU);
-    return walk("")
-        .and_then([&](Done) {
-          const auto all = differences();
-          return archive_changes(layer_, origin_, select_changes(all, ignored_among(all), origin_));
-        })
-        .map([&](ChangeSet changes) {
-          const auto packed = pack_commits(layer_, origin_);
-          if (!packed) {
-            remark("The job's commits could not be read: " + packed.error().message);
-          }
-          const auto commits = packed.value_or(Commits{});
-          if (commits.left_behind) {
-            remark("The job's stash and its further branches do not arrive");
-          }
-          spare_uncommitted_work(changes, commits.set_aside);
-          return Findings{request_, origin_.main, std::move(changes), commits.last, remarks_};
-        });
+    auto changes = find_differences(layer_, origin_).and_then([&](Differences found) {
+      for (const auto& sentence : found.remarks) {
+        remark(sentence);
+      }
+      return archive_changes(layer_, origin_,
+                             select_changes(std::move(found.changes), found.ignored, origin_));
+    });
+    if (!changes) {
+      return failure_of(changes);
+    }
+    return find_commits().and_then([&](const Commits& commits) {
+      if (commits.left_behind) {
+        remark("The job's stash and its further branches do not arrive");
+      }
+      spare_uncommitted_work(*changes, commits.set_aside);
+      return add_carried_changes(layer_, origin_, *changes).map([&](Done) {
+        return Findings{origin_.request, origin_.main, std::move(*changes), commits.last, remarks_};
+      });
+    });
   }
 
  private:
@@ -56,6 +46,22 @@ class Finder {
     if (remarks_.find(sentence) == std::string::npos) {
       remarks_ += (remarks_.empty() ? "" : " ") + sentence + '.';
     }
+  }
+
+  // A job that wrecks its repository does not cost the family its earlier commits.
+  Result<Commits> find_commits() {
+    auto packed = pack_commits(layer_, origin_);
+    if (packed) {
+      return packed;
+    }
+    remark("The job's commits could not be read: " + packed.error().message);
+    if (origin_.legacy.commit.empty()) {
+      return Commits{};
+    }
+    ::unlink(layer_.pack().c_str());
+    return share_file(layer_.base().pack(), layer_.pack()).map([&](Done) {
+      return Commits{.last = origin_.legacy.commit};
+    });
   }
 
   // Deleting an untracked file may well be the task, unless the job shows that it only cleared the
@@ -67,6 +73,10 @@ class Finder {
       return;
     }
     auto& [spared, deleted] = *discards;
+    std::erase_if(deleted, [&](const std::string& path) {  // The base has answered for these.
+      const auto shown = origin_.legacy.shown.find(path);
+      return shown != origin_.legacy.shown.end() && shown->second.after.kind == Kind::absent;
+    });
     if (set_aside) {
       spared.merge(deleted);
     }
@@ -82,94 +92,10 @@ class Finder {
     }
   }
 
-  Result<Done> walk(const std::string& folder) {
-    const auto names = names_in(layer_.view() / folder);
-    if (!names) {
-      return system_failure("read " + (layer_.view() / folder).string());
-    }
-    Result<Done> going = Done{};
-    for (auto name = names->begin(); going && name != names->end(); ++name) {
-      const auto path = child_of(folder, *name);
-      if (is_git_name(*name) || origin_.unseen.contains(path)) {
-        continue;
-      }
-      if (path.size() > max_path) {
-        remark(fmt::format("Paths longer than {} bytes were left out", max_path));
-      } else if (note(path) == Kind::folder) {
-        going = walk(path);
-      }
-    }
-    return going;
-  }
-
-  Kind note(const std::string& path) {
-    const auto file = layer_.view() / path;
-    const auto found = look_at(file);
-    if (found.kind != Kind::link && (~found.mode & arriving_mode(found)) != 0) {
-      ::chmod(file.c_str(), arriving_mode(found));
-    }
-    // An overlay marks a deletion with a device, and a job's FIFOs and sockets count for nothing.
-    shown_[path] = found.kind == Kind::special ? Version{} : found;
-    if (found.kind != Kind::folder || is_opaque(file)) {
-      replaced_.insert(path);
-    }
-    return found.kind;
-  }
-
-  // Includes files that were only touched.
-  ChangeSet differences() {
-    for (const auto& [path, original] : origin_.entries) {
-      if (!shown_.contains(path) && (origin_.copied || covers(replaced_, path)) &&
-          !covers(origin_.unseen, path)) {
-        shown_[path] = {};
-      }
-    }
-    ChangeSet changes;
-    for (const auto& [path, now] : shown_) {
-      const auto& was = origin_.at(path);
-      if (now.kind != was.version.kind || (has_contents(now) && now != was.copy)) {
-        changes[path] = {.before = was.version,
-                         .after = {.kind = now.kind, .mode = arriving_mode(now), .size = now.size},
-                         .id = changes.size()};
-      }
-    }
-    return changes;
-  }
-
-  Paths ignored_among(const ChangeSet& changes) {
-    std::map<const Repository*, Paths> questions;
-    for (const auto& [path, change] : changes) {
-      const auto* repository = origin_.repository_of(path);
-      if (repository != nullptr && !origin_.at(path).tracked &&
-          change.before.kind != Kind::folder && !has_below(changes, path)) {
-        questions[repository].insert(*path_from(repository->top, request_.folder / path) +
-                                     (change.after.kind == Kind::folder ? "/" : ""));
-      }
-    }
-    Paths ignored;
-    for (const auto& [repository, paths] : questions) {
-      const auto answer = layers::ignored_among(
-          *request_.git, {layer_.rules(repository->top), repository->git_dir}, paths);
-      if (!answer) {
-        remark("Ignored files may be among the changes: " + answer.error().message);
-      }
-      for (const auto& path : answer.value_or(Paths{})) {
-        const auto name = path.ends_with('/') ? parent_of(path) : path;
-        ignored.insert(*path_from(request_.folder, repository->top / name));
-      }
-    }
-    return ignored;
-  }
-
   const LayerFolder& layer_;
   const Origin& origin_;
-  const LayerRequest& request_;
-  std::map<std::string, Version> shown_;
-  Paths replaced_;  // Nothing of the folder shows through below these.
   std::string remarks_;
 };
-
-}  // namespace
 
 Result<Findings> find_changes(const LayerFolder& layer, const Origin& origin) {
   return remove_tree(layer.contents())
@@ -178,6 +104,37 @@ Result<Findings> find_changes(const LayerFolder& layer, const Origin& origin) {
       .and_then([&](Findings found) {
         return sync_path(layer.contents()).map([&](Done) { return std::move(found); });
       });
+}
+
+Result<std::optional<Findings>> findings_of(const LayerFolder& layer) {
+  auto stored = load<Findings>(layer.findings());
+  if (!stored || *stored) {
+    return stored;
+  }
+  const auto origin = load<Origin>(layer.origin());
+  if (!origin || !*origin) {
+    return origin.map([](const auto&) { return std::optional<Findings>(); });
+  }
+  return find_changes(layer, **origin).and_then([&](Findings found) {
+    return store(layer.findings(), found).map([&](Done) {
+      return std::optional(std::move(found));
+    });
+  });
+}
+
+}  // namespace
+
+Result<EndedLayer> open_ended_layer(const LayerFolder& layer) {
+  auto lock = open_folder(layer.root);
+  if (!lock && look_at(layer.root).kind == Kind::absent) {
+    return EndedLayer{};
+  }
+  if (!lock || ::flock(lock->get(), LOCK_EX) != 0) {
+    return system_failure("lock " + layer.root.string());
+  }
+  return findings_of(layer).map([&](std::optional<Findings> findings) {
+    return EndedLayer{std::move(*lock), std::move(findings)};
+  });
 }
 
 }  // namespace troupe::layers

@@ -57,6 +57,10 @@ bool has_below(const auto& sorted, const std::string& path) {
   return sorted.lower_bound(path + '/') != sorted.lower_bound(path + '0');
 }
 
+void erase_below(auto& sorted, const std::string& path) {
+  sorted.erase(sorted.lower_bound(path + '/'), sorted.lower_bound(path + '0'));
+}
+
 // The pieces that each end with `end`, or with the text.
 inline std::vector<std::string> split(std::string_view text, char end) {
   std::vector<std::string> pieces;

@@ -39,9 +39,10 @@ void from_json(const Json& in, Compact auto& value) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Repository, top, git_dir, common_dir)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, request, copied, entries, unseen, guarded, repositories,
-                                   main, known_commits, git_mounts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Change, before, after, id, withheld)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Legacy, shown, carried, commit, remark)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, request, copied, in_place, entries, unseen, guarded,
+                                   repositories, main, known_commits, git_mounts, legacy)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Findings, request, repository, changes, commit, remark)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, applied, underway, moved)
 

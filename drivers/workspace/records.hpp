@@ -40,24 +40,6 @@ struct Repository {
   fs::path common_dir;  // Differs from `git_dir` in a linked worktree.
 };
 
-// The folder before the run.
-struct Origin {
-  LayerRequest request;
-  bool copied = false;
-  std::map<std::string, Original> entries;
-  Paths unseen;   // Never read or written: hidden, ignored, special, or git's own.
-  Paths guarded;  // Protected, besides the usual names.
-  std::vector<Repository> repositories;  // Each before those within it.
-  std::optional<Repository> main;        // The one that the folder itself is in.
-  std::string known_commits;             // A line "^ID" for each of its refs.
-  std::vector<SandboxMount> git_mounts;
-
-  // Absent if there was nothing.
-  [[nodiscard]] const Original& at(const std::string& path) const;
-  // The innermost. Null if there is none, or no git to ask.
-  [[nodiscard]] const Repository* repository_of(const std::string& path) const;
-};
-
 struct Change {
   Version before;
   Version after;
@@ -66,6 +48,34 @@ struct Change {
 };
 
 using ChangeSet = std::map<std::string, Change>;
+
+// What a layer takes over from its base. The ids are those of the base's contents.
+struct Legacy {
+  ChangeSet shown;    // Replayed in the view, and so found again unless the job takes them back.
+  ChangeSet carried;  // Not in view. They join the findings as they are.
+  std::string commit;
+  std::string remark;
+};
+
+// The folder before the run; at the paths of `legacy.shown`, before the run's family.
+struct Origin {
+  LayerRequest request;
+  bool copied = false;
+  bool in_place = false;  // There is no view: jobs edit the folder itself.
+  std::map<std::string, Original> entries;
+  Paths unseen;   // Never read or written: hidden, ignored, special, or git's own.
+  Paths guarded;  // Protected, besides the usual names.
+  std::vector<Repository> repositories;  // Each before those within it.
+  std::optional<Repository> main;        // The one that the folder itself is in.
+  std::string known_commits;             // A line "^ID" for each of its refs.
+  std::vector<SandboxMount> git_mounts;
+  Legacy legacy;
+
+  // Absent if there was nothing.
+  [[nodiscard]] const Original& at(const std::string& path) const;
+  // The innermost. Null if there is none, or no git to ask.
+  [[nodiscard]] const Repository* repository_of(const std::string& path) const;
+};
 
 // What the job did. Written once.
 struct Findings {
@@ -86,13 +96,17 @@ struct Progress {
 struct LayerFolder {
   fs::path root;
 
-  // Until the findings are stored.
+  // Until the layer is settled.
   [[nodiscard]] fs::path live() const { return root / "live"; }
   [[nodiscard]] fs::path origin() const { return live() / "origin"; }
   [[nodiscard]] fs::path snapshot() const { return live() / "snapshot"; }
   [[nodiscard]] fs::path view() const { return live() / "view"; }  // The upper layer, or the copy.
   [[nodiscard]] fs::path work() const { return live() / "work"; }
   [[nodiscard]] fs::path git() const { return live() / "git"; }
+  // Holds the base's contents, and nothing else.
+  [[nodiscard]] LayerFolder base() const { return {live() / "base"}; }
+  // An origin that is `in_place`, under a name by which nothing is ever settled.
+  [[nodiscard]] fs::path baseline() const { return live() / "baseline"; }
   // Stands for `path` in a tree that holds only the .gitignore files from before the run.
   [[nodiscard]] fs::path rules(const fs::path& path) const {
     return live() / "rules" / path.relative_path();

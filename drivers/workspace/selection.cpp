@@ -29,6 +29,11 @@ constexpr auto usual_names = std::to_array<const char*>(
 constexpr auto usual_pairs = std::to_array<std::pair<const char*, const char*>>(
     {{".github", "workflows"}, {".github", "actions"}, {".gitlab", "ci"}, {".vscode", "mcp.json"}});
 
+constexpr auto instruction_names = std::to_array<const char*>(
+    {"AGENT.md", "AGENTS.md", "AGENTS.*.md", "CLAUDE.md", "CLAUDE.*.md", "GEMINI.md", "QWEN.md",
+     "CRUSH.md", "WARP.md", "copilot-instructions.md", "*.instructions.md", ".rules",
+     ".cursorrules", ".windsurfrules", ".clinerules*", ".roorules*", ".goosehints", ".junie"});
+
 bool matches(const char* pattern, const std::string& path) {
   return ::fnmatch(pattern, leaf_of(path).c_str(), FNM_CASEFOLD) == 0;
 }
@@ -38,10 +43,6 @@ bool is_usual(const std::string& path) {
          std::ranges::any_of(usual_pairs, [&](const auto& pair) {
            return matches(pair.second, path) && matches(pair.first, parent_of(path));
          });
-}
-
-bool lies_in_protected(const std::string& path, const Paths& guarded) {
-  return covers(guarded, path) || at_or_above(path, is_usual);
 }
 
 bool is_allowed(const std::string& path, const std::vector<std::string>& exceptions) {
@@ -82,6 +83,14 @@ Paths withheld_roots(const ChangeSet& changes, const Paths& ignored, const Origi
 }  // namespace
 
 bool is_git_name(const std::string& name) { return ::strcasecmp(name.c_str(), ".git") == 0; }
+
+bool lies_in_protected(const std::string& path, const Paths& guarded) {
+  return covers(guarded, path) || at_or_above(path, is_usual);
+}
+
+bool is_instruction(const std::string& path) {
+  return std::ranges::any_of(instruction_names, [&](auto name) { return matches(name, path); });
+}
 
 bool is_protected(const std::string& path, const Paths& guarded) {
   return lies_in_protected(path, guarded) || has_below(guarded, path) ||

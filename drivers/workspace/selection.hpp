@@ -8,6 +8,12 @@ namespace troupe::layers {
 // In any case, since some file systems ignore it.
 bool is_git_name(const std::string& name);
 
+// Whether the path, or a folder above it, is protected.
+bool lies_in_protected(const std::string& path, const Paths& guarded);
+
+// Whether agents load a file or folder of this name by themselves, as they do AGENTS.md.
+bool is_instruction(const std::string& path);
+
 // Whether a file or link here is protected, or would stand in for a folder that leads to such a
 // path.
 bool is_protected(const std::string& path, const Paths& guarded);

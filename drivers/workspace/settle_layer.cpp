@@ -2,7 +2,6 @@
 // which side it is on, or on its way to. So any call can finish what an earlier one began.
 
 #include <fmt/format.h>
-#include <sys/file.h>
 
 #include "drivers/posix/files.hpp"
 #include "drivers/workspace/archive.hpp"
@@ -191,46 +190,24 @@ class Settlement {
   Changes changes_;
 };
 
-// None if the layer is half made.
-Result<std::optional<Findings>> findings_of(const LayerFolder& layer) {
-  auto stored = load<Findings>(layer.findings());
-  if (!stored || *stored) {
-    return stored;
-  }
-  const auto origin = load<Origin>(layer.origin());
-  if (!origin || !*origin) {
-    return origin.map([](const auto&) { return std::optional<Findings>(); });
-  }
-  return find_changes(layer, **origin).and_then([&](Findings found) {
-    return store(layer.findings(), found).map([&](Done) {
-      return std::optional(std::move(found));
-    });
-  });
-}
-
 }  // namespace
 }  // namespace layers
 
 Result<Changes> settle_layer(const std::filesystem::path& layer, ChangeIntent intent) {
   using namespace layers;
   const LayerFolder folder{layer};
-  const auto lock = open_folder(layer);
-  if (!lock && look_at(layer).kind == Kind::absent) {
-    return Changes{.state = ChangeState::none};
+  const auto ended = open_ended_layer(folder);
+  if (!ended) {
+    return failure_of(ended);
   }
-  if (!lock || ::flock(lock->get(), LOCK_EX) != 0) {
-    return system_failure("lock " + layer.string());
-  }
-  const auto findings = findings_of(folder);
-  if (!findings) {
-    return failure_of(findings);
-  }
+  const auto& findings = ended->findings;
+  ::unlink(folder.origin().c_str());  // So that no heir takes a half removed view for a whole one.
   static_cast<void>(remove_tree(folder.live()));  // At worst it stays until the run is pruned.
-  if (!*findings) {
+  if (!findings) {
     return Changes{.state = ChangeState::none};
   }
   return load<Progress>(folder.progress()).and_then([&](const std::optional<Progress>& progress) {
-    return Settlement(folder, **findings, progress.value_or(Progress{})).settle(intent);
+    return Settlement(folder, *findings, progress.value_or(Progress{})).settle(intent);
   });
 }
 

@@ -10,6 +10,7 @@
 
 #include "drivers/posix/files.hpp"
 #include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/selection.hpp"
 
 namespace troupe::layers {
 namespace {
@@ -78,6 +79,19 @@ bool set_mtime(const fs::path& path, std::int64_t mtime, int from) {
   const auto fraction = (mtime % second + second) % second;
   const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {(mtime - fraction) / second, fraction}}};
   return ::utimensat(from, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+fs::path real_path(const fs::path& path) {
+  std::error_code unreachable;
+  auto real = fs::weakly_canonical(fs::absolute(path), unreachable);
+  return unreachable ? fs::absolute(path) : real;
+}
+
+void make_readable(const fs::path& path, const Version& found) {
+  const auto mode = arriving_mode(found);
+  if (found.kind != Kind::link && (~found.mode & mode) != 0) {
+    ::chmod(path.c_str(), mode);
+  }
 }
 
 Result<Done> make_folders(const fs::path& folder) {

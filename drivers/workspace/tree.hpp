@@ -18,6 +18,12 @@ Fd open_without_links(const fs::path& path, int flags = 0);
 
 bool set_mtime(const fs::path& path, std::int64_t mtime, int from = AT_FDCWD);
 
+// Absolute, and without links as far as it exists.
+fs::path real_path(const fs::path& path);
+
+// For its owner, who can also write a folder afterwards.
+void make_readable(const fs::path& path, const Version& found);
+
 Result<Done> make_folders(const fs::path& folder);
 
 // Copies files, links and folders with their times and modes, except the sources in `skip`. Those

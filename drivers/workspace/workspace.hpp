@@ -48,7 +48,7 @@ Result<Done> write_diff(const std::filesystem::path& layer, int fd);
 Result<Done> write_diff_so_far(const std::filesystem::path& layer, int fd);
 
 // For a folder that jobs edit in place. `request.layer` is a folder to create. It changes nothing
-// in the user's folder.
+// in the user's folder, and keeps a baseline that an earlier call has finished.
 Result<Done> note_baseline(const LayerRequest& request);
 
 // What has changed in `folder` since then, in the form of write_diff; without a baseline, since it

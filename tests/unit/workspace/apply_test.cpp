@@ -2,14 +2,12 @@
 
 #include <array>
 #include <csignal>
-#include <thread>
 
 #include <linux/capability.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "tests/unit/workspace/layer_fixture.hpp"
 
@@ -17,37 +15,6 @@ namespace troupe {
 namespace {
 
 using enum ChangeState;
-
-const std::string varied_files = R"sh(
-  mkdir -p gone/deep to_file to_link again
-  for f in edit mode drop to_folder file_to_link gone/deep/f to_file/f to_link/f again/f; do
-    echo "$f" >$f
-  done
-  ln -s edit link; ln -s again link_to_folder; printf 'a\0b' >binary; touch empty
-)sh";
-
-const std::string varied_edits = R"sh(
-  echo more >>edit; chmod +x mode; printf 'c\0d' >binary
-  rm -r drop empty gone to_folder to_file to_link again file_to_link link link_to_folder
-  mkdir -p to_folder again new/deep link_to_folder
-  for f in to_folder/f to_file again/g new/deep/f link_to_folder/f ./-dash 'a "b"' \
-           "$(printf 'line\nbreak')" "$(printf 'bad\377')"; do printf new >"$f"; done
-  ln -s /etc to_link; ln -s edit file_to_link; ln -s mode link; touch new/empty
-)sh";
-
-// Returns whether the call ended by itself.
-bool kill_after(std::chrono::microseconds delay, const std::function<void()>& call) {
-  const pid_t child = ::fork();
-  if (child == 0) {
-    call();
-    ::_exit(0);
-  }
-  std::this_thread::sleep_for(delay);
-  ::kill(child, SIGKILL);
-  int status = 0;
-  ::waitpid(child, &status, 0);
-  return WIFEXITED(status);
-}
 
 TEST_P(Layer, EveryKindOfChangeIsAppliedAndUndone) {
   user(varied_files + "touch -d @1000 edit; chmod 2750 drop");

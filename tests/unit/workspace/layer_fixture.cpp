@@ -1,8 +1,11 @@
 #include "tests/unit/workspace/layer_fixture.hpp"
 
+#include <csignal>
 #include <cstdlib>
+#include <thread>
 
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "drivers/posix/capture.hpp"
 #include "drivers/posix/environment.hpp"
@@ -43,6 +46,43 @@ fs::path program_named(const std::string& name) {
 }
 
 }  // namespace
+
+const std::string varied_files = R"sh(
+  mkdir -p gone/deep to_file to_link again
+  for f in edit mode drop to_folder file_to_link gone/deep/f to_file/f to_link/f again/f; do
+    echo "$f" >$f
+  done
+  ln -s edit link; ln -s again link_to_folder; printf 'a\0b' >binary; touch empty
+)sh";
+
+const std::string varied_edits = R"sh(
+  echo more >>edit; chmod +x mode; printf 'c\0d' >binary
+  rm -r drop empty gone to_folder to_file to_link again file_to_link link link_to_folder
+  mkdir -p to_folder again new/deep link_to_folder
+  for f in to_folder/f to_file again/g new/deep/f link_to_folder/f ./-dash 'a "b"' \
+           "$(printf 'line\nbreak')" "$(printf 'bad\377')"; do printf new >"$f"; done
+  ln -s /etc to_link; ln -s edit file_to_link; ln -s mode link; touch new/empty
+)sh";
+
+bool kill_after(std::chrono::microseconds delay, const std::function<void()>& call) {
+  const pid_t child = ::fork();
+  if (child == 0) {
+    call();
+    ::_exit(0);
+  }
+  std::this_thread::sleep_for(delay);
+  ::kill(child, SIGKILL);
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  return WIFEXITED(status);
+}
+
+std::string written_by(const std::function<Result<Done>(int)>& write) {
+  const auto file = value_of(memory_file(""));
+  value_of(write(file.get()));
+  ::lseek(file.get(), 0, SEEK_SET);
+  return read_up_to(file.get(), SIZE_MAX);
+}
 
 const char* const Layer::take_picture =
     "find . -mindepth 1 -name .git -prune -o -printf '%p %y %m %l\\n' -type f -exec cksum {} + | "
@@ -91,15 +131,23 @@ std::string Layer::run(const std::string& script) {
   return job(script);
 }
 
+void Layer::descend(Purpose purpose) {
+  request.base = request.layer;
+  request.layer += "-heir";
+  request.purpose = purpose;
+}
+
+std::string Layer::run_next(const std::string& script, Purpose purpose) {
+  descend(purpose);
+  return run(script);
+}
+
 Changes Layer::settle(ChangeIntent intent) const {
   return value_of(settle_layer(request.layer, intent));
 }
 
 std::string Layer::diff() const {
-  const auto file = value_of(memory_file(""));
-  value_of(write_diff(request.layer, file.get()));
-  ::lseek(file.get(), 0, SEEK_SET);
-  return read_up_to(file.get(), SIZE_MAX);
+  return written_by([&](int fd) { return write_diff(request.layer, fd); });
 }
 
 INSTANTIATE_TEST_SUITE_P(Workspace, Layer, testing::Bool(),

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
+
 #include <gmock/gmock.h>
 
 #include "drivers/workspace/workspace.hpp"
@@ -10,6 +13,16 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
+
+// Scripts: one that makes files, and one that changes them in every way.
+extern const std::string varied_files;
+extern const std::string varied_edits;
+
+// Returns whether the call ended by itself.
+bool kill_after(std::chrono::microseconds delay, const std::function<void()>& call);
+
+// What the call writes to its descriptor. Throws if it fails.
+std::string written_by(const std::function<Result<Done>(int)>& write);
 
 // A folder, with shell scripts as its user and as the job. Each test runs with an overlay and with
 // a copy.
@@ -26,6 +39,9 @@ class Layer : public testing::TestWithParam<bool> {
   void create();
   // A new layer, and a job in it.
   std::string run(const std::string& script);
+  // Makes the present layer the base of the next.
+  void descend(Purpose purpose = Purpose::work);
+  std::string run_next(const std::string& script, Purpose purpose = Purpose::work);
 
   Changes settle(ChangeIntent intent) const;
   Changes apply() const { return settle(ChangeIntent::apply); }

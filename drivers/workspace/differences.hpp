@@ -1,0 +1,17 @@
+#pragma once
+
+#include "drivers/workspace/records.hpp"
+
+namespace troupe::layers {
+
+struct Differences {
+  ChangeSet changes;  // Also of files that were only touched.
+  Paths ignored;      // Among those, by the rules from before the run.
+  std::vector<std::string> remarks;
+};
+
+// Compares the job's view with the origin, and makes it readable on the way. If the origin is
+// `in_place`, it is the folder that is compared, and that stays as it is.
+Result<Differences> find_differences(const LayerFolder& layer, const Origin& origin);
+
+}  // namespace troupe::layers
