@@ -111,9 +111,9 @@ Result<Commits> pack_commits(const LayerFolder& layer, const Origin& origin) {
                    origin.known_commits);
       })
       .and_then([&](const std::string& words) -> Result<Commits> {
-        const Commits commits{.last = words.substr(0, words.find(' ')),
-                              .set_aside = words.find(" aside") != std::string::npos,
-                              .left_behind = words.ends_with(" behind")};
+        Commits commits{.last = words.substr(0, words.find(' ')),
+                        .set_aside = words.find(" aside") != std::string::npos,
+                        .left_behind = words.ends_with(" behind")};
         if (!commits.last.empty() && !is_object_id(commits.last)) {
           return fail(Fault::conflict, "git named no commit");
         }

@@ -101,7 +101,7 @@ Result<fs::path> View::vacate(const std::string& path) {
         ::chmod(file.c_str(), S_IRWXU);
         return remove_tree(file);
       })
-      .map([&](Done) { return file; });
+      .map([&](Done) { return root_ / path; });
 }
 
 Result<Done> View::remove(const std::string& path) {
