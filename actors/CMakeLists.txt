@@ -3,17 +3,22 @@ add_library(troupe_rules STATIC
   dispatcher/admission.cpp
   dispatcher/budget_windows.cpp
   dispatcher/new_run.cpp
+  loop/loop_rules.cpp
+  loop/pass_verdict.cpp
+  outbox/chain_rules.cpp
   supervisor/restart_policy.cpp
   triggers/cron_times.cpp
   worker/verdicts.cpp)
-target_link_libraries(troupe_rules PUBLIC troupe_config fmt::fmt)
+target_link_libraries(troupe_rules PUBLIC troupe_config fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(troupe_actors STATIC
   actor.cpp
   dispatcher/dispatcher.cpp
   inspector/inspector.cpp
   janitor/janitor.cpp
+  loop/loop_executor.cpp
   node_context.cpp
+  outbox/outbox_chainer.cpp
   publisher/publisher.cpp
   store/journal_log.cpp
   store/store_actor.cpp

@@ -15,6 +15,8 @@ void NodeContext::forget_actors() {
   store.set({});
   dispatcher.set({});
   workers.set({});
+  chainer.set({});
+  loop.set({});
   publisher.set({});
   cron.set({});
   janitor.set({});

@@ -10,6 +10,7 @@
 #include "drivers/runtime/runtime.hpp"
 #include "messages/actors/cron_trigger.hpp"
 #include "messages/actors/dispatcher.hpp"
+#include "messages/actors/follow_ups.hpp"
 #include "messages/actors/inspector.hpp"
 #include "messages/actors/janitor.hpp"
 #include "messages/actors/publisher.hpp"
@@ -53,6 +54,8 @@ struct NodeContext {
   Slot<StoreActor> store;
   Slot<DispatcherActor> dispatcher;
   Slot<WorkerSupervisorActor> workers;
+  Slot<OutboxChainerActor> chainer;
+  Slot<LoopExecutorActor> loop;
   Slot<PublisherActor> publisher;
   Slot<CronTriggerActor> cron;
   Slot<JanitorActor> janitor;

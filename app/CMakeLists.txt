@@ -1,11 +1,13 @@
 add_subdirectory(setup)
 
 add_executable(troupe
+  api/chain_handlers.cpp
   api/client.cpp
   api/node_handlers.cpp
   api/routes.cpp
   api/run_filter.cpp
   api/run_handlers.cpp
+  cli/attendant.cpp
   cli/change_commands.cpp
   cli/config_commands.cpp
   cli/control_commands.cpp
@@ -19,17 +21,21 @@ add_executable(troupe
   cli/on_demand.cpp
   cli/output.cpp
   cli/run_command.cpp
+  cli/syntax.cpp
   main.cpp
   node/node.cpp
   node/serve.cpp
   node/state_folder.cpp
+  views/family_text.cpp
   views/run_json.cpp
   views/run_text.cpp
   views/table.cpp)
 target_link_libraries(troupe PRIVATE troupe_actors troupe_setup CLI11::CLI11)
-set_source_files_properties(main.cpp PROPERTIES
+set_source_files_properties(cli/syntax.cpp PROPERTIES
   COMPILE_DEFINITIONS "TROUPE_VERSION=\"${PROJECT_VERSION}\"")
 set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+add_subdirectory(chains)
 
 add_custom_target(troupe_programs
   DEPENDS troupe troupe-gateway troupe-keeper troupe-runner troupe-test-worker)

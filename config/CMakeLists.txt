@@ -30,6 +30,7 @@ add_library(troupe_config STATIC
   cron_pattern.cpp
   extensions.cpp
   flow.cpp
+  loop.cpp
   manifest.cpp
   named_paths.cpp
   notices.cpp

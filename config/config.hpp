@@ -11,6 +11,7 @@
 
 #include <cctz/time_zone.h>
 
+#include "config/loop.hpp"
 #include "config/problem.hpp"
 #include "config/registry.hpp"
 #include "config/trigger.hpp"
@@ -46,13 +47,20 @@ struct Forge {
   SecretRef secret;
 };
 
+struct ChainLimits {
+  int max_per_run = 2;
+  int max_depth = 1;
+};
+
+struct DispatchLimits {
+  std::vector<std::filesystem::path> roots;
+  int per_hour = 3;
+};
+
 // What a config can ask for that this version cannot do.
 enum class Feature : std::uint8_t {
   listen,
   forges,
-  chain,
-  dispatch,
-  loop,
   exec,
   notify,
   cluster,
@@ -73,6 +81,9 @@ struct Config {
   std::map<std::string, Provider> providers;
   std::map<ForgeKind, Forge> forges;
   std::vector<Trigger> triggers;
+  ChainLimits chain;
+  DispatchLimits dispatch;
+  LoopConfig loop;
   DriverRegistry drivers;
   std::set<Feature> unavailable;
   // The config, its triggers file, and every file or folder that either names, except workspaces.

@@ -1,10 +1,13 @@
 #include "config/flow.hpp"
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <vector>
 
+#include "config/document/document.hpp"
 #include "config/document/text.hpp"
+#include "config/document/value.hpp"
 #include "config/document/wording.hpp"
 
 namespace troupe {
@@ -26,27 +29,53 @@ Lines without_blank_ends(Lines lines) {
   return lines;
 }
 
-std::string body_of(std::string_view text, Report& report) {
-  const auto all = split(text, '\n');
-  auto lines = without_blank_ends(all);
-  if (!lines.empty() && is_fence(lines.front())) {
-    const auto closing = std::find_if(lines.begin() + 1, lines.end(), is_fence);
-    if (closing == lines.end()) {
-      report.add(line_at(text, text.find("---")), "the front matter has no closing --- line");
-      return {};
-    }
-    lines = without_blank_ends({closing + 1, lines.end()});
-  }
+std::string joined(Lines lines) {
   return lines.empty() ? "" : std::string(lines.front().begin(), lines.back().end());
+}
+
+// Front matter that is no sound YAML allows nothing, but the flow may still be run by name.
+bool allows_ai_trigger(Lines front_matter) {
+  Report report("");
+  const auto document = parse_yaml(joined(front_matter), report);
+  return document && report.problems().empty() &&
+         Value(*document, report).member("ai-trigger").node().text == "allow";
+}
+
+Flow parse_flow(std::string_view text, Report& report) {
+  const auto all = split(text, '\n');
+  const auto lines = without_blank_ends(all);
+  if (lines.empty() || !is_fence(lines.front())) {
+    return {.body = joined(lines)};
+  }
+  const auto closing = std::find_if(lines.begin() + 1, lines.end(), is_fence);
+  if (closing == lines.end()) {
+    report.add(line_at(text, text.find("---")), "the front matter has no closing --- line");
+    return {};
+  }
+  return {.body = joined(without_blank_ends({closing + 1, lines.end()})),
+          .ai_trigger = allows_ai_trigger({lines.begin() + 1, closing})};
 }
 
 tl::expected<Flow, Refusal> load_flow(const fs::path& file) {
   Report report(file);
-  const auto text = load_text(file, report);
-  const Flow flow{.folder = file.parent_path(), .body = text ? body_of(*text, report) : ""};
+  auto flow = parse_flow(load_text(file, report).value_or(""), report);
+  flow.folder = file.parent_path();
   return report.result(flow).map_error([](const Problems& problems) {
     return Refusal{.reason = Reason::flow_invalid, .message = describe(problems)};
   });
+}
+
+std::vector<fs::path> skill_folders(const std::optional<fs::path>& workspace,
+                                    const std::optional<fs::path>& skills_dir) {
+  std::vector<fs::path> folders;
+  if (workspace) {
+    folders = {*workspace / ".pi/skills", *workspace / ".agents/skills",
+               *workspace / ".claude/skills"};
+  }
+  if (skills_dir) {
+    folders.push_back(*skills_dir);
+  }
+  return folders;
 }
 
 }  // namespace
@@ -58,12 +87,7 @@ bool is_flow_name(std::string_view name) {
 
 tl::expected<Flow, Refusal> find_flow(const std::string& name, const fs::path& workspace,
                                       const std::optional<fs::path>& skills_dir) {
-  std::vector folders{workspace / ".pi/skills", workspace / ".agents/skills",
-                      workspace / ".claude/skills"};
-  if (skills_dir) {
-    folders.push_back(*skills_dir);
-  }
-  for (const auto& folder : folders) {
+  for (const auto& folder : skill_folders(workspace, skills_dir)) {
     if (const auto file = folder / name / "SKILL.md"; is_flow_name(name) && is_present(file)) {
       return load_flow(file);
     }
@@ -73,6 +97,27 @@ tl::expected<Flow, Refusal> find_flow(const std::string& name, const fs::path& w
       .message = "there is no flow " + quote(name) + "; add " + excerpt(name) +
                  "/SKILL.md under .pi/skills, .agents/skills or .claude/skills in " +
                  workspace.string() + (skills_dir ? ", or under " + skills_dir->string() : "")});
+}
+
+std::map<std::string, Flow> open_flows(const std::optional<fs::path>& workspace,
+                                       const std::optional<fs::path>& skills_dir) {
+  std::map<std::string, Flow> flows;
+  std::set<std::string> taken;  // A flow hides those of its name in later folders.
+  for (const auto& folder : skill_folders(workspace, skills_dir)) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      const auto name = entry->path().filename().string();
+      const auto file = entry->path() / "SKILL.md";
+      if (!is_flow_name(name) || !is_present(file) || !taken.insert(name).second) {
+        continue;
+      }
+      if (auto flow = load_flow(file); flow && flow->ai_trigger) {
+        flows.emplace(name, std::move(*flow));
+      }
+    }
+  }
+  return flows;
 }
 
 }  // namespace troupe

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@ namespace troupe {
 struct Flow {
   std::filesystem::path folder;  // Holds SKILL.md and whatever that refers to.
   std::string body;              // Without front matter, and without blank lines around it.
+  bool ai_trigger = false;       // Its front matter has `ai-trigger: allow`.
 };
 
 // 1 to 64 of a-z 0-9 _ -, with a letter or a digit at each end.
@@ -23,5 +25,9 @@ bool is_flow_name(std::string_view name);
 tl::expected<Flow, Refusal> find_flow(const std::string& name,
                                       const std::filesystem::path& workspace,
                                       const std::optional<std::filesystem::path>& skills_dir);
+
+// The flows that an agent may start, as `find_flow` finds them.
+std::map<std::string, Flow> open_flows(const std::optional<std::filesystem::path>& workspace,
+                                       const std::optional<std::filesystem::path>& skills_dir);
 
 }  // namespace troupe

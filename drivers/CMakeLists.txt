@@ -41,6 +41,7 @@ troupe_helper(troupe-test-worker runtime/test_worker/main.cpp)
 
 add_library(troupe_drivers STATIC
   agents/agent_launch.cpp
+  agents/instructions.cpp
   agents/model_access.cpp
   agents/pi/pi_launch.cpp
   http/client.cpp
@@ -49,18 +50,24 @@ add_library(troupe_drivers STATIC
   runtime/attendance.cpp
   runtime/briefing.cpp
   runtime/exit_marker.cpp
+  runtime/family_files.cpp
+  runtime/heritage.cpp
   runtime/host.cpp
   runtime/keeper_launch.cpp
   runtime/local_runtime.cpp
   runtime/material.cpp
+  runtime/outbox.cpp
   runtime/secrets.cpp
   runtime/worker_command.cpp
   sandbox/job_layout.cpp
   sandbox/probe.cpp
   sandbox/toolchains.cpp
+  store/assignments.cpp
   store/attempts.cpp
   store/changes.cpp
   store/codecs.cpp
+  store/families.cpp
+  store/follow_ups.cpp
   store/history.cpp
   store/queue.cpp
   store/retention.cpp

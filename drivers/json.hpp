@@ -21,6 +21,24 @@ std::string to_text(const AnyJson& json, int indent = -1) {
   return json.dump(indent, ' ', false, AnyJson::error_handler_t::replace);
 }
 
+// For what a job or a client wrote. The result is discarded unless the text is JSON, and shallow
+// enough for the library's recursion.
+inline Json parse_foreign(std::string_view text) {
+  constexpr int max_depth = 64;
+  bool too_deep = false;
+  const auto watch_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    too_deep = too_deep || depth > max_depth;
+    return !too_deep;
+  };
+  auto json = Json::parse(text, watch_depth, false);
+  return too_deep ? Json(Json::value_t::discarded) : json;
+}
+
+// A string as it is, and any other value as JSON.
+inline std::string as_words(const Json& json) {
+  return json.is_string() ? json.get<std::string>() : to_text(json);
+}
+
 // None unless the text is JSON of the right shape.
 template <class T>
 std::optional<T> from_text(std::string_view text) {

@@ -82,8 +82,9 @@ struct ExitMarker {
 struct Evidence {
   KeeperRecord record;  // Without an end where the keeper was lost.
   std::optional<ExitMarker> marker;
-  bool rebooted = false;  // Since the attempt was claimed.
-  bool layered = false;   // It worked on a private layer over its folder.
+  bool rebooted = false;    // Since the attempt was claimed.
+  bool layered = false;     // It worked on a private layer over its folder.
+  bool has_outbox = false;  // There may be something in it.
 };
 
 }  // namespace troupe

@@ -10,16 +10,23 @@
 #include "messages/budgets.hpp"
 #include "messages/changes.hpp"
 #include "messages/evidence.hpp"
+#include "messages/family.hpp"
 #include "messages/ids.hpp"
+#include "messages/loop.hpp"
 #include "messages/outcome.hpp"
 #include "messages/run_spec.hpp"
 
 namespace troupe {
 
-enum class Source : std::uint8_t { manual, cron };
+enum class Source : std::uint8_t { manual, cron, dispatch, chain, loop };
 
 constexpr auto names(Source /*tag*/) {
-  return name_table<Source>({{Source::manual, "manual"}, {Source::cron, "cron"}});
+  using enum Source;
+  return name_table<Source>({{manual, "manual"},
+                             {cron, "cron"},
+                             {dispatch, "dispatch"},
+                             {chain, "chain"},
+                             {loop, "loop"}});
 }
 
 // What started a run.
@@ -35,18 +42,31 @@ struct NewRun {
   RunId id;
   std::optional<std::string> key;  // Unique among the runs of one source.
   Origin origin;
+  Lineage lineage;
   RunSpec spec;
   WorkerKind kind = WorkerKind::plain;
-  std::filesystem::path workspace;  // The real path that it holds, or empty if it holds none.
+  std::filesystem::path workspace;  // The real path that its family holds. Only a root has one.
   int max_attempts = 1;
   Draw draw;
   bool on_demand = false;  // It was submitted to a node that a command started.
+  std::vector<Declaration> declared;
+};
+
+// What a run other than the root takes over from its family.
+struct Inheritance {
+  AttemptId base;  // The last that worked and completed.
+  std::vector<Declaration> declared;
+  std::vector<PromptOutcome> findings;  // These two are for a repair.
+  std::string task;
 };
 
 // One attempt, as its worker session needs to know it.
 struct Assignment {
   AttemptId attempt;
   Origin origin;
+  Lineage lineage;
+  AttemptId first;  // The family's first attempt, which noted how things stood before it.
+  std::optional<Inheritance> inheritance;
   RunSpec spec;
   WorkerKind kind = WorkerKind::plain;
   std::string boot_id;  // At the claim.
@@ -54,7 +74,7 @@ struct Assignment {
   int max_attempts = 1;
   bool began = false;  // A keeper has been seen, so none may be started again.
   bool cancel_requested = false;
-  Usage used;          // By those of its earlier attempts that `tries` counts.
+  Usage used;  // Turns of the earlier attempts that `tries` counts; the rest, of its whole family.
   bool spent = false;  // Any earlier attempt called a model.
 };
 
@@ -74,6 +94,7 @@ struct RunRecord {
   RunId id;
   std::optional<std::string> key;
   Origin origin;
+  Lineage lineage;
   std::string driver;
   std::optional<std::string> flow;
   std::optional<std::string> command;
@@ -84,9 +105,19 @@ struct RunRecord {
   std::optional<Instant> retry_at;
   std::optional<Instant> ended_at;
   std::vector<AttemptRecord> attempts;
-  std::optional<int> layer_attempt;  // The attempt whose changes these are.
+  std::optional<AttemptId> layer;  // The attempt whose layer holds the changes.
   Changes changes;
+  std::vector<RunId> children;
+  std::vector<ChainRefusal> refusals;
+  std::optional<LoopRecord> loop;
+  std::optional<Usage> family_usage;  // Of a root that other runs followed.
 };
+
+// The changes of a child or a repair that completed are part of its root's.
+inline const RunId& changes_owner(const RunRecord& run) {
+  const bool shared = run.state == RunState::completed && run.lineage.role != Role::pass;
+  return shared ? run.lineage.root : run.id;
+}
 
 enum class EventKind : std::uint8_t {
   submitted,
@@ -99,6 +130,9 @@ enum class EventKind : std::uint8_t {
   attempt_ended,
   retry_scheduled,
   ended,
+  follow_up_due,
+  outbox_read,
+  loop_ended,
   changes_pending,
   changes_settled,
   requeued,
@@ -119,6 +153,9 @@ constexpr auto names(EventKind /*tag*/) {
                                 {attempt_ended, "attempt-ended"},
                                 {retry_scheduled, "retry-scheduled"},
                                 {ended, "ended"},
+                                {follow_up_due, "follow-up-due"},
+                                {outbox_read, "outbox-read"},
+                                {loop_ended, "loop-ended"},
                                 {changes_pending, "changes-pending"},
                                 {changes_settled, "changes-settled"},
                                 {requeued, "requeued"},
@@ -152,6 +189,7 @@ struct Event {
 struct RunHistory {
   RunRecord run;
   std::vector<Event> timeline;
+  std::vector<RunRecord> members;  // Of a root: the rest of its family, oldest first.
 };
 
 // What one attempt used of a model.

@@ -45,6 +45,14 @@ struct Mount {
   friend bool operator==(const Mount&, const Mount&) = default;
 };
 
+// Makes a run that starts no worker, and only puts changes that exist already before the Loop.
+struct ReviewOrder {
+  std::string diff;
+  bool gate = false;  // Whatever the config says.
+
+  friend bool operator==(const ReviewOrder&, const ReviewOrder&) = default;
+};
+
 // What a run does and under which limits, with `defaults` applied. Every path is absolute.
 struct RunSpec {
   std::optional<std::string> flow;
@@ -77,6 +85,8 @@ struct RunSpec {
   std::vector<std::string> allow_changes;
   std::vector<std::string> loop;
   std::optional<std::string> node;
+
+  std::optional<ReviewOrder> review;
 
   friend bool operator==(const RunSpec&, const RunSpec&) = default;
 };

@@ -29,6 +29,13 @@ struct SubmitRuns {
   std::vector<NewRun> runs;
 };
 
+// As SubmitRuns, unless so many runs have been dispatched within the last hour.
+struct DispatchRun {
+  using Reply = RunRecord;
+  NewRun run;
+  int per_hour = 0;
+};
+
 struct FindRun {
   using Reply = RunHistory;
   RunPrefix run;
@@ -54,7 +61,8 @@ struct SetPaused {
   bool paused = false;
 };
 
-// Ends a run that has no worker. For one that has, notes the wish for its session.
+// Ends a run that has no worker. For one that has, notes the wish for its session. A root takes its
+// family with it.
 struct CancelRun {
   using Reply = RunRecord;
   RunPrefix run;
@@ -79,8 +87,8 @@ struct Candidate {
 struct QueueView {
   bool paused = false;
   int running = 0;
-  std::vector<std::filesystem::path> busy;  // Workspaces that are being worked in, or published to.
-  std::vector<Candidate> candidates;        // Oldest first.
+  std::vector<std::filesystem::path> busy;  // Workspaces that a family holds.
+  std::vector<Candidate> candidates;        // Open families' next runs, then the oldest first.
   std::map<Window, Draw> drawn;             // Only where a candidate draws on the budgets.
 };
 
@@ -141,11 +149,65 @@ struct FinishAttempt {
   Usage usage;
   std::vector<std::string> refused_hosts;
   std::optional<ChangeIntent> layer;  // For its changes, if it had a layer and is the last attempt.
+  bool has_outbox = true;
+};
+
+// The run that has waited longest for this.
+struct NextFollowUp {
+  using Reply = std::optional<RunId>;
+  FollowUp kind = FollowUp::outbox;
+};
+
+// A completed run, as the runs that follow from it need to know it.
+struct ParentRun {
+  AttemptId attempt;
+  AttemptId first;  // Of its family.
+  Origin origin;
+  Lineage lineage;
+  RunSpec spec;
+  bool on_demand = false;
+  std::vector<Declaration> declared;  // By its family so far.
+  std::optional<LoopRecord> loop;
+  std::optional<RunRecord> awaited;  // As `loop` names it.
+};
+
+struct LoadParent {
+  using Reply = ParentRun;
+  RunId run;
+};
+
+// Only the first reading of an outbox counts.
+struct NoteOutbox {
+  using Reply = Done;
+  RunId parent;
+  std::vector<NewRun> children;
+  std::vector<Declaration> declared;
+  std::vector<ChainRefusal> refusals;
+  std::string remark;
+};
+
+// Stores the Loop's next step, if the run that it follows on is still the awaited one.
+struct AdvanceLoop {
+  using Reply = Done;
+  RunId root;
+  std::optional<RunId> after;
+  LoopRecord loop;
+  std::optional<NewRun> next;
+};
+
+// Gives up on a follow-up that cannot be carried out. Its family ends as incomplete.
+struct SetAside {
+  using Reply = Done;
+  RunId run;
+  FollowUp kind = FollowUp::outbox;
+  std::string cause;
 };
 
 struct Unsettled {
-  AttemptId attempt;
+  RunId run;
+  AttemptId layer;
   ChangeIntent intent = ChangeIntent::keep;
+  std::vector<AttemptId> superseded;  // Earlier layers of the family, which `layer` includes.
 };
 
 struct ListUnsettled {

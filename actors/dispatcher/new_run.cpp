@@ -1,30 +1,72 @@
 #include "actors/dispatcher/new_run.hpp"
 
+#include <algorithm>
 #include <system_error>
 #include <utility>
 
 #include "drivers/runtime/worker_kind.hpp"
 
 namespace troupe {
+namespace {
 
-NewRun new_run(RunSpec spec, Origin origin, std::optional<std::string> key,
-               const DriverRegistry& drivers) {
-  NewRun run{.id = RunId::generate(), .key = std::move(key), .origin = std::move(origin)};
+NewRun identified(RunSpec spec, const DriverRegistry& drivers) {
+  NewRun run{.id = RunId::generate()};
   // A run with an unknown driver is stored too, and then refused.
   const auto driver = drivers.resolve(spec.driver);
-  run.kind = driver ? worker_kind(**driver) : WorkerKind::plain;
+  run.kind = driver && !spec.review ? worker_kind(**driver) : WorkerKind::plain;
   run.max_attempts = spec.attempts.value_or(1 + (driver ? (*driver)->max_retries : 0));
+  run.spec = std::move(spec);
+  return run;
+}
+
+bool family_can_spend(const NewRun& root, const LoopConfig& loop) {
+  return (root.kind != WorkerKind::manual && root.spec.model) ||
+         std::ranges::any_of(loop.prompts,
+                             [](const auto& entry) { return entry.second.model.has_value(); });
+}
+
+}  // namespace
+
+NewRun new_run(RunSpec spec, Origin origin, std::optional<std::string> key, const Config& config) {
+  auto run = identified(std::move(spec), config.drivers);
+  run.key = std::move(key);
+  run.origin = std::move(origin);
+  run.lineage.root = run.id;
   // A manual run holds no folder, since one that is forgotten would block it for good.
-  if (spec.folder && run.kind != WorkerKind::manual) {
+  if (const auto& folder = run.spec.folder; folder && run.kind != WorkerKind::manual) {
     std::error_code missing;
-    run.workspace = std::filesystem::canonical(*spec.folder, missing);
+    run.workspace = std::filesystem::canonical(*folder, missing);
     if (missing) {
-      run.workspace = *spec.folder;
+      run.workspace = *folder;
     }
   }
   run.draw.starts = run.kind == WorkerKind::agent && run.origin.source != Source::manual ? 1 : 0;
-  run.draw.usd = run.kind == WorkerKind::manual || !spec.model ? 0 : spec.max_cost_usd.value_or(0);
-  run.spec = std::move(spec);
+  run.draw.usd = family_can_spend(run, config.loop) ? run.spec.max_cost_usd.value_or(0) : 0;
+  for (const auto& kind : run.spec.loop) {
+    run.declared.push_back({.kind = kind});
+  }
+  return run;
+}
+
+RunSpec inherited_spec(const ParentRun& parent) {
+  auto spec = parent.spec;
+  spec.flow.reset();
+  spec.task.clear();
+  spec.command.reset();
+  spec.loop.clear();
+  spec.review.reset();
+  return spec;
+}
+
+// The root has the workspace and the reservation for all.
+NewRun new_member(const ParentRun& parent, Role role, RunSpec spec, const std::string& name,
+                  const Config& config) {
+  auto run = identified(std::move(spec), config.drivers);
+  run.key = parent.attempt.run.text + '/' + name;
+  run.origin = parent.origin;
+  run.origin.source = role == Role::child ? Source::chain : Source::loop;
+  run.lineage = {role, parent.lineage.root, parent.attempt.run, parent.lineage.depth + 1};
+  run.on_demand = parent.on_demand;
   return run;
 }
 

@@ -3,13 +3,17 @@
 #include <optional>
 #include <string>
 
-#include "config/registry.hpp"
-#include "messages/run.hpp"
+#include "config/config.hpp"
+#include "messages/store_requests.hpp"
 
 namespace troupe {
 
-// Gives a run its id, and settles what admission needs to know about it.
-NewRun new_run(RunSpec spec, Origin origin, std::optional<std::string> key,
-               const DriverRegistry& drivers);
+// Gives a root run its id, and settles what admission needs to know about it.
+NewRun new_run(RunSpec spec, Origin origin, std::optional<std::string> key, const Config& config);
+
+// A further run of the parent's family, with all of the parent's settings and none of its work.
+RunSpec inherited_spec(const ParentRun& parent);
+NewRun new_member(const ParentRun& parent, Role role, RunSpec spec, const std::string& name,
+                  const Config& config);
 
 }  // namespace troupe

@@ -1,7 +1,5 @@
 #include "actors/publisher/publisher.hpp"
 
-#include <algorithm>
-
 #include <spdlog/spdlog.h>
 
 namespace troupe {
@@ -10,7 +8,7 @@ PublisherActor::behavior_type Publisher::make_behavior() {
   node_context().publisher.set(this);
   look();
   return {
-      [this](const Committed& committed) { on_committed(committed); },
+      [this](const Committed&) { look(); },
       [this](const LayerSettled& settled) { on_settled(settled); },
       [this](Wake wake) { is_due(wake) ? look() : void(); },
       [this](GetStatus) {
@@ -20,12 +18,6 @@ PublisherActor::behavior_type Publisher::make_behavior() {
   };
 }
 
-void Publisher::on_committed(const Committed& committed) {
-  if (std::ranges::count(committed.events, EventKind::changes_pending, &Event::kind) > 0) {
-    look();
-  }
-}
-
 void Publisher::look() {
   ask_store(ListUnsettled{}, [this](const Result<std::vector<Unsettled>>& list) {
     if (!list) {
@@ -33,10 +25,9 @@ void Publisher::look() {
       return;
     }
     for (const auto& work : *list) {
-      if (under_way_.insert(work.attempt).second) {
+      if (under_way_.insert(work.layer).second) {
         node_context().runtime->settle(
-            work.attempt, work.intent,
-            [self = PublisherActor(this), work](Result<Changes> changes) {
+            work, [self = PublisherActor(this), work](Result<Changes> changes) {
               caf::anon_send(self, LayerSettled{work, std::move(changes)});
             });
       }
@@ -45,7 +36,7 @@ void Publisher::look() {
 }
 
 void Publisher::on_settled(const LayerSettled& settled) {
-  const auto attempt = settled.work.attempt;
+  const auto attempt = settled.work.layer;
   auto changes = settled.changes;
   // Set aside, so that it does not hold its folder for good.
   if (!changes && changes.error().fault != Fault::storage && ++crashes_[attempt] >= max_crashes) {

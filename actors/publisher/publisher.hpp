@@ -17,7 +17,6 @@ class Publisher final : public Actor<PublisherActor> {
   behavior_type make_behavior() override;
 
  private:
-  void on_committed(const Committed& committed);
   void look();
   void on_settled(const LayerSettled& settled);
   void try_later(const AttemptId& attempt, const Failure& failure);

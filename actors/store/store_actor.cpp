@@ -28,6 +28,7 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
   node_context().store.set(this);
   return {
       batched<SubmitRuns>(),
+      batched<DispatchRun>(),
       batched<FindRun>(),
       batched<ListRuns>(),
       batched<CountRuns>(),
@@ -42,6 +43,11 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
       batched<NoteStarted>(),
       batched<NoteManualRequired>(),
       batched<FinishAttempt>(),
+      batched<NextFollowUp>(),
+      batched<LoadParent>(),
+      batched<NoteOutbox>(),
+      batched<AdvanceLoop>(),
+      batched<SetAside>(),
       batched<ListUnsettled>(),
       batched<NoteSettled>(),
       batched<MoveChanges>(),
@@ -105,9 +111,18 @@ void StoreWriter::publish(std::vector<Event> events) {
   }
   trouble_.reset();
   const Committed committed{std::move(events)};
+  const auto has = [&](EventKind kind) {
+    return std::ranges::count(committed.events, kind, &Event::kind) > 0;
+  };
   caf::anon_send(node_context().workers.get(), committed);
   caf::anon_send(node_context().dispatcher.get(), committed);
-  caf::anon_send(node_context().publisher.get(), committed);
+  if (has(EventKind::follow_up_due)) {
+    caf::anon_send(node_context().chainer.get(), committed);
+    caf::anon_send(node_context().loop.get(), committed);
+  }
+  if (has(EventKind::changes_pending)) {
+    caf::anon_send(node_context().publisher.get(), committed);
+  }
   log_events(committed.events);
 }
 

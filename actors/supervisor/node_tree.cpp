@@ -3,6 +3,8 @@
 #include "actors/dispatcher/dispatcher.hpp"
 #include "actors/inspector/inspector.hpp"
 #include "actors/janitor/janitor.hpp"
+#include "actors/loop/loop_executor.hpp"
+#include "actors/outbox/outbox_chainer.hpp"
 #include "actors/publisher/publisher.hpp"
 #include "actors/store/store_actor.hpp"
 #include "actors/supervisor/supervisor.hpp"
@@ -29,6 +31,8 @@ SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, St
       child<Dispatcher>("dispatcher", "dispatcher", node),
       child<WorkerSupervisor>("worker-supervisor", "supervisor", node),
       child<Supervisor>("trigger-supervisor", "supervisor", node, triggers),
+      child<OutboxChainer>("outbox-chainer", "outbox-chainer", node),
+      child<LoopExecutor>("loop-executor", "loop-executor", node),
       child<Publisher>("publisher", "publisher", node),
       child<Janitor>("janitor", "janitor", node),
       child<Inspector>("inspector", "inspector", node),

@@ -86,7 +86,7 @@ void CronTrigger::fire_due_ticks() {
 
 void CronTrigger::fire(const Trigger& trigger, const CronRule& rule, Instant tick) {
   auto run = new_run(trigger.run, {Source::cron, trigger.id, rule.pattern.text, tick},
-                     trigger.id + '@' + format_instant(tick), config_->drivers);
+                     trigger.id + '@' + format_instant(tick), *config_);
   const auto started_at = node_context().started_at;
   const bool adopting = std::chrono::abs(node_context().now() - started_at) < lateness_limit;
   ask_store(FireTick{trigger.id, tick, std::move(run),

@@ -147,20 +147,29 @@ FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant 
                        .verdict = judge(evidence),
                        .ended_at = record.end ? record.end->at : now,
                        .usage = meter.usage,
-                       .refused_hosts = meter.refused_hosts};
+                       .refused_hosts = meter.refused_hosts,
+                       .has_outbox = evidence.has_outbox};
   auto& verdict = finish.verdict;
+  const auto remark = [&](const std::string& text) {
+    verdict.message += (verdict.message.empty() ? "" : "; ") + text;
+  };
+  if (job.spec.review && verdict.state == RunState::completed) {
+    verdict = {RunState::completed, Reason::declared};
+  }
   finish.retry_at = retry_time(verdict, job, finish.ended_at);
   if (verdict.state == RunState::refused && (job.spent || meter.usage.turns > 0)) {
     verdict.state = RunState::failed;  // `refused` promises that the run cost nothing.
   }
   if (record.end && record.end->output_lost) {
-    verdict.message += verdict.message.empty() ? "" : "; ";
-    verdict.message += "part of its output could not be written to the logs";
+    remark("part of its output could not be written to the logs");
   }
   if (evidence.layered) {
-    // A reboot that came before the keeper's record may have torn the files too.
-    const bool sound = verdict.state == RunState::completed && (record.end || !evidence.rebooted);
-    finish.layer = sound ? ChangeIntent::apply : ChangeIntent::keep;
+    // The keeper syncs its record, but nobody has synced the job's files.
+    const bool completed = verdict.state == RunState::completed;
+    finish.layer = completed && !evidence.rebooted ? ChangeIntent::apply : ChangeIntent::keep;
+    if (completed && evidence.rebooted) {
+      remark("the machine has restarted since, and may have torn its files, so check the diff");
+    }
   }
   if (record.pids.worker != 0) {
     finish.pids = record.pids;

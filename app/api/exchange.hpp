@@ -8,6 +8,7 @@
 #include "app/node/call.hpp"
 #include "app/node/node.hpp"
 #include "app/views/view.hpp"
+#include "config/run_request.hpp"
 #include "drivers/http/server.hpp"
 #include "drivers/json.hpp"
 
@@ -40,6 +41,7 @@ struct Exchange {
 };
 
 // run_handlers.cpp
+Result<RunRequests> requested_runs(const std::string& body, const Config& config);
 void submit_runs(const Exchange& exchange);
 void list_runs(const Exchange& exchange);
 void show_run(const Exchange& exchange);
@@ -48,6 +50,10 @@ void retry_run(const Exchange& exchange);
 void apply_changes(const Exchange& exchange);
 void undo_changes(const Exchange& exchange);
 void collect_run(const Exchange& exchange);
+
+// chain_handlers.cpp
+void dispatch_run(const Exchange& exchange);
+void submit_review(const Exchange& exchange);
 
 // node_handlers.cpp
 void show_status(const Exchange& exchange);

@@ -24,6 +24,8 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/v1/runs/*/collect", collect_run},
     {"POST", "/v1/runs/*/apply", apply_changes},
     {"POST", "/v1/runs/*/undo", undo_changes},
+    {"POST", "/v1/dispatch", dispatch_run},
+    {"POST", "/v1/reviews", submit_review},
     {"GET", "/v1/status", show_status},
     {"POST", "/v1/pause", pause_node},
     {"POST", "/v1/resume", resume_node},

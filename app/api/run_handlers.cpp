@@ -5,7 +5,6 @@
 #include "app/api/exchange.hpp"
 #include "app/api/run_filter.hpp"
 #include "app/views/run_json.hpp"
-#include "config/run_request.hpp"
 #include "drivers/runtime/attempt_folder.hpp"
 #include "drivers/runtime/exit_marker.hpp"
 
@@ -57,21 +56,27 @@ Result<FinishAttempt> collection(const RunRecord& run, std::optional<RunState> s
 
 }  // namespace
 
-void submit_runs(const Exchange& exchange) {
-  const auto config = exchange.node.context().config.get();
-  auto requests = read_run_requests(exchange.body, *config);
-  if (!requests) {
-    if (exchange.body.find('\n') == std::string::npos) {
-      for (auto& problem : requests.error()) {
+Result<RunRequests> requested_runs(const std::string& body, const Config& config) {
+  return read_run_requests(body, config).map_error([&](Problems problems) {
+    if (body.find('\n') == std::string::npos) {
+      for (auto& problem : problems) {
         problem.line = 0;  // It would point at nothing, above all for a user of `troupe run`.
       }
     }
-    exchange.refuse({Fault::invalid, describe(requests.error())});
+    return Failure{Fault::invalid, describe(problems)};
+  });
+}
+
+void submit_runs(const Exchange& exchange) {
+  const auto config = exchange.node.context().config.get();
+  auto requests = requested_runs(exchange.body, *config);
+  if (!requests) {
+    exchange.refuse(requests.error());
     return;
   }
   SubmitRuns submit;
   for (auto& [spec, key, trigger] : requests->runs) {
-    submit.runs.push_back(new_run(std::move(spec), {.trigger = trigger}, key, config->drivers));
+    submit.runs.push_back(new_run(std::move(spec), {.trigger = trigger}, key, *config));
     submit.runs.back().on_demand = exchange.node.context().on_demand;
   }
   const auto view = [config, is_list = requests->is_list](const std::vector<Submitted>& stored) {

@@ -45,11 +45,10 @@ Outcome diff(const Invocation& call, const std::string& id) {
     return fail(Fault::conflict,
                 fmt::format("the changes of run {} are not known yet; see `troupe wait`", id));
   }
-  if (!run.layer_attempt) {
+  if (!run.layer) {
     return fail(Fault::conflict, fmt::format("run {} had no private workspace", id));
   }
-  return present_diff(call, run,
-                      AttemptFolder(history->state, {run.id, *run.layer_attempt}).layer());
+  return present_diff(call, run, AttemptFolder(history->state, *run.layer).layer());
 }
 
 Outcome move_changes(const Invocation& call, const std::string& id, ChangeIntent intent) {

@@ -63,7 +63,7 @@ Outcome wait(const Invocation& call, const std::string& id);
 
 // logs_command.cpp
 struct LogOptions {
-  std::optional<int> attempt;
+  int attempt = 0;  // 0 for the last.
   bool follow = false;
 };
 Outcome logs(const Invocation& call, const std::string& id, const LogOptions& options);

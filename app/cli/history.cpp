@@ -1,11 +1,13 @@
 #include "app/cli/history.hpp"
 
 #include <algorithm>
+#include <map>
 #include <thread>
 
 #include <fmt/core.h>
 
 #include "app/cli/output.hpp"
+#include "app/views/family_text.hpp"
 #include "app/views/run_json.hpp"
 #include "app/views/run_text.hpp"
 #include "drivers/json.hpp"
@@ -27,10 +29,43 @@ bool is_progress(const std::vector<Event>& timeline, std::size_t index) {
          kind == retry_scheduled || kind == cancel_requested;
 }
 
-bool is_at_rest(const RunRecord& run, Until until) {
-  return run.changes.state != ChangeState::pending ||
-         (until == Until::settled_or_manual && run.state == RunState::manual_required);
+const RunRecord* awaiting_a_person(const RunHistory& history) {
+  const auto member =
+      std::ranges::find(history.members, RunState::manual_required, &RunRecord::state);
+  if (member != history.members.end()) {
+    return &*member;
+  }
+  return history.run.state == RunState::manual_required ? &history.run : nullptr;
 }
+
+bool is_at_rest(const RunHistory& history, Until until) {
+  return history.run.changes.state != ChangeState::pending ||
+         (until == Until::settled_or_manual && awaiting_a_person(history) != nullptr);
+}
+
+// Tells what is new since the last look.
+class Narrator {
+ public:
+  void operator()(const RunHistory& seen) {
+    for (; told_ < seen.timeline.size(); ++told_) {
+      if (is_progress(seen.timeline, told_)) {
+        tell(fmt::format("run {} {}", seen.run.id.text, event_text(seen.timeline[told_])));
+      }
+    }
+    for (const auto& member : seen.members) {
+      if (member.state != RunState::queued &&
+          std::exchange(states_[member.id], member.state) != member.state) {
+        tell(fmt::format("  {} {} {} {}", name_of(member.lineage.role), member.id.text,
+                         member.lineage.prompt.value_or(member.flow.value_or("run")),
+                         outcome_text(member.state, member.verdict)));
+      }
+    }
+  }
+
+ private:
+  std::size_t told_ = 0;
+  std::map<RunId, RunState> states_;
+};
 
 void tell_next_step(const RunRecord& run, const std::filesystem::path& state) {
   const AttemptFolder folder(state, {run.id, run.attempts.back().number});
@@ -46,9 +81,16 @@ Exit conclude(const Invocation& call, const RunHistory& history,
   const auto& run = history.run;
   present(call, history_view(history, state), read_report(run, state).value_or(""));
   tell(fmt::format("run {} {}", run.id.text, outcome_text(run.state, run.verdict)));
-  tell(changes_text(run) + hosts_text(run));
+  tell(follow_ups_text(history) + changes_text(run) + hosts_text(run));
+  if (const auto* waiting = awaiting_a_person(history)) {
+    tell_next_step(*waiting, state);
+    // A gate has not passed for as long as it waits.
+    return run.loop && run.loop->plan.gate ? Exit::unsuccessful : Exit::success;
+  }
+  if (run.loop && holds_changes_back(run.loop->state)) {
+    return Exit::unsuccessful;
+  }
   switch (run.state) {
-    case RunState::manual_required: tell_next_step(run, state); return Exit::success;
     case RunState::completed: return is_kept_back(run.changes) ? Exit::unsuccessful : Exit::success;
     case RunState::refused: return Exit::refused;
     default: return Exit::unsuccessful;
@@ -69,7 +111,7 @@ Result<RunHistory> History::await_rest(
     const std::string& id, Until until,
     const std::function<Result<Done>(const RunHistory&)>& on_look) {
   auto found = find(id);
-  for (auto pause = 5ms; found && !is_at_rest(found->run, until);
+  for (auto pause = 5ms; found && !is_at_rest(*found, until);
        pause = std::min(pause + pause / 4, 200ms)) {
     if (const auto going_on = on_look(*found); !going_on) {
       return failure_of(going_on);
@@ -86,14 +128,7 @@ Outcome follow_run(const Invocation& call, const std::string& id, Until until,
   if (!history) {
     return failure_of(history);
   }
-  std::size_t told = 0;
-  const auto tell_progress = [&](const RunHistory& seen) {
-    for (; told < seen.timeline.size(); ++told) {
-      if (is_progress(seen.timeline, told)) {
-        tell(fmt::format("run {} {}", seen.run.id.text, event_text(seen.timeline[told])));
-      }
-    }
-  };
+  Narrator tell_progress;
   return history
       ->await_rest(id, until,
                    [&](const RunHistory& seen) {

@@ -19,8 +19,8 @@ struct History {
 
   Result<RunHistory> find(const std::string& id) { return store.execute(FindRun{{id}}); }
 
-  // Looks until the run has ended and its changes are dealt with. `on_look` may say that there is
-  // no point in waiting any longer.
+  // Looks until the run's family has ended and its changes are dealt with. `on_look` may say that
+  // there is no point in waiting any longer.
   Result<RunHistory> await_rest(const std::string& id, Until until,
                                 const std::function<Result<Done>(const RunHistory&)>& on_look);
 };

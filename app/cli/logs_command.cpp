@@ -102,13 +102,14 @@ Outcome logs(const Invocation& call, const std::string& id, const LogOptions& op
   if (options.attempt > latest) {
     return fail(Fault::not_found, fmt::format("run {} has made {} attempts", id, latest));
   }
-  AttemptId attempt{found->run.id, options.attempt.value_or(std::max(latest, 1))};
+  AttemptId attempt{found->run.id, options.attempt > 0 ? options.attempt : std::max(latest, 1)};
   if (call.json) {
     return present(call, logs_view({history->state, attempt}, attempt.number), "");
   }
   for (;; ++attempt.number) {
     const auto run = copy_attempt(*history, attempt, options.follow);
-    if (!run || !options.follow || options.attempt || std::ssize(run->attempts) <= attempt.number) {
+    if (!run || !options.follow || options.attempt > 0 ||
+        std::ssize(run->attempts) <= attempt.number) {
       return run.map([](const RunRecord&) { return Exit::success; });
     }
   }

@@ -48,6 +48,54 @@ View event_view(const Event& event) {
           {"by", event.by}};
 }
 
+View ids_view(const std::vector<RunId>& ids) {
+  View list = View::array();
+  for (const auto& id : ids) {
+    list.push_back(id.text);
+  }
+  return list;
+}
+
+View outcomes_view(const std::vector<PromptOutcome>& outcomes) {
+  View list = View::array();
+  for (const auto& [prompt, passes, blockers, faults, passing] : outcomes) {
+    list.push_back({{"prompt", prompt},
+                    {"passing", passing},
+                    {"blockers", blockers},
+                    {"faults", faults},
+                    {"passes", ids_view(passes)}});
+  }
+  return list;
+}
+
+View loop_view(const LoopRecord& loop) {
+  View repairs = View::array();
+  for (const auto& [outcomes, repair] : loop.rounds) {
+    repairs.push_back({{"run", repair.text}, {"outcomes", outcomes_view(outcomes)}});
+  }
+  return {{"state", loop.state},    {"message", message_view(loop.message)},
+          {"gate", loop.plan.gate}, {"outcomes", outcomes_view(loop.outcomes)},
+          {"repairs", repairs},     {"unmatched", loop.unmatched}};
+}
+
+View family_view(const RunRecord& run) {
+  const auto& [role, root, parent, depth, prompt] = run.lineage;
+  View refusals = View::array();
+  for (const auto& [file, reason, message] : run.refusals) {
+    refusals.push_back({{"file", file}, {"reason", reason}, {"message", message}});
+  }
+  return {{"source", run.origin.source},
+          {"role", role},
+          {"root", root.text},
+          {"parent", parent ? View(parent->text) : View()},
+          {"depth", depth},
+          {"prompt", prompt},
+          {"children", ids_view(run.children)},
+          {"refusals", refusals},
+          {"loop", run.loop ? loop_view(*run.loop) : View()},
+          {"familyUsage", run.family_usage ? usage_view(*run.family_usage) : View()}};
+}
+
 }  // namespace
 
 View usage_view(const Usage& usage) {
@@ -100,12 +148,7 @@ View run_view(const RunRecord& run, const fs::path& state) {
     view["attempts"].push_back(attempt_view(run.id, attempt, state));
   }
   view.update({{"refusedHosts", refused_hosts(run)}, {"changes", changes_view(run.changes)}});
-  // No run starts another yet.
-  view.update({{"parent", nullptr},
-               {"depth", 0},
-               {"children", View::array()},
-               {"refusals", View::array()},
-               {"loop", nullptr}});
+  view.update(family_view(run));
   return view;
 }
 
@@ -120,6 +163,7 @@ View runs_view(const std::vector<RunRecord>& runs, const fs::path& state) {
 View history_view(const RunHistory& history, const fs::path& state) {
   auto view = run_view(history.run, state);
   view["report"] = read_report(history.run, state);
+  view["members"] = runs_view(history.members, state);
   auto& timeline = view["timeline"] = View::array();
   for (const auto& event : history.timeline) {
     timeline.push_back(event_view(event));

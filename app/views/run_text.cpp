@@ -6,6 +6,7 @@
 #include <cctz/time_zone.h>
 #include <fmt/format.h>
 
+#include "app/views/family_text.hpp"
 #include "app/views/run_json.hpp"
 #include "app/views/table.hpp"
 #include "drivers/posix/printable.hpp"
@@ -16,10 +17,6 @@ namespace {
 
 std::string local_time(Instant instant) {
   return cctz::format("%Y-%m-%d %H:%M:%S", instant, cctz::local_time_zone());
-}
-
-std::string work_text(const RunRecord& run) {
-  return run.command ? '/' + *run.command : run.flow.value_or("");
 }
 
 std::string took_text(const RunRecord& run) {
@@ -54,11 +51,13 @@ std::string summary_text(const RunRecord& run, const std::filesystem::path& stat
   Table facts{{"run", run.id.text},
               {"state", outcome_text(run.state, run.verdict)},
               {"trigger", run.origin.trigger.value_or("")},
+              {"parent", run.lineage.parent.value_or(RunId{}).text},
               {"driver", run.driver},
               {run.command ? "command" : "flow", work_text(run)},
               {"folder", run.folder.value_or("")},
               {"took", took_text(run)},
-              {"usage", usage_text(total_usage(run))}};
+              {"usage", usage_text(total_usage(run))},
+              {"with its family", usage_text(run.family_usage.value_or(Usage{}))}};
   for (const auto& attempt : run.attempts) {
     facts.push_back({fmt::format("attempt {}", attempt.number),
                      AttemptFolder(state, {run.id, attempt.number}).root()});
@@ -143,8 +142,9 @@ std::string event_text(const Event& event) {
 
 std::string runs_text(const std::vector<RunRecord>& runs) {
   Table table{{"ID", "STATE", "REASON", "CREATED", "TOOK", "TRIGGER", "DRIVER", "WORK"}};
-  for (const auto& run : runs) {
-    table.push_back({run.id.text, std::string(name_of(run.state)),
+  for (const auto& [row, indent] : as_families(runs)) {
+    const auto& run = *row;
+    table.push_back({indent + run.id.text, std::string(name_of(run.state)),
                      run.verdict ? std::string(name_of(run.verdict->reason)) : "",
                      local_time(run.created_at), took_text(run), run.origin.trigger.value_or(""),
                      run.driver, work_text(run)});
@@ -158,8 +158,13 @@ std::string history_text(const RunHistory& history, const std::filesystem::path&
     const auto by = event.by ? fmt::format(" [{}]", name_of(*event.by)) : "";
     timeline.push_back({local_time(event.at), event_text(event) + by});
   }
-  auto text = summary_text(history.run, state) + changes_text(history.run) +
-              hosts_text(history.run) + '\n' + render(timeline);
+  auto text = summary_text(history.run, state) + follow_ups_text(history) +
+              changes_text(history.run) + hosts_text(history.run);
+  if (auto family = history.members; !family.empty()) {
+    family.push_back(history.run);
+    text += '\n' + runs_text(family);
+  }
+  text += '\n' + render(timeline);
   if (const auto report = read_report(history.run, state)) {
     text += '\n' + printable(*report);
   }

@@ -9,8 +9,6 @@
 namespace troupe::reading {
 namespace {
 
-void check_count(const Value& value) { as_int(value, 0, 1'000'000); }
-
 bool check_address(const Value& value) {
   const auto address = as_name(value);
   if (!address) {
@@ -21,43 +19,6 @@ bool check_address(const Value& value) {
     value.reject("must be a host and a port, such as 127.0.0.1:8740");
   }
   return true;
-}
-
-void check_chain(Fields& chain) {
-  check_count(chain["maxPerRun"]);
-  check_count(chain["maxDepth"]);
-}
-
-void check_dispatch(Fields& dispatch) {
-  as_names(dispatch["roots"]);
-  check_count(dispatch["perHour"]);
-}
-
-void check_loop_rule(Fields& rule) {
-  if (const auto on = rule["on"]; on.is(Node::Kind::list)) {
-    as_names(on);
-  } else {
-    as_name(on);
-  }
-  as_names(rule["run"]);
-}
-
-void check_loop_prompt(Fields& prompt) {
-  for (const auto* key : {"file", "text", "driver", "model"}) {
-    as_text(prompt[key]);
-  }
-  check_count(prompt["passes"]);
-}
-
-void check_loop(Fields& loop) {
-  as_flag(loop["continueOnError"]);
-  check_count(loop["repairs"]);
-  for (const auto& rule : loop["rules"].items()) {
-    read_fields(rule, check_loop_rule);
-  }
-  for (const auto& [id, prompt] : loop["prompts"].entries()) {
-    read_fields(prompt, check_loop_prompt);
-  }
 }
 
 void check_exec(Fields& exec) {
@@ -97,9 +58,6 @@ void read_unavailable(Fields& top, Config& config) {
       config.unavailable.insert(feature);
     }
   };
-  block("chain", Feature::chain, check_chain);
-  block("dispatch", Feature::dispatch, check_dispatch);
-  block("loop", Feature::loop, check_loop);
   block("exec", Feature::exec, check_exec);
   block("notify", Feature::notify, check_notify);
   block("cluster", Feature::cluster, check_cluster);

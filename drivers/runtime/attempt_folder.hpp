@@ -25,8 +25,14 @@ class AttemptFolder {
   [[nodiscard]] Path instructions() const { return root_ / "instructions.md"; }
   [[nodiscard]] Path event() const { return root_ / "event.json"; }
   [[nodiscard]] Path capsule() const { return root_ / "capsule.yaml"; }
+  [[nodiscard]] Path diff() const { return root_ / "changes.diff"; }
+  [[nodiscard]] Path decisions() const { return root_ / "DECISIONS.md"; }
   [[nodiscard]] Path record() const { return root_ / "process.json"; }
   [[nodiscard]] Path scratch_workspace() const { return root_ / "workspace"; }
+
+  // How things stood before the family began, in the folder of its first attempt.
+  [[nodiscard]] Path heritage() const { return root_ / "heritage.json"; }
+  [[nodiscard]] Path baseline() const { return root_ / "baseline"; }
 
   [[nodiscard]] Path layer() const { return root_ / "layer"; }
   [[nodiscard]] Path temporary() const { return root_ / "tmp"; }

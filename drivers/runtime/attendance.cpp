@@ -11,6 +11,7 @@
 #include "drivers/posix/files.hpp"
 #include "drivers/posix/process_tree.hpp"
 #include "drivers/runtime/exit_marker.hpp"
+#include "drivers/runtime/outbox.hpp"
 #include "drivers/runtime/secret_mask.hpp"
 #include "drivers/runtime/secrets.hpp"
 
@@ -49,26 +50,36 @@ class Attendance {
     if (job_.cancel_requested) {
       return end_unstarted({.stopped = StopCause::cancel});
     }
-    auto launch = plan_launch(job_, config_, site_);
+    const auto briefing = brief(job_, config_, site_.host);
+    auto launch = briefing ? plan_launch(*briefing, site_) : failure_of(briefing);
     if (!launch) {
       return end_unstarted({.refusal = launch.error()});
     }
     if (const auto written = write_material(launch->material); !written) {
       return failure_of(written);
     }
+    if (const auto written = write_family_files(*briefing); !written) {
+      return give_up(Reason::launch_failed, written.error());
+    }
+    if (job_.spec.review) {
+      return end_unstarted({.exit_code = 0});
+    }
     auto& plan = launch->plan;
     if (!plan) {
       return AwaitingPerson{};
     }
     if (const auto boxed = launch->sandbox ? box_in(*plan, *launch->sandbox) : Done{}; !boxed) {
-      // Only a disk can get better by waiting.
-      return boxed.error().fault == Fault::storage
-                 ? failure_of(boxed)
-                 : end_unstarted(
-                       {.refusal = Refusal{Reason::sandbox_unavailable, boxed.error().message}});
+      return give_up(Reason::sandbox_unavailable, boxed.error());
     }
     launched_ = true;
     return start_keeper(site_, *plan, lock).and_then([&](Done) { return observe_keeper(); });
+  }
+
+  // Only a disk can get better by waiting.
+  Result<Sighting> give_up(Reason reason, const Failure& failure) {
+    return failure.fault == Fault::storage
+               ? tl::unexpected(failure)
+               : end_unstarted({.refusal = Refusal{reason, failure.message}});
   }
 
   // Written where a keeper would write it, so that nobody can start the attempt afterwards.
@@ -106,10 +117,14 @@ class Attendance {
       mask_file(folder_.report(), granted_secrets(job_.spec));
     }
     return read_marker(folder_.marker()).map([&](const std::optional<ExitMarker>& marker) {
-      return Sighting(Evidence{.record = record,
-                               .marker = marker,
-                               .rebooted = rebooted(),
-                               .layered = ::access(folder_.layer().c_str(), F_OK) == 0});
+      const Evidence evidence{.record = record,
+                              .marker = marker,
+                              .rebooted = rebooted(),
+                              .layered = job_.lineage.role != Role::pass &&
+                                         ::access(folder_.layer().c_str(), F_OK) == 0,
+                              .has_outbox = !is_outbox_empty(folder_)};
+      drop_family_files(job_, evidence, config_.state);
+      return Sighting(evidence);
     });
   }
 

@@ -1,4 +1,3 @@
-#include <array>
 #include <system_error>
 #include <utility>
 
@@ -10,21 +9,11 @@ namespace troupe {
 namespace {
 
 // A run is never started without a limit or a check that it asks for.
-std::optional<std::string_view> unavailable_key(const Assignment& job, const Config& config,
-                                                const Manifest& driver) {
-  const auto& spec = job.spec;
-  const auto needs = std::to_array<std::pair<std::string_view, bool>>({
-      {"image", spec.image.has_value()},
-      {"node", spec.node.has_value()},
-      {"loop",
-       !spec.loop.empty() || (driver.starts_process && config.unavailable.contains(Feature::loop))},
-  });
-  for (const auto& [key, needed] : needs) {
-    if (needed) {
-      return key;
-    }
+std::optional<std::string_view> unavailable_key(const RunSpec& spec) {
+  if (spec.image) {
+    return "image";
   }
-  return std::nullopt;
+  return spec.node ? std::optional("node") : std::nullopt;
 }
 
 Checked<const Manifest*> usable_driver(const Assignment& job, const Config& config) {
@@ -45,13 +34,69 @@ Checked<const Manifest*> usable_driver(const Assignment& job, const Config& conf
                               "longer is; submit the run again",
                               manifest.id));
   }
-  if (const auto key = unavailable_key(job, config, manifest)) {
+  if (const auto key = unavailable_key(job.spec)) {
     return refuse(Reason::feature_unavailable,
                   fmt::format("this version of Troupe cannot enforce `{}`, and does not run "
                               "without it; remove that key to run anyway",
                               *key));
   }
   return &manifest;
+}
+
+Checked<Done> add_heritage(Briefing& briefing) {
+  const auto& job = briefing.job;
+  std::optional<Heritage> stored;
+  if (job.attempt != job.first) {
+    auto loaded = load_heritage(AttemptFolder(briefing.config.state, job.first).heritage());
+    if (!loaded) {
+      return refuse(Reason::launch_failed, loaded.error().message);
+    }
+    stored = std::move(*loaded);
+  }
+  if (stored || job.inheritance) {
+    briefing.heritage = std::move(stored).value_or(Heritage{});
+  } else {
+    const auto folder = job.spec.folder ? std::optional(briefing.workspace) : std::nullopt;
+    briefing.heritage = survey_heritage(folder, job.spec.skills_dir);
+  }
+  if (const auto& problem = briefing.heritage.decisions_problem;
+      problem && !has_a_say(job.lineage.role)) {
+    return refuse(Reason::config, "the decisions ledger cannot be used: " + *problem);
+  }
+  return Done{};
+}
+
+Checked<Done> add_flow(Briefing& briefing) {
+  const auto& job = briefing.job;
+  if (!job.spec.flow) {
+    return Done{};
+  }
+  const auto& name = *job.spec.flow;
+  // An agent chose it, so it is the text that passed the gate.
+  if (job.origin.source == Source::chain || job.origin.source == Source::dispatch) {
+    const auto& open = briefing.heritage.open_flows;
+    if (!open.contains(name)) {
+      return refuse(Reason::gate_deny,
+                    fmt::format("the flow \"{}\" no longer has `ai-trigger: allow`", name));
+    }
+    briefing.flow = open.at(name);
+    return Done{};
+  }
+  return find_flow(name, briefing.workspace, job.spec.skills_dir).map([&](Flow flow) {
+    briefing.flow = std::move(flow);
+    return Done{};
+  });
+}
+
+Checked<Done> check_base(const Briefing& briefing) {
+  std::error_code ignored;
+  if (briefing.base && briefing.config.sandbox == Sandbox::none && briefing.driver.starts_process &&
+      std::filesystem::exists(briefing.base->layer(), ignored)) {
+    return refuse(Reason::sandbox_unavailable,
+                  "its family's changes are in a private layer, which a run cannot see now that "
+                  "the config says `sandbox: none`");
+  }
+  return Done{};
 }
 
 }  // namespace
@@ -72,14 +117,13 @@ Checked<Briefing> brief(const Assignment& job, const Config& config, const Host&
                     fmt::format("the folder {} does not exist", spec.folder->string()));
     }
   }
-  if (spec.flow) {
-    auto flow = find_flow(*spec.flow, briefing.workspace, spec.skills_dir);
-    if (!flow) {
-      return failure_of(flow);
-    }
-    briefing.flow = std::move(*flow);
+  if (job.inheritance) {
+    briefing.base.emplace(config.state, job.inheritance->base);
   }
-  return briefing;
+  return add_heritage(briefing)
+      .and_then([&](Done) { return add_flow(briefing); })
+      .and_then([&](Done) { return check_base(briefing); })
+      .map([&](Done) { return std::move(briefing); });
 }
 
 }  // namespace troupe

@@ -15,7 +15,7 @@ namespace troupe {
 namespace {
 
 KeeperPlan keeper_plan(const Briefing& briefing, const WorkerCommand& command) {
-  const auto& [job, config, host, driver, folder, workspace, flow] = briefing;
+  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base] = briefing;
   KeeperPlan plan{.folder = folder.root(),
                   .kind = worker_kind(driver),
                   .worker = {.argv = command.argv, .cwd = command.cwd},
@@ -116,14 +116,12 @@ Result<Fd> control_descriptor(const std::filesystem::path& fifo) {
 
 }  // namespace
 
-Checked<Launch> plan_launch(const Assignment& job, const Config& config, const Site& site) {
-  return brief(job, config, site.host).and_then([&](const Briefing& briefing) -> Checked<Launch> {
-    if (!briefing.driver.starts_process) {
-      return Launch{.material = launch_material(briefing)};
-    }
-    return worker_command(briefing).and_then(
-        [&](WorkerCommand command) { return plan_process(briefing, std::move(command), site); });
-  });
+Checked<Launch> plan_launch(const Briefing& briefing, const Site& site) {
+  if (!briefing.driver.starts_process || briefing.job.spec.review) {
+    return Launch{.material = launch_material(briefing)};
+  }
+  return worker_command(briefing).and_then(
+      [&](WorkerCommand command) { return plan_process(briefing, std::move(command), site); });
 }
 
 // The job's variables are set inside. They hold secrets, and some would steer bubblewrap's loader.

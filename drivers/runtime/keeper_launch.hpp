@@ -18,12 +18,12 @@ struct Site {
 
 struct Launch {
   Material material;
-  std::optional<KeeperPlan> plan;  // None for a driver that starts nothing.
+  std::optional<KeeperPlan> plan;  // None for a run that starts nothing.
   std::optional<JobSandbox> sandbox;
 };
 
-// Makes every free check, and works out what to write and what to start.
-Checked<Launch> plan_launch(const Assignment& job, const Config& config, const Site& site);
+// Makes the remaining free checks, and works out what to write and what to start.
+Checked<Launch> plan_launch(const Briefing& briefing, const Site& site);
 
 // Builds the sandbox, and makes the plan start its worker inside.
 Result<Done> box_in(KeeperPlan& plan, const JobSandbox& sandbox);

@@ -12,6 +12,7 @@
 #include "config/config.hpp"
 #include "config/flow.hpp"
 #include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/runtime/heritage.hpp"
 #include "drivers/runtime/host.hpp"
 #include "messages/run.hpp"
 
@@ -26,6 +27,8 @@ struct Briefing {
   AttemptFolder folder;
   std::filesystem::path workspace;
   std::optional<Flow> flow;
+  Heritage heritage;
+  std::optional<AttemptFolder> base;  // Of the attempt whose work this one starts from.
 };
 
 // What must be in the attempt folder before the work begins.
@@ -54,5 +57,12 @@ Material launch_material(const Briefing& briefing);
 void give_home(const Briefing& briefing, WorkerCommand& command, Material& material);
 
 Result<Done> write_material(const Material& material);
+
+// After the material: a root notes how things stand, and a later run gets its family's work.
+Result<Done> write_family_files(const Briefing& briefing);
+
+// Removes what an attempt that has ended holds only for a family that will not need it.
+void drop_family_files(const Assignment& job, const Evidence& evidence,
+                       const std::filesystem::path& state);
 
 }  // namespace troupe

@@ -16,6 +16,7 @@
 #include "drivers/posix/files.hpp"
 #include "drivers/runtime/attempt_folder.hpp"
 #include "drivers/runtime/attendance.hpp"
+#include "drivers/runtime/outbox.hpp"
 
 namespace troupe {
 namespace {
@@ -49,12 +50,27 @@ class LocalRuntime final : public Runtime {
                });
   }
 
-  void settle(const AttemptId& attempt, ChangeIntent intent,
-              std::function<void(Result<Changes>)> then) override {
-    asio::post(publishing_,
-               [layer = AttemptFolder(state_, attempt).layer(), intent, then = std::move(then)] {
-                 then(guarded([&] { return settle_layer(layer, intent); }));
-               });
+  void read_outbox(const ParentRun& parent, std::function<void(Result<Outbox>)> then) override {
+    asio::post(pool_, [attempt = folder_of(parent.attempt), first = folder_of(parent.first),
+                       then = std::move(then)] {
+      then(guarded([&] { return troupe::read_outbox(attempt, first); }));
+    });
+  }
+
+  void read_report(const AttemptId& attempt,
+                   std::function<void(Result<std::string>)> then) override {
+    asio::post(pool_, [folder = folder_of(attempt), then = std::move(then)] {
+      then(guarded([&] { return read_report_end(folder); }));
+    });
+  }
+
+  void settle(const Unsettled& work, std::function<void(Result<Changes>)> then) override {
+    asio::post(publishing_, [this, work, then = std::move(then)] {
+      for (const auto& attempt : work.superseded) {
+        static_cast<void>(remove_tree(folder_of(attempt).layer()));  // At worst, retention will.
+      }
+      then(guarded([&] { return settle_layer(folder_of(work.layer).layer(), work.intent); }));
+    });
   }
 
   // The writing end of a FIFO reports an error once its last reader has gone. That works alike for
@@ -87,7 +103,7 @@ class LocalRuntime final : public Runtime {
                       std::function<void(std::vector<AttemptId>)> then) override {
     asio::post(pool_, [this, attempts = std::move(attempts), then = std::move(then)]() mutable {
       std::erase_if(attempts, [this](const AttemptId& attempt) {
-        const auto removed = remove_tree(AttemptFolder(state_, attempt).root());
+        const auto removed = remove_tree(folder_of(attempt).root());
         if (!removed) {
           spdlog::warn("{}", removed.error().message);
         }
@@ -98,8 +114,12 @@ class LocalRuntime final : public Runtime {
   }
 
  private:
+  [[nodiscard]] AttemptFolder folder_of(const AttemptId& attempt) const {
+    return {state_, attempt};
+  }
+
   [[nodiscard]] Fd open_control(const AttemptId& attempt) const {
-    const auto fifo = AttemptFolder(state_, attempt).control();
+    const auto fifo = folder_of(attempt).control();
     return Fd(::open(fifo.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW));
   }
 

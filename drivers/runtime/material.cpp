@@ -22,24 +22,70 @@ std::string prompt_of(const Briefing& briefing) {
   return spec.task.empty() ? briefing.flow->body : briefing.flow->body + "\n\n" + spec.task;
 }
 
-std::string event_of(const Origin& origin) {
-  Facts event{{"source", origin.source}};
-  if (origin.trigger) {
-    event["trigger"] = {{"id", *origin.trigger}, {"pattern", origin.pattern}};
+Facts facts_of(const Declaration& declared) {
+  Facts event{{"kind", declared.kind}};
+  if (!declared.summary.empty()) {
+    event["summary"] = declared.summary;
   }
-  if (origin.scheduled_for) {
-    event["scheduledFor"] = format_instant(*origin.scheduled_for);
+  if (!declared.paths.empty()) {
+    event["paths"] = declared.paths;
+  }
+  if (!declared.meta.empty()) {
+    event["meta"] = Facts::parse(declared.meta, nullptr, false);
+  }
+  if (declared.by) {
+    event["run"] = declared.by->text;
+  }
+  return event;
+}
+
+void add_review(const Briefing& briefing, const Inheritance& inheritance, Facts& event) {
+  for (const auto& declared : inheritance.declared) {
+    event["events"].push_back(facts_of(declared));
+  }
+  event["diffPath"] = briefing.folder.diff().string();
+  event["decisionsPath"] = briefing.folder.decisions().string();
+  if (const auto& prompt = briefing.job.lineage.prompt) {
+    event["prompt"] = *prompt;
+    return;
+  }
+  event["task"] = inheritance.task;
+  for (const auto& outcome : inheritance.findings) {
+    for (const auto& blocker : outcome.blockers) {
+      event["blockers"].push_back(blocker);
+    }
+  }
+}
+
+std::string event_of(const Briefing& briefing) {
+  const auto& job = briefing.job;
+  const auto& [source, trigger, pattern, scheduled_for] = job.origin;
+  Facts event{{"source", source}};
+  if (trigger) {
+    event["trigger"] = {{"id", *trigger}, {"pattern", pattern}};
+  }
+  if (scheduled_for) {
+    event["scheduledFor"] = format_instant(*scheduled_for);
+  }
+  if (const auto& parent = job.lineage.parent) {
+    event.update({{"role", job.lineage.role},
+                  {"root", job.lineage.root.text},
+                  {"parent", parent->text},
+                  {"depth", job.lineage.depth}});
+  }
+  if (job.inheritance && !has_a_say(job.lineage.role)) {
+    add_review(briefing, *job.inheritance, event);
   }
   return to_text(event, 2) + '\n';
 }
 
 // A JSON scalar is a YAML scalar too, whatever text it holds.
 std::string capsule_of(const Briefing& briefing) {
-  const auto& [job, config, host, driver, folder, workspace, flow] = briefing;
+  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base] = briefing;
   const auto& spec = job.spec;
   const Facts facts{
       {"schema_version", 1},
-      {"run_id", job.attempt.run.text},
+      {"run_id", job.lineage.root.text},
       {"task_id", job.attempt.run.text},
       {"attempt", job.attempt.number},
       {"driver_id", driver.id},
@@ -66,12 +112,16 @@ std::string capsule_of(const Briefing& briefing) {
 }  // namespace
 
 Material launch_material(const Briefing& briefing) {
-  const auto& [job, config, host, driver, folder, workspace, flow] = briefing;
+  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base] = briefing;
   Material material{.folders = {folder.job(), folder.outbox()}};
   if (!job.spec.folder) {
     material.folders.push_back(workspace);
   }
-  material.files[folder.event()] = event_of(job.origin);
+  material.files[folder.event()] = event_of(briefing);
+  if (!has_a_say(job.lineage.role)) {
+    material.files[folder.decisions()] = heritage.decisions;
+    material.files[folder.diff()] = "";  // Filled with the family's files.
+  }
   if (driver.create_prompt || driver.prompt_on_stdin || driver.protocol) {
     material.files[folder.prompt()] = prompt_of(briefing);
   }

@@ -6,8 +6,9 @@
 
 #include "config/config.hpp"
 #include "messages/failure.hpp"
-#include "messages/run.hpp"
+#include "messages/outbox.hpp"
 #include "messages/sighting.hpp"
+#include "messages/store_requests.hpp"
 
 namespace troupe {
 
@@ -28,9 +29,14 @@ class Runtime {
   // Asks the keeper, if there is one, to cancel its worker.
   virtual void stop(const AttemptId& attempt) = 0;
 
+  virtual void read_outbox(const ParentRun& parent, std::function<void(Result<Outbox>)> then) = 0;
+
+  // Its end, if it is long.
+  virtual void read_report(const AttemptId& attempt,
+                           std::function<void(Result<std::string>)> then) = 0;
+
   // Finds the changes in an attempt's layer, and carries the intent out. Calls go one at a time.
-  virtual void settle(const AttemptId& attempt, ChangeIntent intent,
-                      std::function<void(Result<Changes>)> then) = 0;
+  virtual void settle(const Unsettled& work, std::function<void(Result<Changes>)> then) = 0;
 
   // Calls back with the attempts whose folders are gone.
   virtual void remove_folders(std::vector<AttemptId> attempts,

@@ -13,10 +13,10 @@ namespace {
 
 PlaceholderValues placeholder_values(const Briefing& briefing) {
   using enum Placeholder;
-  const auto& [job, config, host, driver, folder, workspace, flow] = briefing;
+  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base] = briefing;
   PlaceholderValues values{
       {project_root, workspace},
-      {run_id, job.attempt.run.text},
+      {run_id, job.lineage.root.text},
       {task_id, job.attempt.run.text},
       {agent_run_dir, folder.job()},
       {driver_id, driver.id},

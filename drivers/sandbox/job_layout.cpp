@@ -20,25 +20,6 @@ void append(Mounts& mounts, const Mounts& more) {
   mounts.insert(mounts.end(), more.begin(), more.end());
 }
 
-std::set<fs::path> hidden_paths(const Briefing& briefing) {
-  auto named = briefing.config.secret_files;
-  named.insert(briefing.config.state);
-  for (const auto& [name, value] : briefing.job.spec.env) {
-    const auto* secret = std::get_if<SecretRef>(&value);
-    if (secret != nullptr && secret->source == SecretRef::Source::file) {
-      named.insert(secret->name);
-    }
-  }
-  std::set<fs::path> hidden;
-  for (const auto& path : named) {
-    std::error_code missing;
-    if (auto real = fs::canonical(path, missing); !missing) {
-      hidden.insert(std::move(real));
-    }
-  }
-  return hidden;
-}
-
 // The programs of a manifest: its executable, and each argument that names a script.
 void add_scripts(const Manifest& manifest, const fs::path& root, std::set<fs::path>& paths) {
   static const std::set<fs::path> endings{".sh",  ".bash", ".py", ".js", ".mjs",
@@ -145,9 +126,28 @@ Mounts covers(const JobSandbox& sandbox) {
 
 }  // namespace
 
+std::set<fs::path> hidden_paths(const Briefing& briefing) {
+  auto named = briefing.config.secret_files;
+  named.insert(briefing.config.state);
+  for (const auto& [name, value] : briefing.job.spec.env) {
+    const auto* secret = std::get_if<SecretRef>(&value);
+    if (secret != nullptr && secret->source == SecretRef::Source::file) {
+      named.insert(secret->name);
+    }
+  }
+  std::set<fs::path> hidden;
+  for (const auto& path : named) {
+    std::error_code missing;
+    if (auto real = fs::canonical(path, missing); !missing) {
+      hidden.insert(std::move(real));
+    }
+  }
+  return hidden;
+}
+
 Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport& support,
                                  WorkerCommand& command, Material& material) {
-  const auto& [job, config, host, driver, folder, workspace, flow] = briefing;
+  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base] = briefing;
   const auto granted = granted_mounts(job.spec);
   if (!granted) {
     return failure_of(granted);
@@ -186,13 +186,17 @@ Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport&
     command.env.try_emplace("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1");
     sandbox.layer = {.folder = workspace,
                      .layer = folder.layer(),
-                     .branch = "troupe/" + job.attempt.run.text,
+                     .branch = "troupe/" + job.lineage.root.text,
                      .bubblewrap = support.bubblewrap,
                      .git = host.find_executable("git", "/"),
                      .overlays = support.overlays,
                      .hidden = sandbox.hidden,
                      .protected_paths = protected_paths(briefing, command),
-                     .allow_changes = job.spec.allow_changes};
+                     .allow_changes = job.spec.allow_changes,
+                     .purpose = purpose_of(job.lineage.role)};
+    if (std::error_code ignored; base && fs::exists(base->layer(), ignored)) {
+      sandbox.layer->base = base->layer();
+    }
   }
   return sandbox;
 }

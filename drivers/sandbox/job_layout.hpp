@@ -19,6 +19,13 @@ struct JobSandbox {
   std::filesystem::path blank;  // An empty file, to lay over a hidden one.
 };
 
+constexpr Purpose purpose_of(Role role) {
+  return role == Role::pass ? Purpose::review : Purpose::work;
+}
+
+// The state folder and the secrets' files, as real paths.
+std::set<std::filesystem::path> hidden_paths(const Briefing& briefing);
+
 // Decides what a job sees, and gives it a home and a temporary folder. `command` is the worker's
 // own.
 Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport& support,

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "drivers/store/codecs.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -50,8 +49,8 @@ void close_attempt(Transaction& tx, const FinishAttempt& request) {
       usage.cache_write_tokens, usage.cost_usd, usage.estimated,
       fmt::to_string(fmt::join(request.refused_hosts, " ")), request.ended_at);
   if (request.layer) {
-    tx.db.run("UPDATE runs SET layer_attempt = $2 WHERE id = $1", request.attempt.run,
-              request.attempt.number);
+    tx.db.run("UPDATE runs SET layer_run = id, layer_attempt = $2 WHERE id = $1",
+              request.attempt.run, request.attempt.number);
   }
   book_attempt(tx, request);
   journal(tx, request.attempt,
@@ -76,40 +75,6 @@ std::vector<AttemptId> attempt_ids(const sql::Rows& rows) {
 Result<std::vector<AttemptId>> perform(Transaction& tx, const ListRunning& /*request*/) {
   return attempt_ids(
       tx.db.run("SELECT id, attempts FROM runs WHERE state = 'running' ORDER BY seq"));
-}
-
-Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment& request) {
-  const auto rows = tx.db.run(
-      "SELECT source, trigger_id, pattern, scheduled_for, spec, worker_kind, boot_id, "
-      "number - earlier_attempts, max_attempts, pid, cancel_requested "
-      "FROM attempts JOIN runs ON runs.id = attempts.run_id "
-      "JOIN run_specs ON run_specs.run_id = attempts.run_id "
-      "WHERE attempts.run_id = $1 AND number = $2 AND attempts.state = 'running'",
-      request.attempt.run, request.attempt.number);
-  if (rows.empty()) {
-    return std::optional<Assignment>();
-  }
-  Assignment job{.attempt = request.attempt};
-  std::string stored_spec;
-  std::optional<int> pid;
-  rows[0].read(job.origin.source, job.origin.trigger, job.origin.pattern, job.origin.scheduled_for,
-               stored_spec, job.kind, job.boot_id, job.tries, job.max_attempts, pid,
-               job.cancel_requested);
-  auto spec = decode_spec(stored_spec);
-  if (!spec) {
-    return fail(Fault::internal, "the run's stored settings cannot be read");
-  }
-  job.spec = std::move(*spec);
-  job.began = pid.has_value();
-  if (request.attempt.number > 1) {
-    for (const auto& earlier : load_attempts(tx, request.attempt.run)) {
-      job.spent = job.spent || earlier.usage.turns > 0;
-      if (earlier.number > request.attempt.number - job.tries) {
-        job.used = job.used + earlier.usage;
-      }
-    }
-  }
-  return job;
 }
 
 Result<Done> perform(Transaction& tx, const NoteStarted& request) {
@@ -152,7 +117,7 @@ Result<Done> perform(Transaction& tx, const FinishAttempt& request) {
   }
   close_attempt(tx, request);
   if (!request.retry_at) {
-    end_run(tx, attempt.run, *from, request.verdict, request.layer.value_or(ChangeIntent::keep));
+    end_run(tx, attempt.run, *from, request.verdict, {request.layer, request.has_outbox});
     // The node may have been down at the time.
     tx.db.run("UPDATE runs SET ended_at = $2 WHERE id = $1", attempt.run, request.ended_at);
   } else if (cancel_requested(tx, attempt.run)) {

@@ -20,24 +20,30 @@ void intend_changes(Transaction& tx, const RunId& run, ChangeIntent intent) {
 
 Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& /*request*/) {
   std::vector<Unsettled> list;
-  for (const auto& row : tx.db.run("SELECT id, layer_attempt, change_intent FROM runs "
+  for (const auto& row : tx.db.run("SELECT id, layer_run, layer_attempt, change_intent FROM runs "
                                    "WHERE change_intent IS NOT NULL ORDER BY ended_at")) {
-    auto& item = list.emplace_back();
-    row.read(item.attempt.run, item.attempt.number, item.intent);
+    auto& [run, layer, intent, superseded] = list.emplace_back();
+    row.read(run, layer.run, layer.number, intent);
+    if (layer.run != run) {
+      superseded = attempt_ids(tx.db.run(
+          "SELECT id, attempts FROM runs WHERE id = $1 UNION ALL SELECT id, attempts FROM runs "
+          "WHERE root_id = $1 AND parent_id IS NOT NULL AND state = 'completed' AND id <> $2",
+          run, layer.run));
+    }
   }
   return list;
 }
 
 Result<Done> perform(Transaction& tx, const NoteSettled& request) {
-  const auto& [attempt, intent] = request.work;
+  const auto& [run, layer, intent, superseded] = request.work;
   const auto& changes = request.changes;
   if (!tx.db
            .run("UPDATE runs SET change_intent = NULL, changes = $4 "
                 "WHERE id = $1 AND layer_attempt = $2 AND change_intent = $3 RETURNING 1",
-                attempt.run, attempt.number, intent, encode_changes(changes))
+                run, layer.number, intent, encode(changes))
            .empty()) {
     tx.journal({.kind = EventKind::changes_settled,
-                .run = attempt.run,
+                .run = run,
                 .message = fmt::format("{}{}{}", name_of(changes.state),
                                        changes.message.empty() ? "" : ": ", changes.message)});
   }
@@ -49,6 +55,11 @@ Result<RunRecord> perform(Transaction& tx, const MoveChanges& request) {
   if (!run) {
     return run;
   }
+  if (is_family_open(tx, run->lineage.root)) {
+    return fail(Fault::conflict, fmt::format("the family of run {} is still at work; see `troupe "
+                                             "wait {}`",
+                                             run->id.text, run->lineage.root.text));
+  }
   const auto state = run->changes.state;
   const bool undo = request.intent == ChangeIntent::undo;
   if (state != (undo ? ChangeState::applied : ChangeState::kept)) {
@@ -56,7 +67,7 @@ Result<RunRecord> perform(Transaction& tx, const MoveChanges& request) {
                 fmt::format("there is nothing to {}: the changes of run {} are {}",
                             name_of(request.intent), run->id.text, name_of(state)));
   }
-  intend_changes(tx, run->id, request.intent);
+  intend_changes(tx, changes_owner(*run), request.intent);
   return load_run(tx, run->id);
 }
 

@@ -1,14 +1,22 @@
 #include "drivers/store/codecs.hpp"
 
 #include "drivers/json.hpp"
+#include "messages/run.hpp"
 
 namespace troupe {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SecretRef, source, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelRef, provider, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mount, path, writable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReviewOrder, diff, gate)
 
 }  // namespace troupe
+
+template <>
+struct nlohmann::adl_serializer<troupe::RunId> {
+  static void to_json(json& out, const troupe::RunId& id) { out = id.text; }
+  static void from_json(const json& in, troupe::RunId& id) { in.get_to(id.text); }
+};
 
 template <>
 struct nlohmann::adl_serializer<troupe::Command> {
@@ -39,17 +47,42 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSpec, flow, task, command, fo
                                                 retry_delay, retry_lost, env, skills_dir,
                                                 extensions, packages, max_turns, max_tokens,
                                                 max_cost_usd, open_network, hosts, mounts, image,
-                                                allow_changes, loop, node)
+                                                allow_changes, loop, node, review)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, branch,
                                                 message)
 
-std::string encode_changes(const Changes& changes) { return to_text(Json(changes)); }
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ChainRefusal, file, reason, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Declaration, kind, summary, paths, meta, by)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopPrompt, id, text, passes, driver, executable,
+                                                model)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopPlan, prompts, gate, repairs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PromptOutcome, prompt, passes, blockers, faults,
+                                                passing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RepairRound, outcomes, repair)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopRecord, state, message, plan, unmatched,
+                                                outcomes, rounds, awaited)
 
-std::optional<Changes> decode_changes(std::string_view text) { return from_text<Changes>(text); }
+template <class T>
+std::string encode(const T& value) {
+  return to_text(Json(value));
+}
 
-std::string encode_spec(const RunSpec& spec) { return to_text(Json(spec)); }
+template <class T>
+std::optional<T> decode(std::string_view text) {
+  return text.empty() ? std::nullopt : from_text<T>(text);
+}
 
-std::optional<RunSpec> decode_spec(std::string_view text) { return from_text<RunSpec>(text); }
+template std::string encode(const RunSpec&);
+template std::string encode(const Changes&);
+template std::string encode(const LoopRecord&);
+template std::string encode(const std::vector<ChainRefusal>&);
+template std::string encode(const std::vector<Declaration>&);
+
+template std::optional<RunSpec> decode(std::string_view);
+template std::optional<Changes> decode(std::string_view);
+template std::optional<LoopRecord> decode(std::string_view);
+template std::optional<std::vector<ChainRefusal>> decode(std::string_view);
+template std::optional<std::vector<Declaration>> decode(std::string_view);
 
 }  // namespace troupe

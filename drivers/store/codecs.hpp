@@ -4,17 +4,14 @@
 #include <string>
 #include <string_view>
 
-#include "messages/changes.hpp"
-#include "messages/run_spec.hpp"
-
 // Stored values with many parts: JSON, keyed by the members' names. A missing key reads as the
-// member's default, so members can be added, but never renamed.
+// member's default, so members can be added, but never renamed. codecs.cpp lists the types.
 namespace troupe {
 
-std::string encode_spec(const RunSpec& spec);
-std::optional<RunSpec> decode_spec(std::string_view text);
+template <class T>
+std::string encode(const T& value);
 
-std::string encode_changes(const Changes& changes);
-std::optional<Changes> decode_changes(std::string_view text);
+template <class T>
+std::optional<T> decode(std::string_view text);
 
 }  // namespace troupe

@@ -38,6 +38,50 @@ std::vector<Event> load_timeline(Transaction& tx, const RunId& id) {
   return timeline;
 }
 
+void add_changes(Transaction& tx, RunRecord& run) {
+  const auto& owner = changes_owner(run);
+  std::optional<RunId> layer_run;
+  std::optional<int> layer_attempt;
+  bool unsettled = false;
+  std::string changes;
+  tx.db
+      .run(
+          "SELECT layer_run, layer_attempt, change_intent IS NOT NULL, COALESCE(changes, '') "
+          "FROM runs WHERE id = $1",
+          owner)
+      .at(0)
+      .read(layer_run, layer_attempt, unsettled, changes);
+  if (layer_run && layer_attempt) {
+    run.layer = {*layer_run, *layer_attempt};
+  }
+  if (!unsettled && !is_family_open(tx, owner)) {
+    run.changes = decode<Changes>(changes).value_or(Changes{.state = ChangeState::none});
+  }
+}
+
+void add_family(Transaction& tx, RunRecord& run) {
+  const auto& root = run.lineage.root;
+  for (const auto& row :
+       tx.db.run("SELECT COALESCE(loop, '') FROM families WHERE root_id = $1", root)) {
+    run.children = run_ids(tx.db.run(
+        "SELECT id FROM runs WHERE root_id = $1 AND parent_id = $2 AND role = 'child' ORDER BY seq",
+        root, run.id));
+    if (run.id == root) {
+      run.loop = decode<LoopRecord>(row.first<std::string>());
+      run.family_usage = family_usage(tx, root);
+    }
+  }
+}
+
+std::vector<RunRecord> load_runs(Transaction& tx, const std::vector<RunId>& ids) {
+  std::vector<RunRecord> runs;
+  runs.reserve(ids.size());
+  for (const auto& id : ids) {
+    runs.push_back(load_run(tx, id));
+  }
+  return runs;
+}
+
 }  // namespace
 
 std::vector<AttemptRecord> load_attempts(Transaction& tx, const RunId& id) {
@@ -70,25 +114,39 @@ std::vector<AttemptRecord> load_attempts(Transaction& tx, const RunId& id) {
 
 RunRecord load_run(Transaction& tx, const RunId& id) {
   const auto rows = tx.db.run(
-      "SELECT dedup_key, source, trigger_id, pattern, scheduled_for, driver, flow, command, "
-      "folder, state, reason, message, exit_code, signal, created_at, "
-      "CASE WHEN retrying = 1 THEN ready_at END, ended_at, layer_attempt, change_intent, "
-      "COALESCE(changes, '') FROM runs WHERE id = $1",
+      "SELECT dedup_key, source, trigger_id, pattern, scheduled_for, role, root_id, parent_id, "
+      "depth, prompt, driver, flow, command, folder, state, reason, message, exit_code, signal, "
+      "created_at, CASE WHEN retrying = 1 THEN ready_at END, ended_at, COALESCE(refusals, '') "
+      "FROM runs WHERE id = $1",
       id);
   RunRecord run{.id = id};
+  auto& [source, trigger, pattern, scheduled_for] = run.origin;
+  auto& [role, root, parent, depth, prompt] = run.lineage;
   StoredVerdict end;
-  std::optional<ChangeIntent> intent;
-  std::string changes;
-  rows.at(0).read(run.key, run.origin.source, run.origin.trigger, run.origin.pattern,
-                  run.origin.scheduled_for, run.driver, run.flow, run.command, run.folder,
-                  run.state, end.reason, end.message, end.exit_code, end.signal, run.created_at,
-                  run.retry_at, run.ended_at, run.layer_attempt, intent, changes);
-  if (has_ended(run.state) && !intent) {
-    run.changes = decode_changes(changes).value_or(Changes{.state = ChangeState::none});
-  }
+  std::string refusals;
+  rows.at(0).read(run.key, source, trigger, pattern, scheduled_for, role, root, parent, depth,
+                  prompt, run.driver, run.flow, run.command, run.folder, run.state, end.reason,
+                  end.message, end.exit_code, end.signal, run.created_at, run.retry_at,
+                  run.ended_at, refusals);
   run.verdict = end.with(run.state);
   run.attempts = load_attempts(tx, id);
+  run.refusals = decode<std::vector<ChainRefusal>>(refusals).value_or(run.refusals);
+  if (has_ended(run.state)) {
+    add_changes(tx, run);
+  }
+  if (run.state == RunState::completed) {
+    add_family(tx, run);
+  }
   return run;
+}
+
+std::vector<RunId> run_ids(const sql::Rows& rows) {
+  std::vector<RunId> ids;
+  ids.reserve(rows.size());
+  for (const auto& row : rows) {
+    ids.push_back(row.first<RunId>());
+  }
+  return ids;
 }
 
 Result<RunRecord> find_run(Transaction& tx, const RunPrefix& prefix) {
@@ -111,7 +169,7 @@ Result<RunRecord> find_run(Transaction& tx, const RunPrefix& prefix) {
 
 Result<RunHistory> perform(Transaction& tx, const FindRun& request) {
   return find_run(tx, request.run).map([&](const RunRecord& run) {
-    return RunHistory{run, load_timeline(tx, run.id)};
+    return RunHistory{run, load_timeline(tx, run.id), load_runs(tx, members_of(tx, run.id))};
   });
 }
 
@@ -120,12 +178,7 @@ Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request)
       request.state ? tx.db.run("SELECT id FROM runs WHERE state = $1 ORDER BY seq DESC LIMIT $2",
                                 request.state, request.limit)
                     : tx.db.run("SELECT id FROM runs ORDER BY seq DESC LIMIT $1", request.limit);
-  std::vector<RunRecord> runs;
-  runs.reserve(rows.size());
-  for (const auto& row : rows) {
-    runs.push_back(load_run(tx, row.first<RunId>()));
-  }
-  return runs;
+  return load_runs(tx, run_ids(rows));
 }
 
 Result<Census> perform(Transaction& tx, const CountRuns& /*request*/) {

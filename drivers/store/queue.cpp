@@ -29,8 +29,20 @@ FROM folders JOIN runs ON seq = (
 
 constexpr std::string_view first_without_folder = R"(
 SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq FROM runs
-WHERE state = 'queued' AND workspace = '' AND worker_kind = $2 AND on_demand >= $1
+WHERE state = 'queued' AND workspace = '' AND parent_id IS NULL AND worker_kind = $2
+AND on_demand >= $1
 ORDER BY ready_at, seq LIMIT $3)";
+
+// A family's runs go one at a time, so only the oldest that has not ended can be next.
+constexpr std::string_view next_of_each_family = R"(
+SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq
+FROM families CROSS JOIN runs WHERE is_open = 1 AND state = 'queued' AND on_demand >= $1 AND seq = (
+  SELECT MIN(seq) FROM runs AS member WHERE member.root_id = families.root_id
+  AND member.parent_id IS NOT NULL AND member.ended_at IS NULL))";
+
+constexpr std::string_view held_workspaces = R"(
+SELECT workspace FROM runs WHERE change_intent IS NOT NULL
+UNION ALL SELECT workspace FROM families CROSS JOIN runs WHERE is_open = 1 AND id = families.root_id)";
 
 constexpr std::string_view first_held = R"(
 SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq FROM runs
@@ -111,6 +123,7 @@ Result<bool> perform(Transaction& tx, const HasOnDemandWork& /*request*/) {
               .run(
                   "SELECT 1 FROM runs WHERE state = 'running' "
                   "UNION ALL SELECT 1 FROM runs WHERE change_intent IS NOT NULL "
+                  "UNION ALL SELECT 1 FROM runs WHERE follow_up IS NOT NULL "
                   "UNION ALL SELECT 1 FROM runs, node_state "
                   "WHERE state IN ('queued', 'held') AND on_demand = 1 AND paused = 0 LIMIT 1")
               .empty();
@@ -118,8 +131,13 @@ Result<bool> perform(Transaction& tx, const HasOnDemandWork& /*request*/) {
 
 Result<QueueView> perform(Transaction& tx, const ReadQueue& request) {
   auto view = read_load(tx);
-  for (const auto& row : tx.db.run("SELECT workspace FROM runs WHERE change_intent IS NOT NULL")) {
+  for (const auto& row : tx.db.run(held_workspaces)) {
     view.busy.push_back(row.first<std::filesystem::path>());
+  }
+  CandidatesByAge members;
+  add_candidates(tx.db.run(next_of_each_family, request.on_demand_only), members);
+  for (auto& [age, member] : members) {
+    view.candidates.push_back(std::move(member));
   }
   CandidatesByAge candidates;
   const int free_slots = request.slots - view.running;

@@ -6,6 +6,22 @@
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
+namespace {
+
+void cancel(Transaction& tx, const RunRecord& run) {
+  const AttemptId latest{run.id, static_cast<int>(run.attempts.size())};
+  const Verdict cancelled{RunState::cancelled, Reason::cancelled};
+  if (run.state == RunState::running) {
+    tx.db.run("UPDATE runs SET cancel_requested = 1 WHERE id = $1", run.id);
+    tx.journal({.kind = EventKind::cancel_requested, .run = run.id, .attempt = latest.number});
+  } else if (run.state == RunState::manual_required) {
+    static_cast<void>(perform(tx, FinishAttempt{latest, cancelled, Recorder::user, tx.now}));
+  } else {
+    end_run(tx, run.id, run.state, cancelled);
+  }
+}
+
+}  // namespace
 
 // The stored run with the same id or key.
 std::optional<RunId> find_twin(Transaction& tx, const NewRun& run) {
@@ -18,31 +34,35 @@ std::optional<RunId> find_twin(Transaction& tx, const NewRun& run) {
 
 void insert_run(Transaction& tx, const NewRun& run) {
   const auto& [source, trigger, pattern, scheduled_for] = run.origin;
+  const auto& [role, root, parent, depth, prompt] = run.lineage;
   const auto& spec = run.spec;
   tx.db.run(
-      "INSERT INTO runs (id, source, dedup_key, trigger_id, pattern, scheduled_for, driver, flow, "
-      "command, folder, model, worker_kind, workspace, max_attempts, counts_as_start, cost_cap, "
-      "on_demand, state, ready_at, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, "
-      "$11, $12, "
-      "$13, $14, $15, $16, $17, 'queued', $18, $18)",
-      run.id, source, run.key, trigger, pattern, scheduled_for, spec.driver, spec.flow,
+      "INSERT INTO runs (id, source, dedup_key, trigger_id, pattern, scheduled_for, role, root_id, "
+      "parent_id, depth, prompt, driver, flow, command, folder, model, worker_kind, workspace, "
+      "max_attempts, counts_as_start, cost_cap, on_demand, state, ready_at, created_at) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, "
+      "$19, $20, $21, $22, 'queued', $23, $23)",
+      run.id, source, run.key, trigger, pattern, scheduled_for, role, parent ? root : run.id,
+      parent, depth, prompt, spec.driver, spec.flow,
       spec.command ? std::optional(spec.command->text()) : std::nullopt, spec.folder,
       spec.model ? std::optional(spec.model->provider + '/' + spec.model->name) : std::nullopt,
       run.kind, run.workspace, run.max_attempts, run.draw.starts, run.draw.usd, run.on_demand,
       tx.now);
-  tx.db.run("INSERT INTO run_specs VALUES ($1, $2)", run.id, encode_spec(spec));
+  tx.db.run("INSERT INTO run_specs VALUES ($1, $2)", run.id, encode(spec));
+  if (!run.declared.empty()) {
+    tx.db.run("INSERT INTO families (root_id, declared) VALUES ($1, $2)", run.id,
+              encode(run.declared));
+  }
   tx.count(RunState::queued, 1);
   tx.journal({.kind = EventKind::submitted, .run = run.id, .state = RunState::queued});
 }
 
-// The verdict and the work that it causes are stored together.
 void end_run(Transaction& tx, const RunId& run, RunState from, const Verdict& verdict,
-             ChangeIntent intent) {
+             const Aftermath& aftermath) {
   tx.move_run(run, from, verdict.state, verdict);
-  tx.db.run("UPDATE runs SET reserved_usd = 0 WHERE id = $1 AND reserved_usd > 0", run);
   tx.journal(
       {.kind = EventKind::ended, .run = run, .state = verdict.state, .reason = verdict.reason});
-  intend_changes(tx, run, intent);
+  follow_end(tx, run, aftermath);
 }
 
 Result<std::vector<Submitted>> perform(Transaction& tx, const SubmitRuns& request) {
@@ -59,27 +79,41 @@ Result<std::vector<Submitted>> perform(Transaction& tx, const SubmitRuns& reques
   return answers;
 }
 
+Result<RunRecord> perform(Transaction& tx, const DispatchRun& request) {
+  if (!find_twin(tx, request.run)) {
+    const Instant hour_ago = tx.now - std::chrono::hours(1);
+    if (tx.db.run("SELECT COUNT(*) FROM dispatches WHERE at > $1", hour_ago).at(0).first<int>() >=
+        request.per_hour) {
+      return fail(Fault::conflict,
+                  fmt::format("`dispatch.perHour` allows {} runs an hour, and those are used up; "
+                              "try again later",
+                              request.per_hour));
+    }
+    tx.db.run("DELETE FROM dispatches WHERE at <= $1", hour_ago);
+    tx.db.run("INSERT INTO dispatches VALUES ($1)", tx.now);
+    insert_run(tx, request.run);
+  }
+  return load_run(tx, request.run.id);
+}
+
 Result<RunRecord> perform(Transaction& tx, const CancelRun& request) {
   auto run = find_run(tx, request.run);
   if (!run || run->state == RunState::cancelled) {
     return run;
   }
-  if (has_ended(run->state)) {
+  if (is_family_open(tx, run->id)) {
+    halt_family(tx, run->id, "it was cancelled");
+    tx.journal({.kind = EventKind::cancel_requested, .run = run->id});
+    for (const auto& id : members_of(tx, run->id)) {
+      if (const auto member = load_run(tx, id); !has_ended(member.state)) {
+        cancel(tx, member);
+      }
+    }
+  } else if (has_ended(run->state)) {
     return fail(Fault::conflict,
                 fmt::format("run {} has already ended as {}", run->id.text, name_of(run->state)));
-  }
-  const AttemptId latest{run->id, static_cast<int>(run->attempts.size())};
-  const Verdict cancelled{RunState::cancelled, Reason::cancelled};
-  if (run->state == RunState::running) {
-    tx.db.run("UPDATE runs SET cancel_requested = 1 WHERE id = $1", run->id);
-    tx.journal({.kind = EventKind::cancel_requested, .run = run->id, .attempt = latest.number});
-  } else if (run->state == RunState::manual_required) {
-    const FinishAttempt finish{latest, cancelled, Recorder::user, tx.now};
-    if (const auto finished = perform(tx, finish); !finished) {
-      return failure_of(finished);
-    }
   } else {
-    end_run(tx, run->id, run->state, cancelled);
+    cancel(tx, *run);
   }
   return load_run(tx, run->id);
 }
@@ -88,6 +122,12 @@ Result<RunRecord> perform(Transaction& tx, const RetryRun& request) {
   auto run = find_run(tx, request.run);
   if (!run) {
     return run;
+  }
+  if (run->lineage.role != Role::root) {
+    return fail(Fault::conflict,
+                fmt::format("run {} belongs to the family of {}, and cannot be retried alone; "
+                            "submit a new run",
+                            run->id.text, run->lineage.root.text));
   }
   if (!has_ended(run->state) || run->state == RunState::completed) {
     return fail(Fault::conflict,
@@ -108,8 +148,8 @@ Result<RunRecord> perform(Transaction& tx, const RetryRun& request) {
   tx.move_run(run->id, run->state, RunState::queued);
   tx.db.run(
       "UPDATE runs SET earlier_attempts = attempts, cancel_requested = 0, ready_at = $2, "
-      "counts_as_start = 0, layer_attempt = NULL, changes = NULL, on_demand = $3 "
-      "WHERE id = $1",
+      "counts_as_start = 0, layer_run = NULL, layer_attempt = NULL, changes = NULL, "
+      "on_demand = $3 WHERE id = $1",
       run->id, tx.now, request.on_demand);
   tx.journal({.kind = EventKind::requeued, .run = run->id, .state = RunState::queued});
   return load_run(tx, run->id);

@@ -49,7 +49,10 @@ Result<Done> perform(Transaction& tx, const FireTick& request) {
     return Done{};
   }
   const auto open = tx.db.run(
-      "SELECT id FROM runs WHERE trigger_id = $1 AND ended_at IS NULL LIMIT 1", request.rule);
+      "SELECT root_id FROM runs WHERE trigger_id = $1 AND ended_at IS NULL UNION ALL "
+      "SELECT id FROM families CROSS JOIN runs "
+      "WHERE is_open = 1 AND id = families.root_id AND trigger_id = $1 LIMIT 1",
+      request.rule);
   if (open.empty()) {
     insert_run(tx, request.run);
   } else {

@@ -20,6 +20,11 @@ CREATE TABLE runs (
   trigger_id       TEXT,
   pattern          TEXT,
   scheduled_for    BIGINT,
+  role             TEXT NOT NULL,
+  root_id          TEXT NOT NULL,
+  parent_id        TEXT,
+  depth            INTEGER NOT NULL,
+  prompt           TEXT,
   driver           TEXT NOT NULL,
   flow             TEXT,
   command          TEXT,
@@ -41,6 +46,9 @@ CREATE TABLE runs (
   earlier_attempts INTEGER NOT NULL DEFAULT 0,  -- those before the last retry by hand
   cancel_requested INTEGER NOT NULL DEFAULT 0,
   retrying         INTEGER NOT NULL DEFAULT 0,  -- queued between two attempts, until ready_at
+  follow_up        TEXT,                        -- until its actor has carried it out
+  refusals         TEXT,
+  layer_run        TEXT,                        -- a root's changes end up in its last run's layer
   layer_attempt    INTEGER,
   change_intent    TEXT,                        -- until the publisher has carried it out
   changes          TEXT,
@@ -53,13 +61,31 @@ CREATE INDEX runs_by_state ON runs (state, seq);
 CREATE INDEX runs_by_end ON runs (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX runs_reserving ON runs (reserved_usd) WHERE reserved_usd > 0;
 CREATE INDEX runs_unsettled ON runs (ended_at) WHERE change_intent IS NOT NULL;
+CREATE INDEX runs_followed_up ON runs (follow_up, ended_at, seq) WHERE follow_up IS NOT NULL;
+CREATE INDEX members ON runs (root_id, seq) WHERE parent_id IS NOT NULL;
 CREATE INDEX runs_open_by_trigger ON runs (trigger_id)
   WHERE trigger_id IS NOT NULL AND ended_at IS NULL;
 -- Without `state` in front, SQLite prefers runs_by_state and reads the whole queue.
 CREATE INDEX queue_by_folder ON runs (state, workspace, retrying DESC, ready_at, seq)
   WHERE state = 'queued' AND workspace <> '';
 CREATE INDEX queue_without_folder ON runs (worker_kind, ready_at, seq)
-  WHERE state = 'queued' AND workspace = '';
+  WHERE state = 'queued' AND workspace = '' AND parent_id IS NULL;
+
+-- Only for a root that has more to it than its own run. It is open from that run's end to its own.
+CREATE TABLE families (
+  root_id      TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+  is_open      INTEGER NOT NULL DEFAULT 0,
+  halted       TEXT,                            -- why no further run starts
+  base_run     TEXT,                            -- the last attempt that worked and completed
+  base_attempt INTEGER,
+  declared     TEXT NOT NULL DEFAULT '[]',
+  loop         TEXT,
+  closed_at    BIGINT
+);
+CREATE INDEX open_families ON families (root_id) WHERE is_open = 1;
+
+-- The last hour's.
+CREATE TABLE dispatches (at BIGINT NOT NULL);
 
 -- Apart from the run, so that a change of state does not rewrite a long task.
 CREATE TABLE run_specs (

@@ -20,16 +20,30 @@ void book_attempt(Transaction& tx, const FinishAttempt& finish) {
     return;
   }
   tx.db.run(
-      "INSERT INTO spending SELECT $2, id, trigger_id, flow, model, folder, $3, $4, $5, $6, $7, "
-      "$8, "
-      "$9 FROM runs WHERE id = $1",
+      "INSERT INTO spending SELECT $2, id, trigger_id, "
+      "CASE WHEN source = 'loop' THEN 'loop:' || COALESCE(prompt, role) ELSE flow END, "
+      "model, folder, $3, $4, $5, $6, $7, $8, $9 FROM runs WHERE id = $1",
       run, finish.ended_at, usage.turns, usage.input_tokens, usage.output_tokens,
       usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd, usage.estimated);
   tx.db.run(
       "UPDATE runs SET reserved_usd = CASE WHEN reserved_usd > $2 THEN reserved_usd - $2 ELSE 0 "
-      "END "
-      "WHERE id = $1",
+      "END WHERE id = (SELECT root_id FROM runs WHERE id = $1)",
       run, usage.cost_usd.value_or(0));
+}
+
+// Without what the root used before it was last retried by hand.
+Usage family_usage(Transaction& tx, const RunId& root) {
+  Usage total;
+  const int first = first_attempt(tx, root).number;
+  for (const auto& attempt : load_attempts(tx, root)) {
+    total = attempt.number < first ? total : total + attempt.usage;
+  }
+  for (const auto& member : members_of(tx, root)) {
+    for (const auto& attempt : load_attempts(tx, member)) {
+      total = total + attempt.usage;
+    }
+  }
+  return total;
 }
 
 // A reservation counts in whichever window is the present one.

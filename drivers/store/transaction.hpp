@@ -23,6 +23,12 @@ struct Transaction {
   void count(RunState state, int change);
 };
 
+// What the last attempt of a run left behind.
+struct Aftermath {
+  std::optional<ChangeIntent> layer;
+  bool has_outbox = false;
+};
+
 // One function for each request. One that returns a failure has written nothing.
 
 // history.cpp
@@ -32,14 +38,16 @@ Result<Census> perform(Transaction& tx, const CountRuns& request);
 Result<RunRecord> find_run(Transaction& tx, const RunPrefix& prefix);
 std::vector<AttemptRecord> load_attempts(Transaction& tx, const RunId& id);
 RunRecord load_run(Transaction& tx, const RunId& id);
+std::vector<RunId> run_ids(const sql::Rows& rows);
 
 // runs.cpp
 Result<std::vector<Submitted>> perform(Transaction& tx, const SubmitRuns& request);
+Result<RunRecord> perform(Transaction& tx, const DispatchRun& request);
 Result<RunRecord> perform(Transaction& tx, const CancelRun& request);
 Result<RunRecord> perform(Transaction& tx, const RetryRun& request);
 std::optional<RunId> find_twin(Transaction& tx, const NewRun& run);
 void end_run(Transaction& tx, const RunId& run, RunState from, const Verdict& verdict,
-             ChangeIntent intent = ChangeIntent::keep);
+             const Aftermath& aftermath = {});
 void insert_run(Transaction& tx, const NewRun& run);
 
 // queue.cpp
@@ -50,11 +58,30 @@ Result<Done> perform(Transaction& tx, const ClaimRuns& request);
 
 // attempts.cpp
 Result<std::vector<AttemptId>> perform(Transaction& tx, const ListRunning& request);
-Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment& request);
 Result<Done> perform(Transaction& tx, const NoteStarted& request);
 Result<Done> perform(Transaction& tx, const NoteManualRequired& request);
 Result<Done> perform(Transaction& tx, const FinishAttempt& request);
 std::vector<AttemptId> attempt_ids(const sql::Rows& rows);
+
+// families.cpp
+void follow_end(Transaction& tx, const RunId& run, const Aftermath& aftermath);
+void advance_family(Transaction& tx, const RunId& root);
+void close_family(Transaction& tx, const RunId& root, const std::optional<LoopRecord>& loop);
+void halt_family(Transaction& tx, const RunId& root, const std::string& cause);
+bool is_family_open(Transaction& tx, const RunId& root);
+std::vector<RunId> members_of(Transaction& tx, const RunId& root);
+
+// follow_ups.cpp
+Result<std::optional<RunId>> perform(Transaction& tx, const NextFollowUp& request);
+Result<ParentRun> perform(Transaction& tx, const LoadParent& request);
+Result<Done> perform(Transaction& tx, const NoteOutbox& request);
+Result<Done> perform(Transaction& tx, const AdvanceLoop& request);
+Result<Done> perform(Transaction& tx, const SetAside& request);
+
+// assignments.cpp
+Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment& request);
+Result<RunSpec> load_spec(Transaction& tx, const RunId& run);
+AttemptId first_attempt(Transaction& tx, const RunId& root);
 
 // changes.cpp
 Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& request);
@@ -66,6 +93,7 @@ void intend_changes(Transaction& tx, const RunId& run, ChangeIntent intent);
 Result<std::vector<Spent>> perform(Transaction& tx, const ListSpending& request);
 void book_admission(Transaction& tx, const RunId& run);
 void book_attempt(Transaction& tx, const FinishAttempt& finish);
+Usage family_usage(Transaction& tx, const RunId& root);
 Draw drawn_since(Transaction& tx, Instant start);
 
 // schedules.cpp

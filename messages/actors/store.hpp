@@ -16,11 +16,13 @@ struct Committed {
 };
 
 using StoreActor = Inspectable::extend<
-    Answers<SubmitRuns>, Answers<FindRun>, Answers<ListRuns>, Answers<CountRuns>,
-    Answers<HasOnDemandWork>, Answers<SetPaused>, Answers<CancelRun>, Answers<RetryRun>,
-    Answers<ReadQueue>, Answers<ClaimRuns>, Answers<ListRunning>, Answers<LoadAssignment>,
-    Answers<NoteStarted>, Answers<NoteManualRequired>, Answers<FinishAttempt>,
-    Answers<ListUnsettled>, Answers<NoteSettled>, Answers<MoveChanges>, Answers<SyncSchedules>,
-    Answers<FireTick>, Answers<PruneRuns>, caf::reacts_to<Flush>>;
+    Answers<SubmitRuns>, Answers<DispatchRun>, Answers<FindRun>, Answers<ListRuns>,
+    Answers<CountRuns>, Answers<HasOnDemandWork>, Answers<SetPaused>, Answers<CancelRun>,
+    Answers<RetryRun>, Answers<ReadQueue>, Answers<ClaimRuns>, Answers<ListRunning>,
+    Answers<LoadAssignment>, Answers<NoteStarted>, Answers<NoteManualRequired>,
+    Answers<FinishAttempt>, Answers<NextFollowUp>, Answers<LoadParent>, Answers<NoteOutbox>,
+    Answers<AdvanceLoop>, Answers<SetAside>, Answers<ListUnsettled>, Answers<NoteSettled>,
+    Answers<MoveChanges>, Answers<SyncSchedules>, Answers<FireTick>, Answers<PruneRuns>,
+    caf::reacts_to<Flush>>;
 
 }  // namespace troupe

@@ -64,7 +64,7 @@ void NodeFixture::set_clock(const std::string& rfc3339) {
 }
 
 RunId NodeFixture::submit(const RunSpec& spec) {
-  const auto run = new_run(spec, {}, {}, node.config.get()->drivers);
+  const auto run = new_run(spec, {}, {}, *node.config.get());
   return answer_to(node.store.get(), SubmitRuns{{run}}).value().at(0).run.id;
 }
 

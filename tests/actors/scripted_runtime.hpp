@@ -46,9 +46,17 @@ class ScriptedRuntime final : public Runtime {
     }
   }
 
-  void settle(const AttemptId& /*attempt*/, ChangeIntent intent,
-              std::function<void(Result<Changes>)> then) override {
-    intents.push_back(intent);
+  void read_outbox(const ParentRun& parent, std::function<void(Result<Outbox>)> then) override {
+    then(outboxes[parent.attempt.run]);
+  }
+
+  void read_report(const AttemptId& /*attempt*/,
+                   std::function<void(Result<std::string>)> then) override {
+    then(report);
+  }
+
+  void settle(const Unsettled& work, std::function<void(Result<Changes>)> then) override {
+    intents.push_back(work.intent);
     settling.push_back(std::move(then));
   }
 
@@ -62,6 +70,7 @@ class ScriptedRuntime final : public Runtime {
 
   void end(const AttemptId& attempt, const WorkerEnd& how) {
     auto& worker = workers.at(attempt);
+    worker.evidence.has_outbox = outboxes.contains(attempt.run);
     worker.evidence.record.end = how;
     worker.evidence.record.end->at = now();
     for (const auto& watcher : std::exchange(worker.watchers, {})) {
@@ -71,6 +80,8 @@ class ScriptedRuntime final : public Runtime {
 
   std::function<Instant()> now;
   std::map<AttemptId, Worker> workers;
+  std::map<RunId, Result<Outbox>> outboxes;
+  std::string report;  // Of every run.
   std::vector<ChangeIntent> intents;
   std::vector<std::function<void(Result<Changes>)>> settling;
   std::optional<WorkerEnd> instant_end;  // Makes new workers end at once.

@@ -194,7 +194,7 @@ TEST(StoredSpec, TheFirstFormatStaysReadable) {
                      {"a"},
                      {"l"},
                      "n"};
-  EXPECT_EQ(decode_spec(R"({"flow": "f", "task": "t", "command": "c d", "folder": "/w",
+  EXPECT_EQ(decode<RunSpec>(R"({"flow": "f", "task": "t", "command": "c d", "folder": "/w",
     "driver": "pi", "executable": "/x", "model": {"provider": "p", "name": "m"}, "timeout": 1,
     "silence": 2, "attempts": 3, "retry_delay": 4, "retry_lost": true,
     "env": {"A": "a", "B": {"source": "file", "name": "/s"}}, "skills_dir": "/k",
@@ -202,8 +202,8 @@ TEST(StoredSpec, TheFirstFormatStaysReadable) {
     "open_network": true, "hosts": ["h"], "mounts": [{"path": "/m", "writable": true}],
     "image": "i", "allow_changes": ["a"], "loop": ["l"], "node": "n"})"),
             spec);
-  EXPECT_EQ(decode_spec(encode_spec(spec)), spec);
-  EXPECT_EQ(decode_spec("{}"), RunSpec{});
+  EXPECT_EQ(decode<RunSpec>(encode(spec)), spec);
+  EXPECT_EQ(decode<RunSpec>("{}"), RunSpec{});
 }
 
 }  // namespace

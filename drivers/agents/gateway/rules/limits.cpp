@@ -14,7 +14,7 @@ Stop stop_at(Reason reason, std::string_view limit, auto used, auto allowed) {
   if (allowed > 0) {
     message << "this attempt used " << used << " of the " << allowed << " left to it";
   } else {
-    message << "earlier attempts left nothing of it";
+    message << "earlier attempts and runs left nothing of it";
   }
   return {reason, message.str()};
 }

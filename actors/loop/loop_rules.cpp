@@ -1,0 +1,178 @@
+#include "actors/loop/loop_rules.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "actors/dispatcher/new_run.hpp"
+#include "actors/loop/pass_verdict.hpp"
+
+namespace troupe {
+namespace {
+
+std::string ending_of(const RunRecord& run) {
+  const auto verdict = run.verdict.value_or(Verdict{});
+  return fmt::format("{} ended as {} ({}){}{}", run.id.text, name_of(run.state),
+                     name_of(verdict.reason), verdict.message.empty() ? "" : ": ", verdict.message);
+}
+
+std::vector<std::string> distinct_blockers(const std::vector<PromptOutcome>& outcomes) {
+  std::vector<std::string> all;
+  for (const auto& outcome : outcomes) {
+    for (const auto& blocker : outcome.blockers) {
+      if (auto line = fmt::format("- ({}) {}", outcome.prompt, blocker);
+          std::ranges::count(all, line) == 0) {
+        all.push_back(std::move(line));
+      }
+    }
+  }
+  return all;
+}
+
+class Stepper {
+ public:
+  Stepper(const ParentRun& root, const Config& config)
+      : root_(root), config_(config), loop_(root.loop.value_or(LoopRecord{})) {}
+
+  AdvanceLoop step(std::string_view report) && {
+    const auto after = std::exchange(loop_.awaited, std::nullopt);
+    if (!root_.awaited) {
+      begin();
+    } else if (root_.awaited->lineage.role == Role::pass) {
+      after_pass(*root_.awaited, report);
+    } else {
+      after_repair(*root_.awaited);
+    }
+    return {root_.attempt.run, after, std::move(loop_), std::move(next_)};
+  }
+
+ private:
+  void begin() {
+    std::vector<std::string> kinds;
+    for (const auto& event : root_.declared) {
+      if (std::ranges::count(kinds, event.kind) == 0 &&
+          config_.loop.chain_for({event.kind}).empty()) {
+        loop_.unmatched.push_back(event.kind);
+      }
+      kinds.push_back(event.kind);
+    }
+    // Changes that exist already are not Troupe's to repair: a push would go on without the fix.
+    const auto& review = root_.spec.review;
+    loop_.plan = {.prompts = config_.loop.chain_for(kinds),
+                  .gate = config_.loop.gate || (review && review->gate),
+                  .repairs = review ? 0 : config_.loop.repairs};
+    if (loop_.plan.prompts.empty()) {
+      end(LoopState::no_match, fmt::format("no rule is on {}", fmt::join(loop_.unmatched, " or ")));
+    } else {
+      start_prompt();
+    }
+  }
+
+  void after_pass(const RunRecord& pass, std::string_view report) {
+    auto& outcome = loop_.outcomes.back();
+    if (pass.state != RunState::completed) {
+      outcome.faults.push_back("pass " + ending_of(pass));
+    } else if (const auto blockers = find_blockers(report)) {
+      outcome.blockers.insert(outcome.blockers.end(), blockers->begin(), blockers->end());
+    } else {
+      outcome.faults.push_back(fmt::format("pass {} gave no verdict", pass.id.text));
+    }
+    if (std::ssize(outcome.passes) < prompt().passes) {
+      start_pass();
+      return;
+    }
+    outcome.passing = outcome.blockers.empty() && outcome.faults.empty();
+    const bool is_last = loop_.outcomes.size() == loop_.plan.prompts.size();
+    is_last || (loop_.plan.gate && !outcome.passing) ? end_round() : start_prompt();
+  }
+
+  void after_repair(const RunRecord& repair) {
+    if (repair.state == RunState::completed) {
+      loop_.outcomes.clear();
+      start_prompt();
+    } else {
+      end_unpassed("the repair " + ending_of(repair));
+    }
+  }
+
+  void end_round() {
+    const auto blockers = distinct_blockers(loop_.outcomes);
+    if (std::ranges::all_of(loop_.outcomes, &PromptOutcome::passing)) {
+      end(LoopState::passed, "");
+    } else if (!blockers.empty() && std::ssize(loop_.rounds) < loop_.plan.repairs) {
+      start_repair(blockers);
+    } else {
+      end_unpassed("");
+    }
+  }
+
+  [[nodiscard]] const LoopPrompt& prompt() const {
+    return loop_.plan.prompts.at(loop_.outcomes.size() - 1);
+  }
+
+  void start_prompt() {
+    loop_.outcomes.push_back({.prompt = loop_.plan.prompts.at(loop_.outcomes.size()).id});
+    start_pass();
+  }
+
+  void start_pass() {
+    const auto& [id, text, passes, driver, executable, model] = prompt();
+    auto spec = inherited_spec(root_);
+    spec.task = text;
+    if (executable || (driver && driver != spec.driver)) {
+      spec.executable = executable;
+    }
+    spec.driver = driver.value_or(spec.driver);
+    spec.model = model ? model : spec.model;
+    auto& started = loop_.outcomes.back().passes;
+    auto& pass = start(Role::pass, std::move(spec), fmt::format("{}/{}", id, started.size() + 1));
+    pass.lineage.prompt = id;
+    started.push_back(pass.id);
+  }
+
+  void start_repair(const std::vector<std::string>& blockers) {
+    auto spec = inherited_spec(root_);
+    spec.task = fmt::format(
+        "A review of the changes in this folder found the blockers below. Fix each of them, keep "
+        "the rest of the work, and check the result. The review is then run again. `task` in the "
+        "event says what the changes were for.\n\n{}\n",
+        fmt::join(blockers, "\n"));
+    const auto& repair = start(Role::repair, std::move(spec), "repair");
+    loop_.rounds.push_back({loop_.outcomes, repair.id});
+  }
+
+  NewRun& start(Role role, RunSpec spec, const std::string& name) {
+    auto& run =
+        next_.emplace(new_member(root_, role, std::move(spec),
+                                 fmt::format("{}/{}", loop_.rounds.size() + 1, name), config_));
+    loop_.awaited = run.id;
+    return run;
+  }
+
+  void end_unpassed(std::string message) {
+    end(loop_.plan.gate ? LoopState::blocked : LoopState::findings, std::move(message));
+  }
+
+  void end(LoopState state, std::string message) {
+    loop_.state = state;
+    loop_.message = std::move(message);
+  }
+
+  const ParentRun& root_;
+  const Config& config_;
+  LoopRecord loop_;
+  std::optional<NewRun> next_;
+};
+
+}  // namespace
+
+bool needs_report(const ParentRun& root) {
+  return root.awaited && root.awaited->lineage.role == Role::pass &&
+         root.awaited->state == RunState::completed;
+}
+
+AdvanceLoop next_step(const ParentRun& root, std::string_view report, const Config& config) {
+  return Stepper(root, config).step(report);
+}
+
+}  // namespace troupe

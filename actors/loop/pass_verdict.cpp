@@ -1,0 +1,93 @@
+#include "actors/loop/pass_verdict.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "drivers/json.hpp"
+
+namespace troupe {
+namespace {
+
+constexpr std::size_t max_blockers = 100;
+constexpr std::size_t max_blocker_bytes = 4000;
+constexpr std::string_view key = R"("blockers")";
+constexpr std::string_view blanks = " \t\r\n";
+
+std::string_view trimmed(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+}
+
+// The length of the object that `text` begins with, going by its braces. Else, of all of it.
+std::size_t object_length(std::string_view text) {
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (quoted && text[at] == '\\') {
+      ++at;
+    } else if (text[at] == '"') {
+      quoted = !quoted;
+    } else if (!quoted && text[at] == '{') {
+      ++depth;
+    } else if (!quoted && text[at] == '}' && --depth == 0) {
+      return at + 1;
+    }
+  }
+  return text.size();
+}
+
+std::vector<std::string> blockers_in(const Json& list) {
+  std::vector<std::string> blockers;
+  for (const auto& item : list) {
+    if (blockers.size() == max_blockers) {
+      blockers.push_back(fmt::format("{} more are in the report", list.size() - max_blockers));
+      break;
+    }
+    blockers.push_back(as_words(item).substr(0, max_blocker_bytes));
+  }
+  return blockers;
+}
+
+// Whether the text sets out to list a blocker. A mere mention of the format does not.
+bool begins_a_list(std::string_view text) {
+  for (auto at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
+    auto rest = trimmed(text.substr(at + key.size()));
+    if (!rest.starts_with(':')) {
+      continue;
+    }
+    rest = trimmed(rest.substr(1));
+    rest = trimmed(rest.substr(rest.starts_with('[') ? 1 : 0));
+    if (!rest.starts_with(']') && !rest.starts_with("...") && !rest.starts_with("…")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<std::vector<std::string>> find_blockers(std::string_view report) {
+  std::optional<std::vector<std::string>> last;
+  std::size_t last_end = 0;
+  // Each brace may be read on to the end, and a job wrote them.
+  auto effort_left = std::ssize(report) * 16 + (1L << 20);
+  for (auto at = report.find('{'); at != std::string_view::npos; at = report.find('{', at + 1)) {
+    if (!trimmed(report.substr(at + 1)).starts_with('"')) {
+      continue;
+    }
+    const auto candidate = report.substr(at, object_length(report.substr(at)));
+    if (effort_left -= std::ssize(candidate); effort_left < 0) {
+      return std::nullopt;
+    }
+    const auto object = parse_foreign(candidate);
+    if (const auto list = object.find("blockers"); list != object.end() && list->is_array()) {
+      last = blockers_in(*list);
+      last_end = at + candidate.size();
+      at = last_end - 1;
+    }
+  }
+  // A clean example must not stand in for a real verdict that is torn or malformed.
+  return last && last->empty() && begins_a_list(report.substr(last_end)) ? std::nullopt : last;
+}
+
+}  // namespace troupe

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/cli/syntax.hpp"
+
+// Commands with a folder of their own, where their words are too.
+namespace troupe::cli {
+
+// chains/: loop, decisions, dispatch, mcp and graph.
+void add_chain_commands(Syntax troupe);
+
+}  // namespace troupe::cli

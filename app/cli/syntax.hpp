@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/cli/commands.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+namespace CLI {
+class App;
+}
+
+namespace troupe::cli {
+
+using Action = std::function<Outcome(const Invocation&)>;
+
+// The words of one command. CLI11 takes long to compile, so only this class includes it. A name in
+// capitals is a positional argument.
+class Syntax {
+ public:
+  // Parses the command line that `declare` describes, and carries its command out.
+  static Outcome execute(int argc, char** argv, void (*declare)(Syntax));
+
+  // A command without an action only groups others.
+  Syntax command(const char* name, const char* help, Action action = {});
+
+  // A command whose one required argument is a run.
+  Syntax run_command(const char* name, const char* help,
+                     std::function<Outcome(const Invocation&, const std::string&)> action);
+
+  Syntax& option(const char* name, std::string& value, const char* help);
+  Syntax& option(const char* name, std::optional<std::string>& value, const char* help);
+  Syntax& option(const char* name, std::vector<std::string>& values, const char* help);
+  Syntax& number(const char* name, int& value, int least, int most, const char* help);
+  Syntax& flag(const char* name, bool& value, const char* help);
+
+  // These qualify the option that was added last.
+  Syntax& required();
+  Syntax& hidden();
+  Syntax& one_of(const std::vector<std::string>& words);
+  Syntax& existing_folder();
+  Syntax& excludes(std::initializer_list<const char*> others);
+
+  // Somewhere for options to go, which lives as long as the commands do.
+  template <class Options>
+  Options& keep() {
+    const auto options = std::make_shared<Options>();
+    parse_->kept.push_back(options);
+    return *options;
+  }
+
+ private:
+  struct Parse {
+    Invocation call;
+    Action chosen;
+    std::vector<std::shared_ptr<void>> kept;
+  };
+
+  Syntax(CLI::App& app, Parse& parse);
+
+  CLI::App* app_;
+  Parse* parse_;
+};
+
+}  // namespace troupe::cli

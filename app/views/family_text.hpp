@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "messages/run.hpp"
+
+namespace troupe {
+
+// The flow, the command, or the part in a Loop.
+std::string work_text(const RunRecord& run);
+
+struct FamilyRow {
+  const RunRecord* run = nullptr;
+  std::string indent;
+};
+
+// Each run below its parent, oldest first, where the parent is among them. The rest keep their
+// order.
+std::vector<FamilyRow> as_families(const std::vector<RunRecord>& runs);
+
+// The refusals, and what the Loop found. Empty if there is neither.
+std::string follow_ups_text(const RunHistory& history);
+
+}  // namespace troupe

@@ -1,0 +1,34 @@
+#include "config/loop.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+
+std::vector<LoopPrompt> LoopConfig::chain_for(const std::vector<std::string>& kinds) const {
+  std::vector<LoopPrompt> chain;
+  for (const auto& rule : rules) {
+    if (std::ranges::find_first_of(rule.on, kinds) == rule.on.end()) {
+      continue;
+    }
+    for (const auto& id : rule.run) {
+      if (std::ranges::count(chain, id, &LoopPrompt::id) == 0) {
+        chain.push_back(prompts.at(id));
+      }
+    }
+  }
+  return chain;
+}
+
+std::vector<std::string> LoopConfig::kinds() const {
+  std::vector<std::string> all;
+  for (const auto& rule : rules) {
+    for (const auto& kind : rule.on) {
+      if (std::ranges::count(all, kind) == 0) {
+        all.push_back(kind);
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace troupe

@@ -1,0 +1,118 @@
+// What passes from one run of a family to the next.
+
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
+
+#include "drivers/posix/files.hpp"
+#include "drivers/runtime/launch.hpp"
+#include "drivers/sandbox/job_layout.hpp"
+#include "drivers/workspace/contents.hpp"
+
+namespace troupe {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_there(const fs::path& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+bool works_in_place(const Briefing& briefing) {
+  return briefing.job.spec.folder && !briefing.job.spec.review &&
+         (briefing.config.sandbox == Sandbox::none || !briefing.driver.starts_process);
+}
+
+// Only a review needs it, so the run goes on without.
+void note_start(const Briefing& briefing, const AttemptFolder& first) {
+  const auto noted = note_baseline({.folder = briefing.workspace,
+                                    .layer = first.baseline(),
+                                    .git = briefing.host.find_executable("git", "/"),
+                                    .hidden = hidden_paths(briefing)});
+  if (!noted) {
+    spdlog::warn("run={} has no baseline for a review: {}", briefing.job.attempt.run.text,
+                 noted.error().message);
+    static_cast<void>(remove_tree(first.baseline()));
+  }
+}
+
+Result<Done> begin_family(const Briefing& briefing) {
+  const auto& job = briefing.job;
+  const AttemptFolder first(briefing.config.state, job.first);
+  const bool has_begun = job.attempt != job.first && is_there(first.heritage());
+  if (has_begun || (!job.spec.folder && !job.spec.skills_dir)) {
+    return Done{};
+  }
+  return make_folder(first.root()).and_then([&](Done) {
+    if (works_in_place(briefing) && !briefing.config.loop.rules.empty()) {
+      note_start(briefing, first);
+    }
+    return store_heritage(first.heritage(), briefing.heritage);
+  });
+}
+
+Result<Done> write_family_diff(const Briefing& briefing, const AttemptFolder& base, int fd) {
+  const auto& job = briefing.job;
+  const AttemptFolder first(briefing.config.state, job.first);
+  if (is_there(base.layer())) {
+    return write_diff_so_far(base.layer(), fd);
+  }
+  const auto git = briefing.host.find_executable("git", "/");
+  const auto scratch = briefing.folder.root() / "diffing";
+  if (!job.spec.folder) {
+    return write_diff_in_place(base.scratch_workspace(), std::nullopt, scratch, git, fd);
+  }
+  if (is_there(first.baseline())) {
+    return write_diff_in_place(briefing.workspace, first.baseline(), scratch, git, fd);
+  }
+  const auto given = read_regular_file(first.diff(), std::string::npos);
+  if (!write_all(fd, given.value_or("# There is no diff. Find the changes in the folder.\n"))) {
+    return system_failure("write the diff");
+  }
+  return Done{};
+}
+
+Result<Done> hand_down(const Briefing& briefing, const AttemptFolder& base) {
+  const auto role = briefing.job.lineage.role;
+  if (!briefing.job.spec.folder) {
+    if (auto copied =
+            inherit_workspace(base.scratch_workspace(), briefing.workspace, purpose_of(role));
+        !copied) {
+      return copied;
+    }
+  }
+  if (has_a_say(role)) {
+    return Done{};
+  }
+  const auto file = briefing.folder.diff();
+  const Fd fd(::open(file.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+  return fd ? write_family_diff(briefing, base, fd.get())
+            : system_failure("write " + file.string());
+}
+
+}  // namespace
+
+Result<Done> write_family_files(const Briefing& briefing) {
+  if (briefing.base) {
+    return hand_down(briefing, *briefing.base);
+  }
+  if (const auto& review = briefing.job.spec.review) {
+    const auto fill = [&](int fd) { return write_all(fd, review->diff); };
+    return begin_family(briefing).and_then([&](Done) {
+      return layers::write_whole(AttemptFolder(briefing.config.state, briefing.job.first).diff(),
+                                 fill);
+    });
+  }
+  return begin_family(briefing);
+}
+
+void drop_family_files(const Assignment& job, const Evidence& evidence, const fs::path& state) {
+  const auto& end = evidence.record.end;
+  const bool is_last = (end && end->exit_code == 0) || job.tries >= job.max_attempts;
+  if (job.lineage.role == Role::pass) {
+    const AttemptFolder folder(state, job.attempt);
+    static_cast<void>(remove_tree(job.spec.folder ? folder.layer() : folder.scratch_workspace()));
+  } else if (job.lineage.role == Role::root && job.spec.folder && is_last && !evidence.has_outbox &&
+             job.spec.loop.empty()) {
+    static_cast<void>(remove_tree(AttemptFolder(state, job.first).baseline()));
+  }
+}
+
+}  // namespace troupe

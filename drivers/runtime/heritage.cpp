@@ -1,0 +1,66 @@
+#include "drivers/runtime/heritage.hpp"
+
+#include <cerrno>
+
+#include "config/document/text.hpp"
+#include "drivers/json.hpp"
+#include "drivers/posix/files.hpp"
+#include "drivers/sandbox/layout.hpp"
+#include "drivers/workspace/contents.hpp"
+
+namespace troupe {
+namespace fs = std::filesystem;
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Flow, folder, body, ai_trigger)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Heritage, open_flows, decisions, decisions_problem)
+
+namespace {
+
+void read_decisions(const fs::path& folder, Heritage& heritage) {
+  const auto file = folder / "DECISIONS.md";
+  if (!reading::is_present(file)) {
+    return;
+  }
+  reading::Report report(file);
+  // Its text goes to a model, and a branch under review may have made it a link to anything.
+  if (std::error_code dangling; is_within(fs::canonical(file, dangling), folder) || dangling) {
+    heritage.decisions = reading::load_text(file, report).value_or("");
+  } else {
+    report.add(0, "it links to a file outside the workspace; keep the ledger inside");
+  }
+  if (const auto problems = report.problems(); !problems.empty()) {
+    heritage.decisions_problem = describe(problems);
+  }
+}
+
+}  // namespace
+
+Heritage survey_heritage(const std::optional<fs::path>& folder,
+                         const std::optional<fs::path>& skills_dir) {
+  Heritage heritage{.open_flows = open_flows(folder, skills_dir)};
+  if (folder) {
+    read_decisions(*folder, heritage);
+  }
+  return heritage;
+}
+
+Result<Done> store_heritage(const fs::path& file, const Heritage& heritage) {
+  const auto text = to_text(Json(heritage));
+  // One that is empty reads the same if a reboot loses it, and most are.
+  if (heritage.open_flows.empty() && heritage.decisions.empty() && !heritage.decisions_problem) {
+    return write_file(file, text);
+  }
+  return layers::write_whole(file, [&](int fd) { return write_all(fd, text); }).and_then([&](Done) {
+    return layers::sync_path(file.parent_path());
+  });
+}
+
+Result<std::optional<Heritage>> load_heritage(const fs::path& file) {
+  const auto text = read_regular_file(file, std::string::npos);
+  if (!text && errno != ENOENT) {
+    return system_failure("read " + file.string());
+  }
+  return text ? from_text<Heritage>(*text) : std::nullopt;
+}
+
+}  // namespace troupe

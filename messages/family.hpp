@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/ids.hpp"
+#include "messages/names.hpp"
+
+// A family is a root run with all the runs that follow from it.
+namespace troupe {
+
+enum class Role : std::uint8_t {
+  root,
+  child,   // Asked for in an outbox.
+  pass,    // One review of the family's changes.
+  repair,  // Fixes the blockers that the passes found.
+};
+
+constexpr auto names(Role /*tag*/) {
+  using enum Role;
+  return name_table<Role>({{root, "root"}, {child, "child"}, {pass, "pass"}, {repair, "repair"}});
+}
+
+// The Loop's own runs can neither chain nor declare, so it always comes to an end.
+constexpr bool has_a_say(Role role) { return role == Role::root || role == Role::child; }
+
+// A run's place in its family.
+struct Lineage {
+  Role role = Role::root;
+  RunId root;
+  std::optional<RunId> parent;
+  int depth = 0;
+  std::optional<std::string> prompt;  // Of a pass.
+};
+
+// In the order of the checks.
+enum class ChainCheck : std::uint8_t {
+  count_cap,
+  not_regular_file,
+  oversize,
+  parse_error,
+  command_refused,
+  bad_flow_name,
+  depth_cap,
+  gate_deny,
+};
+
+constexpr auto names(ChainCheck /*tag*/) {
+  using enum ChainCheck;
+  return name_table<ChainCheck>({{count_cap, "chain-count-cap"},
+                                 {not_regular_file, "chain-not-regular-file"},
+                                 {oversize, "chain-oversize"},
+                                 {parse_error, "chain-parse-error"},
+                                 {command_refused, "chain-command-refused"},
+                                 {bad_flow_name, "chain-bad-flow-name"},
+                                 {depth_cap, "chain-depth-cap"},
+                                 {gate_deny, "chain-gate-deny"}});
+}
+
+// A file in an outbox that was not acted on.
+struct ChainRefusal {
+  std::string file;
+  ChainCheck reason = ChainCheck::parse_error;
+  std::string message;
+};
+
+// What kind of change was made, in the word of the job or of the operator.
+struct Declaration {
+  std::string kind;
+  std::string summary;
+  std::vector<std::string> paths;
+  std::string meta;         // JSON, which Troupe only hands on. Empty if there is none.
+  std::optional<RunId> by;  // None for the operator.
+};
+
+// The work that a run's end can cause. It is stored with the verdict.
+enum class FollowUp : std::uint8_t { outbox, loop };
+
+constexpr auto names(FollowUp /*tag*/) {
+  return name_table<FollowUp>({{FollowUp::outbox, "outbox"}, {FollowUp::loop, "loop"}});
+}
+
+}  // namespace troupe
