@@ -1,15 +1,23 @@
-# The built-in manifests become raw string literals, which registry.cpp includes.
-set(manifests "")
-foreach(id generic-shell manual pi test-echo-worker test-shell-agent)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "builtin/${id}.yaml")
-  file(READ "builtin/${id}.yaml" text)
-  string(APPEND manifests "{\"${id}\", R\"yaml(${text})yaml\"},\n")
-endforeach()
-file(CONFIGURE OUTPUT builtin_manifests.inc CONTENT "@manifests@" @ONLY)
+# Turns files into pairs of an id and a raw string literal, for a source file to include.
+function(compile_in output folder extension)
+  set(pairs "")
+  foreach(id IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${folder}/${id}.${extension}")
+    file(READ "${folder}/${id}.${extension}" text)
+    string(APPEND pairs "{\"${id}\", R\"file(${text})file\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT "${output}" CONTENT "@pairs@" @ONLY)
+endfunction()
+
+compile_in(builtin_manifests.inc builtin yaml
+  generic-shell manual pi test-echo-worker test-shell-agent)
+compile_in(builtin_prompts.inc builtin/prompts md code-quality qa review security ux)
 
 add_library(troupe_config STATIC
   blocks/budgets.cpp
+  blocks/chains.cpp
   blocks/forges.cpp
+  blocks/loop.cpp
   blocks/providers.cpp
   blocks/rule_events.cpp
   blocks/rule_run.cpp

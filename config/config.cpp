@@ -49,6 +49,9 @@ void read_top(Fields& top, Config& config, Report& report) {
   read_forges(top["forges"], config);
   read_unavailable(top, config);
   read_triggers(top, config, report);
+  read_chain(top["chain"], config);
+  read_dispatch(top["dispatch"], config);
+  read_loop(top["loop"], config, report);
 }
 
 // All that a text with a syntax error says about `state`, if that can be told for certain.

@@ -59,6 +59,9 @@ void note_named_paths(Config& config) {
   for (const auto& trigger : config.triggers) {
     note_run(trigger.run, config);
   }
+  for (const auto& [id, prompt] : config.loop.prompts) {
+    note_executable(prompt.executable.value_or(""), config);
+  }
   for (const auto& [name, provider] : config.providers) {
     note_secret(provider.key, config);
   }

@@ -20,4 +20,13 @@ void check_cost_cap(const Value& cap, const RunSpec& spec, const Config& config)
 // `defaults` and `triggers`. The report takes on the problems of a separate triggers file.
 void read_triggers(Fields& top, Config& config, Report& report);
 
+// Reports a model without a price, if the defaults or the budgets put a cap on every run of it.
+void check_model_price(const Value& value, const ModelRef& model, const Config& config);
+
+void read_chain(const Value& block, Config& config);
+void read_dispatch(const Value& block, Config& config);
+
+// The report takes on the problems of the prompts' files.
+void read_loop(const Value& block, Config& config, Report& report);
+
 }  // namespace troupe::reading

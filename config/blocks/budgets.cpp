@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "config/blocks/blocks.hpp"
 #include "config/document/scalars.hpp"
 
@@ -7,14 +9,16 @@ namespace {
 // A rule that fires by mistake every minute must not run up a bill.
 constexpr std::int64_t default_daily_starts = 25;
 
-void check_price(const Value& cap, const ModelRef& model, const Config& config) {
+// None if the model has a price.
+std::optional<std::string> advice_on_price(const ModelRef& model, const Config& config) {
   const auto provider = config.providers.find(model.provider);
-  const auto cause = "cannot be enforced, since the model " + quote(model.name) + " has no price; ";
   if (provider == config.providers.end()) {
-    cap.reject(cause + "write the model as PROVIDER/MODEL, with one of `providers`");
-  } else if (!provider->second.prices.contains(model.name)) {
-    cap.reject(cause + "give it one under providers." + model.provider + ".models");
+    return "write the model as PROVIDER/MODEL, with one of `providers`";
   }
+  if (!provider->second.prices.contains(model.name)) {
+    return "give it one under providers." + model.provider + ".models";
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -34,7 +38,10 @@ void read_budgets(const Value& block, Config& config) {
 
 void check_cost_cap(const Value& cap, const RunSpec& spec, const Config& config) {
   if (spec.max_cost_usd && spec.model) {
-    check_price(cap, *spec.model, config);
+    if (const auto advice = advice_on_price(*spec.model, config)) {
+      cap.reject("cannot be enforced, since the model " + quote(spec.model->name) +
+                 " has no price; " + *advice);
+    }
   }
   const bool can_spend = spec.model && config.providers.contains(spec.model->provider);
   for (const auto& [window, budget] : config.budgets) {
@@ -50,6 +57,17 @@ void check_cost_cap(const Value& cap, const RunSpec& spec, const Config& config)
     if (spec.max_cost_usd > budget.usd) {
       cap.reject("is more than " + key + ", so the run could never start; lower it");
     }
+  }
+}
+
+void check_model_price(const Value& value, const ModelRef& model, const Config& config) {
+  const bool is_budgeted = config.providers.contains(model.provider) &&
+                           std::ranges::any_of(config.budgets, [](const auto& window) {
+                             return window.second.usd.has_value();
+                           });
+  const auto advice = advice_on_price(model, config);
+  if (advice && (config.defaults.max_cost_usd || is_budgeted)) {
+    value.reject("has no price, so maxCostUsd could not be enforced; " + *advice);
   }
 }
 

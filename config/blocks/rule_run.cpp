@@ -7,16 +7,6 @@
 namespace troupe::reading {
 namespace {
 
-// The registry is empty only when it failed to load, which has been reported.
-void check_driver(const Value& value, const RunSpec& spec, const Config& config) {
-  if (!value || config.drivers.drivers.empty()) {
-    return;
-  }
-  if (const auto driver = config.drivers.resolve(spec.driver); !driver) {
-    value.reject("cannot be used: " + driver.error());
-  }
-}
-
 RunSpec read_rule_run(Fields& run, const Config& config) {
   auto spec = read_run(run, config);
   if (!spec.flow && !spec.command && !run["flow"] && !run["command"]) {
@@ -27,7 +17,7 @@ RunSpec read_rule_run(Fields& run, const Config& config) {
         "names no driver, so its runs would wait for a person; set driver here or in defaults, "
         "to pi for example, or to manual if that is what you want");
   }
-  check_driver(run["driver"], spec, config);
+  check_driver(run["driver"], spec.driver, config);
   return spec;
 }
 
@@ -78,7 +68,7 @@ ForgeDefaults read_defaults(const Value& block, Config& config) {
   ForgeDefaults defaults;
   read_fields(block, [&](Fields& fields) {
     read_run_defaults(fields, config);
-    check_driver(fields["driver"], config.defaults, config);
+    check_driver(fields["driver"], config.defaults.driver, config);
     auto kinds = names_of<ForgeKind>();
     kinds.emplace_back("local");
     defaults.forge = from_name<ForgeKind>(as_one_of(fields["kind"], kinds).value_or(""));

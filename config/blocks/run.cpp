@@ -45,27 +45,12 @@ void read_flow_and_task(Fields& run, RunSpec& spec) {
   assign(spec.task, as_text(task));
 }
 
-void read_folder(const Value& value, const fs::path& root, RunSpec& spec) {
-  if (const auto folder = as_path(value, root)) {
-    spec.folder = folder;
-    if (std::error_code error; !fs::is_directory(*folder, error)) {
-      value.reject("must be a folder that exists, but " + quote(folder->string()) + ": " +
-                   (error ? error.message() : "Not a directory"));
-    }
-  }
-}
-
 void read_worker(Fields& run, const Config& config, RunSpec& spec) {
   assign(spec.driver, as_name(run["driver"]));
   if (config.has_default_driver && spec.driver != config.defaults.driver) {
     spec.executable.reset();
   }
-  const auto executable = run["executable"];
-  if (executable.node().text.find('/') == std::string::npos) {
-    assign(spec.executable, as_name(executable));
-  } else {
-    assign(spec.executable, as_path(executable, config.root));
-  }
+  assign(spec.executable, as_executable(run["executable"], config.root));
 }
 
 // Beside `provider`, a model's name is taken whole, since many names have a slash in them.
@@ -79,13 +64,10 @@ void read_model(Fields& run, const Config& config, RunSpec& spec) {
     }
   } else if (name->empty()) {
     spec.model.reset();
-  } else if (const auto slash = name->find('/'); provider || slash == std::string::npos) {
-    spec.model = {.provider = provider.value_or(config.default_provider.value_or("")),
-                  .name = *name};
-  } else if (slash == 0 || slash + 1 == name->size()) {
-    value.reject("must be MODEL or PROVIDER/MODEL, not " + quote(*name));
+  } else if (provider) {
+    spec.model = {.provider = *provider, .name = *name};
   } else {
-    spec.model = {.provider = name->substr(0, slash), .name = name->substr(slash + 1)};
+    assign(spec.model, as_model(value, config));
   }
 }
 
@@ -163,7 +145,7 @@ void read_surroundings(Fields& run, const fs::path& root, RunSpec& spec) {
     spec.allow_changes = as_names(paths);
   }
   if (const auto kinds = run["loop"]) {
-    spec.loop = as_names(kinds);
+    spec.loop = as_ids(kinds);
   }
   assign(spec.image, as_name(run["image"]));
   assign(spec.node, as_name(run["node"]));
@@ -176,7 +158,7 @@ RunSpec read_over_defaults(Fields& run, const Config& config) {
   } else {
     read_flow_and_task(run, spec);
   }
-  read_folder(run["folder"], config.root, spec);
+  assign(spec.folder, as_folder(run["folder"], config.root));
   read_worker(run, config, spec);
   read_model(run, config, spec);
   read_limits(run, spec);
@@ -205,6 +187,32 @@ void read_run_defaults(Fields& defaults, Config& config) {
   config.has_default_driver = static_cast<bool>(defaults["driver"]);
   if (const auto provider = defaults["provider"]) {
     config.default_provider = provider.node().text;
+  }
+}
+
+std::optional<ModelRef> as_model(const Value& value, const Config& config) {
+  const auto name = as_text(value).value_or("");
+  const auto slash = name.find('/');
+  if (name.empty()) {
+    return std::nullopt;
+  }
+  if (slash == std::string::npos) {
+    return ModelRef{.provider = config.default_provider.value_or(""), .name = name};
+  }
+  if (slash == 0 || slash + 1 == name.size()) {
+    value.reject("must be MODEL or PROVIDER/MODEL, not " + quote(name));
+    return std::nullopt;
+  }
+  return ModelRef{.provider = name.substr(0, slash), .name = name.substr(slash + 1)};
+}
+
+// The registry is empty only when it failed to load, which has been reported.
+void check_driver(const Value& value, const std::string& driver, const Config& config) {
+  if (!value || config.drivers.drivers.empty()) {
+    return;
+  }
+  if (const auto manifest = config.drivers.resolve(driver); !manifest) {
+    value.reject("cannot be used: " + manifest.error());
   }
 }
 

@@ -12,4 +12,10 @@ RunSpec read_run(Fields& run, const Config& config);
 // Reads those keys as the defaults themselves.
 void read_run_defaults(Fields& defaults, Config& config);
 
+// MODEL or PROVIDER/MODEL. An empty text gives none.
+std::optional<ModelRef> as_model(const Value& value, const Config& config);
+
+// Reports at `value`, if that is set, a driver that cannot be used.
+void check_driver(const Value& value, const std::string& driver, const Config& config);
+
 }  // namespace troupe::reading

@@ -87,6 +87,22 @@ std::optional<fs::path> as_path(const Value& value, const fs::path& base) {
   return path.has_filename() ? path : path.parent_path();
 }
 
+std::optional<fs::path> as_folder(const Value& value, const fs::path& base) {
+  auto folder = as_path(value, base);
+  if (std::error_code error; folder && !fs::is_directory(*folder, error)) {
+    value.reject("must be a folder that exists, but " + quote(folder->string()) + ": " +
+                 (error ? error.message() : "Not a directory"));
+  }
+  return folder;
+}
+
+std::optional<std::string> as_executable(const Value& value, const fs::path& base) {
+  if (value.node().text.find('/') == std::string::npos) {
+    return as_name(value);
+  }
+  return as_path(value, base);
+}
+
 std::optional<SecretRef> as_secret(const Value& value, const fs::path& root) {
   if (!value) {
     return std::nullopt;

@@ -15,6 +15,13 @@ namespace troupe::reading {
 // Absolute, with `~/` expanded. A relative path starts at `base`.
 std::optional<std::filesystem::path> as_path(const Value& value, const std::filesystem::path& base);
 
+// A path at which there must be a folder.
+std::optional<std::filesystem::path> as_folder(const Value& value,
+                                               const std::filesystem::path& base);
+
+// A path, or a bare name to find on PATH.
+std::optional<std::string> as_executable(const Value& value, const std::filesystem::path& base);
+
 // No problem repeats the value, which may be the secret itself.
 std::optional<SecretRef> as_secret(const Value& value, const std::filesystem::path& root);
 

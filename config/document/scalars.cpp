@@ -94,12 +94,21 @@ std::vector<std::string> as_names(const Value& value) {
   return names;
 }
 
+bool is_id(std::string_view text) {
+  return text.size() <= 128 && is_word(text, "._-") && is_word(text.substr(0, 1), "_");
+}
+
 std::optional<std::string> as_id(const Value& value) {
   auto id = as_text(value);
-  if (id && (id->size() > 128 || !is_word(*id, "._-") || !is_word(id->substr(0, 1), "_"))) {
-    return reject_as_not(value, "1 to 128 of A-Z a-z 0-9 . _ - with no dot or dash at the start");
+  return id && !is_id(*id) ? reject_as_not(value, std::string(id_form)) : id;
+}
+
+std::vector<std::string> as_ids(const Value& value) {
+  std::vector<std::string> ids;
+  for (const auto& item : value.items()) {
+    assign(ids.emplace_back(), as_id(item.required("give it a value or remove it")));
   }
-  return id;
+  return ids;
 }
 
 std::optional<bool> as_flag(const Value& value) {

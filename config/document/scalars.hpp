@@ -26,7 +26,11 @@ std::optional<std::string> as_name(const Value& value);
 std::vector<std::string> as_names(const Value& value);
 
 // A name that is safe in paths, keys and command lines.
+constexpr std::string_view id_form =
+    "1 to 128 of A-Z a-z 0-9 . _ - with no dot or dash at the start";
+bool is_id(std::string_view text);
 std::optional<std::string> as_id(const Value& value);
+std::vector<std::string> as_ids(const Value& value);
 
 std::optional<bool> as_flag(const Value& value);
 std::optional<std::int64_t> as_integer(const Value& value, std::int64_t least,

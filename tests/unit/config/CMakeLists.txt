@@ -1,5 +1,6 @@
 troupe_test(config_tests
   SOURCES
+    chains_test.cpp
     config_test.cpp
     cron_test.cpp
     document_test.cpp

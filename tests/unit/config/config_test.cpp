@@ -171,10 +171,7 @@ TEST_F(TopLevel, SaysWhatHappensInsteadOfAMissingFeature) {
       {
           {"listen: 127.0.0.1:8740", "no port is opened"},
           {"forges: {github: {app: {id: 7, key: {file: k}}, secret: {env: S}}}", "never fire"},
-          {"loop: {rules: [{on: ui, run: [qa]}]}", "every run that starts a process is refused"},
           {"cluster: {database: {env: DB}}", "the node does not start"},
-          {"chain: {maxDepth: 2}", "`chain` is not available"},
-          {"dispatch: {roots: [.]}", "`dispatch` is not available"},
           {"exec: {policy: ask}", "`exec` is not available"},
           {"notify: {url: {env: U}, on: [failed]}", "`notify` is not available"},
       },
