@@ -12,6 +12,8 @@ PARENTS = {
     "worker-supervisor": "node-supervisor",
     "trigger-supervisor": "node-supervisor",
     "cron-trigger": "trigger-supervisor",
+    "outbox-chainer": "node-supervisor",
+    "loop-executor": "node-supervisor",
     "publisher": "node-supervisor",
     "janitor": "node-supervisor",
     "inspector": "node-supervisor",

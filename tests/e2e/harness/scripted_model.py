@@ -1,6 +1,7 @@
 """A model server on loopback that follows a script: one step a request, and the last repeats.
 
 ok            answers with ANSWER
+say:TEXT      answers with TEXT
 sh:COMMAND    calls the shell tool
 length        answers, and says that it reached its output limit
 hang          never answers
@@ -24,7 +25,9 @@ INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 800, 200, 50
 
 def chat_stream(step):
     delta, finish = {"content": ANSWER}, "length" if step == "length" else "stop"
-    if step.startswith("sh:"):
+    if step.startswith("say:"):
+        delta = {"content": step.removeprefix("say:")}
+    elif step.startswith("sh:"):
         function = {"name": "bash", "arguments": json.dumps({"command": step.removeprefix("sh:")})}
         call = {"index": 0, "id": "call", "type": "function", "function": function}
         delta, finish = {"tool_calls": [call]}, "tool_calls"
@@ -140,9 +143,9 @@ class ScriptedModel(ThreadingHTTPServer):
         self.requests.append(request)
         return self.steps[min(len(self.requests), len(self.steps)) - 1]
 
-    def said(self, *roles):
-        """The texts of these roles' messages in the first request."""
-        contents = [m["content"] for m in self.requests[0].body["messages"] if m["role"] in roles]
+    def said(self, *roles, request=0):
+        """The texts of these roles' messages in one request."""
+        contents = [m["content"] for m in self.requests[request].body["messages"] if m["role"] in roles]
         return [c if isinstance(c, str) else "".join(p["text"] for p in c) for c in contents]
 
     def close(self):
