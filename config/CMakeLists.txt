@@ -27,6 +27,7 @@ add_library(troupe_config STATIC
   blocks/unavailable.cpp
   document/document.cpp
   document/json.cpp
+  document/markdown.cpp
   document/report.cpp
   document/scalars.cpp
   document/text.cpp
@@ -36,6 +37,8 @@ add_library(troupe_config STATIC
   document/yaml.cpp
   config.cpp
   cron_pattern.cpp
+  decision_search.cpp
+  decisions.cpp
   extensions.cpp
   flow.cpp
   loop.cpp

@@ -3,6 +3,7 @@ troupe_test(config_tests
     chains_test.cpp
     config_test.cpp
     cron_test.cpp
+    decisions_test.cpp
     document_test.cpp
     driver_test.cpp
     run_test.cpp
