@@ -40,6 +40,8 @@ class Attendant {
     return Done{};
   }
 
+  [[nodiscard]] bool was_interrupted() const { return cancelling_; }
+
  private:
   void check_node() {
     const auto status = node_.get("/v1/status");
@@ -77,6 +79,19 @@ Outcome attend_run(const Invocation& call, ApiClient node, const std::string& id
   Attendant attendant(call, std::move(node), id);
   return follow_run(call, id, Until::settled_or_manual,
                     [&] { return attendant(take_signal(interrupts)); });
+}
+
+Result<RunRecord> await_run(const Invocation& call, ApiClient node, const std::string& id) {
+  const auto interrupts = block_signals({SIGINT});
+  Attendant attendant(call, std::move(node), id);
+  const auto ended = History::open(call).and_then([&](History history) {
+    return history.await_rest(
+        id, Until::settled, [&](const RunHistory&) { return attendant(take_signal(interrupts)); });
+  });
+  if (attendant.was_interrupted()) {
+    ::raise(SIGINT);
+  }
+  return ended.map([](const RunHistory& history) { return history.run; });
 }
 
 }  // namespace troupe::cli

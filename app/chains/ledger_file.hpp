@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "config/decisions.hpp"
+#include "messages/failure.hpp"
+
+// DECISIONS.md in a user's folder.
+namespace troupe::cli {
+
+// No file means no decisions.
+Result<std::vector<Decision>> read_ledger(const std::filesystem::path& folder);
+
+// Returns the ledger as it is afterwards. Readers see the old file or the new one, and of two
+// writers neither loses its entry.
+Result<std::vector<Decision>> add_to_ledger(const std::filesystem::path& folder,
+                                            const Decision& decision);
+
+}  // namespace troupe::cli

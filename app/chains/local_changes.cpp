@@ -1,0 +1,232 @@
+#include "app/chains/local_changes.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "app/cli/output.hpp"
+#include "config/document/text.hpp"
+#include "drivers/posix/capture.hpp"
+#include "drivers/posix/files.hpp"
+#include "drivers/runtime/host.hpp"
+
+namespace troupe::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr auto git_patience = std::chrono::minutes(5);
+
+// The user's git with the user's settings, but without their hooks.
+class Git {
+ public:
+  Git(const fs::path& git, const fs::path& folder)
+      : program_{.argv = {git, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
+                          "core.splitIndex=false", "-c", "core.quotePath=false"},
+                 .env = own_environment(),
+                 .cwd = folder} {
+    set("LC_ALL", "C");  // One of its messages is read.
+  }
+
+  void set(const std::string& name, const std::string& value) {
+    std::erase_if(program_.env, [&](const auto& entry) { return entry.starts_with(name + '='); });
+    program_.env.push_back(name + '=' + value);
+  }
+
+  [[nodiscard]] Result<Captured> run(const Words& arguments) const {
+    auto program = program_;
+    program.argv.insert(program.argv.end(), arguments.begin(), arguments.end());
+    return capture(program, git_patience, "", max_review_bytes);
+  }
+
+  // Its output without the last line break. None unless it succeeds.
+  [[nodiscard]] std::optional<std::string> ask(const Words& arguments) const {
+    const auto ran = run(arguments);
+    if (!ran || ran->exit_code != 0) {
+      return std::nullopt;
+    }
+    return ran->output.substr(0, ran->output.find_last_not_of('\n') + 1);
+  }
+
+  [[nodiscard]] tl::unexpected<Failure> failure(const Captured& ran) const {
+    return fail(Fault::conflict,
+                fmt::format("git failed in {}: {}", program_.cwd.string(), ran.errors));
+  }
+
+ private:
+  Program program_;
+};
+
+struct Base {
+  std::string object;
+  std::string scope;
+};
+
+Base base_at(const std::string& object, const std::string& name) {
+  return {object, fmt::format("the changes since {} ({})", object.substr(0, 12), name)};
+}
+
+Result<Base> named_base(const Git& git, const std::string& revision) {
+  const auto resolve = [&](const std::string& name) {
+    return git.ask({"rev-parse", "--verify", "--quiet", "--end-of-options", name});
+  };
+  const auto object = resolve(revision);
+  if (!object || object->starts_with('^') || !resolve(*object + "^{tree}")) {
+    return fail(Fault::invalid, fmt::format("--base \"{}\" is no revision here; give a branch, a "
+                                            "tag or a commit, and fetch it first if need be",
+                                            revision));
+  }
+  // What a branch has gained since this one left it would otherwise look removed.
+  const auto fork = git.ask({"merge-base", *object, "HEAD"});
+  return fork && fork != resolve(*object + "^{commit}")
+             ? base_at(*fork, "the merge base with " + revision)
+             : base_at(*object, revision);
+}
+
+// The branches that the work may be meant for, best first.
+Words likely_targets(const Git& git) {
+  const Words usual{git.ask({"config", "init.defaultBranch"}).value_or("main"), "main", "master"};
+  const auto listed = git.ask({"remote"}).value_or("");
+  auto remotes = reading::split(listed, '\n');
+  std::ranges::stable_partition(remotes, [](std::string_view name) { return name == "origin"; });
+  std::erase(remotes, "");
+  Words targets{"@{upstream}"};
+  for (const auto remote : remotes) {
+    for (const auto& branch : {std::string("HEAD"), usual[0], usual[1], usual[2]}) {
+      targets.push_back(fmt::format("refs/remotes/{}/{}", remote, branch));
+    }
+  }
+  // On the default branch itself, no local branch says what has been reviewed.
+  if (std::ranges::count(usual, git.ask({"branch", "--show-current"}).value_or("")) == 0) {
+    for (const auto& branch : usual) {
+      targets.push_back("refs/heads/" + branch);
+    }
+  }
+  return targets;
+}
+
+bool has_uncommitted_changes(const Git& git) {
+  return git.ask({"--no-optional-locks", "status", "--porcelain", "--untracked-files=normal", "--",
+                  "."}) != "";
+}
+
+Base default_base(const Git& git, bool is_gate) {
+  for (const auto& target : likely_targets(git)) {
+    if (const auto fork = git.ask({"merge-base", target, "HEAD"})) {
+      const auto name = git.ask({"rev-parse", "--abbrev-ref", target}).value_or(target);
+      return base_at(*fork, "the merge base with " + name);
+    }
+  }
+  const auto head = git.ask({"rev-parse", "--verify", "--quiet", "HEAD"});
+  if (head && !is_gate && has_uncommitted_changes(git)) {
+    return base_at(*head, "HEAD, as there is no upstream");
+  }
+  return {git.ask({"hash-object", "-t", "tree", "--stdin"}).value_or(""),
+          "every file as new, as there is no upstream; --base narrows that"};
+}
+
+// git trusts no entry that is as new as the index, so the copy must be as old.
+Result<Done> copy_index(const fs::path& index, const fs::path& copy) {
+  std::error_code error;
+  const auto written = fs::last_write_time(index, error);
+  if (!error && fs::copy_file(index, copy, error)) {
+    fs::last_write_time(copy, written, error);
+  }
+  if (error && error != std::errc::no_such_file_or_directory) {
+    return fail(Fault::storage, fmt::format("cannot copy {}: {}", index.string(), error.message()));
+  }
+  return Done{};
+}
+
+// A diff shows only what the index lists, so the untracked files are announced to a copy of it.
+Result<std::string> diff_with_index(Git git, const fs::path& index, const std::string& base) {
+  git.set("GIT_INDEX_FILE", index);
+  const auto added = git.run({"add", "--intent-to-add", "--ignore-errors", "--", "."});
+  if (!added || added->exit_code > 1) {
+    return added ? git.failure(*added) : failure_of(added);
+  }
+  if (added->exit_code == 1) {
+    tell("the diff leaves something out:\n" + added->errors);
+  }
+  auto diff = git.run({"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short",
+                       "--src-prefix=a/", "--dst-prefix=b/", "--relative", base, "--"});
+  if (!diff) {
+    return diff.error().fault == Fault::conflict ? too_large_to_review() : failure_of(diff);
+  }
+  if (diff->exit_code != 0) {
+    return git.failure(*diff);
+  }
+  return std::move(diff->output);
+}
+
+Result<LocalChanges> changes_since(const Git& git, const fs::path& folder, const Base& base) {
+  auto scratch = (fs::temp_directory_path() / "troupe-XXXXXX").string();
+  if (::mkdtemp(scratch.data()) == nullptr) {
+    return system_failure("create " + scratch);
+  }
+  const auto index = folder / git.ask({"rev-parse", "--git-path", "index"}).value_or("");
+  const auto copy = fs::path(scratch) / "index";
+  auto diff = copy_index(index, copy).and_then([&](Done) {
+    return diff_with_index(git, copy, base.object);
+  });
+  static_cast<void>(remove_tree(scratch));
+  return diff.map([&](const std::string& text) { return LocalChanges{base.scope, text}; });
+}
+
+// A folder that the repository around it ignores is not in it.
+Result<bool> is_in_a_repository(const Git& git) {
+  const auto ran = git.run({"rev-parse", "--show-prefix", "--is-inside-work-tree"});
+  if (!ran) {
+    return failure_of(ran);
+  }
+  if (ran->exit_code != 0 &&
+      ran->errors.find("not a git repository (or any") == std::string::npos) {
+    return git.failure(*ran);
+  }
+  return ran->output == "\ntrue\n" ||
+         (ran->output.ends_with("\ntrue\n") && !git.ask({"check-ignore", "--quiet", "."}));
+}
+
+}  // namespace
+
+tl::unexpected<Failure> too_large_to_review() {
+  return fail(Fault::invalid,
+              "the changes are too large to review, since their diff may take 4 MiB and 5 minutes; "
+              "give a later --base or a subfolder, or have git ignore generated files");
+}
+
+Result<LocalChanges> local_changes(const fs::path& folder, const std::optional<std::string>& base,
+                                   bool is_gate) {
+  const auto host = this_host();
+  const auto program = host ? host->find_executable("git", "/") : std::nullopt;
+  if (!program) {
+    return host ? fail(Fault::invalid, "git is not on PATH; install it, to find what has changed")
+                : failure_of(host);
+  }
+  const Git git(*program, folder);
+  return is_in_a_repository(git).and_then([&](bool is_inside) -> Result<LocalChanges> {
+    if (is_inside) {
+      return (base ? named_base(git, *base) : default_base(git, is_gate))
+          .and_then([&](const Base& found) { return changes_since(git, folder, found); });
+    }
+    if (base) {
+      return fail(Fault::invalid,
+                  fmt::format("{} is in no git repository, so leave --base out", folder.string()));
+    }
+    return LocalChanges{"the folder as it is, without a diff, as it is in no git repository",
+                        "# There is no diff. Review the files in the folder as they are.\n"};
+  });
+}
+
+void forget_the_hooks_repository() {
+  for (const char* name :
+       {"GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE",
+        "GIT_PREFIX", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"}) {
+    ::unsetenv(name);
+  }
+}
+
+}  // namespace troupe::cli
