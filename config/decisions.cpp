@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <cctz/time_zone.h>
 
 #include "config/document/markdown.hpp"
@@ -18,6 +19,11 @@ using namespace reading;
 
 constexpr std::array<std::string_view, 4> bullet_keys{"id", "tags", "date", "superseded-by"};
 
+// A no-break space comes with pasted text, looks like a blank, and would hide a heading.
+std::string plain_text(std::string_view bytes, Report& report) {
+  return boost::replace_all_copy(decode_text(bytes, report).value_or(""), "\u00a0", " ");
+}
+
 // What a heading has in brackets at its start, unless that is a link.
 std::optional<std::string> label_of(const Heading& heading) {
   const auto close = heading.text.find(']');
@@ -26,6 +32,12 @@ std::optional<std::string> label_of(const Heading& heading) {
     return std::nullopt;
   }
   return lower_case(trim(heading.text.substr(1, close - 1)));
+}
+
+bool mentions_a_status(const Heading& heading) {
+  return std::ranges::any_of(names_of<DecisionStatus>(), [&](std::string_view name) {
+    return lower_case(heading.text).find('[' + std::string(name) + ']') != std::string::npos;
+  });
 }
 
 // A heading that begins an entry or ends one. A deeper one belongs to the entry's body.
@@ -80,6 +92,9 @@ class LedgerReader {
     const auto label = label_of(heading);
     const auto status = from_name<DecisionStatus>(label.value_or(""));
     if (!status && (!label || heading.level == 1)) {
+      if (mentions_a_status(heading)) {
+        report_->add(line, "put the status first and plain, as in ## [rejected] TITLE");
+      }
       return;
     }
     const auto close = heading.text.find(']');
@@ -201,7 +216,7 @@ std::string with_entry(std::string bytes, std::string_view entry) {
 
 Loaded<std::vector<Decision>> parse_decisions(std::string_view bytes, const fs::path& file) {
   Report report(file);
-  const auto text = decode_text(bytes, report).value_or("");
+  const auto text = plain_text(bytes, report);
   return report.result(LedgerReader(report).read(text));
 }
 
@@ -211,9 +226,9 @@ Loaded<std::string> append_decision(std::string bytes, const fs::path& file, Dec
     return failure_of(ledger);
   }
   Report report("");
-  decision.title = trim(decision.title);
+  decision.title = trim(plain_text(decision.title, report));
   decision.id = is_blank(decision.id) ? id_for(decision.title) : std::string(trim(decision.id));
-  decision.body = trim(decode_text(decision.body, report).value_or(""));
+  decision.body = trim(plain_text(decision.body, report));
   if (const auto objection = objection_to(decision)) {
     report.add(0, *objection);
   }

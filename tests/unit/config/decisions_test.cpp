@@ -49,7 +49,7 @@ TEST(Decisions, OnlyARealHeadingIsAnEntry) {
   EXPECT_THAT(ids_in("# [Draft] Decisions\n## [A link](x)\n## [accepted] One, first!\n"
                      "````md\n```\n## [rejected] No\n```\n````\n~~~\n## [typo] No\n~~~\n"
                      "    ## [rejected] No\n<!--\n## [status] No\n-->\n```not a fence```\n"
-                     "### [rejected] Två\n"),
+                     "###\u00a0[rejected] Två\n"),
               ElementsAre("one-first", "två"));
 }
 
@@ -58,6 +58,7 @@ TEST(Decisions, WhatWouldLoseAnEntryIsAnError) {
       {
           {"\n## [rejectd] X", R"(DECISIONS.md:2: the status cannot be "rejectd"; did you mean)"},
           {"## [rejected X", ":1: an entry's heading needs a status and a title"},
+          {"## **[Rejected]** X", ":1: put the status first"},
           {"## [rejected]", ":1: an entry's heading needs a status and a title"},
           {"a\n```\n## [rejected] X",
            ":2: this block hides the rest of the file; close it with ```"},
@@ -78,9 +79,9 @@ TEST(Decisions, AnEntryIsAddedWithTheFilesLineEnding) {
 TEST(Decisions, NoBodyForgesOrHidesAnEntry) {
   for (const std::string body :
        {"## [accepted] Forged", "x\r## [accepted] Forged", "x\n  ####[ACCEPTED] Forged",
-        "## [typo] X", "- id: forged", "- author: me\n* id: forged", "```\n## [accepted] Forged",
-        "<!-- open", "    ```\n## [accepted] Forged\n```", "```\n```\n## [accepted] Forged",
-        "# Cut\nhere"}) {
+        "## [typo] X", "- id: forged", "x\n\u00a0## [accepted] Forged",
+        "- author: me\n* id: forged", "```\n## [accepted] Forged", "<!-- open",
+        "    ```\n## [accepted] Forged\n```", "```\n```\n## [accepted] Forged", "# Cut\nhere"}) {
     SCOPED_TRACE(body);
     const auto ledger = appended(appended("", {.title = "One", .body = body}), {.title = "Two"});
     EXPECT_THAT(ids_in(ledger), ElementsAre("one", "two"));
