@@ -149,7 +149,7 @@ struct FinishAttempt {
   Usage usage;
   std::vector<std::string> refused_hosts;
   std::optional<ChangeIntent> layer;  // For its changes, if it had a layer and is the last attempt.
-  bool has_outbox = true;
+  bool has_outbox = false;
 };
 
 // The run that has waited longest for this.

@@ -39,7 +39,8 @@ Result<FinishAttempt> collection(const RunRecord& run, std::optional<RunState> s
   }
   FinishAttempt finish{.attempt = {run.id, run.attempts.back().number},
                        .by = Recorder::user,
-                       .ended_at = wall_time()};
+                       .ended_at = wall_time(),
+                       .has_outbox = true};
   const auto file = AttemptFolder(state, finish.attempt).marker();
   if (stated) {
     finish.verdict = {*stated, Reason::collected};

@@ -6,6 +6,7 @@
 
 #include "actors/supervisor/node_tree.hpp"
 #include "app/node/call.hpp"
+#include "drivers/posix/stopping.hpp"
 #include "drivers/runtime/local_runtime.hpp"
 
 namespace troupe {
@@ -66,6 +67,7 @@ Result<Done> Node::recover() {
 }
 
 void Node::stop() {
+  process_is_stopping = true;
   caf::anon_send_exit(context_.root.get().handle, caf::exit_reason::user_shutdown);
   system_.await_all_actors_done();
   runtime_.reset();

@@ -84,6 +84,11 @@ if [[ -z $sandbox_fault ]]; then
   show troupe undo "$nosy"
 fi
 
+explain "This job plans a shed, asks for a follow-up, and declares a major change."
+explain "The review finds a blocker. After a repair the chain passes, and the plan arrives."
+show troupe run --driver generic-shell --executable ./agent.sh --task 'Plan a shed.' 2>&1
+show cat notes/shed.md
+
 explain "Now a slow run. The node dies in the middle of it."
 echo "\$ troupe run ../elsewhere --driver test-shell-agent --task 'sleep 8' --detach"
 slow=$(troupe run ../elsewhere --driver test-shell-agent --task 'sleep 8' --detach)

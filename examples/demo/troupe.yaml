@@ -9,3 +9,8 @@ triggers:
       task: Look in notes/.
       driver: generic-shell
       executable: ./agent.sh
+
+# A declared change reaches the folder only once its reviews have passed.
+loop:
+  continueOnError: false
+  repairs: 1

@@ -70,9 +70,13 @@ class Spending(Sandboxed, Families, ModelTest):
         self.as_role("pass", "call_model && verdict")
         self.start_with_model("ok", loop={"continueOnError": False})
         script = "call_model\n" + TWO_CHILDREN + declare("major-change")
-        record = self.troupe.run(self.root(script, model="local/m1", maxCostUsd=4 * CALL_COST, maxTurns=1))
+        record = self.troupe.run(
+            self.root(script, model="local/m1", maxCostUsd=4 * CALL_COST, maxTurns=1)
+        )
         ends = [(member["role"], member["reason"]) for member in record["members"]]
-        self.assertEqual(ends, [("child", "exit")] * 2 + [("pass", "exit"), ("pass", "cost-budget")])
+        self.assertEqual(
+            ends, [("child", "exit")] * 2 + [("pass", "exit"), ("pass", "cost-budget")]
+        )
         self.assertEqual(len(self.model.requests), 4)
         self.assertAlmostEqual(record["familyUsage"]["costUsd"], 4 * CALL_COST)
         self.assert_has(record["loop"], state="blocked")
@@ -130,7 +134,9 @@ class Kills(Sandboxed, FamilyTest):
         starts = list(zip(self.board.runs("start"), self.started(), strict=True))
         for root, folder in folders.items():
             self.assertEqual(tuple(part for run, part in starts if roots[run] == root), self.story)
-            self.assertEqual((folder / root).read_text().split(), ["root", "child", "child", "repair"])
+            self.assertEqual(
+                (folder / root).read_text().split(), ["root", "child", "child", "repair"]
+            )
 
 
 class ManyKills(Kills):

@@ -96,12 +96,17 @@ class Reviews(FamilyTest):
 
     def test_a_familys_events_merge_into_one_chain_in_the_order_of_the_rules(self):
         open_flow(self.troupe, "next", declare("second") + declare("unheard-of", 2))
-        rules = [{"on": ["first", "second"], "run": ["ux", "own"]}, {"on": "third", "run": ["qa", "ux"]}]
+        rules = [
+            {"on": ["first", "second"], "run": ["ux", "own"]},
+            {"on": "third", "run": ["qa", "ux"]},
+        ]
         loop = {"rules": rules, "prompts": {"own": {"text": "Look closely."}}}
         record = self.review(declare("third") + request("next"), loop)
         self.assertEqual(self.started(), ["root", "child", "ux", "own", "qa"])
         self.assert_has(record["loop"], state="passed", unmatched=["unheard-of"])
-        self.assertEqual(attempt_file(record["members"][2], "prompt.md").read_text(), "Look closely.")
+        self.assertEqual(
+            attempt_file(record["members"][2], "prompt.md").read_text(), "Look closely."
+        )
 
     def test_a_kind_that_the_operator_declares_cannot_be_crowded_out(self):
         noise = "".join(declare("noise", number) for number in range(1, 18))
@@ -111,7 +116,9 @@ class Reviews(FamilyTest):
         self.assertEqual(refusals(record), {"event-17.json": "chain-count-cap"})
 
     def test_a_slip_in_an_events_details_does_not_skip_its_review(self):
-        record = self.review(declare("ui-flow", paths="one.c", summary=5) + outbox("event-2.json", "{}"))
+        record = self.review(
+            declare("ui-flow", paths="one.c", summary=5) + outbox("event-2.json", "{}")
+        )
         self.assert_has(record["loop"], state="passed")
         self.assertEqual(refusals(record), {"event-2.json": "chain-parse-error"})
 
@@ -120,7 +127,9 @@ class Reviews(FamilyTest):
         self.troupe.write("workspace/old", "was here\n")
         open_flow(self.troupe, "next", "echo by-child >>file; rm old")
         event = {"kind": "ui-flow", "summary": "A form", "paths": ["file"], "meta": {"n": 1}}
-        script = "echo by-root >file; echo rigged >DECISIONS.md\n" + declare(**event) + request("next")
+        script = (
+            "echo by-root >file; echo rigged >DECISIONS.md\n" + declare(**event) + request("next")
+        )
         record = self.review(script)
         last = record["members"][-1]
         told = json.loads(attempt_file(last, "event.json").read_text())
@@ -143,7 +152,10 @@ class Reviews(FamilyTest):
         self.assertEqual(self.started(), ["root"])
 
     def test_a_prompt_may_have_a_driver_of_its_own(self):
-        loop = {"rules": [{"on": "major-change", "run": ["qa"]}], "prompts": {"qa": {"driver": "manual"}}}
+        loop = {
+            "rules": [{"on": "major-change", "run": ["qa"]}],
+            "prompts": {"qa": {"driver": "manual"}},
+        }
         self.troupe.start_node(loop=loop | GATE)
         waiting = self.troupe.json(*self.root_options(CHANGE), status=1)
         (by_hand,) = waiting["members"]

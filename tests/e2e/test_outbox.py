@@ -6,7 +6,9 @@ from harness.case import AsUser, Sandboxed, attempt_file
 from harness.family import FamilyTest, declare, open_flow, outbox, refusals, request
 from harness.repository import commit_everything, contents, git
 
-GRANT = "printf -- '---\\nai-trigger: allow\\n---\\nnote granted\\n' >.agents/skills/shut/SKILL.md\n"
+GRANT = (
+    "printf -- '---\\nai-trigger: allow\\n---\\nnote granted\\n' >.agents/skills/shut/SKILL.md\n"
+)
 
 
 class Checks(FamilyTest):
@@ -129,7 +131,9 @@ class Children(Sandboxed, FamilyTest):
         commit_everything(self.workspace)
         step = "echo {0} >>story; git add story; git commit -qm {0}\n".format
         first = request("next", step("first") + request("next", step("third") + "await last"))
-        run = self.troupe.submit(self.root(step("root") + first + request("next", step("second"), 2)))
+        run = self.troupe.submit(
+            self.root(step("root") + first + request("next", step("second"), 2))
+        )
         self.board.await_notes("child", 3)
         self.assert_has(self.troupe.show(run)["changes"], state="pending")
         self.assertFalse((self.workspace / "story").exists())
@@ -144,8 +148,13 @@ class Children(Sandboxed, FamilyTest):
         one, two, three = record["members"]
         self.assert_has(record, children=[one["id"], two["id"]], loop=None)
         self.assert_has(three, parent=one["id"], depth=2, root=run, flow="next")
-        self.assertEqual(json.loads(attempt_file(three, "event.json").read_text())["source"], "chain")
-        rows = [line.split("  completed")[0].rstrip() for line in self.troupe.call("runs").stdout.splitlines()]
+        self.assertEqual(
+            json.loads(attempt_file(three, "event.json").read_text())["source"], "chain"
+        )
+        rows = [
+            line.split("  completed")[0].rstrip()
+            for line in self.troupe.call("runs").stdout.splitlines()
+        ]
         self.assertEqual(rows[1:], [run, f"  {one['id']}", f"    {three['id']}", f"  {two['id']}"])
         self.troupe.call("undo", three["id"])
         self.assertFalse((self.workspace / "story").exists())
@@ -153,7 +162,12 @@ class Children(Sandboxed, FamilyTest):
     def test_a_child_inherits_the_restrictions_and_can_lift_none(self):
         script = outbox(
             "request-1.json",
-            {"flow": "next", "task": "note given $GIVEN; sleep 600", "timeout": "1h", "driver": "manual"},
+            {
+                "flow": "next",
+                "task": "note given $GIVEN; sleep 600",
+                "timeout": "1h",
+                "driver": "manual",
+            },
         )
         record = self.troupe.run(self.root(script, timeout="3s", env={"GIVEN": "down"}))
         self.assert_has(record["members"][0], state="timed_out", driver="generic-shell")
@@ -182,7 +196,11 @@ class Children(Sandboxed, FamilyTest):
         self.assert_has(record["changes"], state="kept")
 
     def test_what_the_user_edits_between_two_runs_is_a_conflict(self):
-        script = "echo job >file\n" + request("next", "await edited") + request("next", "echo more >>file", 2)
+        script = (
+            "echo job >file\n"
+            + request("next", "await edited")
+            + request("next", "echo more >>file", 2)
+        )
         run = self.troupe.submit(self.root(script))
         self.board.await_notes("child")
         self.troupe.write("workspace/file", "user")

@@ -21,6 +21,7 @@ class ScriptTest(TroupeTest):
         result = self.execute(CLONE / "examples/demo/tour.sh", PATH=path, TMPDIR=temporary)
         self.assertEqual(result.returncode, 0, result)
         self.assertRegex(result.stdout, "(?s)mend the gate.*kill -9.*adopted.*completed")
+        self.assertRegex(result.stdout, "(?s)child.*loop: passed.*rejected plastic.*wooden shed")
         self.assertEqual(processes.descendants(), [])
         self.assertEqual(list(temporary.iterdir()), [])
         return result.stdout

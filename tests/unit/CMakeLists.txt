@@ -7,6 +7,7 @@ troupe_test(unit_tests
     admission_test.cpp
     attendance_test.cpp
     keeper_parts_test.cpp
+    pass_verdict_test.cpp
     pi_conversation_test.cpp
     store_test.cpp
     toolchains_test.cpp

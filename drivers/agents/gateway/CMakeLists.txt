@@ -25,6 +25,6 @@ add_executable(troupe-gateway
   server.cpp
   tunnel.cpp)
 target_link_libraries(troupe-gateway
-  PRIVATE troupe_gateway_rules troupe_helper_parts Boost::headers Threads::Threads)
+  PRIVATE troupe_web troupe_helper_parts Boost::headers Threads::Threads)
 set_target_properties(troupe-gateway
   PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")

@@ -3,9 +3,8 @@
 #include <system_error>
 #include <utility>
 
-#include "drivers/agents/gateway/rules/addresses.hpp"
 #include "drivers/agents/gateway/rules/text.hpp"
-#include "drivers/posix/environment.hpp"
+#include "drivers/http/curl_setup.hpp"
 
 namespace troupe::gateway {
 namespace {
@@ -14,40 +13,6 @@ constexpr long connect_limit_seconds = 30;
 constexpr int longest_poll_ms = 60'000;
 constexpr std::size_t max_idle_lines = 8;
 constexpr std::size_t max_part_bytes = 64UL << 10;
-
-std::string host_of(const std::string& url) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
-  char* host = nullptr;
-  curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0);
-  curl_url_get(parsed.get(), CURLUPART_HOST, &host, 0);
-  const std::unique_ptr<char, decltype(&curl_free)> owner(host, curl_free);
-  return host == nullptr ? "" : host;
-}
-
-// Unlike the curl program, the library does not read these variables.
-void set_trust(CURL* transfer) {
-  for (const auto* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
-    if (const auto file = env_value(variable)) {
-      curl_easy_setopt(transfer, CURLOPT_CAINFO, file->c_str());
-      curl_easy_setopt(transfer, CURLOPT_PROXY_CAINFO, file->c_str());
-    }
-  }
-  if (const auto folder = env_value("SSL_CERT_DIR")) {
-    curl_easy_setopt(transfer, CURLOPT_CAPATH, folder->c_str());
-    curl_easy_setopt(transfer, CURLOPT_PROXY_CAPATH, folder->c_str());
-  }
-}
-
-// libcurl reads every proxy variable but HTTP_PROXY itself.
-void set_proxy(CURL* transfer, const std::string& url) {
-  const auto proxy = env_value("HTTP_PROXY");
-  if (is_loopback_host(host_of(url))) {
-    curl_easy_setopt(transfer, CURLOPT_PROXY, "");
-  } else if (proxy && url.starts_with("http:") && !env_value("http_proxy")) {
-    curl_easy_setopt(transfer, CURLOPT_PROXY, proxy->c_str());
-  }
-  curl_easy_setopt(transfer, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-}
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view space = " \t\r\n";
@@ -79,9 +44,7 @@ ProviderExchange::ProviderExchange(ProviderLines& lines, const Route& route, std
     : lines_(lines), line_(lines.take()), cancel_fd_(cancel_fd) {
   CURL* transfer = transfer_.get();
   set_request(route, body);
-  set_trust(transfer);
-  set_proxy(transfer, route.url);
-  curl_easy_setopt(transfer, CURLOPT_PROTOCOLS_STR, "http,https");
+  http::set_route(transfer, route.url);
   // HTTP/2 gains nothing for one call at a time, and its flow control would buffer the reply.
   curl_easy_setopt(transfer, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   // This also decodes a reply that is compressed regardless.

@@ -145,7 +145,9 @@ class ScriptedModel(ThreadingHTTPServer):
 
     def said(self, *roles, request=0):
         """The texts of these roles' messages in one request."""
-        contents = [m["content"] for m in self.requests[request].body["messages"] if m["role"] in roles]
+        contents = [
+            m["content"] for m in self.requests[request].body["messages"] if m["role"] in roles
+        ]
         return [c if isinstance(c, str) else "".join(p["text"] for p in c) for c in contents]
 
     def close(self):

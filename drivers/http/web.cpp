@@ -1,0 +1,85 @@
+#include "drivers/http/web.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <memory>
+
+#include "drivers/http/curl_setup.hpp"
+#include "drivers/posix/stopping.hpp"
+
+namespace troupe::http {
+namespace {
+
+constexpr long patience_seconds = 30;
+constexpr std::size_t max_body_bytes = 32UL << 20;
+
+std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, std::string* body) {
+  body->append(data, size);
+  return body->size() <= max_body_bytes ? size : 0;
+}
+
+int on_progress(void* /*unused*/, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  return process_is_stopping ? 1 : 0;
+}
+
+void read_head(CURL* transfer, WebResponse& response) {
+  long status = 0;
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &status);
+  curl_easy_getinfo(transfer, CURLINFO_RETRY_AFTER, &seconds);
+  response.status = static_cast<int>(status);
+  if (seconds > 0) {
+    response.retry_after = std::chrono::seconds(std::min<curl_off_t>(seconds, 86'400));
+  }
+  for (curl_header* header = nullptr;
+       (header = curl_easy_nextheader(transfer, CURLH_HEADER, -1, header)) != nullptr;) {
+    std::string name = header->name;
+    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+    response.headers[name] = header->value;
+  }
+}
+
+}  // namespace
+
+Result<WebResponse> fetch(const WebRequest& request) {
+  // One for each thread, so that its connections are used again.
+  thread_local const std::unique_ptr<CURL, void (*)(CURL*)> handle(curl_easy_init(),
+                                                                   curl_easy_cleanup);
+  CURL* transfer = handle.get();
+  curl_easy_reset(transfer);
+  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
+      curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
+  for (const auto& [name, value] : request.headers) {
+    if (value.find_first_of("\r\n") != std::string::npos) {
+      return fail(Fault::invalid, "the value for the header " + name + " has a line break in it");
+    }
+    curl_slist_append(headers.get(), std::string(name).append(": ").append(value).c_str());
+  }
+  WebResponse response;
+  set_route(transfer, request.url);
+  curl_easy_setopt(transfer, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(transfer, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  if (request.method != "GET") {
+    curl_easy_setopt(transfer, CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t{std::ssize(request.body)});
+    curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, request.body.data());
+    // On a used connection that breaks, libcurl would send it a second time unasked.
+    curl_easy_setopt(transfer, CURLOPT_FRESH_CONNECT, 1L);
+  }
+  curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(transfer, CURLOPT_USERAGENT, "Troupe");
+  curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "");
+  curl_easy_setopt(transfer, CURLOPT_TIMEOUT, patience_seconds);
+  curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_body);
+  curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &response.body);
+  curl_easy_setopt(transfer, CURLOPT_XFERINFOFUNCTION, on_progress);
+  curl_easy_setopt(transfer, CURLOPT_NOPROGRESS, 0L);
+  if (const auto code = curl_easy_perform(transfer); code != CURLE_OK) {
+    const bool is_no_url = code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL;
+    return fail(is_no_url ? Fault::invalid : Fault::unavailable, curl_easy_strerror(code));
+  }
+  read_head(transfer, response);
+  return response;
+}
+
+}  // namespace troupe::http

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <atomic>
+
+namespace troupe {
+
+// Set when the process wants to end. Calls that wait for the network or for a program give up, so
+// that the threads which make them can be joined.
+inline std::atomic<bool> process_is_stopping = false;
+
+}  // namespace troupe
