@@ -21,6 +21,8 @@ struct ExecOrder {
   bool approve = true;  // Whether to allow it once, where the policy leaves that open.
   // Told what holds the exec up, such as an approval or a node that is away. May be empty.
   std::function<void(const std::string&)> progress;
+  // Called while the node is away, by a caller that may start another. May be empty.
+  std::function<void()> revive_node;
 };
 
 struct ExecResult {

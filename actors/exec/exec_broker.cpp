@@ -1,0 +1,192 @@
+#include "actors/exec/exec_broker.hpp"
+
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
+
+#include "actors/exec/exec_rules.hpp"
+
+namespace troupe {
+
+using namespace std::chrono_literals;
+
+ExecBrokerActor::behavior_type ExecBroker::make_behavior() {
+  node_context().exec.set(this);
+  sweep();
+  return {
+      [this](const AwaitExec& request) { return add_waiter(request); },
+      [this](PatienceOver over) { answer(over.waiter, std::nullopt); },
+      [this](const Committed&) { sweep(); },
+      [this](const ExecSighted& sighted) { on_sighted(sighted.key, sighted.sighting); },
+      [this](const ExecKeeperGone& gone) { attend(gone.key); },
+      [this](ExecFoldersRemoved& removed) { on_removed(std::move(removed.keys)); },
+      [this](Reconfigured) { sweep(); },
+      [this](Wake wake) { is_due(wake) ? sweep() : void(); },
+      [this](GetStatus) { return status(fmt::format("open execs: {}", open_.size())); },
+  };
+}
+
+void ExecBroker::on_exit() {
+  while (!waiters_.empty()) {
+    answer(waiters_.begin()->first, std::nullopt);
+  }
+}
+
+void ExecBroker::sweep() {
+  sweep_again_ = std::exchange(sweeping_, true);
+  if (sweep_again_) {
+    return;
+  }
+  const auto& node = node_context();
+  ask_store(SweepExecs{node.now() - node.config.get()->retention, std::exchange(removed_, {})},
+            [this](Result<ExecWork> work) {
+              sweeping_ = false;
+              work ? take_on(std::move(*work)) : wake_after(delay_after(work.error()));
+              if (sweep_again_) {
+                sweep();
+              }
+            });
+}
+
+void ExecBroker::take_on(ExecWork work) {
+  const auto before = std::exchange(open_, {});
+  std::set<std::string> ids;
+  for (auto& exec : work.open) {
+    auto& receipt = exec.receipt;
+    if (const auto known = before.find(receipt.key); known != before.end() && !receipt.pids) {
+      receipt.pids = known->second.receipt.pids;  // The store has yet to hear of them.
+    }
+    ids.insert(receipt.request.id);
+    open_[receipt.key] = exec;
+    if (receipt.cancelled_by) {
+      node_context().runtime->stop_exec(receipt.key);
+    }
+    if (receipt.outcome.state == ExecState::running && attended_.insert(receipt.key).second) {
+      attend(receipt.key);
+    }
+  }
+  for (const auto& [number, waiter] : waiters_) {
+    if (!ids.contains(waiter.id)) {
+      look_up_for(number, waiter.id);
+    }
+  }
+  remove_folders(std::move(work.stale));
+  wake_after(time_to_next_sweep());
+}
+
+void ExecBroker::remove_folders(std::vector<ExecKey> stale) {
+  if (!stale.empty() && !std::exchange(removing_, true)) {
+    node_context().runtime->remove_exec_folders(
+        std::move(stale), [self = ExecBrokerActor(this)](std::vector<ExecKey> gone) {
+          caf::anon_send(self, ExecFoldersRemoved{std::move(gone)});
+        });
+  }
+}
+
+// Folders that cannot be removed are tried again in a later sweep.
+void ExecBroker::on_removed(std::vector<ExecKey> removed) {
+  removing_ = false;
+  removed_ = std::move(removed);
+  if (!removed_.empty()) {
+    sweep();
+  }
+}
+
+Duration ExecBroker::time_to_next_sweep() const {
+  auto delay = std::clamp<Duration>(node_context().config.get()->retention / 10, 1s, 1h);
+  for (const auto& [key, exec] : open_) {
+    if (exec.receipt.outcome.state == ExecState::waiting) {
+      delay = std::clamp<Duration>(exec.receipt.deadline - node_context().now(), 1ms, delay);
+    }
+  }
+  return delay;
+}
+
+void ExecBroker::attend(const ExecKey& key) {
+  const auto exec = open_.find(key);
+  if (exec == open_.end()) {
+    attended_.erase(key);
+    return;
+  }
+  auto& node = node_context();
+  node.runtime->attend_exec(exec->second, node.config.get(),
+                            [self = ExecBrokerActor(this), key](Result<Sighting> sighting) {
+                              caf::anon_send(self, ExecSighted{key, std::move(sighting)});
+                            });
+}
+
+void ExecBroker::on_sighted(const ExecKey& key, const Result<Sighting>& sighting) {
+  const auto exec = open_.find(key);
+  if (exec == open_.end()) {
+    attended_.erase(key);  // The broker before this one saw its end.
+  } else if (!sighting) {
+    start_over(key, sighting.error());
+  } else if (const auto* work = std::get_if<AtWork>(&*sighting)) {
+    watch(exec->second, work->pids);
+  } else if (const auto* evidence = std::get_if<Evidence>(&*sighting)) {
+    ask_store(FinishExec{key, conclude_exec(exec->second.receipt, *evidence)},
+              [this, key](const Result<Done>& stored) {
+                stored ? void(attended_.erase(key)) : start_over(key, stored.error());
+              });
+  } else {
+    attended_.erase(key);
+    wake_after(10ms);
+  }
+}
+
+void ExecBroker::watch(OpenExec& exec, const Pids& pids) {
+  const auto key = exec.receipt.key;
+  exec.receipt.pids = pids;
+  // A keeper that was still starting has missed the first order.
+  if (exec.receipt.cancelled_by) {
+    node_context().runtime->stop_exec(key);
+  }
+  ask_store(NoteExecStarted{key, pids}, [this, key](const Result<Done>& noted) {
+    if (!noted) {
+      start_over(key, noted.error());
+      return;
+    }
+    node_context().runtime->watch_exec(
+        key, [self = ExecBrokerActor(this), key] { caf::anon_send(self, ExecKeeperGone{key}); });
+  });
+}
+
+void ExecBroker::start_over(const ExecKey& key, const Failure& failure) {
+  if (failure.fault != Fault::unavailable &&
+      std::exchange(trouble_, failure.message) != failure.message) {
+    spdlog::error("an exec has to wait: {}", failure.message);
+  }
+  attended_.erase(key);
+  wake_after(delay_after(failure));
+}
+
+ExecBroker::Promise ExecBroker::add_waiter(const AwaitExec& request) {
+  const auto number = ++last_waiter_;
+  auto promise = make_response_promise<Result<AwaitExec::Reply>>();
+  waiters_.emplace(number, Waiter{request.id, promise});
+  ask_store(FindExec{request.id},
+            [this, number, patience = request.patience](const Result<ExecReceipt>& receipt) {
+              if (receipt && !has_ended(receipt->outcome.state)) {
+                delayed_send(this, patience, PatienceOver{number});
+              } else {
+                answer(number, receipt);
+              }
+            });
+  return promise;
+}
+
+void ExecBroker::look_up_for(std::uint64_t waiter, const std::string& id) {
+  ask_store(FindExec{id}, [this, waiter](const Result<ExecReceipt>& receipt) {
+    if (!receipt || has_ended(receipt->outcome.state)) {
+      answer(waiter, receipt);
+    }
+  });
+}
+
+void ExecBroker::answer(std::uint64_t waiter, const Result<AwaitExec::Reply>& reply) {
+  if (auto found = waiters_.extract(waiter)) {
+    found.mapped().promise.deliver(reply);
+  }
+}
+
+}  // namespace troupe

@@ -1,0 +1,124 @@
+#include <array>
+
+#include <fmt/core.h>
+#include <pwd.h>
+
+#include "actors/exec/exec_rules.hpp"
+#include "app/api/exchange.hpp"
+#include "app/exec/exec_json.hpp"
+#include "config/document/text.hpp"
+#include "config/exec_request.hpp"
+
+namespace troupe {
+namespace {
+
+// Well within the deadline of a request to an actor.
+constexpr int max_wait_ms = 20'000;
+
+std::string describe(const http::Peer& peer) {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> room{};
+  ::getpwuid_r(peer.uid, &entry, room.data(), room.size(), &found);
+  return fmt::format("{} (uid {}, pid {})", found != nullptr ? found->pw_name : "a user", peer.uid,
+                     peer.pid);
+}
+
+auto ticket_view(const char* key_for_repeated) {
+  return [key_for_repeated](const ExecTicket& ticket) {
+    auto view = receipt_view(ticket.receipt);
+    view[key_for_repeated] = ticket.repeated;
+    return view;
+  };
+}
+
+std::string parameter(const Exchange& exchange, const std::string& name) {
+  return exchange.query.contains(name) ? exchange.query.at(name) : "";
+}
+
+// The answer may be huge, and is made on the thread that reads it from the disk.
+void send_result(const Exchange& exchange, const ExecReceipt& receipt) {
+  exchange.node.context().runtime->read_exec_output(
+      receipt, [exchange, receipt](Result<ExecOutput> output) {
+        output ? exchange.answer(finished_view(receipt, std::move(*output)))
+               : exchange.refuse(output.error());
+      });
+}
+
+}  // namespace
+
+void show_capabilities(const Exchange& exchange) { exchange.answer(capabilities_view()); }
+
+void submit_exec(const Exchange& exchange) {
+  auto& node = exchange.node.context();
+  auto request = read_exec_request(exchange.body, node.name);
+  if (!request) {
+    exchange.refuse(request.error());
+    return;
+  }
+  auto ruling = rule_on(request->argv, node.config.get()->exec);
+  exchange.relay(
+      node.store,
+      SubmitExec{std::move(*request), describe(exchange.peer), std::move(ruling), node.boot_id},
+      ticket_view("replayed"), 202);
+}
+
+void list_execs(const Exchange& exchange) {
+  const auto status = parameter(exchange, "status");
+  const ListExecs request{.state = from_name<ExecState>(status)};
+  if (!request.state && !status.empty()) {
+    exchange.refuse({Fault::invalid, "status must be waiting, running or the end of an exec"});
+    return;
+  }
+  exchange.relay(exchange.node.context().store, request, [](const auto& receipts) {
+    View list = View::array();
+    for (const auto& receipt : receipts) {
+      list.push_back(receipt_view(receipt));
+    }
+    return list;
+  });
+}
+
+void show_exec(const Exchange& exchange) {
+  exchange.relay(exchange.node.context().store, FindExec{exchange.subject}, receipt_view);
+}
+
+void resolve_exec(const Exchange& exchange) {
+  const auto decision = read_exec_decision(exchange.body);
+  if (!decision) {
+    exchange.refuse(decision.error());
+    return;
+  }
+  auto& node = exchange.node.context();
+  exchange.relay(node.store,
+                 ResolveExec{exchange.subject, {*decision, describe(exchange.peer)}, node.boot_id},
+                 ticket_view("alreadyResolved"));
+}
+
+void cancel_exec(const Exchange& exchange) {
+  exchange.relay(exchange.node.context().store,
+                 CancelExec{exchange.subject, describe(exchange.peer)},
+                 [](const ExecTicket& ticket) { return receipt_view(ticket.receipt); });
+}
+
+void await_exec(const Exchange& exchange) {
+  const auto given = parameter(exchange, "waitMs");
+  const int wait = given.empty() ? max_wait_ms : reading::parse_number<int>(given).value_or(-1);
+  if (wait < 0 || wait > max_wait_ms) {
+    exchange.refuse({Fault::invalid, fmt::format("waitMs must be from 0 to {}", max_wait_ms)});
+    return;
+  }
+  call(exchange.node.system(), exchange.node.context().exec,
+       AwaitExec{exchange.subject, Duration(wait)},
+       [exchange](const Result<AwaitExec::Reply>& ended) {
+         if (!ended) {
+           exchange.refuse(ended.error());
+         } else if (const auto& receipt = *ended) {
+           send_result(exchange, *receipt);
+         } else {
+           exchange.answer({{"event", nullptr}, {"id", exchange.subject}});
+         }
+       });
+}
+
+}  // namespace troupe

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "messages/exec.hpp"
+
+namespace troupe {
+
+// Reads the JSON body of `POST /v1/execs`, as sent to the node of this name.
+Result<ExecRequest> read_exec_request(std::string_view json, std::string_view node);
+
+// Reads the body of `POST /v1/execs/ID/resolve`.
+Result<ExecDecision> read_exec_decision(std::string_view json);
+
+// The answer to a wish for standard input or a terminal.
+Failure no_interactive_exec();
+
+}  // namespace troupe

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/actors/store.hpp"
+#include "messages/exec.hpp"
+#include "messages/sighting.hpp"
+
+namespace troupe {
+
+// Answers once the exec has ended, or with nothing when patience has run out.
+struct AwaitExec {
+  using Reply = std::optional<ExecReceipt>;
+  std::string id;
+  Duration patience{};
+};
+
+// From the broker to itself.
+struct PatienceOver {
+  std::uint64_t waiter = 0;
+};
+
+struct ExecSighted {
+  ExecKey key;
+  Result<Sighting> sighting;
+};
+
+struct ExecKeeperGone {
+  ExecKey key;
+};
+
+struct ExecFoldersRemoved {
+  std::vector<ExecKey> keys;
+};
+
+using ExecBrokerActor =
+    Inspectable::extend<Answers<AwaitExec>, caf::reacts_to<PatienceOver>, caf::reacts_to<Committed>,
+                        caf::reacts_to<ExecSighted>, caf::reacts_to<ExecKeeperGone>,
+                        caf::reacts_to<ExecFoldersRemoved>, caf::reacts_to<Reconfigured>,
+                        caf::reacts_to<Wake>>;
+
+}  // namespace troupe
