@@ -3,6 +3,7 @@ add_library(troupe_rules STATIC
   dispatcher/admission.cpp
   dispatcher/budget_windows.cpp
   dispatcher/new_run.cpp
+  exec/exec_rules.cpp
   loop/loop_rules.cpp
   loop/pass_verdict.cpp
   outbox/chain_rules.cpp
@@ -14,6 +15,7 @@ target_link_libraries(troupe_rules PUBLIC troupe_config fmt::fmt PRIVATE nlohman
 add_library(troupe_actors STATIC
   actor.cpp
   dispatcher/dispatcher.cpp
+  exec/exec_broker.cpp
   inspector/inspector.cpp
   janitor/janitor.cpp
   loop/loop_executor.cpp

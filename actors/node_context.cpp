@@ -7,6 +7,7 @@ namespace troupe {
 void NodeContext::announce_config() const {
   caf::anon_send(dispatcher.get(), Reconfigured{});
   caf::anon_send(cron.get(), Reconfigured{});
+  caf::anon_send(exec.get(), Reconfigured{});
   caf::anon_send(janitor.get(), Reconfigured{});
 }
 
@@ -19,6 +20,7 @@ void NodeContext::forget_actors() {
   loop.set({});
   publisher.set({});
   cron.set({});
+  exec.set({});
   janitor.set({});
   inspector.set({});
 }

@@ -10,6 +10,7 @@
 #include "drivers/runtime/runtime.hpp"
 #include "messages/actors/cron_trigger.hpp"
 #include "messages/actors/dispatcher.hpp"
+#include "messages/actors/exec_broker.hpp"
 #include "messages/actors/follow_ups.hpp"
 #include "messages/actors/inspector.hpp"
 #include "messages/actors/janitor.hpp"
@@ -58,6 +59,7 @@ struct NodeContext {
   Slot<LoopExecutorActor> loop;
   Slot<PublisherActor> publisher;
   Slot<CronTriggerActor> cron;
+  Slot<ExecBrokerActor> exec;
   Slot<JanitorActor> janitor;
   Slot<InspectorActor> inspector;
 

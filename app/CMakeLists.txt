@@ -3,6 +3,7 @@ add_subdirectory(setup)
 add_executable(troupe
   api/chain_handlers.cpp
   api/client.cpp
+  api/exec_handlers.cpp
   api/node_handlers.cpp
   api/routes.cpp
   api/run_filter.cpp
@@ -36,6 +37,7 @@ set_source_files_properties(cli/syntax.cpp PROPERTIES
 set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 add_subdirectory(chains)
+add_subdirectory(exec)
 
 add_custom_target(troupe_programs
-  DEPENDS troupe troupe-gateway troupe-keeper troupe-runner troupe-test-worker)
+  DEPENDS troupe troupe-enter troupe-gateway troupe-keeper troupe-runner troupe-test-worker)

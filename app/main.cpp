@@ -147,14 +147,13 @@ void add_commands(Syntax troupe) {
   add_result_commands(troupe);
   add_control_commands(troupe);
   add_chain_commands(troupe);
+  add_exec_commands(troupe);
   add_node_commands(troupe);
 }
 
 Exit report(const Failure& failure) {
   tell("troupe: " + failure.message);
-  const bool callers_fault = failure.fault == Fault::invalid || failure.fault == Fault::not_found ||
-                             failure.fault == Fault::conflict;
-  return callers_fault ? Exit::refused : Exit::unsuccessful;
+  return is_callers_fault(failure.fault) ? Exit::refused : Exit::unsuccessful;
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ compile_in(builtin_prompts.inc builtin/prompts md code-quality qa review securit
 add_library(troupe_config STATIC
   blocks/budgets.cpp
   blocks/chains.cpp
+  blocks/exec.cpp
   blocks/forges.cpp
   blocks/loop.cpp
   blocks/providers.cpp
@@ -36,6 +37,7 @@ add_library(troupe_config STATIC
   document/yaml.cpp
   config.cpp
   cron_pattern.cpp
+  exec_request.cpp
   extensions.cpp
   flow.cpp
   loop.cpp

@@ -47,6 +47,7 @@ void read_top(Fields& top, Config& config, Report& report) {
   read_providers(top["providers"], config);
   read_budgets(top["budgets"], config);
   read_forges(top["forges"], config);
+  read_exec(top["exec"], config);
   read_unavailable(top, config);
   read_triggers(top, config, report);
   read_chain(top["chain"], config);

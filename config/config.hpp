@@ -11,6 +11,7 @@
 
 #include <cctz/time_zone.h>
 
+#include "config/exec_policy.hpp"
 #include "config/loop.hpp"
 #include "config/problem.hpp"
 #include "config/registry.hpp"
@@ -61,7 +62,6 @@ struct DispatchLimits {
 enum class Feature : std::uint8_t {
   listen,
   forges,
-  exec,
   notify,
   cluster,
 };
@@ -84,6 +84,7 @@ struct Config {
   ChainLimits chain;
   DispatchLimits dispatch;
   LoopConfig loop;
+  ExecPolicy exec;
   DriverRegistry drivers;
   std::set<Feature> unavailable;
   // The config, its triggers file, and every file or folder that either names, except workspaces.

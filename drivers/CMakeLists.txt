@@ -40,6 +40,7 @@ endfunction()
 troupe_helper(troupe-keeper runtime/keeper/keeper.cpp runtime/keeper/main.cpp)
 troupe_helper(troupe-runner
   agents/runner/agent_runner.cpp agents/runner/gateway_port.cpp agents/runner/main.cpp)
+troupe_helper(troupe-enter runtime/enter/main.cpp)
 troupe_helper(troupe-test-worker runtime/test_worker/main.cpp)
 
 add_library(troupe_drivers STATIC
@@ -52,6 +53,7 @@ add_library(troupe_drivers STATIC
   posix/printable.cpp
   runtime/attendance.cpp
   runtime/briefing.cpp
+  runtime/exec_attendance.cpp
   runtime/exit_marker.cpp
   runtime/family_files.cpp
   runtime/heritage.cpp
@@ -69,6 +71,7 @@ add_library(troupe_drivers STATIC
   store/attempts.cpp
   store/changes.cpp
   store/codecs.cpp
+  store/execs.cpp
   store/families.cpp
   store/follow_ups.cpp
   store/history.cpp

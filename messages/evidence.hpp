@@ -68,6 +68,7 @@ struct WorkerEnd {
 struct KeeperRecord {
   WorkerKind kind = WorkerKind::plain;
   Pids pids;
+  bool sandboxed = false;
   AgentReport agent;
   std::optional<Meter> meter;  // Of an attempt with a gateway.
   std::optional<WorkerEnd> end;

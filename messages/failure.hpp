@@ -17,6 +17,12 @@ enum class Fault : std::uint8_t {
   storage,      // The disk or the database failed. Trying again may work.
   unavailable,  // An actor or the node is not there. Trying again may work.
   internal,     // A bug, or stored data that cannot be read.
+  // Of an exec.
+  request_conflict,        // Its id belongs to another request.
+  stale_generation,        // A later attempt has begun.
+  generation_conflict,     // That attempt has not.
+  not_running,             // That attempt is the latest, and has no worker.
+  unsupported_capability,  // It asks for standard input or a terminal.
 };
 
 constexpr auto names(Fault /*tag*/) {
@@ -26,7 +32,16 @@ constexpr auto names(Fault /*tag*/) {
                             {conflict, "conflict"},
                             {storage, "storage-failed"},
                             {unavailable, "unavailable"},
-                            {internal, "internal-error"}});
+                            {internal, "internal-error"},
+                            {request_conflict, "request-conflict"},
+                            {stale_generation, "stale-generation"},
+                            {generation_conflict, "generation-conflict"},
+                            {not_running, "not-running"},
+                            {unsupported_capability, "unsupported-capability"}});
+}
+
+constexpr bool is_callers_fault(Fault fault) {
+  return fault != Fault::storage && fault != Fault::unavailable && fault != Fault::internal;
 }
 
 struct Failure {

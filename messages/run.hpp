@@ -139,6 +139,10 @@ enum class EventKind : std::uint8_t {
   tick_skipped,
   paused,
   resumed,
+  exec_asked,
+  exec_decided,
+  exec_cancelling,
+  exec_finished,
 };
 
 constexpr auto names(EventKind /*tag*/) {
@@ -161,7 +165,11 @@ constexpr auto names(EventKind /*tag*/) {
                                 {requeued, "requeued"},
                                 {tick_skipped, "tick-skipped"},
                                 {paused, "paused"},
-                                {resumed, "resumed"}});
+                                {resumed, "resumed"},
+                                {exec_asked, "exec.asked"},
+                                {exec_decided, "exec.decided"},
+                                {exec_cancelling, "exec.cancelling"},
+                                {exec_finished, "exec.finished"}});
 }
 
 // Who recorded the end of an attempt.

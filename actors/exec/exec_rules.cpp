@@ -49,8 +49,7 @@ ExecOutcome ended(const ExecReceipt& receipt, const WorkerEnd& end) {
             .message = fmt::format("it was killed by signal {}", *end.signal)};
   }
   return {.state = end.exit_code ? ExecState::completed : ExecState::unknown_exit,
-          .exit_code = end.exit_code,
-          .message = end.left_running ? "the processes that it left behind were ended" : ""};
+          .exit_code = end.exit_code};
 }
 
 }  // namespace
@@ -74,9 +73,9 @@ ExecOutcome conclude_exec(const ExecReceipt& receipt, const Evidence& evidence) 
   const auto& end = evidence.record.end;
   if (!end) {
     return {.state = ExecState::unknown_exit,
-            .message = fmt::format("{}, so it is not known how far the command got",
-                                   evidence.rebooted ? "the machine restarted"
-                                                     : "its keeper was lost")};
+            .message =
+                fmt::format("{}, so it is not known how far the command got",
+                            evidence.rebooted ? "the machine restarted" : "its keeper was lost")};
   }
   auto outcome = ended(receipt, *end);
   outcome.output_lost = end->output_lost;

@@ -54,6 +54,14 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
       batched<SyncSchedules>(),
       batched<FireTick>(),
       batched<PruneRuns>(),
+      batched<SubmitExec>(),
+      batched<ResolveExec>(),
+      batched<CancelExec>(),
+      batched<FindExec>(),
+      batched<ListExecs>(),
+      batched<SweepExecs>(),
+      batched<NoteExecStarted>(),
+      batched<FinishExec>(),
       [this](Flush) { flush(); },
       [this](GetStatus) {
         return status(trouble_ ? trouble_->message
@@ -122,6 +130,10 @@ void StoreWriter::publish(std::vector<Event> events) {
   }
   if (has(EventKind::changes_pending)) {
     caf::anon_send(node_context().publisher.get(), committed);
+  }
+  if (has(EventKind::exec_asked) || has(EventKind::exec_decided) ||
+      has(EventKind::exec_cancelling) || has(EventKind::exec_finished)) {
+    caf::anon_send(node_context().exec.get(), committed);
   }
   log_events(committed.events);
 }

@@ -1,6 +1,7 @@
 #include "actors/supervisor/node_tree.hpp"
 
 #include "actors/dispatcher/dispatcher.hpp"
+#include "actors/exec/exec_broker.hpp"
 #include "actors/inspector/inspector.hpp"
 #include "actors/janitor/janitor.hpp"
 #include "actors/loop/loop_executor.hpp"
@@ -34,6 +35,7 @@ SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, St
       child<OutboxChainer>("outbox-chainer", "outbox-chainer", node),
       child<LoopExecutor>("loop-executor", "loop-executor", node),
       child<Publisher>("publisher", "publisher", node),
+      child<ExecBroker>("exec-broker", "exec-broker", node),
       child<Janitor>("janitor", "janitor", node),
       child<Inspector>("inspector", "inspector", node),
   };

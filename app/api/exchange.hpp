@@ -21,6 +21,7 @@ struct Exchange {
   std::map<std::string, std::string> query;
   std::string body;
   http::Respond respond;
+  http::Peer peer;
 
   void answer(const View& view, unsigned status = 200) const;
   void refuse(const Failure& failure) const;
@@ -54,6 +55,15 @@ void collect_run(const Exchange& exchange);
 // chain_handlers.cpp
 void dispatch_run(const Exchange& exchange);
 void submit_review(const Exchange& exchange);
+
+// exec_handlers.cpp
+void show_capabilities(const Exchange& exchange);
+void submit_exec(const Exchange& exchange);
+void list_execs(const Exchange& exchange);
+void show_exec(const Exchange& exchange);
+void resolve_exec(const Exchange& exchange);
+void cancel_exec(const Exchange& exchange);
+void await_exec(const Exchange& exchange);
 
 // node_handlers.cpp
 void show_status(const Exchange& exchange);

@@ -26,6 +26,13 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/v1/runs/*/undo", undo_changes},
     {"POST", "/v1/dispatch", dispatch_run},
     {"POST", "/v1/reviews", submit_review},
+    {"GET", "/v1/capabilities", show_capabilities},
+    {"POST", "/v1/execs", submit_exec},
+    {"GET", "/v1/execs", list_execs},
+    {"GET", "/v1/execs/*", show_exec},
+    {"GET", "/v1/execs/*/result", await_exec},
+    {"POST", "/v1/execs/*/resolve", resolve_exec},
+    {"POST", "/v1/execs/*/cancel", cancel_exec},
     {"GET", "/v1/status", show_status},
     {"POST", "/v1/pause", pause_node},
     {"POST", "/v1/resume", resume_node},
@@ -63,8 +70,13 @@ std::map<std::string, std::string> parse_query(const std::string& text) {
 
 unsigned http_status(Fault fault) {
   switch (fault) {
+    case Fault::unsupported_capability:
     case Fault::invalid: return 400;
     case Fault::not_found: return 404;
+    case Fault::request_conflict:
+    case Fault::stale_generation:
+    case Fault::generation_conflict:
+    case Fault::not_running:
     case Fault::conflict: return 409;
     case Fault::storage: return 507;
     case Fault::unavailable: return 503;
@@ -97,7 +109,8 @@ void route(Node& node, const http::Request& request, http::Respond respond) {
       .node = node,
       .query = parse_query(request.target.substr(std::min(path.size() + 1, request.target.size()))),
       .body = request.body,
-      .respond = std::move(respond)};
+      .respond = std::move(respond),
+      .peer = request.peer};
   bool known_path = false;
   for (const auto& [method, pattern, handler] : routes) {
     const auto subject = match(pattern, path);

@@ -8,4 +8,7 @@ namespace troupe::cli {
 // chains/: loop, decisions, dispatch, mcp and graph.
 void add_chain_commands(Syntax troupe);
 
+// exec/: exec, execs, approve and deny.
+void add_exec_commands(Syntax troupe);
+
 }  // namespace troupe::cli

@@ -1,10 +1,26 @@
 #include "app/cli/syntax.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
 namespace troupe::cli {
+namespace {
+
+std::vector<std::string> cut_tail(std::vector<std::string>& unread) {
+  const auto dashes = std::find(unread.rbegin(), unread.rend(), "--");
+  if (dashes == unread.rend()) {
+    return {};
+  }
+  std::vector<std::string> tail(std::next(dashes), unread.rend());
+  unread.erase(unread.begin(), dashes.base());
+  return tail;
+}
+
+}  // namespace
 
 Syntax::Syntax(CLI::App& app, Parse& parse) : app_(&app), parse_(&parse) {
   app.add_option_function<std::string>(
@@ -19,8 +35,9 @@ Outcome Syntax::execute(int argc, char** argv, void (*declare)(Syntax)) {
   app.require_subcommand(1);
   app.set_version_flag("--version", "troupe " TROUPE_VERSION);
   declare(Syntax(app, parse));
+  parse.unread.assign(std::reverse_iterator(argv + argc), std::reverse_iterator(argv + 1));
   try {
-    app.parse(argc, argv);
+    app.parse(parse.unread);
   } catch (const CLI::ParseError& error) {
     if (!parse.chosen && !app.remaining().empty() && error.get_exit_code() != 0) {
       return fail(Fault::invalid,
@@ -35,8 +52,12 @@ Syntax Syntax::command(const char* name, const char* help, Action action) {
   auto& command = *app_->add_subcommand(name, help);
   command.require_subcommand(action ? 0 : 1, 1);
   // The innermost command comes last, and wins.
-  command.preparse_callback(
-      [parse = parse_, action = std::move(action)](std::size_t) { parse->chosen = action; });
+  command.preparse_callback([parse = parse_, &command, action = std::move(action)](std::size_t) {
+    parse->chosen = action;
+    if (parse->tails.contains(&command)) {
+      *parse->tails.at(&command) = cut_tail(parse->unread);
+    }
+  });
   return {command, *parse_};
 }
 
@@ -72,6 +93,11 @@ Syntax& Syntax::number(const char* name, int& value, int least, int most, const 
 
 Syntax& Syntax::flag(const char* name, bool& value, const char* help) {
   app_->add_flag(name, value, help);
+  return *this;
+}
+
+Syntax& Syntax::after_dashes(std::vector<std::string>& words) {
+  parse_->tails[app_] = &words;
   return *this;
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -38,6 +39,9 @@ class Syntax {
   Syntax& number(const char* name, int& value, int least, int most, const char* help);
   Syntax& flag(const char* name, bool& value, const char* help);
 
+  // All that follows "--", exactly as it was given. An option would take `[a,b]` for a list.
+  Syntax& after_dashes(std::vector<std::string>& words);
+
   // These qualify the option that was added last.
   Syntax& required();
   Syntax& hidden();
@@ -57,6 +61,8 @@ class Syntax {
   struct Parse {
     Invocation call;
     Action chosen;
+    std::vector<std::string> unread;  // Last word first, as CLI11 wants them.
+    std::map<const CLI::App*, std::vector<std::string>*> tails;
     std::vector<std::shared_ptr<void>> kept;
   };
 

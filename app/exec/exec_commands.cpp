@@ -106,9 +106,8 @@ std::string command_text(const View& argv) {
 std::string execs_table(const View& execs) {
   Table table{{"ID", "STATUS", "ON", "ASKED BY", "DECIDED BY", "COMMAND"}};
   for (const auto& one : execs) {
-    const auto place = one["run"].is_null()
-                           ? "host"
-                           : label({{one.value("run", "")}, one.value("attempt", 0)});
+    const auto place =
+        one["run"].is_null() ? "host" : label({{one.value("run", "")}, one.value("attempt", 0)});
     table.push_back({one.value("id", ""), one.value("status", ""), place, one.value("askedBy", ""),
                      one["decidedBy"].is_null() ? "-" : one.value("decidedBy", ""),
                      command_text(one["argv"])});
@@ -137,7 +136,8 @@ Outcome resolve(const Invocation& call, const std::string& id, ExecDecision deci
   const auto segment = reading::is_word(id, "._-") ? id : path_segment(id);
   return reach_node(call)
       .and_then([&](ApiClient node) {
-        return node.post("/v1/execs/" + segment + "/resolve", to_text(Json{{"decision", decision}}));
+        return node.post("/v1/execs/" + segment + "/resolve",
+                         to_text(Json{{"decision", decision}}));
       })
       .map([&](const View& receipt) { return present(call, receipt, resolution_text(receipt)); });
 }
@@ -145,7 +145,8 @@ Outcome resolve(const Invocation& call, const std::string& id, ExecDecision deci
 void add_resolving(Syntax troupe, const char* name, const char* help, ExecDecision decision) {
   auto& id = troupe.keep<std::string>();
   troupe
-      .command(name, help, [&id, decision](const auto& call) { return resolve(call, id, decision); })
+      .command(name, help,
+               [&id, decision](const auto& call) { return resolve(call, id, decision); })
       .option("ID", id, "As `troupe execs` shows it")
       .required();
 }

@@ -10,6 +10,7 @@ namespace troupe::reading {
 void read_providers(const Value& block, Config& config);
 void read_budgets(const Value& block, Config& config);
 void read_forges(const Value& block, Config& config);
+void read_exec(const Value& block, Config& config);
 
 // Checks the blocks whose features this version lacks, and notes which of them are used.
 void read_unavailable(Fields& top, Config& config);

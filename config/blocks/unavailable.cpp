@@ -1,5 +1,3 @@
-#include <tuple>
-
 #include "config/blocks/blocks.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
@@ -19,13 +17,6 @@ bool check_address(const Value& value) {
     value.reject("must be a host and a port, such as 127.0.0.1:8740");
   }
   return true;
-}
-
-void check_exec(Fields& exec) {
-  as_one_of(exec["policy"], {"ask", "allow", "deny"});
-  for (const auto* key : {"allow", "deny"}) {
-    std::ignore = exec[key].items();
-  }
 }
 
 void check_notify(Fields& notify) {
@@ -58,7 +49,6 @@ void read_unavailable(Fields& top, Config& config) {
       config.unavailable.insert(feature);
     }
   };
-  block("exec", Feature::exec, check_exec);
   block("notify", Feature::notify, check_notify);
   block("cluster", Feature::cluster, check_cluster);
 }

@@ -29,6 +29,7 @@ class UnixClient final : public Client {
  public:
   Error connect(const std::string& address) {
     Error error;
+    buffer_.reserve(64UL * 1024);  // Beast would read a large answer 512 bytes at a time.
     stream_.socket().connect(Local::endpoint(address), error);
     return error;
   }

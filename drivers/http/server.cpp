@@ -15,6 +15,7 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include "drivers/http/socket_path.hpp"
@@ -42,9 +43,17 @@ struct Shared {
   std::atomic<bool> stopping = false;
 };
 
+Peer peer_of(Local::socket& socket) {
+  ucred credentials{.uid = static_cast<uid_t>(-1)};
+  socklen_t size = sizeof credentials;
+  ::getsockopt(socket.native_handle(), SOL_SOCKET, SO_PEERCRED, &credentials, &size);
+  return {credentials.uid, credentials.pid};
+}
+
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Local::socket socket, Shared& shared) : stream_(std::move(socket)), shared_(shared) {
+  Connection(Local::socket socket, Shared& shared)
+      : peer_(peer_of(socket)), stream_(std::move(socket)), shared_(shared) {
     ++shared_.connections;
   }
   Connection(const Connection&) = delete;
@@ -98,21 +107,22 @@ class Connection : public std::enable_shared_from_this<Connection> {
     } else if (error) {
       send(shared_.service.reject(400, "the request is not HTTP: " + error.message()));
     } else {
-      shared_.service.handle({message.method_string(), message.target(), std::move(message.body())},
-                             [self = shared_from_this()](Response response) {
-                               asio::post(
-                                   self->stream_.get_executor(),
-                                   [self, answer = std::move(response)] { self->send(answer); });
-                             });
+      shared_.service.handle(
+          {message.method_string(), message.target(), std::move(message.body()), peer_},
+          [self = shared_from_this()](Response response) {
+            asio::post(
+                self->stream_.get_executor(),
+                [self, answer = std::move(response)]() mutable { self->send(std::move(answer)); });
+          });
     }
   }
 
-  void send(const Response& response) {
+  void send(Response response) {
     response_ = {};
     response_.result(response.status);
     response_.set(beast::http::field::content_type, "application/json");
     response_.keep_alive(keep_alive_);
-    response_.body() = response.body;
+    response_.body() = std::move(response.body);
     response_.prepare_payload();
     stream_.expires_after(transfer_limit);
     beast::http::async_write(stream_, response_, then(&Connection::on_sent));
@@ -120,11 +130,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void on_sent(Error error) {
     --shared_.unanswered;
+    std::string().swap(response_.body());  // It may be huge, and the connection may stay.
     if (!error && keep_alive_) {
       read_header();
     }
   }
 
+  Peer peer_;
   beast::basic_stream<Local> stream_;
   Shared& shared_;
   beast::flat_buffer buffer_;

@@ -137,7 +137,8 @@ class ExecAttendance {
     auto& worker = plan.worker;
     set_variables(worker, attempt_variables(attempt, *spec_, theirs, record.sandboxed));
     if (record.sandboxed) {
-      worker.argv.insert(worker.argv.begin(), {site_.host.enter(), theirs.root(), workspace, mark()});
+      worker.argv.insert(worker.argv.begin(),
+                         {site_.host.enter(), theirs.root(), workspace, mark()});
       worker.cwd = "/";
       plan.has_runner = true;
     } else {

@@ -17,6 +17,7 @@ struct Host {
 
   [[nodiscard]] std::filesystem::path keeper() const { return helpers / "troupe-keeper"; }
   [[nodiscard]] std::filesystem::path gateway() const { return helpers / "troupe-gateway"; }
+  [[nodiscard]] std::filesystem::path enter() const { return helpers / "troupe-enter"; }
   [[nodiscard]] std::filesystem::path runner() const { return helpers / "troupe-runner"; }
 
   // A bare name is looked for among the helpers, then on PATH. Any other starts at `base`.

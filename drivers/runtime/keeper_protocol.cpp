@@ -12,16 +12,18 @@ namespace troupe {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, argv, env, cwd)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperPlan, folder, kind, worker, has_runner,
                                                 sandbox_options, gateway, gateway_plan, input,
-                                                stdout_log, stderr_log, max_output_bytes, secrets,
-                                                timeout, silence, heartbeat, output_is_life)
+                                                stdout_log, stderr_log, max_output_bytes, overflow,
+                                                secrets, timeout, silence, heartbeat,
+                                                output_is_life, lifeline)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pids, worker, keeper)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Refusal, reason, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentReport, result, message, signal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerReport, launch_error, wait_status, all_ended,
-                                                agent)
+                                                agent, evicted)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorkerEnd, at, refusal, stopped, exit_code, signal,
                                                 left_running, output_lost)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperRecord, kind, pids, agent, meter, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperRecord, kind, pids, sandboxed, agent, meter,
+                                                end)
 
 namespace {
 
@@ -62,6 +64,10 @@ std::optional<KeeperPlan> decode_plan(std::string_view bytes) {
   } catch (const std::exception&) {
     return std::nullopt;
   }
+}
+
+Fd open_keeper_control(const std::filesystem::path& fifo) {
+  return Fd(::open(fifo.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW));
 }
 
 bool tell_keeper(const RunnerReport& report) {

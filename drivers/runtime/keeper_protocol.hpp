@@ -34,6 +34,13 @@ struct RunnerReport {
   std::optional<int> wait_status;  // Of a worker that is no agent.
   bool all_ended = false;          // That worker's descendants too.
   std::optional<AgentReport> agent;
+  bool evicted = false;  // The sandbox that an exec joined has ended.
+};
+
+// What a full log leaves out.
+enum class Overflow : std::uint8_t {
+  drop_middle,
+  drop_end,  // For a log that is a result. It is synced before the end is recorded.
 };
 
 struct KeeperPlan {
@@ -48,15 +55,20 @@ struct KeeperPlan {
   std::filesystem::path stdout_log;
   std::filesystem::path stderr_log;
   std::int64_t max_output_bytes = 0;
+  Overflow overflow = Overflow::drop_middle;
   std::vector<std::string> secrets;  // To mask in the logs.
   std::optional<Duration> timeout;
   std::optional<Duration> silence;
   std::optional<std::filesystem::path> heartbeat;
   bool output_is_life = true;
+  std::optional<std::filesystem::path> lifeline;  // Another keeper's FIFO. Its end is a cancel.
 };
 
 std::string encode_plan(const KeeperPlan& plan);
 std::optional<KeeperPlan> decode_plan(std::string_view bytes);
+
+// The writing end of a keeper's FIFO. Fails with ENXIO once the keeper has gone.
+Fd open_keeper_control(const std::filesystem::path& fifo);
 
 bool tell_keeper(const RunnerReport& report);
 std::optional<RunnerReport> decode_report(std::string_view line);

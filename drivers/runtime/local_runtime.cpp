@@ -10,12 +10,12 @@
 #include <boost/asio/thread_pool.hpp>
 #include <boost/optional.hpp>  // Boost.Process 1.81 forgets it.
 #include <boost/process/v2/process.hpp>
-#include <fcntl.h>
 #include <spdlog/spdlog.h>
 
 #include "drivers/posix/files.hpp"
 #include "drivers/runtime/attempt_folder.hpp"
 #include "drivers/runtime/attendance.hpp"
+#include "drivers/runtime/exec_attendance.hpp"
 #include "drivers/runtime/outbox.hpp"
 
 namespace troupe {
@@ -73,11 +73,57 @@ class LocalRuntime final : public Runtime {
     });
   }
 
+  void watch(const AttemptId& attempt, std::function<void()> then) override {
+    watch_keeper(folder_of(attempt), std::move(then));
+  }
+
+  void stop(const AttemptId& attempt) override { stop_keeper(folder_of(attempt)); }
+
+  void remove_folders(std::vector<AttemptId> attempts,
+                      std::function<void(std::vector<AttemptId>)> then) override {
+    remove_all(std::move(attempts), std::move(then));
+  }
+
+  void attend_exec(OpenExec exec, std::shared_ptr<const Config> config,
+                   std::function<void(Result<Sighting>)> then) override {
+    asio::post(pool_,
+               [this, exec = std::move(exec), config = std::move(config), then = std::move(then)] {
+                 then(guarded([&] { return look_at_exec(exec, *config, site_); }));
+               });
+  }
+
+  void watch_exec(const ExecKey& key, std::function<void()> then) override {
+    watch_keeper(folder_of(key), std::move(then));
+  }
+
+  void stop_exec(const ExecKey& key) override { stop_keeper(folder_of(key)); }
+
+  void remove_exec_folders(std::vector<ExecKey> keys,
+                           std::function<void(std::vector<ExecKey>)> then) override {
+    remove_all(std::move(keys), std::move(then));
+  }
+
+  void read_exec_output(const ExecReceipt& receipt,
+                        std::function<void(Result<ExecOutput>)> then) override {
+    asio::post(answering_, [this, receipt, then = std::move(then)] {
+      then(guarded([&] { return load_exec_output(state_, receipt); }));
+    });
+  }
+
+ private:
+  [[nodiscard]] AttemptFolder folder_of(const AttemptId& attempt) const {
+    return {state_, attempt};
+  }
+
+  [[nodiscard]] AttemptFolder folder_of(const ExecKey& key) const {
+    return exec_folder(state_, key);
+  }
+
   // The writing end of a FIFO reports an error once its last reader has gone. That works alike for
   // a keeper that is this node's child and for one that it adopted.
-  void watch(const AttemptId& attempt, std::function<void()> then) override {
-    asio::post(pool_, [this, attempt, then = std::move(then)] {
-      Fd control = open_control(attempt);
+  void watch_keeper(const AttemptFolder& folder, std::function<void()> then) {
+    asio::post(pool_, [this, folder, then = std::move(then)] {
+      Fd control = open_keeper_control(folder.control());
       if (!control) {
         // Unless the FIFO just has no reader, the keeper may live, and is then polled.
         after(errno == ENXIO ? 1ms : 1s, then);
@@ -89,38 +135,28 @@ class LocalRuntime final : public Runtime {
     });
   }
 
-  void stop(const AttemptId& attempt) override {
-    asio::post(pool_, [this, attempt] {
-      if (const Fd control = open_control(attempt)) {
+  void stop_keeper(const AttemptFolder& folder) {
+    asio::post(pool_, [this, folder] {
+      if (const Fd control = open_keeper_control(folder.control())) {
         write_all(control.get(), "c");
       } else if (errno != ENXIO && errno != ENOENT) {
-        after(100ms, [this, attempt] { stop(attempt); });
+        after(100ms, [this, folder] { stop_keeper(folder); });
       }
     });
   }
 
-  void remove_folders(std::vector<AttemptId> attempts,
-                      std::function<void(std::vector<AttemptId>)> then) override {
-    asio::post(pool_, [this, attempts = std::move(attempts), then = std::move(then)]() mutable {
-      std::erase_if(attempts, [this](const AttemptId& attempt) {
-        const auto removed = remove_tree(folder_of(attempt).root());
+  template <class Id>
+  void remove_all(std::vector<Id> ids, std::function<void(std::vector<Id>)> then) {
+    asio::post(pool_, [this, ids = std::move(ids), then = std::move(then)]() mutable {
+      std::erase_if(ids, [this](const Id& id) {
+        const auto removed = remove_tree(folder_of(id).root());
         if (!removed) {
           spdlog::warn("{}", removed.error().message);
         }
         return !removed;
       });
-      then(std::move(attempts));
+      then(std::move(ids));
     });
-  }
-
- private:
-  [[nodiscard]] AttemptFolder folder_of(const AttemptId& attempt) const {
-    return {state_, attempt};
-  }
-
-  [[nodiscard]] Fd open_control(const AttemptId& attempt) const {
-    const auto fifo = folder_of(attempt).control();
-    return Fd(::open(fifo.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW));
   }
 
   void after(Duration delay, std::function<void()> then) {
@@ -156,6 +192,7 @@ class LocalRuntime final : public Runtime {
   // Last, so that their threads end first.
   asio::thread_pool pool_{pool_threads};
   asio::thread_pool publishing_{1};
+  asio::thread_pool answering_{1};
 };
 
 }  // namespace

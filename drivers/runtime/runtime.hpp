@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "config/config.hpp"
+#include "messages/exec.hpp"
 #include "messages/failure.hpp"
 #include "messages/outbox.hpp"
 #include "messages/sighting.hpp"
@@ -41,6 +42,18 @@ class Runtime {
   // Calls back with the attempts whose folders are gone.
   virtual void remove_folders(std::vector<AttemptId> attempts,
                               std::function<void(std::vector<AttemptId>)> then) = 0;
+
+  // The same for an exec.
+  virtual void attend_exec(OpenExec exec, std::shared_ptr<const Config> config,
+                           std::function<void(Result<Sighting>)> then) = 0;
+  virtual void watch_exec(const ExecKey& key, std::function<void()> then) = 0;
+  virtual void stop_exec(const ExecKey& key) = 0;
+  virtual void remove_exec_folders(std::vector<ExecKey> keys,
+                                   std::function<void(std::vector<ExecKey>)> then) = 0;
+
+  // Calls go one at a time, on a thread that the callback may keep busy.
+  virtual void read_exec_output(const ExecReceipt& receipt,
+                                std::function<void(Result<ExecOutput>)> then) = 0;
 };
 
 }  // namespace troupe

@@ -74,12 +74,14 @@ std::optional<T> decode(std::string_view text) {
 }
 
 template std::string encode(const RunSpec&);
+template std::string encode(const std::vector<std::string>&);
 template std::string encode(const Changes&);
 template std::string encode(const LoopRecord&);
 template std::string encode(const std::vector<ChainRefusal>&);
 template std::string encode(const std::vector<Declaration>&);
 
 template std::optional<RunSpec> decode(std::string_view);
+template std::optional<std::vector<std::string>> decode(std::string_view);
 template std::optional<Changes> decode(std::string_view);
 template std::optional<LoopRecord> decode(std::string_view);
 template std::optional<std::vector<ChainRefusal>> decode(std::string_view);

@@ -175,8 +175,8 @@ Result<ExecTicket> perform(Transaction& tx, const SubmitExec& submit) {
   }
   if (tx.db.run("SELECT COUNT(*) FROM execs WHERE ended_at IS NULL").at(0).first<int>() >=
       max_open_execs) {
-    return fail(Fault::conflict,
-                fmt::format("{} execs are open already; `troupe execs` lists them", max_open_execs));
+    return fail(Fault::conflict, fmt::format("{} execs are open already; `troupe execs` lists them",
+                                             max_open_execs));
   }
   insert(tx, request, submit.asked_by);
   if (submit.ruling) {
@@ -198,7 +198,8 @@ Result<ExecTicket> perform(Transaction& tx, const ResolveExec& resolve) {
 }
 
 Result<ExecTicket> perform(Transaction& tx, const CancelExec& cancel) {
-  const auto open = receipts(tx, "id = $1 AND ended_at IS NULL AND cancelled_by IS NULL", cancel.id);
+  const auto open =
+      receipts(tx, "id = $1 AND ended_at IS NULL AND cancelled_by IS NULL", cancel.id);
   for (const auto& receipt : open) {
     tx.db.run("UPDATE execs SET cancelled_by = $2 WHERE id = $1", cancel.id, cancel.by);
     journal(tx, EventKind::exec_cancelling, receipt.request, "by " + cancel.by);

@@ -124,6 +124,7 @@ Result<bool> perform(Transaction& tx, const HasOnDemandWork& /*request*/) {
                   "SELECT 1 FROM runs WHERE state = 'running' "
                   "UNION ALL SELECT 1 FROM runs WHERE change_intent IS NOT NULL "
                   "UNION ALL SELECT 1 FROM runs WHERE follow_up IS NOT NULL "
+                  "UNION ALL SELECT 1 FROM execs WHERE ended_at IS NULL "
                   "UNION ALL SELECT 1 FROM runs, node_state "
                   "WHERE state IN ('queued', 'held') AND on_demand = 1 AND paused = 0 LIMIT 1")
               .empty();

@@ -156,6 +156,32 @@ CREATE INDEX spending_by_time ON spending (at, cost_usd);
 
 CREATE TABLE schedules (rule TEXT PRIMARY KEY, schedule TEXT NOT NULL, seen_until BIGINT NOT NULL);
 
+CREATE TABLE execs (
+  seq          INTEGER PRIMARY KEY,
+  folder       TEXT NOT NULL UNIQUE,
+  id           TEXT UNIQUE,                     -- NULL once pruned, while its folder may still exist
+  argv         TEXT NOT NULL,
+  timeout_ms   BIGINT NOT NULL,
+  run_id       TEXT NOT NULL,                   -- '' and 0 on the host
+  attempt      INTEGER NOT NULL,
+  state        TEXT NOT NULL,
+  exit_code    INTEGER,
+  signal       INTEGER,
+  output_lost  INTEGER NOT NULL DEFAULT 0,
+  message      TEXT NOT NULL DEFAULT '',
+  asked_by     TEXT NOT NULL,
+  decision     TEXT,
+  decided_by   TEXT NOT NULL DEFAULT '',
+  cancelled_by TEXT,
+  boot_id      TEXT NOT NULL DEFAULT '',
+  pid          INTEGER NOT NULL DEFAULT 0,
+  keeper_pid   INTEGER NOT NULL DEFAULT 0,
+  created_at   BIGINT NOT NULL,
+  deadline     BIGINT NOT NULL,
+  ended_at     BIGINT
+);
+CREATE INDEX execs_by_end ON execs (ended_at);
+
 -- Attempts that have been pruned, and whose folders may still exist.
 CREATE TABLE stale_folders (
   run_id TEXT NOT NULL,

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "drivers/store/database.hpp"
+#include "messages/exec.hpp"
 #include "messages/store_requests.hpp"
 
 namespace troupe {
@@ -99,6 +100,16 @@ Draw drawn_since(Transaction& tx, Instant start);
 // schedules.cpp
 Result<SyncSchedules::Reply> perform(Transaction& tx, const SyncSchedules& request);
 Result<Done> perform(Transaction& tx, const FireTick& request);
+
+// execs.cpp
+Result<ExecTicket> perform(Transaction& tx, const SubmitExec& submit);
+Result<ExecTicket> perform(Transaction& tx, const ResolveExec& resolve);
+Result<ExecTicket> perform(Transaction& tx, const CancelExec& cancel);
+Result<ExecReceipt> perform(Transaction& tx, const FindExec& find);
+Result<std::vector<ExecReceipt>> perform(Transaction& tx, const ListExecs& list);
+Result<ExecWork> perform(Transaction& tx, const SweepExecs& sweep);
+Result<Done> perform(Transaction& tx, const NoteExecStarted& note);
+Result<Done> perform(Transaction& tx, const FinishExec& request);
 
 // retention.cpp
 Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "messages/actors/basics.hpp"
+#include "messages/exec.hpp"
 #include "messages/store_requests.hpp"
 
 namespace troupe {
@@ -23,6 +24,8 @@ using StoreActor = Inspectable::extend<
     Answers<FinishAttempt>, Answers<NextFollowUp>, Answers<LoadParent>, Answers<NoteOutbox>,
     Answers<AdvanceLoop>, Answers<SetAside>, Answers<ListUnsettled>, Answers<NoteSettled>,
     Answers<MoveChanges>, Answers<SyncSchedules>, Answers<FireTick>, Answers<PruneRuns>,
+    Answers<SubmitExec>, Answers<ResolveExec>, Answers<CancelExec>, Answers<FindExec>,
+    Answers<ListExecs>, Answers<SweepExecs>, Answers<NoteExecStarted>, Answers<FinishExec>,
     caf::reacts_to<Flush>>;
 
 }  // namespace troupe

@@ -2,6 +2,7 @@ troupe_test(actor_tests
   SOURCES
     budget_test.cpp
     cron_trigger_test.cpp
+    exec_test.cpp
     family_test.cpp
     node_fixture.cpp
     publisher_test.cpp

@@ -68,6 +68,43 @@ class ScriptedRuntime final : public Runtime {
     then(std::move(attempts));
   }
 
+  void attend_exec(OpenExec exec, std::shared_ptr<const Config> /*config*/,
+                   std::function<void(Result<Sighting>)> then) override {
+    const auto& evidence = execs[exec.receipt.key].evidence;
+    evidence.record.end ? then(evidence) : then(AtWork{.pids = {2, 1}});
+  }
+
+  void watch_exec(const ExecKey& key, std::function<void()> then) override {
+    auto& exec = execs.at(key);
+    exec.evidence.record.end ? then() : exec.watchers.push_back(std::move(then));
+  }
+
+  void stop_exec(const ExecKey& key) override {
+    if (execs.contains(key) && !execs[key].evidence.record.end) {
+      end_exec(key, {.stopped = StopCause::cancel});
+    }
+  }
+
+  void remove_exec_folders(std::vector<ExecKey> keys,
+                           std::function<void(std::vector<ExecKey>)> then) override {
+    for (const auto& key : keys) {
+      execs.erase(key);
+    }
+    then(std::move(keys));
+  }
+
+  void read_exec_output(const ExecReceipt& /*receipt*/,
+                        std::function<void(Result<ExecOutput>)> then) override {
+    then(ExecOutput{});
+  }
+
+  void end_exec(const ExecKey& key, const WorkerEnd& how) {
+    execs.at(key).evidence.record.end = how;
+    for (const auto& watcher : std::exchange(execs.at(key).watchers, {})) {
+      watcher();
+    }
+  }
+
   void end(const AttemptId& attempt, const WorkerEnd& how) {
     auto& worker = workers.at(attempt);
     worker.evidence.has_outbox = outboxes.contains(attempt.run);
@@ -80,6 +117,7 @@ class ScriptedRuntime final : public Runtime {
 
   std::function<Instant()> now;
   std::map<AttemptId, Worker> workers;
+  std::map<ExecKey, Worker> execs;
   std::map<RunId, Result<Outbox>> outboxes;
   std::string report;  // Of every run.
   std::vector<ChangeIntent> intents;

@@ -15,6 +15,7 @@ PARENTS = {
     "outbox-chainer": "node-supervisor",
     "loop-executor": "node-supervisor",
     "publisher": "node-supervisor",
+    "exec-broker": "node-supervisor",
     "janitor": "node-supervisor",
     "inspector": "node-supervisor",
 }

@@ -107,7 +107,7 @@ bool give_up_rights() {
   // It must outlast the command's processes, or they would pass to the attempt.
   static_cast<void>(std::signal(SIGTERM, SIG_IGN));
   if (::setsid() > 0 && ::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::putenv(mark) == 0 &&
-      ::close(runner_fd::gateway) == 0 && give_up_rights() && ::chdir(workspace) == 0) {
+      give_up_rights() && ::chdir(workspace) == 0) {
     ::execv("/proc/1/exe", argv.data());
   }
   tell_keeper({.launch_error = system_failure("enter the workspace").value().message});

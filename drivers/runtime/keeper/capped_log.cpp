@@ -8,15 +8,23 @@
 
 namespace troupe {
 
-Result<CappedLog> CappedLog::create(const std::filesystem::path& file, std::int64_t cap) {
+Result<CappedLog> CappedLog::create(const std::filesystem::path& file, std::int64_t cap,
+                                    Overflow overflow) {
   Fd fd(::open(file.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
   if (!fd) {
     return system_failure("create " + file.string());
   }
-  return CappedLog(std::move(fd), cap);
+  return CappedLog(std::move(fd), cap, overflow);
 }
 
 void CappedLog::append(std::string_view bytes) {
+  if (overflow_ == Overflow::drop_end) {
+    // Whatever followed a gap would pass for what belongs there.
+    if (size_ < cap_ && !damaged_) {
+      put(bytes.substr(0, static_cast<std::size_t>(cap_ - size_)));
+    }
+    return;
+  }
   while (!bytes.empty()) {
     if (size_ >= cap_) {
       drop_middle();
@@ -27,6 +35,8 @@ void CappedLog::append(std::string_view bytes) {
     bytes.remove_prefix(part.size());
   }
 }
+
+void CappedLog::sync() { damaged_ = ::fdatasync(fd_.get()) != 0 || damaged_; }
 
 // Keeps the first half and moves the last quarter up behind it, which frees a quarter.
 void CappedLog::drop_middle() {

@@ -35,7 +35,9 @@ Result<Fd> open_input(const std::filesystem::path& file) {
 Keeper::Keeper(KeeperPlan plan)
     : plan_(std::move(plan)),
       watch_(plan_.kind, {plan_.timeout, plan_.silence}, now()),
-      record_{.kind = plan_.kind, .pids = {.keeper = ::getpid()}},
+      record_{.kind = plan_.kind,
+              .pids = {.keeper = ::getpid()},
+              .sandboxed = plan_.sandbox_options.has_value()},
       signals_(signal_descriptor({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT})) {}
 
 Result<Done> Keeper::begin() {
@@ -51,6 +53,11 @@ Result<Done> Keeper::begin() {
     return failure_of(file);
   }
   file_ = std::move(*file);
+  if (!hold_lifeline()) {
+    watch_.stop(StopCause::cancel, now());
+    finish();
+    return Done{};
+  }
 
   const auto child = start_gateway().and_then([&](Fd gateway) {
     std::vector<int> fds(streams->size());
@@ -98,15 +105,16 @@ Result<std::vector<Fd>> Keeper::open_streams() {
 }
 
 Result<Fd> Keeper::open_log(Inlet& inlet, const std::filesystem::path& file) {
-  return CappedLog::create(file, plan_.max_output_bytes).and_then([&](CappedLog log) {
-    logs_.push_back({SecretMask(plan_.secrets), std::move(log)});
-    return inlet.open([this, index = logs_.size() - 1](std::string_view chunk) {
-      if (plan_.output_is_life) {
-        watch_.sign_of_life(now());
-      }
-      logs_[index].log.append(logs_[index].mask.feed(chunk));
-    });
-  });
+  return CappedLog::create(file, plan_.max_output_bytes, plan_.overflow)
+      .and_then([&](CappedLog log) {
+        logs_.push_back({SecretMask(plan_.secrets), std::move(log)});
+        return inlet.open([this, index = logs_.size() - 1](std::string_view chunk) {
+          if (plan_.output_is_life) {
+            watch_.sign_of_life(now());
+          }
+          logs_[index].log.append(logs_[index].mask.feed(chunk));
+        });
+      });
 }
 
 // Returns the runner's end of the socket between the two, if there is to be a gateway.
@@ -130,6 +138,13 @@ Result<Fd> Keeper::start_gateway() {
       });
 }
 
+bool Keeper::hold_lifeline() {
+  if (plan_.lifeline) {
+    lifeline_ = open_keeper_control(*plan_.lifeline);
+  }
+  return !plan_.lifeline || lifeline_;
+}
+
 void Keeper::see_through() {
   if (record_.end) {
     return;
@@ -151,8 +166,8 @@ void Keeper::see_through() {
 
 void Keeper::await_events() {
   std::vector<pollfd> fds;
-  for (const int fd :
-       {signals_.get(), control_.get(), stdout_.fd(), stderr_.fd(), reports_.fd(), meters_.fd()}) {
+  for (const int fd : {signals_.get(), control_.get(), lifeline_.get(), stdout_.fd(), stderr_.fd(),
+                       reports_.fd(), meters_.fd()}) {
     fds.push_back({.fd = fd, .events = POLLIN});
   }
   // A heartbeat is noticed only by looking, and should be dated close to when it came.
@@ -166,6 +181,10 @@ void Keeper::await_events() {
   }
   if (fds[0].revents != 0 || fds[1].revents != 0) {
     read_stop_requests();
+  }
+  if (fds[2].revents != 0) {
+    lifeline_.close();
+    stop(StopCause::cancel);
   }
 }
 
@@ -184,6 +203,9 @@ void Keeper::on_report(std::string_view line) {
   }
   if (report->all_ended) {
     watch_.job_ended(now());
+  }
+  if (report->evicted) {
+    watch_.stop(StopCause::cancel, now());
   }
   if (report->agent) {
     record_.agent = *report->agent;
@@ -219,9 +241,15 @@ void Keeper::read_stop_requests() {
   if (!read_chunk(control_).empty()) {
     cause = StopCause::cancel;
   }
-  // A worker that has ended by itself must be seen to have done so before a stop is taken.
-  if (cause && reap()) {
-    watch_.stop(*cause, now());
+  if (cause) {
+    stop(*cause);
+  }
+}
+
+// A worker that has ended by itself must be seen to have done so before a stop is taken.
+void Keeper::stop(StopCause cause) {
+  if (reap()) {
+    watch_.stop(cause, now());
   }
 }
 
@@ -284,6 +312,9 @@ void Keeper::finish() {
   auto end = watch_.end();
   for (auto& [mask, log] : logs_) {
     log.append(mask.finish());
+    if (plan_.overflow == Overflow::drop_end) {
+      log.sync();
+    }
     end.output_lost = end.output_lost || log.damaged();
   }
   mask_file(AttemptFolder(plan_.folder).report(), plan_.secrets);

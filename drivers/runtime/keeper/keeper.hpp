@@ -28,10 +28,12 @@ class Keeper {
   Result<std::vector<Fd>> open_streams();
   Result<Fd> open_log(Inlet& inlet, const std::filesystem::path& file);
   Result<Fd> start_gateway();
+  bool hold_lifeline();
   void await_events();
   void on_report(std::string_view line);
   void on_meter(std::string_view line);
   void read_stop_requests();
+  void stop(StopCause cause);
   void look_at_heartbeat();
   bool reap();
   void on_child_ended(int wait_status);
@@ -45,6 +47,7 @@ class Keeper {
   std::optional<RecordFile> file_;
   Fd signals_;
   Fd control_{keeper_fd::control};
+  Fd lifeline_;
   Inlet stdout_;
   Inlet stderr_;
   Inlet reports_;

@@ -172,7 +172,6 @@ TEST_F(TopLevel, SaysWhatHappensInsteadOfAMissingFeature) {
           {"listen: 127.0.0.1:8740", "no port is opened"},
           {"forges: {github: {app: {id: 7, key: {file: k}}, secret: {env: S}}}", "never fire"},
           {"cluster: {database: {env: DB}}", "the node does not start"},
-          {"exec: {policy: ask}", "`exec` is not available"},
           {"notify: {url: {env: U}, on: [failed]}", "`notify` is not available"},
       },
       [&](const auto& text) { return notices(load(text)).back(); });
