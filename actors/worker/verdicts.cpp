@@ -98,7 +98,7 @@ Verdict judge(const ExitMarker& marker) {
 }
 
 Verdict judge(const Evidence& evidence) {
-  const auto& [kind, pids, agent, meter, end] = evidence.record;
+  const auto& [kind, pids, sandboxed, agent, meter, end] = evidence.record;
   if (end && end->refusal) {
     return {RunState::refused, end->refusal->reason, end->refusal->message};
   }

@@ -71,8 +71,8 @@ std::optional<Door> look_for_door(const Pids& attempt) {
 // None once the attempt has ended. Its keeper is asked last: if that still reads its FIFO, then
 // the pid which the search went by was still the keeper's.
 std::optional<Door> await_door(const AttemptFolder& attempt) {
-  const auto record = read_record(attempt.record(), WorkerKind::plain).value_or(std::nullopt);
-  while (record) {
+  while (const auto record =
+             read_record(attempt.record(), WorkerKind::plain).value_or(std::nullopt)) {
     auto door = look_for_door(record->pids);
     if (!open_keeper_control(attempt.control())) {
       break;
