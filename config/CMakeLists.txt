@@ -16,6 +16,7 @@ compile_in(builtin_prompts.inc builtin/prompts md code-quality qa review securit
 add_library(troupe_config STATIC
   blocks/budgets.cpp
   blocks/chains.cpp
+  blocks/exec.cpp
   blocks/forges.cpp
   blocks/loop.cpp
   blocks/providers.cpp
@@ -39,6 +40,7 @@ add_library(troupe_config STATIC
   cron_pattern.cpp
   decision_search.cpp
   decisions.cpp
+  exec_request.cpp
   extensions.cpp
   flow.cpp
   loop.cpp
