@@ -53,6 +53,12 @@ void read_top(Fields& top, Config& config, Report& report) {
   read_chain(top["chain"], config);
   read_dispatch(top["dispatch"], config);
   read_loop(top["loop"], config, report);
+  check_declared_kinds(top["loop"], config.defaults, config);
+  for (const auto& trigger : config.triggers) {
+    if (trigger.run.loop != config.defaults.loop) {
+      check_declared_kinds(top["loop"], trigger.run, config);
+    }
+  }
 }
 
 // All that a text with a syntax error says about `state`, if that can be told for certain.

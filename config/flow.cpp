@@ -34,14 +34,20 @@ std::string joined(Lines lines) {
 }
 
 // Front matter that is no sound YAML allows nothing, but the flow may still be run by name.
-bool allows_ai_trigger(Lines front_matter) {
-  Report report("");
-  const auto document = parse_yaml(joined(front_matter), report);
-  return document && report.problems().empty() &&
-         Value(*document, report).member("ai-trigger").node().text == "allow";
+void read_gate(std::string_view front_matter, const fs::path& file, Flow& flow) {
+  if (front_matter.find("ai-trigger") == std::string_view::npos) {
+    return;
+  }
+  Report report(file);
+  const auto document = parse_yaml(front_matter, report);
+  if (document && report.problems().empty()) {
+    flow.ai_trigger = Value(*document, report).member("ai-trigger").node().text == "allow";
+  } else {
+    flow.gate_problem = "its front matter is no valid YAML: " + describe(report.problems());
+  }
 }
 
-Flow parse_flow(std::string_view text, Report& report) {
+Flow parse_flow(std::string_view text, const fs::path& file, Report& report) {
   const auto all = split(text, '\n');
   const auto lines = without_blank_ends(all);
   if (lines.empty() || !is_fence(lines.front())) {
@@ -52,13 +58,14 @@ Flow parse_flow(std::string_view text, Report& report) {
     report.add(line_at(text, text.find("---")), "the front matter has no closing --- line");
     return {};
   }
-  return {.body = joined(without_blank_ends({closing + 1, lines.end()})),
-          .ai_trigger = allows_ai_trigger({lines.begin() + 1, closing})};
+  Flow flow{.body = joined(without_blank_ends({closing + 1, lines.end()}))};
+  read_gate({text.begin(), closing->begin()}, file, flow);
+  return flow;
 }
 
 tl::expected<Flow, Refusal> load_flow(const fs::path& file) {
   Report report(file);
-  auto flow = parse_flow(load_text(file, report).value_or(""), report);
+  auto flow = parse_flow(load_text(file, report).value_or(""), file, report);
   flow.folder = file.parent_path();
   return report.result(flow).map_error([](const Problems& problems) {
     return Refusal{.reason = Reason::flow_invalid, .message = describe(problems)};
@@ -99,8 +106,8 @@ tl::expected<Flow, Refusal> find_flow(const std::string& name, const fs::path& w
                  workspace.string() + (skills_dir ? ", or under " + skills_dir->string() : "")});
 }
 
-std::map<std::string, Flow> open_flows(const std::optional<fs::path>& workspace,
-                                       const std::optional<fs::path>& skills_dir) {
+std::map<std::string, Flow> all_flows(const std::optional<fs::path>& workspace,
+                                      const std::optional<fs::path>& skills_dir) {
   std::map<std::string, Flow> flows;
   std::set<std::string> taken;  // A flow hides those of its name in later folders.
   for (const auto& folder : skill_folders(workspace, skills_dir)) {
@@ -112,7 +119,7 @@ std::map<std::string, Flow> open_flows(const std::optional<fs::path>& workspace,
       if (!is_flow_name(name) || !is_present(file) || !taken.insert(name).second) {
         continue;
       }
-      if (auto flow = load_flow(file); flow && flow->ai_trigger) {
+      if (auto flow = load_flow(file); flow) {
         flows.emplace(name, std::move(*flow));
       }
     }

@@ -16,6 +16,7 @@ struct Flow {
   std::filesystem::path folder;  // Holds SKILL.md and whatever that refers to.
   std::string body;              // Without front matter, and without blank lines around it.
   bool ai_trigger = false;       // Its front matter has `ai-trigger: allow`.
+  std::string gate_problem;      // Or speaks of that, and is no sound YAML.
 };
 
 // 1 to 64 of a-z 0-9 _ -, with a letter or a digit at each end.
@@ -26,8 +27,8 @@ tl::expected<Flow, Refusal> find_flow(const std::string& name,
                                       const std::filesystem::path& workspace,
                                       const std::optional<std::filesystem::path>& skills_dir);
 
-// The flows that an agent may start, as `find_flow` finds them.
-std::map<std::string, Flow> open_flows(const std::optional<std::filesystem::path>& workspace,
-                                       const std::optional<std::filesystem::path>& skills_dir);
+// All that `find_flow` finds and can read.
+std::map<std::string, Flow> all_flows(const std::optional<std::filesystem::path>& workspace,
+                                      const std::optional<std::filesystem::path>& skills_dir);
 
 }  // namespace troupe

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "config/document/wording.hpp"
+
 namespace troupe {
 
 std::vector<LoopPrompt> LoopConfig::chain_for(const std::vector<std::string>& kinds) const {
@@ -17,6 +19,16 @@ std::vector<LoopPrompt> LoopConfig::chain_for(const std::vector<std::string>& ki
     }
   }
   return chain;
+}
+
+std::optional<std::string> LoopConfig::objection_to(const std::string& kind) const {
+  const auto known = kinds();
+  if (std::ranges::count(known, kind) > 0) {
+    return std::nullopt;
+  }
+  return "no rule is on " + reading::quote(kind) + "; " +
+         (known.empty() ? "`loop.rules` is empty"
+                        : reading::suggest(kind, {known.begin(), known.end()}));
 }
 
 std::vector<std::string> LoopConfig::kinds() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct LoopConfig {
 
   // All matching rules contribute, in their order, and a repeated prompt keeps its first place.
   [[nodiscard]] std::vector<LoopPrompt> chain_for(const std::vector<std::string>& kinds) const;
+
+  // What is wrong with declaring this kind. None if a rule is on it.
+  [[nodiscard]] std::optional<std::string> objection_to(const std::string& kind) const;
 
   // Those that some rule has, each once.
   [[nodiscard]] std::vector<std::string> kinds() const;

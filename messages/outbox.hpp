@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -33,6 +34,7 @@ struct Outbox {
   OutboxFiles events;
   std::vector<std::string> strays;   // A few of the names that are of neither kind.
   std::set<std::string> open_flows;  // Those that allowed chaining before the family began.
+  std::map<std::string, std::string> flow_problems;  // Why others that meant to did not.
 };
 
 }  // namespace troupe

@@ -198,6 +198,7 @@ struct RunHistory {
   RunRecord run;
   std::vector<Event> timeline;
   std::vector<RunRecord> members;  // Of a root: the rest of its family, oldest first.
+  std::optional<RunId> behind;     // Of a queued root: an open family that holds its folder.
 };
 
 // What one attempt used of a model.

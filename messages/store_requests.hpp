@@ -184,6 +184,7 @@ struct NoteOutbox {
   std::vector<Declaration> declared;
   std::vector<ChainRefusal> refusals;
   std::string remark;
+  std::optional<std::string> halt;  // Why the family cannot go on.
 };
 
 // Stores the Loop's next step, if the run that it follows on is still the awaited one.

@@ -20,9 +20,11 @@ NewRun identified(RunSpec spec, const DriverRegistry& drivers) {
 }
 
 bool family_can_spend(const NewRun& root, const LoopConfig& loop) {
-  return (root.kind != WorkerKind::manual && root.spec.model) ||
-         std::ranges::any_of(loop.prompts,
-                             [](const auto& entry) { return entry.second.model.has_value(); });
+  const auto& model = root.spec.model;
+  return (root.kind != WorkerKind::manual && model) ||
+         std::ranges::any_of(loop.prompts, [&](const auto& entry) {
+           return entry.second.model || (entry.second.driver && model);
+         });
 }
 
 }  // namespace

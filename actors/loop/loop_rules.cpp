@@ -61,7 +61,10 @@ class Stepper {
     loop_.plan = {.prompts = config_.loop.chain_for(kinds),
                   .gate = config_.loop.gate || (review && review->gate),
                   .repairs = review ? 0 : config_.loop.repairs};
-    if (loop_.plan.prompts.empty()) {
+    const auto lost = std::ranges::find_first_of(root_.spec.loop, loop_.unmatched);
+    if (loop_.plan.gate && lost != root_.spec.loop.end()) {
+      end(LoopState::incomplete, "the config no longer has a rule on " + *lost);
+    } else if (loop_.plan.prompts.empty()) {
       end(LoopState::no_match, fmt::format("no rule is on {}", fmt::join(loop_.unmatched, " or ")));
     } else {
       start_prompt();
@@ -102,7 +105,8 @@ class Stepper {
     } else if (!blockers.empty() && std::ssize(loop_.rounds) < loop_.plan.repairs) {
       start_repair(blockers);
     } else {
-      end_unpassed("");
+      const auto gave_none = [](const auto& one) { return one.faults.size() == one.passes.size(); };
+      end_unpassed(std::ranges::all_of(loop_.outcomes, gave_none) ? "nothing was reviewed" : "");
     }
   }
 

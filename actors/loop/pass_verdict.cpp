@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t max_blockers = 100;
 constexpr std::size_t max_blocker_bytes = 4000;
-constexpr std::string_view key = R"("blockers")";
+constexpr std::string_view key = "blockers";
 constexpr std::string_view blanks = " \t\r\n";
 
 std::string_view trimmed(std::string_view text) {
@@ -51,8 +51,10 @@ std::vector<std::string> blockers_in(const Json& list) {
 // Whether the text sets out to list a blocker. A mere mention of the format does not.
 bool begins_a_list(std::string_view text) {
   for (auto at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
-    auto rest = trimmed(text.substr(at + key.size()));
-    if (!rest.starts_with(':')) {
+    auto rest = text.substr(at + key.size());
+    const bool is_quoted = rest.starts_with('"') || rest.starts_with('\'');
+    rest = trimmed(rest.substr(is_quoted ? 1 : 0));
+    if (!is_quoted || !rest.starts_with(':')) {
       continue;
     }
     rest = trimmed(rest.substr(1));
@@ -62,6 +64,11 @@ bool begins_a_list(std::string_view text) {
     }
   }
   return false;
+}
+
+bool opens_with_a_blocker(std::string_view object) {
+  const auto first = object.substr(0, object.find('{', 1));
+  return begins_a_list(first) && first.find('[') != std::string_view::npos;
 }
 
 }  // namespace
@@ -84,6 +91,9 @@ std::optional<std::vector<std::string>> find_blockers(std::string_view report) {
       last = blockers_in(*list);
       last_end = at + candidate.size();
       at = last_end - 1;
+    } else if (object.is_discarded() && opens_with_a_blocker(candidate)) {
+      last.reset();  // What lies inside a broken verdict is only its text.
+      at += candidate.size() - 1;
     }
   }
   // A clean example must not stand in for a real verdict that is torn or malformed.

@@ -33,9 +33,13 @@ Admitted<std::string_view> contents(const OutboxFile& file, std::size_t limit) {
 Admitted<NewRun> admit_request(const OutboxFile& file, std::string_view text, const Outbox& outbox,
                                const ParentRun& parent, const Config& config) {
   const auto request = parse_foreign(text);
-  if (!request.is_object() || !request.value("task", Json("")).is_string()) {
-    return turn_down(file, ChainCheck::parse_error,
-                     R"(it must be a JSON object such as {"flow": "NAME", "task": "TEXT"})");
+  if (request.is_object() && !request.value("task", Json("")).is_string()) {
+    return turn_down(file, ChainCheck::parse_error, "`task` must be text");
+  }
+  if (!request.is_object()) {
+    return turn_down(
+        file, ChainCheck::parse_error,
+        R"(it is not valid JSON, or no object such as {"flow": "NAME", "task": "TEXT"})");
   }
   if (request.contains("command")) {
     return turn_down(file, ChainCheck::command_refused,
@@ -53,9 +57,11 @@ Admitted<NewRun> admit_request(const OutboxFile& file, std::string_view text, co
   }
   if (!outbox.open_flows.contains(flow)) {
     return turn_down(file, ChainCheck::gate_deny,
-                     fmt::format("before the family began, there was no flow \"{}\" with "
-                                 "`ai-trigger: allow` in valid YAML front matter",
-                                 flow));
+                     outbox.flow_problems.contains(flow)
+                         ? outbox.flow_problems.at(flow)
+                         : fmt::format("before the family began, there was no flow \"{}\" with "
+                                       "`ai-trigger: allow` in its front matter",
+                                       flow));
   }
   auto spec = inherited_spec(parent);
   spec.flow = flow;
@@ -118,6 +124,27 @@ std::string remark_on(const Outbox& outbox) {
   return fmt::to_string(fmt::join(remarks, "; "));
 }
 
+// A job that tried to declare a change must not get past a gate by a slip.
+std::optional<std::string> unread_event(const Outbox& outbox,
+                                        const std::vector<ChainRefusal>& refusals) {
+  auto names = outbox.strays;
+  for (const auto& refusal : refusals) {
+    if (refusal.reason != ChainCheck::count_cap) {
+      names.push_back(refusal.file);
+    }
+  }
+  const auto event = std::ranges::find_if(names, [](const std::string& name) {
+    return name == "." || (name.starts_with("event") && name.ends_with(".json"));
+  });
+  if (event == names.end()) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "{} in the outbox could not be read as an event, so the gate cannot tell what "
+      "to review",
+      to_text(Json(*event)));
+}
+
 }  // namespace
 
 NoteOutbox judge_outbox(const Outbox& outbox, const ParentRun& parent, const Config& config) {
@@ -128,6 +155,7 @@ NoteOutbox judge_outbox(const Outbox& outbox, const ParentRun& parent, const Con
   }
   judge_requests(outbox, parent, config, note);
   judge_events(outbox, parent, note);
+  note.halt = config.loop.gate ? unread_event(outbox, note.refusals) : std::nullopt;
   return note;
 }
 

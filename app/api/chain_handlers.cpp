@@ -62,10 +62,11 @@ Result<Done> check_flow(const std::string& name, const fs::path& folder, const C
     return fail(Fault::invalid, flow.error().message);
   }
   if (!flow->ai_trigger) {
-    return fail(Fault::invalid,
-                fmt::format("an agent may not start the flow \"{}\" ({}): it needs `ai-trigger: "
-                            "allow` in valid YAML front matter",
-                            name, name_of(ChainCheck::gate_deny)));
+    return fail(Fault::invalid, fmt::format("an agent may not start the flow \"{}\" ({}): {}", name,
+                                            name_of(ChainCheck::gate_deny),
+                                            flow->gate_problem.empty()
+                                                ? "it needs `ai-trigger: allow` in its front matter"
+                                                : flow->gate_problem));
   }
   return Done{};
 }

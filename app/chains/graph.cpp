@@ -10,6 +10,16 @@
 namespace troupe::cli {
 namespace {
 
+std::vector<std::string> open_flows(const RunSpec& run) {
+  std::vector<std::string> open;
+  for (const auto& [name, flow] : all_flows(run.folder, run.skills_dir)) {
+    if (flow.ai_trigger) {
+      open.push_back(name);
+    }
+  }
+  return open;
+}
+
 namespace fs = std::filesystem;
 using Kind = Graph::Kind;
 using Link = Graph::Link;
@@ -59,7 +69,7 @@ class Builder {
   void add_run_command() {
     auto run = config_->defaults;
     run.folder = config_->root;
-    if (can_chain(0) && !open_flows(run.folder, run.skills_dir).empty()) {
+    if (can_chain(0) && !open_flows(run).empty()) {
       add_follow_ups(node(Kind::entry, "troupe run", "any flow, task or command"), run);
     }
   }
@@ -105,7 +115,7 @@ class Builder {
 
   Places open_nodes(const RunSpec& run) {
     Places places;
-    for (const auto& [name, flow] : open_flows(run.folder, run.skills_dir)) {
+    for (const auto& name : open_flows(run)) {
       places.push_back(work_node(Kind::flow, name, run));
     }
     return places;

@@ -36,6 +36,8 @@ class Git {
     program_.env.push_back(name + '=' + value);
   }
 
+  [[nodiscard]] const fs::path& folder() const { return program_.cwd; }
+
   [[nodiscard]] Result<Captured> run(const Words& arguments) const {
     auto program = program_;
     program.argv.insert(program.argv.end(), arguments.begin(), arguments.end());
@@ -141,6 +143,56 @@ Result<Done> copy_index(const fs::path& index, const fs::path& copy) {
   return Done{};
 }
 
+Result<std::string> run_diff(const Git& git, Words options, const Words& revisions,
+                             const Words& paths = {}) {
+  options.insert(options.begin(),
+                 {"--literal-pathspecs", "diff", "--no-ext-diff", "--no-textconv", "--no-color",
+                  "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/", "--relative"});
+  options.insert(options.end(), revisions.begin(), revisions.end());
+  options.emplace_back("--");
+  options.insert(options.end(), paths.begin(), paths.end());
+  auto diff = git.run(options);
+  if (!diff) {
+    return diff.error().fault == Fault::conflict ? too_large_to_review() : failure_of(diff);
+  }
+  return diff->exit_code == 0 ? Result<std::string>(std::move(diff->output)) : git.failure(*diff);
+}
+
+// A change can mark its own files as binary in .gitattributes, so those are looked at again.
+Result<std::string> diff_of(const Git& git, const Words& revisions) {
+  const auto counts = run_diff(git, {"--numstat", "--no-renames", "-z"}, revisions);
+  auto diff = counts ? run_diff(git, {}, revisions) : counts;
+  Words texts;
+  for (const auto entry : reading::split(diff ? std::string_view(*counts) : "", '\0')) {
+    const auto start = entry.starts_with("-\t-\t")
+                           ? read_regular_file(git.folder() / entry.substr(4), 8000)
+                           : std::nullopt;
+    if (start && start->find('\0') == std::string::npos) {
+      texts.emplace_back(entry.substr(4));
+    }
+  }
+  return texts.empty() ? diff
+                       : run_diff(git, {"--text"}, revisions, texts).map([&](const auto& more) {
+                           return *diff + more;
+                         });
+}
+
+// A push sends the commits, whatever has been put right in the folder since.
+Result<std::string> as_committed(const Git& git, const std::string& base) {
+  if (git.ask({"--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--",
+               "."}) == "" ||
+      !git.ask({"rev-parse", "--verify", "--quiet", "HEAD"})) {
+    return "";
+  }
+  return diff_of(git, {base, "HEAD"}).map([](const std::string& diff) {
+    return diff.empty()
+               ? diff
+               : "# The folder has uncommitted changes. Below are the commits without them, "
+                 "which are what a push sends, so they have to pass too.\n" +
+                     diff;
+  });
+}
+
 // A diff shows only what the index lists, so the untracked files are announced to a copy of it.
 Result<std::string> diff_with_index(Git git, const fs::path& index, const std::string& base) {
   git.set("GIT_INDEX_FILE", index);
@@ -151,29 +203,24 @@ Result<std::string> diff_with_index(Git git, const fs::path& index, const std::s
   if (added->exit_code == 1) {
     tell("the diff leaves something out:\n" + added->errors);
   }
-  auto diff = git.run({"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short",
-                       "--src-prefix=a/", "--dst-prefix=b/", "--relative", base, "--"});
-  if (!diff) {
-    return diff.error().fault == Fault::conflict ? too_large_to_review() : failure_of(diff);
-  }
-  if (diff->exit_code != 0) {
-    return git.failure(*diff);
-  }
-  return std::move(diff->output);
+  return diff_of(git, {base});
 }
 
-Result<LocalChanges> changes_since(const Git& git, const fs::path& folder, const Base& base) {
+Result<LocalChanges> changes_since(const Git& git, const Base& base, bool is_gate) {
   auto scratch = (fs::temp_directory_path() / "troupe-XXXXXX").string();
   if (::mkdtemp(scratch.data()) == nullptr) {
     return system_failure("create " + scratch);
   }
-  const auto index = folder / git.ask({"rev-parse", "--git-path", "index"}).value_or("");
+  const auto index = git.folder() / git.ask({"rev-parse", "--git-path", "index"}).value_or("");
   const auto copy = fs::path(scratch) / "index";
   auto diff = copy_index(index, copy).and_then([&](Done) {
     return diff_with_index(git, copy, base.object);
   });
   static_cast<void>(remove_tree(scratch));
-  return diff.map([&](const std::string& text) { return LocalChanges{base.scope, text}; });
+  const auto committed = diff && is_gate ? as_committed(git, base.object)
+                                         : diff.map([](auto&) { return std::string(); });
+  return committed.map(
+      [&](const std::string& more) { return LocalChanges{base.scope, *diff + more}; });
 }
 
 // A folder that the repository around it ignores is not in it.
@@ -210,7 +257,7 @@ Result<LocalChanges> local_changes(const fs::path& folder, const std::optional<s
   return is_in_a_repository(git).and_then([&](bool is_inside) -> Result<LocalChanges> {
     if (is_inside) {
       return (base ? named_base(git, *base) : default_base(git, is_gate))
-          .and_then([&](const Base& found) { return changes_since(git, folder, found); });
+          .and_then([&](const Base& found) { return changes_since(git, found, is_gate); });
     }
     if (base) {
       return fail(Fault::invalid,

@@ -13,7 +13,6 @@
 #include "app/views/run_json.hpp"
 #include "app/views/run_text.hpp"
 #include "app/views/table.hpp"
-#include "config/document/wording.hpp"
 #include "drivers/posix/signals.hpp"
 
 namespace troupe::cli {
@@ -21,23 +20,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string no_rule_for(const std::string& kind, const LoopConfig& loop) {
-  const auto kinds = loop.kinds();
-  return fmt::format("no rule is on {}; {}", reading::quote(kind),
-                     kinds.empty() ? "`loop.rules` is empty"
-                                   : reading::suggest(kind, {kinds.begin(), kinds.end()}));
+Result<std::string> diff_for(const ReviewOptions& options, const Config& config) {
+  return local_changes(fs::absolute(options.folder), options.base, options.gate || config.loop.gate)
+      .map([](LocalChanges changes) {
+        tell("reviewing " + changes.scope +
+             (changes.diff.empty() ? ", of which there are none" : ""));
+        return std::move(changes.diff);
+      });
 }
 
-Result<std::string> review_body(const Json& event, const ReviewOptions& options, bool is_gate) {
-  const auto folder = fs::absolute(options.folder);
-  const auto changes = local_changes(folder, options.base, is_gate);
-  if (!changes) {
-    return failure_of(changes);
-  }
-  tell("reviewing " + changes->scope + (changes->diff.empty() ? ", of which there are none" : ""));
-  Json body{{"folder", folder},
+Result<std::string> review_body(const Json& event, const std::string& diff,
+                                const ReviewOptions& options) {
+  Json body{{"folder", fs::absolute(options.folder)},
             {"events", Json::array({event})},
-            {"diff", changes->diff},
+            {"diff", diff},
             {"gate", options.gate}};
   if (options.driver) {
     body["driver"] = *options.driver;
@@ -63,10 +59,9 @@ struct Review {
 };
 
 // Leaves SIGINT blocked, so that a Ctrl-C from here on finds the run to cancel.
-Result<Review> submit(const Invocation& call, const Json& event, const ReviewOptions& options) {
-  const auto body = call.config().and_then([&](const Config& config) {
-    return review_body(event, options, options.gate || config.loop.gate);
-  });
+Result<Review> submit(const Invocation& call, const Json& event, const std::string& diff,
+                      const ReviewOptions& options) {
+  const auto body = review_body(event, diff, options);
   auto node = body ? reach_current_node(call) : failure_of(body);
   if (!node) {
     return failure_of(node);
@@ -95,7 +90,11 @@ Result<View> review_event(const Invocation& call, const Json& event, const Revie
     return fail(Fault::invalid, declared.error());
   }
   View line{{"kind", declared->kind}};
-  const auto verdict = submit(call, event, options).and_then([&](Review review) {
+  auto submitted =
+      call.config()
+          .and_then([&](const Config& config) { return diff_for(options, config); })
+          .and_then([&](const std::string& diff) { return submit(call, event, diff, options); });
+  const auto verdict = std::move(submitted).and_then([&](Review review) {
     return await_run(call, std::move(review.node), review.id).and_then([&](const RunRecord& run) {
       return call.state().map([&](const fs::path& state) { return verdict_view(run, state); });
     });
@@ -116,7 +115,7 @@ Outcome loop_matches(const Invocation& call, const std::string& kind) {
                        prompt.model ? prompt.model->name : "-"});
     }
     if (ids.empty()) {
-      tell(no_rule_for(kind, config.loop));
+      tell(config.loop.objection_to(kind).value_or("its rules have no prompts"));
     }
     return present(call, ids, ids.empty() ? "" : render(table));
   });
@@ -125,8 +124,18 @@ Outcome loop_matches(const Invocation& call, const std::string& kind) {
 Outcome loop_run(const Invocation& call, const std::string& kind,
                  const std::optional<std::string>& summary, const ReviewOptions& options) {
   forget_the_hooks_repository();
+  const auto diff = call.config().and_then([&](const Config& config) -> Result<std::string> {
+    // A hook with a mistyped kind would pass for ever.
+    if (const auto objection = config.loop.objection_to(kind); objection && options.gate) {
+      return fail(Fault::invalid, *objection);
+    }
+    return diff_for(options, config);
+  });
+  if (!diff || diff->empty()) {
+    return diff.map([&](const auto&) { return present(call, View{{"loop", nullptr}}, ""); });
+  }
   const Json event{{"kind", kind}, {"summary", summary.value_or("")}};
-  return submit(call, event, options).and_then([&](Review review) {
+  return submit(call, event, *diff, options).and_then([&](Review review) {
     return attend_run(call, std::move(review.node), review.id);
   });
 }

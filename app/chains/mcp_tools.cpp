@@ -37,6 +37,8 @@ View summary_of(const View& record) {
                           "parent", "createdAt", "endedAt"}) {
     summary[key] = record.at(key);
   }
+  summary["loop"] = record.at("loop").is_null() ? View() : record.at("loop").at("state");
+  summary["changes"] = record.at("changes").at("state");
   return summary;
 }
 

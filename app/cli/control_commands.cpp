@@ -18,9 +18,11 @@ Outcome act_on_run(const Invocation& call, const std::string& id, const char* ac
   return post(call, fmt::format("/v1/runs/{}/{}", path_segment(id), action), body)
       .map([&](const View& run) {
         const auto state = run.value("state", "");
+        const bool is_stopping =
+            state == "running" || (state == "completed" && action == std::string_view("cancel"));
         return present(call, run,
                        fmt::format("run {} is {}", run.value("id", ""),
-                                   state == "running" ? "being stopped" : state));
+                                   is_stopping ? "being stopped" : state));
       });
 }
 

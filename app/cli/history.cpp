@@ -26,7 +26,7 @@ bool is_progress(const std::vector<Event>& timeline, std::size_t index) {
     return index + 1 < timeline.size() && timeline[index + 1].kind == retry_scheduled;
   }
   return kind == held || kind == manual_required || kind == started || kind == adopted ||
-         kind == retry_scheduled || kind == cancel_requested;
+         kind == retry_scheduled || kind == cancel_requested || kind == outbox_read;
 }
 
 const RunRecord* awaiting_a_person(const RunHistory& history) {
@@ -52,6 +52,9 @@ class Narrator {
         tell(fmt::format("run {} {}", seen.run.id.text, event_text(seen.timeline[told_])));
       }
     }
+    if (std::exchange(behind_, seen.behind) != seen.behind) {
+      tell(waiting_text(seen));
+    }
     for (const auto& member : seen.members) {
       if (member.state != RunState::queued &&
           std::exchange(states_[member.id], member.state) != member.state) {
@@ -64,6 +67,7 @@ class Narrator {
 
  private:
   std::size_t told_ = 0;
+  std::optional<RunId> behind_;
   std::map<RunId, RunState> states_;
 };
 

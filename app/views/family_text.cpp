@@ -105,8 +105,18 @@ std::vector<FamilyRow> as_families(const std::vector<RunRecord>& runs) {
   return rows;
 }
 
+std::string waiting_text(const RunHistory& history) {
+  if (!history.behind) {
+    return "";
+  }
+  return fmt::format(
+      "the family of run {0} holds the folder, and may be waiting for a person or for `troupe "
+      "node`; see `troupe show {0}`\n",
+      history.behind->text);
+}
+
 std::string follow_ups_text(const RunHistory& history) {
-  auto text = refusals_text(history.run);
+  auto text = waiting_text(history) + refusals_text(history.run);
   for (const auto& member : history.members) {
     text += refusals_text(member);
   }

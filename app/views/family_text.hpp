@@ -19,6 +19,9 @@ struct FamilyRow {
 // order.
 std::vector<FamilyRow> as_families(const std::vector<RunRecord>& runs);
 
+// Why a queued run cannot start, if that is another family.
+std::string waiting_text(const RunHistory& history);
+
 // The refusals, and what the Loop found. Empty if there is neither.
 std::string follow_ups_text(const RunHistory& history);
 

@@ -29,6 +29,17 @@ std::string took_text(const RunRecord& run) {
                             : fmt::format("{:.0f}m", took.count() / 60);
 }
 
+// What became of a family matters more than how its root's worker ended.
+std::string reason_text(const RunRecord& run) {
+  if (run.loop) {
+    return fmt::format("loop {}", name_of(run.loop->state));
+  }
+  if (!run.children.empty() && run.changes.state == ChangeState::pending) {
+    return "family at work";
+  }
+  return run.verdict ? std::string(name_of(run.verdict->reason)) : "";
+}
+
 std::string usage_text(const Usage& usage) {
   if (usage.turns == 0) {
     return "";
@@ -144,8 +155,7 @@ std::string runs_text(const std::vector<RunRecord>& runs) {
   Table table{{"ID", "STATE", "REASON", "CREATED", "TOOK", "TRIGGER", "DRIVER", "WORK"}};
   for (const auto& [row, indent] : as_families(runs)) {
     const auto& run = *row;
-    table.push_back({indent + run.id.text, std::string(name_of(run.state)),
-                     run.verdict ? std::string(name_of(run.verdict->reason)) : "",
+    table.push_back({indent + run.id.text, std::string(name_of(run.state)), reason_text(run),
                      local_time(run.created_at), took_text(run), run.origin.trigger.value_or(""),
                      run.driver, work_text(run)});
   }

@@ -15,6 +15,9 @@ void read_exec(const Value& block, Config& config);
 // Checks the blocks whose features this version lacks, and notes which of them are used.
 void read_unavailable(Fields& top, Config& config);
 
+// Reports a kind that would take the run past the gate, since no rule is on it.
+void check_declared_kinds(const Value& where, const RunSpec& spec, const Config& config);
+
 // Reports a run whose spending could not be held to its own cap, or to the budgets.
 void check_cost_cap(const Value& cap, const RunSpec& spec, const Config& config);
 

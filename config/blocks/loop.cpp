@@ -125,6 +125,14 @@ void read_rules(const Value& list, LoopConfig& loop) {
 
 }  // namespace
 
+void check_declared_kinds(const Value& where, const RunSpec& spec, const Config& config) {
+  for (const auto& kind : spec.loop) {
+    if (const auto objection = config.loop.objection_to(kind); objection && config.loop.gate) {
+      where.reject("would let a run's declared change past the gate, since " + *objection);
+    }
+  }
+}
+
 void read_loop(const Value& block, Config& config, Report& report) {
   config.loop = default_loop();
   read_fields(block, [&](Fields& fields) {

@@ -179,6 +179,7 @@ RunSpec read_run(Fields& run, const Config& config) {
     provider.reject("has no model to apply to; set model as well");
   }
   check_cost_cap(run["maxCostUsd"], spec, config);
+  check_declared_kinds(run["loop"], spec, config);
   return spec;
 }
 

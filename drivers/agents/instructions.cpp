@@ -89,7 +89,8 @@ std::string on_the_review(const Briefing& briefing) {
         "\nYou are the reviewer, so fix nothing. End your final message with your verdict: one "
         "JSON object whose key \"blockers\" lists, as strings, each thing that must be fixed "
         "before "
-        "the changes are accepted. The list is empty if there is none. Without a verdict the "
+        "the changes are accepted. The list is empty if there is none. Write nothing after it. "
+        "Without a verdict the "
         "review fails.\n";
   }
   return text + on_the_ledger(briefing);

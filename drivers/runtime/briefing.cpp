@@ -60,7 +60,7 @@ Checked<Done> add_heritage(Briefing& briefing) {
     briefing.heritage = survey_heritage(folder, job.spec.skills_dir);
   }
   if (const auto& problem = briefing.heritage.decisions_problem;
-      problem && !has_a_say(job.lineage.role)) {
+      problem && (!has_a_say(job.lineage.role) || !job.spec.loop.empty())) {
     return refuse(Reason::config, "the decisions ledger cannot be used: " + *problem);
   }
   return Done{};

@@ -12,7 +12,8 @@ namespace troupe {
 namespace fs = std::filesystem;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Flow, folder, body, ai_trigger)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Heritage, open_flows, decisions, decisions_problem)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Heritage, open_flows, flow_problems, decisions,
+                                   decisions_problem)
 
 namespace {
 
@@ -37,7 +38,14 @@ void read_decisions(const fs::path& folder, Heritage& heritage) {
 
 Heritage survey_heritage(const std::optional<fs::path>& folder,
                          const std::optional<fs::path>& skills_dir) {
-  Heritage heritage{.open_flows = open_flows(folder, skills_dir)};
+  Heritage heritage;
+  for (auto& [name, flow] : all_flows(folder, skills_dir)) {
+    if (flow.ai_trigger) {
+      heritage.open_flows.emplace(name, std::move(flow));
+    } else if (!flow.gate_problem.empty()) {
+      heritage.flow_problems.emplace(name, flow.gate_problem);
+    }
+  }
   if (folder) {
     read_decisions(*folder, heritage);
   }

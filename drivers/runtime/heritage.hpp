@@ -14,6 +14,7 @@ namespace troupe {
 // or tell its reviewer what has been decided.
 struct Heritage {
   std::map<std::string, Flow> open_flows;
+  std::map<std::string, std::string> flow_problems;
   std::string decisions;
   std::optional<std::string> decisions_problem;  // Why the ledger could not be read.
 };

@@ -125,9 +125,11 @@ bool is_outbox_empty(const AttemptFolder& attempt) {
 Result<Outbox> read_outbox(const AttemptFolder& attempt, const AttemptFolder& first) {
   return load_heritage(first.heritage()).and_then([&](const std::optional<Heritage>& heritage) {
     return read_files(attempt.outbox()).map([&](Outbox outbox) {
-      for (const auto& [name, flow] : heritage.value_or(Heritage{}).open_flows) {
+      auto before = heritage.value_or(Heritage{});
+      for (const auto& [name, flow] : before.open_flows) {
         outbox.open_flows.insert(name);
       }
+      outbox.flow_problems = std::move(before.flow_problems);
       return outbox;
     });
   });

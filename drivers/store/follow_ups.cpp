@@ -76,6 +76,9 @@ Result<Done> perform(Transaction& tx, const NoteOutbox& request) {
   if (!root) {
     return Done{};
   }
+  if (request.halt) {
+    halt_family(tx, *root, *request.halt);
+  }
   const auto children = is_halted(tx, *root) ? std::span<const NewRun>() : request.children;
   tx.db.run("UPDATE runs SET refusals = $2 WHERE id = $1", request.parent,
             encode(request.refusals));

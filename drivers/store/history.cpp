@@ -73,6 +73,20 @@ void add_family(Transaction& tx, RunRecord& run) {
   }
 }
 
+std::optional<RunId> family_ahead_of(Transaction& tx, const RunRecord& run) {
+  if (run.state != RunState::queued) {
+    return std::nullopt;
+  }
+  const auto ahead = run_ids(
+      tx.db.run("SELECT theirs.id FROM families CROSS JOIN runs AS theirs CROSS JOIN runs AS own "
+                "WHERE is_open = 1 AND theirs.id = families.root_id AND own.id = $1 "
+                "AND own.workspace <> '' AND theirs.workspace <> '' "
+                "AND SUBSTR(own.workspace || '/', 1, LENGTH(theirs.workspace) + 1) = "
+                "SUBSTR(theirs.workspace || '/', 1, LENGTH(own.workspace) + 1) LIMIT 1",
+                run.id));
+  return ahead.empty() ? std::nullopt : std::optional(ahead.front());
+}
+
 std::vector<RunRecord> load_runs(Transaction& tx, const std::vector<RunId>& ids) {
   std::vector<RunRecord> runs;
   runs.reserve(ids.size());
@@ -169,7 +183,8 @@ Result<RunRecord> find_run(Transaction& tx, const RunPrefix& prefix) {
 
 Result<RunHistory> perform(Transaction& tx, const FindRun& request) {
   return find_run(tx, request.run).map([&](const RunRecord& run) {
-    return RunHistory{run, load_timeline(tx, run.id), load_runs(tx, members_of(tx, run.id))};
+    return RunHistory{run, load_timeline(tx, run.id), load_runs(tx, members_of(tx, run.id)),
+                      family_ahead_of(tx, run)};
   });
 }
 

@@ -125,8 +125,8 @@ Result<RunRecord> perform(Transaction& tx, const RetryRun& request) {
   }
   if (run->lineage.role != Role::root) {
     return fail(Fault::conflict,
-                fmt::format("run {} belongs to the family of {}, and cannot be retried alone; "
-                            "submit a new run",
+                fmt::format("run {} belongs to the family of {}, which cannot be retried; "
+                            "submit a new run, or use `troupe apply` and `troupe loop run`",
                             run->id.text, run->lineage.root.text));
   }
   if (!has_ended(run->state) || run->state == RunState::completed) {

@@ -41,6 +41,17 @@ class Order(Sandboxed, FamilyTest):
         self.assert_has(self.troupe.await_end(run["id"])["loop"], state="passed")
         self.assertEqual(self.started(), FAMILY)
 
+    def test_a_run_is_told_which_family_holds_its_folder(self):
+        self.as_role("pass", "hang")
+        self.troupe.start_node()
+        ahead = self.troupe.submit(self.root(declare("ui-flow")))
+        self.board.await_notes("ready")
+        behind = self.troupe.submit(
+            self.root("true", folder=str(self.troupe.folder("workspace/in")))
+        )
+        self.assertIn(f"family of run {ahead}", self.troupe.call("show", behind).stdout)
+        self.assertIn("loop running", self.troupe.call("runs").stdout)
+
     def test_a_tick_does_not_overlap_the_family_of_its_rule(self):
         self.as_role("pass", "await skipped; verdict")
         on = {"type": "cron", "id": "often", "pattern": "* * * * * *"}

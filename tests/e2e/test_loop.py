@@ -65,6 +65,21 @@ class Gate(Sandboxed, FamilyTest):
         self.as_role("repair", "touch other; exit 2")
         self.assertIn("the repair", self.blocked(repairs=2)["loop"]["message"])
 
+    def test_an_event_that_cannot_be_read_does_not_get_past(self):
+        self.troupe.start_node(loop=GATE)
+        torn = outbox("event-1.json", '{"kind": "major-change", "summary": "two\nlines"}')
+        for script in (torn, outbox("event.json", {"kind": "major-change"})):
+            record = self.troupe.run(self.root("touch file\n" + script))
+            self.assert_has(record["loop"], state="incomplete")
+            self.assert_has(record["changes"], state="kept")
+
+    def test_nor_does_a_kind_that_the_operator_mistyped(self):
+        self.troupe.configure(loop=GATE, defaults={"loop": ["major-chnage"]})
+        self.assertIn("major-change", self.troupe.call("validate", status=2).stderr)
+        self.troupe.start_node(loop=GATE)
+        self.assertEqual(self.troupe.ask("POST", "/v1/runs", self.root("", loop=["ui"]))[0], 400)
+        self.troupe.call("loop", "run", "ui", "--gate", "--driver", "pi", status=2)
+
     def test_a_reload_does_not_change_a_chain_that_has_begun(self):
         self.as_role("pass", "await reloaded; verdict no")
         self.troupe.start_node(loop=GATE)

@@ -152,6 +152,36 @@ class Verdicts(Sandboxed, LoopTest):
 
 
 class Hook(LoopTest):
+    def gate(self, status):
+        arguments = [
+            "loop",
+            "run",
+            "one",
+            self.work,
+            "--gate",
+            "--base",
+            "reviewed",
+            *self.reviewer,
+        ]
+        return self.troupe.call(*arguments, status=status)
+
+    def test_a_fix_that_is_not_committed_does_not_open_it(self):
+        git(self.work, "tag", "reviewed")
+        self.commit("old.txt", "BUG\n")
+        self.write("old.txt")
+        self.gate(status=1)
+
+    def test_a_change_cannot_hide_behind_its_own_attributes(self):
+        git(self.work, "tag", "reviewed")
+        self.commit(".gitattributes", "* -diff\n")
+        self.commit("new.txt", "BUG\n")
+        self.gate(status=1)
+
+    def test_with_no_changes_nothing_is_paid_for(self):
+        git(self.work, "tag", "reviewed")
+        self.gate(status=0)
+        self.assertEqual(self.troupe.runs(), [])
+
     def test_it_gates_a_push_from_a_linked_worktree(self):
         self.add_remote()
         config = self.troupe.root / "troupe.yaml"

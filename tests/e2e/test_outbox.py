@@ -86,6 +86,12 @@ class Checks(FamilyTest):
         (read,) = [entry for entry in self.record["timeline"] if entry["event"] == "outbox-read"]
         self.assertIn(f"{100_000 - 2 - len(refused)} more files", read["message"])
 
+    def test_a_flow_whose_front_matter_is_broken_is_pointed_out(self):
+        text = "---\nai-trigger: allow\ndescription: Use when: stale\n---\ntrue\n"
+        self.troupe.write("workspace/.agents/skills/next/SKILL.md", text)
+        self.assertEqual(self.refusals_of(request("next")), {"request-1.json": "chain-gate-deny"})
+        self.assertIn("next/SKILL.md:3", self.record["refusals"][0]["message"])
+
     def test_a_misnamed_file_is_pointed_out(self):
         self.assertEqual(self.refusals_of(outbox("request.json", {"flow": "next"})), {})
         self.assertIn('"request.json"', self.troupe.call("show", self.record["id"]).stdout)

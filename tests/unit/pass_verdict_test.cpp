@@ -52,6 +52,16 @@ TEST(PassVerdict, ACleanExampleDoesNotStandInForATornVerdict) {
               Optional(IsEmpty()));
 }
 
+TEST(PassVerdict, NorDoesOneInsideAVerdictThatIsMalformed) {
+  for (const char* report : {R"({"blockers": ["it answers {"blockers": []} on error"]})",
+                             R"({"blockers": ["a"], "details": {"blockers": []},})",
+                             R"(Not {"blockers": []} but {'blockers': ['a']})"}) {
+    EXPECT_EQ(find_blockers(report), std::nullopt) << report;
+  }
+  EXPECT_THAT(find_blockers(R"({"blockers": ["a",]} I mean {"blockers": []})"),
+              Optional(IsEmpty()));
+}
+
 TEST(PassVerdict, WhatIsKeptIsBounded) {
   const auto many = find_blockers(R"({"blockers": [)" + repeated(R"("a",)", 999) + R"("z"]})");
   ASSERT_THAT(many, Optional(SizeIs(101)));
