@@ -6,6 +6,7 @@ add_library(troupe_rules STATIC
   exec/exec_rules.cpp
   loop/loop_rules.cpp
   loop/pass_verdict.cpp
+  notifier/notify_rules.cpp
   outbox/chain_rules.cpp
   supervisor/restart_policy.cpp
   triggers/cron_times.cpp
@@ -17,16 +18,17 @@ add_library(troupe_actors STATIC
   dispatcher/dispatcher.cpp
   exec/exec_broker.cpp
   inspector/inspector.cpp
+  inspector/tracer.cpp
   janitor/janitor.cpp
   loop/loop_executor.cpp
   node_context.cpp
+  notifier/notifier.cpp
   outbox/outbox_chainer.cpp
   publisher/publisher.cpp
-  store/journal_log.cpp
   store/store_actor.cpp
   supervisor/node_tree.cpp
   supervisor/supervisor.cpp
   triggers/cron_trigger.cpp
   worker/worker_session.cpp
   worker/worker_supervisor.cpp)
-target_link_libraries(troupe_actors PUBLIC troupe_rules troupe_drivers CAF::core)
+target_link_libraries(troupe_actors PUBLIC troupe_rules troupe_drivers CAF::core PRIVATE Boost::headers)

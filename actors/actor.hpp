@@ -38,8 +38,9 @@ using OnReply = std::function<void(Result<typename Request::Reply>)>;
 
 // Sends a request. A deadline that passes and a receiver that is gone arrive as failures too.
 template <class Self, class Handle, class Request>
-void ask(Self* self, const Handle& receiver, Request request, OnReply<Request> then) {
-  self->request(receiver, request_deadline, std::move(request))
+void ask(Self* self, const Handle& receiver, Request request, OnReply<Request> then,
+         Duration deadline = request_deadline) {
+  self->request(receiver, deadline, std::move(request))
       .then([then](Result<typename Request::Reply>& reply) { then(std::move(reply)); },
             [then](const caf::error& error) { then(tl::unexpected(unanswered(error))); });
 }
@@ -56,6 +57,9 @@ class Actor : public Handle::base {
 
   caf::invoke_message_result consume(caf::mailbox_element& message) override {
     ++handled_;
+    if (node_.tracer.is_on()) {
+      node_.tracer.note(this->id(), message);
+    }
     return Handle::base::consume(message);
   }
 

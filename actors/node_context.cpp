@@ -4,6 +4,12 @@
 
 namespace troupe {
 
+Inspectable NodeContext::start_actor(const std::string& actor,
+                                     const std::function<Inspectable()>& start) {
+  restarts.update([&](auto& counts) { ++counts.try_emplace(actor, -1).first->second; });
+  return tracer.enrol(actor, start);
+}
+
 void NodeContext::announce_config() const {
   caf::anon_send(dispatcher.get(), Reconfigured{});
   caf::anon_send(cron.get(), Reconfigured{});
@@ -21,6 +27,7 @@ void NodeContext::forget_actors() {
   publisher.set({});
   cron.set({});
   exec.set({});
+  notifier.set({});
   janitor.set({});
   inspector.set({});
 }

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <utility>
 
+#include "actors/inspector/tracer.hpp"
 #include "config/config.hpp"
+#include "drivers/http/chat.hpp"
 #include "drivers/runtime/runtime.hpp"
 #include "messages/actors/cron_trigger.hpp"
 #include "messages/actors/dispatcher.hpp"
@@ -14,6 +17,7 @@
 #include "messages/actors/follow_ups.hpp"
 #include "messages/actors/inspector.hpp"
 #include "messages/actors/janitor.hpp"
+#include "messages/actors/notifier.hpp"
 #include "messages/actors/publisher.hpp"
 #include "messages/actors/store.hpp"
 #include "messages/actors/worker.hpp"
@@ -34,6 +38,11 @@ class Slot {
     std::swap(value_, value);
   }
 
+  void update(const std::function<void(T&)>& change) {
+    const std::scoped_lock lock(mutex_);
+    change(value_);
+  }
+
  private:
   mutable std::mutex mutex_;
   T value_;
@@ -46,8 +55,14 @@ struct NodeContext {
   std::function<Instant()> now = wall_time;
   Instant started_at;
   Runtime* runtime = nullptr;
+  http::PostToChat post_to_chat;
   bool on_demand = false;  // It fires no trigger, and leaves a service's runs alone.
   Slot<std::shared_ptr<const Config>> config;
+
+  // For those who watch.
+  Tracer tracer;
+  Slot<std::map<std::string, int>> restarts;  // By name, with all worker sessions as one.
+  Slot<Instant> store_failed_at;
 
   // A restarted actor has a new handle. Each puts its own here before it reads the store, so that
   // whatever is committed later reaches it.
@@ -60,8 +75,12 @@ struct NodeContext {
   Slot<PublisherActor> publisher;
   Slot<CronTriggerActor> cron;
   Slot<ExecBrokerActor> exec;
+  Slot<NotifierActor> notifier;
   Slot<JanitorActor> janitor;
   Slot<InspectorActor> inspector;
+
+  // Starts a supervised actor under its name, and counts every start but the first as a restart.
+  Inspectable start_actor(const std::string& actor, const std::function<Inspectable()>& start);
 
   // Tells the actors that `config` has changed.
   void announce_config() const;

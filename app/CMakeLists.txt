@@ -23,15 +23,20 @@ add_executable(troupe
   cli/output.cpp
   cli/run_command.cpp
   cli/syntax.cpp
+  cli/trace_command.cpp
   main.cpp
   node/node.cpp
   node/serve.cpp
   node/state_folder.cpp
   views/family_text.cpp
+  views/metrics_text.cpp
   views/run_json.cpp
   views/run_text.cpp
-  views/table.cpp)
-target_link_libraries(troupe PRIVATE troupe_actors troupe_setup CLI11::CLI11)
+  views/table.cpp
+  views/trigger_json.cpp
+  web/listener.cpp
+  web/monitoring_handlers.cpp)
+target_link_libraries(troupe PRIVATE troupe_actors troupe_setup CLI11::CLI11 prometheus-cpp::core)
 set_source_files_properties(cli/syntax.cpp PROPERTIES
   COMPILE_DEFINITIONS "TROUPE_VERSION=\"${PROJECT_VERSION}\"")
 set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

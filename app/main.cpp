@@ -73,7 +73,7 @@ void add_history_commands(Syntax troupe) {
   troupe
       .command("runs", "List runs, newest first",
                [&](const auto& call) { return list_runs(call, state, limit); })
-      .option("--state", state, "Only runs in this state")
+      .option("--state", state, "Only runs in this state, or `open` for all that have not ended")
       .option("--limit", limit, "At most this many; 50 by default");
   troupe.run_command("show", "Show a run with its family and its timeline", show);
   troupe.run_command("wait", "Wait for the end of a run and its family", wait);
@@ -121,21 +121,28 @@ void add_control_commands(Syntax troupe) {
 
 void add_node_commands(Syntax troupe) {
   auto& on_demand = troupe.keep<bool>();
+  auto& format = troupe.keep<std::string>();
   troupe
       .command("node", "Run the node in the foreground",
                [&](const auto& call) {
-                 return node(call, on_demand ? NodeMode::on_demand : NodeMode::service);
+                 return node(call, on_demand ? NodeMode::on_demand : NodeMode::service,
+                             from_name<LogFormat>(format));
                })
+      .option("--log-format", format, "By default the config's logFormat")
+      .one_of({"text", "json"})
       .flag("--on-demand", on_demand, "")
       .hidden();
   troupe.command("status", "Show the node's state", status);
   troupe.command("reload", "Make the node read its config again", reload);
   auto& name = troupe.keep<std::string>();
-  troupe.command("actors", "Show the node's actors", list_actors)
-      .command("kill", "Crash an actor, to see its supervisor restore it",
-               [&](const auto& call) { return kill_actor(call, name); })
-      .option("NAME", name, "As `troupe actors` shows it")
-      .required();
+  auto actors = troupe.command("actors", "Show the node's actors", list_actors);
+  auto kill = actors.command("kill", "Crash an actor, to see its supervisor restore it",
+                             [&](const auto& call) { return kill_actor(call, name); });
+  auto trace = actors.command("trace", "Follow the messages that an actor handles",
+                              [&](const auto& call) { return trace_actor(call, name); });
+  for (auto command : {kill, trace}) {
+    command.option("NAME", name, "As `troupe actors` shows it").required();
+  }
 }
 
 // In the order of `troupe --help`.
@@ -153,7 +160,7 @@ void add_commands(Syntax troupe) {
 
 Exit report(const Failure& failure) {
   tell("troupe: " + failure.message);
-  return is_callers_fault(failure.fault) ? Exit::refused : Exit::unsuccessful;
+  return exit_for(failure);
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ add_library(troupe_config STATIC
   blocks/exec.cpp
   blocks/forges.cpp
   blocks/loop.cpp
+  blocks/monitoring.cpp
   blocks/providers.cpp
   blocks/rule_events.cpp
   blocks/rule_run.cpp

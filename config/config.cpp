@@ -48,6 +48,7 @@ void read_top(Fields& top, Config& config, Report& report) {
   read_budgets(top["budgets"], config);
   read_forges(top["forges"], config);
   read_exec(top["exec"], config);
+  read_monitoring(top, config);
   read_unavailable(top, config);
   read_triggers(top, config, report);
   read_chain(top["chain"], config);
@@ -100,6 +101,16 @@ Loaded<std::filesystem::path> find_state(const Project& project) {
   }
   Report report(file);
   return report.result(read_state(Value(*document, report).member("state"), project.root));
+}
+
+LogFormat find_log_format(const Project& project) {
+  const auto file = project.file.value_or("");
+  Report ignored(file);
+  const auto text = text_of(project, ignored);
+  const auto document = text ? parse_document(*text, file, ignored) : nullptr;
+  const auto named =
+      document ? as_enum<LogFormat>(Value(*document, ignored).member("logFormat")) : std::nullopt;
+  return named.value_or(LogFormat::text);
 }
 
 }  // namespace troupe

@@ -13,6 +13,7 @@
 
 #include "config/exec_policy.hpp"
 #include "config/loop.hpp"
+#include "config/monitoring.hpp"
 #include "config/problem.hpp"
 #include "config/registry.hpp"
 #include "config/trigger.hpp"
@@ -60,9 +61,7 @@ struct DispatchLimits {
 
 // What a config can ask for that this version cannot do.
 enum class Feature : std::uint8_t {
-  listen,
   forges,
-  notify,
   cluster,
 };
 
@@ -85,6 +84,9 @@ struct Config {
   DispatchLimits dispatch;
   LoopConfig loop;
   ExecPolicy exec;
+  std::optional<ListenAddress> listen;  // As it is set, or the default if there is a forge.
+  LogFormat log_format = LogFormat::text;
+  std::optional<Notify> notify;
   DriverRegistry drivers;
   std::set<Feature> unavailable;
   // The config, its triggers file, and every file or folder that either names, except workspaces.
@@ -108,5 +110,8 @@ Loaded<Config> load_config(const Project& project);
 
 // Reads only `state`, so that a node can be reached while the rest of its config is broken.
 Loaded<std::filesystem::path> find_state(const Project& project);
+
+// Reads only `logFormat`, so that a node can say in that format what else is wrong.
+LogFormat find_log_format(const Project& project);
 
 }  // namespace troupe

@@ -65,6 +65,9 @@ void note_named_paths(Config& config) {
   for (const auto& [name, provider] : config.providers) {
     note_secret(provider.key, config);
   }
+  if (config.notify) {
+    note_secret(config.notify->url, config);
+  }
   for (const auto& [kind, forge] : config.forges) {
     note_secret(forge.token, config);
     note_secret(forge.secret, config);

@@ -48,8 +48,11 @@ add_library(troupe_drivers STATIC
   agents/instructions.cpp
   agents/model_access.cpp
   agents/pi/pi_launch.cpp
+  http/chat.cpp
   http/client.cpp
+  http/connection.cpp
   http/server.cpp
+  log.cpp
   posix/printable.cpp
   runtime/attendance.cpp
   runtime/briefing.cpp
@@ -75,6 +78,8 @@ add_library(troupe_drivers STATIC
   store/families.cpp
   store/follow_ups.cpp
   store/history.cpp
+  store/monitoring.cpp
+  store/notifications.cpp
   store/queue.cpp
   store/retention.cpp
   store/runs.cpp

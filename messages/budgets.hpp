@@ -23,6 +23,10 @@ struct Budget {
 
 using Budgets = std::map<Window, Budget>;
 
+inline Budget daily_budget(const Budgets& budgets) {
+  return budgets.contains(Window::daily) ? budgets.at(Window::daily) : Budget{};
+}
+
 // What a run takes from the budgets when it is admitted, or what all have taken in a window.
 struct Draw {
   std::int64_t starts = 0;

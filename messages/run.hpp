@@ -135,6 +135,10 @@ enum class EventKind : std::uint8_t {
   loop_ended,
   changes_pending,
   changes_settled,
+  notify_due,
+  notify_delayed,
+  notified,
+  notify_failed,
   requeued,
   tick_skipped,
   paused,
@@ -162,6 +166,10 @@ constexpr auto names(EventKind /*tag*/) {
                                 {loop_ended, "loop-ended"},
                                 {changes_pending, "changes-pending"},
                                 {changes_settled, "changes-settled"},
+                                {notify_due, "notify-due"},
+                                {notify_delayed, "notify-delayed"},
+                                {notified, "notified"},
+                                {notify_failed, "notify-failed"},
                                 {requeued, "requeued"},
                                 {tick_skipped, "tick-skipped"},
                                 {paused, "paused"},
@@ -214,6 +222,7 @@ struct Spent {
 struct Census {
   bool paused = false;
   std::map<RunState, std::int64_t> runs;  // Has every state.
+  Draw today;                             // Spent, without what is reserved.
 };
 
 }  // namespace troupe

@@ -45,10 +45,13 @@ struct ListRuns {
   using Reply = std::vector<RunRecord>;  // Newest first.
   std::optional<RunState> state;
   int limit = 50;
+  bool only_open = false;
+  std::optional<RunPrefix> before;  // Only runs that are older than this one.
 };
 
 struct CountRuns {
   using Reply = Census;
+  Instant day_start;
 };
 
 // Whether an on-demand node has anything left to do.
@@ -59,6 +62,7 @@ struct HasOnDemandWork {
 struct SetPaused {
   using Reply = Census;
   bool paused = false;
+  Instant day_start;
 };
 
 // Ends a run that has no worker. For one that has, notes the wish for its session. A root takes its

@@ -27,6 +27,10 @@ std::map<Window, Instant> window_starts(const Budgets& budgets, const cctz::time
   return starts;
 }
 
+Instant day_start(const cctz::time_zone& zone, Instant now) {
+  return cctz::convert(day_of(now, zone), zone);
+}
+
 Instant next_midnight(const cctz::time_zone& zone, Instant now) {
   // Where clocks go back over midnight, the first of two may have passed.
   const auto midnight = zone.lookup(day_of(now, zone) + 1);

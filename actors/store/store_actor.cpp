@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/store/journal_log.hpp"
+#include "drivers/log.hpp"
 
 namespace troupe {
 
@@ -62,6 +62,11 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
       batched<SweepExecs>(),
       batched<NoteExecStarted>(),
       batched<FinishExec>(),
+      batched<CheckStore>(),
+      batched<FindLastRuns>(),
+      batched<ReadMeasurements>(),
+      batched<NextNotification>(),
+      batched<NoteNotifying>(),
       [this](Flush) { flush(); },
       [this](GetStatus) {
         return status(trouble_ ? trouble_->message
@@ -98,8 +103,9 @@ void StoreWriter::commit(std::span<const Job> jobs) {
 }
 
 Result<std::vector<Event>> StoreWriter::transact(std::span<const Job> jobs) {
+  const auto config = node_context().config.get();
   if (!store_) {
-    auto opened = Store::open(node_context().config.get()->state, sql::Access::read_write);
+    auto opened = Store::open(config->state, sql::Access::read_write);
     if (!opened) {
       return failure_of(opened);
     }
@@ -107,6 +113,9 @@ Result<std::vector<Event>> StoreWriter::transact(std::span<const Job> jobs) {
   }
   ++transactions_;
   return store_->transact(node_context().now(), [&](Transaction& tx) {
+    if (config->notify) {
+      tx.notify_on = config->notify->on;
+    }
     for (const auto& job : jobs) {
       job.perform(tx);
     }
@@ -135,7 +144,10 @@ void StoreWriter::publish(std::vector<Event> events) {
       has(EventKind::exec_cancelling) || has(EventKind::exec_finished)) {
     caf::anon_send(node_context().exec.get(), committed);
   }
-  log_events(committed.events);
+  if (has(EventKind::notify_due)) {
+    caf::anon_send(node_context().notifier.get(), committed);
+  }
+  std::ranges::for_each(committed.events, log_event);
 }
 
 void StoreWriter::complain(const Failure& failure) {
@@ -143,6 +155,9 @@ void StoreWriter::complain(const Failure& failure) {
     spdlog::error("{}", failure.message);
   }
   trouble_ = failure;
+  if (failure.fault == Fault::storage) {
+    node_context().store_failed_at.set(node_context().now());
+  }
 }
 
 }  // namespace troupe

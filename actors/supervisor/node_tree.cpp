@@ -5,6 +5,7 @@
 #include "actors/inspector/inspector.hpp"
 #include "actors/janitor/janitor.hpp"
 #include "actors/loop/loop_executor.hpp"
+#include "actors/notifier/notifier.hpp"
 #include "actors/outbox/outbox_chainer.hpp"
 #include "actors/publisher/publisher.hpp"
 #include "actors/store/store_actor.hpp"
@@ -36,12 +37,15 @@ SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, St
       child<LoopExecutor>("loop-executor", "loop-executor", node),
       child<Publisher>("publisher", "publisher", node),
       child<ExecBroker>("exec-broker", "exec-broker", node),
+      child<Notifier>("notifier", "notifier", node),
       child<Janitor>("janitor", "janitor", node),
       child<Inspector>("inspector", "inspector", node),
   };
   const auto before = node.root.get();
-  auto root = system.spawn<Supervisor>(&node, children);
-  node.root.set({"node-supervisor", "supervisor", before.handle ? before.restarts + 1 : 0, root});
+  const std::string name = "node-supervisor";
+  SupervisorActor root;
+  node.start_actor(name, [&] { return root = system.spawn<Supervisor>(&node, children); });
+  node.root.set({name, "supervisor", before.handle ? before.restarts + 1 : 0, root});
   return root;
 }
 

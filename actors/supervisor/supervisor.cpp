@@ -59,7 +59,8 @@ void Supervisor::start_from(std::size_t index) {
 }
 
 void Supervisor::start(Child& child) {
-  child.handle = child.spec.start(system());
+  child.handle =
+      node_context().start_actor(child.spec.name, [&] { return child.spec.start(system()); });
   monitor(child.handle);
 }
 

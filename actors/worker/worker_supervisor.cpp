@@ -7,6 +7,13 @@
 #include "actors/worker/worker_session.hpp"
 
 namespace troupe {
+namespace {
+
+constexpr const char* session_kind = "worker-session";
+
+std::string session_name(const AttemptId& attempt) { return "worker-" + label(attempt); }
+
+}  // namespace
 
 WorkerSupervisorActor::behavior_type WorkerSupervisor::make_behavior() {
   node_context().workers.set(this);
@@ -58,7 +65,11 @@ void WorkerSupervisor::on_committed(const Committed& committed) {
 WorkerSupervisor::Session& WorkerSupervisor::session_for(const AttemptId& attempt) {
   auto& session = sessions_[attempt];
   if (!session.handle) {
-    session.handle = spawn<WorkerSession, caf::monitored>(&node_context(), attempt);
+    auto& node = node_context();
+    node.tracer.enrol(
+        session_name(attempt),
+        [&] { return session.handle = spawn<WorkerSession, caf::monitored>(&node, attempt); },
+        attempt.run);
   }
   return session;
 }
@@ -74,13 +85,15 @@ void WorkerSupervisor::on_down(const caf::down_msg& down) {
     sessions_.erase(entry);
     return;
   }
-  spdlog::warn("worker-{} is down: {}", label(attempt), describe(down.reason));
+  spdlog::warn("run={} {} is down: {}", attempt.run.text, session_name(attempt),
+               describe(down.reason));
   session.handle = nullptr;
   if (!was_killed(down.reason) && ++session.crashes >= max_crashes) {
     set_aside(attempt, describe(down.reason));
     sessions_.erase(entry);
   } else {
     ++session.restarts;
+    node_context().restarts.update([](auto& counts) { ++counts[session_kind]; });
     session_for(attempt);
   }
 }
@@ -111,8 +124,8 @@ std::vector<ChildInfo> WorkerSupervisor::list_sessions() const {
   std::vector<ChildInfo> list;
   list.reserve(sessions_.size());
   for (const auto& [attempt, session] : sessions_) {
-    list.push_back({.name = "worker-" + label(attempt),
-                    .kind = "worker-session",
+    list.push_back({.name = session_name(attempt),
+                    .kind = session_kind,
                     .restarts = session.restarts,
                     .handle = session.handle,
                     .temporary = true});

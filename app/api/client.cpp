@@ -19,7 +19,7 @@ Result<ApiClient> ApiClient::connect(const std::filesystem::path& state) {
     return failure_of(http);
   }
   ApiClient client(std::move(*http));
-  const auto status = client.get("/v1/status");
+  const auto status = client.get("/v1/node");
   if (!status) {
     return failure_of(status);
   }

@@ -66,12 +66,17 @@ void cancel_exec(const Exchange& exchange);
 void await_exec(const Exchange& exchange);
 
 // node_handlers.cpp
+void show_identity(const Exchange& exchange);
 void show_status(const Exchange& exchange);
+void list_nodes(const Exchange& exchange);
+void list_triggers(const Exchange& exchange);
+void show_metrics(const Exchange& exchange);
 void pause_node(const Exchange& exchange);
 void resume_node(const Exchange& exchange);
 void reload_config(const Exchange& exchange);
 void yield_node(const Exchange& exchange);
 void list_actors(const Exchange& exchange);
 void kill_actor(const Exchange& exchange);
+void trace_actor(const Exchange& exchange);
 
 }  // namespace troupe

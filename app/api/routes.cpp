@@ -9,6 +9,8 @@
 namespace troupe {
 namespace {
 
+constexpr std::size_t max_body_bytes = 4UL << 20;
+
 struct Route {
   std::string_view method;
   std::string_view path;  // A * stands for one segment.
@@ -33,30 +35,19 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/v1/execs/*/result", await_exec},
     {"POST", "/v1/execs/*/resolve", resolve_exec},
     {"POST", "/v1/execs/*/cancel", cancel_exec},
+    {"GET", "/v1/node", show_identity},
     {"GET", "/v1/status", show_status},
+    {"GET", "/v1/nodes", list_nodes},
+    {"GET", "/v1/triggers", list_triggers},
+    {"GET", "/v1/metrics", show_metrics},
     {"POST", "/v1/pause", pause_node},
     {"POST", "/v1/resume", resume_node},
     {"POST", "/v1/reload", reload_config},
     {"POST", "/v1/yield", yield_node},
     {"GET", "/v1/actors", list_actors},
     {"POST", "/v1/actors/*/kill", kill_actor},
+    {"GET", "/v1/actors/*/trace", trace_actor},
 });
-
-// What the * stands for, if the path matches.
-std::optional<std::string> match(std::string_view pattern, std::string_view path) {
-  const auto star = pattern.find('*');
-  if (star == std::string_view::npos) {
-    return pattern == path ? std::optional<std::string>("") : std::nullopt;
-  }
-  const auto after = pattern.substr(star + 1);
-  if (path.size() < pattern.size() || !path.starts_with(pattern.substr(0, star)) ||
-      !path.ends_with(after)) {
-    return std::nullopt;
-  }
-  const auto segment = path.substr(star, path.size() - star - after.size());
-  return segment.find('/') == std::string_view::npos ? std::optional<std::string>(segment)
-                                                     : std::nullopt;
-}
 
 std::map<std::string, std::string> parse_query(const std::string& text) {
   std::map<std::string, std::string> query;
@@ -91,6 +82,21 @@ View error_view(const Failure& failure) {
 
 }  // namespace
 
+std::optional<std::string> match_path(std::string_view pattern, std::string_view path) {
+  const auto star = pattern.find('*');
+  if (star == std::string_view::npos) {
+    return pattern == path ? std::optional<std::string>("") : std::nullopt;
+  }
+  const auto after = pattern.substr(star + 1);
+  if (path.size() < pattern.size() || !path.starts_with(pattern.substr(0, star)) ||
+      !path.ends_with(after)) {
+    return std::nullopt;
+  }
+  const auto segment = path.substr(star, path.size() - star - after.size());
+  return segment.find('/') == std::string_view::npos ? std::optional<std::string>(segment)
+                                                     : std::nullopt;
+}
+
 void Exchange::answer(const View& view, unsigned status) const {
   respond({status, to_text(view) + '\n'});
 }
@@ -98,6 +104,8 @@ void Exchange::answer(const View& view, unsigned status) const {
 void Exchange::refuse(const Failure& failure) const {
   answer(error_view(failure), http_status(failure.fault));
 }
+
+http::Admission admit_request(const http::Request& /*head*/) { return max_body_bytes; }
 
 http::Response reject_request(unsigned status, const std::string& message) {
   return {status, to_text(error_view({Fault::invalid, message})) + '\n'};
@@ -113,7 +121,7 @@ void route(Node& node, const http::Request& request, http::Respond respond) {
       .peer = request.peer};
   bool known_path = false;
   for (const auto& [method, pattern, handler] : routes) {
-    const auto subject = match(pattern, path);
+    const auto subject = match_path(pattern, path);
     known_path = known_path || subject;
     if (subject && method == request.method) {
       exchange.subject = *subject;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "drivers/http/server.hpp"
 
@@ -8,7 +10,11 @@ namespace troupe {
 
 class Node;
 
+// What the * in the pattern stands for, if the path matches.
+std::optional<std::string> match_path(std::string_view pattern, std::string_view path);
+
 // The control API.
+http::Admission admit_request(const http::Request& head);
 void route(Node& node, const http::Request& request, http::Respond respond);
 
 // The answer to something that is no request at all.

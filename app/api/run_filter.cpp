@@ -12,11 +12,11 @@ constexpr int max_limit = 100'000;
 }  // namespace
 
 Result<ListRuns> run_filter(const std::string& state, const std::string& limit) {
-  ListRuns filter{.state = from_name<RunState>(state)};
-  if (!state.empty() && !filter.state) {
-    std::string known;
+  ListRuns filter{.state = from_name<RunState>(state), .only_open = state == "open"};
+  if (!state.empty() && !filter.state && !filter.only_open) {
+    std::string known = "open";
     for (const auto& entry : names(RunState{})) {
-      known.append(known.empty() ? "" : ", ").append(entry.name);
+      known.append(", ").append(entry.name);
     }
     return fail(Fault::invalid, fmt::format("\"{}\" is no state; use one of {}", state, known));
   }

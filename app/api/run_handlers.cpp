@@ -92,10 +92,13 @@ void submit_runs(const Exchange& exchange) {
 
 void list_runs(const Exchange& exchange) {
   auto query = exchange.query;
-  const auto filter = run_filter(query["state"], query["limit"]);
+  auto filter = run_filter(query["state"], query["limit"]);
   if (!filter) {
     exchange.refuse(filter.error());
     return;
+  }
+  if (!query["before"].empty()) {
+    filter->before = RunPrefix{query["before"]};
   }
   exchange.relay(store(exchange), *filter,
                  [state = exchange.state()](const auto& runs) { return runs_view(runs, state); });

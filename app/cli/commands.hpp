@@ -17,6 +17,10 @@ enum class Exit : std::uint8_t { success, unsuccessful, refused };
 // A failure is printed by `main`, which also picks the exit status for it.
 using Outcome = Result<Exit>;
 
+inline Exit exit_for(const Failure& failure) {
+  return is_callers_fault(failure.fault) ? Exit::refused : Exit::unsuccessful;
+}
+
 // What every command is given.
 struct Invocation {
   std::optional<std::filesystem::path> config_file;
@@ -84,10 +88,13 @@ Outcome pause(const Invocation& call);
 Outcome resume(const Invocation& call);
 
 // node_commands.cpp
-Outcome node(const Invocation& call, NodeMode mode);
+Outcome node(const Invocation& call, NodeMode mode, std::optional<LogFormat> format);
 Outcome status(const Invocation& call);
 Outcome reload(const Invocation& call);
 Outcome list_actors(const Invocation& call);
 Outcome kill_actor(const Invocation& call, const std::string& name);
+
+// trace_command.cpp
+Outcome trace_actor(const Invocation& call, const std::string& name);
 
 }  // namespace troupe::cli

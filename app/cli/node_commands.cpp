@@ -3,12 +3,14 @@
 #include <map>
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include "app/api/client.hpp"
 #include "app/cli/output.hpp"
 #include "app/node/serve.hpp"
 #include "app/views/table.hpp"
 #include "drivers/json.hpp"
+#include "drivers/log.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -52,15 +54,28 @@ std::string actors_text(const View& actors) {
   return render(table);
 }
 
-}  // namespace
-
-Outcome node(const Invocation& call, NodeMode mode) {
+Result<Done> run_node(const Invocation& call, NodeMode mode) try {
   const auto project = call.project();
   auto config = call.config();
-  if (!project || !config) {
-    return project ? failure_of(config) : failure_of(project);
+  if (!project) {
+    return failure_of(project);
   }
-  return serve(*project, std::move(*config), mode).map([](Done) { return Exit::success; });
+  configure_log(config ? config->log_format : find_log_format(*project));
+  return config ? serve(*project, std::move(*config), mode) : failure_of(config);
+} catch (const std::exception& error) {
+  return fail(Fault::internal, error.what());
+}
+
+}  // namespace
+
+Outcome node(const Invocation& call, NodeMode mode, std::optional<LogFormat> format) {
+  start_log(format);
+  const auto ended = run_node(call, mode);
+  if (!ended && log_format() == LogFormat::json) {
+    spdlog::error("{}", ended.error().message);
+    return exit_for(ended.error());
+  }
+  return ended.map([](Done) { return Exit::success; });
 }
 
 Outcome status(const Invocation& call) {

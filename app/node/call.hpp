@@ -37,15 +37,19 @@ class Courier final : public caf::event_based_actor {
 // Asks whichever actor is in `receiver`. `then` is called once, on a scheduler thread.
 template <class Handle, class Request>
 void call(caf::actor_system& system, const Slot<Handle>& receiver, Request request,
-          OnReply<Request> then) {
-  system.spawn<Courier>(std::function<void(Courier&)>(
-      [&receiver, request = std::move(request), then = std::move(then)](Courier& courier) {
-        ask(&courier, receiver.get(), request, [&](Result<typename Request::Reply> reply) {
-          if (reply || !courier.sends_again_after(reply.error())) {
-            then(std::move(reply));
-            courier.quit();
-          }
-        });
+          OnReply<Request> then, Duration deadline = request_deadline) {
+  system.spawn<Courier>(
+      std::function<void(Courier&)>([&receiver, request = std::move(request),
+                                     then = std::move(then), deadline](Courier& courier) {
+        ask(
+            &courier, receiver.get(), request,
+            [&](Result<typename Request::Reply> reply) {
+              if (reply || !courier.sends_again_after(reply.error())) {
+                then(std::move(reply));
+                courier.quit();
+              }
+            },
+            deadline);
       }));
 }
 

@@ -6,6 +6,7 @@
 
 #include "actors/supervisor/node_tree.hpp"
 #include "app/node/call.hpp"
+#include "drivers/log.hpp"
 #include "drivers/posix/stopping.hpp"
 #include "drivers/runtime/local_runtime.hpp"
 
@@ -41,6 +42,7 @@ Node::Node(Project project, Config config, const Host& host, NodeMode mode)
   context_.boot_id = host.boot_id;
   context_.started_at = context_.now();
   context_.runtime = runtime_.get();
+  context_.post_to_chat = http::make_chat_poster();
   context_.on_demand = mode == NodeMode::on_demand;
   context_.config.set(std::make_shared<const Config>(std::move(config)));
 }
@@ -71,6 +73,7 @@ void Node::stop() {
   caf::anon_send_exit(context_.root.get().handle, caf::exit_reason::user_shutdown);
   system_.await_all_actors_done();
   runtime_.reset();
+  context_.post_to_chat = nullptr;
   context_.forget_actors();
 }
 
@@ -91,6 +94,12 @@ Result<std::vector<std::string>> Node::reload() {
   if (config->state != context_.config.get()->state) {
     return keep_old("`state` cannot change while the node runs; restart it");
   }
+  if (mode_ == NodeMode::service && config->listen != context_.config.get()->listen) {
+    return keep_old(
+        "the address in `listen`, which the first forge also opens, cannot change while the node "
+        "runs; restart it");
+  }
+  configure_log(config->log_format);
   auto notes = notices(*config);
   context_.config.set(std::make_shared<const Config>(std::move(*config)));
   context_.announce_config();

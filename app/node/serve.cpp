@@ -3,7 +3,6 @@
 #include <csignal>
 #include <thread>
 
-#include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
@@ -11,6 +10,8 @@
 #include "app/api/routes.hpp"
 #include "app/node/node.hpp"
 #include "app/node/state_folder.hpp"
+#include "app/web/listener.hpp"
+#include "drivers/log.hpp"
 #include "drivers/posix/signals.hpp"
 #include "drivers/store/store.hpp"
 
@@ -26,7 +27,10 @@ constexpr unsigned start_or_stop_seconds = 30;
 
 // Ends the process if starting or stopping hangs, as it does when no thread can be made.
 void give_up(int /*signal*/) {
-  write_all(STDERR_FILENO, "troupe: the node could not start or stop in time; check `ulimit -u`\n");
+  const bool json = log_format() == LogFormat::json;
+  write_all(STDERR_FILENO, json ? R"({"level":"error","message":")" : "troupe: ");
+  write_all(STDERR_FILENO, "the node could not start or stop in time; check `ulimit -u`");
+  write_all(STDERR_FILENO, json ? "\"}\n" : "\n");
   ::_exit(1);
 }
 
@@ -69,14 +73,15 @@ Result<Fd> take_over(const std::filesystem::path& state, NodeMode mode) {
   return fail(Fault::conflict, "another node holds " + state.string() + " and does not answer");
 }
 
-Result<Done> run_until_stopped(Node& node, const sigset_t& signals) {
+Result<Done> run_until_stopped(Node& node, http::Server* listener, const sigset_t& signals) {
   if (auto started = node.start_actors(); !started) {
     return started;
   }
   std::atomic<Clock::time_point> last_request = Clock::now();
   const auto state = node.context().config.get()->state;
   const auto server = http::Server::listen(
-      socket_in(state), {.handle =
+      socket_in(state), {.admit = admit_request,
+                         .handle =
                              [&](const http::Request& request, http::Respond respond) {
                                if (request.method != "GET") {  // Watching keeps no node alive.
                                  last_request = Clock::now();
@@ -106,6 +111,9 @@ Result<Done> run_until_stopped(Node& node, const sigset_t& signals) {
   }
   spdlog::info("stopping; workers go on, and the next node adopts them");
   ::alarm(start_or_stop_seconds);
+  if (listener != nullptr) {
+    listener->stop();
+  }
   (*server)->stop();
   node.stop();
   return outcome;
@@ -116,8 +124,6 @@ Result<Done> run_until_stopped(Node& node, const sigset_t& signals) {
 Result<Done> serve(const Project& project, Config config, NodeMode mode) {
   prepare_process();
   const auto signals = block_signals({SIGTERM, SIGINT, SIGHUP, supervisor_down_signal});
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("node"));
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e%z %l %v");
 
   const auto host = check_runnable(config)
                         .and_then([&](Done) { return prepare_state_folder(config.state); })
@@ -139,7 +145,14 @@ Result<Done> serve(const Project& project, Config config, NodeMode mode) {
   }
   ::alarm(start_or_stop_seconds);
   Node node(project, std::move(config), *host, mode);
-  return run_until_stopped(node, signals);
+  // Before the actors, so that a node which cannot have its port starts nothing.
+  const auto listener = open_listener(node);
+  if (!listener) {
+    return failure_of(listener);
+  }
+  auto outcome = run_until_stopped(node, listener->get(), signals);
+  node.stop();  // No actor may answer a listener that is gone.
+  return outcome;
 }
 
 }  // namespace troupe

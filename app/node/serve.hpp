@@ -6,7 +6,7 @@
 
 namespace troupe {
 
-// Runs a node in this process until it is told to stop.
+// Runs a node in this process until it is told to stop. The caller has started the log.
 Result<Done> serve(const Project& project, Config config, NodeMode mode);
 
 }  // namespace troupe

@@ -12,6 +12,9 @@ void read_budgets(const Value& block, Config& config);
 void read_forges(const Value& block, Config& config);
 void read_exec(const Value& block, Config& config);
 
+// `listen`, `logFormat` and `notify`.
+void read_monitoring(Fields& top, Config& config);
+
 // Checks the blocks whose features this version lacks, and notes which of them are used.
 void read_unavailable(Fields& top, Config& config);
 

@@ -7,21 +7,15 @@
 namespace troupe::reading {
 namespace {
 
-bool check_address(const Value& value) {
+void check_address(const Value& value) {
   const auto address = as_name(value);
   if (!address) {
-    return false;
+    return;
   }
   const auto parts = split(*address, ':');
   if (parts.size() < 2 || !parse_number<std::uint16_t>(parts.back())) {
     value.reject("must be a host and a port, such as 127.0.0.1:8740");
   }
-  return true;
-}
-
-void check_notify(Fields& notify) {
-  as_secret(notify["url"], "/");
-  as_names(notify["on"]);
 }
 
 void check_cluster(Fields& cluster) {
@@ -40,17 +34,10 @@ void check_cluster(Fields& cluster) {
 }  // namespace
 
 void read_unavailable(Fields& top, Config& config) {
-  if (check_address(top["listen"])) {
-    config.unavailable.insert(Feature::listen);
+  read_fields(top["cluster"], check_cluster);
+  if (!top["cluster"].is_empty()) {
+    config.unavailable.insert(Feature::cluster);
   }
-  const auto block = [&](std::string_view key, Feature feature, void (*check)(Fields&)) {
-    read_fields(top[key], check);
-    if (!top[key].is_empty()) {
-      config.unavailable.insert(feature);
-    }
-  };
-  block("notify", Feature::notify, check_notify);
-  block("cluster", Feature::cluster, check_cluster);
 }
 
 }  // namespace troupe::reading

@@ -1,204 +1,115 @@
 #include "drivers/http/server.hpp"
 
-#include <atomic>
+#include <cerrno>
+#include <limits>
 #include <optional>
 #include <thread>
 #include <utility>
 
-#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
-#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <boost/asio/write.hpp>
-#include <boost/beast/core/basic_stream.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
-#include <boost/beast/http/write.hpp>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include "drivers/http/connection.hpp"
 #include "drivers/http/socket_path.hpp"
 
 namespace troupe::http {
 namespace {
 
 namespace asio = boost::asio;
-namespace beast = boost::beast;
 using namespace std::chrono_literals;
-using Local = asio::local::stream_protocol;
+using Protocol = asio::generic::stream_protocol;
 using Error = boost::system::error_code;
 
-constexpr std::uint64_t max_body_bytes = 4UL << 20;
-constexpr int max_connections = 512;
-constexpr auto idle_limit = 5min;
-constexpr auto transfer_limit = 30s;
-constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
+constexpr Limits owners_limits{.connections = 512,
+                               .head = 5min,
+                               .transfer = 30s,
+                               .bytes_in_flight = std::numeric_limits<std::size_t>::max()};
 
-// What the connections share with their server.
-struct Shared {
-  Service service;
-  std::atomic<int> connections = 0;
-  std::atomic<int> unanswered = 0;
-  std::atomic<bool> stopping = false;
-};
+constexpr Limits public_limits{.connections = 256,
+                               .evicts = true,
+                               .head = 5s,
+                               .transfer = 30s,
+                               .bytes_in_flight = 100UL << 20};
 
-Peer peer_of(Local::socket& socket) {
-  ucred credentials{.uid = static_cast<uid_t>(-1)};
-  socklen_t size = sizeof credentials;
-  ::getsockopt(socket.native_handle(), SOL_SOCKET, SO_PEERCRED, &credentials, &size);
-  return {credentials.uid, credentials.pid};
-}
+// Asio's own sockets would be inherited by the programs that the node starts.
+constexpr int socket_flags = SOCK_CLOEXEC | SOCK_NONBLOCK;
 
-class Connection : public std::enable_shared_from_this<Connection> {
+class SocketServer final : public Server {
  public:
-  Connection(Local::socket socket, Shared& shared)
-      : peer_(peer_of(socket)), stream_(std::move(socket)), shared_(shared) {
-    ++shared_.connections;
-  }
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
-  ~Connection() { --shared_.connections; }
-
-  void read_header() {
-    parser_ = std::make_unique<Parser>();
-    parser_->body_limit(max_body_bytes);
-    stream_.expires_after(idle_limit);
-    beast::http::async_read_header(stream_, buffer_, *parser_, then(&Connection::on_header));
-  }
-
- private:
-  using Parser = beast::http::request_parser<beast::http::string_body>;
-  using Step = void (Connection::*)(Error);
-
-  std::function<void(Error, std::size_t)> then(Step step) {
-    return [self = shared_from_this(), step](Error error, std::size_t) { ((*self).*step)(error); };
-  }
-
-  // curl waits for leave before it sends a large body.
-  void on_header(Error error) {
-    stream_.expires_after(transfer_limit);
-    if (!error && beast::iequals(parser_->get()[beast::http::field::expect], "100-continue")) {
-      asio::async_write(stream_, asio::buffer(go_on), then(&Connection::read_body));
-    } else {
-      read_body(error);
+  SocketServer(const Protocol::endpoint& address, std::optional<SocketPath> path,
+               const Limits& limits, Service service)
+      : path_(std::move(path)),
+        protocol_(address.protocol()),
+        clients_{.service = std::move(service), .limits = limits} {
+    const int fd = ::socket(protocol_.family(), SOCK_STREAM | socket_flags, 0);
+    if (fd < 0) {
+      throw boost::system::system_error(errno, boost::system::system_category());
     }
-  }
-
-  void read_body(Error error) {
-    if (error) {
-      on_request(error);
-    } else {
-      beast::http::async_read(stream_, buffer_, *parser_, then(&Connection::on_request));
+    acceptor_.assign(protocol_, fd);
+    acceptor_.set_option(asio::socket_base::reuse_address(true));
+    if (protocol_.family() == AF_INET6) {
+      acceptor_.set_option(asio::ip::v6_only(false));
     }
-  }
-
-  void on_request(Error error) {
-    const bool malformed = error.category() == Error(beast::http::error::bad_method).category() &&
-                           error != beast::http::error::end_of_stream;
-    if (shared_.stopping || (error && !malformed)) {
-      return;
+    acceptor_.bind(address);
+    if (path_) {
+      ::chmod(path_->address.c_str(), 0600);
     }
-    ++shared_.unanswered;
-    auto& message = parser_->get();
-    keep_alive_ = !error && message.keep_alive();
-    if (error == beast::http::error::body_limit) {
-      send(shared_.service.reject(413, "the request is larger than 4 MiB"));
-    } else if (error) {
-      send(shared_.service.reject(400, "the request is not HTTP: " + error.message()));
-    } else {
-      shared_.service.handle(
-          {message.method_string(), message.target(), std::move(message.body()), peer_},
-          [self = shared_from_this()](Response response) {
-            asio::post(
-                self->stream_.get_executor(),
-                [self, answer = std::move(response)]() mutable { self->send(std::move(answer)); });
-          });
-    }
-  }
-
-  void send(Response response) {
-    response_ = {};
-    response_.result(response.status);
-    response_.set(beast::http::field::content_type, "application/json");
-    response_.keep_alive(keep_alive_);
-    response_.body() = std::move(response.body);
-    response_.prepare_payload();
-    stream_.expires_after(transfer_limit);
-    beast::http::async_write(stream_, response_, then(&Connection::on_sent));
-  }
-
-  void on_sent(Error error) {
-    --shared_.unanswered;
-    std::string().swap(response_.body());  // It may be huge, and the connection may stay.
-    if (!error && keep_alive_) {
-      read_header();
-    }
-  }
-
-  Peer peer_;
-  beast::basic_stream<Local> stream_;
-  Shared& shared_;
-  beast::flat_buffer buffer_;
-  std::unique_ptr<Parser> parser_;
-  beast::http::response<beast::http::string_body> response_;
-  bool keep_alive_ = false;
-};
-
-class UnixServer final : public Server {
- public:
-  UnixServer(SocketPath path, Service service)
-      : path_(std::move(path)), shared_{.service = std::move(service)} {
-    ::unlink(path_.address.c_str());
-    acceptor_ = Local::acceptor(io_, Local::endpoint(path_.address));
-    ::chmod(path_.address.c_str(), 0600);
-    accept();
+    acceptor_.listen();
+    await_client();
     thread_ = std::thread([this] { io_.run(); });
   }
-  UnixServer(const UnixServer&) = delete;
-  UnixServer& operator=(const UnixServer&) = delete;
-  ~UnixServer() override { stop(); }
+  SocketServer(const SocketServer&) = delete;
+  SocketServer& operator=(const SocketServer&) = delete;
+  ~SocketServer() override { stop(); }
 
-  [[nodiscard]] int open_connections() const override { return shared_.connections; }
+  [[nodiscard]] int open_connections() const override { return clients_.count; }
 
   void stop() final {
-    if (shared_.stopping.exchange(true)) {
+    if (clients_.stopping.exchange(true)) {
       return;
     }
-    ::unlink(path_.address.c_str());
-    for (auto waited = 0ms; shared_.unanswered > 0 && waited < 2s; waited += 1ms) {
+    if (path_) {
+      ::unlink(path_->address.c_str());
+    }
+    for (auto waited = 0ms; clients_.unanswered > 0 && waited < 2s; waited += 1ms) {
       std::this_thread::sleep_for(1ms);
     }
     io_.stop();
     thread_.join();
+    acceptor_.close();
   }
 
  private:
-  // At the limit, or out of descriptors, clients wait in the backlog.
+  void await_client() {
+    acceptor_.async_wait(asio::socket_base::wait_read, [this](Error) { accept(); });
+  }
+
+  // Without room, or out of descriptors, clients wait in the backlog.
   void accept() {
-    acceptor_.async_accept([this](Error error, Local::socket socket) {
-      if (!error) {
-        std::make_shared<Connection>(std::move(socket), shared_)->read_header();
-      }
-      accept_when_free(error ? 50ms : 0ms);
-    });
+    const int fd = clients_.make_room()
+                       ? ::accept4(acceptor_.native_handle(), nullptr, nullptr, socket_flags)
+                       : -1;
+    if (fd < 0) {
+      pause_.expires_after(10ms);
+      pause_.async_wait([this](Error) { await_client(); });
+      return;
+    }
+    Socket socket(io_);
+    Error error;
+    socket.assign(protocol_, fd, error);
+    error ? static_cast<void>(::close(fd)) : clients_.serve(std::move(socket));
+    await_client();
   }
 
-  void accept_when_free(std::chrono::milliseconds delay) {
-    pause_.expires_after(delay);
-    pause_.async_wait([this](Error) {
-      if (shared_.connections < max_connections) {
-        accept();
-      } else {
-        accept_when_free(10ms);
-      }
-    });
-  }
-
-  SocketPath path_;
-  Shared shared_;
+  std::optional<SocketPath> path_;
+  Protocol protocol_;
   asio::io_context io_{1};
-  Local::acceptor acceptor_{io_};
+  Clients clients_;
+  asio::basic_socket_acceptor<Protocol> acceptor_{io_};
   asio::steady_timer pause_{io_};
   std::thread thread_;
 };
@@ -212,10 +123,23 @@ Result<std::unique_ptr<Server>> Server::listen(const std::filesystem::path& sock
     return failure_of(path);
   }
   try {
-    return std::make_unique<UnixServer>(std::move(*path), std::move(service));
+    ::unlink(path->address.c_str());
+    const asio::local::stream_protocol::endpoint address(path->address);
+    return std::make_unique<SocketServer>(address, std::move(*path), owners_limits,
+                                          std::move(service));
   } catch (const boost::system::system_error& error) {
     return fail(Fault::storage,
                 "cannot listen on " + socket.string() + ": " + error.code().message());
+  }
+}
+
+Result<std::unique_ptr<Server>> Server::listen(const std::string& ip, std::uint16_t port,
+                                               Service service) {
+  try {
+    const asio::ip::tcp::endpoint address(asio::ip::make_address(ip), port);
+    return std::make_unique<SocketServer>(address, std::nullopt, public_limits, std::move(service));
+  } catch (const boost::system::system_error& error) {
+    return fail(Fault::conflict, error.code().message());
   }
 }
 

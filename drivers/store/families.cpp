@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/counters.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -75,6 +76,9 @@ void follow_end(Transaction& tx, const RunId& run, const Aftermath& aftermath) {
   const bool has_outbox = aftermath.has_outbox && has_a_say(role);
   if (role == Role::root && !(completed && (has_outbox || has_declared))) {
     release_reservation(tx, run);
+    if (completed) {
+      note_success(tx, run);
+    }
     intend_changes(tx, run, aftermath.layer.value_or(ChangeIntent::keep));
     return;
   }
@@ -129,9 +133,11 @@ void close_family(Transaction& tx, const RunId& root, const std::optional<LoopRe
                 .run = root,
                 .message = fmt::format("{}{}{}", name_of(loop->state),
                                        loop->message.empty() ? "" : ": ", loop->message)});
+    tally(tx, loop_outcomes, name_of(loop->state));
   }
-  intend_changes(
-      tx, root, loop && holds_changes_back(loop->state) ? ChangeIntent::keep : ChangeIntent::apply);
+  const bool held_back = loop && holds_changes_back(loop->state);
+  held_back ? notify_of_block(tx, root, *loop) : note_success(tx, root);
+  intend_changes(tx, root, held_back ? ChangeIntent::keep : ChangeIntent::apply);
 }
 
 void halt_family(Transaction& tx, const RunId& root, const std::string& cause) {

@@ -1,6 +1,8 @@
 // Reading runs back.
 
 #include <iterator>
+#include <limits>
+#include <map>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -80,6 +82,32 @@ std::vector<RunRecord> load_runs(Transaction& tx, const std::vector<RunId>& ids)
     runs.push_back(load_run(tx, id));
   }
   return runs;
+}
+
+// One state at a time, since only then is the index sure to give the order.
+std::vector<RunId> newest_ids(Transaction& tx, const ListRuns& request, std::int64_t before) {
+  if (!request.state && !request.only_open) {
+    return run_ids(tx.db.run("SELECT id FROM runs WHERE seq < $1 ORDER BY seq DESC LIMIT $2",
+                             before, request.limit));
+  }
+  std::map<std::int64_t, RunId, std::greater<>> found;
+  for (const auto& [state, name] : names(RunState{})) {
+    if (request.only_open ? !has_ended(state) : state == request.state) {
+      for (const auto& row : tx.db.run(
+               "SELECT seq, id FROM runs WHERE state = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3",
+               state, before, request.limit)) {
+        std::int64_t seq = 0;
+        RunId id;
+        row.read(seq, id);
+        found.emplace(seq, std::move(id));
+      }
+    }
+  }
+  std::vector<RunId> ids;
+  for (auto next = found.begin(); next != found.end() && std::ssize(ids) < request.limit; ++next) {
+    ids.push_back(next->second);
+  }
+  return ids;
 }
 
 }  // namespace
@@ -174,15 +202,20 @@ Result<RunHistory> perform(Transaction& tx, const FindRun& request) {
 }
 
 Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request) {
-  const auto rows =
-      request.state ? tx.db.run("SELECT id FROM runs WHERE state = $1 ORDER BY seq DESC LIMIT $2",
-                                request.state, request.limit)
-                    : tx.db.run("SELECT id FROM runs ORDER BY seq DESC LIMIT $1", request.limit);
-  return load_runs(tx, run_ids(rows));
+  auto before = std::numeric_limits<std::int64_t>::max();
+  if (request.before) {
+    const auto last = find_run(tx, *request.before);
+    if (!last) {
+      return failure_of(last);
+    }
+    tx.db.run("SELECT seq FROM runs WHERE id = $1", last->id).at(0).read(before);
+  }
+  return load_runs(tx, newest_ids(tx, request, before));
 }
 
-Result<Census> perform(Transaction& tx, const CountRuns& /*request*/) {
-  Census census{.paused = tx.db.run("SELECT paused FROM node_state").at(0).first<bool>()};
+Result<Census> perform(Transaction& tx, const CountRuns& request) {
+  Census census{.paused = tx.db.run("SELECT paused FROM node_state").at(0).first<bool>(),
+                .today = spent_since(tx, request.day_start)};
   for (const auto& entry : names(RunState{})) {
     census.runs[entry.value] = 0;
   }

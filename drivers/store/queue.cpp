@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "drivers/store/counters.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -12,6 +13,9 @@ namespace {
 constexpr int manual_batch = 32;
 
 constexpr int held_batch = 200;
+
+// An on-demand node stays for a notification's first few tries, which follow each other closely.
+constexpr Duration notification_wait = std::chrono::seconds(5);
 
 // Hops through the index from one folder to the next, so a long queue for one costs nothing more.
 constexpr std::string_view first_of_each_folder = R"(
@@ -84,10 +88,14 @@ QueueView read_load(Transaction& tx) {
 
 void open_attempt(Transaction& tx, const RunId& run, RunState from, const ClaimRuns& claim) {
   tx.move_run(run, from, RunState::running);
-  const int number =
-      tx.db.run("UPDATE runs SET attempts = attempts + 1 WHERE id = $1 RETURNING attempts", run)
-          .at(0)
-          .first<int>();
+  int number = 0;
+  Instant ready_at;
+  tx.db
+      .run("UPDATE runs SET attempts = attempts + 1 WHERE id = $1 RETURNING attempts, ready_at",
+           run)
+      .at(0)
+      .read(number, ready_at);
+  tally_queue_wait(tx, tx.now - ready_at);
   tx.db.run(
       "INSERT INTO attempts (run_id, number, node, boot_id, state, started_at) "
       "VALUES ($1, $2, $3, $4, 'running', $5)",
@@ -115,7 +123,7 @@ Result<Census> perform(Transaction& tx, const SetPaused& request) {
            .empty()) {
     tx.journal({.kind = request.paused ? EventKind::paused : EventKind::resumed});
   }
-  return perform(tx, CountRuns{});
+  return perform(tx, CountRuns{request.day_start});
 }
 
 Result<bool> perform(Transaction& tx, const HasOnDemandWork& /*request*/) {
@@ -125,8 +133,11 @@ Result<bool> perform(Transaction& tx, const HasOnDemandWork& /*request*/) {
                   "UNION ALL SELECT 1 FROM runs WHERE change_intent IS NOT NULL "
                   "UNION ALL SELECT 1 FROM runs WHERE follow_up IS NOT NULL "
                   "UNION ALL SELECT 1 FROM execs WHERE ended_at IS NULL "
+                  "UNION ALL SELECT 1 FROM notifications "
+                  "WHERE seq = (SELECT MIN(seq) FROM notifications) AND due_at <= $1 "
                   "UNION ALL SELECT 1 FROM runs, node_state "
-                  "WHERE state IN ('queued', 'held') AND on_demand = 1 AND paused = 0 LIMIT 1")
+                  "WHERE state IN ('queued', 'held') AND on_demand = 1 AND paused = 0 LIMIT 1",
+                  tx.now + notification_wait)
               .empty();
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/counters.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -62,6 +63,8 @@ void end_run(Transaction& tx, const RunId& run, RunState from, const Verdict& ve
   tx.move_run(run, from, verdict.state, verdict);
   tx.journal(
       {.kind = EventKind::ended, .run = run, .state = verdict.state, .reason = verdict.reason});
+  tally(tx, runs_ended, name_of(verdict.state), name_of(verdict.reason));
+  notify_of_end(tx, run, verdict);
   follow_end(tx, run, aftermath);
 }
 

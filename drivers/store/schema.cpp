@@ -9,8 +9,12 @@ namespace {
 
 // Times are milliseconds since 1970. States, reasons and kinds are stored by their public names.
 constexpr const char* first_schema = R"(
-CREATE TABLE node_state (schema_version INTEGER NOT NULL, paused INTEGER NOT NULL);
-INSERT INTO node_state VALUES (0, 0);
+CREATE TABLE node_state (
+  schema_version INTEGER NOT NULL,
+  paused         INTEGER NOT NULL,
+  checked_at     BIGINT NOT NULL                -- what the health check writes
+);
+INSERT INTO node_state VALUES (0, 0, 0);
 
 CREATE TABLE runs (
   seq              INTEGER PRIMARY KEY,
@@ -65,6 +69,8 @@ CREATE INDEX runs_followed_up ON runs (follow_up, ended_at, seq) WHERE follow_up
 CREATE INDEX members ON runs (root_id, seq) WHERE parent_id IS NOT NULL;
 CREATE INDEX runs_open_by_trigger ON runs (trigger_id)
   WHERE trigger_id IS NOT NULL AND ended_at IS NULL;
+CREATE INDEX roots_by_trigger ON runs (trigger_id, seq)
+  WHERE trigger_id IS NOT NULL AND parent_id IS NULL;
 -- Without `state` in front, SQLite prefers runs_by_state and reads the whole queue.
 CREATE INDEX queue_by_folder ON runs (state, workspace, retrying DESC, ready_at, seq)
   WHERE state = 'queued' AND workspace <> '';
@@ -155,6 +161,32 @@ CREATE TABLE spending (
 CREATE INDEX spending_by_time ON spending (at, cost_usd);
 
 CREATE TABLE schedules (rule TEXT PRIMARY KEY, schedule TEXT NOT NULL, seen_until BIGINT NOT NULL);
+
+-- These three outlive their runs too.
+CREATE TABLE last_successes (trigger_id TEXT PRIMARY KEY, at BIGINT NOT NULL);
+
+CREATE TABLE totals (
+  counter      TEXT NOT NULL,
+  label        TEXT NOT NULL,
+  second_label TEXT NOT NULL,
+  value        DOUBLE PRECISION NOT NULL,
+  PRIMARY KEY (counter, label, second_label)
+);
+
+CREATE TABLE notifications (
+  seq        INTEGER PRIMARY KEY,
+  run_id     TEXT NOT NULL,
+  root_id    TEXT NOT NULL,
+  trigger_id TEXT,
+  state      TEXT,                              -- NULL for a family that was blocked
+  reason     TEXT NOT NULL,
+  message    TEXT NOT NULL,
+  cost_usd   DOUBLE PRECISION,
+  tries      INTEGER NOT NULL DEFAULT 0,
+  trouble    TEXT NOT NULL DEFAULT '',          -- of the last try
+  created_at BIGINT NOT NULL,
+  due_at     BIGINT NOT NULL
+);
 
 CREATE TABLE execs (
   seq          INTEGER PRIMARY KEY,

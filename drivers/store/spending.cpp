@@ -1,8 +1,27 @@
 // The ledger of starts and model use, which outlives the runs that it counts.
 
+#include "drivers/store/counters.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
+namespace {
+
+void tally_usage(Transaction& tx, const RunId& run, const Usage& usage) {
+  const auto model = tx.db.run("SELECT COALESCE(model, 'unknown') FROM runs WHERE id = $1", run)
+                         .at(0)
+                         .first<std::string>();
+  if (usage.cost_usd) {
+    tally(tx, dollars_spent, model, "", *usage.cost_usd);
+  }
+  for (const auto& [type, tokens] :
+       {std::pair("input", usage.input_tokens), std::pair("output", usage.output_tokens),
+        std::pair("cache_read", usage.cache_read_tokens),
+        std::pair("cache_write", usage.cache_write_tokens)}) {
+    tally(tx, tokens_used, model, type, static_cast<double>(tokens));
+  }
+}
+
+}  // namespace
 
 void book_admission(Transaction& tx, const RunId& run) {
   tx.db.run("UPDATE runs SET reserved_usd = cost_cap WHERE id = $1 AND cost_cap > 0", run);
@@ -19,6 +38,7 @@ void book_attempt(Transaction& tx, const FinishAttempt& finish) {
   if (usage.turns == 0) {
     return;
   }
+  tally_usage(tx, run, usage);
   tx.db.run(
       "INSERT INTO spending SELECT $2, id, trigger_id, "
       "CASE WHEN source = 'loop' THEN 'loop:' || COALESCE(prompt, role) ELSE flow END, "
@@ -46,17 +66,24 @@ Usage family_usage(Transaction& tx, const RunId& root) {
   return total;
 }
 
-// A reservation counts in whichever window is the present one.
-Draw drawn_since(Transaction& tx, Instant start) {
-  Draw drawn;
+Draw spent_since(Transaction& tx, Instant start) {
+  Draw spent;
   tx.db
       .run(
           "SELECT (SELECT COUNT(*) FROM starts WHERE at >= $1), "
-          "(SELECT COALESCE(SUM(cost_usd), 0.0) FROM spending WHERE at >= $1) + "
-          "(SELECT COALESCE(SUM(reserved_usd), 0.0) FROM runs WHERE reserved_usd > 0)",
+          "(SELECT COALESCE(SUM(cost_usd), 0.0) FROM spending WHERE at >= $1)",
           start)
       .at(0)
-      .read(drawn.starts, drawn.usd);
+      .read(spent.starts, spent.usd);
+  return spent;
+}
+
+// A reservation counts in whichever window is the present one.
+Draw drawn_since(Transaction& tx, Instant start) {
+  auto drawn = spent_since(tx, start);
+  drawn.usd += tx.db.run("SELECT COALESCE(SUM(reserved_usd), 0.0) FROM runs WHERE reserved_usd > 0")
+                   .at(0)
+                   .first<double>();
   return drawn;
 }
 

@@ -5,6 +5,7 @@
 
 #include "drivers/store/database.hpp"
 #include "messages/exec.hpp"
+#include "messages/monitoring.hpp"
 #include "messages/store_requests.hpp"
 
 namespace troupe {
@@ -14,6 +15,7 @@ struct Transaction {
   sql::Database& db;
   Instant now;
   std::vector<Event> events;
+  Occasions notify_on;
 
   void journal(Event event);
 
@@ -95,6 +97,7 @@ Result<std::vector<Spent>> perform(Transaction& tx, const ListSpending& request)
 void book_admission(Transaction& tx, const RunId& run);
 void book_attempt(Transaction& tx, const FinishAttempt& finish);
 Usage family_usage(Transaction& tx, const RunId& root);
+Draw spent_since(Transaction& tx, Instant start);
 Draw drawn_since(Transaction& tx, Instant start);
 
 // schedules.cpp
@@ -110,6 +113,18 @@ Result<std::vector<ExecReceipt>> perform(Transaction& tx, const ListExecs& list)
 Result<ExecWork> perform(Transaction& tx, const SweepExecs& sweep);
 Result<Done> perform(Transaction& tx, const NoteExecStarted& note);
 Result<Done> perform(Transaction& tx, const FinishExec& request);
+
+// monitoring.cpp
+Result<Done> perform(Transaction& tx, const CheckStore& request);
+Result<FindLastRuns::Reply> perform(Transaction& tx, const FindLastRuns& request);
+Result<Measurements> perform(Transaction& tx, const ReadMeasurements& request);
+void note_success(Transaction& tx, const RunId& root);
+
+// notifications.cpp
+Result<std::optional<Notification>> perform(Transaction& tx, const NextNotification& request);
+Result<Done> perform(Transaction& tx, const NoteNotifying& request);
+void notify_of_end(Transaction& tx, const RunId& run, const Verdict& verdict);
+void notify_of_block(Transaction& tx, const RunId& root, const LoopRecord& loop);
 
 // retention.cpp
 Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request);

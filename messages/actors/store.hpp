@@ -4,6 +4,7 @@
 
 #include "messages/actors/basics.hpp"
 #include "messages/exec.hpp"
+#include "messages/monitoring.hpp"
 #include "messages/store_requests.hpp"
 
 namespace troupe {
@@ -26,6 +27,7 @@ using StoreActor = Inspectable::extend<
     Answers<MoveChanges>, Answers<SyncSchedules>, Answers<FireTick>, Answers<PruneRuns>,
     Answers<SubmitExec>, Answers<ResolveExec>, Answers<CancelExec>, Answers<FindExec>,
     Answers<ListExecs>, Answers<SweepExecs>, Answers<NoteExecStarted>, Answers<FinishExec>,
-    caf::reacts_to<Flush>>;
+    Answers<CheckStore>, Answers<FindLastRuns>, Answers<ReadMeasurements>,
+    Answers<NextNotification>, Answers<NoteNotifying>, caf::reacts_to<Flush>>;
 
 }  // namespace troupe

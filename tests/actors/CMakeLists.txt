@@ -5,6 +5,7 @@ troupe_test(actor_tests
     exec_test.cpp
     family_test.cpp
     node_fixture.cpp
+    notifier_test.cpp
     publisher_test.cpp
     supervisor_test.cpp
     worker_test.cpp

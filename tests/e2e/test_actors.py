@@ -1,8 +1,11 @@
 """The supervision tree, and that killing any one actor loses no run."""
 
 import json
+import signal
+import sqlite3
+from contextlib import closing
 
-from harness.case import NodeTest, TroupeTest
+from harness.case import ECHO, NodeTest, TroupeTest
 from harness.waiting import until
 
 PARENTS = {
@@ -16,6 +19,7 @@ PARENTS = {
     "loop-executor": "node-supervisor",
     "publisher": "node-supervisor",
     "exec-broker": "node-supervisor",
+    "notifier": "node-supervisor",
     "janitor": "node-supervisor",
     "inspector": "node-supervisor",
 }
@@ -41,6 +45,70 @@ class Tree(NodeTest):
 
     def test_killing_an_unknown_actor_is_refused(self):
         self.assertIn("nobody", self.troupe.call("actors", "kill", "nobody", status=2).stderr)
+
+    def test_one_that_does_not_answer_is_unresponsive_and_the_rest_still_print(self):
+        def states():
+            pause = self.troupe.spawn("pause")  # Its write waits for the lock.
+            seen = {actor["name"]: actor["state"] for actor in self.troupe.json("actors")}
+            self.addCleanup(self.troupe.finish, pause, None)
+            return seen if seen["store"] == "unresponsive" else None
+
+        with closing(sqlite3.connect(self.troupe.state / "troupe.db")) as database:
+            database.execute("BEGIN IMMEDIATE")
+            seen = until(states, "the store to be stuck")
+        self.assertEqual(seen, dict.fromkeys(PARENTS, "running") | {"store": "unresponsive"})
+
+
+class Trace(NodeTest):
+    def follow(self, *args):
+        self.output = self.scratch / "trace"
+        with self.output.open("w") as output:
+            process = self.troupe.spawn("actors", "trace", *args, output=output)
+        self.await_line("tracing")
+        return process
+
+    def await_line(self, words):
+        until(lambda: words in self.output.read_text(), f"'{words}' in the trace")
+
+    def test_it_shows_types_and_ids_and_no_text_across_a_restart(self):
+        self.follow("store", "--json")
+        before = self.troupe.run(ECHO | {"task": "private words"})["id"]
+        self.troupe.call("actors", "kill", "store")
+        after = self.troupe.run(ECHO)["id"]
+        self.troupe.ask("GET", "/v1/runs/private")
+        self.troupe.call("pause")
+        self.await_line("SetPaused")
+        text = self.output.read_text()
+        entries = [json.loads(line) for line in text.split("\n")[1:-1]]
+        ends = [entry for entry in entries if entry["type"] == "FinishAttempt"]
+        self.assertEqual([entry["run"] for entry in ends], [before, after])
+        self.assertTrue(all(entry["id"] and entry["at"] for entry in ends))
+        self.assertNotRegex(text, "private|GetStatus")
+
+    def test_a_session_in_text(self):
+        run, _ = self.start_hanging()
+        self.follow(f"worker-{run}-1")
+        self.troupe.call("cancel", run)
+        self.await_line(f"StopWorker  run={run}")
+        self.await_line("Reply(Done)  id=")
+
+    def test_it_is_bounded_and_says_what_was_dropped(self):
+        path = "/v1/actors/store/trace?after=0"
+        process = self.follow("store")
+        process.send_signal(signal.SIGSTOP)
+        while not (page := self.troupe.ask("GET", path)[1])["dropped"]:
+            for _ in range(100):
+                self.troupe.ask("GET", "/v1/status")
+        self.assertEqual(len(page["entries"]), 1024)
+        self.assertEqual(page["next"], 1024 + page["dropped"])
+        for _ in range(100):  # The command may have seen the first few.
+            self.troupe.ask("GET", "/v1/status")
+        process.send_signal(signal.SIGCONT)
+        self.await_line("entries were dropped")
+
+    def test_wrong_requests_are_refused(self):
+        self.assertIn("nobody", self.troupe.call("actors", "trace", "nobody", status=2).stderr)
+        self.assertEqual(self.troupe.ask("GET", "/v1/actors/store/trace?after=x")[0], 400)
 
 
 class KillOne(TroupeTest):

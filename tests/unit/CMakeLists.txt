@@ -6,6 +6,7 @@ troupe_test(unit_tests
   SOURCES
     admission_test.cpp
     attendance_test.cpp
+    http_server_test.cpp
     keeper_parts_test.cpp
     pass_verdict_test.cpp
     pi_conversation_test.cpp

@@ -44,6 +44,14 @@ TEST_F(TopLevel, RefusesWrongValues) {
       {"timezone: /etc/localtime", "unknown time zone"},
       {"state: ~someone/state", "cannot be expanded"},
       {"listen: 8740", "a host and a port"},
+      {"listen: 127.0.0.1:0", "a port from 1"},
+      {"listen: ::1:8740", "[::1]:8740"},
+      {"listen: example.org:8740", "an IP address"},
+      {"logFormat: jsno", "json"},
+      {"notify: {on: [failed]}", "notify.url is missing"},
+      {"notify: {url: 'https://example.org/x'}", "where the secret is"},
+      {"notify: {url: {env: U}, on: [running]}", "notify.on[0]"},
+      {"notify: {url: {env: U}, on: []}", "nothing would be sent"},
       {"budgets: {daily: {start: 1}}", R"(did you mean "starts"?)"},
       {"loop: {rules: [{on: [a], run: review}]}", "loop.rules[0].run must be a list"},
       {"cluster: {tls: {crt: a}}", R"(did you mean "cert"?)"},
@@ -169,10 +177,8 @@ TEST_F(TopLevel, SaysWhatHappensInsteadOfAMissingFeature) {
   EXPECT_TRUE(load("{chain: {}, loop: {}, cluster: {}, budgets: {daily: {}}}").unavailable.empty());
   expect_each(
       {
-          {"listen: 127.0.0.1:8740", "no port is opened"},
           {"forges: {github: {app: {id: 7, key: {file: k}}, secret: {env: S}}}", "never fire"},
           {"cluster: {database: {env: DB}}", "the node does not start"},
-          {"notify: {url: {env: U}, on: [failed]}", "`notify` is not available"},
       },
       [&](const auto& text) { return notices(load(text)).back(); });
 }

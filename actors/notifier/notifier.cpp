@@ -1,0 +1,81 @@
+#include "actors/notifier/notifier.hpp"
+
+#include <algorithm>
+
+#include "actors/notifier/notify_rules.hpp"
+
+namespace troupe {
+
+using namespace std::chrono_literals;
+
+NotifierActor::behavior_type Notifier::make_behavior() {
+  node_context().notifier.set(this);
+  look();
+  return {
+      [this](const Committed&) { look(); },
+      [this](const Posted& posted) { on_posted(posted); },
+      [this](Wake wake) { is_due(wake) ? look() : void(); },
+      [this](GetStatus) { return status(detail_); },
+  };
+}
+
+void Notifier::look() {
+  outdated_ = busy_;
+  if (std::exchange(busy_, true)) {
+    return;
+  }
+  if (unrecorded_) {
+    record(*unrecorded_);
+    return;
+  }
+  ask_store(NextNotification{}, [this](const Result<std::optional<Notification>>& next) {
+    if (!next) {
+      rest(delay_after(next.error()));
+    } else if (const auto& notification = *next) {
+      take_on(*notification);
+    } else {
+      detail_ = "idle";
+      rest(outdated_ ? std::optional<Duration>(0s) : std::nullopt);
+    }
+  });
+}
+
+void Notifier::take_on(const Notification& next) {
+  auto& node = node_context();
+  const auto config = node.config.get();
+  if (!config->notify) {
+    record({next, EventKind::notify_failed, "`notify` is no longer in the config"});
+  } else if (const auto wait = next.due_at - node.now(); next.tries > 0 && wait > 0s) {
+    detail_ = "tries run " + next.run.text + " again at " + format_instant(next.due_at);
+    rest(std::min<Duration>(wait, 1min));  // The clock may be set meanwhile.
+  } else {
+    detail_ = "at run " + next.run.text;
+    node.post_to_chat(config->notify->url, chat_text(next, node.name),
+                      [self = NotifierActor(this), next](Result<ChatAnswer> answer) {
+                        caf::anon_send(self, Posted{next, std::move(answer)});
+                      });
+  }
+}
+
+void Notifier::on_posted(const Posted& posted) {
+  record(judge_post(posted.notification, posted.answer, node_context().now()));
+}
+
+void Notifier::record(NoteNotifying outcome) {
+  unrecorded_ = outcome;
+  ask_store(std::move(outcome), [this](const Result<Done>& stored) {
+    if (stored) {
+      unrecorded_.reset();
+    }
+    rest(stored ? 0s : delay_after(stored.error()));
+  });
+}
+
+void Notifier::rest(std::optional<Duration> span) {
+  busy_ = false;
+  if (span) {
+    *span > 0s ? wake_after(*span) : look();
+  }
+}
+
+}  // namespace troupe

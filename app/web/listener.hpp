@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "drivers/http/server.hpp"
+
+namespace troupe {
+
+class Node;
+
+// The node's TCP port, which anyone may reach. Null where the node is to have none.
+Result<std::unique_ptr<http::Server>> open_listener(Node& node);
+
+}  // namespace troupe

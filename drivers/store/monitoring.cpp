@@ -1,0 +1,93 @@
+// The store's side of the health check, the metrics and the list of triggers.
+
+#include <algorithm>
+
+#include "drivers/store/counters.hpp"
+#include "drivers/store/transaction.hpp"
+
+namespace troupe {
+namespace {
+
+constexpr int max_label_values = 100;
+constexpr std::size_t max_label_bytes = 200;
+
+bool has_room_for(Transaction& tx, const Counter& counter, std::string_view label) {
+  return label.size() <= max_label_bytes &&
+         tx.db.run(
+                  "SELECT COUNT(DISTINCT label) FROM totals WHERE counter = $1 AND label <> $2 "
+                  "AND label <> 'other'",
+                  counter.name, label)
+                 .at(0)
+                 .first<int>() < max_label_values;
+}
+
+}  // namespace
+
+void tally(Transaction& tx, const Counter& counter, std::string_view label,
+           std::string_view second_label, double amount) {
+  if (tx.db
+          .run("UPDATE totals SET value = value + $4 "
+               "WHERE counter = $1 AND label = $2 AND second_label = $3 RETURNING 1",
+               counter.name, label, second_label, amount)
+          .empty()) {
+    tx.db.run(
+        "INSERT INTO totals VALUES ($1, $2, $3, $4) ON CONFLICT (counter, label, second_label) "
+        "DO UPDATE SET value = totals.value + excluded.value",
+        counter.name, has_room_for(tx, counter, label) ? label : "other", second_label, amount);
+  }
+}
+
+void tally_queue_wait(Transaction& tx, Duration wait) {
+  wait = std::max(wait, Duration(0));  // The clock may have been set back.
+  const auto* bound = std::ranges::lower_bound(queue_wait_bounds_ms, wait.count());
+  tally(tx, queue_waits, bound == queue_wait_bounds_ms.end() ? "" : std::to_string(*bound));
+  tally(tx, queue_wait_seconds, "", "", std::chrono::duration<double>(wait).count());
+}
+
+void note_success(Transaction& tx, const RunId& root) {
+  tx.db.run(
+      "INSERT INTO last_successes SELECT trigger_id, $2 FROM runs "
+      "WHERE id = $1 AND trigger_id IS NOT NULL "
+      "ON CONFLICT (trigger_id) DO UPDATE SET at = excluded.at",
+      root, tx.now);
+}
+
+// Anyone who reaches the listener can ask, so it goes to the disk at most once a second.
+Result<Done> perform(Transaction& tx, const CheckStore& /*request*/) {
+  tx.db.run("UPDATE node_state SET checked_at = $1 WHERE ABS(checked_at - $1) >= 1000", tx.now);
+  return Done{};
+}
+
+Result<FindLastRuns::Reply> perform(Transaction& tx, const FindLastRuns& request) {
+  FindLastRuns::Reply found;
+  for (const auto& trigger : request.triggers) {
+    for (const auto& row :
+         tx.db.run("SELECT id, state, reason, created_at FROM runs "
+                   "WHERE trigger_id = $1 AND parent_id IS NULL ORDER BY seq DESC LIMIT 1",
+                   trigger)) {
+      auto& [id, state, reason, created_at] = found[trigger];
+      row.read(id, state, reason, created_at);
+    }
+  }
+  return found;
+}
+
+Result<Measurements> perform(Transaction& tx, const ReadMeasurements& request) {
+  return perform(tx, CountRuns{request.day_start}).map([&](const Census& census) {
+    Measurements all{census};
+    for (const auto& row : tx.db.run("SELECT counter, label, second_label, value FROM totals "
+                                     "ORDER BY counter, label, second_label")) {
+      auto& [counter, label, second_label, value] = all.totals.emplace_back();
+      row.read(counter, label, second_label, value);
+    }
+    for (const auto& row : tx.db.run("SELECT trigger_id, at FROM last_successes")) {
+      std::string trigger;
+      Instant at;
+      row.read(trigger, at);
+      all.last_successes[trigger] = at;
+    }
+    return all;
+  });
+}
+
+}  // namespace troupe

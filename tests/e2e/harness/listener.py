@@ -1,0 +1,25 @@
+"""Clients of the public listener. Its tests have a network of their own, so the port is free."""
+
+import http.client
+import re
+from contextlib import closing
+
+from harness.waiting import PATIENCE
+
+PORT = 8740
+LISTEN = f"127.0.0.1:{PORT}"
+
+
+def fetch(path, method="GET", body=None, host="127.0.0.1"):
+    """Returns the response, with its body as `text`."""
+    with closing(http.client.HTTPConnection(host, PORT, timeout=PATIENCE)) as connection:
+        connection.request(method, path, body)
+        response = connection.getresponse()
+        response.text = response.read().decode()
+        return response
+
+
+def metrics():
+    """The value of each series, by its name and labels as they are written."""
+    series = re.findall(r"^([^#].*) (\S+)$", fetch("/metrics").text, re.MULTILINE)
+    return {name: float(value) for name, value in series}
