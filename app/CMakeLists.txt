@@ -37,6 +37,7 @@ set_source_files_properties(cli/syntax.cpp PROPERTIES
 set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 add_subdirectory(chains)
+add_subdirectory(console)
 add_subdirectory(exec)
 
 add_custom_target(troupe_programs

@@ -149,6 +149,7 @@ void add_commands(Syntax troupe) {
   add_chain_commands(troupe);
   add_exec_commands(troupe);
   add_node_commands(troupe);
+  add_console_command(troupe);
 }
 
 Exit report(const Failure& failure) {

@@ -8,6 +8,9 @@ namespace troupe::cli {
 // chains/: loop, decisions, dispatch, mcp and graph.
 void add_chain_commands(Syntax troupe);
 
+// console/: console.
+void add_console_command(Syntax troupe);
+
 // exec/: exec, execs, approve and deny.
 void add_exec_commands(Syntax troupe);
 

@@ -1,0 +1,125 @@
+// The two lines at the top.
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "app/console/layout/parts.hpp"
+#include "app/console/layout/wording.hpp"
+
+namespace troupe::console {
+namespace {
+
+// A node that is there answers well within this.
+constexpr auto stale_after = std::chrono::seconds(5);
+
+Text condition_text(const State& state) {
+  if (state.down) {
+    return Text(" NODE DOWN ").inverted(Tone::bad) + Text(" reconnecting…", Tone::faint);
+  }
+  if (const auto silence = state.now - state.heard_at; silence > stale_after) {
+    return Text(fmt::format(" NO ANSWER FOR {} ", span_text(silence))).inverted(Tone::warning);
+  }
+  if (!state.status) {
+    return {"connecting…", Tone::faint};
+  }
+  if (state.status->paused) {
+    return Text(" PAUSED ").inverted(Tone::warning);
+  }
+  return state.status->on_demand ? Text("on demand", Tone::warning) : Text("active", Tone::good);
+}
+
+Text counts_text(const Status& status) {
+  Text text;
+  const auto add = [&](RunState state, std::string_view name, Tone tone, bool always) {
+    const auto count = status.runs.contains(state) ? status.runs.at(state) : 0;
+    if (count > 0 || always) {
+      text += "  " + Text(count_text(count), count > 0 ? tone : Tone::faint) + " " + name;
+    }
+  };
+  add(RunState::running, "running", Tone::accent, true);
+  add(RunState::queued, "queued", Tone::strong, true);
+  add(RunState::held, "held", Tone::warning, false);
+  add(RunState::manual_required, "manual", Tone::warning, false);
+  return text;
+}
+
+Tone tone_for(double used, double budget) {
+  if (used >= budget) {
+    return Tone::bad;
+  }
+  return used >= 0.8 * budget ? Tone::warning : Tone::good;
+}
+
+Text spending_text(const Status& status) {
+  const auto spent = status.usd ? money_text(*status.usd) : "$?";
+  if (!status.usd_budget) {
+    return {spent, Tone::strong};
+  }
+  return Text(spent, tone_for(status.usd.value_or(0), *status.usd_budget)) + "/" +
+         money_text(*status.usd_budget);
+}
+
+Text starts_text(const Status& status) {
+  if (!status.starts_budget) {
+    return Text(count_text(status.starts), Tone::strong) + " starts";
+  }
+  const auto tone =
+      tone_for(static_cast<double>(status.starts), static_cast<double>(*status.starts_budget));
+  return Text(count_text(status.starts), tone) + "/" + count_text(*status.starts_budget) +
+         " starts";
+}
+
+std::string position_text(const State& state, Viewport viewport) {
+  if (!state.shows_table()) {
+    const int last = std::min(viewport.top + viewport.height, viewport.length);
+    return viewport.length > viewport.height ? fmt::format("{}/{}", last, viewport.length) : "";
+  }
+  const bool more = state.page == Page::runs && !state.runs.is_whole();
+  return state.items.empty()
+             ? ""
+             : fmt::format("{}/{}{}", state.place().row + 1, state.items.size(), more ? "+" : "");
+}
+
+}  // namespace
+
+Text status_line(const State& state, int width) {
+  const auto brand = Text(" troupe ").inverted(Tone::special) + " ";
+  if (!state.status || state.down) {
+    return brand + condition_text(state);
+  }
+  const auto& status = *state.status;
+  const auto load = condition_text(state) + counts_text(status) + " ";
+  const auto name = Text(status.node, Tone::strong).cut(20) + "  ";
+  const Text today("today ", Tone::faint);
+  const auto usd = spending_text(status) + " ";
+  const auto both = usd + " " + starts_text(status) + " ";
+  // A narrow screen loses what says least.
+  const auto least = status.starts_budget ? both : usd;
+  for (const auto& [left, right] : {std::pair(brand + name + load, today + both),
+                                    std::pair(" " + name + load, today + least)}) {
+    if (left.width() + right.width() < width) {
+      return spread(left, right, width);
+    }
+  }
+  return spread(" " + load, least, width);
+}
+
+Text tab_line(const State& state, Viewport viewport, int width) {
+  constexpr auto titles = std::to_array({"Actors", "Runs", "Triggers", "Nodes", "Output"});
+  Text tabs;
+  for (std::size_t page = 0; page < titles.size(); ++page) {
+    const auto tab = Text(fmt::format(" F{} ", page + 1), Tone::faint) + titles.at(page) + " ";
+    tabs += static_cast<Page>(page) == state.page ? tab.inverted(Tone::accent) : tab;
+  }
+  auto right = Text(position_text(state, viewport), Tone::faint) + " ";
+  if (state.read_only) {
+    right += Text(" READ-ONLY ").inverted(Tone::warning);
+  }
+  if (const auto& filter = state.place().filter; state.shows_table() && !filter.empty()) {
+    tabs += Text(" filter ", Tone::faint) + Text(filter.text(), Tone::warning) + " ";
+  }
+  return spread(tabs, right, width);
+}
+
+}  // namespace troupe::console

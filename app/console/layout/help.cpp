@@ -1,0 +1,190 @@
+// The list of keys, and the line at the bottom that names those which matter now.
+
+#include <algorithm>
+
+#include "app/console/layout/parts.hpp"
+#include "app/console/layout/wording.hpp"
+#include "app/console/model/commands.hpp"
+
+namespace troupe::console {
+namespace {
+
+struct Hint {
+  std::string_view keys;
+  std::string_view does;  // Without it, `keys` is a heading.
+};
+
+using Hints = std::vector<Hint>;
+
+constexpr auto input_help = std::to_array<Hint>({
+    {"Input line"},
+    {"TEXT", "a task in this folder"},
+    {"!CMD", "run it on this machine"},
+    {"!!CMD", "run it on the node"},
+    {"/NAME", "a command, listed below"},
+    {"Tab", "complete; if empty, to view"},
+    {"↑ ↓", "take back queued; history"},
+    {"Esc", "cancel what is under way"},
+    {"PgUp", "all the output"},
+    {"^A ^E", "to the start, the end"},
+    {"^W ^U ^K", "erase word, before, after"},
+    {"^L", "clear the output"},
+    {"^C", "clear the line, cancel, quit"},
+    {""},
+    {"Anywhere"},
+    {"F1 … F5", "switch view"},
+    {"?", "this help"},
+});
+
+constexpr auto view_help = std::to_array<Hint>({
+    {"Views"},
+    {"Tab", "back to the input line"},
+    {"← → 1…5", "switch view"},
+    {"↑ ↓ j k", "move; also PgUp PgDn g G"},
+    {"Enter", "open the row"},
+    {"Esc", "go back"},
+    {"f", "filter by words or a state"},
+    {"p", "pause or resume"},
+    {"q", "quit"},
+    {""},
+    {"On a row"},
+    {"l", "follow a run's activity"},
+    {"c r", "cancel, retry a run"},
+    {"a u", "apply, undo its changes"},
+    {"x", "kill an actor"},
+    {"o", "open a session's run"},
+    {"r", "fire a rule now"},
+});
+
+Text help_entry(const Hint& hint) {
+  return " " + (hint.does.empty() ? Text(hint.keys, Tone::special)
+                                  : Text(hint.keys, Tone::accent).fitted(10) + hint.does);
+}
+
+Hints subject_hints(const State& state) {
+  const auto* sheet = state.sheet();
+  const auto changing = [&](Hints hints, const Hints& more) {
+    hints.insert(hints.end(), more.begin(), state.read_only ? more.begin() : more.end());
+    return hints;
+  };
+  const Hints on_run{{"c", "cancel"}, {"r", "retry"}, {"a", "apply"}, {"u", "undo"}};
+  const auto* actor = state.actor(subject_of(state));
+  Hints on_actor = changing({}, {{"x", "kill"}});
+  if (actor != nullptr && actor->is_session()) {
+    on_actor.push_back({"o", "its run"});
+  }
+  if (sheet != nullptr) {
+    switch (sheet->kind) {
+      case Sheet::Kind::actor: return on_actor;
+      case Sheet::Kind::run: return changing({{"l", "activity"}}, on_run);
+      case Sheet::Kind::activity: return changing({{"G", "follow"}}, on_run);
+      case Sheet::Kind::help: return {};
+    }
+  }
+  switch (state.page) {
+    case Page::actors: on_actor.insert(on_actor.begin(), {"Enter", "trace"}); return on_actor;
+    case Page::runs: return changing({{"Enter", "open"}, {"l", "activity"}}, on_run);
+    case Page::triggers: return changing({{"Enter", "its runs"}}, {{"r", "fire now"}});
+    case Page::nodes: return {{"Enter", "select for !!"}};
+    case Page::output: break;
+  }
+  return {{"↑↓", "scroll"}, {"^L", "clear"}};
+}
+
+Hints view_hints(const State& state) {
+  auto hints = subject_hints(state);
+  if (state.sheet() != nullptr) {
+    hints.insert(hints.begin(), {{"Esc", "back"}, {"↑↓", "scroll"}});
+  } else if (state.shows_table()) {
+    hints.insert(hints.begin() + 1, {"f", "filter"});
+  }
+  hints.insert(hints.begin(), {"Tab", "input"});
+  hints.push_back({"←→", "view"});
+  hints.push_back({"q", state.sheet() != nullptr ? "back" : "quit"});
+  return hints;
+}
+
+Hints input_hints(const State& state) {
+  Hints hints;
+  const auto* sheet = state.sheet();
+  if (state.conversation.is_busy() && (sheet == nullptr || sheet->kind != Sheet::Kind::help)) {
+    hints.push_back({"Esc", "cancel"});
+  } else if (sheet != nullptr) {
+    hints = {{"Esc", "back"}, {"PgUp PgDn", "scroll"}};
+  }
+  if (!state.input.empty()) {
+    hints.insert(hints.end(), {{"Enter", "send"}, {"Tab", "complete"}, {"^C", "clear"}});
+    return hints;
+  }
+  hints.insert(hints.end(), {{"Tab", "into the view"},
+                             {"←→", "switch view"},
+                             {"↑", state.conversation.waiting().empty() ? "history" : "take back"},
+                             {"^D", "quit"}});
+  return hints;
+}
+
+Text hints_text(const Hints& hints, int width) {
+  Text line;
+  for (const auto& [keys, does] : hints) {
+    const auto hint = " " + Text(keys, Tone::accent) + " " + Text(does, Tone::faint) + " ";
+    if (line.width() + hint.width() <= width) {
+      line += hint;
+    }
+  }
+  return line;
+}
+
+// The commands that the line may come to name, or what the one that it names does.
+Text command_hint(const std::string& line) {
+  if (const auto* command = command_in(line)) {
+    return " " + Text(command->usage(), Tone::accent) + "  " + Text(command->help, Tone::faint);
+  }
+  Text names;
+  for (const auto& command : slash_commands()) {
+    if (command.name.starts_with(line.substr(1))) {
+      names += " /" + Text(command.name, Tone::accent);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Lines help_lines(int width) {
+  static_assert(input_help.size() == view_help.size());
+  Lines lines;
+  for (std::size_t row = 0; row < input_help.size(); ++row) {
+    lines.push_back(help_entry(input_help.at(row)).fitted(std::min(width / 2, 46)) +
+                    help_entry(view_help.at(row)));
+  }
+  lines.insert(lines.end(), {Text(), help_entry({"Commands"})});
+  for (const auto& command : slash_commands()) {
+    lines.push_back(" " + Text(command.usage(), Tone::accent).fitted(20) + command.help);
+  }
+  return lines;
+}
+
+Text hint_line(const State& state, int width) {
+  if (state.question) {
+    return hints_text({{"y", "yes"}, {"any other key", "no"}}, width);
+  }
+  if (state.keyboard == Keyboard::filter) {
+    return hints_text({{"Enter", "keep"}, {"Esc", "clear"}}, width);
+  }
+  if (!state.candidates.empty()) {
+    Text line;
+    for (std::size_t at = 0; at < state.candidates.size() && line.width() < width; ++at) {
+      line += " " + Text(state.candidates[at], Tone::accent) + " ";
+    }
+    return line;
+  }
+  const bool typing = state.keyboard == Keyboard::input;
+  if (const auto input = classify(state.input.text()); typing && input.kind == InputKind::command) {
+    return command_hint(input.line);
+  }
+  const auto help = typing && !state.input.empty() ? Text() : hints_text({{"?", "help"}}, width);
+  const auto hints = typing ? input_hints(state) : view_hints(state);
+  return spread(hints_text(hints, width - help.width()), help, width);
+}
+
+}  // namespace troupe::console

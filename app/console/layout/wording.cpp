@@ -1,0 +1,131 @@
+#include "app/console/layout/wording.hpp"
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+
+#include <fmt/core.h>
+
+namespace troupe::console {
+namespace {
+
+std::string local_time(Instant instant, const char* format) {
+  const auto seconds = std::chrono::system_clock::to_time_t(instant);
+  std::tm parts{};
+  ::localtime_r(&seconds, &parts);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
+}
+
+Text marked(std::string_view mark, std::string_view name, Tone tone) {
+  return {fmt::format("{} {}", mark, name), tone};
+}
+
+}  // namespace
+
+std::string span_text(Duration span) {
+  const auto seconds = std::max<std::int64_t>(span / std::chrono::seconds(1), 0);
+  const auto minutes = seconds / 60;
+  const auto hours = minutes / 60;
+  if (hours >= 24) {
+    return fmt::format("{}d{:02}h", hours / 24, hours % 24);
+  }
+  if (hours > 0) {
+    return fmt::format("{}h{:02}m", hours, minutes % 60);
+  }
+  return minutes > 0 ? fmt::format("{}m{:02}s", minutes, seconds % 60)
+                     : fmt::format("{}s", seconds);
+}
+
+std::string clock_text(Instant instant) { return local_time(instant, "%H:%M:%S"); }
+
+std::string date_text(Instant instant) { return local_time(instant, "%Y-%m-%d %H:%M:%S"); }
+
+std::string count_text(std::int64_t count) {
+  return count < 1000 ? std::to_string(count)
+                      : fmt::format("{},{:03}", count_text(count / 1000), count % 1000);
+}
+
+std::string money_text(double usd) {
+  return fmt::format("${:.{}f}", usd, usd > 0 && usd < 0.1 ? 3 : 2);
+}
+
+std::string cost_text(const Usage& usage) {
+  if (usage.turns == 0) {
+    return "";
+  }
+  return usage.cost_usd ? (usage.estimated ? "~" : "") + money_text(*usage.cost_usd) : "?";
+}
+
+std::string usage_text(const Usage& usage) {
+  if (usage.turns == 0) {
+    return "";
+  }
+  return fmt::format("{} for {} turn{}, {} tokens in, {} out",
+                     usage.cost_usd ? cost_text(usage) : "unknown", usage.turns,
+                     usage.turns == 1 ? "" : "s", count_text(usage.tokens() - usage.output_tokens),
+                     count_text(usage.output_tokens));
+}
+
+std::string took_text(const Run& run, Instant now) {
+  return run.started ? span_text(run.ended.value_or(now) - *run.started) : "";
+}
+
+std::string cause_text(const Ending& outcome) {
+  const bool usual = outcome.state == RunState::completed &&
+                     (outcome.reason == "exit" || outcome.reason == "stop");
+  const auto reason = usual || outcome.reason == name_of(outcome.state) ? "" : outcome.reason;
+  return reason + (reason.empty() || outcome.message.empty() ? "" : ": ") + outcome.message;
+}
+
+// The marks tell states apart where there is no colour.
+Text state_text(RunState state) {
+  const auto name = name_of(state);
+  switch (state) {
+    case RunState::queued: return marked("○", name, Tone::plain);
+    case RunState::held:
+    case RunState::manual_required: return marked("◆", name, Tone::warning);
+    case RunState::running: return marked("●", name, Tone::accent);
+    case RunState::completed: return marked("✓", name, Tone::good);
+    case RunState::cancelled: return marked("–", name, Tone::faint);
+    default: return marked("✗", name, Tone::bad);
+  }
+}
+
+Text outcome_text(const Ending& outcome) {
+  const auto cause = cause_text(outcome);
+  return state_text(outcome.state) + (cause.empty() ? "" : " (" + cause + ')');
+}
+
+Text loop_text(LoopState state) {
+  switch (state) {
+    case LoopState::running: return {name_of(state), Tone::accent};
+    case LoopState::passed: return {name_of(state), Tone::good};
+    case LoopState::findings: return {name_of(state), Tone::warning};
+    case LoopState::no_match: return {name_of(state), Tone::faint};
+    default: return {name_of(state), Tone::bad};
+  }
+}
+
+Text actor_state_text(const std::string& state) {
+  if (state == "running") {
+    return {state, Tone::good};
+  }
+  return {state, state == "unresponsive" ? Tone::bad : Tone::warning};
+}
+
+void add_paragraph(Lines& lines, const Text& lead, std::string_view body, Tone tone, int width) {
+  const auto indent = spaces(lead.width());
+  const auto* before = &lead;
+  for (const auto line : lines_of(body)) {
+    for (const auto& row : Text(line, tone).wrapped(width - lead.width())) {
+      lines.push_back(*std::exchange(before, &indent) + row);
+    }
+  }
+}
+
+Text spread(const Text& left, const Text& right, int width) {
+  return left.fitted(width - right.width()) + right;
+}
+
+}  // namespace troupe::console

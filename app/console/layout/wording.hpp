@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "app/console/model/facts.hpp"
+#include "app/console/model/text.hpp"
+
+// Numbers, times and states, as short as a table needs them.
+namespace troupe::console {
+
+std::string span_text(Duration span);     // 45s, 3m07s, 2h05m, 3d04h
+std::string clock_text(Instant instant);  // In the machine's zone.
+std::string date_text(Instant instant);
+std::string count_text(std::int64_t count);  // 12,345
+std::string money_text(double usd);
+
+// Empty if no model was called, and a question mark if the price is not known.
+std::string cost_text(const Usage& usage);
+std::string usage_text(const Usage& usage);
+
+std::string took_text(const Run& run, Instant now);
+
+// The reason and the message, where they say more than the state.
+std::string cause_text(const Ending& outcome);
+
+Text state_text(RunState state);
+Text outcome_text(const Ending& outcome);
+Text loop_text(LoopState state);
+Text actor_state_text(const std::string& state);
+
+// `body`, wrapped to stand beside `lead`.
+void add_paragraph(Lines& lines, const Text& lead, std::string_view body, Tone tone, int width);
+
+// `right` at the right edge, and `left` cut to what remains.
+Text spread(const Text& left, const Text& right, int width);
+
+}  // namespace troupe::console

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "app/console/model/state.hpp"
+
+namespace troupe::console {
+
+enum class Argument : std::uint8_t { none, filter, run, actor, trigger };
+
+struct SlashCommand {
+  std::string_view name;
+  Argument argument = Argument::none;
+  std::string_view help;
+  Effects (*act)(State& state, const std::string& argument);
+
+  [[nodiscard]] std::string usage() const;
+};
+
+std::span<const SlashCommand> slash_commands();
+
+// Null if the line names none.
+const SlashCommand* command_in(std::string_view line);
+
+// Carries out the input line. One that is refused stays there.
+[[nodiscard]] Effects enter_line(State& state);
+
+// Whatever changes anything, or runs anything, has to pass this. A refusal is shown.
+bool may_change(State& state);
+
+// completion.cpp
+[[nodiscard]] Effects complete(State& state);
+void complete_path(State& state, const Paths& found);
+
+}  // namespace troupe::console

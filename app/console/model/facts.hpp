@@ -1,0 +1,144 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/changes.hpp"
+#include "messages/family.hpp"
+#include "messages/loop.hpp"
+#include "messages/metering.hpp"
+#include "messages/outcome.hpp"
+#include "messages/time.hpp"
+
+// What the console knows of a node. Text that the node left out is empty.
+namespace troupe::console {
+
+struct Status {
+  std::string node;
+  bool paused = false;
+  bool on_demand = false;
+  std::map<RunState, std::int64_t> runs;
+  std::optional<double> usd;  // These four are today's.
+  std::optional<double> usd_budget;
+  std::int64_t starts = 0;
+  std::optional<std::int64_t> starts_budget;
+};
+
+struct Actor {
+  std::string name;
+  std::string kind;
+  std::string parent;
+  std::string state;
+  std::string detail;
+  std::int64_t mailbox = 0;
+  std::int64_t handled = 0;
+  std::int64_t restarts = 0;
+  Duration uptime{};
+  double rate = 0;  // Messages a second, since the look before.
+
+  [[nodiscard]] bool is_session() const { return kind == "worker-session"; }
+};
+
+struct TraceEntry {
+  Instant at;
+  std::string type;
+  std::string id;
+  std::string run;
+};
+
+struct Ending {
+  RunState state = RunState::queued;
+  std::string reason;
+  std::string message;
+};
+
+struct Run {
+  std::string id;
+  std::string parent;
+  Role role = Role::root;
+  std::string trigger;
+  std::string driver;
+  std::string work;  // The flow, the command, the Loop's prompt, or the start of the task.
+  std::string folder;
+  Ending outcome;
+  Instant created;
+  std::optional<Instant> started;
+  std::optional<Instant> ended;
+  Usage usage;
+  std::optional<LoopState> loop;
+  ChangeState changes = ChangeState::none;
+
+  // Whether its record is still to change. A root's changes are pending until its family has ended.
+  [[nodiscard]] bool is_live() const {
+    return !has_ended(outcome.state) || (role == Role::root && changes == ChangeState::pending);
+  }
+};
+
+struct Attempt {
+  std::int64_t number = 0;
+  Ending outcome;
+  std::string dir;
+  Instant started;
+  std::optional<Instant> ended;
+  Usage usage;
+};
+
+struct Moment {
+  Instant at;
+  std::string event;
+  std::optional<std::int64_t> attempt;
+  std::string remark;
+};
+
+struct Review {
+  std::string prompt;
+  bool passing = false;
+  std::vector<std::string> findings;
+};
+
+// One step of a worker, as a person would tell it.
+struct Deed {
+  enum class Kind : std::uint8_t { said, ran, result, error, printed };
+  Kind kind = Kind::printed;
+  std::string text;
+  friend bool operator==(const Deed&, const Deed&) = default;
+};
+
+struct RunDetail {
+  Run run;
+  std::string task;
+  std::string report;
+  std::optional<Usage> family_usage;
+  std::vector<Run> members;
+  std::vector<Attempt> attempts;
+  std::vector<Moment> timeline;
+  std::string loop_message;
+  std::vector<Review> reviews;
+  std::vector<std::string> refusals;
+  Changes changes;
+  std::vector<Deed> activity;
+  std::string errors;  // The end of standard error.
+};
+
+struct Trigger {
+  std::string id;
+  std::string type;
+  std::string when;
+  std::string work;
+  std::string driver;
+  std::optional<Instant> next;
+  std::optional<Run> last_run;  // Only its id, outcome and time.
+};
+
+struct Member {
+  std::string name;
+  std::string state;
+  std::int64_t running = 0;
+  std::int64_t slots = 0;
+  std::string lease;
+};
+
+}  // namespace troupe::console

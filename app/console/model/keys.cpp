@@ -1,0 +1,294 @@
+// What each key does, by who has the keyboard.
+
+#include <fmt/core.h>
+
+#include "app/console/model/commands.hpp"
+#include "app/console/model/state.hpp"
+
+namespace troupe::console {
+namespace {
+
+constexpr int far = 1'000'000;
+
+Effects ask(State& state, std::string_view action, Verb verb, const std::string& subject) {
+  if (!subject.empty() && may_change(state)) {
+    const auto run = state.runs.known().find(subject);
+    const bool named = run != state.runs.known().end() && !run->second.work.empty();
+    state.question = {
+        fmt::format("{} {}{}?", action, subject, named ? " (" + run->second.work + ')' : ""),
+        Control{verb, subject}};
+  }
+  return {};
+}
+
+Effects ask_to_pause(State& state) {
+  if (state.status && may_change(state)) {
+    state.question = state.status->paused ? Question{"Resume the node?", Control{Verb::resume}}
+                                          : Question{"Pause the node?", Control{Verb::pause}};
+  }
+  return {};
+}
+
+Effects leave(State& state) {
+  if (!state.conversation.is_busy()) {
+    return {Quit{}};
+  }
+  state.question = {"Leave? A task goes on, and a shell command is stopped.", Quit{}};
+  return {};
+}
+
+void turn_page(State& state, int step) {
+  go_to(state, static_cast<Page>((static_cast<int>(state.page) + step + page_count) % page_count));
+}
+
+// worker-RUN-ATTEMPT
+std::string run_of_session(const std::string& name) {
+  const auto start = name.find('-') + 1;
+  return name.substr(start, name.rfind('-') - start);
+}
+
+Effects actor_key(State& state, const Key& key, const std::string& name) {
+  const auto* actor = state.actor(name);
+  if (key.code == Code::enter && state.shows_table()) {
+    open(state, {Sheet::Kind::actor, name});
+  } else if (key.is(L'o') && actor != nullptr && actor->is_session()) {
+    open(state, {Sheet::Kind::run, run_of_session(name)});
+  }
+  return key.is(L'x') ? ask(state, "Kill the actor", Verb::kill, name) : Effects{};
+}
+
+Effects run_key(State& state, const Key& key, const std::string& id) {
+  if (key.code == Code::enter && state.shows_table()) {
+    open(state, {Sheet::Kind::run, id});
+  } else if (key.is(L'l') && (state.shows_table() || state.sheet()->kind == Sheet::Kind::run)) {
+    open(state, {Sheet::Kind::activity, id});
+  }
+  switch (key.code == Code::glyph ? key.text.front() : L' ') {
+    case L'c': return ask(state, "Cancel run", Verb::cancel, id);
+    case L'r': return ask(state, "Retry run", Verb::retry, id);
+    case L'a': return ask(state, "Apply the changes of run", Verb::apply, id);
+    case L'u': return ask(state, "Undo the changes of run", Verb::undo, id);
+    default: return {};
+  }
+}
+
+Effects trigger_key(State& state, const Key& key, const std::string& id) {
+  if (key.code == Code::enter) {
+    go_to(state, Page::runs);
+    state.place().filter.set(id);
+    apply_filter(state);
+  }
+  return key.is(L'r') ? ask(state, "Fire the rule", Verb::fire, id) : Effects{};
+}
+
+Effects subject_key(State& state, const Key& key) {
+  const auto subject = subject_of(state);
+  if (subject.empty()) {
+    return {};
+  }
+  if (const auto* sheet = state.sheet()) {
+    return (sheet->kind == Sheet::Kind::actor ? actor_key : run_key)(state, key, subject);
+  }
+  switch (state.page) {
+    case Page::actors: return actor_key(state, key, subject);
+    case Page::runs: return run_key(state, key, subject);
+    case Page::triggers: return trigger_key(state, key, subject);
+    default: state.target = key.code == Code::enter ? subject : state.target; return {};
+  }
+}
+
+void go_back(State& state) {
+  if (!state.sheets.empty()) {
+    close_sheet(state);
+  } else if (!state.place().filter.empty()) {
+    state.place().filter.set("");
+    apply_filter(state);
+  } else if (!state.conversation.is_busy()) {  // There, one Esc too many would cancel paid work.
+    state.keyboard = Keyboard::input;
+  }
+}
+
+void toggle_help(State& state) {
+  if (state.sheet() != nullptr && state.sheet()->kind == Sheet::Kind::help) {
+    close_sheet(state);
+  } else {
+    const auto keyboard = state.keyboard;
+    open(state, {Sheet::Kind::help});
+    state.keyboard = keyboard;
+  }
+}
+
+void edit(State& state, Editor& editor, const Key& key) {
+  if (!editor.press(key)) {
+    state.conversation.note(fmt::format("refused: a line holds at most {} characters; "
+                                        "`troupe run --task-file` takes more",
+                                        max_input),
+                            false);
+  }
+}
+
+void type_on(State& state, const Key& key) {
+  state.keyboard = Keyboard::input;
+  state.history.end_walk();
+  edit(state, state.input, key);
+}
+
+Effects view_letter(State& state, const Key& key) {
+  const wchar_t letter = key.text.front();
+  if (letter >= L'1' && letter < L'1' + page_count) {
+    go_to(state, static_cast<Page>(letter - L'1'));
+    return {};
+  }
+  switch (letter) {
+    case L'j': move_by(state, 1); break;
+    case L'k': move_by(state, -1); break;
+    case L'g': move_by(state, -far); break;
+    case L'G': move_by(state, far); break;
+    case L'f': state.keyboard = state.shows_table() ? Keyboard::filter : Keyboard::view; break;
+    case L'?': toggle_help(state); break;
+    case L'/':
+    case L'!': type_on(state, key); break;
+    case L'p': return ask_to_pause(state);
+    case L'q':
+      if (state.sheets.empty()) {
+        return leave(state);
+      }
+      close_sheet(state);
+      break;
+    default: return subject_key(state, key);
+  }
+  return {};
+}
+
+Effects view_key(State& state, const Key& key) {
+  switch (key.code) {
+    case Code::glyph: return view_letter(state, key);
+    case Code::enter: return subject_key(state, key);
+    case Code::interrupt:
+    case Code::end_of_input: return leave(state);
+    case Code::paste: type_on(state, key); break;
+    case Code::tab:
+    case Code::back_tab: state.keyboard = Keyboard::input; break;
+    case Code::escape: go_back(state); break;
+    case Code::up: move_by(state, -1); break;
+    case Code::down: move_by(state, 1); break;
+    case Code::page_up: move_by(state, -state.viewport.height); break;
+    case Code::page_down: move_by(state, state.viewport.height); break;
+    case Code::home: move_by(state, -far); break;
+    case Code::end: move_by(state, far); break;
+    case Code::left: turn_page(state, -1); break;
+    case Code::right: turn_page(state, 1); break;
+    default: break;
+  }
+  return {};
+}
+
+Effects filter_key(State& state, const Key& key) {
+  auto& filter = state.place().filter;
+  const auto before = filter.text();
+  switch (key.code) {
+    case Code::escape:
+    case Code::interrupt: filter.set(""); [[fallthrough]];
+    case Code::enter:
+    case Code::tab:
+    case Code::up:
+    case Code::down: state.keyboard = Keyboard::view; break;
+    default: edit(state, filter, key);
+  }
+  if (filter.text() != before) {
+    apply_filter(state);
+  }
+  return {};
+}
+
+// An empty line has no use for these keys, so they reach the view. None if it is another key.
+std::optional<Effects> empty_line_key(State& state, const Key& key) {
+  if (key.is(L'?')) {
+    toggle_help(state);
+    return Effects{};
+  }
+  switch (key.code) {
+    case Code::tab: state.keyboard = Keyboard::view; return Effects{};
+    case Code::down: state.keyboard = Keyboard::view; [[fallthrough]];
+    case Code::enter:
+    case Code::left:
+    case Code::right:
+    case Code::home:
+    case Code::end:
+    case Code::end_of_input: return view_key(state, key);
+    case Code::interrupt:
+      return state.conversation.is_busy() ? state.conversation.cancel(state.now) : leave(state);
+    default: return std::nullopt;
+  }
+}
+
+Effects escape_from_input(State& state) {
+  // Help is opened from here, so whoever closes it does not mean to cancel.
+  const bool in_help = state.sheet() != nullptr && state.sheet()->kind == Sheet::Kind::help;
+  if (state.conversation.is_busy() && !in_help) {
+    return state.conversation.cancel(state.now);
+  }
+  go_back(state);
+  return {};
+}
+
+void recall(State& state) {
+  if (state.input.empty() && !state.conversation.waiting().empty()) {
+    state.input.set(state.conversation.take_back());
+  } else {
+    state.history.older(state.input);
+  }
+}
+
+Effects input_key(State& state, const Key& key) {
+  if (auto effects = state.input.empty() ? empty_line_key(state, key) : std::nullopt) {
+    return *effects;
+  }
+  switch (key.code) {
+    case Code::enter: return enter_line(state);
+    case Code::tab: return complete(state);
+    case Code::escape: return escape_from_input(state);
+    case Code::back_tab: state.keyboard = Keyboard::view; break;
+    case Code::up: recall(state); break;
+    case Code::down: state.history.newer(state.input); break;
+    case Code::interrupt:
+      state.history.end_walk();
+      state.input.set("");
+      break;
+    case Code::page_up:
+      if (state.shows_table() && !state.conversation.entries().empty()) {
+        go_to(state, Page::output);
+        break;
+      }
+      [[fallthrough]];
+    case Code::page_down: return view_key(state, key);
+    default: type_on(state, key);
+  }
+  return {};
+}
+
+}  // namespace
+
+Effects press(State& state, const Key& key) {
+  state.candidates.clear();
+  if (auto question = std::exchange(state.question, std::nullopt)) {
+    return key.is(L'y') || key.is(L'Y') ? Effects{question->if_yes} : Effects{};
+  }
+  if (key.code == Code::clear) {
+    state.conversation.clear();
+    return {};
+  }
+  if (key.code >= Code::f1) {
+    go_to(state, static_cast<Page>(static_cast<int>(key.code) - static_cast<int>(Code::f1)));
+    state.keyboard = state.keyboard == Keyboard::filter ? Keyboard::view : state.keyboard;
+    return {};
+  }
+  switch (state.keyboard) {
+    case Keyboard::view: return view_key(state, key);
+    case Keyboard::filter: return filter_key(state, key);
+    case Keyboard::input: break;
+  }
+  return input_key(state, key);
+}
+
+}  // namespace troupe::console

@@ -1,0 +1,130 @@
+// Which view is on screen, and where in it the user is.
+
+#include <algorithm>
+
+#include "app/console/model/state.hpp"
+
+namespace troupe::console {
+namespace {
+
+constexpr std::size_t max_sheets = 8;
+
+// There may be hundreds of sessions, so their supervisor goes below the actors that are always
+// there.
+std::vector<Item> actor_items(const std::vector<Actor>& actors, const Filter& filter) {
+  std::vector<Twig> twigs;
+  for (const auto& actor : actors) {
+    if (filter.admits(actor.name + ' ' + actor.kind + ' ' + actor.state + ' ' + actor.detail)) {
+      twigs.push_back({actor.name, actor.parent});
+    }
+  }
+  std::ranges::stable_partition(twigs,
+                                [](const Twig& twig) { return twig.key != "worker-supervisor"; });
+  return as_trees(twigs);
+}
+
+std::vector<Item> items_of(const State& state) {
+  const Filter filter(state.place().filter.text());
+  std::vector<Item> items;
+  switch (state.page) {
+    case Page::actors: return actor_items(state.tree.actors, filter);
+    case Page::runs: return state.runs.items();
+    case Page::triggers:
+      for (const auto& rule : state.triggers.value_or(std::vector<Trigger>())) {
+        if (filter.admits(rule.id + ' ' + rule.type + ' ' + rule.work + ' ' + rule.driver)) {
+          items.push_back({rule.id});
+        }
+      }
+      break;
+    case Page::nodes:
+      for (const auto& member : state.members) {
+        if (filter.admits(member.name + ' ' + member.state)) {
+          items.push_back({member.name});
+        }
+      }
+      break;
+    case Page::output: break;
+  }
+  return items;
+}
+
+int within(int row, int count) { return std::max(std::min(row, count - 1), 0); }
+
+}  // namespace
+
+const Actor* State::actor(std::string_view name) const {
+  const auto found = std::ranges::find(tree.actors, name, &Actor::name);
+  return found == tree.actors.end() ? nullptr : &*found;
+}
+
+void go_to(State& state, Page page) {
+  state.page = page;
+  state.sheets.clear();
+  state.trouble.clear();
+  state.scroll().follows = page == Page::output;
+  relist(state);
+}
+
+void open(State& state, Sheet sheet) {
+  if (state.sheets.size() == max_sheets) {
+    state.sheets.erase(state.sheets.begin());
+  }
+  if (sheet.kind == Sheet::Kind::actor) {
+    state.trace.clear();
+  }
+  const Scroll scroll{.follows = sheet.kind == Sheet::Kind::activity};
+  state.sheets.emplace_back(std::move(sheet), scroll);
+  state.trouble.clear();
+  state.keyboard = Keyboard::view;
+}
+
+void close_sheet(State& state) {
+  state.sheets.pop_back();
+  state.trouble.clear();
+}
+
+void move_by(State& state, int rows) {
+  if (!state.shows_table()) {
+    auto& scroll = state.scroll();
+    const int last = std::max(state.viewport.length - state.viewport.height, 0);
+    scroll.top = std::clamp((scroll.follows ? last : scroll.top) + rows, 0, last);
+    scroll.follows = scroll.top == last && (rows > 0 || scroll.follows);
+  } else if (!state.items.empty()) {
+    auto& place = state.place();
+    place.row = within(place.row + rows, static_cast<int>(state.items.size()));
+    place.selected = state.items[static_cast<std::size_t>(place.row)].key;
+  }
+}
+
+void apply_filter(State& state) {
+  auto& place = state.place();
+  place.selected.clear();
+  place.row = 0;
+  if (state.page == Page::runs) {
+    state.runs.set_filter(place.filter.text());
+  }
+  relist(state);
+}
+
+// The selection follows its row. If that has gone, it stays where it was on screen.
+void relist(State& state) {
+  state.items = items_of(state);
+  auto& place = state.place();
+  const auto found = std::ranges::find(state.items, place.selected, &Item::key);
+  place.row = found != state.items.end() ? static_cast<int>(found - state.items.begin())
+                                         : within(place.row, static_cast<int>(state.items.size()));
+}
+
+void note_shown(State& state, Viewport viewport) {
+  state.viewport = viewport;
+  state.scroll().top = viewport.top;
+}
+
+std::string subject_of(const State& state) {
+  if (const auto* sheet = state.sheet()) {
+    return sheet->subject;
+  }
+  return state.items.empty() ? "" : state.items[static_cast<std::size_t>(state.place().row)].key;
+}
+
+}  // namespace troupe::console

@@ -1,0 +1,189 @@
+#include "app/console/model/run_list.hpp"
+
+#include <algorithm>
+#include <cwctype>
+#include <iterator>
+#include <sstream>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "app/console/model/text.hpp"
+
+namespace troupe::console {
+namespace {
+
+std::string lowered(std::string_view text) {
+  auto glyphs = widen(text);
+  for (auto& glyph : glyphs) {
+    glyph = static_cast<wchar_t>(std::towlower(static_cast<std::wint_t>(glyph)));
+  }
+  return narrow(glyphs);
+}
+
+using Offspring = std::map<std::string_view, std::vector<const Twig*>>;
+
+void add_offspring(const Offspring& offspring, const std::string& parent, const std::string& indent,
+                   std::vector<Item>& items) {
+  const auto found = offspring.find(parent);
+  if (found == offspring.end()) {
+    return;
+  }
+  for (const auto* twig : found->second) {
+    const bool last = twig == found->second.back();
+    items.push_back({twig->key, indent + (last ? "└─ " : "├─ ")});
+    add_offspring(offspring, twig->key, indent + (last ? "   " : "│  "), items);
+  }
+}
+
+enum class Urgency : std::uint8_t { at_work, waiting, over };
+
+Urgency urgency_of(const Run& run) {
+  if (!run.is_live()) {
+    return Urgency::over;
+  }
+  const auto state = run.outcome.state;
+  return state == RunState::running || has_ended(state) ? Urgency::at_work : Urgency::waiting;
+}
+
+}  // namespace
+
+Filter::Filter(std::string_view text) {
+  std::istringstream words(lowered(text));
+  words_.assign(std::istream_iterator<std::string>(words), {});
+}
+
+bool Filter::admits(std::string_view row) const {
+  const auto text = words_.empty() ? "" : lowered(row);
+  return std::ranges::all_of(
+      words_, [&](const std::string& word) { return text.find(word) != std::string::npos; });
+}
+
+std::string Filter::take_state() {
+  const auto word = std::ranges::find_if(
+      words_, [](const std::string& name) { return name == "open" || from_name<RunState>(name); });
+  if (word == words_.end()) {
+    return "";
+  }
+  auto state = *word;
+  words_.erase(word);
+  return state;
+}
+
+std::vector<Item> as_trees(const std::vector<Twig>& twigs) {
+  std::set<std::string_view> listed;
+  Offspring offspring;
+  for (const auto& twig : twigs) {
+    listed.insert(twig.key);
+    offspring[twig.parent].push_back(&twig);
+  }
+  std::vector<Item> items;
+  for (const auto& twig : twigs) {
+    if (!listed.contains(twig.parent)) {
+      items.push_back({twig.key});
+      add_offspring(offspring, twig.key, "", items);
+    }
+  }
+  return items;
+}
+
+void RunList::set_filter(std::string_view text) {
+  filter_ = Filter(text);
+  if (auto state = filter_.take_state(); state != state_) {
+    state_ = std::move(state);
+    live_ = {};
+    loaded_ = false;
+  }
+  start_over(live_.newest);
+  if (loaded_) {
+    take(LiveRuns(live_));
+  }
+}
+
+void RunList::take(const LiveRuns& live) {
+  if (live.state != state_) {
+    return;
+  }
+  const auto& newest = live.newest.runs;
+  const bool joins_on =
+      std::ranges::any_of(newest, [&](const Run& run) { return newest_.contains(run.id); });
+  if (!joins_on || live.newest.last || runs_.size() > 2 * capacity) {
+    start_over(live.newest);
+  }
+  live_ = live;
+  loaded_ = true;
+  newest_.clear();
+  for (const auto& run : newest) {
+    newest_.insert(run.id);
+  }
+  for (const auto* runs : {&newest, &live.others}) {
+    for (const auto& run : *runs) {
+      runs_.erase(run.id);
+      if (admits(run)) {
+        runs_.emplace(run.id, run);
+      }
+    }
+  }
+}
+
+void RunList::take(const OlderRuns& older) {
+  if (older.request != next_) {
+    return;
+  }
+  for (const auto& run : older.page.runs) {
+    if (admits(run)) {
+      runs_.insert_or_assign(run.id, run);
+    }
+    next_.before = run.id;
+  }
+  searched_ += older.page.runs.size();
+  whole_ = older.page.last;
+}
+
+void RunList::start_over(const RunPage& newest) {
+  runs_.clear();
+  next_ = {newest.runs.empty() ? "" : newest.runs.back().id, next_.listing + 1};
+  searched_ = newest.runs.size();
+  whole_ = newest.last;
+}
+
+bool RunList::admits(const Run& run) const {
+  const auto state = name_of(run.outcome.state);
+  const bool in_state =
+      state_.empty() || state_ == state || (state_ == "open" && !has_ended(run.outcome.state));
+  return in_state && filter_.admits(fmt::format(
+                         "{} {} {} {} {} {} {} {}", run.id, state, run.outcome.reason, run.trigger,
+                         run.driver, run.work, run.folder, run.loop ? name_of(*run.loop) : ""));
+}
+
+std::vector<Item> RunList::items() const {
+  // A family's members follow it in the order of their work.
+  const auto rank = [&](const Run* run) {
+    const bool member = runs_.contains(run->parent);
+    const auto age = run->created.time_since_epoch();
+    return std::tuple(member, member ? Urgency::over : urgency_of(*run), member ? age : -age);
+  };
+  std::vector<const Run*> order;
+  for (const auto& [id, run] : runs_) {
+    order.push_back(&run);
+  }
+  std::ranges::stable_sort(order, {}, rank);
+  std::vector<Twig> twigs;
+  twigs.reserve(order.size());
+  for (const auto* run : order) {
+    twigs.push_back({run->id, run->parent});
+  }
+  return as_trees(twigs);
+}
+
+bool RunList::is_straggler(const std::string& id) const {
+  const auto run = runs_.find(id);
+  return run != runs_.end() && run->second.is_live() && !newest_.contains(id);
+}
+
+std::optional<Older> RunList::older() const {
+  const bool more = loaded_ && !whole_ && runs_.size() < capacity;
+  return more ? std::optional(next_) : std::nullopt;
+}
+
+}  // namespace troupe::console

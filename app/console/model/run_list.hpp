@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/console/model/protocol.hpp"
+
+namespace troupe::console {
+
+// Words that must all occur in a row, in any case.
+class Filter {
+ public:
+  explicit Filter(std::string_view text = "");
+
+  [[nodiscard]] bool admits(std::string_view row) const;
+
+  // Takes out the first word that names a state, by which the node can pick runs itself.
+  std::string take_state();
+
+ private:
+  std::vector<std::string> words_;
+};
+
+// One row of a table.
+struct Item {
+  std::string key;
+  std::string branch;  // The lines that join it to its tree.
+};
+
+struct Twig {
+  std::string key;
+  std::string parent;
+};
+
+// Each under its parent if that is there, and siblings in the order given.
+std::vector<Item> as_trees(const std::vector<Twig>& twigs);
+
+// A live window on the newest runs, which grows downwards a page at a time.
+class RunList {
+ public:
+  static constexpr std::size_t capacity = 5000;
+
+  void set_filter(std::string_view text);
+  void take(const LiveRuns& live);
+  void take(const OlderRuns& older);
+
+  // Families that are at work come first, and then the newest.
+  [[nodiscard]] std::vector<Item> items() const;
+
+  [[nodiscard]] const std::map<std::string, Run>& known() const { return runs_; }
+  [[nodiscard]] const std::string& state() const { return state_; }
+  [[nodiscard]] bool is_straggler(const std::string& id) const;
+
+  // None once there are no more, or no more fit.
+  [[nodiscard]] std::optional<Older> older() const;
+  [[nodiscard]] bool is_loaded() const { return loaded_; }
+  [[nodiscard]] bool is_whole() const { return whole_; }
+  [[nodiscard]] std::size_t searched() const { return searched_; }
+
+ private:
+  [[nodiscard]] bool admits(const Run& run) const;
+  void start_over(const RunPage& newest);
+
+  Filter filter_;
+  std::string state_;
+  std::map<std::string, Run> runs_;
+  LiveRuns live_;
+  std::set<std::string> newest_;  // The ids in `live_.newest`.
+  Older next_;
+  std::size_t searched_ = 0;
+  bool loaded_ = false;
+  bool whole_ = false;
+};
+
+}  // namespace troupe::console

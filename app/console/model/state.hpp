@@ -1,0 +1,116 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/console/model/conversation.hpp"
+#include "app/console/model/editor.hpp"
+#include "app/console/model/run_list.hpp"
+
+// The console as a value. Keys and news change it and give back effects; the layout only reads it.
+namespace troupe::console {
+
+enum class Page : std::uint8_t { actors, runs, triggers, nodes, output };
+constexpr int page_count = 5;
+
+// What lies over a page.
+struct Sheet {
+  enum class Kind : std::uint8_t { actor, run, activity, help };
+  Kind kind = Kind::help;
+  std::string subject;
+};
+
+enum class Keyboard : std::uint8_t { input, view, filter };
+
+struct Scroll {
+  int top = 0;
+  bool follows = false;  // It stays at the end as that moves.
+};
+
+// Where the user is on one page.
+struct Place {
+  std::string selected;  // Empty for whichever row is first.
+  int row = 0;
+  Scroll scroll;
+  Editor filter;
+};
+
+// What the layout last made of the view.
+struct Viewport {
+  int top = 0;
+  int height = 1;
+  int length = 0;
+};
+
+struct Question {
+  std::string text;
+  Effect if_yes;
+};
+
+struct State {
+  bool read_only = false;
+  Instant now;
+
+  std::optional<Status> status;  // The last that was heard, also while the node is down.
+  Instant heard_at;
+  std::optional<NodeDown> down;
+  std::string trouble;
+  ActorList tree;
+  std::deque<TraceEntry> trace;  // Newest first.
+  RunList runs;
+  std::optional<RunDetail> detail;
+  std::optional<std::vector<Trigger>> triggers;
+  std::vector<Member> members;
+  std::string target;  // The node for `!!`. Empty for the console's own.
+
+  Page page = Page::actors;
+  std::array<Place, page_count> places;
+  std::vector<Item> items;                       // The rows of the page.
+  std::vector<std::pair<Sheet, Scroll>> sheets;  // The last is on top.
+  Viewport viewport;
+
+  Keyboard keyboard = Keyboard::input;
+  Editor input;
+  InputHistory history;
+  std::vector<std::string> candidates;  // Of a completion that is not unique.
+  std::optional<Question> question;
+  Conversation conversation;
+
+  Place& place() { return places.at(static_cast<std::size_t>(page)); }
+  [[nodiscard]] const Place& place() const { return places.at(static_cast<std::size_t>(page)); }
+  [[nodiscard]] const Sheet* sheet() const {
+    return sheets.empty() ? nullptr : &sheets.back().first;
+  }
+  Scroll& scroll() { return sheets.empty() ? place().scroll : sheets.back().second; }
+  [[nodiscard]] Scroll scroll() const {
+    return sheets.empty() ? place().scroll : sheets.back().second;
+  }
+  [[nodiscard]] bool shows_table() const { return sheets.empty() && page != Page::output; }
+  [[nodiscard]] const Actor* actor(std::string_view name) const;
+};
+
+// keys.cpp
+[[nodiscard]] Effects press(State& state, const Key& key);
+
+// news.cpp
+[[nodiscard]] Effects hear(State& state, News news);
+Watch watch(const State& state);
+
+// navigation.cpp
+void go_to(State& state, Page page);
+void open(State& state, Sheet sheet);
+void close_sheet(State& state);
+void move_by(State& state, int rows);
+void apply_filter(State& state);
+void relist(State& state);
+void note_shown(State& state, Viewport viewport);
+
+// The actor, run, trigger or node that keys act on. Empty if there is none.
+std::string subject_of(const State& state);
+
+}  // namespace troupe::console

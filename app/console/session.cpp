@@ -1,0 +1,207 @@
+// Joins the model to the terminal and to the threads that carry out its effects.
+
+#include "app/console/session.hpp"
+
+#include <array>
+#include <csignal>
+#include <future>
+#include <map>
+#include <thread>
+
+#include <fmt/core.h>
+#include <poll.h>
+
+#include "app/console/history_file.hpp"
+#include "app/console/terminal.hpp"
+#include "app/console/watcher.hpp"
+
+namespace troupe::console {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto idle_frame = 250ms;
+constexpr auto busy_frame = 100ms;
+constexpr auto leave_patience = 3s;
+
+// A handler, since commands would inherit signals that are blocked. It is seen within a frame.
+std::atomic<int> ending_signal = 0;
+
+void catch_signals() {
+  for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGQUIT}) {
+    struct sigaction action{};
+    action.sa_handler = [](int caught) { ending_signal = caught; };
+    action.sa_flags = SA_RESTART;
+    ::sigaction(number, &action, nullptr);
+  }
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // Ignored, it would discard exit statuses.
+}
+
+Answer carry_out(const Errand& errand) {
+  switch (errand.input.kind) {
+    case InputKind::local: return do_local(errand);
+    case InputKind::remote: return do_remote(errand);
+    default: return do_task(errand);
+  }
+}
+
+class Session {
+ public:
+  Session(Site site, bool read_only) : site_(std::move(site)), watcher_(site_.state, mailbox_) {
+    state_.read_only = read_only;
+    state_.now = state_.heard_at = wall_time();
+    state_.history = load_history(site_.state);
+  }
+
+  void run(Terminal& terminal) {
+    watcher_.follow(watch(state_));
+    std::thread([this] { watcher_.run(); }).detach();
+    while (!leaving_ && ending_signal == 0) {
+      const auto screen = lay_out(state_, terminal.size());
+      note_shown(state_, screen.viewport);
+      terminal.draw(screen);
+      watcher_.follow(watch(state_));
+      wait();
+      state_.now = wall_time();
+      for (auto& news : mailbox_.take()) {
+        perform(hear(state_, std::move(news)));
+      }
+      for (const auto& key : terminal.read_keys()) {
+        perform(leaving_ ? Effects() : press(state_, key));
+      }
+    }
+  }
+
+  // Gives the errands a moment to end, and says what the user leaves behind.
+  std::string leave() {
+    const auto deadline = std::chrono::steady_clock::now() + leave_patience;
+    for (auto& [id, job] : jobs_) {
+      auto undisturbed = Order::go_on;
+      job.order->compare_exchange_strong(undisturbed, Order::leave);
+    }
+    for (auto& [id, job] : jobs_) {
+      job.done.wait_until(deadline);
+    }
+    if (last_chore_.valid()) {
+      last_chore_.wait_until(deadline);
+    }
+    for (auto& news : mailbox_.take()) {
+      if (auto* progress = std::get_if<Progress>(&news)) {
+        state_.conversation.advance(std::move(*progress));
+      }
+    }
+    return farewell(state_);
+  }
+
+  void operator()(const Begin& begin) {
+    std::erase_if(jobs_, [](const auto& entry) {
+      return entry.second.done.wait_for(0s) == std::future_status::ready;
+    });
+    const auto order = std::make_shared<std::atomic<Order>>(Order::go_on);
+    const auto tell = [this, id = begin.exchange](Progress progress) {
+      progress.exchange = id;
+      if (!mailbox_.is_full()) {
+        mailbox_.post(std::move(progress));
+      }
+    };
+    jobs_[begin.exchange] = {
+        order, in_background(begin.exchange, [this, begin, order, tell] {
+          mailbox_.post(Ended{begin.exchange, carry_out({site_, begin.input, *order, tell})});
+          watcher_.look_now();
+        })};
+  }
+
+  void operator()(const Cancel& cancel) { *jobs_.at(cancel.exchange).order = Order::cancel; }
+
+  void operator()(const Control& control) {
+    in_turn([this, control] {
+      mailbox_.post(Ended{.answer = do_control(site_, control)});
+      watcher_.look_now();
+    });
+  }
+
+  void operator()(const ListPaths& list) {
+    in_background(0, [this, list] { mailbox_.post(list_paths(site_, list.start)); });
+  }
+
+  void operator()(const Remember& entry) { save_to_history(site_.state, entry.line); }
+  void operator()(Quit /*quit*/) { leaving_ = true; }
+
+ private:
+  struct Job {
+    std::shared_ptr<std::atomic<Order>> order;
+    std::shared_future<void> done;
+  };
+
+  void perform(const Effects& effects) {
+    for (const auto& effect : effects) {
+      std::visit(*this, effect);
+    }
+  }
+
+  void wait() {
+    std::array<pollfd, 2> fds{
+        {{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = mailbox_.descriptor(), .events = POLLIN}}};
+    const auto frame = state_.conversation.is_busy() ? busy_frame : idle_frame;
+    ::poll(fds.data(), fds.size(), static_cast<int>(frame.count()));
+    leaving_ = (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
+  }
+
+  // A bug in an errand ends that exchange, and not the console.
+  std::shared_future<void> in_background(int exchange, std::function<void()> work) {
+    std::packaged_task<void()> task([this, exchange, guarded = std::move(work)] {
+      try {
+        guarded();
+      } catch (const std::exception& bug) {
+        mailbox_.post(Ended{exchange, {.verdict = bug.what(), .good = false}});
+      }
+    });
+    auto done = task.get_future().share();
+    std::thread(std::move(task)).detach();
+    return done;
+  }
+
+  // After those before it: /pause and /resume must not change places.
+  void in_turn(std::function<void()> work) {
+    last_chore_ = in_background(0, [before = last_chore_, next = std::move(work)]() mutable {
+      if (before.valid()) {
+        std::exchange(before, {}).wait();
+      }
+      next();
+    });
+  }
+
+  Site site_;
+  Mailbox mailbox_;
+  Watcher watcher_;
+  State state_;
+  std::map<int, Job> jobs_;
+  std::shared_future<void> last_chore_;
+  bool leaving_ = false;
+};
+
+}  // namespace
+
+Failure run_session(Site site, bool read_only) {
+  use_utf8();
+  catch_signals();
+  auto terminal = Terminal::take_over();
+  if (!terminal) {
+    return terminal.error();
+  }
+  Session session(std::move(site), read_only);
+  std::string bug;
+  try {
+    session.run(**terminal);
+  } catch (const std::exception& error) {
+    bug = fmt::format("troupe: {}\n", error.what());
+  }
+  terminal->reset();
+  write_all(STDERR_FILENO, bug + session.leave());
+  if (const int number = ending_signal; number != 0) {
+    std::_Exit(128 + number);
+  }
+  std::_Exit(bug.empty() ? 0 : 1);
+}
+
+}  // namespace troupe::console

@@ -1,0 +1,196 @@
+#include "app/console/watcher.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "app/api/client.hpp"
+#include "app/console/reading/lenient.hpp"
+#include "app/console/reading/records.hpp"
+
+namespace troupe::console {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t page_size = 200;
+constexpr std::size_t max_running = 1000;
+constexpr Clock::duration interval = 500ms;
+constexpr Clock::duration longest_interval = 3s;
+
+// One connection, and what can be learnt through it.
+class Looker {
+ public:
+  Looker(const std::filesystem::path& state, Mailbox& mailbox) : state_(state), mailbox_(mailbox) {}
+
+  void look(const Watch& watch) {
+    if (const auto status = reach()) {
+      mailbox_.post(*status);
+      report(watch, look_at(watch, *status));
+    } else {
+      mailbox_.post(NodeDown{status.error().message});
+    }
+  }
+
+  void turn_page(const Watch& watch, const Older& older) {
+    if (node_) {
+      report(watch, page_of(watch.focus.subject, page_size, older.before).map([&](RunPage page) {
+        mailbox_.post(OlderRuns{older, std::move(page)});
+      }));
+    }
+  }
+
+ private:
+  using Looked = tl::expected<void, Failure>;
+
+  Result<Status> reach() {
+    if (node_) {
+      if (const auto status = node_->get("/v1/status")) {
+        return read_status(*status);
+      }
+    }
+    node_ = ApiClient::connect(state_);
+    traced_ = {};
+    return node_.and_then([](ApiClient& node) { return node.get("/v1/status"); }).map(read_status);
+  }
+
+  void report(const Watch& watch, const Looked& looked) {
+    if (!looked) {
+      mailbox_.post(Trouble{watch.focus, looked.error().message});
+    }
+  }
+
+  template <class Read>
+  Looked relay(const std::string& path, Read read) {
+    return node_->get(path).map([&](const View& view) { mailbox_.post(read(view)); });
+  }
+
+  Looked look_at(const Watch& watch, const Status& status) {
+    const auto& [topic, subject] = watch.focus;
+    if (topic != Topic::actor || subject != traced_.actor) {
+      traced_ = {subject};
+    }
+    switch (topic) {
+      case Topic::actors: return look_at_tree();
+      case Topic::actor: return look_at_tree().and_then([this] { return look_at_trace(); });
+      case Topic::runs: return look_at_runs(watch, status);
+      case Topic::run: return relay("/v1/runs/" + path_segment(subject), read_detail);
+      case Topic::triggers: return relay("/v1/triggers", read_triggers);
+      case Topic::nodes: return relay("/v1/nodes", read_members);
+      case Topic::none: break;
+    }
+    return {};
+  }
+
+  Looked look_at_tree() {
+    return relay("/v1/actors",
+                 [](const View& view) { return ActorList{wall_time(), read_actors(view)}; });
+  }
+
+  Looked look_at_trace() {
+    const auto path =
+        fmt::format("/v1/actors/{}/trace?after={}", path_segment(traced_.actor), traced_.next);
+    return relay(path, [&](const View& view) {
+      traced_.next = number_in(view, "next").value_or(0);
+      return Trace{traced_.actor, read_trace(view)};
+    });
+  }
+
+  Result<RunPage> page_of(const std::string& state, std::size_t limit,
+                          const std::string& before = "") {
+    const auto path =
+        fmt::format("/v1/runs?limit={}{}{}", limit, state.empty() ? "" : "&state=" + state,
+                    before.empty() ? "" : "&before=" + before);
+    return node_->get(path).map(
+        [&](const View& view) { return RunPage{read_runs(view), view.size() < limit}; });
+  }
+
+  Looked look_at_runs(const Watch& watch, const Status& status) {
+    const auto& state = watch.focus.subject;
+    auto newest = page_of(state, page_size);
+    if (!newest) {
+      return failure_of(newest);
+    }
+    LiveRuns live{state, std::move(*newest)};
+    if (state.empty() || state == "open") {
+      add_open_runs(live, status);
+    }
+    for (const auto& id : watch.stragglers) {
+      if (std::ranges::count(live.others, id, &Run::id) == 0) {
+        node_->get("/v1/runs/" + id).map([&](const View& run) {
+          live.others.push_back(read_run(run));
+        });
+      }
+    }
+    mailbox_.post(std::move(live));
+    return {};
+  }
+
+  // Those that newer runs have pushed out of the first page.
+  void add_open_runs(LiveRuns& live, const Status& status) {
+    for (const auto& [state, count] : status.runs) {
+      const auto listed = std::ranges::count_if(live.newest.runs, [wanted = state](const Run& run) {
+        return run.outcome.state == wanted;
+      });
+      if (!has_ended(state) && listed < count) {
+        const auto limit = state == RunState::running ? max_running : page_size;
+        auto open = page_of(std::string(name_of(state)), limit).value_or(RunPage{});
+        std::ranges::move(open.runs, std::back_inserter(live.others));
+      }
+    }
+  }
+
+  struct Traced {
+    std::string actor;
+    std::int64_t next = 0;
+  };
+
+  const std::filesystem::path& state_;
+  Mailbox& mailbox_;
+  Result<ApiClient> node_ = fail(Fault::unavailable, "");
+  Traced traced_;
+};
+
+}  // namespace
+
+void Watcher::run() {
+  Looker looker(state_, mailbox_);
+  std::optional<Older> served;
+  for (auto due = Clock::now();;) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_until(lock, due,
+                        [&] { return urgent_ || (watch_.older && watch_.older != served); });
+    const bool is_due = std::exchange(urgent_, false) || Clock::now() >= due;
+    const auto watch = watch_;
+    lock.unlock();
+
+    if (is_due) {
+      const auto began = Clock::now();
+      if (!mailbox_.is_full()) {
+        looker.look(watch);
+      }
+      // A node that is slow to answer is asked less often.
+      due = Clock::now() + std::clamp(4 * (Clock::now() - began), interval, longest_interval);
+    }
+    served = watch.older;
+    if (served && !mailbox_.is_full()) {
+      looker.turn_page(watch, *served);
+    }
+  }
+}
+
+void Watcher::follow(Watch watch) {
+  const std::scoped_lock lock(mutex_);
+  urgent_ = urgent_ || watch.focus != watch_.focus;
+  watch_ = std::move(watch);
+  changed_.notify_one();
+}
+
+void Watcher::look_now() {
+  const std::scoped_lock lock(mutex_);
+  urgent_ = true;
+  changed_.notify_one();
+}
+
+}  // namespace troupe::console
