@@ -1,4 +1,5 @@
 add_subdirectory(config)
+add_subdirectory(console)
 add_subdirectory(gateway)
 add_subdirectory(workspace)
 

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "app/console/layout/screen.hpp"
+
+namespace troupe::console {
+
+// Works the model as a session does, and keeps its effects rather than carry them out.
+class ConsoleTest : public testing::Test {
+ protected:
+  ConsoleTest() { use_utf8(); }
+
+  void press(const Key& key) { take(console::press(state, key)); }
+  void press(Code code) { press(Key{code}); }
+  void hear(News news) { take(console::hear(state, std::move(news))); }
+
+  void type(std::string_view text) {
+    for (const wchar_t glyph : widen(text)) {
+      press(glyph == L'\n' ? Key{Code::enter} : Key{Code::glyph, {glyph}});
+    }
+  }
+
+  [[nodiscard]] std::string screen() const {
+    std::string text;
+    for (const auto& line : lay_out(state, size).lines) {
+      text += line.str() + '\n';
+    }
+    return text;
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> asked() const {
+    std::vector<T> found;
+    for (const auto& effect : effects) {
+      if (const auto* wanted = std::get_if<T>(&effect)) {
+        found.push_back(*wanted);
+      }
+    }
+    return found;
+  }
+
+  State state;
+  Size size;
+  Effects effects;
+
+ private:
+  void take(const Effects& more) {
+    effects.insert(effects.end(), more.begin(), more.end());
+    note_shown(state, lay_out(state, size).viewport);
+  }
+};
+
+}  // namespace troupe::console
