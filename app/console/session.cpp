@@ -68,6 +68,9 @@ class Session {
       }
       for (const auto& key : terminal.read_keys()) {
         perform(leaving_ ? Effects() : press(state_, key));
+        if (state_.input.empty()) {  // The next key may scroll what this one has opened.
+          note_shown(state_, lay_out(state_, terminal.size()).viewport);
+        }
       }
     }
   }

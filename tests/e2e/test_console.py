@@ -135,8 +135,9 @@ class Rules(AtTheConsole, TroupeTest):
     def test_triggers_and_nodes(self):
         rule = {
             "on": {"type": "cron", "id": "new-year", "pattern": "0 0 1 7 *"},
-            "run": self.job("hang", kind="local", folder=str(self.troupe.folder("workspace"))),
+            "run": self.job("hang", kind="local", folder=".", flow="greet"),
         }
+        self.troupe.add_flow("greet", "true")
         self.troupe.start_node(triggers=[rule], concurrency=3)
         terminal = self.console()
         terminal.press("Right", "Right", "Tab")

@@ -51,7 +51,7 @@ class WithoutANode(InputTest):
         terminal.enter("!cat; cat /dev/tty; seq 3000000")
         terminal.see(r"^ +3000000\n task ›")
         terminal.press("PageUp", "Home")
-        terminal.see_no("3000000$")
+        terminal.see(r"^ +\[the start is left out\]\n +299\d+$")
 
     def test_a_task_starts_a_node_on_demand(self):
         terminal = self.console()

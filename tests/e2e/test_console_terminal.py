@@ -57,7 +57,8 @@ class Manners(AtTheConsole, TroupeTest):
 
 class Drawing(AtTheConsole, NodeTest):
     def test_escape_sequences_do_nothing(self):
-        folder = self.troupe.folder(f"folder{HOSTILE}")
+        folder = self.troupe.root / "link"  # A request cannot name such a folder itself.
+        folder.symlink_to(self.troupe.folder(f"folder{HOSTILE}"))
         script = f"# {HOSTILE}\necho 'out{HOSTILE}'; echo 'err{HOSTILE}' >&2\n"
         script += f"echo 'report{HOSTILE}' >$TROUPE_REPORT_PATH; exit 2"
         run = self.troupe.run(self.job("", task=script, folder=str(folder)))["id"]
@@ -81,7 +82,7 @@ class Drawing(AtTheConsole, NodeTest):
             self.troupe.run(ECHO | {"task": task})
         terminal = self.console(size=(80, 24), LANG="C")
         terminal.enter("/runs")
-        plain, wide = (terminal.see(rf"^(.*{work}.*?\d+s) ")[1] for work in ("plain", "整理"))
+        plain, wide = (terminal.see(rf"^(.*{work}.*?\d+s)\b")[1] for work in ("plain", "整理"))
         self.assertEqual(len(wide) + len(re.findall("[一-龥]", wide)), len(plain))
         terminal.type("日本語")
         terminal.press("Left")

@@ -69,8 +69,13 @@ std::string task_status(const RunDetail& detail) {
   if (run.role != Role::root) {
     return text + ' ' + run.work;
   }
-  const bool at_work = run.outcome.state == RunState::running && !detail.activity.empty();
-  const auto latest = at_work ? detail.activity.back().text : cause_text(run.outcome);
+  auto latest = cause_text(run.outcome);
+  for (const auto& [kind, words] : detail.activity) {
+    if (run.outcome.state == RunState::running && kind != Deed::Kind::result &&
+        kind != Deed::Kind::error) {
+      latest = words.substr(0, words.find('\n'));
+    }
+  }
   return latest.empty() ? text : text + ": " + latest;
 }
 

@@ -65,7 +65,7 @@ Row run_row(const State& state, const Item& item, int width) {
   const auto& run = state.runs.known().at(item.key);
   return {faint(item.branch) + run.id.substr(0, width >= 140 ? std::string::npos : 8),
           state_text(run.outcome.state),
-          Text(run.work, run.role == Role::root ? Tone::strong : Tone::plain).cut(width / 4),
+          Text(run.work, run.role == Role::root ? Tone::strong : Tone::plain).cut(std::max(width / 4, 24)),
           run.trigger,
           faint(std::filesystem::path(run.folder).filename().string()),
           faint(run.driver),
@@ -133,10 +133,10 @@ Table table_of(Page page) {
                {"TRIGGER", 7, 16, 4},
                {"FOLDER", 6, 16, 5},
                {"DRIVER", 6, 16, 6},
-               {"AGE", 6, 7, 0, true},
-               {"TOOK", 6, 7, 3, true},
-               {"COST", 6, 9, 2, true},
-               {"NOTE", 12, 28, 1}},
+               {"AGE", 4, 7, 0, true},
+               {"TOOK", 4, 7, 3, true},
+               {"COST", 4, 9, 2, true},
+               {"NOTE", 13, 22, 1}},
               run_row};
     case Page::triggers:
       return {{{"RULE", 4, 24},
