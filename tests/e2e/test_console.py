@@ -47,7 +47,9 @@ class Actors(AtTheConsole, NodeTest):
         terminal.see("─ store")
         terminal.press("Down", "Enter")
         terminal.see("under node-supervisor")
-        until(lambda: self.troupe.run(ECHO) and "SubmitRuns" in terminal.screen(), "a traced message")
+        until(
+            lambda: self.troupe.run(ECHO) and "SubmitRuns" in terminal.screen(), "a traced message"
+        )
         terminal.press("Escape")
         terminal.see("›├─ store")
 
@@ -83,7 +85,7 @@ class Runs(AtTheConsole, NodeTest):
             terminal.see(r"1/\d\d\d\+")
             terminal.enter(f"/runs {words}")
             terminal.see(rf"filter {words} +1/1\b")
-            terminal.see(f"›{failed[:8]} +✗ failed.*exit 2")
+            terminal.see(f"›{failed[:8]} +✗ failed.*code 2")
 
     def test_an_unknown_run_and_a_refused_control_say_why(self):
         run = self.troupe.run(ECHO)["id"]
@@ -115,7 +117,9 @@ class Agent(AtTheConsole, PiTest):
     def test_what_pi_did_reads_as_words_and_its_cost_reaches_the_header(self):
         budgets = {"daily": {"usd": 5, "starts": 25}}
         steps = ["sh:echo $((6 * 7)) apples", "sh:echo sour; exit 3", "ok"]
-        self.start_with_model(*steps, budgets=budgets, defaults=self.pi(model="local/m1", maxCostUsd=1))
+        self.start_with_model(
+            *steps, budgets=budgets, defaults=self.pi(model="local/m1", maxCostUsd=1)
+        )
         terminal = self.console(folder=self.workspace)
         terminal.enter("Count the apples.")
         run = terminal.see(r"All done\.\n +✓ run (\w+) completed")[1]

@@ -39,7 +39,9 @@ class WithoutANode(InputTest):
 
     def test_esc_stops_a_local_command_with_its_children(self):
         terminal = self.console()
-        terminal.enter(f"!{self.on_board} trap '' TERM; echo $((6 * 7)); (hang) & note child $!; wait")
+        terminal.enter(
+            f"!{self.on_board} trap '' TERM; echo $((6 * 7)); (hang) & note child $!; wait"
+        )
         terminal.see(r"^ +42\n.*running…")
         self.board.await_notes("child")
         terminal.press("Escape")

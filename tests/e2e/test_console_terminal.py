@@ -57,8 +57,8 @@ class Manners(AtTheConsole, TroupeTest):
 
 class Drawing(AtTheConsole, NodeTest):
     def test_escape_sequences_do_nothing(self):
-        folder = self.troupe.root / "link"  # A request cannot name such a folder itself.
-        folder.symlink_to(self.troupe.folder(f"folder{HOSTILE}"))
+        self.troupe.folder(f"folder{HOSTILE}")
+        folder = self.troupe.folder("work\x9b2J\u202e")  # The node refuses one with an ESC.
         script = f"# {HOSTILE}\necho 'out{HOSTILE}'; echo 'err{HOSTILE}' >&2\n"
         script += f"echo 'report{HOSTILE}' >$TROUPE_REPORT_PATH; exit 2"
         run = self.troupe.run(self.job("", task=script, folder=str(folder)))["id"]
@@ -66,8 +66,9 @@ class Drawing(AtTheConsole, NodeTest):
         terminal.enter("/runs")
         terminal.see(f"# {WRITTEN_OUT}")
         terminal.enter(f"/show {run}")
-        for place in ("task +# ", "folder", "^ out", "^ err", "^ report"):
+        for place in ("task +# ", "^ out", "^ err", "^ report"):
             terminal.see(place + WRITTEN_OUT)
+        terminal.see(r"folder .*/work\\x9b2J\\u202e")
         terminal.enter("/output", "!ls -d folder*", "!!printf 'remote\\033]2;pwned\\007\\377'")
         terminal.see(f"^ +folder{WRITTEN_OUT}")
         terminal.see(f"^ +remote{WRITTEN_OUT}\ufffd")

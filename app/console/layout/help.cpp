@@ -33,7 +33,7 @@ constexpr auto input_help = std::to_array<Hint>({
     {""},
     {"Anywhere"},
     {"F1 … F5", "switch view"},
-    {"?", "this help"},
+    {"?", "this help, on an empty line"},
 });
 
 constexpr auto view_help = std::to_array<Hint>({
@@ -61,30 +61,59 @@ Text help_entry(const Hint& hint) {
                                   : Text(hint.keys, Tone::accent).fitted(10) + hint.does);
 }
 
-Hints subject_hints(const State& state) {
-  const auto* sheet = state.sheet();
-  const auto changing = [&](Hints hints, const Hints& more) {
-    hints.insert(hints.end(), more.begin(), state.read_only ? more.begin() : more.end());
-    return hints;
-  };
-  const Hints on_run{{"c", "cancel"}, {"r", "retry"}, {"a", "apply"}, {"u", "undo"}};
-  const auto* actor = state.actor(subject_of(state));
-  Hints on_actor = changing({}, {{"x", "kill"}});
-  if (actor != nullptr && actor->is_session()) {
-    on_actor.push_back({"o", "its run"});
+const Run* run_in_view(const State& state) {
+  const auto id = subject_of(state);
+  if (state.sheet() != nullptr) {
+    return state.detail && state.detail->run.id.starts_with(id) ? &state.detail->run : nullptr;
   }
-  if (sheet != nullptr) {
+  const auto found = state.runs.known().find(id);
+  return found == state.runs.known().end() ? nullptr : &found->second;
+}
+
+// Adds the keys that make sense for the run as it stands.
+Hints run_hints(const State& state, Hints hints) {
+  const auto* run = run_in_view(state);
+  if (run == nullptr || state.read_only) {
+    return hints;
+  }
+  if (run->is_live()) {
+    hints.push_back({"c", "cancel"});
+  } else if (run->outcome.state != RunState::completed) {
+    hints.push_back({"r", "retry"});
+  }
+  if (run->changes == ChangeState::kept) {
+    hints.push_back({"a", "apply"});
+  } else if (run->changes == ChangeState::applied) {
+    hints.push_back({"u", "undo"});
+  }
+  return hints;
+}
+
+Hints actor_hints(const State& state, Hints hints) {
+  if (!state.read_only) {
+    hints.push_back({"x", "kill"});
+  }
+  if (const auto* actor = state.actor(subject_of(state)); actor != nullptr && actor->is_session()) {
+    hints.push_back({"o", "its run"});
+  }
+  return hints;
+}
+
+Hints subject_hints(const State& state) {
+  if (const auto* sheet = state.sheet()) {
     switch (sheet->kind) {
-      case Sheet::Kind::actor: return on_actor;
-      case Sheet::Kind::run: return changing({{"l", "activity"}}, on_run);
-      case Sheet::Kind::activity: return changing({{"G", "follow"}}, on_run);
+      case Sheet::Kind::actor: return actor_hints(state, {});
+      case Sheet::Kind::run: return run_hints(state, {{"l", "activity"}});
+      case Sheet::Kind::activity: return run_hints(state, {{"G", "follow"}});
       case Sheet::Kind::help: return {};
     }
   }
   switch (state.page) {
-    case Page::actors: on_actor.insert(on_actor.begin(), {"Enter", "trace"}); return on_actor;
-    case Page::runs: return changing({{"Enter", "open"}, {"l", "activity"}}, on_run);
-    case Page::triggers: return changing({{"Enter", "its runs"}}, {{"r", "fire now"}});
+    case Page::actors: return actor_hints(state, {{"Enter", "trace"}});
+    case Page::runs: return run_hints(state, {{"Enter", "open"}, {"l", "activity"}});
+    case Page::triggers:
+      return state.read_only ? Hints{{"Enter", "its runs"}}
+                             : Hints{{"Enter", "its runs"}, {"r", "fire now"}};
     case Page::nodes: return {{"Enter", "select for !!"}};
     case Page::output: break;
   }
@@ -100,7 +129,9 @@ Hints view_hints(const State& state) {
   }
   hints.insert(hints.begin(), {"Tab", "input"});
   hints.push_back({"←→", "view"});
-  hints.push_back({"q", state.sheet() != nullptr ? "back" : "quit"});
+  if (state.sheet() == nullptr) {
+    hints.push_back({"q", "quit"});
+  }
   return hints;
 }
 

@@ -65,7 +65,7 @@ Row run_row(const State& state, const Item& item, int width) {
   const auto& run = state.runs.known().at(item.key);
   return {faint(item.branch) + run.id.substr(0, width >= 140 ? std::string::npos : 8),
           state_text(run.outcome.state),
-          Text(run.work, run.role == Role::root ? Tone::strong : Tone::plain).cut(std::max(width / 4, 24)),
+          Text(run.work, run.role == Role::root ? Tone::strong : Tone::plain).cut(width / 4),
           run.trigger,
           faint(std::filesystem::path(run.folder).filename().string()),
           faint(run.driver),

@@ -72,8 +72,7 @@ std::string took_text(const Run& run, Instant now) {
 }
 
 std::string cause_text(const Ending& outcome) {
-  const bool usual = outcome.state == RunState::completed &&
-                     (outcome.reason == "exit" || outcome.reason == "stop");
+  const bool usual = outcome.reason == "exit" || outcome.reason == "stop";
   const auto reason = usual || outcome.reason == name_of(outcome.state) ? "" : outcome.reason;
   return reason + (reason.empty() || outcome.message.empty() ? "" : ": ") + outcome.message;
 }

@@ -46,12 +46,8 @@ std::optional<Instant> time_in(const View& view, const char* key) {
 }
 
 Ending read_outcome(const View& view) {
-  Ending outcome{from_name<RunState>(text_in(view, "state")).value_or(RunState::queued),
-                 text_in(view, "reason"), text_in(view, "message")};
-  if (const auto code = count_in(view, "exitCode"); code != 0 && outcome.reason == "exit") {
-    outcome.reason += ' ' + std::to_string(code);
-  }
-  return outcome;
+  return {from_name<RunState>(text_in(view, "state")).value_or(RunState::queued),
+          text_in(view, "reason"), text_in(view, "message")};
 }
 
 Usage read_usage(const View& view) {
