@@ -55,7 +55,7 @@ class Session {
 
   void run(Terminal& terminal) {
     watcher_.follow(watch(state_));
-    std::thread([this] { watcher_.run(); }).detach();
+    in_background(0, [this] { watcher_.run(); });
     while (!leaving_ && ending_signal == 0) {
       const auto screen = lay_out(state_, terminal.size());
       note_shown(state_, screen.viewport);
@@ -127,7 +127,7 @@ class Session {
     in_background(0, [this, list] { mailbox_.post(list_paths(site_, list.start)); });
   }
 
-  void operator()(const Remember& entry) { save_to_history(site_.state, entry.line); }
+  void operator()(const Remember& entry) const { save_to_history(site_.state, entry.line); }
   void operator()(Quit /*quit*/) { leaving_ = true; }
 
  private:

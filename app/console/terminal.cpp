@@ -191,8 +191,8 @@ Terminal::Terminal(::screen* screen)
   if (coloured_) {
     ::start_color();
     ::use_default_colors();
-    for (short pair = 1; pair < std::ssize(looks); ++pair) {
-      ::init_pair(pair, looks.at(static_cast<std::size_t>(pair)).colour, -1);
+    for (std::size_t pair = 1; pair < looks.size(); ++pair) {
+      ::init_pair(static_cast<short>(pair), looks.at(pair).colour, -1);
     }
   }
   mark_pastes(true);

@@ -1,4 +1,5 @@
 """The console's views, and the keys that act on them."""
+# ruff: noqa: RUF001
 
 import re
 import signal
@@ -192,7 +193,7 @@ class Node(AtTheConsole, NodeTest):
         lines = [f"!touch {proof}", f"!!touch {proof}", "a task", "/pause", f"/cancel {run}"]
         terminal.enter(*lines, "/kill store", "/runs")
         terminal.see(f"›{run[:8]}")
-        terminal.type("\tcypy\r")
+        terminal.type("\tcp\r")
         terminal.see(r"(✗ refused: this console is read-only\n ){8}")
         terminal.see("Timeline")
         terminal.enter("/quit")

@@ -1,4 +1,5 @@
 """The console's input line: `!`, `!!`, tasks and the queue."""
+# ruff: noqa: RUF001
 
 import re
 

@@ -1,4 +1,5 @@
 """What the console does to a terminal, and what it keeps from one."""
+# ruff: noqa: RUF001
 
 import re
 import signal

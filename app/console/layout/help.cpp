@@ -137,11 +137,10 @@ Hints view_hints(const State& state) {
 
 Hints input_hints(const State& state) {
   Hints hints;
-  const auto* sheet = state.sheet();
-  if (state.conversation.is_busy() && (sheet == nullptr || sheet->kind != Sheet::Kind::help)) {
-    hints.push_back({"Esc", "cancel"});
-  } else if (sheet != nullptr) {
+  if (state.sheet() != nullptr) {
     hints = {{"Esc", "back"}, {"PgUp PgDn", "scroll"}};
+  } else if (state.conversation.is_busy()) {
+    hints.push_back({"Esc", "cancel"});
   }
   if (!state.input.empty()) {
     hints.insert(hints.end(), {{"Enter", "send"}, {"Tab", "complete"}, {"^C", "clear"}});
@@ -201,6 +200,9 @@ Text hint_line(const State& state, int width) {
   }
   if (state.keyboard == Keyboard::filter) {
     return hints_text({{"Enter", "keep"}, {"Esc", "clear"}}, width);
+  }
+  if (state.keyboard == Keyboard::view && state.ignores_letters()) {
+    return {" The view has the keyboard. Tab goes to the input line.", Tone::warning};
   }
   if (!state.candidates.empty()) {
     Text line;

@@ -211,7 +211,7 @@ std::string why_empty(const State& state) {
     return "";
   }
   if (!state.place().filter.empty()) {
-    return "Nothing matches the filter. Esc clears it.";
+    return "Nothing matches the filter.";
   }
   if (state.page == Page::triggers && state.triggers) {
     return "No rules. They go under `triggers` in troupe.yaml.";

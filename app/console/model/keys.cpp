@@ -9,6 +9,8 @@ namespace troupe::console {
 namespace {
 
 constexpr int far = 1'000'000;
+constexpr std::wstring_view view_letters = L"12345jkgGf?/!pqlcrauxo";
+constexpr auto typing_pause = std::chrono::seconds(1);
 
 Effects ask(State& state, std::string_view action, Verb verb, const std::string& subject) {
   if (!subject.empty() && may_change(state)) {
@@ -133,8 +135,15 @@ void type_on(State& state, const Key& key) {
   edit(state, state.input, key);
 }
 
+// Words that were meant for the input line must not act as keys: "every" would retry a run.
+void ignore_typing(State& state) { state.ignores_letters_until = state.now + typing_pause; }
+
 Effects view_letter(State& state, const Key& key) {
   const wchar_t letter = key.text.front();
+  if (state.ignores_letters() || view_letters.find(letter) == std::wstring_view::npos) {
+    ignore_typing(state);
+    return {};
+  }
   if (letter >= L'1' && letter < L'1' + page_count) {
     go_to(state, static_cast<Page>(letter - L'1'));
     return {};
@@ -223,12 +232,21 @@ std::optional<Effects> empty_line_key(State& state, const Key& key) {
 }
 
 Effects escape_from_input(State& state) {
-  // Help is opened from here, so whoever closes it does not mean to cancel.
-  const bool in_help = state.sheet() != nullptr && state.sheet()->kind == Sheet::Kind::help;
-  if (state.conversation.is_busy() && !in_help) {
+  // Whoever closes a detail does not mean to cancel.
+  if (state.conversation.is_busy() && state.sheets.empty()) {
     return state.conversation.cancel(state.now);
   }
   go_back(state);
+  return {};
+}
+
+Effects answer(State& state, const Question& question, const Key& key) {
+  if (key.is(L'y') || key.is(L'Y')) {
+    return {question.if_yes};
+  }
+  if (key.code == Code::glyph && !key.is(L'n')) {
+    ignore_typing(state);
+  }
   return {};
 }
 
@@ -271,8 +289,11 @@ Effects input_key(State& state, const Key& key) {
 
 Effects press(State& state, const Key& key) {
   state.candidates.clear();
+  if (key.code != Code::glyph) {
+    state.ignores_letters_until = {};
+  }
   if (auto question = std::exchange(state.question, std::nullopt)) {
-    return key.is(L'y') || key.is(L'Y') ? Effects{question->if_yes} : Effects{};
+    return answer(state, *question, key);
   }
   if (key.code == Code::clear) {
     state.conversation.clear();

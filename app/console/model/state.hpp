@@ -75,6 +75,7 @@ struct State {
   Viewport viewport;
 
   Keyboard keyboard = Keyboard::input;
+  Instant ignores_letters_until;  // In a view.
   Editor input;
   InputHistory history;
   std::vector<std::string> candidates;  // Of a completion that is not unique.
@@ -91,6 +92,7 @@ struct State {
     return sheets.empty() ? place().scroll : sheets.back().second;
   }
   [[nodiscard]] bool shows_table() const { return sheets.empty() && page != Page::output; }
+  [[nodiscard]] bool ignores_letters() const { return now < ignores_letters_until; }
   [[nodiscard]] const Actor* actor(std::string_view name) const;
 };
 

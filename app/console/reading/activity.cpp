@@ -102,10 +102,11 @@ std::vector<Deed> deeds_in(std::string_view log) {
   }
   Deeds backwards;
   for (auto line = lines.rbegin(); line != lines.rend() && backwards.size() < max_deeds; ++line) {
-    const auto deeds = deeds_of(*line);
-    for (auto deed = deeds.rbegin(); deed != deeds.rend(); ++deed) {
-      if (!deed->text.empty()) {
-        backwards.push_back({deed->kind, shortened(deed->text)});
+    auto deeds = deeds_of(*line);
+    std::ranges::reverse(deeds);
+    for (const auto& [kind, text] : deeds) {
+      if (!text.empty()) {
+        backwards.push_back({kind, shortened(text)});
       }
     }
   }

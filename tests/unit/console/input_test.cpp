@@ -73,8 +73,9 @@ TEST_F(ConsoleInput, EscCancelsTheCommandBeforeTheTaskAndThenStopsWaiting) {
   EXPECT_THAT(screen(), Not(HasSubstr("too late")));
 }
 
-TEST_F(ConsoleInput, EscOutOfHelpOrAViewCancelsNothing) {
-  type("A\n?");
+TEST_F(ConsoleInput, EscOutOfADetailOrAViewCancelsNothing) {
+  type("A\n/show r1\n?");
+  press(Code::escape);
   press(Code::escape);
   press(Code::tab);
   for (int times = 0; times < 5; ++times) {

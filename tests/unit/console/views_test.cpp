@@ -48,6 +48,7 @@ class ConsoleViews : public ConsoleTest {
     hear(Status{.node = std::string(60, 'n')});
     for (int step = 0; step < 4000; ++step) {
       size = {below(110) + 1, below(35) + 1};
+      state.now += 1s;
       const int newest = below(40) + 1;
       switch (below(16)) {
         case 0: hear(LiveRuns{state.runs.state(), page(newest, 1)}); break;
@@ -92,6 +93,20 @@ TEST_F(ConsoleViews, TheSelectionAndAQuestionStayWithTheirRun) {
   EXPECT_THAT(asked<Control>(), IsEmpty());
   type("y");
   EXPECT_EQ(asked<Control>().at(0).subject, "r4");
+}
+
+TEST_F(ConsoleViews, ASentenceTypedIntoAViewDoesNothing) {
+  type("/runs\n");
+  hear(LiveRuns{.newest = page(5, 1)});
+  press(Code::tab);
+  for (const auto* sentence : {"try every query", "copy the policy", "apply it today"}) {
+    type(sentence);
+    EXPECT_THAT(screen(), HasSubstr("Tab goes to the input line"));
+    state.now += 2s;
+  }
+  EXPECT_EQ(effects.size(), asked<Remember>().size());
+  type("ry");
+  EXPECT_EQ(asked<Control>().size(), 1);
 }
 
 TEST_F(ConsoleViews, OlderRunsAreAskedForNearTheEndAndKeptAsTheWindowMoves) {
