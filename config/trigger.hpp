@@ -9,18 +9,11 @@
 #include <cctz/time_zone.h>
 
 #include "config/cron_pattern.hpp"
+#include "messages/forge.hpp"
 #include "messages/names.hpp"
 #include "messages/run_spec.hpp"
 
 namespace troupe {
-
-enum class ForgeKind : std::uint8_t { github, gitlab, forgejo, azure };
-
-constexpr auto names(ForgeKind /*tag*/) {
-  using enum ForgeKind;
-  return name_table<ForgeKind>(
-      {{github, "github"}, {gitlab, "gitlab"}, {forgejo, "forgejo"}, {azure, "azure"}});
-}
 
 struct CronRule {
   CronPattern pattern;  // `pattern.text` is the pattern as it was written.

@@ -18,6 +18,9 @@ add_subdirectory(workspace)
 add_library(troupe_web STATIC http/curl_setup.cpp http/web.cpp)
 target_link_libraries(troupe_web PUBLIC troupe_gateway_rules)
 
+add_subdirectory(forges)
+add_subdirectory(repositories)
+
 # What the helper programs are made of. They are linked statically, which starts them twenty times
 # faster, so nothing here may need a shared library.
 add_library(troupe_helper_parts STATIC
@@ -86,5 +89,5 @@ add_library(troupe_drivers STATIC
   store/transaction.cpp)
 target_compile_definitions(troupe_drivers PRIVATE BOOST_PROCESS_USE_STD_FS)
 target_link_libraries(troupe_drivers
-  PUBLIC troupe_config troupe_helper_parts troupe_web troupe_workspace fmt::fmt spdlog::spdlog
+  PUBLIC troupe_config troupe_forges troupe_helper_parts troupe_repositories troupe_web troupe_workspace fmt::fmt spdlog::spdlog
   PRIVATE Boost::headers SQLite::SQLite3 Threads::Threads)

@@ -1,5 +1,7 @@
 add_subdirectory(config)
+add_subdirectory(forges)
 add_subdirectory(gateway)
+add_subdirectory(repositories)
 add_subdirectory(workspace)
 
 troupe_test(unit_tests

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/config.hpp"
+#include "messages/forge.hpp"
+
+// All that Troupe needs of a forge. Each has a folder here, and a line in forges.cpp.
+namespace troupe::forges {
+
+using Headers = std::map<std::string, std::string>;  // By their names in lower case.
+
+// A delivery that has proved where it comes from.
+struct Envelope {
+  std::string id;
+  std::string event;
+  std::string payload;  // JSON, if the sender kept to its own rules.
+};
+
+// Answered with this HTTP status.
+struct Rejection {
+  unsigned status = 401;
+  std::string message;
+};
+
+struct PullRequest {
+  std::int64_t number = 0;
+  std::string url;
+  bool open = true;
+};
+
+struct PullOrder {
+  std::string branch;
+  std::string base_branch;
+  std::string title;
+  std::string body;  // Markdown. Its first line is a mark.
+  bool draft = false;
+};
+
+// One fact about the token, for `doctor`.
+struct Finding {
+  bool ok = true;
+  std::string message;  // With the fix, if it is not.
+};
+
+// A forge's API. Calls block, and may come from several threads. Lists are read through all their
+// pages. A rate limit is a passing error that says how long to wait; no call waits it out.
+class Api {
+ public:
+  virtual ~Api() = default;
+
+  // Adds what the payload lacks and the forge can tell: the head of a pull request that was
+  // commented on, who changed which label.
+  virtual Asked<ForgeEvent> complete(ForgeEvent event) = 0;
+
+  // Whether the person may write to the repository.
+  virtual Asked<bool> may_trigger(const Subject& subject, const Person& person) = 0;
+
+  virtual Asked<Remote> remote(const RepositoryRef& repository) = 0;
+
+  // What people have written there, oldest first. The newest, if there are more than 1,000.
+  virtual Asked<std::vector<Comment>> thread(const Subject& subject) = 0;
+
+  // Markdown, whose first line is a mark that `thread` and events give back as it is. These two
+  // return the comment's id.
+  virtual Asked<std::string> add_comment(const Subject& subject, const std::string& text) = 0;
+  virtual Asked<std::string> edit_comment(const Subject& subject, const std::string& id,
+                                          const std::string& text) = 0;
+
+  // The newest from this branch of the repository itself, never a fork's; an open one if there is
+  // one.
+  virtual Asked<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
+                                                      const std::string& branch) = 0;
+  virtual Asked<PullRequest> open_pull(const RepositoryRef& repository, const PullOrder& order) = 0;
+
+  // Tries the token, and its rights on these repositories. With none, on some that it can see.
+  virtual std::vector<Finding> check(const std::vector<std::string>& repositories) = 0;
+};
+
+struct Driver {
+  // These two do no I/O. The proof is checked on the raw bytes, in constant time, before all else.
+  tl::expected<Envelope, Rejection> (*open)(const Headers& headers, std::string body,
+                                            const std::string& secret, Instant now);
+  tl::expected<ForgeEvent, Ignored> (*read)(std::string_view event, std::string_view payload);
+
+  // Secrets are read for each call, so that they can be replaced while the node runs.
+  std::unique_ptr<Api> (*connect)(const Forge& settings);
+
+  // What closes an issue when a pull request with this in its body is merged, or else links to it.
+  std::string (*closing_words)(const Subject& issue);
+
+  std::size_t max_comment_bytes;
+  std::size_t max_pull_body_bytes;
+};
+
+const Driver& driver_of(ForgeKind kind);
+
+// A mark is an HTML comment on a line of its own, which begins so.
+constexpr std::string_view mark_start = "<!-- troupe:";
+
+}  // namespace troupe::forges

@@ -1,0 +1,1 @@
+add_library(troupe_repositories INTERFACE)

@@ -1,0 +1,171 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tl/expected.hpp>
+
+#include "messages/names.hpp"
+#include "messages/time.hpp"
+
+// What happens on a forge, in words that all four share. Every text here is a stranger's.
+namespace troupe {
+
+enum class ForgeKind : std::uint8_t { github, gitlab, forgejo, azure };
+
+constexpr auto names(ForgeKind /*tag*/) {
+  using enum ForgeKind;
+  return name_table<ForgeKind>(
+      {{github, "github"}, {gitlab, "gitlab"}, {forgejo, "forgejo"}, {azure, "azure"}});
+}
+
+struct RepositoryRef {
+  std::string full_name;  // As people write it, and as `on.repos` matches it.
+  std::string locator;    // Whatever else the forge's driver needs to find it again.
+
+  friend std::strong_ordering operator<=>(const RepositoryRef&, const RepositoryRef&) = default;
+};
+
+enum class SubjectKind : std::uint8_t { issue, pull_request };
+
+constexpr auto names(SubjectKind /*tag*/) {
+  using enum SubjectKind;
+  return name_table<SubjectKind>({{issue, "issue"}, {pull_request, "pull_request"}});
+}
+
+// An issue, a work item or a pull request.
+struct Subject {
+  RepositoryRef repository;
+  SubjectKind kind = SubjectKind::issue;
+  std::int64_t number = 0;
+  // A work item has only a project for a repository. A rule's `repository` completes the name.
+  bool in_project = false;
+
+  friend std::strong_ordering operator<=>(const Subject&, const Subject&) = default;
+};
+
+struct Person {
+  std::string id;
+  std::string login;
+  bool is_bot = false;
+};
+
+struct Comment {
+  std::string id;
+  Person author;
+  std::string body;
+  std::string created_at;  // As the forge wrote it.
+};
+
+struct Review {
+  std::string id;
+  std::string state;  // approved, changes_requested or commented.
+  std::string body;
+};
+
+struct PullHead {
+  std::string branch;
+  std::string commit;
+  std::string fetch_ref;   // Leads to `commit` in the base repository, also from a fork.
+  bool from_fork = false;  // Also where that cannot be told.
+  std::string base_branch;
+};
+
+// Each has its kind of rule.
+enum class EventType : std::uint8_t { label, comment, pull_request };
+
+constexpr auto names(EventType /*tag*/) {
+  using enum EventType;
+  return name_table<EventType>(
+      {{label, "label"}, {comment, "comment"}, {pull_request, "pull_request"}});
+}
+
+// What a pull request's event means, whatever the forge calls it.
+enum class PullChange : std::uint8_t { other, opened, pushed, relabelled };
+
+constexpr auto names(PullChange /*tag*/) {
+  using enum PullChange;
+  return name_table<PullChange>(
+      {{other, "other"}, {opened, "opened"}, {pushed, "pushed"}, {relabelled, "relabelled"}});
+}
+
+struct ForgeEvent {
+  EventType type = EventType::label;
+  std::string event;   // These two are in the forge's words. A pull request's action is as a rule
+  std::string action;  // writes it.
+  Subject subject;
+  std::string title;
+  std::string body;
+  std::string url;
+  std::optional<Person> actor;  // Who commented, labelled, pushed or reviewed. Never a guess.
+  std::vector<std::string> labels;
+  std::optional<std::vector<std::string>> labels_before;  // None where the forge does not tell.
+  std::optional<PullHead> head;
+  PullChange change = PullChange::other;
+  std::optional<Comment> comment;
+  std::optional<Review> review;
+  // With the subject and the action, it makes this event unlike any other, and like itself when it
+  // is delivered again: the comment, commit or label, and the forge's time for it.
+  std::string identity;
+};
+
+enum class IgnoreReason : std::uint8_t {
+  self,
+  bot,
+  author_unknown,
+  author_not_allowed,
+  no_matching_trigger,
+  unhandled_event,
+  duplicate,
+  invalid_payload,
+  lookup_failed,
+  internal_error,
+};
+
+constexpr auto names(IgnoreReason /*tag*/) {
+  using enum IgnoreReason;
+  return name_table<IgnoreReason>({{self, "self"},
+                                   {bot, "bot"},
+                                   {author_unknown, "author-unknown"},
+                                   {author_not_allowed, "author-not-allowed"},
+                                   {no_matching_trigger, "no-matching-trigger"},
+                                   {unhandled_event, "unhandled-event"},
+                                   {duplicate, "duplicate"},
+                                   {invalid_payload, "invalid-payload"},
+                                   {lookup_failed, "lookup-failed"},
+                                   {internal_error, "internal-error"}});
+}
+
+// Why a delivery starts nothing.
+struct Ignored {
+  IgnoreReason reason = IgnoreReason::unhandled_event;
+  std::string message;
+};
+
+// Why a call to a forge, or to its git server, came to nothing. The message holds no secret.
+struct ForgeError {
+  enum class Kind : std::uint8_t {
+    passing,  // It is down, or limits the rate. The call may have taken effect.
+    denied,   // The token is missing, wrong, or lacks a right. An operator can put that right.
+    absent,   // What the call is about does not exist.
+    refused,  // The forge will not do that.
+  };
+
+  Kind kind = Kind::passing;
+  std::string message;
+  std::optional<Duration> retry_after;
+};
+
+template <class T>
+using Asked = tl::expected<T, ForgeError>;
+
+// Where git finds a repository.
+struct Remote {
+  std::string url;            // Made from the config, never from a payload.
+  std::string authorization;  // The value of that HTTP header. A secret.
+};
+
+}  // namespace troupe
