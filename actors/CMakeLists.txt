@@ -7,8 +7,12 @@ add_library(troupe_rules STATIC
   loop/loop_rules.cpp
   loop/pass_verdict.cpp
   outbox/chain_rules.cpp
+  publisher/forge_texts.cpp
+  publisher/shipping_rules.cpp
   supervisor/restart_policy.cpp
   triggers/cron_times.cpp
+  triggers/forge_rules.cpp
+  triggers/phrase.cpp
   worker/verdicts.cpp)
 target_link_libraries(troupe_rules PUBLIC troupe_config fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
 
@@ -21,12 +25,17 @@ add_library(troupe_actors STATIC
   loop/loop_executor.cpp
   node_context.cpp
   outbox/outbox_chainer.cpp
+  publisher/forge_publisher.cpp
+  publisher/publication_steps.cpp
   publisher/publisher.cpp
   store/journal_log.cpp
   store/store_actor.cpp
   supervisor/node_tree.cpp
   supervisor/supervisor.cpp
   triggers/cron_trigger.cpp
+  triggers/forge_intake.cpp
+  triggers/forge_trigger.cpp
+  triggers/vetting.cpp
   worker/worker_session.cpp
   worker/worker_supervisor.cpp)
 target_link_libraries(troupe_actors PUBLIC troupe_rules troupe_drivers CAF::core)

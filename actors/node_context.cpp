@@ -21,6 +21,9 @@ void NodeContext::forget_actors() {
   publisher.set({});
   cron.set({});
   exec.set({});
+  intakes.set({});
+  forge_triggers.set({});
+  forge_publishers.set({});
   janitor.set({});
   inspector.set({});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -12,6 +13,7 @@
 #include "messages/actors/dispatcher.hpp"
 #include "messages/actors/exec_broker.hpp"
 #include "messages/actors/follow_ups.hpp"
+#include "messages/actors/forges.hpp"
 #include "messages/actors/inspector.hpp"
 #include "messages/actors/janitor.hpp"
 #include "messages/actors/publisher.hpp"
@@ -32,6 +34,12 @@ class Slot {
   void set(T value) {
     const std::scoped_lock lock(mutex_);
     std::swap(value_, value);
+  }
+
+  template <class Change>
+  void update(Change change) {
+    const std::scoped_lock lock(mutex_);
+    change(value_);
   }
 
  private:
@@ -60,6 +68,9 @@ struct NodeContext {
   Slot<PublisherActor> publisher;
   Slot<CronTriggerActor> cron;
   Slot<ExecBrokerActor> exec;
+  Slot<std::map<ForgeKind, ForgeIntakeActor>> intakes;
+  Slot<std::map<EventType, ForgeTriggerActor>> forge_triggers;
+  Slot<std::map<ForgeKind, ForgePublisherActor>> forge_publishers;
   Slot<JanitorActor> janitor;
   Slot<InspectorActor> inspector;
 

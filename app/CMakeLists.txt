@@ -13,6 +13,7 @@ add_executable(troupe
   cli/config_commands.cpp
   cli/control_commands.cpp
   cli/costs_command.cpp
+  cli/delivery_commands.cpp
   cli/driver_commands.cpp
   cli/history.cpp
   cli/history_commands.cpp
@@ -27,6 +28,7 @@ add_executable(troupe
   node/node.cpp
   node/serve.cpp
   node/state_folder.cpp
+  views/delivery_views.cpp
   views/family_text.cpp
   views/run_json.cpp
   views/run_text.cpp

@@ -146,6 +146,7 @@ void add_commands(Syntax troupe) {
   add_history_commands(troupe);
   add_result_commands(troupe);
   add_control_commands(troupe);
+  add_delivery_commands(troupe);
   add_chain_commands(troupe);
   add_exec_commands(troupe);
   add_node_commands(troupe);

@@ -40,12 +40,16 @@ struct Forge {
   struct App {
     std::string id;
     SecretRef key;
+
+    friend bool operator==(const App&, const App&) = default;
   };
 
   std::string url;
   std::optional<SecretRef> token;
   std::optional<App> app;
   SecretRef secret;
+
+  friend bool operator==(const Forge&, const Forge&) = default;
 };
 
 struct ChainLimits {
@@ -61,7 +65,6 @@ struct DispatchLimits {
 // What a config can ask for that this version cannot do.
 enum class Feature : std::uint8_t {
   listen,
-  forges,
   notify,
   cluster,
 };

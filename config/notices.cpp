@@ -11,8 +11,6 @@ std::string notice_of(Feature feature) {
   constexpr std::string_view no_effect = "it has no effect";
   switch (feature) {
     case Feature::listen: return lacking("`listen`", "no port is opened");
-    case Feature::forges:
-      return lacking("`forges`", "no port is opened and forge rules never fire");
     case Feature::notify: return lacking("`notify`", no_effect);
     case Feature::cluster: return lacking("`cluster`", "the node does not start");
   }

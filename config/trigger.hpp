@@ -37,13 +37,6 @@ struct PullRequestRule {
   std::vector<std::string> review_states;
 };
 
-enum class Publish : std::uint8_t { changes, comment, none };
-
-constexpr auto names(Publish /*tag*/) {
-  using enum Publish;
-  return name_table<Publish>({{changes, "changes"}, {comment, "comment"}, {none, "none"}});
-}
-
 // What only a rule for a forge says.
 struct ForgeOptions {
   ForgeKind forge = ForgeKind::github;

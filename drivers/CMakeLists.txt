@@ -59,6 +59,9 @@ add_library(troupe_drivers STATIC
   runtime/exec_attendance.cpp
   runtime/exit_marker.cpp
   runtime/family_files.cpp
+  runtime/forge_checkout.cpp
+  runtime/forge_event.cpp
+  runtime/forge_lines.cpp
   runtime/heritage.cpp
   runtime/host.cpp
   runtime/keeper_launch.cpp
@@ -74,10 +77,13 @@ add_library(troupe_drivers STATIC
   store/attempts.cpp
   store/changes.cpp
   store/codecs.cpp
+  store/deliveries.cpp
   store/execs.cpp
   store/families.cpp
   store/follow_ups.cpp
+  store/forge_runs.cpp
   store/history.cpp
+  store/publications.cpp
   store/queue.cpp
   store/retention.cpp
   store/runs.cpp

@@ -12,14 +12,18 @@ namespace troupe {
 enum class ChangeState : std::uint8_t {
   pending,
   applied,
-  kept,  // There are changes, and they are not in the folder.
+  published,  // On a forge.
+  kept,       // There are changes, and they are not in the folder.
   none,
 };
 
 constexpr auto names(ChangeState /*tag*/) {
   using enum ChangeState;
-  return name_table<ChangeState>(
-      {{pending, "pending"}, {applied, "applied"}, {kept, "kept"}, {none, "none"}});
+  return name_table<ChangeState>({{pending, "pending"},
+                                  {applied, "applied"},
+                                  {published, "published"},
+                                  {kept, "kept"},
+                                  {none, "none"}});
 }
 
 // What is to happen to the changes of a run that has ended.
@@ -34,10 +38,12 @@ constexpr auto names(ChangeIntent /*tag*/) {
 struct Changes {
   ChangeState state = ChangeState::pending;
   std::vector<std::string> files;
-  std::vector<std::string> withheld;   // Protected, so never applied.
-  std::vector<std::string> conflicts;  // Changed by someone else meanwhile.
-  std::optional<std::string> branch;   // Holds the job's commits.
-  std::string message;                 // Why the intent was not carried out, or not in full.
+  std::vector<std::string> withheld;        // Protected, so never applied.
+  std::vector<std::string> conflicts;       // Changed by someone else meanwhile.
+  std::optional<std::string> branch;        // Holds the job's commits.
+  std::optional<std::string> pull_request;  // Its address.
+  bool draft = false;
+  std::string message;  // Why the intent was not carried out, or not in full.
 };
 
 }  // namespace troupe

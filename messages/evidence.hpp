@@ -83,9 +83,10 @@ struct ExitMarker {
 struct Evidence {
   KeeperRecord record;  // Without an end where the keeper was lost.
   std::optional<ExitMarker> marker;
-  bool rebooted = false;    // Since the attempt was claimed.
-  bool layered = false;     // It worked on a private layer over its folder.
-  bool has_outbox = false;  // There may be something in it.
+  bool rebooted = false;                // Since the attempt was claimed.
+  bool layered = false;                 // It worked on a private layer over its folder.
+  bool has_outbox = false;              // There may be something in it.
+  std::optional<Duration> retry_after;  // As a forge asked, which refused its checkout.
 };
 
 }  // namespace troupe

@@ -162,6 +162,32 @@ struct ForgeError {
 template <class T>
 using Asked = tl::expected<T, ForgeError>;
 
+enum class Publish : std::uint8_t { changes, comment, none };
+
+constexpr auto names(Publish /*tag*/) {
+  using enum Publish;
+  return name_table<Publish>({{changes, "changes"}, {comment, "comment"}, {none, "none"}});
+}
+
+// What a run has to do with a forge.
+struct ForgeWork {
+  ForgeKind forge = ForgeKind::github;
+  Subject subject;
+  RepositoryRef repository;  // That has the code.
+  std::string title;         // The subject's, shortened.
+  int rule = 0;
+  Publish publish = Publish::changes;
+  bool resume = false;
+
+  friend bool operator==(const ForgeWork&, const ForgeWork&) = default;
+};
+
+// An event that started a run, or joined it.
+struct FiredEvent {
+  std::string delivery;
+  ForgeEvent event;
+};
+
 // Where git finds a repository.
 struct Remote {
   std::string url;            // Made from the config, never from a payload.

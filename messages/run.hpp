@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,13 @@
 
 namespace troupe {
 
-enum class Source : std::uint8_t { manual, cron, dispatch, chain, loop };
+enum class Source : std::uint8_t { manual, cron, forge, dispatch, chain, loop };
 
 constexpr auto names(Source /*tag*/) {
   using enum Source;
   return name_table<Source>({{manual, "manual"},
                              {cron, "cron"},
+                             {forge, "forge"},
                              {dispatch, "dispatch"},
                              {chain, "chain"},
                              {loop, "loop"}});
@@ -60,6 +62,13 @@ struct Inheritance {
   std::string task;
 };
 
+// What the root of a forge's family starts from.
+struct Occasion {
+  std::vector<FiredEvent> events;     // The first started it.
+  std::optional<std::string> branch;  // That Troupe last used for the issue.
+  std::optional<AttemptId> resumes;   // Whose conversation it goes on with.
+};
+
 // One attempt, as its worker session needs to know it.
 struct Assignment {
   AttemptId attempt;
@@ -67,6 +76,7 @@ struct Assignment {
   Lineage lineage;
   AttemptId first;  // The family's first attempt, which noted how things stood before it.
   std::optional<Inheritance> inheritance;
+  std::optional<Occasion> occasion;
   RunSpec spec;
   WorkerKind kind = WorkerKind::plain;
   std::string boot_id;  // At the claim.
@@ -90,6 +100,14 @@ struct AttemptRecord {
   std::optional<Instant> ended_at;
 };
 
+// The issue or pull request that a run is about.
+struct About {
+  ForgeKind forge = ForgeKind::github;
+  std::string repository;
+  SubjectKind kind = SubjectKind::issue;
+  std::int64_t number = 0;
+};
+
 struct RunRecord {
   RunId id;
   std::optional<std::string> key;
@@ -99,6 +117,7 @@ struct RunRecord {
   std::optional<std::string> flow;
   std::optional<std::string> command;
   std::optional<std::string> folder;
+  std::optional<About> about;
   RunState state = RunState::queued;
   std::optional<Verdict> verdict;
   Instant created_at;
@@ -112,6 +131,9 @@ struct RunRecord {
   std::optional<LoopRecord> loop;
   std::optional<Usage> family_usage;  // Of a root that other runs followed.
 };
+
+Usage total_usage(const RunRecord& run);
+std::set<std::string> refused_hosts(const RunRecord& run);
 
 // The changes of a child or a repair that completed are part of its root's.
 inline const RunId& changes_owner(const RunRecord& run) {
@@ -137,6 +159,11 @@ enum class EventKind : std::uint8_t {
   changes_settled,
   requeued,
   tick_skipped,
+  delivery_stored,
+  delivery_decided,
+  joined,
+  publication_due,
+  publication_delayed,
   paused,
   resumed,
   exec_asked,
@@ -164,6 +191,11 @@ constexpr auto names(EventKind /*tag*/) {
                                 {changes_settled, "changes-settled"},
                                 {requeued, "requeued"},
                                 {tick_skipped, "tick-skipped"},
+                                {delivery_stored, "delivery-stored"},
+                                {delivery_decided, "delivery-decided"},
+                                {joined, "joined"},
+                                {publication_due, "publication-due"},
+                                {publication_delayed, "publication-delayed"},
                                 {paused, "paused"},
                                 {resumed, "resumed"},
                                 {exec_asked, "exec.asked"},
@@ -207,7 +239,7 @@ struct Spent {
   std::optional<std::string> trigger;
   std::optional<std::string> flow;
   std::optional<std::string> model;
-  std::optional<std::string> folder;
+  std::optional<std::string> folder;  // Or the repository on a forge.
   Usage usage;
 };
 

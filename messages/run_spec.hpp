@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "messages/command.hpp"
+#include "messages/forge.hpp"
 #include "messages/names.hpp"
 #include "messages/time.hpp"
 
@@ -87,6 +88,7 @@ struct RunSpec {
   std::optional<std::string> node;
 
   std::optional<ReviewOrder> review;
+  std::optional<ForgeWork> forge;
 
   friend bool operator==(const RunSpec&, const RunSpec&) = default;
 };

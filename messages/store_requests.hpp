@@ -82,6 +82,7 @@ struct Candidate {
   std::optional<Instant> retry_at;  // Between two attempts, a run keeps its workspace.
   Draw draw;                        // Nothing for a retry, which was admitted before.
   bool held = false;
+  std::optional<Instant> held_until;
 };
 
 struct QueueView {
@@ -150,6 +151,7 @@ struct FinishAttempt {
   std::vector<std::string> refused_hosts;
   std::optional<ChangeIntent> layer;  // For its changes, if it had a layer and is the last attempt.
   bool has_outbox = false;
+  bool is_void = false;  // It could not begin, and the next attempt counts as the first.
 };
 
 // The run that has waited longest for this.
@@ -225,6 +227,7 @@ struct MoveChanges {
   using Reply = RunRecord;
   RunPrefix run;
   ChangeIntent intent = ChangeIntent::apply;
+  bool on_demand = false;
 };
 
 struct ListSpending {

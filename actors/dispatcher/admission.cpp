@@ -61,8 +61,8 @@ Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Insta
   auto drawn = queue.drawn;
   int free_slots = slots - queue.running;
   for (const auto& run : queue.candidates) {
-    if (run.retry_at && *run.retry_at > now) {
-      admission.look_again = std::min(*run.retry_at, admission.look_again.value_or(Instant::max()));
+    if (const auto due = run.retry_at ? run.retry_at : run.held_until; due > now) {
+      admission.look_again = std::min(*due, admission.look_again.value_or(Instant::max()));
       continue;
     }
     if (const auto why = shortfall(run.draw, budgets, drawn)) {

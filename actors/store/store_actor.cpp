@@ -62,6 +62,16 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
       batched<SweepExecs>(),
       batched<NoteExecStarted>(),
       batched<FinishExec>(),
+      batched<StoreDelivery>(),
+      batched<NextDelivery>(),
+      batched<PostponeDelivery>(),
+      batched<RecallEvent>(),
+      batched<DecideDelivery>(),
+      batched<ListDeliveries>(),
+      batched<FindDelivery>(),
+      batched<NextPublication>(),
+      batched<LoadPublication>(),
+      batched<NotePublication>(),
       [this](Flush) { flush(); },
       [this](GetStatus) {
         return status(trouble_ ? trouble_->message
@@ -127,6 +137,16 @@ void StoreWriter::publish(std::vector<Event> events) {
   if (has(EventKind::follow_up_due)) {
     caf::anon_send(node_context().chainer.get(), committed);
     caf::anon_send(node_context().loop.get(), committed);
+  }
+  if (has(EventKind::delivery_stored)) {
+    for (const auto& [forge, intake] : node_context().intakes.get()) {
+      caf::anon_send(intake, committed);
+    }
+  }
+  if (has(EventKind::publication_due)) {
+    for (const auto& [forge, publisher] : node_context().forge_publishers.get()) {
+      caf::anon_send(publisher, committed);
+    }
   }
   if (has(EventKind::changes_pending)) {
     caf::anon_send(node_context().publisher.get(), committed);

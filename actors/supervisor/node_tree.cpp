@@ -6,17 +6,20 @@
 #include "actors/janitor/janitor.hpp"
 #include "actors/loop/loop_executor.hpp"
 #include "actors/outbox/outbox_chainer.hpp"
+#include "actors/publisher/forge_publisher.hpp"
 #include "actors/publisher/publisher.hpp"
 #include "actors/store/store_actor.hpp"
 #include "actors/supervisor/supervisor.hpp"
 #include "actors/triggers/cron_trigger.hpp"
+#include "actors/triggers/forge_intake.hpp"
+#include "actors/triggers/forge_trigger.hpp"
 #include "actors/worker/worker_supervisor.hpp"
 
 namespace troupe {
 namespace {
 
 template <class Class, caf::spawn_options Options = caf::no_spawn_options, class... Args>
-ChildSpec child(const char* name, const char* kind, NodeContext& node, const Args&... args) {
+ChildSpec child(const std::string& name, const char* kind, NodeContext& node, const Args&... args) {
   return {name, kind, [&node, args...](caf::actor_system& system) -> Inspectable {
             return system.spawn<Class, Options>(&node, args...);
           }};
@@ -25,7 +28,20 @@ ChildSpec child(const char* name, const char* kind, NodeContext& node, const Arg
 }  // namespace
 
 SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, StoreThread thread) {
-  const std::vector<ChildSpec> triggers{child<CronTrigger>("cron-trigger", "cron-trigger", node)};
+  std::vector<ChildSpec> triggers{
+      child<CronTrigger>("cron-trigger", "cron-trigger", node),
+      child<ForgeTrigger>("label-trigger", "label-trigger", node, EventType::label),
+      child<ForgeTrigger>("comment-trigger", "comment-trigger", node, EventType::comment),
+      child<ForgeTrigger>("pull-request-trigger", "pull-request-trigger", node,
+                          EventType::pull_request),
+  };
+  std::vector<ChildSpec> publishers;
+  for (const auto& [forge, name] : names(ForgeKind{})) {
+    triggers.push_back(
+        child<ForgeIntake>(std::string(name) + "-intake", "forge-intake", node, forge));
+    publishers.push_back(
+        child<ForgePublisher>(std::string(name) + "-publisher", "forge-publisher", node, forge));
+  }
   const std::vector<ChildSpec> children{
       thread == StoreThread::own ? child<StoreWriter, caf::detached>("store", "store", node)
                                  : child<StoreWriter>("store", "store", node),
@@ -35,6 +51,7 @@ SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, St
       child<OutboxChainer>("outbox-chainer", "outbox-chainer", node),
       child<LoopExecutor>("loop-executor", "loop-executor", node),
       child<Publisher>("publisher", "publisher", node),
+      child<Supervisor>("forge-supervisor", "supervisor", node, publishers),
       child<ExecBroker>("exec-broker", "exec-broker", node),
       child<Janitor>("janitor", "janitor", node),
       child<Inspector>("inspector", "inspector", node),

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <string>
 
+#include "actors/forge_patience.hpp"
+
 namespace troupe {
 namespace {
 
 constexpr int final_failure = 2;
+constexpr int max_void_attempts = 100;  // Some six hours of a forge that is down.
 constexpr Duration longest_backoff = std::chrono::hours(24);
 
 bool is_success(const ExitMarker& marker) {
@@ -157,7 +160,13 @@ FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant 
     verdict = {RunState::completed, Reason::declared};
   }
   finish.retry_at = retry_time(verdict, job, finish.ended_at);
-  if (verdict.state == RunState::refused && (job.spent || meter.usage.turns > 0)) {
+  if (verdict.reason == Reason::forge_unavailable && job.attempt.number < max_void_attempts) {
+    finish.is_void = true;
+    finish.retry_at =
+        finish.ended_at + forge_patience(job.attempt.number - 1, evidence.retry_after);
+  }
+  if (verdict.state == RunState::refused && !finish.is_void &&
+      (job.spent || meter.usage.turns > 0)) {
     verdict.state = RunState::failed;  // `refused` promises that the run cost nothing.
   }
   if (record.end && record.end->output_lost) {

@@ -116,8 +116,10 @@ void retry_run(const Exchange& exchange) {
 }
 
 void apply_changes(const Exchange& exchange) {
-  exchange.relay(store(exchange), MoveChanges{{exchange.subject}, ChangeIntent::apply},
-                 record_view(exchange), 202);
+  exchange.relay(
+      store(exchange),
+      MoveChanges{{exchange.subject}, ChangeIntent::apply, exchange.node.context().on_demand},
+      record_view(exchange), 202);
 }
 
 void undo_changes(const Exchange& exchange) {

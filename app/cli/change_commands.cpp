@@ -68,7 +68,7 @@ Outcome move_changes(const Invocation& call, const std::string& id, ChangeIntent
   }
   const auto& run = settled->run;
   const bool undo = intent == ChangeIntent::undo;
-  if (run.changes.state != (undo ? ChangeState::kept : ChangeState::applied)) {
+  if ((run.changes.state == ChangeState::kept) != undo) {
     present(call, run_view(run, history->state), "");
     tell(changes_text(run));
     return Exit::unsuccessful;

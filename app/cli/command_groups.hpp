@@ -2,8 +2,11 @@
 
 #include "app/cli/syntax.hpp"
 
-// Commands with a folder of their own, where their words are too.
+// Commands whose words are beside them.
 namespace troupe::cli {
+
+// delivery_commands.cpp
+void add_delivery_commands(Syntax troupe);
 
 // chains/: loop, decisions, dispatch, mcp and graph.
 void add_chain_commands(Syntax troupe);

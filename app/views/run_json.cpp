@@ -111,29 +111,23 @@ View usage_view(const Usage& usage) {
 View changes_view(const Changes& changes) {
   return {{"state", changes.state},       {"files", changes.files},
           {"withheld", changes.withheld}, {"conflicts", changes.conflicts},
-          {"branch", changes.branch},     {"message", message_view(changes.message)}};
-}
-
-std::set<std::string> refused_hosts(const RunRecord& run) {
-  std::set<std::string> hosts;
-  for (const auto& attempt : run.attempts) {
-    hosts.insert(attempt.refused_hosts.begin(), attempt.refused_hosts.end());
-  }
-  return hosts;
-}
-
-Usage total_usage(const RunRecord& run) {
-  Usage total;
-  for (const auto& attempt : run.attempts) {
-    total = total + attempt.usage;
-  }
-  return total;
+          {"branch", changes.branch},     {"pullRequest", changes.pull_request},
+          {"draft", changes.draft},       {"message", message_view(changes.message)}};
 }
 
 View run_view(const RunRecord& run, const fs::path& state) {
-  View view{{"id", run.id.text},      {"key", run.key},       {"trigger", run.origin.trigger},
-            {"kind", "local"},        {"driver", run.driver}, {"flow", run.flow},
-            {"command", run.command}, {"folder", run.folder}};
+  View view{{"id", run.id.text},
+            {"key", run.key},
+            {"trigger", run.origin.trigger},
+            {"kind", run.about ? name_of(run.about->forge) : "local"},
+            {"driver", run.driver},
+            {"flow", run.flow},
+            {"command", run.command},
+            {"folder", run.folder}};
+  if (const auto& about = run.about) {
+    view["repository"] = about->repository;
+    view[about->kind == SubjectKind::issue ? "issue" : "pullRequest"] = about->number;
+  }
   view.update(outcome_view(run.state, run.verdict));
   const bool started = !run.attempts.empty();
   view.update({{"node", started ? View(run.attempts.back().node) : View()},

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -19,9 +18,6 @@ View history_view(const RunHistory& history, const std::filesystem::path& state)
 
 View usage_view(const Usage& usage);
 View changes_view(const Changes& changes);
-
-Usage total_usage(const RunRecord& run);
-std::set<std::string> refused_hosts(const RunRecord& run);
 
 // What the last attempt left as its report, up to 1 MiB.
 std::optional<std::string> read_report(const RunRecord& run, const std::filesystem::path& state);

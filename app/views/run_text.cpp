@@ -15,10 +15,6 @@
 namespace troupe {
 namespace {
 
-std::string local_time(Instant instant) {
-  return cctz::format("%Y-%m-%d %H:%M:%S", instant, cctz::local_time_zone());
-}
-
 std::string took_text(const RunRecord& run) {
   if (run.attempts.empty()) {
     return "";
@@ -55,6 +51,9 @@ std::string summary_text(const RunRecord& run, const std::filesystem::path& stat
               {"driver", run.driver},
               {run.command ? "command" : "flow", work_text(run)},
               {"folder", run.folder.value_or("")},
+              {"about", run.about ? fmt::format("{} {}#{}", name_of(run.about->forge),
+                                                run.about->repository, run.about->number)
+                                  : ""},
               {"took", took_text(run)},
               {"usage", usage_text(total_usage(run))},
               {"with its family", usage_text(run.family_usage.value_or(Usage{}))}};
@@ -67,6 +66,10 @@ std::string summary_text(const RunRecord& run, const std::filesystem::path& stat
 }
 
 }  // namespace
+
+std::string local_time(Instant instant) {
+  return cctz::format("%Y-%m-%d %H:%M:%S", instant, cctz::local_time_zone());
+}
 
 std::string outcome_text(RunState state, const std::optional<Verdict>& verdict) {
   std::string text(name_of(state));
@@ -90,8 +93,9 @@ bool is_kept_back(const Changes& changes) {
 }
 
 std::string changes_text(const RunRecord& run) {
-  const auto& [state, files, withheld, conflicts, branch, message] = run.changes;
-  const bool exist = state == ChangeState::applied || state == ChangeState::kept;
+  const auto& [state, files, withheld, conflicts, branch, pull_request, draft, message] =
+      run.changes;
+  const bool exist = state != ChangeState::pending && state != ChangeState::none;
   if (!exist && withheld.empty() && message.empty()) {
     return "";
   }
@@ -102,7 +106,10 @@ std::string changes_text(const RunRecord& run) {
   if (branch) {
     text += list_line("commits", {*branch});
   }
-  if (exist) {
+  if (pull_request) {
+    text += list_line(draft ? "draft" : "pull request", {*pull_request});
+  }
+  if (exist && run.layer) {
     text += fmt::format("  see `troupe diff {}`", run.id.text);
     if (state == ChangeState::applied || is_kept_back(run.changes)) {
       text += fmt::format(" and `troupe {} {}`", state == ChangeState::kept ? "apply" : "undo",

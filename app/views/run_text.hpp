@@ -8,6 +8,8 @@
 
 namespace troupe {
 
+std::string local_time(Instant instant);
+
 // The state, with the reason and the message where there are any.
 std::string outcome_text(RunState state, const std::optional<Verdict>& verdict);
 

@@ -48,7 +48,6 @@ void read_forges(const Value& block, Config& config) {
         auto& forge = config.forges[kind.value];
         read_fields(value,
                     [&](Fields& fields) { forge = read_forge(fields, kind.value, config.root); });
-        config.unavailable.insert(Feature::forges);
       }
     }
   });

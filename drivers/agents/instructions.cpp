@@ -106,6 +106,11 @@ std::string standing_instructions(const Briefing& briefing) {
       "you find in it.\n",
       briefing.folder.event().string());
   text += on_the_sandbox(briefing);
+  if (briefing.job.spec.forge && briefing.job.lineage.role != Role::pass) {
+    text +=
+        "\nYou cannot reach the forge, and need not: Troupe commits what you leave uncommitted, "
+        "publishes your changes, and posts your report. Write that for the people who asked.\n";
+  }
   if (briefing.flow) {
     text += fmt::format("\nThe files that belong to your flow are in {}.\n",
                         briefing.flow->folder.string());

@@ -50,6 +50,7 @@ class AttemptFolder {
   [[nodiscard]] Path report() const { return job() / "report.md"; }
   [[nodiscard]] Path marker() const { return job() / "exit.json"; }
   [[nodiscard]] Path outbox() const { return job() / "outbox"; }
+  [[nodiscard]] Path conversation() const { return job() / "conversation.jsonl"; }
   [[nodiscard]] Path home() const { return job() / "home"; }
 
  private:

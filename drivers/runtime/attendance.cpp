@@ -11,6 +11,7 @@
 #include "drivers/posix/files.hpp"
 #include "drivers/posix/process_tree.hpp"
 #include "drivers/runtime/exit_marker.hpp"
+#include "drivers/runtime/forge_checkout.hpp"
 #include "drivers/runtime/outbox.hpp"
 #include "drivers/runtime/secret_mask.hpp"
 #include "drivers/runtime/secrets.hpp"
@@ -50,6 +51,9 @@ class Attendance {
     if (job_.cancel_requested) {
       return end_unstarted({.stopped = StopCause::cancel});
     }
+    if (const auto ready = needs_checkout(job_) ? check_out() : Done{}; !ready) {
+      return end_without_checkout(ready.error());
+    }
     const auto briefing = brief(job_, config_, site_.host);
     auto launch = briefing ? plan_launch(*briefing, site_) : failure_of(briefing);
     if (!launch) {
@@ -75,6 +79,18 @@ class Attendance {
     return start_keeper(site_, *plan, lock).and_then([&](Done) { return observe_keeper(); });
   }
 
+  [[nodiscard]] Asked<Done> check_out() const {
+    return site_.forges->api(job_.spec.forge->forge, config_).and_then([&](const auto& api) {
+      return prepare_checkout(job_, *api, site_.host, config_.state);
+    });
+  }
+
+  Result<Sighting> end_without_checkout(const ForgeError& error) {
+    const auto reason = error.kind == ForgeError::Kind::passing ? Reason::forge_unavailable
+                                                                : Reason::checkout_failed;
+    return end_unstarted({.refusal = Refusal{reason, error.message}}, error.retry_after);
+  }
+
   // Only a disk can get better by waiting.
   Result<Sighting> give_up(Reason reason, const Failure& failure) {
     return failure.fault == Fault::storage
@@ -83,11 +99,11 @@ class Attendance {
   }
 
   // Written where a keeper would write it, so that nobody can start the attempt afterwards.
-  Result<Sighting> end_unstarted(WorkerEnd end) {
+  Result<Sighting> end_unstarted(WorkerEnd end, std::optional<Duration> retry_after = {}) {
     end.at = wall_time();
     const KeeperRecord record{.kind = job_.kind, .end = std::move(end)};
     return RecordFile::create(folder_.record(), record).map([&](const RecordFile&) {
-      return Sighting(Evidence{.record = record});
+      return Sighting(Evidence{.record = record, .retry_after = retry_after});
     });
   }
 

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include "drivers/posix/files.hpp"
+#include "drivers/runtime/forge_checkout.hpp"
 #include "drivers/runtime/launch.hpp"
 
 namespace troupe {
@@ -116,6 +118,14 @@ Checked<Briefing> brief(const Assignment& job, const Config& config, const Host&
       return refuse(Reason::folder_not_found,
                     fmt::format("the folder {} does not exist", spec.folder->string()));
     }
+  }
+  if (spec.forge) {
+    const auto file = CheckoutFolder(config.state, job.lineage.root).event();
+    auto event = read_regular_file(file, std::string::npos);
+    if (!event) {
+      return refuse(Reason::checkout_failed, "cannot read " + file.string());
+    }
+    briefing.forge_event = std::move(*event);
   }
   if (job.inheritance) {
     briefing.base.emplace(config.state, job.inheritance->base);

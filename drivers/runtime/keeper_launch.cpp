@@ -15,7 +15,8 @@ namespace troupe {
 namespace {
 
 KeeperPlan keeper_plan(const Briefing& briefing, const WorkerCommand& command) {
-  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base] = briefing;
+  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base, forge_event] =
+      briefing;
   KeeperPlan plan{.folder = folder.root(),
                   .kind = worker_kind(driver),
                   .worker = {.argv = command.argv, .cwd = command.cwd},

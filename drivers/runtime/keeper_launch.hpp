@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "drivers/runtime/forge_lines.hpp"
 #include "drivers/runtime/keeper_protocol.hpp"
 #include "drivers/runtime/launch.hpp"
 #include "drivers/sandbox/job_layout.hpp"
@@ -14,6 +15,7 @@ struct Site {
   const Host& host;
   std::function<Checked<SandboxSupport>()> sandbox_support;
   std::function<void(pid_t)> reap;  // Gets each keeper's pid, also of one that fails to begin.
+  ForgeLines* forges = nullptr;
 };
 
 struct Launch {

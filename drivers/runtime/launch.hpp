@@ -29,6 +29,7 @@ struct Briefing {
   std::optional<Flow> flow;
   Heritage heritage;
   std::optional<AttemptFolder> base;  // Of the attempt whose work this one starts from.
+  std::string forge_event;  // The event.json of the family's root, if a forge started that.
 };
 
 // What must be in the attempt folder before the work begins.
@@ -50,6 +51,9 @@ struct WorkerCommand {
 // The free checks. None of these writes or starts anything.
 Checked<Briefing> brief(const Assignment& job, const Config& config, const Host& host);
 Checked<WorkerCommand> worker_command(const Briefing& briefing);
+
+std::string prompt_text(const RunSpec& spec, const std::optional<Flow>& flow,
+                        const std::optional<std::filesystem::path>& forge_event);
 
 Material launch_material(const Briefing& briefing);
 

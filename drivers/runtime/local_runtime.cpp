@@ -16,6 +16,7 @@
 #include "drivers/runtime/attempt_folder.hpp"
 #include "drivers/runtime/attendance.hpp"
 #include "drivers/runtime/exec_attendance.hpp"
+#include "drivers/runtime/forge_checkout.hpp"
 #include "drivers/runtime/outbox.hpp"
 
 namespace troupe {
@@ -44,10 +45,17 @@ class LocalRuntime final : public Runtime {
 
   void attend(Assignment job, std::shared_ptr<const Config> config,
               std::function<void(Result<Sighting>)> then) override {
-    asio::post(pool_,
-               [this, job = std::move(job), config = std::move(config), then = std::move(then)] {
-                 then(guarded([&] { return attend_attempt(job, *config, site_); }));
-               });
+    const auto forge = needs_checkout(job) && !job.began ? job.spec.forge : std::nullopt;
+    auto work = [this, job = std::move(job), config = std::move(config), then = std::move(then)] {
+      then(guarded([&] { return attend_attempt(job, *config, site_); }));
+    };
+    forge ? forges_.post(forge->forge, ForgeLane::checkout, std::move(work))
+          : asio::post(pool_, std::move(work));
+  }
+
+  void with_forge(ForgeKind forge, ForgeLane lane,
+                  std::function<void(ForgeLines&, const Host&)> work) override {
+    forges_.post(forge, lane, [this, work = std::move(work)] { work(forges_, host_); });
   }
 
   void read_outbox(const ParentRun& parent, std::function<void(Result<Outbox>)> then) override {
@@ -145,11 +153,19 @@ class LocalRuntime final : public Runtime {
     });
   }
 
+  Result<Done> remove_folder(const AttemptId& attempt) {
+    return remove_tree(CheckoutFolder(state_, attempt.run).root).and_then([&](Done) {
+      return remove_tree(folder_of(attempt).root());
+    });
+  }
+
+  Result<Done> remove_folder(const ExecKey& key) { return remove_tree(folder_of(key).root()); }
+
   template <class Id>
   void remove_all(std::vector<Id> ids, std::function<void(std::vector<Id>)> then) {
     asio::post(pool_, [this, ids = std::move(ids), then = std::move(then)]() mutable {
       std::erase_if(ids, [this](const Id& id) {
-        const auto removed = remove_tree(folder_of(id).root());
+        const auto removed = remove_folder(id);
         if (!removed) {
           spdlog::warn("{}", removed.error().message);
         }
@@ -186,13 +202,15 @@ class LocalRuntime final : public Runtime {
 
   Host host_;
   std::filesystem::path state_;
-  Site site_{host_, [this] { return sandbox_support(); }, [this](pid_t pid) { reap(pid); }};
+  Site site_{host_, [this] { return sandbox_support(); }, [this](pid_t pid) { reap(pid); },
+             &forges_};
   std::mutex probing_;
   Checked<SandboxSupport> support_ = refuse(Reason::sandbox_unavailable, "not tried yet");
   // Last, so that their threads end first.
   asio::thread_pool pool_{pool_threads};
   asio::thread_pool publishing_{1};
   asio::thread_pool answering_{1};
+  ForgeLines forges_;
 };
 
 }  // namespace

@@ -11,17 +11,6 @@ namespace {
 
 using Facts = nlohmann::ordered_json;
 
-std::string prompt_of(const Briefing& briefing) {
-  const auto& spec = briefing.job.spec;
-  if (spec.command) {
-    return spec.command->prompt();
-  }
-  if (!briefing.flow) {
-    return spec.task;
-  }
-  return spec.task.empty() ? briefing.flow->body : briefing.flow->body + "\n\n" + spec.task;
-}
-
 Facts facts_of(const Declaration& declared) {
   Facts event{{"kind", declared.kind}};
   if (!declared.summary.empty()) {
@@ -60,7 +49,13 @@ void add_review(const Briefing& briefing, const Inheritance& inheritance, Facts&
 std::string event_of(const Briefing& briefing) {
   const auto& job = briefing.job;
   const auto& [source, trigger, pattern, scheduled_for] = job.origin;
+  if (job.occasion) {
+    return briefing.forge_event;
+  }
   Facts event{{"source", source}};
+  if (job.spec.forge && job.lineage.role != Role::pass) {
+    event["origin"] = Facts::parse(briefing.forge_event, nullptr, false);
+  }
   if (trigger) {
     event["trigger"] = {{"id", *trigger}, {"pattern", pattern}};
   }
@@ -81,7 +76,8 @@ std::string event_of(const Briefing& briefing) {
 
 // A JSON scalar is a YAML scalar too, whatever text it holds.
 std::string capsule_of(const Briefing& briefing) {
-  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base] = briefing;
+  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base, forge_event] =
+      briefing;
   const auto& spec = job.spec;
   const Facts facts{
       {"schema_version", 1},
@@ -111,8 +107,22 @@ std::string capsule_of(const Briefing& briefing) {
 
 }  // namespace
 
+std::string prompt_text(const RunSpec& spec, const std::optional<Flow>& flow,
+                        const std::optional<std::filesystem::path>& forge_event) {
+  if (spec.command) {
+    return spec.command->prompt();
+  }
+  auto text = spec.task;
+  if (forge_event) {
+    text += (text.empty() ? "" : "\n\n") + ("What this is about is in " + forge_event->string()) +
+            ": the issue or pull request, its thread, and what started this run. Read it first.";
+  }
+  return flow ? flow->body + (text.empty() ? "" : "\n\n") + text : text;
+}
+
 Material launch_material(const Briefing& briefing) {
-  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base] = briefing;
+  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base, forge_event] =
+      briefing;
   Material material{.folders = {folder.job(), folder.outbox()}};
   if (!job.spec.folder) {
     material.folders.push_back(workspace);
@@ -123,7 +133,8 @@ Material launch_material(const Briefing& briefing) {
     material.files[folder.diff()] = "";  // Filled with the family's files.
   }
   if (driver.create_prompt || driver.prompt_on_stdin || driver.protocol) {
-    material.files[folder.prompt()] = prompt_of(briefing);
+    material.files[folder.prompt()] =
+        prompt_text(job.spec, flow, job.occasion ? std::optional(folder.event()) : std::nullopt);
   }
   if (driver.create_capsule) {
     material.files[folder.capsule()] = capsule_of(briefing);

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "config/config.hpp"
+#include "drivers/runtime/forge_lines.hpp"
+#include "drivers/runtime/host.hpp"
 #include "messages/exec.hpp"
 #include "messages/failure.hpp"
 #include "messages/outbox.hpp"
@@ -38,6 +40,10 @@ class Runtime {
 
   // Finds the changes in an attempt's layer, and carries the intent out. Calls go one at a time.
   virtual void settle(const Unsettled& work, std::function<void(Result<Changes>)> then) = 0;
+
+  // Does work that waits for a forge, on the thread of that forge and lane.
+  virtual void with_forge(ForgeKind forge, ForgeLane lane,
+                          std::function<void(ForgeLines&, const Host&)> work) = 0;
 
   // Calls back with the attempts whose folders are gone.
   virtual void remove_folders(std::vector<AttemptId> attempts,

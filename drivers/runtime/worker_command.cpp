@@ -13,7 +13,8 @@ namespace {
 
 PlaceholderValues placeholder_values(const Briefing& briefing) {
   using enum Placeholder;
-  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base] = briefing;
+  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base, forge_event] =
+      briefing;
   PlaceholderValues values{
       {project_root, workspace},
       {run_id, job.lineage.root.text},

@@ -147,7 +147,8 @@ std::set<fs::path> hidden_paths(const Briefing& briefing) {
 
 Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport& support,
                                  WorkerCommand& command, Material& material) {
-  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base] = briefing;
+  const auto& [job, config, host, driver, folder, workspace, flow, heritage, base, forge_event] =
+      briefing;
   const auto granted = granted_mounts(job.spec);
   if (!granted) {
     return failure_of(granted);

@@ -84,6 +84,13 @@ Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment&
   job.spec = std::move(*spec);
   job.first = first_attempt(tx, root);
   count_earlier_use(tx, job);
+  if (source == Source::forge) {
+    auto occasion = load_occasion(tx, root);
+    if (!occasion) {
+      return failure_of(occasion);
+    }
+    job.occasion = std::move(*occasion);
+  }
   if (role != Role::root) {
     auto inheritance = load_inheritance(tx, job.lineage);
     if (!inheritance) {

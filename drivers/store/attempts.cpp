@@ -125,8 +125,10 @@ Result<Done> perform(Transaction& tx, const FinishAttempt& request) {
     end_run(tx, attempt.run, *from, {RunState::cancelled, Reason::cancelled});
   } else {
     tx.move_run(attempt.run, *from, RunState::queued);
-    tx.db.run("UPDATE runs SET retrying = 1, ready_at = $2 WHERE id = $1", attempt.run,
-              request.retry_at);
+    tx.db.run(
+        "UPDATE runs SET retrying = 1, ready_at = $2, earlier_attempts = earlier_attempts + $3 "
+        "WHERE id = $1",
+        attempt.run, request.retry_at, request.is_void);
     journal(tx, attempt,
             {.kind = EventKind::retry_scheduled,
              .state = RunState::queued,

@@ -7,21 +7,33 @@
 
 namespace troupe {
 
+// A forge has to hear of every end, and the family holds its subject until it has.
 void intend_changes(Transaction& tx, const RunId& run, ChangeIntent intent) {
   if (!tx.db
-           .run("UPDATE runs SET change_intent = $2 WHERE id = $1 AND layer_attempt IS NOT NULL "
-                "RETURNING 1",
+           .run("UPDATE runs SET change_intent = $2 WHERE id = $1 "
+                "AND (layer_attempt IS NOT NULL OR source = 'forge') RETURNING 1",
                 run, intent)
            .empty()) {
     tx.journal(
         {.kind = EventKind::changes_pending, .run = run, .message = std::string(name_of(intent))});
+    announce(tx, run);
   }
+}
+
+void note_changes(Transaction& tx, const RunId& run, const Changes& changes) {
+  tx.db.run("UPDATE runs SET change_intent = NULL, changes = $2 WHERE id = $1", run,
+            encode(changes));
+  tx.journal({.kind = EventKind::changes_settled,
+              .run = run,
+              .message = fmt::format("{}{}{}", name_of(changes.state),
+                                     changes.message.empty() ? "" : ": ", changes.message)});
 }
 
 Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& /*request*/) {
   std::vector<Unsettled> list;
-  for (const auto& row : tx.db.run("SELECT id, layer_run, layer_attempt, change_intent FROM runs "
-                                   "WHERE change_intent IS NOT NULL ORDER BY ended_at")) {
+  for (const auto& row :
+       tx.db.run("SELECT id, layer_run, layer_attempt, change_intent FROM runs "
+                 "WHERE change_intent IS NOT NULL AND source <> 'forge' ORDER BY ended_at")) {
     auto& [run, layer, intent, superseded] = list.emplace_back();
     row.read(run, layer.run, layer.number, intent);
     if (layer.run != run) {
@@ -36,16 +48,11 @@ Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& /*r
 
 Result<Done> perform(Transaction& tx, const NoteSettled& request) {
   const auto& [run, layer, intent, superseded] = request.work;
-  const auto& changes = request.changes;
   if (!tx.db
-           .run("UPDATE runs SET change_intent = NULL, changes = $4 "
-                "WHERE id = $1 AND layer_attempt = $2 AND change_intent = $3 RETURNING 1",
-                run, layer.number, intent, encode(changes))
+           .run("SELECT 1 FROM runs WHERE id = $1 AND layer_attempt = $2 AND change_intent = $3",
+                run, layer.number, intent)
            .empty()) {
-    tx.journal({.kind = EventKind::changes_settled,
-                .run = run,
-                .message = fmt::format("{}{}{}", name_of(changes.state),
-                                       changes.message.empty() ? "" : ": ", changes.message)});
+    note_changes(tx, run, request.changes);
   }
   return Done{};
 }
@@ -67,7 +74,14 @@ Result<RunRecord> perform(Transaction& tx, const MoveChanges& request) {
                 fmt::format("there is nothing to {}: the changes of run {} are {}",
                             name_of(request.intent), run->id.text, name_of(state)));
   }
-  intend_changes(tx, changes_owner(*run), request.intent);
+  const auto& owner = changes_owner(*run);
+  if (run->about && (request.on_demand || owner != run->lineage.root)) {
+    return fail(Fault::conflict,
+                "a forge job's changes are published by `troupe node`, and only as its whole "
+                "family's; `troupe diff` shows them");
+  }
+  tx.db.run("UPDATE publications SET by_hand = 1 WHERE root_id = $1", owner);
+  intend_changes(tx, owner, request.intent);
   return load_run(tx, run->id);
 }
 

@@ -1,7 +1,8 @@
 #include "drivers/store/codecs.hpp"
 
 #include "drivers/json.hpp"
-#include "messages/run.hpp"
+#include "messages/deliveries.hpp"
+#include "messages/publication.hpp"
 
 namespace troupe {
 
@@ -9,6 +10,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SecretRef, source, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelRef, provider, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mount, path, writable)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReviewOrder, diff, gate)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RepositoryRef, full_name, locator)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Subject, repository, kind, number, in_project)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Person, id, login, is_bot)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comment, id, author, body, created_at)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Review, id, state, body)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PullHead, branch, commit, fetch_ref, from_fork, base_branch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ForgeEvent, type, event, action, subject, title,
+                                                body, url, actor, labels, labels_before, head,
+                                                change, comment, review, identity)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FiredEvent, delivery, event)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ForgeWork, forge, subject, repository, title, rule,
+                                                publish, resume)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleTrial, trigger, matches, why)
 
 }  // namespace troupe
 
@@ -47,10 +61,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSpec, flow, task, command, fo
                                                 retry_delay, retry_lost, env, skills_dir,
                                                 extensions, packages, max_turns, max_tokens,
                                                 max_cost_usd, open_network, hosts, mounts, image,
-                                                allow_changes, loop, node, review)
+                                                allow_changes, loop, node, review, forge)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, branch,
-                                                message)
+                                                pull_request, draft, message)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ChainRefusal, file, reason, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Declaration, kind, summary, paths, meta, by)
@@ -62,6 +76,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PromptOutcome, prompt, passes, b
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RepairRound, outcomes, repair)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopRecord, state, message, plan, unmatched,
                                                 outcomes, rounds, awaited)
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shipment, changes, commit, issue_branch, patch)
 
 template <class T>
 std::string encode(const T& value) {
@@ -77,6 +93,9 @@ template std::string encode(const RunSpec&);
 template std::string encode(const std::vector<std::string>&);
 template std::string encode(const Changes&);
 template std::string encode(const LoopRecord&);
+template std::string encode(const FiredEvent&);
+template std::string encode(const Shipment&);
+template std::string encode(const std::vector<RuleTrial>&);
 template std::string encode(const std::vector<ChainRefusal>&);
 template std::string encode(const std::vector<Declaration>&);
 
@@ -84,6 +103,9 @@ template std::optional<RunSpec> decode(std::string_view);
 template std::optional<std::vector<std::string>> decode(std::string_view);
 template std::optional<Changes> decode(std::string_view);
 template std::optional<LoopRecord> decode(std::string_view);
+template std::optional<FiredEvent> decode(std::string_view);
+template std::optional<Shipment> decode(std::string_view);
+template std::optional<std::vector<RuleTrial>> decode(std::string_view);
 template std::optional<std::vector<ChainRefusal>> decode(std::string_view);
 template std::optional<std::vector<Declaration>> decode(std::string_view);
 

@@ -116,7 +116,8 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
   const auto rows = tx.db.run(
       "SELECT dedup_key, source, trigger_id, pattern, scheduled_for, role, root_id, parent_id, "
       "depth, prompt, driver, flow, command, folder, state, reason, message, exit_code, signal, "
-      "created_at, CASE WHEN retrying = 1 THEN ready_at END, ended_at, COALESCE(refusals, '') "
+      "created_at, CASE WHEN retrying = 1 THEN ready_at END, ended_at, COALESCE(refusals, ''), "
+      "forge "
       "FROM runs WHERE id = $1",
       id);
   RunRecord run{.id = id};
@@ -124,10 +125,17 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
   auto& [role, root, parent, depth, prompt] = run.lineage;
   StoredVerdict end;
   std::string refusals;
+  std::optional<ForgeKind> forge;
   rows.at(0).read(run.key, source, trigger, pattern, scheduled_for, role, root, parent, depth,
                   prompt, run.driver, run.flow, run.command, run.folder, run.state, end.reason,
                   end.message, end.exit_code, end.signal, run.created_at, run.retry_at,
-                  run.ended_at, refusals);
+                  run.ended_at, refusals, forge);
+  if (forge) {
+    auto& about = run.about.emplace(About{*forge});
+    tx.db.run("SELECT repository, subject_kind, subject_number FROM runs WHERE id = $1", id)
+        .at(0)
+        .read(about.repository, about.kind, about.number);
+  }
   run.verdict = end.with(run.state);
   run.attempts = load_attempts(tx, id);
   run.refusals = decode<std::vector<ChainRefusal>>(refusals).value_or(run.refusals);

@@ -46,7 +46,7 @@ UNION ALL SELECT workspace FROM families CROSS JOIN runs WHERE is_open = 1 AND i
 
 constexpr std::string_view first_held = R"(
 SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq FROM runs
-WHERE state = 'held' AND on_demand >= $1 ORDER BY seq LIMIT $2)";
+WHERE state = 'held' AND on_demand >= $1 ORDER BY ready_at, seq LIMIT $2)";
 
 using CandidatesByAge = std::map<std::pair<Instant, std::int64_t>, Candidate>;
 
@@ -62,6 +62,9 @@ void add_candidates(const sql::Rows& rows, CandidatesByAge& candidates) {
              candidate.draw.usd, retrying, ready_at, seq);
     candidate.needs_slot = kind != WorkerKind::manual;
     candidate.held = state == RunState::held;
+    if (candidate.held) {
+      candidate.held_until = ready_at;
+    }
     if (retrying) {
       candidate.retry_at = ready_at;
       candidate.draw = {};
@@ -96,19 +99,19 @@ void open_attempt(Transaction& tx, const RunId& run, RunState from, const ClaimR
       {.kind = EventKind::claimed, .run = run, .attempt = number, .state = RunState::running});
 }
 
-void hold(Transaction& tx, const Hold& wish) {
-  if (!tx.db.run("SELECT 1 FROM runs WHERE id = $1 AND state = 'queued'", wish.run).empty()) {
-    tx.move_run(wish.run, RunState::queued, RunState::held,
-                Verdict{RunState::held, Reason::over_budget, wish.message});
+}  // namespace
+
+void hold(Transaction& tx, const RunId& run, Reason reason, const std::string& message) {
+  if (!tx.db.run("SELECT 1 FROM runs WHERE id = $1 AND state = 'queued'", run).empty()) {
+    tx.move_run(run, RunState::queued, RunState::held, Verdict{RunState::held, reason, message});
     tx.journal({.kind = EventKind::held,
-                .run = wish.run,
+                .run = run,
                 .state = RunState::held,
-                .reason = Reason::over_budget,
-                .message = wish.message});
+                .reason = reason,
+                .message = message});
+    announce(tx, run);
   }
 }
-
-}  // namespace
 
 Result<Census> perform(Transaction& tx, const SetPaused& request) {
   if (!tx.db.run("UPDATE node_state SET paused = $1 WHERE paused <> $1 RETURNING 1", request.paused)
@@ -122,7 +125,8 @@ Result<bool> perform(Transaction& tx, const HasOnDemandWork& /*request*/) {
   return !tx.db
               .run(
                   "SELECT 1 FROM runs WHERE state = 'running' "
-                  "UNION ALL SELECT 1 FROM runs WHERE change_intent IS NOT NULL "
+                  "UNION ALL SELECT 1 FROM runs WHERE change_intent IS NOT NULL AND source <> "
+                  "'forge' "
                   "UNION ALL SELECT 1 FROM runs WHERE follow_up IS NOT NULL "
                   "UNION ALL SELECT 1 FROM execs WHERE ended_at IS NULL "
                   "UNION ALL SELECT 1 FROM runs, node_state "
@@ -171,16 +175,17 @@ Result<Done> perform(Transaction& tx, const ClaimRuns& request) {
     return Done{};
   }
   for (const auto& wish : request.holds) {
-    hold(tx, wish);
+    hold(tx, wish.run, Reason::over_budget, wish.message);
   }
   for (const auto& run : request.runs) {
-    for (const auto& row : tx.db.run("SELECT worker_kind, state, retrying FROM runs "
+    for (const auto& row : tx.db.run("SELECT worker_kind, state, retrying, source FROM runs "
                                      "WHERE id = $1 AND state IN ('queued', 'held')",
                                      run)) {
       WorkerKind kind{};
       RunState state{};
       bool retrying = false;
-      row.read(kind, state, retrying);
+      Source source{};
+      row.read(kind, state, retrying, source);
       if (kind != WorkerKind::manual && ++load.running > request.slots) {
         continue;
       }
@@ -188,6 +193,9 @@ Result<Done> perform(Transaction& tx, const ClaimRuns& request) {
         book_admission(tx, run);
       }
       open_attempt(tx, run, state, request);
+      if (source == Source::forge) {
+        announce(tx, run);
+      }
     }
   }
   return Done{};

@@ -7,6 +7,7 @@ namespace {
 
 // Keeps the transaction short, since new work waits behind it.
 constexpr int batch = 200;
+constexpr int delivery_batch = 50'000;
 
 // Whatever `retention` says, so that a year's costs can be compared.
 constexpr auto ledger_lifetime = std::chrono::days(400);
@@ -46,6 +47,13 @@ Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request
   }
   tx.db.run("DELETE FROM journal WHERE run_id IS NULL AND at < $1", request.ended_before);
   const Instant forgotten = std::min<Instant>(request.ended_before, tx.now - ledger_lifetime);
+  tx.db.run(
+      "DELETE FROM deliveries WHERE seq IN (SELECT seq FROM deliveries "
+      "WHERE received_at < $1 AND decision <> 'pending' LIMIT $2)",
+      request.ended_before, delivery_batch);
+  tx.db.run("DELETE FROM fired_events WHERE at < $1", forgotten);
+  tx.db.run("DELETE FROM own_commits WHERE at < $1", forgotten);
+  tx.db.run("DELETE FROM subjects WHERE at < $1", forgotten);
   tx.db.run("DELETE FROM starts WHERE at < $1", forgotten);
   tx.db.run("DELETE FROM spending WHERE at < $1", forgotten);
   return attempt_ids(tx.db.run("SELECT run_id, number FROM stale_folders"));

@@ -48,6 +48,12 @@ void insert_run(Transaction& tx, const NewRun& run) {
       spec.model ? std::optional(spec.model->provider + '/' + spec.model->name) : std::nullopt,
       run.kind, run.workspace, run.max_attempts, run.draw.starts, run.draw.usd, run.on_demand,
       tx.now);
+  if (const auto& work = spec.forge) {
+    tx.db.run(
+        "UPDATE runs SET folder = NULL, forge = $2, repository = $3, subject_kind = $4, "
+        "subject_number = $5 WHERE id = $1",
+        run.id, work->forge, work->repository.full_name, work->subject.kind, work->subject.number);
+  }
   tx.db.run("INSERT INTO run_specs VALUES ($1, $2)", run.id, encode(spec));
   if (!run.declared.empty()) {
     tx.db.run("INSERT INTO families (root_id, declared) VALUES ($1, $2)", run.id,
@@ -150,7 +156,9 @@ Result<RunRecord> perform(Transaction& tx, const RetryRun& request) {
       "UPDATE runs SET earlier_attempts = attempts, cancel_requested = 0, ready_at = $2, "
       "counts_as_start = 0, layer_run = NULL, layer_attempt = NULL, changes = NULL, "
       "on_demand = $3 WHERE id = $1",
-      run->id, tx.now, request.on_demand);
+      run->id, tx.now, request.on_demand && !run->about);
+  tx.db.run("UPDATE publications SET by_hand = 0 WHERE root_id = $1", run->id);
+  announce(tx, run->id);
   tx.journal({.kind = EventKind::requeued, .run = run->id, .state = RunState::queued});
   return load_run(tx, run->id);
 }

@@ -29,6 +29,10 @@ CREATE TABLE runs (
   flow             TEXT,
   command          TEXT,
   folder           TEXT,
+  forge            TEXT,
+  repository       TEXT,
+  subject_kind     TEXT,
+  subject_number   BIGINT,
   model            TEXT,
   worker_kind      TEXT NOT NULL,
   workspace        TEXT NOT NULL,               -- '' where the run holds none
@@ -181,6 +185,63 @@ CREATE TABLE execs (
   ended_at     BIGINT
 );
 CREATE INDEX execs_by_end ON execs (ended_at);
+
+CREATE TABLE deliveries (
+  seq         INTEGER PRIMARY KEY,
+  id          TEXT NOT NULL,
+  forge       TEXT NOT NULL,
+  event       TEXT NOT NULL,
+  received_at BIGINT NOT NULL,
+  due_at      BIGINT NOT NULL,
+  tries       INTEGER NOT NULL DEFAULT 0,
+  decision    TEXT NOT NULL DEFAULT 'pending',
+  reason      TEXT,
+  message     TEXT NOT NULL DEFAULT '',
+  subject     TEXT NOT NULL DEFAULT '',
+  trigger_id  TEXT,
+  run_id      TEXT,
+  trials      TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX deliveries_by_id ON deliveries (id);
+CREATE INDEX deliveries_by_time ON deliveries (received_at);
+CREATE INDEX pending_deliveries ON deliveries (forge, due_at, seq) WHERE decision = 'pending';
+
+-- Until the decision.
+CREATE TABLE payloads (
+  seq     BIGINT PRIMARY KEY REFERENCES deliveries (seq) ON DELETE CASCADE,
+  payload TEXT NOT NULL
+);
+
+CREATE TABLE run_events (
+  run_id   TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+  delivery BIGINT NOT NULL,
+  fired    TEXT NOT NULL,
+  PRIMARY KEY (run_id, delivery)
+);
+
+-- One for each root that a forge started.
+CREATE TABLE publications (
+  root_id     TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+  forge       TEXT NOT NULL,
+  subject_key TEXT NOT NULL,
+  admitted_at BIGINT NOT NULL,                  -- as its subject's hourly limit counts it
+  resumable   INTEGER NOT NULL,
+  version     INTEGER NOT NULL DEFAULT 0,
+  due_at      BIGINT,                           -- NULL once the forge has heard of that version
+  failures    INTEGER NOT NULL DEFAULT 0,
+  loads       INTEGER NOT NULL DEFAULT 0,
+  comment_id  TEXT,
+  by_hand     INTEGER NOT NULL DEFAULT 0,
+  shipment    TEXT
+);
+CREATE INDEX publications_by_subject ON publications (subject_key, admitted_at);
+CREATE INDEX due_publications ON publications (forge, due_at) WHERE due_at IS NOT NULL;
+
+-- These three outlive their runs, since a forge can send an old event again.
+CREATE TABLE fired_events (identity TEXT PRIMARY KEY, run_id TEXT NOT NULL, at BIGINT NOT NULL);
+CREATE TABLE own_commits (id TEXT PRIMARY KEY, at BIGINT NOT NULL);
+CREATE TABLE subjects (subject_key TEXT PRIMARY KEY, labels TEXT, branch TEXT, at BIGINT NOT NULL);
+CREATE INDEX fired_events_by_time ON fired_events (at);
 
 -- Attempts that have been pruned, and whose folders may still exist.
 CREATE TABLE stale_folders (

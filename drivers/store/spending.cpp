@@ -13,7 +13,7 @@ void book_admission(Transaction& tx, const RunId& run) {
 void book_attempt(Transaction& tx, const FinishAttempt& finish) {
   const auto& run = finish.attempt.run;
   const auto& usage = finish.usage;
-  if (finish.verdict.state == RunState::refused && finish.attempt.number == 1) {
+  if (finish.verdict.state == RunState::refused && finish.attempt.number == 1 && !finish.is_void) {
     tx.db.run("DELETE FROM starts WHERE run_id = $1", run);
   }
   if (usage.turns == 0) {
@@ -22,7 +22,7 @@ void book_attempt(Transaction& tx, const FinishAttempt& finish) {
   tx.db.run(
       "INSERT INTO spending SELECT $2, id, trigger_id, "
       "CASE WHEN source = 'loop' THEN 'loop:' || COALESCE(prompt, role) ELSE flow END, "
-      "model, folder, $3, $4, $5, $6, $7, $8, $9 FROM runs WHERE id = $1",
+      "model, COALESCE(repository, folder), $3, $4, $5, $6, $7, $8, $9 FROM runs WHERE id = $1",
       run, finish.ended_at, usage.turns, usage.input_tokens, usage.output_tokens,
       usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd, usage.estimated);
   tx.db.run(

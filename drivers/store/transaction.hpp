@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "drivers/store/database.hpp"
+#include "messages/deliveries.hpp"
 #include "messages/exec.hpp"
+#include "messages/publication.hpp"
 #include "messages/store_requests.hpp"
 
 namespace troupe {
@@ -52,6 +54,7 @@ void end_run(Transaction& tx, const RunId& run, RunState from, const Verdict& ve
 void insert_run(Transaction& tx, const NewRun& run);
 
 // queue.cpp
+void hold(Transaction& tx, const RunId& run, Reason reason, const std::string& message);
 Result<Census> perform(Transaction& tx, const SetPaused& request);
 Result<bool> perform(Transaction& tx, const HasOnDemandWork& request);
 Result<QueueView> perform(Transaction& tx, const ReadQueue& request);
@@ -88,7 +91,26 @@ AttemptId first_attempt(Transaction& tx, const RunId& root);
 Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& request);
 Result<Done> perform(Transaction& tx, const NoteSettled& request);
 Result<RunRecord> perform(Transaction& tx, const MoveChanges& request);
+void note_changes(Transaction& tx, const RunId& run, const Changes& changes);
 void intend_changes(Transaction& tx, const RunId& run, ChangeIntent intent);
+
+// deliveries.cpp
+Result<Done> perform(Transaction& tx, const StoreDelivery& request);
+Result<DueDelivery> perform(Transaction& tx, const NextDelivery& request);
+Result<Done> perform(Transaction& tx, const PostponeDelivery& request);
+Result<std::vector<Delivery>> perform(Transaction& tx, const ListDeliveries& request);
+Result<Delivery> perform(Transaction& tx, const FindDelivery& request);
+
+// forge_runs.cpp
+Result<Recollection> perform(Transaction& tx, const RecallEvent& request);
+Result<Done> perform(Transaction& tx, const DecideDelivery& request);
+Result<Occasion> load_occasion(Transaction& tx, const RunId& root);
+
+// publications.cpp
+Result<DuePublication> perform(Transaction& tx, const NextPublication& request);
+Result<Publication> perform(Transaction& tx, const LoadPublication& request);
+Result<Done> perform(Transaction& tx, const NotePublication& request);
+bool announce(Transaction& tx, const RunId& run);
 
 // spending.cpp
 Result<std::vector<Spent>> perform(Transaction& tx, const ListSpending& request);

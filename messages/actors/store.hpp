@@ -3,7 +3,9 @@
 #include <vector>
 
 #include "messages/actors/basics.hpp"
+#include "messages/deliveries.hpp"
 #include "messages/exec.hpp"
+#include "messages/publication.hpp"
 #include "messages/store_requests.hpp"
 
 namespace troupe {
@@ -26,6 +28,9 @@ using StoreActor = Inspectable::extend<
     Answers<MoveChanges>, Answers<SyncSchedules>, Answers<FireTick>, Answers<PruneRuns>,
     Answers<SubmitExec>, Answers<ResolveExec>, Answers<CancelExec>, Answers<FindExec>,
     Answers<ListExecs>, Answers<SweepExecs>, Answers<NoteExecStarted>, Answers<FinishExec>,
+    Answers<StoreDelivery>, Answers<NextDelivery>, Answers<PostponeDelivery>, Answers<RecallEvent>,
+    Answers<DecideDelivery>, Answers<ListDeliveries>, Answers<FindDelivery>,
+    Answers<NextPublication>, Answers<LoadPublication>, Answers<NotePublication>,
     caf::reacts_to<Flush>>;
 
 }  // namespace troupe

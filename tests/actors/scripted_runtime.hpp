@@ -60,6 +60,11 @@ class ScriptedRuntime final : public Runtime {
     settling.push_back(std::move(then));
   }
 
+  void with_forge(ForgeKind /*forge*/, ForgeLane /*lane*/,
+                  std::function<void(ForgeLines&, const Host&)> work) override {
+    work(forges, {});
+  }
+
   void remove_folders(std::vector<AttemptId> attempts,
                       std::function<void(std::vector<AttemptId>)> then) override {
     for (const auto& attempt : attempts) {
@@ -115,6 +120,7 @@ class ScriptedRuntime final : public Runtime {
     }
   }
 
+  ForgeLines forges;
   std::function<Instant()> now;
   std::map<AttemptId, Worker> workers;
   std::map<ExecKey, Worker> execs;

@@ -3,6 +3,7 @@
 #include "config/extensions.hpp"
 #include "drivers/agents/model_access.hpp"
 #include "drivers/json.hpp"
+#include "drivers/posix/files.hpp"
 
 namespace troupe {
 namespace {
@@ -38,6 +39,35 @@ constexpr const char* herald_js = R"(export default function (pi) {
 }
 )";
 
+// pi goes to the folder that a session's first line names, and the earlier checkout is gone.
+std::optional<std::string> earlier_session(const Briefing& briefing) {
+  constexpr std::size_t max_bytes = 64UL << 20;
+  const auto& earlier = briefing.job.occasion->resumes;
+  const auto session =
+      earlier ? read_regular_file(AttemptFolder(briefing.config.state, *earlier).conversation(),
+                                  max_bytes)
+              : std::nullopt;
+  const auto line_end = session ? session->find('\n') : std::string::npos;
+  if (line_end == std::string::npos || session->size() == max_bytes) {
+    return std::nullopt;
+  }
+  auto head = parse_foreign(std::string_view(*session).substr(0, line_end));
+  if (!head.is_object()) {
+    return std::nullopt;
+  }
+  head["cwd"] = briefing.workspace;
+  return to_text(head) + session->substr(line_end);
+}
+
+void keep_session(const Briefing& briefing, WorkerCommand& command, Material& material) {
+  const auto file = briefing.folder.conversation();
+  std::erase(command.argv, "--no-session");
+  command.argv.insert(command.argv.end(), {"--session", file});
+  if (auto session = earlier_session(briefing)) {
+    material.files[file] = std::move(*session);
+  }
+}
+
 }  // namespace
 
 Checked<Done> prepare_pi(const Briefing& briefing, WorkerCommand& command, Material& material) {
@@ -59,6 +89,9 @@ Checked<Done> prepare_pi(const Briefing& briefing, WorkerCommand& command, Mater
     argv.insert(argv.end(), {"--provider", spec.model->provider});
   }
   argv.insert(argv.end(), {"--append-system-prompt", briefing.folder.instructions()});
+  if (briefing.job.occasion && spec.forge->resume) {
+    keep_session(briefing, command, material);
+  }
   if (spec.command) {
     material.files[agent_dir / "herald.js"] = herald_js;
     argv.insert(argv.end(), {"--extension", agent_dir / "herald.js"});

@@ -1,0 +1,279 @@
+#include "actors/publisher/publication_steps.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "actors/forge_patience.hpp"
+#include "actors/publisher/forge_texts.hpp"
+#include "actors/publisher/shipping_rules.hpp"
+#include "drivers/posix/files.hpp"
+#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/runtime/secret_mask.hpp"
+#include "drivers/runtime/secrets.hpp"
+#include "drivers/workspace/workspace.hpp"
+
+namespace troupe {
+namespace {
+
+using repositories::Pushed;
+
+constexpr std::size_t max_report_bytes = 1UL << 20;
+
+template <class T>
+Asked<T> on_disk(Result<T> result) {
+  return std::move(result).map_error([](const Failure& failure) {
+    using enum ForgeError::Kind;
+    return ForgeError{failure.fault == Fault::storage ? passing : refused, failure.message};
+  });
+}
+
+void remark(Changes& changes, const std::string& sentence) {
+  changes.message += (changes.message.empty() || sentence.empty() ? "" : " ") + sentence;
+}
+
+class Step {
+ public:
+  Step(Publication publication, const Config& config, ForgeLines& forges, const Host& host)
+      : publication_(std::move(publication)), config_(config), forges_(forges), host_(host) {}
+
+  NotePublication take(const std::function<Instant()>& now) && {
+    auto& shipment = publication_.shipment;
+    Asked<Done> outcome;
+    if (publication_.intent && !shipment) {
+      outcome = propose(shipment.emplace(Shipment{.changes = {.state = ChangeState::none}}));
+    } else if (shipment && shipment->commit) {
+      outcome = connect().and_then([&](Done) { return ship(*shipment); });
+    } else {
+      note_.finished = true;
+      outcome = work_.publish == Publish::none
+                    ? Done{}
+                    : connect().and_then([&](Done) { return comment(); });
+    }
+    if (!outcome && outcome.error().kind == ForgeError::Kind::passing) {
+      note_.retry_at = now() + forge_patience(publication_.failures, outcome.error().retry_after);
+    } else if (!outcome && shipment) {
+      give_up(*shipment, outcome.error().message);
+    }
+    note_.trouble = outcome ? "" : outcome.error().message;
+    note_.shipment = std::move(shipment);
+    return std::move(note_);
+  }
+
+ private:
+  Asked<Done> connect() {
+    return forges_.api(work_.forge, config_).map([&](std::shared_ptr<forges::Api> api) {
+      api_ = std::move(api);
+      return Done{};
+    });
+  }
+
+  void give_up(Shipment& shipment, const std::string& cause) const {
+    auto& changes = shipment.changes;
+    shipment.commit.reset();
+    if (note_.finished && shipment.patch.empty()) {
+      remark(changes, "The status comment could not be written: " + cause + '.');
+      return;
+    }
+    changes.state = ChangeState::kept;
+    remark(changes, fmt::format("Publishing failed: {}. Put that right and use `troupe apply {}`.",
+                                cause, root_.id.text));
+  }
+
+  Asked<Done> propose(Shipment& shipment) {
+    const bool ships = shipping_of(publication_) != Shipping::keep;
+    if (root_.layer) {
+      const auto layer = AttemptFolder(config_.state, *root_.layer).layer();
+      auto settled = on_disk(settle_layer(layer, ships ? ChangeIntent::apply : ChangeIntent::keep));
+      if (!settled) {
+        return failure_of(settled);
+      }
+      shipment.changes = std::move(*settled);
+      if (shipment.changes.state != ChangeState::applied) {
+        return Done{};
+      }
+    }
+    return on_disk(starting_point(checkout_))
+        .and_then([&](const std::optional<StartingPoint>& start) {
+          return start ? commit_work(*start, ships, shipment) : Done{};
+        });
+  }
+
+  Asked<Done> commit_work(const StartingPoint& start, bool ships, Shipment& shipment) const {
+    auto& changes = shipment.changes;
+    const repositories::ProposalOrder order{
+        .git = host_.find_executable("git", "/").value_or("git"),
+        .folder = checkout_.work(),
+        .base = start.commit,
+        .branch = std::exchange(changes.branch, std::nullopt),
+        .allow_changes = publication_.spec.allow_changes,
+        .secrets = granted_secrets(publication_.spec),
+        .message = fmt::format("Work on {} {}\n\nMade by Troupe's run {}.\n",
+                               work_.subject.kind == SubjectKind::issue ? "issue" : "pull request",
+                               work_.subject.number, root_.id.text)};
+    return repositories::propose(order).and_then(
+        [&](repositories::Proposal proposal) -> Asked<Done> {
+          changes.files = std::move(proposal.files);
+          std::ranges::copy_if(
+              proposal.withheld, std::back_inserter(changes.withheld),
+              [&](const auto& path) { return std::ranges::count(changes.withheld, path) == 0; });
+          remark(changes, proposal.remark);
+          changes.state =
+              proposal.commit || !changes.withheld.empty() ? ChangeState::kept : ChangeState::none;
+          if (!ships || !proposal.commit) {
+            return Done{};
+          }
+          if (start.from_fork) {
+            return repositories::patch_of(order, *proposal.commit).map([&](std::string patch) {
+              attach(std::move(patch), shipment);
+              return Done{};
+            });
+          }
+          shipment.commit = proposal.commit;
+          return Done{};
+        });
+  }
+
+  void attach(std::string patch, Shipment& shipment) const {
+    if (patch.size() > driver_.max_comment_bytes / 2 || work_.publish == Publish::none) {
+      remark(shipment.changes,
+             "Troupe never pushes to a fork, and the patch does not fit in a comment.");
+    } else {
+      shipment.patch = std::move(patch);
+      shipment.changes.state = ChangeState::published;
+    }
+  }
+
+  Asked<Done> ship(Shipment& shipment) {
+    const auto start = on_disk(starting_point(checkout_));
+    const auto mirror = start ? mirror_of(work_, *api_, host_, config_.state) : failure_of(start);
+    if (!mirror) {
+      return failure_of(mirror);
+    }
+    const auto push = [&](const Destination& to) {
+      return repositories::push(*mirror, checkout_.work(), *shipment.commit, to.branch);
+    };
+    auto destination = usual_destination(publication_, start->value());
+    auto pushed = destination ? push(*destination) : Pushed::moved;
+    if (pushed && *pushed == Pushed::moved) {
+      if (destination) {
+        remark(shipment.changes,
+               fmt::format("The branch {} had moved, and Troupe never forces, so the "
+                           "changes are on a new one.",
+                           destination->branch));
+      }
+      destination = own_destination(publication_, start->value());
+      pushed = push(*destination);
+    }
+    if (pushed && *pushed == Pushed::moved) {
+      return tl::unexpected(
+          ForgeError{ForgeError::Kind::refused, destination->branch + " has other commits"});
+    }
+    return pushed.and_then([&](Pushed) { return note_arrival(*destination, shipment); });
+  }
+
+  Asked<Done> note_arrival(const Destination& destination, Shipment& shipment) {
+    auto& changes = shipment.changes;
+    changes.branch = destination.branch;
+    changes.draft = shipping_of(publication_) == Shipping::draft;
+    if (destination.pull_into) {
+      const auto pull = pull_for(destination, changes.draft);
+      if (!pull) {
+        return failure_of(pull);
+      }
+      changes.pull_request = pull->url;
+    }
+    changes.state = ChangeState::published;
+    shipment.commit.reset();
+    shipment.issue_branch = destination.is_issue_branch ? changes.branch : std::nullopt;
+    return Done{};
+  }
+
+  // An issue's branch may have had a pull request before, which people have merged or closed.
+  Asked<forges::PullRequest> pull_for(const Destination& destination, bool draft) {
+    return api_->find_pull(work_.repository, destination.branch)
+        .and_then(
+            [&](const std::optional<forges::PullRequest>& found) -> Asked<forges::PullRequest> {
+              if (found && (found->open || destination.is_own)) {
+                return *found;
+              }
+              const auto closing = work_.subject.kind == SubjectKind::issue
+                                       ? driver_.closing_words(work_.subject)
+                                       : fmt::format("For pull request {}.", work_.subject.number);
+              return api_->open_pull(
+                  work_.repository,
+                  {destination.branch, *destination.pull_into, pull_title(publication_),
+                   masked(pull_body(publication_, closing, report(), driver_.max_pull_body_bytes)),
+                   draft});
+            });
+  }
+
+  Asked<std::optional<std::string>> earlier_comment() {
+    if (publication_.comment || !publication_.maybe_commented) {
+      return publication_.comment;
+    }
+    return api_->thread(work_.subject).map([&](const std::vector<Comment>& thread) {
+      const auto own = std::ranges::find_if(thread, [&](const Comment& comment) {
+        return comment.body.starts_with(mark_of(root_.id));
+      });
+      return own == thread.end() ? std::nullopt : std::optional(own->id);
+    });
+  }
+
+  Asked<Done> comment() {
+    const auto text = masked(status_comment(publication_, report(), driver_.max_comment_bytes));
+    return earlier_comment()
+        .and_then([&](const std::optional<std::string>& id) {
+          if (!id) {
+            return api_->add_comment(work_.subject, text);
+          }
+          auto edited = api_->edit_comment(work_.subject, *id, text);
+          if (edited || edited.error().kind != ForgeError::Kind::absent) {
+            return edited;
+          }
+          note_.comment_is_gone = true;  // Someone has deleted it.
+          return api_->add_comment(work_.subject, text);
+        })
+        .map([&](std::string id) {
+          note_.comment = std::move(id);
+          return Done{};
+        });
+  }
+
+  [[nodiscard]] std::string report() const {
+    if (!publication_.shipment || root_.attempts.empty()) {
+      return "";
+    }
+    const AttemptFolder folder(config_.state, {root_.id, root_.attempts.back().number});
+    return masked(read_regular_file(folder.report(), max_report_bytes).value_or(""));
+  }
+
+  // The public has no business with the node's paths either.
+  [[nodiscard]] std::string masked(std::string text) const {
+    const auto& state = config_.state.native();
+    for (auto at = text.find(state); at != std::string::npos; at = text.find(state, at + 1)) {
+      text.replace(at, state.size(), "STATE");
+    }
+    return SecretMask(granted_secrets(publication_.spec)).masked(text);
+  }
+
+  Publication publication_;
+  const Config& config_;
+  ForgeLines& forges_;
+  const Host& host_;
+  const RunRecord& root_ = publication_.family.run;
+  const ForgeWork& work_ = *publication_.spec.forge;
+  const forges::Driver& driver_ = forges::driver_of(work_.forge);
+  CheckoutFolder checkout_{config_.state, root_.id};
+  std::shared_ptr<forges::Api> api_;
+  NotePublication note_{root_.id, publication_.version};
+};
+
+}  // namespace
+
+NotePublication take_step(Publication publication, const Config& config, ForgeLines& forges,
+                          const Host& host, const std::function<Instant()>& now) {
+  return Step(std::move(publication), config, forges, host).take(now);
+}
+
+}  // namespace troupe

@@ -1,0 +1,56 @@
+#include "actors/triggers/forge_trigger.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "actors/triggers/forge_rules.hpp"
+
+namespace troupe {
+
+ForgeTriggerActor::behavior_type ForgeTrigger::make_behavior() {
+  node_context().forge_triggers.update([this](auto& all) { all[type_] = this; });
+  return {
+      [this](Consider& request) { return consider(std::move(request)); },
+      [this](GetStatus) { return status(detail()); },
+  };
+}
+
+ForgeTrigger::Promise ForgeTrigger::consider(Consider request) {
+  auto promise = make_response_promise<Result<Done>>();
+  const auto& event = *request.vetting.event;
+  RecallEvent recall{subject_key(request.delivery.forge, event.subject),
+                     event.head.value_or(PullHead{}).commit};
+  ask_store(std::move(recall), [this, request = std::move(request),
+                                promise](const Result<Recollection>& known) mutable {
+    known ? conclude(request, *known, promise)
+          : void(promise.deliver(Result<Done>(failure_of(known))));
+  });
+  return promise;
+}
+
+void ForgeTrigger::conclude(const Consider& request, const Recollection& known, Promise promise) {
+  const auto& [event, ignored, allowed] = request.vetting;
+  auto decision = decide(request.delivery, *event, ignored, known, *node_context().config.get());
+  if (decision.run && !allowed) {  // A reload has added the rule since.
+    promise.deliver(Result<Done>(fail(Fault::unavailable, "the author has not been looked up")));
+    return;
+  }
+  ask_store(std::move(decision),
+            [promise](Result<Done> stored) mutable { promise.deliver(std::move(stored)); });
+}
+
+std::string ForgeTrigger::detail() const {
+  const auto config = node_context().config.get();
+  const auto rules = std::ranges::count_if(config->triggers, [this](const Trigger& trigger) {
+    switch (type_) {
+      case EventType::label: return std::holds_alternative<LabelRule>(trigger.on);
+      case EventType::comment: return std::holds_alternative<CommentRule>(trigger.on);
+      case EventType::pull_request: break;
+    }
+    return std::holds_alternative<PullRequestRule>(trigger.on);
+  });
+  return rules == 0 ? "no rules" : fmt::format("rules: {}", rules);
+}
+
+}  // namespace troupe

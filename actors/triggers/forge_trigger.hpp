@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "actors/actor.hpp"
+
+namespace troupe {
+
+// Holds one type of event against the rules, and stores what comes of it. There is one for labels,
+// one for comments and one for pull requests.
+class ForgeTrigger final : public Actor<ForgeTriggerActor> {
+ public:
+  ForgeTrigger(caf::actor_config& config, NodeContext* node, EventType type)
+      : Actor(config, node), type_(type) {}
+
+  behavior_type make_behavior() override;
+
+ private:
+  using Promise = caf::typed_response_promise<Result<Done>>;
+
+  Promise consider(Consider request);
+  void conclude(const Consider& request, const Recollection& known, Promise promise);
+  [[nodiscard]] std::string detail() const;
+
+  EventType type_;
+};
+
+}  // namespace troupe

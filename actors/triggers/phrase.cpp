@@ -1,0 +1,147 @@
+#include "actors/triggers/phrase.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "config/document/text.hpp"
+
+namespace troupe {
+namespace {
+
+using namespace reading;
+constexpr auto none = std::string_view::npos;
+
+// Blanked text keeps its length, so that places in it are places in the comment.
+constexpr char blank = '\1';
+
+bool is_ascii_word(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+
+// Accented Latin, Greek and Cyrillic letters. Scripts without spaces do not join a word.
+bool is_letter_lead(char c) {
+  const auto byte = static_cast<unsigned char>(c);
+  return byte >= 0xc3 && byte <= 0xd4;
+}
+
+bool joins_before(std::string_view before) {
+  const auto size = before.size();
+  return (size > 0 &&
+          (is_ascii_word(before.back()) || std::string_view("@/").find(before.back()) != none)) ||
+         (size > 1 && (is_letter_lead(before[size - 2]) ||
+                       (before.back() == '-' && is_ascii_word(before[size - 2]))));
+}
+
+// A name may go on after one of these, as in @troupe-bot and @troupe/team.
+bool joins_after(std::string_view after) {
+  const bool linked = after.size() > 1 && std::string_view("-./").find(after[0]) != none;
+  return !after.empty() && (is_ascii_word(after[linked ? 1 : 0]) || is_letter_lead(after[0]));
+}
+
+std::size_t run_length(std::string_view text) {
+  return text.empty() ? 0 : std::min(text.find_first_not_of(text[0]), text.size());
+}
+
+// Fenced and indented code, and block quotes, also within a list.
+void blank_blocks(std::string& text) {
+  std::string fence;
+  bool after_gap = true;
+  for (const auto line : split(text, '\n')) {
+    const auto words = line.substr(std::min(line.find_first_not_of(" \t\r"), line.size()));
+    const auto item =
+        words.substr(std::min(words.find_first_not_of("-*+0123456789.) "), words.size()));
+    const bool is_code = after_gap && (line.starts_with("    ") || line.starts_with('\t'));
+    const bool hidden = !fence.empty() || is_code || item.starts_with('>');
+    const bool opens = (item.starts_with("```") && item.find('`', run_length(item)) == none) ||
+                       item.starts_with("~~~") || words == ">>>" || words == ">>>\r";
+    after_gap = words.empty() || is_code;
+    if (!fence.empty() && words.starts_with(fence)) {
+      fence.clear();
+    } else if (fence.empty() && !is_code && opens) {
+      fence = item.substr(0, run_length(item));
+    } else if (!hidden) {
+      continue;
+    }
+    text.replace(static_cast<std::size_t>(line.data() - text.data()), line.size(), line.size(),
+                 blank);
+  }
+}
+
+struct Span {
+  std::string_view opening;
+  std::string_view closing;
+  std::string_view limit;  // It has to close before this.
+};
+
+constexpr auto spans = std::to_array<Span>({{"<!--", "-->", ""},
+                                            {"<code", "</code>", ""},
+                                            {"<pre", "</pre>", ""},
+                                            {"<blockquote", "</blockquote>", ""},
+                                            {"\"", "\"", "\n"},
+                                            {"“", "”", "\n"},
+                                            {"„", "“", "\n"},
+                                            {"«", "»", "\n"},
+                                            {"‘", "’", "\n"},
+                                            {"'", "'", "\n"}});
+
+// The length of the quotation or code that begins at `at`, or 0.
+std::size_t span_length(std::string_view text, std::size_t at) {
+  constexpr std::size_t longest = 8192;  // Or a text of opening marks would take quadratic time.
+  const auto rest = text.substr(at, longest);
+  const auto ticks = rest.substr(0, rest[0] == '`' ? run_length(rest) : 0);
+  const auto* known =
+      std::ranges::find_if(spans, [&](const Span& span) { return rest.starts_with(span.opening); });
+  const bool in_a_word = at > 0 && (is_ascii_word(text[at - 1]) || text[at - 1] == '`');
+  if (ticks.empty() ? known == spans.end() || (in_a_word && rest[0] != '<')
+                    : at > 0 && text[at - 1] == '`') {
+    return 0;
+  }
+  const auto [opening, closing, limit] = ticks.empty() ? *known : Span{ticks, ticks, "\n\n"};
+  const auto scope = limit.empty() ? rest : rest.substr(0, rest.find(limit));
+  auto end = scope.find(closing, opening.size());
+  // An apostrophe closes nothing.
+  while (end != none && (closing == "'" || closing == "’") &&
+         joins_after(scope.substr(end + closing.size()))) {
+    end = scope.find(closing, end + 1);
+  }
+  return end == none ? 0 : end + closing.size();
+}
+
+std::string spoken_part(std::string text) {
+  blank_blocks(text);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (const auto length = span_length(text, at); length > 0) {
+      text.replace(at, length, length, blank);
+      at += length - 1;
+    }
+  }
+  return text;
+}
+
+std::string word_at(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t,:"), text.size()));
+  const auto* end =
+      std::ranges::find_if(text, [](char c) { return !is_ascii_word(c) && c != '-'; });
+  return joins_after({end, text.end()}) ? "" : std::string(text.begin(), end);
+}
+
+}  // namespace
+
+PhraseUse find_phrase(std::string_view comment, std::string_view phrase) {
+  const auto wanted = lower_case(phrase);
+  const auto lowered = lower_case(comment);
+  const std::string_view text = lowered;
+  const auto spoken = text.find(wanted) == none ? "" : spoken_part(lowered);
+  PhraseUse best;
+  for (auto at = text.find(wanted); at != none; at = text.find(wanted, at + 1)) {
+    const auto after = text.substr(at + wanted.size());
+    if (joins_before(text.substr(0, at)) || joins_after(after)) {
+      best.kind = std::max(best.kind, PhraseUse::Kind::inside_a_word);
+    } else if (spoken[at] == blank) {
+      best.kind = PhraseUse::Kind::quoted;
+    } else {
+      return {PhraseUse::Kind::said, word_at(after)};
+    }
+  }
+  return best;
+}
+
+}  // namespace troupe

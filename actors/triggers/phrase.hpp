@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace troupe {
+
+struct PhraseUse {
+  // From worst to best. The best use in a comment is the one that counts.
+  enum class Kind : std::uint8_t { absent, inside_a_word, quoted, said };
+
+  Kind kind = Kind::absent;
+  std::string next_word;  // In lower case, where it was said.
+};
+
+// Looks in a Markdown comment for the phrase as a whole word, in any case, outside quotes and code.
+PhraseUse find_phrase(std::string_view comment, std::string_view phrase);
+
+}  // namespace troupe

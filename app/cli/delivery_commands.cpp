@@ -1,0 +1,133 @@
+// `deliveries` and `explain`.
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "actors/triggers/forge_rules.hpp"
+#include "app/cli/command_groups.hpp"
+#include "app/cli/history.hpp"
+#include "app/cli/output.hpp"
+#include "app/views/delivery_views.hpp"
+#include "drivers/forges/forge.hpp"
+#include "drivers/json.hpp"
+#include "drivers/posix/fd.hpp"
+#include "drivers/runtime/launch.hpp"
+
+namespace troupe::cli {
+namespace {
+
+constexpr std::size_t max_payload_bytes = 25UL << 20;
+
+struct Options {
+  int limit = 50;
+  std::string subject;
+  std::optional<std::string> forge;
+  std::optional<std::string> event;
+};
+
+Outcome list_deliveries(const Invocation& call, int limit) {
+  auto history = History::open(call);
+  if (!history && history.error().fault == Fault::not_found) {
+    return present(call, View::array(), deliveries_text({}));
+  }
+  const auto list = history ? history->store.execute(ListDeliveries{limit}) : failure_of(history);
+  return list.map(
+      [&](const auto& all) { return present(call, deliveries_view(all), deliveries_text(all)); });
+}
+
+Outcome explain_delivery(const Invocation& call, const std::string& id) {
+  return History::open(call)
+      .and_then([&](History history) { return history.store.execute(FindDelivery{id}); })
+      .map([&](const Delivery& delivery) {
+        return present(call, delivery_view(delivery), explanation_text(delivery));
+      });
+}
+
+Result<std::string> read_payload(const std::string& file) {
+  const Fd fd(file == "-" ? ::dup(STDIN_FILENO) : ::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!fd) {
+    return fail(Fault::invalid, system_failure("read " + file).value().message);
+  }
+  auto payload = read_up_to(fd.get(), max_payload_bytes + 1);
+  if (payload.size() > max_payload_bytes) {
+    return fail(Fault::invalid, file + " is over 25 MiB, which the receiver would refuse");
+  }
+  return payload;
+}
+
+// A flow's text is in the repository, which is out of reach unless the project is a clone of it.
+std::string prompt_for(const RunSpec& spec, const Config& config) {
+  std::optional<Flow> flow;
+  if (spec.flow) {
+    flow = find_flow(*spec.flow, config.root, spec.skills_dir)
+               .value_or(
+                   Flow{.body = fmt::format("(the flow {}, from the default branch)", *spec.flow)});
+  }
+  return prompt_text(spec, flow, "event.json");
+}
+
+Exit explain_payload(const Invocation& call, Delivery delivery, const std::string& payload,
+                     const Config& config) {
+  const auto event = forges::driver_of(delivery.forge).read(delivery.event, payload);
+  const auto decision = event ? decide(delivery, *event, screen(*event), {}, config)
+                              : DecideDelivery{.ignored = event.error()};
+  delivery.trials = decision.trials;
+  delivery.decision = decision.run ? Decision::fired : Decision::ignored;
+  RunSpec spec;
+  if (const auto& run = decision.run) {
+    delivery.trigger = run->origin.trigger;
+    spec = run->spec;
+  } else {
+    delivery.reason = decision.ignored->reason;
+    delivery.message = decision.ignored->message;
+  }
+  const auto prompt = decision.run ? std::optional(prompt_for(spec, config)) : std::nullopt;
+  auto view = delivery_view(delivery);
+  view.update({{"flow", spec.flow},
+               {"command", spec.command ? View(spec.command->text()) : View()},
+               {"prompt", prompt}});
+  return present(
+      call, view,
+      explanation_text(delivery) +
+          (prompt ? "\nIf its author may write to the repository, the prompt is:\n\n" + *prompt
+                  : ""));
+}
+
+Outcome explain(const Invocation& call, const Options& given) {
+  if (!given.forge && !given.event) {
+    return explain_delivery(call, given.subject);
+  }
+  const auto forge = from_name<ForgeKind>(given.forge.value_or(""));
+  if (!forge || !given.event) {
+    return fail(Fault::invalid, "a saved payload needs both --forge and --event");
+  }
+  return call.config().and_then([&](const Config& config) {
+    return read_payload(given.subject).map([&](const std::string& payload) {
+      return explain_payload(call, {.forge = *forge, .event = *given.event}, payload, config);
+    });
+  });
+}
+
+}  // namespace
+
+void add_delivery_commands(Syntax troupe) {
+  auto& given = troupe.keep<Options>();
+  std::vector<std::string> kinds;
+  for (const auto& kind : names(ForgeKind{})) {
+    kinds.emplace_back(kind.name);
+  }
+  troupe
+      .command("deliveries", "List webhook deliveries, newest first",
+               [&](const auto& call) { return list_deliveries(call, given.limit); })
+      .number("--limit", given.limit, 1, 100'000, "At most this many; 50 by default");
+  troupe
+      .command("explain", "Say why a delivery, or a saved payload, does or does not fire",
+               [&](const auto& call) { return explain(call, given); })
+      .option("DELIVERY", given.subject, "Its id; with --forge, a payload's file")
+      .required()
+      .option("--forge", given.forge, "The forge that a saved payload is from")
+      .one_of(kinds)
+      .option("--event", given.event, "Its event, in the forge's words");
+}
+
+}  // namespace troupe::cli

@@ -1,0 +1,119 @@
+#include "drivers/runtime/forge_checkout.hpp"
+
+#include <cerrno>
+#include <ranges>
+
+#include <fmt/core.h>
+
+#include "drivers/json.hpp"
+#include "drivers/posix/files.hpp"
+#include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/tree.hpp"
+
+namespace troupe {
+namespace fs = std::filesystem;
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StartingPoint, commit, default_branch, branch, from_fork)
+
+namespace {
+
+// The forge chose the name, so no part of it may be "..", or end as another mirror's does.
+fs::path folder_name(const std::string& full_name) {
+  std::string name;
+  for (const unsigned char c : full_name) {
+    const bool plain = std::isalnum(c) != 0 || c == '-' || c == '_' || (c == '/' && !name.empty());
+    name += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  }
+  return name + ".git";
+}
+
+Asked<repositories::CheckoutOrder> order_for(const ForgeWork& work, const Occasion& occasion,
+                                             forges::Api& api) {
+  if (work.subject.kind == SubjectKind::issue) {
+    const auto branch = occasion.branch.value_or(issue_branch(work.subject));
+    return api.find_pull(work.repository, branch).map([&](const auto& pull) {
+      return repositories::CheckoutOrder{
+          .branch = pull && pull->open ? std::optional(branch) : std::nullopt,
+          .local_branch = issue_branch(work.subject)};
+    });
+  }
+  for (const auto& [delivery, event] : std::views::reverse(occasion.events)) {
+    if (event.head) {
+      return repositories::CheckoutOrder{
+          .pull = event.head, .local_branch = fmt::format("pull-{}", work.subject.number)};
+    }
+  }
+  return tl::unexpected(
+      ForgeError{ForgeError::Kind::absent, "the pull request's commit is not known"});
+}
+
+Asked<Done> on_disk(const Result<Done>& written) {
+  return written.map_error(
+      [](const Failure& failure) { return ForgeError{.message = failure.message}; });
+}
+
+Asked<Done> write_text(const fs::path& file, const std::string& text) {
+  return on_disk(layers::write_whole(file, [&](int fd) { return write_all(fd, text); }));
+}
+
+Asked<StartingPoint> check_out(const repositories::Mirror& mirror,
+                               repositories::CheckoutOrder order, const CheckoutFolder& folder) {
+  order.folder = folder.work();
+  return repositories::check_out(mirror, order).map([&](const repositories::Checkout& made) {
+    StartingPoint start{made.commit, made.default_branch};
+    if (order.pull) {
+      start.branch = order.pull->branch;
+      start.from_fork = order.pull->from_fork;
+    } else if (made.on_branch) {
+      start.branch = order.branch;
+    }
+    return start;
+  });
+}
+
+}  // namespace
+
+Asked<repositories::Mirror> mirror_of(const ForgeWork& work, forges::Api& api, const Host& host,
+                                      const fs::path& state) {
+  const auto git = host.find_executable("git", "/");
+  if (!git) {
+    return tl::unexpected(ForgeError{ForgeError::Kind::refused, "git is not on the node's PATH"});
+  }
+  return api.remote(work.repository).map([&](Remote remote) {
+    return repositories::Mirror{
+        *git, state / "mirrors" / name_of(work.forge) / folder_name(work.repository.full_name),
+        std::move(remote)};
+  });
+}
+
+Asked<Done> prepare_checkout(const Assignment& job, forges::Api& api, const Host& host,
+                             const fs::path& state) {
+  const auto& work = *job.spec.forge;
+  const CheckoutFolder folder(state, job.lineage.root);
+  const auto emptied = on_disk(
+      remove_tree(folder.root).and_then([&](Done) { return layers::make_folders(folder.root); }));
+  const auto mirror = emptied ? mirror_of(work, api, host, state) : failure_of(emptied);
+  const auto order = mirror ? order_for(work, *job.occasion, api) : failure_of(mirror);
+  const auto start = order ? check_out(*mirror, *order, folder) : failure_of(order);
+  if (!start) {
+    return failure_of(start);
+  }
+  // A thread that is only out of reach is worth waiting for. Otherwise the job is told why it
+  // lacks.
+  const auto thread = api.thread(work.subject);
+  if (!thread && thread.error().kind == ForgeError::Kind::passing) {
+    return failure_of(thread);
+  }
+  return write_text(folder.event(), forge_event_text(work, *job.occasion, thread))
+      .and_then([&](Done) { return write_text(folder.facts(), to_text(Json(*start))); });
+}
+
+Result<std::optional<StartingPoint>> starting_point(const CheckoutFolder& folder) {
+  const auto text = read_regular_file(folder.facts(), std::string::npos);
+  if (!text && errno != ENOENT) {
+    return system_failure("read " + folder.facts().string());
+  }
+  return text ? from_text<StartingPoint>(*text) : std::nullopt;
+}
+
+}  // namespace troupe

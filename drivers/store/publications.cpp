@@ -1,0 +1,110 @@
+// What each forge still has to hear.
+
+#include "drivers/store/codecs.hpp"
+#include "drivers/store/transaction.hpp"
+
+namespace troupe {
+namespace {
+
+void remember_shipment(Transaction& tx, const RunId& root, const Shipment& shipment) {
+  // Before the push, since its webhook may come before its answer.
+  if (shipment.commit) {
+    tx.db.run("INSERT INTO own_commits VALUES ($1, $2) ON CONFLICT (id) DO NOTHING",
+              shipment.commit, tx.now);
+  }
+  if (shipment.issue_branch) {
+    tx.db.run(
+        "INSERT INTO subjects (subject_key, branch, at) "
+        "SELECT subject_key, $2, $3 FROM publications WHERE root_id = $1 "
+        "ON CONFLICT (subject_key) DO UPDATE SET branch = excluded.branch, at = excluded.at",
+        root, shipment.issue_branch, tx.now);
+  }
+}
+
+}  // namespace
+
+// False unless the run is a root that a forge started.
+bool announce(Transaction& tx, const RunId& run) {
+  // A forge that has asked for patience is not called any sooner.
+  const bool exists = !tx.db
+                           .run(
+                               "UPDATE publications SET version = version + 1, shipment = NULL, "
+                               "due_at = COALESCE(due_at, $2) WHERE root_id = $1 RETURNING 1",
+                               run, tx.now)
+                           .empty();
+  if (exists) {
+    tx.events.push_back({.kind = EventKind::publication_due, .run = run, .at = tx.now});
+  }
+  return exists;
+}
+
+Result<DuePublication> perform(Transaction& tx, const NextPublication& request) {
+  DuePublication due;
+  for (const auto& row : tx.db.run("SELECT root_id, due_at FROM publications WHERE forge = $1 "
+                                   "AND due_at IS NOT NULL ORDER BY due_at LIMIT 1",
+                                   request.forge)) {
+    RunId root;
+    Instant due_at;
+    row.read(root, due_at);
+    due_at > tx.now ? void(due.next_due = due_at) : void(due.root = root);
+  }
+  return due;
+}
+
+Result<Publication> perform(Transaction& tx, const LoadPublication& request) {
+  const auto& root = request.root;
+  auto spec = load_spec(tx, root);
+  auto family = spec ? perform(tx, FindRun{{root.text}}) : failure_of(spec);
+  if (!family) {
+    return failure_of(family);
+  }
+  Publication publication{std::move(*family), std::move(*spec), first_attempt(tx, root)};
+  std::string shipment;
+  tx.db
+      .run(
+          "UPDATE publications SET loads = loads + 1 WHERE root_id = $1 RETURNING version, "
+          "failures, comment_id, loads > 1, by_hand, COALESCE(shipment, '')",
+          root)
+      .at(0)
+      .read(publication.version, publication.failures, publication.comment,
+            publication.maybe_commented, publication.by_hand, shipment);
+  tx.db.run("SELECT change_intent FROM runs WHERE id = $1", root).at(0).read(publication.intent);
+  publication.shipment = decode<Shipment>(shipment);
+  return publication;
+}
+
+Result<Done> perform(Transaction& tx, const NotePublication& request) {
+  const auto& [root, version, comment, comment_is_gone, shipment, finished, retry_at, trouble] =
+      request;
+  if (comment || comment_is_gone) {
+    tx.db.run("UPDATE publications SET comment_id = $2 WHERE root_id = $1", root, comment);
+  }
+  if (retry_at) {
+    for (const auto& row : tx.db.run("UPDATE publications SET due_at = $2, failures = failures + 1 "
+                                     "WHERE root_id = $1 AND due_at IS NOT NULL RETURNING failures",
+                                     root, retry_at)) {
+      if (row.first<int>() == 1) {
+        tx.journal({.kind = EventKind::publication_delayed, .run = root, .message = trouble});
+      }
+    }
+    return Done{};
+  }
+  if (tx.db
+          .run("UPDATE publications SET failures = 0, shipment = $3, due_at = $4 "
+               "WHERE root_id = $1 AND version = COALESCE($2, version) AND due_at IS NOT NULL "
+               "RETURNING 1",
+               root, version,
+               shipment && !finished ? std::optional(encode(*shipment)) : std::nullopt,
+               finished ? std::nullopt : std::optional(tx.now))
+          .empty() ||
+      !shipment) {
+    return Done{};
+  }
+  remember_shipment(tx, root, *shipment);
+  if (finished) {
+    note_changes(tx, root, shipment->changes);
+  }
+  return Done{};
+}
+
+}  // namespace troupe

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/failure.hpp"
+#include "messages/forge.hpp"
+#include "messages/run.hpp"
+
+// A webhook's way from the receiver to a decision, and what the store is asked on that way.
+namespace troupe {
+
+enum class Decision : std::uint8_t { pending, fired, ignored };
+
+constexpr auto names(Decision /*tag*/) {
+  using enum Decision;
+  return name_table<Decision>({{pending, "pending"}, {fired, "fired"}, {ignored, "ignored"}});
+}
+
+// Why one rule did or did not match.
+struct RuleTrial {
+  std::string trigger;
+  bool matches = false;
+  std::string why;
+};
+
+// One receipt. A forge that sends a delivery again makes another, with the same id.
+struct Delivery {
+  std::int64_t seq = 0;
+  std::string id;
+  ForgeKind forge = ForgeKind::github;
+  std::string event;
+  Instant received_at;
+  int tries = 0;
+  Decision decision = Decision::pending;
+  std::optional<IgnoreReason> reason;
+  std::string message;
+  std::string subject;  // As people write it.
+  std::optional<std::string> trigger;
+  std::optional<RunId> run;
+  std::vector<RuleTrial> trials;
+};
+
+struct StoreDelivery {
+  using Reply = Done;
+  ForgeKind forge = ForgeKind::github;
+  std::string id;
+  std::string event;
+  std::string payload;
+};
+
+struct DueDelivery {
+  std::optional<Delivery> delivery;
+  std::string payload;
+  std::optional<Instant> next_due;  // Of those that are postponed, if none is due now.
+};
+
+// The oldest that is pending and due.
+struct NextDelivery {
+  using Reply = DueDelivery;
+  ForgeKind forge = ForgeKind::github;
+};
+
+// What reading a delivery, and asking the forge about it, came to.
+struct Vetting {
+  std::optional<ForgeEvent> event;  // Unless the payload holds none.
+  std::optional<Ignored> ignored;
+  bool allowed = false;  // Its author has passed the gate. Nobody asks where no rule could match.
+};
+
+struct PostponeDelivery {
+  using Reply = Done;
+  std::int64_t seq = 0;
+  Instant until;
+  std::string cause;
+};
+
+struct Recollection {
+  bool own_commit = false;
+  std::vector<std::string> labels;  // As last seen.
+};
+
+struct RecallEvent {
+  using Reply = Recollection;
+  std::string subject_key;
+  std::string commit;
+};
+
+// Only the first decision counts, and an event that has fired before is a duplicate. With a run,
+// that run is stored, or else the event joins one that still waits with the same work for the same
+// subject.
+struct DecideDelivery {
+  using Reply = Done;
+  std::int64_t seq = 0;
+  std::optional<Ignored> ignored;
+  std::vector<RuleTrial> trials;
+  std::optional<ForgeEvent> event;
+  std::string identity;
+  std::string subject_key;
+  std::optional<NewRun> run;
+};
+
+struct ListDeliveries {
+  using Reply = std::vector<Delivery>;  // Newest first.
+  int limit = 50;
+};
+
+// By its id, or the start of that. Of several receipts the one that fired, or else the latest.
+struct FindDelivery {
+  using Reply = Delivery;
+  std::string id;
+};
+
+}  // namespace troupe

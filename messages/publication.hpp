@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "messages/store_requests.hpp"
+
+// What a forge is told about a family: a status comment, and at the end its changes.
+namespace troupe {
+
+// How far an ended family's changes have come. Each step is stored before the next begins.
+struct Shipment {
+  Changes changes;
+  std::optional<std::string> commit;        // While it still has to reach the forge.
+  std::optional<std::string> issue_branch;  // For later runs on the issue to build on.
+  std::string patch;                        // For a fork, which Troupe never pushes to.
+};
+
+struct Publication {
+  RunHistory family;
+  RunSpec spec;
+  AttemptId first;
+  int version = 0;  // Rises whenever the forge has something new to hear.
+  int failures = 0;
+  std::optional<std::string> comment;  // Its id.
+  bool maybe_commented = false;  // An earlier call may have made it, and its answer been lost.
+  std::optional<ChangeIntent> intent;  // Once the family has ended.
+  bool by_hand = false;
+  std::optional<Shipment> shipment;
+};
+
+struct DuePublication {
+  std::optional<RunId> root;
+  std::optional<Instant> next_due;  // If none is due now.
+};
+
+struct NextPublication {
+  using Reply = DuePublication;
+  ForgeKind forge = ForgeKind::github;
+};
+
+struct LoadPublication {
+  using Reply = Publication;
+  RunId root;
+};
+
+// What one step came to.
+struct NotePublication {
+  using Reply = Done;
+  RunId root;
+  std::optional<int> version;  // None for whichever it has.
+  std::optional<std::string> comment;
+  bool comment_is_gone = false;  // The one that was known.
+  std::optional<Shipment> shipment;
+  bool finished = false;  // Nothing more is to be done for this version.
+  std::optional<Instant> retry_at;
+  std::string trouble;
+};
+
+}  // namespace troupe
