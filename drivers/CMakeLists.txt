@@ -18,6 +18,9 @@ add_subdirectory(workspace)
 add_library(troupe_web STATIC http/curl_setup.cpp http/web.cpp)
 target_link_libraries(troupe_web PUBLIC troupe_gateway_rules)
 
+add_library(troupe_secrets STATIC runtime/secrets.cpp)
+target_link_libraries(troupe_secrets PUBLIC troupe_posix)
+
 add_subdirectory(forges)
 add_subdirectory(repositories)
 
@@ -68,7 +71,6 @@ add_library(troupe_drivers STATIC
   runtime/local_runtime.cpp
   runtime/material.cpp
   runtime/outbox.cpp
-  runtime/secrets.cpp
   runtime/worker_command.cpp
   sandbox/job_layout.cpp
   sandbox/probe.cpp
@@ -95,5 +97,6 @@ add_library(troupe_drivers STATIC
   store/transaction.cpp)
 target_compile_definitions(troupe_drivers PRIVATE BOOST_PROCESS_USE_STD_FS)
 target_link_libraries(troupe_drivers
-  PUBLIC troupe_config troupe_forges troupe_helper_parts troupe_repositories troupe_web troupe_workspace fmt::fmt spdlog::spdlog
+  PUBLIC troupe_config troupe_forges troupe_helper_parts troupe_repositories troupe_secrets troupe_web
+    troupe_workspace fmt::fmt spdlog::spdlog
   PRIVATE Boost::headers SQLite::SQLite3 Threads::Threads)

@@ -1,0 +1,6 @@
+troupe_test(forge_tests
+  SOURCES field_test.cpp
+  LIBRARIES troupe_forges nlohmann_json::nlohmann_json)
+
+add_subdirectory(azure)
+add_subdirectory(gitlab)

@@ -1,0 +1,1 @@
+target_sources(troupe_forges PRIVATE)

@@ -1,0 +1,142 @@
+#include "drivers/forges/field.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "drivers/json.hpp"
+
+namespace troupe::forges {
+namespace {
+
+constexpr int max_depth = 64;
+constexpr int max_values = 200'000;  // A parsed value takes fifty times the room of a short one.
+
+// Measures the text without building anything. Whether it is JSON is for the parser to say.
+bool is_modest(std::string_view text) {
+  int depth = 0;
+  int values = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size() && depth <= max_depth && values <= max_values; ++at) {
+    const char letter = text[at];
+    if (quoted) {
+      at += letter == '\\' ? 1 : 0;
+      quoted = letter != '"';
+    } else if (letter == '[' || letter == '{') {
+      ++depth;
+      ++values;
+    } else if (letter == ']' || letter == '}') {
+      --depth;
+    } else {
+      values += letter == ',' ? 1 : 0;
+      quoted = letter == '"';
+    }
+  }
+  return depth <= max_depth && values <= max_values;
+}
+
+}  // namespace
+
+struct Field::Document {
+  Json json;
+  std::optional<std::string> problem;
+};
+
+Field::Field(std::shared_ptr<Document> document, const Json* value, std::string path)
+    : document_(std::move(document)), value_(value), path_(std::move(path)) {}
+
+Field Field::parse(std::string_view text) {
+  const auto document = std::make_shared<Document>();
+  if (!is_modest(text)) {
+    document->problem = fmt::format("the JSON is more than {} levels deep, or has over {} values",
+                                    max_depth, max_values);
+  } else if (auto json = Json::parse(text, nullptr, false); json.is_discarded()) {
+    document->problem = "the text is not JSON";
+  } else {
+    document->json = std::move(json);
+  }
+  return {document, &document->json, ""};
+}
+
+Field Field::operator[](std::string_view key) const {
+  const Json* member = nullptr;
+  if (*this && !value_->is_object()) {
+    reject("an object");
+  } else if (*this) {
+    const auto found = value_->find(key);
+    member = found == value_->end() ? nullptr : &*found;
+  }
+  return {document_, member, fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", key)};
+}
+
+Field::operator bool() const {
+  return value_ != nullptr && !value_->is_null();
+}
+
+bool Field::is_text() const {
+  return *this && value_->is_string();
+}
+
+std::string Field::text() const {
+  if (!is_text()) {
+    reject("a text");
+    return "";
+  }
+  return value_->get<std::string>();
+}
+
+std::int64_t Field::number() const {
+  if (!*this || !value_->is_number_integer() ||
+      (value_->is_number_unsigned() &&
+       !std::in_range<std::int64_t>(value_->get<std::uint64_t>()))) {
+    reject("a whole number");
+    return 0;
+  }
+  return value_->get<std::int64_t>();
+}
+
+std::string Field::id() const {
+  return is_text() && !text().empty() ? text() : std::to_string(number());
+}
+
+std::string Field::text_or_empty() const {
+  return *this ? text() : "";
+}
+
+bool Field::flag() const {
+  if (*this && !value_->is_boolean()) {
+    reject("true or false");
+    return false;
+  }
+  return *this && value_->get<bool>();
+}
+
+std::vector<Field> Field::items() const {
+  std::vector<Field> items;
+  if (*this && !value_->is_array()) {
+    reject("a list");
+  } else if (*this) {
+    for (const auto& item : *value_) {
+      items.push_back({document_, &item, fmt::format("{}[{}]", path_, items.size())});
+    }
+  }
+  return items;
+}
+
+void Field::reject(std::string_view wanted) const {
+  if (!document_->problem) {
+    const auto name = path_.empty() ? "the JSON" : path_;
+    document_->problem =
+        *this ? fmt::format("{} must be {}", name, wanted) : fmt::format("{} is missing", name);
+  }
+}
+
+const std::optional<std::string>& Field::problem() const {
+  return document_->problem;
+}
+
+tl::unexpected<Ignored> unhandled(std::string message) {
+  return tl::make_unexpected(Ignored{IgnoreReason::unhandled_event, std::move(message)});
+}
+
+}  // namespace troupe::forges

@@ -1,0 +1,167 @@
+#include "drivers/forges/rest.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/core.h>
+
+#include "config/document/text.hpp"
+#include "drivers/forges/proof.hpp"
+#include "drivers/runtime/secrets.hpp"
+
+namespace troupe::forges {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = ForgeError::Kind;
+
+constexpr int max_pages = 200;
+constexpr std::size_t max_quoted_bytes = 300;
+
+std::string without_query(const std::string& path) {
+  return path.substr(0, path.find('?'));
+}
+
+std::string name_of(const Call& call) {
+  return call.method + " " + without_query(call.path);
+}
+
+// A forge's own words for an error, on one short line.
+std::string explanation(const http::WebResponse& answer, const std::string& secret) {
+  const auto json = Field::parse(answer.body);
+  const bool is_plain = json["message"].is_text() && !json["errors"];
+  auto words = is_plain ? json["message"].text() : answer.body;
+  if (json.problem()) {
+    return "";
+  }
+  for (std::size_t at = 0; !secret.empty() && (at = words.find(secret, at)) != std::string::npos;) {
+    words.replace(at, secret.size(), "***");
+    at += 3;
+  }
+  auto end = std::min(words.size(), max_quoted_bytes);
+  while ((words[end] & 0xC0) == 0x80) {  // Not inside a character.
+    --end;
+  }
+  words.resize(end);
+  std::ranges::replace_if(words, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
+  return words;
+}
+
+// How long to wait, if this is a rate limit. GitHub's come as 403 too, and its secondary ones may
+// have no header, in which case it asks for a minute.
+std::optional<Duration> rate_limit(const http::WebResponse& answer, const std::string& words) {
+  if (answer.status != 403 && answer.status != 429) {
+    return std::nullopt;
+  }
+  if (answer.retry_after) {
+    return answer.retry_after;
+  }
+  for (const std::string prefix : {"x-ratelimit-", "ratelimit-"}) {
+    const auto reset =
+        reading::parse_number<std::uint32_t>(header_of(answer.headers, prefix + "reset"));
+    if (reset && header_of(answer.headers, prefix + "remaining") == "0") {
+      return std::clamp<Duration>(Instant(std::chrono::seconds(*reset)) - wall_time(), 1s, 1h);
+    }
+  }
+  if (answer.status == 429 || words.find("rate limit") != std::string::npos) {
+    return 1min;
+  }
+  return std::nullopt;
+}
+
+Kind kind_of(int status) {
+  if (status >= 500 || status == 408) {
+    return Kind::passing;
+  }
+  if (status == 401 || status == 403 || status / 100 == 3) {
+    return Kind::denied;
+  }
+  return status == 404 || status == 410 ? Kind::absent : Kind::refused;
+}
+
+}  // namespace
+
+std::string url_encoded(std::string_view text) {
+  const bool only_dots = text.find_first_not_of('.') == std::string_view::npos;
+  const std::string_view marks = only_dots ? "" : "-._~";
+  std::string encoded;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (std::isalnum(byte) != 0 || marks.find(letter) != std::string_view::npos) {
+      encoded += letter;
+    } else {
+      encoded += fmt::format("%{:02X}", byte);
+    }
+  }
+  return encoded;
+}
+
+Asked<std::string> read_token(const SecretRef& token) {
+  return read_secret(token).map_error(
+      [](const std::string& why) { return ForgeError{Kind::denied, why}; });
+}
+
+tl::unexpected<ForgeError> forge_error(Kind kind, std::string message) {
+  return tl::make_unexpected(ForgeError{kind, std::move(message)});
+}
+
+std::optional<std::string> next_by_link(const Call& /*call*/, const http::WebResponse& page) {
+  const auto links = header_of(page.headers, "link");
+  const auto relation = links.find("rel=\"next\"");
+  if (relation == std::string::npos) {
+    return std::nullopt;
+  }
+  const auto query = links.find('?', links.rfind('<', relation));
+  const auto end = links.rfind('>', relation);
+  return query < end ? std::optional(links.substr(query + 1, end - query - 1)) : std::nullopt;
+}
+
+Asked<void> Rest::each_page(std::string path,
+                            const std::function<bool(const Field&)>& visit) const {
+  Call call{.path = std::move(path)};
+  for (int page = 0; page < max_pages; ++page) {
+    const auto answer = send(call);
+    const auto wants_more = answer.and_then([&](const auto& it) { return take(call, it, visit); });
+    if (!wants_more) {
+      return tl::make_unexpected(wants_more.error());
+    }
+    const auto query = *wants_more ? next_page(call, *answer) : std::nullopt;
+    if (!query) {
+      return {};
+    }
+    call.path = without_query(call.path) + "?" + *query;
+  }
+  return forge_error(Kind::refused, fmt::format("{} has over {} pages", name_of(call), max_pages));
+}
+
+Asked<http::WebResponse> Rest::send(const Call& call) const {
+  http::WebRequest request{call.method, root + call.path, headers, call.body};
+  request.headers.try_emplace("Accept", "application/json");
+  if (call.method != "GET") {
+    request.headers.try_emplace("Content-Type", "application/json");
+  }
+  return http::fetch(request).map_error([&](const Failure& failure) {
+    return ForgeError{failure.fault == Fault::invalid ? Kind::denied : Kind::passing,
+                      fmt::format("{} failed: {}", name_of(call), failure.message)};
+  });
+}
+
+ForgeError Rest::error_of(const Call& call, const http::WebResponse& answer) const {
+  const auto words = answer.status / 100 == 3
+                         ? "a redirect; check the forge's url, and whether the repository has moved"
+                         : explanation(answer, secret);
+  const auto message = fmt::format("{} was answered with {}{}{}", name_of(call), answer.status,
+                                   words.empty() ? "" : ": ", words);
+  if (const auto wait = rate_limit(answer, words)) {
+    return {Kind::passing, "the forge limits the rate: " + message, wait};
+  }
+  return {kind_of(answer.status), message, answer.retry_after};
+}
+
+tl::unexpected<ForgeError> Rest::unreadable(const Call& call, const std::string& problem) const {
+  // A proxy's maintenance page, for one.
+  return forge_error(Kind::passing,
+                     fmt::format("the answer to {} makes no sense: {}", name_of(call), problem));
+}
+
+}  // namespace troupe::forges

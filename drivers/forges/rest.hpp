@@ -1,0 +1,101 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "drivers/forges/field.hpp"
+#include "drivers/forges/forge.hpp"
+#include "drivers/http/web.hpp"
+
+// Calls to a forge's JSON API.
+namespace troupe::forges {
+
+// As one segment of a path, or one value in a query.
+std::string url_encoded(std::string_view text);
+
+// `denied` if it cannot be read.
+Asked<std::string> read_token(const SecretRef& token);
+
+tl::unexpected<ForgeError> forge_error(ForgeError::Kind kind, std::string message);
+
+struct Call {
+  std::string method = "GET";
+  std::string path;  // From the API's root, with its query.
+  std::string body;  // JSON, or empty.
+};
+
+// The query of the next page, if there is one. No forge's answer chooses where the token is sent.
+using NextPage = std::optional<std::string> (*)(const Call& call, const http::WebResponse& page);
+
+// From `Link: <...>; rel="next"`.
+std::optional<std::string> next_by_link(const Call& call, const http::WebResponse& page);
+
+// Cheap, and made anew for each piece of work, with the token as it is then.
+struct Rest {
+  std::string root;
+  std::map<std::string, std::string> headers;
+  std::string secret;  // Kept out of messages, also where the forge repeats it.
+  NextPage next_page = next_by_link;
+
+  // What `read` makes of the answer's JSON.
+  template <class Read>
+  Asked<std::invoke_result_t<Read, Field>> ask(const Call& call, Read read) const {
+    return send(call).and_then([&](const auto& answer) { return take(call, answer, read); });
+  }
+
+  template <class Read>
+  auto get(std::string path, Read read) const {
+    return ask({.path = std::move(path)}, read);
+  }
+
+  // Shows each page's JSON to `visit`, until that returns false. Past 200 pages it is `refused`.
+  Asked<void> each_page(std::string path, const std::function<bool(const Field&)>& visit) const;
+
+  // What `read` makes of the last 1,000 items of a list.
+  template <class Read>
+  Asked<std::vector<std::invoke_result_t<Read, Field>>> list(std::string path, Read read) const {
+    std::vector<std::invoke_result_t<Read, Field>> items;
+    const auto collect = [&](const Field& page) {
+      for (const auto& item : page.items()) {
+        items.push_back(read(item));
+      }
+      keep_last(items);
+      return true;
+    };
+    return each_page(std::move(path), collect).map([&] { return std::move(items); });
+  }
+
+  // The two halves of `ask`, for a caller to whom some status means something of its own.
+  Asked<http::WebResponse> send(const Call& call) const;
+
+  template <class Read>
+  Asked<std::invoke_result_t<Read, Field>> take(const Call& call, const http::WebResponse& answer,
+                                                Read read) const {
+    if (answer.status / 100 != 2) {
+      return tl::make_unexpected(error_of(call, answer));
+    }
+    const auto json = Field::parse(answer.body);
+    auto value = read(json);
+    if (json.problem()) {
+      return unreadable(call, *json.problem());
+    }
+    return value;
+  }
+
+  ForgeError error_of(const Call& call, const http::WebResponse& answer) const;
+  tl::unexpected<ForgeError> unreadable(const Call& call, const std::string& problem) const;
+
+  template <class Item>
+  static void keep_last(std::vector<Item>& items) {
+    constexpr std::ptrdiff_t most = 1000;
+    if (std::ssize(items) > most) {
+      items.erase(items.begin(), items.end() - most);
+    }
+  }
+};
+
+}  // namespace troupe::forges

@@ -1,0 +1,184 @@
+"""What a test can do on any forge. People act directly, so they can while Troupe finds it down."""
+
+import http.client
+import threading
+from abc import ABC, abstractmethod
+from contextlib import closing
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from harness.forges.server import Response, Server
+from harness.waiting import PATIENCE
+
+OWNER, STRANGER = "owner", "stranger"  # The one may write to the repository, the other only read.
+TOKEN, SECRET = "dummy-token-of-a-test-forge", "dummy-secret-of-a-test-forge"
+
+
+@dataclass(frozen=True)
+class Subject:
+    kind: str  # issue or pull_request
+    number: int
+
+
+@dataclass(frozen=True)
+class Comment:
+    id: str
+    body: str
+    by_troupe: bool
+
+
+@dataclass(frozen=True)
+class Pull:
+    number: int
+    title: str
+    body: str
+    branch: str
+    base: str
+    draft: bool
+
+
+@dataclass(frozen=True)
+class Delivery:
+    id: str
+    headers: dict
+    body: bytes
+
+
+class Forge(ABC):
+    """Has one repository, whose default branch is `main`. Each act returns once Troupe has answered
+    its webhooks. What Troupe itself does there causes webhooks too."""
+
+    kind: str  # As the config names it.
+    repository: str  # As `on.repos` matches it.
+    opened: str  # The actions of a `pull_request` rule, in this forge's words.
+    pushed: str
+    relabelled: str
+    issue_keys = {}  # What `run` needs besides, in a rule for issues.
+    page_size: int  # The most comments that one call lists.
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.token, self.secret = TOKEN, SECRET
+        self.webhook_url = None  # The test sets it.
+        self.deliveries = []  # All that were sent, with those that nobody took.
+        self.complaints = []  # What Troupe sent against the documentation. It must stay empty.
+        self.refusals = 0  # Of requests that came while it was down or limited the rate.
+        self.lock = threading.RLock()
+        self._down = False
+        self._limited = 0
+        self.server = Server(self._receive, self.complaints)
+
+    def close(self):
+        self.server.close()
+
+    def settings(self):
+        """Its block in `forges`."""
+        keys = {"token": {"env": "FORGE_TOKEN"}, "secret": {"env": "HOOK_SECRET"}}
+        return {"url": self.server.url, **keys}
+
+    def environment(self):
+        return {"FORGE_TOKEN": self.token, "HOOK_SECRET": self.secret}
+
+    # What people do
+
+    @abstractmethod
+    def create_repository(self, files):
+        """`files` maps paths to texts, here and below."""
+
+    @abstractmethod
+    def open_issue(self, title, body="", labels=(), by=OWNER):
+        """Returns its Subject. A stranger's labels are those of an issue template."""
+
+    @abstractmethod
+    def label(self, subject, label, by=OWNER): ...
+
+    @abstractmethod
+    def unlabel(self, subject, label, by=OWNER): ...
+
+    @abstractmethod
+    def comment(self, subject, text, by=OWNER):
+        """Returns its id."""
+
+    @abstractmethod
+    def edit_comment(self, subject, comment, text):
+        """As the owner."""
+
+    @abstractmethod
+    def fill_thread(self, subject, texts):
+        """Adds the owner's comments. Their webhooks may be left out."""
+
+    @abstractmethod
+    def open_pull(self, branch, files, title="A change", body="", fork=False):
+        """Returns its Subject. The owner opens it, or from a fork the stranger."""
+
+    @abstractmethod
+    def push(self, branch, files, fork=False):
+        """Adds a commit as the same person, and returns its id."""
+
+    # What people see
+
+    @abstractmethod
+    def comments(self, subject):
+        """Each Comment, oldest first. Not the forge's own notes."""
+
+    @abstractmethod
+    def pulls(self):
+        """Each Pull, oldest first."""
+
+    @property
+    @abstractmethod
+    def git(self):
+        """The repository, as a BareRepository: its branches and their files."""
+
+    # Webhooks
+
+    @abstractmethod
+    def under_new_id(self, delivery):
+        """The same event, as another Delivery."""
+
+    @abstractmethod
+    def with_secret(self, delivery, secret):
+        """The Delivery as one who had that secret would send it. With None it has no proof."""
+
+    def deliver(self, delivery):
+        """Returns the status, or None if nobody answers."""
+        self.deliveries.append(delivery)
+        if not self.webhook_url:
+            return None
+        url = urlsplit(self.webhook_url)
+        try:
+            with closing(http.client.HTTPConnection(url.netloc, timeout=PATIENCE)) as connection:
+                connection.request("POST", url.path, delivery.body, delivery.headers)
+                return connection.getresponse().status
+        except (OSError, http.client.HTTPException):
+            return None
+
+    # What Troupe meets
+
+    @abstractmethod
+    def answer(self, request):
+        """The Response to one of Troupe's Requests, git's included."""
+
+    @abstractmethod
+    def rate_limit_response(self, seconds): ...
+
+    def go_down(self):
+        self._down = True
+
+    def come_back(self):
+        self._down = False
+
+    def limit_rate(self, calls=1):
+        """Each of the next calls to the API is told to wait for a second."""
+        self._limited = calls
+
+    def _receive(self, request):
+        with self.lock:
+            if self._down:
+                self.refusals += 1
+                return Response(503, b"<html>Back soon</html>", {"Content-Type": "text/html"})
+            if self._limited and not request.is_for_git:
+                self._limited -= 1
+                self.refusals += 1
+                return self.rate_limit_response(1)
+        return self.answer(request)

@@ -1,0 +1,78 @@
+"""A forge's repository, served by git itself."""
+
+import subprocess
+
+from harness.forges.server import GIT_PATHS, Response
+from harness.repository import git
+
+ENVIRONMENT = {"PATH": "/usr/bin:/bin"}
+
+
+class BareRepository:
+    def __init__(self, folder):
+        self.folder = folder
+
+    @classmethod
+    def create(cls, folder, files):
+        folder.mkdir(parents=True)
+        git(folder, "init", "--quiet", "--bare", "--initial-branch", "main")
+        repository = cls(folder)
+        repository.commit("refs/heads/main", files, start=None)
+        return repository
+
+    def commit(self, ref, files, start="refs/heads/main"):
+        """Adds a commit to the ref, or to `start` if the ref is new. Returns the commit's id.
+        A text that begins with #! makes a program. A fork's commits need only their pull's ref."""
+        parent = self.refs().get(ref) or self.refs().get(start)
+        script = f"commit {ref}\ncommitter A User <user@example.org> now\ndata 6\nChange\n"
+        script += f"from {parent}\n" if parent else ""
+        for path, text in files.items():
+            mode = 755 if text.startswith("#!") else 644
+            script += f"M {mode} inline {path}\ndata {len(text.encode())}\n{text}\n"
+        command = ["git", "-C", self.folder, "fast-import", "--quiet", "--date-format=now"]
+        subprocess.run(command, input=script.encode(), env=ENVIRONMENT, check=True)
+        return self.refs()[ref]
+
+    def set_ref(self, ref, commit):
+        git(self.folder, "update-ref", ref, commit)
+
+    def refs(self):
+        lines = git(self.folder, "for-each-ref", "--format=%(refname) %(objectname)").splitlines()
+        return dict(line.split() for line in lines)
+
+    def branches(self):
+        """Each one's commit, by its name."""
+        heads = "refs/heads/"
+        return {r.removeprefix(heads): c for r, c in self.refs().items() if r.startswith(heads)}
+
+    def files(self, revision):
+        """Each text, without its last newlines, by its path."""
+        paths = git(self.folder, "ls-tree", "-r", "-z", "--name-only", revision).split("\0")[:-1]
+        return {path: git(self.folder, "show", f"{revision}:{path}") for path in paths}
+
+    def serve(self, request, authorized):
+        """Answers a request of git's smart protocol. The forge says whether it had the token."""
+        if not authorized:
+            return Response(401, headers={"WWW-Authenticate": 'Basic realm="forge"'})
+        variables = {
+            "GIT_PROJECT_ROOT": str(self.folder),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
+            "REMOTE_USER": "troupe",
+            "REQUEST_METHOD": request.method,
+            "PATH_INFO": next(path for path in GIT_PATHS if request.path.endswith(path)),
+            "QUERY_STRING": request.query_text,
+            "CONTENT_TYPE": request.headers.get("Content-Type", ""),
+            "CONTENT_LENGTH": str(len(request.body)),
+            "HTTP_CONTENT_ENCODING": request.headers.get("Content-Encoding", ""),
+        }
+        output = subprocess.run(
+            ["git", "http-backend"],
+            input=request.body,
+            env=ENVIRONMENT | variables,
+            capture_output=True,
+            check=False,
+        ).stdout
+        head, _, body = output.partition(b"\r\n\r\n")
+        headers = dict(line.split(": ", 1) for line in head.decode().split("\r\n"))
+        return Response(int(headers.pop("Status", "200").split()[0]), body, headers)

@@ -1,0 +1,1 @@
+target_sources(forge_tests PRIVATE)
