@@ -1,5 +1,6 @@
 add_library(troupe_setup STATIC
   doctor.cpp
+  forge_checks.cpp
   init.cpp
   machine_checks.cpp
   package_hosts.cpp

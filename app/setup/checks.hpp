@@ -10,7 +10,7 @@
 #include "config/config.hpp"
 #include "drivers/runtime/host.hpp"
 
-// What `doctor` looks at. No check calls a model or uses the network.
+// What `doctor` looks at. No check calls a model, and only those of forges use the network.
 namespace troupe::setup {
 
 enum class Health : std::uint8_t { ok, note, failed };
@@ -45,6 +45,9 @@ void check_machine(Checkup& checkup);
 
 // run_checks.cpp: all that the defaults and the rules need in order to start.
 void check_runs(const Checkup& checkup);
+
+// forge_checks.cpp: the secret, the token and its rights.
+void check_forges(const Checkup& checkup);
 
 // pi_checks.cpp
 bool check_pi(const Checkup& checkup, const std::filesystem::path& pi);

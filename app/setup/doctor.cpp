@@ -55,6 +55,7 @@ Findings examine(const Invocation& call) {
     Checkup checkup{*config, *host, findings};
     check_machine(checkup);
     check_runs(checkup);
+    check_forges(checkup);
   }
   return without_repeats(findings);
 }

@@ -69,13 +69,9 @@ Field Field::operator[](std::string_view key) const {
   return {document_, member, fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", key)};
 }
 
-Field::operator bool() const {
-  return value_ != nullptr && !value_->is_null();
-}
+Field::operator bool() const { return value_ != nullptr && !value_->is_null(); }
 
-bool Field::is_text() const {
-  return *this && value_->is_string();
-}
+bool Field::is_text() const { return *this && value_->is_string(); }
 
 std::string Field::text() const {
   if (!is_text()) {
@@ -99,9 +95,7 @@ std::string Field::id() const {
   return is_text() && !text().empty() ? text() : std::to_string(number());
 }
 
-std::string Field::text_or_empty() const {
-  return *this ? text() : "";
-}
+std::string Field::text_or_empty() const { return *this ? text() : ""; }
 
 bool Field::flag() const {
   if (*this && !value_->is_boolean()) {
@@ -131,9 +125,7 @@ void Field::reject(std::string_view wanted) const {
   }
 }
 
-const std::optional<std::string>& Field::problem() const {
-  return document_->problem;
-}
+const std::optional<std::string>& Field::problem() const { return document_->problem; }
 
 tl::unexpected<Ignored> unhandled(std::string message) {
   return tl::make_unexpected(Ignored{IgnoreReason::unhandled_event, std::move(message)});

@@ -16,9 +16,7 @@ const unsigned char* bytes_of(std::string_view text) {
   return reinterpret_cast<const unsigned char*>(text.data());
 }
 
-unsigned char* room_in(std::string& text) {
-  return reinterpret_cast<unsigned char*>(text.data());
-}
+unsigned char* room_in(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
 
 // A digest that was left blank would match another such, and so prove anything.
 void insist_on(const unsigned char* digest) {

@@ -18,13 +18,9 @@ using Kind = ForgeError::Kind;
 constexpr int max_pages = 200;
 constexpr std::size_t max_quoted_bytes = 300;
 
-std::string without_query(const std::string& path) {
-  return path.substr(0, path.find('?'));
-}
+std::string without_query(const std::string& path) { return path.substr(0, path.find('?')); }
 
-std::string name_of(const Call& call) {
-  return call.method + " " + without_query(call.path);
-}
+std::string name_of(const Call& call) { return call.method + " " + without_query(call.path); }
 
 // A forge's own words for an error, on one short line.
 std::string explanation(const http::WebResponse& answer, const std::string& secret) {
@@ -38,11 +34,7 @@ std::string explanation(const http::WebResponse& answer, const std::string& secr
     words.replace(at, secret.size(), "***");
     at += 3;
   }
-  auto end = std::min(words.size(), max_quoted_bytes);
-  while ((words[end] & 0xC0) == 0x80) {  // Not inside a character.
-    --end;
-  }
-  words.resize(end);
+  words = cut_to(std::move(words), max_quoted_bytes);
   std::ranges::replace_if(words, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
   return words;
 }
@@ -94,6 +86,15 @@ std::string url_encoded(std::string_view text) {
     }
   }
   return encoded;
+}
+
+std::string cut_to(std::string text, std::size_t bytes) {
+  auto end = std::min(text.size(), bytes);
+  while (end > 0 && (text[end] & 0xC0) == 0x80) {
+    --end;
+  }
+  text.resize(end);
+  return text;
 }
 
 Asked<std::string> read_token(const SecretRef& token) {

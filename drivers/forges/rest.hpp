@@ -17,6 +17,9 @@ namespace troupe::forges {
 // As one segment of a path, or one value in a query.
 std::string url_encoded(std::string_view text);
 
+// No more than that many bytes, and no part of a character.
+std::string cut_to(std::string text, std::size_t bytes);
+
 // `denied` if it cannot be read.
 Asked<std::string> read_token(const SecretRef& token);
 

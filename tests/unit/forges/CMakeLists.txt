@@ -1,5 +1,9 @@
 troupe_test(forge_tests
-  SOURCES field_test.cpp
+  SOURCES
+    field_test.cpp
+    forgejo_test.cpp
+    github_test.cpp
+    rest_test.cpp
   LIBRARIES troupe_forges nlohmann_json::nlohmann_json)
 
 add_subdirectory(azure)

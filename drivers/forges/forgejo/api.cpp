@@ -1,0 +1,231 @@
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "drivers/forges/drivers.hpp"
+#include "drivers/forges/forgejo/events.hpp"
+#include "drivers/forges/forgejo/label_history.hpp"
+#include "drivers/forges/github/dialect.hpp"
+#include "drivers/forges/github/dialect_api.hpp"
+#include "drivers/forges/proof.hpp"
+
+namespace troupe::forges::forgejo {
+namespace {
+
+using github::path_of;
+using Kind = ForgeError::Kind;
+
+constexpr std::size_t max_body_bytes = 65'535;  // The forge sets no limit. This is enough to read.
+constexpr int closed_pages = 4;
+
+// The timeline sends no links, and counts only the page at hand. Past its end it is null.
+std::optional<std::string> next_by_number(const Call& call, const http::WebResponse& /*page*/) {
+  const auto number = std::stoi(call.path.substr(call.path.rfind('=') + 1));
+  return fmt::format("limit=50&page={}", number + 1);
+}
+
+Asked<std::vector<LabelChange>> label_history(Rest rest, const Subject& subject) {
+  std::vector<LabelChange> history;
+  const auto collect = [&](const Field& page) {
+    const auto entries = page.items();
+    for (const auto& entry : entries) {
+      if (entry["type"].text() == "label" && entry["label"]) {
+        history.push_back({.id = entry["id"].number(),
+                           .label = entry["label"]["name"].text(),
+                           .added = entry["body"].text_or_empty() == "1",
+                           .actor = entry["user"] ? entry["user"]["id"].id() : "",
+                           .time = github::read_time(entry["created_at"])});
+      }
+    }
+    return !entries.empty();
+  };
+  rest.next_page = next_by_number;
+  return rest.each_page(path_of(subject) + "/timeline?limit=50&page=1", collect).map([&] {
+    return std::move(history);
+  });
+}
+
+// The forge checks a token's scope before the request, so one that can have no effect shows it.
+bool has_scope(const Rest& rest, const Call& futile) {
+  const auto answer = rest.send(futile);
+  return !answer || answer->status != 403;
+}
+
+Finding check_repository(const Rest& rest, const std::string& name) {
+  const auto path = path_of(RepositoryRef{name});
+  const auto finding = rest.get(path, [&](const Field& repository) -> Finding {
+    if (repository["archived"].flag()) {
+      return {false, name + " is archived, so nothing can be published there"};
+    }
+    if (!repository["permissions"]["admin"].flag()) {
+      return {false, fmt::format("the token's account is no administrator of {}, so it may not ask "
+                                 "who has write access; give it the role admin there",
+                                 name)};
+    }
+    if (!has_scope(rest, {"PATCH", path + "/issues/comments/0", "{}"}) ||
+        !has_scope(rest, {"POST", path + "/pulls", "{}"})) {
+      return {false, "the token needs the scopes write:issue and write:repository; make a new one"};
+    }
+    return {true, fmt::format("the token may write to {}, and ask who else may", name)};
+  });
+  if (finding) {
+    return *finding;
+  }
+  return {false, finding.error().kind == Kind::absent
+                     ? fmt::format("the token cannot see {}; check url and the name, and give its "
+                                   "account the role admin there",
+                                   name)
+                     : finding.error().message + "; check url and token"};
+}
+
+// The account's own list takes the scope read:user, which nothing else needs.
+Asked<std::vector<std::string>> some_repositories(const Rest& rest) {
+  auto names = rest.get("/user/repos?limit=50", github::read_some_writable);
+  if (names || names.error().kind != Kind::denied) {
+    return names;
+  }
+  return rest.get("/repos/search?limit=50&sort=updated&order=desc",
+                  [](const Field& found) { return github::read_some_writable(found["data"]); });
+}
+
+class ForgejoApi final : public github::DialectApi {
+ public:
+  explicit ForgejoApi(Forge settings) : settings_(std::move(settings)) {}
+
+  Asked<ForgeEvent> complete(ForgeEvent event) override {
+    if (event.action != "label_updated" || !event.actor) {
+      return with_head(std::move(event));
+    }
+    const auto& subject = event.subject;
+    const auto history = or_absent(subject, in(subject.repository, [&](const Rest& rest) {
+                                     return label_history(rest, subject);
+                                   }));
+    if (history) {
+      const std::scoped_lock lock(mutex_);
+      acts_.place(event, *history);
+    } else if (history.error().kind != Kind::absent) {
+      return failure_of(history);
+    }
+    return event;
+  }
+
+  Asked<Remote> remote(const RepositoryRef& repository) override {
+    return read_token(*settings_.token).map([&](const std::string& token) {
+      return Remote{fmt::format("{}/{}.git", settings_.url, repository.full_name),
+                    basic_authorization("troupe", token)};  // The token alone says who it is.
+    });
+  }
+
+  Asked<std::vector<Comment>> thread(const Subject& subject) override {
+    return or_absent(subject, in(subject.repository, [&](const Rest& rest) {
+                       return rest.list(path_of(subject) + "/comments", github::read_comment);
+                     }));
+  }
+
+  Asked<std::string> add_comment(const Subject& subject, const std::string& text) override {
+    return or_absent(subject, DialectApi::add_comment(subject, text));
+  }
+
+  // The list cannot be filtered by branch, and is slow. So it is read whole only for open ones.
+  Asked<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
+                                              const std::string& branch) override {
+    std::vector<PullRequest> pulls;
+    const auto collect = [&](const Field& page) {
+      for (const auto& pull : page.items()) {
+        // Unlike `ref`, the label outlives the branch.
+        if (pull["head"]["label"].text_or_empty() == branch &&
+            pull["head"]["repo_id"].number() == pull["base"]["repo_id"].number()) {
+          pulls.push_back(github::read_pull(pull));
+        }
+      }
+      return pulls.empty();
+    };
+    const auto path = path_of(repository) + "/pulls?limit=50&state=";
+    return in(repository,
+              [&](const Rest& rest) {
+                auto done = rest.each_page(path + "open", collect);
+                if (!done || !pulls.empty()) {
+                  return done;
+                }
+                int pages = 0;
+                return rest.each_page(path + "closed&sort=recentupdate", [&](const Field& page) {
+                  return collect(page) && ++pages < closed_pages;
+                });
+              })
+        .map([&] { return github::best_of(pulls); });
+  }
+
+  Asked<PullRequest> open_pull(const RepositoryRef& repository, const PullOrder& order) override {
+    const auto title = (order.draft ? "WIP: " : "") + order.title;  // That is what makes a draft.
+    const auto call =
+        github::call_to_open(repository, {order.branch, order.base_branch, title, order.body});
+    return in(repository, [&](const Rest& rest) { return rest.ask(call, github::read_pull); });
+  }
+
+  std::vector<Finding> check(const std::vector<std::string>& repositories) override {
+    const auto rest = rest_for({});
+    if (!rest) {
+      return {{false, rest.error().message}};
+    }
+    const auto names = repositories.empty() ? some_repositories(*rest) : repositories;
+    if (!names) {
+      return {{false, names.error().message + "; check url and token"}};
+    }
+    if (names->empty()) {
+      return {{false,
+               "no repository was found that the token may write to; give its account the "
+               "role admin on one, and name that in a rule's `on.repos`"}};
+    }
+    std::vector<Finding> findings;
+    for (const auto& name : *names) {
+      findings.push_back(check_repository(*rest, name));
+    }
+    return findings;
+  }
+
+ private:
+  Asked<Rest> rest_for(const RepositoryRef& /*repository*/) override {
+    return read_token(*settings_.token).map([&](const std::string& token) {
+      return Rest{settings_.url + "/api/v1", {{"Authorization", "token " + token}}, token};
+    });
+  }
+
+  std::string fix_for_lookups(const RepositoryRef& repository) const override {
+    return "the token must be valid, and its account needs the role admin on " +
+           repository.full_name;
+  }
+
+  // Asked for the comments of an issue that has been deleted, Gitea answers 500.
+  template <class T>
+  Asked<T> or_absent(const Subject& subject, Asked<T> answer) {
+    if (answer || answer.error().kind != Kind::passing || answer.error().retry_after) {
+      return answer;
+    }
+    const auto issue = in(subject.repository, [&](const Rest& rest) {
+      return rest.get(path_of(subject), [](const Field& /*exists*/) { return true; });
+    });
+    if (!issue && issue.error().kind == Kind::absent) {
+      return failure_of(issue);
+    }
+    return answer;
+  }
+
+  Forge settings_;
+  std::mutex mutex_;
+  LabelActs acts_;
+};
+
+std::unique_ptr<Api> connect(const Forge& settings) {
+  return std::make_unique<ForgejoApi>(settings);
+}
+
+}  // namespace
+
+const Driver driver{.open = open,
+                    .read = read,
+                    .connect = connect,
+                    .closing_words = github::closing_words,
+                    .max_comment_bytes = max_body_bytes,
+                    .max_pull_body_bytes = max_body_bytes};
+
+}  // namespace troupe::forges::forgejo

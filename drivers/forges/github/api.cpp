@@ -1,0 +1,229 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "drivers/forges/drivers.hpp"
+#include "drivers/forges/github/app.hpp"
+#include "drivers/forges/github/dialect_api.hpp"
+#include "drivers/forges/github/events.hpp"
+#include "drivers/forges/proof.hpp"
+
+namespace troupe::forges::github {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = ForgeError::Kind;
+
+constexpr std::size_t max_body_bytes = 65'536;
+
+struct Labelling {
+  std::string label;  // Empty for any other event.
+  std::string actor;
+  Instant time;
+};
+
+Labelling read_labelling(const Field& event) {
+  if (event["event"].text() != "labeled") {
+    return {};
+  }
+  return {event["label"]["name"].text(), event["actor"]["login"].text_or_empty(),
+          read_time(event["created_at"])};
+}
+
+// A delivery names one label, and its set already has those that were added along with it. Were
+// they taken as older, a rule for any one of them would seem to have been true all along.
+void discount_companions(ForgeEvent& event, const std::vector<Labelling>& history) {
+  auto& before = *event.labels_before;
+  const auto time = time_in(event.identity);
+  std::vector<std::string> companions;
+  bool passed_own = false;
+  for (const auto& [label, actor, at] : history) {
+    if (actor != event.actor->login || at < time - 1s || at > time + 2s) {
+      continue;
+    }
+    if (passed_own) {
+      companions.push_back(label);
+    }
+    passed_own |= std::ranges::count(event.labels, label) > std::ranges::count(before, label);
+  }
+  std::erase_if(before, [&](const auto& label) { return std::ranges::count(companions, label); });
+}
+
+// `answer` is GitHub's to a question about the repository.
+Finding judge(const std::string& name, const Field& repository, const http::WebResponse& answer) {
+  if (repository["archived"].flag()) {
+    return {false, name + " is archived, so nothing can be published there"};
+  }
+  if (!repository["permissions"]["push"].flag()) {
+    return {false, fmt::format("the token's account may not write to {}; give it that role", name)};
+  }
+  if (!answer.headers.contains("x-oauth-scopes")) {
+    return {true, fmt::format("the token's account may write to {}; GitHub does not tell whether a "
+                              "fine-grained token has Contents, Issues and Pull requests",
+                              name)};
+  }
+  const auto scopes = ", " + header_of(answer.headers, "x-oauth-scopes") + ",";
+  const auto has = [&](const char* scope) { return scopes.find(scope) != std::string::npos; };
+  if (has(" repo,") || (has(" public_repo,") && !repository["private"].flag())) {
+    return {true, "the token may write to " + name};
+  }
+  return {false, fmt::format("the token may not write to {}; give it the scope `repo`", name)};
+}
+
+Finding check_repository(const Rest& rest, const std::string& name) {
+  const Call call{.path = path_of(RepositoryRef{name})};
+  const auto finding = rest.send(call).and_then([&](const http::WebResponse& answer) {
+    return rest.take(call, answer, [&](const Field& found) { return judge(name, found, answer); });
+  });
+  if (finding) {
+    return *finding;
+  }
+  return {false, finding.error().kind == Kind::absent
+                     ? fmt::format("the token cannot see {}; check the name, and its access", name)
+                     : finding.error().message + "; check url and token"};
+}
+
+std::vector<Finding> check_token(const Rest& rest, std::vector<std::string> repositories) {
+  if (repositories.empty()) {
+    const auto found = rest.get("/user/repos?per_page=100&sort=pushed", read_some_writable);
+    if (!found) {
+      return {{false, found.error().message + "; check url and token"}};
+    }
+    if (found->empty()) {
+      return {{false, "the token's account may write to no repository; give it that role on one"}};
+    }
+    repositories = *found;
+  }
+  std::vector<Finding> findings;
+  for (const auto& name : repositories) {
+    findings.push_back(check_repository(rest, name));
+  }
+  return findings;
+}
+
+class GitHubApi final : public DialectApi {
+ public:
+  explicit GitHubApi(const Forge& settings) : settings_(settings) {
+    if (settings.app) {
+      app_.emplace(settings.url, *settings.app);
+    }
+  }
+
+  Asked<ForgeEvent> complete(ForgeEvent event) override {
+    const auto others = event.labels_before.value_or(Labels()).size();
+    if (!event.actor || others == 0 || others >= event.labels.size()) {
+      return with_head(std::move(event));
+    }
+    const auto history = in(event.subject.repository, [&](const Rest& rest) {
+      return rest.list(path_of(event.subject) + "/events?per_page=100", read_labelling);
+    });
+    if (history) {
+      discount_companions(event, *history);
+    } else if (history.error().kind != Kind::absent) {
+      return failure_of(history);
+    }
+    return event;
+  }
+
+  Asked<Remote> remote(const RepositoryRef& repository) override {
+    return rest_for(repository).map([&](const Rest& rest) {
+      return Remote{fmt::format("{}/{}.git", git_root(settings_.url), repository.full_name),
+                    basic_authorization("x-access-token", rest.secret)};
+    });
+  }
+
+  Asked<std::vector<Comment>> thread(const Subject& subject) override {
+    return in(subject.repository, [&](const Rest& rest) {
+      auto comments = rest.list(path_of(subject) + "/comments?per_page=100", read_comment);
+      if (!comments || subject.kind == SubjectKind::issue) {
+        return comments;
+      }
+      auto on_lines = rest.list(fmt::format("{}/pulls/{}/comments?per_page=100",
+                                            path_of(subject.repository), subject.number),
+                                read_review_comment);
+      if (!on_lines) {
+        return on_lines.error().kind == Kind::absent ? comments : on_lines;
+      }
+      std::ranges::move(*on_lines, std::back_inserter(*comments));
+      std::ranges::stable_sort(*comments, {}, &Comment::created_at);
+      Rest::keep_last(*comments);
+      return comments;
+    });
+  }
+
+  Asked<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
+                                              const std::string& branch) override {
+    const auto owner = repository.full_name.substr(0, repository.full_name.find('/'));
+    std::vector<PullRequest> pulls;
+    const auto collect = [&](const Field& page) {
+      for (const auto& pull : page.items()) {
+        // The filter also lets through a fork that has the same owner.
+        if (const auto head = read_head(pull); !head.from_fork && head.branch == branch) {
+          pulls.push_back(read_pull(pull));
+        }
+      }
+      return true;
+    };
+    const auto path = fmt::format("{}/pulls?state=all&per_page=100&head={}", path_of(repository),
+                                  url_encoded(owner + ":" + branch));
+    return in(repository, [&](const Rest& rest) { return rest.each_page(path, collect); }).map([&] {
+      return best_of(pulls);
+    });
+  }
+
+  Asked<PullRequest> open_pull(const RepositoryRef& repository, const PullOrder& order) override {
+    return in(repository, [&](const Rest& rest) {
+      auto pull = rest.ask(call_to_open(repository, order), read_pull);
+      if (pull || !order.draft || pull.error().kind != Kind::refused ||
+          pull.error().message.find("Draft pull requests are not supported") == std::string::npos) {
+        return pull;
+      }
+      const PullOrder marked{order.branch, order.base_branch, "[Draft] " + order.title, order.body};
+      return rest.ask(call_to_open(repository, marked), read_pull);
+    });
+  }
+
+  std::vector<Finding> check(const std::vector<std::string>& repositories) override {
+    if (app_) {
+      return app_->check(repositories);
+    }
+    const auto rest = rest_for({});
+    return rest ? check_token(*rest, repositories)
+                : std::vector<Finding>{{false, rest.error().message}};
+  }
+
+ private:
+  Asked<Rest> rest_for(const RepositoryRef& repository) override {
+    const auto token = app_ ? app_->token_for(repository) : read_token(*settings_.token);
+    return token.map([&](const std::string& text) { return rest_with(settings_.url, text); });
+  }
+
+  // It may have been revoked, or be older than a right that the App has been given.
+  void distrust_token(const RepositoryRef& repository) override {
+    if (app_) {
+      app_->forget(repository);
+    }
+  }
+
+  std::string fix_for_lookups(const RepositoryRef& repository) const override {
+    return "the token must be valid, and have write access to " + repository.full_name;
+  }
+
+  Forge settings_;
+  std::optional<App> app_;
+};
+
+std::unique_ptr<Api> connect(const Forge& settings) {
+  return std::make_unique<GitHubApi>(settings);
+}
+
+}  // namespace
+
+const Driver driver{.open = open,
+                    .read = read,
+                    .connect = connect,
+                    .closing_words = closing_words,
+                    .max_comment_bytes = max_body_bytes,
+                    .max_pull_body_bytes = max_body_bytes};
+
+}  // namespace troupe::forges::github

@@ -1,0 +1,174 @@
+#include "drivers/forges/github/app.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include <fmt/core.h>
+#include <openssl/pem.h>
+
+#include "config/document/text.hpp"
+#include "drivers/forges/github/dialect.hpp"
+#include "drivers/forges/github/dialect_api.hpp"
+#include "drivers/forges/proof.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe::forges::github {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = ForgeError::Kind;
+
+// A token that is handed out must outlast a long fetch or push.
+constexpr auto least_life = 15min;
+
+std::string base64url(std::string_view bytes) {
+  auto text = to_base64(bytes);
+  std::ranges::replace(text, '+', '-');
+  std::ranges::replace(text, '/', '_');
+  std::erase(text, '=');
+  return text;
+}
+
+std::optional<std::string> sign_rs256(const std::string& pem, const std::string& text) {
+  const auto no_password = [](char*, int, int, void*) { return -1; };  // Or OpenSSL would prompt.
+  const std::unique_ptr<BIO, decltype(&BIO_free)> source(
+      BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
+  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key(
+      PEM_read_bio_PrivateKey(source.get(), nullptr, no_password, nullptr), EVP_PKEY_free);
+  if (!key || EVP_PKEY_is_a(key.get(), "RSA") != 1) {
+    return std::nullopt;
+  }
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
+                                                                        EVP_MD_CTX_free);
+  auto size = static_cast<std::size_t>(EVP_PKEY_get_size(key.get()));
+  std::string signature(size, '\0');
+  const bool done =
+      EVP_DigestSignInit(context.get(), nullptr, EVP_sha256(), nullptr, key.get()) == 1 &&
+      EVP_DigestSign(context.get(), reinterpret_cast<unsigned char*>(signature.data()), &size,
+                     reinterpret_cast<const unsigned char*>(text.data()), text.size()) == 1;
+  return done ? std::optional(signature) : std::nullopt;
+}
+
+// It may be valid for ten minutes at most. A minute is left at each end for clocks that differ.
+Asked<std::string> web_token(const std::string& issuer, const std::string& key) {
+  const auto now = std::chrono::floor<std::chrono::seconds>(wall_time()).time_since_epoch();
+  const auto number = reading::parse_number<std::int64_t>(issuer);  // Or else a client id.
+  const Json claims{{"iat", (now - 1min).count()},
+                    {"exp", (now + 9min).count()},
+                    {"iss", number ? Json(*number) : Json(issuer)}};
+  const auto text = base64url(R"({"alg":"RS256","typ":"JWT"})") + "." + base64url(to_text(claims));
+  const auto signature = sign_rs256(key, text);
+  if (!signature) {
+    return forge_error(Kind::denied, "app.key must be the whole .pem file that GitHub generated");
+  }
+  return text + "." + base64url(*signature);
+}
+
+template <class Read>
+auto read_installation(const Rest& rest, const RepositoryRef& repository, Read read) {
+  auto answer = rest.get(path_of(repository) + "/installation", read);
+  if (!answer && answer.error().kind == Kind::absent) {
+    answer = forge_error(Kind::denied, "the App is not installed on " + repository.full_name);
+  }
+  return answer;
+}
+
+Finding judge(const Field& installation, const std::string& where) {
+  if (installation["suspended_at"]) {
+    return {false, fmt::format("the App is suspended on {}; lift that in its settings", where)};
+  }
+  std::string lacking;
+  for (const std::string right : {"contents", "issues", "pull_requests"}) {
+    if (installation["permissions"][right].text_or_empty() != "write") {
+      lacking += (lacking.empty() ? "" : ", ") + right;
+    }
+  }
+  if (lacking.empty()) {
+    return {true, fmt::format("the App may write contents, issues and pull requests on {}", where)};
+  }
+  return {false, fmt::format("on {} the App may not write {}; grant that in its permissions, and "
+                             "accept the change where it is installed",
+                             where, lacking)};
+}
+
+}  // namespace
+
+Rest rest_with(const std::string& root, const std::string& token) {
+  return {.root = root,
+          .headers = {{"Authorization", "Bearer " + token},
+                      {"Accept", "application/vnd.github+json"},
+                      {"X-GitHub-Api-Version", "2022-11-28"}},
+          .secret = token};
+}
+
+Asked<std::string> App::token_for(const RepositoryRef& repository) {
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto soon = wall_time() + least_life;
+    std::erase_if(tokens_, [&](const auto& entry) { return entry.second.expires < soon; });
+    if (const auto known = tokens_.find(repository.full_name); known != tokens_.end()) {
+      return known->second.text;
+    }
+  }
+  return new_token(repository).map([&](const Token& token) {
+    const std::scoped_lock lock(mutex_);
+    tokens_[repository.full_name] = token;
+    return token.text;
+  });
+}
+
+void App::forget(const RepositoryRef& repository) {
+  const std::scoped_lock lock(mutex_);
+  tokens_.erase(repository.full_name);
+}
+
+std::vector<Finding> App::check(const std::vector<std::string>& repositories) const {
+  const auto rest = as_itself();
+  if (!rest) {
+    return {{false, rest.error().message}};
+  }
+  auto findings = rest->list("/app/installations?per_page=100", [](const Field& installation) {
+    return judge(installation, installation["account"]["login"].text_or_empty());
+  });
+  if (!findings) {
+    return {{false, findings.error().message + "; check url, app.id, app.key and the clock"}};
+  }
+  if (findings->empty()) {
+    return {{false, "the App is installed nowhere; install it on your repositories"}};
+  }
+  if (!repositories.empty()) {
+    findings->clear();
+  }
+  for (const auto& name : repositories) {
+    const auto finding =
+        read_installation(*rest, {name}, [&](const Field& found) { return judge(found, name); });
+    findings->push_back(finding ? *finding : Finding{false, finding.error().message});
+  }
+  return *findings;
+}
+
+Asked<Rest> App::as_itself() const {
+  return read_token(settings_.key)
+      .and_then([&](const std::string& key) { return web_token(settings_.id, key); })
+      .map([&](const std::string& token) { return rest_with(root_, token); });
+}
+
+Asked<App::Token> App::new_token(const RepositoryRef& repository) const {
+  const auto rest = as_itself();
+  if (!rest) {
+    return failure_of(rest);
+  }
+  const auto id =
+      read_installation(*rest, repository, [](const Field& found) { return found["id"].number(); });
+  if (!id) {
+    return failure_of(id);
+  }
+  const auto name = repository.full_name.substr(repository.full_name.find('/') + 1);
+  const Call call{"POST", fmt::format("/app/installations/{}/access_tokens", *id),
+                  to_text(Json{{"repositories", Json::array({name})}})};
+  return rest->ask(call, [](const Field& token) {
+    return Token{token["token"].text(), read_time(token["expires_at"])};
+  });
+}
+
+}  // namespace troupe::forges::github

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "drivers/forges/forge.hpp"
+#include "drivers/forges/rest.hpp"
+
+namespace troupe::forges::github {
+
+Rest rest_with(const std::string& root, const std::string& token);
+
+// A GitHub App. Each of its tokens is for one repository, and lasts for an hour.
+class App {
+ public:
+  App(std::string root, Forge::App settings)
+      : root_(std::move(root)), settings_(std::move(settings)) {}
+
+  Asked<std::string> token_for(const RepositoryRef& repository);
+  void forget(const RepositoryRef& repository);
+
+  std::vector<Finding> check(const std::vector<std::string>& repositories) const;
+
+ private:
+  struct Token {
+    std::string text;
+    Instant expires;
+  };
+
+  Asked<Rest> as_itself() const;
+  Asked<Token> new_token(const RepositoryRef& repository) const;
+
+  std::string root_;
+  Forge::App settings_;
+  std::mutex mutex_;
+  std::map<std::string, Token> tokens_;
+};
+
+}  // namespace troupe::forges::github

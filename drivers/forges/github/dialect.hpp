@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "drivers/forges/field.hpp"
+#include "drivers/forges/forge.hpp"
+
+// What GitHub sends, as far as Forgejo and Gitea send the same.
+namespace troupe::forges::github {
+
+using Labels = std::vector<std::string>;
+
+tl::expected<Envelope, Rejection> open_signed(const Headers& headers, std::string body,
+                                              const std::string& secret, Instant now);
+
+bool is_form(const Headers& headers);
+
+Instant read_time(const Field& time);
+Comment read_comment(const Field& comment);
+PullHead read_head(const Field& pull);
+
+// All that the payloads about an issue or a pull request have in common.
+ForgeEvent read_event(EventType type, std::string_view name, const Field& payload);
+
+ReadEvent read_comment_event(std::string_view name, const Field& payload);
+
+// `pushed` is the forge's word for a new commit.
+ReadEvent read_pull_event(const Field& payload, std::string_view pushed);
+
+ReadEvent unhandled_action(std::string_view name, const Field& payload);
+
+// A change of labels is known by its time and by the labels that it left.
+std::string label_identity(Instant time, Labels labels);
+Instant time_in(const std::string& label_identity);
+
+std::string closing_words(const Subject& issue);
+
+}  // namespace troupe::forges::github

@@ -1,0 +1,111 @@
+#include "drivers/forges/github/dialect_api.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "drivers/forges/github/dialect.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe::forges::github {
+namespace {
+
+using Kind = ForgeError::Kind;
+
+constexpr std::size_t max_title_bytes = 255;
+
+std::string read_id(const Field& comment) { return comment["id"].id(); }
+
+// GitHub's `maintain` reads as write here, and its `triage` as read.
+bool read_may_write(const Field& answer) {
+  const auto permission = answer["permission"].text();
+  return permission == "write" || permission == "admin" || permission == "owner";
+}
+
+}  // namespace
+
+std::string path_of(const RepositoryRef& repository) {
+  const auto& name = repository.full_name;
+  const auto slash = name.find('/');
+  return fmt::format("/repos/{}/{}", url_encoded(name.substr(0, slash)),
+                     url_encoded(name.substr(slash + 1)));
+}
+
+std::string path_of(const Subject& issue) {
+  return fmt::format("{}/issues/{}", path_of(issue.repository), issue.number);
+}
+
+PullRequest read_pull(const Field& pull) {
+  return {pull["number"].number(), pull["html_url"].text(), pull["state"].text() == "open"};
+}
+
+std::vector<std::string> read_some_writable(const Field& repositories) {
+  std::vector<std::string> names;
+  for (const auto& found : repositories.items()) {
+    if (names.size() < 3 && found["permissions"]["push"].flag() && !found["archived"].flag()) {
+      names.push_back(found["full_name"].text());
+    }
+  }
+  return names;
+}
+
+Call call_to_open(const RepositoryRef& repository, const PullOrder& order) {
+  Json body{{"head", order.branch},
+            {"base", order.base_branch},
+            {"title", cut_to(order.title, max_title_bytes)},
+            {"body", order.body}};
+  if (order.draft) {
+    body["draft"] = true;
+  }
+  return {"POST", path_of(repository) + "/pulls", to_text(body)};
+}
+
+std::optional<PullRequest> best_of(const std::vector<PullRequest>& pulls) {
+  const auto rank = [](const PullRequest& pull) { return std::pair(pull.open, pull.number); };
+  return pulls.empty() ? std::nullopt : std::optional(std::ranges::max(pulls, {}, rank));
+}
+
+Asked<bool> DialectApi::may_trigger(const Subject& subject, const Person& person) {
+  const auto repository = path_of(subject.repository);
+  return in(subject.repository, [&](const Rest& rest) -> Asked<bool> {
+    auto allowed = rest.get(
+        fmt::format("{}/collaborators/{}/permission", repository, url_encoded(person.login)),
+        read_may_write);
+    if (!allowed && allowed.error().kind == Kind::absent) {
+      // Either the person is gone, or the repository is hidden from the token.
+      allowed = rest.get(repository, [](const Field& /*visible*/) { return false; });
+    }
+    if (allowed || allowed.error().kind == Kind::passing) {
+      return allowed;
+    }
+    return forge_error(Kind::denied,
+                       allowed.error().message + "; " + fix_for_lookups(subject.repository));
+  });
+}
+
+Asked<std::string> DialectApi::add_comment(const Subject& subject, const std::string& text) {
+  const Call call{"POST", path_of(subject) + "/comments", to_text(Json{{"body", text}})};
+  return in(subject.repository, [&](const Rest& rest) { return rest.ask(call, read_id); });
+}
+
+Asked<std::string> DialectApi::edit_comment(const Subject& subject, const std::string& id,
+                                            const std::string& text) {
+  const Call call{"PATCH", path_of(subject.repository) + "/issues/comments/" + url_encoded(id),
+                  to_text(Json{{"body", text}})};
+  return in(subject.repository, [&](const Rest& rest) { return rest.ask(call, read_id); });
+}
+
+Asked<ForgeEvent> DialectApi::with_head(ForgeEvent event) {
+  const auto& [repository, kind, number, in_project] = event.subject;
+  if (kind == SubjectKind::pull_request && !event.head) {
+    const auto path = fmt::format("{}/pulls/{}", path_of(repository), number);
+    auto head = in(repository, [&](const Rest& rest) { return rest.get(path, read_head); });
+    if (!head) {
+      return failure_of(head);
+    }
+    event.head = std::move(*head);
+  }
+  return event;
+}
+
+}  // namespace troupe::forges::github

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "drivers/forges/forge.hpp"
+#include "drivers/forges/rest.hpp"
+
+namespace troupe::forges::github {
+
+std::string path_of(const RepositoryRef& repository);
+std::string path_of(const Subject& issue);
+
+PullRequest read_pull(const Field& pull);
+
+// The names of up to three in a list of repositories.
+std::vector<std::string> read_some_writable(const Field& repositories);
+
+// `draft` is left out unless it is true.
+Call call_to_open(const RepositoryRef& repository, const PullOrder& order);
+
+// An open one, and else the newest.
+std::optional<PullRequest> best_of(const std::vector<PullRequest>& pulls);
+
+// The calls in which GitHub, Forgejo and Gitea agree.
+class DialectApi : public Api {
+ public:
+  Asked<bool> may_trigger(const Subject& subject, const Person& person) override;
+  Asked<std::string> add_comment(const Subject& subject, const std::string& text) override;
+  Asked<std::string> edit_comment(const Subject& subject, const std::string& id,
+                                  const std::string& text) override;
+
+ protected:
+  // Does the work with the token for that repository.
+  template <class Work>
+  std::invoke_result_t<Work, const Rest&> in(const RepositoryRef& repository, Work work) {
+    auto result = rest_for(repository).and_then(work);
+    if (!result && result.error().kind == ForgeError::Kind::denied) {
+      distrust_token(repository);
+    }
+    return result;
+  }
+
+  Asked<ForgeEvent> with_head(ForgeEvent event);
+
+  virtual Asked<Rest> rest_for(const RepositoryRef& repository) = 0;
+  virtual void distrust_token(const RepositoryRef& /*repository*/) {}
+
+  // What the operator must do, if the token may not ask who can write.
+  virtual std::string fix_for_lookups(const RepositoryRef& repository) const = 0;
+};
+
+}  // namespace troupe::forges::github

@@ -1,0 +1,149 @@
+#include "drivers/forges/github/events.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "config/document/text.hpp"
+
+namespace troupe::forges::github {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string form_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    unsigned char byte = 0;
+    const auto digits = text.substr(at + 1, 2);
+    if (text[at] == '%' &&
+        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() == 2) {
+      decoded += static_cast<char>(byte);
+      at += 2;
+    } else {
+      decoded += text[at] == '+' ? ' ' : text[at];
+    }
+  }
+  return decoded;
+}
+
+// The labels that an issue is opened with come in `opened`, and then in a `labeled` each, which
+// may be stamped a moment later.
+Instant time_of_change(const Field& subject, const Field& sender) {
+  const auto updated = read_time(subject["updated_at"]);
+  const auto created = subject["created_at"] ? read_time(subject["created_at"]) : updated;
+  const bool by_opener =
+      subject["user"]["login"].text_or_empty() == sender["login"].text_or_empty();
+  return by_opener && updated - created <= 2s ? created : updated;
+}
+
+// Labels that change together come one to a delivery, each with the set that they all left. So
+// that those are one event, their action and their identity are the same.
+ForgeEvent read_label_change(EventType type, std::string_view name, const Field& payload) {
+  auto event = read_event(type, name, payload);
+  Labels before;
+  if (event.action != "opened") {
+    // It is absent where the label itself was deleted.
+    const auto label = payload["label"]["name"].text_or_empty();
+    before = event.labels;
+    std::erase(before, label);
+    if (event.action == "unlabeled" && !label.empty()) {
+      before.push_back(label);
+    }
+  }
+  event.action = "labeled";
+  event.labels_before = std::move(before);
+  const auto subject = payload[type == EventType::label ? "issue" : "pull_request"];
+  event.identity = label_identity(time_of_change(subject, payload["sender"]), event.labels);
+  return event;
+}
+
+ReadEvent read_issues(const Field& payload) {
+  const auto action = payload["action"].text();
+  if (action == "opened" && payload["issue"]["labels"].items().empty()) {
+    return unhandled("the issue was opened without a label");
+  }
+  if (action != "opened" && action != "labeled" && action != "unlabeled") {
+    return unhandled_action("issues", payload);
+  }
+  return read_label_change(EventType::label, "issues", payload);
+}
+
+ReadEvent read_pull_request(const Field& payload) {
+  if (payload["action"].text() != "labeled") {
+    return read_pull_event(payload, "synchronize");
+  }
+  auto event = read_label_change(EventType::pull_request, "pull_request", payload);
+  event.change = PullChange::relabelled;
+  return event;
+}
+
+ReadEvent read_review(const Field& payload) {
+  if (payload["action"].text() != "submitted") {
+    return unhandled_action("pull_request_review", payload);
+  }
+  auto event = read_event(EventType::pull_request, "pull_request_review", payload);
+  const auto review = payload["review"];
+  const auto state = reading::lower_case(review["state"].text());
+  event.action = "review_submitted";
+  event.review = {review["id"].id(), state, review["body"].text_or_empty()};
+  event.identity = event.review->id;
+  return event;
+}
+
+ReadEvent read_issue_comment(const Field& payload) {
+  return read_comment_event("issue_comment", payload);
+}
+
+ReadEvent read_comment_on_a_line(const Field& payload) {
+  return read_comment_event("pull_request_review_comment", payload).map([&](ForgeEvent event) {
+    event.comment = read_review_comment(payload["comment"]);
+    event.identity = event.comment->id;
+    return event;
+  });
+}
+
+}  // namespace
+
+tl::expected<Envelope, Rejection> open(const Headers& headers, std::string body,
+                                       const std::string& secret, Instant now) {
+  constexpr std::string_view parameter = "payload=";
+  auto envelope = open_signed(headers, std::move(body), secret, now);
+  if (envelope && is_form(headers) && envelope->payload.starts_with(parameter)) {
+    const auto form = std::string_view(envelope->payload).substr(parameter.size());
+    envelope->payload = form_decoded(form.substr(0, form.find('&')));
+  }
+  return envelope;
+}
+
+ReadEvent read(std::string_view event, std::string_view payload) {
+  static const std::map<std::string_view, ReadEvent (*)(const Field&)> readers{
+      {"issues", read_issues},
+      {"issue_comment", read_issue_comment},
+      {"pull_request", read_pull_request},
+      {"pull_request_review", read_review},
+      {"pull_request_review_comment", read_comment_on_a_line}};
+  const auto reader = readers.find(event);
+  if (reader == readers.end()) {
+    return unhandled(fmt::format("no rule can be for the event {}", event));
+  }
+  return read_payload(payload, reader->second);
+}
+
+Comment read_review_comment(const Field& comment) {
+  auto read = read_comment(comment);
+  read.id.insert(0, "review-");
+  return read;
+}
+
+std::string git_root(const std::string& api_root) {
+  constexpr std::string_view enterprise = "/api/v3";
+  if (api_root == "https://api.github.com") {
+    return "https://github.com";
+  }
+  return api_root.substr(
+      0, api_root.size() - (api_root.ends_with(enterprise) ? enterprise.size() : 0));
+}
+
+}  // namespace troupe::forges::github

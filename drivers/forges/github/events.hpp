@@ -1,0 +1,18 @@
+#pragma once
+
+#include "drivers/forges/github/dialect.hpp"
+
+namespace troupe::forges::github {
+
+tl::expected<Envelope, Rejection> open(const Headers& headers, std::string body,
+                                       const std::string& secret, Instant now);
+
+ReadEvent read(std::string_view event, std::string_view payload);
+
+// Review comments are numbered apart from the others.
+Comment read_review_comment(const Field& comment);
+
+// Where git finds the repositories of the API at this address.
+std::string git_root(const std::string& api_root);
+
+}  // namespace troupe::forges::github

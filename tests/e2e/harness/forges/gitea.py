@@ -1,0 +1,230 @@
+"""A real Gitea. Troupe reaches it through the Forge's server, and its webhooks pass through a
+relay, so that a test can take it down and can send a delivery again."""
+
+import configparser
+import http.client
+import json
+import os
+import shutil
+import socket
+import subprocess
+import unittest
+from contextlib import closing
+from pathlib import Path
+
+from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Pull, Subject
+from harness.forges.git import BareRepository
+from harness.forges.server import Response, Server
+from harness.forges.signed import SigningForge
+from harness.repository import git
+from harness.waiting import PATIENCE, until
+
+BOT = "troupe"
+HOP_HEADERS = {"connection", "content-length", "transfer-encoding", "host", "date", "server"}
+EVENTS = [
+    *["issues", "issue_label", "issue_comment"],
+    *["pull_request", "pull_request_label", "pull_request_comment", "pull_request_sync"],
+]
+
+
+def end_to_end(headers):
+    return {name: value for name, value in headers.items() if name.lower() not in HOP_HEADERS}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Gitea(SigningForge):
+    kind, repository = "forgejo", f"{OWNER}/garden"
+    opened, pushed, relabelled = "opened", "synchronized", "label_updated"
+    page_size = 50  # Of the timeline. Comments come all at once.
+
+    def __init__(self, folder):
+        prepared = Path(os.environ.get("TROUPE_TEST_GITEA") or "/nowhere")
+        if not (prepared / "gitea").exists():
+            raise unittest.SkipTest("Gitea is not installed; scripts/test does that with micromamba")
+        super().__init__(folder)
+        self._tokens = {file.stem: file.read_text().strip() for file in prepared.glob("*.token")}
+        self.token = self._tokens[BOT]
+        self._relay = Server(self._pass_on, self.complaints)
+        self._answered = []  # The payloads that have been passed on.
+        self._labels = {}
+        self._sources = {}  # What the owner and the stranger push from.
+        self._address = f"127.0.0.1:{free_port()}"
+        self._start(prepared)
+
+    def _start(self, prepared):
+        (self.folder / "data").mkdir(parents=True)
+        for file in prepared.glob("data/gitea.db*"):
+            shutil.copy(file, self.folder / "data")
+        settings = configparser.RawConfigParser()
+        settings.optionxform = str
+        settings.read_string("[DEFAULT]\n" + (prepared / "app.ini").read_text())
+        settings["DEFAULT"].pop("WORK_PATH", None)
+        settings["server"]["HTTP_PORT"] = self._address.partition(":")[2]
+        settings["server"]["ROOT_URL"] = "https://gitea.example.org/"  # As behind a proxy.
+        with (self.folder / "app.ini").open("w") as file:
+            settings.write(file)
+        log = self.folder / "gitea.log"
+        with log.open("w") as output:
+            self._process = subprocess.Popen(
+                [prepared / "gitea", "web", "-w", self.folder, "-c", self.folder / "app.ini"],
+                env={"PATH": "/usr/bin:/bin", "HOME": str(self.folder)},
+                stdout=output,
+                stderr=output,
+            )
+
+        def answers():
+            assert self._process.poll() is None, log.read_text()
+            try:
+                return self._send("GET", "/api/healthz", None, {}).status == 200
+            except ConnectionError:
+                return False
+
+        until(answers, "Gitea to answer")
+
+    def close(self):
+        self._process.kill()
+        self._process.wait()
+        self._relay.close()
+        super().close()
+
+    def _send(self, method, target, body, headers):
+        with closing(http.client.HTTPConnection(self._address, timeout=PATIENCE)) as connection:
+            connection.request(method, target, body, headers)
+            answer = connection.getresponse()
+            return Response(answer.status, answer.read(), end_to_end(answer.headers))
+
+    def api(self, method, path, body=None, by=OWNER):
+        """A path that does not begin with a slash is the repository's."""
+        path = path if path.startswith("/") else f"/repos/{self.repository}/{path}"
+        headers = {"Authorization": f"token {self._tokens[by]}", "Content-Type": "application/json"}
+        answer = self._send(method, f"/api/v1{path}", body and json.dumps(body), headers)
+        assert answer.status < 300, f"{method} {path}: {answer}"
+        return json.loads(answer.body or "null")
+
+    def _pass_on(self, request):
+        name = request.headers["X-GitHub-Delivery"]
+        status = self.deliver(Delivery(name, end_to_end(request.headers), request.body))
+        self._answered.append(json.loads(request.body))
+        return Response(status or 502)
+
+    def _act(self, action, by, deed):
+        """Does the deed, and waits for its webhook."""
+        seen, wanted = len(self._answered), (action, by)
+        result = deed()
+        until(
+            lambda: wanted in [(p["action"], p["sender"]["login"]) for p in self._answered[seen:]],
+            f"Gitea to send '{action}'",
+        )
+        return result
+
+    def _label_id(self, name):
+        if name not in self._labels:
+            self._labels[name] = self.api("POST", "labels", {"name": name, "color": "#00aabb"})["id"]
+        return self._labels[name]
+
+    def _upload(self, branch, by):
+        url = f"http://{by}:{self._tokens[by]}@{self._address}/{by}/garden.git"
+        git(self._sources[by].folder, "push", "--quiet", url, f"refs/heads/{branch}")
+
+    def _commit(self, branch, files, by):
+        source = self._sources[by]
+        if by == OWNER:  # Troupe may have pushed.
+            git(source.folder, "fetch", "--quiet", self.git.folder, "+refs/heads/*:refs/heads/*")
+        commit = source.commit(f"refs/heads/{branch}", files)
+        self._upload(branch, by)
+        return commit
+
+    def _fork(self):
+        self.api("POST", "forks", {"name": "garden"}, by=STRANGER)
+        git(self.folder, "clone", "--quiet", "--bare", self.git.folder, STRANGER)
+        self._sources[STRANGER] = BareRepository(self.folder / STRANGER)
+
+    def grant(self, user, permission):
+        self.api("PUT", f"collaborators/{user}", {"permission": permission})
+
+    def create_repository(self, files):
+        self.api("POST", "/user/repos", {"name": "garden", "private": True})
+        self.grant(BOT, "admin")
+        self.grant(STRANGER, "read")
+        self._sources[OWNER] = BareRepository.create(self.folder / OWNER, files)
+        self._upload("main", OWNER)
+        config = {"url": self._relay.url, "content_type": "json", "secret": self.secret}
+        hook = {"type": "gitea", "active": True, "events": EVENTS, "config": config}
+        self.api("POST", "hooks", hook)
+
+    def open_issue(self, title, body="", labels=(), by=OWNER):
+        order = {"title": title, "body": body, "labels": [self._label_id(name) for name in labels]}
+
+        def deed():
+            # The API drops a reader's labels, which a template in the web form would apply. So
+            # the stranger may write for that moment, and Troupe hears of it only afterwards.
+            if by == OWNER or not labels:
+                return self.api("POST", "issues", order, by)
+            with self.lock:
+                self.grant(by, "write")
+                issue = self.api("POST", "issues", order, by)
+                self.grant(by, "read")
+                return issue
+
+        return Subject("issue", self._act("opened", by, deed)["number"])
+
+    def label(self, subject, label, by=OWNER):
+        path, order = f"issues/{subject.number}/labels", {"labels": [self._label_id(label)]}
+        self._act("label_updated", by, lambda: self.api("POST", path, order, by))
+
+    def unlabel(self, subject, label, by=OWNER):
+        path = f"issues/{subject.number}/labels/{self._label_id(label)}"
+        self._act("label_updated", by, lambda: self.api("DELETE", path, by=by))
+
+    def comment(self, subject, text, by=OWNER):
+        path = f"issues/{subject.number}/comments"
+        return str(self._act("created", by, lambda: self.api("POST", path, {"body": text}, by))["id"])
+
+    def edit_comment(self, subject, comment, text):
+        path = f"issues/comments/{comment}"
+        self._act("edited", OWNER, lambda: self.api("PATCH", path, {"body": text}))
+
+    def fill_thread(self, subject, texts):
+        for text in texts:
+            self.api("POST", f"issues/{subject.number}/comments", {"body": text})
+
+    def open_pull(self, branch, files, title="A change", body="", fork=False):
+        by = STRANGER if fork else OWNER
+        if by not in self._sources:
+            self._fork()
+        self._commit(branch, files, by)
+        order = {"title": title, "body": body, "head": f"{by}:{branch}", "base": "main"}
+        pull = self._act("opened", by, lambda: self.api("POST", "pulls", order, by))
+        return Subject("pull_request", pull["number"])
+
+    def push(self, branch, files, fork=False):
+        by = STRANGER if fork else OWNER
+        if not fork and branch not in [pull.branch for pull in self.pulls()]:
+            return self._commit(branch, files, by)
+        return self._act("synchronized", by, lambda: self._commit(branch, files, by))
+
+    def comments(self, subject):
+        comments = self.api("GET", f"issues/{subject.number}/comments")
+        return [Comment(str(c["id"]), c["body"], c["user"]["login"] == BOT) for c in comments]
+
+    def pulls(self):
+        return [
+            Pull(p["number"], p["title"], p["body"], p["head"]["ref"], p["base"]["ref"], p["draft"])
+            for p in sorted(self.api("GET", "pulls?state=all"), key=lambda pull: pull["number"])
+        ]
+
+    @property
+    def git(self):
+        return BareRepository(self.folder / f"data/gitea-repositories/{self.repository}.git")
+
+    def answer(self, request):
+        target = f"{request.path}?{request.query_text}"
+        return self._send(request.method, target, request.body, end_to_end(request.headers))
+
+    def rate_limit_response(self, seconds):
+        """Gitea has no limit of its own. This is a proxy's."""
+        return Response(429, b"Too Many Requests", {"Retry-After": seconds})
