@@ -1,1 +1,1 @@
-target_sources(troupe_forges PRIVATE)
+target_sources(troupe_forges PRIVATE api.cpp driver.cpp events.cpp)

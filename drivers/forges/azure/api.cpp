@@ -1,0 +1,258 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "config/document/text.hpp"
+#include "drivers/forges/azure/azure.hpp"
+#include "drivers/forges/azure/lookups.hpp"
+#include "drivers/forges/azure/text.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe::forges::azure {
+namespace {
+
+constexpr std::size_t max_title_bytes = 400;
+constexpr std::size_t max_description_bytes = 4000;
+constexpr std::size_t max_thread = 1000;
+constexpr std::size_t max_checked = 5;
+constexpr int pulls_per_page = 100;
+constexpr int max_pulls = 5000;
+
+// The API's definition has the one name, and its examples the other.
+std::string comment_id(const Field& comment) {
+  return (comment["id"] ? comment["id"] : comment["commentId"]).id();
+}
+
+Comment read_work_item_comment(const Field& comment) {
+  const auto text = comment["text"].text_or_empty();
+  const bool is_markdown = comment["format"].text_or_empty() == "markdown";
+  return {comment_id(comment), read_person(comment["createdBy"]).value_or(Person{}),
+          from_azure(is_markdown ? text : html_to_markdown(text)),
+          comment["createdDate"].text_or_empty()};
+}
+
+Asked<std::vector<Comment>> work_item_thread(const Project& project, const Subject& subject) {
+  std::vector<Comment> comments;
+  const auto collect = [&](const Field& page) {
+    for (const auto& comment : page["comments"].items()) {
+      if (comments.size() < max_thread) {
+        comments.push_back(read_work_item_comment(comment));
+      }
+    }
+    return comments.size() < max_thread;
+  };
+  const auto path =
+      project.path_of(subject) + "/comments?api-version=7.1-preview.4&order=desc&$top=200";
+  return project.main.each_page(path, collect).map([&] {
+    std::ranges::reverse(comments);
+    return std::move(comments);
+  });
+}
+
+// A pull request's threads all come at once.
+std::vector<Comment> read_threads(const Field& answer) {
+  std::vector<Comment> comments;
+  for (const auto& thread : answer["value"].items()) {
+    for (const auto& comment : thread["comments"].items()) {
+      if (!thread["isDeleted"].flag() && is_by_a_person(comment)) {
+        comments.push_back(read_pull_comment(comment, thread["id"].id()));
+      }
+    }
+  }
+  // A time's fraction has no trailing zeros, so `1.5Z` would sort after `1.55Z`.
+  std::ranges::stable_sort(comments, {}, [](const Comment& comment) {
+    return std::string_view(comment.created_at).substr(0, comment.created_at.find('Z'));
+  });
+  Rest::keep_last(comments);
+  return comments;
+}
+
+Asked<std::string> write_work_item_comment(const Project& project, std::string method,
+                                           const std::string& path, const std::string& text) {
+  return project.main.ask({std::move(method), path + "?format=markdown&api-version=7.1-preview.4",
+                           to_text(Json{{"text", to_azure(text)}})},
+                          comment_id);
+}
+
+// Closed, since a branch policy may hold up a pull request for as long as a thread is active.
+Asked<std::string> start_thread(const Project& project, const Subject& subject,
+                                const std::string& text) {
+  const Json comment{{"parentCommentId", 0}, {"content", to_azure(text)}, {"commentType", "text"}};
+  const Json thread{{"comments", Json::array({comment})}, {"status", "closed"}};
+  return project.main.ask(
+      {"POST", project.path_of(subject) + "/threads?api-version=7.1", to_text(thread)},
+      [](const Field& answer) { return answer["id"].id() + ".1"; });
+}
+
+Asked<std::string> edit_in_thread(const Project& project, const Subject& subject,
+                                  const std::string& id, const std::string& text) {
+  const auto parts = reading::split(id, '.');
+  const auto path =
+      fmt::format("{}/threads/{}/comments/{}?api-version=7.1", project.path_of(subject),
+                  url_encoded(parts.front()), url_encoded(parts.back()));
+  return project.main.ask({"PATCH", path, to_text(Json{{"content", to_azure(text)}})},
+                          [&](const Field& /*answer*/) { return id; });
+}
+
+PullRequest read_pull(const Project& project, const Field& pull) {
+  const auto number = pull["pullRequestId"].number();
+  return {number, fmt::format("{}/pullrequest/{}", project.repository_url(), number),
+          pull["status"].text() == "active"};
+}
+
+Asked<std::optional<PullRequest>> newest_pull(const Project& project, const std::string& branch) {
+  std::optional<PullRequest> best;
+  const auto search = [&](const Field& page) {
+    const auto pulls = page["value"].items();
+    for (const auto& item : pulls) {
+      const auto pull = read_pull(project, item);
+      if (!item["forkSource"] &&
+          (!best || std::pair(pull.open, pull.number) > std::pair(best->open, best->number))) {
+        best = pull;
+      }
+    }
+    return std::ssize(pulls) == pulls_per_page;
+  };
+  Asked<bool> more = true;
+  for (int skip = 0; more && *more && skip < max_pulls; skip += pulls_per_page) {
+    more = project.main.get(
+        fmt::format("{}/pullrequests?api-version=7.1&searchCriteria.status=all"
+                    "&searchCriteria.sourceRefName={}&$top={}&$skip={}",
+                    project.git_path(), url_encoded("refs/heads/" + branch), pulls_per_page, skip),
+        search);
+  }
+  return more.map([&](bool /*more*/) { return best; });
+}
+
+std::vector<std::string> read_repository_names(const Field& answer) {
+  std::vector<std::string> names;
+  for (const auto& repository : answer["value"].items()) {
+    names.push_back(repository["project"]["name"].text() + "/" + repository["name"].text());
+  }
+  return names;
+}
+
+// Only writing would show whether the token may write.
+Finding check_repository(const Project& project) {
+  const auto name = project.name + "/" + project.repository;
+  const auto lacks = [&](std::string_view what, std::string_view scope, const ForgeError& error) {
+    return Finding{false, fmt::format("the token cannot read {} of {}; it needs the scope {}, and "
+                                      "its user must be among the Contributors: {}",
+                                      what, name, scope, error.message)};
+  };
+  const auto anything = [](const Field& /*answer*/) { return true; };
+  if (const auto code = project.main.get(project.git_path() + "?api-version=7.1", anything);
+      !code) {
+    return lacks("the code", "Code (Read & write)", code.error());
+  }
+  const auto fields = project.path() + "/_apis/wit/fields/System.Tags?api-version=7.1";
+  if (const auto items = project.main.get(fields, anything); !items) {
+    return lacks("the work items", "Work Items (Read & write)", items.error());
+  }
+  if (const auto writers = writers_of(project); !writers) {
+    return lacks("the groups", "Graph (Read)", writers.error());
+  }
+  return {true, fmt::format("the token can read the code, work items and groups of {}", name)};
+}
+
+class Azure final : public Api {
+ public:
+  explicit Azure(Forge settings) : settings_(std::move(settings)) {}
+
+  Asked<ForgeEvent> complete(ForgeEvent event) override {
+    return find(event.subject.repository).and_then([&](const Project& project) {
+      return complete_event(project, std::move(event));
+    });
+  }
+
+  Asked<bool> may_trigger(const Subject& subject, const Person& person) override {
+    return find(subject.repository).and_then([&](const Project& project) {
+      return is_writer(project, person);
+    });
+  }
+
+  Asked<Remote> remote(const RepositoryRef& repository) override {
+    return find(repository).map([](const Project& project) {
+      return Remote{project.repository_url(), project.authorization};
+    });
+  }
+
+  Asked<std::vector<Comment>> thread(const Subject& subject) override {
+    return find(subject.repository).and_then([&](const Project& project) {
+      return subject.kind == SubjectKind::issue
+                 ? work_item_thread(project, subject)
+                 : project.main.get(project.path_of(subject) + "/threads?api-version=7.1",
+                                    read_threads);
+    });
+  }
+
+  Asked<std::string> add_comment(const Subject& subject, const std::string& text) override {
+    return find(subject.repository).and_then([&](const Project& project) {
+      const auto path = project.path_of(subject) + "/comments";
+      return subject.kind == SubjectKind::issue
+                 ? write_work_item_comment(project, "POST", path, text)
+                 : start_thread(project, subject, text);
+    });
+  }
+
+  Asked<std::string> edit_comment(const Subject& subject, const std::string& id,
+                                  const std::string& text) override {
+    return find(subject.repository).and_then([&](const Project& project) {
+      const auto path = project.path_of(subject) + "/comments/" + url_encoded(id);
+      return subject.kind == SubjectKind::issue
+                 ? write_work_item_comment(project, "PATCH", path, text)
+                 : edit_in_thread(project, subject, id, text);
+    });
+  }
+
+  Asked<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
+                                              const std::string& branch) override {
+    return find(repository).and_then([&](const Project& it) { return newest_pull(it, branch); });
+  }
+
+  Asked<PullRequest> open_pull(const RepositoryRef& repository, const PullOrder& order) override {
+    const Json body{{"sourceRefName", "refs/heads/" + order.branch},
+                    {"targetRefName", "refs/heads/" + order.base_branch},
+                    {"title", cut_to(order.title, max_title_bytes)},
+                    {"description", cut_to(to_azure(order.body), max_description_bytes)},
+                    {"isDraft", order.draft}};
+    return find(repository).and_then([&](const Project& project) {
+      return project.main.ask(
+          {"POST", project.git_path() + "/pullrequests?api-version=7.1", to_text(body)},
+          [&](const Field& pull) { return read_pull(project, pull); });
+    });
+  }
+
+  std::vector<Finding> check(const std::vector<std::string>& repositories) override {
+    auto visible = find({}).and_then([](const Project& any) {
+      return any.main.get("/_apis/git/repositories?api-version=7.1", read_repository_names);
+    });
+    if (!visible) {
+      return {{false, "the token cannot list repositories: " + visible.error().message}};
+    }
+    if (visible->empty()) {
+      return {{false, "the token sees no repository; add its user to a project's Contributors"}};
+    }
+    visible->resize(std::min(visible->size(), max_checked));
+    std::vector<Finding> findings;
+    for (const auto& name : repositories.empty() ? *visible : repositories) {
+      const auto project = find({.full_name = name});
+      findings.push_back(project ? check_repository(*project)
+                                 : Finding{false, project.error().message});
+    }
+    return findings;
+  }
+
+ private:
+  Asked<Project> find(const RepositoryRef& repository) const {
+    return Project::of(settings_, repository);
+  }
+
+  Forge settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Api> connect(const Forge& settings) { return std::make_unique<Azure>(settings); }
+
+}  // namespace troupe::forges::azure

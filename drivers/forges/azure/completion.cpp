@@ -1,0 +1,135 @@
+#include <cctz/time_zone.h>
+#include <fmt/core.h>
+
+#include "drivers/forges/azure/azure.hpp"
+#include "drivers/forges/azure/lookups.hpp"
+#include "drivers/forges/azure/text.hpp"
+
+namespace troupe::forges::azure {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t max_mentions = 5;
+
+// An update that comes later than this after a push is about something else.
+constexpr auto max_push_delay = 10min;
+
+std::optional<Instant> parse_time(const std::string& text) {
+  cctz::time_point<std::chrono::microseconds> time;
+  if (!cctz::parse("%Y-%m-%dT%H:%M:%E*S%Ez", text, cctz::utc_time_zone(), &time)) {
+    return std::nullopt;
+  }
+  return std::chrono::floor<Duration>(time);
+}
+
+// People choose their own display names, so the forge is asked for the id.
+Asked<ForgeEvent> with_changer(const Project& project, ForgeEvent event) {
+  if (event.actor && !event.actor->id.empty()) {
+    return event;
+  }
+  const auto path = fmt::format("{}/revisions/{}?api-version=7.1", project.path_of(event.subject),
+                                url_encoded(event.identity));
+  return project.main.get(path, [&](const Field& revision) {
+    event.actor = read_person(revision["fields"]["System.ChangedBy"]);
+    if (event.comment) {
+      event.comment->author = event.actor.value_or(Person{});
+    }
+    return std::move(event);
+  });
+}
+
+// The documented webhooks say nothing of forks.
+Asked<ForgeEvent> with_head(const Project& project, ForgeEvent event) {
+  const auto path = project.path_of(event.subject) + "?api-version=7.1";
+  return project.main.get(path, [&](const Field& pull) {
+    auto head = read_head(pull);
+    if (event.head && !event.head->commit.empty()) {
+      head.commit = event.head->commit;
+    }
+    event.head = head.commit.empty() ? std::nullopt : std::optional(head);
+    return std::move(event);
+  });
+}
+
+Asked<ForgeEvent> with_labels(const Project& project, ForgeEvent event) {
+  if (event.type != EventType::pull_request || !event.labels.empty()) {
+    return event;
+  }
+  const auto path = project.path_of(event.subject) + "/labels?api-version=7.1";
+  return project.main.get(path, [&](const Field& answer) {
+    event.labels = read_pull_labels(answer["value"]);
+    return std::move(event);
+  });
+}
+
+// Each push adds an iteration. A vote that soon follows one gets its identity, and is a duplicate.
+void attribute_push(const Field& iterations, ForgeEvent& event) {
+  const auto updated = parse_time(event.identity);
+  std::optional<Field> latest;
+  std::optional<Instant> pushed;
+  for (const auto& iteration : iterations["value"].items()) {
+    const auto created = parse_time(iteration["createdDate"].text_or_empty());
+    if (iteration["sourceRefCommit"]["commitId"].text_or_empty() == event.head->commit ||
+        (created && updated && *created <= *updated)) {
+      latest = iteration;
+      pushed = created;
+    }
+  }
+  if (!latest || (*latest)["id"].number() == 1 ||
+      (*latest)["reason"].text_or_empty() == "retarget" ||
+      (pushed && updated && *updated - *pushed > max_push_delay)) {
+    return;
+  }
+  const auto pusher = (*latest)["push"]["pushedBy"];
+  event.actor = read_person(pusher ? pusher : (*latest)["author"]);
+  event.change = PullChange::pushed;
+  event.head->commit = (*latest)["sourceRefCommit"]["commitId"].text();
+  event.identity = fmt::format("{} {}", event.head->commit, (*latest)["id"].number());
+}
+
+Asked<ForgeEvent> with_pusher(const Project& project, ForgeEvent event) {
+  if (event.action != "updated" || !event.head) {
+    return event;
+  }
+  const auto path = project.path_of(event.subject) + "/iterations?api-version=7.1";
+  return project.main.get(path, [&](const Field& iterations) {
+    attribute_push(iterations, event);
+    return std::move(event);
+  });
+}
+
+// The editor turns `@troupe` into `@<ID>` if someone has that name, and a phrase must still match.
+Asked<ForgeEvent> with_names(const Project& project, ForgeEvent event) {
+  if (!event.comment) {
+    return event;
+  }
+  auto& text = event.comment->body;
+  for (const auto& id : mentions_in(text, max_mentions)) {
+    const auto name = display_name(project, id);
+    if (name) {
+      text = replaced(text, fmt::format("@<{}>", id), "@" + *name);
+    } else if (name.error().kind == ForgeError::Kind::passing ||
+               name.error().kind == ForgeError::Kind::denied) {
+      return tl::make_unexpected(name.error());
+    }
+  }
+  return event;
+}
+
+}  // namespace
+
+Asked<ForgeEvent> complete_event(const Project& project, ForgeEvent event) {
+  const auto steps = event.subject.kind == SubjectKind::issue
+                         ? std::vector{with_changer, with_names}
+                         : std::vector{with_head, with_pusher, with_labels, with_names};
+  Asked<ForgeEvent> result = std::move(event);
+  for (const auto step : steps) {
+    if (result) {
+      result = step(project, std::move(*result));
+    }
+  }
+  return result;
+}
+
+}  // namespace troupe::forges::azure

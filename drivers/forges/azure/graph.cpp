@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <deque>
+
+#include <fmt/core.h>
+
+#include "drivers/forges/azure/lookups.hpp"
+
+namespace troupe::forges::azure {
+namespace {
+
+using Kind = ForgeError::Kind;
+
+constexpr std::size_t max_groups = 200;
+
+std::string graph_path(std::string_view what, const std::string& key) {
+  return fmt::format("/_apis/graph/{}/{}?api-version=7.1-preview.1", what, url_encoded(key));
+}
+
+Asked<std::string> descriptor_of(const Project& project, const std::string& id) {
+  return project.graph.get(graph_path("descriptors", id),
+                           [](const Field& answer) { return answer["value"].text(); });
+}
+
+Asked<std::string> id_of(const Project& project) {
+  if (!project.id.empty()) {
+    return project.id;
+  }
+  return project.main.get("/_apis/projects/" + url_encoded(project.name) + "?api-version=7.1",
+                          [](const Field& answer) { return answer["id"].text(); });
+}
+
+// The API tells only of direct memberships.
+Asked<bool> reaches(const Project& project, const std::string& member,
+                    const std::set<std::string>& goals) {
+  std::set<std::string> seen{member};
+  std::deque<std::string> waiting{member};
+  const auto climb = [&](const Field& answer) {
+    return std::ranges::any_of(answer["value"].items(), [&](const Field& membership) {
+      const auto group = membership["containerDescriptor"].text();
+      if (seen.insert(group).second) {
+        waiting.push_back(group);
+      }
+      return goals.contains(group);
+    });
+  };
+  for (std::size_t asked = 0; !waiting.empty(); ++asked, waiting.pop_front()) {
+    if (asked == max_groups) {
+      return forge_error(Kind::refused,
+                         fmt::format("the person is in over {} groups; add them to the project's "
+                                     "Contributors directly",
+                                     max_groups));
+    }
+    auto found =
+        project.graph.get(graph_path("memberships", waiting.front()) + "&direction=up", climb);
+    if (!found || *found) {
+      return found;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+// Readers are members of the project too, and may comment on its pull requests.
+Asked<std::set<std::string>> writers_of(const Project& project) {
+  std::set<std::string> writers;
+  const auto collect = [&](const Field& page) {
+    for (const auto& group : page["value"].items()) {
+      // A directory's group may be given any name.
+      const auto name = group["displayName"].text_or_empty();
+      if ((name == "Contributors" || name == "Project Administrators") &&
+          group["origin"].text_or_empty() != "aad") {
+        writers.insert(group["descriptor"].text());
+      }
+    }
+    return true;
+  };
+  return id_of(project)
+      .and_then([&](const std::string& id) { return descriptor_of(project, id); })
+      .and_then([&](const std::string& scope) {
+        return project.graph.each_page(
+            "/_apis/graph/groups?api-version=7.1-preview.1&scopeDescriptor=" + url_encoded(scope),
+            collect);
+      })
+      .map([&] { return std::move(writers); });
+}
+
+Asked<bool> is_writer(const Project& project, const Person& person) {
+  if (person.id.empty()) {
+    return false;
+  }
+  return writers_of(project).and_then([&](const auto& writers) -> Asked<bool> {
+    const auto member = descriptor_of(project, person.id);
+    if (!member && member.error().kind == Kind::absent) {
+      return false;
+    }
+    return member.and_then([&](const auto& start) { return reaches(project, start, writers); });
+  });
+}
+
+Asked<std::string> display_name(const Project& project, const std::string& id) {
+  return descriptor_of(project, id).and_then([&](const std::string& descriptor) {
+    return project.graph.get(graph_path("users", descriptor),
+                             [](const Field& user) { return user["displayName"].text(); });
+  });
+}
+
+}  // namespace troupe::forges::azure

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "drivers/forges/rest.hpp"
+
+// Where an organisation's APIs are, and how they are called.
+namespace troupe::forges::azure {
+
+// Only a name, and empty unless the URL is one of the cloud's.
+std::string organisation_in(std::string_view url);
+
+struct Roots {
+  std::string main;
+  std::string graph;
+};
+
+// `url` is the config's. `organisation` counts only where that is the bare cloud.
+Asked<Roots> roots_of(const std::string& url, const std::string& organisation);
+
+class Service {
+ public:
+  Service(std::string root, const std::string& token);
+
+  template <class Read>
+  Asked<std::invoke_result_t<Read, Field>> ask(const Call& call, Read read) const {
+    return send(call).and_then([&](const auto& answer) { return rest_.take(call, answer, read); });
+  }
+
+  template <class Read>
+  auto get(std::string path, Read read) const {
+    return ask({.path = std::move(path)}, read);
+  }
+
+  // Follows continuation tokens, until `visit` returns false.
+  Asked<void> each_page(const std::string& path,
+                        const std::function<bool(const Field&)>& visit) const;
+
+ private:
+  Asked<http::WebResponse> send(const Call& call) const;
+
+  Rest rest_;
+};
+
+// A project, as one piece of work reaches it.
+struct Project {
+  static Asked<Project> of(const Forge& settings, const RepositoryRef& repository);
+
+  // Paths from `main`'s root.
+  std::string path() const;
+  std::string git_path() const;
+  std::string path_of(const Subject& subject) const;
+
+  std::string repository_url() const;  // For git, and for people.
+
+  std::string root;
+  std::string authorization;
+  Service main;
+  Service graph;
+  std::string id;  // May be empty.
+  std::string name;
+  std::string repository;
+};
+
+}  // namespace troupe::forges::azure
