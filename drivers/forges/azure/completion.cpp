@@ -3,14 +3,11 @@
 
 #include "drivers/forges/azure/azure.hpp"
 #include "drivers/forges/azure/lookups.hpp"
-#include "drivers/forges/azure/text.hpp"
 
 namespace troupe::forges::azure {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr std::size_t max_mentions = 5;
 
 // An update that comes later than this after a push is about something else.
 constexpr auto max_push_delay = 10min;
@@ -99,37 +96,15 @@ Asked<ForgeEvent> with_pusher(const Project& project, ForgeEvent event) {
   });
 }
 
-// The editor turns `@troupe` into `@<ID>` if someone has that name, and a phrase must still match.
-Asked<ForgeEvent> with_names(const Project& project, ForgeEvent event) {
-  if (!event.comment) {
-    return event;
-  }
-  auto& text = event.comment->body;
-  for (const auto& id : mentions_in(text, max_mentions)) {
-    const auto name = display_name(project, id);
-    if (name) {
-      text = replaced(text, fmt::format("@<{}>", id), "@" + *name);
-    } else if (name.error().kind == ForgeError::Kind::passing ||
-               name.error().kind == ForgeError::Kind::denied) {
-      return tl::make_unexpected(name.error());
-    }
-  }
-  return event;
-}
-
 }  // namespace
 
 Asked<ForgeEvent> complete_event(const Project& project, ForgeEvent event) {
-  const auto steps = event.subject.kind == SubjectKind::issue
-                         ? std::vector{with_changer, with_names}
-                         : std::vector{with_head, with_pusher, with_labels, with_names};
-  Asked<ForgeEvent> result = std::move(event);
-  for (const auto step : steps) {
-    if (result) {
-      result = step(project, std::move(*result));
-    }
+  if (event.subject.kind == SubjectKind::issue) {
+    return with_changer(project, std::move(event));
   }
-  return result;
+  return with_head(project, std::move(event))
+      .and_then([&](ForgeEvent next) { return with_pusher(project, std::move(next)); })
+      .and_then([&](ForgeEvent next) { return with_labels(project, std::move(next)); });
 }
 
 }  // namespace troupe::forges::azure

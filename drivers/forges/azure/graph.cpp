@@ -98,11 +98,4 @@ Asked<bool> is_writer(const Project& project, const Person& person) {
   });
 }
 
-Asked<std::string> display_name(const Project& project, const std::string& id) {
-  return descriptor_of(project, id).and_then([&](const std::string& descriptor) {
-    return project.graph.get(graph_path("users", descriptor),
-                             [](const Field& user) { return user["displayName"].text(); });
-  });
-}
-
 }  // namespace troupe::forges::azure

@@ -14,8 +14,6 @@ Asked<std::set<std::string>> writers_of(const Project& project);
 // Whether the person is in one of those, directly or through teams and other groups.
 Asked<bool> is_writer(const Project& project, const Person& person);
 
-Asked<std::string> display_name(const Project& project, const std::string& id);
-
 Asked<ForgeEvent> complete_event(const Project& project, ForgeEvent event);
 
 }  // namespace troupe::forges::azure

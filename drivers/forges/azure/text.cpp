@@ -1,7 +1,5 @@
 #include "drivers/forges/azure/text.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "config/document/text.hpp"
@@ -12,16 +10,13 @@ namespace {
 
 constexpr auto none = std::string_view::npos;
 constexpr std::string_view hidden_mark = "[//]: # (troupe:";
-constexpr std::string_view html_mention = "data-vss-mention";
 constexpr std::string_view word_joiner = "\u2060";
 
-// The id, if the text begins with a mention.
-std::string_view mention_at(std::string_view text) {
+bool begins_with_mention(std::string_view text) {
   constexpr std::size_t id_bytes = 36;
-  const bool is_mention = text.starts_with("@<") && text.size() > id_bytes + 2 &&
-                          text[id_bytes + 2] == '>' &&
-                          reading::is_word(text.substr(2, id_bytes), "-");
-  return is_mention ? text.substr(2, id_bytes) : "";
+  return text.starts_with("data-vss-mention") ||
+         (text.starts_with("@<") && text.size() > id_bytes + 2 && text[id_bytes + 2] == '>' &&
+          reading::is_word(text.substr(2, id_bytes), "-"));
 }
 
 }  // namespace
@@ -36,7 +31,7 @@ std::string to_azure(std::string_view markdown) {
   const auto lower = reading::lower_case(markdown);
   for (std::string_view rest = lower; !rest.empty(); rest.remove_prefix(1)) {
     text += markdown[markdown.size() - rest.size()];
-    if (!mention_at(rest).empty() || rest.starts_with(html_mention)) {
+    if (begins_with_mention(rest)) {
       text += word_joiner;
     }
   }
@@ -52,25 +47,6 @@ std::string from_azure(std::string markdown) {
     }
   }
   return markdown;
-}
-
-std::vector<std::string> mentions_in(std::string_view markdown, std::size_t most) {
-  std::vector<std::string> ids;
-  for (; !markdown.empty() && ids.size() < most; markdown.remove_prefix(1)) {
-    if (const auto id = mention_at(markdown); !id.empty() && std::ranges::count(ids, id) == 0) {
-      ids.emplace_back(id);
-    }
-  }
-  return ids;
-}
-
-std::string replaced(std::string_view text, std::string_view part, std::string_view by) {
-  std::string result;
-  for (auto at = text.find(part); at != none; at = text.find(part)) {
-    result.append(text.substr(0, at)).append(by);
-    text.remove_prefix(at + part.size());
-  }
-  return result.append(text);
 }
 
 }  // namespace troupe::forges::azure

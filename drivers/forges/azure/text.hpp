@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 // Text on its way to and from Azure DevOps.
 namespace troupe::forges::azure {
@@ -17,10 +16,5 @@ std::string from_azure(std::string markdown);
 // For a work item's comments, which may be HTML or Markdown, as a webhook does not say. Lines,
 // quotes and code are kept, and so is whatever is no known tag.
 std::string html_to_markdown(std::string_view html);
-
-// The ids in Markdown's mentions, `@<ID>`, each once.
-std::vector<std::string> mentions_in(std::string_view markdown, std::size_t most);
-
-std::string replaced(std::string_view text, std::string_view part, std::string_view by);
 
 }  // namespace troupe::forges::azure

@@ -1,1 +1,1 @@
-target_sources(forge_tests PRIVATE)
+target_sources(forge_tests PRIVATE azure_test.cpp text_test.cpp)

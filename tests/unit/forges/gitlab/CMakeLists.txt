@@ -1,1 +1,1 @@
-target_sources(forge_tests PRIVATE)
+target_sources(forge_tests PRIVATE gitlab_test.cpp)

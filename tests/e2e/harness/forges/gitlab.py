@@ -1,0 +1,403 @@
+"""GitLab, as its documentation describes webhooks and version 4 of the REST API."""
+
+import base64
+import hashlib
+import hmac
+import itertools
+import json
+import re
+import time
+import uuid
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from urllib.parse import unquote, urlencode
+
+from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Forge, Pull, Subject
+from harness.forges.git import BareRepository
+from harness.forges.server import Response
+
+TROUPE = "troupe"
+PROJECT_ID, FORK_ID = 7, 8
+REPORTER, DEVELOPER, MAINTAINER = 20, 30, 40
+KINDS = {"issues": "issue", "merge_requests": "pull_request"}
+HOOKS = {"issue": "Issue Hook", "merge_request": "Merge Request Hook", "note": "Note Hook"}
+NOT_FOUND = Response(404, {"message": "404 Not found"})
+
+
+@dataclass
+class User:
+    id: int
+    username: str
+    bot: bool = False
+    membership: dict = None
+    inherited: bool = False  # From the group above.
+
+    def json(self):
+        return {"id": self.id, "username": self.username, "name": self.username.title()}
+
+
+@dataclass
+class Item:
+    """An issue, or a merge request if it has a branch."""
+
+    subject: Subject
+    title: str
+    body: str
+    labels: list = field(default_factory=list)
+    notes: list = field(default_factory=list)
+    confidential: bool = False
+    state: str = "opened"
+    branch: str = None
+    base: str = "main"
+    fork: bool = False
+    commit: str = None
+
+    @property
+    def head_ref(self):
+        return f"refs/merge-requests/{self.subject.number}/head"
+
+
+def label_list(titles):
+    return [{"id": 100 + n, "title": title, "type": "ProjectLabel"} for n, title in enumerate(titles)]
+
+
+def checked_text(text, limit):
+    assert text.strip() and len(text) <= limit, f"a text of {len(text)} characters"
+    action = re.search(r"^/\w+", text.replace("\r", ""), re.MULTILINE)
+    assert not action, f"the quick action {action[0]} would run"
+    return text
+
+
+class GitLab(Forge):
+    kind = "gitlab"
+    repository = "acme/tools/widgets"
+    opened, pushed, relabelled = "open", "update", "update"
+    page_size = 100
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.signs = False  # With a signing token, rather than a secret token.
+        self.scopes = ["api"]
+        self.users, self.items = {}, {}
+        self._ids, self._ticks = itertools.count(1001), itertools.count()
+        self._git = None
+        self.add_user(OWNER, MAINTAINER, inherited=True)
+        self.add_user(STRANGER)
+        self.add_user(TROUPE, DEVELOPER)
+
+    def add_user(self, name, level=None, bot=False, inherited=False, **membership):
+        usual = {"access_level": level, "state": "active", "expires_at": None}
+        membership = usual | membership if level else None
+        self.users[name] = User(next(self._ids), name, bot, membership, inherited)
+
+    def use_signing_token(self):
+        self.signs = True
+        self.secret = "whsec_" + base64.b64encode(b"a dummy key of thirty-two bytes.").decode()
+
+    # What people do
+
+    def create_repository(self, files):
+        self._git = BareRepository.create(self.folder / "gitlab.git", files)
+
+    def open_issue(self, title, body="", labels=(), by=OWNER, confidential=False):
+        item = self._add("issue", title, body, labels=list(labels), confidential=confidential)
+        self._announce(item, "open", by)
+        return item.subject
+
+    def label(self, subject, label, by=OWNER):
+        self._relabel(subject, [*self.items[subject].labels, label], by)
+
+    def unlabel(self, subject, label, by=OWNER):
+        self._relabel(subject, [name for name in self.items[subject].labels if name != label], by)
+
+    def retitle(self, subject, title):
+        item = self.items[subject]
+        changes = {"title": {"previous": item.title, "current": title}}
+        item.title = title
+        self._announce(item, "update", OWNER, changes)
+
+    def approve(self, subject, by=OWNER):
+        self._announce(self.items[subject], "approved", by)
+
+    def comment(self, subject, text, by=OWNER, internal=False):
+        note = self._add_note(self.items[subject], text, by, internal=internal)
+        self._announce_note(self.items[subject], note, "create")
+        return str(note["id"])
+
+    def edit_comment(self, subject, comment, text):
+        note = self._note(self.items[subject], comment)
+        note["body"] = text
+        self._announce_note(self.items[subject], note, "update")
+
+    def fill_thread(self, subject, texts):
+        for text in texts:
+            self._add_note(self.items[subject], text, OWNER)
+
+    def open_pull(self, branch, files, title="A change", body="", fork=False):
+        item = self._add("pull_request", title, body, branch=branch, fork=fork)
+        item.commit = self.git.commit(item.head_ref if fork else f"refs/heads/{branch}", files)
+        self.git.set_ref(item.head_ref, item.commit)
+        self._announce(item, "open", STRANGER if fork else OWNER)
+        return item.subject
+
+    def push(self, branch, files, fork=False):
+        if not fork:
+            commit = self.git.commit(f"refs/heads/{branch}", files)
+            self._follow_branches(OWNER)
+            return commit
+        item = next(it for it in self._requests() if it.fork and it.branch == branch)
+        self._move(item, self.git.commit(item.head_ref, files), STRANGER)
+        return item.commit
+
+    # What people see
+
+    def comments(self, subject):
+        return [
+            Comment(str(note["id"]), note["body"], note["author"]["username"] == TROUPE)
+            for note in self.items[subject].notes
+            if not note["system"]
+        ]
+
+    def pulls(self):
+        return [
+            Pull(it.subject.number, it.title, it.body, it.branch, it.base, self._is_draft(it))
+            for it in self._requests()
+        ]
+
+    @property
+    def git(self):
+        return self._git
+
+    # Its records
+
+    def _now(self):
+        """A second later each time, since webhooks know no finer time."""
+        return datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=next(self._ticks))
+
+    def _add(self, kind, title, body, **fields):
+        with self.lock:
+            subject = Subject(kind, 1 + sum(subject.kind == kind for subject in self.items))
+            self.items[subject] = Item(subject, title, body, **fields)
+            return self.items[subject]
+
+    def _requests(self):
+        return [item for item in list(self.items.values()) if item.branch]
+
+    def _is_draft(self, item):
+        return bool(re.match(r"(?i)\s*(draft:|\[draft\]|\(draft\))", item.title))
+
+    def _add_note(self, item, text, by, system=False, internal=False):
+        note = {"id": next(self._ids), "body": text, "author": self.users[by].json()}
+        note |= {"created_at": f"{self._now():%FT%T.000Z}", "system": system}
+        item.notes.append(note | {"internal": internal, "confidential": internal})
+        return item.notes[-1]
+
+    def _note(self, item, number):
+        return next((note for note in item.notes if note["id"] == int(number)), None)
+
+    def _relabel(self, subject, labels, by):
+        item = self.items[subject]
+        changes = {"labels": {"previous": label_list(item.labels), "current": label_list(labels)}}
+        item.labels = labels
+        self._announce(item, "update", by, changes)
+
+    def _move(self, item, commit, by):
+        before, item.commit = item.commit, commit
+        self.git.set_ref(item.head_ref, commit)
+        self._add_note(item, "added 1 commit", by, system=True)
+        self._announce(item, "update", by, oldrev=before)
+
+    def _follow_branches(self, by):
+        branches = self.git.branches()
+        for item in self._requests():
+            if item.state == "opened" and not item.fork and branches[item.branch] != item.commit:
+                self._move(item, branches[item.branch], by)
+
+    def _fields(self, item):
+        """What webhooks and the API have in common."""
+        fields = {"iid": item.subject.number, "title": item.title, "description": item.body}
+        fields |= {"id": 500 + item.subject.number, "state": item.state}
+        if not item.branch:
+            return fields | {"confidential": item.confidential}
+        return fields | {
+            "source_branch": item.branch,
+            "target_branch": item.base,
+            "source_project_id": FORK_ID if item.fork else PROJECT_ID,
+            "target_project_id": PROJECT_ID,
+            "draft": self._is_draft(item),
+        }
+
+    def _page_of(self, item):
+        kind = "merge_requests" if item.branch else "issues"
+        return f"{self.server.url}/{self.repository}/-/{kind}/{item.subject.number}"
+
+    # Webhooks
+
+    def _hook_fields(self, item):
+        fields = self._fields(item) | {"labels": label_list(item.labels), "url": self._page_of(item)}
+        fields["updated_at"] = f"{self._now():%F %T} UTC"
+        return fields | ({"last_commit": {"id": item.commit}} if item.branch else {})
+
+    def _announce(self, item, action, by, changes=None, **more):
+        self._send(
+            "merge_request" if item.branch else "issue",
+            self.users[by].json(),
+            item.confidential,
+            object_attributes=self._hook_fields(item) | {"action": action} | more,
+            labels=label_list(item.labels),
+            changes=changes or {},
+        )
+
+    def _announce_note(self, item, note, action):
+        attributes = {key: note[key] for key in ("id", "created_at", "system", "internal")}
+        attributes |= {"note": note["body"], "author_id": note["author"]["id"], "action": action}
+        attributes["noteable_type"] = "MergeRequest" if item.branch else "Issue"
+        target = {"merge_request" if item.branch else "issue": self._hook_fields(item)}
+        hidden = item.confidential or note["internal"]
+        self._send("note", note["author"], hidden, object_attributes=attributes, **target)
+
+    def _send(self, kind, user, confidential, **parts):
+        payload = {
+            "object_kind": kind,
+            "event_type": f"confidential_{kind}" if confidential else kind,
+            "user": user,
+            "project": {"id": PROJECT_ID, "path_with_namespace": self.repository},
+        }
+        body = json.dumps(payload | parts).encode()
+        self.deliver(self.sealed(str(uuid.uuid4()), body, self.secret))
+
+    def sealed(self, key, body, secret, age=0):
+        headers = {
+            "Content-Type": "application/json",
+            "X-Gitlab-Event": HOOKS[json.loads(body)["object_kind"]],
+            "X-Gitlab-Event-UUID": str(uuid.uuid4()),
+            "Idempotency-Key": key,
+        }
+        if secret and self.signs:
+            sent = str(int(time.time()) - age)
+            raw = base64.b64decode(secret[6:]) if secret.startswith("whsec_") else secret.encode()
+            digest = hmac.digest(raw, f"{key}.{sent}.".encode() + body, hashlib.sha256)
+            signature = "v1," + base64.b64encode(digest).decode()
+            headers |= {"webhook-id": key, "webhook-timestamp": sent, "webhook-signature": signature}
+        elif secret:
+            headers["X-Gitlab-Token"] = secret
+        return Delivery(key, headers, body)
+
+    def under_new_id(self, delivery):
+        return self.sealed(str(uuid.uuid4()), delivery.body, self.secret)
+
+    def with_secret(self, delivery, secret):
+        return self.sealed(delivery.id, delivery.body, secret)
+
+    # What Troupe meets
+
+    def rate_limit_response(self, seconds):
+        headers = {"Content-Type": "text/plain", "Retry-After": seconds, "RateLimit-Remaining": 0}
+        reset = {"RateLimit-Reset": int(time.time()) + seconds}
+        return Response(429, b"Retry later\n", headers | reset)
+
+    def answer(self, request):
+        if request.is_for_git:
+            return self._answer_git(request)
+        if request.headers.get("PRIVATE-TOKEN") != self.token:
+            return Response(401, {"message": "401 Unauthorized"})
+        if request.method != "GET" and "api" not in self.scopes:
+            return Response(403, {"error": "insufficient_scope"})
+        assert request.path.startswith("/api/v4/"), "not a path of the API"
+        match request.method, *request.path.split("/")[3:]:
+            case "GET", "user":
+                return Response(200, self.users[TROUPE].json())
+            case "GET", "users", number:
+                user = self._user(number)
+                return Response(200, user.json() | {"bot": user.bot}) if user else NOT_FOUND
+            case "GET", "personal_access_tokens", "self":
+                return Response(200, {"active": True, "scopes": self.scopes})
+            case "GET", "projects":
+                assert request.query["membership"] == "true", "it would list strangers' projects"
+                project = {"id": PROJECT_ID, "path_with_namespace": self.repository}
+                return self._paged(request, [project] if self.users[TROUPE].membership else [])
+            case method, "projects", project, *path:
+                known = unquote(project) in (str(PROJECT_ID), self.repository)
+                if known and self.users[TROUPE].membership:
+                    return self._answer_project(request, method, path)
+                return Response(404, {"message": "404 Project Not Found"})
+        raise AssertionError("no such call")
+
+    def _answer_git(self, request):
+        assert request.path.startswith(f"/{self.repository}.git/"), "not the repository's URL"
+        pair = base64.b64decode(request.headers.get("Authorization", "").removeprefix("Basic "))
+        user, _, password = pair.decode().partition(":")
+        response = self.git.serve(request, bool(user) and password == self.token)
+        if request.path.endswith("/git-receive-pack"):
+            self._follow_branches(TROUPE)
+        return response
+
+    def _user(self, number):
+        return next((user for user in self.users.values() if user.id == int(number)), None)
+
+    def _answer_project(self, request, method, path):
+        match method, *path:
+            case "GET", "members", *scope, number:
+                user = self._user(number)
+                listed = user and user.membership and (scope == ["all"] or not user.inherited)
+                return Response(200, user.json() | user.membership) if listed else NOT_FOUND
+            case "GET", "merge_requests":
+                query = request.query
+                found = [it for it in self._requests() if it.branch == query["source_branch"]]
+                found = [it for it in found if query.get("state", "all") in ("all", it.state)]
+                return self._paged(request, [self._api_fields(item) for item in found])
+            case "POST", "merge_requests":
+                return self._create_request(request.json())
+            case _, kind, number, *rest:
+                item = self.items.get(Subject(KINDS[kind], int(number)))
+                return self._answer_item(request, item, rest) if item else NOT_FOUND
+        raise AssertionError("no such call")
+
+    def _answer_item(self, request, item, path):
+        match request.method, *path:
+            case ("GET",):
+                return Response(200, self._api_fields(item))
+            case "GET", "notes":
+                return self._paged(request, item.notes)
+            case "POST", "notes":
+                text = checked_text(request.json()["body"], 1_000_000)
+                return Response(201, self._note(item, self.comment(item.subject, text, TROUPE)))
+            case "PUT", "notes", number:
+                if not self._note(item, number):
+                    return NOT_FOUND
+                text = checked_text(request.json()["body"], 1_000_000)
+                self.edit_comment(item.subject, number, text)
+                return Response(200, self._note(item, number))
+        raise AssertionError("no such call")
+
+    def _api_fields(self, item):
+        fields = self._fields(item) | {"labels": item.labels, "web_url": self._page_of(item)}
+        return fields | ({"sha": item.commit} if item.branch else {})
+
+    def _create_request(self, order):
+        assert set(order) == {"source_branch", "target_branch", "title", "description"}, order
+        assert 0 < len(order["title"]) <= 255, "the title's length"
+        branch, base, branches = order["source_branch"], order["target_branch"], self.git.branches()
+        assert branch != base and {branch, base} <= set(branches), "no such branches"
+        for other in self._requests():
+            if (other.branch, other.base, other.state, other.fork) == (branch, base, "opened", False):
+                clash = "Another open merge request already exists for this source branch"
+                return Response(409, {"message": [clash]})
+        body = checked_text(order["description"], 1_048_576)
+        item = self._add(
+            "pull_request", order["title"], body, branch=branch, base=base, commit=branches[branch]
+        )
+        self.git.set_ref(item.head_ref, item.commit)
+        self._announce(item, "open", TROUPE)
+        return Response(201, self._api_fields(item))
+
+    def _paged(self, request, oldest_first):
+        query = request.query
+        assert query.get("order_by", "created_at") == "created_at"
+        items = oldest_first[:: {"asc": 1, "desc": -1}[query.get("sort", "desc")]]
+        page, size = int(query.get("page", 1)), min(int(query.get("per_page", 20)), self.page_size)
+        headers = {"X-Page": page, "X-Per-Page": size, "X-Next-Page": ""}
+        if page * size < len(items):
+            url = f"{self.server.url}{request.path}?{urlencode(query | {'page': page + 1})}"
+            headers |= {"X-Next-Page": page + 1, "Link": f'<{url}>; rel="next"'}
+        return Response(200, items[(page - 1) * size : page * size], headers)
