@@ -28,6 +28,9 @@ void NodeContext::forget_actors() {
   cron.set({});
   exec.set({});
   notifier.set({});
+  intakes.set({});
+  forge_triggers.set({});
+  forge_publishers.set({});
   janitor.set({});
   inspector.set({});
 }

@@ -15,6 +15,7 @@
 #include "messages/actors/dispatcher.hpp"
 #include "messages/actors/exec_broker.hpp"
 #include "messages/actors/follow_ups.hpp"
+#include "messages/actors/forges.hpp"
 #include "messages/actors/inspector.hpp"
 #include "messages/actors/janitor.hpp"
 #include "messages/actors/notifier.hpp"
@@ -38,7 +39,8 @@ class Slot {
     std::swap(value_, value);
   }
 
-  void update(const std::function<void(T&)>& change) {
+  template <class Change>
+  void update(Change change) {
     const std::scoped_lock lock(mutex_);
     change(value_);
   }
@@ -76,6 +78,9 @@ struct NodeContext {
   Slot<CronTriggerActor> cron;
   Slot<ExecBrokerActor> exec;
   Slot<NotifierActor> notifier;
+  Slot<std::map<ForgeKind, ForgeIntakeActor>> intakes;
+  Slot<std::map<EventType, ForgeTriggerActor>> forge_triggers;
+  Slot<std::map<ForgeKind, ForgePublisherActor>> forge_publishers;
   Slot<JanitorActor> janitor;
   Slot<InspectorActor> inspector;
 

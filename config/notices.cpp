@@ -9,7 +9,6 @@ std::string lacking(std::string_view what, std::string_view instead) {
 
 std::string notice_of(Feature feature) {
   switch (feature) {
-    case Feature::forges: return lacking("`forges`", "forge rules never fire");
     case Feature::cluster: return lacking("`cluster`", "the node does not start");
   }
   return {};

@@ -9,18 +9,11 @@
 #include <cctz/time_zone.h>
 
 #include "config/cron_pattern.hpp"
+#include "messages/forge.hpp"
 #include "messages/names.hpp"
 #include "messages/run_spec.hpp"
 
 namespace troupe {
-
-enum class ForgeKind : std::uint8_t { github, gitlab, forgejo, azure };
-
-constexpr auto names(ForgeKind /*tag*/) {
-  using enum ForgeKind;
-  return name_table<ForgeKind>(
-      {{github, "github"}, {gitlab, "gitlab"}, {forgejo, "forgejo"}, {azure, "azure"}});
-}
 
 struct CronRule {
   CronPattern pattern;  // `pattern.text` is the pattern as it was written.
@@ -43,13 +36,6 @@ struct PullRequestRule {
   LabelRule labels;
   std::vector<std::string> review_states;
 };
-
-enum class Publish : std::uint8_t { changes, comment, none };
-
-constexpr auto names(Publish /*tag*/) {
-  using enum Publish;
-  return name_table<Publish>({{changes, "changes"}, {comment, "comment"}, {none, "none"}});
-}
 
 // What only a rule for a forge says.
 struct ForgeOptions {

@@ -18,6 +18,12 @@ add_subdirectory(workspace)
 add_library(troupe_web STATIC http/curl_setup.cpp http/web.cpp)
 target_link_libraries(troupe_web PUBLIC troupe_gateway_rules)
 
+add_library(troupe_secrets STATIC runtime/secrets.cpp)
+target_link_libraries(troupe_secrets PUBLIC troupe_posix)
+
+add_subdirectory(forges)
+add_subdirectory(repositories)
+
 # What the helper programs are made of. They are linked statically, which starts them twenty times
 # faster, so nothing here may need a shared library.
 add_library(troupe_helper_parts STATIC
@@ -59,13 +65,15 @@ add_library(troupe_drivers STATIC
   runtime/exec_attendance.cpp
   runtime/exit_marker.cpp
   runtime/family_files.cpp
+  runtime/forge_checkout.cpp
+  runtime/forge_event.cpp
+  runtime/forge_lines.cpp
   runtime/heritage.cpp
   runtime/host.cpp
   runtime/keeper_launch.cpp
   runtime/local_runtime.cpp
   runtime/material.cpp
   runtime/outbox.cpp
-  runtime/secrets.cpp
   runtime/worker_command.cpp
   sandbox/job_layout.cpp
   sandbox/probe.cpp
@@ -74,12 +82,15 @@ add_library(troupe_drivers STATIC
   store/attempts.cpp
   store/changes.cpp
   store/codecs.cpp
+  store/deliveries.cpp
   store/execs.cpp
   store/families.cpp
   store/follow_ups.cpp
+  store/forge_runs.cpp
   store/history.cpp
   store/monitoring.cpp
   store/notifications.cpp
+  store/publications.cpp
   store/queue.cpp
   store/retention.cpp
   store/runs.cpp
@@ -91,5 +102,6 @@ add_library(troupe_drivers STATIC
   store/transaction.cpp)
 target_compile_definitions(troupe_drivers PRIVATE BOOST_PROCESS_USE_STD_FS)
 target_link_libraries(troupe_drivers
-  PUBLIC troupe_config troupe_helper_parts troupe_web troupe_workspace fmt::fmt spdlog::spdlog
+  PUBLIC troupe_config troupe_forges troupe_helper_parts troupe_repositories troupe_secrets troupe_web
+    troupe_workspace fmt::fmt spdlog::spdlog
   PRIVATE Boost::headers SQLite::SQLite3 Threads::Threads)

@@ -3,8 +3,10 @@
 #include <vector>
 
 #include "messages/actors/basics.hpp"
+#include "messages/deliveries.hpp"
 #include "messages/exec.hpp"
 #include "messages/monitoring.hpp"
+#include "messages/publication.hpp"
 #include "messages/store_requests.hpp"
 
 namespace troupe {
@@ -28,6 +30,10 @@ using StoreActor = Inspectable::extend<
     Answers<SubmitExec>, Answers<ResolveExec>, Answers<CancelExec>, Answers<FindExec>,
     Answers<ListExecs>, Answers<SweepExecs>, Answers<NoteExecStarted>, Answers<FinishExec>,
     Answers<CheckStore>, Answers<FindLastRuns>, Answers<ReadMeasurements>,
-    Answers<NextNotification>, Answers<NoteNotifying>, caf::reacts_to<Flush>>;
+    Answers<NextNotification>, Answers<NoteNotifying>,
+    Answers<StoreDelivery>, Answers<NextDelivery>, Answers<PostponeDelivery>, Answers<RecallEvent>,
+    Answers<DecideDelivery>, Answers<ListDeliveries>, Answers<FindDelivery>,
+    Answers<NextPublication>, Answers<LoadPublication>, Answers<NotePublication>,
+    caf::reacts_to<Flush>>;
 
 }  // namespace troupe

@@ -1,6 +1,8 @@
 add_subdirectory(config)
 add_subdirectory(console)
+add_subdirectory(forges)
 add_subdirectory(gateway)
+add_subdirectory(repositories)
 add_subdirectory(workspace)
 
 troupe_test(unit_tests
