@@ -56,11 +56,6 @@ Program in_sandbox(const Origin& origin, const char* script, SandboxMount::Kind 
   return program;
 }
 
-bool is_object_id(const std::string& text) {
-  return (text.size() == 40 || text.size() == 64) &&
-         text.find_first_not_of("0123456789abcdef") == std::string::npos;
-}
-
 // Here, exit code 1 is a failure too.
 Result<std::string> run(const Program& program, std::string_view input = {}) {
   return capture(program, git_patience, input).and_then([](Captured ran) -> Result<std::string> {

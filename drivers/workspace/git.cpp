@@ -69,4 +69,18 @@ Result<std::string> output_of(const Program& program, std::string_view input) {
   return std::move(ran->output);
 }
 
+bool is_object_id(const std::string& text) {
+  return (text.size() == 40 || text.size() == 64) &&
+         text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+std::string ignore_rule_for(const std::string& path) {
+  std::string rule = "/";
+  for (const char c : path) {
+    rule += std::string_view("*?[\\ ").find(c) == std::string_view::npos ? "" : "\\";
+    rule += c == '\n' || c == '\r' ? '?' : c;
+  }
+  return rule + '\n';
+}
+
 }  // namespace troupe::layers

@@ -19,4 +19,9 @@ Program git_command(const fs::path& git, const Repository& repository,
 // Exit code 1 is how git says "none", so it is no failure.
 Result<std::string> output_of(const Program& program, std::string_view input = {});
 
+bool is_object_id(const std::string& text);
+
+// A line for an ignore file, for this path from the file's folder.
+std::string ignore_rule_for(const std::string& path);
+
 }  // namespace troupe::layers

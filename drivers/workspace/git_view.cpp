@@ -21,15 +21,6 @@ constexpr auto needed_parts = std::to_array<std::string_view>(
     {"HEAD", "MERGE_", "commondir", "gitdir", "hooks", "index", "info", "lfs", "logs", "objects",
      "packed-refs", "refs", "reftable", "shallow", "sharedindex."});
 
-std::string as_pattern(const std::string& path) {
-  std::string pattern;
-  for (const char c : path) {
-    pattern += std::string_view("*?[\\ ").find(c) == std::string_view::npos ? "" : "\\";
-    pattern += c;
-  }
-  return pattern;
-}
-
 class GitView {
  public:
   explicit GitView(const Survey& survey)
@@ -128,7 +119,7 @@ class GitView {
                  read_regular_file(info / "exclude", max_config).value_or("") + '\n';
     for (const auto& path : request_.hidden) {
       if (const auto inner = path_from(repository.top, path)) {
-        rules += '/' + as_pattern(*inner) + '\n';
+        rules += ignore_rule_for(*inner);
       }
     }
     ::unlink((info / "exclude").c_str());  // It may be a link.

@@ -12,22 +12,26 @@ namespace troupe::layers {
 namespace {
 
 // At any depth: an agent or a pipeline can be pointed at any subfolder.
-constexpr auto usual_names = std::to_array<const char*>(
+constexpr auto setting_names = std::to_array<const char*>(
     {// Troupe's
      "troupe.yaml", "troupe.yml", "troupe.json", ".pf", "DECISIONS.md",
      // Agents'
      ".pi", ".agents", ".claude", ".claude.json", ".codex", ".mcp.json", ".cursor", ".gemini",
      ".qwen", ".opencode", "opencode.json", "opencode.jsonc", ".aider.conf.yml", ".continue",
-     ".windsurf", ".roo", ".kiro", ".amazonq",
-     // CI definitions and hooks
-     ".gitlab-ci.yml", ".forgejo", ".gitea", "azure-pipelines.y*ml", ".azure-pipelines",
+     ".windsurf", ".roo", ".kiro", ".amazonq"});
+
+// CI definitions and hooks.
+constexpr auto pipeline_names = std::to_array<const char*>(
+    {".gitlab-ci.yml", ".forgejo", ".gitea", "azure-pipelines.y*ml", ".azure-pipelines",
      ".circleci", "Jenkinsfile", ".travis.yml", ".drone.yml", ".woodpecker", ".woodpecker.y*ml",
      ".buildkite", "bitbucket-pipelines.yml", "appveyor.yml", ".appveyor.yml", ".cirrus.yml",
      "cloudbuild.y*ml", ".husky"});
 
 // Protected in a folder that is otherwise free.
-constexpr auto usual_pairs = std::to_array<std::pair<const char*, const char*>>(
-    {{".github", "workflows"}, {".github", "actions"}, {".gitlab", "ci"}, {".vscode", "mcp.json"}});
+using Pair = std::pair<const char*, const char*>;
+constexpr Pair editor_servers{".vscode", "mcp.json"};
+constexpr auto usual_pairs = std::to_array<Pair>(
+    {{".github", "workflows"}, {".github", "actions"}, {".gitlab", "ci"}, editor_servers});
 
 constexpr auto instruction_names = std::to_array<const char*>(
     {"AGENT.md", "AGENTS.md", "AGENTS.*.md", "CLAUDE.md", "CLAUDE.*.md", "GEMINI.md", "QWEN.md",
@@ -38,23 +42,17 @@ bool matches(const char* pattern, const std::string& path) {
   return ::fnmatch(pattern, leaf_of(path).c_str(), FNM_CASEFOLD) == 0;
 }
 
-bool is_usual(const std::string& path) {
-  return std::ranges::any_of(usual_names, [&](auto name) { return matches(name, path); }) ||
-         std::ranges::any_of(usual_pairs, [&](const auto& pair) {
-           return matches(pair.second, path) && matches(pair.first, parent_of(path));
-         });
+bool matches(const Pair& pair, const std::string& path) {
+  return matches(pair.second, path) && matches(pair.first, parent_of(path));
 }
 
-bool is_allowed(const std::string& path, const std::vector<std::string>& exceptions) {
-  return std::ranges::any_of(exceptions, [&](const std::string& exception) {
-    auto pattern = fs::path(exception).lexically_normal().string();
-    pattern.erase(pattern.find_last_not_of('/') + 1);
-    const int flags = pattern.find("**") == std::string::npos ? FNM_PATHNAME : 0;
-    return at_or_above(path, [&](const std::string& part) {
-      return part == pattern || ::fnmatch(pattern.c_str(), part.c_str(), flags) == 0 ||
-             (pattern.starts_with("**/") && ::fnmatch(&pattern[3], part.c_str(), flags) == 0);
-    });
-  });
+bool matches_any(const auto& patterns, const std::string& path) {
+  return std::ranges::any_of(patterns, [&](const auto& pattern) { return matches(pattern, path); });
+}
+
+bool is_usual(const std::string& path) {
+  return matches_any(setting_names, path) || matches_any(pipeline_names, path) ||
+         matches_any(usual_pairs, path);
 }
 
 bool is_folder_only(const Change& change) {
@@ -88,14 +86,31 @@ bool lies_in_protected(const std::string& path, const Paths& guarded) {
   return covers(guarded, path) || at_or_above(path, is_usual);
 }
 
-bool is_instruction(const std::string& path) {
-  return std::ranges::any_of(instruction_names, [&](auto name) { return matches(name, path); });
+bool is_instruction(const std::string& path) { return matches_any(instruction_names, path); }
+
+bool steers_agents(const std::string& path) {
+  return matches(editor_servers.first, path) || at_or_above(path, [](const std::string& part) {
+           return matches_any(setting_names, part) || matches(editor_servers, part) ||
+                  is_instruction(part);
+         });
 }
 
 bool is_protected(const std::string& path, const Paths& guarded) {
   return lies_in_protected(path, guarded) || has_below(guarded, path) ||
          std::ranges::any_of(usual_pairs,
                              [&](const auto& pair) { return matches(pair.first, path); });
+}
+
+bool is_allowed(const std::string& path, const std::vector<std::string>& exceptions) {
+  return std::ranges::any_of(exceptions, [&](const std::string& exception) {
+    auto pattern = fs::path(exception).lexically_normal().string();
+    pattern.erase(pattern.find_last_not_of('/') + 1);
+    const int flags = pattern.find("**") == std::string::npos ? FNM_PATHNAME : 0;
+    return at_or_above(path, [&](const std::string& part) {
+      return part == pattern || ::fnmatch(pattern.c_str(), part.c_str(), flags) == 0 ||
+             (pattern.starts_with("**/") && ::fnmatch(&pattern[3], part.c_str(), flags) == 0);
+    });
+  });
 }
 
 std::uint32_t arriving_mode(const Version& version) {

@@ -1,0 +1,76 @@
+#include "drivers/repositories/note.hpp"
+#include "drivers/repositories/remote.hpp"
+#include "drivers/repositories/repositories.hpp"
+#include "drivers/workspace/git.hpp"
+
+namespace troupe::repositories {
+namespace {
+
+constexpr std::size_t max_patch = 16UL << 20;
+
+bool contains(Git& git, const std::string& later, const std::string& earlier) {
+  return git.holds({"merge-base", "--is-ancestor", earlier, later});
+}
+
+// How it stands with the branch now. None if the commit can go onto it.
+std::optional<Pushed> look_at_branch(Git& git, const Remote& remote, const Note& note,
+                                     const std::string& commit, const std::string& branch) {
+  const auto state = look_at_remote(git, remote, ref_of(branch));
+  if (branch == state.default_branch) {
+    git.refuse("Troupe never pushes to the default branch, which is " + branch);
+  }
+  const bool exists = state.refs.contains(ref_of(branch));
+  // Without a tip that both sides know, git would send the whole history.
+  if (!fetch(git, remote, {'+' + ref_of(exists ? branch : state.default_branch) + ":refs/tip"})) {
+    git.fail({.message = "a branch was deleted while it was being fetched"});
+  }
+  if (exists && contains(git, "refs/tip", commit)) {
+    return Pushed::arrived;
+  }
+  const bool diverged = exists && !contains(git, commit, "refs/tip");
+  const bool cut_back =
+      branch == note.branch && !(exists && contains(git, "refs/tip", note.commit));
+  return diverged || cut_back ? std::optional(Pushed::moved) : std::nullopt;
+}
+
+}  // namespace
+
+Asked<Pushed> push(const Mirror& mirror, const fs::path& checkout, const std::string& commit,
+                   const std::string& branch) {
+  auto [git, note] = reopen(mirror.git, checkout);
+  if (!layers::is_object_id(commit) || !is_ref_name(ref_of(branch))) {
+    git.refuse("git does not allow the name of the branch or the id of the commit to push");
+  }
+  // A fetch then asks only for what the checkout lacks.
+  git.run({"update-ref", "refs/proposal", commit});
+  git.run({"update-ref", "refs/default", note.default_commit});
+  if (const auto state = look_at_branch(git, mirror.remote, note, commit, branch)) {
+    return git.answer(*state);
+  }
+  const auto error = send(git, mirror.remote, commit, ref_of(branch));
+  if (!error) {
+    return Pushed::arrived;
+  }
+  // Someone may have got there first, or only the answer was lost.
+  const auto state = look_at_branch(git, mirror.remote, note, commit, branch);
+  if (state && git.ok()) {
+    return *state;
+  }
+  return git.answer(Done{}).and_then([&](Done) -> Asked<Pushed> { return tl::unexpected(*error); });
+}
+
+Asked<std::string> patch_of(const ProposalOrder& order, const std::string& commit) {
+  auto [git, note] = reopen(order.git, order.folder);
+  if (!layers::is_object_id(order.base) || !layers::is_object_id(commit)) {
+    git.refuse("a patch needs the whole ids of two commits");
+  }
+  auto place = own_place(order.folder);
+  place.work_tree.reset();  // Its attributes could pass a text file off as binary.
+  git.enter(place);
+  auto patch = git.run(
+      {"format-patch", "--stdout", "--binary", "--no-signature", order.base + ".." + commit, "--"},
+      {.max_output = max_patch});
+  return git.answer(std::move(patch));
+}
+
+}  // namespace troupe::repositories

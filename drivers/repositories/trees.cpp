@@ -1,0 +1,169 @@
+#include "drivers/repositories/trees.hpp"
+
+#include <climits>
+#include <cstdlib>
+
+#include <fmt/format.h>
+
+#include "drivers/workspace/selection.hpp"
+
+namespace troupe::repositories {
+namespace {
+
+using layers::split;
+using LinkTexts = std::map<std::string, std::string>;
+
+constexpr std::size_t batch_size = 32UL << 20;
+
+// Of "ID TYPE SIZE".
+std::size_t size_in(const std::string& header) {
+  return std::strtoull(&header[header.rfind(' ') + 1], nullptr, 10);
+}
+
+void read_batch(Git& git, const std::string& ids, const BlobReader& read) {
+  const auto output = ids.empty() ? "" : git.run({"cat-file", "--batch"}, {.input = ids});
+  for (std::string_view rest = output; !rest.empty();) {
+    const std::string header(rest.substr(0, rest.find('\n')));
+    const auto bytes = rest.substr(header.size() + 1, size_in(header));
+    read(header.substr(0, header.find(' ')), bytes);
+    rest.remove_prefix(std::min(rest.size(), header.size() + bytes.size() + 2));
+  }
+}
+
+LinkTexts read_links(Git& git, const Tree& tree) {
+  Ids ids;
+  for (const auto& [path, entry] : tree) {
+    if (entry.is_link()) {
+      ids.insert(entry.id);
+    }
+  }
+  std::map<std::string, std::string> texts;
+  read_blobs(git, ids, PATH_MAX, [&](const std::string& id, std::string_view bytes) {
+    texts[id] = bytes.substr(0, bytes.find('\0'));
+  });
+  LinkTexts links;
+  for (const auto& [path, entry] : tree) {
+    if (entry.is_link()) {
+      links[path] = texts[entry.id];
+    }
+  }
+  return links;
+}
+
+// As the kernel would. None if it goes astray.
+std::optional<Reach> follow(const std::string& start, const LinkTexts& links) {
+  Reach way;
+  std::string at;
+  int hops_left = 40;
+  for (auto ahead = split(start, '/'); !ahead.empty();) {
+    const auto name = ahead.front();
+    ahead.erase(ahead.begin());
+    const auto link = links.find(layers::child_of(at, name));
+    if ((name == ".." && at.empty()) || layers::is_git_name(name)) {
+      return std::nullopt;
+    }
+    if (name == "..") {
+      at = layers::parent_of(at);
+    } else if (link != links.end()) {
+      if (--hops_left < 0 || link->second.empty() || link->second.starts_with('/')) {
+        return std::nullopt;
+      }
+      way.targets.insert(link->first);
+      const auto onward = split(link->second, '/');
+      ahead.insert(ahead.begin(), onward.begin(), onward.end());
+    } else if (!name.empty() && name != ".") {
+      at = layers::child_of(at, name);
+      way.passed.insert(at);
+    }
+  }
+  way.targets.insert(at);
+  return at.empty() ? std::nullopt : std::optional(std::move(way));
+}
+
+}  // namespace
+
+Entry entry_at(const Tree& tree, const std::string& path) {
+  const auto found = tree.find(path);
+  return found == tree.end() ? Entry{} : found->second;
+}
+
+Tree list_tree(Git& git, const std::string& tree_or_commit) {
+  Tree tree;
+  for (const auto& line : split(git.run({"ls-tree", "-r", "-z", tree_or_commit}), '\0')) {
+    const auto tab = line.find('\t');  // "MODE TYPE ID\tPATH"
+    const auto id = line.rfind(' ', tab) + 1;
+    tree[line.substr(tab + 1)] = {line.substr(0, line.find(' ')), line.substr(id, tab - id)};
+  }
+  return tree;
+}
+
+Tree edits_between(const Tree& before, const Tree& after) {
+  Tree edits;
+  for (const auto& [path, entry] : before) {
+    if (!after.contains(path)) {
+      edits[path] = {.id = entry.id};  // git wants some id even for a deletion.
+    }
+  }
+  for (const auto& [path, entry] : after) {
+    if (entry_at(before, path) != entry) {
+      edits[path] = entry;
+    }
+  }
+  return edits;
+}
+
+std::string write_tree(Git& git, const Tree& edits) {
+  std::string deletions;
+  std::string others;
+  for (const auto& [path, entry] : edits) {
+    (entry.exists() ? others : deletions) +=
+        fmt::format("{} {}\t{}", entry.exists() ? entry.mode : "0", entry.id, path) + '\0';
+  }
+  git.run({"update-index", "-z", "--index-info"}, {.input = deletions + others});
+  return git.line({"write-tree"});
+}
+
+void read_blobs(Git& git, const Ids& ids, std::size_t max_size, const BlobReader& read) {
+  if (ids.empty()) {
+    return;
+  }
+  const auto headers =
+      git.run({"cat-file", "--batch-check"}, {.input = fmt::format("{}\n", fmt::join(ids, "\n"))});
+  std::string batch;
+  std::size_t bytes = 0;
+  for (const auto& header : split(headers, '\n')) {
+    if (header.find(" blob ") == std::string::npos || size_in(header) > max_size) {
+      continue;
+    }
+    batch += header.substr(0, header.find(' ')) + '\n';
+    bytes += header.size() + size_in(header);
+    if (bytes > batch_size) {
+      read_batch(git, std::exchange(batch, ""), read);
+      bytes = 0;
+    }
+  }
+  read_batch(git, batch, read);
+}
+
+Reach follow_links(Git& git, const Tree& tree,
+                   const std::function<bool(const std::string&)>& is_wanted) {
+  const auto links = read_links(git, tree);
+  Reach reach;
+  const auto follow_if_due = [&](const auto& link) {
+    if (!is_wanted(link.first) && !layers::covers(reach.targets, link.first)) {
+      return false;
+    }
+    if (auto way = follow(link.first, links)) {
+      reach.targets.merge(way->targets);
+      reach.passed.merge(way->passed);
+    } else {
+      reach.astray.insert(link.first);
+    }
+    return true;
+  };
+  for (auto waiting = links; std::erase_if(waiting, follow_if_due) > 0;) {
+  }
+  return reach;
+}
+
+}  // namespace troupe::repositories
