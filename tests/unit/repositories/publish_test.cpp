@@ -1,0 +1,185 @@
+// Proposals, patches and pushes. The job works in the checkout itself, as without a sandbox.
+
+#include <fstream>
+
+#include "drivers/repositories/commit_message.hpp"
+#include "tests/unit/repositories/forge_fixture.hpp"
+
+namespace troupe::repositories {
+namespace {
+
+class Publishing : public Repositories {
+ protected:
+  Proposal after(const std::string& script) {
+    start();
+    in_checkout(script);
+    return proposed();
+  }
+
+  // A line for each commit, oldest first, and one for each file that it changes.
+  std::string story(const Proposal& made) const {
+    return in_checkout("git log --reverse --no-renames --format=%s: --name-only " + proposal.base +
+                       ".." + made.commit.value() + " | grep .");
+  }
+};
+
+TEST_F(Publishing, CommitsAreKeptAndTheRestIsOneMore) {
+  change_main("put .gitignore build");
+  const auto made = after("put b b; save one; save empty; rm a; save two; put c c; put build/x x");
+  EXPECT_EQ(story(made), "one:\nb\ntwo:\na\nThe rest:\nc");
+  EXPECT_THAT(made.files, ElementsAre("a", "b", "c"));
+  EXPECT_EQ(made.remark, "");
+  EXPECT_EQ(in_checkout("git log -3 --format='%an %cn' " + *made.commit + " | uniq"),
+            "Troupe Troupe");
+  in(root, "now=$(date +%s); while [ $(date +%s) = $now ]; do sleep 0.05; done");
+  EXPECT_EQ(proposed().commit, made.commit);
+}
+
+TEST_F(Publishing, NoChangeIsNoCommit) {
+  change_main(
+      "printf 'x\\r\\n' >dos; printf 'x\\n' >x.bat; save raw; put .gitattributes '* eol=crlf';"
+      "git add .gitattributes; git commit -qm rules; git push -q origin main; exit");
+  EXPECT_FALSE(after("touch *").commit);
+  EXPECT_FALSE(after("put b b; git add b; git commit -qm b; rm b").commit);
+}
+
+TEST_F(Publishing, EveryKindOfChangeArrivesByPatchToo) {
+  change_main(varied_files);
+  const auto made = after(varied_edits);
+  const auto tree = in_checkout("git add -A; git write-tree");
+  EXPECT_EQ(in_checkout("git rev-parse " + made.commit.value() + "^{tree}"), tree);
+  std::ofstream(root / "patch") << value_of(patch_of(proposal, *made.commit));
+  EXPECT_EQ(by_people("git am -q ../patch; git rev-parse HEAD^{tree}"), tree);
+}
+
+TEST_F(Publishing, AProtectedPathInAnyCommitLeavesOneCommit) {
+  const auto made =
+      after("put .github/workflows/ci.yml x; put b b; save one; rm -r .github; save two");
+  EXPECT_EQ(story(made), "The rest:\nb");
+  EXPECT_THAT(made.withheld, ElementsAre(".github/workflows/ci.yml"));
+  EXPECT_THAT(made.remark, HasSubstr("not kept apart"));
+  proposal.allow_changes = {".github/workflows/*.yml"};
+  EXPECT_THAT(story(proposed()), testing::StartsWith("one:\n.github"));
+}
+
+TEST_F(Publishing, WhatProtectedLinksLeadToAndFoldersAboveAreProtected) {
+  change_main("put ci/real x; ln -s ci/real Jenkinsfile; put sub/.travis.yml x; put sub/free x");
+  const auto made = after("put ci/real job; rm -r sub; put sub file; ln -s ci .github");
+  EXPECT_EQ(story(made), "The rest:\nsub/free");
+  EXPECT_THAT(made.withheld, ElementsAre(".github", "ci/real", "sub", "sub/.travis.yml"));
+}
+
+TEST_F(Publishing, CommitsThatAreNoLineOnTheBaseBecomeOne) {
+  for (const char* script :
+       {"put b b; git add b; git commit -q --amend -m other",
+        "git checkout -qb side; put b b; save b; git checkout -q -; git merge -q --no-ff -m m side",
+        "put b b; for i in $(seq 101); do git commit -q --allow-empty -m $i; done"}) {
+    const auto made = after(script);
+    EXPECT_EQ(story(made), "The rest:\nb");
+    EXPECT_THAT(made.remark, HasSubstr("not one line"));
+  }
+}
+
+TEST_F(Publishing, SecretsAndIgnoredFilesReachNoCommit) {
+  proposal.secrets = {"hunter\n22", "s3cret", "short"};
+  auto made =
+      after("put b short; printf '\\0hunter\\n22' >key; ln -s s3cret link; put s3cret.txt x");
+  EXPECT_EQ(story(made), "The rest:\nb");
+  EXPECT_THAT(made.withheld, ElementsAre("key", "link", Not(HasSubstr("s3cret"))));
+  EXPECT_EQ(story(after("put b s3cret; save one; put b clean; save two")), "The rest:\nb");
+  made = after("put b b; save 'It is s3cret'");
+  EXPECT_EQ(story(made), "Commit with a withheld message:\nb");
+  EXPECT_THAT(made.remark, HasSubstr("message"));
+  made = after("put .gitignore .env; put .env x; git add -f .env; save one");
+  EXPECT_EQ(story(made), "The rest:\n.gitignore");
+  EXPECT_THAT(made.withheld, ElementsAre(".env"));
+}
+
+TEST_F(Publishing, SubmodulesAndHugeFilesStayAsTheyAre) {
+  change_main(
+      "put .gitmodules ''; for m in kept moved filled; do mkdir $m;"
+      "git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),$m; done");
+  const auto made = after(
+      "git update-index --cacheinfo 160000,$(git rev-parse HEAD),moved; git commit -qm bump;"
+      "put filled/x x; put .gitmodules '#'; git init -q inner; put inner/x x; put b b;"
+      "truncate -s 101M huge");
+  EXPECT_EQ(story(made), "The rest:\nb");
+  EXPECT_THAT(made.withheld, ElementsAre(".gitmodules", "filled", "huge", "inner", "moved"));
+}
+
+TEST_F(Publishing, ListsAreBounded) {
+  const auto made = after("touch $(seq 1001)");
+  EXPECT_EQ(made.files.size(), 1000);
+  EXPECT_THAT(made.remark, HasSubstr("1000 of 1001"));
+}
+
+TEST_F(Publishing, TheCheckoutsConfigAndHooksDoNotCount) {
+  after(R"sh(
+    put b b; put .gitattributes '* filter=x'; rm .git/info/attributes
+    git config filter.x.clean "touch $ROOT/ran"; git config core.fsmonitor "touch $ROOT/ran"
+    git config url.$ROOT/nowhere.insteadOf http://
+    put .git/hooks/pre-push "touch $ROOT/ran"; chmod +x .git/hooks/pre-push)sh");
+  EXPECT_EQ(value_of(push_to("new")), Pushed::arrived);
+  EXPECT_FALSE(fs::exists(root / "ran"));
+}
+
+TEST_F(Publishing, AMessageClosesNothingAndMentionsNobody) {
+  EXPECT_EQ(story(after("put b b; save 'Fixes #2, @ann'")), "Fixes # 2, @ ann:\nb");
+  EXPECT_EQ(defused("Closes o/r#1 !2 GH-3 AB#4 https://f/o/r/issues/5\r\n"),
+            "Closes o/r# 1 ! 2 GH- 3 AB# 4 https://f/o/r/issues/ 5\n");
+  EXPECT_EQ(defused("(@org/team) x@<id> a@example.com #include\x1b"),
+            "(@ org/team) x@ <id> a@example.com #include\n");
+  EXPECT_EQ(defused("x\n\ndiff --git a b\n--- a\nCo-authored-by: A"),
+            "x\n\n diff --git a b\n --- a\n Co-authored-by: A\n");
+}
+
+TEST_F(Publishing, APushCanBeRepeatedWhateverHappenedSince) {
+  const auto made = after("head -c 2000000 /dev/urandom >b");
+  set_fault("lose-answer");
+  in_checkout("put b small");
+  EXPECT_THAT(push_to("troupe/issue-1"), Fails(passing, ""));
+  set_fault("read-only");
+  EXPECT_EQ(value_of(push_to("troupe/issue-1")), Pushed::arrived);
+  by_people("git pull -q origin troupe/issue-1; save more; git push -q origin HEAD:troupe/issue-1");
+  EXPECT_EQ(value_of(push_to("troupe/issue-1")), Pushed::arrived);
+  EXPECT_EQ(on_server("git log --format=%s troupe/issue-1"), "more\nThe rest\nfirst");
+  set_fault("none");
+  EXPECT_EQ(value_of(push(mirror, order.folder, *made.commit, "large")), Pushed::arrived);
+  EXPECT_EQ(on_server("git rev-parse large"), made.commit);
+}
+
+TEST_F(Publishing, ABranchThatMovedWasRewoundOrWasDeletedIsLeftAlone) {
+  by_people("put b b; save b; git push -q origin HEAD:refs/heads/topic");
+  order.branch = "topic";
+  after("put c c");
+  for (const char* change : {"save more; git push -q origin HEAD:topic",
+                             "git push -qf origin HEAD~2:topic", "git push -q origin :topic"}) {
+    by_people(change);
+    const auto before = on_server("git show-ref");
+    EXPECT_EQ(value_of(push_to("topic")), Pushed::moved) << change;
+    EXPECT_EQ(on_server("git show-ref"), before);
+  }
+  EXPECT_EQ(value_of(push_to("topic-2")), Pushed::arrived);
+}
+
+TEST_F(Publishing, RefusalsAreSorted) {
+  after("put b b");
+  const auto before = on_server("git branch trunk; git show-ref");
+  EXPECT_THAT(push_to("main"), Fails(refused, "default branch"));
+  on_server("git symbolic-ref HEAD refs/heads/trunk");
+  EXPECT_THAT(push_to("trunk"), Fails(refused, "default branch"));
+  for (const char* name : {"x:main", "*", "", "a b"}) {
+    EXPECT_THAT(push_to(name), Fails(refused, "name"));
+  }
+  EXPECT_THAT(push_to("main/below"), Fails(refused, "declined"));
+  on_server("put hooks/update 'echo It is protected; exit 1'; chmod +x hooks/update");
+  EXPECT_THAT(push_to("new"), Fails(refused, "It is protected"));
+  set_fault("read-only");
+  EXPECT_THAT(push_to("new"), Fails(denied, "token"));
+  EXPECT_EQ(on_server("git show-ref"), before);
+  fs::remove_all(order.folder);
+  EXPECT_THAT(propose(proposal), Fails(absent, "is gone"));
+}
+
+}  // namespace
+}  // namespace troupe::repositories
