@@ -30,10 +30,9 @@ using StoreActor = Inspectable::extend<
     Answers<SubmitExec>, Answers<ResolveExec>, Answers<CancelExec>, Answers<FindExec>,
     Answers<ListExecs>, Answers<SweepExecs>, Answers<NoteExecStarted>, Answers<FinishExec>,
     Answers<CheckStore>, Answers<FindLastRuns>, Answers<ReadMeasurements>,
-    Answers<NextNotification>, Answers<NoteNotifying>,
-    Answers<StoreDelivery>, Answers<NextDelivery>, Answers<PostponeDelivery>, Answers<RecallEvent>,
-    Answers<DecideDelivery>, Answers<ListDeliveries>, Answers<FindDelivery>,
-    Answers<NextPublication>, Answers<LoadPublication>, Answers<NotePublication>,
-    caf::reacts_to<Flush>>;
+    Answers<NextNotification>, Answers<NoteNotifying>, Answers<StoreDelivery>,
+    Answers<NextDelivery>, Answers<PostponeDelivery>, Answers<RecallEvent>, Answers<DecideDelivery>,
+    Answers<ListDeliveries>, Answers<FindDelivery>, Answers<NextPublication>,
+    Answers<LoadPublication>, Answers<NotePublication>, caf::reacts_to<Flush>>;
 
 }  // namespace troupe

@@ -287,7 +287,9 @@ class Azure(Forge):
         with self.lock:
             subject = self._next_subject("pull_request")
             author, now = self.users[by], self._now()
-            self.items[subject] = PullRequest(subject.number, title, body, branch, author, now, **more)
+            self.items[subject] = PullRequest(
+                subject.number, title, body, branch, author, now, **more
+            )
             return subject, self.items[subject]
 
     def _iterate(self, pull, commit, by):
@@ -478,7 +480,10 @@ class Azure(Forge):
         raise AssertionError("no such call")
 
     def _search_pulls(self, query):
-        status, ref = query.get("searchCriteria.status", "active"), query["searchCriteria.sourceRefName"]
+        status, ref = (
+            query.get("searchCriteria.status", "active"),
+            query["searchCriteria.sourceRefName"],
+        )
         found = [it for it in self._pulls()[::-1] if f"refs/heads/{it.branch}" == ref]
         found = [self._api_pull_json(it) for it in found if status in ("all", it.status)]
         return listing(found[int(query.get("$skip", 0)) :][: int(query.get("$top", 101))])
@@ -488,7 +493,9 @@ class Azure(Forge):
         source, target = order["sourceRefName"], order["targetRefName"]
         assert source != target and {source, target} <= set(refs), "no such branches"
         branch, base = source.removeprefix("refs/heads/"), target.removeprefix("refs/heads/")
-        if any((it.source_ref, it.base, it.status) == (source, base, "active") for it in self._pulls()):
+        if any(
+            (it.source_ref, it.base, it.status) == (source, base, "active") for it in self._pulls()
+        ):
             return Response(409, {"message": "TF401179: An active pull request already exists."})
         title, body = checked_text(order["title"], 400), checked_text(order["description"], 4000)
         _, pull = self._add_pull(title, body, branch, TROUPE, base=base, draft=order["isDraft"])
@@ -510,7 +517,9 @@ class Azure(Forge):
                 [comment] = order["comments"]
                 assert order["status"] not in ("active", "pending"), "it would block completion"
                 text = checked_text(comment["content"], 150_000)
-                thread = self._add_thread(pull, text, TROUPE, comment["commentType"], order["status"])
+                thread = self._add_thread(
+                    pull, text, TROUPE, comment["commentType"], order["status"]
+                )
                 self._announce_thread(pull, thread)
                 return Response(200, thread)
             case "PATCH", "threads", number, "comments", "1":

@@ -44,7 +44,9 @@ class Gitea(SigningForge):
     def __init__(self, folder):
         prepared = Path(os.environ.get("TROUPE_TEST_GITEA") or "/nowhere")
         if not (prepared / "gitea").exists():
-            raise unittest.SkipTest("Gitea is not installed; scripts/test does that with micromamba")
+            raise unittest.SkipTest(
+                "Gitea is not installed; scripts/test does that with micromamba"
+            )
         super().__init__(folder)
         self._tokens = {file.stem: file.read_text().strip() for file in prepared.glob("*.token")}
         self.token = self._tokens[BOT]
@@ -123,7 +125,9 @@ class Gitea(SigningForge):
 
     def _label_id(self, name):
         if name not in self._labels:
-            self._labels[name] = self.api("POST", "labels", {"name": name, "color": "#00aabb"})["id"]
+            self._labels[name] = self.api("POST", "labels", {"name": name, "color": "#00aabb"})[
+                "id"
+            ]
         return self._labels[name]
 
     def _upload(self, branch, by):
@@ -182,7 +186,9 @@ class Gitea(SigningForge):
 
     def comment(self, subject, text, by=OWNER):
         path = f"issues/{subject.number}/comments"
-        return str(self._act("created", by, lambda: self.api("POST", path, {"body": text}, by))["id"])
+        return str(
+            self._act("created", by, lambda: self.api("POST", path, {"body": text}, by))["id"]
+        )
 
     def edit_comment(self, subject, comment, text):
         path = f"issues/comments/{comment}"

@@ -58,7 +58,9 @@ class Item:
 
 
 def label_list(titles):
-    return [{"id": 100 + n, "title": title, "type": "ProjectLabel"} for n, title in enumerate(titles)]
+    return [
+        {"id": 100 + n, "title": title, "type": "ProjectLabel"} for n, title in enumerate(titles)
+    ]
 
 
 def checked_text(text, limit):
@@ -234,7 +236,10 @@ class GitLab(Forge):
     # Webhooks
 
     def _hook_fields(self, item):
-        fields = self._fields(item) | {"labels": label_list(item.labels), "url": self._page_of(item)}
+        fields = self._fields(item) | {
+            "labels": label_list(item.labels),
+            "url": self._page_of(item),
+        }
         fields["updated_at"] = f"{self._now():%F %T} UTC"
         return fields | ({"last_commit": {"id": item.commit}} if item.branch else {})
 
@@ -278,7 +283,11 @@ class GitLab(Forge):
             raw = base64.b64decode(secret[6:]) if secret.startswith("whsec_") else secret.encode()
             digest = hmac.digest(raw, f"{key}.{sent}.".encode() + body, hashlib.sha256)
             signature = "v1," + base64.b64encode(digest).decode()
-            headers |= {"webhook-id": key, "webhook-timestamp": sent, "webhook-signature": signature}
+            headers |= {
+                "webhook-id": key,
+                "webhook-timestamp": sent,
+                "webhook-signature": signature,
+            }
         elif secret:
             headers["X-Gitlab-Token"] = secret
         return Delivery(key, headers, body)
@@ -380,7 +389,12 @@ class GitLab(Forge):
         branch, base, branches = order["source_branch"], order["target_branch"], self.git.branches()
         assert branch != base and {branch, base} <= set(branches), "no such branches"
         for other in self._requests():
-            if (other.branch, other.base, other.state, other.fork) == (branch, base, "opened", False):
+            if (other.branch, other.base, other.state, other.fork) == (
+                branch,
+                base,
+                "opened",
+                False,
+            ):
                 clash = "Another open merge request already exists for this source branch"
                 return Response(409, {"message": [clash]})
         body = checked_text(order["description"], 1_048_576)
