@@ -15,10 +15,14 @@ void NodeContext::announce_config() const {
   caf::anon_send(cron.get(), Reconfigured{});
   caf::anon_send(exec.get(), Reconfigured{});
   caf::anon_send(janitor.get(), Reconfigured{});
+  for (const auto& [name, supervisor] : supervisors.get()) {
+    caf::anon_send(supervisor, Reconfigured{});
+  }
 }
 
 void NodeContext::forget_actors() {
   root.set({});
+  supervisors.set({});
   store.set({});
   dispatcher.set({});
   workers.set({});

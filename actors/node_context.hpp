@@ -21,6 +21,7 @@
 #include "messages/actors/notifier.hpp"
 #include "messages/actors/publisher.hpp"
 #include "messages/actors/store.hpp"
+#include "messages/actors/supervisor.hpp"
 #include "messages/actors/worker.hpp"
 
 namespace troupe {
@@ -69,6 +70,7 @@ struct NodeContext {
   // A restarted actor has a new handle. Each puts its own here before it reads the store, so that
   // whatever is committed later reaches it.
   Slot<ChildInfo> root;
+  Slot<std::map<std::string, SupervisorActor>> supervisors;  // By their first child.
   Slot<StoreActor> store;
   Slot<DispatcherActor> dispatcher;
   Slot<WorkerSupervisorActor> workers;

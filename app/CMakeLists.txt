@@ -37,7 +37,8 @@ add_executable(troupe
   views/table.cpp
   views/trigger_json.cpp
   web/listener.cpp
-  web/monitoring_handlers.cpp)
+  web/monitoring_handlers.cpp
+  web/webhook_handler.cpp)
 target_link_libraries(troupe PRIVATE troupe_actors troupe_setup CLI11::CLI11 prometheus-cpp::core)
 set_source_files_properties(cli/syntax.cpp PROPERTIES
   COMPILE_DEFINITIONS "TROUPE_VERSION=\"${PROJECT_VERSION}\"")

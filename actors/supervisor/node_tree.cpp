@@ -20,10 +20,18 @@ namespace troupe {
 namespace {
 
 template <class Class, caf::spawn_options Options = caf::no_spawn_options, class... Args>
-ChildSpec child(const std::string& name, const char* kind, NodeContext& node, const Args&... args) {
+ChildSpec child(const std::string& name, const std::string& kind, NodeContext& node,
+                const Args&... args) {
   return {name, kind, [&node, args...](caf::actor_system& system) -> Inspectable {
             return system.spawn<Class, Options>(&node, args...);
           }};
+}
+
+template <class Class>
+ChildSpec forge_child(ForgeKind forge, const std::string& job, NodeContext& node) {
+  auto spec = child<Class>(std::string(name_of(forge)) + '-' + job, "forge-" + job, node, forge);
+  spec.is_needed = [forge](const Config& config) { return config.forges.contains(forge); };
+  return spec;
 }
 
 }  // namespace
@@ -38,10 +46,8 @@ SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, St
   };
   std::vector<ChildSpec> publishers;
   for (const auto& [forge, name] : names(ForgeKind{})) {
-    triggers.push_back(
-        child<ForgeIntake>(std::string(name) + "-intake", "forge-intake", node, forge));
-    publishers.push_back(
-        child<ForgePublisher>(std::string(name) + "-publisher", "forge-publisher", node, forge));
+    triggers.push_back(forge_child<ForgeIntake>(forge, "intake", node));
+    publishers.push_back(forge_child<ForgePublisher>(forge, "publisher", node));
   }
   const std::vector<ChildSpec> children{
       thread == StoreThread::own ? child<StoreWriter, caf::detached>("store", "store", node)

@@ -22,10 +22,12 @@ Supervisor::Supervisor(caf::actor_config& config, NodeContext* node,
 SupervisorActor::behavior_type Supervisor::make_behavior() {
   set_down_handler([this](const caf::down_msg& down) { on_down(down); });
   set_exit_handler([this](const caf::exit_msg& exit) { shut_down(exit.reason); });
+  node_context().supervisors.update([this](auto& all) { all[children_.at(0).spec.name] = this; });
   start_from(0);
   return {
       [this](AwaitStarted) { return await_started(); },
       [this](RestartChild request) { restart(request.index); },
+      [this](Reconfigured) { start_from(0); },
       [this](Wake wake) { kill_last_child(wake); },
       [this](GetStatus) { return status(exit_reason_ ? "stopping" : "", list_children()); },
   };
@@ -46,11 +48,15 @@ void Supervisor::start_from(std::size_t index) {
   if (exit_reason_) {
     return;
   }
-  if (index < children_.size()) {
-    start(children_[index]);
-    ask(this, children_[index].handle, GetStatus{},
-        [this, index](const auto& /*status*/) { start_from(index + 1); });
-    return;
+  for (; index < children_.size(); ++index) {
+    auto& child = children_[index];
+    if (!child.has_begun &&
+        (!child.spec.is_needed || child.spec.is_needed(*node_context().config.get()))) {
+      start(child);
+      ask(this, child.handle, GetStatus{},
+          [this, index](const auto& /*status*/) { start_from(index + 1); });
+      return;
+    }
   }
   started_ = true;
   for (auto& promise : std::exchange(awaiting_start_, {})) {
@@ -59,6 +65,7 @@ void Supervisor::start_from(std::size_t index) {
 }
 
 void Supervisor::start(Child& child) {
+  child.has_begun = true;
   child.handle =
       node_context().start_actor(child.spec.name, [&] { return child.spec.start(system()); });
   monitor(child.handle);
@@ -132,7 +139,9 @@ std::vector<ChildInfo> Supervisor::list_children() const {
   std::vector<ChildInfo> list;
   list.reserve(children_.size());
   for (const auto& child : children_) {
-    list.push_back({child.spec.name, child.spec.kind, child.restarts, child.handle});
+    if (child.has_begun || !child.spec.is_needed) {
+      list.push_back({child.spec.name, child.spec.kind, child.restarts, child.handle});
+    }
   }
   return list;
 }

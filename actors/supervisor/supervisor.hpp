@@ -15,6 +15,8 @@ struct ChildSpec {
   std::string name;
   std::string kind;
   std::function<Inspectable(caf::actor_system&)> start;
+  // For a child that starts only once the config calls for it. It then stays.
+  std::function<bool(const Config&)> is_needed;
 };
 
 // Starts its children in order and stops them in reverse. A child that ends is restarted alone;
@@ -30,6 +32,7 @@ class Supervisor final : public Actor<SupervisorActor> {
   struct Child {
     ChildSpec spec;
     Inspectable handle;
+    bool has_begun = false;
     int restarts = 0;
     CrashHistory crashes;
   };

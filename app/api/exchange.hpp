@@ -70,6 +70,7 @@ void show_identity(const Exchange& exchange);
 void show_status(const Exchange& exchange);
 void list_nodes(const Exchange& exchange);
 void list_triggers(const Exchange& exchange);
+void list_deliveries(const Exchange& exchange);
 void show_metrics(const Exchange& exchange);
 void pause_node(const Exchange& exchange);
 void resume_node(const Exchange& exchange);

@@ -4,6 +4,8 @@
 
 #include "actors/dispatcher/budget_windows.hpp"
 #include "app/api/exchange.hpp"
+#include "app/api/run_filter.hpp"
+#include "app/views/delivery_views.hpp"
 #include "app/views/trigger_json.hpp"
 #include "app/web/monitoring_handlers.hpp"
 #include "config/document/text.hpp"
@@ -119,6 +121,14 @@ void list_triggers(const Exchange& exchange) {
   }
   exchange.relay(exchange.node.context().store, std::move(request),
                  [config](const auto& last_runs) { return triggers_view(*config, last_runs); });
+}
+
+void list_deliveries(const Exchange& exchange) {
+  const auto filter =
+      run_filter("", exchange.query.contains("limit") ? exchange.query.at("limit") : "");
+  filter ? exchange.relay(exchange.node.context().store, ListDeliveries{filter->limit},
+                          deliveries_view)
+         : exchange.refuse(filter.error());
 }
 
 void show_metrics(const Exchange& exchange) {

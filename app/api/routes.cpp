@@ -39,6 +39,7 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/v1/status", show_status},
     {"GET", "/v1/nodes", list_nodes},
     {"GET", "/v1/triggers", list_triggers},
+    {"GET", "/v1/deliveries", list_deliveries},
     {"GET", "/v1/metrics", show_metrics},
     {"POST", "/v1/pause", pause_node},
     {"POST", "/v1/resume", resume_node},

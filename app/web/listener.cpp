@@ -22,6 +22,7 @@ struct Route {
 constexpr auto routes = std::to_array<Route>({
     {"GET", "/healthz", check_health},
     {"GET", "/metrics", serve_metrics},
+    {"POST", "/webhooks/*", receive_webhook},
 });
 
 struct Match {

@@ -23,4 +23,7 @@ http::Response plain_answer(unsigned status, const std::string& message);
 void check_health(const Visit& visit);
 void serve_metrics(const Visit& visit);
 
+// webhook_handler.cpp
+void receive_webhook(const Visit& visit);
+
 }  // namespace troupe

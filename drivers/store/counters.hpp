@@ -27,9 +27,12 @@ constexpr Counter loop_outcomes{"troupe_loop_outcomes_total",
                                 "Families that have ended, by the Loop's outcome.", "outcome"};
 constexpr Counter notifications_ended{"troupe_notifications_total",
                                       "Notifications that were sent or given up.", "outcome"};
+constexpr Counter deliveries_decided{"troupe_deliveries_total",
+                                     "Deliveries that fired, or were ignored for some reason.",
+                                     "forge", "outcome"};
 
-constexpr std::array counters{runs_ended, dollars_spent, tokens_used, loop_outcomes,
-                              notifications_ended};
+constexpr std::array counters{runs_ended,    dollars_spent,       tokens_used,
+                              loop_outcomes, notifications_ended, deliveries_decided};
 
 // The parts of a histogram. A wait is counted under the lowest bound that holds it, or under "".
 constexpr Counter queue_waits{"queue_waits"};

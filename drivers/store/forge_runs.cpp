@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/counters.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -95,12 +96,14 @@ Result<Recollection> perform(Transaction& tx, const RecallEvent& request) {
 }
 
 Result<Done> perform(Transaction& tx, const DecideDelivery& request) {
-  const auto pending =
-      tx.db.run("SELECT id FROM deliveries WHERE seq = $1 AND decision = 'pending'", request.seq);
+  const auto pending = tx.db.run(
+      "SELECT id, forge FROM deliveries WHERE seq = $1 AND decision = 'pending'", request.seq);
   if (pending.empty()) {
     return Done{};
   }
-  const auto id = pending[0].first<std::string>();
+  std::string id;
+  std::string forge;
+  pending[0].read(id, forge);
   auto ignored = request.ignored;
   auto run = request.event ? run_fired_by(tx, request.identity) : std::nullopt;
   if (run) {
@@ -117,9 +120,11 @@ Result<Done> perform(Transaction& tx, const DecideDelivery& request) {
       subject_text(request.event), ignored ? std::nullopt : request.run->origin.trigger,
       ignored ? std::nullopt : run, encode(request.trials));
   tx.db.run("DELETE FROM payloads WHERE seq = $1", request.seq);
+  const auto outcome = ignored ? name_of(ignored->reason) : "fired";
+  tally(tx, deliveries_decided, forge, outcome);
   tx.journal({.kind = EventKind::delivery_decided,
               .run = ignored ? std::nullopt : run,
-              .message = fmt::format("{} {}", id, ignored ? name_of(ignored->reason) : "fired")});
+              .message = fmt::format("{} {}", id, outcome)});
   return Done{};
 }
 

@@ -16,7 +16,7 @@ struct RestartChild {
   std::size_t index = 0;
 };
 
-using SupervisorActor =
-    Inspectable::extend<Answers<AwaitStarted>, caf::reacts_to<RestartChild>, caf::reacts_to<Wake>>;
+using SupervisorActor = Inspectable::extend<Answers<AwaitStarted>, caf::reacts_to<RestartChild>,
+                                            caf::reacts_to<Reconfigured>, caf::reacts_to<Wake>>;
 
 }  // namespace troupe

@@ -1,0 +1,54 @@
+// Proves where a delivery comes from and stores it. All else is decided afterwards.
+
+#include <spdlog/spdlog.h>
+
+#include "app/node/call.hpp"
+#include "app/node/node.hpp"
+#include "app/web/visit.hpp"
+#include "drivers/forges/forge.hpp"
+#include "drivers/runtime/secrets.hpp"
+
+namespace troupe {
+namespace {
+
+// GitHub and GitLab wait for ten seconds.
+constexpr Duration patience = std::chrono::seconds(8);
+
+tl::expected<StoreDelivery, forges::Rejection> open_delivery(const Visit& visit) {
+  const auto& node = visit.node.context();
+  const auto config = node.config.get();
+  const auto forge = from_name<ForgeKind>(visit.subject);
+  if (!forge || !config->forges.contains(*forge)) {
+    return tl::unexpected(forges::Rejection{404, "no such forge is configured"});
+  }
+  const auto secret = read_secret(config->forges.at(*forge).secret);
+  if (!secret) {
+    spdlog::error("a delivery from {} was turned away: {}", visit.subject, secret.error());
+    return tl::unexpected(forges::Rejection{503, "the node cannot check this; see its log"});
+  }
+  return forges::driver_of(*forge)
+      .open(visit.request.headers, visit.request.body, *secret, node.now())
+      .map([&](forges::Envelope envelope) {
+        return StoreDelivery{*forge, std::move(envelope.id), std::move(envelope.event),
+                             std::move(envelope.payload)};
+      });
+}
+
+}  // namespace
+
+void receive_webhook(const Visit& visit) {
+  auto delivery = open_delivery(visit);
+  if (!delivery) {
+    visit.respond(plain_answer(delivery.error().status, delivery.error().message));
+    return;
+  }
+  call(
+      visit.node.system(), visit.node.context().store, std::move(*delivery),
+      [respond = visit.respond](const Result<Done>& stored) {
+        respond(stored ? plain_answer(202, "stored")
+                       : plain_answer(503, "the delivery could not be stored; send it again"));
+      },
+      patience);
+}
+
+}  // namespace troupe
