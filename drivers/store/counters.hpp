@@ -31,8 +31,8 @@ constexpr Counter deliveries_decided{"troupe_deliveries_total",
                                      "Deliveries that fired, or were ignored for some reason.",
                                      "forge", "outcome"};
 
-constexpr std::array counters{runs_ended,    dollars_spent,       tokens_used,
-                              loop_outcomes, notifications_ended, deliveries_decided};
+inline constexpr std::array counters{runs_ended,    dollars_spent,       tokens_used,
+                                     loop_outcomes, notifications_ended, deliveries_decided};
 
 // The parts of a histogram. A wait is counted under the lowest bound that holds it, or under "".
 constexpr Counter queue_waits{"queue_waits"};
