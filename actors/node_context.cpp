@@ -15,7 +15,7 @@ void NodeContext::announce_config() const {
   caf::anon_send(cron.get(), Reconfigured{});
   caf::anon_send(exec.get(), Reconfigured{});
   caf::anon_send(janitor.get(), Reconfigured{});
-  for (const auto& [name, supervisor] : supervisors.get()) {
+  for (const auto& [first_child, supervisor] : supervisors.get()) {
     caf::anon_send(supervisor, Reconfigured{});
   }
 }

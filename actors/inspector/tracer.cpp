@@ -51,7 +51,7 @@ MaybeRun run_in(const FinishAttempt& finish) { return finish.attempt.run; }
 MaybeRun run_in(const RunPrefix& typed) {
   const bool is_id = typed.text.size() <= id_length &&
                      typed.text.find_first_not_of("0123456789abcdef") == std::string::npos;
-  return is_id ? MaybeRun({typed.text}) : std::nullopt;
+  return is_id ? MaybeRun(RunId{typed.text}) : std::nullopt;
 }
 
 template <class T>

@@ -16,7 +16,7 @@ bool was_stopped_by_a_limit(const RunRecord& run) {
 }  // namespace
 
 Shipping shipping_of(const Publication& publication) {
-  const auto& [run, timeline, members] = publication.family;
+  const auto& [run, timeline, members, behind] = publication.family;
   if (publication.by_hand) {
     return Shipping::finished;
   }
