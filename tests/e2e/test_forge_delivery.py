@@ -18,7 +18,7 @@ class ForgeJobs(Forges, Sandboxed, ModelTest):
 
     def assert_published_once(self, issue):
         (record,) = self.await_runs()
-        self.assert_ended(record, "completed", "exit-0")
+        self.assert_ended(record, "completed", "exit")
         self.assertEqual(self.board.runs("start"), [record["id"]])
         (pull,) = self.forge.pulls()
         self.assertEqual(self.forge.git.files(pull.branch)["shed"], record["id"])

@@ -33,8 +33,8 @@ class Gates(Forges, ModelTest):
         self.forge.edit_comment(issue, comment, f"{PHRASE} do it")
         self.assert_ignored("unhandled-event", "edited")
         self.assertEqual(self.troupe.runs(), [])
-        counted = 'troupe_deliveries_total{forge="forgejo",outcome="author-not-allowed"}'
-        self.assertEqual(metrics()[counted], 2)
+        counted = 'troupe_deliveries_total{forge="forgejo",outcome="no-matching-trigger"}'
+        self.assertEqual(metrics()[counted], 4)
 
     def test_troupes_own_comment_starts_nothing_whatever_the_agent_wrote(self):
         self.start_with_script(f"report '{PHRASE} once more, @owner\n/close'")
