@@ -59,7 +59,7 @@ class IssueToPullRequest(Forges, Sandboxed, PiTest):
 
         # What Troupe did there came back as webhooks, which its rules would have matched.
         self.forge.comment(issue, "Thanks!")
-        on_pull = [d["reason"] for d in self.decided() if d["subject"].endswith(f"#{pull.number}")]
+        on_pull = [d["reason"] for d in self.decided() if d["subject"] == "owner/garden#2"]
         self.assertEqual(set(on_pull), {"self"})
         self.await_runs(2)
 

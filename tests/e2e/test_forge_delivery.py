@@ -16,9 +16,9 @@ class ForgeJobs(Forges, Sandboxed, ModelTest):
         self.forge.comment(subject, PHRASE)
         return subject
 
-    def assert_published_once(self, issue):
+    def assert_published_once(self, issue, attempts=1):
         (record,) = self.await_runs()
-        self.assert_ended(record, "completed", "exit")
+        self.assert_ended(record, "completed", "exit", attempts=attempts)
         self.assertEqual(self.board.runs("start"), [record["id"]])
         (pull,) = self.forge.pulls()
         self.assertEqual(self.forge.git.files(pull.branch)["shed"], record["id"])
@@ -84,7 +84,8 @@ class ExactlyOnce(ForgeJobs):
         self.forge.answer = lose_each_first_answer
         self.start_with_script(WORK)
         self.board.open("done")
-        self.assert_published_once(self.ask())
+        record = self.assert_published_once(self.ask(), attempts=2)
+        self.assert_has(record["attempts"][0], reason="forge-unavailable", pid=None)
         ends = {path.rpartition("/")[2] for path in lost}
         self.assertLessEqual({"comments", "pulls", "git-receive-pack"}, ends)
 
