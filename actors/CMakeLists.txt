@@ -1,5 +1,6 @@
 # Rules are plain functions. They include no CAF header, so they build and test quickly.
 add_library(troupe_rules STATIC
+  cluster/membership.cpp
   dispatcher/admission.cpp
   dispatcher/budget_windows.cpp
   dispatcher/new_run.cpp
@@ -19,6 +20,8 @@ target_link_libraries(troupe_rules PUBLIC troupe_config fmt::fmt PRIVATE nlohman
 
 add_library(troupe_actors STATIC
   actor.cpp
+  cluster/cluster_peer.cpp
+  cluster/peer_network.cpp
   dispatcher/dispatcher.cpp
   exec/exec_broker.cpp
   inspector/inspector.cpp
@@ -40,4 +43,5 @@ add_library(troupe_actors STATIC
   triggers/vetting.cpp
   worker/worker_session.cpp
   worker/worker_supervisor.cpp)
-target_link_libraries(troupe_actors PUBLIC troupe_rules troupe_drivers CAF::core PRIVATE Boost::headers)
+target_link_libraries(troupe_actors PUBLIC troupe_rules troupe_drivers CAF::core
+  PRIVATE Boost::headers CAF::io CAF::openssl)

@@ -15,6 +15,7 @@ void NodeContext::announce_config() const {
   caf::anon_send(cron.get(), Reconfigured{});
   caf::anon_send(exec.get(), Reconfigured{});
   caf::anon_send(janitor.get(), Reconfigured{});
+  caf::anon_send(peer.get(), Reconfigured{});
   for (const auto& [first_child, supervisor] : supervisors.get()) {
     caf::anon_send(supervisor, Reconfigured{});
   }
@@ -37,6 +38,7 @@ void NodeContext::forget_actors() {
   forge_publishers.set({});
   janitor.set({});
   inspector.set({});
+  peer.set({});
 }
 
 }  // namespace troupe

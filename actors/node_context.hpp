@@ -11,6 +11,7 @@
 #include "config/config.hpp"
 #include "drivers/http/chat.hpp"
 #include "drivers/runtime/runtime.hpp"
+#include "messages/actors/cluster_peer.hpp"
 #include "messages/actors/cron_trigger.hpp"
 #include "messages/actors/dispatcher.hpp"
 #include "messages/actors/exec_broker.hpp"
@@ -55,10 +56,12 @@ class Slot {
 struct NodeContext {
   std::string name;
   std::string boot_id;
+  std::string identity;  // Of its state folder, in a cluster.
   std::function<Instant()> now = wall_time;
   Instant started_at;
   Runtime* runtime = nullptr;
   http::PostToChat post_to_chat;
+  std::function<void(wire::Call, std::function<void(wire::Answer)>)> serve_peer;
   bool on_demand = false;  // It fires no trigger, and leaves a service's runs alone.
   Slot<std::shared_ptr<const Config>> config;
 
@@ -85,6 +88,7 @@ struct NodeContext {
   Slot<std::map<ForgeKind, ForgePublisherActor>> forge_publishers;
   Slot<JanitorActor> janitor;
   Slot<InspectorActor> inspector;
+  Slot<ClusterPeerActor> peer;
 
   // Starts a supervised actor under its name, and counts every start but the first as a restart.
   Inspectable start_actor(const std::string& actor, const std::function<Inspectable()>& start);

@@ -3,6 +3,7 @@ add_subdirectory(setup)
 add_executable(troupe
   api/chain_handlers.cpp
   api/client.cpp
+  api/cluster_handlers.cpp
   api/exec_handlers.cpp
   api/node_handlers.cpp
   api/routes.cpp
@@ -10,6 +11,7 @@ add_executable(troupe
   api/run_handlers.cpp
   cli/attendant.cpp
   cli/change_commands.cpp
+  cli/cluster_commands.cpp
   cli/config_commands.cpp
   cli/control_commands.cpp
   cli/costs_command.cpp
@@ -26,14 +28,17 @@ add_executable(troupe
   cli/syntax.cpp
   cli/trace_command.cpp
   main.cpp
+  node/joining.cpp
   node/node.cpp
   node/serve.cpp
   node/state_folder.cpp
   views/delivery_views.cpp
   views/family_text.cpp
   views/metrics_text.cpp
+  views/node_views.cpp
   views/run_json.cpp
   views/run_text.cpp
+  views/stream_json.cpp
   views/table.cpp
   views/trigger_json.cpp
   web/listener.cpp

@@ -60,9 +60,10 @@ void add_run_command(Syntax troupe) {
       .option("--executable", given.executable, "The program that the driver starts")
       .option("--model", given.model, "PROVIDER/MODEL")
       .option("--timeout", given.timeout, "A limit on wall time, such as 30m")
+      .option("--node", given.node, "The name or a label of the nodes that may take it")
       .option("--trigger", given.trigger, "Run a cron rule now")
       .excludes({"FOLDER", "--task", "--task-file", "--flow", "--command", "--driver",
-                 "--executable", "--model", "--timeout"})
+                 "--executable", "--model", "--timeout", "--node"})
       .option("--key", given.key, "Submit nothing if a run already has this key")
       .flag("--detach", given.detach, "Print the run's id and do not wait");
 }
@@ -135,13 +136,18 @@ void add_node_commands(Syntax troupe) {
   troupe.command("status", "Show the node's state", status);
   troupe.command("reload", "Make the node read its config again", reload);
   auto& name = troupe.keep<std::string>();
-  auto actors = troupe.command("actors", "Show the node's actors", list_actors);
+  auto& other = troupe.keep<std::string>();
+  auto actors = troupe.command("actors", "Show the node's actors",
+                               [&](const auto& call) { return list_actors(call, other); });
   auto kill = actors.command("kill", "Crash an actor, to see its supervisor restore it",
-                             [&](const auto& call) { return kill_actor(call, name); });
+                             [&](const auto& call) { return kill_actor(call, name, other); });
   auto trace = actors.command("trace", "Follow the messages that an actor handles",
-                              [&](const auto& call) { return trace_actor(call, name); });
+                              [&](const auto& call) { return trace_actor(call, name, other); });
   for (auto command : {kill, trace}) {
     command.option("NAME", name, "As `troupe actors` shows it").required();
+  }
+  for (auto command : {actors, kill, trace}) {
+    command.option("--node", other, "Another node of the cluster");
   }
 }
 
@@ -157,6 +163,7 @@ void add_commands(Syntax troupe) {
   add_chain_commands(troupe);
   add_exec_commands(troupe);
   add_node_commands(troupe);
+  add_cluster_commands(troupe);
   add_console_command(troupe);
 }
 

@@ -16,6 +16,7 @@ compile_in(builtin_prompts.inc builtin/prompts md code-quality qa review securit
 add_library(troupe_config STATIC
   blocks/budgets.cpp
   blocks/chains.cpp
+  blocks/cluster.cpp
   blocks/exec.cpp
   blocks/forges.cpp
   blocks/loop.cpp
@@ -26,7 +27,6 @@ add_library(troupe_config STATIC
   blocks/run.cpp
   blocks/settings.cpp
   blocks/triggers.cpp
-  blocks/unavailable.cpp
   document/document.cpp
   document/json.cpp
   document/markdown.cpp

@@ -49,7 +49,10 @@ void read_top(Fields& top, Config& config, Report& report) {
   read_forges(top["forges"], config);
   read_exec(top["exec"], config);
   read_monitoring(top, config);
-  read_unavailable(top, config);
+  read_cluster(top["cluster"], config);
+  for (const auto* key : {"timezone", "budgets", "defaults", "chain", "loop"}) {
+    note_rules(top[key], config);
+  }
   read_triggers(top, config, report);
   read_chain(top["chain"], config);
   read_dispatch(top["dispatch"], config);

@@ -11,6 +11,7 @@
 
 #include <cctz/time_zone.h>
 
+#include "config/cluster.hpp"
 #include "config/exec_policy.hpp"
 #include "config/loop.hpp"
 #include "config/monitoring.hpp"
@@ -63,11 +64,6 @@ struct DispatchLimits {
   int per_hour = 3;
 };
 
-// What a config can ask for that this version cannot do.
-enum class Feature : std::uint8_t {
-  cluster,
-};
-
 struct Config {
   std::optional<std::filesystem::path> file;
   std::filesystem::path root;
@@ -91,13 +87,14 @@ struct Config {
   LogFormat log_format = LogFormat::text;
   std::optional<Notify> notify;
   DriverRegistry drivers;
-  std::set<Feature> unavailable;
+  std::optional<Cluster> cluster;
+  std::uint32_t rules_checksum = 0;
   // The config, its triggers file, and every file or folder that either names, except workspaces.
   std::set<std::filesystem::path> named_paths;
   std::set<std::filesystem::path> secret_files;  // Those among them that hold a secret.
 };
 
-// One sentence for each entry of `unavailable`, and for a sandbox, which says what happens instead.
+// One sentence for each setting that is valid, but does not do what it seems to.
 std::vector<std::string> notices(const Config& config);
 
 // A project is a folder, with or without a config file. Both paths are absolute.

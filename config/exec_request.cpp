@@ -45,14 +45,11 @@ std::vector<std::string> as_arguments(const Value& list) {
   return argv;
 }
 
-std::optional<AttemptId> read_target(Fields& fields, std::string_view this_node) {
-  const auto node = as_name(fields["node"]);
+std::optional<AttemptId> read_target(Fields& fields) {
   const auto run = as_name(fields["run"]);
   const auto number = as_int(fields["attempt"], 1, std::numeric_limits<int>::max());
-  if (node && run) {
+  if (fields["node"] && run) {
     fields["node"].reject("cannot be set beside run, which is on one node already");
-  } else if (node && node != this_node) {
-    fields["node"].reject("is " + quote(*node) + ", but the only node is " + quote(this_node));
   }
   if (fields["run"] && !fields["attempt"]) {
     fields["attempt"].reject("is missing; give the number that `troupe show` has for it");
@@ -64,7 +61,7 @@ std::optional<AttemptId> read_target(Fields& fields, std::string_view this_node)
 
 }  // namespace
 
-Result<ExecRequest> read_exec_request(std::string_view json, std::string_view node) {
+Result<ExecRequest> read_exec_request(std::string_view json) {
   ExecRequest request;
   bool interactive = false;
   const auto read = read_body(json, [&](Fields& fields) {
@@ -74,7 +71,8 @@ Result<ExecRequest> read_exec_request(std::string_view json, std::string_view no
     request.id = as_id(fields["id"]).value_or(RunId::generate().text);
     request.argv = as_arguments(fields["argv"].required("give the command as a list of arguments"));
     assign(request.timeout, as_duration(fields["timeout"]));
-    request.attempt = read_target(fields, node);
+    request.attempt = read_target(fields);
+    assign(request.node, as_name(fields["node"]));
   });
   if (interactive) {
     return tl::unexpected(no_interactive_exec());

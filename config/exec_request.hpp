@@ -6,8 +6,8 @@
 
 namespace troupe {
 
-// Reads the JSON body of `POST /v1/execs`, as sent to the node of this name.
-Result<ExecRequest> read_exec_request(std::string_view json, std::string_view node);
+// Reads the JSON body of `POST /v1/execs`.
+Result<ExecRequest> read_exec_request(std::string_view json);
 
 // Reads the body of `POST /v1/execs/ID/resolve`.
 Result<ExecDecision> read_exec_decision(std::string_view json);

@@ -48,6 +48,22 @@ void note_drivers(Config& config) {
   }
 }
 
+// `troupe certs` leaves the keys of the authority and of other nodes beside this node's.
+void note_cluster(const Cluster& cluster, Config& config) {
+  note_secret(cluster.database, config);
+  if (const auto& tls = cluster.tls) {
+    config.named_paths.insert({tls->ca, tls->cert});
+    note_secret(SecretRef{SecretRef::Source::file, tls->key}, config);
+    std::error_code unreadable;
+    for (const auto& file :
+         std::filesystem::directory_iterator(tls->ca.parent_path(), unreadable)) {
+      if (file.path().extension() == ".key") {
+        note_secret(SecretRef{SecretRef::Source::file, file.path()}, config);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void note_named_paths(Config& config) {
@@ -64,6 +80,9 @@ void note_named_paths(Config& config) {
   }
   for (const auto& [name, provider] : config.providers) {
     note_secret(provider.key, config);
+  }
+  if (config.cluster) {
+    note_cluster(*config.cluster, config);
   }
   if (config.notify) {
     note_secret(config.notify->url, config);

@@ -54,6 +54,7 @@ add_library(troupe_drivers STATIC
   agents/instructions.cpp
   agents/model_access.cpp
   agents/pi/pi_launch.cpp
+  cluster/certificates.cpp
   http/chat.cpp
   http/client.cpp
   http/connection.cpp
@@ -72,6 +73,7 @@ add_library(troupe_drivers STATIC
   runtime/host.cpp
   runtime/keeper_launch.cpp
   runtime/local_runtime.cpp
+  runtime/logs.cpp
   runtime/material.cpp
   runtime/outbox.cpp
   runtime/worker_command.cpp
@@ -88,10 +90,17 @@ add_library(troupe_drivers STATIC
   store/follow_ups.cpp
   store/forge_runs.cpp
   store/history.cpp
+  store/lost_work.cpp
   store/monitoring.cpp
+  store/news.cpp
+  store/nodes.cpp
   store/notifications.cpp
+  store/postgres/connection.cpp
+  store/postgres/postgres.cpp
+  store/postgres/text.cpp
   store/publications.cpp
   store/queue.cpp
+  store/relocation.cpp
   store/retention.cpp
   store/runs.cpp
   store/schedules.cpp
@@ -104,4 +113,4 @@ target_compile_definitions(troupe_drivers PRIVATE BOOST_PROCESS_USE_STD_FS)
 target_link_libraries(troupe_drivers
   PUBLIC troupe_config troupe_forges troupe_helper_parts troupe_repositories troupe_secrets troupe_web
     troupe_workspace fmt::fmt spdlog::spdlog
-  PRIVATE Boost::headers SQLite::SQLite3 Threads::Threads)
+  PRIVATE Boost::headers OpenSSL::Crypto PostgreSQL::PostgreSQL SQLite::SQLite3 Threads::Threads)

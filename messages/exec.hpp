@@ -25,6 +25,7 @@ struct ExecRequest {
   std::vector<std::string> argv;
   Duration timeout = std::chrono::seconds(60);  // From its approval.
   std::optional<AttemptId> attempt;             // Until it is stored, the run may be a prefix.
+  std::string node;  // Empty for the node that is asked, and outside a cluster.
 };
 
 enum class ExecState : std::uint8_t {

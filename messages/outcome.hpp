@@ -86,6 +86,7 @@ enum class Reason : std::uint8_t {
   keeper_lost,
   reboot,
   no_marker,
+  node_lost,
   // The runner read it from an agent's events.
   stop,
   length,
@@ -141,6 +142,7 @@ constexpr auto names(Reason /*tag*/) {
                              {keeper_lost, "keeper-lost"},
                              {reboot, "reboot"},
                              {no_marker, "no-marker"},
+                             {node_lost, "node-lost"},
                              {stop, "stop"},
                              {length, "length"},
                              {command_completed, "command-completed"},

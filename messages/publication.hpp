@@ -40,7 +40,7 @@ struct NextPublication {
 };
 
 struct LoadPublication {
-  using Reply = Publication;
+  using Reply = std::optional<Publication>;  // None if it has passed to the node with the changes.
   RunId root;
 };
 

@@ -48,6 +48,7 @@ struct NewRun {
   RunSpec spec;
   WorkerKind kind = WorkerKind::plain;
   std::filesystem::path workspace;  // The real path that its family holds. Only a root has one.
+  std::string placement;  // The name or label of the nodes that may take a root. Empty for all.
   int max_attempts = 1;
   Draw draw;
   bool on_demand = false;  // It was submitted to a node that a command started.
@@ -74,7 +75,7 @@ struct Assignment {
   AttemptId attempt;
   Origin origin;
   Lineage lineage;
-  AttemptId first;  // The family's first attempt, which noted how things stood before it.
+  AttemptId first;  // The family's first on this node, which noted how things stood before it.
   std::optional<Inheritance> inheritance;
   std::optional<Occasion> occasion;
   RunSpec spec;
@@ -174,6 +175,11 @@ enum class EventKind : std::uint8_t {
   exec_decided,
   exec_cancelling,
   exec_finished,
+  node_joined,
+  node_lost,
+  node_draining,
+  corrected,
+  superseded,
 };
 
 constexpr auto names(EventKind /*tag*/) {
@@ -209,7 +215,12 @@ constexpr auto names(EventKind /*tag*/) {
                                 {exec_asked, "exec.asked"},
                                 {exec_decided, "exec.decided"},
                                 {exec_cancelling, "exec.cancelling"},
-                                {exec_finished, "exec.finished"}});
+                                {exec_finished, "exec.finished"},
+                                {node_joined, "node-joined"},
+                                {node_lost, "node-lost"},
+                                {node_draining, "node-draining"},
+                                {corrected, "corrected"},
+                                {superseded, "superseded"}});
 }
 
 // Who recorded the end of an attempt.

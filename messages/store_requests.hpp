@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -91,19 +92,10 @@ struct Candidate {
 
 struct QueueView {
   bool paused = false;
-  int running = 0;
+  int running = 0;                          // On this node.
   std::vector<std::filesystem::path> busy;  // Workspaces that a family holds.
   std::vector<Candidate> candidates;        // Open families' next runs, then the oldest first.
   std::map<Window, Draw> drawn;             // Only where a candidate draws on the budgets.
-};
-
-// The head of the queue: all that could start next with this many slots.
-struct ReadQueue {
-  using Reply = QueueView;
-  int slots = 0;
-  std::map<Window, Instant> window_starts;
-  // Such a node has some shell's environment, in which a service's runs would be refused.
-  bool on_demand_only = false;
 };
 
 struct Hold {
@@ -111,18 +103,40 @@ struct Hold {
   std::string message;
 };
 
-// Opens an attempt for each of these runs that still waits, and for which there is a slot.
-struct ClaimRuns {
-  using Reply = Done;
+struct Admission {
   std::vector<RunId> runs;
+  std::vector<Hold> holds;            // Queued runs that turn out to be over budget.
+  bool awaits_budget = false;         // Some run is, or stays, held.
+  std::optional<Instant> look_again;  // When the next retry falls due.
+};
+
+struct Claimed {
+  Admission admission;
+  int running = 0;  // Before the claim.
+  bool paused = false;
+};
+
+// Reads the head of the queue, and opens an attempt for each run that `choose` admits. That is one
+// step, so that no other node can take the same run, folder or budget in between.
+struct ClaimRuns {
+  using Reply = Claimed;
   int slots = 0;
+  std::function<Admission(const QueueView&)> choose;
+  std::map<Window, Instant> window_starts;
+  // Such a node has some shell's environment, in which a service's runs would be refused.
+  bool on_demand_only = false;
   std::string node;
   std::string boot_id;
-  std::vector<Hold> holds;
+};
+
+struct Running {
+  std::vector<AttemptId> own;
+  std::vector<AttemptId> unwanted;  // Those among them that are cancelled or superseded.
+  std::vector<AttemptId> orphaned;  // On nodes that have been given up.
 };
 
 struct ListRunning {
-  using Reply = std::vector<AttemptId>;
+  using Reply = Running;
 };
 
 struct LoadAssignment {
@@ -142,7 +156,7 @@ struct NoteManualRequired {
   AttemptId attempt;
 };
 
-// Only the first verdict of an attempt counts.
+// Only the first verdict of an attempt counts. Of one that was superseded, only the usage does.
 struct FinishAttempt {
   using Reply = Done;
   AttemptId attempt;

@@ -49,38 +49,33 @@ void Dispatcher::dispatch() {
     return;
   }
   in_round_ = true;
-  const auto config = node_context().config.get();
-  const auto now = node_context().now();
-  ask_store(ReadQueue{config->concurrency, window_starts(config->budgets, config->timezone, now),
-                      node_context().on_demand},
-            [this, config, now](const Result<QueueView>& queue) {
-              queue ? choose(*queue, *config, now) : fail_round(queue.error());
-            });
-}
-
-void Dispatcher::choose(const QueueView& queue, const Config& config, Instant now) {
   const auto& node = node_context();
-  const int slots = config.concurrency;
-  auto admission = admit(queue, slots, config.budgets, now);
-  if (admission.awaits_budget) {
-    admission.look_again = std::min(admission.look_again.value_or(Instant::max()),
-                                    next_midnight(config.timezone, now));
-  }
-  const auto running = std::min(queue.running + std::ssize(admission.runs), std::ptrdiff_t{slots});
-  detail_ = fmt::format("{} of {} slots in use{}", running, slots, queue.paused ? ", paused" : "");
-  if (admission.look_again) {
-    wake_after(std::min(*admission.look_again - now, longest_wait));
-  }
-  if (admission.runs.empty() && admission.holds.empty()) {
-    end_round();
-    return;
-  }
-  ask_store(ClaimRuns{std::move(admission.runs), slots, node.name, node.boot_id,
-                      std::move(admission.holds)},
-            [this](const Result<Done>& claim) { claim ? end_round() : fail_round(claim.error()); });
+  const auto config = node.config.get();
+  const auto now = node.now();
+  const auto choose = [config, now](const QueueView& queue) {
+    return admit(queue, config->concurrency, config->budgets, now);
+  };
+  ask_store(
+      ClaimRuns{config->concurrency, choose, window_starts(config->budgets, config->timezone, now),
+                node.on_demand, node.name, node.boot_id},
+      [this, config, now](const Result<Claimed>& claimed) {
+        claimed ? end_round(*claimed, *config, now) : fail_round(claimed.error());
+      });
 }
 
-void Dispatcher::end_round() {
+void Dispatcher::end_round(const Claimed& claimed, const Config& config, Instant now) {
+  const auto& [admission, running, paused] = claimed;
+  auto look_again = admission.look_again;
+  if (admission.awaits_budget) {
+    look_again = std::min(look_again.value_or(Instant::max()), next_midnight(config.timezone, now));
+  }
+  if (look_again) {
+    wake_after(std::min(*look_again - now, longest_wait));
+  }
+  const std::ptrdiff_t slots = config.concurrency;
+  detail_ =
+      fmt::format("{} of {} slots in use{}", std::min(running + std::ssize(admission.runs), slots),
+                  slots, paused ? ", paused" : "");
   in_round_ = false;
   if (outdated_) {
     dispatch();

@@ -6,8 +6,9 @@
 
 namespace troupe {
 
-// Claims queued runs when they may start. It works in rounds, one at a time: read the head of the
-// queue, choose, claim. The worker supervisor hears of each claim from the store.
+// Claims queued runs when they may start. It works in rounds, one at a time, in each of which the
+// store shows its rule the head of the queue. The worker supervisor hears of each claim from the
+// store.
 class Dispatcher final : public Actor<DispatcherActor> {
  public:
   using Actor::Actor;
@@ -18,8 +19,7 @@ class Dispatcher final : public Actor<DispatcherActor> {
   void on_committed(const Committed& committed);
   void on_wake(Wake wake);
   void dispatch();
-  void choose(const QueueView& queue, const Config& config, Instant now);
-  void end_round();
+  void end_round(const Claimed& claimed, const Config& config, Instant now);
   void fail_round(const Failure& failure);
 
   bool in_round_ = false;

@@ -27,6 +27,18 @@ bool family_can_spend(const NewRun& root, const LoopConfig& loop) {
          });
 }
 
+// A folder that someone named on this node means the one that is here, not its namesake elsewhere.
+std::string placement_of(const NewRun& root, const Cluster& cluster) {
+  const auto& wanted = root.spec.node;
+  const bool by_hand =
+      root.origin.source == Source::manual || root.origin.source == Source::dispatch;
+  std::error_code missing;
+  const bool is_here = root.spec.folder && (!root.origin.trigger ||
+                                            std::filesystem::exists(*root.spec.folder, missing));
+  const bool may_stay = !wanted || std::ranges::count(cluster.labels, *wanted) > 0;
+  return by_hand && is_here && may_stay ? cluster.name : wanted.value_or("");
+}
+
 }  // namespace
 
 NewRun new_run(RunSpec spec, Origin origin, std::optional<std::string> key, const Config& config) {
@@ -42,6 +54,7 @@ NewRun new_run(RunSpec spec, Origin origin, std::optional<std::string> key, cons
       run.workspace = *folder;
     }
   }
+  run.placement = config.cluster ? placement_of(run, *config.cluster) : "";
   run.draw.starts = run.kind == WorkerKind::agent && run.origin.source != Source::manual ? 1 : 0;
   run.draw.usd = family_can_spend(run, config.loop) ? run.spec.max_cost_usd.value_or(0) : 0;
   for (const auto& kind : run.spec.loop) {

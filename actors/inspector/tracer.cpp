@@ -72,7 +72,7 @@ MaybeRun run_of(const Content& content) {
     return run;
   };
   return first(&Committed::events, &SubmitRuns::runs, &DispatchRun::run, &FindRun::run,
-               &CancelRun::run, &RetryRun::run, &ClaimRuns::runs, &LoadAssignment::attempt,
+               &CancelRun::run, &RetryRun::run, &LoseAttempt::attempt, &LoadAssignment::attempt,
                &NoteStarted::attempt, &NoteManualRequired::attempt, &FinishAttempt::attempt,
                &LoadParent::run, &NoteOutbox::parent, &AdvanceLoop::root, &SetAside::run,
                &NoteSettled::work, &MoveChanges::run, &FireTick::run, &NoteNotifying::tried,

@@ -49,9 +49,16 @@ void ForgePublisher::look() {
 
 void ForgePublisher::take_on(const DuePublication& due) {
   if (due.root) {
-    ask_store(LoadPublication{*due.root}, [this, root = *due.root](Result<Publication> loaded) {
-      loaded ? step(std::move(*loaded)) : set_aside(root, loaded.error());
-    });
+    ask_store(LoadPublication{*due.root},
+              [this, root = *due.root](Result<std::optional<Publication>> loaded) {
+                if (!loaded) {
+                  set_aside(root, loaded.error());
+                } else if (auto& publication = *loaded) {
+                  step(std::move(*publication));
+                } else {
+                  finish(Done{});
+                }
+              });
     return;
   }
   busy_ = false;

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "drivers/log.hpp"
+#include "drivers/store/news.hpp"
 
 namespace troupe {
 
@@ -36,7 +37,6 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
       batched<SetPaused>(),
       batched<CancelRun>(),
       batched<RetryRun>(),
-      batched<ReadQueue>(),
       batched<ClaimRuns>(),
       batched<ListRunning>(),
       batched<LoadAssignment>(),
@@ -77,6 +77,11 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
       batched<NextPublication>(),
       batched<LoadPublication>(),
       batched<NotePublication>(),
+      batched<RenewLease>(),
+      batched<ListNodes>(),
+      batched<DrainNode>(),
+      batched<LoseAttempt>(),
+      [this](const CommittedElsewhere& news) { pass_on(news.kinds); },
       [this](Flush) { flush(); },
       [this](GetStatus) {
         return status(trouble_ ? trouble_->message
@@ -98,13 +103,25 @@ void StoreWriter::flush() { commit(std::exchange(waiting_, {})); }
 void StoreWriter::commit(std::span<const Job> jobs) {
   auto events = transact(jobs);
   if (events) {
-    publish(std::move(*events));
+    // A commit whose answer was lost has told nobody of its events.
+    if (std::exchange(was_cut_off_, false)) {
+      trouble_.reset();
+      spdlog::info("the database is back");
+      pass_on({});
+    }
+    if (!events->empty()) {
+      trouble_.reset();
+      publish({*events});
+      std::ranges::for_each(*events, log_event);
+    }
     for (const auto& job : jobs) {
       job.answer(std::nullopt);
     }
-  } else if (jobs.size() == 1) {
+  } else if (jobs.size() == 1 || events.error().fault == Fault::unavailable) {
     complain(events.error());
-    jobs.front().answer(events.error());
+    for (const auto& job : jobs) {
+      job.answer(events.error());
+    }
   } else {
     for (const auto& job : jobs) {
       commit({&job, 1});
@@ -115,7 +132,7 @@ void StoreWriter::commit(std::span<const Job> jobs) {
 Result<std::vector<Event>> StoreWriter::transact(std::span<const Job> jobs) {
   const auto config = node_context().config.get();
   if (!store_) {
-    auto opened = Store::open(config->state, sql::Access::read_write);
+    auto opened = Store::open(*config, sql::Access::read_write);
     if (!opened) {
       return failure_of(opened);
     }
@@ -132,12 +149,19 @@ Result<std::vector<Event>> StoreWriter::transact(std::span<const Job> jobs) {
   });
 }
 
-void StoreWriter::publish(std::vector<Event> events) {
-  if (events.empty()) {
-    return;
+void StoreWriter::pass_on(std::vector<EventKind> kinds) {
+  if (kinds.empty()) {
+    kinds = newsworthy_kinds();
+    kinds.insert(kinds.end(), {EventKind::delivery_stored, EventKind::notify_due});
   }
-  trouble_.reset();
-  const Committed committed{std::move(events)};
+  Committed committed;
+  for (const auto kind : kinds) {
+    committed.events.push_back({.kind = kind});
+  }
+  publish(committed);
+}
+
+void StoreWriter::publish(const Committed& committed) {
   const auto has = [&](EventKind kind) {
     return std::ranges::count(committed.events, kind, &Event::kind) > 0;
   };
@@ -167,7 +191,6 @@ void StoreWriter::publish(std::vector<Event> events) {
   if (has(EventKind::notify_due)) {
     caf::anon_send(node_context().notifier.get(), committed);
   }
-  std::ranges::for_each(committed.events, log_event);
 }
 
 void StoreWriter::complain(const Failure& failure) {
@@ -175,6 +198,7 @@ void StoreWriter::complain(const Failure& failure) {
     spdlog::error("{}", failure.message);
   }
   trouble_ = failure;
+  was_cut_off_ = was_cut_off_ || failure.fault == Fault::unavailable;
   if (failure.fault == Fault::storage) {
     node_context().store_failed_at.set(node_context().now());
   }

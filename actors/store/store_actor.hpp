@@ -10,7 +10,8 @@
 
 namespace troupe {
 
-// The only writer. Whatever is waiting is committed as one transaction, and answered afterwards.
+// The node's only writer. Whatever is waiting is committed as one transaction, and answered
+// afterwards.
 class StoreWriter final : public Actor<StoreActor> {
  public:
   using Actor::Actor;
@@ -29,12 +30,14 @@ class StoreWriter final : public Actor<StoreActor> {
   void flush();
   void commit(std::span<const Job> jobs);
   Result<std::vector<Event>> transact(std::span<const Job> jobs);
-  void publish(std::vector<Event> events);
+  void pass_on(std::vector<EventKind> kinds);
+  void publish(const Committed& committed);
   void complain(const Failure& failure);
 
   std::optional<Store> store_;
   std::vector<Job> waiting_;
   std::uint64_t transactions_ = 0;
+  bool was_cut_off_ = false;
   std::optional<Failure> trouble_;  // Since the last change that was stored.
 };
 

@@ -1,5 +1,6 @@
 #include "actors/supervisor/node_tree.hpp"
 
+#include "actors/cluster/cluster_peer.hpp"
 #include "actors/dispatcher/dispatcher.hpp"
 #include "actors/exec/exec_broker.hpp"
 #include "actors/inspector/inspector.hpp"
@@ -49,6 +50,8 @@ SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, St
     triggers.push_back(forge_child<ForgeIntake>(forge, "intake", node));
     publishers.push_back(forge_child<ForgePublisher>(forge, "publisher", node));
   }
+  auto peer = child<ClusterPeer>("cluster-peer", "cluster-peer", node);
+  peer.is_needed = [](const Config& config) { return config.cluster.has_value(); };
   const std::vector<ChildSpec> children{
       thread == StoreThread::own ? child<StoreWriter, caf::detached>("store", "store", node)
                                  : child<StoreWriter>("store", "store", node),
@@ -63,6 +66,7 @@ SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, St
       child<Notifier>("notifier", "notifier", node),
       child<Janitor>("janitor", "janitor", node),
       child<Inspector>("inspector", "inspector", node),
+      peer,
   };
   const auto before = node.root.get();
   const std::string name = "node-supervisor";

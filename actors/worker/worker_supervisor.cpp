@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "actors/worker/verdicts.hpp"
 #include "actors/worker/worker_session.hpp"
 
 namespace troupe {
@@ -12,6 +13,12 @@ namespace {
 constexpr const char* session_kind = "worker-session";
 
 std::string session_name(const AttemptId& attempt) { return "worker-" + label(attempt); }
+
+// Only the store can say which attempts these concern on this node.
+bool calls_for_a_look(const Event& event) {
+  using enum EventKind;
+  return event.kind == cancel_requested || event.kind == node_joined || event.kind == node_lost;
+}
 
 }  // namespace
 
@@ -37,27 +44,46 @@ void WorkerSupervisor::on_exit() {
 }
 
 void WorkerSupervisor::adopt_all() {
-  ask_store(ListRunning{}, [this](const Result<std::vector<AttemptId>>& running) {
+  ask_store(ListRunning{}, [this](const Result<Running>& running) {
     if (!running) {
       wake_after(delay_after(running.error()));
       return;
     }
-    for (const auto& attempt : *running) {
+    for (const auto& attempt : running->own) {
       session_for(attempt);
+    }
+    for (const auto& attempt : running->unwanted) {
+      send(session_for(attempt).handle, StopWorker{});
+    }
+    for (const auto& attempt : running->orphaned) {
+      record_orphan(attempt);
     }
   });
 }
 
+// Only a root can start over on another node. What fails here is found again by the next look.
+void WorkerSupervisor::record_orphan(const AttemptId& attempt) {
+  ask_store(
+      LoadAssignment{attempt}, [this, attempt](const Result<std::optional<Assignment>>& found) {
+        if (!found && found.error().fault != Fault::internal) {
+          return;
+        }
+        LoseAttempt loss{attempt};
+        if (const auto job = found.value_or(std::nullopt); job && job->lineage.role == Role::root) {
+          loss.retry_at =
+              retry_time({RunState::unknown_exit, Reason::node_lost}, *job, node_context().now());
+        }
+        ask_store(std::move(loss), [](const Result<Done>& /*stored*/) {});
+      });
+}
+
 void WorkerSupervisor::on_committed(const Committed& committed) {
+  if (std::ranges::any_of(committed.events, calls_for_a_look)) {
+    adopt_all();
+  }
   for (const auto& event : committed.events) {
-    if (!event.run || !event.attempt) {
-      continue;
-    }
-    const AttemptId attempt{*event.run, *event.attempt};
-    if (event.kind == EventKind::claimed) {
-      session_for(attempt);
-    } else if (event.kind == EventKind::cancel_requested) {
-      send(session_for(attempt).handle, StopWorker{});
+    if (event.kind == EventKind::claimed && event.run && event.attempt) {
+      session_for({*event.run, *event.attempt});
     }
   }
 }

@@ -6,8 +6,8 @@
 
 namespace troupe {
 
-// Keeps one session for every attempt that the store has as running, so adopting after a restart
-// and starting after a claim are the same thing. It alone records `unknown_exit`.
+// Keeps one session for every attempt that the store has as running here, so adopting after a
+// restart and starting after a claim are the same thing. It alone records `unknown_exit`.
 class WorkerSupervisor final : public Actor<WorkerSupervisorActor> {
  public:
   using Actor::Actor;
@@ -23,6 +23,7 @@ class WorkerSupervisor final : public Actor<WorkerSupervisorActor> {
   };
 
   void adopt_all();
+  void record_orphan(const AttemptId& attempt);
   void on_committed(const Committed& committed);
   Session& session_for(const AttemptId& attempt);
   void on_down(const caf::down_msg& down);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "app/node/state_folder.hpp"
+#include "config/document/text.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe {
@@ -53,6 +54,14 @@ Result<View> ApiClient::send(const http::Request& request) {
   const auto& error = view["error"];
   return fail(from_name<Fault>(error.value("code", "")).value_or(Fault::internal),
               error.value("message", ""));
+}
+
+std::string on_node(std::string target, std::string_view node) {
+  if (!node.empty()) {
+    target += target.find('?') == std::string::npos ? "?node=" : "&node=";
+    target += reading::is_word(node, "._-") ? std::string(node) : path_segment(node);
+  }
+  return target;
 }
 
 std::string path_segment(std::string_view text) {

@@ -39,6 +39,9 @@ class ApiClient {
   std::optional<std::filesystem::path> config_file_;
 };
 
+// Has the request answered by that node, unless the name is empty.
+std::string on_node(std::string target, std::string_view node);
+
 // Makes a user's text one segment of a path.
 std::string path_segment(std::string_view text);
 

@@ -22,9 +22,21 @@ struct Exchange {
   std::string body;
   http::Respond respond;
   http::Peer peer;
+  std::string method;
+  std::string target;
 
   void answer(const View& view, unsigned status = 200) const;
   void refuse(const Failure& failure) const;
+
+  [[nodiscard]] bool is_elsewhere(const std::string& name) const {
+    return name != node.context().name;
+  }
+
+  // The node that has the files of the run's last attempt, unless that is this one.
+  [[nodiscard]] std::optional<std::string> other_node_of(const RunRecord& run) const;
+
+  // Lets another node answer. `otherwise` answers if that cannot be reached.
+  void pass_to(const std::string& name, std::function<void()> otherwise = {}) const;
 
   [[nodiscard]] std::filesystem::path state() const { return node.context().config.get()->state; }
 
@@ -46,6 +58,7 @@ Result<RunRequests> requested_runs(const std::string& body, const Config& config
 void submit_runs(const Exchange& exchange);
 void list_runs(const Exchange& exchange);
 void show_run(const Exchange& exchange);
+void show_log(const Exchange& exchange);
 void cancel_run(const Exchange& exchange);
 void retry_run(const Exchange& exchange);
 void apply_changes(const Exchange& exchange);
@@ -65,10 +78,14 @@ void resolve_exec(const Exchange& exchange);
 void cancel_exec(const Exchange& exchange);
 void await_exec(const Exchange& exchange);
 
+// cluster_handlers.cpp
+void list_nodes(const Exchange& exchange);
+void drain_node(const Exchange& exchange);
+void undrain_node(const Exchange& exchange);
+
 // node_handlers.cpp
 void show_identity(const Exchange& exchange);
 void show_status(const Exchange& exchange);
-void list_nodes(const Exchange& exchange);
 void list_triggers(const Exchange& exchange);
 void list_deliveries(const Exchange& exchange);
 void show_metrics(const Exchange& exchange);

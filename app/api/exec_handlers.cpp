@@ -16,6 +16,9 @@ namespace {
 constexpr int max_wait_ms = 20'000;
 
 std::string describe(const http::Peer& peer) {
+  if (!peer.node.empty()) {
+    return fmt::format("a user on {} (uid {}, pid {})", peer.node, peer.uid, peer.pid);
+  }
   passwd entry{};
   passwd* found = nullptr;
   std::array<char, 4096> room{};
@@ -38,6 +41,12 @@ std::string parameter(const Exchange& exchange, const std::string& name) {
 
 // The answer may be huge, and is made on the thread that reads it from the disk.
 void send_result(const Exchange& exchange, const ExecReceipt& receipt) {
+  if (const auto& node = receipt.request.node; !node.empty() && exchange.is_elsewhere(node)) {
+    const bool has_output = receipt.outcome.state != ExecState::denied &&
+                            (receipt.outcome.exit_code || !receipt.outcome.output_lost);
+    has_output ? exchange.pass_to(node) : exchange.answer(finished_view(receipt, {}));
+    return;
+  }
   exchange.node.context().runtime->read_exec_output(
       receipt, [exchange, receipt](Result<ExecOutput> output) {
         output ? exchange.answer(finished_view(receipt, std::move(*output)))
@@ -45,22 +54,45 @@ void send_result(const Exchange& exchange, const ExecReceipt& receipt) {
       });
 }
 
+void submit_here(const Exchange& exchange, ExecRequest request) {
+  auto& node = exchange.node.context();
+  auto ruling = rule_on(request.argv, node.config.get()->exec);
+  exchange.relay(
+      node.store,
+      SubmitExec{std::move(request), describe(exchange.peer), std::move(ruling), node.boot_id},
+      ticket_view("replayed"), 202);
+}
+
+// Whatever is wrong with the attempt is for the store to say.
+void submit_beside_attempt(const Exchange& exchange, const ExecRequest& request,
+                           const AttemptId& attempt) {
+  call(exchange.node.system(), exchange.node.context().store, FindRun{{attempt.run.text}},
+       [exchange, request, number = attempt.number](Result<RunHistory> found) {
+         std::optional<std::string> node;
+         if (found && std::ssize(found->run.attempts) >= number) {
+           found->run.attempts.resize(static_cast<std::size_t>(number));
+           node = exchange.other_node_of(found->run);
+         }
+         node ? exchange.pass_to(*node) : submit_here(exchange, request);
+       });
+}
+
 }  // namespace
 
 void show_capabilities(const Exchange& exchange) { exchange.answer(capabilities_view()); }
 
+// The node on which it is to run decides on it, by its own config.
 void submit_exec(const Exchange& exchange) {
-  auto& node = exchange.node.context();
-  auto request = read_exec_request(exchange.body, node.name);
+  const auto request = read_exec_request(exchange.body);
   if (!request) {
     exchange.refuse(request.error());
-    return;
+  } else if (!request->node.empty() && exchange.is_elsewhere(request->node)) {
+    exchange.pass_to(request->node);
+  } else if (const auto& attempt = request->attempt) {
+    submit_beside_attempt(exchange, *request, *attempt);
+  } else {
+    submit_here(exchange, *request);
   }
-  auto ruling = rule_on(request->argv, node.config.get()->exec);
-  exchange.relay(
-      node.store,
-      SubmitExec{std::move(*request), describe(exchange.peer), std::move(ruling), node.boot_id},
-      ticket_view("replayed"), 202);
 }
 
 void list_execs(const Exchange& exchange) {

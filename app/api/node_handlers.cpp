@@ -102,17 +102,6 @@ void show_status(const Exchange& exchange) {
                  status_view(exchange.node));
 }
 
-void list_nodes(const Exchange& exchange) {
-  const auto& node = exchange.node.context();
-  exchange.relay(node.store, CountRuns{today(exchange)}, [&node](const Census& census) {
-    return View::array({View{{"name", node.name},
-                             {"state", census.paused ? "paused" : "running"},
-                             {"running", census.runs.at(RunState::running)},
-                             {"slots", node.config.get()->concurrency},
-                             {"lease", nullptr}}});
-  });
-}
-
 void list_triggers(const Exchange& exchange) {
   const auto config = exchange.node.context().config.get();
   FindLastRuns request;

@@ -21,6 +21,7 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/v1/runs", submit_runs},
     {"GET", "/v1/runs", list_runs},
     {"GET", "/v1/runs/*", show_run},
+    {"GET", "/v1/runs/*/log", show_log},
     {"POST", "/v1/runs/*/cancel", cancel_run},
     {"POST", "/v1/runs/*/retry", retry_run},
     {"POST", "/v1/runs/*/collect", collect_run},
@@ -38,6 +39,8 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/v1/node", show_identity},
     {"GET", "/v1/status", show_status},
     {"GET", "/v1/nodes", list_nodes},
+    {"POST", "/v1/nodes/*/drain", drain_node},
+    {"POST", "/v1/nodes/*/undrain", undrain_node},
     {"GET", "/v1/triggers", list_triggers},
     {"GET", "/v1/deliveries", list_deliveries},
     {"GET", "/v1/metrics", show_metrics},
@@ -119,7 +122,13 @@ void route(Node& node, const http::Request& request, http::Respond respond) {
       .query = parse_query(request.target.substr(std::min(path.size() + 1, request.target.size()))),
       .body = request.body,
       .respond = std::move(respond),
-      .peer = request.peer};
+      .peer = request.peer,
+      .method = request.method,
+      .target = request.target};
+  if (exchange.query.contains("node") && exchange.is_elsewhere(exchange.query["node"])) {
+    exchange.pass_to(exchange.query["node"]);
+    return;
+  }
   bool known_path = false;
   for (const auto& [method, pattern, handler] : routes) {
     const auto subject = match_path(pattern, path);

@@ -5,8 +5,11 @@
 #include "app/api/exchange.hpp"
 #include "app/api/run_filter.hpp"
 #include "app/views/run_json.hpp"
+#include "app/views/stream_json.hpp"
+#include "config/document/text.hpp"
 #include "drivers/runtime/attempt_folder.hpp"
 #include "drivers/runtime/exit_marker.hpp"
+#include "drivers/runtime/logs.hpp"
 
 namespace troupe {
 namespace {
@@ -104,9 +107,43 @@ void list_runs(const Exchange& exchange) {
                  [state = exchange.state()](const auto& runs) { return runs_view(runs, state); });
 }
 
+// Only the report is with the node that ran it.
 void show_run(const Exchange& exchange) {
+  call(exchange.node.system(), store(exchange), FindRun{{exchange.subject}},
+       [exchange](const Result<RunHistory>& found) {
+         if (!found) {
+           exchange.refuse(found.error());
+           return;
+         }
+         const auto answer = [exchange, history = *found] {
+           exchange.answer(
+               history_view(history, exchange.state(), read_report(history.run, exchange.state())));
+         };
+         const auto node = exchange.other_node_of(found->run);
+         node&& exchange.method == "GET" && has_ended(found->run.state)
+             ? exchange.pass_to(*node, answer)
+             : answer();
+       });
+}
+
+void show_log(const Exchange& exchange) {
+  auto query = exchange.query;
+  const auto attempt = reading::parse_number<int>(query["attempt"]);
+  const auto offset = reading::parse_number<std::int64_t>(query["offset"]).value_or(-1);
+  const bool errors = query["stream"] == "stderr";
+  if (!attempt || offset < 0 || (!errors && query["stream"] != "stdout")) {
+    exchange.refuse({Fault::invalid, "give `attempt`, `offset`, and as `stream` stdout or stderr"});
+    return;
+  }
   exchange.relay(store(exchange), FindRun{{exchange.subject}},
-                 [state = exchange.state()](const auto& run) { return history_view(run, state); });
+                 [=, state = exchange.state()](const RunHistory& history) {
+                   const AttemptFolder folder(state, {history.run.id, *attempt});
+                   auto piece =
+                       read_log(errors ? folder.stderr_log() : folder.stdout_log(), offset);
+                   View view{{"next", piece.next}, {"skipped", piece.skipped}};
+                   put_stream(view, "text", std::move(piece.bytes));
+                   return view;
+                 });
 }
 
 void cancel_run(const Exchange& exchange) {
@@ -138,6 +175,10 @@ void collect_run(const Exchange& exchange) {
   }
   call(exchange.node.system(), store(exchange), FindRun{{exchange.subject}},
        [exchange, stated](const Result<RunHistory>& found) {
+         if (const auto node = found ? exchange.other_node_of(found->run) : std::nullopt) {
+           exchange.pass_to(*node);
+           return;
+         }
          const auto finish = found.and_then([&](const RunHistory& history) {
            return collection(history.run, *stated, exchange.state());
          });

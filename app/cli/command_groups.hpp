@@ -5,6 +5,9 @@
 // Commands whose words are beside them.
 namespace troupe::cli {
 
+// cluster_commands.cpp
+void add_cluster_commands(Syntax troupe);
+
 // delivery_commands.cpp
 void add_delivery_commands(Syntax troupe);
 

@@ -55,6 +55,7 @@ struct RunOptions {
   std::optional<std::string> executable;
   std::optional<std::string> model;
   std::optional<std::string> timeout;
+  std::optional<std::string> node;
   std::optional<std::string> key;
   bool detach = false;
 };
@@ -91,10 +92,11 @@ Outcome resume(const Invocation& call);
 Outcome node(const Invocation& call, NodeMode mode, std::optional<LogFormat> format);
 Outcome status(const Invocation& call);
 Outcome reload(const Invocation& call);
-Outcome list_actors(const Invocation& call);
-Outcome kill_actor(const Invocation& call, const std::string& name);
+// An empty `node` stands for this one.
+Outcome list_actors(const Invocation& call, const std::string& node);
+Outcome kill_actor(const Invocation& call, const std::string& name, const std::string& node);
 
 // trace_command.cpp
-Outcome trace_actor(const Invocation& call, const std::string& name);
+Outcome trace_actor(const Invocation& call, const std::string& name, const std::string& node);
 
 }  // namespace troupe::cli

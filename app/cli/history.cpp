@@ -6,7 +6,9 @@
 
 #include <fmt/core.h>
 
+#include "app/api/client.hpp"
 #include "app/cli/output.hpp"
+#include "app/node/state_folder.hpp"
 #include "app/views/family_text.hpp"
 #include "app/views/run_json.hpp"
 #include "app/views/run_text.hpp"
@@ -80,10 +82,10 @@ void tell_next_step(const RunRecord& run, const std::filesystem::path& state) {
                   run.driver, folder.prompt().string(), run.id.text));
 }
 
-Exit conclude(const Invocation& call, const RunHistory& history,
-              const std::filesystem::path& state) {
+Exit conclude(const Invocation& call, const RunHistory& history, const std::filesystem::path& state,
+              const std::optional<std::string>& report) {
   const auto& run = history.run;
-  present(call, history_view(history, state), read_report(run, state).value_or(""));
+  present(call, history_view(history, state, report), report.value_or(""));
   tell(fmt::format("run {} {}", run.id.text, outcome_text(run.state, run.verdict)));
   tell(follow_ups_text(history) + changes_text(run) + hosts_text(run));
   if (const auto* waiting = awaiting_a_person(history)) {
@@ -103,12 +105,44 @@ Exit conclude(const Invocation& call, const RunHistory& history,
 
 }  // namespace
 
+// A config that is broken elsewhere still leads to a SQLite store.
 Result<History> History::open(const Invocation& call) {
-  return call.state().and_then([](const std::filesystem::path& state) {
-    return Store::open(state, sql::Access::read_only).map([&](Store store) {
-      return History{state, std::move(store)};
-    });
-  });
+  const auto state = call.state();
+  if (!state) {
+    return failure_of(state);
+  }
+  const auto config = call.config();
+  if (std::error_code missing; !config && std::filesystem::exists(identity_in(*state), missing)) {
+    return failure_of(config);
+  }
+  const auto cluster = config ? config->cluster : std::nullopt;
+  auto store = cluster ? Store::open(*config, sql::Access::read_only)
+                       : Store::open(*state, sql::Access::read_only);
+  if (!store) {
+    return failure_of(store);
+  }
+  return History{*state, std::move(*store), cluster ? cluster->name : ""};
+}
+
+std::optional<std::string> History::other_node_of(const RunRecord& run, int attempt) const {
+  const auto found = std::ranges::find(run.attempts, attempt, &AttemptRecord::number);
+  return node.empty() || found == run.attempts.end() || found->node == node
+             ? std::nullopt
+             : std::optional(found->node);
+}
+
+std::optional<std::string> History::report_of(const RunRecord& run) const {
+  const auto other = other_node_of(run, static_cast<int>(run.attempts.size()));
+  if (!other || run.state == RunState::running) {
+    return read_report(run, state);
+  }
+  const auto record = ApiClient::connect(state).and_then(
+      [&](ApiClient own) { return own.get(on_node("/v1/runs/" + run.id.text, *other)); });
+  if (!record) {
+    tell(fmt::format("any report is on {}: {}", *other, record.error().message));
+  }
+  return record && record->at("report").is_string() ? std::optional(record->value("report", ""))
+                                                    : std::nullopt;
 }
 
 Result<RunHistory> History::await_rest(
@@ -121,7 +155,10 @@ Result<RunHistory> History::await_rest(
       return failure_of(going_on);
     }
     std::this_thread::sleep_for(pause);
-    found = find(found->run.id.text);
+    // A run goes on while its database restarts.
+    if (auto again = find(found->run.id.text); again || again.error().fault != Fault::unavailable) {
+      found = std::move(again);
+    }
   }
   return found;
 }
@@ -141,7 +178,7 @@ Outcome follow_run(const Invocation& call, const std::string& id, Until until,
                    })
       .map([&](const RunHistory& seen) {
         tell_progress(seen);
-        return conclude(call, seen, history->state);
+        return conclude(call, seen, history->state, history->report_of(seen.run));
       });
 }
 

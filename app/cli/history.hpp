@@ -14,10 +14,17 @@ enum class Until : std::uint8_t { settled, settled_or_manual };
 struct History {
   std::filesystem::path state;
   Store store;
+  std::string node;  // This one, in a cluster.
 
   static Result<History> open(const Invocation& call);
 
   Result<RunHistory> find(const std::string& id) { return store.execute(FindRun{{id}}); }
+
+  // The node that has an attempt's files, unless that is this one.
+  [[nodiscard]] std::optional<std::string> other_node_of(const RunRecord& run, int attempt) const;
+
+  // Asks the node that has it, if need be.
+  [[nodiscard]] std::optional<std::string> report_of(const RunRecord& run) const;
 
   // Looks until the run's family has ended and its changes are dealt with. `on_look` may say that
   // there is no point in waiting any longer.

@@ -28,7 +28,9 @@ Outcome list_runs(const Invocation& call, const std::string& state, const std::s
 Outcome show(const Invocation& call, const std::string& id) {
   return History::open(call).and_then([&](History history) {
     return history.find(id).map([&](const RunHistory& run) {
-      return present(call, history_view(run, history.state), history_text(run, history.state));
+      const auto report = history.report_of(run.run);
+      return present(call, history_view(run, history.state, report),
+                     history_text(run, history.state, report));
     });
   });
 }

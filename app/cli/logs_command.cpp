@@ -1,90 +1,111 @@
 #include <array>
-#include <limits>
 #include <thread>
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
+#include "app/api/client.hpp"
 #include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
+#include "app/views/stream_json.hpp"
 #include "drivers/json.hpp"
-#include "drivers/posix/files.hpp"
+#include "drivers/posix/fd.hpp"
 #include "drivers/posix/printable.hpp"
 #include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/runtime/logs.hpp"
 
 namespace troupe::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-// A log that its driver names otherwise is reached through a link.
-Fd open_log(const fs::path& log) {
-  std::error_code missing;
-  return open_regular_file(fs::canonical(log, missing));
-}
-
-// Copies what is new in a log to one of this program's streams.
+// One stream of an attempt, on whichever node it is.
 class LogTail {
  public:
-  LogTail(fs::path log, int stream) : log_(std::move(log)), stream_(stream) {}
+  LogTail(const History& history, AttemptId attempt, int stream)
+      : history_(history), attempt_(std::move(attempt)), stream_(stream) {}
 
-  void copy_news() {
-    if (!file_) {
-      file_ = open_log(log_);
+  [[nodiscard]] const char* name() const { return stream_ == STDOUT_FILENO ? "stdout" : "stderr"; }
+
+  Result<Done> read_news(const RunRecord& run,
+                         const std::function<void(const std::string&)>& take) {
+    for (;;) {
+      const auto piece = next_piece(run);
+      if (!piece) {
+        return failure_of(piece);
+      }
+      offset_ = piece->next;
+      if (piece->skipped) {
+        tell("[troupe: the log is full, and part of it was left out]");
+      } else if (piece->bytes.empty()) {
+        return Done{};
+      }
+      take(piece->bytes);
     }
-    struct stat facts{};
-    if (!file_ || ::fstat(file_.get(), &facts) != 0) {
-      return;
-    }
-    if (::lseek(file_.get(), 0, SEEK_CUR) > facts.st_size) {
-      tell("[troupe: the log is full, and part of it was left out]");
-      ::lseek(file_.get(), 0, SEEK_END);
-    }
-    const bool terminal = ::isatty(stream_) != 0;
-    for (auto bytes = next_block(); !bytes.empty(); bytes = next_block()) {
+  }
+
+  // To the same stream of this program.
+  Result<Done> copy_news(const RunRecord& run) {
+    return read_news(run, [&, terminal = ::isatty(stream_) != 0](const std::string& bytes) {
       write_all(stream_, terminal ? printable(bytes) : bytes);
-    }
+    });
   }
 
  private:
-  // A block never ends in the first byte of a control character, where `printable` would miss it.
-  std::string next_block() {
-    auto bytes = read_up_to(file_.get(), 1UL << 20);
-    return bytes.ends_with('\xc2') ? bytes + read_up_to(file_.get(), 1) : bytes;
+  [[nodiscard]] Result<LogPiece> next_piece(const RunRecord& run) const {
+    const auto node = history_.other_node_of(run, attempt_.number);
+    if (!node) {
+      const AttemptFolder folder(history_.state, attempt_);
+      return read_log(stream_ == STDOUT_FILENO ? folder.stdout_log() : folder.stderr_log(),
+                      offset_);
+    }
+    const auto target = fmt::format("/v1/runs/{}/log?attempt={}&stream={}&offset={}", run.id.text,
+                                    attempt_.number, name(), offset_);
+    return ApiClient::connect(history_.state)
+        .and_then([&](ApiClient own) { return own.get(on_node(target, *node)); })
+        .map([](View view) {
+          return LogPiece{take_stream(view, "text"), view["next"], view["skipped"]};
+        });
   }
 
-  fs::path log_;
+  const History& history_;
+  AttemptId attempt_;
   int stream_;
-  Fd file_;
+  std::int64_t offset_ = 0;
 };
+
+std::array<LogTail, 2> tails_of(const History& history, const AttemptId& attempt) {
+  return {LogTail(history, attempt, STDOUT_FILENO), LogTail(history, attempt, STDERR_FILENO)};
+}
 
 // With `follow`, returns once the attempt has ended, or once it is clear that it will not start.
 Result<RunRecord> copy_attempt(History& history, const AttemptId& attempt, bool follow) {
-  const AttemptFolder folder(history.state, attempt);
-  std::array tails{LogTail(folder.stdout_log(), STDOUT_FILENO),
-                   LogTail(folder.stderr_log(), STDERR_FILENO)};
+  auto tails = tails_of(history, attempt);
   while (true) {
     const auto found = history.find(attempt.run.text);  // Before the logs, or their end is missed.
     for (auto& tail : tails) {
-      tail.copy_news();
+      if (const auto copied = found ? tail.copy_news(found->run) : failure_of(found); !copied) {
+        return failure_of(copied);
+      }
     }
-    if (!found || !follow || has_ended(found->run.state) ||
-        found->run.state == RunState::manual_required ||
-        std::ssize(found->run.attempts) > attempt.number) {
-      return found.map([](const RunHistory& whole) { return whole.run; });
+    const auto& run = found->run;
+    if (!follow || has_ended(run.state) || run.state == RunState::manual_required ||
+        std::ssize(run.attempts) > attempt.number) {
+      return run;
     }
     std::this_thread::sleep_for(100ms);
   }
 }
 
-View logs_view(const AttemptFolder& folder, int attempt) {
-  const auto whole = [](const fs::path& log) {
-    return read_up_to(open_log(log).get(), std::numeric_limits<std::size_t>::max());
-  };
-  return {{"attempt", attempt},
-          {"stdout", whole(folder.stdout_log())},
-          {"stderr", whole(folder.stderr_log())}};
+Result<View> logs_view(const History& history, const RunRecord& run, int attempt) {
+  View view{{"attempt", attempt}};
+  for (auto& tail : tails_of(history, {run.id, attempt})) {
+    std::string whole;
+    if (const auto read = tail.read_news(run, [&](const auto& bytes) { whole += bytes; }); !read) {
+      return failure_of(read);
+    }
+    view[tail.name()] = std::move(whole);
+  }
+  return Result<View>(tl::in_place, std::move(view));
 }
 
 }  // namespace
@@ -104,7 +125,9 @@ Outcome logs(const Invocation& call, const std::string& id, const LogOptions& op
   }
   AttemptId attempt{found->run.id, options.attempt > 0 ? options.attempt : std::max(latest, 1)};
   if (call.json) {
-    return present(call, logs_view({history->state, attempt}, attempt.number), "");
+    return logs_view(*history, found->run, attempt.number).map([&](const View& view) {
+      return present(call, view, "");
+    });
   }
   for (;; ++attempt.number) {
     const auto run = copy_attempt(*history, attempt, options.follow);

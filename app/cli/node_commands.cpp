@@ -95,16 +95,17 @@ Outcome reload(const Invocation& call) {
       });
 }
 
-Outcome list_actors(const Invocation& call) {
+Outcome list_actors(const Invocation& call, const std::string& node) {
   return running_node(call)
-      .and_then([](ApiClient node) { return node.get("/v1/actors"); })
+      .and_then([&](ApiClient own) { return own.get(on_node("/v1/actors", node)); })
       .map([&](const View& view) { return present(call, view, actors_text(view)); });
 }
 
-Outcome kill_actor(const Invocation& call, const std::string& name) {
+Outcome kill_actor(const Invocation& call, const std::string& name, const std::string& node) {
   return running_node(call)
-      .and_then(
-          [&](ApiClient node) { return node.post("/v1/actors/" + path_segment(name) + "/kill"); })
+      .and_then([&](ApiClient own) {
+        return own.post(on_node("/v1/actors/" + path_segment(name) + "/kill", node));
+      })
       .map([&](const View& view) { return present(call, view, "killed " + name); });
 }
 

@@ -80,7 +80,10 @@ Result<ApiClient> reach_node(const Invocation& call) {
     return node;
   }
   return call.config()
-      .and_then([&](const Config&) { return call.project(); })
+      .and_then([&](const Config& config) {
+        // A passing node would take the cluster's work, with the environment of this shell.
+        return config.cluster ? failure_of(node) : call.project();
+      })
       .and_then([&](const Project& project) { return start_and_connect(project, *state); });
 }
 

@@ -35,7 +35,7 @@ Result<std::string> request_body(const RunOptions& options) {
   }
   Json body{{"task", options.task},       {"flow", options.flow},     {"command", options.command},
             {"trigger", options.trigger}, {"driver", options.driver}, {"model", options.model},
-            {"timeout", options.timeout}, {"key", options.key}};
+            {"timeout", options.timeout}, {"key", options.key},       {"node", options.node}};
   if (options.task_file) {
     const auto task = read_task(*options.task_file);
     if (!task) {

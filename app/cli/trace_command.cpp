@@ -37,16 +37,16 @@ void show_page(const Invocation& call, const View& page) {
 
 }  // namespace
 
-Outcome trace_actor(const Invocation& call, const std::string& name) {
-  auto node = call.state().and_then(ApiClient::connect);
+Outcome trace_actor(const Invocation& call, const std::string& name, const std::string& node) {
+  auto own = call.state().and_then(ApiClient::connect);
   const auto path = "/v1/actors/" + path_segment(name) + "/trace";
-  auto page = node ? node->get(path) : failure_of(node);
+  auto page = own ? own->get(on_node(path, node)) : failure_of(own);
   if (page) {
     tell("tracing " + name + "; Ctrl-C ends it");
   }
   while (page) {
     std::this_thread::sleep_for(poll_interval);
-    page = node->get(path + "?after=" + page->at("next").dump());
+    page = own->get(on_node(path + "?after=" + page->at("next").dump(), node));
     if (page) {
       show_page(call, *page);
     }

@@ -4,11 +4,14 @@
 
 #include <spdlog/spdlog.h>
 
+#include "actors/cluster/peer_network.hpp"
 #include "actors/supervisor/node_tree.hpp"
+#include "app/api/routes.hpp"
 #include "app/node/call.hpp"
 #include "drivers/log.hpp"
 #include "drivers/posix/stopping.hpp"
 #include "drivers/runtime/local_runtime.hpp"
+#include "drivers/store/news.hpp"
 
 namespace troupe {
 namespace {
@@ -21,24 +24,33 @@ Result<typename Request::Reply> call_and_wait(caf::actor_system& system,
   return answer->get_future().get();
 }
 
+// The lease is renewed with the labels, and nothing else follows the config.
+bool needs_restart(std::optional<Cluster> before, const std::optional<Cluster>& after) {
+  if (before && after) {
+    before->labels = after->labels;
+  }
+  return before != after;
+}
+
 }  // namespace
 
-Result<Done> check_runnable(const Config& config) {
-  if (config.unavailable.contains(Feature::cluster)) {
-    return fail(Fault::invalid, "this version of Troupe cannot join a cluster; remove `cluster`");
-  }
-  return Done{};
-}
-
 // The default scheduler steals work, which costs 1.5% of a core while there is none.
-Node::SystemConfig::SystemConfig() {
+Node::SystemConfig::SystemConfig(const Papers& papers) {
   set("scheduler.policy", caf::atom("sharing"));
   set("scheduler.max-threads", 2);
+  if (papers.credentials) {
+    load_network(*this, *papers.credentials);
+  }
 }
 
-Node::Node(Project project, Config config, const Host& host, NodeMode mode)
-    : project_(std::move(project)), mode_(mode), runtime_(make_local_runtime(host, config.state)) {
-  context_.name = host.name;
+Node::Node(Project project, Config config, const Host& host, NodeMode mode, Papers papers)
+    : project_(std::move(project)),
+      mode_(mode),
+      papers_(std::move(papers)),
+      runtime_(make_local_runtime(host, config.state)) {
+  context_.name = config.cluster ? config.cluster->name : host.name;
+  context_.identity = papers_.identity;
+  context_.serve_peer = std::bind_front(answer_peer, std::ref(*this));
   context_.boot_id = host.boot_id;
   context_.started_at = context_.now();
   context_.runtime = runtime_.get();
@@ -48,6 +60,23 @@ Node::Node(Project project, Config config, const Host& host, NodeMode mode)
 }
 
 Node::~Node() { stop(); }
+
+Result<Done> Node::connect_to_peers() {
+  const auto cluster = context_.config.get()->cluster;
+  if (!cluster) {
+    return Done{};
+  }
+  news_ = listen_for_news(*cluster, [this](std::vector<EventKind> kinds) {
+    caf::anon_send(context_.store.get(), CommittedElsewhere{std::move(kinds)});
+  });
+  if (!cluster->listen || !papers_.credentials) {
+    return Done{};
+  }
+  return open_port(system_, context_, *cluster->listen).map([&](wire::Port port) {
+    port_ = std::move(port);
+    return Done{};
+  });
+}
 
 Result<Done> Node::start_actors() {
   Slot<SupervisorActor> root;
@@ -70,6 +99,8 @@ Result<Done> Node::recover() {
 
 void Node::stop() {
   process_is_stopping = true;
+  news_ = {};
+  caf::anon_send_exit(std::exchange(port_, nullptr), caf::exit_reason::user_shutdown);
   caf::anon_send_exit(context_.root.get().handle, caf::exit_reason::user_shutdown);
   system_.await_all_actors_done();
   runtime_.reset();
@@ -88,8 +119,8 @@ Result<std::vector<std::string>> Node::reload() {
   if (!config) {
     return keep_old(describe(config.error()));
   }
-  if (const auto runnable = check_runnable(*config); !runnable) {
-    return keep_old(runnable.error().message);
+  if (needs_restart(context_.config.get()->cluster, config->cluster)) {
+    return keep_old("of `cluster`, only `labels` can change while the node runs; restart it");
   }
   if (config->state != context_.config.get()->state) {
     return keep_old("`state` cannot change while the node runs; restart it");

@@ -5,12 +5,14 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
 
 #include "actors/node_context.hpp"
+#include "app/node/joining.hpp"
 #include "app/node/node_mode.hpp"
 #include "drivers/runtime/host.hpp"
 #include "messages/actors/supervisor.hpp"
@@ -22,10 +24,13 @@ constexpr int supervisor_down_signal = SIGUSR1;
 // The actors of one node, and what they run on. The caller holds the state folder's lock.
 class Node {
  public:
-  Node(Project project, Config config, const Host& host, NodeMode mode);
+  Node(Project project, Config config, const Host& host, NodeMode mode, Papers papers);
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node();
+
+  // Opens its port and listens for news, if it is in a cluster.
+  Result<Done> connect_to_peers();
 
   // The process gets `supervisor_down_signal` when the node supervisor has ended.
   Result<Done> start_actors();
@@ -48,20 +53,20 @@ class Node {
 
  private:
   struct SystemConfig : caf::actor_system_config {
-    SystemConfig();
+    explicit SystemConfig(const Papers& papers);
   };
 
   Project project_;
   NodeMode mode_;
+  Papers papers_;
   std::mutex reloading_;
   Slot<std::optional<caf::error>> supervisor_exit_;
   NodeContext context_;
-  SystemConfig system_config_;
+  SystemConfig system_config_{papers_};
   caf::actor_system system_{system_config_};
   std::unique_ptr<Runtime> runtime_;
+  wire::Port port_;
+  std::jthread news_;
 };
-
-// What no node can run with.
-Result<Done> check_runnable(const Config& config);
 
 }  // namespace troupe

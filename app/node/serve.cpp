@@ -13,7 +13,6 @@
 #include "app/web/listener.hpp"
 #include "drivers/log.hpp"
 #include "drivers/posix/signals.hpp"
-#include "drivers/store/store.hpp"
 
 namespace troupe {
 namespace {
@@ -125,9 +124,7 @@ Result<Done> serve(const Project& project, Config config, NodeMode mode) {
   prepare_process();
   const auto signals = block_signals({SIGTERM, SIGINT, SIGHUP, supervisor_down_signal});
 
-  const auto host = check_runnable(config)
-                        .and_then([&](Done) { return prepare_state_folder(config.state); })
-                        .and_then([](Done) { return this_host(); });
+  const auto host = prepare_state_folder(config.state).and_then([](Done) { return this_host(); });
   if (!host) {
     return failure_of(host);
   }
@@ -135,18 +132,17 @@ Result<Done> serve(const Project& project, Config config, NodeMode mode) {
   if (!lock) {
     return failure_of(lock);
   }
-  // Migrates, and makes a store that cannot be used stop the node rather than an actor.
-  const auto store = Store::open(config.state, sql::Access::read_write);
-  if (!store) {
-    return failure_of(store);
+  auto papers = enter_store(config, *host);
+  if (!papers) {
+    return failure_of(papers);
   }
   for (const auto& notice : notices(config)) {
     spdlog::warn("{}", notice);
   }
   ::alarm(start_or_stop_seconds);
-  Node node(project, std::move(config), *host, mode);
+  Node node(project, std::move(config), *host, mode, std::move(*papers));
   // Before the actors, so that a node which cannot have its port starts nothing.
-  const auto listener = open_listener(node);
+  const auto listener = node.connect_to_peers().and_then([&](Done) { return open_listener(node); });
   if (!listener) {
     return failure_of(listener);
   }

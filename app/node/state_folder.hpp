@@ -17,4 +17,9 @@ Result<Done> prepare_state_folder(const std::filesystem::path& state);
 // The lock that makes a node the only one on its state. None while another node has it.
 Result<std::optional<Fd>> try_lock_state(const std::filesystem::path& state);
 
+// Only a node of a cluster has one.
+inline std::filesystem::path identity_in(const std::filesystem::path& state) {
+  return state / "identity";
+}
+
 }  // namespace troupe

@@ -10,7 +10,8 @@
 #include "config/config.hpp"
 #include "drivers/runtime/host.hpp"
 
-// What `doctor` looks at. No check calls a model, and only those of forges use the network.
+// What `doctor` looks at. No check calls a model, and only those of forges and the cluster use the
+// network.
 namespace troupe::setup {
 
 enum class Health : std::uint8_t { ok, note, failed };
@@ -48,6 +49,9 @@ void check_runs(const Checkup& checkup);
 
 // forge_checks.cpp: the secret, the token and its rights.
 void check_forges(const Checkup& checkup);
+
+// cluster_checks.cpp: the database, the other nodes and the certificate.
+void check_cluster(const Checkup& checkup);
 
 // pi_checks.cpp
 bool check_pi(const Checkup& checkup, const std::filesystem::path& pi);

@@ -56,6 +56,7 @@ Findings examine(const Invocation& call) {
     check_machine(checkup);
     check_runs(checkup);
     check_forges(checkup);
+    check_cluster(checkup);
   }
   return without_repeats(findings);
 }

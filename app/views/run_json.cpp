@@ -154,9 +154,10 @@ View runs_view(const std::vector<RunRecord>& runs, const fs::path& state) {
   return list;
 }
 
-View history_view(const RunHistory& history, const fs::path& state) {
+View history_view(const RunHistory& history, const fs::path& state,
+                  const std::optional<std::string>& report) {
   auto view = run_view(history.run, state);
-  view["report"] = read_report(history.run, state);
+  view["report"] = report;
   view["members"] = runs_view(history.members, state);
   auto& timeline = view["timeline"] = View::array();
   for (const auto& event : history.timeline) {

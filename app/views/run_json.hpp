@@ -14,7 +14,8 @@ View run_view(const RunRecord& run, const std::filesystem::path& state);
 View runs_view(const std::vector<RunRecord>& runs, const std::filesystem::path& state);
 
 // The record with its report and its timeline.
-View history_view(const RunHistory& history, const std::filesystem::path& state);
+View history_view(const RunHistory& history, const std::filesystem::path& state,
+                  const std::optional<std::string>& report);
 
 View usage_view(const Usage& usage);
 View changes_view(const Changes& changes);

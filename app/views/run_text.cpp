@@ -169,7 +169,8 @@ std::string runs_text(const std::vector<RunRecord>& runs) {
   return render(table);
 }
 
-std::string history_text(const RunHistory& history, const std::filesystem::path& state) {
+std::string history_text(const RunHistory& history, const std::filesystem::path& state,
+                         const std::optional<std::string>& report) {
   Table timeline;
   for (const auto& event : history.timeline) {
     const auto by = event.by ? fmt::format(" [{}]", name_of(*event.by)) : "";
@@ -182,7 +183,7 @@ std::string history_text(const RunHistory& history, const std::filesystem::path&
     text += '\n' + runs_text(family);
   }
   text += '\n' + render(timeline);
-  if (const auto report = read_report(history.run, state)) {
+  if (report) {
     text += '\n' + printable(*report);
   }
   return text;

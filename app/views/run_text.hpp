@@ -26,6 +26,7 @@ std::string hosts_text(const RunRecord& run);
 
 std::string event_text(const Event& event);
 std::string runs_text(const std::vector<RunRecord>& runs);
-std::string history_text(const RunHistory& history, const std::filesystem::path& state);
+std::string history_text(const RunHistory& history, const std::filesystem::path& state,
+                         const std::optional<std::string>& report);
 
 }  // namespace troupe

@@ -15,8 +15,12 @@ void read_exec(const Value& block, Config& config);
 // `listen`, `logFormat` and `notify`.
 void read_monitoring(Fields& top, Config& config);
 
-// Checks the blocks whose features this version lacks, and notes which of them are used.
-void read_unavailable(Fields& top, Config& config);
+std::optional<ListenAddress> as_address(const Value& value);
+
+void read_cluster(const Value& block, Config& config);
+
+// Adds something on which all nodes of a cluster should agree to the config's checksum.
+void note_rules(const Value& rules, Config& config);
 
 // Reports a kind that would take the run past the gate, since no rule is on it.
 void check_declared_kinds(const Value& where, const RunSpec& spec, const Config& config);

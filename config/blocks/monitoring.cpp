@@ -22,23 +22,6 @@ std::optional<std::string> ip_of(const std::string& host) {
                                                                            : std::nullopt;
 }
 
-std::optional<ListenAddress> as_address(const Value& value) {
-  const auto text = as_name(value);
-  if (!text) {
-    return std::nullopt;
-  }
-  const auto colon = text->rfind(':');
-  const auto ip = ip_of(text->substr(0, colon));
-  const auto port = parse_number<std::uint16_t>(text->substr(colon + 1)).value_or(0);
-  if (!ip || port == 0) {
-    value.reject(
-        "must be a host and a port from 1 to 65535, where the host is an IP address or localhost, "
-        "such as 127.0.0.1:8740, 0.0.0.0:8740 or \"[::1]:8740\"");
-    return std::nullopt;
-  }
-  return ListenAddress{*ip, port};
-}
-
 Occasions as_occasions(const Value& list) {
   Names valid;
   for (const auto& [state, name] : names(RunState{})) {
@@ -71,6 +54,23 @@ void read_notify(Fields& fields, Config& config) {
 }
 
 }  // namespace
+
+std::optional<ListenAddress> as_address(const Value& value) {
+  const auto text = as_name(value);
+  if (!text) {
+    return std::nullopt;
+  }
+  const auto colon = text->rfind(':');
+  const auto ip = ip_of(text->substr(0, colon));
+  const auto port = parse_number<std::uint16_t>(text->substr(colon + 1)).value_or(0);
+  if (!ip || port == 0) {
+    value.reject(
+        "must be a host and a port from 1 to 65535, where the host is an IP address or localhost, "
+        "such as 127.0.0.1:8740, 0.0.0.0:8740 or \"[::1]:8740\"");
+    return std::nullopt;
+  }
+  return ListenAddress{*ip, port};
+}
 
 void read_monitoring(Fields& top, Config& config) {
   if (!config.forges.empty()) {

@@ -158,7 +158,8 @@ RunSpec read_over_defaults(Fields& run, const Config& config) {
   } else {
     read_flow_and_task(run, spec);
   }
-  assign(spec.folder, as_folder(run["folder"], config.root));
+  // In a cluster, another node may have it.
+  assign(spec.folder, (config.cluster ? as_path : as_folder)(run["folder"], config.root));
   read_worker(run, config, spec);
   read_model(run, config, spec);
   read_limits(run, spec);

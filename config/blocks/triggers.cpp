@@ -13,10 +13,11 @@ namespace {
 
 class RuleReader {
  public:
-  RuleReader(const Config& config, ForgeDefaults defaults)
+  RuleReader(Config& config, ForgeDefaults defaults)
       : config_(&config), defaults_(std::move(defaults)) {}
 
   std::vector<Trigger> read(const Value& list) {
+    note_rules(list, *config_);
     std::vector<Trigger> triggers;
     for (const auto& item : list.items()) {
       const auto index = triggers.size();
@@ -95,7 +96,7 @@ class RuleReader {
     }
   }
 
-  const Config* config_;
+  Config* config_;
   ForgeDefaults defaults_;
   std::map<std::string, int> id_lines_;
 };

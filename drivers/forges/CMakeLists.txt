@@ -1,5 +1,3 @@
-find_package(OpenSSL 3 REQUIRED)
-
 add_library(troupe_forges STATIC
   field.cpp
   forges.cpp

@@ -9,6 +9,7 @@ namespace troupe::http {
 struct Peer {
   unsigned uid = 0;
   int pid = 0;
+  std::string node;  // Where that process is, if another node has passed its request on.
 };
 
 using Headers = std::map<std::string, std::string>;

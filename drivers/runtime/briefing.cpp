@@ -15,7 +15,7 @@ std::optional<std::string_view> unavailable_key(const RunSpec& spec) {
   if (spec.image) {
     return "image";
   }
-  return spec.node ? std::optional("node") : std::nullopt;
+  return std::nullopt;
 }
 
 Checked<const Manifest*> usable_driver(const Assignment& job, const Config& config) {
@@ -35,6 +35,9 @@ Checked<const Manifest*> usable_driver(const Assignment& job, const Config& conf
                   fmt::format("the driver \"{}\" was manual when this run was submitted, and no "
                               "longer is; submit the run again",
                               manifest.id));
+  }
+  if (job.spec.node && !config.cluster) {
+    return refuse(Reason::feature_unavailable, "`node` needs a `cluster` in the config");
   }
   if (const auto key = unavailable_key(job.spec)) {
     return refuse(Reason::feature_unavailable,

@@ -62,12 +62,25 @@ AttemptId first_attempt(Transaction& tx, const RunId& root) {
       tx.db.run("SELECT earlier_attempts + 1 FROM runs WHERE id = $1", root).at(0).first<int>()};
 }
 
+// So does a retry on another node, which has none of the earlier attempts' files.
+AttemptId first_attempt_here(Transaction& tx, const RunId& root) {
+  auto first = first_attempt(tx, root);
+  if (!tx.node.empty()) {
+    const auto last_elsewhere =
+        tx.db.run("SELECT COALESCE(MAX(number), 0) FROM attempts WHERE run_id = $1 AND node <> $2",
+                  root, tx.node);
+    first.number = std::max(first.number, last_elsewhere.at(0).first<int>() + 1);
+  }
+  return first;
+}
+
 Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment& request) {
   const auto rows = tx.db.run(
       "SELECT source, trigger_id, pattern, scheduled_for, role, root_id, parent_id, depth, prompt, "
       "worker_kind, boot_id, number - earlier_attempts, max_attempts, pid IS NOT NULL, "
-      "cancel_requested FROM attempts JOIN runs ON runs.id = attempts.run_id "
-      "WHERE run_id = $1 AND number = $2 AND attempts.state = 'running'",
+      "cancel_requested = 1 OR fate IS NOT NULL FROM attempts JOIN runs ON runs.id = "
+      "attempts.run_id "
+      "WHERE run_id = $1 AND number = $2 AND (attempts.state = 'running' OR fate = 'superseded')",
       request.attempt.run, request.attempt.number);
   if (rows.empty()) {
     return std::optional<Assignment>();
@@ -82,7 +95,7 @@ Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment&
     return failure_of(spec);
   }
   job.spec = std::move(*spec);
-  job.first = first_attempt(tx, root);
+  job.first = first_attempt_here(tx, root);
   count_earlier_use(tx, job);
   if (source == Source::forge) {
     auto occasion = load_occasion(tx, root);

@@ -35,19 +35,41 @@ void journal(Transaction& tx, const AttemptId& attempt, Event event) {
   tx.journal(std::move(event));
 }
 
-void close_attempt(Transaction& tx, const FinishAttempt& request) {
-  const auto& [state, reason, message, exit_code, signal] = request.verdict;
+void note_usage(Transaction& tx, const FinishAttempt& request) {
   const auto& usage = request.usage;
   tx.db.run(
+      "UPDATE attempts SET turns = $3, input_tokens = $4, output_tokens = $5, "
+      "cache_read_tokens = $6, cache_write_tokens = $7, cost_usd = $8, estimated = $9, "
+      "refused_hosts = $10 WHERE run_id = $1 AND number = $2",
+      request.attempt.run, request.attempt.number, usage.turns, usage.input_tokens,
+      usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd,
+      usage.estimated, fmt::to_string(fmt::join(request.refused_hosts, " ")));
+}
+
+// Its verdict comes too late, but the money was spent.
+void account_for_superseded(Transaction& tx, const FinishAttempt& request) {
+  if (!tx.db
+           .run("UPDATE attempts SET fate = NULL, kept_usd = 0 "
+                "WHERE run_id = $1 AND number = $2 AND fate = 'superseded' RETURNING 1",
+                request.attempt.run, request.attempt.number)
+           .empty()) {
+    note_usage(tx, request);
+    book_usage(tx, request);
+    journal(tx, request.attempt,
+            {.kind = EventKind::superseded,
+             .message = fmt::format("its node came back too late, and saw it end as {}",
+                                    name_of(request.verdict.state))});
+  }
+}
+
+void close_attempt(Transaction& tx, const FinishAttempt& request) {
+  const auto& [state, reason, message, exit_code, signal] = request.verdict;
+  tx.db.run(
       "UPDATE attempts SET state = $3, reason = $4, message = $5, exit_code = $6, signal = $7, "
-      "turns = $8, input_tokens = $9, output_tokens = $10, cache_read_tokens = $11, "
-      "cache_write_tokens = $12, cost_usd = $13, estimated = $14, refused_hosts = $15, ended_at = "
-      "$16 "
-      "WHERE run_id = $1 AND number = $2",
+      "ended_at = $8 WHERE run_id = $1 AND number = $2",
       request.attempt.run, request.attempt.number, state, reason, message, exit_code, signal,
-      usage.turns, usage.input_tokens, usage.output_tokens, usage.cache_read_tokens,
-      usage.cache_write_tokens, usage.cost_usd, usage.estimated,
-      fmt::to_string(fmt::join(request.refused_hosts, " ")), request.ended_at);
+      request.ended_at);
+  note_usage(tx, request);
   if (request.layer) {
     tx.db.run("UPDATE runs SET layer_run = id, layer_attempt = $2 WHERE id = $1",
               request.attempt.run, request.attempt.number);
@@ -72,9 +94,24 @@ std::vector<AttemptId> attempt_ids(const sql::Rows& rows) {
   return attempts;
 }
 
-Result<std::vector<AttemptId>> perform(Transaction& tx, const ListRunning& /*request*/) {
-  return attempt_ids(
-      tx.db.run("SELECT id, attempts FROM runs WHERE state = 'running' ORDER BY seq"));
+Result<Running> perform(Transaction& tx, const ListRunning& /*request*/) {
+  Running running{.orphaned = attempt_ids(
+                      tx.db.run("SELECT id, attempts FROM runs WHERE state = 'running' AND home IN "
+                                "(SELECT name FROM nodes WHERE lost = 1 AND name <> $1)",
+                                tx.node))};
+  for (const auto& row : tx.db.run(
+           "SELECT id, attempts, cancel_requested FROM runs WHERE state = 'running' AND home = $1 "
+           "UNION ALL SELECT run_id, number, 1 FROM attempts WHERE fate = 'superseded' AND node = "
+           "$1",
+           tx.node)) {
+    auto& attempt = running.own.emplace_back();
+    bool is_unwanted = false;
+    row.read(attempt.run, attempt.number, is_unwanted);
+    if (is_unwanted) {
+      running.unwanted.push_back(attempt);
+    }
+  }
+  return running;
 }
 
 Result<Done> perform(Transaction& tx, const NoteStarted& request) {
@@ -110,6 +147,7 @@ Result<Done> perform(Transaction& tx, const FinishAttempt& request) {
   const auto& attempt = request.attempt;
   const auto from = open_state(tx, attempt);
   if (!from) {
+    account_for_superseded(tx, request);
     return Done{};
   }
   if (request.pids && note_pids(tx, attempt, *request.pids)) {

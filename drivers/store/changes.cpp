@@ -31,9 +31,10 @@ void note_changes(Transaction& tx, const RunId& run, const Changes& changes) {
 
 Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& /*request*/) {
   std::vector<Unsettled> list;
-  for (const auto& row :
-       tx.db.run("SELECT id, layer_run, layer_attempt, change_intent FROM runs "
-                 "WHERE change_intent IS NOT NULL AND source <> 'forge' ORDER BY ended_at")) {
+  for (const auto& row : tx.db.run(
+           "SELECT id, layer_run, layer_attempt, change_intent FROM runs "
+           "WHERE change_intent IS NOT NULL AND source <> 'forge' AND home = $1 ORDER BY ended_at",
+           tx.node)) {
     auto& [run, layer, intent, superseded] = list.emplace_back();
     row.read(run, layer.run, layer.number, intent);
     if (layer.run != run) {

@@ -96,9 +96,17 @@ struct Row {
 
 using Rows = std::vector<Row>;
 
+// Another node has written since the transaction began. Begun anew for writing, it goes through.
+class Overtaken : public std::exception {};
+
+enum class Purpose : std::uint8_t { unknown, writing, migrating };
+
+// Transactions take effect as if they had run one after another.
 class Database {
  public:
   virtual ~Database() = default;
+
+  virtual Rows execute(std::string_view statement, std::span<const Value> values) = 0;
 
   template <class... Args>
   Rows run(std::string_view statement, const Args&... args) {
@@ -106,17 +114,19 @@ class Database {
     return execute(statement, values);
   }
 
-  // Several statements, without parameters.
-  virtual void run_script(const std::string& statements) = 0;
+  // Several statements that define tables, in SQLite's words.
+  virtual void define(const std::string& statements) = 0;
+
+  virtual void begin(Purpose purpose) = 0;
+
+  // Other nodes hear the news, if there is any, once it has been committed.
+  virtual void commit(const std::string& news) = 0;
 
   // Does nothing outside a transaction.
   virtual void roll_back() noexcept = 0;
 
   // 0 for a database that is still empty.
   virtual int schema_version() = 0;
-
- private:
-  virtual Rows execute(std::string_view statement, std::span<const Value> values) = 0;
 };
 
 }  // namespace troupe::sql

@@ -29,9 +29,9 @@ Delivery load_delivery(Transaction& tx, std::int64_t seq) {
 Result<Done> perform(Transaction& tx, const StoreDelivery& request) {
   const auto seq = tx.db
                        .run(
-                           "INSERT INTO deliveries (id, forge, event, received_at, due_at) "
-                           "VALUES ($1, $2, $3, $4, $4) RETURNING seq",
-                           request.id, request.forge, request.event, tx.now)
+                           "INSERT INTO deliveries (id, forge, event, received_at, due_at, node) "
+                           "VALUES ($1, $2, $3, $4, $4, $5) RETURNING seq",
+                           request.id, request.forge, request.event, tx.now, tx.node)
                        .at(0)
                        .first<std::int64_t>();
   tx.db.run("INSERT INTO payloads VALUES ($1, $2)", seq, request.payload);
@@ -43,9 +43,10 @@ Result<Done> perform(Transaction& tx, const StoreDelivery& request) {
 
 Result<DueDelivery> perform(Transaction& tx, const NextDelivery& request) {
   DueDelivery due;
-  for (const auto& row : tx.db.run("SELECT seq, due_at, tries FROM deliveries WHERE forge = $1 "
-                                   "AND decision = 'pending' ORDER BY due_at, seq LIMIT 1",
-                                   request.forge)) {
+  for (const auto& row :
+       tx.db.run("SELECT seq, due_at, tries FROM deliveries WHERE forge = $1 "
+                 "AND node = $2 AND decision = 'pending' ORDER BY due_at, seq LIMIT 1",
+                 request.forge, tx.node)) {
     std::int64_t seq = 0;
     Instant due_at;
     int tries = 0;

@@ -24,7 +24,8 @@ ExecReceipt receipt_in(const sql::Row& row) {
   row.read(receipt.key.text, request.id, argv, timeout, attempt.run, attempt.number, outcome.state,
            outcome.exit_code, outcome.signal, outcome.output_lost, outcome.message,
            receipt.asked_by, decision, decided_by, receipt.boot_id, pids.worker, pids.keeper,
-           receipt.cancelled_by, receipt.created_at, receipt.deadline, receipt.ended_at);
+           receipt.cancelled_by, receipt.created_at, receipt.deadline, receipt.ended_at,
+           request.node);
   // Without arguments it is never started.
   request.argv = decode<std::vector<std::string>>(argv).value_or(std::vector<std::string>());
   request.timeout = Duration(timeout);
@@ -39,7 +40,7 @@ std::vector<ExecReceipt> receipts(Transaction& tx, const char* condition, const 
   const std::string select =
       "SELECT folder, id, argv, timeout_ms, run_id, attempt, state, exit_code, signal, "
       "output_lost, message, asked_by, decision, decided_by, boot_id, pid, keeper_pid, "
-      "cancelled_by, created_at, deadline, ended_at FROM execs WHERE id IS NOT NULL AND ";
+      "cancelled_by, created_at, deadline, ended_at, node FROM execs WHERE id IS NOT NULL AND ";
   std::vector<ExecReceipt> found;
   for (const auto& row : tx.db.run(select + condition, args...)) {
     found.push_back(receipt_in(row));
@@ -89,8 +90,10 @@ void decide(Transaction& tx, const ExecRequest& request, const ExecRuling& rulin
            {.state = ExecState::denied,
             .message = "expired: nobody approved it within " + format_duration(approval_patience)});
   } else {
-    tx.db.run("UPDATE execs SET state = 'running', deadline = $2, boot_id = $3 WHERE id = $1",
-              request.id, tx.now + request.timeout, boot_id);
+    tx.db.run(
+        "UPDATE execs SET state = 'running', deadline = $2, "
+        "boot_id = COALESCE((SELECT boot_id FROM nodes WHERE name = node), $3) WHERE id = $1",
+        request.id, tx.now + request.timeout, boot_id);
   }
 }
 
@@ -106,7 +109,8 @@ bool is_repetition(const ExecRequest& again, const ExecRequest& stored) {
                                ? again.attempt->number == stored.attempt->number &&
                                      stored.attempt->run.text.starts_with(again.attempt->run.text)
                                : again.attempt == stored.attempt;
-  return same_target && again.argv == stored.argv && again.timeout == stored.timeout;
+  return same_target && again.node == stored.node && again.argv == stored.argv &&
+         again.timeout == stored.timeout;
 }
 
 // The attempt, with its run's whole id, if it is the one that runs now.
@@ -128,6 +132,9 @@ Result<AttemptId> running_attempt(Transaction& tx, const AttemptId& wanted) {
   if (const auto state = run->attempts.back().state; state != RunState::running) {
     return fail(Fault::not_running, fmt::format("{} is {}", subject, name_of(state)));
   }
+  if (!tx.node.empty() && run->attempts.back().node != tx.node) {
+    return fail(Fault::not_running, fmt::format("{} is on another node", subject));
+  }
   return AttemptId{run->id, latest};
 }
 
@@ -145,9 +152,9 @@ void insert(Transaction& tx, const ExecRequest& request, const std::string& aske
   const auto argv = encode(request.argv);
   tx.db.run(
       "INSERT INTO execs (folder, id, argv, timeout_ms, run_id, attempt, state, asked_by, "
-      "created_at, deadline) VALUES ($1, $2, $3, $4, $5, $6, 'waiting', $7, $8, $9)",
+      "created_at, deadline, node) VALUES ($1, $2, $3, $4, $5, $6, 'waiting', $7, $8, $9, $10)",
       RunId::generate(), request.id, argv, request.timeout.count(), attempt.run, attempt.number,
-      asked_by, tx.now, tx.now + approval_patience);
+      asked_by, tx.now, tx.now + approval_patience, tx.node);
   journal(tx, EventKind::exec_asked, request,
           fmt::format("by {}: {:.{}}{}", asked_by, argv, max_journalled_command,
                       argv.size() > max_journalled_command ? "..." : ""));
@@ -157,6 +164,7 @@ void insert(Transaction& tx, const ExecRequest& request, const std::string& aske
 
 Result<ExecTicket> perform(Transaction& tx, const SubmitExec& submit) {
   auto request = submit.request;
+  request.node = tx.node;
   if (auto known = ticket(tx, request.id, true)) {
     if (is_repetition(request, known->receipt.request)) {
       return known;
@@ -173,8 +181,9 @@ Result<ExecTicket> perform(Transaction& tx, const SubmitExec& submit) {
     }
     request.attempt = *attempt;
   }
-  if (tx.db.run("SELECT COUNT(*) FROM execs WHERE ended_at IS NULL").at(0).first<int>() >=
-      max_open_execs) {
+  if (tx.db.run("SELECT COUNT(*) FROM execs WHERE node = $1 AND ended_at IS NULL", tx.node)
+          .at(0)
+          .first<int>() >= max_open_execs) {
     return fail(Fault::conflict, fmt::format("{} execs are open already; `troupe execs` lists them",
                                              max_open_execs));
   }
@@ -230,15 +239,16 @@ Result<ExecWork> perform(Transaction& tx, const SweepExecs& sweep) {
   for (const auto& key : sweep.removed) {
     tx.db.run("DELETE FROM execs WHERE folder = $1 AND id IS NULL", key.text);
   }
-  tx.db.run(
-      "UPDATE execs SET id = NULL WHERE seq IN "
-      "(SELECT seq FROM execs WHERE ended_at < $1 AND id IS NOT NULL LIMIT $2)",
-      sweep.ended_before, prune_batch);
+  for (const auto& old : receipts(tx, "ended_at < $1 AND node = $2 LIMIT $3", sweep.ended_before,
+                                  tx.node, prune_batch)) {
+    tx.db.run("UPDATE execs SET id = NULL WHERE folder = $1", old.key.text);
+  }
   ExecWork work;
-  for (const auto& row : tx.db.run("SELECT folder FROM execs WHERE id IS NULL")) {
+  for (const auto& row :
+       tx.db.run("SELECT folder FROM execs WHERE id IS NULL AND node = $1", tx.node)) {
     work.stale.push_back({row.first<std::string>()});
   }
-  for (auto& receipt : receipts(tx, "ended_at IS NULL")) {
+  for (auto& receipt : receipts(tx, "node = $1 AND ended_at IS NULL", tx.node)) {
     auto spec = spec_for_start(tx, receipt);
     work.open.push_back({std::move(receipt), std::move(spec)});
   }
@@ -256,6 +266,16 @@ Result<Done> perform(Transaction& tx, const FinishExec& request) {
     finish(tx, receipt.request, request.outcome);
   }
   return Done{};
+}
+
+void lose_execs(Transaction& tx, const std::string& node) {
+  for (const auto& receipt : receipts(tx, "node = $1 AND ended_at IS NULL", node)) {
+    const bool began = receipt.outcome.state == ExecState::running;
+    finish(tx, receipt.request,
+           {.state = began ? ExecState::unknown_exit : ExecState::denied,
+            .output_lost = began,
+            .message = "the node " + node + " was lost"});
+  }
 }
 
 }  // namespace troupe

@@ -66,13 +66,19 @@ void follow_end(Transaction& tx, const RunId& run, const Aftermath& aftermath) {
   bool completed = false;
   bool cancel_requested = false;
   bool has_declared = false;
+  Reason reason{};
   tx.db
       .run(
-          "SELECT role, root_id, attempts, state = 'completed', cancel_requested, "
+          "SELECT role, root_id, attempts, state = 'completed', reason, cancel_requested, "
           "EXISTS (SELECT 1 FROM families WHERE families.root_id = $1) FROM runs WHERE id = $1",
           run)
       .at(0)
-      .read(role, root, attempt.number, completed, cancel_requested, has_declared);
+      .read(role, root, attempt.number, completed, reason, cancel_requested, has_declared);
+  // Its layers are on that node, so the family can only wait to hear how the run really ended.
+  if (role != Role::root && reason == Reason::node_lost) {
+    release_reservation(tx, root);
+    return;
+  }
   const bool has_outbox = aftermath.has_outbox && has_a_say(role);
   if (role == Role::root && !(completed && (has_outbox || has_declared))) {
     release_reservation(tx, run);

@@ -35,7 +35,8 @@ void add_declarations(Transaction& tx, const RunId& root, const std::vector<Decl
 
 Result<std::optional<RunId>> perform(Transaction& tx, const NextFollowUp& request) {
   const auto due = run_ids(tx.db.run(
-      "SELECT id FROM runs WHERE follow_up = $1 ORDER BY ended_at, seq LIMIT 1", request.kind));
+      "SELECT id FROM runs WHERE follow_up = $1 AND home = $2 ORDER BY ended_at, seq LIMIT 1",
+      request.kind, tx.node));
   return due.empty() ? std::nullopt : std::optional(due.front());
 }
 
@@ -46,7 +47,7 @@ Result<ParentRun> perform(Transaction& tx, const LoadParent& request) {
     return failure_of(spec);
   }
   ParentRun parent{.attempt = {run.id, static_cast<int>(run.attempts.size())},
-                   .first = first_attempt(tx, run.lineage.root),
+                   .first = first_attempt_here(tx, run.lineage.root),
                    .origin = std::move(run.origin),
                    .lineage = std::move(run.lineage),
                    .spec = std::move(*spec)};

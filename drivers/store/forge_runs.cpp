@@ -40,9 +40,9 @@ RunId start_run(Transaction& tx, const std::string& subject_key, const NewRun& r
   }
   insert_run(tx, run);
   tx.db.run(
-      "INSERT INTO publications (root_id, forge, subject_key, admitted_at, resumable) "
-      "VALUES ($1, $2, $3, $4, $5)",
-      run.id, run.spec.forge->forge, subject_key, admitted_at, run.spec.forge->resume);
+      "INSERT INTO publications (root_id, forge, subject_key, admitted_at, resumable, speaker) "
+      "VALUES ($1, $2, $3, $4, $5, $6)",
+      run.id, run.spec.forge->forge, subject_key, admitted_at, run.spec.forge->resume, tx.node);
   if (admitted_at > tx.now) {
     tx.db.run("UPDATE runs SET ready_at = $2 WHERE id = $1", run.id, admitted_at);
     hold(tx, run.id, Reason::issue_rate_limit,

@@ -54,7 +54,9 @@ void note_success(Transaction& tx, const RunId& root) {
 
 // Anyone who reaches the listener can ask, so it goes to the disk at most once a second.
 Result<Done> perform(Transaction& tx, const CheckStore& /*request*/) {
-  tx.db.run("UPDATE node_state SET checked_at = $1 WHERE ABS(checked_at - $1) >= 1000", tx.now);
+  if (!tx.db.run("SELECT 1 FROM node_state WHERE ABS(checked_at - $1) >= 1000", tx.now).empty()) {
+    tx.db.run("UPDATE node_state SET checked_at = $1", tx.now);
+  }
   return Done{};
 }
 

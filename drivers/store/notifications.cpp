@@ -10,9 +10,11 @@ void owe(Transaction& tx, const RunId& run, std::optional<RunState> state, std::
          const std::string& message, const Usage& usage) {
   tx.db.run(
       "INSERT INTO notifications (run_id, root_id, trigger_id, state, reason, message, cost_usd, "
-      "created_at, due_at) SELECT run.id, root.id, root.trigger_id, $2, $3, $4, $5, $6, $6 "
+      "created_at, due_at, node) SELECT run.id, root.id, root.trigger_id, $2, $3, $4, $5, $6, $6, "
+      "$7 "
       "FROM runs AS run JOIN runs AS root ON root.id = run.root_id WHERE run.id = $1",
-      run, state, reason, message, usage.turns == 0 ? std::optional(0.0) : usage.cost_usd, tx.now);
+      run, state, reason, message, usage.turns == 0 ? std::optional(0.0) : usage.cost_usd, tx.now,
+      tx.node);
   tx.journal({.kind = EventKind::notify_due, .run = run});
 }
 
@@ -42,9 +44,10 @@ void notify_of_block(Transaction& tx, const RunId& root, const LoopRecord& loop)
 
 Result<std::optional<Notification>> perform(Transaction& tx, const NextNotification& /*request*/) {
   std::optional<Notification> next;
-  for (const auto& row :
-       tx.db.run("SELECT seq, run_id, root_id, trigger_id, state, reason, message, cost_usd, "
-                 "tries, created_at, due_at FROM notifications ORDER BY seq LIMIT 1")) {
+  for (const auto& row : tx.db.run(
+           "SELECT seq, run_id, root_id, trigger_id, state, reason, message, cost_usd, "
+           "tries, created_at, due_at FROM notifications WHERE node = $1 ORDER BY seq LIMIT 1",
+           tx.node)) {
     auto& [seq, run, root, trigger, state, reason, message, cost, tries, created_at, due_at] =
         next.emplace();
     row.read(seq, run, root, trigger, state, reason, message, cost, tries, created_at, due_at);

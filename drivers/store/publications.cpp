@@ -21,6 +21,21 @@ void remember_shipment(Transaction& tx, const RunId& root, const Shipment& shipm
   }
 }
 
+// Only between two steps, so that two nodes never call the forge about one run at a time.
+bool passes_to_home(Transaction& tx, const RunId& root) {
+  for (const auto& row : tx.db.run("SELECT home FROM runs JOIN attempts "
+                                   "ON run_id = id AND number = runs.attempts WHERE id = $1 "
+                                   "AND home <> $2 AND change_intent IS NOT NULL "
+                                   "AND attempts.reason <> 'node-lost'",
+                                   root, tx.node)) {
+    tx.db.run("UPDATE publications SET speaker = $3 WHERE root_id = $1 AND speaker = $2", root,
+              tx.node, row.first<std::string>());
+    tx.events.push_back({.kind = EventKind::publication_due, .run = root, .at = tx.now});
+  }
+  return tx.db.run("SELECT 1 FROM publications WHERE root_id = $1 AND speaker = $2", root, tx.node)
+      .empty();
+}
+
 }  // namespace
 
 // False unless the run is a root that a forge started.
@@ -40,9 +55,10 @@ bool announce(Transaction& tx, const RunId& run) {
 
 Result<DuePublication> perform(Transaction& tx, const NextPublication& request) {
   DuePublication due;
-  for (const auto& row : tx.db.run("SELECT root_id, due_at FROM publications WHERE forge = $1 "
-                                   "AND due_at IS NOT NULL ORDER BY due_at LIMIT 1",
-                                   request.forge)) {
+  for (const auto& row :
+       tx.db.run("SELECT root_id, due_at FROM publications WHERE forge = $1 "
+                 "AND speaker = $2 AND due_at IS NOT NULL ORDER BY due_at LIMIT 1",
+                 request.forge, tx.node)) {
     RunId root;
     Instant due_at;
     row.read(root, due_at);
@@ -51,8 +67,11 @@ Result<DuePublication> perform(Transaction& tx, const NextPublication& request) 
   return due;
 }
 
-Result<Publication> perform(Transaction& tx, const LoadPublication& request) {
+Result<std::optional<Publication>> perform(Transaction& tx, const LoadPublication& request) {
   const auto& root = request.root;
+  if (passes_to_home(tx, root)) {
+    return std::nullopt;
+  }
   auto spec = load_spec(tx, root);
   auto family = spec ? perform(tx, FindRun{{root.text}}) : failure_of(spec);
   if (!family) {

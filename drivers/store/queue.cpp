@@ -17,6 +17,8 @@ constexpr int held_batch = 200;
 // An on-demand node stays for a notification's first few tries, which follow each other closely.
 constexpr Duration notification_wait = std::chrono::seconds(5);
 
+// In these statements, $1 is whether the node is on demand, and $2 is its name.
+
 // Hops through the index from one folder to the next, so a long queue for one costs nothing more.
 constexpr std::string_view first_of_each_folder = R"(
 WITH RECURSIVE folders (path) AS (
@@ -25,36 +27,53 @@ WITH RECURSIVE folders (path) AS (
   SELECT (SELECT MIN(workspace) FROM runs
           WHERE state = 'queued' AND workspace <> '' AND workspace > path)
   FROM folders WHERE path IS NOT NULL)
-SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq
+SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq, placement
 FROM folders JOIN runs ON seq = (
   SELECT seq FROM runs WHERE state = 'queued' AND workspace <> '' AND workspace = path
   AND on_demand >= $1
+  AND (placement = '' OR placement IN (SELECT placement FROM placements WHERE node = $2))
   ORDER BY retrying DESC, ready_at, seq LIMIT 1))";
 
+// Here $2 is one of its placements.
 constexpr std::string_view first_without_folder = R"(
-SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq FROM runs
-WHERE state = 'queued' AND workspace = '' AND parent_id IS NULL AND worker_kind = $2
-AND on_demand >= $1
-ORDER BY ready_at, seq LIMIT $3)";
+SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq, placement
+FROM runs WHERE state = 'queued' AND workspace = '' AND parent_id IS NULL
+AND on_demand >= $1 AND placement = $2 AND worker_kind = $3 ORDER BY ready_at, seq LIMIT $4)";
 
 // A family's runs go one at a time, so only the oldest that has not ended can be next.
 constexpr std::string_view next_of_each_family = R"(
-SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq
-FROM families CROSS JOIN runs WHERE is_open = 1 AND state = 'queued' AND on_demand >= $1 AND seq = (
+SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq, placement
+FROM families CROSS JOIN runs WHERE is_open = 1 AND state = 'queued' AND on_demand >= $1
+AND home = $2 AND seq = (
   SELECT MIN(seq) FROM runs AS member WHERE member.root_id = families.root_id
   AND member.parent_id IS NOT NULL AND member.ended_at IS NULL))";
 
-constexpr std::string_view held_workspaces = R"(
-SELECT workspace FROM runs WHERE change_intent IS NOT NULL
-UNION ALL SELECT workspace FROM families CROSS JOIN runs WHERE is_open = 1 AND id = families.root_id)";
-
 constexpr std::string_view first_held = R"(
-SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq FROM runs
-WHERE state = 'held' AND on_demand >= $1 ORDER BY ready_at, seq LIMIT $2)";
+SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq, placement
+FROM runs WHERE state = 'held' AND on_demand >= $1
+AND (placement = '' OR placement IN (SELECT placement FROM placements WHERE node = $2))
+ORDER BY ready_at, seq LIMIT $3)";
+
+// A lost node holds nothing. An issue stays held between two attempts that only others can make.
+constexpr std::string_view held_workspaces = R"(
+SELECT workspace FROM (
+  SELECT workspace, home FROM runs WHERE change_intent IS NOT NULL UNION ALL
+  SELECT workspace, home FROM families CROSS JOIN runs WHERE is_open = 1 AND id = families.root_id
+) AS holders WHERE home NOT IN (SELECT name FROM nodes WHERE lost = 1)
+UNION ALL SELECT workspace FROM runs WHERE retrying = 1 AND source = 'forge' AND placement <> ''
+AND placement NOT IN (SELECT placement FROM placements WHERE node = $1))";
 
 using CandidatesByAge = std::map<std::pair<Instant, std::int64_t>, Candidate>;
 
-void add_candidates(const sql::Rows& rows, CandidatesByAge& candidates) {
+// A run that only this node can take is let through, to be refused.
+bool is_for_another_node(const Transaction& tx, const std::filesystem::path& workspace,
+                         const std::string& placement) {
+  std::error_code missing;
+  return !tx.node.empty() && placement != tx.node && workspace.is_absolute() &&
+         !std::filesystem::is_directory(workspace, missing);
+}
+
+void add_candidates(const Transaction& tx, const sql::Rows& rows, CandidatesByAge& candidates) {
   for (const auto& row : rows) {
     Candidate candidate;
     WorkerKind kind{};
@@ -62,8 +81,12 @@ void add_candidates(const sql::Rows& rows, CandidatesByAge& candidates) {
     bool retrying = false;
     Instant ready_at;
     std::int64_t seq = 0;
+    std::string placement;
     row.read(candidate.id, candidate.workspace, kind, state, candidate.draw.starts,
-             candidate.draw.usd, retrying, ready_at, seq);
+             candidate.draw.usd, retrying, ready_at, seq, placement);
+    if (is_for_another_node(tx, candidate.workspace, placement)) {
+      continue;
+    }
     candidate.needs_slot = kind != WorkerKind::manual;
     candidate.held = state == RunState::held;
     if (candidate.held) {
@@ -78,26 +101,93 @@ void add_candidates(const sql::Rows& rows, CandidatesByAge& candidates) {
 }
 
 QueueView read_load(Transaction& tx) {
-  QueueView view{.paused = tx.db.run("SELECT paused FROM node_state").at(0).first<bool>()};
-  for (const auto& row : tx.db.run(
-           "SELECT workspace FROM runs WHERE state = 'running' AND worker_kind <> 'manual'")) {
-    ++view.running;
-    if (auto workspace = row.first<std::filesystem::path>(); !workspace.empty()) {
-      view.busy.push_back(std::move(workspace));
-    }
+  // A node that was given up first has to learn what has become of its work.
+  QueueView view{.paused = !tx.db
+                                .run("SELECT 1 FROM node_state WHERE paused = 1 UNION ALL "
+                                     "SELECT 1 FROM nodes WHERE name = $1 AND lost = 1",
+                                     tx.node)
+                                .empty()};
+  for (const auto& row : tx.db.run("SELECT workspace, home = $1 FROM runs WHERE state = 'running' "
+                                   "AND worker_kind <> 'manual' AND (home = $1 OR workspace <> '')",
+                                   tx.node)) {
+    bool is_own = false;
+    row.read(view.busy.emplace_back(), is_own);
+    view.running += is_own ? 1 : 0;
   }
   return view;
 }
 
-void open_attempt(Transaction& tx, const RunId& run, RunState from, const ClaimRuns& claim) {
-  tx.move_run(run, from, RunState::running);
+// None where the node takes no new roots, since it drains or its lease has run out.
+std::vector<std::string> placements_of(Transaction& tx) {
+  if (tx.node.empty()) {
+    return {""};
+  }
+  std::vector<std::string> placements;
+  for (const auto& row : tx.db.run("SELECT placement FROM placements JOIN nodes ON name = node "
+                                   "WHERE name = $1 AND draining = 0 AND lease_until > now_ms()",
+                                   tx.node)) {
+    placements.push_back(row.first<std::string>());
+  }
+  return placements;
+}
+
+CandidatesByAge waiting_roots(Transaction& tx, const ClaimRuns& request, int free_slots) {
+  const auto placements = placements_of(tx);
+  const bool on_demand = request.on_demand_only;
+  CandidatesByAge roots;
+  if (free_slots > 0 && !placements.empty()) {
+    add_candidates(tx, tx.db.run(first_of_each_folder, on_demand, tx.node), roots);
+    add_candidates(tx, tx.db.run(first_held, on_demand, tx.node, held_batch), roots);
+  }
+  for (const auto& placement : placements) {
+    for (const auto& [kind, name] : names(WorkerKind{})) {
+      if (const int wanted = kind == WorkerKind::manual ? manual_batch : free_slots; wanted > 0) {
+        add_candidates(tx, tx.db.run(first_without_folder, on_demand, placement, kind, wanted),
+                       roots);
+      }
+    }
+  }
+  return roots;
+}
+
+QueueView read_queue(Transaction& tx, const ClaimRuns& request) {
+  auto view = read_load(tx);
+  for (const auto& row : tx.db.run(held_workspaces, tx.node)) {
+    view.busy.push_back(row.first<std::filesystem::path>());
+  }
+  CandidatesByAge members;
+  add_candidates(tx, tx.db.run(next_of_each_family, request.on_demand_only, tx.node), members);
+  for (auto& [age, member] : members) {
+    view.candidates.push_back(std::move(member));
+  }
+  bool draws = false;
+  for (auto& [age, root] : waiting_roots(tx, request, request.slots - view.running)) {
+    draws = draws || root.draw.starts > 0 || root.draw.usd > 0;
+    view.candidates.push_back(std::move(root));
+  }
+  for (const auto& [window, start] : request.window_starts) {
+    view.drawn[window] = draws ? drawn_since(tx, start) : Draw{};
+  }
+  return view;
+}
+
+void open_attempt(Transaction& tx, const RunId& run, const ClaimRuns& claim) {
+  RunState from{};
+  bool retrying = false;
+  Source source{};
   int number = 0;
   Instant ready_at;
   tx.db
-      .run("UPDATE runs SET attempts = attempts + 1 WHERE id = $1 RETURNING attempts, ready_at",
-           run)
+      .run(
+          "UPDATE runs SET attempts = attempts + 1, home = $2 WHERE id = $1 "
+          "RETURNING state, retrying, source, attempts, ready_at",
+          run, tx.node)
       .at(0)
-      .read(number, ready_at);
+      .read(from, retrying, source, number, ready_at);
+  if (!retrying) {
+    book_admission(tx, run);
+  }
+  tx.move_run(run, from, RunState::running);
   tally_queue_wait(tx, tx.now - ready_at);
   tx.db.run(
       "INSERT INTO attempts (run_id, number, node, boot_id, state, started_at) "
@@ -105,6 +195,9 @@ void open_attempt(Transaction& tx, const RunId& run, RunState from, const ClaimR
       run, number, claim.node, claim.boot_id, tx.now);
   tx.journal(
       {.kind = EventKind::claimed, .run = run, .attempt = number, .state = RunState::running});
+  if (source == Source::forge) {
+    announce(tx, run);
+  }
 }
 
 }  // namespace
@@ -145,71 +238,16 @@ Result<bool> perform(Transaction& tx, const HasOnDemandWork& /*request*/) {
               .empty();
 }
 
-Result<QueueView> perform(Transaction& tx, const ReadQueue& request) {
-  auto view = read_load(tx);
-  for (const auto& row : tx.db.run(held_workspaces)) {
-    view.busy.push_back(row.first<std::filesystem::path>());
-  }
-  CandidatesByAge members;
-  add_candidates(tx.db.run(next_of_each_family, request.on_demand_only), members);
-  for (auto& [age, member] : members) {
-    view.candidates.push_back(std::move(member));
-  }
-  CandidatesByAge candidates;
-  const int free_slots = request.slots - view.running;
-  if (free_slots > 0) {
-    add_candidates(tx.db.run(first_of_each_folder, request.on_demand_only), candidates);
-    add_candidates(tx.db.run(first_held, request.on_demand_only, held_batch), candidates);
-  }
-  for (const auto& entry : names(WorkerKind{})) {
-    const int wanted = entry.value == WorkerKind::manual ? manual_batch : free_slots;
-    if (wanted > 0) {
-      add_candidates(tx.db.run(first_without_folder, request.on_demand_only, entry.value, wanted),
-                     candidates);
-    }
-  }
-  bool draws = false;
-  for (auto& [age, candidate] : candidates) {
-    draws = draws || candidate.draw.starts > 0 || candidate.draw.usd > 0;
-    view.candidates.push_back(std::move(candidate));
-  }
-  for (const auto& [window, start] : request.window_starts) {
-    view.drawn[window] = draws ? drawn_since(tx, start) : Draw{};
-  }
-  return view;
-}
-
-// The dispatcher chose from an earlier view, so what may have changed since is checked again.
-Result<Done> perform(Transaction& tx, const ClaimRuns& request) {
-  auto load = read_load(tx);
-  if (load.paused) {
-    return Done{};
-  }
-  for (const auto& wish : request.holds) {
+Result<Claimed> perform(Transaction& tx, const ClaimRuns& request) {
+  const auto queue = read_queue(tx, request);
+  Claimed claimed{request.choose(queue), queue.running, queue.paused};
+  for (const auto& wish : claimed.admission.holds) {
     hold(tx, wish.run, Reason::over_budget, wish.message);
   }
-  for (const auto& run : request.runs) {
-    for (const auto& row : tx.db.run("SELECT worker_kind, state, retrying, source FROM runs "
-                                     "WHERE id = $1 AND state IN ('queued', 'held')",
-                                     run)) {
-      WorkerKind kind{};
-      RunState state{};
-      bool retrying = false;
-      Source source{};
-      row.read(kind, state, retrying, source);
-      if (kind != WorkerKind::manual && ++load.running > request.slots) {
-        continue;
-      }
-      if (!retrying) {
-        book_admission(tx, run);
-      }
-      open_attempt(tx, run, state, request);
-      if (source == Source::forge) {
-        announce(tx, run);
-      }
-    }
+  for (const auto& run : claimed.admission.runs) {
+    open_attempt(tx, run, request);
   }
-  return Done{};
+  return claimed;
 }
 
 }  // namespace troupe

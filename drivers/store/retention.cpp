@@ -25,9 +25,10 @@ void forget(Transaction& tx, const RunId& run) {
   // A run without attempts has no folder. It is listed all the same, so that a batch of such runs
   // does not look like the last one.
   tx.db.run(
-      "INSERT INTO stale_folders SELECT id, COALESCE(number, 0) "
+      "INSERT INTO stale_folders SELECT id, COALESCE(number, 0), "
+      "CASE WHEN home = '' THEN '' ELSE COALESCE(node, $2) END "
       "FROM runs LEFT JOIN attempts ON run_id = id WHERE id = $1",
-      run);
+      run, tx.node);
   tx.count(tx.db.run("DELETE FROM runs WHERE id = $1 RETURNING state", run).at(0).first<RunState>(),
            -1);
 }
@@ -54,9 +55,15 @@ Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request
   tx.db.run("DELETE FROM fired_events WHERE at < $1", forgotten);
   tx.db.run("DELETE FROM own_commits WHERE at < $1", forgotten);
   tx.db.run("DELETE FROM subjects WHERE at < $1", forgotten);
+  tx.db.run(
+      "DELETE FROM nodes WHERE lost = 1 AND lease_until < $1 "
+      "AND NOT EXISTS (SELECT 1 FROM runs WHERE home = name)",
+      request.ended_before);
+  tx.db.run("DELETE FROM placements WHERE node NOT IN (SELECT name FROM nodes)");
   tx.db.run("DELETE FROM starts WHERE at < $1", forgotten);
   tx.db.run("DELETE FROM spending WHERE at < $1", forgotten);
-  return attempt_ids(tx.db.run("SELECT run_id, number FROM stale_folders"));
+  return attempt_ids(
+      tx.db.run("SELECT run_id, number FROM stale_folders WHERE node = $1", tx.node));
 }
 
 }  // namespace troupe

@@ -22,6 +22,14 @@ void cancel(Transaction& tx, const RunRecord& run) {
   }
 }
 
+// Such a node may yet join, so it is no reason to refuse the run.
+std::string remark_on_placement(Transaction& tx, const std::string& placement) {
+  const bool is_known =
+      placement.empty() ||
+      !tx.db.run("SELECT 1 FROM placements WHERE placement = $1 LIMIT 1", placement).empty();
+  return is_known ? "" : "it waits for a node with the name or label " + placement;
+}
+
 }  // namespace
 
 // The stored run with the same id or key.
@@ -40,15 +48,16 @@ void insert_run(Transaction& tx, const NewRun& run) {
   tx.db.run(
       "INSERT INTO runs (id, source, dedup_key, trigger_id, pattern, scheduled_for, role, root_id, "
       "parent_id, depth, prompt, driver, flow, command, folder, model, worker_kind, workspace, "
-      "max_attempts, counts_as_start, cost_cap, on_demand, state, ready_at, created_at) "
+      "max_attempts, counts_as_start, cost_cap, on_demand, state, ready_at, created_at, "
+      "placement, home) "
       "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, "
-      "$19, $20, $21, $22, 'queued', $23, $23)",
+      "$19, $20, $21, $22, 'queued', $23, $23, $24, $25)",
       run.id, source, run.key, trigger, pattern, scheduled_for, role, parent ? root : run.id,
       parent, depth, prompt, spec.driver, spec.flow,
       spec.command ? std::optional(spec.command->text()) : std::nullopt, spec.folder,
       spec.model ? std::optional(spec.model->provider + '/' + spec.model->name) : std::nullopt,
       run.kind, run.workspace, run.max_attempts, run.draw.starts, run.draw.usd, run.on_demand,
-      tx.now);
+      tx.now, run.placement, tx.node);
   if (const auto& work = spec.forge) {
     tx.db.run(
         "UPDATE runs SET folder = NULL, forge = $2, repository = $3, subject_kind = $4, "
@@ -61,7 +70,10 @@ void insert_run(Transaction& tx, const NewRun& run) {
               encode(run.declared));
   }
   tx.count(RunState::queued, 1);
-  tx.journal({.kind = EventKind::submitted, .run = run.id, .state = RunState::queued});
+  tx.journal({.kind = EventKind::submitted,
+              .run = run.id,
+              .state = RunState::queued,
+              .message = remark_on_placement(tx, run.placement)});
 }
 
 void end_run(Transaction& tx, const RunId& run, RunState from, const Verdict& verdict,
@@ -117,6 +129,9 @@ Result<RunRecord> perform(Transaction& tx, const CancelRun& request) {
       if (const auto member = load_run(tx, id); !has_ended(member.state)) {
         cancel(tx, member);
       }
+    }
+    if (is_family_open(tx, run->id)) {  // Its last run may have been lost with its node.
+      advance_family(tx, run->id);
     }
   } else if (has_ended(run->state)) {
     return fail(Fault::conflict,

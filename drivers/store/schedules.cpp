@@ -29,29 +29,31 @@ Result<SyncSchedules::Reply> perform(Transaction& tx, const SyncSchedules& reque
 Result<Done> perform(Transaction& tx, const FireTick& request) {
   if (request.node_started_at &&
       !tx.db
-           .run("SELECT 1 FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND state = "
-                "'running' "
+           .run("SELECT 1 FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND home = $3 "
+                "AND state = 'running' "
                 "AND NOT EXISTS (SELECT 1 FROM journal WHERE run_id = runs.id AND at >= $2 "
                 "AND kind IN ('claimed', 'started', 'adopted'))",
-                request.rule, request.node_started_at)
+                request.rule, request.node_started_at, tx.node)
            .empty()) {
     return fail(Fault::unavailable, "the last run of " + request.rule + " is being adopted");
   }
   // The cursor follows a clock that was set back. It is the run's key that keeps a tick single.
+  // A node that lacks the rule may have removed the cursor.
   const bool repeated =
       tx.db
           .run(
-              "UPDATE schedules SET seen_until = $2 WHERE rule = $1 AND seen_until <> $2 "
-              "RETURNING 1",
+              "INSERT INTO schedules VALUES ($1, '', $2) ON CONFLICT (rule) DO UPDATE "
+              "SET seen_until = $2 WHERE schedules.seen_until <> $2 RETURNING 1",
               request.rule, request.tick)
           .empty();
   if (repeated || find_twin(tx, request.run)) {
     return Done{};
   }
   const auto open = tx.db.run(
-      "SELECT root_id FROM runs WHERE trigger_id = $1 AND ended_at IS NULL UNION ALL "
-      "SELECT id FROM families CROSS JOIN runs "
-      "WHERE is_open = 1 AND id = families.root_id AND trigger_id = $1 LIMIT 1",
+      "SELECT root_id FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND parent_id IS NULL "
+      "UNION ALL SELECT id FROM families CROSS JOIN runs WHERE is_open = 1 "
+      "AND id = families.root_id AND trigger_id = $1 "
+      "AND home NOT IN (SELECT name FROM nodes WHERE lost = 1) LIMIT 1",
       request.rule);
   if (open.empty()) {
     insert_run(tx, request.run);

@@ -8,13 +8,34 @@ namespace troupe::sql {
 namespace {
 
 // Times are milliseconds since 1970. States, reasons and kinds are stored by their public names.
+// Outside a cluster, the columns that say whose work something is (home, node, speaker) hold ''.
 constexpr const char* first_schema = R"(
 CREATE TABLE node_state (
   schema_version INTEGER NOT NULL,
   paused         INTEGER NOT NULL,
-  checked_at     BIGINT NOT NULL                -- what the health check writes
+  checked_at     BIGINT NOT NULL,               -- what the health check writes
+  turn           BIGINT NOT NULL,               -- of the last writer, on PostgreSQL
+  moved          INTEGER NOT NULL               -- from SQLite into PostgreSQL
 );
-INSERT INTO node_state VALUES (0, 0, 0);
+INSERT INTO node_state VALUES (0, 0, 0, 0, 0);
+
+CREATE TABLE nodes (
+  name         TEXT PRIMARY KEY,
+  identity     TEXT NOT NULL,
+  boot_id      TEXT NOT NULL,
+  labels       TEXT NOT NULL,                   -- with spaces between them
+  host         TEXT,
+  port         INTEGER,
+  slots        INTEGER NOT NULL,
+  rules        BIGINT NOT NULL,
+  steady_since BIGINT NOT NULL,                 -- these two are by the database's clock
+  lease_until  BIGINT NOT NULL,
+  lost         INTEGER NOT NULL DEFAULT 0,
+  draining     INTEGER NOT NULL DEFAULT 0
+);
+
+-- The names and labels that each node answers to.
+CREATE TABLE placements (node TEXT NOT NULL, placement TEXT NOT NULL, PRIMARY KEY (node, placement));
 
 CREATE TABLE runs (
   seq              INTEGER PRIMARY KEY,
@@ -40,6 +61,8 @@ CREATE TABLE runs (
   model            TEXT,
   worker_kind      TEXT NOT NULL,
   workspace        TEXT NOT NULL,               -- '' where the run holds none
+  placement        TEXT NOT NULL,               -- '' where any node may take it
+  home             TEXT NOT NULL,               -- the node of its last attempt, or of its family
   max_attempts     INTEGER NOT NULL,
   on_demand        INTEGER NOT NULL,
   counts_as_start  INTEGER NOT NULL,
@@ -68,6 +91,7 @@ CREATE UNIQUE INDEX runs_by_key ON runs (source, dedup_key) WHERE dedup_key IS N
 CREATE INDEX runs_by_state ON runs (state, seq);
 CREATE INDEX runs_by_end ON runs (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX runs_reserving ON runs (reserved_usd) WHERE reserved_usd > 0;
+CREATE INDEX runs_retrying ON runs (source) WHERE retrying = 1;
 CREATE INDEX runs_unsettled ON runs (ended_at) WHERE change_intent IS NOT NULL;
 CREATE INDEX runs_followed_up ON runs (follow_up, ended_at, seq) WHERE follow_up IS NOT NULL;
 CREATE INDEX members ON runs (root_id, seq) WHERE parent_id IS NOT NULL;
@@ -78,7 +102,7 @@ CREATE INDEX roots_by_trigger ON runs (trigger_id, seq)
 -- Without `state` in front, SQLite prefers runs_by_state and reads the whole queue.
 CREATE INDEX queue_by_folder ON runs (state, workspace, retrying DESC, ready_at, seq)
   WHERE state = 'queued' AND workspace <> '';
-CREATE INDEX queue_without_folder ON runs (worker_kind, ready_at, seq)
+CREATE INDEX queue_without_folder ON runs (placement, worker_kind, ready_at, seq)
   WHERE state = 'queued' AND workspace = '' AND parent_id IS NULL;
 
 -- Only for a root that has more to it than its own run. It is open from that run's end to its own.
@@ -127,8 +151,11 @@ CREATE TABLE attempts (
   refused_hosts      TEXT NOT NULL DEFAULT '',  -- with spaces between them
   started_at         BIGINT NOT NULL,
   ended_at           BIGINT,
+  fate               TEXT,                      -- lost, or superseded, until its node has told more
+  kept_usd           DOUBLE PRECISION NOT NULL DEFAULT 0,  -- what it may have spent meanwhile
   PRIMARY KEY (run_id, number)
 );
+CREATE INDEX attempts_in_doubt ON attempts (node) WHERE fate IS NOT NULL;
 
 CREATE TABLE journal (
   seq         INTEGER PRIMARY KEY,
@@ -179,6 +206,7 @@ CREATE TABLE totals (
 
 CREATE TABLE notifications (
   seq        INTEGER PRIMARY KEY,
+  node       TEXT NOT NULL,
   run_id     TEXT NOT NULL,
   root_id    TEXT NOT NULL,
   trigger_id TEXT,
@@ -196,6 +224,7 @@ CREATE TABLE execs (
   seq          INTEGER PRIMARY KEY,
   folder       TEXT NOT NULL UNIQUE,
   id           TEXT UNIQUE,                     -- NULL once pruned, while its folder may still exist
+  node         TEXT NOT NULL,
   argv         TEXT NOT NULL,
   timeout_ms   BIGINT NOT NULL,
   run_id       TEXT NOT NULL,                   -- '' and 0 on the host
@@ -221,6 +250,7 @@ CREATE INDEX execs_by_end ON execs (ended_at);
 CREATE TABLE deliveries (
   seq         INTEGER PRIMARY KEY,
   id          TEXT NOT NULL,
+  node        TEXT NOT NULL,
   forge       TEXT NOT NULL,
   event       TEXT NOT NULL,
   received_at BIGINT NOT NULL,
@@ -236,7 +266,7 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_by_id ON deliveries (id);
 CREATE INDEX deliveries_by_time ON deliveries (received_at);
-CREATE INDEX pending_deliveries ON deliveries (forge, due_at, seq) WHERE decision = 'pending';
+CREATE INDEX pending_deliveries ON deliveries (node, forge, due_at, seq) WHERE decision = 'pending';
 
 -- Until the decision.
 CREATE TABLE payloads (
@@ -255,6 +285,7 @@ CREATE TABLE run_events (
 CREATE TABLE publications (
   root_id     TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
   forge       TEXT NOT NULL,
+  speaker     TEXT NOT NULL,                    -- the one node that calls the forge about it
   subject_key TEXT NOT NULL,
   admitted_at BIGINT NOT NULL,                  -- as its subject's hourly limit counts it
   resumable   INTEGER NOT NULL,
@@ -267,7 +298,7 @@ CREATE TABLE publications (
   shipment    TEXT
 );
 CREATE INDEX publications_by_subject ON publications (subject_key, admitted_at);
-CREATE INDEX due_publications ON publications (forge, due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX due_publications ON publications (speaker, forge, due_at) WHERE due_at IS NOT NULL;
 
 -- These three outlive their runs, since a forge can send an old event again.
 CREATE TABLE fired_events (identity TEXT PRIMARY KEY, run_id TEXT NOT NULL, at BIGINT NOT NULL);
@@ -279,6 +310,7 @@ CREATE INDEX fired_events_by_time ON fired_events (at);
 CREATE TABLE stale_folders (
   run_id TEXT NOT NULL,
   number INTEGER NOT NULL,
+  node   TEXT NOT NULL,
   PRIMARY KEY (run_id, number)
 );
 )";
@@ -301,16 +333,16 @@ int known_version(Database& db) {
 }  // namespace
 
 void migrate(Database& db) {
-  const int version = known_version(db);
-  if (version == current_version) {
+  if (known_version(db) == current_version) {
     return;
   }
-  db.run("BEGIN");
+  db.begin(Purpose::migrating);
+  const int version = known_version(db);  // Another node may have been quicker.
   for (const char* script : std::span(migrations).subspan(static_cast<std::size_t>(version))) {
-    db.run_script(script);
+    db.define(script);
   }
   db.run("UPDATE node_state SET schema_version = $1", current_version);
-  db.run("COMMIT");
+  db.commit("");
 }
 
 void require_current_schema(Database& db) {

@@ -29,12 +29,9 @@ void book_admission(Transaction& tx, const RunId& run) {
             tx.now);
 }
 
-void book_attempt(Transaction& tx, const FinishAttempt& finish) {
+void book_usage(Transaction& tx, const FinishAttempt& finish) {
   const auto& run = finish.attempt.run;
   const auto& usage = finish.usage;
-  if (finish.verdict.state == RunState::refused && finish.attempt.number == 1 && !finish.is_void) {
-    tx.db.run("DELETE FROM starts WHERE run_id = $1", run);
-  }
   if (usage.turns == 0) {
     return;
   }
@@ -45,6 +42,18 @@ void book_attempt(Transaction& tx, const FinishAttempt& finish) {
       "model, COALESCE(repository, folder), $3, $4, $5, $6, $7, $8, $9 FROM runs WHERE id = $1",
       run, finish.ended_at, usage.turns, usage.input_tokens, usage.output_tokens,
       usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd, usage.estimated);
+}
+
+void book_attempt(Transaction& tx, const FinishAttempt& finish) {
+  const auto& run = finish.attempt.run;
+  const auto& usage = finish.usage;
+  if (finish.verdict.state == RunState::refused && finish.attempt.number == 1 && !finish.is_void) {
+    tx.db.run("DELETE FROM starts WHERE run_id = $1", run);
+  }
+  if (usage.turns == 0) {
+    return;
+  }
+  book_usage(tx, finish);
   tx.db.run(
       "UPDATE runs SET reserved_usd = CASE WHEN reserved_usd > $2 THEN reserved_usd - $2 ELSE 0 "
       "END WHERE id = (SELECT root_id FROM runs WHERE id = $1)",
@@ -78,12 +87,19 @@ Draw spent_since(Transaction& tx, Instant start) {
   return spent;
 }
 
-// A reservation counts in whichever window is the present one.
+// A reservation counts in whichever window is the present one, and that of a lost attempt in the
+// window of its loss.
 Draw drawn_since(Transaction& tx, Instant start) {
   auto drawn = spent_since(tx, start);
-  drawn.usd += tx.db.run("SELECT COALESCE(SUM(reserved_usd), 0.0) FROM runs WHERE reserved_usd > 0")
-                   .at(0)
-                   .first<double>();
+  drawn.usd +=
+      tx.db
+          .run(
+              "SELECT (SELECT COALESCE(SUM(reserved_usd), 0.0) FROM runs WHERE reserved_usd > 0) + "
+              "(SELECT COALESCE(SUM(kept_usd), 0.0) FROM attempts WHERE fate IS NOT NULL AND "
+              "ended_at >= $1)",
+              start)
+          .at(0)
+          .first<double>();
   return drawn;
 }
 

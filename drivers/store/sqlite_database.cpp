@@ -57,15 +57,19 @@ class SqliteDatabase final : public Database {
       if (sqlite3_db_readonly(raw, "main") == 1) {
         throw Error(Fault::storage, "cannot write " + file_.string() + ": it is read-only");
       }
-      run_script(
+      define(
           "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
           "PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY");
     }
   }
 
-  void run_script(const std::string& statements) override {
+  void define(const std::string& statements) override {
     check(sqlite3_exec(connection_.get(), statements.c_str(), nullptr, nullptr, nullptr));
   }
+
+  void begin(Purpose /*purpose*/) override { run("BEGIN"); }
+
+  void commit(const std::string& /*news*/) override { run("COMMIT"); }
 
   void roll_back() noexcept override {
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
@@ -76,7 +80,6 @@ class SqliteDatabase final : public Database {
     return empty ? 0 : run("SELECT schema_version FROM node_state").at(0).first<int>();
   }
 
- private:
   Rows execute(std::string_view text, std::span<const Value> values) override {
     sqlite3_stmt* statement = prepared(text);
     const Statement reset_afterwards(statement, sqlite3_reset);
@@ -96,6 +99,7 @@ class SqliteDatabase final : public Database {
     return rows;
   }
 
+ private:
   sqlite3_stmt* prepared(std::string_view text) {
     if (const auto known = statements_.find(text); known != statements_.end()) {
       return known->second.get();

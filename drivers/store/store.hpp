@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "config/config.hpp"
+#include "drivers/store/postgres/postgres.hpp"
 #include "drivers/store/sqlite_database.hpp"
 #include "drivers/store/transaction.hpp"
 
@@ -16,9 +18,12 @@ namespace troupe {
 class Store {
  public:
   // A writer creates and migrates the database. A reader gets Fault::not_found before that.
+  static Result<Store> open(const Config& config, sql::Access access);
   static Result<Store> open(const std::filesystem::path& state, sql::Access access);
+  static Result<Store> open(const sql::Server& server, std::string node, sql::Access access);
 
-  // Commits all of `work` or none of it. Returns what it added to the journal.
+  // Commits all of `work` or none of it, and may call it twice to that end. After
+  // Fault::unavailable it is not known which. Returns what it added to the journal.
   Result<std::vector<Event>> transact(Instant now, const std::function<void(Transaction&)>& work);
 
   // One request in a transaction of its own.
@@ -30,9 +35,15 @@ class Store {
   }
 
  private:
-  explicit Store(std::unique_ptr<sql::Database> db) : db_(std::move(db)) {}
+  Store(std::unique_ptr<sql::Database> db, std::string node, sql::Access access);
 
   std::unique_ptr<sql::Database> db_;
+  std::string node_;
 };
+
+std::filesystem::path database_in(const std::filesystem::path& state);
+
+// Throws an sql::Error if the secret cannot be read.
+sql::Server server_of(const Cluster& cluster);
 
 }  // namespace troupe

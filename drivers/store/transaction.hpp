@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "drivers/store/database.hpp"
+#include "messages/cluster.hpp"
 #include "messages/deliveries.hpp"
 #include "messages/exec.hpp"
 #include "messages/monitoring.hpp"
@@ -15,6 +16,7 @@ namespace troupe {
 // An open transaction, and what it has added to the journal.
 struct Transaction {
   sql::Database& db;
+  const std::string& node;  // For which it acts. Empty outside a cluster.
   Instant now;
   std::vector<Event> events;
   Occasions notify_on;
@@ -59,11 +61,10 @@ void insert_run(Transaction& tx, const NewRun& run);
 void hold(Transaction& tx, const RunId& run, Reason reason, const std::string& message);
 Result<Census> perform(Transaction& tx, const SetPaused& request);
 Result<bool> perform(Transaction& tx, const HasOnDemandWork& request);
-Result<QueueView> perform(Transaction& tx, const ReadQueue& request);
-Result<Done> perform(Transaction& tx, const ClaimRuns& request);
+Result<Claimed> perform(Transaction& tx, const ClaimRuns& request);
 
 // attempts.cpp
-Result<std::vector<AttemptId>> perform(Transaction& tx, const ListRunning& request);
+Result<Running> perform(Transaction& tx, const ListRunning& request);
 Result<Done> perform(Transaction& tx, const NoteStarted& request);
 Result<Done> perform(Transaction& tx, const NoteManualRequired& request);
 Result<Done> perform(Transaction& tx, const FinishAttempt& request);
@@ -88,6 +89,7 @@ Result<Done> perform(Transaction& tx, const SetAside& request);
 Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment& request);
 Result<RunSpec> load_spec(Transaction& tx, const RunId& run);
 AttemptId first_attempt(Transaction& tx, const RunId& root);
+AttemptId first_attempt_here(Transaction& tx, const RunId& root);
 
 // changes.cpp
 Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& request);
@@ -110,13 +112,14 @@ Result<Occasion> load_occasion(Transaction& tx, const RunId& root);
 
 // publications.cpp
 Result<DuePublication> perform(Transaction& tx, const NextPublication& request);
-Result<Publication> perform(Transaction& tx, const LoadPublication& request);
+Result<std::optional<Publication>> perform(Transaction& tx, const LoadPublication& request);
 Result<Done> perform(Transaction& tx, const NotePublication& request);
 bool announce(Transaction& tx, const RunId& run);
 
 // spending.cpp
 Result<std::vector<Spent>> perform(Transaction& tx, const ListSpending& request);
 void book_admission(Transaction& tx, const RunId& run);
+void book_usage(Transaction& tx, const FinishAttempt& finish);
 void book_attempt(Transaction& tx, const FinishAttempt& finish);
 Usage family_usage(Transaction& tx, const RunId& root);
 Draw spent_since(Transaction& tx, Instant start);
@@ -135,6 +138,7 @@ Result<std::vector<ExecReceipt>> perform(Transaction& tx, const ListExecs& list)
 Result<ExecWork> perform(Transaction& tx, const SweepExecs& sweep);
 Result<Done> perform(Transaction& tx, const NoteExecStarted& note);
 Result<Done> perform(Transaction& tx, const FinishExec& request);
+void lose_execs(Transaction& tx, const std::string& node);
 
 // monitoring.cpp
 Result<Done> perform(Transaction& tx, const CheckStore& request);
@@ -147,6 +151,16 @@ Result<std::optional<Notification>> perform(Transaction& tx, const NextNotificat
 Result<Done> perform(Transaction& tx, const NoteNotifying& request);
 void notify_of_end(Transaction& tx, const RunId& run, const Verdict& verdict);
 void notify_of_block(Transaction& tx, const RunId& root, const LoopRecord& loop);
+
+// nodes.cpp
+Result<Done> perform(Transaction& tx, const RenewLease& request);
+Result<std::vector<Member>> perform(Transaction& tx, const ListNodes& request);
+Result<Done> perform(Transaction& tx, const DrainNode& request);
+
+// lost_work.cpp
+Result<Done> perform(Transaction& tx, const LoseAttempt& request);
+void take_over_from(Transaction& tx, const std::string& lost);
+void take_back_work(Transaction& tx);
 
 // retention.cpp
 Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request);

@@ -59,6 +59,6 @@ struct Reconfigured {};
 
 }  // namespace troupe
 
-// No message leaves the process yet, so none needs serialisation.
+// Only the messages in `wire` leave the process, so no other needs serialisation.
 template <troupe::LocalMessage T>
 struct caf::allowed_unsafe_message_type<T> : std::true_type {};

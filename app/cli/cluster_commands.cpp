@@ -1,0 +1,158 @@
+// `nodes`, `drain`, `certs` and `migrate`.
+
+#include <algorithm>
+#include <set>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "app/api/client.hpp"
+#include "app/cli/command_groups.hpp"
+#include "app/cli/history.hpp"
+#include "app/cli/output.hpp"
+#include "app/node/state_folder.hpp"
+#include "app/views/node_views.hpp"
+#include "config/document/scalars.hpp"
+#include "drivers/cluster/certificates.hpp"
+#include "drivers/json.hpp"
+#include "drivers/runtime/host.hpp"
+#include "drivers/store/relocation.hpp"
+
+namespace troupe::cli {
+namespace {
+
+struct Options {
+  std::optional<std::string> node;
+  bool undo = false;
+  bool detach = false;
+  std::string folder;
+  std::vector<std::string> names;
+  std::optional<std::string> to;
+};
+
+// A cluster's list is in its database, and can be had while this machine's node is down.
+Result<View> find_nodes(const Invocation& call) {
+  if (auto history = History::open(call); history && !history->node.empty()) {
+    return history->store.execute(ListNodes{}).map(nodes_view);
+  }
+  return call.state().and_then(ApiClient::connect).and_then([](ApiClient node) {
+    return node.get("/v1/nodes");
+  });
+}
+
+Outcome list_nodes(const Invocation& call) {
+  return find_nodes(call).map(
+      [&](const View& nodes) { return present(call, nodes, nodes_text(nodes)); });
+}
+
+Outcome await_drained(const Invocation& call, const std::string& name, bool patient) {
+  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(200))) {
+    const auto nodes = find_nodes(call);
+    if (!nodes) {
+      return failure_of(nodes);
+    }
+    for (const auto& node : *nodes) {
+      const auto state = node.value("state", "");
+      if (node["name"] == name && (!patient || state != name_of(NodeState::draining))) {
+        present(call, node, fmt::format("{} is {}", name, state));
+        return !patient || state == name_of(NodeState::drained) ? Exit::success
+                                                                : Exit::unsuccessful;
+      }
+    }
+  }
+}
+
+Outcome drain(const Invocation& call, const Options& given) {
+  auto own = call.state().and_then(ApiClient::connect);
+  const auto identity = own ? own->get("/v1/node") : failure_of(own);
+  if (!identity) {
+    return failure_of(identity);
+  }
+  const auto name = given.node.value_or(identity->value("node", ""));
+  if (!reading::is_id(name)) {
+    return fail(Fault::invalid, "that is no node's name; `troupe nodes` lists them");
+  }
+  return own->post(fmt::format("/v1/nodes/{}/{}", name, given.undo ? "undrain" : "drain"))
+      .and_then([&](const View&) {
+        if (!given.undo) {
+          tell(name + " takes no new work until `troupe drain --undo`");
+        }
+        return await_drained(call, name, !given.undo && !given.detach);
+      });
+}
+
+Outcome certs(const Invocation& call, const Options& given) {
+  std::set<std::string> taken{"ca"};
+  for (const auto& name : given.names) {
+    if (!reading::is_id(name) || !taken.insert(name).second) {
+      return fail(Fault::invalid,
+                  fmt::format("each name must be {}, given once, and not ca", reading::id_form));
+    }
+  }
+  return make_certificates(given.folder, given.names).map([&](const auto& written) {
+    const std::vector<std::string> files(written.begin(), written.end());
+    tell("Each node needs ca.pem and its own two files. Keep ca.key away from all of them.");
+    return present(call, {{"files", files}}, fmt::to_string(fmt::join(files, "\n")));
+  });
+}
+
+Result<std::int64_t> move_store(const Config& config, const std::optional<std::string>& url,
+                                const std::string& name) try {
+  if (!url && !config.cluster) {
+    return fail(Fault::invalid, "say where to, with --to URL or `cluster.database` in the config");
+  }
+  if (!reading::is_id(name)) {
+    return fail(Fault::invalid, fmt::format("--node must be {}", reading::id_form));
+  }
+  const auto lock = try_lock_state(config.state);
+  if (lock && !*lock) {
+    return fail(Fault::conflict, "stop the node first; its workers go on, and will be adopted");
+  }
+  return relocate(config.state,
+                  url ? sql::Server{*url} : server_of(config.cluster.value_or(Cluster{})), name);
+} catch (const sql::Error& failed) {
+  return tl::unexpected(failed.failure());
+}
+
+Outcome migrate(const Invocation& call, const Options& given) {
+  const auto config = call.config();
+  const auto host = config ? this_host() : failure_of(config);
+  if (!host) {
+    return failure_of(host);
+  }
+  const auto name = given.node.value_or(config->cluster ? config->cluster->name : host->name);
+  return move_store(*config, given.to, name).map([&](std::int64_t runs) {
+    return present(
+        call, {{"runs", runs}, {"node", name}},
+        fmt::format("Moved {} runs. Start this node with `cluster.database` set, the same "
+                    "`state`, and {} as its `cluster.name`.",
+                    runs, name));
+  });
+}
+
+}  // namespace
+
+void add_cluster_commands(Syntax troupe) {
+  auto& given = troupe.keep<Options>();
+  troupe.command("nodes", "List the nodes of the cluster", list_nodes);
+  troupe
+      .command("drain", "Let a node finish its work and take no more",
+               [&](const auto& call) { return drain(call, given); })
+      .option("--node", given.node, "By default this one")
+      .flag("--detach", given.detach, "Do not wait until its work is done")
+      .flag("--undo", given.undo, "Let it take work again");
+  troupe
+      .command("certs", "Make certificates for the nodes of a cluster",
+               [&](const auto& call) { return certs(call, given); })
+      .option("DIR", given.folder, "Where to put them. An authority that is there is used again")
+      .required()
+      .option("NAME", given.names, "The nodes")
+      .required();
+  troupe
+      .command("migrate", "Move this node's SQLite store into PostgreSQL",
+               [&](const auto& call) { return migrate(call, given); })
+      .option("--to", given.to, "The URL of an empty database; by default `cluster.database`")
+      .option("--node", given.node, "This node's name in the cluster; by default as in the config");
+}
+
+}  // namespace troupe::cli

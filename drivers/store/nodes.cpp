@@ -1,0 +1,158 @@
+// The members of a cluster and their leases, which go by the database's clock.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "config/document/text.hpp"
+#include "drivers/store/transaction.hpp"
+
+namespace troupe {
+namespace {
+
+constexpr std::string_view members = R"(
+SELECT name, labels, host, port, slots, rules, lease_until - now_ms(), draining, paused,
+  (SELECT COUNT(*) FROM runs WHERE state = 'running' AND home = name),
+  EXISTS (SELECT 1 FROM runs WHERE change_intent IS NOT NULL AND home = name)
+  OR EXISTS (SELECT 1 FROM families JOIN runs ON id = families.root_id
+             WHERE is_open = 1 AND home = name)
+  OR EXISTS (SELECT 1 FROM execs WHERE ended_at IS NULL AND node = name)
+FROM nodes, node_state ORDER BY name)";
+
+// A gap of more than half a lease between two renewals ends a node's steady time.
+constexpr std::string_view renewal = R"(
+INSERT INTO nodes VALUES ($1, $2, $3, $4, $5, $6, $7, $8, now_ms(), now_ms() + $9)
+ON CONFLICT (name) DO UPDATE SET identity = $2, boot_id = $3, labels = $4, host = $5, port = $6,
+  slots = $7, rules = $8, lost = 0, lease_until = excluded.lease_until,
+  steady_since = CASE WHEN nodes.lease_until - now_ms() < $9 / 2 THEN now_ms()
+                      ELSE nodes.steady_since END)";
+
+// After an outage of the database every lease is over. So a node judges others only once they have
+// had as long to come back as its own lease.
+constexpr std::string_view giving_up = R"(
+UPDATE nodes SET lost = 1 WHERE lost = 0 AND lease_until < now_ms()
+AND (SELECT steady_since FROM nodes WHERE name = $1) + $2 <= now_ms() RETURNING name)";
+
+struct Standing {
+  std::string identity;
+  std::string labels;
+  bool lost = true;
+  std::int64_t lease_left = 0;
+};
+
+void note_placements(Transaction& tx, const NodeFacts& facts) {
+  tx.db.run("DELETE FROM placements WHERE node = $1", tx.node);
+  auto placements = facts.labels;
+  placements.insert(placements.end(), {"", tx.node});
+  for (const auto& placement : placements) {
+    tx.db.run("INSERT INTO placements VALUES ($1, $2) ON CONFLICT DO NOTHING", tx.node, placement);
+  }
+}
+
+Member member_in(const sql::Row& row) {
+  Member member;
+  auto& facts = member.facts;
+  std::string labels;
+  std::optional<std::string> host;
+  std::optional<std::uint16_t> port;
+  std::int64_t lease_left = 0;
+  bool draining = false;
+  bool paused = false;
+  bool has_work = false;
+  row.read(facts.name, labels, host, port, facts.slots, facts.rules, lease_left, draining, paused,
+           member.running, has_work);
+  for (const auto label : reading::split(labels, ' ')) {
+    if (!label.empty()) {
+      facts.labels.emplace_back(label);
+    }
+  }
+  if (host && port) {
+    facts.address = {*host, *port};
+  }
+  member.lease_left = Duration(std::max<std::int64_t>(lease_left, 0));
+  if (lease_left < 0) {
+    member.state = NodeState::lost;
+  } else if (draining) {
+    member.state = has_work || member.running > 0 ? NodeState::draining : NodeState::drained;
+  } else if (paused) {
+    member.state = NodeState::paused;
+  }
+  return member;
+}
+
+void compare_rules(std::vector<Member>& all) {
+  std::vector<std::int64_t> live;
+  for (const auto& member : all) {
+    if (member.state != NodeState::lost) {
+      live.push_back(member.facts.rules);
+    }
+  }
+  for (auto& member : all) {
+    member.rules_differ = member.state != NodeState::lost &&
+                          2 * std::ranges::count(live, member.facts.rules) <= std::ssize(live);
+  }
+}
+
+}  // namespace
+
+Result<Done> perform(Transaction& tx, const RenewLease& request) {
+  const auto& facts = request.facts;
+  Standing before{request.identity};
+  for (const auto& row :
+       tx.db.run("SELECT identity, labels, lost, lease_until - now_ms() FROM nodes WHERE name = $1",
+                 tx.node)) {
+    row.read(before.identity, before.labels, before.lost, before.lease_left);
+  }
+  if (before.identity != request.identity) {
+    if (before.lease_left > 0) {
+      return fail(Fault::conflict,
+                  fmt::format("another node of the cluster is called {}; give this one a "
+                              "`cluster.name` of its own, or wait until that one's lease is over",
+                              tx.node));
+    }
+    // This node lacks their folders, which would otherwise prove that they never began.
+    tx.db.run("UPDATE attempts SET boot_id = '' WHERE node = $1", tx.node);
+    lose_execs(tx, tx.node);
+  }
+  const auto labels = fmt::to_string(fmt::join(facts.labels, " "));
+  const auto& address = facts.address;
+  tx.db.run(renewal, tx.node, request.identity, request.boot_id, labels,
+            address ? std::optional(address->host) : std::nullopt,
+            address ? std::optional(address->port) : std::nullopt, facts.slots, facts.rules,
+            request.lease.count());
+  if (before.lost || before.labels != labels) {
+    note_placements(tx, facts);
+  }
+  if (before.lost) {
+    tx.journal({.kind = EventKind::node_joined, .message = tx.node});
+    take_back_work(tx);
+  }
+  for (const auto& row : tx.db.run(giving_up, tx.node, request.lease.count())) {
+    const auto lost = row.first<std::string>();
+    tx.journal({.kind = EventKind::node_lost, .message = lost});
+    take_over_from(tx, lost);
+  }
+  return Done{};
+}
+
+Result<std::vector<Member>> perform(Transaction& tx, const ListNodes& /*request*/) {
+  std::vector<Member> all;
+  std::ranges::transform(tx.db.run(members), std::back_inserter(all), member_in);
+  compare_rules(all);
+  return all;
+}
+
+Result<Done> perform(Transaction& tx, const DrainNode& request) {
+  if (tx.db
+          .run("UPDATE nodes SET draining = $2 WHERE name = $1 RETURNING 1", request.name,
+               request.draining)
+          .empty()) {
+    return fail(Fault::not_found,
+                fmt::format("no node is called {}; `troupe nodes` lists them", request.name));
+  }
+  tx.journal({.kind = EventKind::node_draining,
+              .message = request.name + (request.draining ? "" : " no longer")});
+  return Done{};
+}
+
+}  // namespace troupe

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <libpq-fe.h>
+
+#include "drivers/store/postgres/postgres.hpp"
+
+namespace troupe::sql {
+
+using Answer = std::unique_ptr<PGresult, decltype(&PQclear)>;
+
+// The channel on which nodes tell each other what they have committed.
+constexpr const char* news_channel = "troupe";
+
+// Throws an Error, which is Fault::unavailable if the server is out of reach.
+class Connection {
+ public:
+  explicit Connection(const Server& server);
+
+  [[nodiscard]] PGconn* get() const { return handle_.get(); }
+
+  // Takes what a call of libpq has returned.
+  Answer checked(PGresult* result) const;
+
+  // Statements without parameters. The answer is that of the last.
+  Answer send(const std::string& statements) const {  // NOLINT(modernize-use-nodiscard)
+    return checked(PQexec(get(), statements.c_str()));
+  }
+
+ private:
+  std::unique_ptr<PGconn, decltype(&PQfinish)> handle_{nullptr, PQfinish};
+};
+
+}  // namespace troupe::sql
