@@ -71,7 +71,7 @@ Result<View> list_tool(const Invocation& call, const Json& arguments) {
 Result<View> show_tool(const Invocation& call, const Json& arguments) {
   return History::open(call).and_then([&](History history) {
     return history.find(arguments.at("id")).and_then([&](const RunHistory& run) {
-      auto view = history_view(run, history.state);
+      auto view = history_view(run, history.state, history.report_of(run.run));
       for (auto& member : view["members"]) {
         member = summary_of(member);
       }

@@ -126,7 +126,7 @@ class RunChecker {
     }
   }
 
-  // Loading the config has shown that the folder exists.
+  // Loading the config has shown that the folder exists, unless it is for another node.
   void check_flow(const Trigger& rule) const {
     const auto& spec = rule.run;
     const auto name = spec.flow.value_or("");
@@ -139,6 +139,8 @@ class RunChecker {
       report(Health::ok, flow->folder.string());
     } else if (rule.forge) {
       report(Health::note, "it is looked for in the repository when a run starts");
+    } else if (std::error_code missing; spec.folder && !fs::exists(*spec.folder, missing)) {
+      report(Health::note, "this node lacks its folder, so it is left to one that has it");
     } else {
       report(Health::failed, flow.error().message);
     }

@@ -21,17 +21,17 @@ FROM nodes, node_state ORDER BY name)";
 
 // A gap of more than half a lease between two renewals ends a node's steady time.
 constexpr std::string_view renewal = R"(
-INSERT INTO nodes VALUES ($1, $2, $3, $4, $5, $6, $7, $8, now_ms(), now_ms() + $9)
+INSERT INTO nodes VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, now_ms(), now_ms() + $9)
 ON CONFLICT (name) DO UPDATE SET identity = $2, boot_id = $3, labels = $4, host = $5, port = $6,
-  slots = $7, rules = $8, lost = 0, lease_until = excluded.lease_until,
+  slots = $7, rules = $8, lease_ms = $9, lost = 0, lease_until = excluded.lease_until,
   steady_since = CASE WHEN nodes.lease_until - now_ms() < $9 / 2 THEN now_ms()
                       ELSE nodes.steady_since END)";
 
-// After an outage of the database every lease is over. So a node judges others only once they have
-// had as long to come back as its own lease.
+// After an outage of the database every lease is over. So a node gives another up only once it
+// has itself been steady for the length of that one's lease.
 constexpr std::string_view giving_up = R"(
 UPDATE nodes SET lost = 1 WHERE lost = 0 AND lease_until < now_ms()
-AND (SELECT steady_since FROM nodes WHERE name = $1) + $2 <= now_ms() RETURNING name)";
+AND (SELECT steady_since FROM nodes WHERE name = $1) + lease_ms <= now_ms() RETURNING name)";
 
 struct Standing {
   std::string identity;
@@ -127,7 +127,7 @@ Result<Done> perform(Transaction& tx, const RenewLease& request) {
     tx.journal({.kind = EventKind::node_joined, .message = tx.node});
     take_back_work(tx);
   }
-  for (const auto& row : tx.db.run(giving_up, tx.node, request.lease.count())) {
+  for (const auto& row : tx.db.run(giving_up, tx.node)) {
     const auto lost = row.first<std::string>();
     tx.journal({.kind = EventKind::node_lost, .message = lost});
     take_over_from(tx, lost);

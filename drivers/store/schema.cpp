@@ -28,6 +28,7 @@ CREATE TABLE nodes (
   port         INTEGER,
   slots        INTEGER NOT NULL,
   rules        BIGINT NOT NULL,
+  lease_ms     BIGINT NOT NULL,
   steady_since BIGINT NOT NULL,                 -- these two are by the database's clock
   lease_until  BIGINT NOT NULL,
   lost         INTEGER NOT NULL DEFAULT 0,

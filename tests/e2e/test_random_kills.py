@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from harness.case import TroupeTest
+from harness.postgres import OnPostgres
 from harness.waiting import until
 
 SLOTS = 4
@@ -95,6 +96,14 @@ class RandomActorKills(RandomKills):
             time.sleep(moments.uniform(0, 0.3))
 
 
+class RandomKillsOnPostgres(OnPostgres, RandomKills):
+    kills = 40
+
+
+class RandomActorKillsOnPostgres(OnPostgres, RandomActorKills):
+    kills = 10
+
+
 class ManyRandomKills(RandomKills):
     long = True
     kills = 1000
@@ -103,3 +112,7 @@ class ManyRandomKills(RandomKills):
 class ManyRandomActorKills(RandomActorKills):
     long = True
     kills = 200
+
+
+class ManyRandomKillsOnPostgres(OnPostgres, ManyRandomKills):
+    pass

@@ -4,6 +4,7 @@ import uuid
 
 from harness import namespaces, processes
 from harness.case import NodeTest
+from harness.postgres import OnPostgres
 
 
 class Restart(NodeTest):
@@ -71,3 +72,7 @@ class Restart(NodeTest):
         namespaces.bind_read_only(boot_id, "/proc/sys/kernel/random/boot_id")
         self.troupe.start_node()
         self.assert_lost(self.troupe.await_end(run), "reboot")
+
+
+class RestartOnPostgres(OnPostgres, Restart):
+    pass

@@ -2,21 +2,45 @@
 
 #include <gmock/gmock.h>
 
+#include "drivers/posix/environment.hpp"
 #include "drivers/store/codecs.hpp"
 #include "tests/support/scratch_project.hpp"
 
 namespace troupe {
 namespace {
 
-using namespace std::chrono_literals;
+using namespace std::literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class StoreTest : public ScratchProject {
+enum class Engine : std::uint8_t { sqlite, postgres };
+
+class StoreTest : public ScratchProject, public testing::WithParamInterface<Engine> {
  protected:
+  // On PostgreSQL each test has a schema of its own, and is a cluster's only node.
+  void SetUp() override {
+    const auto url = env_value("TROUPE_TEST_DATABASE");
+    if (GetParam() == Engine::postgres && !url) {
+      GTEST_SKIP() << "there is no PostgreSQL; scripts/test starts one";
+    }
+    if (GetParam() == Engine::postgres) {
+      const auto schema = "test_" + RunId::generate().text;
+      sql::open_postgres({*url})->define("CREATE SCHEMA " + schema);
+      server_ = {*url + "&options=-csearch_path%3D" + schema};
+    }
+    store = std::make_unique<Store>(open(sql::Access::read_write).value());
+    if (server_) {
+      ok(RenewLease{.facts = {"only"}, .lease = 1h});
+    }
+  }
+
+  [[nodiscard]] Result<Store> open(sql::Access access) const {
+    return server_ ? Store::open(*server_, "only", access) : Store::open(root, access);
+  }
+
   template <class Request>
   typename Request::Reply ok(const Request& request) {
-    auto reply = store.execute(request, now);
+    auto reply = store->execute(request, now);
     if (!reply) {
       throw std::runtime_error(reply.error().message);
     }
@@ -27,7 +51,9 @@ class StoreTest : public ScratchProject {
     ok(SubmitRuns{{{.id = {id}, .workspace = workspace}}});
   }
 
-  void claim(const std::string& id) { ok(ClaimRuns{.runs = {{id}}, .slots = 9}); }
+  void claim(const std::string& id) {
+    ok(ClaimRuns{.choose = [&](const auto&) { return Admission{{{id}}}; }, .node = "only"});
+  }
 
   void finish(const AttemptId& attempt, RunState state, std::optional<Instant> retry_at = {}) {
     ok(FinishAttempt{
@@ -36,19 +62,31 @@ class StoreTest : public ScratchProject {
 
   RunState state_of(const std::string& id) { return ok(FindRun{{id}}).run.state; }
 
-  std::string candidates(int slots) {
+  std::string candidates(int slots, bool on_demand_only = false) {
     std::string ids;
-    for (const auto& candidate : ok(ReadQueue{slots}).candidates) {
-      ids += candidate.id.text;
-    }
+    const auto look = [&](const QueueView& queue) {
+      for (const auto& candidate : queue.candidates) {
+        ids += candidate.id.text;
+      }
+      return Admission{};
+    };
+    ok(ClaimRuns{.slots = slots, .choose = look, .on_demand_only = on_demand_only});
     return ids;
   }
 
-  Store store = Store::open(root, sql::Access::read_write).value();
+  std::unique_ptr<Store> store;
   Instant now{1000s};
+
+ private:
+  std::optional<sql::Server> server_;
 };
 
-TEST_F(StoreTest, SubmittingAgainStoresNothingNew) {
+INSTANTIATE_TEST_SUITE_P(Engines, StoreTest, testing::Values(Engine::sqlite, Engine::postgres),
+                         [](const auto& test) {
+                           return test.param == Engine::sqlite ? "sqlite" : "postgres";
+                         });
+
+TEST_P(StoreTest, SubmittingAgainStoresNothingNew) {
   const NewRun first{.id = {"a"}, .key = "k"};
   const auto answers = ok(SubmitRuns{{first, first, {.id = {"b"}, .key = "k"}}});
   EXPECT_FALSE(answers[1].replayed);
@@ -57,8 +95,8 @@ TEST_F(StoreTest, SubmittingAgainStoresNothingNew) {
   EXPECT_EQ(ok(CountRuns{}).runs[RunState::queued], 1);
 }
 
-TEST_F(StoreTest, AFailedTransactionLeavesNothing) {
-  const auto committed = store.transact(now, [](Transaction& tx) {
+TEST_P(StoreTest, AFailedTransactionLeavesNothing) {
+  const auto committed = store->transact(now, [](Transaction& tx) {
     insert_run(tx, {.id = {"a"}});
     insert_run(tx, {.id = {"a"}});
   });
@@ -67,19 +105,19 @@ TEST_F(StoreTest, AFailedTransactionLeavesNothing) {
   EXPECT_EQ(ok(CountRuns{}).runs[RunState::queued], 0);
 }
 
-TEST_F(StoreTest, APrefixMustNameOneRun) {
+TEST_P(StoreTest, APrefixMustNameOneRun) {
   submit("ab1");
   submit("abf");
   EXPECT_EQ(ok(FindRun{{"abf"}}).run.id.text, "abf");
-  EXPECT_EQ(store.execute(FindRun{{"ab"}}).error().fault, Fault::invalid);
+  EXPECT_EQ(store->execute(FindRun{{"ab"}}).error().fault, Fault::invalid);
   for (const char* text : {"", "b", "a%", "' OR 1=1 --"}) {
-    EXPECT_EQ(store.execute(FindRun{{text}}).error().fault, Fault::not_found) << text;
+    EXPECT_EQ(store->execute(FindRun{{text}}).error().fault, Fault::not_found) << text;
   }
 }
 
-TEST_F(StoreTest, TheQueueShowsOneRunForEachFolderAndNoMoreThanFit) {
+TEST_P(StoreTest, TheQueueShowsOneRunForEachFolderAndNoMoreThanFit) {
   for (const auto& [id, folder] :
-       Cases{{"1", "/x"}, {"2", "/x"}, {"3", ""}, {"4", "/y"}, {"5", ""}, {"6", ""}}) {
+       Cases{{"1", "x"}, {"2", "x"}, {"3", ""}, {"4", "y"}, {"5", ""}, {"6", ""}}) {
     submit(id, folder);
   }
   EXPECT_EQ(candidates(2), "1345");
@@ -88,34 +126,49 @@ TEST_F(StoreTest, TheQueueShowsOneRunForEachFolderAndNoMoreThanFit) {
   EXPECT_EQ(candidates(1), "341");
 }
 
-TEST_F(StoreTest, AnOnDemandNodeSeesOnlyItsOwnRuns) {
+TEST_P(StoreTest, AnOnDemandNodeSeesOnlyItsOwnRuns) {
   submit("a");
-  submit("b", "/x");
+  submit("b", "x");
   EXPECT_FALSE(ok(HasOnDemandWork{}));
-  ok(SubmitRuns{{{.id = {"c"}, .workspace = "/x", .on_demand = true}}});
+  ok(SubmitRuns{{{.id = {"c"}, .workspace = "x", .on_demand = true}}});
   EXPECT_TRUE(ok(HasOnDemandWork{}));
-  const auto own = ok(ReadQueue{.slots = 9, .on_demand_only = true}).candidates;
-  ASSERT_EQ(own.size(), 1);
-  EXPECT_EQ(own[0].id.text, "c");
+  EXPECT_EQ(candidates(9, true), "c");
   EXPECT_EQ(candidates(9), "ab");
 }
 
-TEST_F(StoreTest, AClaimRespectsWhatChangedSinceTheQueueWasRead) {
-  for (const char* id : {"a", "b", "c"}) {
-    submit(id);
-  }
-  const ClaimRuns all{.runs = {{"a"}, {"b"}, {"c"}}, .slots = 1};
-  ok(SetPaused{true});
-  ok(all);
-  EXPECT_TRUE(ok(ListRunning{}).empty());
-  ok(SetPaused{false});
-  ok(CancelRun{{"a"}});
-  ok(all);
-  ok(all);
-  EXPECT_THAT(ok(ListRunning{}), ElementsAre(AttemptId{{"b"}, 1}));
+TEST_P(StoreTest, TextOfAnyBytesComesBackAsItWas) {
+  const auto bytes = "nul \0, torn \xc3, \xff\xf4\x8e, \U0010E000\U0010E041, é, ' $1 \\"s;
+  ok(SubmitRuns{{{.id = {"a"}, .key = bytes}}});
+  EXPECT_EQ(ok(FindRun{{"a"}}).run.key, bytes);
+  EXPECT_TRUE(ok(SubmitRuns{{{.id = {"b"}, .key = bytes}}}).at(0).replayed);
 }
 
-TEST_F(StoreTest, AnOldAttemptCannotWriteASecondVerdict) {
+// On SQLite there is only one writer.
+TEST_P(StoreTest, AWriteNeverRestsOnWhatAnotherWriterHasOutdated) {
+  submit("a");
+  auto other = open(sql::Access::read_write).value();
+  bool interferes = GetParam() == Engine::postgres;
+  const auto add_one = [](Transaction& tx) {
+    const auto seen = tx.db.run("SELECT depth FROM runs").at(0).first<int>();
+    return [&tx, seen] { tx.db.run("UPDATE runs SET depth = $1", seen + 1); };
+  };
+  const auto interfere = [&] {
+    ASSERT_TRUE(other.transact(now, [&](auto& tx) { add_one(tx)(); }));
+  };
+  if (!interferes) {
+    interfere();
+  }
+  ASSERT_TRUE(store->transact(now, [&](Transaction& tx) {
+    const auto write = add_one(tx);
+    if (std::exchange(interferes, false)) {
+      interfere();
+    }
+    write();
+  }));
+  EXPECT_EQ(ok(FindRun{{"a"}}).run.lineage.depth, 2);
+}
+
+TEST_P(StoreTest, AnOldAttemptCannotWriteASecondVerdict) {
   submit("a");
   claim("a");
   finish({{"a"}, 1}, RunState::failed, now);
@@ -126,7 +179,7 @@ TEST_F(StoreTest, AnOldAttemptCannotWriteASecondVerdict) {
   EXPECT_FALSE(ok(LoadAssignment{{{"a"}, 1}}));
 }
 
-TEST_F(StoreTest, ALateCancelKeepsASuccessAndStopsARetry) {
+TEST_P(StoreTest, ALateCancelKeepsASuccessAndStopsARetry) {
   for (const char* id : {"a", "b"}) {
     submit(id);
     claim(id);
@@ -144,7 +197,7 @@ TEST_F(StoreTest, ALateCancelKeepsASuccessAndStopsARetry) {
   EXPECT_FALSE(job.cancel_requested);
 }
 
-TEST_F(StoreTest, PrunedFoldersAreRememberedUntilTheyAreGone) {
+TEST_P(StoreTest, PrunedFoldersAreRememberedUntilTheyAreGone) {
   submit("a");
   submit("b");
   claim("a");
@@ -158,11 +211,11 @@ TEST_F(StoreTest, PrunedFoldersAreRememberedUntilTheyAreGone) {
   EXPECT_EQ(ok(CountRuns{}).runs[RunState::completed], 0);
 }
 
-TEST_F(StoreTest, ANewerSchemaIsRefused) {
-  ASSERT_TRUE(store.transact(
+TEST_P(StoreTest, ANewerSchemaIsRefused) {
+  ASSERT_TRUE(store->transact(
       now, [](Transaction& tx) { tx.db.run("UPDATE node_state SET schema_version = 99"); }));
   for (const auto access : {sql::Access::read_only, sql::Access::read_write}) {
-    EXPECT_THAT(Store::open(root, access).error().message, HasSubstr("schema 99"));
+    EXPECT_THAT(open(access).error().message, HasSubstr("schema 99"));
   }
 }
 

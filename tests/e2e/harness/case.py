@@ -58,6 +58,10 @@ class TroupeTest(unittest.TestCase):
         self.addCleanup(processes.end_descendants)
         self.board = Board(self.scratch / "board")
         self.job = self.board.job
+        self.prepare()
+
+    def prepare(self):
+        """For a mixin to add to, before any node starts."""
         if self.sandboxed:
             self._use_the_sandbox()
 

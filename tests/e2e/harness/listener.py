@@ -10,10 +10,10 @@ PORT = 8740
 LISTEN = f"127.0.0.1:{PORT}"
 
 
-def fetch(path, method="GET", body=None, host="127.0.0.1"):
+def fetch(path, method="GET", body=None, host="127.0.0.1", headers=()):
     """Returns the response, with its body as `text`."""
     with closing(http.client.HTTPConnection(host, PORT, timeout=PATIENCE)) as connection:
-        connection.request(method, path, body)
+        connection.request(method, path, body, dict(headers))
         response = connection.getresponse()
         response.text = response.read().decode()
         return response

@@ -173,14 +173,29 @@ triggers: rules.yaml
   EXPECT_EQ(config.named_paths, expected);
 }
 
-TEST_F(TopLevel, SaysWhatHappensInsteadOfAMissingFeature) {
-  EXPECT_TRUE(load("{chain: {}, loop: {}, cluster: {}, budgets: {daily: {}}}").unavailable.empty());
-  expect_each(
-      {
-          {"forges: {github: {app: {id: 7, key: {file: k}}, secret: {env: S}}}", "never fire"},
-          {"cluster: {database: {env: DB}}", "the node does not start"},
-      },
-      [&](const auto& text) { return notices(load(text)).back(); });
+TEST_F(TopLevel, AClusterNeedsOnlyItsDatabase) {
+  EXPECT_FALSE(load("cluster: {}").cluster);
+  const auto cluster =
+      load("cluster: {database: {env: DB}, listen: '10.0.0.5:8741'}").cluster.value_or(Cluster{});
+  EXPECT_EQ(cluster.advertise, "10.0.0.5");
+  EXPECT_NE(cluster.name, "");
+  expect_problems({{"cluster: {name: a}", "database"},
+                   {"cluster: {database: {env: DB}, tls: {ca: a, cert: b}}", "tls.key"},
+                   {"cluster: {database: {env: DB}, name: 'a b'}", "name"}});
+}
+
+TEST_F(TopLevel, NoJobSeesTheKeysBesideTheAuthority) {
+  write("certs/ca.key", "");
+  const auto config =
+      load("cluster: {database: {file: url}, tls: {ca: certs/ca.pem, cert: a.pem, key: a.key}}");
+  EXPECT_EQ(config.secret_files, std::set({root / "url", root / "a.key", root / "certs/ca.key"}));
+}
+
+TEST_F(TopLevel, TheRulesChecksumIgnoresFormAndWhatIsEachNodesOwn) {
+  const auto sum = [&](const std::string& text) { return load(text).rules_checksum; };
+  const auto plain = sum("budgets: {daily: {usd: 5, starts: 3}}");
+  EXPECT_EQ(plain, sum("concurrency: 9 # own\nbudgets:\n  daily: {starts: 3, 'usd': 5}"));
+  EXPECT_NE(plain, sum("budgets: {daily: {usd: 3, starts: 5}}"));
 }
 
 }  // namespace

@@ -1,0 +1,79 @@
+"""A private PostgreSQL."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness.waiting import PATIENCE, until
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Postgres:
+    def __init__(self, address="127.0.0.1"):
+        installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"))
+        if not installed:
+            raise unittest.SkipTest("PostgreSQL is not installed; scripts/test does that")
+        self._bin = installed[-1].parent
+        self.address, self.port = address, free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="troupe-postgres-"))
+        self._as_owner = {"cwd": self.folder, "env": {"PATH": "/usr/bin:/bin"}}
+        if os.geteuid() == 0:  # It refuses to run as root.
+            shutil.chown(self.folder, "nobody")
+            self._as_owner |= {"user": "nobody", "group": "nogroup", "extra_groups": []}
+        setup = [self._bin / "initdb", "data", "-U", "troupe", "-E", "UTF8", "--no-sync"]
+        subprocess.run(setup, check=True, capture_output=True, **self._as_owner)
+        (self.folder / "data/pg_hba.conf").write_text("host all troupe samenet trust\n")
+        self.log = self.folder / "log"
+        self.start()
+
+    def url(self, address=None, port=None):
+        place = f"{address or self.address}:{port or self.port}"
+        return f"postgresql://troupe@{place}/postgres?sslmode=disable"
+
+    def start(self):
+        options = ["-D", "data", "-h", self.address, "-p", str(self.port), "-k", "", "-B", "32MB"]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [self._bin / "postgres", *options], stdout=log, stderr=log, **self._as_owner
+            )
+
+        def answers():
+            assert self.process.poll() is None, self.log.read_text()
+            asking = [self._bin / "pg_isready", "-q", "-d", self.url()]
+            return subprocess.run(asking, check=False).returncode == 0
+
+        until(answers, "PostgreSQL to answer")
+
+    def crash(self):
+        """It has to recover from its log when it next starts."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait(PATIENCE)
+
+    def query(self, statement):
+        command = [self._bin / "psql", "-XAtq", "-c", statement, self.url()]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    def close(self):
+        self.crash()
+        shutil.rmtree(self.folder)
+
+
+class OnPostgres:
+    """Mix this in first, and a test's node is a cluster of one."""
+
+    def prepare(self):
+        super().prepare()
+        self.postgres = Postgres()
+        self.addCleanup(self.postgres.close)
+        self.troupe.env["DATABASE"] = self.postgres.url()
+        self.troupe.settings["cluster"] = {"database": {"env": "DATABASE"}}
+        self.troupe.configure()

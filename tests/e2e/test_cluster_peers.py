@@ -1,0 +1,103 @@
+"""Nodes call each other over mutual TLS."""
+
+import socket
+import ssl
+
+from harness.cluster import PEER_PORT, ClusterTest
+from harness.waiting import PATIENCE, until
+
+
+class Peers(ClusterTest):
+    def test_logs_actors_and_exec_work_on_another_node(self):
+        self.start()
+        script = r"head -c 3000000 /dev/zero | tr '\0' x; echo oops >&2; touch here; work go"
+        run = self.a.submit(self.job(script, node="birch"))
+        self.board.await_notes("start")
+        following = self.a.spawn("logs", "-f", run)
+        names = [actor["name"] for actor in self.a.json("actors", "--node", "birch")]
+        self.assertLessEqual({f"worker-{run}-1", "cluster-peer"}, set(names))
+        self.assertNotIn(f"worker-{run}-1", self.a.call("actors").stdout)
+
+        where = ["--", "sh", "-c", "ip -brief address show eth0; exit 3"]
+        self.assertIn(
+            self.b.address,
+            self.a.call("exec", "--id", "x", "--node", "birch", *where, status=3).stdout,
+        )
+        again = self.c.call("exec", "--json", "--id", "x", "--node", "birch", *where, status=3)
+        self.assertIn('"replayed": true', again.stdout)
+        self.assertIn("request-conflict", self.a.call("exec", "--id", "x", *where, status=2).stderr)
+        self.assertEqual(
+            self.c.call("exec", "--run", run, "--attempt", 1, "--", "ls").stdout, "here\n"
+        )
+
+        self.a.call("actors", "kill", "cluster-peer", "--node", "birch", status=None)
+        self.board.open("go")
+        logs = self.a.finish(following)
+        self.assertEqual((logs.stdout, logs.stderr), ("x" * 3_000_000, "oops\n"))
+        self.assertEqual(self.a.run(self.job("report Done", node="cedar"))["report"], "Done")
+
+    def test_a_node_goes_by_its_own_policy_and_is_reached_again_after_a_restart(self):
+        self.start()
+        self.assertEqual(self.a.call("exec", "--node", "birch", "--", "echo", "hi").stdout, "hi\n")
+        self.b.stop_node()
+        self.b.start_node(exec={"policy": "deny"})
+        self.assertIn(
+            "denied", self.a.call("exec", "--node", "birch", "--", "true", status=2).stderr
+        )
+        self.assertIn("a user on ash", self.c.call("execs").stdout)
+        self.assertIn("no node is called", self.a.call("actors", "--node", "elm", status=2).stderr)
+
+    def heard_from(self, host, certs=None, name=None):
+        """What the node says to a client with this certificate. It speaks first to one it trusts."""
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        if certs:
+            context.load_cert_chain(certs / f"{name}.pem", certs / f"{name}.key")
+        with socket.create_connection((host.address, PEER_PORT), PATIENCE) as plain:
+            try:
+                with context.wrap_socket(plain) as secure:
+                    return secure.recv(4096)
+            except (ssl.SSLError, ConnectionError):
+                return b""
+
+    def test_a_peer_without_a_certificate_or_with_another_authoritys_gets_nothing(self):
+        others = self.scratch / "others"
+        self.c.call("certs", others, "cedar")
+        self.c.settings["cluster"]["tls"] = {
+            key: file.replace("/certs/", "/others/")
+            for key, file in self.c.settings["cluster"]["tls"].items()
+        }
+        self.start()
+        self.a.call("actors", "--node", "birch")
+        self.assertNotEqual(self.heard_from(self.b, self.scratch / "certs", "ash"), b"")
+        self.assertEqual(self.heard_from(self.b), b"")
+        self.assertEqual(self.heard_from(self.b, others, "cedar"), b"")
+        for caller, callee in [(self.c, "birch"), (self.b, "cedar")]:
+            self.assertIn("one authority", caller.call("actors", "--node", callee, status=1).stderr)
+        self.assertIn("cluster-peer", self.a.call("actors", "--node", "birch").stdout)
+
+    def test_without_certificates_the_port_stays_closed(self):
+        del self.b.settings["cluster"]["tls"]
+        self.start()
+        with self.assertRaises(ConnectionRefusedError):
+            socket.create_connection((self.b.address, PEER_PORT))
+        self.assertIn("stays closed", self.b.node_log.read_text())
+        self.assertIn("has no port", self.a.call("actors", "--node", "birch", status=2).stderr)
+        self.assert_ended(self.a.run(self.job("true", node="birch")), "completed", "exit")
+
+    def test_certs_adds_nodes_and_replaces_nothing(self):
+        certs = self.scratch / "certs"
+        before = {file: file.read_bytes() for file in certs.iterdir()}
+        self.assertIn("already", self.a.call("certs", certs, "elm", "ash", status=2).stderr)
+        self.a.call("certs", certs, "../elm", status=2)
+        self.assertEqual(len(self.a.json("certs", certs, "elm")["files"]), 2)
+        self.assertEqual({file: file.read_bytes() for file in before}, before)
+        self.assertEqual({file.stat().st_mode & 0o777 for file in certs.glob("*.key")}, {0o600})
+
+        self.b.settings["cluster"]["tls"]["cert"] = str(certs / "elm.pem")
+        self.b.configure()
+        self.assertIn("is not the key of", self.b.call("node", status=2).stderr)
+        self.b.settings["cluster"]["tls"]["key"] = str(certs / "elm.key")
+        self.start()
+        certs.rename(self.scratch / "gone")
+        until(lambda: self.heard_from(self.b, self.scratch / "gone", "ash"), "an answer")
