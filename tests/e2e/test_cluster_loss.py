@@ -122,7 +122,7 @@ class FrozenNode(Frozen, CutOff):
 class OnAForge(Forges, Sandboxed, LossTest):
     """A job writes its node's gate into the shed, once that gate is open."""
 
-    SCRIPT = """gate=$(echo "$PF_AGENT_RUN_DIR" | grep -Eo 'ash|birch|cedar' | sed '/birch/!s/.*/other/')
+    SCRIPT = """case $PF_AGENT_RUN_DIR in */birch/*) gate=birch ;; *) gate=other ;; esac
         call_model; note ready $$; await "$gate"; echo "$gate" >>shed; note done"""
 
     def setUp(self):

@@ -126,7 +126,7 @@ class ClusterTest(ModelTest):
         return self.a.show(run)
 
     def steer_to(self, host, start_work):
-        """Lets only that node take the work, which any may take from then on. Returns its result."""
+        """Only that node can take the work, which any may take from then on."""
         others = [other for other in self.hosts if other is not host]
         for other in others:
             other.call("drain", "--detach")
