@@ -127,6 +127,7 @@ struct ClaimRuns {
   bool on_demand_only = false;
   std::string node;
   std::string boot_id;
+  std::filesystem::path state;
 };
 
 struct Running {

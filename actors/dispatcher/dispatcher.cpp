@@ -57,7 +57,7 @@ void Dispatcher::dispatch() {
   };
   ask_store(
       ClaimRuns{config->concurrency, choose, window_starts(config->budgets, config->timezone, now),
-                node.on_demand, node.name, node.boot_id},
+                node.on_demand, node.name, node.boot_id, config->state},
       [this, config, now](const Result<Claimed>& claimed) {
         claimed ? end_round(*claimed, *config, now) : fail_round(claimed.error());
       });

@@ -9,7 +9,6 @@
 #include "actors/triggers/phrase.hpp"
 #include "config/document/text.hpp"
 #include "drivers/forges/forge.hpp"
-#include "drivers/runtime/forge_checkout.hpp"
 
 namespace troupe {
 namespace {
@@ -137,7 +136,6 @@ RunSpec spec_for(const Trigger& trigger, const ForgeEvent& event, const Config& 
 NewRun forge_run(RuleMatch match, const std::string& key, const Config& config) {
   auto run =
       new_run(std::move(match.spec), {Source::forge, match.trigger->id}, std::nullopt, config);
-  run.spec.folder = CheckoutFolder(config.state, run.id).work();
   run.workspace = run.kind == WorkerKind::manual ? "" : key;
   return run;
 }

@@ -29,7 +29,8 @@ View outcome_view(RunState state, const std::optional<Verdict>& verdict) {
 View attempt_view(const RunId& run, const AttemptRecord& attempt, const fs::path& state) {
   View view{{"number", attempt.number}};
   view.update(outcome_view(attempt.state, attempt.verdict));
-  view.update({{"dir", AttemptFolder(state, {run, attempt.number}).root().string()},
+  view.update({{"node", attempt.node},
+               {"dir", AttemptFolder(state, {run, attempt.number}).root().string()},
                {"pid", attempt.pids ? View(attempt.pids->worker) : View()},
                {"keeperPid", attempt.pids ? View(attempt.pids->keeper) : View()},
                {"startedAt", time_view(attempt.started_at)},

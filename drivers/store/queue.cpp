@@ -3,6 +3,8 @@
 #include <map>
 #include <utility>
 
+#include "drivers/runtime/forge_checkout.hpp"
+#include "drivers/store/codecs.hpp"
 #include "drivers/store/counters.hpp"
 #include "drivers/store/transaction.hpp"
 
@@ -171,6 +173,15 @@ QueueView read_queue(Transaction& tx, const ClaimRuns& request) {
   return view;
 }
 
+// It is made on the node that takes the run. A spec that cannot be read is for the session to
+// report.
+void place_checkout(Transaction& tx, const RunId& root, const std::filesystem::path& state) {
+  if (auto spec = load_spec(tx, root)) {
+    spec->folder = CheckoutFolder(state, root).work();
+    tx.db.run("UPDATE run_specs SET spec = $2 WHERE run_id = $1", root, encode(*spec));
+  }
+}
+
 void open_attempt(Transaction& tx, const RunId& run, const ClaimRuns& claim) {
   RunState from{};
   bool retrying = false;
@@ -196,6 +207,7 @@ void open_attempt(Transaction& tx, const RunId& run, const ClaimRuns& claim) {
   tx.journal(
       {.kind = EventKind::claimed, .run = run, .attempt = number, .state = RunState::running});
   if (source == Source::forge) {
+    place_checkout(tx, run, claim.state);
     announce(tx, run);
   }
 }

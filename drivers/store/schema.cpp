@@ -342,7 +342,7 @@ void migrate(Database& db) {
   for (const char* script : std::span(migrations).subspan(static_cast<std::size_t>(version))) {
     db.define(script);
   }
-  db.run("UPDATE node_state SET schema_version = $1", current_version);
+  db.run("UPDATE node_state SET schema_version = $1 WHERE schema_version <> $1", current_version);
   db.commit("");
 }
 

@@ -17,9 +17,6 @@ namespace troupe {
 // Never defined. Argument-dependent lookup finds it for Troupe's types alone.
 void is_local_message(const auto&);
 
-template <class T>
-concept LocalMessage = requires(const T& message) { is_local_message(message); };
-
 // A request names its reply, which arrives as a Result.
 template <class Request>
 using Answers = typename caf::replies_to<Request>::template with<Result<typename Request::Reply>>;
@@ -59,6 +56,10 @@ struct Reconfigured {};
 
 }  // namespace troupe
 
+// Out here, since within `troupe` ordinary lookup would find that function for every type.
+template <class T>
+concept LocalMessage = requires(const T& message) { is_local_message(message); };
+
 // Only the messages in `wire` leave the process, so no other needs serialisation.
-template <troupe::LocalMessage T>
+template <LocalMessage T>
 struct caf::allowed_unsafe_message_type<T> : std::true_type {};

@@ -73,7 +73,8 @@ class Database(ClusterTest):
 
         def break_many():
             breaking.set()
-            until(lambda: len(broken) >= 100, "many commits to lose their answer")
+            for count in range(10, 61, 10):
+                until(lambda count=count: len(broken) >= count, "commits to lose their answer")
             breaking.clear()
 
         self.connect_through(lose_answers, self.hosts)

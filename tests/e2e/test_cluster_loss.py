@@ -168,7 +168,8 @@ class OnAForge(Forges, Sandboxed, LossTest):
             self.assertEqual(self.forge.deliver(delivery), 202)
         reasons = [d["reason"] for d in self.decided() if d["id"] == delivery.id]
         self.assertCountEqual(reasons, [None, "duplicate", "duplicate"])
-        self.assertEqual(self.board.runs("start"), [self.await_runs()[0]["id"]])
+        (record,) = self.await_runs()
+        self.assertEqual(self.board.runs("start"), [record["id"]])
         self.assert_shed("walls")
         self.assertEqual(len(self.status_comments(issue)), 1)
 

@@ -1,5 +1,7 @@
 """A node's SQLite store moves into PostgreSQL."""
 
+import json
+
 from harness.family import Families, declare
 from harness.model import CALL_COST, ModelTest
 from harness.postgres import Postgres
@@ -50,11 +52,9 @@ class Migration(Families, ModelTest):
         self.troupe.start_node()
         self.troupe.await_event(running, "adopted")
         self.assert_has(self.troupe.status(), paused=True)
-        self.assert_has(
-            self.troupe.json("exec", "--id", "once", "--", "echo", "first"),
-            replayed=True,
-            stdout="first\n",
-        )
+        self.assert_has(self.troupe.json("execs")[0], id="once", status="completed")
+        again = self.troupe.call("exec", "--json", "--id", "once", "--", "echo", "first")
+        self.assert_has(json.loads(again.stdout), replayed=True, stdout="first\n")
         self.troupe.call("resume")
         self.board.open("go")
         self.assertCountEqual(self.board.await_notes("queued", 60), queued)
