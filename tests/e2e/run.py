@@ -10,6 +10,7 @@ TROUPE_TEST_SEED    the seed of the random-kill tests
 import argparse
 import multiprocessing
 import os
+import signal
 import sys
 import time
 import unittest
@@ -77,6 +78,8 @@ def main():
     if not names:
         sys.exit("No test matches.")
     tally = Counter(junit_outcomes(options.add_junit) if options.add_junit else [])
+    # A shell starts background jobs with it ignored, which the tests of Ctrl-C would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     processes.adopt_orphans()
     try:
         with multiprocessing.get_context("fork").Pool(options.jobs, maxtasksperchild=1) as pool:

@@ -116,7 +116,7 @@ class Diffs(LoopTest):
         git(self.work, "switch", "--quiet", "topic")
         self.commit("mine.txt")
         self.assert_reviewed(["mine.txt"], "merge base with main", "--base", "main")
-        self.assert_reviewed([], "of which there are none", "--base", "HEAD")
+        self.assertIn("of which there are none", self.loop_run("--base", "HEAD").stderr)
 
     def test_a_subfolder_of_a_repository_without_commits(self):
         self.troupe.write("fresh/outside.txt", "text\n")

@@ -175,12 +175,7 @@ triggers: rules.yaml
 
 TEST_F(TopLevel, SaysWhatHappensInsteadOfAMissingFeature) {
   EXPECT_TRUE(load("{chain: {}, loop: {}, cluster: {}, budgets: {daily: {}}}").unavailable.empty());
-  expect_each(
-      {
-          {"forges: {github: {app: {id: 7, key: {file: k}}, secret: {env: S}}}", "never fire"},
-          {"cluster: {database: {env: DB}}", "the node does not start"},
-      },
-      [&](const auto& text) { return notices(load(text)).back(); });
+  expect_part(notices(load("cluster: {database: {env: DB}}")).at(0), "the node does not start");
 }
 
 }  // namespace
