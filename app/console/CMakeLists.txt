@@ -5,6 +5,7 @@ find_package(Curses REQUIRED)
 # All of the console that needs neither a terminal nor a node.
 add_library(troupe_console_core STATIC
   layout/answers.cpp
+  layout/columns.cpp
   layout/header.cpp
   layout/help.cpp
   layout/screen.cpp

@@ -114,7 +114,12 @@ class Session {
         })};
   }
 
-  void operator()(const Cancel& cancel) { *jobs_.at(cancel.exchange).order = Order::cancel; }
+  // It may have ended, with the news of that still on its way.
+  void operator()(const Cancel& cancel) {
+    if (const auto job = jobs_.find(cancel.exchange); job != jobs_.end()) {
+      *job->second.order = Order::cancel;
+    }
+  }
 
   void operator()(const Control& control) {
     in_turn([this, control] {

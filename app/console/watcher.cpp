@@ -76,7 +76,7 @@ class Looker {
       case Topic::actor: return look_at_tree().and_then([this] { return look_at_trace(); });
       case Topic::runs: return look_at_runs(watch, status);
       case Topic::run: return relay("/v1/runs/" + path_segment(subject), read_detail);
-      case Topic::triggers: return relay("/v1/triggers", read_triggers);
+      case Topic::triggers: return look_at_triggers();
       case Topic::nodes: return relay("/v1/nodes", read_members);
       case Topic::none: break;
     }
@@ -86,6 +86,12 @@ class Looker {
   Looked look_at_tree() {
     return relay("/v1/actors",
                  [](const View& view) { return ActorList{wall_time(), read_actors(view)}; });
+  }
+
+  Looked look_at_triggers() {
+    return relay("/v1/triggers", read_triggers).and_then([this] {
+      return relay(fmt::format("/v1/deliveries?limit={}", page_size), read_deliveries);
+    });
   }
 
   Looked look_at_trace() {

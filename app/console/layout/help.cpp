@@ -52,8 +52,8 @@ constexpr auto view_help = std::to_array<Hint>({
     {"c r", "cancel, retry a run"},
     {"a u", "apply, undo its changes"},
     {"x", "kill an actor"},
-    {"o", "open a session's run"},
-    {"r", "fire a rule now"},
+    {"o", "open the run behind it"},
+    {"r", "fire a cron rule now"},
 });
 
 Text help_entry(const Hint& hint) {
@@ -99,21 +99,36 @@ Hints actor_hints(const State& state, Hints hints) {
   return hints;
 }
 
+Hints trigger_hints(const State& state) {
+  const auto subject = subject_of(state);
+  const auto* rule = state.trigger(subject);
+  const auto* delivery = state.delivery(subject);
+  Hints hints;
+  if (state.shows_table()) {
+    hints.push_back({"Enter", delivery != nullptr ? "explain" : "its runs"});
+  }
+  if (delivery != nullptr && !delivery->run.empty()) {
+    hints.push_back({"o", "its run"});
+  } else if (rule != nullptr && rule->type == "cron" && !state.read_only) {
+    hints.push_back({"r", "fire now"});
+  }
+  return hints;
+}
+
 Hints subject_hints(const State& state) {
   if (const auto* sheet = state.sheet()) {
     switch (sheet->kind) {
       case Sheet::Kind::actor: return actor_hints(state, {});
       case Sheet::Kind::run: return run_hints(state, {{"l", "activity"}});
       case Sheet::Kind::activity: return run_hints(state, {{"G", "follow"}});
+      case Sheet::Kind::delivery: return trigger_hints(state);
       case Sheet::Kind::help: return {};
     }
   }
   switch (state.page) {
     case Page::actors: return actor_hints(state, {{"Enter", "trace"}});
     case Page::runs: return run_hints(state, {{"Enter", "open"}, {"l", "activity"}});
-    case Page::triggers:
-      return state.read_only ? Hints{{"Enter", "its runs"}}
-                             : Hints{{"Enter", "its runs"}, {"r", "fire now"}};
+    case Page::triggers: return trigger_hints(state);
     case Page::nodes: return {{"Enter", "select for !!"}};
     case Page::output: break;
   }

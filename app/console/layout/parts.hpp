@@ -13,6 +13,7 @@ Text tab_line(const State& state, Viewport viewport, int width);
 
 // tables.cpp: the titles, and then the rows that the viewport shows.
 Lines table_lines(const State& state, Viewport viewport, int width);
+int title_rows(const State& state);
 
 // sheets.cpp
 Lines sheet_lines(const State& state, const Sheet& sheet, int width);

@@ -134,7 +134,7 @@ Screen lay_out(const State& state, Size size) {
     rows -= count(pending);
 
     const auto document = document_of(state, width);
-    const int titles = state.shows_table() ? 1 : 0;
+    const int titles = state.shows_table() ? title_rows(state) : 0;
     const int length = state.shows_table() ? static_cast<int>(state.items.size()) : count(document);
     const auto pane = pane_lines(state, rows, titles + std::max(length, 1), width);
     rows = std::max(rows - count(pane), 0);

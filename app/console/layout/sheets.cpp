@@ -1,4 +1,4 @@
-// The details of one actor or one run.
+// The details of one actor, delivery or run.
 
 #include <algorithm>
 #include <ranges>
@@ -78,6 +78,26 @@ void write_actor(Writer& out, const State& state, const std::string& name) {
   }
 }
 
+void write_delivery(Writer& out, const Delivery& delivery) {
+  out.line(Text("delivery " + delivery.id, Tone::strong) + "  " + decision_text(delivery));
+  out.fact("event", delivery.event + " from " + delivery.forge);
+  out.fact("about", delivery.subject);
+  out.fact("received", date_text(delivery.received));
+  out.fact("reason", delivery.reason + (delivery.reason.empty() ? "" : ": ") + delivery.message);
+  out.fact("rule", delivery.rule);
+  out.fact("run", delivery.run);
+  out.heading("Rules", {delivery.trials.empty() ? "none was tried" : "in the order of the config",
+                        Tone::faint});
+  int widest = 0;
+  for (const auto& trial : delivery.trials) {
+    widest = std::max(widest, Text(trial.rule).cut(24).width());
+  }
+  for (const auto& [rule, matches, why] : delivery.trials) {
+    const auto mark = matches ? Text("✓ ", Tone::good) : Text("– ", Tone::faint);
+    out.beside(mark + Text(rule, Tone::strong).fitted(widest) + "  ", why);
+  }
+}
+
 void write_deeds(Writer& out, auto deeds, std::size_t lines_each) {
   const auto label = [](std::string_view word, Tone tone) { return Text(word, tone).fitted(8); };
   for (const auto& [kind, whole] : deeds) {
@@ -111,7 +131,13 @@ void write_summary(Writer& out, const RunDetail& detail, Instant now) {
   write_title(out, run);
   out.fact("work", detail.task.starts_with(run.work) ? "" : run.work);
   out.fact("task", first_lines(detail.task, 3));
-  out.fact("folder", run.folder);
+  if (const auto& concern = run.concern) {
+    out.fact("about",
+             fmt::format("{} {} on {}", concern->is_pull_request ? "pull request" : "issue",
+                         concern->name(), concern->forge));
+  } else {
+    out.fact("folder", run.folder);
+  }
   out.fact("driver", run.driver + (run.trigger.empty() ? "" : ", by the rule " + run.trigger));
   out.fact(name_of(run.role), run.parent.empty() ? "" : "of run " + run.parent);
   out.fact("created",
@@ -125,6 +151,8 @@ void write_summary(Writer& out, const RunDetail& detail, Instant now) {
     out.fact("changes", fmt::format("{}: {}\n{}", name_of(changes.state), some_of(changes.files),
                                     changes.message));
   }
+  out.fact("branch", changes.branch.value_or(""));
+  out.fact(run.draft ? "draft" : "published", run.pull_request, Tone::accent);
   out.fact("conflicts", some_of(changes.conflicts), Tone::warning);
   out.fact("withheld", some_of(changes.withheld), Tone::warning);
   for (const auto& refusal : detail.refusals | std::views::take(10)) {
@@ -201,6 +229,8 @@ Lines sheet_lines(const State& state, const Sheet& sheet, int width) {
   Writer out(width);
   if (sheet.kind == Sheet::Kind::actor) {
     write_actor(out, state, sheet.subject);
+  } else if (const auto* delivery = state.delivery(sheet.subject)) {
+    write_delivery(out, *delivery);
   } else if (!state.detail || !state.detail->run.id.starts_with(sheet.subject)) {
     out.line({"run " + sheet.subject, Tone::strong});
   } else if (sheet.kind == Sheet::Kind::activity) {

@@ -1,26 +1,15 @@
-// The four tables.
+// What each table shows.
 
 #include <algorithm>
-#include <filesystem>
-#include <numeric>
 
 #include <fmt/core.h>
 
+#include "app/console/layout/columns.hpp"
 #include "app/console/layout/parts.hpp"
 #include "app/console/layout/wording.hpp"
 
 namespace troupe::console {
 namespace {
-
-struct Column {
-  std::string_view title;
-  int least = 0;  // It is as wide as its cells, within these two. The last takes what is left.
-  int most = 0;
-  int spare = 0;  // On a narrow screen the highest goes first. 0 never does.
-  bool numeric = false;
-};
-
-using Row = std::vector<Text>;
 
 struct Table {
   std::vector<Column> columns;
@@ -47,9 +36,27 @@ Row actor_row(const State& state, const Item& item, int /*width*/) {
           actor.detail};
 }
 
+std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+// The number of an issue says more than the end of a flow's name.
+Text run_work(const Run& run, int room) {
+  if (run.role != Role::root) {
+    return Text(run.work).cut(room);
+  }
+  if (run.work.empty()) {  // A task is not on record until its first attempt.
+    return faint(run.driver + " task").cut(room);
+  }
+  const Text number(run.concern ? fmt::format(" #{}", run.concern->number) : "", Tone::accent);
+  return Text(run.work, Tone::strong).cut(room - number.width()) + number;
+}
+
 Text run_note(const Run& run) {
   Text note = cause_text(run.outcome);
   const auto add = [&](const Text& more) { note += (note.width() > 0 ? ", " : "") + more; };
+  if (run.role == Role::root && !run.pull_request.empty()) {
+    add({(run.draft ? "draft PR #" : "PR #") + last_part(run.pull_request),
+         run.draft ? Tone::warning : Tone::good});
+  }
   if (run.loop) {
     add("loop " + loop_text(*run.loop));
   }
@@ -65,9 +72,9 @@ Row run_row(const State& state, const Item& item, int width) {
   const auto& run = state.runs.known().at(item.key);
   return {faint(item.branch) + run.id.substr(0, width >= 140 ? std::string::npos : 8),
           state_text(run.outcome.state),
-          Text(run.work, run.role == Role::root ? Tone::strong : Tone::plain).cut(width / 4),
+          run_work(run, width / 4),
           run.trigger,
-          faint(std::filesystem::path(run.folder).filename().string()),
+          faint(last_part(run.concern ? run.concern->repository : run.folder)),
           faint(run.driver),
           span_text(state.now - run.created),
           took_text(run, state.now),
@@ -76,7 +83,7 @@ Row run_row(const State& state, const Item& item, int width) {
 }
 
 Row trigger_row(const State& state, const Item& item, int /*width*/) {
-  const auto& rule = *std::ranges::find(*state.triggers, item.key, &Trigger::id);
+  const auto& rule = *state.trigger(item.key);
   const auto& last = rule.last_run;
   return {Text(rule.id, Tone::strong),
           faint(rule.type),
@@ -88,6 +95,18 @@ Row trigger_row(const State& state, const Item& item, int /*width*/) {
           last ? outcome_text(last->outcome) +
                      faint(' ' + span_text(state.now - last->created) + " ago")
                : faint("none")};
+}
+
+Row delivery_row(const State& state, const Item& item, int /*width*/) {
+  const auto& delivery = *state.delivery(item.key);
+  const auto fired = Text(delivery.rule, Tone::strong) + ", run " + delivery.run.substr(0, 8);
+  return {delivery.id.substr(0, 8),
+          span_text(state.now - delivery.received),
+          faint(delivery.forge),
+          delivery.event,
+          delivery.subject,
+          decision_text(delivery),
+          delivery.run.empty() ? Text(delivery.message) : fired};
 }
 
 Text load_bar(const Member& member) {
@@ -131,7 +150,7 @@ Table table_of(Page page) {
                {"STATE", 11, 17},
                {"WORK", 12, 60},
                {"TRIGGER", 7, 16, 4},
-               {"FOLDER", 6, 16, 5},
+               {"WHERE", 5, 16, 5},
                {"DRIVER", 6, 16, 6},
                {"AGE", 4, 7, 0, true},
                {"TOOK", 4, 7, 3, true},
@@ -159,47 +178,15 @@ Table table_of(Page page) {
   }
 }
 
-constexpr int gap = 2;
-
-// A column that has no room gets the width 0.
-std::vector<int> widths_for(const std::vector<Column>& columns, const std::vector<Row>& rows,
-                            int room) {
-  std::vector<int> widths;
-  for (const auto& column : columns) {
-    int width = column.least;
-    for (const auto& row : rows) {
-      width = std::max(width, row[widths.size()].width());
-    }
-    widths.push_back(std::min(width, column.most));
-  }
-  const auto left_over = [&] {
-    return std::accumulate(widths.begin(), widths.end(), room + gap, [](int rest, int width) {
-      return rest - (width > 0 ? width + gap : 0);
-    });
-  };
-  // The last column gives way before any that tells what a row is.
-  const int wanted = widths.back();
-  for (int spare = static_cast<int>(columns.size()); spare > 0 && left_over() < 0; --spare) {
-    widths.back() = spare > 3 ? wanted : std::min(widths.back(), columns.back().least);
-    const auto column = std::ranges::find(columns, spare, &Column::spare);
-    if (column != columns.end() && left_over() < 0) {
-      widths[static_cast<std::size_t>(column - columns.begin())] = 0;
-    }
-  }
-  widths.back() += widths.back() > 0 ? std::max(left_over(), 0) : 0;
-  return widths;
-}
-
-Text joined(const Row& row, const std::vector<Column>& columns, const std::vector<int>& widths) {
-  Text line;
-  for (std::size_t at = 0; at < row.size(); ++at) {
-    if (widths[at] > 0) {
-      const auto cell = row[at].cut(widths[at]);
-      const auto blank = spaces(widths[at] - cell.width());
-      line += spaces(at > 0 ? gap : 0) + (columns[at].numeric ? blank + cell : cell + blank);
-    }
-  }
-  return line;
+Table delivery_table() {
+  return {{{"DELIVERY", 8, 8, 2},
+           {"AGE", 4, 7, 0, true},
+           {"FORGE", 5, 7, 5},
+           {"EVENT", 5, 27, 4},
+           {"ABOUT", 5, 28, 1},
+           {"DECISION", 9, 9},
+           {"WHY", 20, 44}},
+          delivery_row};
 }
 
 std::string why_empty(const State& state) {
@@ -219,30 +206,48 @@ std::string why_empty(const State& state) {
   return state.page == Page::runs ? "No runs yet. Type a task below to start one." : "";
 }
 
-}  // namespace
-
-Lines table_lines(const State& state, Viewport viewport, int width) {
-  const auto [columns, row_of] = table_of(state.page);
+// Of the items from `top` up to `end`.
+void add_table(Lines& lines, const Table& table, const State& state, int top, int end, int width) {
   std::vector<Row> rows;
-  for (int at = viewport.top; at < std::min(viewport.top + viewport.height, viewport.length);
-       ++at) {
-    rows.push_back(row_of(state, state.items[static_cast<std::size_t>(at)], width));
+  for (int at = top; at < end; ++at) {
+    rows.push_back(table.row(state, state.items[static_cast<std::size_t>(at)], width));
   }
-  const auto widths = widths_for(columns, rows, width - 2);
-  Row titles;
-  for (const auto& column : columns) {
-    titles.emplace_back(column.title, Tone::strong);
-  }
-  Lines lines{" " + joined(titles, columns, widths)};
-  int at = viewport.top;
-  for (const auto& row : rows) {
-    const bool selected = at++ == state.place().row;
-    const auto line = Text(selected ? "›" : " ", Tone::accent) + joined(row, columns, widths);
+  int at = top - 1;  // The titles come first.
+  for (const auto& cells : in_columns(table.columns, rows, width - 2)) {
+    const bool selected = at >= top && at == state.place().row;
+    const auto line = Text(selected ? "›" : " ", Tone::accent) + cells;
     const bool lit = selected && state.keyboard != Keyboard::input;
     lines.push_back(lit ? line.fitted(width).inverted(Tone::accent) : line);
+    ++at;
   }
-  if (rows.empty()) {
-    lines.push_back(" " + faint(why_empty(state)));
+}
+
+// Deliveries follow the rules, as a table of their own.
+int rows_before_deliveries(const State& state) {
+  const auto is_other = [&](const Item& item) {
+    return state.page != Page::triggers || state.trigger(item.key) != nullptr;
+  };
+  return static_cast<int>(std::ranges::partition_point(state.items, is_other) -
+                          state.items.begin());
+}
+
+}  // namespace
+
+int title_rows(const State& state) {
+  const int before = rows_before_deliveries(state);
+  return before > 0 && before < std::ssize(state.items) ? 3 : 1;
+}
+
+Lines table_lines(const State& state, Viewport viewport, int width) {
+  const int end = std::min(viewport.top + viewport.height, viewport.length);
+  const int split = std::clamp(rows_before_deliveries(state), viewport.top, end);
+  Lines lines;
+  if (split > viewport.top || state.items.empty()) {
+    add_table(lines, table_of(state.page), state, viewport.top, split, width);
+    lines.push_back(state.items.empty() ? " " + faint(why_empty(state)) : "");
+  }
+  if (split < end) {
+    add_table(lines, delivery_table(), state, split, end, width);
   }
   return lines;
 }

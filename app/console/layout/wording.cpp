@@ -113,6 +113,21 @@ Text actor_state_text(const std::string& state) {
   return {state, state == "unresponsive" ? Tone::bad : Tone::warning};
 }
 
+// Most deliveries are ignored for a good reason. Those that failed must stand out among them.
+Text decision_text(const Delivery& delivery) {
+  const auto& decision = delivery.decision;
+  const auto& reason = delivery.reason;
+  if (decision == "fired") {
+    return marked("✓", decision, Tone::good);
+  }
+  if (decision == "pending") {
+    return marked("○", decision, Tone::warning);
+  }
+  const bool failed =
+      reason == "invalid-payload" || reason == "lookup-failed" || reason == "internal-error";
+  return failed ? marked("✗", decision, Tone::bad) : marked("–", decision, Tone::faint);
+}
+
 void add_paragraph(Lines& lines, const Text& lead, std::string_view body, Tone tone, int width) {
   const auto indent = spaces(lead.width());
   const auto* before = &lead;

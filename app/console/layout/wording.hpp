@@ -29,6 +29,7 @@ Text state_text(RunState state);
 Text outcome_text(const Ending& outcome);
 Text loop_text(LoopState state);
 Text actor_state_text(const std::string& state);
+Text decision_text(const Delivery& delivery);
 
 // `body`, wrapped to stand beside `lead`.
 void add_paragraph(Lines& lines, const Text& lead, std::string_view body, Tone tone, int width);

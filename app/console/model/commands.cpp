@@ -41,7 +41,8 @@ Effects quit(State& /*state*/, const std::string& /*argument*/) { return {Quit{}
 constexpr auto table = std::to_array<SlashCommand>({
     {"actors", Argument::filter, "Show the supervision tree", show_page<Page::actors>},
     {"runs", Argument::filter, "Show runs", show_page<Page::runs>},
-    {"triggers", Argument::filter, "Show the trigger rules", show_page<Page::triggers>},
+    {"triggers", Argument::filter, "Show the rules, and recent deliveries",
+     show_page<Page::triggers>},
     {"nodes", Argument::filter, "Show the nodes", show_page<Page::nodes>},
     {"output", Argument::none, "Show all answers and output", show_page<Page::output>},
     {"show", Argument::run, "Open a run", show_sheet<Sheet::Kind::run>},

@@ -55,6 +55,16 @@ struct Ending {
   std::string message;
 };
 
+// The issue or pull request that a forge's run is about.
+struct Concern {
+  std::string forge;
+  std::string repository;
+  std::int64_t number = 0;
+  bool is_pull_request = false;
+
+  [[nodiscard]] std::string name() const { return repository + '#' + std::to_string(number); }
+};
+
 struct Run {
   std::string id;
   std::string parent;
@@ -63,6 +73,7 @@ struct Run {
   std::string driver;
   std::string work;  // The flow, the command, the Loop's prompt, or the start of the task.
   std::string folder;
+  std::optional<Concern> concern;
   Ending outcome;
   Instant created;
   std::optional<Instant> started;
@@ -70,6 +81,8 @@ struct Run {
   Usage usage;
   std::optional<LoopState> loop;
   ChangeState changes = ChangeState::none;
+  std::string pull_request;  // The address of the one that has its changes.
+  bool draft = false;
 
   // Whether its record is still to change. A root's changes are pending until its family has ended.
   [[nodiscard]] bool is_live() const {
@@ -131,6 +144,32 @@ struct Trigger {
   std::string driver;
   std::optional<Instant> next;
   std::optional<Run> last_run;  // Only its id, outcome and time.
+};
+
+struct Trial {
+  std::string rule;
+  bool matches = false;
+  std::string why;
+};
+
+// One receipt of a webhook.
+struct Delivery {
+  std::string id;
+  Instant received;
+  std::string forge;
+  std::string event;
+  std::string subject;
+  std::string decision;
+  std::string reason;
+  std::string message;
+  std::string rule;
+  std::string run;
+  std::vector<Trial> trials;
+
+  // A delivery that is sent again keeps its id. No rule's id has a space.
+  [[nodiscard]] std::string key() const {
+    return id + ' ' + std::to_string(received.time_since_epoch().count());
+  }
 };
 
 struct Member {

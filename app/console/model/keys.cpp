@@ -74,6 +74,15 @@ Effects run_key(State& state, const Key& key, const std::string& id) {
   }
 }
 
+Effects delivery_key(State& state, const Key& key, const Delivery& delivery) {
+  if (key.code == Code::enter && state.shows_table()) {
+    open(state, {Sheet::Kind::delivery, delivery.key()});
+  } else if (key.is(L'o') && !delivery.run.empty()) {
+    open(state, {Sheet::Kind::run, delivery.run});
+  }
+  return {};
+}
+
 Effects trigger_key(State& state, const Key& key, const std::string& id) {
   if (key.code == Code::enter) {
     go_to(state, Page::runs);
@@ -87,6 +96,9 @@ Effects subject_key(State& state, const Key& key) {
   const auto subject = subject_of(state);
   if (subject.empty()) {
     return {};
+  }
+  if (const auto* delivery = state.delivery(subject)) {
+    return delivery_key(state, key, *delivery);
   }
   if (const auto* sheet = state.sheet()) {
     return (sheet->kind == Sheet::Kind::actor ? actor_key : run_key)(state, key, subject);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "app/console/model/state.hpp"
 
 namespace troupe::console {
@@ -23,19 +25,31 @@ std::vector<Item> actor_items(const std::vector<Actor>& actors, const Filter& fi
   return as_trees(twigs);
 }
 
+std::vector<Item> trigger_items(const State& state, const Filter& filter) {
+  std::vector<Item> items;
+  for (const auto& rule : state.triggers.value_or(std::vector<Trigger>())) {
+    if (filter.admits(
+            fmt::format("{} {} {} {} {}", rule.id, rule.type, rule.when, rule.work, rule.driver))) {
+      items.push_back({rule.id});
+    }
+  }
+  for (const auto& one : state.deliveries) {
+    if (filter.admits(fmt::format("{} {} {} {} {} {} {} {} {}", one.id, one.forge, one.event,
+                                  one.subject, one.decision, one.reason, one.message, one.rule,
+                                  one.run))) {
+      items.push_back({one.key()});
+    }
+  }
+  return items;
+}
+
 std::vector<Item> items_of(const State& state) {
   const Filter filter(state.place().filter.text());
   std::vector<Item> items;
   switch (state.page) {
     case Page::actors: return actor_items(state.tree.actors, filter);
     case Page::runs: return state.runs.items();
-    case Page::triggers:
-      for (const auto& rule : state.triggers.value_or(std::vector<Trigger>())) {
-        if (filter.admits(rule.id + ' ' + rule.type + ' ' + rule.work + ' ' + rule.driver)) {
-          items.push_back({rule.id});
-        }
-      }
-      break;
+    case Page::triggers: return trigger_items(state, filter);
     case Page::nodes:
       for (const auto& member : state.members) {
         if (filter.admits(member.name + ' ' + member.state)) {
@@ -50,11 +64,24 @@ std::vector<Item> items_of(const State& state) {
 
 int within(int row, int count) { return std::max(std::min(row, count - 1), 0); }
 
+template <class Fact>
+const Fact* find_in(const std::vector<Fact>& facts, std::string_view key, auto key_of) {
+  const auto found = std::ranges::find(facts, key, key_of);
+  return found == facts.end() ? nullptr : &*found;
+}
+
 }  // namespace
 
 const Actor* State::actor(std::string_view name) const {
-  const auto found = std::ranges::find(tree.actors, name, &Actor::name);
-  return found == tree.actors.end() ? nullptr : &*found;
+  return find_in(tree.actors, name, &Actor::name);
+}
+
+const Trigger* State::trigger(std::string_view id) const {
+  return triggers ? find_in(*triggers, id, &Trigger::id) : nullptr;
+}
+
+const Delivery* State::delivery(std::string_view key) const {
+  return find_in(deliveries, key, &Delivery::key);
 }
 
 void go_to(State& state, Page page) {

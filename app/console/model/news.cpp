@@ -17,6 +17,7 @@ Watch::Focus focus_of(const State& state) {
       case Sheet::Kind::actor: return {Topic::actor, sheet->subject};
       case Sheet::Kind::run:
       case Sheet::Kind::activity: return {Topic::run, sheet->subject};
+      case Sheet::Kind::delivery: return {Topic::triggers};
       case Sheet::Kind::help: return {};
     }
   }
@@ -89,6 +90,18 @@ struct Listener {
 
   void operator()(std::vector<Trigger>& triggers) {
     state.triggers = std::move(triggers);
+    refresh();
+  }
+
+  // One that is being read stays, though newer ones have pushed it out.
+  void operator()(std::vector<Delivery>& deliveries) {
+    for (const auto& [sheet, scroll] : state.sheets) {
+      const auto* read = state.delivery(sheet.subject);
+      if (read != nullptr && std::ranges::count(deliveries, sheet.subject, &Delivery::key) == 0) {
+        deliveries.push_back(*read);
+      }
+    }
+    state.deliveries = std::move(deliveries);
     refresh();
   }
 

@@ -130,9 +130,9 @@ struct Paths {
   std::vector<std::string> paths;  // A folder's ends in a slash.
 };
 
-using News =
-    std::variant<Status, NodeDown, Trouble, ActorList, Trace, LiveRuns, OlderRuns, RunDetail,
-                 std::vector<Trigger>, std::vector<Member>, Progress, Ended, Paths>;
+using News = std::variant<Status, NodeDown, Trouble, ActorList, Trace, LiveRuns, OlderRuns,
+                          RunDetail, std::vector<Trigger>, std::vector<Delivery>,
+                          std::vector<Member>, Progress, Ended, Paths>;
 
 // Of one exchange, the end of which is kept.
 constexpr std::size_t max_output = 64UL << 10;

@@ -151,9 +151,11 @@ bool RunList::admits(const Run& run) const {
   const auto state = name_of(run.outcome.state);
   const bool in_state =
       state_.empty() || state_ == state || (state_ == "open" && !has_ended(run.outcome.state));
-  return in_state && filter_.admits(fmt::format(
-                         "{} {} {} {} {} {} {} {}", run.id, state, run.outcome.reason, run.trigger,
-                         run.driver, run.work, run.folder, run.loop ? name_of(*run.loop) : ""));
+  return in_state &&
+         filter_.admits(fmt::format("{} {} {} {} {} {} {} {} {}", run.id, state, run.outcome.reason,
+                                    run.trigger, run.driver, run.work,
+                                    run.concern ? run.concern->name() : run.folder,
+                                    run.pull_request, run.loop ? name_of(*run.loop) : ""));
 }
 
 std::vector<Item> RunList::items() const {

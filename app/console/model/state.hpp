@@ -20,7 +20,7 @@ constexpr int page_count = 5;
 
 // What lies over a page.
 struct Sheet {
-  enum class Kind : std::uint8_t { actor, run, activity, help };
+  enum class Kind : std::uint8_t { actor, run, activity, delivery, help };
   Kind kind = Kind::help;
   std::string subject;
 };
@@ -65,6 +65,7 @@ struct State {
   RunList runs;
   std::optional<RunDetail> detail;
   std::optional<std::vector<Trigger>> triggers;
+  std::vector<Delivery> deliveries;  // Newest first.
   std::vector<Member> members;
   std::string target;  // The node for `!!`. Empty for the console's own.
 
@@ -94,6 +95,8 @@ struct State {
   [[nodiscard]] bool shows_table() const { return sheets.empty() && page != Page::output; }
   [[nodiscard]] bool ignores_letters() const { return now < ignores_letters_until; }
   [[nodiscard]] const Actor* actor(std::string_view name) const;
+  [[nodiscard]] const Trigger* trigger(std::string_view id) const;
+  [[nodiscard]] const Delivery* delivery(std::string_view key) const;
 };
 
 // keys.cpp
@@ -112,7 +115,7 @@ void apply_filter(State& state);
 void relist(State& state);
 void note_shown(State& state, Viewport viewport);
 
-// The actor, run, trigger or node that keys act on. Empty if there is none.
+// The actor, run, rule, delivery or node that keys act on. Empty if there is none.
 std::string subject_of(const State& state);
 
 }  // namespace troupe::console

@@ -61,10 +61,12 @@ Usage read_usage(const View& view) {
 }
 
 Changes read_changes(const View& view) {
+  const auto branch = text_in(view, "branch");
   return {.state = from_name<ChangeState>(text_in(view, "state")).value_or(ChangeState::none),
           .files = each(field(view, "files"), as_text),
           .withheld = each(field(view, "withheld"), as_text),
           .conflicts = each(field(view, "conflicts"), as_text),
+          .branch = branch.empty() ? std::nullopt : std::optional(branch),
           .message = text_in(view, "message")};
 }
 
@@ -95,6 +97,16 @@ std::string work_of(const View& run) {
   return lines.empty() ? "" : std::string(lines.front());
 }
 
+std::optional<Concern> concern_of(const View& run) {
+  const auto pull_request = number_in(run, "pullRequest");
+  const auto number = pull_request ? pull_request : number_in(run, "issue");
+  if (!number) {
+    return std::nullopt;
+  }
+  return Concern{text_in(run, "kind"), text_in(run, "repository"), *number,
+                 pull_request.has_value()};
+}
+
 Actor read_actor(const View& view) {
   return {text_in(view, "name"),
           text_in(view, "kind"),
@@ -121,6 +133,24 @@ Trigger read_trigger(const View& view) {
           text_in(view, "driver"),
           time_in(view, "next"),
           last.is_object() ? std::optional(read_run(last)) : std::nullopt};
+}
+
+Trial read_trial(const View& view) {
+  return {text_in(view, "trigger"), flag_in(view, "matches"), text_in(view, "why")};
+}
+
+Delivery read_delivery(const View& view) {
+  return {.id = text_in(view, "id"),
+          .received = time_in(view, "receivedAt").value_or(Instant()),
+          .forge = text_in(view, "forge"),
+          .event = text_in(view, "event"),
+          .subject = text_in(view, "subject"),
+          .decision = text_in(view, "decision"),
+          .reason = text_in(view, "reason"),
+          .message = text_in(view, "message"),
+          .rule = text_in(view, "trigger"),
+          .run = text_in(view, "run"),
+          .trials = each(field(view, "rules"), read_trial)};
 }
 
 Member read_member(const View& view) {
@@ -188,9 +218,12 @@ std::vector<TraceEntry> read_trace(const View& view) {
 
 std::vector<Trigger> read_triggers(const View& view) { return each(view, read_trigger); }
 
+std::vector<Delivery> read_deliveries(const View& view) { return each(view, read_delivery); }
+
 std::vector<Member> read_members(const View& view) { return each(view, read_member); }
 
 Run read_run(const View& view) {
+  const auto& changes = field(view, "changes");
   return {.id = text_in(view, "id"),
           .parent = text_in(view, "parent"),
           .role = from_name<Role>(text_in(view, "role")).value_or(Role::root),
@@ -198,13 +231,16 @@ Run read_run(const View& view) {
           .driver = text_in(view, "driver"),
           .work = work_of(view),
           .folder = text_in(view, "folder"),
+          .concern = concern_of(view),
           .outcome = read_outcome(view),
           .created = time_in(view, "createdAt").value_or(Instant()),
           .started = time_in(view, "startedAt"),
           .ended = time_in(view, "endedAt"),
           .usage = read_usage(field(view, "usage")),
           .loop = from_name<LoopState>(text_in(field(view, "loop"), "state")),
-          .changes = read_changes(field(view, "changes")).state};
+          .changes = read_changes(changes).state,
+          .pull_request = text_in(changes, "pullRequest"),
+          .draft = flag_in(changes, "draft")};
 }
 
 std::vector<Run> read_runs(const View& view) { return each(view, read_run); }

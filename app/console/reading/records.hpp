@@ -12,6 +12,7 @@ Status read_status(const View& view);
 std::vector<Actor> read_actors(const View& view);
 std::vector<TraceEntry> read_trace(const View& view);
 std::vector<Trigger> read_triggers(const View& view);
+std::vector<Delivery> read_deliveries(const View& view);
 std::vector<Member> read_members(const View& view);
 
 // These three also read from the attempt's folder what no record holds: the task, and the logs.

@@ -30,6 +30,17 @@ RunPage page(int newest, int oldest) {
   return runs;
 }
 
+std::vector<Delivery> deliveries(int newest, int oldest) {
+  std::vector<Delivery> list;
+  for (int number = newest; number >= oldest; --number) {
+    list.push_back({.id = 'd' + std::to_string(number),
+                    .decision = "fired",
+                    .run = "r1",
+                    .trials = {{"rule", true, "it matches"}}});
+  }
+  return list;
+}
+
 class ConsoleViews : public ConsoleTest {
  protected:
   [[nodiscard]] std::vector<std::string> listed() const {
@@ -53,7 +64,10 @@ class ConsoleViews : public ConsoleTest {
       switch (below(16)) {
         case 0: hear(LiveRuns{state.runs.state(), page(newest, 1)}); break;
         case 1: hear(ActorList{.actors = {{"a"}, {"worker-r1-1", "worker-session", "a"}}}); break;
-        case 2: hear(std::vector<Trigger>(static_cast<std::size_t>(below(2)), {"rule"})); break;
+        case 2:
+          hear(std::vector<Trigger>(static_cast<std::size_t>(below(2)), {"rule"}));
+          hear(deliveries(newest, below(40) + 1));
+          break;
         case 3: hear(RunDetail{.run = run(newest), .report = "a\nb"}); break;
         case 4: hear(Ended{below(20), {"out\nput", "verdict"}}); break;
         case 5: hear(below(2) == 0 ? News(NodeDown{std::string(200, 'x')}) : Status{}); break;
@@ -140,6 +154,32 @@ TEST_F(ConsoleViews, TheNodePicksByStateAndTheConsoleByWords) {
   EXPECT_THAT(listed(), IsEmpty());
   hear(LiveRuns{"completed", page(119, 1)});
   EXPECT_THAT(listed(), ElementsAre("r112", "r12"));
+}
+
+TEST_F(ConsoleViews, TheSelectionGoesOnFromTheRulesIntoTheDeliveries) {
+  type("/triggers\n");
+  hear(std::vector<Trigger>{{"one"}, {"two"}});
+  hear(deliveries(50, 1));
+  press(Code::down);
+  EXPECT_THAT(screen(), ContainsRegex("›two [^\n]*\n\n DELIVERY [^\n]*\n d50 "));
+  for (int number = 50; number > 0; --number) {
+    press(Code::down);
+    ASSERT_THAT(screen(), HasSubstr("›d" + std::to_string(number) + ' '));
+  }
+  EXPECT_THAT(screen(), Not(HasSubstr("RULE")));
+  type("ry");
+  EXPECT_THAT(asked<Control>(), IsEmpty());
+}
+
+TEST_F(ConsoleViews, AnExplanationStaysWhenNewerDeliveriesPushItOut) {
+  type("/triggers\n");
+  hear(deliveries(1, 1));
+  press(Code::enter);
+  hear(deliveries(9, 5));
+  EXPECT_THAT(screen(), ContainsRegex("delivery d1 .*✓ rule  it matches"));
+  press(Code::escape);
+  hear(deliveries(9, 5));
+  EXPECT_EQ(state.items.size(), 5);
 }
 
 TEST_F(ConsoleViews, TheRateLeavesOutTheConsolesOwnLooks) {
