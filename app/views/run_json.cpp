@@ -158,6 +158,7 @@ View history_view(const RunHistory& history, const fs::path& state) {
   auto view = run_view(history.run, state);
   view["report"] = read_report(history.run, state);
   view["members"] = runs_view(history.members, state);
+  view["behind"] = history.behind ? View(history.behind->text) : View();
   auto& timeline = view["timeline"] = View::array();
   for (const auto& event : history.timeline) {
     timeline.push_back(event_view(event));

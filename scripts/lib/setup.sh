@@ -52,6 +52,25 @@ conda_bin() {
   echo "$prefix/bin"
 }
 
+# Prints the folder of promtool. Debian has it only in the package of the server, which would start
+# as a service if it were installed, so that package is just unpacked.
+promtool_bin() {
+  local prefix=$cache/promtool
+  if have promtool; then
+    dirname "$(command -v promtool)"
+    return
+  fi
+  if [[ ! -e $prefix/installed ]]; then
+    have apt-get || return
+    say "Unpacking promtool into $prefix"
+    rm -rf "$prefix"
+    mkdir -p "$prefix"
+    (cd "$prefix" && apt-get -qq download prometheus && dpkg-deb -x ./*.deb . && rm ./*.deb) >&2 || return
+    touch "$prefix/installed"
+  fi
+  echo "$prefix/usr/bin"
+}
+
 configure() {
   need_packages "${build_packages[@]}"
   cmake --preset release --log-level=WARNING >/dev/null

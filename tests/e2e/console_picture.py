@@ -11,13 +11,15 @@ import unittest
 from harness import libc
 from harness.case import Sandboxed
 from harness.family import declare, open_flow, request
+from harness.forges.case import FLOW, LABEL, Forges, flow_file
+from harness.forges.gitlab import GitLab
 from harness.paths import CLONE
 from harness.pi import PiTest
 from harness.terminal import AtTheConsole
 from harness.waiting import until
 
 CLONE_NEWUTS = 0x4000000
-COLUMNS, ROWS, CELL, LINE, MARGIN = 120, 27, 8.4, 18, 12
+COLUMNS, ROWS, CELL, LINE, MARGIN = 120, 28, 8.4, 18, 12
 PAPER, INK = "#16191f", "#d5dae2"
 COLOURS = {31: "#f2777a", 32: "#8fd18b", 33: "#f0c674", 35: "#c9a0f0", 36: "#6cc7dd", 39: INK}
 CLEAN, FINDING = 'say:{"blockers": []}', 'say:{"blockers": ["The token is logged"]}'
@@ -49,7 +51,9 @@ def as_svg(screen):
     yield "</svg>\n"
 
 
-class Picture(AtTheConsole, Sandboxed, PiTest):
+class Picture(AtTheConsole, Forges, Sandboxed, PiTest):
+    forge_class = GitLab
+
     def play(self, *steps, **keys):
         """Starts a run, and returns once the model has been asked for each step."""
         self.model.requests.clear()
@@ -62,7 +66,8 @@ class Picture(AtTheConsole, Sandboxed, PiTest):
         libc.call("unshare", CLONE_NEWUTS)
         socket.sethostname("atlas")
         api, web, docs, cli = (str(self.troupe.folder(n)) for n in ("api", "web", "docs", "cli"))
-        rules = []
+        self.forge.create_repository({FLOW: flow_file("Fix it.")})
+        rules = self.rules(flow="fix")[:2]
         for name, folder, flow in ("nightly", api, "update-deps"), ("hourly", docs, "fix-links"):
             open_flow(self.troupe, flow, "Do it.", under=f"{folder}/.agents/skills")
             run = {"kind": "local", "folder": folder, "flow": flow, "task": "Go."}
@@ -74,6 +79,10 @@ class Picture(AtTheConsole, Sandboxed, PiTest):
         change = "sh:date >>CHANGES\n"
         self.play("401", folder=cli, task="Port the installer to ARM")
         self.play(change, "ok", trigger="hourly")
+        self.model.requests.clear()
+        self.forge.open_issue("The docs are out of date", labels=["docs"])
+        issue = self.forge.open_issue("The cart forgets its items", labels=[LABEL])
+        self.await_comment(issue, "merge_requests/")
         steps = [change + declare("major-change"), "ok", CLEAN, CLEAN, CLEAN, FINDING]
         self.play(*steps, folder=api, task="Rotate the session tokens")
         steps = [change + declare("ui-flow") + request("write-tests"), "sh:ls", "ok", change, "ok"]

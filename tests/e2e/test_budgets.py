@@ -137,4 +137,5 @@ class Starts(Sandboxed, WithACalendar, PiTest):
         run = self.await_held()
         self.assert_has(self.troupe.run(command), state="completed")
         self.assertEqual((self.workspace / "recorded").read_text(), "xx")
+        self.assert_has(self.troupe.status()["today"], starts=1)
         self.assert_starts_tomorrow(run)

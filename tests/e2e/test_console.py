@@ -24,7 +24,8 @@ class Actors(AtTheConsole, NodeTest):
         runs = [self.troupe.submit(self.job("work finish")) for _ in range(2)]
         for name in ("cron-trigger", "outbox-chainer", "loop-executor"):
             terminal.see(restarts(name, 0))
-        terminal.see(r"trigger-supervisor .*\n.*│  └─ cron-trigger")
+        terminal.see(r"trigger-supervisor .*\n.*│  ├─ cron-trigger")
+        terminal.press("Tab", "End")
         for run in runs:
             terminal.see(restarts(f"worker-{run}-1", 0))
         terminal.see("2 running  0 queued")
@@ -125,7 +126,7 @@ class Agent(AtTheConsole, PiTest):
         terminal.enter("Count the apples.")
         run = terminal.see(r"All done\.\n +✓ run (\w+) completed")[1]
         cost = re.escape(f"${3 * CALL_COST:.3f}")
-        terminal.see(rf"today {cost}/\$5\.00 +1/25 starts")
+        terminal.see(rf"today {cost}/\$5\.00 +0/25 starts")
         terminal.enter(f"/show {run[:8]}")
         terminal.see(f"cost +{cost} for 3 turns")
         terminal.enter(f"/logs {run}")

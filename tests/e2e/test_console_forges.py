@@ -3,47 +3,39 @@
 
 import re
 
-from harness import namespaces
-from harness.case import TroupeTest
+from harness.case import Sandboxed
 from harness.forges.base import STRANGER
+from harness.forges.case import LABEL, PHRASE, Forges
 from harness.forges.gitlab import GitLab
 from harness.forges.signed import signed
 from harness.listener import LISTEN, metrics
+from harness.model import ModelTest
 from harness.terminal import AtTheConsole
 
 
-class Deliveries(AtTheConsole, TroupeTest):
+class Deliveries(AtTheConsole, Forges, Sandboxed, ModelTest):
+    forge_class = GitLab
+
     def setUp(self):
-        namespaces.keep_only_loopback()
         super().setUp()
-        self.forge = GitLab(self.scratch / "forge")
-        self.addCleanup(self.forge.close)
-        flow = "---\nname: fix\ndescription: x\n---\necho mended >NOTES; exit\n"
-        self.forge.create_repository({".agents/skills/fix/SKILL.md": flow})
-        run = {"kind": "gitlab", "driver": "generic-shell", "executable": "/bin/sh", "flow": "fix"}
-        self.troupe.env |= self.forge.environment()
-        self.troupe.start_node(
-            forges=dict.fromkeys(["gitlab", "github"], self.forge.settings()),
-            triggers=[
-                {"on": {"type": "comment", "id": "asked", "phrase": "/fix"}, "run": run},
-                {"on": {"type": "label", "id": "labelled", "any": ["agent"]}, "run": run},
-            ],
-        )
-        self.forge.webhook_url = f"http://{LISTEN}/webhooks/gitlab"
+        self.troupe.settings["forges"]["github"] = self.forge.settings()
+        self.start_with_script("echo mended >NOTES")
         self.terminal = self.console(size=(80, 24))
 
     def test_each_says_why_it_did_not_fire_and_enter_explains_rule_by_rule(self):
         terminal = self.terminal
         terminal.enter("/triggers")
         issue = self.forge.open_issue("It leaks", labels=["bug"])
-        self.forge.comment(issue, "/fix", by=STRANGER)
+        self.forge.comment(issue, PHRASE, by=STRANGER)
         terminal.see(
-            r"labelled .*\n\n DELIVERY .*\n.*widgets#1 +. ignored +stranger may not write.*\n"
-            r".*widgets#1 +. ignored +no rule matches"
+            r"pulled .*\n\n.* DECISION .*\n.*widgets#1 +. ignored +stranger may not write.*\n"
+            r".*widgets#1 +. ignored +labelled: it has none"
         )
         terminal.press("Tab", "End", "Enter")
         terminal.see(f"delivery {self.forge.deliveries[0].id}")
-        terminal.see(r"asked +this is a label event\n . labelled +it has none of the labels agent")
+        terminal.see(
+            rf"labelled +it has none of the labels {LABEL}\n . asked +this is a label event"
+        )
         for outcome in ("no-matching-trigger", "author-not-allowed"):
             series = f'troupe_deliveries_total{{forge="gitlab",outcome="{outcome}"}}'
             self.assertEqual(metrics()[series], 1)
@@ -53,9 +45,7 @@ class Deliveries(AtTheConsole, TroupeTest):
     def test_one_that_waits_for_its_forge_leads_on_to_a_run_and_its_pull_request(self):
         terminal = self.terminal
         self.forge.go_down()
-        self.forge.open_issue("It leaks", labels=["agent"])
-        terminal.enter("/triggers widgets")
-        terminal.see("Nothing matches")
+        self.forge.open_issue("It leaks", labels=[LABEL])
         terminal.enter("/triggers gitlab")
         terminal.see(r"○ pending +\S")
         self.forge.come_back()

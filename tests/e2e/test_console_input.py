@@ -147,6 +147,16 @@ class WithANode(InputTest):
         self.board.open("finish")
         self.terminal.see(rf"^ +the answer\n +✓ run {run} completed\n task › true\n +✓ run")
 
+    def test_a_task_that_waits_for_its_folder_says_who_has_it(self):
+        holder = self.troupe.submit(self.job("work finish", folder=str(self.troupe.root)))
+        self.board.await_notes("start")
+        self.terminal.enter("true")
+        run = self.terminal.see(rf"run (\w+) queued: its folder is held by run {holder[:8]}")[1]
+        self.terminal.enter(f"/show {run}")
+        self.terminal.see(f"waits for run {holder}")
+        self.board.open("finish")
+        self.terminal.see(rf"✓ run {run}\w+ completed")
+
     def test_up_takes_back_the_last_line_and_esc_cancels_but_keeps_the_queue(self):
         run = self.begin("")
         self.terminal.enter("echo kept", "echo draft")

@@ -84,7 +84,7 @@ class Metrics(Families, ModelTest):
     def assert_promtool_accepts(self):
         promtool = Path(os.environ.get("TROUPE_TEST_PROMETHEUS") or "/nonexistent", "promtool")
         if not promtool.exists():
-            self.skipTest("promtool is not installed; scripts/test does that, given micromamba")
+            self.skipTest("promtool is not installed; scripts/test does that")
         text = fetch("/metrics").text.encode()
         result = subprocess.run([promtool, "check", "metrics"], input=text, capture_output=True)
         self.assertEqual((result.returncode, result.stderr), (0, b""))
@@ -98,7 +98,9 @@ class Metrics(Families, ModelTest):
         self.troupe.run(self.caller(r"""call_model 'a\"b\\c'""", model='local/a"b\\c'))
         self.assertIn(r'troupe_tokens_total{model="local/a\"b\\c",type="output"}', metrics())
         for number in range(99):
-            self.troupe.query(f"INSERT INTO totals VALUES ('troupe_tokens_total', {number}, 'x', 1)")
+            self.troupe.query(
+                f"INSERT INTO totals VALUES ('troupe_tokens_total', {number}, 'x', 1)"
+            )
         self.troupe.run(self.caller("call_model"))
         self.assertIn('troupe_tokens_total{model="other",type="output"}', metrics())
         self.assert_promtool_accepts()
@@ -124,7 +126,7 @@ class Metrics(Families, ModelTest):
         self.troupe.await_start(self.troupe.submit(self.caller("hang", maxCostUsd=2)))
         today = self.troupe.status()["today"]
         self.assertAlmostEqual(today["usd"], CALL_COST)
-        self.assert_has(today, starts=2, budget={"usd": None, "starts": 9})
+        self.assert_has(today, starts=0, budget={"usd": None, "starts": 9})
 
 
 class Logs(TroupeTest):

@@ -69,7 +69,8 @@ std::string task_status(const RunDetail& detail) {
   if (run.role != Role::root) {
     return text + ' ' + run.work;
   }
-  auto latest = cause_text(run.outcome);
+  auto latest = detail.behind.empty() ? cause_text(run.outcome)
+                                      : "its folder is held by run " + detail.behind.substr(0, 8);
   for (const auto& [kind, words] : detail.activity) {
     if (run.outcome.state == RunState::running && kind != Deed::Kind::result &&
         kind != Deed::Kind::error) {

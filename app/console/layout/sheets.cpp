@@ -129,8 +129,12 @@ void write_activity(Writer& out, const RunDetail& detail) {
 void write_summary(Writer& out, const RunDetail& detail, Instant now) {
   const auto& run = detail.run;
   write_title(out, run);
-  out.fact("work", detail.task.starts_with(run.work) ? "" : run.work);
-  out.fact("task", first_lines(detail.task, 3));
+  const bool is_plain_task = detail.task.starts_with(run.work);
+  out.fact("waits for",
+           detail.behind.empty() ? "" : "run " + detail.behind + ", whose family holds the folder",
+           Tone::warning);
+  out.fact("work", is_plain_task ? "" : run.work);
+  out.fact(is_plain_task ? "task" : "prompt", first_lines(detail.task, 3));
   if (const auto& concern = run.concern) {
     out.fact("about",
              fmt::format("{} {} on {}", concern->is_pull_request ? "pull request" : "issue",

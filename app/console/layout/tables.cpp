@@ -97,16 +97,26 @@ Row trigger_row(const State& state, const Item& item, int /*width*/) {
                : faint("none")};
 }
 
+// Where no rule matches, those for this type of event say more than the message.
+Text why_of(const Delivery& delivery) {
+  if (!delivery.run.empty()) {
+    return Text(delivery.rule, Tone::strong) + ", run " + delivery.run.substr(0, 8);
+  }
+  Text objections;
+  for (const auto& [rule, matches, why] : delivery.trials) {
+    if (delivery.reason == "no-matching-trigger" && !why.starts_with("this is a ")) {
+      objections += faint((objections.width() > 0 ? "; " : "") + rule + ": ") + why;
+    }
+  }
+  return objections.width() > 0 ? objections : Text(delivery.message);
+}
+
 Row delivery_row(const State& state, const Item& item, int /*width*/) {
   const auto& delivery = *state.delivery(item.key);
-  const auto fired = Text(delivery.rule, Tone::strong) + ", run " + delivery.run.substr(0, 8);
-  return {delivery.id.substr(0, 8),
-          span_text(state.now - delivery.received),
-          faint(delivery.forge),
-          delivery.event,
-          delivery.subject,
-          decision_text(delivery),
-          delivery.run.empty() ? Text(delivery.message) : fired};
+  return {delivery.id.substr(0, 8), span_text(state.now - delivery.received),
+          faint(delivery.forge),    delivery.event,
+          delivery.subject,         decision_text(delivery),
+          why_of(delivery)};
 }
 
 Text load_bar(const Member& member) {
@@ -143,7 +153,7 @@ Table table_of(Page page) {
                {"HANDLED", 7, 13, 3, true},
                {"RESTARTS", 8, 8, 0, true},
                {"UP", 6, 7, 1, true},
-               {"DETAIL", 14, 14, 2}},
+               {"DETAIL", 14, 40, 2}},
               actor_row};
     case Page::runs:
       return {{{"RUN", 8, 26},
@@ -159,13 +169,13 @@ Table table_of(Page page) {
               run_row};
     case Page::triggers:
       return {{{"RULE", 4, 24},
-               {"TYPE", 4, 12, 2},
+               {"TYPE", 4, 12, 4},
                {"WHEN", 4, 24},
                {"WORK", 4, 24, 1},
-               {"DRIVER", 6, 16, 4},
+               {"DRIVER", 6, 16, 6},
                {"NEXT", 9, 10},
-               {"AT", 2, 19, 3},
-               {"LAST RUN", 11, 22}},
+               {"AT", 2, 19, 5},
+               {"LAST RUN", 11, 24}},
               trigger_row};
     default:
       return {{{"NODE", 4, 24},
@@ -179,10 +189,10 @@ Table table_of(Page page) {
 }
 
 Table delivery_table() {
-  return {{{"DELIVERY", 8, 8, 2},
+  return {{{"DELIVERY", 8, 8, 4},
            {"AGE", 4, 7, 0, true},
-           {"FORGE", 5, 7, 5},
-           {"EVENT", 5, 27, 4},
+           {"FORGE", 5, 7, 6},
+           {"EVENT", 5, 27, 5},
            {"ABOUT", 5, 28, 1},
            {"DECISION", 9, 9},
            {"WHY", 20, 44}},

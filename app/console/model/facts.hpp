@@ -124,6 +124,7 @@ struct RunDetail {
   Run run;
   std::string task;
   std::string report;
+  std::string behind;  // The run whose family holds the folder that it waits for.
   std::optional<Usage> family_usage;
   std::vector<Run> members;
   std::vector<Attempt> attempts;

@@ -31,12 +31,14 @@ Watch::Focus focus_of(const State& state) {
   return {};
 }
 
-// Each look is itself one message to every actor, which is left out.
+// What a look itself causes is left out: one message to every actor, and to the inspector also each
+// one's answer and the timeout that follows it.
 void add_rates(ActorList& seen, const State& state) {
   const std::chrono::duration<double> passed = seen.at - state.tree.at;
   for (auto& actor : seen.actors) {
     if (const auto* before = state.actor(actor.name); before != nullptr && passed.count() > 0) {
-      const auto count = std::max<std::int64_t>(actor.handled - before->handled - 1, 0);
+      const auto own = actor.kind == "inspector" ? 2 * std::ssize(seen.actors) + 2 : 1;
+      const auto count = std::max<std::int64_t>(actor.handled - before->handled - own, 0);
       actor.rate = static_cast<double>(count) / passed.count();
     }
   }

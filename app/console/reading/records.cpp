@@ -250,6 +250,7 @@ RunDetail read_detail(const View& view) {
   RunDetail detail{.run = read_run(view),
                    .task = task_of(view, task_bytes),
                    .report = text_in(view, "report"),
+                   .behind = text_in(view, "behind"),
                    .members = read_runs(field(view, "members")),
                    .attempts = each(field(view, "attempts"), read_attempt),
                    .timeline = each(field(view, "timeline"), read_moment),
