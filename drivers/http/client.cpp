@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include <boost/asio/io_context.hpp>
@@ -34,7 +35,11 @@ class UnixClient final : public Client {
     return error;
   }
 
+  // After a read has failed, Asio would hold the next one until the deadline.
   Result<Response> send(const Request& request) override {
+    if (broken_) {
+      return tl::unexpected(*broken_);
+    }
     beast::http::request<beast::http::string_body> message;
     message.method_string(request.method);
     message.target(request.target);
@@ -54,7 +59,8 @@ class UnixClient final : public Client {
     beast::http::async_read(stream_, buffer_, answer, note);
     finish();
     if (error) {
-      return fail(Fault::unavailable, "the node did not answer: " + error.message());
+      broken_ = {Fault::unavailable, "the node did not answer: " + error.message()};
+      return tl::unexpected(*broken_);
     }
     return Response{answer.get().result_int(), std::move(answer.get().body())};
   }
@@ -68,6 +74,7 @@ class UnixClient final : public Client {
   asio::io_context io_{1};
   beast::basic_stream<Local> stream_{io_};
   beast::flat_buffer buffer_;
+  std::optional<Failure> broken_;
 };
 
 }  // namespace

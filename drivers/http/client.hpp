@@ -16,6 +16,7 @@ class Client {
 
   virtual ~Client() = default;
 
+  // Once one has failed, all do.
   virtual Result<Response> send(const Request& request) = 0;
 };
 

@@ -25,7 +25,7 @@ class Actors(AtTheConsole, NodeTest):
         for name in ("cron-trigger", "outbox-chainer", "loop-executor"):
             terminal.see(restarts(name, 0))
         terminal.see(r"trigger-supervisor .*\n.*│  ├─ cron-trigger")
-        terminal.press("Tab", "End")
+        terminal.enter("/actors worker")
         for run in runs:
             terminal.see(restarts(f"worker-{run}-1", 0))
         terminal.see("2 running  0 queued")

@@ -5,6 +5,7 @@ import re
 
 from harness import processes
 from harness.case import TroupeTest, attempt_file
+from harness.family import open_flow, request
 from harness.terminal import AtTheConsole
 
 
@@ -148,7 +149,8 @@ class WithANode(InputTest):
         self.terminal.see(rf"^ +the answer\n +✓ run {run} completed\n task › true\n +✓ run")
 
     def test_a_task_that_waits_for_its_folder_says_who_has_it(self):
-        holder = self.troupe.submit(self.job("work finish", folder=str(self.troupe.root)))
+        open_flow(self.troupe, "slow", f"{self.on_board} work finish; exit", under=".agents/skills")
+        holder = self.troupe.submit(self.job(request("slow"), folder=str(self.troupe.root)))
         self.board.await_notes("start")
         self.terminal.enter("true")
         run = self.terminal.see(rf"run (\w+) queued: its folder is held by run {holder[:8]}")[1]

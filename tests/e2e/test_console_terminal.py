@@ -132,6 +132,7 @@ class Crowd(AtTheConsole, TroupeTest):
             self.assertEqual(self.troupe.ask("POST", "/v1/runs", [ECHO] * 5000)[0], 201)
         terminal = self.console()
         terminal.see("200 running  100,000 queued")
+        terminal.see("sessions: 200")
         terminal.press("Tab", "End")
         terminal.see(r"› +└─ worker-\w+-1")
         terminal.press("F2")

@@ -215,19 +215,21 @@ class Output(ExecSteps, NodeTest):
 
 
 class Flood(ExecSteps, NodeTest):
-    size = 300 * MIB
+    parts = 3  # Of 100 MiB. Only one at a time has to come within our patience.
 
     def peak_memory(self, pid):
         status = Path(f"/proc/{pid}/status").read_text()
         return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024
 
     def test_memory_stays_flat(self):
-        script = f"await begin; yes 1234567 | head -c {self.size}; note printed; await end"
-        caller = self.start_exec(script, "--id", "a", "--timeout", "10m")
+        part = f"yes 1234567 | head -c {100 * MIB}; note printed"
+        script = f"await begin; for _ in $(seq {self.parts}); do {part}; done; await end"
+        caller = self.start_exec(script, "--id", "a", "--timeout", "1h")
         watched = [self.troupe.node.pid, self.keeper("a")]
         before = [self.peak_memory(pid) for pid in watched]
         self.board.open("begin")
-        self.board.await_notes("printed")
+        for count in range(self.parts):
+            self.board.await_notes("printed", count + 1)
         for pid, earlier in zip(watched, before, strict=True):
             self.assertLess(self.peak_memory(pid) - earlier, 8 * MIB)
         self.board.open("end")
@@ -240,7 +242,7 @@ class Flood(ExecSteps, NodeTest):
 
 class TenGigabytes(Flood):
     long = True
-    size = 10**10
+    parts = 100
 
 
 class Approval(ExecSteps, TroupeTest):

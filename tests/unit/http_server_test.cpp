@@ -1,4 +1,4 @@
-// The public server's limits on bodies, over real sockets.
+// The public server's limits on bodies, and a client that loses its server, over real sockets.
 
 #include <fstream>
 
@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include "drivers/http/client.hpp"
 #include "drivers/http/server.hpp"
 #include "drivers/posix/fd.hpp"
 
@@ -146,6 +147,18 @@ TEST_F(PublicServer, ABodyThatStallsIsDropped) {
   pollfd waiting{client.get(), POLLIN, 0};
   ASSERT_EQ(::poll(&waiting, 1, patience_ms), 1);
   EXPECT_EQ(receive(client), "");
+}
+
+TEST(HttpClient, ItDoesNotWaitAgainForAServerThatHasGone) {
+  const auto socket = testing::TempDir() + "troupe-" + std::to_string(::getpid()) + ".sock";
+  auto server = Server::listen(socket, {}).value();
+  const auto client = Client::connect(socket).value();
+  server.reset();
+  for (int tries = 0; tries < 3; ++tries) {
+    const auto answer = client->send({"GET", "/"});
+    ASSERT_FALSE(answer);
+    EXPECT_THAT(answer.error().message, testing::Not(testing::HasSubstr("timeout")));
+  }
 }
 
 }  // namespace
