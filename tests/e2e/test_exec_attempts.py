@@ -30,7 +30,9 @@ class Generations(ExecSteps, NodeTest):
         self.assert_has(self.exec(report, *at(run, 2)), stdout="2\n")
         self.assert_has(self.exec(report, "--id", "a", *at(run)), stdout="1\n", replayed=True)
         self.troupe.call("cancel", run)
-        self.assertIn("exec.asked", [one["event"] for one in self.troupe.await_end(run)["timeline"]])
+        self.assertIn(
+            "exec.asked", [one["event"] for one in self.troupe.await_end(run)["timeline"]]
+        )
         self.assert_exec_refused("not-running", "note ran", *at(run, 2))
         self.assert_ran(0)
 
@@ -51,7 +53,9 @@ class Generations(ExecSteps, NodeTest):
         script = "echo theirs > a; until [ -e b ]; do sleep 0.05; done"
         run = self.troupe.submit(self.job(script, folder=str(folder), env={"COLOUR": "red"}))
         self.troupe.await_event(run, "claimed")
-        result = self.exec("until [ -s a ]; do sleep 0.05; done; cat a; pwd; echo $COLOUR", *at(run))
+        result = self.exec(
+            "until [ -s a ]; do sleep 0.05; done; cat a; pwd; echo $COLOUR", *at(run)
+        )
         self.assert_has(result, stdout=f"theirs\n{folder}\nred\n")
         self.troupe.finish(self.start_exec("echo ours > c; mv c b", *at(run)), status=None)
         self.assert_ended(self.troupe.await_end(run), "completed", "exit")
