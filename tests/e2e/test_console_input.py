@@ -5,6 +5,7 @@ import re
 
 from harness import processes
 from harness.case import TroupeTest, attempt_file
+from harness.family import open_flow, request
 from harness.terminal import AtTheConsole
 
 
@@ -146,6 +147,17 @@ class WithANode(InputTest):
         self.terminal.see(rf"run {run[:8]} running.*\n queued 1 › true")
         self.board.open("finish")
         self.terminal.see(rf"^ +the answer\n +✓ run {run} completed\n task › true\n +✓ run")
+
+    def test_a_task_that_waits_for_its_folder_says_who_has_it(self):
+        open_flow(self.troupe, "slow", f"{self.on_board} work finish; exit", under=".agents/skills")
+        holder = self.troupe.submit(self.job(request("slow"), folder=str(self.troupe.root)))
+        self.board.await_notes("start")
+        self.terminal.enter("true")
+        run = self.terminal.see(rf"run (\w+) queued: its folder is held by run {holder[:8]}")[1]
+        self.terminal.enter(f"/show {run}")
+        self.terminal.see(f"waits for run {holder}")
+        self.board.open("finish")
+        self.terminal.see(rf"✓ run {run}\w+ completed")
 
     def test_up_takes_back_the_last_line_and_esc_cancels_but_keeps_the_queue(self):
         run = self.begin("")

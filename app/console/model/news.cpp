@@ -17,6 +17,7 @@ Watch::Focus focus_of(const State& state) {
       case Sheet::Kind::actor: return {Topic::actor, sheet->subject};
       case Sheet::Kind::run:
       case Sheet::Kind::activity: return {Topic::run, sheet->subject};
+      case Sheet::Kind::delivery: return {Topic::triggers};
       case Sheet::Kind::help: return {};
     }
   }
@@ -30,12 +31,14 @@ Watch::Focus focus_of(const State& state) {
   return {};
 }
 
-// Each look is itself one message to every actor, which is left out.
+// What a look itself causes is left out: one message to every actor, and to the inspector also each
+// one's answer and the timeout that follows it.
 void add_rates(ActorList& seen, const State& state) {
   const std::chrono::duration<double> passed = seen.at - state.tree.at;
   for (auto& actor : seen.actors) {
     if (const auto* before = state.actor(actor.name); before != nullptr && passed.count() > 0) {
-      const auto count = std::max<std::int64_t>(actor.handled - before->handled - 1, 0);
+      const auto own = actor.kind == "inspector" ? 2 * std::ssize(seen.actors) + 2 : 1;
+      const auto count = std::max<std::int64_t>(actor.handled - before->handled - own, 0);
       actor.rate = static_cast<double>(count) / passed.count();
     }
   }
@@ -89,6 +92,18 @@ struct Listener {
 
   void operator()(std::vector<Trigger>& triggers) {
     state.triggers = std::move(triggers);
+    refresh();
+  }
+
+  // One that is being read stays, though newer ones have pushed it out.
+  void operator()(std::vector<Delivery>& deliveries) {
+    for (const auto& [sheet, scroll] : state.sheets) {
+      const auto* read = state.delivery(sheet.subject);
+      if (read != nullptr && std::ranges::count(deliveries, sheet.subject, &Delivery::key) == 0) {
+        deliveries.push_back(*read);
+      }
+    }
+    state.deliveries = std::move(deliveries);
     refresh();
   }
 
