@@ -159,6 +159,17 @@ Trials try_rules(const ForgeEvent& event, ForgeKind forge, const Config& config)
   return trials;
 }
 
+bool may_match(const ForgeEvent& event, ForgeKind forge, const Config& config) {
+  return std::ranges::any_of(config.triggers, [&](Trigger trigger) {
+    if (auto* labels = std::get_if<LabelRule>(&trigger.on)) {
+      *labels = {};
+    } else if (auto* pull = std::get_if<PullRequestRule>(&trigger.on)) {
+      pull->labels = {};
+    }
+    return trigger.forge && trigger.forge->forge == forge && !against(trigger, event);
+  });
+}
+
 // The mark counts only where Troupe puts it. A reply that quotes it is a person's.
 std::optional<Ignored> screen(const ForgeEvent& event) {
   if (event.comment && event.comment->body.starts_with(forges::mark_start)) {

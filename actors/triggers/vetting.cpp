@@ -32,13 +32,13 @@ Asked<Vetting> vet(const Delivery& delivery, std::string_view payload, const Con
     return Vetting{.ignored = event.error()};
   }
   const auto ignored = screen(*event);
-  const auto match = try_rules(*event, delivery.forge, config).match;
-  if (ignored || !match) {
+  if (ignored || !may_match(*event, delivery.forge, config)) {
     return Vetting{std::move(*event), ignored};
   }
   return forges.api(delivery.forge, config).and_then([&](const auto& api) {
     return api->complete(std::move(*event)).and_then([&](ForgeEvent whole) {
-      return gate(std::move(whole), *match, *api);
+      const auto match = try_rules(whole, delivery.forge, config).match;
+      return match ? gate(std::move(whole), *match, *api) : Vetting{std::move(whole)};
     });
   });
 }
