@@ -1,6 +1,7 @@
 find_package(OpenSSL 3 REQUIRED)
 
 add_library(troupe_forges STATIC
+  considerate.cpp
   field.cpp
   forges.cpp
   proof.cpp

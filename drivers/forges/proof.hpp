@@ -9,6 +9,9 @@
 // What it takes to tell where a delivery comes from.
 namespace troupe::forges {
 
+// Of a delivery's id and of its event, which are stored and listed.
+constexpr std::size_t max_name_bytes = 200;
+
 // Empty if there is none.
 std::string header_of(const Headers& headers, const std::string& name);
 

@@ -6,6 +6,7 @@
 #include "drivers/forges/azure/azure.hpp"
 #include "drivers/forges/azure/lookups.hpp"
 #include "drivers/forges/azure/text.hpp"
+#include "drivers/forges/considerate.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::forges::azure {
@@ -150,7 +151,7 @@ Finding check_repository(const Project& project) {
     return lacks("the work items", "Work Items (Read & write)", items.error());
   }
   if (const auto writers = writers_of(project); !writers) {
-    return lacks("the groups", "Graph (Read)", writers.error());
+    return lacks("the groups", "Graph (Read), and Project and Team (Read)", writers.error());
   }
   return {true, fmt::format("the token can read the code, work items and groups of {}", name)};
 }
@@ -253,6 +254,8 @@ class Azure final : public Api {
 
 }  // namespace
 
-std::unique_ptr<Api> connect(const Forge& settings) { return std::make_unique<Azure>(settings); }
+std::unique_ptr<Api> connect(const Forge& settings) {
+  return considerate(std::make_unique<Azure>(settings));
+}
 
 }  // namespace troupe::forges::azure

@@ -27,12 +27,13 @@ tl::expected<Envelope, Rejection> open(const Headers& headers, std::string body,
   }
   const auto root = Field::parse(body);
   auto id = root["id"].text_or_empty();
-  if (id.find_first_not_of("0-") == std::string::npos) {
+  if (id.find_first_not_of("0-") == std::string::npos || id.size() > max_name_bytes) {
     // It came from the forge, so it is kept and listed, whatever is wrong with it.
     id = to_hex(sha256(body).substr(0, 16));
   }
   const auto type = root["eventType"];
-  return Envelope{std::move(id), type.is_text() ? type.text() : "unknown", std::move(body)};
+  const bool is_named = type.is_text() && type.text().size() <= max_name_bytes;
+  return Envelope{std::move(id), is_named ? type.text() : "unknown", std::move(body)};
 }
 
 std::string closing_words(const Subject& issue) { return fmt::format("Fixes #{}", issue.number); }

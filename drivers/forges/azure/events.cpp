@@ -249,7 +249,7 @@ ReadEvent read_event(std::string_view /*event*/, std::string_view payload) {
         });
       }
     }
-    return unhandled(fmt::format("no rule is for Azure DevOps' event '{}'", type));
+    return unhandled(fmt::format("no rule is for Azure DevOps' event '{:.200}'", type));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "drivers/forges/considerate.hpp"
 #include "drivers/forges/drivers.hpp"
 #include "drivers/forges/forgejo/events.hpp"
 #include "drivers/forges/forgejo/label_history.hpp"
@@ -216,7 +217,7 @@ class ForgejoApi final : public github::DialectApi {
 };
 
 std::unique_ptr<Api> connect(const Forge& settings) {
-  return std::make_unique<ForgejoApi>(settings);
+  return considerate(std::make_unique<ForgejoApi>(settings));
 }
 
 }  // namespace

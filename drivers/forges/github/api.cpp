@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "drivers/forges/considerate.hpp"
 #include "drivers/forges/drivers.hpp"
 #include "drivers/forges/github/app.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
@@ -214,7 +215,7 @@ class GitHubApi final : public DialectApi {
 };
 
 std::unique_ptr<Api> connect(const Forge& settings) {
-  return std::make_unique<GitHubApi>(settings);
+  return considerate(std::make_unique<GitHubApi>(settings));
 }
 
 }  // namespace

@@ -11,8 +11,6 @@
 namespace troupe::forges::github {
 namespace {
 
-constexpr std::size_t max_header_bytes = 200;
-
 std::optional<Instant> parse_time(const std::string& text) {
   Instant time;
   const bool valid = cctz::parse("%Y-%m-%dT%H:%M:%E*S%Ez", text, cctz::utc_time_zone(), &time);
@@ -62,7 +60,7 @@ tl::expected<Envelope, Rejection> open_signed(const Headers& headers, std::strin
   if (envelope.id.empty() || envelope.event.empty()) {
     return reject(400, "a delivery needs the headers X-GitHub-Delivery and X-GitHub-Event");
   }
-  if (std::max(envelope.id.size(), envelope.event.size()) > max_header_bytes) {
+  if (std::max(envelope.id.size(), envelope.event.size()) > max_name_bytes) {
     return reject(400, "X-GitHub-Delivery and X-GitHub-Event may have up to 200 bytes each");
   }
   return envelope;
@@ -150,7 +148,7 @@ ReadEvent read_pull_event(const Field& payload, std::string_view pushed) {
 
 ReadEvent unhandled_action(std::string_view name, const Field& payload) {
   const auto action = payload["action"].text();
-  if (action.size() > max_header_bytes) {
+  if (action.size() > max_name_bytes) {
     payload["action"].reject("a word");
   }
   return unhandled(fmt::format("no rule can be for the action {} of {}", action, name));

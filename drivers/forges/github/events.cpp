@@ -139,8 +139,10 @@ Comment read_review_comment(const Field& comment) {
 
 std::string git_root(const std::string& api_root) {
   constexpr std::string_view enterprise = "/api/v3";
-  if (api_root == "https://api.github.com") {
-    return "https://github.com";
+  constexpr std::string_view cloud = "https://api.";
+  if (api_root == "https://api.github.com" ||
+      (api_root.starts_with(cloud) && api_root.ends_with(".ghe.com"))) {
+    return "https://" + api_root.substr(cloud.size());
   }
   return api_root.substr(
       0, api_root.size() - (api_root.ends_with(enterprise) ? enterprise.size() : 0));

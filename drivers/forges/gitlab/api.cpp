@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "config/document/text.hpp"
+#include "drivers/forges/considerate.hpp"
 #include "drivers/forges/gitlab/gitlab.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/forges/rest.hpp"
@@ -275,6 +276,8 @@ class GitLab final : public Api {
 
 }  // namespace
 
-std::unique_ptr<Api> connect(const Forge& settings) { return std::make_unique<GitLab>(settings); }
+std::unique_ptr<Api> connect(const Forge& settings) {
+  return considerate(std::make_unique<GitLab>(settings));
+}
 
 }  // namespace troupe::forges::gitlab

@@ -61,8 +61,12 @@ tl::expected<Envelope, Rejection> open(const Headers& headers, std::string body,
   if (id.empty()) {
     return reject(400, "webhook-id, Idempotency-Key and X-Gitlab-Event-UUID are all missing");
   }
+  if (id.size() > max_name_bytes) {
+    return reject(400, fmt::format("a delivery's id may have up to {} bytes", max_name_bytes));
+  }
   const auto kind = Field::parse(body)["object_kind"];
-  return Envelope{std::move(id), kind.is_text() ? kind.text() : "unknown", std::move(body)};
+  const bool is_named = kind.is_text() && kind.text().size() <= max_name_bytes;
+  return Envelope{std::move(id), is_named ? kind.text() : "unknown", std::move(body)};
 }
 
 std::string closing_words(const Subject& issue) { return fmt::format("Closes #{}", issue.number); }

@@ -102,7 +102,8 @@ ReadEvent read_merge_request(const Field& root) {
     event.review = Review{.state = "approved"};
     detail = event.actor ? event.actor->id : "";
   } else if (event.action != "reopen") {
-    return unhandled(fmt::format("no rule is for a merge request's action '{}'", event.action));
+    return unhandled(
+        fmt::format("no rule is for a merge request's action '{:.200}'", event.action));
   }
   event.identity = fmt::format("{} {} {}", event.head ? event.head->commit : "", detail,
                                request["updated_at"].text_or_empty());
@@ -158,7 +159,7 @@ ReadEvent read_event(std::string_view /*event*/, std::string_view payload) {
   return read_payload(payload, [](const Field& root) -> ReadEvent {
     const auto kind = root["object_kind"].text();
     if (kind != "issue" && kind != "work_item" && kind != "merge_request" && kind != "note") {
-      return unhandled(fmt::format("no rule is for GitLab's event '{}'", kind));
+      return unhandled(fmt::format("no rule is for GitLab's event '{:.200}'", kind));
     }
     if (is_confidential(root)) {
       return unhandled("it is confidential or internal, and a job's results would not be");

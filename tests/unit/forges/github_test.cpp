@@ -139,6 +139,7 @@ TEST(GitHub, AnyFieldOfAnotherTypeIsAnInvalidPayload) {
 
 TEST(GitHub, FindsGitBesideTheApi) {
   EXPECT_EQ(git_root("https://api.github.com"), "https://github.com");
+  EXPECT_EQ(git_root("https://api.acme.ghe.com"), "https://acme.ghe.com");
   EXPECT_EQ(git_root("https://git.example.org/api/v3"), "https://git.example.org");
   EXPECT_EQ(git_root("http://127.0.0.1:81/hub"), "http://127.0.0.1:81/hub");
 }

@@ -1,0 +1,96 @@
+#include "drivers/forges/considerate.hpp"
+
+#include <chrono>
+#include <mutex>
+#include <type_traits>
+
+namespace troupe::forges {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+class Considerate final : public Api {
+ public:
+  explicit Considerate(std::unique_ptr<Api> api) : api_(std::move(api)) {}
+
+  Asked<ForgeEvent> complete(ForgeEvent event) override {
+    return heed([&] { return api_->complete(std::move(event)); });
+  }
+
+  Asked<bool> may_trigger(const Subject& subject, const Person& person) override {
+    return heed([&] { return api_->may_trigger(subject, person); });
+  }
+
+  Asked<Remote> remote(const RepositoryRef& repository) override {
+    return heed([&] { return api_->remote(repository); });
+  }
+
+  Asked<std::vector<Comment>> thread(const Subject& subject) override {
+    return heed([&] { return api_->thread(subject); });
+  }
+
+  Asked<std::string> add_comment(const Subject& subject, const std::string& text) override {
+    return heed([&] { return api_->add_comment(subject, text); });
+  }
+
+  Asked<std::string> edit_comment(const Subject& subject, const std::string& id,
+                                  const std::string& text) override {
+    return heed([&] { return api_->edit_comment(subject, id, text); });
+  }
+
+  Asked<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
+                                              const std::string& branch) override {
+    return heed([&] { return api_->find_pull(repository, branch); });
+  }
+
+  Asked<PullRequest> open_pull(const RepositoryRef& repository, const PullOrder& order) override {
+    return heed([&] { return api_->open_pull(repository, order); });
+  }
+
+  std::vector<Finding> check(const std::vector<std::string>& repositories) override {
+    return api_->check(repositories);
+  }
+
+ private:
+  template <class Call>
+  std::invoke_result_t<Call> heed(Call call) {
+    if (auto limit = limit_in_force()) {
+      return tl::make_unexpected(std::move(*limit));
+    }
+    auto answer = call();
+    if (!answer && answer.error().kind == ForgeError::Kind::passing) {
+      note(answer.error());
+    }
+    return answer;
+  }
+
+  std::optional<ForgeError> limit_in_force() {
+    const std::scoped_lock lock(mutex_);
+    const auto left = std::chrono::ceil<Duration>(quiet_until_ - Clock::now());
+    if (left <= Duration::zero()) {
+      return std::nullopt;
+    }
+    return ForgeError{ForgeError::Kind::passing, cause_, left};
+  }
+
+  void note(const ForgeError& error) {
+    const std::scoped_lock lock(mutex_);
+    if (error.retry_after && Clock::now() + *error.retry_after > quiet_until_) {
+      quiet_until_ = Clock::now() + *error.retry_after;
+      cause_ = error.message;
+    }
+  }
+
+  std::unique_ptr<Api> api_;
+  std::mutex mutex_;
+  Clock::time_point quiet_until_;
+  std::string cause_;
+};
+
+}  // namespace
+
+std::unique_ptr<Api> considerate(std::unique_ptr<Api> api) {
+  return std::make_unique<Considerate>(std::move(api));
+}
+
+}  // namespace troupe::forges
