@@ -2,7 +2,7 @@
 # Installs the Gitea that the tests run. Source it after setup.sh.
 
 # Prints a folder with `gitea`, and with what each test's Gitea starts from: its settings, a
-# database that has three users, and NAME.token for each of them.
+# database that has three users, and their tokens as NAME.token.
 gitea_prefix() {
   local bin prefix user
   bin=$(conda_bin gitea 1.25.5) || return
@@ -43,11 +43,13 @@ SETTINGS
         "${gitea[@]}" admin user create --username "$user" --email "$user@example.org" \
           --random-password --must-change-password=false >/dev/null || exit
       done
-      token() { # As root, a warning comes first.
-        "${gitea[@]}" admin user generate-access-token --raw -u "$1" --scopes "$2" |
+      token() { # NAME USER SCOPES. As root, a warning comes first.
+        "${gitea[@]}" admin user generate-access-token --raw -t "$1" -u "$2" --scopes "$3" |
           grep -Ex '[0-9a-f]{40}' >"$1.token"
       }
-      token owner all && token stranger all && token troupe write:repository,write:issue
+      token owner owner all && token stranger stranger all &&
+        token troupe troupe write:repository,write:issue &&
+        token reading troupe read:repository,read:issue
     ) || return
     ln -s "$bin/gitea" "$prefix/gitea"
   fi

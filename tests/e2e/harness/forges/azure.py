@@ -9,6 +9,7 @@ import time
 import uuid
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from types import MappingProxyType
 from urllib.parse import quote, unquote
 
 from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Forge, Pull, Subject
@@ -105,7 +106,8 @@ class Azure(Forge):
     kind = "azure"
     repository = f"{PROJECT}/{REPOSITORY}"
     opened, pushed, relabelled = "created", "updated", None  # A new label causes no webhook.
-    issue_keys = {"repository": REPOSITORY}
+    issue_keys = MappingProxyType({"repository": REPOSITORY})
+    id_headers = ()
     page_size = 200
 
     def __init__(self, folder):
@@ -309,7 +311,6 @@ class Azure(Forge):
         return {"name": REPOSITORY, "project": {"id": PROJECT_ID, "name": PROJECT}}
 
     def _pull_json(self, pull):
-        labels = [{"name": name, "active": True} for name in pull.labels]
         return {
             "repository": self._repository_json(),
             "pullRequestId": pull.number,
@@ -322,7 +323,7 @@ class Azure(Forge):
             "targetRefName": f"refs/heads/{pull.base}",
             "isDraft": pull.draft,
             "lastMergeSourceCommit": {"commitId": pull.commit},
-        } | ({"labels": labels} if labels else {})
+        }
 
     def _api_pull_json(self, pull):
         fork = {"forkSource": {"name": f"refs/heads/{pull.branch}"}} if pull.fork else {}
@@ -509,7 +510,7 @@ class Azure(Forge):
             case "GET", "iterations":
                 return listing(pull.iterations)
             case "GET", "labels":
-                return listing(self._pull_json(pull).get("labels", []))
+                return listing([{"name": name, "active": True} for name in pull.labels])
             case "GET", "threads":
                 return listing(pull.threads)
             case "POST", "threads":

@@ -2,9 +2,11 @@
 
 import http.client
 import threading
+import time
 from abc import ABC, abstractmethod
 from contextlib import closing
 from dataclasses import dataclass
+from types import MappingProxyType
 from urllib.parse import urlsplit
 
 from harness.forges.server import Response, Server
@@ -53,7 +55,8 @@ class Forge(ABC):
     opened: str  # The actions of a `pull_request` rule, in this forge's words.
     pushed: str
     relabelled: str
-    issue_keys = {}  # What `run` needs besides, in a rule for issues.
+    issue_keys = MappingProxyType({})  # What `run` needs besides, in a rule for issues.
+    id_headers: tuple  # Those that can name a delivery, in lower case.
     page_size: int  # The most comments that one call lists.
 
     def __init__(self, folder):
@@ -65,7 +68,7 @@ class Forge(ABC):
         self.refusals = 0  # Of requests that came while it was down or limited the rate.
         self.lock = threading.RLock()
         self._down = False
-        self._limited = 0
+        self._next_limit = self._limited_until = 0
         self.server = Server(self._receive, self.complaints)
 
     def close(self):
@@ -168,17 +171,19 @@ class Forge(ABC):
     def come_back(self):
         self._down = False
 
-    def limit_rate(self, calls=1):
-        """Each of the next calls to the API is told to wait for a second."""
-        self._limited = calls
+    def limit_rate(self, seconds):
+        """The next call to the API is told to wait. Any other within that time is a complaint."""
+        self._next_limit = seconds
 
     def _receive(self, request):
         with self.lock:
             if self._down:
                 self.refusals += 1
                 return Response(503, b"<html>Back soon</html>", {"Content-Type": "text/html"})
-            if self._limited and not request.is_for_git:
-                self._limited -= 1
-                self.refusals += 1
-                return self.rate_limit_response(1)
+            if not request.is_for_git:
+                assert time.monotonic() >= self._limited_until, "it was told to wait"
+                if seconds := self._next_limit:
+                    self._next_limit, self._limited_until = 0, time.monotonic() + seconds
+                    self.refusals += 1
+                    return self.rate_limit_response(seconds)
         return self.answer(request)

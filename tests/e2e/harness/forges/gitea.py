@@ -125,9 +125,8 @@ class Gitea(SigningForge):
 
     def _label_id(self, name):
         if name not in self._labels:
-            self._labels[name] = self.api("POST", "labels", {"name": name, "color": "#00aabb"})[
-                "id"
-            ]
+            label = self.api("POST", "labels", {"name": name, "color": "#00aabb"})
+            self._labels[name] = label["id"]
         return self._labels[name]
 
     def _upload(self, branch, by):
@@ -146,6 +145,10 @@ class Gitea(SigningForge):
         self.api("POST", "forks", {"name": "garden"}, by=STRANGER)
         git(self.folder, "clone", "--quiet", "--bare", self.git.folder, STRANGER)
         self._sources[STRANGER] = BareRepository(self.folder / STRANGER)
+
+    def use_token(self, name):
+        """One of those that scripts/lib/gitea.sh has made."""
+        self.token = self._tokens[name]
 
     def grant(self, user, permission):
         self.api("PUT", f"collaborators/{user}", {"permission": permission})
@@ -179,6 +182,11 @@ class Gitea(SigningForge):
     def label(self, subject, label, by=OWNER):
         path, order = f"issues/{subject.number}/labels", {"labels": [self._label_id(label)]}
         self._act("label_updated", by, lambda: self.api("POST", path, order, by))
+
+    def replace_labels(self, subject, labels):
+        path = f"issues/{subject.number}/labels"
+        order = {"labels": [self._label_id(name) for name in labels]}
+        self._act("label_updated", OWNER, lambda: self.api("PUT", path, order))
 
     def unlabel(self, subject, label, by=OWNER):
         path = f"issues/{subject.number}/labels/{self._label_id(label)}"

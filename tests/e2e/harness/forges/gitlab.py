@@ -8,7 +8,7 @@ import json
 import re
 import time
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from urllib.parse import unquote, urlencode
 
@@ -74,6 +74,7 @@ class GitLab(Forge):
     kind = "gitlab"
     repository = "acme/tools/widgets"
     opened, pushed, relabelled = "open", "update", "update"
+    id_headers = ("webhook-id", "idempotency-key", "x-gitlab-event-uuid")
     page_size = 100
 
     def __init__(self, folder):
@@ -269,12 +270,13 @@ class GitLab(Forge):
             "project": {"id": PROJECT_ID, "path_with_namespace": self.repository},
         }
         body = json.dumps(payload | parts).encode()
-        self.deliver(self.sealed(str(uuid.uuid4()), body, self.secret))
+        self.deliver(self.under_new_id(Delivery("", {"X-Gitlab-Event": HOOKS[kind]}, body)))
 
-    def sealed(self, key, body, secret, age=0):
+    def with_secret(self, delivery, secret, age=0):
+        key, body = delivery.id, delivery.body
         headers = {
             "Content-Type": "application/json",
-            "X-Gitlab-Event": HOOKS[json.loads(body)["object_kind"]],
+            "X-Gitlab-Event": delivery.headers["X-Gitlab-Event"],
             "X-Gitlab-Event-UUID": str(uuid.uuid4()),
             "Idempotency-Key": key,
         }
@@ -293,10 +295,7 @@ class GitLab(Forge):
         return Delivery(key, headers, body)
 
     def under_new_id(self, delivery):
-        return self.sealed(str(uuid.uuid4()), delivery.body, self.secret)
-
-    def with_secret(self, delivery, secret):
-        return self.sealed(delivery.id, delivery.body, secret)
+        return self.with_secret(replace(delivery, id=str(uuid.uuid4())), self.secret)
 
     # What Troupe meets
 
@@ -388,15 +387,10 @@ class GitLab(Forge):
         assert 0 < len(order["title"]) <= 255, "the title's length"
         branch, base, branches = order["source_branch"], order["target_branch"], self.git.branches()
         assert branch != base and {branch, base} <= set(branches), "no such branches"
-        for other in self._requests():
-            if (other.branch, other.base, other.state, other.fork) == (
-                branch,
-                base,
-                "opened",
-                False,
-            ):
-                clash = "Another open merge request already exists for this source branch"
-                return Response(409, {"message": [clash]})
+        own = [it for it in self._requests() if it.state == "opened" and not it.fork]
+        if (branch, base) in [(it.branch, it.base) for it in own]:
+            clash = "Another open merge request already exists for this source branch"
+            return Response(409, {"message": [clash]})
         body = checked_text(order["description"], 1_048_576)
         item = self._add(
             "pull_request", order["title"], body, branch=branch, base=base, commit=branches[branch]

@@ -20,6 +20,8 @@ def event_of(delivery):
 
 
 class SigningForge(Forge):
+    id_headers = ("x-github-delivery",)
+
     def under_new_id(self, delivery):
         return self.with_secret(delivery, self.secret)
 
