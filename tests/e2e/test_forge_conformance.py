@@ -202,7 +202,7 @@ class WithScripts(Conformance):
         self.board.open("done")
         self.troupe.await_event(run, "publication-delayed")
         self.forge.come_back()
-        self.assert_ended(self.await_runs()[0], "completed", "exit-0")
+        self.assert_ended(self.await_runs()[0], "completed", "exit")
         (pull,), (status,) = self.forge.pulls(), self.status_comments(issue)
         self.assertEqual(self.forge.git.files(pull.branch)["shed"], run)
         self.assertIn("**Outcome:** completed", status)

@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Pull, Subject
-from harness.forges.git import BareRepository
+from harness.forges.git import ENVIRONMENT, BareRepository
 from harness.forges.server import Response, Server
 from harness.forges.signed import SigningForge
 from harness.repository import git
@@ -131,7 +131,9 @@ class Gitea(SigningForge):
 
     def _upload(self, branch, by):
         url = f"http://{by}:{self._tokens[by]}@{self._address}/{by}/garden.git"
-        git(self._sources[by].folder, "push", "--quiet", url, f"refs/heads/{branch}")
+        command = ["git", "-C", self._sources[by].folder, "push", url, f"refs/heads/{branch}"]
+        push = subprocess.run(command, env=ENVIRONMENT, capture_output=True, check=False)
+        assert push.returncode == 0, push.stderr  # Gitea is talkative even with --quiet.
 
     def _commit(self, branch, files, by):
         source = self._sources[by]
