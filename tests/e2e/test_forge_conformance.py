@@ -267,11 +267,16 @@ class WithPi(Conformance):
         event = self.event_of(record)
         self.assertEqual(event["issue"]["title"], title)
         self.assertTrue(event["issue"]["body"] == body, "the body has changed")
-        self.assertEqual([event["comment"]["body"], said in str(event["thread"])], [said, True])
+        self.assertEqual(event["comment"]["body"], said)
+        self.assertEqual(event["thread"][0]["body"], said)
 
         seen = "\n".join(self.model.said("system", "developer", "user", "tool", request=1))
-        for proof in ("Do what the issue asks.", "event.json", "TROUPE_EVENT_PATH=", "bash\n-c"):
+        for proof in ("Do what the issue asks.", "event.json", "TROUPE_EVENT_PATH=", "--mode\nrpc"):
             self.assertIn(proof, seen)
+        files = attempt_file(record, "event.json").parent.iterdir()
+        others = [file for file in files if file.is_file() and file.name != "event.json"]
+        self.assertLessEqual({"prompt.md", "instructions.md"}, {file.name for file in others})
+        seen += "".join(file.read_text(errors="replace") for file in others)
         for trap in [*traps, "padding", "What the file holds"]:
             self.assertNotIn(trap, seen)
         self.assertEqual(list(self.scratch.rglob("x")), [])

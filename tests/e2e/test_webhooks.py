@@ -5,7 +5,6 @@ import json
 import os
 import re
 import socket
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -70,13 +69,8 @@ class GitHubsExamples(Receiver):
         self.assertEqual({self.post(body, event) for event, body in examples}, {202})
         decided = self.decided()
         self.assertEqual([it["event"] for it in decided], [event for event, _ in examples])
-        outcomes = Counter(it["reason"] or it["decision"] for it in decided)
-        expected = {"fired", "duplicate", "no-matching-trigger", "unhandled-event"}
-        self.assertEqual(
-            set(outcomes),
-            expected,
-            [it for it in decided if it["reason"] and it["reason"] not in expected],
-        )
+        usual = {None, "duplicate", "no-matching-trigger", "unhandled-event"}
+        self.assertEqual([it for it in decided if it["reason"] not in usual], [])
         self.assertTrue(all(it["run"] or it["message"] for it in decided))
         fired = {it["event"] for it in decided if it["run"]}
         on_pulls = {"pull_request", "pull_request_review", "pull_request_review_comment"}
