@@ -1,4 +1,5 @@
 add_library(troupe_forges STATIC
+  considerate.cpp
   field.cpp
   forges.cpp
   proof.cpp

@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Pull, Subject
-from harness.forges.git import BareRepository
+from harness.forges.git import ENVIRONMENT, BareRepository
 from harness.forges.server import Response, Server
 from harness.forges.signed import SigningForge
 from harness.repository import git
@@ -125,14 +125,15 @@ class Gitea(SigningForge):
 
     def _label_id(self, name):
         if name not in self._labels:
-            self._labels[name] = self.api("POST", "labels", {"name": name, "color": "#00aabb"})[
-                "id"
-            ]
+            label = self.api("POST", "labels", {"name": name, "color": "#00aabb"})
+            self._labels[name] = label["id"]
         return self._labels[name]
 
     def _upload(self, branch, by):
         url = f"http://{by}:{self._tokens[by]}@{self._address}/{by}/garden.git"
-        git(self._sources[by].folder, "push", "--quiet", url, f"refs/heads/{branch}")
+        command = ["git", "-C", self._sources[by].folder, "push", url, f"refs/heads/{branch}"]
+        push = subprocess.run(command, env=ENVIRONMENT, capture_output=True, check=False)
+        assert push.returncode == 0, push.stderr  # Gitea is talkative even with --quiet.
 
     def _commit(self, branch, files, by):
         source = self._sources[by]
@@ -146,6 +147,10 @@ class Gitea(SigningForge):
         self.api("POST", "forks", {"name": "garden"}, by=STRANGER)
         git(self.folder, "clone", "--quiet", "--bare", self.git.folder, STRANGER)
         self._sources[STRANGER] = BareRepository(self.folder / STRANGER)
+
+    def use_token(self, name):
+        """One of those that scripts/lib/gitea.sh has made."""
+        self.token = self._tokens[name]
 
     def grant(self, user, permission):
         self.api("PUT", f"collaborators/{user}", {"permission": permission})
@@ -179,6 +184,11 @@ class Gitea(SigningForge):
     def label(self, subject, label, by=OWNER):
         path, order = f"issues/{subject.number}/labels", {"labels": [self._label_id(label)]}
         self._act("label_updated", by, lambda: self.api("POST", path, order, by))
+
+    def replace_labels(self, subject, labels):
+        path = f"issues/{subject.number}/labels"
+        order = {"labels": [self._label_id(name) for name in labels]}
+        self._act("label_updated", OWNER, lambda: self.api("PUT", path, order))
 
     def unlabel(self, subject, label, by=OWNER):
         path = f"issues/{subject.number}/labels/{self._label_id(label)}"
