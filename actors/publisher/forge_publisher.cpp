@@ -20,8 +20,7 @@ NotePublication giving_up(const RunId& root, std::optional<int> version, const s
 // Changes that were kept can still be published by hand.
 bool frees_checkout(const NotePublication& note) {
   return note.finished && !note.retry_at && note.shipment &&
-         (note.shipment->changes.state != ChangeState::kept ||
-          note.shipment->changes.files.empty());
+         note.shipment->changes.state != ChangeState::kept;
 }
 
 }  // namespace

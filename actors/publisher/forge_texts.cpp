@@ -28,6 +28,14 @@ std::string shortened(std::string text, std::size_t bytes) {
   return bytes < notice.size() ? "" : std::string(kept).append(notice);
 }
 
+// After a word like "fixes", these close an issue just as its number does.
+bool names_an_issue(std::string_view text) {
+  const auto word = reading::lower_case(text.substr(0, text.find_first_of(" \t\n")));
+  const auto has = [&](std::string_view part) { return word.find(part) != std::string::npos; };
+  return word.starts_with("gh-") ||
+         (word.starts_with("http") && (has("/issues/") || has("/pull") || has("/work_items/")));
+}
+
 std::string one_line(std::string_view text) {
   auto line = defused(text);
   std::ranges::replace(line, '\n', ' ');
@@ -83,7 +91,7 @@ std::string review_text(const LoopRecord& loop) {
 
 std::string whereabouts(const Publication& publication, const Shipment& shipment) {
   const auto& changes = shipment.changes;
-  const auto id = publication.family.run.id.text;
+  const auto& run = publication.family.run;
   if (changes.pull_request) {
     return fmt::format("**Changes:** {}{}", changes.draft ? "in the draft " : "",
                        *changes.pull_request);
@@ -94,9 +102,13 @@ std::string whereabouts(const Publication& publication, const Shipment& shipment
   if (!shipment.patch.empty()) {
     return "**Changes:** in the patch below, since Troupe never pushes to a fork";
   }
-  return changes.files.empty()
-             ? "**Changes:** none, so there is no branch"
-             : fmt::format("**Changes:** not published; `troupe diff {}` shows them", id);
+  // Those that could not be read are kept, and list nothing.
+  if (changes.files.empty() && (changes.state != ChangeState::kept || !changes.withheld.empty())) {
+    return "**Changes:** none, so there is no branch";
+  }
+  return fmt::format("**Changes:** not published; {}`troupe apply {}` publishes them",
+                     run.layer ? fmt::format("`troupe diff {}` shows them, and ", run.id.text) : "",
+                     run.id.text);
 }
 
 std::string changes_text(const Publication& publication, const Shipment& shipment) {
@@ -164,7 +176,9 @@ std::string defused(std::string_view text) {
     }
     safe += c;
     const bool starts_line = at == 0 || text[at - 1] == '\n';
-    const bool refers = (c == '#' || c == '!') && reading::is_digit(next);
+    const bool is_space = c == ' ' || c == '\t' || c == '\n';
+    const bool refers = is_space ? names_an_issue(text.substr(at + 1))
+                                 : (c == '#' || c == '!') && reading::is_digit(next);
     const bool joins =
         next != ' ' && next != '\n' && (c == '@' || c == '<' || (c == '&' && next != '&'));
     if (refers || joins || (c == '!' && next == '[') || (c == '/' && starts_line) ||

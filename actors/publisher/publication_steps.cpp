@@ -7,6 +7,7 @@
 #include "actors/forge_patience.hpp"
 #include "actors/publisher/forge_texts.hpp"
 #include "actors/publisher/shipping_rules.hpp"
+#include "config/document/text.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/runtime/attempt_folder.hpp"
 #include "drivers/runtime/secret_mask.hpp"
@@ -19,6 +20,10 @@ namespace {
 using repositories::Pushed;
 
 constexpr std::size_t max_report_bytes = 1UL << 20;
+
+// A family holds its issue until it is published, so no step is tried for ever.
+constexpr int retries_on_disk = 4;         // A quarter of a minute.
+constexpr int retries_on_forge = 7 * 288;  // A week.
 
 template <class T>
 Asked<T> on_disk(Result<T> result) {
@@ -40,7 +45,8 @@ class Step {
   NotePublication take(const std::function<Instant()>& now) && {
     auto& shipment = publication_.shipment;
     Asked<Done> outcome;
-    if (publication_.intent && !shipment) {
+    const bool is_on_disk = publication_.intent && !shipment;
+    if (is_on_disk) {
       outcome = propose(shipment.emplace(Shipment{.changes = {.state = ChangeState::none}}));
     } else if (shipment && shipment->commit) {
       outcome = connect().and_then([&](Done) { return ship(*shipment); });
@@ -50,7 +56,9 @@ class Step {
                     ? Done{}
                     : connect().and_then([&](Done) { return comment(); });
     }
-    if (!outcome && outcome.error().kind == ForgeError::Kind::passing) {
+    const bool has_tries =
+        publication_.failures < (is_on_disk ? retries_on_disk : retries_on_forge);
+    if (!outcome && has_tries && may_pass(outcome.error())) {
       note_.retry_at = now() + forge_patience(publication_.failures, outcome.error().retry_after);
     } else if (!outcome && shipment) {
       give_up(*shipment, outcome.error().message);
@@ -68,6 +76,16 @@ class Step {
     });
   }
 
+  // A token that lacks one right can still tell people so. One that has expired can do nothing.
+  [[nodiscard]] bool may_pass(const ForgeError& error) const {
+    using enum ForgeError::Kind;
+    if (error.kind != denied || !api_) {
+      return error.kind == passing;
+    }
+    const auto thread = api_->thread(work_.subject);
+    return !thread && (thread.error().kind == denied || thread.error().kind == passing);
+  }
+
   void give_up(Shipment& shipment, const std::string& cause) const {
     auto& changes = shipment.changes;
     shipment.commit.reset();
@@ -82,12 +100,14 @@ class Step {
 
   Asked<Done> propose(Shipment& shipment) {
     const bool ships = shipping_of(publication_) != Shipping::keep;
+    std::optional<std::string> branch;  // In the checkout, with the job's commits.
     if (root_.layer) {
       const auto layer = AttemptFolder(config_.state, *root_.layer).layer();
       auto settled = on_disk(settle_layer(layer, ships ? ChangeIntent::apply : ChangeIntent::keep));
       if (!settled) {
         return failure_of(settled);
       }
+      branch = std::exchange(settled->branch, std::nullopt);
       shipment.changes = std::move(*settled);
       if (shipment.changes.state != ChangeState::applied) {
         return Done{};
@@ -95,17 +115,18 @@ class Step {
     }
     return on_disk(starting_point(checkout_))
         .and_then([&](const std::optional<StartingPoint>& start) {
-          return start ? commit_work(*start, ships, shipment) : Done{};
+          return start ? commit_work(*start, branch, ships, shipment) : Done{};
         });
   }
 
-  Asked<Done> commit_work(const StartingPoint& start, bool ships, Shipment& shipment) const {
+  Asked<Done> commit_work(const StartingPoint& start, const std::optional<std::string>& branch,
+                          bool ships, Shipment& shipment) const {
     auto& changes = shipment.changes;
     const repositories::ProposalOrder order{
         .git = host_.find_executable("git", "/").value_or("git"),
         .folder = checkout_.work(),
         .base = start.commit,
-        .branch = std::exchange(changes.branch, std::nullopt),
+        .branch = branch,
         .allow_changes = publication_.spec.allow_changes,
         .secrets = granted_secrets(publication_.spec),
         .message = fmt::format("Work on {} {}\n\nMade by Troupe's run {}.\n",
@@ -135,9 +156,10 @@ class Step {
   }
 
   void attach(std::string patch, Shipment& shipment) const {
-    if (patch.size() > driver_.max_comment_bytes / 2 || work_.publish == Publish::none) {
+    if (patch.size() > driver_.max_comment_bytes / 2 || work_.publish == Publish::none ||
+        reading::valid_utf8_bytes(patch) < patch.size()) {
       remark(shipment.changes,
-             "Troupe never pushes to a fork, and the patch does not fit in a comment.");
+             "Troupe never pushes to a fork, and a comment cannot hold the patch.");
     } else {
       shipment.patch = std::move(patch);
       shipment.changes.state = ChangeState::published;
@@ -150,10 +172,27 @@ class Step {
     if (!mirror) {
       return failure_of(mirror);
     }
+    const auto& branch = start->value().branch;
+    const auto remains =
+        branch ? repositories::has_branch(*mirror, checkout_.work(), *branch) : true;
+    return remains.and_then([&](bool is_there) {
+      auto from = start->value();
+      if (is_there) {
+        return ship_to(usual_destination(publication_, from), from, *mirror, shipment);
+      }
+      remark(shipment.changes,
+             fmt::format("The branch {} was deleted, so the changes are on a new one.", *branch));
+      from.branch.reset();
+      return ship_to(std::nullopt, from, *mirror, shipment);
+    });
+  }
+
+  // Failing that destination, to a branch of their own.
+  Asked<Done> ship_to(std::optional<Destination> destination, const StartingPoint& start,
+                      const repositories::Mirror& mirror, Shipment& shipment) {
     const auto push = [&](const Destination& to) {
-      return repositories::push(*mirror, checkout_.work(), *shipment.commit, to.branch);
+      return repositories::push(mirror, checkout_.work(), *shipment.commit, to.branch);
     };
-    auto destination = usual_destination(publication_, start->value());
     auto pushed = destination ? push(*destination) : Pushed::moved;
     if (pushed && *pushed == Pushed::moved) {
       if (destination) {
@@ -162,7 +201,7 @@ class Step {
                            "changes are on a new one.",
                            destination->branch));
       }
-      destination = own_destination(publication_, start->value());
+      destination = own_destination(publication_, start);
       pushed = push(*destination);
     }
     if (pushed && *pushed == Pushed::moved) {

@@ -13,24 +13,23 @@ bool was_stopped_by_a_limit(const RunRecord& run) {
          reason == Reason::token_budget || reason == Reason::cost_budget;
 }
 
+bool is_unfinished(const RunHistory& family) {
+  const auto review = family.run.loop ? family.run.loop->state : LoopState::no_match;
+  return review == LoopState::blocked || was_stopped_by_a_limit(family.run) ||
+         (review == LoopState::incomplete &&
+          std::ranges::any_of(family.members, was_stopped_by_a_limit));
+}
+
 }  // namespace
 
 Shipping shipping_of(const Publication& publication) {
-  const auto& [run, timeline, members, behind] = publication.family;
-  if (publication.by_hand) {
-    return Shipping::finished;
-  }
   if (publication.spec.forge->publish != Publish::changes) {
-    return Shipping::keep;
+    return publication.by_hand ? Shipping::finished : Shipping::keep;
   }
-  if (publication.intent == ChangeIntent::apply) {
-    return Shipping::finished;
+  if (is_unfinished(publication.family)) {
+    return Shipping::draft;  // Also by hand, which then only repeats what the forge had refused.
   }
-  const bool is_blocked = run.loop && run.loop->state == LoopState::blocked;
-  return is_blocked || was_stopped_by_a_limit(run) ||
-                 std::ranges::any_of(members, was_stopped_by_a_limit)
-             ? Shipping::draft
-             : Shipping::keep;
+  return publication.intent == ChangeIntent::apply ? Shipping::finished : Shipping::keep;
 }
 
 std::optional<Destination> usual_destination(const Publication& publication,
@@ -54,7 +53,7 @@ Destination own_destination(const Publication& publication, const StartingPoint&
   const bool is_issue = subject.kind == SubjectKind::issue;
   return {.branch = fmt::format("troupe/{}-{}-{}{}", is_issue ? "issue" : "pull", subject.number,
                                 root.text, attempt > 1 ? fmt::format("-{}", attempt) : ""),
-          .pull_into = start.branch.value_or(start.default_branch),
+          .pull_into = start.branch.value_or(start.base_branch),
           .is_issue_branch = is_issue && !is_draft && !start.branch,
           .is_own = true};
 }

@@ -25,7 +25,7 @@ struct Destination {
 std::optional<Destination> usual_destination(const Publication& publication,
                                              const StartingPoint& start);
 
-// For a draft, and for work whose usual branch has moved.
+// For a draft, and for work whose usual branch has moved or is gone.
 Destination own_destination(const Publication& publication, const StartingPoint& start);
 
 }  // namespace troupe

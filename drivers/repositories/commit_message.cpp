@@ -13,9 +13,10 @@ constexpr auto before_numbers = std::to_array<std::string_view>(
     {"#", "!", "gh-", "/issues/", "/issues/incident/", "/pull/", "/pulls/", "/merge_requests/",
      "/work_items/", "[issue:", "[work_item:"});
 
-// What `git am` reads as a patch or a header, and a trailer that credits a person.
+// What `git am` reads as a patch or a header, a trailer that credits a person, and a slash action,
+// since a fork's patch brings the message into a comment.
 constexpr auto line_starts = std::to_array<std::string_view>(
-    {"---", "diff -", "index: ", "from ", "from:", "co-authored-by:"});
+    {"---", "diff -", "index: ", "from ", "from:", "co-authored-by:", "/"});
 
 bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
 

@@ -35,6 +35,12 @@ std::optional<Pushed> look_at_branch(Git& git, const Remote& remote, const Note&
 
 }  // namespace
 
+Asked<bool> has_branch(const Mirror& mirror, const fs::path& checkout, const std::string& branch) {
+  auto [git, note] = reopen(mirror.git, checkout);
+  const auto ref = ref_of(branch);
+  return git.answer(look_at_remote(git, mirror.remote, ref).refs.contains(ref));
+}
+
 Asked<Pushed> push(const Mirror& mirror, const fs::path& checkout, const std::string& commit,
                    const std::string& branch) {
   auto [git, note] = reopen(mirror.git, checkout);

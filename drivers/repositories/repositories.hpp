@@ -64,6 +64,10 @@ enum class Pushed : std::uint8_t {
   moved,    // The branch has commits that this one lacks, so nothing was pushed.
 };
 
+// Whether the forge has it now.
+Asked<bool> has_branch(const Mirror& mirror, const std::filesystem::path& checkout,
+                       const std::string& branch);
+
 // Never forces, and refuses the default branch.
 Asked<Pushed> push(const Mirror& mirror, const std::filesystem::path& checkout,
                    const std::string& commit, const std::string& branch);

@@ -51,7 +51,7 @@ class Attendance {
     if (job_.cancel_requested) {
       return end_unstarted({.stopped = StopCause::cancel});
     }
-    if (const auto ready = needs_checkout(job_) ? check_out() : Done{}; !ready) {
+    if (const auto ready = needs_checkout(job_, config_.state) ? check_out() : Done{}; !ready) {
       return end_without_checkout(ready.error());
     }
     const auto briefing = brief(job_, config_, site_.host);

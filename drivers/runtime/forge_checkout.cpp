@@ -13,7 +13,8 @@
 namespace troupe {
 namespace fs = std::filesystem;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StartingPoint, commit, default_branch, branch, from_fork)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StartingPoint, commit, default_branch, base_branch, branch,
+                                   from_fork)
 
 namespace {
 
@@ -60,8 +61,9 @@ Asked<StartingPoint> check_out(const repositories::Mirror& mirror,
                                repositories::CheckoutOrder order, const CheckoutFolder& folder) {
   order.folder = folder.work();
   return repositories::check_out(mirror, order).map([&](const repositories::Checkout& made) {
-    StartingPoint start{made.commit, made.default_branch};
+    StartingPoint start{made.commit, made.default_branch, made.default_branch};
     if (order.pull) {
+      start.base_branch = order.pull->base_branch;
       start.branch = order.pull->branch;
       start.from_fork = order.pull->from_fork;
     } else if (made.on_branch) {
@@ -72,6 +74,14 @@ Asked<StartingPoint> check_out(const repositories::Mirror& mirror,
 }
 
 }  // namespace
+
+bool needs_checkout(const Assignment& job, const fs::path& state) {
+  if (!job.occasion) {
+    return false;
+  }
+  const auto start = starting_point(CheckoutFolder(state, job.lineage.root));
+  return job.attempt == job.first || (start && !*start);
+}
 
 Asked<repositories::Mirror> mirror_of(const ForgeWork& work, forges::Api& api, const Host& host,
                                       const fs::path& state) {

@@ -27,14 +27,13 @@ struct CheckoutFolder {
 struct StartingPoint {
   std::string commit;
   std::string default_branch;
+  std::string base_branch;            // The pull request's, or else the default branch.
   std::optional<std::string> branch;  // The pull request's, or Troupe's open one for the issue.
   bool from_fork = false;
 };
 
-// A later attempt works on the checkout of the first.
-inline bool needs_checkout(const Assignment& job) {
-  return job.occasion && job.attempt == job.first;
-}
+// A later attempt works on the checkout of the first, unless that was lost before it had one.
+bool needs_checkout(const Assignment& job, const std::filesystem::path& state);
 
 inline std::string issue_branch(const Subject& issue) {
   return "troupe/issue-" + std::to_string(issue.number);

@@ -45,7 +45,7 @@ class LocalRuntime final : public Runtime {
 
   void attend(Assignment job, std::shared_ptr<const Config> config,
               std::function<void(Result<Sighting>)> then) override {
-    const auto forge = needs_checkout(job) && !job.began ? job.spec.forge : std::nullopt;
+    const auto forge = job.occasion && !job.began ? job.spec.forge : std::nullopt;
     auto work = [this, job = std::move(job), config = std::move(config), then = std::move(then)] {
       then(guarded([&] { return attend_attempt(job, *config, site_); }));
     };

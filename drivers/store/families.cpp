@@ -79,7 +79,9 @@ void follow_end(Transaction& tx, const RunId& run, const Aftermath& aftermath) {
     if (completed) {
       note_success(tx, run);
     }
-    intend_changes(tx, run, aftermath.layer.value_or(ChangeIntent::keep));
+    // Without a layer this concerns only a forge's run, which has worked in its checkout.
+    const auto usual = completed ? ChangeIntent::apply : ChangeIntent::keep;
+    intend_changes(tx, run, aftermath.layer.value_or(usual));
     return;
   }
   if (role == Role::root) {

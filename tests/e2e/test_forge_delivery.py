@@ -1,30 +1,14 @@
 """Each event is one run, and each result is published once, whatever fails on the way."""
 
+import threading
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
-from harness.case import Sandboxed
-from harness.forges.case import LABEL, PHRASE, Forges
-from harness.model import ModelTest
-from harness.waiting import until
-
-WORK = 'note start; await done; echo "$PF_TASK_ID" >>shed'
-
-
-class ForgeJobs(Forges, Sandboxed, ModelTest):
-    def ask(self, subject=None):
-        subject = subject or self.forge.open_issue("A shed")
-        self.forge.comment(subject, PHRASE)
-        return subject
-
-    def assert_published_once(self, issue, attempts=1):
-        (record,) = self.await_runs()
-        self.assert_ended(record, "completed", "exit", attempts=attempts)
-        self.assertEqual(self.board.runs("start"), [record["id"]])
-        (pull,) = self.forge.pulls()
-        self.assertEqual(self.forge.git.files(pull.branch)["shed"], record["id"])
-        (comment,) = self.status_comments(issue)
-        self.assertIn("**Outcome:** completed", comment)
-        return record
+from harness import namespaces
+from harness.forges.case import LABEL, PHRASE
+from harness.forges.jobs import WORK, ForgeJobs
+from harness.forges.server import Response
+from harness.waiting import PATIENCE, until
 
 
 class ExactlyOnce(ForgeJobs):
@@ -70,6 +54,53 @@ class ExactlyOnce(ForgeJobs):
         self.troupe.start_node()
         self.forge.come_back()
         self.assert_published_once(issue)
+
+    def test_a_result_waits_for_a_token_that_has_expired_to_be_replaced(self):
+        self.start_with_script(WORK)
+        issue = self.ask()
+        (run,) = self.board.await_notes("start")
+        self.await_comment(issue, "running")
+        self.troupe.kill_node()
+        self.troupe.env["FORGE_TOKEN"] = "0" * 40
+        self.board.open("done")
+        self.troupe.start_node()
+        self.troupe.await_event(run, "publication-delayed")
+        self.troupe.stop_node()
+        self.troupe.env |= self.forge.environment()
+        self.troupe.start_node()
+        self.assert_published_once(issue)
+
+    def test_a_comment_that_the_forge_forbids_costs_no_work(self):
+        self.start_with_script(WORK)
+        self.board.open("done")
+        self.forbid(lambda request: request.method != "GET" and "/comments" in request.path)
+        self.ask()
+        changes = self.await_runs()[0]["changes"]
+        self.assert_has(changes, state="published", branch="troupe/issue-1")
+        self.assertIn("comment could not be written", changes["message"])
+
+    def test_a_reboot_during_the_checkout_costs_one_attempt(self):
+        answer, fetching, rebooted = self.forge.answer, threading.Event(), threading.Event()
+
+        def stall_git(request):
+            if request.is_for_git and not rebooted.is_set():
+                fetching.set()
+                rebooted.wait(PATIENCE)
+                return Response(502)
+            return answer(request)
+
+        self.forge.answer = stall_git
+        self.start_with_script(WORK, run={"retryLost": True})
+        self.board.open("done")
+        issue = self.ask()
+        until(fetching.is_set, "the fetch")
+        self.troupe.kill_node()
+        boot_id = self.troupe.write("boot_id", f"{uuid.uuid4()}\n")
+        namespaces.bind_read_only(boot_id, "/proc/sys/kernel/random/boot_id")
+        rebooted.set()
+        self.troupe.start_node()
+        record = self.assert_published_once(issue, attempts=2)
+        self.assert_has(record["attempts"][0], reason="reboot")
 
     def test_calls_whose_answers_are_lost_double_nothing(self):
         answer, lost = self.forge.answer, set()
@@ -139,83 +170,3 @@ class OneAtATime(ForgeJobs):
         self.ask(issue)
         self.assertIn("10 runs here within an hour", self.await_comment(issue, "held"))
         self.assert_has(self.troupe.runs()[0], state="held", reason="issue-rate-limit")
-
-
-class Publishing(ForgeJobs):
-    def test_a_pull_requests_changes_go_to_its_branch(self):
-        self.start_with_script(WORK)
-        self.board.open("done")
-        self.forge.open_pull("feature", {"shed": "walls\n"})
-        (record,) = self.await_runs()
-        self.assertEqual(self.forge.git.files("feature")["shed"].split(), ["walls", record["id"]])
-        self.assertEqual(len(self.forge.pulls()), 1)
-        until(
-            lambda: any("pushed this" in (d["message"] or "") for d in self.decided()), "its push"
-        )
-        self.await_runs()
-
-    def test_a_branch_that_has_moved_is_never_forced(self):
-        self.start_with_script(WORK)
-        pull = self.forge.open_pull("feature", {"shed": "walls\n"})
-        (run,) = self.board.await_notes("start")
-        self.forge.webhook_url = None
-        moved = self.forge.push("feature", {"shed": "bricks\n"})
-        self.board.open("done")
-        branch = self.await_runs()[0]["changes"]["branch"]
-        self.assertEqual(self.forge.git.branches()["feature"], moved)
-        self.assertEqual(self.forge.git.files(branch)["shed"].split(), ["walls", run])
-        self.assert_has(vars(self.forge.pulls()[1]), branch=branch, base="feature")
-        self.assertIn("had moved", self.status_comments(pull)[0])
-
-    def test_failures_refusals_and_no_change_are_told_and_make_no_branch(self):
-        script = (
-            'case $(jq -r .issue.title "$TROUPE_EVENT_PATH") in Fail) echo x >shed; exit 3;; esac'
-        )
-        self.start_with_script(script, run={"attempts": 1})
-        idle, failing = (self.ask(self.forge.open_issue(title)) for title in ("Idle", "Fail"))
-        self.await_runs(2)
-        self.assertIn("none, so there is no branch", self.status_comments(idle)[0])
-        self.assertIn("**Outcome:** failed", self.status_comments(failing)[0])
-        (self.board.folder / "agent.sh").unlink()
-        self.await_comment(self.ask(), "**Outcome:** refused")
-        self.assertEqual(list(self.forge.git.branches()), ["main"])
-
-    def test_work_that_a_limit_stopped_becomes_a_draft(self):
-        self.start_with_script(
-            "echo half >shed; call_model; call_model; hang",
-            run={"model": "local/m1", "maxTurns": 1},
-        )
-        self.ask()
-        self.await_runs()
-        (pull,) = self.forge.pulls()
-        self.assertTrue(pull.draft)
-        self.assertIn("turn-budget", pull.body)
-        self.assertEqual(self.forge.git.files(pull.branch)["shed"], "half")
-
-    def test_changes_that_were_only_commented_on_can_be_published_by_hand(self):
-        self.start_with_script(WORK, run={"publish": "comment"})
-        self.board.open("done")
-        issue = self.ask()
-        (record,) = self.await_runs()
-        self.assertIn("not published", self.status_comments(issue)[0])
-        self.assertEqual(self.forge.pulls(), [])
-        self.assertIn(f"+{record['id']}", self.troupe.call("diff", record["id"]).stdout)
-        self.troupe.call("apply", record["id"])
-        self.assert_published_once(issue)
-
-    def test_a_granted_secret_reaches_neither_the_comment_nor_the_branch(self):
-        self.troupe.env["GRANTED"] = secret = "a-granted-secret-value"
-        script = 'report "It is $KEY"; echo "$KEY" >leak; echo walls >shed'
-        self.start_with_script(script, run={"env": {"KEY": {"env": "GRANTED"}}})
-        issue = self.ask()
-        self.await_runs()
-        (pull,), (comment,) = self.forge.pulls(), self.status_comments(issue)
-        self.assertIn("It is", comment)
-        self.assertNotIn(secret, comment + pull.body + str(self.forge.git.files(pull.branch)))
-
-    def test_with_publish_none_the_forge_hears_nothing(self):
-        self.start_with_script(WORK, run={"publish": "none"})
-        self.board.open("done")
-        issue = self.ask()
-        self.assert_has(self.await_runs()[0]["changes"], state="kept", files=["shed"])
-        self.assertEqual((self.status_comments(issue), self.forge.pulls()), ([], []))

@@ -27,6 +27,8 @@ TEST(ForgeTexts, AnAgentsWordsActOnNothing) {
   for (const auto* words : {"@owner", "&#64;", "#7", "\n/", "![", "<img", "<!-- a", "\x01"}) {
     EXPECT_THAT(comment, Not(HasSubstr(words)));
   }
+  EXPECT_EQ(defused("Fixes GH-7, closes https://a.org/b/c/issues/7; see https://a.org"),
+            "Fixes \u200bGH-7, closes \u200bhttps://a.org/b/c/issues/7; see https://a.org");
   EXPECT_EQ(defused("a < b && c, 2/3"), "a < b && c, 2/3");
 }
 

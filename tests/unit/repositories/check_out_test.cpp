@@ -75,7 +75,7 @@ TEST_F(Repositories, ACommitThatWasForcedAwayIsFetchedByItsIdUntilItIsGone) {
   on_server("git gc -q --prune=now; rm -rf $ROOT/state");
   for (const char* fault : {"none", "old-protocol"}) {
     set_fault(fault);
-    EXPECT_THAT(check_out(mirror, order), Fails(absent, "is gone")) << fault;
+    EXPECT_THAT(check_out(mirror, order), fails_as(absent, "is gone")) << fault;
   }
 }
 
@@ -91,15 +91,15 @@ TEST_F(Repositories, NamesAreNeverOptionsOrRefspecs) {
   }
   for (const char* commit : {"main", "--all", "abc123"}) {
     order.pull->commit = commit;
-    EXPECT_THAT(check_out(mirror, order), Fails(refused, "whole id"));
+    EXPECT_THAT(check_out(mirror, order), fails_as(refused, "whole id"));
   }
   order.pull->commit = on_server("git rev-parse main^{tree}");
-  EXPECT_THAT(check_out(mirror, order), Fails(absent, "is gone"));
+  EXPECT_THAT(check_out(mirror, order), fails_as(absent, "is gone"));
   order.pull.reset();
   order.branch = "main~0";
   EXPECT_FALSE(start().on_branch);
   order.local_branch = "a..b";
-  EXPECT_THAT(check_out(mirror, order), Fails(refused, "name"));
+  EXPECT_THAT(check_out(mirror, order), fails_as(refused, "name"));
 }
 
 TEST_F(Repositories, ATreeThatWritesToGitsFolderIsRefused) {
@@ -107,7 +107,7 @@ TEST_F(Repositories, ATreeThatWritesToGitsFolderIsRefused) {
   order.pull->commit = on_server(R"sh(
     tree=$(printf '040000 tree %s\t.git\n' $(git rev-parse main^{tree}) | git mktree)
     git commit-tree -m bad $tree)sh");
-  EXPECT_THAT(check_out(mirror, order), Fails(refused, "invalid path"));
+  EXPECT_THAT(check_out(mirror, order), fails_as(refused, "invalid path"));
 }
 
 TEST_F(Repositories, FailuresAreSortedAndHoldNoToken) {
@@ -119,17 +119,17 @@ TEST_F(Repositories, FailuresAreSortedAndHoldNoToken) {
                                      {"302", refused}}) {
     set_fault(status);
     const auto answer = check_out(mirror, order);
-    ASSERT_THAT(answer, Fails(kind, "")) << status;
+    ASSERT_THAT(answer, fails_as(kind, "")) << status;
     EXPECT_THAT(answer.error().message, Not(HasSubstr("t0ken")));
   }
   EXPECT_THAT(in(root, "cat requests"), Not(HasSubstr("elsewhere")));
   set_fault("none");
   on_server("git update-ref -d refs/heads/main");
-  EXPECT_THAT(check_out(mirror, order), Fails(absent, "is empty"));
+  EXPECT_THAT(check_out(mirror, order), fails_as(absent, "is empty"));
   mirror.remote.authorization = "Bearer wrong";
-  EXPECT_THAT(check_out(mirror, order), Fails(denied, "token"));
+  EXPECT_THAT(check_out(mirror, order), fails_as(denied, "token"));
   mirror.remote.url = root / "repo.git";
-  EXPECT_THAT(check_out(mirror, order), Fails(refused, "https://"));
+  EXPECT_THAT(check_out(mirror, order), fails_as(refused, "https://"));
 }
 
 TEST_F(Repositories, TheNodesProxyApplies) {
@@ -140,7 +140,7 @@ TEST_F(Repositories, TheNodesProxyApplies) {
               Not(HasSubstr("http://")));  // Loopback is reached directly.
   mirror.remote.url = "http://forge.invalid/repo.git";
   set_fault("403");
-  EXPECT_THAT(check_out(mirror, order), Fails(denied, ""));
+  EXPECT_THAT(check_out(mirror, order), fails_as(denied, ""));
   ::unsetenv("HTTP_PROXY");
   EXPECT_THAT(in(root, "cat requests"), HasSubstr("http://forge.invalid/repo.git"));
 }
@@ -150,10 +150,10 @@ TEST_F(Repositories, AStalledTransferEndsByItselfOrWithTheProcess) {
   auto call = std::async(std::launch::async, [&] { return check_out(mirror, order); });
   in(root, await_request);
   process_is_stopping = true;
-  EXPECT_THAT(call.get(), Fails(passing, "stopping"));
+  EXPECT_THAT(call.get(), fails_as(passing, "stopping"));
   process_is_stopping = false;
   ::setenv("GIT_HTTP_LOW_SPEED_TIME", "1", 1);
-  EXPECT_THAT(check_out(mirror, order), Fails(passing, "too slow"));
+  EXPECT_THAT(check_out(mirror, order), fails_as(passing, "too slow"));
   ::unsetenv("GIT_HTTP_LOW_SPEED_TIME");
 }
 

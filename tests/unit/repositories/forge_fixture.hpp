@@ -18,7 +18,7 @@ T value_of(Asked<T> answer) {
   return std::move(*answer);
 }
 
-MATCHER_P2(Fails, kind, words, "") {
+MATCHER_P2(fails_as, kind, words, "") {
   *result_listener << (arg ? "it succeeded" : arg.error().message);
   return !arg && arg.error().kind == kind && arg.error().message.find(words) != std::string::npos;
 }

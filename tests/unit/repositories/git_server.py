@@ -16,8 +16,8 @@ FAULT = Path("fault")
 
 
 class Handler(BaseHTTPRequestHandler):
-    def serve(self):
-        with open("requests", "a") as log:
+    def do_GET(self):
+        with Path("requests").open("a") as log:
             print(self.path, file=log)
         fault = FAULT.read_text().strip() if FAULT.exists() else ""
         sent = self.headers.get("Authorization")
@@ -37,7 +37,8 @@ class Handler(BaseHTTPRequestHandler):
             else:
                 self.answer(int(headers.pop("Status", "200")[:3]), headers.items(), output)
 
-    do_GET = do_POST = serve
+    def do_POST(self):
+        self.do_GET()
 
     def read_body(self):
         if self.headers.get("Transfer-Encoding") != "chunked":
@@ -52,7 +53,7 @@ class Handler(BaseHTTPRequestHandler):
         path, _, query = self.path.partition("?")
         env = {
             "PATH": os.environ["PATH"],
-            "GIT_PROJECT_ROOT": os.getcwd(),
+            "GIT_PROJECT_ROOT": str(Path.cwd()),
             "GIT_HTTP_EXPORT_ALL": "1",
             "GIT_PROTOCOL": "" if fault == "old-protocol" else self.headers.get("Git-Protocol", ""),
             "REMOTE_USER": "troupe",

@@ -129,15 +129,15 @@ TEST_F(Publishing, AMessageClosesNothingAndMentionsNobody) {
             "Closes o/r# 1 ! 2 GH- 3 AB# 4 https://f/o/r/issues/ 5\n");
   EXPECT_EQ(defused("(@org/team) x@<id> a@example.com #include\x1b"),
             "(@ org/team) x@ <id> a@example.com #include\n");
-  EXPECT_EQ(defused("x\n\ndiff --git a b\n--- a\nCo-authored-by: A"),
-            "x\n\n diff --git a b\n --- a\n Co-authored-by: A\n");
+  EXPECT_EQ(defused("x\n\ndiff --git a b\n--- a\nCo-authored-by: A\n/close"),
+            "x\n\n diff --git a b\n --- a\n Co-authored-by: A\n /close\n");
 }
 
 TEST_F(Publishing, APushCanBeRepeatedWhateverHappenedSince) {
   const auto made = after("head -c 2000000 /dev/urandom >b");
   set_fault("lose-answer");
   in_checkout("put b small");
-  EXPECT_THAT(push_to("troupe/issue-1"), Fails(passing, ""));
+  EXPECT_THAT(push_to("troupe/issue-1"), fails_as(passing, ""));
   set_fault("read-only");
   EXPECT_EQ(value_of(push_to("troupe/issue-1")), Pushed::arrived);
   by_people("git pull -q origin troupe/issue-1; save more; git push -q origin HEAD:troupe/issue-1");
@@ -165,20 +165,20 @@ TEST_F(Publishing, ABranchThatMovedWasRewoundOrWasDeletedIsLeftAlone) {
 TEST_F(Publishing, RefusalsAreSorted) {
   after("put b b");
   const auto before = on_server("git branch trunk; git show-ref");
-  EXPECT_THAT(push_to("main"), Fails(refused, "default branch"));
+  EXPECT_THAT(push_to("main"), fails_as(refused, "default branch"));
   on_server("git symbolic-ref HEAD refs/heads/trunk");
-  EXPECT_THAT(push_to("trunk"), Fails(refused, "default branch"));
+  EXPECT_THAT(push_to("trunk"), fails_as(refused, "default branch"));
   for (const char* name : {"x:main", "*", "", "a b"}) {
-    EXPECT_THAT(push_to(name), Fails(refused, "name"));
+    EXPECT_THAT(push_to(name), fails_as(refused, "name"));
   }
-  EXPECT_THAT(push_to("main/below"), Fails(refused, "declined"));
+  EXPECT_THAT(push_to("main/below"), fails_as(refused, "declined"));
   on_server("put hooks/update 'echo It is protected; exit 1'; chmod +x hooks/update");
-  EXPECT_THAT(push_to("new"), Fails(refused, "It is protected"));
+  EXPECT_THAT(push_to("new"), fails_as(refused, "It is protected"));
   set_fault("read-only");
-  EXPECT_THAT(push_to("new"), Fails(denied, "token"));
+  EXPECT_THAT(push_to("new"), fails_as(denied, "token"));
   EXPECT_EQ(on_server("git show-ref"), before);
   fs::remove_all(order.folder);
-  EXPECT_THAT(propose(proposal), Fails(absent, "is gone"));
+  EXPECT_THAT(propose(proposal), fails_as(absent, "is gone"));
 }
 
 }  // namespace
