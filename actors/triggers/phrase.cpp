@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "config/document/text.hpp"
 
@@ -82,11 +83,36 @@ constexpr auto spans = std::to_array<Span>({{"<!--", "-->", ""},
                                             {"‘", "’", "\n"},
                                             {"'", "'", "\n"}});
 
+// Searches no place twice for one mark, or a stranger's text of opening marks would take quadratic
+// time. So `from` must never go back.
+class Lookahead {
+ public:
+  explicit Lookahead(std::string_view text) : text_(text) {}
+
+  std::size_t find(std::string_view mark, std::size_t from) {
+    const auto [known, is_new] = found_.try_emplace(std::string(mark));
+    auto& at = known->second;
+    if (is_new || at < from) {
+      at = text_.find(mark, from);
+      // An apostrophe closes nothing.
+      while (at != none && (mark == "'" || mark == "’") &&
+             joins_after(text_.substr(at + mark.size()))) {
+        at = text_.find(mark, at + 1);
+      }
+    }
+    return at;
+  }
+
+ private:
+  std::string_view text_;
+  std::map<std::string, std::size_t> found_;
+};
+
 // The length of the quotation or code that begins at `at`, or 0.
-std::size_t span_length(std::string_view text, std::size_t at) {
-  constexpr std::size_t longest = 8192;  // Or a text of opening marks would take quadratic time.
-  const auto rest = text.substr(at, longest);
-  const auto ticks = rest.substr(0, rest[0] == '`' ? run_length(rest) : 0);
+std::size_t span_length(std::string_view text, std::size_t at, Lookahead& ahead) {
+  constexpr std::size_t max_ticks = 16;  // Each length is a mark of its own.
+  const auto rest = text.substr(at);
+  const auto ticks = rest.substr(0, rest[0] == '`' ? run_length(rest.substr(0, max_ticks)) : 0);
   const auto* known =
       std::ranges::find_if(spans, [&](const Span& span) { return rest.starts_with(span.opening); });
   const bool in_a_word = at > 0 && (is_ascii_word(text[at - 1]) || text[at - 1] == '`');
@@ -95,20 +121,16 @@ std::size_t span_length(std::string_view text, std::size_t at) {
     return 0;
   }
   const auto [opening, closing, limit] = ticks.empty() ? *known : Span{ticks, ticks, "\n\n"};
-  const auto scope = limit.empty() ? rest : rest.substr(0, rest.find(limit));
-  auto end = scope.find(closing, opening.size());
-  // An apostrophe closes nothing.
-  while (end != none && (closing == "'" || closing == "’") &&
-         joins_after(scope.substr(end + closing.size()))) {
-    end = scope.find(closing, end + 1);
-  }
-  return end == none ? 0 : end + closing.size();
+  const auto end = ahead.find(closing, at + opening.size());
+  const bool closes = end != none && (limit.empty() || end < ahead.find(limit, at));
+  return closes ? end + closing.size() - at : 0;
 }
 
 std::string spoken_part(std::string text) {
   blank_blocks(text);
+  Lookahead ahead(text);
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (const auto length = span_length(text, at); length > 0) {
+    if (const auto length = span_length(text, at, ahead); length > 0) {
       text.replace(at, length, length, blank);
       at += length - 1;
     }

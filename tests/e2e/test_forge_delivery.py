@@ -90,7 +90,7 @@ class ExactlyOnce(ForgeJobs):
             return answer(request)
 
         self.forge.answer = stall_git
-        self.start_with_script(WORK, run={"retryLost": True})
+        self.start_with_script(WORK, run={"retryLost": True, "attempts": 2})
         self.board.open("done")
         issue = self.ask()
         until(fetching.is_set, "the fetch")

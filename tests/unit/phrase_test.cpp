@@ -33,6 +33,17 @@ TEST(Phrase, DoesNotCountInQuotesOrCode) {
                       "Write '@troupe'", ">>>\n@troupe\n>>>", "````\n```\n@troupe\n```\n````"});
 }
 
+TEST(Phrase, IsFoundAfterMegabytesOfMarksThatNeverClose) {
+  for (const auto* mark : {" 'a", "<code", "“", "„ \n"}) {
+    std::string marks;
+    while (marks.size() < (2UL << 20)) {
+      marks += mark;
+    }
+    EXPECT_EQ(find_phrase(marks + "\n@troupe", "@troupe").kind, said) << mark;
+    EXPECT_EQ(find_phrase("<pre>" + marks + " @troupe </pre>", "@troupe").kind, quoted) << mark;
+  }
+}
+
 TEST(Phrase, GivesTheWordThatFollows) {
   EXPECT_EQ(find_phrase("@troupe Code-Review, please", "@troupe").next_word, "code-review");
   EXPECT_EQ(find_phrase("@troupe: fix.", "@troupe").next_word, "fix");
