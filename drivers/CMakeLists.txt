@@ -45,6 +45,7 @@ endfunction()
 
 troupe_helper(troupe-keeper runtime/keeper/keeper.cpp runtime/keeper/main.cpp)
 troupe_helper(troupe-runner
+  agents/runner/container_start.cpp
   agents/runner/agent_runner.cpp agents/runner/gateway_port.cpp agents/runner/main.cpp)
 troupe_helper(troupe-enter runtime/enter/main.cpp)
 troupe_helper(troupe-test-worker runtime/test_worker/main.cpp)
@@ -75,6 +76,8 @@ add_library(troupe_drivers STATIC
   runtime/material.cpp
   runtime/outbox.cpp
   runtime/worker_command.cpp
+  sandbox/container.cpp
+  sandbox/image.cpp
   sandbox/job_layout.cpp
   sandbox/probe.cpp
   sandbox/toolchains.cpp

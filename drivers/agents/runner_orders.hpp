@@ -18,6 +18,7 @@ struct RunnerOrders {
   std::vector<std::string> secret_variables;
   bool has_gateway = false;
   std::vector<std::filesystem::path> marked_files;  // The mark may be in any variable, too.
+  bool in_container = false;
 };
 
 std::string encode_orders(const RunnerOrders& orders);

@@ -3,6 +3,9 @@
 #include <cerrno>
 #include <csignal>
 #include <cstddef>
+#include <cstdlib>
+#include <optional>
+#include <sstream>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -45,10 +48,10 @@ void reset_signals() {
 }
 
 // Returns only on failure, with errno set.
-void become(const Program& program, const std::vector<Fd>& fds, pid_t parent) {
+void become(const Program& program, const std::vector<Fd>& fds, std::optional<pid_t> tied_to) {
   reset_signals();
   ::setpgid(0, 0);  // So that a script's `kill 0` spares the parent.
-  if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent) {
+  if (tied_to && (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != *tied_to)) {
     return;
   }
   for (std::size_t target = 0; target < fds.size(); ++target) {
@@ -63,19 +66,17 @@ void become(const Program& program, const std::vector<Fd>& fds, pid_t parent) {
   }
 }
 
-}  // namespace
-
-Result<pid_t> start_tied_child(const Program& program, const std::vector<int>& fds) {
+Result<pid_t> start_child(const Program& program, const std::vector<int>& fds,
+                          std::optional<pid_t> tied_to) {
   const auto copies = lifted(fds);
   auto errors = make_pipe();
   if (!errors) {
     return failure_of(errors);
   }
-  const pid_t parent = ::getpid();
   const pid_t child = ::fork();
   if (child == 0) {
     const Fd report(::fcntl(errors->writer.get(), F_DUPFD_CLOEXEC, fds.size()));
-    become(program, copies, parent);
+    become(program, copies, tied_to);
     write_all(report.get(), std::to_string(errno));
     ::_exit(127);
   }
@@ -89,6 +90,16 @@ Result<pid_t> start_tied_child(const Program& program, const std::vector<int>& f
     errno = std::stoi(code);
   }
   return system_failure("start " + program.argv.front());
+}
+
+}  // namespace
+
+Result<pid_t> start_tied_child(const Program& program, const std::vector<int>& fds) {
+  return start_child(program, fds, ::getpid());
+}
+
+Result<pid_t> start_loose_child(const Program& program, const std::vector<int>& fds) {
+  return start_child(program, fds, std::nullopt);
 }
 
 Result<pid_t> start_independent(const Program& program, const std::vector<int>& fds) {
@@ -127,6 +138,15 @@ std::vector<std::string> own_environment() {
     variables.emplace_back(*entry);
   }
   return variables;
+}
+
+void add_to_environment(const std::string& list, IfSet if_set) {
+  std::istringstream variables(list);
+  for (std::string variable; std::getline(variables, variable, '\0');) {
+    const auto equals = variable.find('=');
+    ::setenv(variable.substr(0, equals).c_str(), variable.substr(equals + 1).c_str(),
+             if_set == IfSet::replace ? 1 : 0);
+  }
 }
 
 }  // namespace troupe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -20,10 +21,17 @@ struct Program {
 // inherits no other. For programs with one thread only.
 Result<pid_t> start_tied_child(const Program& program, const std::vector<int>& fds);
 
+// The same, but the child lives on if its caller dies.
+Result<pid_t> start_loose_child(const Program& program, const std::vector<int>& fds);
+
 // Starts a process in a session of its own, which outlives its caller. `fds` is as above. Its cost
 // does not grow with the caller's memory.
 Result<pid_t> start_independent(const Program& program, const std::vector<int>& fds);
 
 std::vector<std::string> own_environment();
+
+// Sets each NAME=VALUE of a list in which each ends in NUL. For programs with one thread only.
+enum class IfSet : std::uint8_t { keep, replace };
+void add_to_environment(const std::string& list, IfSet if_set);
 
 }  // namespace troupe

@@ -5,7 +5,10 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <sstream>
 #include <string_view>
+
+#include <unistd.h>
 
 #include "drivers/posix/files.hpp"
 
@@ -65,7 +68,27 @@ bool started_with(pid_t pid, const std::string& variable) {
   return all && ('\0' + *all).find('\0' + variable + '\0') != std::string::npos;
 }
 
+// Its pid in each namespace that it is in, from the outermost.
+std::vector<pid_t> pids_of(pid_t pid) {
+  constexpr std::string_view key = "\nNSpid:";
+  const auto status =
+      read_regular_file("/proc/" + std::to_string(pid) + "/status", 1UL << 20).value_or("");
+  const auto line = status.find(key);
+  std::istringstream numbers(line == std::string::npos ? "" : status.substr(line + key.size()));
+  std::vector<pid_t> pids;
+  while (numbers >> pid) {
+    pids.push_back(pid);
+  }
+  return pids;
+}
+
 }  // namespace
+
+std::optional<pid_t> inner_pid(pid_t pid) {
+  static const auto depth = pids_of(::getpid()).size();
+  const auto pids = pids_of(pid);
+  return pids.size() > depth ? std::optional(pids[depth]) : std::nullopt;
+}
 
 std::vector<pid_t> descendants_of(pid_t root) {
   auto tree = with_descendants({root}, all_processes());

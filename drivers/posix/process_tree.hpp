@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,9 @@ namespace troupe {
 
 // Every process below `root`, whatever its group or session.
 std::vector<pid_t> descendants_of(pid_t root);
+
+// What a process is called in the process namespace just below the caller's, if it is in one.
+std::optional<pid_t> inner_pid(pid_t pid);
 
 // Every living process that started with this NAME=VALUE, and every process below one.
 std::vector<pid_t> processes_marked(const std::string& variable);

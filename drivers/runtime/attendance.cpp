@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include <spdlog/spdlog.h>
 #include <sys/file.h>
 
 #include "drivers/posix/files.hpp"
@@ -129,6 +130,9 @@ class Attendance {
     if (!record.end && !rebooted() && kill_orphans()) {
       return InBetween{};
     }
+    if (job_.spec.image && (record.sandboxed || !record.end)) {
+      clear_container();
+    }
     if (!record.end) {
       mask_file(folder_.report(), granted_secrets(job_.spec));
     }
@@ -142,6 +146,15 @@ class Attendance {
       drop_family_files(job_, evidence, config_.state);
       return Sighting(evidence);
     });
+  }
+
+  // Podman removes a container that has ended, unless it was killed itself. The verdict stands
+  // either way.
+  void clear_container() const {
+    const auto name = container_name(job_.attempt);
+    if (const auto removed = remove_container(site_.host, name); !removed) {
+      spdlog::warn("the container {} may be left: {}", name, removed.error().message);
+    }
   }
 
   // The worker died with its keeper, but its descendants have passed to init. They are known by a

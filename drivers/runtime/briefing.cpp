@@ -12,9 +12,6 @@ namespace {
 
 // A run is never started without a limit or a check that it asks for.
 std::optional<std::string_view> unavailable_key(const RunSpec& spec) {
-  if (spec.image) {
-    return "image";
-  }
   return spec.node ? std::optional("node") : std::nullopt;
 }
 
@@ -90,10 +87,16 @@ Checked<Done> add_flow(Briefing& briefing) {
   });
 }
 
-Checked<Done> check_base(const Briefing& briefing) {
+Checked<Done> check_sandbox(const Briefing& briefing) {
+  if (briefing.config.sandbox != Sandbox::none || !briefing.driver.starts_process) {
+    return Done{};
+  }
+  if (briefing.job.spec.image) {
+    return refuse(Reason::sandbox_unavailable,
+                  "an `image` is a sandbox, and the config says `sandbox: none`; remove either");
+  }
   std::error_code ignored;
-  if (briefing.base && briefing.config.sandbox == Sandbox::none && briefing.driver.starts_process &&
-      std::filesystem::exists(briefing.base->layer(), ignored)) {
+  if (briefing.base && std::filesystem::exists(briefing.base->layer(), ignored)) {
     return refuse(Reason::sandbox_unavailable,
                   "its family's changes are in a private layer, which a run cannot see now that "
                   "the config says `sandbox: none`");
@@ -132,7 +135,7 @@ Checked<Briefing> brief(const Assignment& job, const Config& config, const Host&
   }
   return add_heritage(briefing)
       .and_then([&](Done) { return add_flow(briefing); })
-      .and_then([&](Done) { return check_base(briefing); })
+      .and_then([&](Done) { return check_sandbox(briefing); })
       .map([&](Done) { return std::move(briefing); });
 }
 

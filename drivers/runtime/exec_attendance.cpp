@@ -34,6 +34,9 @@ Variables inherited(const std::set<std::string>& also) {
 Variables attempt_variables(const AttemptId& attempt, const RunSpec& spec,
                             const AttemptFolder& folder, bool sandboxed) {
   auto variables = inherited({"HOME"});
+  if (spec.image) {  // troupe-enter adds the image's own.
+    std::erase_if(variables, [](const auto& variable) { return variable.first != "TZ"; });
+  }
   if (sandboxed) {
     variables["HOME"] = folder.home();
     variables["GIT_DISCOVERY_ACROSS_FILESYSTEM"] = "1";

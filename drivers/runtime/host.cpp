@@ -1,25 +1,14 @@
 #include "drivers/runtime/host.hpp"
 
-#include <sstream>
 #include <system_error>
 
 #include <sys/utsname.h>
-#include <unistd.h>
 
-#include "drivers/posix/environment.hpp"
+#include "drivers/posix/executables.hpp"
 #include "drivers/posix/files.hpp"
 
 namespace troupe {
 namespace fs = std::filesystem;
-
-namespace {
-
-bool is_executable(const fs::path& file) {
-  std::error_code ignored;
-  return fs::is_regular_file(file, ignored) && ::access(file.c_str(), X_OK) == 0;
-}
-
-}  // namespace
 
 std::optional<fs::path> Host::find_executable(const std::string& executable,
                                               const fs::path& base) const {
@@ -29,13 +18,14 @@ std::optional<fs::path> Host::find_executable(const std::string& executable,
   if (is_executable(helpers / executable)) {
     return helpers / executable;
   }
-  std::istringstream folders(env_value("PATH").value_or("/usr/local/bin:/usr/bin:/bin"));
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (folder.starts_with('/') && is_executable(fs::path(folder) / executable)) {
-      return fs::path(folder) / executable;
-    }
+  return find_on_path(executable);
+}
+
+fs::path Host::executable_in_image(const std::string& executable, const fs::path& base) const {
+  if (executable.find('/') != std::string::npos) {
+    return base / executable;
   }
-  return std::nullopt;
+  return is_executable(helpers / executable) ? helpers / executable : fs::path(executable);
 }
 
 Result<Host> this_host() {

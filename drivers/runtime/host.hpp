@@ -23,6 +23,10 @@ struct Host {
   // A bare name is looked for among the helpers, then on PATH. Any other starts at `base`.
   [[nodiscard]] std::optional<std::filesystem::path> find_executable(
       const std::string& executable, const std::filesystem::path& base) const;
+
+  // The same for an image, whose files cannot be looked at: a bare name that is no helper's stays.
+  [[nodiscard]] std::filesystem::path executable_in_image(const std::string& executable,
+                                                          const std::filesystem::path& base) const;
 };
 
 Result<Host> this_host();

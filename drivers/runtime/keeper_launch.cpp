@@ -66,7 +66,8 @@ void put_under_runner(KeeperPlan& plan, const Briefing& briefing, const WorkerCo
   RunnerOrders orders{.prompt = briefing.folder.prompt(),
                       .secret_variables = {secrets.begin(), secrets.end()},
                       .has_gateway = plan.gateway.has_value(),
-                      .marked_files = command.marked_files};
+                      .marked_files = command.marked_files,
+                      .in_container = briefing.job.spec.image.has_value()};
   if (const auto protocol = briefing.driver.protocol) {
     orders.protocol = name_of(*protocol);
   }
@@ -105,6 +106,36 @@ Checked<Launch> plan_process(const Briefing& briefing, WorkerCommand command, co
   return launch;
 }
 
+std::string nul_terminated(const std::vector<std::string>& texts) {
+  std::string packed;
+  for (const auto& text : texts) {
+    packed.append(text).push_back('\0');
+  }
+  return packed;
+}
+
+// The job's variables are set inside. They hold secrets, and some would steer bubblewrap's loader.
+void enclose(KeeperPlan& plan, const Bubblewrap& bubblewrap, SandboxLayout layout) {
+  auto options = bubblewrap_options(std::move(layout));
+  for (const auto& variable : std::exchange(plan.worker.env, {})) {
+    const auto equals = variable.find('=');
+    options.insert(options.end(),
+                   {"--setenv", variable.substr(0, equals), variable.substr(equals + 1)});
+  }
+  plan.sandbox_options = nul_terminated(options);
+  auto& argv = plan.worker.argv;
+  argv.insert(argv.begin(),
+              {bubblewrap.program, "--args", std::to_string(runner_fd::sandbox_options), "--"});
+  plan.worker.cwd = "/";
+}
+
+// Podman would write them to disk, so here the runner sets them.
+void enclose(KeeperPlan& plan, const Container& container, const SandboxLayout& layout) {
+  plan.sandbox_options = nul_terminated(std::exchange(plan.worker.env, {}));
+  plan.worker = podman_run(container, layout, plan.worker, runner_fd::tether + 1);
+  plan.in_container = true;
+}
+
 // Open for writing too, so that the keeper never reads an end of file from it.
 Result<Fd> control_descriptor(const std::filesystem::path& fifo) {
   const bool exists = ::mkfifo(fifo.c_str(), 0600) == 0 || errno == EEXIST;
@@ -125,22 +156,10 @@ Checked<Launch> plan_launch(const Briefing& briefing, const Site& site) {
       [&](WorkerCommand command) { return plan_process(briefing, std::move(command), site); });
 }
 
-// The job's variables are set inside. They hold secrets, and some would steer bubblewrap's loader.
 Result<Done> box_in(KeeperPlan& plan, const JobSandbox& sandbox) {
-  return build_sandbox(sandbox).map([&](std::vector<std::string> options) {
-    for (const auto& variable : std::exchange(plan.worker.env, {})) {
-      const auto equals = variable.find('=');
-      options.insert(options.end(),
-                     {"--setenv", variable.substr(0, equals), variable.substr(equals + 1)});
-    }
-    auto& packed = plan.sandbox_options.emplace();
-    for (const auto& option : options) {
-      packed.append(option).push_back('\0');
-    }
-    auto& argv = plan.worker.argv;
-    argv.insert(argv.begin(),
-                {sandbox.bubblewrap, "--args", std::to_string(runner_fd::sandbox_options), "--"});
-    plan.worker.cwd = "/";
+  return build_sandbox(sandbox).map([&](SandboxLayout layout) {
+    std::visit([&](const auto& enclosure) { enclose(plan, enclosure, std::move(layout)); },
+               sandbox.enclosure);
     return Done{};
   });
 }

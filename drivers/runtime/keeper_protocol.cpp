@@ -11,10 +11,10 @@ namespace troupe {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, argv, env, cwd)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperPlan, folder, kind, worker, has_runner,
-                                                sandbox_options, gateway, gateway_plan, input,
-                                                stdout_log, stderr_log, max_output_bytes, overflow,
-                                                secrets, timeout, silence, heartbeat,
-                                                output_is_life, lifeline)
+                                                in_container, sandbox_options, gateway,
+                                                gateway_plan, input, stdout_log, stderr_log,
+                                                max_output_bytes, overflow, secrets, timeout,
+                                                silence, heartbeat, output_is_life, lifeline)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pids, worker, keeper)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Refusal, reason, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentReport, result, message, signal)

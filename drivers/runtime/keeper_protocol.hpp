@@ -25,7 +25,8 @@ constexpr int control = 4;
 namespace runner_fd {
 constexpr int report = 3;  // A RunnerReport a line. An empty line is only a sign of life.
 constexpr int gateway = 4;
-constexpr int sandbox_options = 5;  // bubblewrap reads and closes this one.
+constexpr int sandbox_options = 5;  // For bubblewrap. In a container, the job's variables.
+constexpr int tether = 6;           // A container's. The runner ends when the keeper lets go.
 }  // namespace runner_fd
 
 // The first is empty, and says that the runner has started.
@@ -46,8 +47,9 @@ enum class Overflow : std::uint8_t {
 struct KeeperPlan {
   std::filesystem::path folder;
   WorkerKind kind = WorkerKind::plain;
-  Program worker;  // Or the runner that starts it, or bubblewrap.
+  Program worker;  // Or the runner that starts it, or bubblewrap, or Podman.
   bool has_runner = false;
+  bool in_container = false;
   std::optional<std::string> sandbox_options;  // Each ends in NUL.
   std::optional<Program> gateway;
   std::string gateway_plan;

@@ -39,8 +39,10 @@ PlaceholderValues placeholder_values(const Briefing& briefing) {
   if (const auto distribution = env_value("PF_DISTRIBUTION")) {
     values[processforge_root] = *distribution;
   }
-  // A search of PATH is too dear to make for every job.
-  if (driver.source.find("python_executable") != std::string::npos) {
+  if (job.spec.image) {
+    values[python_executable] = "python3";
+  } else if (driver.source.find("python_executable") != std::string::npos) {
+    // A search of PATH is too dear to make for every job.
     if (const auto python = host.find_executable("python3", config.root)) {
       values[python_executable] = *python;
     }
@@ -85,10 +87,11 @@ bool is_harmless(std::string_view name) {
          name.starts_with("LC_");
 }
 
-void inherit_variables(WorkerCommand& command) {
+// The node's PATH and locale would name what an image does not have.
+void inherit_variables(const RunSpec& spec, WorkerCommand& command) {
   for (const auto& variable : own_environment()) {
     const auto name = variable.substr(0, variable.find('='));
-    if (is_harmless(name) && name != variable) {
+    if ((spec.image ? name == "TZ" : is_harmless(name)) && name != variable) {
       command.env[name] = variable.substr(name.size() + 1);
     }
   }
@@ -171,7 +174,7 @@ Checked<WorkerCommand> worker_command(const Briefing& briefing) {
     std::ranges::transform(driver.model_args, std::back_inserter(command.argv), std::ref(fill));
   }
   if (driver.inherit_environment) {
-    inherit_variables(command);
+    inherit_variables(spec, command);
   }
   for (const auto& [name, text] : driver.variables) {
     command.env[name] = fill(text);
@@ -179,7 +182,9 @@ Checked<WorkerCommand> worker_command(const Briefing& briefing) {
   if (const auto& missing = fill.missing()) {
     return lacks(driver, *missing);
   }
-  const auto found = briefing.host.find_executable(program, briefing.config.root);
+  const auto found =
+      spec.image ? std::optional(briefing.host.executable_in_image(program, briefing.config.root))
+                 : briefing.host.find_executable(program, briefing.config.root);
   if (!found) {
     return refuse(Reason::executable_missing,
                   fmt::format("\"{}\" is neither an executable file nor a program on the node's "

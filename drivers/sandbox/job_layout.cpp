@@ -54,11 +54,37 @@ std::set<fs::path> protected_paths(const Briefing& briefing, const WorkerCommand
   return paths;
 }
 
-// The programs, and the files that the operator gave them.
+Checked<Enclosure> enclosure_for(const Briefing& briefing, const SandboxSupport& support) {
+  const auto& job = briefing.job;
+  if (!job.spec.image) {
+    return Bubblewrap{support.bubblewrap};
+  }
+  auto image = find_image(briefing.host, *job.spec.image);
+  if (!image) {
+    return failure_of(image);
+  }
+  if (job.spec.command && !image->runs_commands()) {
+    return refuse(Reason::job_image_commands_unsupported,
+                  fmt::format("the image \"{}\" does not say that its pi can run a command; if it "
+                              "can, build it again with this line: {}",
+                              image->name, image->commands_label()));
+  }
+  return Container{std::move(*image), container_name(job.attempt)};
+}
+
+// The programs, and the files that the operator gave them. An image has its own programs, but for
+// Troupe's and the project's.
 Mounts program_mounts(const Briefing& briefing, const WorkerCommand& command) {
-  const auto path = command.env.find("PATH");
-  auto mounts =
-      toolchain_mounts(path == command.env.end() ? "" : path->second, command.argv.front());
+  Mounts mounts;
+  const fs::path program = command.argv.front();
+  const auto& root = briefing.config.root;
+  if (!briefing.job.spec.image) {
+    const auto path = command.env.find("PATH");
+    mounts = toolchain_mounts(path == command.env.end() ? "" : path->second, program);
+  } else if (is_within(program, briefing.host.helpers) ||
+             (root != "/" && is_within(program, root))) {
+    show_path(program, mounts);
+  }
   show_path(briefing.host.runner(), mounts);
   for (const auto& file : command.reads) {
     show_path(file, mounts);
@@ -70,7 +96,7 @@ Mounts program_mounts(const Briefing& briefing, const WorkerCommand& command) {
 Mounts attempt_mounts(const Briefing& briefing, const Material& material) {
   const auto& folder = briefing.folder;
   Mounts mounts{{Kind::writable, folder.job(), folder.job()},
-                {Kind::link, "/outbox", folder.outbox()},
+                {Kind::writable, "/outbox", folder.outbox()},
                 {Kind::writable, "/tmp", folder.temporary()}};
   if (!briefing.job.spec.folder) {
     mounts.push_back({Kind::writable, briefing.workspace, briefing.workspace});
@@ -153,13 +179,18 @@ Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport&
   if (!granted) {
     return failure_of(granted);
   }
+  auto enclosure = enclosure_for(briefing, support);
+  if (!enclosure) {
+    return failure_of(enclosure);
+  }
   give_home(briefing, command, material);
   material.folders.push_back(folder.temporary());
 
-  JobSandbox sandbox{.bubblewrap = support.bubblewrap,
-                     .layout = {system_mounts(), command.cwd, job.spec.open_network},
-                     .hidden = hidden_paths(briefing),
-                     .blank = folder.blank()};
+  JobSandbox sandbox{
+      .enclosure = std::move(*enclosure),
+      .layout = {job.spec.image ? Mounts{} : system_mounts(), command.cwd, job.spec.open_network},
+      .hidden = hidden_paths(briefing),
+      .blank = folder.blank()};
   auto wanted = program_mounts(briefing, command);
   for (const auto& mount : job.spec.mounts) {
     show_path(mount.path, wanted);  // For the link, if it is named through one.
@@ -185,16 +216,17 @@ Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport&
   if (job.spec.folder) {
     // The folder is a mount, where git would stop looking for a .git above.
     command.env.try_emplace("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1");
-    sandbox.layer = {.folder = workspace,
-                     .layer = folder.layer(),
-                     .branch = "troupe/" + job.lineage.root.text,
-                     .bubblewrap = support.bubblewrap,
-                     .git = host.find_executable("git", "/"),
-                     .overlays = support.overlays,
-                     .hidden = sandbox.hidden,
-                     .protected_paths = protected_paths(briefing, command),
-                     .allow_changes = job.spec.allow_changes,
-                     .purpose = purpose_of(job.lineage.role)};
+    sandbox.layer = {
+        .folder = workspace,
+        .layer = folder.layer(),
+        .branch = "troupe/" + job.lineage.root.text,
+        .bubblewrap = support.bubblewrap,
+        .git = host.find_executable("git", "/"),
+        .overlays = support.overlays && (!job.spec.image || podman_can_overlay(workspace, mounts)),
+        .hidden = sandbox.hidden,
+        .protected_paths = protected_paths(briefing, command),
+        .allow_changes = job.spec.allow_changes,
+        .purpose = purpose_of(job.lineage.role)};
     if (std::error_code ignored; base && fs::exists(base->layer(), ignored)) {
       sandbox.layer->base = base->layer();
     }
@@ -202,7 +234,7 @@ Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport&
   return sandbox;
 }
 
-Result<std::vector<std::string>> build_sandbox(JobSandbox sandbox) {
+Result<SandboxLayout> build_sandbox(JobSandbox sandbox) {
   auto& mounts = sandbox.layout.mounts;
   if (sandbox.layer) {
     const auto layered = create_layer(*sandbox.layer);
@@ -214,7 +246,7 @@ Result<std::vector<std::string>> build_sandbox(JobSandbox sandbox) {
   append(mounts, covers(sandbox));
   // In front, so that a workspace or a mount at /tmp lies over the job's own.
   mounts.insert(mounts.begin(), sandbox.own.begin(), sandbox.own.end());
-  return bubblewrap_options(std::move(sandbox.layout));
+  return std::move(sandbox.layout);
 }
 
 }  // namespace troupe

@@ -1,17 +1,26 @@
 #pragma once
 
 #include <optional>
+#include <variant>
 #include <vector>
 
 #include "drivers/runtime/launch.hpp"
+#include "drivers/sandbox/container.hpp"
 #include "drivers/sandbox/layout.hpp"
 #include "drivers/sandbox/probe.hpp"
 #include "drivers/workspace/workspace.hpp"
 
 namespace troupe {
 
+struct Bubblewrap {
+  std::filesystem::path program;
+};
+
+// What makes a sandbox of a layout: around the host's system, or around an image's.
+using Enclosure = std::variant<Bubblewrap, Container>;
+
 struct JobSandbox {
-  std::filesystem::path bubblewrap;
+  Enclosure enclosure;
   SandboxLayout layout;               // What it sees of the host, but for the layer.
   std::vector<SandboxMount> own;      // What it sees of its attempt folder.
   std::optional<LayerRequest> layer;  // None for a scratch workspace.
@@ -31,7 +40,7 @@ std::set<std::filesystem::path> hidden_paths(const Briefing& briefing);
 Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport& support,
                                  WorkerCommand& command, Material& material);
 
-// Creates the layer, and returns bubblewrap's options.
-Result<std::vector<std::string>> build_sandbox(JobSandbox sandbox);
+// Creates the layer, and returns the whole layout.
+Result<SandboxLayout> build_sandbox(JobSandbox sandbox);
 
 }  // namespace troupe

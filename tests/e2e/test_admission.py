@@ -49,7 +49,8 @@ class FreeChecks(TroupeTest):
             ("executable-missing", {"executable": str(self.scratch / "absent")}),
             ("flow-not-found", {"flow": "absent"}),
             ("secret-missing", {"env": {"TOKEN": {"env": "UNSET"}}}),
-            ("feature-unavailable", {"image": "worker:1"}),
+            ("feature-unavailable", {"node": "gpu"}),
+            ("sandbox-unavailable", {"image": "worker:1"}),
         ]
         for reason, keys in cases:
             with self.subTest(keys):

@@ -10,6 +10,7 @@
 
 #include "drivers/agents/pi/pi_conversation.hpp"
 #include "drivers/agents/runner/agent_runner.hpp"
+#include "drivers/agents/runner/container_start.hpp"
 #include "drivers/agents/runner/gateway_port.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
@@ -79,7 +80,10 @@ int run(const std::vector<std::string>& args) {
     return 1;  // The keeper died while the sandbox was being built.
   }
   Program worker{.argv = {args.begin() + 1, args.end()}, .env = own_environment(), .cwd = "."};
-  const auto ready = orders->has_gateway ? open_gateway_port(*orders, worker) : Done{};
+  auto ready = orders->in_container ? start_in_container(worker) : Done{};
+  if (ready && orders->has_gateway) {
+    ready = open_gateway_port(*orders, worker);
+  }
   const auto code = ready.and_then(
       [&](Done) { return orders->protocol ? run_agent(*orders, worker) : run_worker(worker); });
   if (!code) {

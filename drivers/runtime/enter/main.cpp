@@ -29,17 +29,22 @@ constexpr int keeper_died = SIGUSR1;
 
 struct Door {
   Fd process;  // The sandbox's first. Unlike a pid, this can never mean another.
-  int namespaces = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID;
+  int namespaces = CLONE_NEWNS | CLONE_NEWPID;
+  std::string image_variables;
 };
 
 std::string in_proc(pid_t pid, const std::string& name) {
   return "/proc/" + std::to_string(pid) + '/' + name;
 }
 
-bool is_child(pid_t pid, pid_t parent, const std::string& name = "") {
+// 0 unless there is such a process, and its name starts so.
+pid_t parent_of(pid_t pid, const std::string& name = "") {
+  constexpr std::string_view key = "\nPPid:\t";
   const auto status = read_regular_file(in_proc(pid, "status"), 4096).value_or("");
-  return status.starts_with("Name:\t" + name) &&
-         status.find("\nPPid:\t" + std::to_string(parent) + '\n') != std::string::npos;
+  const auto line = status.find(key);
+  return status.starts_with("Name:\t" + name) && line != std::string::npos
+             ? std::stoi(status.substr(line + key.size()))
+             : 0;
 }
 
 // One that the sandbox shares with the host, as under `network: open`, cannot be joined.
@@ -50,20 +55,26 @@ bool shares_namespace(pid_t pid, const std::string& kind) {
          ::stat(in_proc(pid, "ns/" + kind).c_str(), &theirs) == 0 && ours.st_ino == theirs.st_ino;
 }
 
-// bubblewrap's child becomes the runner once the sandbox is complete, and not before.
+// The first process becomes the runner once the sandbox is complete, and not before. Its parent is
+// the keeper's child: bubblewrap, or the monitor that Podman leaves with a container.
 std::optional<Door> look_for_door(const Pids& attempt) {
-  for (const pid_t pid : descendants_of(attempt.worker)) {
+  for (const pid_t pid : descendants_of(attempt.keeper)) {
     Door door{Fd(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)))};
-    if (door.process && is_child(pid, attempt.worker, "troupe-runner\n") &&
-        is_child(attempt.worker, attempt.keeper)) {
-      for (const auto& [kind, flag] : {std::pair("net", CLONE_NEWNET),
-                                       {"ipc", CLONE_NEWIPC},
-                                       {"uts", CLONE_NEWUTS},
-                                       {"cgroup", CLONE_NEWCGROUP}}) {
-        door.namespaces |= shares_namespace(pid, kind) ? 0 : flag;
-      }
-      return door;
+    const pid_t parent = parent_of(pid, "troupe-runner\n");
+    if (!door.process || parent_of(parent) != attempt.keeper || inner_pid(pid) != 1) {
+      continue;
     }
+    for (const auto& [kind, flag] : {std::pair("user", CLONE_NEWUSER),
+                                     {"net", CLONE_NEWNET},
+                                     {"ipc", CLONE_NEWIPC},
+                                     {"uts", CLONE_NEWUTS},
+                                     {"cgroup", CLONE_NEWCGROUP}}) {
+      door.namespaces |= shares_namespace(pid, kind) ? 0 : flag;
+    }
+    if (parent != attempt.worker) {  // Under bubblewrap these are the job's, secrets and all.
+      door.image_variables = read_regular_file(in_proc(pid, "environ"), 4UL << 20).value_or("");
+    }
+    return door;
   }
   return std::nullopt;
 }
@@ -142,6 +153,7 @@ void enter(const AttemptFolder& attempt, const char* workspace, char* mark, char
                     : RunnerReport{system_failure("join the attempt's sandbox").value().message});
     return;
   }
+  add_to_environment(door->image_variables, IfSet::keep);
   const auto signals = block_signals({SIGCHLD, keeper_died});
   ::prctl(PR_SET_PDEATHSIG, keeper_died);
   ::prctl(PR_SET_DUMPABLE, 0);  // The job will see the child, which still has every capability.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -22,6 +23,11 @@ using namespace std::chrono_literals;
 
 Watch::Time now() { return Watch::Clock::now(); }
 
+Watch::Limits limits_of(const KeeperPlan& plan) { return {plan.timeout, plan.silence}; }
+
+// The time that Podman takes to start a container is not the job's.
+constexpr Watch::Limits container_start{.timeout = 5min};
+
 Result<Fd> open_input(const std::filesystem::path& file) {
   Fd fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (!fd) {
@@ -34,7 +40,7 @@ Result<Fd> open_input(const std::filesystem::path& file) {
 
 Keeper::Keeper(KeeperPlan plan)
     : plan_(std::move(plan)),
-      watch_(plan_.kind, {plan_.timeout, plan_.silence}, now()),
+      watch_(plan_.kind, plan_.in_container ? container_start : limits_of(plan_), now()),
       record_{.kind = plan_.kind,
               .pids = {.keeper = ::getpid()},
               .sandboxed = plan_.sandbox_options.has_value()},
@@ -65,7 +71,8 @@ Result<Done> Keeper::begin() {
     if (gateway) {
       fds.at(runner_fd::gateway) = gateway.get();
     }
-    return start_tied_child(plan_.worker, fds);
+    // Podman must live to remove the container, which the tether ends.
+    return (plan_.in_container ? start_loose_child : start_tied_child)(plan_.worker, fds);
   });
   if (child) {
     record_.pids.worker = child_ = *child;
@@ -93,6 +100,12 @@ Result<std::vector<Fd>> Keeper::open_streams() {
   }
   if (plan_.sandbox_options) {
     opened.push_back(memory_file(*plan_.sandbox_options));
+  }
+  if (plan_.in_container) {
+    opened.push_back(make_pipe().map([&](Pipe pipe) {
+      tether_ = std::move(pipe.writer);
+      return std::move(pipe.reader);
+    }));
   }
   std::vector<Fd> ends;
   for (auto& end : opened) {
@@ -152,11 +165,10 @@ void Keeper::see_through() {
   while (reap()) {
     look_at_heartbeat();
     const auto order = watch_.order(now());
-    if (order == Watch::Order::terminate) {
-      signal_tree({SIGTERM, SIGCONT}, true);  // A stopped process cannot act on the first.
-    } else if (order == Watch::Order::kill) {
-      signal_tree({SIGKILL}, false);
-    } else if (order == Watch::Order::give_up) {
+    if (order != Watch::Order::wait) {
+      signal_tree(order);
+    }
+    if (order == Watch::Order::give_up) {
       break;
     }
     await_events();
@@ -194,7 +206,9 @@ void Keeper::on_report(std::string_view line) {
   if (!report) {
     return;
   }
-  runner_started_ = true;
+  if (!std::exchange(runner_started_, true) && plan_.in_container) {
+    watch_.start_over(limits_of(plan_), now());
+  }
   if (report->launch_error) {
     refusal_ = {Reason::launch_failed, *report->launch_error};
   }
@@ -282,27 +296,50 @@ bool Keeper::reap() {
 void Keeper::on_child_ended(int wait_status) {
   reports_.drain();  // What the runner said about the worker counts for more than its own end.
   const int code = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0;
+  const bool exited_early = !runner_started_ && WIFEXITED(wait_status) && !watch_.end().stopped;
   if (plan_.sandbox_options && code > 128) {
     wait_status = W_EXITCODE(0, code - 128);  // The runner never exits so; it was killed.
-  } else if (plan_.sandbox_options && code != 0 && !runner_started_) {
+  } else if (plan_.sandbox_options && exited_early) {
     stderr_.drain();
     auto complaint = read_regular_file(plan_.stderr_log, 1000).value_or("");
     complaint.erase(complaint.find_last_not_of('\n') + 1);
     refusal_ = {Reason::sandbox_unavailable, "the sandbox could not be built: " + complaint};
+  } else if (plan_.in_container && plan_.kind != WorkerKind::agent && WIFEXITED(wait_status)) {
+    // Podman has exit codes of its own. If it leaves a worker running, that is killed now.
+    wait_status = W_EXITCODE(0, SIGKILL);
   }
   watch_.worker_ended(wait_status, now());
 }
 
-// The helpers end by themselves once the job has, and the job would die at once without them.
-void Keeper::signal_tree(std::initializer_list<int> signals, bool spare_helpers) const {
+void Keeper::signal_tree(Watch::Order order) {
+  if (!runner_started_) {
+    tether_.close();  // No signal can reach a container that is still to come.
+  }
   for (const pid_t pid : descendants_of(::getpid())) {
-    if (spare_helpers && (pid == gateway_ || (pid == child_ && plan_.has_runner))) {
+    if (is_spared(pid, order)) {
       continue;
     }
-    for (const int number : signals) {
-      ::kill(pid, number);
+    if (order == Watch::Order::terminate) {
+      ::kill(pid, SIGTERM);
+      ::kill(pid, SIGCONT);  // A stopped process cannot act on the first.
+    } else {
+      ::kill(pid, SIGKILL);
     }
   }
+}
+
+// The helpers end by themselves once the job has, and the job would die at once without them.
+// Podman's processes are those outside the container, and have yet to remove it.
+bool Keeper::is_spared(pid_t pid, Watch::Order order) const {
+  const bool asking = order == Watch::Order::terminate;
+  if (pid == gateway_) {
+    return asking;
+  }
+  if (plan_.in_container) {
+    const auto inner = inner_pid(pid);
+    return inner ? asking && inner == 1 : order != Watch::Order::give_up;
+  }
+  return asking && pid == child_ && plan_.has_runner;
 }
 
 void Keeper::finish() {

@@ -37,7 +37,8 @@ class Keeper {
   void look_at_heartbeat();
   bool reap();
   void on_child_ended(int wait_status);
-  void signal_tree(std::initializer_list<int> signals, bool spare_helpers) const;
+  void signal_tree(Watch::Order order);
+  [[nodiscard]] bool is_spared(pid_t pid, Watch::Order order) const;
   void finish();
   void save();
 
@@ -48,6 +49,7 @@ class Keeper {
   Fd signals_;
   Fd control_{keeper_fd::control};
   Fd lifeline_;
+  Fd tether_;  // See runner_fd.
   Inlet stdout_;
   Inlet stderr_;
   Inlet reports_;

@@ -30,6 +30,12 @@ class Watch {
   Watch(WorkerKind kind, Limits limits, Time now)
       : kind_(kind), limits_(limits), started_(now), last_sign_(now) {}
 
+  // These limits hold instead, counted from now.
+  void start_over(Limits limits, Time now) {
+    limits_ = limits;
+    started_ = last_sign_ = now;
+  }
+
   void sign_of_life(Time now) { last_sign_ = now; }
   void stop(StopCause cause, Time now);
 

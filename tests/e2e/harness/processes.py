@@ -29,10 +29,10 @@ def alive(pid):
     return _parent_if_alive(pid) is not None
 
 
-def descendants():
+def descendants(of=None):
     pids = [int(entry.name) for entry in Path("/proc").glob("[0-9]*")]
     parents = {pid: _parent_if_alive(pid) for pid in pids}
-    family = [os.getpid()]
+    family = [of or os.getpid()]
     for member in family:
         family += [pid for pid, parent in parents.items() if parent == member]
     return family[1:]
@@ -57,6 +57,13 @@ def send(pid, number=signal.SIGKILL):
     """Signals a pid that Troupe reported. A wrong one must fail the test, not hit a stranger."""
     assert pid in descendants(), f"{pid} is no live process of this test"
     os.kill(pid, number)
+
+
+def send_to_all(pids, number):
+    """The same for processes of which some may have ended."""
+    for pid in set(pids) & set(descendants()):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
 
 
 def end_descendants():

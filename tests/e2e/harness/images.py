@@ -1,0 +1,96 @@
+"""Runs a test's jobs in one of the images that scripts/test made."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from harness import namespaces, processes
+from harness.case import Sandboxed
+from harness.paths import FIXTURES
+from harness.waiting import PATIENCE, until
+
+SETTINGS = (FIXTURES / "image/containers.conf").read_text()
+
+
+class Podman:
+    """A store in the test's scratch folder, with the prepared images read-only below it."""
+
+    def __init__(self, troupe, folder, images):
+        self.troupe = troupe
+        self.folder = folder
+        (folder / "xdg").mkdir(mode=0o700)
+        settings = f"""{SETTINGS}tmp_dir = "{folder}/tmp"
+            [network]
+            network_config_dir = "{folder}/networks"
+        """
+        storage = f"""[storage]
+            driver = "overlay"
+            runroot = "{folder}/run"
+            graphroot = "{folder}/store"
+            rootless_storage_path = "{folder}/store"
+            [storage.options]
+            additionalimagestores = ["{images}"]
+            [storage.options.overlay]
+            skip_mount_home = "true"
+        """
+        troupe.env |= {
+            "CONTAINERS_CONF": str(troupe.write(folder / "containers.conf", settings)),
+            "CONTAINERS_STORAGE_CONF": str(troupe.write(folder / "storage.conf", storage)),
+            "XDG_RUNTIME_DIR": str(folder / "xdg"),
+        }
+
+    def call(self, *args):
+        options = {"env": self.troupe.env, "cwd": "/", "timeout": PATIENCE, "text": True}
+        result = subprocess.run(["podman", *args], capture_output=True, check=False, **options)
+        assert result.returncode == 0, result
+        return result.stdout
+
+    def containers(self):
+        return self.call("ps", "--all", "--external", "--format={{.Names}}").split()
+
+    def build(self, name, *lines):
+        file = self.troupe.write(self.folder / name / "Containerfile", "\n".join(lines))
+        self.call("build", "--pull=never", "--tag", name, file.parent)
+
+    def wrap(self, run, board):
+        """Restarts the node with a script in place of `podman run`. The real one is $podman."""
+        script = f"""podman={shutil.which("podman")}
+            [ "$2" = run ] || exec "$podman" "$@"
+            {run}"""
+        self.troupe.add_program("podman", board.script(script))
+        self.troupe.stop_node()
+        self.troupe.start_node()
+
+    def remove_all(self):
+        processes.end_descendants()
+        self.call("rm", "--all", "--force", "--time=0", "--volumes")
+
+
+class InImage(Sandboxed):
+    """Mix this in first. With AsUser, Podman runs without root."""
+
+    image = "tools"
+
+    def _use_the_sandbox(self):
+        stores = os.environ.get("TROUPE_TEST_IMAGES")
+        if not stores:
+            self.skipTest("there are no images; scripts/test makes them, given Podman and pi")
+        folder = self.scratch / "podman"
+        self.show_folder(Path(stores, str(os.geteuid())), at=folder / "images")
+        for ranges in filter(os.path.exists, ["/etc/subuid", "/etc/subgid"]):
+            # A test may be in a user namespace, which has none of these to hand out.
+            namespaces.bind_read_only(self.troupe.write(folder / "no-ranges", ""), ranges)
+        self.podman = Podman(self.troupe, folder, folder / "images")
+        self.addCleanup(self.podman.remove_all)
+        self.troupe.defaults["image"] = self.image
+        super()._use_the_sandbox()
+
+    def tearDown(self):
+        super().tearDown()
+        until(lambda: all(map(self._is_kept, self.podman.containers())), "containers to be removed")
+
+    def _is_kept(self, container):
+        record = self.troupe.state / "attempts" / container.removeprefix("troupe-") / "process.json"
+        return processes.alive(json.loads(record.read_text())["pids"]["keeper"])

@@ -1,0 +1,95 @@
+"""In an image, a job passes the tests that it passes under bubblewrap.
+
+Each group runs either as root or without, and under --all the other way too.
+"""
+
+import test_exec_attempts
+import test_random_kills
+import test_restart
+import test_sandbox
+import test_stopping
+import test_verdicts
+import test_workspace
+from harness.case import AsUser
+from harness.images import InImage
+
+
+class Files(InImage, test_sandbox.Files):
+    def test_it_runs_as_the_operator_with_no_privilege(self):
+        """The operator is called 0 there."""
+        self.start_with_model("ok")
+        self.tried('note user "$(id -u) $(grep CapBnd /proc/self/status)"; touch "$board/made"')
+        self.assertEqual(self.board.values("user"), [f"0 CapBnd:\t{0:016}"])
+        self.assertEqual((self.board.folder / "made").owner(), self.board.folder.owner())
+
+    def test_a_toolchain_on_path_is_there_without_its_credentials(self):
+        """The image's, that is. The host's are not."""
+        self.troupe.add_program("cargo", ":")
+        self.start_with_model("ok")
+        script = "try theirs git --version; try path cargo; try system /usr/bin/bwrap --version"
+        self.assertEqual(self.tried(script), ["theirs"])
+
+
+class Network(InImage, AsUser, test_sandbox.Network):
+    pass
+
+
+class ExitedByItself(InImage, AsUser, test_verdicts.ExitedByItself):
+    pass
+
+
+class Lost(InImage, test_verdicts.Lost):
+    pass
+
+
+class Detached(InImage, test_verdicts.Detached):
+    pass
+
+
+class Limits(InImage, test_stopping.Limits):
+    pass
+
+
+class Cancel(InImage, AsUser, test_stopping.Cancel):
+    pass
+
+
+class Restart(InImage, AsUser, test_restart.Restart):
+    pass
+
+
+class Applying(InImage, AsUser, test_workspace.Applying):
+    pass
+
+
+class Execs(InImage, test_exec_attempts.Generations):
+    pass
+
+
+class ExecRules(InImage, AsUser, test_exec_attempts.Rules):
+    # Podman's system call filter is not passed on to an exec.
+    VIEW = test_exec_attempts.Rules.VIEW.replace("Seccomp|", "")
+
+
+class ByHand(InImage, test_workspace.ByHand):
+    long = True
+
+
+class ApplyingACopy(InImage, test_workspace.WithoutOverlays, test_workspace.Applying):
+    long = True
+
+
+class RandomKills(InImage, test_random_kills.RandomKills):
+    long = True
+
+
+def the_other_way(group):
+    keys = {"ordinary_user": not group.ordinary_user, "long": True, "__module__": __name__}
+    return type(f"{group.__name__}TheOtherWay", (group,), keys)
+
+
+for _other in map(
+    the_other_way, [group for group in InImage.__subclasses__() if group.__module__ == __name__]
+):
+    globals()[_other.__name__] = _other
+del _other
