@@ -3,6 +3,7 @@
 ok            answers with ANSWER
 say:TEXT      answers with TEXT
 sh:COMMAND    calls the shell tool
+tool:T JSON   calls the tool T
 length        answers, and says that it reached its output limit
 hang          never answers
 cut           breaks off in the middle of its answer
@@ -10,78 +11,34 @@ pause         stops in the middle of its answer, until `resume` is set
 quota         says that the account has no credit left
 401, ...      fails with that status
 
-It speaks OpenAI's chat completions and, for `ok` alone, OpenAI's responses and Anthropic's
-messages.
+It speaks OpenAI's chat completions and responses, and Anthropic's messages.
 """
 
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-# With U+2028 on purpose: pi leaves it unescaped, so its lines must be split on LF only.
+from harness.model_replies import Reply, chat_stream, messages_stream, responses_stream
+
+# With U+2028 on purpose: agents leave it unescaped, so their lines must be split on LF only.
 ANSWER = "All\u2028done."
-INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 800, 200, 50
 
 
-def chat_stream(step):
-    delta, finish = {"content": ANSWER}, "length" if step == "length" else "stop"
-    if step.startswith("say:"):
-        delta = {"content": step.removeprefix("say:")}
-    elif step.startswith("sh:"):
-        function = {"name": "bash", "arguments": json.dumps({"command": step.removeprefix("sh:")})}
-        call = {"index": 0, "id": "call", "type": "function", "function": function}
-        delta, finish = {"tool_calls": [call]}, "tool_calls"
-    usage = {
-        "prompt_tokens": INPUT_TOKENS + CACHED_TOKENS,
-        "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
-        "completion_tokens": OUTPUT_TOKENS,
-    }
-    chunks = [
-        {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
-        {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage},
-    ]
-    return [f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"]]
+# Each agent's shell tool, and the name of its argument.
+SHELLS = {"bash": "command", "Bash": "command", "exec_command": "cmd"}
 
 
-def messages_stream():
-    usage = {"input_tokens": INPUT_TOKENS, "cache_read_input_tokens": CACHED_TOKENS}
-    events = {
-        "message_start": {"message": {"id": "m", "role": "assistant", "usage": usage}},
-        "content_block_start": {"index": 0, "content_block": {"type": "text", "text": ""}},
-        "content_block_delta": {"index": 0, "delta": {"type": "text_delta", "text": ANSWER}},
-        "content_block_stop": {"index": 0},
-        "message_delta": {
-            "delta": {"stop_reason": "end_turn"},
-            "usage": {"output_tokens": OUTPUT_TOKENS},
-        },
-        "message_stop": {},
-    }
-    return named_events(events)
-
-
-def responses_stream():
-    item = {"type": "message", "id": "m", "role": "assistant", "content": []}
-    usage = {
-        "input_tokens": INPUT_TOKENS + CACHED_TOKENS,
-        "input_tokens_details": {"cached_tokens": CACHED_TOKENS},
-        "output_tokens": OUTPUT_TOKENS,
-    }
-    whole = {**item, "content": [{"type": "output_text", "text": ANSWER}]}
-    return named_events(
-        {
-            "response.created": {"response": {"id": "r"}},
-            "response.output_item.added": {"output_index": 0, "item": item},
-            "response.output_item.done": {"output_index": 0, "item": whole},
-            "response.completed": {"response": {"id": "r", "status": "completed", "usage": usage}},
-        }
-    )
-
-
-def named_events(events):
-    return [
-        f"event: {name}\ndata: {json.dumps({'type': name, **fields})}\n\n"
-        for name, fields in events.items()
-    ]
+def reply_for(step, call, request):
+    kind, _, rest = step.partition(":")
+    if kind == "sh":
+        offered = json.dumps(request.get("tools"))
+        tool = next((name for name in SHELLS if f'"name": "{name}"' in offered), "bash")
+        key = SHELLS[tool]
+        return Reply(call, tool=tool, arguments=json.dumps({key: rest}))
+    if kind == "tool":
+        tool, _, arguments = rest.partition(" ")
+        return Reply(call, tool=tool, arguments=arguments)
+    return Reply(call, text=rest if kind == "say" else ANSWER, too_long=kind == "length")
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -94,12 +51,14 @@ class Handler(BaseHTTPRequestHandler):
             self.fail(429, type="insufficient_quota", code="insufficient_quota")
         elif step.isdigit():
             self.fail(int(step))
-        elif "/messages" in self.path:
-            self.stream(step, *messages_stream())
-        elif "/responses" in self.path:
-            self.stream(step, *responses_stream())
         else:
-            self.stream(step, *chat_stream(step))
+            reply = reply_for(step, f"call{len(self.server.requests)}", self.body)
+            self.stream(step, *self.in_its_api(reply))
+
+    def in_its_api(self, reply):
+        if "/messages" in self.path:
+            return messages_stream(reply)
+        return responses_stream(reply) if "/responses" in self.path else chat_stream(reply)
 
     def do_GET(self):
         """Lets it stand in for any web server."""
