@@ -20,6 +20,9 @@ find_package(spdlog REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
+# Each has a folder in drivers/agents and a manifest in config/builtin. `init` prefers the first.
+set(troupe_agents pi claude-code codex)
+
 # Each folder may use only those above it.
 add_subdirectory(messages)
 add_subdirectory(config)

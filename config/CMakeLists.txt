@@ -10,8 +10,16 @@ function(compile_in output folder extension)
 endfunction()
 
 compile_in(builtin_manifests.inc builtin yaml
-  generic-shell manual pi test-echo-worker test-shell-agent)
+  generic-shell manual test-echo-worker test-shell-agent ${troupe_agents})
 compile_in(builtin_prompts.inc builtin/prompts md code-quality qa review security ux)
+
+# A line of AGENT(folder, "name") for each, from which the tables of agents are made.
+set(agents "")
+foreach(name IN LISTS troupe_agents)
+  string(MAKE_C_IDENTIFIER "${name}" folder)
+  string(APPEND agents "AGENT(${folder}, \"${name}\")\n")
+endforeach()
+file(CONFIGURE OUTPUT builtin_agents.inc CONTENT "@agents@" @ONLY)
 
 add_library(troupe_config STATIC
   blocks/budgets.cpp

@@ -85,10 +85,16 @@ void read_behavior(Fields& behavior, Manifest& manifest) {
 
 void read_agent(Fields& agent, Manifest& manifest) {
   const auto protocol = agent["protocol"];
-  manifest.protocol = as_enum<AgentProtocol>(protocol);
-  if (!manifest.protocol) {
+#define AGENT(folder, name) name,
+  const Names agents{
+#include "builtin_agents.inc"
+  };
+#undef AGENT
+  const auto name = as_one_of(protocol, agents);
+  if (!name) {
     return;
   }
+  manifest.protocol = AgentProtocol::pi;  // DEVHACK
   if (manifest.detached || !manifest.create_prompt) {
     protocol.reject("needs a prompt and a worker that stays attached; leave behavior as it is");
   }

@@ -24,10 +24,13 @@ target_link_libraries(troupe_secrets PUBLIC troupe_posix)
 add_subdirectory(forges)
 add_subdirectory(repositories)
 
+# How the agents' events are read. The runner links this statically.
+add_library(troupe_agent_protocols STATIC agents/conversation.cpp agents/protocols.cpp)
+target_link_libraries(troupe_agent_protocols PUBLIC troupe_messages nlohmann_json::nlohmann_json)
+
 # What the helper programs are made of. They are linked statically, which starts them twenty times
 # faster, so nothing here may need a shared library.
 add_library(troupe_helper_parts STATIC
-  agents/pi/pi_conversation.cpp
   agents/runner_orders.cpp
   runtime/keeper/capped_log.cpp
   runtime/keeper/streams.cpp
@@ -45,15 +48,16 @@ endfunction()
 
 troupe_helper(troupe-keeper runtime/keeper/keeper.cpp runtime/keeper/main.cpp)
 troupe_helper(troupe-runner
-  agents/runner/agent_runner.cpp agents/runner/gateway_port.cpp agents/runner/main.cpp)
+  agents/runner/agent_runner.cpp agents/runner/gateway_port.cpp agents/runner/main.cpp
+  agents/runner/sessions.cpp)
+target_link_libraries(troupe-runner PRIVATE troupe_agent_protocols)
 troupe_helper(troupe-enter runtime/enter/main.cpp)
 troupe_helper(troupe-test-worker runtime/test_worker/main.cpp)
 
 add_library(troupe_drivers STATIC
-  agents/agent_launch.cpp
+  agents/agent.cpp
   agents/instructions.cpp
   agents/model_access.cpp
-  agents/pi/pi_launch.cpp
   http/chat.cpp
   http/client.cpp
   http/connection.cpp
@@ -105,3 +109,11 @@ target_link_libraries(troupe_drivers
   PUBLIC troupe_config troupe_forges troupe_helper_parts troupe_repositories troupe_secrets troupe_web
     troupe_workspace fmt::fmt spdlog::spdlog
   PRIVATE Boost::headers SQLite::SQLite3 Threads::Threads)
+
+foreach(name IN LISTS troupe_agents)
+  string(MAKE_C_IDENTIFIER "${name}" folder)
+  target_sources(troupe_agent_protocols PRIVATE agents/${folder}/${folder}_conversation.cpp)
+  target_sources(troupe_drivers PRIVATE agents/${folder}/${folder}_launch.cpp)
+endforeach()
+set_source_files_properties(agents/agent.cpp agents/protocols.cpp
+  PROPERTIES INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/config")  # For builtin_agents.inc.

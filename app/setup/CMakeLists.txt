@@ -1,4 +1,5 @@
 add_library(troupe_setup STATIC
+  agent_checks.cpp
   doctor.cpp
   forge_checks.cpp
   init.cpp

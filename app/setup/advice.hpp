@@ -1,9 +1,16 @@
 #pragma once
 
+#include <string>
+
+#include "drivers/agents/agent.hpp"
+
 // What `init` and `doctor` both say.
 namespace troupe::setup {
 
-constexpr const char* install_pi = "npm install -g @earendil-works/pi-coding-agent";
 constexpr const char* no_subscriptions = "an API key is needed; subscription logins do not work";
+
+inline std::string install_command(const Agent& agent) {
+  return "npm install -g " + std::string(agent.package) + '@' + std::to_string(agent.oldest[0]);
+}
 
 }  // namespace troupe::setup

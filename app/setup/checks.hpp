@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "config/config.hpp"
+#include "drivers/agents/agent.hpp"
 #include "drivers/runtime/host.hpp"
 
 // What `doctor` looks at. No check calls a model, and only those of forges use the network.
@@ -49,10 +50,11 @@ void check_runs(const Checkup& checkup);
 // forge_checks.cpp: the secret, the token and its rights.
 void check_forges(const Checkup& checkup);
 
-// pi_checks.cpp
-bool check_pi(const Checkup& checkup, const std::filesystem::path& pi);
+// agent_checks.cpp: whether the program starts, and is of a version that Troupe can talk to.
+bool check_agent(const Checkup& checkup, const KnownAgent& known,
+                 const std::filesystem::path& program);
 
-// `pi` is the program to ask, if one works.
+// pi_checks.cpp: `pi` is the program to ask, if one works.
 void check_command(const Checkup& checkup, const Trigger& rule, const Manifest& driver,
                    const std::optional<std::filesystem::path>& pi);
 

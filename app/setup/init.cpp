@@ -21,12 +21,14 @@ namespace fs = std::filesystem;
 using namespace setup;
 
 struct StarterModel {
+  ModelApi api;
   const char* key_variable;
   const char* model;
 };
 
 constexpr auto starter_models = std::to_array<StarterModel>(
-    {{"ANTHROPIC_API_KEY", "anthropic/claude-sonnet-5"}, {"OPENAI_API_KEY", "openai/gpt-6-sol"}});
+    {{ModelApi::anthropic_messages, "ANTHROPIC_API_KEY", "anthropic/claude-sonnet-5"},
+     {ModelApi::openai_responses, "OPENAI_API_KEY", "openai/gpt-6-sol"}});
 
 constexpr const char* flow_name = "tidy";
 constexpr const char* example_task = "Fix the typos in the README.";
@@ -36,7 +38,7 @@ constexpr std::string_view config_template =
     R"(# Jobs run in a sandbox, on a private copy of their folder, with no key and no network.
 # After a change here, run `troupe doctor`.
 defaults:
-  driver: pi
+  driver: {driver}  # The agents are {agents}.
   model: {model}  # The key comes from {key_variable}.
   maxCostUsd: 2  # For each run, with its retries.
 {network}
@@ -65,37 +67,50 @@ End by saying what you changed and how you checked it.
 
 // What is installed and set where `init` runs.
 struct Survey {
-  bool has_pi = false;
+  KnownAgent known;
+  StarterModel starter;
+  bool has_agent = false;
   bool has_key = false;
-  StarterModel starter = starter_models.front();
   std::set<std::string> hosts;
 };
 
+// Of the agents and the models that they can use, the first pair that lacks least.
 Survey survey(const Host& host, const fs::path& root) {
-  Survey found{.has_pi = host.find_executable("pi", root).has_value(),
-               .hosts = package_hosts(root)};
-  const auto* keyed = std::ranges::find_if(
-      starter_models, [](const auto& model) { return env_value(model.key_variable).has_value(); });
-  if (keyed != starter_models.end()) {
-    found.has_key = true;
-    found.starter = *keyed;
+  std::vector<Survey> pairs;
+  for (const auto& known : known_agents()) {
+    const auto driver = load_driver(root, std::string(known.name));
+    const bool installed = driver && host.find_executable(driver->executable, root);
+    for (const auto& starter : starter_models) {
+      if (known.agent->api.value_or(starter.api) == starter.api) {
+        pairs.push_back({known, starter, installed, env_value(starter.key_variable).has_value()});
+      }
+    }
   }
-  return found;
+  auto best = std::ranges::max(
+      pairs, {}, [](const Survey& pair) { return std::pair(pair.has_agent, pair.has_key); });
+  best.hosts = package_hosts(root);
+  return best;
+}
+
+std::string agent_names() {
+  std::vector<std::string_view> names;
+  std::ranges::transform(known_agents(), std::back_inserter(names), &KnownAgent::name);
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 std::string config_text(const Survey& found) {
   const auto network =
       found.hosts.empty() ? "" : fmt::format(network_template, fmt::join(found.hosts, ", "));
-  return fmt::format(config_template, fmt::arg("model", found.starter.model),
-                     fmt::arg("key_variable", found.starter.key_variable),
-                     fmt::arg("network", network), fmt::arg("flow", flow_name),
-                     fmt::arg("task", example_task));
+  return fmt::format(
+      config_template, fmt::arg("driver", found.known.name), fmt::arg("agents", agent_names()),
+      fmt::arg("model", found.starter.model), fmt::arg("key_variable", found.starter.key_variable),
+      fmt::arg("network", network), fmt::arg("flow", flow_name), fmt::arg("task", example_task));
 }
 
 std::vector<std::string> next_commands(const Survey& found) {
   std::vector<std::string> commands;
-  if (!found.has_pi) {
-    commands.emplace_back(install_pi);
+  if (!found.has_agent) {
+    commands.push_back(install_command(*found.known.agent));
   }
   if (!found.has_key) {
     commands.push_back(fmt::format("export {}=...", found.starter.key_variable));
@@ -163,14 +178,14 @@ Outcome init(const Invocation& call) {
   return write_project(*config, found).map([&](const std::vector<std::string>& written) {
     const auto next = next_commands(found);
     const View view{{"written", written},
-                    {"driver", "pi"},
+                    {"driver", found.known.name},
                     {"model", found.starter.model},
                     {"proposedHosts", found.hosts},
                     {"next", next}};
     return present(call, view,
-                   fmt::format("Wrote {}\nRuns use pi with {} ({}).\n\nNext:\n  {}",
-                               fmt::join(written, "\nWrote "), found.starter.model,
-                               no_subscriptions, fmt::join(next, "\n  ")));
+                   fmt::format("Wrote {}\nRuns use {} with {} ({}).\n\nNext:\n  {}",
+                               fmt::join(written, "\nWrote "), found.known.agent->title,
+                               found.starter.model, no_subscriptions, fmt::join(next, "\n  ")));
   });
 }
 

@@ -37,12 +37,14 @@ class RunChecker {
   void check_defaults(const RunSpec& spec, const Manifest& driver) {
     check_program(spec, driver);
     check_key(spec, driver);
+    check_api(spec, driver);
     check_grants(spec);
   }
 
   void check_rule(const Trigger& rule, const Manifest& driver) {
     const auto pi = check_program(rule.run, driver);
     check_key(rule.run, driver);
+    check_api(rule.run, driver);
     check_grants(rule.run);
     check_completeness(rule, driver);
     if (rule.run.command) {
@@ -52,27 +54,45 @@ class RunChecker {
     }
   }
 
+  // A reviewer that the Loop names is otherwise first tried once the work has been paid for.
+  void check_reviewer(const LoopPrompt& prompt, const Manifest& driver) {
+    const RunSpec spec{.executable = prompt.executable,
+                       .model = prompt.model ? prompt.model : checkup_->config.defaults.model};
+    check_program(spec, driver);
+    check_key(spec, driver);
+    check_api(spec, driver);
+  }
+
  private:
-  // Returns the program if it is a pi that works.
+  // Returns the program if it is an agent that works.
   std::optional<fs::path> check_program(const RunSpec& spec, const Manifest& driver) {
     const auto program = program_of(spec, driver);
     if (!program) {
       return std::nullopt;
     }
-    const bool is_pi = driver.protocol == AgentProtocol::pi;
+    const auto* known = agent_of(driver);
     auto found = checkup_->host.find_executable(*program, checkup_->config.root);
     if (!found) {
       checkup_->add(Health::failed, "driver",
                     fmt::format("{} starts {}, which is neither an executable file nor on PATH",
                                 driver.id, *program),
-                    is_pi ? install_pi : "install it, or correct `executable`");
+                    known != nullptr ? install_command(*known->agent)
+                                     : "install it, or correct `executable`");
       return std::nullopt;
     }
     checkup_->add(Health::ok, "driver", fmt::format("{} starts {}", driver.id, found->string()));
-    if (is_pi && !working_pis_.contains(*found)) {
-      working_pis_[*found] = check_pi(*checkup_, *found);
+    if (known != nullptr && !working_.contains(*found)) {
+      working_[*found] = check_agent(*checkup_, *known, *found);
     }
-    return is_pi && working_pis_.at(*found) ? found : std::nullopt;
+    return known != nullptr && working_.at(*found) ? found : std::nullopt;
+  }
+
+  void check_api(const RunSpec& spec, const Manifest& driver) const {
+    const auto* known = agent_of(driver);
+    if (const auto mismatch =
+            known != nullptr ? api_mismatch(*known->agent, spec, checkup_->config) : std::nullopt) {
+      checkup_->add(Health::failed, "model", *mismatch, "choose another `model` or `driver`");
+    }
   }
 
   void check_key(const RunSpec& spec, const Manifest& driver) const {
@@ -145,7 +165,7 @@ class RunChecker {
   }
 
   const Checkup* checkup_;
-  std::map<fs::path, bool> working_pis_;  // Each is started only once.
+  std::map<fs::path, bool> working_;  // Each agent is started only once.
 };
 
 }  // namespace
@@ -159,6 +179,11 @@ void check_runs(const Checkup& checkup) {
   }
   for (const auto& rule : config.triggers) {
     checker.check_rule(rule, *config.drivers.resolve(rule.run.driver).value());
+  }
+  for (const auto& prompt : config.loop.chain_for(config.loop.kinds())) {
+    if (const auto driver = config.drivers.resolve(prompt.driver.value_or(""))) {
+      checker.check_reviewer(prompt, **driver);
+    }
   }
 }
 

@@ -98,7 +98,7 @@ void point_at_model(const Upstream& upstream, bool is_agent, WorkerCommand& comm
   const std::string family = upstream.api == ModelApi::anthropic_messages ? "ANTHROPIC" : "OPENAI";
   auto& env = command.env;
   if (is_agent) {
-    env[provider_key_variable] = upstream.token;
+    env[command.token_variable] = upstream.token;
   } else if (!env.contains(family + "_BASE_URL") && !env.contains(family + "_API_KEY")) {
     env[family + "_BASE_URL"] = job_side_url(upstream.api);
     env[family + "_API_KEY"] = upstream.token;

@@ -7,9 +7,6 @@
 
 namespace troupe {
 
-// The variable in which an agent finds the token that it has in place of its provider's key.
-constexpr const char* provider_key_variable = "TROUPE_PROVIDER_KEY";
-
 // The base URL of a model API as the job sees it, with the runner's mark for the gateway.
 std::string job_side_url(ModelApi api);
 

@@ -5,7 +5,7 @@
 namespace troupe {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerOrders, protocol, prompt, secret_variables,
-                                                has_gateway, marked_files)
+                                                has_gateway, marked_files, sessions, conversation)
 
 std::string encode_orders(const RunnerOrders& orders) { return to_text(Json(orders)); }
 

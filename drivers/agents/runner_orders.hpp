@@ -18,6 +18,8 @@ struct RunnerOrders {
   std::vector<std::string> secret_variables;
   bool has_gateway = false;
   std::vector<std::filesystem::path> marked_files;  // The mark may be in any variable, too.
+  std::optional<std::filesystem::path> sessions;    // Where the agent keeps its conversation,
+  std::filesystem::path conversation;               // and where a later run looks for it.
 };
 
 std::string encode_orders(const RunnerOrders& orders);

@@ -6,6 +6,7 @@
 #include "drivers/posix/files.hpp"
 #include "drivers/repositories/trees.hpp"
 #include "drivers/workspace/git.hpp"
+#include "drivers/workspace/imports.hpp"
 #include "drivers/workspace/selection.hpp"
 #include "drivers/workspace/tree.hpp"
 
@@ -21,6 +22,44 @@ struct Plan {
   Paths from_commit;
   Pinned pinned;
 };
+
+// What the steering files link to or import, and so on from there.
+Reach steering_reach(Git& git, const Tree& trusted) {
+  Paths imported;
+  for (Tree unread = trusted;;) {
+    auto reach = follow_links(git, trusted, [&](const std::string& link) {
+      return steers_agents(link) || imported.contains(link) || has_below(imported, link);
+    });
+    for (const auto& path : imported) {
+      reach.targets.insert(path);
+      for (auto folder = parent_of(path); !folder.empty(); folder = parent_of(folder)) {
+        reach.passed.insert(folder);
+      }
+    }
+    std::map<std::string, Paths> due;  // By their blob.
+    Ids ids;
+    std::erase_if(unread, [&](const auto& file) {
+      const auto& [path, entry] = file;
+      const bool may_import =
+          reach.targets.contains(path) ||
+          (is_markdown(path) && (steers_agents(path) || covers(reach.targets, path)));
+      if (may_import && entry.is_blob() && !entry.is_link()) {
+        due[entry.id].insert(path);
+        ids.insert(entry.id);
+      }
+      return may_import;
+    });
+    const auto known = imported.size();
+    read_blobs(git, ids, max_importing_bytes, [&](const std::string& id, std::string_view text) {
+      for (const auto& path : due.at(id)) {
+        imported.merge(imports_in(path, text));
+      }
+    });
+    if (imported.size() == known) {
+      return reach;
+    }
+  }
+}
 
 Plan plan_for(const Tree& ours, const Tree& trusted, const Reach& reach) {
   const auto steers = [&](const std::string& path) {
@@ -75,7 +114,7 @@ Pinned fill_work_tree(Git& git, const fs::path& folder, const std::string& commi
                       const std::string& default_commit) {
   const auto ours = list_tree(git, commit);
   const auto trusted = list_tree(git, default_commit);
-  auto plan = plan_for(ours, trusted, follow_links(git, trusted, steers_agents));
+  auto plan = plan_for(ours, trusted, steering_reach(git, trusted));
 
   // These first, while no .gitattributes of the commit's is there to change their bytes.
   git.run({"read-tree", default_commit});

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "drivers/agents/agent_launch.hpp"
+#include "drivers/agents/agent.hpp"
 #include "drivers/agents/model_access.hpp"
 #include "drivers/agents/runner_orders.hpp"
 #include "drivers/posix/environment.hpp"
@@ -66,9 +66,11 @@ void put_under_runner(KeeperPlan& plan, const Briefing& briefing, const WorkerCo
   RunnerOrders orders{.prompt = briefing.folder.prompt(),
                       .secret_variables = {secrets.begin(), secrets.end()},
                       .has_gateway = plan.gateway.has_value(),
-                      .marked_files = command.marked_files};
-  if (const auto protocol = briefing.driver.protocol) {
-    orders.protocol = name_of(*protocol);
+                      .marked_files = command.marked_files,
+                      .sessions = command.sessions,
+                      .conversation = briefing.folder.conversation()};
+  if (const auto* known = agent_of(briefing.driver)) {
+    orders.protocol = known->name;
   }
   auto& argv = plan.worker.argv;
   argv.insert(argv.begin(), {briefing.host.runner(), encode_orders(orders)});
@@ -77,8 +79,9 @@ void put_under_runner(KeeperPlan& plan, const Briefing& briefing, const WorkerCo
 
 Checked<Launch> plan_process(const Briefing& briefing, WorkerCommand command, const Site& site) {
   Launch launch{.material = launch_material(briefing)};
-  if (const auto protocol = briefing.driver.protocol) {
-    if (const auto ready = prepare_agent(*protocol, briefing, command, launch.material); !ready) {
+  if (const auto* known = agent_of(briefing.driver)) {
+    const auto ready = prepare_agent(*known->agent, briefing, command, launch.material);
+    if (!ready) {
       return failure_of(ready);
     }
   }

@@ -45,7 +45,10 @@ struct WorkerCommand {
   std::set<std::string> secret_variables;
   std::filesystem::path cwd;
   std::set<std::filesystem::path> reads;  // The operator's files, which a sandbox has to show.
-  std::vector<std::filesystem::path> marked_files;  // See RunnerOrders.
+  // Where an agent finds the token that it has in place of its provider's key.
+  std::string token_variable = "TROUPE_PROVIDER_KEY";
+  std::vector<std::filesystem::path> marked_files;  // For both, see RunnerOrders.
+  std::optional<std::filesystem::path> sessions;
 };
 
 // The free checks. None of these writes or starts anything.

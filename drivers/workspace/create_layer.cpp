@@ -8,6 +8,7 @@
 #include "drivers/workspace/findings.hpp"
 #include "drivers/workspace/git.hpp"
 #include "drivers/workspace/git_view.hpp"
+#include "drivers/workspace/imports.hpp"
 #include "drivers/workspace/inheritance.hpp"
 #include "drivers/workspace/selection.hpp"
 #include "drivers/workspace/tree.hpp"
@@ -67,6 +68,29 @@ void guard(const fs::path& path, Origin& origin, int links_left = 40) {
   add(real);
 }
 
+// What the folder's own instructions import, and so on from there.
+void guard_imports(Origin& origin) {
+  const auto& folder = origin.request.folder;
+  Paths due;
+  for (const auto& path : std::views::keys(origin.entries)) {
+    if (is_markdown(path) && (steers_agents(path) || covers(origin.guarded, path))) {
+      due.insert(path);
+    }
+  }
+  for (Paths read; !due.empty();) {
+    const auto file = real_path(folder / due.extract(due.begin()).value());
+    const auto path = path_from(folder, file);
+    if (!path || !read.insert(*path).second) {
+      continue;
+    }
+    const auto text = read_regular_file(file, max_importing_bytes).value_or("");
+    for (const auto& imported : imports_in(*path, text)) {
+      guard(folder / imported, origin);
+      due.insert(imported);
+    }
+  }
+}
+
 // A reviewer takes no instructions from the work that it judges, and no exception holds for it.
 void guard_reviewer(Survey& survey, const Findings& base) {
   auto& origin = survey.origin;
@@ -81,6 +105,7 @@ void guard_reviewer(Survey& survey, const Findings& base) {
   guard_instructions(survey.links);
   guard_instructions(std::views::keys(origin.entries));
   guard_instructions(std::views::keys(base.changes));
+  guard_imports(origin);
 }
 
 void guard_paths(Survey& survey) {

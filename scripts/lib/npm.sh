@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs the npm packages that scripts/pi and scripts/mcp pin. Source it after setup.sh.
+# Installs the npm packages that the folders of scripts/ pin. Source it after setup.sh.
 
 # Prints the path of a Node that they can run on.
 recent_node() {
@@ -34,5 +34,22 @@ pi_bin() {
   local prefix
   prefix=$(npm_prefix pi) || return
   ln -sf ../node_modules/.bin/pi "$prefix/bin/pi"
+  echo "$prefix/bin"
+}
+
+# Likewise for `codex`.
+codex_bin() {
+  local prefix
+  prefix=$(npm_prefix codex) || return
+  ln -sf ../node_modules/.bin/codex "$prefix/bin/codex"
+  echo "$prefix/bin"
+}
+
+# Likewise for `claude`. No install script runs, so this picks the machine's program as that would.
+claude_code_bin() {
+  local prefix
+  prefix=$(npm_prefix claude-code) || return
+  ln -sf "../node_modules/@anthropic-ai/claude-code-linux-$("$prefix/bin/node" --print process.arch)/claude" \
+    "$prefix/bin/claude"
   echo "$prefix/bin"
 }

@@ -3,7 +3,8 @@
 from harness.case import TroupeTest, attempt_file
 from harness.paths import FIXTURES
 
-BUILT_IN = {"manual", "generic-shell", "test-echo-worker", "test-shell-agent", "pi"}
+BUILT_IN = {"manual", "generic-shell", "test-echo-worker", "test-shell-agent"}
+BUILT_IN |= {"pi", "claude-code", "codex"}
 FULL = (FIXTURES / "full-manifest.yaml").read_text()
 
 

@@ -18,7 +18,7 @@ troupe_test(unit_tests
     store_test.cpp
     toolchains_test.cpp
     verdict_test.cpp
-  LIBRARIES troupe_rules troupe_drivers)
+  LIBRARIES troupe_agent_protocols troupe_rules troupe_drivers)
 add_dependencies(unit_tests troupe-keeper)
 # Beside libexec, where the tests find the real keeper as a node does.
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")

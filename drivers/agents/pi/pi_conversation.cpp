@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <csignal>
-
-#include <sys/wait.h>
 
 #include "drivers/json.hpp"
 
@@ -61,17 +58,6 @@ Reason classify_provider_error(std::string_view message) {
 }
 
 Turn PiConversation::open() { return request("get_state"); }
-
-Turn PiConversation::on_line(std::string_view line) {
-  if (report_.result) {
-    return {};
-  }
-  try {
-    return on_event(Json::parse(line));
-  } catch (const Json::exception&) {
-    return {};  // Not one of pi's records: something else printed it.
-  }
-}
 
 Turn PiConversation::on_event(const Json& event) {
   const auto type = event.value("type", "");
@@ -163,7 +149,7 @@ Turn PiConversation::on_state(const Json& state) {
   }
   const bool prompt_answered = std::holds_alternative<std::string>(errand_) && last_;
   if (phase_ == Phase::settling || prompt_answered) {
-    return conclude();
+    return conclude_idle();
   }
   return {.wake_after = settle_time};
 }
@@ -180,6 +166,8 @@ void PiConversation::on_message(const Json& message) {
   const auto role = message.value("role", "");
   if (role == "assistant") {
     on_assistant_message(message);
+  } else if (role == "toolResult") {
+    on_tool_result(message);
   } else if (role == "user" && messages_on_their_way_ > 0) {
     --messages_on_their_way_;
   }
@@ -190,12 +178,22 @@ void PiConversation::on_assistant_message(const Json& message) {
   std::string text;
   for (const auto& block : message.at("content")) {
     const auto type = block.value("type", "");
-    used_tools_ = used_tools_ || type == "toolCall";
-    if (type == "text") {
+    if (type == "toolCall") {
+      note_tool_call();
+    } else if (type == "text") {
       text += block.value("text", "");
     }
   }
-  answer_ = std::move(text);
+  note_answer(std::move(text));
+}
+
+// A tool that `--tools` leaves out is unknown to it.
+void PiConversation::on_tool_result(const Json& message) {
+  const auto text = message.value("/content/0/text"_json_pointer, "");
+  if (message.value("isError", false) &&
+      text == "Tool " + message.value("toolName", "") + " not found") {
+    note_denial(text);
+  }
 }
 
 // Errors of other hooks are pi's to survive, and stay in the log.
@@ -212,7 +210,7 @@ void PiConversation::on_extension_error(const Json& event) {
   }
 }
 
-Turn PiConversation::conclude() {
+Turn PiConversation::conclude_idle() {
   const bool is_command = std::holds_alternative<Command>(errand_);
   if (is_command && handler_failure_) {
     return conclude(handler_failure_->first, handler_failure_->second);
@@ -225,37 +223,32 @@ Turn PiConversation::conclude() {
     return conclude(classify_provider_error(error), error);
   }
   if (stop_reason == "length") {
-    return conclude(Reason::length, "the answer was cut off at the model's output limit");
+    return conclude_cut_off();
   }
   if (stop_reason != "stop") {
     return conclude(Reason::no_terminal_message, "pi stopped without a final answer");
   }
-  if (answer_.empty() && !used_tools_) {
-    return conclude(Reason::no_terminal_message, "the model said nothing and did nothing");
-  }
-  return conclude(Reason::stop, "");
+  return conclude_finished();
 }
 
-Turn PiConversation::conclude(Reason reason, std::string message) {
-  report_.result = reason;
-  report_.message = std::move(message);
-  return {.report_changed = true};
-}
-
-void PiConversation::on_exit(int wait_status, std::string_view last_errors) {
-  const int code = WEXITSTATUS(wait_status);
-  if (WIFSIGNALED(wait_status)) {
-    report_.signal = WTERMSIG(wait_status);
-  } else if (code == 128 + SIGTERM || code == 128 + SIGHUP) {
-    report_.signal = code - 128;  // pi catches these two, and exits with their number.
-  } else if (code == 0 && phase_ >= Phase::working) {
-    conclude();  // An extension may shut pi down when it is done.
+void PiConversation::on_exit_code(int code, const std::string& last_errors) {
+  if (code == 0 && phase_ >= Phase::working) {
+    conclude_idle();  // An extension may shut pi down when it is done.
   } else {
     const bool in_handler = std::holds_alternative<Command>(errand_) && !called_model_;
     const auto reason = in_handler ? Reason::command_error : Reason::no_terminal_message;
     conclude(phase_ == Phase::starting ? Reason::config : reason,
-             "pi exited with code " + std::to_string(code) + ": " + std::string(last_errors));
+             "pi exited with code " + std::to_string(code) + ": " + last_errors);
   }
 }
 
+namespace pi {
+
+extern const Protocol protocol{
+    .converse = [](Errand errand,
+                   std::optional<std::string> model) -> std::unique_ptr<Conversation> {
+      return std::make_unique<PiConversation>(std::move(errand), std::move(model));
+    }};
+
+}  // namespace pi
 }  // namespace troupe

@@ -5,8 +5,6 @@
 #include <string>
 #include <utility>
 
-#include <nlohmann/json_fwd.hpp>
-
 #include "drivers/agents/conversation.hpp"
 
 namespace troupe {
@@ -19,12 +17,7 @@ class PiConversation final : public Conversation {
       : errand_(std::move(errand)), model_(std::move(model)) {}
 
   Turn open() override;
-  Turn on_line(std::string_view line) override;
   Turn on_wake() override;
-  void on_exit(int wait_status, std::string_view last_errors) override;
-
-  [[nodiscard]] const AgentReport& report() const override { return report_; }
-  [[nodiscard]] const std::string& answer() const override { return answer_; }
 
  private:
   enum class Phase : std::uint8_t {
@@ -40,7 +33,8 @@ class PiConversation final : public Conversation {
     std::string error;
   };
 
-  Turn on_event(const nlohmann::json& event);
+  Turn on_event(const nlohmann::json& event) override;
+  void on_exit_code(int code, const std::string& last_errors) override;
   Turn on_response(const nlohmann::json& response);
   Turn check_model(const nlohmann::json& state);
   Turn send_errand(const nlohmann::json& commands);
@@ -48,18 +42,15 @@ class PiConversation final : public Conversation {
   void on_message(const nlohmann::json& message);
   void on_assistant_message(const nlohmann::json& message);
   void on_extension_error(const nlohmann::json& event);
-  Turn conclude();
-  Turn conclude(Reason reason, std::string message);
+  void on_tool_result(const nlohmann::json& message);
+  Turn conclude_idle();
 
   Errand errand_;
   std::optional<std::string> model_;
   Phase phase_ = Phase::starting;
-  AgentReport report_;
-  std::string answer_;
   int messages_on_their_way_ = 0;
   Duration waited_for_messages_{};
   bool called_model_ = false;
-  bool used_tools_ = false;
   std::optional<LastMessage> last_;
   std::optional<std::pair<Reason, std::string>> handler_failure_;
 };

@@ -1,11 +1,9 @@
-#include "drivers/agents/pi/pi_launch.hpp"
-
 #include "config/extensions.hpp"
+#include "drivers/agents/agent.hpp"
 #include "drivers/agents/model_access.hpp"
 #include "drivers/json.hpp"
-#include "drivers/posix/files.hpp"
 
-namespace troupe {
+namespace troupe::pi {
 namespace {
 
 const char* pi_api(ModelApi api) {
@@ -17,9 +15,9 @@ const char* pi_api(ModelApi api) {
   return "openai-completions";
 }
 
-std::string models_json(const ModelRef& model, const Provider& provider) {
-  Json entry{{"baseUrl", job_side_url(provider.api)},
-             {"apiKey", std::string("$") + provider_key_variable}};
+std::string models_json(const ModelRef& model, const Provider& provider,
+                        const std::string& token_variable) {
+  Json entry{{"baseUrl", job_side_url(provider.api)}, {"apiKey", '$' + token_variable}};
   // pi knows the built-in providers' models, but none of them by the chat API.
   if (!provider.builtin || provider.api == ModelApi::openai_chat) {
     entry["api"] = pi_api(provider.api);
@@ -41,16 +39,11 @@ constexpr const char* herald_js = R"(export default function (pi) {
 
 // pi goes to the folder that a session's first line names, and the earlier checkout is gone.
 std::optional<std::string> earlier_session(const Briefing& briefing) {
-  constexpr std::size_t max_bytes = 64UL << 20;
-  const auto& earlier = briefing.job.occasion->resumes;
-  const auto session =
-      earlier ? read_regular_file(AttemptFolder(briefing.config.state, *earlier).conversation(),
-                                  max_bytes)
-              : std::nullopt;
-  const auto line_end = session ? session->find('\n') : std::string::npos;
-  if (line_end == std::string::npos || session->size() == max_bytes) {
+  const auto session = earlier_conversation(briefing);
+  if (!session) {
     return std::nullopt;
   }
+  const auto line_end = session->find('\n');
   auto head = parse_foreign(std::string_view(*session).substr(0, line_end));
   if (!head.is_object()) {
     return std::nullopt;
@@ -68,9 +61,7 @@ void keep_session(const Briefing& briefing, WorkerCommand& command, Material& ma
   }
 }
 
-}  // namespace
-
-Checked<Done> prepare_pi(const Briefing& briefing, WorkerCommand& command, Material& material) {
+Checked<Done> prepare(const Briefing& briefing, WorkerCommand& command, Material& material) {
   const auto extensions = find_extensions(briefing.job.spec, briefing.workspace);
   if (!extensions) {
     return failure_of(extensions);
@@ -84,12 +75,13 @@ Checked<Done> prepare_pi(const Briefing& briefing, WorkerCommand& command, Mater
   const auto& spec = briefing.job.spec;
   if (const auto* provider = provider_of(spec, briefing.config);
       provider != nullptr && spec.model) {
-    material.files[agent_dir / "models.json"] = models_json(*spec.model, *provider);
+    material.files[agent_dir / "models.json"] =
+        models_json(*spec.model, *provider, command.token_variable);
     command.marked_files.push_back(agent_dir / "models.json");
     argv.insert(argv.end(), {"--provider", spec.model->provider});
   }
   argv.insert(argv.end(), {"--append-system-prompt", briefing.folder.instructions()});
-  if (briefing.job.occasion && spec.forge->resume) {
+  if (keeps_conversation(briefing)) {
     keep_session(briefing, command, material);
   }
   if (spec.command) {
@@ -103,4 +95,13 @@ Checked<Done> prepare_pi(const Briefing& briefing, WorkerCommand& command, Mater
   return Done{};
 }
 
-}  // namespace troupe
+}  // namespace
+
+extern const Agent agent{.title = "pi",
+                         .package = "@earendil-works/pi-coding-agent",
+                         .oldest = {1, 0, 0},
+                         .node = {22, 19},
+                         .runs_commands = true,
+                         .prepare = prepare};
+
+}  // namespace troupe::pi

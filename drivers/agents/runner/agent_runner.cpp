@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t max_event_line = 64UL << 20;
 constexpr std::size_t max_message = 1000;
-constexpr auto linger_limit = 3s;
+constexpr Duration linger_limit = 3s;
 
 }  // namespace
 
@@ -28,7 +28,8 @@ AgentRunner::AgentRunner(Conversation& conversation, std::filesystem::path answe
       answer_file_(std::move(answer_file)),
       mask_(mask),
       error_mask_(std::move(mask)),
-      lines_(max_event_line) {}
+      lines_(max_event_line),
+      error_lines_(max_event_line) {}
 
 Result<int> AgentRunner::run(const Program& agent) {
   if (const auto started = start(agent); !started) {
@@ -41,7 +42,7 @@ Result<int> AgentRunner::run(const Program& agent) {
   if (!report.result) {
     last_errors_.erase(last_errors_.find_last_not_of(" \n") + 1);
     conversation_.on_exit(wait_status_.value_or(0), last_errors_);
-    publish();
+    publish(linger_limit);
   }
   // An agent that lingers dies with the runner.
   return report.result ? agent_exit_code(*report.result) : 1;
@@ -83,12 +84,12 @@ bool AgentRunner::pump() {
   reap();
   if (wait_status_) {
     // Bounded, since a tool that the agent left behind may still be writing.
-    for (int chunk = 0; chunk < 64 && (read_events() || read_errors()); ++chunk) {
+    for (int chunk = 0; chunk < 64 && (read_errors() || read_events()); ++chunk) {
     }
     return false;
   }
+  read_errors();  // First, since an event may end the conversation.
   read_events();
-  read_errors();
   send_pending();
   if (wake_at_ && Clock::now() >= *wake_at_) {
     if (conversation_.report().result) {
@@ -131,7 +132,9 @@ bool AgentRunner::read_errors() {
   const auto chunk = read_chunk(errors_);
   write_all(STDERR_FILENO, chunk);
   // Masked before it is cut, or the cut could leave half a secret.
-  last_errors_ += error_mask_.feed(chunk);
+  const auto masked = error_mask_.feed(chunk);
+  error_lines_.feed(masked, [this](std::string_view line) { conversation_.on_error_line(line); });
+  last_errors_ += masked;
   last_errors_.erase(0, last_errors_.size() - std::min(last_errors_.size(), max_message / 2));
   return !chunk.empty();
 }
@@ -146,6 +149,9 @@ void AgentRunner::send_pending() {
   } else if (errno != EAGAIN) {
     pending_.clear();  // The agent has gone, and its exit will say why.
   }
+  if (pending_.empty() && input_ends_) {
+    input_.close();
+  }
 }
 
 void AgentRunner::take(const Conversation::Turn& turn) {
@@ -153,15 +159,16 @@ void AgentRunner::take(const Conversation::Turn& turn) {
     write_all(runner_fd::report, "\n");
   }
   pending_ += turn.send;
+  input_ends_ = input_ends_ || turn.ends_input;
   if (turn.wake_after) {
     wake_at_ = Clock::now() + *turn.wake_after;
   }
   if (turn.report_changed) {
-    publish();
+    publish(turn.wake_after.value_or(linger_limit));
   }
 }
 
-void AgentRunner::publish() {
+void AgentRunner::publish(Duration linger) {
   auto report = conversation_.report();
   if (report.result) {
     // The answer is in place before anyone hears that the agent is done.
@@ -172,7 +179,7 @@ void AgentRunner::publish() {
     }
     pending_.clear();
     input_.close();
-    wake_at_ = Clock::now() + linger_limit;
+    wake_at_ = Clock::now() + linger;
   }
   report.message = mask_.masked(report.message).substr(0, max_message);
   tell_keeper({.agent = report});

@@ -31,7 +31,7 @@ class AgentRunner {
   bool read_errors();
   void send_pending();
   void take(const Conversation::Turn& turn);
-  void publish();
+  void publish(Duration linger);
 
   Conversation& conversation_;
   std::filesystem::path answer_file_;
@@ -44,7 +44,9 @@ class AgentRunner {
   Fd events_;
   Fd errors_;
   LineSplitter lines_;
+  LineSplitter error_lines_;
   std::string pending_;
+  bool input_ends_ = false;  // Once nothing is pending.
   std::string last_errors_;
   std::optional<Clock::time_point> wake_at_;
 };

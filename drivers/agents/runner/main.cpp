@@ -8,9 +8,9 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "drivers/agents/pi/pi_conversation.hpp"
 #include "drivers/agents/runner/agent_runner.hpp"
 #include "drivers/agents/runner/gateway_port.hpp"
+#include "drivers/agents/runner/sessions.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/runtime/keeper_protocol.hpp"
@@ -34,15 +34,23 @@ Result<Errand> read_errand(const std::string& prompt_file) {
 }
 
 Result<int> run_agent(const RunnerOrders& orders, const Program& agent) {
+  const auto* protocol = find_protocol(orders.protocol.value());
+  if (protocol == nullptr) {
+    return fail(Fault::invalid, "troupe-runner is of another version than the node; install both");
+  }
   std::vector<std::string> secrets;
   for (const auto& name : orders.secret_variables) {
     secrets.push_back(env_value(name).value_or(""));
   }
   return read_errand(orders.prompt).and_then([&](Errand errand) {
-    PiConversation conversation(std::move(errand), env_value("PF_AGENT_MODEL"));
-    return AgentRunner(conversation, env_value("TROUPE_REPORT_PATH").value_or(""),
-                       SecretMask(secrets))
-        .run(agent);
+    const auto conversation = protocol->converse(std::move(errand), env_value("PF_AGENT_MODEL"));
+    auto code = AgentRunner(*conversation, env_value("TROUPE_REPORT_PATH").value_or(""),
+                            SecretMask(secrets))
+                    .run(agent);
+    if (orders.sessions && !conversation->session().empty()) {
+      keep_session(*orders.sessions, conversation->session(), orders.conversation);
+    }
+    return code;
   });
 }
 

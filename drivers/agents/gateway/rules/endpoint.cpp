@@ -35,9 +35,10 @@ bool shows_token(const Headers& headers, const std::string& token) {
 }
 
 Headers headers_for_provider(const Upstream& upstream, Headers headers) {
+  // The last tells OpenAI that Codex has put its tools and instructions among the input.
   std::erase_if(headers, [](const Header& header) {
     return !is_one_of(header.name, {"accept", "anthropic-beta", "anthropic-version", "openai-beta",
-                                    "user-agent"});
+                                    "user-agent", "x-openai-internal-codex-responses-lite"});
   });
   // The job does not get to name another charset than the one its body was checked in.
   headers.push_back({"content-type", "application/json"});

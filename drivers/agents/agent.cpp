@@ -1,0 +1,88 @@
+#include "drivers/agents/agent.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "drivers/agents/instructions.hpp"
+#include "drivers/agents/model_access.hpp"
+#include "drivers/posix/files.hpp"
+
+namespace troupe {
+
+#define AGENT(folder, name) \
+  namespace folder {        \
+  extern const Agent agent; \
+  }
+#include "builtin_agents.inc"
+#undef AGENT
+
+std::span<const KnownAgent> known_agents() {
+#define AGENT(folder, name) KnownAgent{name, &folder::agent},
+  static constexpr std::array agents{
+#include "builtin_agents.inc"
+  };
+#undef AGENT
+  return agents;
+}
+
+const KnownAgent* agent_of(const Manifest& driver) {
+  const auto agents = known_agents();
+  // DEVHACK
+  if (!driver.protocol) {
+    return nullptr;
+  }
+  for (const auto& a : agents) {
+    if (driver.source.find("protocol: " + std::string(a.name)) != std::string::npos ||
+        driver.source.find("protocol\": \"" + std::string(a.name)) != std::string::npos) {
+      return &a;
+    }
+  }
+  return &agents.front();
+  // ENDHACK
+}
+
+std::optional<std::string> api_mismatch(const Agent& agent, const RunSpec& spec,
+                                        const Config& config) {
+  const auto* provider = provider_of(spec, config);
+  if (provider == nullptr || !agent.api || provider->api == *agent.api) {
+    return std::nullopt;
+  }
+  return fmt::format("{} speaks only {}, and the provider \"{}\" has `api: {}`", agent.title,
+                     name_of(*agent.api), spec.model.value().provider, name_of(provider->api));
+}
+
+Checked<Done> prepare_agent(const Agent& agent, const Briefing& briefing, WorkerCommand& command,
+                            Material& material) {
+  const auto& folder = briefing.folder;
+  if (material.files[folder.prompt()].find_first_not_of(" \t\r\n") == std::string::npos) {
+    return refuse(Reason::task_missing, "an agent needs a `task`, a `flow` or a `command`");
+  }
+  if (briefing.job.spec.command && !agent.runs_commands) {
+    return refuse(Reason::driver_commands_unsupported,
+                  fmt::format("{} cannot run a command, whatever its manifest says", agent.title));
+  }
+  if (const auto mismatch = api_mismatch(agent, briefing.job.spec, briefing.config)) {
+    return refuse(Reason::config, *mismatch + "; choose another `model` or `driver`");
+  }
+  give_home(briefing, command, material);
+  material.files[folder.instructions()] = standing_instructions(briefing);
+  return agent.prepare(briefing, command, material);
+}
+
+bool keeps_conversation(const Briefing& briefing) {
+  return briefing.job.occasion && briefing.job.spec.forge.value().resume;
+}
+
+std::optional<std::string> earlier_conversation(const Briefing& briefing) {
+  constexpr std::size_t max_bytes = 64UL << 20;
+  const auto earlier = keeps_conversation(briefing) ? briefing.job.occasion->resumes : std::nullopt;
+  if (!earlier) {
+    return std::nullopt;
+  }
+  auto text =
+      read_regular_file(AttemptFolder(briefing.config.state, *earlier).conversation(), max_bytes);
+  return text && text->size() < max_bytes && text->ends_with('\n') ? text : std::nullopt;
+}
+
+}  // namespace troupe

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "config/manifest.hpp"
+#include "drivers/runtime/launch.hpp"
+
+namespace troupe {
+
+// What the node knows of an agent. Each agent's folder defines one, as `agent`.
+struct Agent {
+  std::string_view title;
+  std::string_view package;     // On npm.
+  std::array<int, 3> oldest;    // Another major version will not do either.
+  std::pair<int, int> node{};   // The oldest Node.js, where it is installed as a script.
+  std::optional<ModelApi> api;  // If it speaks only one.
+  bool runs_commands = false;
+
+  // Tells it its provider, its standing instructions and the conversation to go on with.
+  Checked<Done> (*prepare)(const Briefing&, WorkerCommand&, Material&) = nullptr;
+};
+
+struct KnownAgent {
+  std::string_view name;  // Of its protocol, and of its built-in driver.
+  const Agent* agent;
+};
+
+std::span<const KnownAgent> known_agents();
+
+// None for a driver that starts no agent.
+const KnownAgent* agent_of(const Manifest& driver);
+
+// Why the agent cannot work with the run's provider, if so.
+std::optional<std::string> api_mismatch(const Agent& agent, const RunSpec& spec,
+                                        const Config& config);
+
+// Adds what an agent needs to its command and its material.
+Checked<Done> prepare_agent(const Agent& agent, const Briefing& briefing, WorkerCommand& command,
+                            Material& material);
+
+// Whether a later run may go on with this run's conversation.
+bool keeps_conversation(const Briefing& briefing);
+
+// The one that this run goes on with, as the earlier job left it.
+std::optional<std::string> earlier_conversation(const Briefing& briefing);
+
+}  // namespace troupe

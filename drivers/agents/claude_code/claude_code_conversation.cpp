@@ -1,0 +1,109 @@
+#include "drivers/agents/conversation.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe::claude_code {
+namespace {
+
+// Claude Code in print mode, with JSON lines both ways. Its `subtype` says `success` even when the
+// provider refused every call.
+class ClaudeCodeConversation final : public Conversation {
+ public:
+  explicit ClaudeCodeConversation(std::string prompt) : prompt_(std::move(prompt)) {}
+
+  // Without `client_composed` it would run a leading /command, and inline the file behind an @path.
+  Turn open() override {
+    const Json message{{"type", "user"},
+                       {"client_composed", true},
+                       {"message", {{"role", "user"}, {"content", prompt_}}}};
+    return {.send = to_text(message) + '\n'};
+  }
+
+ private:
+  Turn on_event(const Json& event) override {
+    const auto type = event.value("type", "");
+    if (type == "result") {
+      return on_result(event);
+    }
+    if (type == "system") {
+      on_notice(event);
+    } else if (type == "assistant") {
+      on_assistant_message(event);
+    } else if (type == "user") {
+      on_tool_results(event.at("message").at("content"));
+    }
+    return {};
+  }
+
+  void on_notice(const Json& event) {
+    const auto subtype = event.value("subtype", "");
+    if (subtype == "init") {
+      note_session(event.value("session_id", ""));
+    } else if (subtype == "permission_denied") {
+      note_denial(event.value("message", ""));
+    }
+  }
+
+  // It words its own errors as messages of the model, and passes on those of sub-agents.
+  void on_assistant_message(const Json& event) {
+    const bool is_own = event.value("parent_tool_use_id", Json()).is_null();
+    if (event.contains("error")) {
+      cut_off_ = is_own && event["error"] == "max_output_tokens";
+      return;
+    }
+    for (const auto& block : event.at("message").at("content")) {
+      const auto type = block.value("type", "");
+      if (type == "tool_use") {
+        note_tool_call();
+      } else if (type == "text" && is_own) {
+        note_answer(block.value("text", ""));
+      }
+    }
+  }
+
+  // A tool that is denied as a whole is unknown to it.
+  void on_tool_results(const Json& blocks) {
+    for (const auto& block : blocks) {
+      const auto text = block.value("is_error", false) ? as_words(block.at("content")) : "";
+      if (text.starts_with("<tool_use_error>Error: No such tool available")) {
+        const auto start = text.find('>') + 1;
+        note_denial(text.substr(start, text.rfind('<') - start));
+      }
+    }
+  }
+
+  Turn on_result(const Json& result) {
+    if (!result.value("is_error", false)) {
+      note_answer(result.value("result", ""));
+      return conclude_finished();
+    }
+    if (cut_off_) {
+      return conclude_cut_off();
+    }
+    if (const auto said = result.value("result", Json()); said.is_string()) {
+      const auto status = result.value("api_error_status", Json());
+      return conclude(reason_for_status(status.is_number() ? status.get<int>() : 0), said);
+    }
+    const auto errors = result.value("errors", Json::array());
+    return conclude(session().empty() ? Reason::config : Reason::no_terminal_message,
+                    "Claude Code stopped: " +
+                        (errors.empty() ? result.value("subtype", "") : as_words(errors.front())));
+  }
+
+  void on_exit_code(int code, const std::string& last_errors) override {
+    conclude(session().empty() ? Reason::config : Reason::no_terminal_message,
+             "Claude Code exited with code " + std::to_string(code) + ": " + last_errors);
+  }
+
+  std::string prompt_;
+  bool cut_off_ = false;
+};
+
+std::unique_ptr<Conversation> converse(Errand errand, std::optional<std::string> /*model*/) {
+  return std::make_unique<ClaudeCodeConversation>(std::get<std::string>(std::move(errand)));
+}
+
+}  // namespace
+
+extern const Protocol protocol{.converse = converse};
+
+}  // namespace troupe::claude_code

@@ -1,0 +1,96 @@
+#include <charconv>
+#include <set>
+
+#include "drivers/agents/conversation.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe::codex {
+namespace {
+
+// What follows `mark`, if the text has it.
+std::optional<std::string_view> after(std::string_view mark, std::string_view text) {
+  const auto at = text.find(mark);
+  return at == std::string_view::npos ? std::nullopt : std::optional(text.substr(at + mark.size()));
+}
+
+Reason reason_for(std::string_view error) {
+  const auto rest = after("unexpected status ", error).value_or("");
+  int status = 0;
+  std::from_chars(rest.begin(), rest.end(), status);
+  return reason_for_status(status);
+}
+
+// `codex exec --json`. Only the end of the turn is final: it calls warnings and retries errors too.
+class CodexConversation final : public Conversation {
+ public:
+  explicit CodexConversation(std::string prompt) : prompt_(std::move(prompt)) {}
+
+  Turn open() override { return {.send = prompt_, .ends_input = true}; }
+
+  // A call that it denies has no event, only a line in its log.
+  void on_error_line(std::string_view line) override {
+    const auto error = after("codex_core::tools::router: error=", line);
+    if (error && (error->starts_with("unsupported ") || after("Rejected(", *error))) {
+      note_tool_call();
+      note_denial(*error);
+    }
+  }
+
+ private:
+  Turn on_event(const Json& event) override {
+    const auto type = event.value("type", "");
+    if (type == "thread.started") {
+      note_session(event.value("thread_id", ""));
+    } else if (type == "item.started" || type == "item.completed") {
+      on_item(event.at("item"));
+    } else if (type == "error") {
+      return on_error(event.value("message", ""));
+    } else if (type == "turn.failed") {
+      const auto error = event.at("error").value("message", "");
+      return error.ends_with("reason: max_output_tokens") ? conclude_cut_off()
+                                                          : conclude(reason_for(error), error);
+    }
+    return type == "turn.completed" ? conclude_finished() : Turn{};
+  }
+
+  // A command that is still running at the end has only started, and a search has only completed.
+  void on_item(const Json& item) {
+    const auto type = item.value("type", "");
+    if (type == "agent_message") {
+      note_answer(item.value("text", ""));
+    } else if (type != "reasoning" && type != "error" &&
+               calls_.insert(item.value("id", "")).second) {
+      note_tool_call();
+    }
+  }
+
+  // It would try a refused key again and again.
+  Turn on_error(const std::string& error) {
+    const auto reason = reason_for(error);
+    if (reason == Reason::provider_error) {
+      return {};
+    }
+    auto cause = error.substr(error.find("unexpected status"));
+    auto turn = conclude(reason, cause.substr(0, cause.rfind(", url: ")));
+    turn.wake_after = Duration::zero();
+    return turn;
+  }
+
+  void on_exit_code(int code, const std::string& last_errors) override {
+    conclude(session().empty() ? Reason::config : Reason::no_terminal_message,
+             "Codex exited with code " + std::to_string(code) + ": " + last_errors);
+  }
+
+  std::string prompt_;
+  std::set<std::string> calls_;
+};
+
+std::unique_ptr<Conversation> converse(Errand errand, std::optional<std::string> /*model*/) {
+  return std::make_unique<CodexConversation>(std::get<std::string>(std::move(errand)));
+}
+
+}  // namespace
+
+extern const Protocol protocol{.converse = converse};
+
+}  // namespace troupe::codex

@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+
+#include "drivers/agents/agent.hpp"
+#include "drivers/agents/model_access.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe::codex {
+namespace {
+
+// The gateway may hold a call for long while it waits out a 429, and `silence` is the limit on
+// that. Codex multiplies its two kinds of retries. A login shell would reset PATH, and the features
+// that are off call home, cost more than the listed price, or go on after the answer.
+constexpr std::string_view config_template = R"(model_provider = "troupe"
+model_providers.troupe.name = "Troupe's gateway"
+model_providers.troupe.base_url = "{url}"
+model_providers.troupe.env_key = "{key_variable}"
+model_providers.troupe.wire_api = "responses"
+model_providers.troupe.supports_websockets = false
+model_providers.troupe.stream_idle_timeout_ms = 2147483647
+model_providers.troupe.request_max_retries = 0
+model_providers.troupe.stream_max_retries = 6
+web_search = "{web_search}"
+allow_login_shell = false
+check_for_update_on_startup = false
+analytics.enabled = false
+features.apps = false
+features.enable_request_compression = false
+features.fast_mode = false
+features.goals = false
+features.hooks = false
+features.plugins = false
+features.shell_snapshot = false
+)";
+
+// TOML's strings are JSON's, except that DEL must be escaped too.
+std::string toml_string(const std::string& text) {
+  std::string quoted;
+  for (const char c : to_text(Json(text))) {
+    quoted += c == '\x7f' ? "\\u007f" : std::string(1, c);
+  }
+  return quoted;
+}
+
+// A job wrote the text, and the id becomes an argument and part of a file's name.
+std::optional<std::string> thread_of(std::string_view conversation) {
+  auto head = parse_foreign(conversation.substr(0, conversation.find('\n')));
+  const auto id = head.is_object() && head["payload"].is_object() ? head["payload"]["id"] : Json();
+  const auto text = id.is_string() ? id.get<std::string>() : "";
+  const bool is_uuid = text.size() == 36 && !text.starts_with('-') &&
+                       text.find_first_not_of("0123456789abcdef-") == std::string::npos;
+  return is_uuid ? std::optional(text) : std::nullopt;
+}
+
+void keep_conversation(const Briefing& briefing, const std::filesystem::path& sessions,
+                       WorkerCommand& command, Material& material) {
+  command.sessions = sessions;
+  auto earlier = earlier_conversation(briefing);
+  if (const auto thread = earlier ? thread_of(*earlier) : std::nullopt) {
+    // It finds a conversation only under such a name, and would go back to the earlier checkout.
+    material.folders.push_back(sessions);
+    material.files[sessions / ("rollout-2000-01-01T00-00-00-" + *thread + ".jsonl")] =
+        std::move(*earlier);
+    command.argv.insert(command.argv.end(), {"--cd", command.cwd, "resume", *thread});
+  }
+}
+
+Checked<Done> prepare(const Briefing& briefing, WorkerCommand& command, Material& material) {
+  const auto own = briefing.folder.home() / ".codex";
+  material.folders.push_back(own);
+  command.env["CODEX_HOME"] = own;
+
+  auto config =
+      fmt::format(config_template, fmt::arg("url", job_side_url(ModelApi::openai_responses)),
+                  fmt::arg("key_variable", command.token_variable),
+                  fmt::arg("web_search", briefing.job.spec.open_network ? "live" : "disabled"));
+  const auto& instructions = material.files.at(briefing.folder.instructions());
+  if (keeps_conversation(briefing)) {
+    // A conversation keeps its first developer instructions, which name another attempt's files.
+    material.files[own / "AGENTS.md"] = instructions;
+    keep_conversation(briefing, own / "sessions", command, material);
+  } else {
+    config += "developer_instructions = " + toml_string(instructions) + '\n';
+  }
+  material.files[own / "config.toml"] = std::move(config);
+  command.marked_files.push_back(own / "config.toml");
+  command.argv.emplace_back("-");
+  return Done{};
+}
+
+}  // namespace
+
+extern const Agent agent{.title = "Codex",
+                         .package = "@openai/codex",
+                         .oldest = {0, 177, 0},
+                         .node = {16, 0},
+                         .api = ModelApi::openai_responses,
+                         .prepare = prepare};
+
+}  // namespace troupe::codex

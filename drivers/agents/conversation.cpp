@@ -1,0 +1,75 @@
+#include "drivers/agents/conversation.hpp"
+
+#include <csignal>
+
+#include <sys/wait.h>
+
+#include "drivers/json.hpp"
+
+namespace troupe {
+
+using Turn = Conversation::Turn;
+
+Turn Conversation::on_line(std::string_view line) {
+  if (report_.result) {
+    return {};
+  }
+  try {
+    return on_event(Json::parse(line));
+  } catch (const Json::exception&) {
+    return {};  // Not one of the agent's records: something else printed it.
+  }
+}
+
+void Conversation::on_exit(int wait_status, std::string_view last_errors) {
+  const int code = WEXITSTATUS(wait_status);
+  if (WIFSIGNALED(wait_status)) {
+    report_.signal = WTERMSIG(wait_status);
+  } else if (code == 128 + SIGTERM || code == 128 + SIGHUP) {
+    report_.signal = code - 128;  // Agents catch these two, and exit with their number.
+  } else {
+    on_exit_code(code, std::string(last_errors));
+  }
+}
+
+void Conversation::note_denial(std::string_view why) {
+  if (denials_++ == 0) {
+    first_denial_ = why.substr(0, why.find('\n'));
+  }
+}
+
+Turn Conversation::conclude(Reason reason, std::string message) {
+  report_.result = reason;
+  report_.message = std::move(message);
+  return {.report_changed = true};
+}
+
+Turn Conversation::conclude_cut_off() {
+  return conclude(Reason::length, "the answer was cut off at the model's output limit");
+}
+
+Turn Conversation::conclude_finished() {
+  if (answer_.find_first_not_of(" \t\r\n") == std::string::npos && tool_calls_ == 0) {
+    return conclude(Reason::no_terminal_message, "the model said nothing and did nothing");
+  }
+  if (denials_ == 0) {
+    return conclude(Reason::stop, "");
+  }
+  if (denials_ >= tool_calls_) {
+    return conclude(Reason::config,
+                    "every tool that the model called was denied: " + first_denial_);
+  }
+  return conclude(Reason::stop, std::to_string(denials_) + " of " + std::to_string(tool_calls_) +
+                                    " tool calls were denied: " + first_denial_);
+}
+
+Reason reason_for_status(int http_status) {
+  switch (http_status) {
+    case 401:
+    case 403: return Reason::provider_auth;
+    case 402: return Reason::provider_quota;
+    default: return Reason::provider_error;
+  }
+}
+
+}  // namespace troupe
