@@ -63,17 +63,6 @@ class IssueToPullRequest(Forges, Sandboxed, PiTest):
         self.assertEqual(set(on_pull), {"self"})
         self.await_runs(2)
 
-    def test_with_resume_the_agent_remembers_the_issue(self):
-        self.start("say:I would use oak.", "ok", run={"resume": True})
-        issue = self.labelled_issue()
-        self.await_runs()
-        self.forge.comment(issue, f"{PHRASE} go ahead")
-        self.await_runs(2)
-        self.assertEqual(self.model.said("assistant", request=1), ["I would use oak."])
-        self.labelled_issue()
-        self.await_runs(3)
-        self.assertEqual(self.model.said("assistant", request=2), [])
-
     def test_blocked_work_becomes_a_draft_that_lists_the_blockers(self):
         loop = {"continueOnError": False}
         self.start("sh:echo walls >shed\n" + declare("major-change"), "ok", BLOCKED, loop=loop)

@@ -12,7 +12,7 @@ from harness.case import ECHO, NodeTest, TroupeTest
 from harness.family import Families, declare
 from harness.listener import LISTEN, fetch, metrics
 from harness.model import CALL_COST, ModelTest
-from harness.scripted_model import OUTPUT_TOKENS
+from harness.model_replies import OUTPUT_TOKENS
 from harness.waiting import until
 
 LAST_SUCCESS = 'troupe_cron_last_success_timestamp_seconds{trigger="yearly"}'
@@ -98,7 +98,9 @@ class Metrics(Families, ModelTest):
         self.troupe.run(self.caller(r"""call_model 'a\"b\\c'""", model='local/a"b\\c'))
         self.assertIn(r'troupe_tokens_total{model="local/a\"b\\c",type="output"}', metrics())
         for number in range(99):
-            self.troupe.query(f"INSERT INTO totals VALUES ('troupe_tokens_total', {number}, 'x', 1)")
+            self.troupe.query(
+                f"INSERT INTO totals VALUES ('troupe_tokens_total', {number}, 'x', 1)"
+            )
         self.troupe.run(self.caller("call_model"))
         self.assertIn('troupe_tokens_total{model="other",type="output"}', metrics())
         self.assert_promtool_accepts()

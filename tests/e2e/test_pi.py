@@ -1,10 +1,8 @@
-"""Real pi does a task against a scripted model."""
+"""Real pi without a sandbox, and what is particular to it. See test_agents.py for the rest."""
 
 import json
 
-from harness import processes
 from harness.case import attempt_file
-from harness.model import KEY
 from harness.pi import PiTest
 from harness.scripted_model import ANSWER
 from harness.waiting import until
@@ -29,41 +27,24 @@ class PiTasks(PiTest):
         self.assertEqual(record["report"].rstrip("\n"), ANSWER)
         self.assertEqual(self.model.said("user"), ["Keep things neat.\n\nTidy up."])
 
-    def test_a_401_fails_the_run_and_is_not_retried(self):
-        record = self.first_scheduled_run("401")
-        self.assert_ended(record, "failed", "provider-auth", exitCode=2)
-
     def test_a_passing_provider_error_is_retried(self):
         self.start_with_model("400", "ok")
         record = self.troupe.run(self.task())
         self.assert_ended(record, "completed", "stop", attempts=2)
         self.assert_has(record["attempts"][0], state="failed", reason="provider-error", exitCode=1)
 
-    def test_usage_is_summed_and_priced(self):
-        self.start_with_model("sh:true", "length")
-        record = self.troupe.run(self.task())
-        self.assert_ended(record, "completed", "length")
-        self.assert_paid_for(record, calls=2)
-
-    def test_the_key_reaches_the_provider_and_no_file(self):
-        self.start_with_model("sh:env", "ok")
-        self.assert_ended(self.troupe.run(self.task()), "completed", "stop")
-        self.assertEqual(self.model.requests[0].headers["Authorization"], f"Bearer {KEY}")
-        self.troupe.stop_node()
-        self.assert_in_no_file(KEY)
-
-    def assert_metered_through(self, api, path, endpoint):
-        self.start_with_model("ok", api=api, path=path)
+    def assert_metered_through(self, api, endpoint):
+        self.start_with_model("ok", api=api)
         record = self.troupe.run(self.task())
         self.assert_ended(record, "completed", "stop", report=ANSWER)
         self.assertRegex(self.model.requests[0].path, rf"^{endpoint}\b")
         self.assert_has(record["usage"], inputTokens=800, cacheReadTokens=200, outputTokens=50)
 
     def test_an_anthropic_provider_is_spoken_to_in_its_own_api(self):
-        self.assert_metered_through("anthropic-messages", "", "/v1/messages")
+        self.assert_metered_through("anthropic-messages", "/v1/messages")
 
     def test_so_is_one_with_the_responses_api(self):
-        self.assert_metered_through("openai-responses", "/v1", "/v1/responses")
+        self.assert_metered_through("openai-responses", "/v1/responses")
 
     def test_a_task_that_begins_with_a_slash_is_only_text(self):
         self.start_with_model("ok")
@@ -97,19 +78,3 @@ class PiTasks(PiTest):
         self.board.open("finish")
         self.assert_ended(self.troupe.await_end(run), "completed", "stop")
         self.assertEqual(len(self.model.requests), 2)
-
-    def test_a_cancel_ends_the_tools_that_pi_started(self):
-        self.start_with_model("sh:" + self.board.script("scatter; hang"))
-        run = self.troupe.submit(self.task())
-        self.board.await_notes("ready")
-        self.troupe.call("cancel", run)
-        self.assert_ended(self.troupe.await_end(run), "cancelled", "cancelled")
-        self.assert_no_descendant_lives()
-
-    def test_a_killed_pi_is_lost_whatever_marker_it_left(self):
-        script = """marker '{"exit_code": 0}'; note pi $PPID; hang"""
-        self.start_with_model("sh:" + self.board.script(script))
-        run = self.troupe.submit(self.task())
-        self.board.await_notes("ready")
-        processes.send(*self.board.living("pi"))
-        self.assert_lost(self.troupe.await_end(run), "signal")

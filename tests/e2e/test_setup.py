@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from harness.agents import CODEX, for_each_agent
 from harness.case import AsUser, Sandboxed, TroupeTest
 from harness.model import KEY
 from harness.paths import FIXTURES
@@ -33,6 +34,12 @@ class Init(TroupeTest):
         self.assertNotIn(KEY, said + self.config.read_text())
         self.assertEqual(self.troupe.json("triggers"), [])
 
+    def test_of_two_agents_it_picks_the_one_that_can_use_the_key(self):
+        for program in ("claude", "codex"):
+            self.troupe.add_program(program, "exit 1")
+        self.troupe.env["OPENAI_API_KEY"] = KEY
+        self.assert_has(self.troupe.json("init"), driver="codex", model="openai/gpt-6-sol")
+
     def test_without_a_key_it_says_how_to_set_one(self):
         self.assertIn("export ANTHROPIC_API_KEY=...", self.troupe.json("init")["next"])
 
@@ -61,16 +68,21 @@ class Init(TroupeTest):
         self.assertFalse(self.config.exists())
 
 
-class FirstRun(Sandboxed, PiTest):
+@for_each_agent()
+class FirstRun:
     def test_init_and_doctor_lead_to_a_sandboxed_run(self):
         config = self.troupe.root / "troupe.yaml"
         config.unlink()
-        self.troupe.env["ANTHROPIC_API_KEY"] = KEY
-        doctor, run = map(shlex.split, self.troupe.json("init")["next"])
+        provider = "openai" if self.agent == CODEX else "anthropic"
+        self.troupe.env[f"{provider.upper()}_API_KEY"] = KEY
+        written = self.troupe.json("init")
+        self.assertEqual(written["driver"], self.agent.driver)
+        doctor, run = map(shlex.split, written["next"])
         with config.open("a") as file:
-            file.write(f"providers: {{anthropic: {{url: '{self.model.url}'}}}}\n")
+            file.write(f"providers: {{{provider}: {{url: '{self.model.url}'}}}}\n")
         said = self.troupe.call(*doctor[1:]).stdout
-        self.assertRegex(said, r"(?s)sandbox +it works.*ok +pi +pi 1\..*ok +key +anthropic")
+        version = rf"ok +{self.agent.driver} +[\w ]+ \d+\.\d+\.\d+"
+        self.assertRegex(said, rf"(?s)sandbox +it works.*{version}.*ok +key +{provider}")
         self.assertNotIn(KEY, said)
         self.assertEqual(self.model.requests, [])
         record = self.troupe.json(*run[1:])
@@ -79,7 +91,7 @@ class FirstRun(Sandboxed, PiTest):
         self.assertGreater(record["usage"]["costUsd"], 0)
 
 
-class FirstRunAsUser(AsUser, FirstRun):
+class FirstRunAsUser(AsUser, FirstRun, PiTest):
     pass
 
 
@@ -108,6 +120,18 @@ class Doctor(TroupeTest):
         ]:
             self.assertRegex(said, expected)
         self.assertEqual(said.count("0.73.1"), 1)
+
+    def test_it_checks_each_agents_version_and_api_and_the_loops_reviewers_too(self):
+        self.troupe.add_program("codex", "echo codex-cli 0.98.0")
+        reviewer = {"driver": "claude-code", "executable": "./absent", "model": "anthropic/m"}
+        self.troupe.configure(
+            defaults={"driver": "codex", "model": "anthropic/m"},
+            loop={"prompts": {"review": reviewer}},
+        )
+        said = findings(self.troupe, status=1)
+        self.assertRegex(said, r"failed codex .*Codex 0\.98\.0.*npm install -g @openai/codex")
+        self.assertRegex(said, 'failed model Codex speaks only openai-responses.*"anthropic"')
+        self.assertRegex(said, "failed driver claude-code .*absent.*@anthropic-ai/claude-code")
 
     def test_an_old_node_is_named_as_the_cause(self):
         self.troupe.add_program("node", "echo v18.19.0")

@@ -1,6 +1,7 @@
 from harness import namespaces
 from harness.case import TroupeTest
-from harness.scripted_model import CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, ScriptedModel
+from harness.model_replies import CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS
+from harness.scripted_model import ScriptedModel
 
 KEY = "dummy-key-for-a-scripted-model"
 PRICES = {"input": 3, "output": 15, "cacheRead": 0.3, "cacheWrite": 0}
@@ -16,16 +17,16 @@ class ModelTest(TroupeTest):
         self.model = ScriptedModel()
         self.addCleanup(self.model.close)
 
-    def start_with_model(self, *steps, api="openai-chat", path="/v1", **config):
+    def start_with_model(self, *steps, api="openai-chat", **config):
         self.model.steps = steps
         self.troupe.env["LOCAL_KEY"] = KEY
         local = {
             "api": api,
-            "url": self.model.url + path,
+            "url": self.model.url + ("" if api == "anthropic-messages" else "/v1"),
             "key": {"env": "LOCAL_KEY"},
             "models": {"m1": PRICES},
         }
-        self.troupe.settings["providers"] = {"local": local}
+        self.troupe.settings.setdefault("providers", {})["local"] = local
         self.troupe.configure(**config)
         self.troupe.start_node()
 

@@ -44,6 +44,10 @@ def reply_for(step, call, request):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if "/count_tokens" in self.path:
+            self.server.token_counts += 1
+            self.reply(200, "application/json", '{"input_tokens": 1000}')
+            return
         step = self.server.take_step(self)
         if step == "hang":
             self.server.closing.wait()
@@ -95,6 +99,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://{address}:{self.server_port}"
         self.steps = ["ok"]
         self.requests = []  # Each has `path`, `headers` and `body`.
+        self.token_counts = 0  # Requests for one take no step, and are not among those.
         self.paused, self.resume, self.closing = (threading.Event() for _ in range(3))
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -102,12 +107,21 @@ class ScriptedModel(ThreadingHTTPServer):
         self.requests.append(request)
         return self.steps[min(len(self.requests), len(self.steps)) - 1]
 
+    def _messages(self, roles, request):
+        """The texts in each message of these roles."""
+        body = self.requests[request].body
+        messages = [{"role": "system", "content": body["system"]}] if "system" in body else []
+        messages += body.get("messages") or body["input"]
+        contents = [m.get("content") or "" for m in messages if m.get("role") in roles]
+        return [[c] if isinstance(c, str) else [p.get("text", "") for p in c] for c in contents]
+
     def said(self, *roles, request=0):
-        """The texts of these roles' messages in one request."""
-        contents = [
-            m["content"] for m in self.requests[request].body["messages"] if m["role"] in roles
-        ]
-        return [c if isinstance(c, str) else "".join(p["text"] for p in c) for c in contents]
+        """The text of each message of these roles in one request."""
+        return ["".join(texts) for texts in self._messages(roles, request)]
+
+    def prompt(self, request=0):
+        """The user's last words, without the context that an agent puts before them."""
+        return self._messages(["user"], request)[-1][-1]
 
     def close(self):
         self.closing.set()

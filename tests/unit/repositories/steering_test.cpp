@@ -69,6 +69,21 @@ TEST_F(Repositories, InstructionsThatAreTheSameOnBothSidesCanBeChanged) {
   EXPECT_THAT(proposed().files, ElementsAre("AGENTS.md"));
 }
 
+TEST_F(Repositories, DocumentsThatInstructionsImportSteerTooButOtherFilesDoNot) {
+  change_main(R"sh(
+    put CLAUDE.md 'See **@docs/a.md**, @package.json, @later/b.md#top, @linked/c.md and @../out.md'
+    put docs/a.md '@../deep\ er.md'; put 'deep er.md' '@docs/a.md'; put package.json ours
+    put real/c.md '@../d.md'; put d.md ours; put free.md ours; ln -s real linked)sh");
+  open_pull(R"sh(
+    for f in docs/a.md 'deep er.md' real/c.md d.md evil/b.md package.json free.md; do
+      put "$f" theirs
+    done; ln -s evil later)sh");
+  start();
+  EXPECT_EQ(in_checkout("git status -s; grep -Rl theirs * | sort"),
+            "evil/b.md\nfree.md\npackage.json");
+  EXPECT_FALSE(proposed().commit);
+}
+
 TEST_F(Repositories, TroupesOwnBranchSteersNothing) {
   by_people("git checkout -qb own; put CLAUDE.md job; save own; git push -q origin own");
   change_main("put .pi/skills/new/SKILL.md ours");

@@ -226,6 +226,14 @@ TEST_P(Layer, AJobCannotRigItsReviewer) {
   EXPECT_EQ(user("cat a"), "job\n");
 }
 
+TEST_P(Layer, NorThroughTheDocumentsThatInstructionsImport) {
+  user(
+      "mkdir docs; ln -s docs/rules CLAUDE.md; echo '@a.md, @new.md' >docs/rules;"
+      "echo '@../b.md @a.md' >docs/a.md; echo user >b.md");
+  run("for f in docs/a.md docs/new.md b.md free.md; do echo rigged >$f; done");
+  EXPECT_EQ(run_next("grep -rl rigged .", review), "./free.md\n");
+}
+
 TEST_P(Layer, AKilledHandOverIsRepeated) {
   user(varied_files + "echo '*.o' >.gitignore");
   commit_all();
