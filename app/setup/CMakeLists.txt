@@ -2,6 +2,7 @@ add_library(troupe_setup STATIC
   agent_checks.cpp
   doctor.cpp
   forge_checks.cpp
+  image_checks.cpp
   init.cpp
   machine_checks.cpp
   package_hosts.cpp

@@ -65,7 +65,7 @@ bool check_node(const Checkup& checkup, const Agent& agent) {
 bool check_agent(const Checkup& checkup, const KnownAgent& known, const fs::path& program) {
   const auto& agent = *known.agent;
   const std::string check(known.name);
-  if (needs_node(program) && !check_node(checkup, agent)) {
+  if (!checkup.image && needs_node(program) && !check_node(checkup, agent)) {
     return false;
   }
   const auto version = version_of(checkup, program);

@@ -10,6 +10,7 @@
 #include "config/config.hpp"
 #include "drivers/agents/agent.hpp"
 #include "drivers/runtime/host.hpp"
+#include "drivers/sandbox/image.hpp"
 
 // What `doctor` looks at. No check calls a model, and only those of forges use the network.
 namespace troupe::setup {
@@ -35,8 +36,10 @@ struct Checkup {
   const Host& host;
   std::vector<Finding>& findings;
   std::optional<std::filesystem::path> bubblewrap;  // Once it is known to work.
+  std::optional<Image> image;                       // Where programs are tried, if not on the host.
 
   void add(Health health, std::string check, std::string message, std::string fix = {}) const {
+    message.insert(0, image ? "in " + image->name + ": " : "");
     findings.push_back({health, std::move(check), std::move(message), std::move(fix)});
   }
 };
@@ -54,7 +57,20 @@ void check_forges(const Checkup& checkup);
 bool check_agent(const Checkup& checkup, const KnownAgent& known,
                  const std::filesystem::path& program);
 
-// pi_checks.cpp: `pi` is the program to ask, if one works.
+// image_checks.cpp: Podman, and whether a job can start in the image. If so, returns the checkup
+// that goes on inside.
+std::optional<Checkup> check_image(const Checkup& checkup, const std::string& name);
+
+// Whether the image's pi can run commands, if its label says so.
+void check_commands_label(const Checkup& inside, const Manifest& driver,
+                          const std::filesystem::path& pi);
+
+// pi_checks.cpp: the commands that the run's extensions register.
+Result<std::vector<std::string>> list_commands(const Checkup& checkup,
+                                               const std::filesystem::path& pi,
+                                               const Manifest& driver, const RunSpec& spec);
+
+// `pi` is the program to ask, if one works.
 void check_command(const Checkup& checkup, const Trigger& rule, const Manifest& driver,
                    const std::optional<std::filesystem::path>& pi);
 

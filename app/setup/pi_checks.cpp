@@ -52,11 +52,7 @@ Trial listing_trial(const fs::path& pi, const Manifest& driver, const RunSpec& s
   return trial;
 }
 
-const char* obstacle_to_trial(const Checkup& checkup, const RunSpec& spec, const Manifest& driver,
-                              bool pi_works) {
-  if (spec.image) {
-    return "its pi is in an image";
-  }
+const char* obstacle_to_trial(const Checkup& checkup, const Manifest& driver, bool pi_works) {
   if (!pi_works) {
     return "its driver has no pi that works";
   }
@@ -68,11 +64,20 @@ const char* obstacle_to_trial(const Checkup& checkup, const RunSpec& spec, const
 
 }  // namespace
 
+Result<std::vector<std::string>> list_commands(const Checkup& checkup, const fs::path& pi,
+                                               const Manifest& driver, const RunSpec& spec) {
+  const auto extensions = find_extensions(spec, spec.folder.value_or(checkup.config.state));
+  if (!extensions) {
+    return fail(Fault::invalid, extensions.error().message);
+  }
+  return run_trial(checkup, listing_trial(pi, driver, spec, *extensions)).and_then(read_commands);
+}
+
 void check_command(const Checkup& checkup, const Trigger& rule, const Manifest& driver,
                    const std::optional<fs::path>& pi) {
   const auto& spec = rule.run;
   const auto name = spec.command.value().name();
-  const auto report = [&](Health health, const std::string& text, const char* fix = "") {
+  const auto report = [&](Health health, const std::string& text, const std::string& fix = "") {
     checkup.add(health, "command", fmt::format("rule {} runs /{}: {}", rule.id, name, text), fix);
   };
   const auto postpone = [&](const char* why) {
@@ -82,15 +87,18 @@ void check_command(const Checkup& checkup, const Trigger& rule, const Manifest& 
   if (!driver.runs_commands) {
     return report(Health::failed, "the driver " + driver.id + " takes none", "use `driver: pi`");
   }
+  if (const auto& image = checkup.image; image && !image->runs_commands()) {
+    return report(Health::failed, "the image's label lacks `commands`",
+                  "build it again with this line: " + image->commands_label());
+  }
   const auto extensions = find_extensions(spec, spec.folder.value_or(checkup.config.state));
   if (!extensions) {
     return report(Health::failed, extensions.error().message, "correct `extensions`");
   }
-  if (const char* obstacle = obstacle_to_trial(checkup, spec, driver, pi.has_value())) {
+  if (const char* obstacle = obstacle_to_trial(checkup, driver, pi.has_value())) {
     return postpone(obstacle);
   }
-  const auto known =
-      run_trial(checkup, listing_trial(*pi, driver, spec, *extensions)).and_then(read_commands);
+  const auto known = list_commands(checkup, *pi, driver, spec);
   if (!known) {
     report(Health::failed, known.error().message, "repair or remove the extension that fails");
   } else if (std::ranges::find(*known, name) != known->end()) {

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 // The program that a run would start, unless that depends on more than the config.
 std::optional<std::string> program_of(const RunSpec& spec, const Manifest& driver) {
-  if (!driver.starts_process || spec.image) {
+  if (!driver.starts_process) {
     return std::nullopt;
   }
   if (driver.protocol && spec.executable) {
@@ -48,7 +48,7 @@ class RunChecker {
     check_grants(rule.run);
     check_completeness(rule, driver);
     if (rule.run.command) {
-      check_command(*checkup_, rule, driver, pi);
+      check_command(place_of(rule.run).value_or(*checkup_), rule, driver, pi);
     } else {
       check_flow(rule);
     }
@@ -57,34 +57,63 @@ class RunChecker {
   // A reviewer that the Loop names is otherwise first tried once the work has been paid for.
   void check_reviewer(const LoopPrompt& prompt, const Manifest& driver) {
     const RunSpec spec{.executable = prompt.executable,
-                       .model = prompt.model ? prompt.model : checkup_->config.defaults.model};
+                       .model = prompt.model ? prompt.model : checkup_->config.defaults.model,
+                       .image = checkup_->config.defaults.image};
     check_program(spec, driver);
     check_key(spec, driver);
     check_api(spec, driver);
   }
 
  private:
+  // Where the run's programs are. None for an image that does not work.
+  std::optional<Checkup> place_of(const RunSpec& spec) {
+    if (!spec.image) {
+      return *checkup_;
+    }
+    if (!images_.contains(*spec.image)) {
+      images_.emplace(*spec.image, check_image(*checkup_, *spec.image));
+    }
+    return images_.at(*spec.image);
+  }
+
   // Returns the program if it is an agent that works.
   std::optional<fs::path> check_program(const RunSpec& spec, const Manifest& driver) {
+    const auto place = place_of(spec);
     const auto program = program_of(spec, driver);
-    if (!program) {
+    if (!place || !program) {
       return std::nullopt;
     }
+    const auto found =
+        spec.image ? std::optional(place->host.executable_in_image(*program, place->config.root))
+                   : find_on_host(*program, driver);
     const auto* known = agent_of(driver);
-    auto found = checkup_->host.find_executable(*program, checkup_->config.root);
-    if (!found) {
+    if (!found || known == nullptr) {
+      return std::nullopt;
+    }
+    const auto [agent, is_new] = working_.try_emplace({spec.image, *found});
+    if (is_new) {
+      agent->second = check_agent(*place, *known, *found);
+      if (agent->second && spec.image) {
+        check_commands_label(*place, driver, *found);
+      }
+    }
+    return agent->second ? found : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<fs::path> find_on_host(const std::string& program,
+                                                     const Manifest& driver) const {
+    auto found = checkup_->host.find_executable(program, checkup_->config.root);
+    if (found) {
+      checkup_->add(Health::ok, "driver", fmt::format("{} starts {}", driver.id, found->string()));
+    } else {
+      const auto* known = agent_of(driver);
       checkup_->add(Health::failed, "driver",
                     fmt::format("{} starts {}, which is neither an executable file nor on PATH",
-                                driver.id, *program),
+                                driver.id, program),
                     known != nullptr ? install_command(*known->agent)
                                      : "install it, or correct `executable`");
-      return std::nullopt;
     }
-    checkup_->add(Health::ok, "driver", fmt::format("{} starts {}", driver.id, found->string()));
-    if (known != nullptr && !working_.contains(*found)) {
-      working_[*found] = check_agent(*checkup_, *known, *found);
-    }
-    return known != nullptr && working_.at(*found) ? found : std::nullopt;
+    return found;
   }
 
   void check_api(const RunSpec& spec, const Manifest& driver) const {
@@ -165,7 +194,9 @@ class RunChecker {
   }
 
   const Checkup* checkup_;
-  std::map<fs::path, bool> working_;  // Each agent is started only once.
+  // Each image, and each agent in an image or in none, is started only once.
+  std::map<std::string, std::optional<Checkup>> images_;
+  std::map<std::pair<std::optional<std::string>, fs::path>, bool> working_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
+#include "drivers/sandbox/container.hpp"
 #include "drivers/sandbox/layout.hpp"
 #include "drivers/sandbox/toolchains.hpp"
 
@@ -17,13 +18,16 @@ using Kind = SandboxMount::Kind;
 
 constexpr auto patience = std::chrono::seconds(60);
 
-SandboxLayout layout_for(const Trial& trial, const Config& config, const std::string& path,
+SandboxLayout layout_for(const Checkup& checkup, const Trial& trial, const std::string& path,
                          const fs::path& scratch) {
-  auto wanted = toolchain_mounts(path, trial.argv.front());
+  const auto& config = checkup.config;
+  const auto& program = trial.argv.front();
+  auto wanted = checkup.image ? mounts_for_image(program, checkup.host.helpers, config.root)
+                              : toolchain_mounts(path, program);
   for (const auto& shown : trial.shown) {
     show_path(shown, wanted);
   }
-  auto mounts = system_mounts();
+  auto mounts = checkup.image ? std::vector<SandboxMount>() : system_mounts();
   std::ranges::move(without_covered(std::move(wanted), mounts), std::back_inserter(mounts));
   mounts.push_back({Kind::writable, "/tmp", scratch});
   mounts.push_back({Kind::hidden, config.state});
@@ -41,11 +45,22 @@ Program program_for(const Checkup& checkup, const Trial& trial, const std::strin
   if (!trial.sandboxed) {
     return {.argv = trial.argv, .env = {"PATH=" + path, "HOME=" + scratch}, .cwd = trial.cwd};
   }
-  auto argv = bubblewrap_options(layout_for(trial, checkup.config, path, scratch));
+  auto argv = bubblewrap_options(layout_for(checkup, trial, path, scratch));
   argv.insert(argv.begin(), checkup.bubblewrap.value());
   argv.emplace_back("--");
   argv.insert(argv.end(), trial.argv.begin(), trial.argv.end());
   return {.argv = std::move(argv), .env = {"PATH=" + path, "HOME=/tmp"}, .cwd = "/"};
+}
+
+Result<Captured> run_in_image(const Checkup& checkup, const Trial& trial, const fs::path& scratch) {
+  const Container container{checkup.image.value(), "troupe-" + scratch.filename().string()};
+  const auto program = podman_run(container, layout_for(checkup, trial, "", scratch),
+                                  {.argv = trial.argv, .env = {"HOME=/tmp"}});
+  auto captured = capture(program, patience, trial.input);
+  if (!captured) {
+    static_cast<void>(remove_container(checkup.host, container.name));  // It outlives Podman.
+  }
+  return captured;
 }
 
 }  // namespace
@@ -55,7 +70,9 @@ Result<Captured> run_trial(const Checkup& checkup, const Trial& trial) {
   if (::mkdtemp(scratch.data()) == nullptr) {
     return system_failure("make a folder in " + checkup.config.state.string());
   }
-  auto captured = capture(program_for(checkup, trial, scratch), patience, trial.input);
+  auto captured = checkup.image
+                      ? run_in_image(checkup, trial, scratch)
+                      : capture(program_for(checkup, trial, scratch), patience, trial.input);
   static_cast<void>(remove_tree(scratch));
   return captured;
 }

@@ -72,19 +72,13 @@ Checked<Enclosure> enclosure_for(const Briefing& briefing, const SandboxSupport&
   return Container{std::move(*image), container_name(job.attempt)};
 }
 
-// The programs, and the files that the operator gave them. An image has its own programs, but for
-// Troupe's and the project's.
+// The programs, and the files that the operator gave them.
 Mounts program_mounts(const Briefing& briefing, const WorkerCommand& command) {
-  Mounts mounts;
-  const fs::path program = command.argv.front();
-  const auto& root = briefing.config.root;
-  if (!briefing.job.spec.image) {
-    const auto path = command.env.find("PATH");
-    mounts = toolchain_mounts(path == command.env.end() ? "" : path->second, program);
-  } else if (is_within(program, briefing.host.helpers) ||
-             (root != "/" && is_within(program, root))) {
-    show_path(program, mounts);
-  }
+  const auto& program = command.argv.front();
+  const auto path = command.env.contains("PATH") ? command.env.at("PATH") : "";
+  auto mounts = briefing.job.spec.image
+                    ? mounts_for_image(program, briefing.host.helpers, briefing.config.root)
+                    : toolchain_mounts(path, program);
   show_path(briefing.host.runner(), mounts);
   for (const auto& file : command.reads) {
     show_path(file, mounts);

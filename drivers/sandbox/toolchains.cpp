@@ -214,4 +214,13 @@ Mounts toolchain_mounts(const std::string& path_variable, const fs::path& execut
   return without_covered(std::move(mounts), system_mounts());
 }
 
+Mounts mounts_for_image(const fs::path& executable, const fs::path& helpers,
+                        const fs::path& project) {
+  Mounts mounts;
+  if (is_within(executable, helpers) || (project != "/" && is_within(executable, project))) {
+    show_path(executable, mounts);
+  }
+  return mounts;
+}
+
 }  // namespace troupe

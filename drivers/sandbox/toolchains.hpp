@@ -13,6 +13,11 @@ namespace troupe {
 std::vector<SandboxMount> toolchain_mounts(const std::string& path_variable,
                                            const std::filesystem::path& executable);
 
+// The same for an image, which has every program but Troupe's helpers and the project's own.
+std::vector<SandboxMount> mounts_for_image(const std::filesystem::path& executable,
+                                           const std::filesystem::path& helpers,
+                                           const std::filesystem::path& project);
+
 std::filesystem::path rustup_home();
 
 // Shows a path read-only. Links on the way to it are shown as links.

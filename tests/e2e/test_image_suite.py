@@ -1,8 +1,9 @@
 """In an image, a job passes the tests that it passes under bubblewrap.
 
-Each group runs either as root or without, and under --all the other way too.
+Each group runs either as root or without. Under --all, some run the other way too.
 """
 
+import test_agents
 import test_exec_attempts
 import test_random_kills
 import test_restart
@@ -10,8 +11,9 @@ import test_sandbox
 import test_stopping
 import test_verdicts
 import test_workspace
+from harness.agents import PI, for_each_agent
 from harness.case import AsUser
-from harness.images import InImage
+from harness.images import AgentInImage, InImage
 
 
 class Files(InImage, test_sandbox.Files):
@@ -83,13 +85,37 @@ class RandomKills(InImage, test_random_kills.RandomKills):
     long = True
 
 
-def the_other_way(group):
-    keys = {"ordinary_user": not group.ordinary_user, "long": True, "__module__": __name__}
-    return type(f"{group.__name__}TheOtherWay", (group,), keys)
+class Agents(AgentInImage):
+    ordinary_user = True
+
+    @property
+    def long(self):
+        return self.agent != PI
 
 
-for _other in map(
-    the_other_way, [group for group in InImage.__subclasses__() if group.__module__ == __name__]
-):
-    globals()[_other.__name__] = _other
-del _other
+class LongAgents(AgentInImage):
+    long = True
+
+
+for_each_agent(Agents)(test_agents.Conduct)
+for_each_agent(LongAgents)(test_agents.Faults)
+
+
+class FilesAsUser(AsUser, Files):
+    long = True
+
+
+class LostAsUser(AsUser, Lost):
+    long = True
+
+
+class ExecsAsUser(AsUser, Execs):
+    long = True
+
+
+class ExecRulesAsRoot(ExecRules):
+    ordinary_user, long = False, True
+
+
+class ApplyingAsRoot(Applying):
+    ordinary_user, long = False, True

@@ -4,8 +4,9 @@ import re
 import signal
 
 from harness import processes
+from harness.agents import for_each_agent
 from harness.case import ECHO, AsUser, NodeTest, Sandboxed, TroupeTest, attempt_file
-from harness.images import InImage
+from harness.images import AgentInImage, InImage
 from harness.model import KEY
 from harness.paths import FIXTURES
 from harness.pi import PiTest
@@ -96,7 +97,7 @@ class Kills(InImage, NodeTest):
     def test_the_node_removes_a_container_whose_podman_was_killed_too(self):
         run, attempt = self.start_hanging()
         self.troupe.kill_node()
-        everything = processes.descendants(attempt["keeperPid"]) + [attempt["keeperPid"]]
+        everything = [attempt["keeperPid"], *processes.descendants(attempt["keeperPid"])]
         for number in [signal.SIGSTOP, signal.SIGKILL]:
             processes.send_to_all(everything, number)
         processes.await_end(*everything)
@@ -127,7 +128,7 @@ class Kills(InImage, NodeTest):
         self.assertEqual(self.board.runs("start"), [])
 
     def test_nor_if_it_is_cancelled_by_then(self):
-        run, attempt = self.start_slowly()
+        run, _ = self.start_slowly()
         attempt_file(self.troupe.show(run), "control").write_text("c")
         self.board.open("create")
         self.assert_ended(self.troupe.await_end(run), "cancelled", "cancelled")
@@ -138,19 +139,11 @@ class KillsAsUser(AsUser, Kills):
     pass
 
 
-class PiInImage(InImage, PiTest):
-    image = "pi"
-
-    def setUp(self):
-        super().setUp()
-        self.troupe.env["PATH"] = "/usr/bin:/bin"  # The host's pi is not to be found.
-
-
-class Pi(PiInImage):
-    def test_pi_edits_and_commits_with_no_key_and_no_network_across_a_killed_node(self):
+class Work:
+    def test_it_edits_and_commits_with_no_key_and_no_network_across_a_killed_node(self):
         self.troupe.write("workspace/notes", "teh\n")
         commit_everything(self.workspace)
-        look = f"""cat /proc/[0-9]*/environ "$PI_CODING_AGENT_DIR"/*.json >"$board/seen"
+        look = f"""cat /proc/[0-9]*/environ >"$board/seen"
             try network curl -f --noproxy '*' {self.model.url}"""
         self.start_with_model(
             "sh:" + self.board.script(look), "sh:echo the >notes; git commit -am Fix", "pause"
@@ -162,24 +155,26 @@ class Pi(PiInImage):
         self.troupe.start_node()
         record = self.troupe.await_end(run)
 
-        self.assert_ended(record, "completed", "stop")
-        self.assertEqual(record["report"].rstrip("\n"), ANSWER)
+        self.assert_ended(record, "completed", "stop", report=ANSWER)
         self.assert_paid_for(record, calls=3)
         self.assertEqual((self.workspace / "notes").read_text(), "the\n")
         branch = record["changes"]["branch"]
         self.assertEqual(git(self.workspace, "log", "--format=%s", branch), "Fix\nBegin")
         self.assertEqual(self.board.values("failed"), ["network"])
         seen = (self.board.folder / "seen").read_text()
-        self.assertIn("baseUrl", seen)
+        self.assertIn("PF_RUN_ID", seen)
         self.assertNotIn(KEY, seen)
         self.assertEqual(self.podman.containers(), [])
 
-    def test_a_limit_stops_it(self):
-        self.start_with_model("sh:true")
-        record = self.troupe.run(self.task(maxTurns=2))
-        self.assert_ended(record, "failed", "turn-budget", exitCode=2)
-        self.assert_paid_for(record, calls=2)
 
+class Image(AgentInImage):
+    """Puts the cases in this module."""
+
+
+for_each_agent(Image)(Work)
+
+
+class Commands(AgentInImage, PiTest):
     def test_a_command_needs_the_label_that_its_refusal_prints(self):
         self.podman.build("plain", "FROM pi", 'LABEL dev.pi-dispatch.capabilities="replicas"')
         self.start_with_model("ok")
@@ -191,11 +186,7 @@ class Pi(PiInImage):
         self.assert_ended(self.troupe.run(keys), "completed", "stop")
 
 
-class PiAsUser(AsUser, Pi):
-    long = True
-
-
-class Doctor(AsUser, PiInImage):
+class Doctor(AgentInImage, AsUser, PiTest):
     def test_it_checks_each_image_and_asks_its_pi(self):
         deaf = "#!/bin/sh\necho 1.11.0\n"
         self.troupe.write(self.podman.folder / "liar/pi", deaf).chmod(0o755)
@@ -210,14 +201,14 @@ class Doctor(AsUser, PiInImage):
         said = findings(self.troupe, status=1)
         for expected in [
             r"ok podman .*Podman \d",
-            "ok image pi .*starts",
-            r"ok pi .*1\.\d+",
-            "ok image pi .*`commands`",
-            "ok command rule pi runs /record",
-            "failed command rule typo runs /recrod: no extension",
-            "failed image liar .*`commands`.*did not list",
-            f"failed command rule shy .*{LABEL}",
-            "failed pi .*tools",
+            "ok image in pi: a container starts",
+            r"ok pi in pi: pi 1\.",
+            "ok image in pi: its label has `commands`",
+            "ok command in pi: rule pi runs /record",
+            "failed command in pi: rule typo runs /recrod: no extension",
+            "failed image in liar: its label has `commands`, but pi did not list",
+            f"failed command in shy: .*{LABEL}",
+            "failed pi in tools: ",
             'failed image .*no local image "absent"',
         ]:
             self.assertRegex(said, expected)

@@ -35,7 +35,7 @@ class Files(Confinement):
             try environment sh -c "env | grep {pattern}"
             try proc grep -as {pattern} /proc/[0-9]*/environ /proc/[0-9]*/cmdline -q
             for top in /*; do
-              case $top in /usr | /bin | /sbin | /lib* | /nix | /proc | /sys | /dev) continue ;; esac
+              case $top in /usr | /*bin | /lib* | /nix | /proc | /sys | /dev) continue ;; esac
               for file in $(grep -rls -D skip {pattern} "$top"); do note found "$file"; done
             done"""
         self.assertEqual(self.tried(script), ["model"])

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 from harness import namespaces, processes
+from harness.agents import PI
 from harness.case import Sandboxed
 from harness.paths import FIXTURES
 from harness.waiting import PATIENCE, until
@@ -94,3 +95,16 @@ class InImage(Sandboxed):
     def _is_kept(self, container):
         record = self.troupe.state / "attempts" / container.removeprefix("troupe-") / "process.json"
         return processes.alive(json.loads(record.read_text())["pids"]["keeper"])
+
+
+class AgentInImage(InImage):
+    """pi comes from the image alone. The other agents are too large to copy, and are mounted."""
+
+    image = "pi"
+
+    def install(self, agent):
+        if agent != PI:
+            super().install(agent)
+            folder = self.troupe.env["PATH"].partition(":")[0]
+            self.troupe.defaults["mounts"].append(os.path.dirname(folder))
+            self.troupe.defaults["env"] = {"PATH": f"{folder}:/usr/local/bin:/usr/bin"}
