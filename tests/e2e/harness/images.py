@@ -106,5 +106,5 @@ class AgentInImage(InImage):
         if agent != PI:
             super().install(agent)
             folder = self.troupe.env["PATH"].partition(":")[0]
-            self.troupe.defaults["mounts"].append(os.path.dirname(folder))
+            self.troupe.defaults["mounts"].append(folder.removesuffix("/bin"))
             self.troupe.defaults["env"] = {"PATH": f"{folder}:/usr/local/bin:/usr/bin"}
