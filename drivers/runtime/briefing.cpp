@@ -10,14 +10,6 @@
 namespace troupe {
 namespace {
 
-// A run is never started without a limit or a check that it asks for.
-std::optional<std::string_view> unavailable_key(const RunSpec& spec) {
-  if (spec.image) {
-    return "image";
-  }
-  return std::nullopt;
-}
-
 Checked<const Manifest*> usable_driver(const Assignment& job, const Config& config) {
   const auto driver = config.drivers.resolve(job.spec.driver);
   if (!driver) {
@@ -38,12 +30,6 @@ Checked<const Manifest*> usable_driver(const Assignment& job, const Config& conf
   }
   if (job.spec.node && !config.cluster) {
     return refuse(Reason::feature_unavailable, "`node` needs a `cluster` in the config");
-  }
-  if (const auto key = unavailable_key(job.spec)) {
-    return refuse(Reason::feature_unavailable,
-                  fmt::format("this version of Troupe cannot enforce `{}`, and does not run "
-                              "without it; remove that key to run anyway",
-                              *key));
   }
   return &manifest;
 }
@@ -93,10 +79,16 @@ Checked<Done> add_flow(Briefing& briefing) {
   });
 }
 
-Checked<Done> check_base(const Briefing& briefing) {
+Checked<Done> check_sandbox(const Briefing& briefing) {
+  if (briefing.config.sandbox != Sandbox::none || !briefing.driver.starts_process) {
+    return Done{};
+  }
+  if (briefing.job.spec.image) {
+    return refuse(Reason::sandbox_unavailable,
+                  "an `image` is a sandbox, and the config says `sandbox: none`; remove either");
+  }
   std::error_code ignored;
-  if (briefing.base && briefing.config.sandbox == Sandbox::none && briefing.driver.starts_process &&
-      std::filesystem::exists(briefing.base->layer(), ignored)) {
+  if (briefing.base && std::filesystem::exists(briefing.base->layer(), ignored)) {
     return refuse(Reason::sandbox_unavailable,
                   "its family's changes are in a private layer, which a run cannot see now that "
                   "the config says `sandbox: none`");
@@ -135,7 +127,7 @@ Checked<Briefing> brief(const Assignment& job, const Config& config, const Host&
   }
   return add_heritage(briefing)
       .and_then([&](Done) { return add_flow(briefing); })
-      .and_then([&](Done) { return check_base(briefing); })
+      .and_then([&](Done) { return check_sandbox(briefing); })
       .map([&](Done) { return std::move(briefing); });
 }
 

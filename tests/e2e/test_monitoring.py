@@ -12,7 +12,7 @@ from harness.case import ECHO, NodeTest, TroupeTest
 from harness.family import Families, declare
 from harness.listener import LISTEN, fetch, metrics
 from harness.model import CALL_COST, ModelTest
-from harness.scripted_model import OUTPUT_TOKENS
+from harness.model_replies import OUTPUT_TOKENS
 from harness.waiting import until
 
 LAST_SUCCESS = 'troupe_cron_last_success_timestamp_seconds{trigger="yearly"}'
