@@ -112,7 +112,8 @@ target_link_libraries(troupe_drivers
 
 foreach(name IN LISTS troupe_agents)
   string(MAKE_C_IDENTIFIER "${name}" folder)
-  target_sources(troupe_agent_protocols PRIVATE agents/${folder}/${folder}_conversation.cpp)
+  target_sources(troupe_agent_protocols PRIVATE
+    agents/${folder}/${folder}_activity.cpp agents/${folder}/${folder}_conversation.cpp)
   target_sources(troupe_drivers PRIVATE agents/${folder}/${folder}_launch.cpp)
 endforeach()
 set_source_files_properties(agents/agent.cpp agents/protocols.cpp

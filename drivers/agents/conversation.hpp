@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -72,13 +71,5 @@ class Conversation {
 
 // A refused key and an empty account are final. Other faults may pass.
 Reason reason_for_status(int http_status);
-
-// Each agent's folder defines one, as `protocol`.
-struct Protocol {
-  std::unique_ptr<Conversation> (*converse)(Errand errand, std::optional<std::string> model);
-};
-
-// None for an unknown name.
-const Protocol* find_protocol(std::string_view name);
 
 }  // namespace troupe

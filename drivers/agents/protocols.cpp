@@ -1,27 +1,51 @@
-#include <algorithm>
-#include <array>
-#include <utility>
+#include "drivers/agents/protocols.hpp"
 
-#include "drivers/agents/conversation.hpp"
+#include <array>
+
+#include "drivers/json.hpp"
 
 namespace troupe {
 
-#define AGENT(folder, name)       \
-  namespace folder {              \
-  extern const Protocol protocol; \
+#define AGENT(folder, name)    \
+  namespace folder {           \
+  Protocol::Converse converse; \
+  Protocol::Describe deeds_in; \
   }
 #include "builtin_agents.inc"
 #undef AGENT
 
-const Protocol* find_protocol(std::string_view name) {
-  using Named = std::pair<std::string_view, const Protocol*>;
-#define AGENT(folder, name) Named{name, &folder::protocol},
+std::span<const Protocol> known_protocols() {
+#define AGENT(folder, name) Protocol{name, folder::converse, folder::deeds_in},
   static constexpr std::array protocols{
 #include "builtin_agents.inc"
   };
 #undef AGENT
-  const auto* found = std::ranges::find(protocols, name, &Named::first);
-  return found == protocols.end() ? nullptr : found->second;
+  return protocols;
+}
+
+std::string words_in(const Json& content) {
+  std::string text;
+  for (const auto& block : content) {  // A string is its own only item.
+    if (block.is_string()) {
+      text += block.get<std::string>();
+    } else if (block.is_object()) {
+      text += block.value("text", "");
+    }
+  }
+  constexpr const char* space = " \t\r\n";
+  return text.erase(text.find_last_not_of(space) + 1).erase(0, text.find_first_not_of(space));
+}
+
+std::string call_in_words(std::string tool, const Json& arguments) {
+  if (tool == "bash" || tool == "Bash") {
+    return arguments.value("command", "");
+  }
+  for (const char* key : {"pattern", "path", "file_path", "url", "query", "skill", "description"}) {
+    if (const auto value = arguments.find(key); value != arguments.end() && value->is_string()) {
+      tool += ' ' + value->get<std::string>();
+    }
+  }
+  return tool;
 }
 
 }  // namespace troupe

@@ -1,4 +1,4 @@
-#include "drivers/agents/conversation.hpp"
+#include "drivers/agents/protocols.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::claude_code {
@@ -98,12 +98,10 @@ class ClaudeCodeConversation final : public Conversation {
   bool cut_off_ = false;
 };
 
+}  // namespace
+
 std::unique_ptr<Conversation> converse(Errand errand, std::optional<std::string> /*model*/) {
   return std::make_unique<ClaudeCodeConversation>(std::get<std::string>(std::move(errand)));
 }
-
-}  // namespace
-
-extern const Protocol protocol{.converse = converse};
 
 }  // namespace troupe::claude_code

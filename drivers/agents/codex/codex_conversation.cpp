@@ -1,7 +1,7 @@
 #include <charconv>
 #include <set>
 
-#include "drivers/agents/conversation.hpp"
+#include "drivers/agents/protocols.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::codex {
@@ -85,12 +85,10 @@ class CodexConversation final : public Conversation {
   std::set<std::string> calls_;
 };
 
+}  // namespace
+
 std::unique_ptr<Conversation> converse(Errand errand, std::optional<std::string> /*model*/) {
   return std::make_unique<CodexConversation>(std::get<std::string>(std::move(errand)));
 }
-
-}  // namespace
-
-extern const Protocol protocol{.converse = converse};
 
 }  // namespace troupe::codex

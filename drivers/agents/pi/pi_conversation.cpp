@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <memory>
 
 #include "drivers/json.hpp"
 
@@ -244,11 +245,9 @@ void PiConversation::on_exit_code(int code, const std::string& last_errors) {
 
 namespace pi {
 
-extern const Protocol protocol{
-    .converse = [](Errand errand,
-                   std::optional<std::string> model) -> std::unique_ptr<Conversation> {
-      return std::make_unique<PiConversation>(std::move(errand), std::move(model));
-    }};
+std::unique_ptr<Conversation> converse(Errand errand, std::optional<std::string> model) {
+  return std::make_unique<PiConversation>(std::move(errand), std::move(model));
+}
 
 }  // namespace pi
 }  // namespace troupe

@@ -1,5 +1,6 @@
 // troupe-runner ORDERS WORKER ARGUMENT...
 
+#include <algorithm>
 #include <csignal>
 #include <limits>
 #include <string>
@@ -8,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "drivers/agents/protocols.hpp"
 #include "drivers/agents/runner/agent_runner.hpp"
 #include "drivers/agents/runner/gateway_port.hpp"
 #include "drivers/agents/runner/sessions.hpp"
@@ -34,8 +36,9 @@ Result<Errand> read_errand(const std::string& prompt_file) {
 }
 
 Result<int> run_agent(const RunnerOrders& orders, const Program& agent) {
-  const auto* protocol = find_protocol(orders.protocol.value());
-  if (protocol == nullptr) {
+  const auto protocols = known_protocols();
+  const auto protocol = std::ranges::find(protocols, orders.protocol.value(), &Protocol::name);
+  if (protocol == protocols.end()) {
     return fail(Fault::invalid, "troupe-runner is of another version than the node; install both");
   }
   std::vector<std::string> secrets;
