@@ -4,10 +4,23 @@ import socket
 import ssl
 
 from harness.cluster import PEER_PORT, ClusterTest
+from harness.terminal import AtTheConsole
 from harness.waiting import PATIENCE, until
 
 
-class Peers(ClusterTest):
+class Peers(AtTheConsole, ClusterTest):
+    def test_the_console_shows_the_nodes_and_runs_a_command_on_the_chosen_one(self):
+        self.c.settings["timezone"] = "Asia/Tokyo"
+        self.start()
+        terminal = self.console()
+        terminal.enter("/nodes")
+        terminal.see(r"ash +running +0/4 .*\n.*birch +running .*\n.*cedar +running .*\ds +differ")
+        terminal.press("Tab", "Down", "Enter")
+        terminal.see(r"birch .*!! runs here")
+        terminal.press("Tab")
+        terminal.enter("!!ip -brief address show eth0")
+        terminal.see(f"{self.b.address}/24")
+
     def test_logs_actors_and_exec_work_on_another_node(self):
         self.start()
         script = r"head -c 3000000 /dev/zero | tr '\0' x; echo oops >&2; touch here; work go"

@@ -139,6 +139,7 @@ Row node_row(const State& state, const Item& item, int /*width*/) {
           fmt::format("{}/{}", member.running, member.slots),
           load_bar(member),
           member.lease.empty() ? faint("none") : member.lease,
+          Text(member.rules_differ ? "differ" : "", Tone::strong),
           Text(target ? "!! runs here" : "", Tone::special)};
 }
 
@@ -183,6 +184,7 @@ Table table_of(Page page) {
                {"RUNNING", 7, 11, 0, true},
                {"LOAD", 20, 20, 2},
                {"LEASE", 5, 24},
+               {"RULES", 6, 6},
                {"", 12, 12, 1}},
               node_row};
   }

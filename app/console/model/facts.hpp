@@ -179,6 +179,7 @@ struct Member {
   std::int64_t running = 0;
   std::int64_t slots = 0;
   std::string lease;
+  bool rules_differ = false;
 };
 
 }  // namespace troupe::console

@@ -154,8 +154,8 @@ Delivery read_delivery(const View& view) {
 }
 
 Member read_member(const View& view) {
-  return {text_in(view, "name"), text_in(view, "state"), count_in(view, "running"),
-          count_in(view, "slots"), as_text(field(view, "lease"))};
+  return {text_in(view, "name"),   text_in(view, "state"),        count_in(view, "running"),
+          count_in(view, "slots"), as_text(field(view, "lease")), flag_in(view, "rulesDiffer")};
 }
 
 Attempt read_attempt(const View& view) {
