@@ -171,7 +171,7 @@ class WithScripts(Conformance):
         self.assertEqual([comment["body"] for comment in thread], texts)
 
     def test_no_run_calls_while_a_rate_limit_lasts(self):
-        self.start_with_script(WORK, concurrency=2)
+        self.start_with_script(WORK, run={"publish": "comment"}, concurrency=2)
         issues = [self.forge.open_issue(title) for title in ("A shed", "A fence")]
         self.forge.limit_rate(seconds=2)
         for issue in issues:
@@ -182,7 +182,7 @@ class WithScripts(Conformance):
         self.forge.limit_rate(seconds=2)
         self.board.open("done")
         self.await_runs(2)
-        self.assertEqual((self.forge.refusals, len(self.forge.pulls())), (2, 2))
+        self.assertEqual(self.forge.refusals, 2)
         for issue in issues:
             (status,) = self.status_comments(issue)
             self.assertIn("**Outcome:** completed", status)
