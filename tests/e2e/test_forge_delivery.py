@@ -1,10 +1,8 @@
 """Each event is one run, and each result is published once, whatever fails on the way."""
 
 import threading
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import namespaces
 from harness.forges.case import LABEL, PHRASE
 from harness.forges.jobs import WORK, ForgeJobs
 from harness.forges.server import Response
@@ -95,8 +93,7 @@ class ExactlyOnce(ForgeJobs):
         issue = self.ask()
         until(fetching.is_set, "the fetch")
         self.troupe.kill_node()
-        boot_id = self.troupe.write("boot_id", f"{uuid.uuid4()}\n")
-        namespaces.bind_read_only(boot_id, "/proc/sys/kernel/random/boot_id")
+        self.troupe.query("UPDATE attempts SET boot_id = 'an earlier boot'")
         rebooted.set()
         self.troupe.start_node()
         record = self.assert_published_once(issue, attempts=2)
