@@ -87,8 +87,14 @@ class Attendance {
   }
 
   Result<Sighting> end_without_checkout(const ForgeError& error) {
-    const auto reason = error.kind == ForgeError::Kind::passing ? Reason::forge_unavailable
-                                                                : Reason::checkout_failed;
+    // A fork's commit can reach the base repository some seconds after its webhook was sent.
+    constexpr int early_attempts = 5;
+    const bool may_be_early = error.kind == ForgeError::Kind::absent &&
+                              job_.spec.forge->subject.kind == SubjectKind::pull_request &&
+                              job_.attempt.number <= early_attempts;
+    const auto reason = error.kind == ForgeError::Kind::passing || may_be_early
+                            ? Reason::forge_unavailable
+                            : Reason::checkout_failed;
     return end_unstarted({.refusal = Refusal{reason, error.message}}, error.retry_after);
   }
 

@@ -4,8 +4,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from harness.forges.case import LABEL, PHRASE
+from harness.forges.git import BareRepository
 from harness.forges.jobs import WORK, ForgeJobs
 from harness.forges.server import Response
+from harness.repository import git
 from harness.waiting import PATIENCE, until
 
 
@@ -98,6 +100,17 @@ class ExactlyOnce(ForgeJobs):
         self.troupe.start_node()
         record = self.assert_published_once(issue, attempts=2)
         self.assert_has(record["attempts"][0], reason="reboot")
+
+    def test_a_forks_commit_that_arrives_after_its_webhook_is_waited_for(self):
+        self.start_with_script("cp shed seen")
+        git(self.scratch, "clone", "--quiet", "--bare", self.forge.git.folder, "behind")
+        behind, answer = BareRepository(self.scratch / "behind"), self.forge.answer
+        self.forge.answer = lambda it: behind.serve(it, True) if it.is_for_git else answer(it)
+        self.ask(self.forge.open_pull("feature", {"shed": "walls\n"}, fork=True))
+        (run,) = until(self.troupe.runs, "the run")
+        self.troupe.await_event(run["id"], "retry-scheduled")
+        self.forge.answer = answer
+        self.assert_has(self.await_runs()[0]["changes"], state="published", files=["seen"])
 
     def test_calls_whose_answers_are_lost_double_nothing(self):
         answer, lost = self.forge.answer, set()
