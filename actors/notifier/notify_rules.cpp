@@ -23,8 +23,12 @@ std::string defused(std::string_view words) {
     const char c = words[at];
     const char next = at + 1 < words.size() ? words[at + 1] : ' ';
     const bool joins = c == '.' ? reading::is_letter(next) || (next & 0x80) != 0 : next != ' ';
-    if (c == '&' || c == '<' || c == '>') {
-      text += c == '&' ? "&amp;" : fmt::format("&{}t;", c == '<' ? 'l' : 'g');
+    if (c == '&') {
+      text += "&amp;";
+    } else if (c == '<') {
+      text += "&lt;";
+    } else if (c == '>') {
+      text += "&gt;";
     } else if (c == '@') {
       text += "[at]";
     } else if ((c == '.' || c == ':' || c == '#') && joins) {
