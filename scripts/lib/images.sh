@@ -7,8 +7,9 @@ image_tools=(
   test touch true
 )
 
+# With the C library comes librt, which Claude Code loads.
 libraries_of() {
-  ldd "$@" | grep -oP '\s\K/\S+' | sort -u
+  ldd "$@" | grep -oP '\s\K/\S+' | sed 'p; s/libc\.so\.6$/librt.so.1/' | sort -u
 }
 
 # gather_image_files FOLDER PI_BIN: the two folders that the Containerfile copies.

@@ -69,8 +69,9 @@ class Execs(InImage, test_exec_attempts.Generations):
 
 
 class ExecRules(InImage, AsUser, test_exec_attempts.Rules):
-    # Podman's system call filter is not passed on to an exec.
-    VIEW = test_exec_attempts.Rules.VIEW.replace("Seccomp|", "")
+    # Podman's system call filter is not passed on to an exec. The C library's own two signals
+    # cannot be reset, and differ too.
+    VIEW = test_exec_attempts.Rules.VIEW.replace("Seccomp|SigIgn|", "")
 
 
 class ByHand(InImage, test_workspace.ByHand):

@@ -27,7 +27,7 @@ class Jobs(InImage, NodeTest):
         )
         self.board.await_notes("ready")
         at = ["--run", run, "--attempt", 1]
-        self.troupe.call("exec", "--approve", *at, "--", "sh", "-c", self.board.script(script))
+        self.troupe.call("exec", *at, "--", "sh", "-c", self.board.script(script))
         self.assertEqual(self.board.values("seen"), ["image red /usr/local/bin:/usr/bin none"] * 2)
 
     def test_the_projects_programs_and_troupes_own_run_there_too(self):
@@ -51,11 +51,11 @@ class Jobs(InImage, NodeTest):
     def test_a_container_that_cannot_start_is_refused_with_podmans_words(self):
         settings = self.podman.folder / "containers.conf"
         settings.write_text(
-            settings.read_text().replace("[engine]", 'devices = ["/absent"]\n[engine]')
+            settings.read_text().replace("[engine]", 'devices = ["/dev/absent"]\n[engine]')
         )
         record = self.troupe.run(self.job("note start"))
         self.assert_refused(record, "sandbox-unavailable")
-        self.assertIn("/absent", record["message"])
+        self.assertIn("could not be built: Error: stat /dev/absent", record["message"])
 
     def test_podman_stores_no_secret(self):
         self.troupe.write("token", "sk-granted")
@@ -100,7 +100,7 @@ class Kills(InImage, NodeTest):
         everything = [attempt["keeperPid"], *processes.descendants(attempt["keeperPid"])]
         for number in [signal.SIGSTOP, signal.SIGKILL]:
             processes.send_to_all(everything, number)
-        processes.await_end(*everything)
+        processes.reap(everything)  # Podman takes a zombie for alive.
         self.assertEqual(self.podman.containers(), [f"troupe-{run}-1"])
         self.troupe.start_node()
         self.assert_lost(self.troupe.await_end(run), "keeper-lost")

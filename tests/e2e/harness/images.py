@@ -45,7 +45,7 @@ class Podman:
     def call(self, *args):
         options = {"env": self.troupe.env, "cwd": "/", "timeout": PATIENCE, "text": True}
         result = subprocess.run(["podman", *args], capture_output=True, check=False, **options)
-        assert result.returncode == 0, result
+        assert result.returncode == 0, f"podman {args}:\n{result.stderr}"
         return result.stdout
 
     def containers(self):
@@ -65,7 +65,8 @@ class Podman:
         self.troupe.start_node()
 
     def remove_all(self):
-        processes.end_descendants()
+        if self.troupe.node:
+            self.troupe.node.kill()
         self.call("rm", "--all", "--force", "--time=0", "--volumes")
 
 
@@ -106,5 +107,5 @@ class AgentInImage(InImage):
         if agent != PI:
             super().install(agent)
             folder = self.troupe.env["PATH"].partition(":")[0]
-            self.troupe.defaults["mounts"].append(folder.removesuffix("/bin"))
+            self.troupe.defaults["mounts"] += [folder, f"{folder}/../lib/node_modules"]
             self.troupe.defaults["env"] = {"PATH": f"{folder}:/usr/local/bin:/usr/bin"}

@@ -66,6 +66,17 @@ def send_to_all(pids, number):
             os.kill(pid, number)
 
 
+def reap(pids):
+    """Does for these orphans what init would, once they have ended."""
+
+    def is_gone(pid):
+        with contextlib.suppress(ChildProcessError):
+            os.waitpid(pid, os.WNOHANG)
+        return not Path(f"/proc/{pid}").exists()
+
+    until(lambda: not [pid for pid in pids if not is_gone(pid)], f"the processes {pids} to go")
+
+
 def end_descendants():
     def none_left():
         for pid in descendants():
