@@ -1,13 +1,13 @@
 """What every agent must do. Each suite runs pi, Claude Code and Codex, in the sandbox.
 
-Another module runs one in another setting with `for_each_agent(Mixin)(Suite)`.
+Another module runs one in another setting with `for_each_agent(Mixin, module=__name__)(Suite)`.
 """
 
 import json
 
 from harness import processes
 from harness.agents import for_each_agent
-from harness.case import attempt_file
+from harness.case import AsUser, attempt_file
 from harness.family import declare, open_flow, outcomes, request
 from harness.model import CALL_COST, KEY
 from harness.paths import CLONE
@@ -19,6 +19,7 @@ CLEAN = 'say:Nothing stands in the way.\n\n```json\n{"blockers": []}\n```'
 
 
 @for_each_agent()
+@for_each_agent(AsUser)
 class Work:
     def test_it_follows_a_flow_edits_builds_and_commits(self):
         source = self.troupe.write("workspace/main.c", "int main(void) { return 1; }\n")
@@ -174,10 +175,3 @@ class Faults:
 
     def test_a_model_that_never_answers_is_silence(self):
         self.assert_ended(self.end_of("hang", silence="5s"), "timed_out", "silence")
-
-
-class AsUser:
-    ordinary_user = True
-
-
-for_each_agent(AsUser)(Work)

@@ -23,7 +23,8 @@ class Agent:
     def folder(self):
         """Holds the program and `node`. None unless it is installed."""
         folder = os.environ.get("TROUPE_TEST_" + self.driver.upper().replace("-", "_"))
-        return Path(folder) if folder and Path(folder, self.program).exists() else None
+        with users.original_rights():
+            return Path(folder) if folder and Path(folder, self.program).exists() else None
 
 
 PI = Agent("pi", "pi", "openai-chat", "bash", ("--tools", "read"))
@@ -79,17 +80,17 @@ class AgentTest(ModelTest):
         )
 
 
-def for_each_agent(*mixins):
+def for_each_agent(*mixins, module=None):
     """Decorates a suite, which is a plain class of tests. Adds a sandboxed test case for each agent
-    to the suite's module, or to that of the first mixin. A mixin can override `install`."""
+    to the module of that name, or else to the suite's. A mixin can override `install`."""
 
     def add_cases(suite):
-        module = sys.modules[(mixins[0] if mixins else suite).__module__]
+        home = sys.modules[module or suite.__module__]
         for agent in (PI, CLAUDE_CODE, CODEX):
             words = [agent.driver.title().replace("-", ""), *(c.__name__ for c in (suite, *mixins))]
-            members = {"agent": agent, "__module__": module.__name__}
+            members = {"agent": agent, "__module__": home.__name__}
             case = type("".join(words), (*mixins, suite, Sandboxed, AgentTest), members)
-            setattr(module, case.__name__, case)
+            setattr(home, case.__name__, case)
         return suite
 
     return add_cases
