@@ -53,7 +53,7 @@ class Work:
         seen = (self.board.folder / "seen").read_text()
         self.assertIn("PF_RUN_ID", seen)
         self.assertNotIn(KEY, seen)
-        self.assertIn(KEY, str(self.model.requests[0].headers))
+        self.assertIn(KEY, " ".join(self.model.requests[0].headers.values()))
         self.troupe.stop_node()
         self.assert_in_no_file(KEY)
 
