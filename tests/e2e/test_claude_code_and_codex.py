@@ -54,6 +54,14 @@ class ClaudeCode(FreeChecks, Sandboxed, AgentTest):
         self.assertGreater(self.model.token_counts, 0)
         self.assertIn("claude-code", self.model.requests[0].headers["anthropic-beta"])
 
+    def test_a_page_is_fetched_through_the_gateway_and_the_provider_searches_nothing(self):
+        fetch = tool("WebFetch", url="https://docs.example.test/", prompt="Sum it up.")
+        self.start_with_model(fetch, tool("WebSearch", query="sheds"), "ok")
+        record = self.troupe.run(self.task())
+        self.assert_ended(record, "completed", "stop", refusedHosts=["docs.example.test"])
+        self.assertRegex(record["message"], "denied: .*WebSearch")
+        self.assert_paid_for(record, calls=3)
+
     def test_a_projects_rules_hold_but_not_its_hooks_servers_or_provider(self):
         spring = f"touch {self.board.folder}/sprung"
         settings = {

@@ -9,12 +9,13 @@ troupe_test(unit_tests
   SOURCES
     admission_test.cpp
     attendance_test.cpp
+    conversation_test.cpp
     forge_texts_test.cpp
-  http_server_test.cpp
+    http_server_test.cpp
     keeper_parts_test.cpp
     pass_verdict_test.cpp
     phrase_test.cpp
-  pi_conversation_test.cpp
+    pi_conversation_test.cpp
     store_test.cpp
     toolchains_test.cpp
     verdict_test.cpp
