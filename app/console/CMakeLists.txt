@@ -23,7 +23,8 @@ add_library(troupe_console_core STATIC
   model/text.cpp
   reading/activity.cpp
   reading/records.cpp)
-target_link_libraries(troupe_console_core PUBLIC troupe_posix PRIVATE cctz::cctz fmt::fmt)
+target_link_libraries(troupe_console_core PUBLIC troupe_posix
+  PRIVATE troupe_agent_protocols cctz::cctz fmt::fmt)
 
 target_sources(troupe PRIVATE
   console_command.cpp

@@ -5,10 +5,10 @@ import re
 import signal
 
 from harness import processes
+from harness.agents import for_each_agent
 from harness.case import ECHO, NodeTest, TroupeTest
 from harness.family import FamilyTest, declare, open_flow, request
 from harness.model import CALL_COST
-from harness.pi import PiTest
 from harness.terminal import AtTheConsole
 from harness.waiting import until
 
@@ -114,12 +114,13 @@ class Families(AtTheConsole, FamilyTest):
         terminal.see(r"Timeline\n .* submitted")
 
 
-class Agent(AtTheConsole, PiTest):
-    def test_what_pi_did_reads_as_words_and_its_cost_reaches_the_header(self):
+@for_each_agent()
+class Activity(AtTheConsole):
+    def test_what_it_did_reads_as_words_and_its_cost_reaches_the_header(self):
         budgets = {"daily": {"usd": 5, "starts": 25}}
         steps = ["sh:echo $((6 * 7)) apples", "sh:echo sour; exit 3", "ok"]
         self.start_with_model(
-            *steps, budgets=budgets, defaults=self.pi(model="local/m1", maxCostUsd=1)
+            *steps, budgets=budgets, defaults=self.run_keys(model="local/m1", maxCostUsd=1)
         )
         terminal = self.console(folder=self.workspace)
         terminal.enter("Count the apples.")
@@ -131,7 +132,7 @@ class Agent(AtTheConsole, PiTest):
         terminal.enter(f"/logs {run}")
         terminal.see(
             r"Activity\n ran +echo \$\(\(6 \* 7\)\) apples\n result +42 apples\n"
-            r" ran +echo sour; exit 3\n error +sour\n(.*\n)* said +All done\."
+            r" ran +echo sour; exit 3\n error +(.*\n +)?sour\n(.*\n)* said +All done\."
         )
         self.assertNotIn('"type"', terminal.screen())
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "drivers/agents/deed.hpp"
 #include "messages/changes.hpp"
 #include "messages/family.hpp"
 #include "messages/loop.hpp"
@@ -100,13 +101,6 @@ struct Review {
 };
 
 // One step of a worker, as a person would tell it.
-struct Deed {
-  enum class Kind : std::uint8_t { said, ran, result, error, printed };
-  Kind kind = Kind::printed;
-  std::string text;
-  friend bool operator==(const Deed&, const Deed&) = default;
-};
-
 struct RunDetail {
   Run run;
   std::string task;

@@ -1,27 +1,17 @@
 #include "app/console/reading/activity.hpp"
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 
-#include <fmt/core.h>
-
 #include "app/console/model/text.hpp"
-#include "app/console/reading/lenient.hpp"
+#include "drivers/agents/protocols.hpp"
+#include "drivers/json.hpp"
 #include "drivers/posix/files.hpp"
 
 namespace troupe::console {
 namespace {
 
-using Kind = Deed::Kind;
-using Deeds = std::vector<Deed>;
-
 constexpr std::size_t max_deed_bytes = 2000;
-
-// pi's records that say nothing new, by the start of their type.
-constexpr auto quiet_types = std::to_array<std::string_view>(
-    {"response", "agent_", "turn_", "message_", "tool_execution_", "queue_update", "entry_appended",
-     "session", "thinking_level", "compaction_", "auto_retry_", "summarization_", "extension_"});
 
 std::string shortened(std::string_view text) {
   if (text.size() <= max_deed_bytes) {
@@ -32,55 +22,18 @@ std::string shortened(std::string_view text) {
   return narrow(glyphs);
 }
 
-std::string words_in(const View& message) {
-  std::string text;
-  for (const auto& block : field(message, "content")) {
-    text += text_in(block, "text");
-  }
-  return std::string(trimmed(text));
-}
-
-std::string call_text(const View& event) {
-  const auto& arguments = field(event, "args");
-  auto text = text_in(event, "toolName");
-  if (text == "bash") {
-    return text_in(arguments, "command");
-  }
-  for (const char* key : {"pattern", "path"}) {
-    if (const auto value = text_in(arguments, key); !value.empty()) {
-      text += ' ' + value;
+Deeds deeds_of(std::string_view line) {
+  const auto event = line.starts_with('{') ? parse_foreign(line) : Json();
+  for (const auto& protocol : known_protocols()) {
+    try {
+      if (auto deeds = event.is_object() ? protocol.deeds_in(event) : std::nullopt) {
+        return std::move(*deeds);
+      }
+    } catch (const Json::exception&) {
+      break;  // It only looks like an agent's.
     }
   }
-  return text;
-}
-
-Deeds message_deeds(const View& message) {
-  if (text_in(message, "role") != "assistant") {
-    return {};
-  }
-  return {{Kind::said, words_in(message)}, {Kind::error, text_in(message, "errorMessage")}};
-}
-
-Deeds deeds_of(std::string_view line) {
-  const auto event = line.starts_with('{') ? View::parse(line, nullptr, false) : View();
-  const auto type = text_in(event, "type");
-  if (type == "message_end") {
-    return message_deeds(field(event, "message"));
-  }
-  if (type == "tool_execution_start") {
-    return {{Kind::ran, call_text(event)}};
-  }
-  if (type == "tool_execution_end") {
-    return {
-        {flag_in(event, "isError") ? Kind::error : Kind::result, words_in(field(event, "result"))}};
-  }
-  if (type == "extension_error") {
-    return {{Kind::error, text_in(event, "error")}};
-  }
-  if (std::ranges::any_of(quiet_types, [&](auto start) { return type.starts_with(start); })) {
-    return {};
-  }
-  return {{Kind::printed, std::string(line)}};
+  return {{Deed::Kind::printed, std::string(line)}};
 }
 
 }  // namespace
@@ -97,7 +50,7 @@ std::string read_tail(const std::filesystem::path& file, std::size_t limit) {
 
 std::vector<Deed> deeds_in(std::string_view log) {
   auto lines = lines_of(log);
-  if (!log.ends_with('\n') && !lines.empty() && lines.back().starts_with("{\"type\":")) {
+  if (!log.ends_with('\n') && !lines.empty() && lines.back().starts_with("{\"")) {
     lines.pop_back();  // An event that is still being written.
   }
   Deeds backwards;

@@ -65,6 +65,39 @@ a line from an extension
                                          Deed{Kind::error, "401"}));
 }
 
+TEST_F(ConsoleText, SoDoClaudeCodes) {
+  const auto* log = R"({"type":"system","subtype":"init","session_id":"s"}
+{"type":"assistant","message":{"content":[{"type":"text","text":"First this."},{"type":"tool_use","name":"Bash","input":{"command":"ls","description":"List"}}]},"session_id":"s"}
+{"type":"user","message":{"content":[{"type":"tool_result","content":"a.c\n","is_error":false}]},"session_id":"s"}
+{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Edit","input":{"file_path":"a.c"}}]},"session_id":"s"}
+{"type":"user","message":{"content":[{"type":"tool_result","content":[{"type":"text","text":"no match"}],"is_error":true}]},"session_id":"s"}
+{"type":"system","subtype":"api_retry","error":"server_error","session_id":"s"}
+{"type":"assistant","message":{"content":[{"type":"text","text":"API Error: 500"}]},"error":"server_error","session_id":"s"}
+{"session_id":"s","type":"result","is_error":true}
+{"duration_api_ms":1)";
+  EXPECT_THAT(deeds_in(log), ElementsAre(Deed{Kind::said, "First this."}, Deed{Kind::ran, "ls"},
+                                         Deed{Kind::result, "a.c"}, Deed{Kind::ran, "Edit a.c"},
+                                         Deed{Kind::error, "no match"},
+                                         Deed{Kind::error, "server_error; trying again"},
+                                         Deed{Kind::error, "API Error: 500"}));
+}
+
+TEST_F(ConsoleText, AndCodexs) {
+  const auto* log = R"({"type":"thread.started","thread_id":"s"}
+{"type":"item.started","item":{"type":"command_execution","command":"/bin/bash -c 'cat a.c'"}}
+{"type":"item.completed","item":{"type":"command_execution","aggregated_output":"no a.c\n","status":"failed"}}
+{"type":"item.completed","item":{"type":"file_change","changes":[{"path":"a.c","kind":"add"}],"status":"completed"}}
+{"type":"item.completed","item":{"type":"agent_message","text":"Done."}}
+{"type":"error","message":"cut"}
+{"type":"turn.failed","error":{"message":"cut"}}
+{"type":"error"}
+)";
+  EXPECT_THAT(deeds_in(log),
+              ElementsAre(Deed{Kind::ran, "cat a.c"}, Deed{Kind::error, "no a.c"},
+                          Deed{Kind::ran, "add a.c"}, Deed{Kind::said, "Done."},
+                          Deed{Kind::error, "cut"}, Deed{Kind::printed, R"({"type":"error"})"}));
+}
+
 TEST_F(ConsoleText, ActivityIsTheBoundedEndOfAnyLog) {
   std::string log;
   for (int line = 0; line < 1000; ++line) {
