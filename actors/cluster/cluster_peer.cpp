@@ -20,6 +20,7 @@ constexpr Duration answer_patience = 25s;
 
 ClusterPeerActor::behavior_type ClusterPeer::make_behavior() {
   node_context().peer.set(this);
+  set_down_handler([this](const caf::down_msg& down) { on_down(down.source); });
   renew();
   return {
       [this](const CallPeer& order) { return call_out(order); },
@@ -64,27 +65,50 @@ ClusterPeer::Outgoing ClusterPeer::call_out(const CallPeer& order) {
 
 // CAF keeps a connection for as long as it works, and gives that one out again.
 void ClusterPeer::dial(const CallPeer& order, const PeerAddress& address, Outgoing promise) {
-  const auto give_up =
-      [promise, message = fmt::format("the node {} does not answer at {}:{}; check that it runs, "
-                                      "and that both certificates are from one authority",
-                                      order.node, address.host,
-                                      address.port)](const caf::error& /*error*/) mutable {
-        promise.deliver(Result<wire::Answer>(fail(Fault::unavailable, message)));
-      };
+  const auto number = ++last_call_;
+  outgoing_[number] = {std::move(promise),
+                       {Fault::unavailable,
+                        fmt::format("the node {} does not answer at {}:{}; check that it runs, and "
+                                    "that both certificates are from one authority",
+                                    order.node, address.host, address.port)}};
   request(system().openssl_manager().actor_handle(), connect_patience, caf::connect_atom::value,
           address.host, address.port)
       .then(
-          [this, call = order.call, promise, give_up](const caf::node_id& /*node*/,
-                                                      const caf::strong_actor_ptr& port,
-                                                      const std::set<std::string>& /*types*/) {
-            request(caf::actor_cast<wire::Port>(port), answer_patience, call)
-                .then(
-                    [promise = promise](wire::Answer& answer) mutable {
-                      promise.deliver(Result<wire::Answer>(std::move(answer)));
-                    },
-                    give_up);
+          [this, number, call = order.call](const caf::node_id& /*node*/,
+                                            const caf::strong_actor_ptr& port,
+                                            const std::set<std::string>& /*types*/) {
+            send_call(number, caf::actor_cast<wire::Port>(port), call);
           },
-          give_up);
+          [this, number](const caf::error& /*error*/) { end_call(number, std::nullopt); });
+}
+
+void ClusterPeer::send_call(std::uint64_t number, const wire::Port& port, const wire::Call& call) {
+  if (port && watched_.insert(port.address()).second) {
+    monitor(port);
+  }
+  outgoing_[number].port = port.address();
+  request(port, answer_patience, call)
+      .then([this, number](wire::Answer& answer) { end_call(number, std::move(answer)); },
+            [this, number](const caf::error& /*error*/) { end_call(number, std::nullopt); });
+}
+
+void ClusterPeer::end_call(std::uint64_t number, std::optional<wire::Answer> answer) {
+  if (auto call = outgoing_.extract(number)) {
+    auto& open = call.mapped();
+    open.promise.deliver(answer ? Result<wire::Answer>(std::move(*answer))
+                                : tl::unexpected(open.silence));
+  }
+}
+
+// CAF leaves requests on a broken connection to their deadline. And a stranger's failed handshake
+// can break a good one, since it leaves OpenSSL's errors behind. Told at once, callers try again.
+void ClusterPeer::on_down(const caf::actor_addr& port) {
+  watched_.erase(port);
+  for (auto next = outgoing_.begin(); next != outgoing_.end();) {
+    if (const auto& [number, call] = *next++; call.port == port) {
+      end_call(number, std::nullopt);
+    }
+  }
 }
 
 ClusterPeer::Incoming ClusterPeer::take_call(wire::Call call) {
@@ -93,11 +117,11 @@ ClusterPeer::Incoming ClusterPeer::take_call(wire::Call call) {
                             [self = ClusterPeerActor(this), number](wire::Answer answer) {
                               caf::anon_send(self, Served{number, std::move(answer)});
                             });
-  return calls_[number] = make_response_promise<wire::Answer>();
+  return incoming_[number] = make_response_promise<wire::Answer>();
 }
 
 void ClusterPeer::answer(Served served) {
-  if (auto call = calls_.extract(served.call)) {
+  if (auto call = incoming_.extract(served.call)) {
     call.mapped().deliver(std::move(served.answer));
   }
 }
