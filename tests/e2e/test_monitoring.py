@@ -187,7 +187,8 @@ class ForTheConsole(NodeTest):
     def test_nodes(self):
         self.start_hanging()
         node = {"state": "running", "running": 1, "slots": 4, "lease": None}
-        self.assertEqual(self.get("/v1/nodes"), [{"name": self.troupe.status()["node"], **node}])
+        (listed,) = self.get("/v1/nodes")
+        self.assert_has(listed, name=self.troupe.status()["node"], **node)
 
     def test_runs_come_in_pages(self):
         running, _ = self.start_hanging()
