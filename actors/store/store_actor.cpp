@@ -140,6 +140,9 @@ Result<std::vector<Event>> StoreWriter::transact(std::span<const Job> jobs) {
   }
   ++transactions_;
   return store_->transact(node_context().now(), [&](Transaction& tx) {
+    if (config->cluster) {
+      check_identity(tx, node_context().identity);
+    }
     if (config->notify) {
       tx.notify_on = config->notify->on;
     }

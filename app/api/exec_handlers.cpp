@@ -63,6 +63,14 @@ void submit_here(const Exchange& exchange, ExecRequest request) {
       ticket_view("replayed"), 202);
 }
 
+// With its id, which this node may have chosen, since the call may be sent more than once.
+void pass_on(Exchange exchange, const ExecRequest& request, const std::string& node) {
+  auto body = Json::parse(exchange.body);
+  body["id"] = request.id;
+  exchange.body = to_text(body);
+  exchange.pass_to(node);
+}
+
 // Whatever is wrong with the attempt is for the store to say.
 void submit_beside_attempt(const Exchange& exchange, const ExecRequest& request,
                            const AttemptId& attempt) {
@@ -73,7 +81,7 @@ void submit_beside_attempt(const Exchange& exchange, const ExecRequest& request,
            found->run.attempts.resize(static_cast<std::size_t>(number));
            node = exchange.other_node_of(found->run);
          }
-         node ? exchange.pass_to(*node) : submit_here(exchange, request);
+         node ? pass_on(exchange, request, *node) : submit_here(exchange, request);
        });
 }
 
@@ -87,7 +95,7 @@ void submit_exec(const Exchange& exchange) {
   if (!request) {
     exchange.refuse(request.error());
   } else if (!request->node.empty() && exchange.is_elsewhere(request->node)) {
-    exchange.pass_to(request->node);
+    pass_on(exchange, *request, request->node);
   } else if (const auto& attempt = request->attempt) {
     submit_beside_attempt(exchange, *request, *attempt);
   } else {

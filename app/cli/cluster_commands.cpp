@@ -101,15 +101,17 @@ Result<std::int64_t> move_store(const Config& config, const std::optional<std::s
   if (!url && !config.cluster) {
     return fail(Fault::invalid, "say where to, with --to URL or `cluster.database` in the config");
   }
-  if (!reading::is_id(name)) {
-    return fail(Fault::invalid, fmt::format("--node must be {}", reading::id_form));
-  }
   const auto lock = try_lock_state(config.state);
   if (lock && !*lock) {
     return fail(Fault::conflict, "stop the node first; its workers go on, and will be adopted");
   }
-  return relocate(config.state,
-                  url ? sql::Server{*url} : server_of(config.cluster.value_or(Cluster{})), name);
+  const auto server = url ? sql::Server{*url} : server_of(config.cluster.value_or(Cluster{}));
+  if (std::error_code missing; !std::filesystem::exists(database_in(config.state), missing)) {
+    return fail(Fault::not_found, "no run has been stored in " + config.state.string());
+  }
+  return identity_of(config.state).and_then([&](const std::string& identity) {
+    return relocate(config.state, server, name, identity);
+  });
 } catch (const sql::Error& failed) {
   return tl::unexpected(failed.failure());
 }
@@ -120,13 +122,12 @@ Outcome migrate(const Invocation& call, const Options& given) {
   if (!host) {
     return failure_of(host);
   }
-  const auto name = given.node.value_or(config->cluster ? config->cluster->name : host->name);
+  const auto name = config->cluster ? config->cluster->name : host->name;
   return move_store(*config, given.to, name).map([&](std::int64_t runs) {
     return present(
-        call, {{"runs", runs}, {"node", name}},
-        fmt::format("Moved {} runs. Start this node with `cluster.database` set, the same "
-                    "`state`, and {} as its `cluster.name`.",
-                    runs, name));
+        call, {{"runs", runs}},
+        fmt::format("Moved {} runs. Set `cluster.database`, keep `state`, and start the node.",
+                    runs));
   });
 }
 
@@ -151,8 +152,7 @@ void add_cluster_commands(Syntax troupe) {
   troupe
       .command("migrate", "Move this node's SQLite store into PostgreSQL",
                [&](const auto& call) { return migrate(call, given); })
-      .option("--to", given.to, "The URL of an empty database; by default `cluster.database`")
-      .option("--node", given.node, "This node's name in the cluster; by default as in the config");
+      .option("--to", given.to, "The URL of an empty database; by default `cluster.database`");
 }
 
 }  // namespace troupe::cli

@@ -2,24 +2,11 @@
 
 #include "actors/cluster/membership.hpp"
 #include "app/node/state_folder.hpp"
-#include "drivers/posix/files.hpp"
 #include "drivers/store/relocation.hpp"
 #include "drivers/store/store.hpp"
-#include "drivers/workspace/contents.hpp"
 
 namespace troupe {
 namespace {
-
-Result<std::string> identity_of(const std::filesystem::path& state) {
-  const auto file = identity_in(state);
-  if (auto known = read_regular_file(file, 64)) {
-    return std::move(*known);
-  }
-  const auto made = RunId::generate().text;
-  return layers::write_whole(file, [&](int fd) { return write_all(fd, made); }).map([&](Done) {
-    return made;
-  });
-}
 
 Result<Papers> papers_of(const Cluster& cluster, const std::filesystem::path& state) {
   auto identity =

@@ -7,6 +7,7 @@
 
 #include "drivers/posix/files.hpp"
 #include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/workspace/contents.hpp"
 
 namespace troupe {
 namespace fs = std::filesystem;
@@ -40,6 +41,17 @@ Result<std::optional<Fd>> try_lock_state(const fs::path& state) {
     return std::optional<Fd>();
   }
   return system_failure("lock " + state.string());
+}
+
+Result<std::string> identity_of(const std::filesystem::path& state) {
+  const auto file = identity_in(state);
+  if (auto known = read_regular_file(file, 64)) {
+    return std::move(*known);
+  }
+  const auto made = RunId::generate().text;
+  return layers::write_whole(file, [&](int fd) { return write_all(fd, made); }).map([&](Done) {
+    return made;
+  });
 }
 
 }  // namespace troupe

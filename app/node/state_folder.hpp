@@ -22,4 +22,7 @@ inline std::filesystem::path identity_in(const std::filesystem::path& state) {
   return state / "identity";
 }
 
+// It is made when it is first asked for.
+Result<std::string> identity_of(const std::filesystem::path& state);
+
 }  // namespace troupe

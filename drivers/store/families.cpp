@@ -75,7 +75,7 @@ void follow_end(Transaction& tx, const RunId& run, const Aftermath& aftermath) {
       .at(0)
       .read(role, root, attempt.number, completed, reason, cancel_requested, has_declared);
   // Its layers are on that node, so the family can only wait to hear how the run really ended.
-  if (role != Role::root && reason == Reason::node_lost) {
+  if (role != Role::root && reason == Reason::node_lost && !is_halted(tx, root)) {
     release_reservation(tx, root);
     return;
   }
@@ -150,6 +150,11 @@ void close_family(Transaction& tx, const RunId& root, const std::optional<LoopRe
 
 void halt_family(Transaction& tx, const RunId& root, const std::string& cause) {
   tx.db.run("UPDATE families SET halted = $2 WHERE root_id = $1 AND halted IS NULL", root, cause);
+}
+
+bool is_halted(Transaction& tx, const RunId& root) {
+  return !tx.db.run("SELECT 1 FROM families WHERE root_id = $1 AND halted IS NOT NULL", root)
+              .empty();
 }
 
 bool is_family_open(Transaction& tx, const RunId& root) {

@@ -16,11 +16,6 @@ std::optional<RunId> take(Transaction& tx, const RunId& run, FollowUp kind) {
   return roots.empty() ? std::nullopt : std::optional(roots.front());
 }
 
-bool is_halted(Transaction& tx, const RunId& root) {
-  return !tx.db.run("SELECT 1 FROM families WHERE root_id = $1 AND halted IS NOT NULL", root)
-              .empty();
-}
-
 void add_declarations(Transaction& tx, const RunId& root, const std::vector<Declaration>& more) {
   const auto stored = tx.db.run("SELECT declared FROM families WHERE root_id = $1", root);
   auto all = decode<std::vector<Declaration>>(stored.at(0).first<std::string>());

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "drivers/store/codecs.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -32,10 +33,7 @@ bool is_superseded(Transaction& tx, const LostAttempt& lost) {
   if (lost.id.run == lost.root) {
     return issue_has_moved_on(tx, lost.root);
   }
-  return tx.db
-      .run("SELECT 1 FROM families WHERE root_id = $1 AND is_open = 1 AND halted IS NULL",
-           lost.root)
-      .empty();
+  return !is_family_open(tx, lost.root) || is_halted(tx, lost.root);
 }
 
 // From here on it is like any attempt that a restarted node finds running.
@@ -56,6 +54,17 @@ void reopen(Transaction& tx, const LostAttempt& lost) {
   announce(tx, run);
 }
 
+std::vector<RunId> own_open_families(Transaction& tx) {
+  return run_ids(tx.db.run(
+      "SELECT id FROM families JOIN runs ON id = families.root_id WHERE is_open = 1 AND home = $1",
+      tx.node));
+}
+
+void end_family(Transaction& tx, const RunId& root, const std::string& cause) {
+  halt_family(tx, root, cause);
+  static_cast<void>(perform(tx, CancelRun{{root.text}}));
+}
+
 }  // namespace
 
 Result<Done> perform(Transaction& tx, const LoseAttempt& request) {
@@ -71,6 +80,8 @@ Result<Done> perform(Transaction& tx, const LoseAttempt& request) {
     static_cast<void>(
         perform(tx, FinishAttempt{request.attempt, verdict, Recorder::worker_supervisor, tx.now,
                                   request.retry_at}));
+    // The attempt keeps the reservation, and a retry has to find room for one of its own.
+    tx.db.run("UPDATE runs SET reserved_usd = 0 WHERE id = $1", run);
   }
   return Done{};
 }
@@ -84,14 +95,64 @@ void take_over_from(Transaction& tx, const std::string& lost) {
   lose_execs(tx, lost);
 }
 
+// Nothing is to be done with them, so they need not wait for their node to list them.
+void keep_stranded_changes(Transaction& tx) {
+  for (const auto& row :
+       tx.db.run("SELECT id, home FROM runs JOIN nodes ON name = home "
+                 "WHERE change_intent = 'keep' AND source <> 'forge' AND lost = 1")) {
+    RunId run;
+    std::string home;
+    row.read(run, home);
+    note_changes(
+        tx, run,
+        {.state = ChangeState::kept, .message = "they are on " + home + ", which is lost"});
+  }
+}
+
+bool supersede_lost(Transaction& tx, const RunId& run) {
+  return !tx.db
+              .run(
+                  "UPDATE attempts SET fate = 'superseded' WHERE run_id = $1 AND fate = 'lost' "
+                  "RETURNING 1",
+                  run)
+              .empty();
+}
+
+// This node has its predecessor's name, but none of its folders. Their absence must not pass for
+// proof that an attempt never began, or that it changed nothing.
+void write_off_files(Transaction& tx) {
+  const auto cause = fmt::format("its files were lost when {} was replaced", tx.node);
+  tx.db.run(
+      "UPDATE attempts SET boot_id = '' WHERE node = $1 AND (ended_at IS NULL OR fate IS NOT NULL)",
+      tx.node);
+  lose_execs(tx, tx.node);
+  for (const auto& root : own_open_families(tx)) {
+    end_family(tx, root, cause);
+  }
+  const Changes lost{.state = ChangeState::kept, .message = cause};
+  for (const auto& run : run_ids(tx.db.run(
+           "SELECT id FROM runs WHERE change_intent IS NOT NULL AND home = $1", tx.node))) {
+    if (announce(tx, run)) {
+      tx.db.run("UPDATE publications SET shipment = $2 WHERE root_id = $1", run,
+                encode(Shipment{lost}));
+    } else {
+      note_changes(tx, run, lost);
+    }
+  }
+}
+
 void take_back_work(Transaction& tx) {
+  for (const auto& root : own_open_families(tx)) {
+    if (issue_has_moved_on(tx, root)) {
+      end_family(tx, root, "a later run on its issue began while its node was away");
+    }
+  }
   for (const auto& root :
-       run_ids(tx.db.run("SELECT id FROM families JOIN runs "
-                         "ON id = families.root_id WHERE is_open = 1 AND home = $1",
+       run_ids(tx.db.run("SELECT id FROM runs JOIN publications ON publications.root_id = id "
+                         "WHERE change_intent = 'apply' AND by_hand = 0 AND home = $1",
                          tx.node))) {
     if (issue_has_moved_on(tx, root)) {
-      halt_family(tx, root, "a later run on its issue began while its node was away");
-      static_cast<void>(perform(tx, CancelRun{{root.text}}));
+      intend_changes(tx, root, ChangeIntent::keep);
     }
   }
   for (const auto& row :

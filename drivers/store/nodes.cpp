@@ -36,7 +36,7 @@ AND (SELECT steady_since FROM nodes WHERE name = $1) + lease_ms <= now_ms() RETU
 struct Standing {
   std::string identity;
   std::string labels;
-  bool lost = true;
+  bool lost = false;
   std::int64_t lease_left = 0;
 };
 
@@ -93,26 +93,68 @@ void compare_rules(std::vector<Member>& all) {
   }
 }
 
+// Work goes with the state folder, whatever its node is called.
+void follow_renaming(Transaction& tx, const std::string& identity) {
+  for (const auto& row :
+       tx.db.run("SELECT name, lease_until > now_ms() FROM nodes WHERE identity = $1", identity)) {
+    std::string old_name;
+    bool is_live = false;
+    row.read(old_name, is_live);
+    if (is_live) {
+      throw sql::Error(
+          Fault::conflict,
+          fmt::format("this state folder is that of {}, whose lease is not over; wait for "
+                      "that, or give this node an empty `state` if the folder is a copy",
+                      old_name));
+    }
+    rename_node(tx, old_name);
+  }
+}
+
 }  // namespace
+
+// A node that was replaced while it was away would take its successor's work for its own.
+void check_identity(Transaction& tx, const std::string& identity) {
+  if (!tx.db.run("SELECT 1 FROM nodes WHERE name = $1 AND identity <> $2", tx.node, identity)
+           .empty()) {
+    throw sql::Error(Fault::conflict, "another node has taken the name " + tx.node);
+  }
+}
+
+void rename_node(Transaction& tx, const std::string& old_name) {
+  for (const auto& [table, column] :
+       {std::pair("runs", "home"), std::pair("publications", "speaker"),
+        std::pair("attempts", "node"), std::pair("deliveries", "node"), std::pair("execs", "node"),
+        std::pair("notifications", "node"), std::pair("stale_folders", "node")}) {
+    tx.db.run(fmt::format("UPDATE {0} SET {1} = $2 WHERE {1} = $1", table, column), old_name,
+              tx.node);
+  }
+  tx.db.run("UPDATE runs SET placement = $2 WHERE placement = $1 AND placement <> ''", old_name,
+            tx.node);
+  tx.db.run("DELETE FROM placements WHERE node = $1", old_name);
+  tx.db.run("DELETE FROM nodes WHERE name = $1", old_name);
+}
 
 Result<Done> perform(Transaction& tx, const RenewLease& request) {
   const auto& facts = request.facts;
-  Standing before{request.identity};
+  Standing before;
   for (const auto& row :
        tx.db.run("SELECT identity, labels, lost, lease_until - now_ms() FROM nodes WHERE name = $1",
                  tx.node)) {
     row.read(before.identity, before.labels, before.lost, before.lease_left);
   }
-  if (before.identity != request.identity) {
-    if (before.lease_left > 0) {
-      return fail(Fault::conflict,
-                  fmt::format("another node of the cluster is called {}; give this one a "
-                              "`cluster.name` of its own, or wait until that one's lease is over",
-                              tx.node));
-    }
-    // This node lacks their folders, which would otherwise prove that they never began.
-    tx.db.run("UPDATE attempts SET boot_id = '' WHERE node = $1", tx.node);
-    lose_execs(tx, tx.node);
+  const bool is_new = before.identity != request.identity;
+  if (is_new && before.lease_left > 0) {
+    return fail(Fault::conflict,
+                fmt::format("another node of the cluster is called {}; give this one a "
+                            "`cluster.name` of its own, or wait until that one's lease is over",
+                            tx.node));
+  }
+  if (is_new && !before.identity.empty()) {
+    write_off_files(tx);
+  }
+  if (is_new) {
+    follow_renaming(tx, request.identity);
   }
   const auto labels = fmt::to_string(fmt::join(facts.labels, " "));
   const auto& address = facts.address;
@@ -120,10 +162,10 @@ Result<Done> perform(Transaction& tx, const RenewLease& request) {
             address ? std::optional(address->host) : std::nullopt,
             address ? std::optional(address->port) : std::nullopt, facts.slots, facts.rules,
             request.lease.count());
-  if (before.lost || before.labels != labels) {
+  if (is_new || before.lease_left < 0 || before.labels != labels) {
     note_placements(tx, facts);
   }
-  if (before.lost) {
+  if (is_new || before.lost) {
     tx.journal({.kind = EventKind::node_joined, .message = tx.node});
     take_back_work(tx);
   }
@@ -132,6 +174,7 @@ Result<Done> perform(Transaction& tx, const RenewLease& request) {
     tx.journal({.kind = EventKind::node_lost, .message = lost});
     take_over_from(tx, lost);
   }
+  keep_stranded_changes(tx);
   return Done{};
 }
 

@@ -23,11 +23,13 @@ void remember_shipment(Transaction& tx, const RunId& root, const Shipment& shipm
 
 // Only between two steps, so that two nodes never call the forge about one run at a time.
 bool passes_to_home(Transaction& tx, const RunId& root) {
-  for (const auto& row : tx.db.run("SELECT home FROM runs JOIN attempts "
-                                   "ON run_id = id AND number = runs.attempts WHERE id = $1 "
-                                   "AND home <> $2 AND change_intent IS NOT NULL "
-                                   "AND attempts.reason <> 'node-lost'",
-                                   root, tx.node)) {
+  for (const auto& row :
+       tx.db.run("SELECT home FROM runs JOIN attempts "
+                 "ON run_id = id AND number = runs.attempts WHERE id = $1 "
+                 "AND home <> $2 AND change_intent IS NOT NULL "
+                 "AND attempts.reason <> 'node-lost' AND (change_intent <> 'keep' "
+                 "OR home NOT IN (SELECT name FROM nodes WHERE lost = 1))",
+                 root, tx.node)) {
     tx.db.run("UPDATE publications SET speaker = $3 WHERE root_id = $1 AND speaker = $2", root,
               tx.node, row.first<std::string>());
     tx.events.push_back({.kind = EventKind::publication_due, .run = root, .at = tx.now});
@@ -87,8 +89,17 @@ Result<std::optional<Publication>> perform(Transaction& tx, const LoadPublicatio
       .at(0)
       .read(publication.version, publication.failures, publication.comment,
             publication.maybe_commented, publication.by_hand, shipment);
-  tx.db.run("SELECT change_intent FROM runs WHERE id = $1", root).at(0).read(publication.intent);
+  std::string home;
+  tx.db.run("SELECT change_intent, home FROM runs WHERE id = $1", root)
+      .at(0)
+      .read(publication.intent, home);
   publication.shipment = decode<Shipment>(shipment);
+  const auto& run = publication.family.run;
+  if (publication.intent && !publication.shipment && home != tx.node && !run.attempts.empty()) {
+    publication.shipment =
+        Shipment{{.state = run.layer ? ChangeState::kept : ChangeState::none,
+                  .message = "Whatever it changed is on " + home + ", which is lost."}};
+  }
   return publication;
 }
 

@@ -56,14 +56,17 @@ FROM runs WHERE state = 'held' AND on_demand >= $1
 AND (placement = '' OR placement IN (SELECT placement FROM placements WHERE node = $2))
 ORDER BY ready_at, seq LIMIT $3)";
 
-// A lost node holds nothing. An issue stays held between two attempts that only others can make.
+// A lost node holds nothing. An issue stays held between two attempts that only others can make,
+// and a folder until a superseded worker has left it.
 constexpr std::string_view held_workspaces = R"(
 SELECT workspace FROM (
   SELECT workspace, home FROM runs WHERE change_intent IS NOT NULL UNION ALL
   SELECT workspace, home FROM families CROSS JOIN runs WHERE is_open = 1 AND id = families.root_id
 ) AS holders WHERE home NOT IN (SELECT name FROM nodes WHERE lost = 1)
 UNION ALL SELECT workspace FROM runs WHERE retrying = 1 AND source = 'forge' AND placement <> ''
-AND placement NOT IN (SELECT placement FROM placements WHERE node = $1))";
+AND placement NOT IN (SELECT placement FROM placements WHERE node = $1)
+UNION ALL SELECT workspace FROM attempts JOIN runs ON id = run_id
+WHERE fate = 'superseded' AND node = $1)";
 
 using CandidatesByAge = std::map<std::pair<Instant, std::int64_t>, Candidate>;
 
@@ -75,7 +78,17 @@ bool is_for_another_node(const Transaction& tx, const std::filesystem::path& wor
          !std::filesystem::is_directory(workspace, missing);
 }
 
-void add_candidates(const Transaction& tx, const sql::Rows& rows, CandidatesByAge& candidates) {
+bool follows_a_lost_attempt(Transaction& tx, const RunId& run) {
+  return !tx.node.empty() &&
+         !tx.db
+              .run(
+                  "SELECT 1 FROM attempts WHERE run_id = $1 AND reason = 'node-lost' "
+                  "AND number = (SELECT MAX(number) FROM attempts WHERE run_id = $1)",
+                  run)
+              .empty();
+}
+
+void add_candidates(Transaction& tx, const sql::Rows& rows, CandidatesByAge& candidates) {
   for (const auto& row : rows) {
     Candidate candidate;
     WorkerKind kind{};
@@ -96,7 +109,8 @@ void add_candidates(const Transaction& tx, const sql::Rows& rows, CandidatesByAg
     }
     if (retrying) {
       candidate.retry_at = ready_at;
-      candidate.draw = {};
+      candidate.draw = {.usd = follows_a_lost_attempt(tx, candidate.id) ? candidate.draw.usd : 0};
+      candidate.held = true;  // Short of budget it waits as it is, and so keeps its workspace.
     }
     candidates.emplace(std::pair(ready_at, seq), std::move(candidate));
   }
@@ -197,6 +211,8 @@ void open_attempt(Transaction& tx, const RunId& run, const ClaimRuns& claim) {
       .read(from, retrying, source, number, ready_at);
   if (!retrying) {
     book_admission(tx, run);
+  } else if (follows_a_lost_attempt(tx, run)) {
+    tx.db.run("UPDATE runs SET reserved_usd = cost_cap WHERE id = $1", run);
   }
   tx.move_run(run, from, RunState::running);
   tally_queue_wait(tx, tx.now - ready_at);

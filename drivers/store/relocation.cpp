@@ -49,25 +49,25 @@ void continue_counters(Database& target) {
   }
 }
 
-// What was submitted with a folder stays with that folder.
-void give_work_to(Database& target, const std::string& node) {
-  target.run(
-      "UPDATE runs SET home = $1, on_demand = 0, placement = CASE WHEN folder IS NOT NULL "
+// What was submitted with a folder stays with that folder. The node has no lease yet, and an hour
+// to get one before it is given up.
+void give_work_to(Transaction& tx, const std::string& identity) {
+  tx.db.run("UPDATE attempts SET node = ''");
+  tx.db.run(
+      "UPDATE runs SET on_demand = 0, placement = CASE WHEN folder IS NOT NULL "
       "AND source IN ('manual', 'dispatch') THEN $1 ELSE '' END",
-      node);
-  target.run("UPDATE publications SET speaker = $1", node);
-  for (const auto* table : {"attempts", "deliveries", "execs", "notifications", "stale_folders"}) {
-    target.run(fmt::format("UPDATE {} SET node = $1", table), node);
-  }
+      tx.node);
+  rename_node(tx, "");
+  tx.db.run(
+      "INSERT INTO nodes (name, identity, boot_id, labels, slots, rules, lease_ms, steady_since, "
+      "lease_until) VALUES ($1, $2, '', '', 0, 0, 3600000, 0, now_ms() - 1)",
+      tx.node, identity);
 }
 
 }  // namespace
 
 Result<std::int64_t> relocate(const std::filesystem::path& state, const sql::Server& server,
-                              const std::string& node) try {
-  if (std::error_code error; !std::filesystem::exists(database_in(state), error)) {
-    return fail(Fault::not_found, "no run has been stored in " + state.string());
-  }
+                              const std::string& node, const std::string& identity) try {
   const auto source = sql::open_sqlite(database_in(state), sql::Access::read_write);
   sql::migrate(*source);
   const auto target = sql::open_postgres(server);
@@ -85,7 +85,8 @@ Result<std::int64_t> relocate(const std::filesystem::path& state, const sql::Ser
     copy_table(*source, *target, table);
   }
   continue_counters(*target);
-  give_work_to(*target, node);
+  Transaction tx{*target, node, wall_time()};
+  give_work_to(tx, identity);
   target->run("UPDATE node_state SET paused = $1",
               source->run("SELECT paused FROM node_state").at(0).first<bool>());
   const auto runs = target->run("SELECT COUNT(*) FROM runs").at(0).first<std::int64_t>();

@@ -133,6 +133,10 @@ Result<RunRecord> perform(Transaction& tx, const CancelRun& request) {
     if (is_family_open(tx, run->id)) {  // Its last run may have been lost with its node.
       advance_family(tx, run->id);
     }
+  } else if (has_ended(run->state) && supersede_lost(tx, run->id)) {
+    tx.journal({.kind = EventKind::cancel_requested,
+                .run = run->id,
+                .message = "it will be stopped if its node comes back"});
   } else if (has_ended(run->state)) {
     return fail(Fault::conflict,
                 fmt::format("run {} has already ended as {}", run->id.text, name_of(run->state)));

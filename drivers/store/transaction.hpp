@@ -75,6 +75,7 @@ void follow_end(Transaction& tx, const RunId& run, const Aftermath& aftermath);
 void advance_family(Transaction& tx, const RunId& root);
 void close_family(Transaction& tx, const RunId& root, const std::optional<LoopRecord>& loop);
 void halt_family(Transaction& tx, const RunId& root, const std::string& cause);
+bool is_halted(Transaction& tx, const RunId& root);
 bool is_family_open(Transaction& tx, const RunId& root);
 std::vector<RunId> members_of(Transaction& tx, const RunId& root);
 
@@ -156,11 +157,16 @@ void notify_of_block(Transaction& tx, const RunId& root, const LoopRecord& loop)
 Result<Done> perform(Transaction& tx, const RenewLease& request);
 Result<std::vector<Member>> perform(Transaction& tx, const ListNodes& request);
 Result<Done> perform(Transaction& tx, const DrainNode& request);
+void check_identity(Transaction& tx, const std::string& identity);
+void rename_node(Transaction& tx, const std::string& old_name);
 
 // lost_work.cpp
 Result<Done> perform(Transaction& tx, const LoseAttempt& request);
 void take_over_from(Transaction& tx, const std::string& lost);
 void take_back_work(Transaction& tx);
+void write_off_files(Transaction& tx);
+void keep_stranded_changes(Transaction& tx);
+bool supersede_lost(Transaction& tx, const RunId& run);
 
 // retention.cpp
 Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request);

@@ -138,8 +138,9 @@ class Database(ClusterTest):
             self.assertNotIn("corrected", self.a.events(run))
 
     def test_a_url_that_cannot_be_read_is_refused_without_its_password(self):
-        self.a.env["DATABASE"] = "postgresql://troupe:top%secret@[host"
         self.a.configure()
-        said = self.a.call("node", status=2).stderr
-        self.assertIn("postgresql://USER:PASSWORD@HOST/DATABASE", said)
-        self.assertNotIn("secret", said)
+        for password in ("top%secret", "secret/top", "top@secret"):
+            self.a.env["DATABASE"] = f"postgresql://troupe:{password}@{HUB}/postgres"
+            said = self.a.call("node", status=2).stderr
+            self.assertIn("postgresql://USER:PASSWORD@HOST/DATABASE", said)
+            self.assertNotIn("secret", said)

@@ -80,6 +80,62 @@ class Killed(LossTest):
         self.assertIn("is lost", self.a.call("logs", run, status=2).stderr)
 
 
+class GivenUp(Families, Sandboxed, LossTest):
+    def test_a_retry_needs_room_in_the_budget_beside_the_lost_attempt(self):
+        self.start(budgets={"daily": {"usd": 3}})
+        keys = self.caller("note ready; await go", maxCostUsd=2, attempts=2, retryLost=True)
+        run = self.start_on_b(keys)
+        self.away()
+        self.await_loss(run)
+        for host in (self.a, self.c):  # Each has looked at the queue since.
+            self.a.run(self.job("true", node=host.name))
+        self.assert_ended(self.a.show(run), "queued", None)
+        self.back()
+        self.board.open("go")
+        self.assert_ended(self.a.await_end(run), "completed", "exit")
+
+    def test_a_lost_run_that_is_cancelled_does_not_come_back_to_life(self):
+        self.start()
+        run = self.start_on_b(self.job("hang"))
+        self.away()
+        self.await_loss(run)
+        self.a.call("cancel", run)
+        self.back()
+        self.assert_lost(self.a.await_event(run, "superseded"), "node-lost")
+
+    def test_a_family_that_is_cancelled_while_its_node_is_silent_ends_and_frees_its_folder(self):
+        open_flow(self.a, "slow", "hang")
+        self.start()
+        run = self.start_on_b(self.root("echo root >notes\n" + request("slow")), self.b)
+        self.away()
+        self.assertEqual(self.a.ask("POST", f"/v1/runs/{run}/cancel")[0], 200)
+        record = self.a.await_end(run)
+        self.assert_has(record["changes"], state="kept", message="they are on birch, which is lost")
+        self.back()
+        self.a.await_event(record["children"][0], "superseded")
+        self.assert_ended(self.b.run(self.root("true")), "completed", "exit")
+        self.a.call("apply", run)
+        self.assertEqual((self.workspace / "notes").read_text(), "root\n")
+
+    def test_a_node_that_was_replaced_is_shut_out(self):
+        self.start()
+        self.away()
+        until(lambda: self.members()["birch"]["state"] == "lost", "its lease to end")
+        self.c.stop_node()
+        self.c.settings["cluster"]["name"] = "birch"
+        self.c.state = self.scratch / "empty"
+        self.c.start_node(concurrency=1)
+        run = self.a.submit(self.job("work go", node="birch"))
+        self.a.await_start(run)
+        queued = self.a.submit(self.job("true", node="birch"))
+        self.back()
+        until(lambda: self.b.node.poll() is not None, "the old node to end")
+        self.assertIn("another node has taken the name", self.b.node_log.read_text())
+        self.assertEqual(
+            [self.a.show(one)["state"] for one in (run, queued)], ["running", "queued"]
+        )
+
+
 class CutOff(Families, Sandboxed, LossTest):
     def test_the_record_is_corrected_and_the_chain_goes_on(self):
         open_flow(self.a, "next", "echo child >>notes")
@@ -139,7 +195,7 @@ class OnAForge(Forges, Sandboxed, LossTest):
     def start_with_model(self, *_, **config):
         self.start(**config)
 
-    def lose_a_job(self, **run):
+    def start_a_job(self, **run):
         self.start_with_script(self.SCRIPT, run={"model": "local/m1", **run})
         self.issue = self.forge.open_issue("A shed")
 
@@ -147,7 +203,10 @@ class OnAForge(Forges, Sandboxed, LossTest):
             self.forge.comment(self.issue, PHRASE)
             return self.board.await_notes("ready")[0]
 
-        run = self.steer_to(self.b, ask)
+        return self.steer_to(self.b, ask)
+
+    def lose_a_job(self, **keys):
+        run = self.start_a_job(**keys)
         self.away()
         self.await_loss(run)
         return run
@@ -172,6 +231,33 @@ class OnAForge(Forges, Sandboxed, LossTest):
         self.assertEqual(self.board.runs("start"), [record["id"]])
         self.assert_shed("walls")
         self.assertEqual(len(self.status_comments(issue)), 1)
+
+    def strand_a_result(self):
+        """It completes on `b`, which is then lost before the forge has heard of that."""
+        run = self.start_a_job()
+        self.forge.go_down()
+        self.board.open("birch")
+        self.a.await_event(run, "changes-pending")
+        self.b.kill_node()
+        self.forge.come_back()
+        until(lambda: self.postgres.query("SELECT SUM(lost) FROM nodes") == "1", "b to be given up")
+        return run
+
+    def test_a_result_is_kept_when_a_later_run_has_published_meanwhile(self):
+        run = self.strand_a_result()
+        self.board.open("other")
+        self.forge.comment(self.issue, PHRASE)
+        self.await_comment(self.issue, "**Outcome:** completed")
+        self.b.start_node()
+        self.assert_has(self.a.await_end(run)["changes"], state="kept", files=["shed"])
+        self.assert_shed("other")
+
+    def test_a_result_that_went_with_a_replaced_node_is_not_taken_for_no_change(self):
+        run = self.strand_a_result()
+        self.b.state = self.scratch / "empty"
+        self.b.start_node(concurrency=4)
+        self.assertIn("files were lost", self.a.await_end(run)["changes"]["message"])
+        self.assertNotIn("**Changes:** none", self.await_comment(self.issue, "files were lost"))
 
     def test_a_loss_is_told_and_then_corrected_in_the_same_comment(self):
         run = self.lose_a_job()

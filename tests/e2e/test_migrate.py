@@ -20,7 +20,7 @@ class Migration(Families, ModelTest):
         self.start_with_model("ok")
 
     def join(self):
-        self.troupe.settings["cluster"] = {"database": {"env": "DATABASE"}}
+        self.troupe.settings["cluster"] = {"database": {"env": "DATABASE"}, "name": "ash"}
         self.troupe.configure()
 
     def history(self):

@@ -24,7 +24,16 @@ std::string first_line(std::string_view text) {
 void check_form(const std::string& url) {
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> parsed(
       PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
-  if (!parsed) {
+  bool is_sound = parsed != nullptr;
+  // An unescaped @ or / makes part of the password a host, a port or a database.
+  for (const auto* option = parsed.get(); is_sound && option->keyword != nullptr; ++option) {
+    const std::string_view key = option->keyword;
+    const std::string_view value = option->val != nullptr ? option->val : "";
+    is_sound = key == "port" ? value.find_first_not_of("0123456789,") == std::string_view::npos
+                             : (key != "host" && key != "dbname") ||
+                                   value.find('@') == std::string_view::npos;
+  }
+  if (!is_sound) {
     throw Error(Fault::invalid,
                 "the database's URL is not of the form postgresql://USER:PASSWORD@HOST/DATABASE; "
                 "in a password, write % @ / and spaces as %25 %40 %2F and %20");
