@@ -34,7 +34,7 @@ Result<NewRun> root_run(const Json& keys, Source source, std::optional<ReviewOrd
 // The same answer for a folder that is not there, so that a caller learns nothing of the outside.
 Result<fs::path> permitted_folder(const std::string& name, const Config& config) {
   std::error_code missing;
-  const auto folder = fs::canonical(config.root / name, missing);
+  auto folder = fs::canonical(config.root / name, missing);
   const auto holds_it = [&](const fs::path& root) {
     std::error_code gone;
     const auto real = fs::canonical(root, gone);

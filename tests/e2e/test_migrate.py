@@ -19,8 +19,8 @@ class Migration(Families, ModelTest):
         }
         self.start_with_model("ok")
 
-    def join(self):
-        self.troupe.settings["cluster"] = {"database": {"env": "DATABASE"}, "name": "ash"}
+    def join(self, **keys):
+        self.troupe.settings["cluster"] = {"database": {"env": "DATABASE"}, **keys}
         self.troupe.configure()
 
     def history(self):
@@ -49,7 +49,9 @@ class Migration(Families, ModelTest):
         self.assertEqual(self.history(), before)
         self.assertIn("in use already", self.troupe.call("migrate", status=2).stderr)
 
+        self.join(name="ash")
         self.troupe.start_node()
+        self.assertEqual([node["name"] for node in self.troupe.json("nodes")], ["ash"])
         self.troupe.await_event(running, "adopted")
         self.assert_has(self.troupe.status(), paused=True)
         self.assert_has(self.troupe.json("execs")[0], id="once", status="completed")
