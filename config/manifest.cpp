@@ -94,7 +94,7 @@ void read_agent(Fields& agent, Manifest& manifest) {
   if (!name) {
     return;
   }
-  manifest.protocol = AgentProtocol::pi;  // DEVHACK
+  manifest.protocol = AgentProtocol{*name};
   if (manifest.detached || !manifest.create_prompt) {
     protocol.reject("needs a prompt and a worker that stays attached; leave behavior as it is");
   }

@@ -13,11 +13,10 @@
 
 namespace troupe {
 
-enum class AgentProtocol : std::uint8_t { pi };
-
-constexpr auto names(AgentProtocol /*tag*/) {
-  return name_table<AgentProtocol>({{AgentProtocol::pi, "pi"}});
-}
+// The name of one of the built-in agents.
+struct AgentProtocol {
+  std::string name;
+};
 
 enum class Heartbeat : std::uint8_t {
   none,      // Only output is a sign of life.

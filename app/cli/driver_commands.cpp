@@ -58,7 +58,7 @@ View manifest_view(const Manifest& manifest) {
            {{"allow_network", manifest.allow_network},
             {"require_explicit_executable", manifest.require_explicit_executable}}},
           {"behavior", {{"detached", manifest.detached}}},
-          {"agent", {{"protocol", manifest.protocol}}},
+          {"agent", {{"protocol", manifest.protocol ? View(manifest.protocol->name) : View()}}},
           {"capabilities", manifest.runs_commands ? View{"commands"} : View::array()},
           {"text", manifest.source}};
 }

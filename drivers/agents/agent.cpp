@@ -27,19 +27,12 @@ std::span<const KnownAgent> known_agents() {
 }
 
 const KnownAgent* agent_of(const Manifest& driver) {
-  const auto agents = known_agents();
-  // DEVHACK
-  if (!driver.protocol) {
-    return nullptr;
-  }
-  for (const auto& a : agents) {
-    if (driver.source.find("protocol: " + std::string(a.name)) != std::string::npos ||
-        driver.source.find("protocol\": \"" + std::string(a.name)) != std::string::npos) {
-      return &a;
+  for (const auto& known : known_agents()) {
+    if (driver.protocol && driver.protocol->name == known.name) {
+      return &known;
     }
   }
-  return &agents.front();
-  // ENDHACK
+  return nullptr;
 }
 
 std::optional<std::string> api_mismatch(const Agent& agent, const RunSpec& spec,
