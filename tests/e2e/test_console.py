@@ -126,7 +126,7 @@ class Activity(AtTheConsole):
         terminal.enter("Count the apples.")
         run = terminal.see(r"All done\.\n +✓ run (\w+) completed")[1]
         cost = re.escape(f"${3 * CALL_COST:.3f}")
-        terminal.see(rf"today {cost}/\$5\.00 +1/25 starts")
+        terminal.see(rf"today {cost}/\$5\.00 +0/25 starts")
         terminal.enter(f"/show {run[:8]}")
         terminal.see(f"cost +{cost} for 3 turns")
         terminal.enter(f"/logs {run}")
