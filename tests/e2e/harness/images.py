@@ -109,3 +109,9 @@ class AgentInImage(InImage):
             folder = self.troupe.env["PATH"].partition(":")[0]
             self.troupe.defaults["mounts"] += [folder, f"{folder}/../lib/node_modules"]
             self.troupe.defaults["env"] = {"PATH": f"{folder}:/usr/local/bin:/usr/bin"}
+
+    def assert_only_the_node_is_left(self):
+        """Without root, Podman keeps one process of its own, for all containers."""
+        pause = [int(file.read_text()) for file in self.podman.folder.glob("[tx]*/**/pause.pid")]
+        ours = {self.troupe.node.pid, *pause}
+        until(lambda: set(processes.descendants()) == ours, "the job's processes to end")
