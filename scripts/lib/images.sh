@@ -43,17 +43,16 @@ build_images() (
 )
 
 # image_stores PI_BIN: prints a folder with a Podman store for each user of the tests, by its id.
+# Only as root: anyone else's tests run in a user namespace, in which Podman does not start.
 image_stores() {
   local stores
-  have podman && [[ $1 ]] || return
+  ((EUID == 0)) && have podman && [[ $1 ]] || return
   stores=${cache:?}/images-$(cat "${BASH_SOURCE[0]}" "$image_fixtures"/* - <<<"$1" | sha256sum | cut -c -12)
   if [[ ! -e $stores/installed ]]; then
     say "Building the tests' images into $stores"
     rm -rf "$stores"
-    build_images "$stores/$EUID" "$1" || return
-    if ((EUID == 0)); then
-      cp -a "$stores/0" "$stores/$(id -u nobody)" && chown -hR nobody: "$_" || return
-    fi
+    build_images "$stores/0" "$1" || return
+    cp -a "$stores/0" "$stores/$(id -u nobody)" && chown -hR nobody: "$_" || return
     touch "$stores/installed"
   fi
   echo "$stores"

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import namespaces, processes
+from harness import processes
 from harness.agents import PI
 from harness.case import Sandboxed
 from harness.paths import FIXTURES
@@ -78,12 +78,9 @@ class InImage(Sandboxed):
     def _use_the_sandbox(self):
         stores = os.environ.get("TROUPE_TEST_IMAGES")
         if not stores:
-            self.skipTest("there are no images; scripts/test makes them, given Podman and pi")
+            self.skipTest("there are no images; scripts/test makes them as root, given pi")
         folder = self.scratch / "podman"
         self.show_folder(Path(stores, str(os.geteuid())), at=folder / "images")
-        for ranges in filter(os.path.exists, ["/etc/subuid", "/etc/subgid"]):
-            # A test may be in a user namespace, which has none of these to hand out.
-            namespaces.bind_read_only(self.troupe.write(folder / "no-ranges", ""), ranges)
         self.podman = Podman(self.troupe, folder, folder / "images")
         self.addCleanup(self.podman.remove_all)
         self.troupe.defaults["image"] = self.image
