@@ -48,7 +48,7 @@ Result<std::string> identity_of(const std::filesystem::path& state) {
   if (auto known = read_regular_file(file, 64)) {
     return std::move(*known);
   }
-  const auto made = RunId::generate().text;
+  auto made = RunId::generate().text;
   return layers::write_whole(file, [&](int fd) { return write_all(fd, made); }).map([&](Done) {
     return made;
   });
