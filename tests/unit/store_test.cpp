@@ -30,7 +30,7 @@ class StoreTest : public ScratchProject, public testing::WithParamInterface<Engi
     }
     store = std::make_unique<Store>(open(sql::Access::read_write).value());
     if (server_) {
-      ok(RenewLease{.facts = {"only"}, .lease = 1h});
+      ok(RenewLease{.facts = {"only"}, .identity = "its folder", .lease = 1h});
     }
   }
 

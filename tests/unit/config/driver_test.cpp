@@ -101,7 +101,8 @@ TEST_F(Registry, EveryBuiltInDriverIsValid) {
     ids.push_back(value_of(driver.manifest).id);
     EXPECT_EQ(ids.back(), id);
   }
-  EXPECT_EQ(ids, (Texts{"generic-shell", "manual", "pi", "test-echo-worker", "test-shell-agent"}));
+  EXPECT_EQ(ids, (Texts{"claude-code", "codex", "generic-shell", "manual", "pi", "test-echo-worker",
+                        "test-shell-agent"}));
   EXPECT_FALSE(value_of(load_driver(root, "manual")).starts_process);
   EXPECT_TRUE(value_of(load_driver(root, "pi")).runs_commands);
 }

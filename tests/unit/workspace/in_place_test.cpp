@@ -52,11 +52,17 @@ TEST_P(Layer, WithoutABaselineEverythingIsNew) {
 }
 
 TEST_P(Layer, WhatADiffCannotReadIsNamed) {
-  if (::geteuid() == 0) {
-    GTEST_SKIP() << "root can read everything";
-  }
   user("mkdir d; touch d/f f; chmod 0 d f");
-  EXPECT_EQ(diff_in_place(request, std::nullopt), "# d: cannot be read\n# f: cannot be read\n");
+  // Root can read everything, so it steps down meanwhile. The saved id is its way back.
+  constexpr uid_t nobody = 65534;
+  const bool is_root = ::geteuid() == 0;
+  if (is_root) {
+    user("chown -R nobody " + root.string());
+    ASSERT_EQ(::setresuid(nobody, nobody, 0), 0);
+  }
+  const auto diff = diff_in_place(request, std::nullopt);
+  ASSERT_TRUE(!is_root || ::setresuid(0, 0, 0) == 0);
+  EXPECT_EQ(diff, "# d: cannot be read\n# f: cannot be read\n");
 }
 
 TEST_P(Layer, AScratchWorkspaceIsInheritedLessWhatIsProtected) {
