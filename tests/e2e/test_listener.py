@@ -116,8 +116,8 @@ class Serving(ListenerTest):
         self.assertEqual(fetch("/healthz").text, "ok\n")
         with closing(sqlite3.connect(self.troupe.state / "troupe.db")) as database:
             database.execute("BEGIN IMMEDIATE")
-            answer = fetch("/healthz")
-            self.assertEqual(answer.status, 503)
+            # It writes at most once a second.
+            answer = until(lambda: (it := fetch("/healthz")).status == 503 and it, "the failure")
             self.assertNotIn(str(self.troupe.state), answer.text)
         until(lambda: fetch("/healthz").status == 200, "the node to be healthy again")
 

@@ -8,11 +8,13 @@ namespace troupe::sql {
 namespace {
 
 // A node that freezes or is cut off within a transaction must not keep the others waiting. Every
-// statement is written for an index, also while the statistics are those of an empty table.
+// statement is written for an index, also while the statistics are those of an empty table, and
+// is too small to be worth planning again, compiling, or forking for.
 constexpr std::string_view settings =
     "SET idle_in_transaction_session_timeout = {0}; SET tcp_user_timeout = {0};"
     "SET tcp_keepalives_idle = 10; SET client_encoding = 'UTF8'; SET client_min_messages = error;"
-    "SET enable_seqscan = off; SET jit = off;"
+    "SET enable_seqscan = off; SET max_parallel_workers_per_gather = 0;"
+    "SET plan_cache_mode = force_generic_plan; SET jit = off;"
     "SELECT set_config('synchronous_commit', 'on', false) "
     "WHERE current_setting('synchronous_commit') = 'off'";
 
