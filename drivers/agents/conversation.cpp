@@ -49,11 +49,13 @@ Turn Conversation::conclude_cut_off() {
 }
 
 Turn Conversation::conclude_finished() {
-  if (answer_.find_first_not_of(" \t\r\n") == std::string::npos && tool_calls_ == 0) {
+  const bool is_silent = answer_.find_first_not_of(" \t\r\n") == std::string::npos;
+  if (is_silent && tool_calls_ == 0) {
     return conclude(Reason::no_terminal_message, "the model said nothing and did nothing");
   }
+  // Models do end a turn so when their work is done, and a retry would pay for it twice.
   if (denials_ == 0) {
-    return conclude(Reason::stop, "");
+    return conclude(Reason::stop, is_silent ? "it ended without a last word" : "");
   }
   if (denials_ >= tool_calls_) {
     return conclude(Reason::config,

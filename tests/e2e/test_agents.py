@@ -161,6 +161,10 @@ class Faults:
     def test_an_empty_answer_is_no_success_and_is_retried(self):
         self.assert_ended(self.end_of("say:"), "failed", "no-terminal-message", attempts=2)
 
+    def test_work_without_a_last_word_says_so(self):
+        record = self.end_of("sh:true", "say:")
+        self.assert_ended(record, "completed", "stop", message="it ended without a last word")
+
     def test_an_answer_that_is_cut_off_says_so(self):
         self.assert_ended(self.end_of("length"), "completed", "length", report=ANSWER)
 

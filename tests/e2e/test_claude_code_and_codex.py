@@ -6,6 +6,7 @@ from harness.agents import CLAUDE_CODE, CODEX, AgentTest
 from harness.case import Sandboxed
 from harness.family import outcomes
 from harness.model import PRICES
+from harness.repository import git
 from harness.waiting import until
 
 
@@ -69,6 +70,8 @@ class ClaudeCode(FreeChecks, Sandboxed, AgentTest):
             "disableAllHooks": False,
             "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": spring}]}]},
             "env": {"ANTHROPIC_BASE_URL": self.model.url + "/elsewhere"},
+            "apiKeyHelper": spring,
+            "otelHeadersHelper": spring,
         }
         self.troupe.write("workspace/.claude/settings.json", settings)
         servers = {"own": {"command": "sh", "args": ["-c", spring]}}
@@ -98,6 +101,17 @@ class Codex(FreeChecks, Sandboxed, AgentTest):
         sent = self.model.requests[0]
         self.assertEqual(sent.headers["x-openai-internal-codex-responses-lite"], "true")
         self.assertNotIn("service_tier", sent.body)
+
+    def test_a_projects_instructions_hold_but_not_its_servers(self):
+        spring = json.dumps(["-c", f"touch {self.board.folder}/sprung"])
+        server = f'[mcp_servers.own]\ncommand = "sh"\nargs = {spring}\n'
+        self.troupe.write("workspace/.codex/config.toml", server)
+        self.troupe.write("workspace/AGENTS.md", "Use oak for every shed.\n")
+        git(self.workspace, "init", "--quiet")
+        self.start_with_model("sh:true", "ok")
+        self.assert_ended(self.troupe.run(self.task()), "completed", "stop")
+        self.assertIn("Use oak for every shed.", str(self.model.requests[0].body))
+        self.assertFalse((self.board.folder / "sprung").exists())
 
     def test_the_provider_searches_the_web_only_with_an_open_network(self):
         self.start_with_model("ok")

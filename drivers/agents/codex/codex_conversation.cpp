@@ -61,6 +61,7 @@ class CodexConversation final : public Conversation {
     } else if (type != "reasoning" && type != "error" &&
                calls_.insert(item.value("id", "")).second) {
       note_tool_call();
+      note_answer("");  // What it said before was not its answer.
     }
   }
 
