@@ -3,18 +3,13 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
+from harness.ports import free_port
 from harness.waiting import PATIENCE, until
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Postgres:

@@ -6,7 +6,6 @@ import http.client
 import json
 import os
 import shutil
-import socket
 import subprocess
 import unittest
 from contextlib import closing
@@ -16,6 +15,7 @@ from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Pull, Subjec
 from harness.forges.git import ENVIRONMENT, BareRepository
 from harness.forges.server import Response, Server
 from harness.forges.signed import SigningForge
+from harness.ports import free_port
 from harness.repository import git
 from harness.waiting import PATIENCE, until
 
@@ -29,11 +29,6 @@ EVENTS = [
 
 def end_to_end(headers):
     return {name: value for name, value in headers.items() if name.lower() not in HOP_HEADERS}
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Gitea(SigningForge):
