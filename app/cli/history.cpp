@@ -107,11 +107,11 @@ Exit conclude(const Invocation& call, const RunHistory& history, const std::file
 
 // A config that is broken elsewhere still leads to a SQLite store.
 Result<History> History::open(const Invocation& call) {
-  const auto state = call.state();
+  const auto config = call.config();
+  const auto state = config ? config->state : call.state();
   if (!state) {
     return failure_of(state);
   }
-  const auto config = call.config();
   if (std::error_code missing; !config && std::filesystem::exists(identity_in(*state), missing)) {
     return failure_of(config);
   }
