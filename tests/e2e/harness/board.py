@@ -38,15 +38,16 @@ class Board:
     def open(self, gate):
         (self.folder / f"{gate}.gate").touch()
 
-    def _entries(self):
+    def entries(self):
+        """The run, event and value of each note, in their order."""
         return [line.split(" ", 2) for line in self._log.read_text().split("\n")[:-1]]
 
     def runs(self, event):
         """The run behind each note of this event, in the order of the notes."""
-        return [run for run, noted, _ in self._entries() if noted == event]
+        return [run for run, noted, _ in self.entries() if noted == event]
 
     def values(self, event, run=None):
-        notes = self._entries()
+        notes = self.entries()
         return [value for by, noted, value in notes if noted == event and run in (None, by)]
 
     def await_notes(self, event, count=1):
@@ -55,7 +56,7 @@ class Board:
 
     def most_at_once(self):
         steps = {"start": 1, "end": -1}
-        return max(accumulate(steps.get(event, 0) for _, event, _ in self._entries()))
+        return max(accumulate(steps.get(event, 0) for _, event, _ in self.entries()))
 
     def living(self, event):
         """Of the processes whose pids were noted with this event, those that are alive."""

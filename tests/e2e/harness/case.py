@@ -76,9 +76,7 @@ class TroupeTest(unittest.TestCase):
     def _use_the_sandbox(self):
         if not sandboxes_work():
             self.skipTest("bubblewrap is missing, or this machine allows it no namespaces")
-        del self.troupe.settings["sandbox"]
-        self.troupe.defaults["mounts"] = [{"path": str(self.board.folder), "writable": True}]
-        self.troupe.configure()
+        self.troupe.use_the_sandbox(self.board)
 
     def show_folder(self, folder, at):
         at.mkdir(parents=True)

@@ -69,6 +69,4 @@ class OnPostgres:
         super().prepare()
         self.postgres = Postgres()
         self.addCleanup(self.postgres.close)
-        self.troupe.env["DATABASE"] = self.postgres.url()
-        self.troupe.settings["cluster"] = {"database": {"env": "DATABASE"}}
-        self.troupe.configure()
+        self.troupe.use_database(self.postgres.url())

@@ -56,6 +56,17 @@ class Project:
         config = {"state": str(self.state), **self.settings, **keys, "defaults": defaults}
         self.write("troupe.yaml", config)
 
+    def use_the_sandbox(self, board):
+        del self.settings["sandbox"]
+        self.defaults["mounts"] = [{"path": str(board.folder), "writable": True}]
+        self.configure()
+
+    def use_database(self, url):
+        """Makes the node a cluster of one."""
+        self.env["DATABASE"] = url
+        self.settings["cluster"] = {"database": {"env": "DATABASE"}}
+        self.configure()
+
     def add_flow(self, name, body, under=".agents/skills"):
         self.write(f"{under}/{name}/SKILL.md", f"---\nname: {name}\ndescription: x\n---\n{body}\n")
 
