@@ -6,7 +6,7 @@ TROUPE_TEST_CLAUDE_CODE, TROUPE_TEST_CODEX  likewise for claude and codex
 TROUPE_TEST_MCP     the folder that holds the MCP clients, which it installs too
 TROUPE_TEST_PROMETHEUS  the folder that holds promtool, likewise
 TROUPE_TEST_IMAGES  the folder that holds the container images, which it makes
-TROUPE_TEST_SEED    the seed of the random-kill tests
+TROUPE_TEST_SEED    the seed of the tests that kill at random
 """
 
 import argparse

@@ -4,8 +4,8 @@ Each group runs either as root or without. Under --all, some run the other way t
 """
 
 import test_agents
+import test_chaos
 import test_exec_attempts
-import test_random_kills
 import test_restart
 import test_sandbox
 import test_stopping
@@ -82,7 +82,7 @@ class ApplyingACopy(InImage, test_workspace.WithoutOverlays, test_workspace.Appl
     long = True
 
 
-class RandomKills(InImage, test_random_kills.RandomKills):
+class Chaos(InImage, test_chaos.Chaos):
     long = True
 
 

@@ -1,6 +1,6 @@
 """Verdicts, stopping and restarts are the same inside the sandbox, for root and for a user."""
 
-import test_random_kills
+import test_chaos
 import test_restart
 import test_stopping
 import test_verdicts
@@ -51,13 +51,9 @@ class RestartAsUser(AsUser, Restart):
     pass
 
 
-class RandomKills(Sandboxed, test_random_kills.RandomKills):
-    kills = 30
-
-
-class RandomKillsAsUser(AsUser, RandomKills):
+class Chaos(Sandboxed, test_chaos.Chaos):
     pass
 
 
-class ManyRandomKills(Sandboxed, test_random_kills.ManyRandomKills):
+class ChaosAsUser(AsUser, Chaos):
     pass

@@ -54,14 +54,16 @@ def report(evidence):
         "attempts": tally(it["state"] for it in checker.attempts_of(evidence).values()),
         "execs": tally(result.get("state") for result in evidence.execs.values()),
         "changes": tally(run["changes"]["state"] for run in evidence.runs.values()),
-        "adoptions": evidence.node_log.count(" adopted "),
+        "adoptions": checker.adoptions(evidence),
     }
     for name, row in rows.items():
         print(f"  {name:13} {row}")
     complaints = checker.complaints(evidence)
     for check in checker.CHECKS:
         found = complaints.get(check, [])
-        print(f"  {f'FAILED {len(found)}' if found else 'ok':13} {check.__name__.replace('_', ' ')}")
+        print(
+            f"  {f'FAILED {len(found)}' if found else 'ok':13} {check.__name__.replace('_', ' ')}"
+        )
         for complaint in found[:MAX_COMPLAINTS]:
             print(f"{'':18}{complaint}")
     return not complaints

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import accumulate
 
-from chaos.evidence import ATTEMPTS, CHILDREN, LOADS, PASSES, SLOTS, VICTIMS, Try
+from chaos.evidence import ATTEMPTS, CHILDREN, LEDGERS, LOADS, PASSES, SLOTS, VICTIMS, Try
 from harness.project import has_settled
 
 FINAL_FAILURE, KILLED = 2, 137
@@ -24,6 +24,10 @@ def logged_codes(evidence):
 
 def killed(evidence, *victims):
     return {kill.whose for kill in evidence.kills if kill.victim in victims}
+
+
+def adoptions(evidence):
+    return evidence.node_log.count(" adopted ")
 
 
 def repeated(things):
@@ -156,8 +160,11 @@ def changes_arrive_once(evidence):
         if all(run["state"] == "completed" for run in authors):
             due[authors[0]["folder"]].update(map(signature, authors))
     for folder, files in evidence.folders.items():
-        for name, lines in files.items():
-            missing, extra = due[folder] - Counter(lines), Counter(lines) - due[folder]
+        for name in files.keys() - LEDGERS:
+            yield f"{folder}/{name} is no job's file"
+        for name in LEDGERS:
+            lines = Counter(files.get(name, []))
+            missing, extra = due[folder] - lines, lines - due[folder]
             if missing or extra:
                 yield f"{folder}/{name} lacks {list(missing)}, and should not have {list(extra)}"
 
@@ -182,19 +189,19 @@ def nothing_crashes_or_hangs(evidence):
     yield from re.findall(r"\S+ is down: (?!it was killed).*", evidence.node_log)
 
 
-def omissions(notes, kills, node_log):
-    """What has to have happened for a trial to prove anything, and has not."""
-    started = {note.value for note in notes if note.event == "start"}
-    hit = {kill.victim for kill in kills}
-    return [
-        *(f"no job of the kind '{kind}' ran" for kind in LOADS if kind not in started),
-        *(f"no {victim} was killed" for victim in VICTIMS if victim not in hit),
-        *([] if " adopted " in node_log else ["no worker was adopted"]),
-    ]
-
-
 def everything_was_tried(evidence):
-    yield from omissions(evidence.notes, evidence.kills, evidence.node_log)
+    """Otherwise the other checks would pass for want of anything to check."""
+    started = {note.value for note in evidence.notes if note.event == "start"}
+    yield from (f"no job of the kind '{kind}' ran" for kind in LOADS if kind not in started)
+    yield from (f"no {victim} was killed" for victim in VICTIMS if not killed(evidence, victim))
+    states = {attempt["state"] for attempt in attempts_of(evidence).values()}
+    for state in {"completed", "failed", "unknown_exit"} - states:
+        yield f"no attempt ended as {state}"
+    arrivals = {"published", "applied"} if evidence.folders else {"published"}
+    for state in arrivals - {run["changes"]["state"] for run in evidence.runs.values()}:
+        yield f"no changes were {state}"
+    if not adoptions(evidence):
+        yield "no worker was adopted"
 
 
 CHECKS = (

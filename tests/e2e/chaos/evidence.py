@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 SLOTS, ATTEMPTS = 6, 2
 CHILDREN, PASSES = 2, ("qa", "ux")  # Of a chain's root, and of a reviewed one.
+LEDGERS = ("ledger", "copy/ledger")  # Each job adds its name to both, in its workspace.
 
 VICTIMS = ("node", "keeper", "worker", "actor")
 LOADS = ("plain", "retried", "cron", "webhook", "chain", "child", "reviewed", "pass", "exec")
@@ -68,8 +69,8 @@ class Evidence:
     # What is there in the end
     folders: dict  # For each folder that sandboxed jobs changed, the lines of each file.
     issues: dict  # Each Issue, by its number.
-    processes: list  # The command lines of those that should have ended.
-    mishaps: list  # Why the trial could not go on.
+    processes: list = ()  # The command lines of those that should have ended.
+    mishaps: list = ()  # Why the trial could not go on.
 
 
 def read_notes(entries):

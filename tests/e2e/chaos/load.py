@@ -7,7 +7,16 @@ from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from chaos.evidence import ATTEMPTS, CHILDREN, PASSES, SLOTS, Acknowledged, Order, read_notes
+from chaos.evidence import (
+    ATTEMPTS,
+    CHILDREN,
+    LEDGERS,
+    PASSES,
+    SLOTS,
+    Acknowledged,
+    Order,
+    read_notes,
+)
 from harness.family import declare, open_flow, request
 from harness.forges.case import FLOW, LABEL, flow_file
 from harness.forges.github import GitHub
@@ -17,7 +26,6 @@ from harness.waiting import until
 
 MAX_BACKLOG = 2 * SLOTS
 PACE = 0.08  # Seconds between two orders.
-LEDGERS = ("ledger", "copy/ledger")  # Two, since changes are to arrive all or none.
 
 # The helper never ends by itself, so after a kill it is for Troupe to end. Files are written first,
 # so that a lost attempt leaves all that a completed one does.
@@ -92,7 +100,10 @@ class Load:
         self._troupe.add_flow("tick", self._script("cron", 0.3), under="skills")
         tick = self._board.job("", flow="tick", skillsDir="skills")
         self._on_label = {"on": {"type": "label", "id": "labelled", "any": [LABEL]}, "run": fix}
-        self._on_time = {"on": {"type": "cron", "id": "tick", "pattern": "* * * * * *"}, "run": tick}
+        self._on_time = {
+            "on": {"type": "cron", "id": "tick", "pattern": "* * * * * *"},
+            "run": tick,
+        }
         review = self._script("pass", 0.1, """report '{"blockers": []}'""")
         self._troupe.env |= self.forge.environment()
         self._troupe.defaults |= {"attempts": ATTEMPTS, "retryDelay": "10ms"}

@@ -4,11 +4,12 @@ import os
 import random
 from collections import defaultdict
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from chaos import checker
-from chaos.evidence import VICTIMS, Evidence, Issue, read_notes
+from chaos.evidence import LEDGERS, VICTIMS, Evidence, Issue, read_notes
 from chaos.killer import Killer, argv, children
-from chaos.load import LEDGERS, Load, insist
+from chaos.load import Load, insist
 from harness import processes
 from harness.project import has_settled
 from harness.waiting import until
@@ -28,7 +29,7 @@ class Trial:
         self._load = Load(troupe, board, random.Random(f"load {seed}"))
         self._services = set(children(os.getpid()))  # Such as PostgreSQL.
 
-    def run(self, kills, is_bystander=lambda pid: False):
+    def run(self, kills):
         """Returns the Evidence, after at least that many kills."""
         mishaps = []
         with closing(self._load.forge):
@@ -38,7 +39,10 @@ class Trial:
                 until(lambda: self._is_calm(schedule_too=True), "the last work to end")
             except AssertionError as error:
                 mishaps.append(str(error))
-            return self._gather(mishaps, is_bystander)
+                if self._troupe.node.poll() is not None:
+                    self._troupe.spawn_node()  # To read the store through.
+            leftovers = self._leftovers()
+            return replace(self._gather(), processes=leftovers, mishaps=mishaps)
 
     def _kill_in_rounds(self, kills):
         """A new node finds work that was stuck, and so would hide that. Hence each round spares
@@ -46,13 +50,13 @@ class Trial:
         self._killer.revive_node()
         done = self._killer.kills
         for _ in range(kills // ROUND + SPARE_ROUNDS):
-            victims = self._dice.sample(VICTIMS, self._dice.randint(1, len(VICTIMS)))
-            if len(done) >= kills:
-                notes = read_notes(self._board.entries())
-                if not checker.omissions(notes, done, self._node_log()):
-                    return
-                victims = VICTIMS
-            self._round(victims, min(ROUND, kills - len(done)) if len(done) < kills else ROUND // 2)
+            if len(done) < kills:
+                victims = self._dice.sample(VICTIMS, self._dice.randint(1, len(VICTIMS)))
+                self._round(victims, min(ROUND, kills - len(done)))
+            elif any(checker.everything_was_tried(self._gather())):
+                self._round(VICTIMS, ROUND // 2)
+            else:
+                return
             until(self._is_calm, f"the work to end after kill {len(done)}")
         assert len(done) >= kills, f"only {len(done)} kills have hit"
 
@@ -90,10 +94,7 @@ class Trial:
             and settled(f"/v1/runs?limit={RECENT}")
         )
 
-    def _node_log(self):
-        return self._troupe.node_log.read_text(errors="replace")
-
-    def _gather(self, mishaps, is_bystander):
+    def _gather(self):
         acknowledged = self._load.acknowledged
         answers = {
             name: insist(self._troupe, "GET", f"/v1/execs/{name}/result?waitMs=0")
@@ -107,10 +108,8 @@ class Trial:
             deliveries=self._get("/v1/deliveries?limit=100000"),
             folders=self._folders(),
             issues=self._issues(),
-            processes=self._leftovers(is_bystander),
             notes=read_notes(self._board.entries()),
-            node_log=self._node_log(),
-            mishaps=mishaps,
+            node_log=self._troupe.node_log.read_text(errors="replace"),
         )
 
     def _folders(self):
@@ -138,12 +137,12 @@ class Trial:
             if not item.branch
         }
 
-    def _leftovers(self, is_bystander):
+    def _leftovers(self):
         def find():
             expected = {self._troupe.node.pid, *self._services}
             expected |= {pid for one in self._services for pid in processes.descendants(one)}
             others = set(processes.descendants()) - expected
-            return [" ".join(argv(pid)) for pid in others if not is_bystander(pid)]
+            return [" ".join(argv(pid)) for pid in others]
 
         with suppress(AssertionError):  # Keepers take a moment to exit.
             until(lambda: not find(), "the jobs' processes to end")
