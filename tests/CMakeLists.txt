@@ -10,5 +10,6 @@ function(troupe_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+add_subdirectory(bench)
 add_subdirectory(unit)
 add_subdirectory(actors)

@@ -76,9 +76,9 @@ configure() {
   cmake --preset release --log-level=WARNING >/dev/null
 }
 
-# build TARGET
+# build TARGET...
 build() {
   configure
-  say "Building $1"
-  cmake --build --preset release --parallel "$(nproc)" --target "$1"
+  say "Building $*"
+  cmake --build --preset release --parallel "$(nproc)" --target "$@"
 }

@@ -1,0 +1,2 @@
+add_executable(stamp stamp.cpp)
+target_link_options(stamp PRIVATE -static)

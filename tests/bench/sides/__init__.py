@@ -1,0 +1,1 @@
+"""What the benchmarks drive: Troupe, and the queue that it is compared with."""
