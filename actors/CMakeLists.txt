@@ -22,6 +22,7 @@ add_library(troupe_actors STATIC
   actor.cpp
   cluster/cluster_peer.cpp
   cluster/peer_network.cpp
+  dispatcher/claiming.cpp
   dispatcher/dispatcher.cpp
   exec/exec_broker.cpp
   inspector/inspector.cpp

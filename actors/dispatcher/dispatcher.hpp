@@ -6,9 +6,9 @@
 
 namespace troupe {
 
-// Claims queued runs when they may start. It works in rounds, one at a time, in each of which the
-// store shows its rule the head of the queue. The worker supervisor hears of each claim from the
-// store.
+// Claims queued runs when they may start. The store adds a claim to each of its own commits that
+// may allow one, which leaves time, a new config and other nodes to this actor. It asks in rounds,
+// one at a time. The worker supervisor hears of each claim from the store.
 class Dispatcher final : public Actor<DispatcherActor> {
  public:
   using Actor::Actor;
@@ -19,8 +19,9 @@ class Dispatcher final : public Actor<DispatcherActor> {
   void on_committed(const Committed& committed);
   void on_wake(Wake wake);
   void dispatch();
-  void end_round(const Claimed& claimed, const Config& config, Instant now);
+  void end_round(const Claimed& claimed);
   void fail_round(const Failure& failure);
+  void note(const Claimed& claimed);
 
   bool in_round_ = false;
   bool outdated_ = false;  // Something changed during the round.

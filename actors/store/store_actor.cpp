@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "actors/dispatcher/claiming.hpp"
 #include "drivers/log.hpp"
 #include "drivers/store/news.hpp"
 
@@ -97,39 +98,39 @@ void StoreWriter::on_exit() {
   store_.reset();
 }
 
-void StoreWriter::flush() { commit(std::exchange(waiting_, {})); }
+void StoreWriter::flush() { commit(std::exchange(waiting_, {}), Mode::batch); }
 
 // When a batch fails its jobs go one by one, so that a write which cannot be stored fails alone.
-void StoreWriter::commit(std::span<const Job> jobs) {
-  auto events = transact(jobs);
-  if (events) {
+void StoreWriter::commit(std::span<const Job> jobs, Mode mode) {
+  const auto committed = transact(jobs, mode);
+  if (committed) {
     // A commit whose answer was lost has told nobody of its events.
     if (std::exchange(was_cut_off_, false)) {
       trouble_.reset();
       spdlog::info("the database is back");
       pass_on({});
     }
-    if (!events->empty()) {
+    if (!committed->events.empty()) {
       trouble_.reset();
-      publish({*events});
-      std::ranges::for_each(*events, log_event);
+      publish(*committed);
+      std::ranges::for_each(committed->events, log_event);
     }
     for (const auto& job : jobs) {
       job.answer(std::nullopt);
     }
-  } else if (jobs.size() == 1 || events.error().fault == Fault::unavailable) {
-    complain(events.error());
+  } else if (mode == Mode::alone || committed.error().fault == Fault::unavailable) {
+    complain(committed.error());
     for (const auto& job : jobs) {
-      job.answer(events.error());
+      job.answer(committed.error());
     }
   } else {
     for (const auto& job : jobs) {
-      commit({&job, 1});
+      commit({&job, 1}, Mode::alone);
     }
   }
 }
 
-Result<std::vector<Event>> StoreWriter::transact(std::span<const Job> jobs) {
+Result<Committed> StoreWriter::transact(std::span<const Job> jobs, Mode mode) {
   const auto config = node_context().config.get();
   if (!store_) {
     auto opened = Store::open(*config, sql::Access::read_write);
@@ -139,7 +140,8 @@ Result<std::vector<Event>> StoreWriter::transact(std::span<const Job> jobs) {
     store_ = std::move(*opened);
   }
   ++transactions_;
-  return store_->transact(node_context().now(), [&](Transaction& tx) {
+  std::optional<Claimed> claimed;
+  auto events = store_->transact(node_context().now(), [&](Transaction& tx) {
     if (config->cluster) {
       check_identity(tx, node_context().identity);
     }
@@ -149,7 +151,15 @@ Result<std::vector<Event>> StoreWriter::transact(std::span<const Job> jobs) {
     for (const auto& job : jobs) {
       job.perform(tx);
     }
+    claimed.reset();  // PostgreSQL may have the work done again.
+    if (mode == Mode::batch && may_let_a_run_start(tx.events)) {
+      claimed = perform(tx, next_claim(node_context())).value();
+    }
   });
+  if (!events) {
+    return failure_of(events);
+  }
+  return Committed{std::move(*events), std::move(claimed)};
 }
 
 void StoreWriter::pass_on(std::vector<EventKind> kinds) {

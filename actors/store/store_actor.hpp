@@ -25,11 +25,14 @@ class StoreWriter final : public Actor<StoreActor> {
     std::function<void(const std::optional<Failure>&)> answer;
   };
 
+  // A batch ends with a claim, which saves each run a commit before it starts.
+  enum class Mode : std::uint8_t { batch, alone };
+
   template <class Request>
   auto batched();
   void flush();
-  void commit(std::span<const Job> jobs);
-  Result<std::vector<Event>> transact(std::span<const Job> jobs);
+  void commit(std::span<const Job> jobs, Mode mode);
+  Result<Committed> transact(std::span<const Job> jobs, Mode mode);
   void pass_on(std::vector<EventKind> kinds);
   void publish(const Committed& committed);
   void complain(const Failure& failure);

@@ -10,6 +10,9 @@ namespace troupe {
 
 using namespace std::chrono_literals;
 
+// A worker that ends sooner has its start stored with its verdict, which saves a commit.
+constexpr Duration announcement_delay = 25ms;
+
 WorkerSession::WorkerSession(caf::actor_config& config, NodeContext* node, AttemptId attempt)
     : Actor(config, node), attempt_(std::move(attempt)) {}
 
@@ -19,6 +22,7 @@ WorkerSessionActor::behavior_type WorkerSession::make_behavior() {
       [this](const Sighted& sighted) { on_sighted(sighted.sighting); },
       [this](KeeperGone) { attend(); },
       [this](StopWorker) { stop_worker(); },
+      [this](const Announce& due) { announce(due.start); },
       [this](Wake) { load(); },
       [this](GetStatus) { return status(detail_); },
   };
@@ -62,19 +66,12 @@ void WorkerSession::act_on(const AtWork& work) {
   if (job_.cancel_requested) {
     stop_worker();
   }
-  const auto watch = [this] {
-    node_context().runtime->watch(
-        attempt_, [self = WorkerSessionActor(this)] { caf::anon_send(self, KeeperGone{}); });
-  };
-  if (announced_) {
-    watch();
-    return;
+  node_context().runtime->watch(
+      attempt_, [self = WorkerSessionActor(this)] { caf::anon_send(self, KeeperGone{}); });
+  if (!std::exchange(announcing_, true)) {
+    const NoteStarted start{attempt_, work.pids, work.adopted};
+    work.adopted ? announce(start) : delayed_send(this, announcement_delay, Announce{start});
   }
-  ask_store(NoteStarted{attempt_, work.pids, work.adopted},
-            [this, watch](const Result<Done>& noted) {
-              announced_ = noted.has_value();
-              noted ? watch() : start_over(noted.error());
-            });
 }
 
 void WorkerSession::act_on(InBetween /*unused*/) { wake_after(10ms); }
@@ -92,6 +89,14 @@ void WorkerSession::act_on(const Evidence& evidence) {
   } else {
     ask_store(std::move(finish), then);
   }
+}
+
+void WorkerSession::announce(const NoteStarted& start) {
+  ask_store(start, [this, start](const Result<Done>& noted) {
+    if (!noted) {
+      delayed_send(this, delay_after(noted.error()), Announce{start});
+    }
+  });
 }
 
 // A keeper that is still starting misses this, and is told again when it has been sighted.

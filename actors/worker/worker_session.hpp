@@ -23,13 +23,14 @@ class WorkerSession final : public Actor<WorkerSessionActor> {
   void act_on(InBetween /*unused*/);
   void act_on(AwaitingPerson /*unused*/);
   void act_on(const Evidence& evidence);
+  void announce(const NoteStarted& start);
   void stop_worker();
   void quit_if_stored(const Result<Done>& stored);
   void start_over(const Failure& failure);
 
   AttemptId attempt_;
   Assignment job_;
-  bool announced_ = false;  // The store has heard that this session found its keeper.
+  bool announcing_ = false;  // The store hears only once that this session found its keeper.
   std::string detail_ = "starting";
 };
 

@@ -47,8 +47,18 @@ void reset_signals() {
   ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
 }
 
+// Made beforehand, since a child that shares its parent's memory must not allocate.
+struct Prepared {
+  std::vector<char*> argv;
+  std::vector<char*> env;
+  const char* cwd;
+  std::vector<Fd> fds;
+  std::optional<pid_t> tied_to;
+};
+
 // Returns only on failure, with errno set.
-void become(const Program& program, const std::vector<Fd>& fds, std::optional<pid_t> tied_to) {
+void become(const Prepared& prepared) {
+  const auto& [argv, env, cwd, fds, tied_to] = prepared;
   reset_signals();
   ::setpgid(0, 0);  // So that a script's `kill 0` spares the parent.
   if (tied_to && (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != *tied_to)) {
@@ -60,34 +70,32 @@ void become(const Program& program, const std::vector<Fd>& fds, std::optional<pi
     }
   }
   if (::close_range(static_cast<unsigned>(fds.size()), ~0U, CLOSE_RANGE_CLOEXEC) == 0 &&
-      ::chdir(program.cwd.c_str()) == 0) {
-    ::execve(program.argv.front().c_str(), c_strings(program.argv).data(),
-             c_strings(program.env).data());
+      ::chdir(cwd) == 0) {
+    ::execve(argv.front(), argv.data(), env.data());
   }
 }
 
+// posix_spawn cannot tie a child to its parent, and fork takes a twentieth of a short job's time.
+// The callers have one thread and no signal handlers, which makes vfork safe.
 Result<pid_t> start_child(const Program& program, const std::vector<int>& fds,
                           std::optional<pid_t> tied_to) {
-  const auto copies = lifted(fds);
-  auto errors = make_pipe();
-  if (!errors) {
-    return failure_of(errors);
-  }
-  const pid_t child = ::fork();
+  const Prepared prepared{c_strings(program.argv), c_strings(program.env), program.cwd.c_str(),
+                          lifted(fds), tied_to};
+  volatile int error = 0;
+  // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+  const pid_t child = ::vfork();
   if (child == 0) {
-    const Fd report(::fcntl(errors->writer.get(), F_DUPFD_CLOEXEC, fds.size()));
-    become(program, copies, tied_to);
-    write_all(report.get(), std::to_string(errno));
+    become(prepared);
+    error = errno;
     ::_exit(127);
   }
+  // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+  if (child > 0 && error == 0) {
+    return child;
+  }
   if (child > 0) {
-    errors->writer.close();
-    const auto code = read_up_to(errors->reader.get(), 16);
-    if (code.empty()) {
-      return child;
-    }
     ::waitpid(child, nullptr, 0);
-    errno = std::stoi(code);
+    errno = error;
   }
   return system_failure("start " + program.argv.front());
 }

@@ -134,7 +134,7 @@ class LocalRuntime final : public Runtime {
       Fd control = open_keeper_control(folder.control());
       if (!control) {
         // Unless the FIFO just has no reader, the keeper may live, and is then polled.
-        after(errno == ENXIO ? 1ms : 1s, then);
+        errno == ENXIO ? then() : after(1s, then);
         return;
       }
       const auto fifo = std::make_shared<asio::posix::stream_descriptor>(pool_, control.release());

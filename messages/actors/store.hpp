@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "messages/actors/basics.hpp"
@@ -19,6 +20,7 @@ struct Flush {};
 // it knows only the kinds.
 struct Committed {
   std::vector<Event> events;
+  std::optional<Claimed> claimed;  // Where the transaction ended with a claim.
 };
 
 // Another node has committed events of these kinds. With none, it may have committed anything.

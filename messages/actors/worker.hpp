@@ -16,8 +16,14 @@ struct KeeperGone {};
 // The run's cancellation is stored. Stop its worker.
 struct StopWorker {};
 
-using WorkerSessionActor = Inspectable::extend<caf::reacts_to<Sighted>, caf::reacts_to<KeeperGone>,
-                                               caf::reacts_to<StopWorker>, caf::reacts_to<Wake>>;
+// From a session to itself: the store should now hear that the worker runs.
+struct Announce {
+  NoteStarted start;
+};
+
+using WorkerSessionActor =
+    Inspectable::extend<caf::reacts_to<Sighted>, caf::reacts_to<KeeperGone>,
+                        caf::reacts_to<StopWorker>, caf::reacts_to<Announce>, caf::reacts_to<Wake>>;
 
 // A session found that its worker was lost. Only its supervisor records that.
 struct RecordLoss {

@@ -1,0 +1,33 @@
+#include "actors/dispatcher/claiming.hpp"
+
+#include <algorithm>
+
+#include "actors/dispatcher/admission.hpp"
+#include "actors/dispatcher/budget_windows.hpp"
+
+namespace troupe {
+
+bool may_let_a_run_start(std::span<const Event> events) {
+  return std::ranges::any_of(events, [](const Event& event) {
+    using enum EventKind;
+    return event.kind != claimed && event.kind != started && event.kind != adopted &&
+           event.kind != delivery_stored;
+  });
+}
+
+ClaimRuns next_claim(const NodeContext& node) {
+  const auto config = node.config.get();
+  const auto now = node.now();
+  return {.slots = config->concurrency,
+          .choose =
+              [config, now](const QueueView& queue) {
+                return admit(queue, config->concurrency, config->budgets, now);
+              },
+          .window_starts = window_starts(config->budgets, config->timezone, now),
+          .on_demand_only = node.on_demand,
+          .node = node.name,
+          .boot_id = node.boot_id,
+          .state = config->state};
+}
+
+}  // namespace troupe
