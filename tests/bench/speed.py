@@ -32,7 +32,7 @@ def milliseconds_to_start(side, scratch):
     program = shutil.copy(BUILD / "tests/bench/stamp", scratch)
     os.mkfifo(f"{program}.fifo")
     waits = []
-    with open(os.open(f"{program}.fifo", os.O_RDWR)) as stamps:
+    with os.fdopen(os.open(f"{program}.fifo", os.O_RDWR)) as stamps:
         for _ in range(150):
             submitted = side.submit(program)
             waits.append((int(stamps.readline()) - submitted) / 1e6)

@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import os
 import re
 import tempfile
@@ -10,16 +11,21 @@ SLOTS = 4
 SECRET = "a secret of the benchmark"
 
 
+@functools.cache
+def _all_scratch():
+    """Removed only at exit, since ext4 can be slow to make files where it has just removed many."""
+    processes.adopt_orphans()
+    return tempfile.TemporaryDirectory(prefix="troupe-bench-")
+
+
 @contextlib.contextmanager
 def scratch_folder():
     """What was started inside the block ends with it, and leaves the disk nothing to write."""
-    processes.adopt_orphans()
-    with tempfile.TemporaryDirectory(prefix="troupe-bench-") as folder:
-        try:
-            yield Path(folder)
-        finally:
-            processes.end_descendants()
-    os.sync()
+    try:
+        yield Path(tempfile.mkdtemp(dir=_all_scratch().name))
+    finally:
+        processes.end_descendants()
+        os.sync()
 
 
 def kilobytes(pid, field):
