@@ -2,6 +2,7 @@
 # Installs and builds what the scripts need. Source it from the root of the clone.
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/troupe
+preset=release
 export PYTHONDONTWRITEBYTECODE=1
 
 build_packages=(
@@ -73,12 +74,12 @@ promtool_bin() {
 
 configure() {
   need_packages "${build_packages[@]}"
-  cmake --preset release --log-level=WARNING >/dev/null
+  cmake --preset "$preset" --log-level=WARNING >/dev/null
 }
 
 # build TARGET...
 build() {
   configure
   say "Building $*"
-  cmake --build --preset release --parallel "$(nproc)" --target "$@"
+  cmake --build --preset "$preset" --parallel "$(nproc)" --target "$@"
 }
