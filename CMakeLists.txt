@@ -1,11 +1,16 @@
 cmake_minimum_required(VERSION 3.25)
 project(troupe VERSION 0.1.0 LANGUAGES CXX)
 
+option(TROUPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TROUPE_WERROR "Treat warnings as errors" OFF)
 option(TROUPE_TESTS "Build the tests" ON)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Compiler)
+include(Programs)
+if(TROUPE_SANITIZE)
+  include(Sanitizers)
+endif()
 
 find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(CAF REQUIRED)
@@ -31,6 +36,8 @@ add_subdirectory(config)
 add_subdirectory(drivers)
 add_subdirectory(actors)
 add_subdirectory(app)
+
+add_subdirectory(packaging)
 
 if(TROUPE_TESTS)
   enable_testing()

@@ -47,7 +47,7 @@ add_executable(troupe
 target_link_libraries(troupe PRIVATE troupe_actors troupe_setup CLI11::CLI11 prometheus-cpp::core)
 set_source_files_properties(cli/syntax.cpp PROPERTIES
   COMPILE_DEFINITIONS "TROUPE_VERSION=\"${PROJECT_VERSION}\"")
-set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+troupe_program(troupe bin)
 
 add_subdirectory(chains)
 add_subdirectory(console)

@@ -40,7 +40,7 @@ Result<Host> this_host() {
   Host host{.name = system.nodename,
             .boot_id = *boot_id,
             .program = program,
-            .helpers = program.parent_path().parent_path() / "libexec"};
+            .helpers = program.parent_path().parent_path() / "libexec/troupe"};
   if (!is_executable(host.keeper())) {
     return fail(Fault::internal,
                 host.keeper().string() + " is missing; keep Troupe's bin and libexec side by side");

@@ -13,7 +13,7 @@ struct Host {
   std::string name;
   std::string boot_id;
   std::filesystem::path program;  // `troupe` itself.
-  std::filesystem::path helpers;  // Its libexec folder.
+  std::filesystem::path helpers;  // libexec/troupe, beside its bin.
 
   [[nodiscard]] std::filesystem::path keeper() const { return helpers / "troupe-keeper"; }
   [[nodiscard]] std::filesystem::path gateway() const { return helpers / "troupe-gateway"; }

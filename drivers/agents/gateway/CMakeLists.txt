@@ -26,5 +26,4 @@ add_executable(troupe-gateway
   tunnel.cpp)
 target_link_libraries(troupe-gateway
   PRIVATE troupe_web troupe_helper_parts Boost::headers Threads::Threads)
-set_target_properties(troupe-gateway
-  PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
+troupe_program(troupe-gateway libexec/troupe)

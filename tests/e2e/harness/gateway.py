@@ -13,7 +13,7 @@ from pathlib import Path
 from harness.paths import BUILD
 from harness.waiting import PATIENCE, until
 
-PROGRAM = BUILD / "libexec/troupe-gateway"
+PROGRAM = BUILD / "libexec/troupe/troupe-gateway"
 KEY, TOKEN = "sk-test-0123456789", "job-token"
 PRICE = {"input": 10, "output": 100, "cache_read": 1, "cache_write": 20}
 CHAT = "/v1/chat/completions"
