@@ -1,0 +1,3 @@
+schema_version: 1
+runtime_drivers:
+  - {id: search, path: ../../../drivers/search.yaml}
