@@ -1,5 +1,5 @@
 # One of two nodes on this machine. On a machine of its own, give `listen` that machine's address.
-state: state/node-b
+state: ~/.local/state/troupe/node-b
 triggers: triggers.json
 cluster:
   database: {env: TROUPE_DATABASE}
