@@ -167,7 +167,7 @@ class Attendance {
   // variable that names this attempt, since a pid may by now be another process's.
   [[nodiscard]] bool kill_orphans() const {
     bool any = false;
-    for (const pid_t pid : processes_marked("PF_AGENT_RUN_DIR=" + folder_.job().string())) {
+    for (const pid_t pid : processes_marked(orphan_mark(folder_))) {
       any = (pid != ::getpid() && ::kill(pid, SIGKILL) == 0) || any;
     }
     return any;

@@ -125,6 +125,8 @@ void enclose(KeeperPlan& plan, const Bubblewrap& bubblewrap, SandboxLayout layou
     options.insert(options.end(),
                    {"--setenv", variable.substr(0, equals), variable.substr(equals + 1)});
   }
+  // bubblewrap ties the sandbox to the keeper only once it is built. Until then it can be orphaned.
+  plan.worker.env = {orphan_mark(AttemptFolder(plan.folder))};
   plan.sandbox_options = nul_terminated(options);
   auto& argv = plan.worker.argv;
   argv.insert(argv.begin(),
@@ -157,6 +159,10 @@ Checked<Launch> plan_launch(const Briefing& briefing, const Site& site) {
   }
   return worker_command(briefing).and_then(
       [&](WorkerCommand command) { return plan_process(briefing, std::move(command), site); });
+}
+
+std::string orphan_mark(const AttemptFolder& folder) {
+  return "PF_AGENT_RUN_DIR=" + folder.job().string();
 }
 
 Result<Done> box_in(KeeperPlan& plan, const JobSandbox& sandbox) {

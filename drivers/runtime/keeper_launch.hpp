@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 
+#include "drivers/runtime/attempt_folder.hpp"
 #include "drivers/runtime/forge_lines.hpp"
 #include "drivers/runtime/keeper_protocol.hpp"
 #include "drivers/runtime/launch.hpp"
@@ -26,6 +28,9 @@ struct Launch {
 
 // Makes the remaining free checks, and works out what to write and what to start.
 Checked<Launch> plan_launch(const Briefing& briefing, const Site& site);
+
+// The variable by which an attempt's processes are known once their keeper is gone.
+std::string orphan_mark(const AttemptFolder& folder);
 
 // Builds the sandbox, and makes the plan start its worker inside.
 Result<Done> box_in(KeeperPlan& plan, const JobSandbox& sandbox);

@@ -1,10 +1,14 @@
 """Verdicts, stopping and restarts are the same inside the sandbox, for root and for a user."""
 
+import os
+
 import test_chaos
 import test_restart
 import test_stopping
 import test_verdicts
-from harness.case import AsUser, Sandboxed
+from harness import processes
+from harness.case import AsUser, Sandboxed, TroupeTest
+from harness.waiting import until
 
 
 class ExitedByItself(Sandboxed, test_verdicts.ExitedByItself):
@@ -20,6 +24,26 @@ class Lost(Sandboxed, test_verdicts.Lost):
 
 
 class LostAsUser(AsUser, Lost):
+    pass
+
+
+class HalfBuilt(Sandboxed, TroupeTest):
+    def test_a_sandbox_that_is_still_being_built_ends_with_its_keeper(self):
+        fifo = self.scratch / "never-written"
+        os.mkfifo(fifo)
+        stall = f'[ "$1" != --args ] || exec /usr/bin/bwrap --block-fd 9 "$@" 9<>{fifo}'
+        self.troupe.add_program("bwrap", f'{stall}\nexec /usr/bin/bwrap "$@"')
+        self.troupe.start_node()
+        run = self.troupe.submit(self.job("note start"))
+        attempt = self.troupe.await_start(run)
+        (sandbox,) = until(lambda: processes.descendants(attempt["pid"]), "the sandbox")
+        processes.send(attempt["keeperPid"])
+        self.assert_lost(self.troupe.await_end(run), "keeper-lost")
+        processes.await_end(sandbox)
+        self.assertEqual(self.board.runs("start"), [])
+
+
+class HalfBuiltAsUser(AsUser, HalfBuilt):
     pass
 
 
