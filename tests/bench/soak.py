@@ -17,6 +17,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
 from harness import processes
+from harness.api import Connection
 from harness.family import declare, open_flow, request
 from harness.paths import BUILD
 from harness.project import Project
@@ -40,6 +41,7 @@ class Soak:
             loop={"prompts": {"qa": review, "ux": review}},
             exec={"policy": "allow"},
         )
+        self._connection = Connection(self.troupe.state)  # One, or the descriptors would vary.
         self._special = [
             {"task": "exit 3", "attempts": 2, "retryDelay": "0s"},
             {"task": request("next"), "skillsDir": "skills"},
@@ -48,7 +50,7 @@ class Soak:
         ]
 
     def _ask(self, method, path, body=None):
-        status, answer = self.troupe.ask(method, path, body)
+        status, answer = self._connection.ask(method, path, body)
         assert status < 300, f"{path}: {answer}"
         return answer
 
