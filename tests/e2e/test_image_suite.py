@@ -85,6 +85,13 @@ class ApplyingACopy(InImage, test_workspace.WithoutOverlays, test_workspace.Appl
 class Chaos(InImage, test_chaos.Chaos):
     long = True
 
+    def tearDown(self):
+        """As docs/images.md says, a killed keeper can leave a container that never started."""
+        unstarted = self.podman.call("ps", "--all", "--quiet", "--filter=status=created").split()
+        if unstarted:
+            self.podman.call("rm", *unstarted)
+        super().tearDown()
+
 
 class Agents(AgentInImage):
     ordinary_user = True
