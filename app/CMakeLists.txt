@@ -52,6 +52,8 @@ set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINA
 add_subdirectory(chains)
 add_subdirectory(console)
 add_subdirectory(exec)
+add_subdirectory(usage)
 
 add_custom_target(troupe_programs
   DEPENDS troupe troupe-enter troupe-gateway troupe-keeper troupe-runner troupe-test-worker)
+add_dependencies(troupe_programs troupe_usage)

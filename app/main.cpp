@@ -3,6 +3,8 @@
 #include "app/cli/command_groups.hpp"
 #include "app/cli/output.hpp"
 #include "app/setup/setup.hpp"
+#include "config/document/wording.hpp"
+#include "messages/outcome.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -51,13 +53,16 @@ void add_run_command(Syntax troupe) {
       .command("run", "Submit a run and wait for its end",
                [&](const auto& call) { return run(call, given); })
       .option("FOLDER", given.folder, "The workspace; by default the current folder")
+      .takes(usage::Takes::folder)
       .option("--task", given.task, "What to do")
       .option("--task-file", given.task_file, "Read the task from a file, or - for input")
+      .takes(usage::Takes::file)
       .excludes({"--task"})
       .option("--flow", given.flow, "The flow to follow")
       .option("--command", given.command, "A slash command: 'NAME ARGS'")
       .option("--driver", given.driver, "The runtime driver")
       .option("--executable", given.executable, "The program that the driver starts")
+      .takes(usage::Takes::file)
       .option("--model", given.model, "PROVIDER/MODEL")
       .option("--timeout", given.timeout, "A limit on wall time, such as 30m")
       .option("--node", given.node, "The name or a label of the nodes that may take it")
@@ -71,11 +76,15 @@ void add_run_command(Syntax troupe) {
 void add_history_commands(Syntax troupe) {
   auto& state = troupe.keep<std::string>();
   auto& limit = troupe.keep<std::string>();
+  auto states = reading::names_of<RunState>();
+  states.emplace_back("open");
   troupe
       .command("runs", "List runs, newest first",
                [&](const auto& call) { return list_runs(call, state, limit); })
       .option("--state", state, "Only runs in this state, or `open` for all that have not ended")
-      .option("--limit", limit, "At most this many; 50 by default");
+      .offers(states)
+      .option("--limit", limit, "At most this many; 50 by default")
+      .takes(usage::Takes::number);
   troupe.run_command("show", "Show a run with its family and its timeline", show);
   troupe.run_command("wait", "Wait for the end of a run and its family", wait);
   auto& given = troupe.keep<LogOptions>();
@@ -115,7 +124,8 @@ void add_control_commands(Syntax troupe) {
   troupe
       .run_command("collect", "End a manual run, from its exit marker or --status",
                    [&](const auto& call, const auto& id) { return collect(call, id, ending); })
-      .option("--status", ending, "completed, failed or cancelled");
+      .option("--status", ending, "completed, failed or cancelled")
+      .offers({"completed", "failed", "cancelled"});
   troupe.command("pause", "Start no more attempts", pause);
   troupe.command("resume", "End a pause", resume);
 }
@@ -165,6 +175,7 @@ void add_commands(Syntax troupe) {
   add_node_commands(troupe);
   add_cluster_commands(troupe);
   add_console_command(troupe);
+  add_usage_commands(troupe);
 }
 
 Exit report(const Failure& failure) {

@@ -14,6 +14,7 @@ void add_review_options(Syntax command, ReviewOptions& given) {
       .flag("--gate", given.gate, "Stop at the first prompt that does not pass, as blocked")
       .option("--driver", given.driver, "The runtime driver of the passes")
       .option("--executable", given.executable, "The program that the driver starts")
+      .takes(usage::Takes::file)
       .option("--model", given.model, "PROVIDER/MODEL");
 }
 
@@ -44,12 +45,14 @@ void add_decision_commands(Syntax decisions) {
   decisions
       .command("list", "List the decisions",
                [&](const auto& call) { return list_decisions(call, folder); })
-      .option("FOLDER", folder, about_folder);
+      .option("FOLDER", folder, about_folder)
+      .takes(usage::Takes::folder);
   decisions
       .command("record", "Add a decision to the end of the ledger",
                [&](const auto& call) { return record_decision(call, given); })
       .option("TITLE", given.first, "The idea that was decided on")
       .option("FOLDER", given.folder, about_folder)
+      .takes(usage::Takes::folder)
       .option("--title", given.title, "In place of TITLE")
       .option("--status", given.status, "By default accepted, or superseded with --superseded-by")
       .one_of({"accepted", "rejected", "superseded"})
@@ -63,7 +66,8 @@ void add_decision_commands(Syntax decisions) {
                [&](const auto& call) { return consult_decisions(call, idea, folder); })
       .option("IDEA", idea, "The idea in a few words, in quotes")
       .required()
-      .option("FOLDER", folder, about_folder);
+      .option("FOLDER", folder, about_folder)
+      .takes(usage::Takes::folder);
 }
 
 void add_dispatch_commands(Syntax troupe) {
@@ -72,6 +76,7 @@ void add_dispatch_commands(Syntax troupe) {
       .command("dispatch", "Submit a run with an agent's rights, and do not wait",
                [&](const auto& call) { return dispatch(call, order); })
       .option("FOLDER", order.folder, "A workspace under `dispatch.roots`")
+      .takes(usage::Takes::folder)
       .required()
       .option("--flow", order.flow, "A flow that has `ai-trigger: allow`")
       .required()

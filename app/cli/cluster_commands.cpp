@@ -146,6 +146,7 @@ void add_cluster_commands(Syntax troupe) {
       .command("certs", "Make certificates for the nodes of a cluster",
                [&](const auto& call) { return certs(call, given); })
       .option("DIR", given.folder, "Where to put them. An authority that is there is used again")
+      .takes(usage::Takes::folder)
       .required()
       .option("NAME", given.names, "The nodes")
       .required();

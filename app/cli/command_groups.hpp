@@ -20,4 +20,7 @@ void add_console_command(Syntax troupe);
 // exec/: exec, execs, approve and deny.
 void add_exec_commands(Syntax troupe);
 
+// usage/: completion.
+void add_usage_commands(Syntax troupe);
+
 }  // namespace troupe::cli

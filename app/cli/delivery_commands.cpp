@@ -8,6 +8,7 @@
 #include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
 #include "app/views/delivery_views.hpp"
+#include "config/document/wording.hpp"
 #include "drivers/forges/forge.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"
@@ -112,10 +113,6 @@ Outcome explain(const Invocation& call, const Options& given) {
 
 void add_delivery_commands(Syntax troupe) {
   auto& given = troupe.keep<Options>();
-  std::vector<std::string> kinds;
-  for (const auto& kind : names(ForgeKind{})) {
-    kinds.emplace_back(kind.name);
-  }
   troupe
       .command("deliveries", "List webhook deliveries, newest first",
                [&](const auto& call) { return list_deliveries(call, given.limit); })
@@ -124,9 +121,10 @@ void add_delivery_commands(Syntax troupe) {
       .command("explain", "Say why a delivery, or a saved payload, does or does not fire",
                [&](const auto& call) { return explain(call, given); })
       .option("DELIVERY", given.subject, "Its id; with --forge, a payload's file")
+      .takes(usage::Takes::file)
       .required()
       .option("--forge", given.forge, "The forge that a saved payload is from")
-      .one_of(kinds)
+      .one_of(reading::names_of<ForgeKind>())
       .option("--event", given.event, "Its event, in the forge's words");
 }
 

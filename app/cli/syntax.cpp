@@ -20,12 +20,33 @@ std::vector<std::string> cut_tail(std::vector<std::string>& unread) {
   return tail;
 }
 
+// CLI11 hides what is in no group.
+constexpr auto is_shown = [](const auto* part) { return !part->get_group().empty(); };
+
+usage::Parameter describe(const CLI::Option& option, usage::Parameter parameter) {
+  for (const auto& letter : option.get_snames()) {
+    parameter.names.push_back('-' + letter);
+  }
+  for (const auto& word : option.get_lnames()) {
+    parameter.names.push_back("--" + word);
+  }
+  if (option.get_positional()) {
+    parameter.names.push_back(option.get_name(true));
+  }
+  parameter.help = option.get_description();
+  parameter.takes = option.get_items_expected_max() == 0 ? usage::Takes::nothing : parameter.takes;
+  parameter.required = option.get_required();
+  parameter.repeats = option.get_items_expected_max() > 1;
+  return parameter;
+}
+
 }  // namespace
 
 Syntax::Syntax(CLI::App& app, Parse& parse) : app_(&app), parse_(&parse) {
   app.add_option_function<std::string>(
       "-c,--config", [&parse](const std::string& file) { parse.call.config_file = file; },
       "The config file, in place of $TROUPE_CONFIG or ./troupe.yaml");
+  takes(usage::Takes::file);
   app.add_flag_callback("--json", [&parse] { parse.call.json = true; }, "Print data as JSON");
 }
 
@@ -61,6 +82,12 @@ Syntax Syntax::command(const char* name, const char* help, Action action) {
   return {command, *parse_};
 }
 
+Syntax Syntax::hidden_command(const char* name, Action action) {
+  auto added = command(name, "", std::move(action));
+  added.app_->group("");
+  return added;
+}
+
 Syntax Syntax::run_command(const char* name, const char* help,
                            std::function<Outcome(const Invocation&, const std::string&)> action) {
   auto& id = keep<std::string>();
@@ -88,7 +115,7 @@ Syntax& Syntax::option(const char* name, std::vector<std::string>& values, const
 
 Syntax& Syntax::number(const char* name, int& value, int least, int most, const char* help) {
   app_->add_option(name, value, help)->check(CLI::Range(least, most));
-  return *this;
+  return takes(usage::Takes::number);
 }
 
 Syntax& Syntax::flag(const char* name, bool& value, const char* help) {
@@ -111,14 +138,15 @@ Syntax& Syntax::hidden() {
   return *this;
 }
 
-Syntax& Syntax::one_of(const std::vector<std::string>& words) {
-  app_->get_options().back()->check(CLI::IsMember(words));
-  return *this;
+Syntax& Syntax::one_of(const std::vector<std::string_view>& words) {
+  app_->get_options().back()->check(
+      CLI::IsMember(std::vector<std::string>(words.begin(), words.end())));
+  return offers(words);
 }
 
 Syntax& Syntax::existing_folder() {
   app_->get_options().back()->check(CLI::ExistingDirectory);
-  return *this;
+  return takes(usage::Takes::folder);
 }
 
 Syntax& Syntax::excludes(std::initializer_list<const char*> others) {
@@ -126,6 +154,33 @@ Syntax& Syntax::excludes(std::initializer_list<const char*> others) {
     app_->get_options().back()->excludes(other);
   }
   return *this;
+}
+
+Syntax& Syntax::takes(usage::Takes value) {
+  parse_->notes[app_->get_options().back()].takes = value;
+  return *this;
+}
+
+Syntax& Syntax::offers(const std::vector<std::string_view>& words) {
+  parse_->notes[app_->get_options().back()].choices.assign(words.begin(), words.end());
+  return *this;
+}
+
+usage::Outline Syntax::outline() const { return outline_of(*app_); }
+
+usage::Outline Syntax::outline_of(const CLI::App& app) const {
+  usage::Outline whole{.name = app.get_name(),
+                       .help = app.get_description(),
+                       .only_groups = app.get_require_subcommand_min() > 0,
+                       .wants_dashes = parse_->tails.contains(&app)};
+  for (const auto* option : app.get_options(is_shown)) {
+    (option->get_positional() ? whole.arguments : whole.options)
+        .push_back(describe(*option, parse_->notes[option]));
+  }
+  for (const auto* inner : app.get_subcommands(is_shown)) {
+    whole.commands.push_back(outline_of(*inner));
+  }
+  return whole;
 }
 
 }  // namespace troupe::cli

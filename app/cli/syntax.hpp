@@ -6,14 +6,17 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "app/cli/commands.hpp"
+#include "app/usage/outline.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace troupe::cli {
 
@@ -28,6 +31,9 @@ class Syntax {
 
   // A command without an action only groups others.
   Syntax command(const char* name, const char* help, Action action = {});
+
+  // A command for scripts, which no help mentions.
+  Syntax hidden_command(const char* name, Action action);
 
   // A command whose one required argument is a run.
   Syntax run_command(const char* name, const char* help,
@@ -45,9 +51,15 @@ class Syntax {
   // These qualify the option that was added last.
   Syntax& required();
   Syntax& hidden();
-  Syntax& one_of(const std::vector<std::string>& words);
+  Syntax& one_of(const std::vector<std::string_view>& words);
   Syntax& existing_folder();
   Syntax& excludes(std::initializer_list<const char*> others);
+
+  // So do these, but only for the man page and for completion. They check nothing.
+  Syntax& takes(usage::Takes value);
+  Syntax& offers(const std::vector<std::string_view>& words);
+
+  [[nodiscard]] usage::Outline outline() const;
 
   // Somewhere for options to go, which lives as long as the commands do.
   template <class Options>
@@ -63,10 +75,13 @@ class Syntax {
     Action chosen;
     std::vector<std::string> unread;  // Last word first, as CLI11 wants them.
     std::map<const CLI::App*, std::vector<std::string>*> tails;
+    std::map<const CLI::Option*, usage::Parameter> notes;  // What CLI11 cannot be asked.
     std::vector<std::shared_ptr<void>> kept;
   };
 
   Syntax(CLI::App& app, Parse& parse);
+
+  [[nodiscard]] usage::Outline outline_of(const CLI::App& app) const;
 
   CLI::App* app_;
   Parse* parse_;

@@ -16,12 +16,14 @@ status=$?; stty -g >{notes}/after; echo "exit status $status"; exec sleep 600"""
 
 
 class Terminal:
-    def __init__(self, project, *options, size=(120, 40), folder=None, **env):
+    def __init__(self, project, *options, size=(120, 40), folder=None, program=None, **env):
+        """Runs the console with these options, or else `program`."""
         self._notes = Path(tempfile.mkdtemp(dir=project.home.parent))
         self._env = project.env | {"SHELL": "/bin/sh"}
         config = project.root / "troupe.yaml"
         variables = [f"{name}={value}" for name, value in env.items()]
-        command = ["env", *variables, str(project.program), "-c", str(config), "console", *options]
+        start_of_line = [program] if program else [project.program, "-c", config, "console"]
+        command = ["env", *variables, *map(str, start_of_line), *options]
         script = SHELL.format(notes=self._notes, command=shlex.join(command))
         start = ["new-session", "-d", "-x", size[0], "-y", size[1], "sh", "-c", script]
         record = ["pipe-pane", f"cat >{self._notes}/bytes"]
