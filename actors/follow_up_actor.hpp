@@ -6,17 +6,16 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/actor.hpp"
+#include "actors/backlog_actor.hpp"
 
 namespace troupe {
 
-// Works through the store's follow-ups of one kind, one at a time. It keeps nothing that the store
-// does not have, so after any failure it just asks for the next one again.
+// Works through the store's follow-ups of one kind, and sets aside one that keeps failing on a bug.
 template <class Handle>
-class FollowUpActor : public Actor<Handle> {
+class FollowUpActor : public BacklogActor<Handle> {
  public:
   FollowUpActor(caf::actor_config& config, NodeContext* node, FollowUp kind)
-      : Actor<Handle>(config, node), kind_(kind) {}
+      : BacklogActor<Handle>(config, node), kind_(kind) {}
 
  protected:
   // To end in `conclude`.
@@ -27,21 +26,11 @@ class FollowUpActor : public Actor<Handle> {
   template <class Input, class Rule>
   void conclude(const Result<Input>& input, Rule rule) {
     try {
-      input ? this->ask_store(rule(*input), std::bind_front(&FollowUpActor::finish, this))
-            : finish(failure_of(input));
+      input ? this->ask_store(rule(*input), std::bind_front(&FollowUpActor::end_turn, this))
+            : end_turn(failure_of(input));
     } catch (const std::exception& bug) {
-      finish(fail(Fault::internal, bug.what()));
+      end_turn(fail(Fault::internal, bug.what()));
     }
-  }
-
-  void look() {
-    outdated_ = busy_;
-    if (std::exchange(busy_, true)) {
-      return;
-    }
-    this->ask_store(NextFollowUp{kind_}, [this](const Result<std::optional<RunId>>& next) {
-      next ? take_on(*next) : finish(failure_of(next));
-    });
   }
 
   Result<ActorStatus> progress() {
@@ -49,43 +38,47 @@ class FollowUpActor : public Actor<Handle> {
   }
 
  private:
+  void take_next() override {
+    this->ask_store(NextFollowUp{kind_}, [this](const Result<std::optional<RunId>>& next) {
+      next ? take_on(*next) : end_turn(failure_of(next));
+    });
+  }
+
   void take_on(const std::optional<RunId>& run) {
     crashes_ = std::exchange(run_, run) == run ? crashes_ : 0;
     if (!run) {
-      busy_ = false;
       trouble_.reset();
-      outdated_ ? look() : void();
+      this->rest();
     } else if (crashes_ >= max_crashes) {
       this->ask_store(SetAside{*run, kind_, trouble_.value_or("")},
-                      std::bind_front(&FollowUpActor::finish, this));
+                      std::bind_front(&FollowUpActor::end_turn, this));
     } else {
       this->ask_store(LoadParent{*run}, [this](const Result<ParentRun>& loaded) {
-        loaded ? work_on(*loaded) : finish(failure_of(loaded));
+        loaded ? work_on(*loaded) : end_turn(failure_of(loaded));
       });
     }
   }
 
-  void finish(const Result<Done>& result) {
-    busy_ = false;
+  void end_turn(const Result<Done>& result) {
     if (result) {
       crashes_ = 0;
       trouble_.reset();
-      look();
-      return;
+    } else {
+      note_failure(result.error());
     }
-    const auto& failure = result.error();
+    this->finish(result);
+  }
+
+  void note_failure(const Failure& failure) {
     crashes_ += failure.fault == Fault::internal ? 1 : 0;
     if (std::exchange(trouble_, failure.message) != failure.message &&
         failure.fault != Fault::unavailable) {
       spdlog::error("run={} has to wait for its {}: {}", run_.value_or(RunId{}).text,
                     name_of(kind_), failure.message);
     }
-    this->wake_after(delay_after(failure));
   }
 
   FollowUp kind_;
-  bool busy_ = false;
-  bool outdated_ = false;  // More became due meanwhile.
   std::optional<RunId> run_;
   int crashes_ = 0;
   std::optional<std::string> trouble_;

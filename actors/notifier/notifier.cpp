@@ -14,28 +14,24 @@ NotifierActor::behavior_type Notifier::make_behavior() {
   return {
       [this](const Committed&) { look(); },
       [this](const Posted& posted) { on_posted(posted); },
-      [this](Wake wake) { is_due(wake) ? look() : void(); },
+      [this](Wake wake) { on_wake(wake); },
       [this](GetStatus) { return status(detail_); },
   };
 }
 
-void Notifier::look() {
-  outdated_ = busy_;
-  if (std::exchange(busy_, true)) {
-    return;
-  }
+void Notifier::take_next() {
   if (unrecorded_) {
     record(*unrecorded_);
     return;
   }
   ask_store(NextNotification{}, [this](const Result<std::optional<Notification>>& next) {
     if (!next) {
-      rest(delay_after(next.error()));
+      finish(failure_of(next));
     } else if (const auto& notification = *next) {
       take_on(*notification);
     } else {
       detail_ = "idle";
-      rest(outdated_ ? std::optional<Duration>(0s) : std::nullopt);
+      rest();
     }
   });
 }
@@ -45,9 +41,9 @@ void Notifier::take_on(const Notification& next) {
   const auto config = node.config.get();
   if (!config->notify) {
     record({next, EventKind::notify_failed, "`notify` is no longer in the config"});
-  } else if (const auto wait = next.due_at - node.now(); next.tries > 0 && wait > 0s) {
+  } else if (next.tries > 0 && next.due_at > node.now()) {
     detail_ = "tries run " + next.run.text + " again at " + format_instant(next.due_at);
-    rest(std::min<Duration>(wait, 1min));  // The clock may be set meanwhile.
+    rest(std::min<Instant>(next.due_at, node.now() + 1min));  // The clock may be set meanwhile.
   } else {
     detail_ = "at run " + next.run.text;
     node.post_to_chat(config->notify->url, chat_text(next, node.name),
@@ -67,15 +63,8 @@ void Notifier::record(NoteNotifying outcome) {
     if (stored) {
       unrecorded_.reset();
     }
-    rest(stored ? 0s : delay_after(stored.error()));
+    finish(stored);
   });
-}
-
-void Notifier::rest(std::optional<Duration> span) {
-  busy_ = false;
-  if (span) {
-    *span > 0s ? wake_after(*span) : look();
-  }
 }
 
 }  // namespace troupe

@@ -3,26 +3,23 @@
 #include <optional>
 #include <string>
 
-#include "actors/actor.hpp"
+#include "actors/backlog_actor.hpp"
 
 namespace troupe {
 
 // Sends the store's notifications, one at a time and oldest first.
-class Notifier final : public Actor<NotifierActor> {
+class Notifier final : public BacklogActor<NotifierActor> {
  public:
-  using Actor::Actor;
+  using BacklogActor::BacklogActor;
 
   behavior_type make_behavior() override;
 
  private:
-  void look();
+  void take_next() override;
   void take_on(const Notification& next);
   void on_posted(const Posted& posted);
   void record(NoteNotifying outcome);
-  void rest(std::optional<Duration> span);
 
-  bool busy_ = false;
-  bool outdated_ = false;                    // More became due meanwhile.
   std::optional<NoteNotifying> unrecorded_;  // Kept, so that a failing store sends nothing twice.
   std::string detail_ = "idle";
 };

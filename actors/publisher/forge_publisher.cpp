@@ -31,41 +31,37 @@ ForgePublisherActor::behavior_type ForgePublisher::make_behavior() {
   return {
       [this](const Committed&) { look(); },
       [this](const Stepped& stepped) { on_stepped(stepped.note); },
-      [this](Wake wake) { is_due(wake) ? look() : void(); },
+      [this](Wake wake) { on_wake(wake); },
       [this](GetStatus) { return status(trouble_); },
   };
 }
 
 // A node that a command started may lack the token, and would give up for want of it.
-void ForgePublisher::look() {
-  outdated_ = busy_;
-  if (!node_context().on_demand && !std::exchange(busy_, true)) {
-    ask_store(NextPublication{forge_}, [this](const Result<DuePublication>& due) {
-      due ? take_on(*due) : finish(failure_of(due));
-    });
+void ForgePublisher::take_next() {
+  if (node_context().on_demand) {
+    rest();
+    return;
   }
+  ask_store(NextPublication{forge_}, [this](const Result<DuePublication>& due) {
+    due ? take_on(*due) : finish(failure_of(due));
+  });
 }
 
 void ForgePublisher::take_on(const DuePublication& due) {
-  if (due.root) {
-    ask_store(LoadPublication{*due.root},
-              [this, root = *due.root](Result<std::optional<Publication>> loaded) {
-                if (!loaded) {
-                  set_aside(root, loaded.error());
-                } else if (auto& publication = *loaded) {
-                  step(std::move(*publication));
-                } else {
-                  finish(Done{});
-                }
-              });
+  if (!due.root) {
+    rest(due.next_due);
     return;
   }
-  busy_ = false;
-  if (outdated_) {
-    look();
-  } else if (due.next_due) {
-    wake_after(*due.next_due - node_context().now());
-  }
+  ask_store(LoadPublication{*due.root},
+            [this, root = *due.root](Result<std::optional<Publication>> loaded) {
+              if (!loaded) {
+                set_aside(root, loaded.error());
+              } else if (auto& publication = *loaded) {
+                step(std::move(*publication));
+              } else {
+                finish(Done{});
+              }
+            });
 }
 
 void ForgePublisher::step(Publication publication) {
@@ -103,11 +99,6 @@ void ForgePublisher::on_stepped(const NotePublication& note) {
 void ForgePublisher::set_aside(const RunId& root, const Failure& failure) {
   failure.fault == Fault::internal ? on_stepped(giving_up(root, std::nullopt, failure.message))
                                    : finish(tl::unexpected(failure));
-}
-
-void ForgePublisher::finish(const Result<Done>& result) {
-  busy_ = false;
-  result ? look() : wake_after(delay_after(result.error()));
 }
 
 }  // namespace troupe

@@ -2,30 +2,27 @@
 
 #include <string>
 
-#include "actors/actor.hpp"
+#include "actors/backlog_actor.hpp"
 
 namespace troupe {
 
 // Tells one forge how its runs stand, and ships their changes. It takes one step at a time, and
 // stores each before the next, so a failure never runs an agent again or doubles a comment.
-class ForgePublisher final : public Actor<ForgePublisherActor> {
+class ForgePublisher final : public BacklogActor<ForgePublisherActor> {
  public:
   ForgePublisher(caf::actor_config& config, NodeContext* node, ForgeKind forge)
-      : Actor(config, node), forge_(forge) {}
+      : BacklogActor(config, node), forge_(forge) {}
 
   behavior_type make_behavior() override;
 
  private:
-  void look();
+  void take_next() override;
   void take_on(const DuePublication& due);
   void step(Publication publication);
   void on_stepped(const NotePublication& note);
   void set_aside(const RunId& root, const Failure& failure);
-  void finish(const Result<Done>& result);
 
   ForgeKind forge_;
-  bool busy_ = false;
-  bool outdated_ = false;  // More became due meanwhile.
   std::string trouble_;
 };
 

@@ -27,18 +27,17 @@ ForgeIntakeActor::behavior_type ForgeIntake::make_behavior() {
   return {
       [this](const Committed&) { look(); },
       [this](Vetted& vetted) { on_vetted(std::move(vetted)); },
-      [this](Wake wake) { is_due(wake) ? look() : void(); },
+      [this](Wake wake) { on_wake(wake); },
       [this](GetStatus) { return status(detail()); },
   };
 }
 
-void ForgeIntake::look() {
-  if (const auto wait = quiet_until_ - node_context().now(); wait.count() > 0) {
-    wake_after(wait);
-    return;
-  }
-  outdated_ = busy_;
-  if (!node_context().on_demand && !std::exchange(busy_, true)) {
+void ForgeIntake::take_next() {
+  if (node_context().on_demand) {
+    rest();
+  } else if (quiet_until_ > node_context().now()) {
+    rest(quiet_until_);
+  } else {
     ask_store(NextDelivery{forge_}, [this](Result<DueDelivery> due) {
       due ? take_on(std::move(*due)) : finish(failure_of(due));
     });
@@ -46,21 +45,16 @@ void ForgeIntake::look() {
 }
 
 void ForgeIntake::take_on(DueDelivery due) {
-  if (due.delivery) {
-    node_context().runtime->with_forge(
-        forge_, ForgeLane::intake,
-        [self = ForgeIntakeActor(this), config = node_context().config.get(), due = std::move(due)](
-            ForgeLines& forges, const Host& /*host*/) {
-          caf::anon_send(self, Vetted{*due.delivery, vet_or_set_aside(due, *config, forges)});
-        });
+  if (!due.delivery) {
+    rest(due.next_due);
     return;
   }
-  busy_ = false;
-  if (outdated_) {
-    look();
-  } else if (due.next_due) {
-    wake_after(*due.next_due - node_context().now());
-  }
+  node_context().runtime->with_forge(
+      forge_, ForgeLane::intake,
+      [self = ForgeIntakeActor(this), config = node_context().config.get(), due = std::move(due)](
+          ForgeLines& forges, const Host& /*host*/) {
+        caf::anon_send(self, Vetted{*due.delivery, vet_or_set_aside(due, *config, forges)});
+      });
 }
 
 void ForgeIntake::on_vetted(Vetted vetted) {
@@ -95,11 +89,6 @@ void ForgeIntake::put_off(const Delivery& delivery, const ForgeError& error) {
   ask_store(PostponeDelivery{delivery.seq, now + forge_patience(delivery.tries, error.retry_after),
                              error.message},
             then);
-}
-
-void ForgeIntake::finish(const Result<Done>& result) {
-  busy_ = false;
-  result ? look() : wake_after(delay_after(result.error()));
 }
 
 std::string ForgeIntake::detail() const {

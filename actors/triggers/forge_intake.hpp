@@ -1,33 +1,29 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
-#include "actors/actor.hpp"
+#include "actors/backlog_actor.hpp"
 
 namespace troupe {
 
 // Takes one forge's stored deliveries, in their order, through the author gate to a trigger actor.
 // One whose lookups fail is put off, and holds up no other.
-class ForgeIntake final : public Actor<ForgeIntakeActor> {
+class ForgeIntake final : public BacklogActor<ForgeIntakeActor> {
  public:
   ForgeIntake(caf::actor_config& config, NodeContext* node, ForgeKind forge)
-      : Actor(config, node), forge_(forge) {}
+      : BacklogActor(config, node), forge_(forge) {}
 
   behavior_type make_behavior() override;
 
  private:
-  void look();
+  void take_next() override;
   void take_on(DueDelivery due);
   void on_vetted(Vetted vetted);
   void put_off(const Delivery& delivery, const ForgeError& error);
-  void finish(const Result<Done>& result);
   [[nodiscard]] std::string detail() const;
 
   ForgeKind forge_;
-  bool busy_ = false;
-  bool outdated_ = false;  // More was stored meanwhile.
-  Instant quiet_until_;    // The forge has asked for that.
+  Instant quiet_until_;  // The forge has asked for that.
   std::string trouble_;
 };
 
