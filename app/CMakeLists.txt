@@ -6,6 +6,7 @@ add_executable(troupe
   api/cluster_handlers.cpp
   api/exec_handlers.cpp
   api/node_handlers.cpp
+  api/requested_runs.cpp
   api/routes.cpp
   api/run_filter.cpp
   api/run_handlers.cpp
@@ -17,6 +18,7 @@ add_executable(troupe
   cli/costs_command.cpp
   cli/delivery_commands.cpp
   cli/driver_commands.cpp
+  cli/follow_run.cpp
   cli/history.cpp
   cli/history_commands.cpp
   cli/invocation.cpp
@@ -24,6 +26,7 @@ add_executable(troupe
   cli/node_commands.cpp
   cli/on_demand.cpp
   cli/output.cpp
+  cli/request_body.cpp
   cli/run_command.cpp
   cli/syntax.cpp
   cli/trace_command.cpp

@@ -20,13 +20,6 @@ void set_draining(const Exchange& exchange, bool draining) {
 
 }  // namespace
 
-std::optional<std::string> Exchange::other_node_of(const RunRecord& run) const {
-  const bool is_shared = node.context().config.get()->cluster && !run.attempts.empty();
-  return is_shared && is_elsewhere(run.attempts.back().node)
-             ? std::optional(run.attempts.back().node)
-             : std::nullopt;
-}
-
 void Exchange::pass_to(const std::string& name, std::function<void()> otherwise) const {
   auto& context = node.context();
   if (!context.config.get()->cluster) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "app/api/other_node.hpp"
+#include "app/api/requested_runs.hpp"
 #include "app/node/call.hpp"
 #include "app/node/node.hpp"
 #include "app/views/view.hpp"
@@ -25,6 +27,11 @@ struct Exchange {
   std::string method;
   std::string target;
 
+  // Empty if the query lacks it.
+  [[nodiscard]] std::string parameter(const std::string& name) const {
+    return query.contains(name) ? query.at(name) : "";
+  }
+
   void answer(const View& view, unsigned status = 200) const;
   void refuse(const Failure& failure) const;
 
@@ -32,8 +39,11 @@ struct Exchange {
     return name != node.context().name;
   }
 
-  // The node that has the files of the run's last attempt, unless that is this one.
-  [[nodiscard]] std::optional<std::string> other_node_of(const RunRecord& run) const;
+  [[nodiscard]] std::optional<std::string> other_node_of(const RunRecord& run,
+                                                         std::optional<int> attempt = {}) const {
+    const auto& context = node.context();
+    return node_with_files(run, attempt, context.config.get()->cluster ? context.name : "");
+  }
 
   // Lets another node answer. `otherwise` answers if that cannot be reached.
   void pass_to(const std::string& name, std::function<void()> otherwise = {}) const;
@@ -54,7 +64,6 @@ struct Exchange {
 };
 
 // run_handlers.cpp
-Result<RunRequests> requested_runs(const std::string& body, const Config& config);
 void submit_runs(const Exchange& exchange);
 void list_runs(const Exchange& exchange);
 void show_run(const Exchange& exchange);

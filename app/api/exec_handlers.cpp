@@ -35,10 +35,6 @@ auto ticket_view(const char* key_for_repeated) {
   };
 }
 
-std::string parameter(const Exchange& exchange, const std::string& name) {
-  return exchange.query.contains(name) ? exchange.query.at(name) : "";
-}
-
 // The answer may be huge, and is made on the thread that reads it from the disk.
 void send_result(const Exchange& exchange, const ExecReceipt& receipt) {
   if (const auto& node = receipt.request.node; !node.empty() && exchange.is_elsewhere(node)) {
@@ -75,12 +71,8 @@ void pass_on(Exchange exchange, const ExecRequest& request, const std::string& n
 void submit_beside_attempt(const Exchange& exchange, const ExecRequest& request,
                            const AttemptId& attempt) {
   call(exchange.node.system(), exchange.node.context().store, FindRun{{attempt.run.text}},
-       [exchange, request, number = attempt.number](Result<RunHistory> found) {
-         std::optional<std::string> node;
-         if (found && std::ssize(found->run.attempts) >= number) {
-           found->run.attempts.resize(static_cast<std::size_t>(number));
-           node = exchange.other_node_of(found->run);
-         }
+       [exchange, request, number = attempt.number](const Result<RunHistory>& found) {
+         const auto node = found ? exchange.other_node_of(found->run, number) : std::nullopt;
          node ? pass_on(exchange, request, *node) : submit_here(exchange, request);
        });
 }
@@ -104,7 +96,7 @@ void submit_exec(const Exchange& exchange) {
 }
 
 void list_execs(const Exchange& exchange) {
-  const auto status = parameter(exchange, "status");
+  const auto status = exchange.parameter("status");
   const ListExecs request{.state = from_name<ExecState>(status)};
   if (!request.state && !status.empty()) {
     exchange.refuse({Fault::invalid, "status must be waiting, running or the end of an exec"});
@@ -142,7 +134,7 @@ void cancel_exec(const Exchange& exchange) {
 }
 
 void await_exec(const Exchange& exchange) {
-  const auto given = parameter(exchange, "waitMs");
+  const auto given = exchange.parameter("waitMs");
   const int wait = given.empty() ? max_wait_ms : reading::parse_number<int>(given).value_or(-1);
   if (wait < 0 || wait > max_wait_ms) {
     exchange.refuse({Fault::invalid, fmt::format("waitMs must be from 0 to {}", max_wait_ms)});

@@ -113,8 +113,7 @@ void list_triggers(const Exchange& exchange) {
 }
 
 void list_deliveries(const Exchange& exchange) {
-  const auto filter =
-      run_filter("", exchange.query.contains("limit") ? exchange.query.at("limit") : "");
+  const auto filter = run_filter("", exchange.parameter("limit"));
   filter ? exchange.relay(exchange.node.context().store, ListDeliveries{filter->limit},
                           deliveries_view)
          : exchange.refuse(filter.error());
@@ -161,7 +160,7 @@ void kill_actor(const Exchange& exchange) {
 }
 
 void trace_actor(const Exchange& exchange) {
-  const auto given = exchange.query.contains("after") ? exchange.query.at("after") : "";
+  const auto given = exchange.parameter("after");
   const auto after = reading::parse_number<std::uint64_t>(given);
   const auto page = after || given.empty()
                         ? exchange.node.context().tracer.read(exchange.subject, after)

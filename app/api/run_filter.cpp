@@ -1,8 +1,9 @@
 #include "app/api/run_filter.hpp"
 
-#include <charconv>
+#include <fmt/format.h>
 
-#include <fmt/core.h>
+#include "config/document/text.hpp"
+#include "config/document/wording.hpp"
 
 namespace troupe {
 namespace {
@@ -14,16 +15,11 @@ constexpr int max_limit = 100'000;
 Result<ListRuns> run_filter(const std::string& state, const std::string& limit) {
   ListRuns filter{.state = from_name<RunState>(state), .only_open = state == "open"};
   if (!state.empty() && !filter.state && !filter.only_open) {
-    std::string known = "open";
-    for (const auto& entry : names(RunState{})) {
-      known.append(", ").append(entry.name);
-    }
-    return fail(Fault::invalid, fmt::format("\"{}\" is no state; use one of {}", state, known));
+    return fail(Fault::invalid, fmt::format("\"{}\" is no state; use one of open, {}", state,
+                                            fmt::join(reading::names_of<RunState>(), ", ")));
   }
-  const char* end = limit.data() + limit.size();
-  const auto parsed = std::from_chars(limit.data(), end, filter.limit);
-  if (!limit.empty() && (parsed.ec != std::errc() || parsed.ptr != end || filter.limit < 1 ||
-                         filter.limit > max_limit)) {
+  filter.limit = limit.empty() ? filter.limit : reading::parse_number<int>(limit).value_or(0);
+  if (filter.limit < 1 || filter.limit > max_limit) {
     return fail(Fault::invalid, fmt::format("the limit must be a number from 1 to {}, not \"{}\"",
                                             max_limit, limit));
   }

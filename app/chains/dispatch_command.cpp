@@ -1,6 +1,7 @@
 #include "app/chains/commands.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/request_body.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::cli {
@@ -15,11 +16,7 @@ Result<std::string> dispatch_body(const DispatchOrder& order) {
   const Json body{{"folder", std::filesystem::current_path() / order.folder},
                   {"flow", order.flow},
                   {"task", order.task}};
-  try {
-    return body.dump();
-  } catch (const Json::type_error&) {
-    return fail(Fault::invalid, "an argument, or the folder's name, is not UTF-8");
-  }
+  return exact_text(body);
 }
 
 }  // namespace

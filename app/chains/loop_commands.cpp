@@ -10,6 +10,7 @@
 #include "app/chains/local_changes.hpp"
 #include "app/cli/attendant.hpp"
 #include "app/cli/on_demand.hpp"
+#include "app/cli/request_body.hpp"
 #include "app/views/run_json.hpp"
 #include "app/views/run_text.hpp"
 #include "app/views/table.hpp"
@@ -41,10 +42,8 @@ Result<std::string> review_body(const Json& event, const std::string& diff,
   if (options.model) {
     body["model"] = *options.model;
   }
-  // The node would start a relative path at the project root.
-  if (const auto& program = options.executable) {
-    body["executable"] =
-        program->find('/') == std::string::npos ? fs::path(*program) : fs::absolute(*program);
+  if (options.executable) {
+    body["executable"] = program_from_here(*options.executable);
   }
   auto text = to_text(body);
   if (text.size() > max_review_bytes) {

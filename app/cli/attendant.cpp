@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "app/cli/history.hpp"
+#include "app/cli/follow_run.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
 #include "drivers/posix/signals.hpp"
@@ -50,8 +50,7 @@ class Attendant {
       return;
     }
     // A service is its operator's to start again.
-    auto node =
-        node_.is_on_demand() ? reach_node(call_) : call_.state().and_then(ApiClient::connect);
+    auto node = node_.is_on_demand() ? reach_node(call_) : running_node(call_);
     if (node) {
       node_ = std::move(*node);
     }

@@ -48,7 +48,7 @@ Outcome diff(const Invocation& call, const std::string& id) {
   if (!run.layer) {
     return fail(Fault::conflict, fmt::format("run {} had no private workspace", id));
   }
-  if (const auto node = history->other_node_of(run, static_cast<int>(run.attempts.size()))) {
+  if (const auto node = history->other_node_of(run)) {
     return fail(Fault::conflict,
                 fmt::format("the changes of run {} are on {}; use `troupe diff` there", id, *node));
   }

@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "app/api/client.hpp"
 #include "app/cli/command_groups.hpp"
 #include "app/cli/history.hpp"
+#include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
 #include "app/node/state_folder.hpp"
 #include "app/views/node_views.hpp"
@@ -35,9 +35,7 @@ Result<View> find_nodes(const Invocation& call) {
   if (auto history = History::open(call); history && !history->node.empty()) {
     return history->store.execute(ListNodes{}).map(nodes_view);
   }
-  return call.state().and_then(ApiClient::connect).and_then([](ApiClient node) {
-    return node.get("/v1/nodes");
-  });
+  return running_node(call).and_then([](ApiClient node) { return node.get("/v1/nodes"); });
 }
 
 Outcome list_nodes(const Invocation& call) {
@@ -63,7 +61,7 @@ Outcome await_drained(const Invocation& call, const std::string& name, bool pati
 }
 
 Outcome drain(const Invocation& call, const Options& given) {
-  auto own = call.state().and_then(ApiClient::connect);
+  auto own = running_node(call);
   const auto identity = own ? own->get("/v1/node") : failure_of(own);
   if (!identity) {
     return failure_of(identity);

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "app/api/other_node.hpp"
 #include "app/cli/commands.hpp"
 #include "drivers/store/store.hpp"
 
@@ -20,8 +21,10 @@ struct History {
 
   Result<RunHistory> find(const std::string& id) { return store.execute(FindRun{{id}}); }
 
-  // The node that has an attempt's files, unless that is this one.
-  [[nodiscard]] std::optional<std::string> other_node_of(const RunRecord& run, int attempt) const;
+  [[nodiscard]] std::optional<std::string> other_node_of(const RunRecord& run,
+                                                         std::optional<int> attempt = {}) const {
+    return node_with_files(run, attempt, node);
+  }
 
   // Asks the node that has it, if need be.
   [[nodiscard]] std::optional<std::string> report_of(const RunRecord& run) const;
@@ -32,9 +35,7 @@ struct History {
                                 const std::function<Result<Done>(const RunHistory&)>& on_look);
 };
 
-// Shows the run's progress, then its result. `between_looks` may say that
-// there is no point in waiting any longer.
-Outcome follow_run(const Invocation& call, const std::string& id, Until until,
-                   const std::function<Result<Done>()>& between_looks);
+// The run, or the member of its family, that is manual_required. Null if none is.
+const RunRecord* awaiting_a_person(const RunHistory& history);
 
 }  // namespace troupe::cli

@@ -1,6 +1,6 @@
-#include "app/api/client.hpp"
 #include "app/api/run_filter.hpp"
-#include "app/cli/history.hpp"
+#include "app/cli/follow_run.hpp"
+#include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
 #include "app/views/run_json.hpp"
 #include "app/views/run_text.hpp"
@@ -38,7 +38,7 @@ Outcome show(const Invocation& call, const std::string& id) {
 Outcome wait(const Invocation& call, const std::string& id) {
   bool looked = false;
   return follow_run(call, id, Until::settled, [&]() -> Result<Done> {
-    if (!std::exchange(looked, true) && !call.state().and_then(ApiClient::connect)) {
+    if (!std::exchange(looked, true) && !running_node(call)) {
       tell("no node is running, so this waits until `troupe node` has started one");
     }
     return Done{};

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
-#include "app/api/client.hpp"
+#include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
 #include "app/node/serve.hpp"
 #include "app/views/table.hpp"
@@ -14,10 +14,6 @@
 
 namespace troupe::cli {
 namespace {
-
-Result<ApiClient> running_node(const Invocation& call) {
-  return call.state().and_then(ApiClient::connect);
-}
 
 std::string status_text(const View& status) {
   Table table{

@@ -70,6 +70,10 @@ Result<ApiClient> start_and_connect(const Project& project, const fs::path& stat
 
 }  // namespace
 
+Result<ApiClient> running_node(const Invocation& call) {
+  return call.state().and_then(ApiClient::connect);
+}
+
 Result<ApiClient> reach_node(const Invocation& call) {
   const auto state = call.state();
   if (!state) {

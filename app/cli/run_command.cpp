@@ -6,6 +6,7 @@
 #include "app/cli/attendant.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/request_body.hpp"
 #include "config/document/text.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/signals.hpp"
@@ -47,17 +48,12 @@ Result<std::string> request_body(const RunOptions& options) {
   if (!options.trigger) {
     body["folder"] = fs::current_path() / options.folder.value_or(".");
   }
-  if (const auto& program = options.executable) {
-    body["executable"] =
-        program->find('/') == std::string::npos ? fs::path(*program) : fs::absolute(*program);
+  if (options.executable) {
+    body["executable"] = program_from_here(*options.executable);
   }
   std::erase_if(body.get_ref<Json::object_t&>(),
                 [](const auto& entry) { return entry.second.is_null(); });
-  try {
-    return body.dump();
-  } catch (const Json::type_error&) {
-    return fail(Fault::invalid, "an argument, or the folder's name, is not UTF-8");
-  }
+  return exact_text(body);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "app/api/client.hpp"
+#include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
 #include "drivers/json.hpp"
 
@@ -38,7 +38,7 @@ void show_page(const Invocation& call, const View& page) {
 }  // namespace
 
 Outcome trace_actor(const Invocation& call, const std::string& name, const std::string& node) {
-  auto own = call.state().and_then(ApiClient::connect);
+  auto own = running_node(call);
   const auto path = "/v1/actors/" + path_segment(name) + "/trace";
   auto page = own ? own->get(on_node(path, node)) : failure_of(own);
   if (page) {

@@ -1,20 +1,15 @@
 #include "app/console/layout/wording.hpp"
 
 #include <algorithm>
-#include <array>
-#include <ctime>
 
+#include <cctz/time_zone.h>
 #include <fmt/core.h>
 
 namespace troupe::console {
 namespace {
 
 std::string local_time(Instant instant, const char* format) {
-  const auto seconds = std::chrono::system_clock::to_time_t(instant);
-  std::tm parts{};
-  ::localtime_r(&seconds, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
+  return cctz::format(format, instant, cctz::local_time_zone());
 }
 
 Text marked(std::string_view mark, std::string_view name, Tone tone) {
