@@ -102,9 +102,10 @@ std::string whereabouts(const Publication& publication, const Shipment& shipment
   if (!shipment.patch.empty()) {
     return "**Changes:** in the patch below, since Troupe never pushes to a fork";
   }
-  // Those that could not be read are kept, and list nothing.
-  if (changes.files.empty() && (changes.state != ChangeState::kept || !changes.withheld.empty())) {
-    return "**Changes:** none, so there is no branch";
+  if (changes.files.empty()) {
+    // Those that are lost, or could not be read, are kept and list nothing. Their note says more.
+    const bool are_unknown = changes.state == ChangeState::kept && changes.withheld.empty();
+    return are_unknown ? "**Changes:** not published" : "**Changes:** none, so there is no branch";
   }
   return fmt::format("**Changes:** not published; {}`troupe apply {}` publishes them",
                      run.layer ? fmt::format("`troupe diff {}` shows them, and ", run.id.text) : "",

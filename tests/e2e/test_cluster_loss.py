@@ -257,7 +257,9 @@ class OnAForge(Forges, Sandboxed, LossTest):
         self.b.state = self.scratch / "empty"
         self.b.start_node(concurrency=4)
         self.assertIn("files were lost", self.a.await_end(run)["changes"]["message"])
-        self.assertNotIn("**Changes:** none", self.await_comment(self.issue, "files were lost"))
+        comment = self.await_comment(self.issue, "files were lost")
+        self.assertIn("**Changes:** not published", comment)
+        self.assertNotIn("troupe apply", comment)
 
     def test_a_loss_is_told_and_then_corrected_in_the_same_comment(self):
         run = self.lose_a_job()
