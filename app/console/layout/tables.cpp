@@ -44,7 +44,7 @@ Text run_work(const Run& run, int room) {
     return Text(run.work).cut(room);
   }
   if (run.work.empty()) {  // A task is not on record until its first attempt.
-    return faint(run.driver + " task").cut(room);
+    return faint("(a task)").cut(room);
   }
   const Text number(run.concern ? fmt::format(" #{}", run.concern->number) : "", Tone::accent);
   return Text(run.work, Tone::strong).cut(room - number.width()) + number;
