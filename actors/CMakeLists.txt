@@ -14,7 +14,6 @@ add_library(troupe_rules STATIC
   supervisor/restart_policy.cpp
   triggers/cron_times.cpp
   triggers/forge_rules.cpp
-  triggers/phrase.cpp
   worker/verdicts.cpp)
 target_link_libraries(troupe_rules PUBLIC troupe_config fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
 

@@ -30,7 +30,6 @@ add_library(troupe_config STATIC
   blocks/loop.cpp
   blocks/monitoring.cpp
   blocks/providers.cpp
-  blocks/rule_events.cpp
   blocks/rule_run.cpp
   blocks/run.cpp
   blocks/settings.cpp
@@ -66,3 +65,5 @@ target_include_directories(troupe_config PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(troupe_config
   PUBLIC troupe_messages cctz::cctz
   PRIVATE Boost::headers nlohmann_json::nlohmann_json yaml-cpp)
+
+add_subdirectory(triggers)

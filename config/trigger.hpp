@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -21,20 +22,13 @@ struct CronRule {
   bool catch_up = true;
 };
 
-struct LabelRule {
-  std::vector<std::string> any;
-  std::vector<std::string> all;
-  std::vector<std::string> none;
-};
+struct TriggerKind;
+class EventFilter;
 
-struct CommentRule {
-  std::string phrase;
-};
-
-struct PullRequestRule {
-  std::vector<std::string> actions;
-  LabelRule labels;
-  std::vector<std::string> review_states;
+// The `on` of a rule for a forge. The kinds are in triggers/.
+struct EventRule {
+  const TriggerKind* kind = nullptr;
+  std::shared_ptr<const EventFilter> filter;
 };
 
 // What only a rule for a forge says.
@@ -49,7 +43,7 @@ struct ForgeOptions {
 
 struct Trigger {
   std::string id;  // `on.id`, or TYPE-INDEX for a forge rule without one.
-  std::variant<CronRule, LabelRule, CommentRule, PullRequestRule> on;
+  std::variant<CronRule, EventRule> on;
   RunSpec run;
   std::optional<ForgeOptions> forge;  // Absent on cron rules.
 };

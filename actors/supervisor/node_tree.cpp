@@ -1,5 +1,7 @@
 #include "actors/supervisor/node_tree.hpp"
 
+#include <algorithm>
+
 #include "actors/cluster/cluster_peer.hpp"
 #include "actors/dispatcher/dispatcher.hpp"
 #include "actors/exec/exec_broker.hpp"
@@ -35,16 +37,19 @@ ChildSpec forge_child(ForgeKind forge, const std::string& job, NodeContext& node
   return spec;
 }
 
+ChildSpec event_child(EventType type, NodeContext& node) {
+  auto name = std::string(name_of(type)) + "-trigger";
+  std::ranges::replace(name, '_', '-');
+  return child<ForgeTrigger>(name, name, node, type);
+}
+
 }  // namespace
 
 SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, StoreThread thread) {
-  std::vector<ChildSpec> triggers{
-      child<CronTrigger>("cron-trigger", "cron-trigger", node),
-      child<ForgeTrigger>("label-trigger", "label-trigger", node, EventType::label),
-      child<ForgeTrigger>("comment-trigger", "comment-trigger", node, EventType::comment),
-      child<ForgeTrigger>("pull-request-trigger", "pull-request-trigger", node,
-                          EventType::pull_request),
-  };
+  std::vector triggers{child<CronTrigger>("cron-trigger", "cron-trigger", node)};
+  for (const auto& [type, name] : names(EventType{})) {
+    triggers.push_back(event_child(type, node));
+  }
   std::vector<ChildSpec> publishers;
   for (const auto& [forge, name] : names(ForgeKind{})) {
     triggers.push_back(forge_child<ForgeIntake>(forge, "intake", node));

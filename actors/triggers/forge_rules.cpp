@@ -6,81 +6,14 @@
 #include <fnmatch.h>
 
 #include "actors/dispatcher/new_run.hpp"
-#include "actors/triggers/phrase.hpp"
 #include "config/document/text.hpp"
+#include "config/triggers/kind.hpp"
 #include "drivers/forges/forge.hpp"
 
 namespace troupe {
 namespace {
 
-using Labels = std::vector<std::string>;
-using Objection = std::optional<std::string>;
-
 constexpr std::size_t max_title_bytes = 160;
-
-Objection against_labels(const LabelRule& rule, const Labels& labels) {
-  const auto has = [&](const std::string& wanted) {
-    return std::ranges::count(labels, reading::lower_case(wanted), reading::lower_case) > 0;
-  };
-  if (!rule.any.empty() && std::ranges::none_of(rule.any, has)) {
-    return fmt::format("it has none of the labels {}", fmt::join(rule.any, ", "));
-  }
-  if (const auto lacking = std::ranges::find_if_not(rule.all, has); lacking != rule.all.end()) {
-    return "it lacks the label " + *lacking;
-  }
-  const auto barred = std::ranges::find_if(rule.none, has);
-  return barred == rule.none.end() ? Objection() : "it has the label " + *barred;
-}
-
-Objection against_change(const LabelRule& rule, const ForgeEvent& event) {
-  if (auto objection = against_labels(rule, event.labels)) {
-    return objection;
-  }
-  const bool has_keys = !rule.any.empty() || !rule.all.empty() || !rule.none.empty();
-  const bool held_before =
-      has_keys && event.labels_before && !against_labels(rule, *event.labels_before);
-  return held_before ? "its labels matched already before this change" : Objection();
-}
-
-Objection other_type(const ForgeEvent& event) {
-  return fmt::format("this is a {} event", name_of(event.type));
-}
-
-Objection against(const CronRule& /*rule*/, const ForgeEvent& event) { return other_type(event); }
-
-Objection against(const LabelRule& rule, const ForgeEvent& event) {
-  return event.type == EventType::label ? against_change(rule, event) : other_type(event);
-}
-
-Objection against(const CommentRule& rule, const ForgeEvent& event) {
-  if (event.type != EventType::comment || !event.comment) {
-    return other_type(event);
-  }
-  using enum PhraseUse::Kind;
-  switch (find_phrase(event.comment->body, rule.phrase).kind) {
-    case absent: return "the comment does not have the phrase " + rule.phrase;
-    case inside_a_word:
-      return fmt::format("the phrase {} is only part of a longer word", rule.phrase);
-    case quoted: return fmt::format("the phrase {} is only quoted, or in code", rule.phrase);
-    case said: break;
-  }
-  return std::nullopt;
-}
-
-Objection against(const PullRequestRule& rule, const ForgeEvent& event) {
-  if (event.type != EventType::pull_request) {
-    return other_type(event);
-  }
-  if (std::ranges::count(rule.actions, event.action) == 0) {
-    return fmt::format("the action is {}, not {}", event.action, fmt::join(rule.actions, " or "));
-  }
-  if (event.review && !rule.review_states.empty() &&
-      std::ranges::count(rule.review_states, event.review->state) == 0) {
-    return "the review's state is " + event.review->state;
-  }
-  return event.change == PullChange::relabelled ? against_change(rule.labels, event)
-                                                : against_labels(rule.labels, event.labels);
-}
 
 RepositoryRef code_repository(const Subject& subject, const ForgeOptions& options) {
   auto repository = subject.repository;
@@ -90,7 +23,8 @@ RepositoryRef code_repository(const Subject& subject, const ForgeOptions& option
   return repository;
 }
 
-Objection against(const Trigger& trigger, const ForgeEvent& event) {
+// Whether the event is any business of the rule at all.
+Objection out_of_scope(const Trigger& trigger, const ForgeEvent& event) {
   const auto name = code_repository(event.subject, *trigger.forge).full_name;
   const auto& globs = trigger.forge->repos;
   const auto covers = [&](const std::string& glob) {
@@ -99,17 +33,27 @@ Objection against(const Trigger& trigger, const ForgeEvent& event) {
   if (!globs.empty() && std::ranges::none_of(globs, covers)) {
     return name + " is not among its `repos`";
   }
-  return std::visit([&](const auto& rule) { return against(rule, event); }, trigger.on);
+  return std::get<EventRule>(trigger.on).kind->event == event.type
+             ? Objection()
+             : fmt::format("this is a {} event", name_of(event.type));
 }
 
-// The word after the phrase chooses among the operator's flows, and never touches a command.
+const EventFilter& filter_of(const Trigger& trigger) {
+  return *std::get<EventRule>(trigger.on).filter;
+}
+
+Objection against(const Trigger& trigger, const ForgeEvent& event) {
+  const auto objection = out_of_scope(trigger, event);
+  return objection ? objection : filter_of(trigger).against(event);
+}
+
+// An event chooses among the operator's flows, and never touches a command.
 std::optional<std::string> flow_for(const Trigger& trigger, const ForgeEvent& event,
                                     const Config& config) {
-  const auto* rule = std::get_if<CommentRule>(&trigger.on);
-  if (rule == nullptr || !trigger.run.flow) {
+  const auto word = filter_of(trigger).wanted_flow(event);
+  if (!word || !trigger.run.flow) {
     return trigger.run.flow;
   }
-  const auto word = find_phrase(event.comment->body, rule->phrase).next_word;
   const auto has_it = [&](const Trigger& other) {
     return other.forge && other.forge->forge == trigger.forge->forge && other.run.flow == word;
   };
@@ -158,13 +102,9 @@ Trials try_rules(const ForgeEvent& event, ForgeKind forge, const Config& config)
 }
 
 bool may_match(const ForgeEvent& event, ForgeKind forge, const Config& config) {
-  return std::ranges::any_of(config.triggers, [&](Trigger trigger) {
-    if (auto* labels = std::get_if<LabelRule>(&trigger.on)) {
-      *labels = {};
-    } else if (auto* pull = std::get_if<PullRequestRule>(&trigger.on)) {
-      pull->labels = {};
-    }
-    return trigger.forge && trigger.forge->forge == forge && !against(trigger, event);
+  return std::ranges::any_of(config.triggers, [&](const Trigger& trigger) {
+    return trigger.forge && trigger.forge->forge == forge && !out_of_scope(trigger, event) &&
+           filter_of(trigger).may_match(event);
   });
 }
 

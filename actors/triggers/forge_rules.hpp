@@ -24,8 +24,7 @@ struct Trials {
 // Labels that the event does not know about count as new.
 Trials try_rules(const ForgeEvent& event, ForgeKind forge, const Config& config);
 
-// Whether a rule would match, were the labels as it wants them. A payload may not tell them in
-// full, nor which of them changed.
+// Whether a rule could match, once the forge has told what the payload left out.
 bool may_match(const ForgeEvent& event, ForgeKind forge, const Config& config);
 
 // What can be told from the event alone: Troupe's own doing, and a bot's.

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "actors/triggers/forge_rules.hpp"
+#include "config/triggers/kind.hpp"
 
 namespace troupe {
 
@@ -43,12 +44,7 @@ void ForgeTrigger::conclude(const Consider& request, const Recollection& known, 
 std::string ForgeTrigger::detail() const {
   const auto config = node_context().config.get();
   const auto rules = std::ranges::count_if(config->triggers, [this](const Trigger& trigger) {
-    switch (type_) {
-      case EventType::label: return std::holds_alternative<LabelRule>(trigger.on);
-      case EventType::comment: return std::holds_alternative<CommentRule>(trigger.on);
-      case EventType::pull_request: break;
-    }
-    return std::holds_alternative<PullRequestRule>(trigger.on);
+    return trigger.forge && std::get<EventRule>(trigger.on).kind->event == type_;
   });
   return rules == 0 ? "no rules" : fmt::format("rules: {}", rules);
 }

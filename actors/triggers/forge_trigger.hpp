@@ -6,8 +6,7 @@
 
 namespace troupe {
 
-// Holds one type of event against the rules, and stores what comes of it. There is one for labels,
-// one for comments and one for pull requests.
+// Holds one type of event against the rules, and stores what comes of it.
 class ForgeTrigger final : public Actor<ForgeTriggerActor> {
  public:
   ForgeTrigger(caf::actor_config& config, NodeContext* node, EventType type)

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "config/flow.hpp"
+#include "config/triggers/kind.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -29,12 +30,8 @@ std::string occasion_of(const Trigger& trigger) {
   if (const auto* cron = std::get_if<CronRule>(&trigger.on)) {
     return "cron " + cron->pattern.text;
   }
-  const auto forge = name_of(trigger.forge.value().forge);
-  if (const auto* comment = std::get_if<CommentRule>(&trigger.on)) {
-    return fmt::format("{} comment {}", forge, comment->phrase);
-  }
-  return fmt::format("{} {}", forge,
-                     std::holds_alternative<LabelRule>(trigger.on) ? "label" : "pull request");
+  const auto& [kind, filter] = std::get<EventRule>(trigger.on);
+  return fmt::format("{} {} {}", name_of(trigger.forge.value().forge), kind->name, filter->text());
 }
 
 class Builder {

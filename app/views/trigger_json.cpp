@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include "actors/triggers/cron_times.hpp"
+#include "config/triggers/kind.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe {
 namespace {
 
 struct Condition {
-  const char* type;
+  std::string_view type;
   std::string text;
 };
 
@@ -19,27 +20,7 @@ Condition condition(const CronRule& rule) {
           fmt::format("{} ({})", rule.pattern.text, zone.starts_with('/') ? "local" : zone)};
 }
 
-Condition condition(const LabelRule& rule) {
-  std::vector<std::string> parts;
-  for (const auto& [key, labels] :
-       {std::pair("any", &rule.any), std::pair("all", &rule.all), std::pair("none", &rule.none)}) {
-    if (!labels->empty()) {
-      parts.push_back(fmt::format("{} of {}", key, fmt::join(*labels, ", ")));
-    }
-  }
-  return {"label", fmt::to_string(fmt::join(parts, "; "))};
-}
-
-Condition condition(const CommentRule& rule) { return {"comment", rule.phrase}; }
-
-Condition condition(const PullRequestRule& rule) {
-  auto text = fmt::to_string(fmt::join(rule.actions, ", "));
-  for (const auto& part :
-       {condition(rule.labels).text, fmt::to_string(fmt::join(rule.review_states, ", "))}) {
-    text += part.empty() ? "" : "; " + part;
-  }
-  return {"pull_request", text};
-}
+Condition condition(const EventRule& rule) { return {rule.kind->name, rule.filter->text()}; }
 
 }  // namespace
 

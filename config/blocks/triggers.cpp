@@ -1,15 +1,30 @@
+#include <algorithm>
 #include <map>
 
 #include "config/blocks/blocks.hpp"
-#include "config/blocks/rule_events.hpp"
 #include "config/blocks/rule_run.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/document.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/text.hpp"
+#include "config/triggers/kind.hpp"
 
 namespace troupe::reading {
 namespace {
+
+CronRule read_cron_rule(Fields& on, const cctz::time_zone& default_zone) {
+  CronRule rule{.zone = as_zone(on["timezone"]).value_or(default_zone)};
+  assign(rule.catch_up, as_flag(on["catchUp"]));
+  const auto value = on["pattern"].required(R"(say when to run, as in "0 3 * * *")");
+  if (const auto text = as_text(value)) {
+    if (auto pattern = CronPattern::parse(*text)) {
+      rule.pattern = std::move(*pattern);
+    } else {
+      value.reject("cannot be " + quote(*text) + ": " + pattern.error());
+    }
+  }
+  return rule;
+}
 
 class RuleReader {
  public:
@@ -40,13 +55,17 @@ class RuleReader {
       read_cron(on, run, trigger);
     } else {
       trigger.id = *type + '-' + std::to_string(index);
-      read_for_forge(*type, on, run, trigger);
+      read_for_forge(*std::ranges::find(trigger_kinds(), *type, &TriggerKind::name), on, run,
+                     trigger);
     }
     claim_id(on.member("id"), trigger.id);
   }
 
   static std::optional<std::string> read_type(const Value& on) {
-    const Names types{"cron", "label", "comment", "pull_request"};
+    Names types{"cron"};
+    for (const auto& kind : trigger_kinds()) {
+      types.push_back(kind.name);
+    }
     if (on.is(Node::Kind::mapping)) {
       return as_one_of(on.member("type").required(offer(types)), types);
     }
@@ -65,7 +84,7 @@ class RuleReader {
     read_fields(run, [&](Fields& fields) { trigger.run = read_cron_run(fields, *config_); });
   }
 
-  void read_for_forge(std::string_view type, const Value& on, const Value& run,
+  void read_for_forge(const TriggerKind& kind, const Value& on, const Value& run,
                       Trigger& trigger) const {
     read_fields(run, [&](Fields& fields) { read_forge_run(fields, *config_, defaults_, trigger); });
     const auto forge = trigger.forge ? std::optional(trigger.forge->forge) : std::nullopt;
@@ -75,15 +94,10 @@ class RuleReader {
       if (auto repos = as_names(fields["repos"]); forge) {
         trigger.forge->repos = std::move(repos);
       }
-      if (type == "label") {
-        trigger.on = read_label_rule(fields);
-      } else if (type == "comment") {
-        trigger.on = read_comment_rule(fields);
-      } else {
-        trigger.on = read_pull_request_rule(fields, forge);
-      }
+      trigger.on = EventRule{&kind, kind.read(fields, forge)};
     });
-    if (forge == ForgeKind::azure && type != "pull_request" && !trigger.forge->repository) {
+    if (forge == ForgeKind::azure && kind.event != EventType::pull_request &&
+        !trigger.forge->repository) {
       run.reject("needs a repository, since an Azure work item belongs to none");
     }
   }

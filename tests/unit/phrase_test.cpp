@@ -1,4 +1,4 @@
-#include "actors/triggers/phrase.hpp"
+#include "config/triggers/phrase.hpp"
 
 #include <gtest/gtest.h>
 

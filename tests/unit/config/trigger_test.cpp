@@ -1,9 +1,14 @@
+#include "config/triggers/kind.hpp"
 #include "tests/support/scratch_project.hpp"
 
 namespace troupe {
 namespace {
 
 using Texts = std::vector<std::string>;
+
+std::string condition_of(const Trigger& trigger) {
+  return std::get<EventRule>(trigger.on).filter->text();
+}
 
 class Rules : public ScratchProject {
  protected:
@@ -44,7 +49,7 @@ TEST_F(Rules, ALabelRuleIsNamedAfterItsPlace) {
       "{on: {type: label, all: [a, b], none: [c], repos: ['org/*']},"
       " run: {kind: github, flow: fix, instructions: Use pnpm., resume: true}}");
   EXPECT_EQ(label.id, "label-0");
-  EXPECT_EQ(std::get<LabelRule>(label.on).all, (Texts{"a", "b"}));
+  EXPECT_EQ(condition_of(label), "all of a, b; none of c");
   EXPECT_EQ(label.forge->repos, Texts{"org/*"});
   EXPECT_EQ(label.forge->instructions, "Use pnpm.");
   EXPECT_TRUE(label.forge->resume);
@@ -55,12 +60,12 @@ TEST_F(Rules, CommentsAndPullRequests) {
   const auto comment = rule(
       "{on: {type: comment, id: ask, phrase: '@bot'}, run: {kind: azure, flow: f, repository: r}}");
   EXPECT_EQ(comment.id, "ask");
-  EXPECT_EQ(std::get<CommentRule>(comment.on).phrase, "@bot");
+  EXPECT_EQ(condition_of(comment), "@bot");
   EXPECT_EQ(comment.forge->repository, "r");
   const auto review = rule(
       "{on: {type: pull_request, action: [review_submitted], reviewState: [approved]},"
       " run: {kind: github, command: c}}");
-  EXPECT_EQ(std::get<PullRequestRule>(review.on).review_states, Texts{"approved"});
+  EXPECT_EQ(condition_of(review), "review_submitted; approved");
 }
 
 TEST_F(Rules, RefusesWrongEvents) {

@@ -1,0 +1,95 @@
+// A rule that fires on some actions on a pull request.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "config/document/scalars.hpp"
+#include "config/triggers/label_set.hpp"
+
+namespace troupe::triggers {
+namespace {
+
+using namespace reading;
+
+Names actions_of(ForgeKind forge) {
+  switch (forge) {
+    case ForgeKind::github:
+      return {"opened", "synchronize", "reopened", "labeled", "review_submitted"};
+    case ForgeKind::gitlab: return {"open", "update", "reopen", "approved"};
+    case ForgeKind::forgejo: return {"opened", "synchronized", "reopened", "label_updated"};
+    case ForgeKind::azure: return {"created", "updated"};
+  }
+  return {};
+}
+
+std::vector<std::string> read_choices(const Value& list, const Names& valid) {
+  if (list.is(Node::Kind::list) && list.is_empty()) {
+    list.reject("is empty, so the rule could never fire; " + offer(valid));
+  }
+  std::vector<std::string> chosen;
+  for (const auto& item : list.items()) {
+    assign(chosen.emplace_back(), as_one_of(item.required(offer(valid)), valid));
+  }
+  return chosen;
+}
+
+class PullRequestFilter final : public EventFilter {
+ public:
+  // Each forge has its own words for actions, so they can be checked only if the forge is known.
+  PullRequestFilter(Fields& on, std::optional<ForgeKind> forge) {
+    const auto actions = on["action"].required("list the actions that start a run");
+    const auto states = on["reviewState"];
+    actions_ = forge ? read_choices(actions, actions_of(*forge)) : as_names(actions);
+    labels_ = LabelSet::read(on);
+    review_states_ = read_choices(states, {"approved", "changes_requested", "commented"});
+    if (states && std::ranges::count(actions_, "review_submitted") == 0) {
+      states.reject("applies only to GitHub's action review_submitted; add that or remove this");
+    }
+  }
+
+  Objection against(const ForgeEvent& event) const override {
+    if (auto objection = against_action(event)) {
+      return objection;
+    }
+    return event.change == PullChange::relabelled ? labels_.against_change(event)
+                                                  : labels_.against(event.labels);
+  }
+
+  // A payload may not tell the labels in full, nor which of them changed.
+  bool may_match(const ForgeEvent& event) const override { return !against_action(event); }
+
+  std::string text() const override {
+    auto words = fmt::to_string(fmt::join(actions_, ", "));
+    for (const auto& part : {labels_.text(), fmt::to_string(fmt::join(review_states_, ", "))}) {
+      words += part.empty() ? "" : "; " + part;
+    }
+    return words;
+  }
+
+ private:
+  Objection against_action(const ForgeEvent& event) const {
+    if (std::ranges::count(actions_, event.action) == 0) {
+      return fmt::format("the action is {}, not {}", event.action, fmt::join(actions_, " or "));
+    }
+    if (event.review && !review_states_.empty() &&
+        std::ranges::count(review_states_, event.review->state) == 0) {
+      return "the review's state is " + event.review->state;
+    }
+    return std::nullopt;
+  }
+
+  std::vector<std::string> actions_;
+  LabelSet labels_;
+  std::vector<std::string> review_states_;
+};
+
+std::shared_ptr<const EventFilter> read(Fields& on, std::optional<ForgeKind> forge) {
+  return std::make_shared<PullRequestFilter>(on, forge);
+}
+
+}  // namespace
+
+TriggerKind pull_request() { return {"pull_request", EventType::pull_request, read}; }
+
+}  // namespace troupe::triggers
