@@ -113,7 +113,6 @@ struct Review {
   std::vector<std::string> findings;
 };
 
-// One step of a worker, as a person would tell it.
 struct RunDetail {
   Run run;
   std::string task;
