@@ -10,3 +10,8 @@ troupe_test(config_tests
     spending_test.cpp
     trigger_test.cpp
   LIBRARIES troupe_rules)
+
+# Debian's Python, which has Debian's modules whichever is first on PATH.
+add_test(NAME schemas
+  COMMAND /usr/bin/python3 "${CMAKE_CURRENT_SOURCE_DIR}/schemas/schema_test.py" $<TARGET_FILE:troupe>)
+set_tests_properties(schemas PROPERTIES TIMEOUT 600)

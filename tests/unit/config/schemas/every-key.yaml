@@ -1,0 +1,94 @@
+# Every key of the config, and every form of each value.
+state: state
+concurrency: 2
+sandbox: none
+retention: 14d
+timezone: Europe/Berlin
+defaults: {kind: local, driver: pi, model: local/m1, maxCostUsd: 2.5, network: open}
+providers:
+  local:
+    api: openai-chat
+    url: http://127.0.0.1:8099/v1
+    key: {file: local.key}
+    models:
+      m1: {input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75}
+budgets:
+  daily: {starts: 10, usd: 20}
+  weekly: {starts: 50}
+  monthly: {usd: 300}
+forges:
+  github:
+    url: http://127.0.0.1:3001
+    app: {id: 12, key: {file: app.pem}}
+    secret: {env: HOOK_SECRET}
+  gitlab: &forge {url: "http://127.0.0.1:3002", token: {env: TOKEN}, secret: {env: HOOK_SECRET}}
+  forgejo: *forge
+  azure: *forge
+listen: 127.0.0.1:8740
+logFormat: json
+notify: {url: {env: CHAT_URL}, on: [failed]}
+exec: {policy: deny, allow: [git status], deny: [[git, push]]}
+chain: {maxPerRun: 3, maxDepth: 2}
+dispatch: {roots: [.], perHour: 5}
+loop:
+  continueOnError: false
+  repairs: 1
+  prompts:
+    qa: {text: Try it., passes: 2, driver: codex, executable: codex, model: local/m1}
+    ux: {file: every-key.yaml}
+  rules:
+    - {on: major-change, run: [review]}
+    - {on: [ui-flow], run: [ux]}
+cluster:
+  database: {env: DATABASE}
+  name: node-a
+  labels: [gpu]
+  listen: 127.0.0.1:8741
+  advertise: localhost
+  lease: 45s
+  tls: {ca: ca.pem, cert: node-a.pem, key: node-a.key}
+triggers:
+  - on: {type: cron, id: nightly, pattern: "@daily", timezone: UTC, catchUp: false}
+    run:
+      kind: local
+      folder: .
+      flow: tidy
+      task: Tidy up.
+      executable: pi
+      provider: local
+      model: m1
+      timeout: 20m
+      silence: 90s
+      attempts: 2
+      retryDelay: 500ms
+      retryLost: true
+      maxTurns: 50
+      maxTokens: 100000
+      env: {MODE: strict, LEVEL: 3, KEY: {env: KEY}}
+      skillsDir: skills
+      extensions: [tools.js]
+      packages: false
+      network: [packages.example.com]
+      mounts: [data, {path: cache, writable: true}]
+      allowChanges: [.github]
+      loop: [major-change]
+      image: localhost/job
+      node: gpu
+  - on: {type: label, id: labelled, repos: [team/*], any: [a], all: [b], none: [c]}
+    run: {kind: azure, flow: fix, instructions: Be brief., resume: true, repository: app}
+  - on: {type: comment, id: asked, repos: [team/*], phrase: "@troupe"}
+    run: {kind: forgejo, command: review, publish: comment}
+  - on:
+      type: pull_request
+      id: reviewed
+      repos: [team/*]
+      action: [review_submitted]
+      reviewState: [approved]
+      any: [a]
+      all: [b]
+      none: [c]
+    run: {kind: github, flow: fix}
+  # Each forge has its own words for actions.
+  - {on: {type: pull_request, action: [open]}, run: {kind: gitlab, flow: fix}}
+  - {on: {type: pull_request, action: [opened]}, run: {kind: forgejo, flow: fix}}
+  - {on: {type: pull_request, action: [created]}, run: {kind: azure, flow: fix}}

@@ -1,0 +1,6 @@
+# What cannot stand beside the keys of every-key.yaml.
+forges:
+  github: {token: {env: TOKEN}, secret: {env: HOOK_SECRET}}
+providers:
+  openai: {models: {unpriced: {}}}
+triggers: triggers.json
