@@ -35,6 +35,7 @@ add_library(troupe_config STATIC
   blocks/run.cpp
   blocks/settings.cpp
   blocks/triggers.cpp
+  blocks/user_folders.cpp
   document/document.cpp
   document/json.cpp
   document/markdown.cpp

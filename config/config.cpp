@@ -4,6 +4,7 @@
 
 #include "config/blocks/blocks.hpp"
 #include "config/blocks/settings.hpp"
+#include "config/blocks/user_folders.hpp"
 #include "config/document/document.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/text.hpp"

@@ -35,7 +35,4 @@ std::optional<cctz::time_zone> as_zone(const Value& value);
 
 void check_schema_version(const Value& value);
 
-// `state`, or the project's default state folder if that is not set.
-std::filesystem::path read_state(const Value& state, const std::filesystem::path& root);
-
 }  // namespace troupe::reading

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "config/document/value.hpp"
+
+namespace troupe::reading {
+
+// Also without HOME, as a service manager may start the node.
+std::optional<std::filesystem::path> home_folder();
+
+// `state`, or the project's default state folder if that is not set.
+std::filesystem::path read_state(const Value& state, const std::filesystem::path& root);
+
+}  // namespace troupe::reading
