@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <cctz/time_zone.h>
 
@@ -54,10 +55,7 @@ std::optional<Bullet> own_bullet_at(const MarkdownLine& line) {
 }
 
 std::string id_for(std::string_view title) {
-  std::string id;
-  for (const auto& word : words_of(title)) {
-    id += (id.empty() ? "" : "-") + word;
-  }
+  auto id = boost::join(words_of(title), "-");
   return id.empty() ? "decision" : id;
 }
 
@@ -184,19 +182,15 @@ std::string entry_text(const Decision& decision) {
   const auto add_bullet = [&](const std::string& key, const std::string& value) {
     text += value.empty() ? "" : "- " + key + ": " + value + '\n';
   };
-  std::string tags;
-  for (const auto& tag : decision.tags) {
-    tags += (tags.empty() ? "" : ", ") + tag;
-  }
   add_bullet("id", decision.id);
-  add_bullet("tags", tags);
+  add_bullet("tags", boost::join(decision.tags, ", "));
   add_bullet("date", decision.date.value_or(""));
   add_bullet("superseded-by", decision.superseded_by.value_or(""));
   return decision.body.empty() ? text : text + '\n' + harmless(decision.body);
 }
 
 // Adds the entry after a blank line, with the line ending that the ledger's first line has.
-std::string with_entry(std::string bytes, std::string_view entry) {
+std::string with_entry(std::string bytes, const std::string& entry) {
   const auto at = bytes.find_first_of("\r\n");
   const std::string ending =
       at == std::string::npos ? "\n" : bytes.substr(at, bytes.compare(at, 2, "\r\n") == 0 ? 2 : 1);
@@ -206,10 +200,7 @@ std::string with_entry(std::string bytes, std::string_view entry) {
   while (!bytes.ends_with(ending + ending)) {
     bytes += ending;
   }
-  for (const char c : entry) {
-    c == '\n' ? bytes += ending : bytes += c;
-  }
-  return bytes;
+  return bytes + boost::replace_all_copy(entry, "\n", ending);
 }
 
 }  // namespace

@@ -35,8 +35,6 @@ std::vector<std::string> as_arguments(const Value& list) {
     }
     if (word->size() > max_exec_argument_bytes) {
       item.reject("is longer than 32 KiB; put it in a file");
-    } else if (word->find('\0') != std::string::npos) {
-      item.reject("holds a NUL, which no argument can");
     } else if (argv.empty() && (word->empty() || word->starts_with('-'))) {
       item.reject("must name a program, not " + quote(*word));
     }

@@ -63,7 +63,7 @@ Flow parse_flow(std::string_view text, const fs::path& file, Report& report) {
   return flow;
 }
 
-tl::expected<Flow, Refusal> load_flow(const fs::path& file) {
+Checked<Flow> load_flow(const fs::path& file) {
   Report report(file);
   auto flow = parse_flow(load_text(file, report).value_or(""), file, report);
   flow.folder = file.parent_path();
@@ -92,18 +92,17 @@ bool is_flow_name(std::string_view name) {
          is_word(name.substr(0, 1), "") && is_word(name.substr(name.size() - 1), "");
 }
 
-tl::expected<Flow, Refusal> find_flow(const std::string& name, const fs::path& workspace,
-                                      const std::optional<fs::path>& skills_dir) {
+Checked<Flow> find_flow(const std::string& name, const fs::path& workspace,
+                        const std::optional<fs::path>& skills_dir) {
   for (const auto& folder : skill_folders(workspace, skills_dir)) {
     if (const auto file = folder / name / "SKILL.md"; is_flow_name(name) && is_present(file)) {
       return load_flow(file);
     }
   }
-  return tl::make_unexpected(Refusal{
-      .reason = Reason::flow_not_found,
-      .message = "there is no flow " + quote(name) + "; add " + excerpt(name) +
-                 "/SKILL.md under .pi/skills, .agents/skills or .claude/skills in " +
-                 workspace.string() + (skills_dir ? ", or under " + skills_dir->string() : "")});
+  return refuse(Reason::flow_not_found,
+                "there is no flow " + quote(name) + "; add " + excerpt(name) +
+                    "/SKILL.md under .pi/skills, .agents/skills or .claude/skills in " +
+                    workspace.string() + (skills_dir ? ", or under " + skills_dir->string() : ""));
 }
 
 std::map<std::string, Flow> all_flows(const std::optional<fs::path>& workspace,

@@ -6,8 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include <tl/expected.hpp>
-
 #include "messages/outcome.hpp"
 
 namespace troupe {
@@ -23,9 +21,8 @@ struct Flow {
 bool is_flow_name(std::string_view name);
 
 // Looks for NAME/SKILL.md in the workspace's skill folders, then in `skills_dir`.
-tl::expected<Flow, Refusal> find_flow(const std::string& name,
-                                      const std::filesystem::path& workspace,
-                                      const std::optional<std::filesystem::path>& skills_dir);
+Checked<Flow> find_flow(const std::string& name, const std::filesystem::path& workspace,
+                        const std::optional<std::filesystem::path>& skills_dir);
 
 // All that `find_flow` finds and can read.
 std::map<std::string, Flow> all_flows(const std::optional<std::filesystem::path>& workspace,

@@ -27,15 +27,11 @@ LoopConfig default_loop() {
 }
 
 std::optional<std::string> read_prompt_file(const Value& value, Config& config, Report& report) {
-  const auto file = as_path(value, config.root);
+  const auto file = as_included_file(value, config.root);
   if (!file) {
     return std::nullopt;
   }
   config.named_paths.insert(*file);
-  if (!is_present(*file)) {
-    value.reject("names the file " + quote(file->string()) + ", which does not exist");
-    return std::nullopt;
-  }
   Report own(*file);
   auto text = load_text(*file, own);
   report.include(own.problems());

@@ -39,6 +39,15 @@ std::optional<fs::path> as_folder(const Value& value, const fs::path& base) {
   return folder;
 }
 
+std::optional<fs::path> as_included_file(const Value& value, const fs::path& base) {
+  auto file = as_path(value, base);
+  if (file && !is_present(*file)) {
+    value.reject("names the file " + quote(file->string()) + ", which does not exist");
+    return std::nullopt;
+  }
+  return file;
+}
+
 std::optional<std::string> as_executable(const Value& value, const fs::path& base) {
   if (value.node().text.find('/') == std::string::npos) {
     return as_name(value);

@@ -19,6 +19,10 @@ std::optional<std::filesystem::path> as_path(const Value& value, const std::file
 std::optional<std::filesystem::path> as_folder(const Value& value,
                                                const std::filesystem::path& base);
 
+// The path of a file that the config takes a part of itself from. None if nothing is there.
+std::optional<std::filesystem::path> as_included_file(const Value& value,
+                                                      const std::filesystem::path& base);
+
 // A path, or a bare name to find on PATH.
 std::optional<std::string> as_executable(const Value& value, const std::filesystem::path& base);
 

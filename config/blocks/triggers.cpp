@@ -6,7 +6,6 @@
 #include "config/blocks/settings.hpp"
 #include "config/document/document.hpp"
 #include "config/document/scalars.hpp"
-#include "config/document/text.hpp"
 
 namespace troupe::reading {
 namespace {
@@ -122,14 +121,12 @@ void read_triggers(Fields& top, Config& config, Report& report) {
     config.triggers = reader.read(value);
     return;
   }
-  const auto file = as_path(value, config.root);
+  const auto file = as_included_file(value, config.root);
   if (!file) {
     return;
   }
   config.named_paths.insert(*file);
-  if (!is_present(*file)) {
-    value.reject("names the file " + quote(file->string()) + ", which does not exist");
-  } else if (auto triggers = load_rules(*file, reader)) {
+  if (auto triggers = load_rules(*file, reader)) {
     config.triggers = std::move(*triggers);
   } else {
     report.include(triggers.error());

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <system_error>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/utf.hpp>
 
 #include "config/document/node.hpp"
@@ -15,15 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string with_unix_line_ends(std::string_view text) {
-  std::string clean;
-  clean.reserve(text.size());
-  char previous = 0;
-  for (const char c : text) {
-    if (c != '\n' || previous != '\r') {
-      clean += c == '\r' ? '\n' : c;
-    }
-    previous = c;
-  }
+  auto clean = boost::replace_all_copy(std::string(text), "\r\n", "\n");
+  std::ranges::replace(clean, '\r', '\n');
   return clean;
 }
 
