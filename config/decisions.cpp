@@ -20,9 +20,9 @@ using namespace reading;
 
 constexpr std::array<std::string_view, 4> bullet_keys{"id", "tags", "date", "superseded-by"};
 
-// A no-break space comes with pasted text, looks like a blank, and would hide a heading.
+// A no-break space would hide a heading.
 std::string plain_text(std::string_view bytes, Report& report) {
-  return boost::replace_all_copy(decode_text(bytes, report).value_or(""), "\u00a0", " ");
+  return with_ordinary_blanks(decode_text(bytes, report).value_or(""));
 }
 
 // What a heading has in brackets at its start, unless that is a link.

@@ -14,7 +14,7 @@ ExecPolicy::Prefix words_of(const Value& entry) {
     }
     return words;
   }
-  const auto text = entry ? as_written(entry).value_or("?") : "";
+  const auto text = entry ? with_ordinary_blanks(as_written(entry).value_or("?")) : "";
   if (text.find_first_of("\"'\\*\t\n") != std::string::npos) {
     entry.reject(
         "is split at blanks, and knows no quoting and no pattern; write a list of the exact "

@@ -3,6 +3,7 @@
 #include "config/blocks/blocks.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
+#include "config/document/text.hpp"
 #include "config/flow.hpp"
 #include "config/variables.hpp"
 
@@ -20,12 +21,16 @@ void read_command(Fields& run, RunSpec& spec) {
   spec.flow.reset();
   spec.task.clear();
   const auto value = run["command"];
-  if (const auto text = as_text(value)) {
-    if (auto command = Command::parse(*text)) {
-      spec.command = std::move(*command);
-    } else {
-      value.reject(command.error());
-    }
+  const auto text = as_text(value);
+  if (!text) {
+    return;
+  }
+  if (auto command = Command::parse(*text); !command) {
+    value.reject(command.error());
+  } else if (command->name().find(no_break_space) != std::string::npos) {
+    value.reject("has the name " + quote(command->name()) + "; end it with an ordinary space");
+  } else {
+    spec.command = std::move(*command);
   }
 }
 

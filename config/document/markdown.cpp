@@ -81,12 +81,6 @@ std::optional<Bullet> bullet_of(const MarkdownLine& line) {
   return Bullet{std::move(key), trim(rest.substr(leading('*', rest)))};
 }
 
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 std::vector<std::string> words_of(std::string_view text) {
   auto spaced = lower_case(text);
   std::ranges::replace_if(

@@ -43,8 +43,6 @@ struct Bullet {
 
 std::optional<Bullet> bullet_of(const MarkdownLine& line);
 
-std::string_view trim(std::string_view text);
-
 // In lower case. Whatever is not ASCII counts as a letter.
 std::vector<std::string> words_of(std::string_view text);
 

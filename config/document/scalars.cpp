@@ -73,6 +73,9 @@ std::optional<std::string> as_written(const Value& value) {
 
 std::optional<std::string> as_name(const Value& value) {
   auto text = as_text(value);
+  if (text && value.is(Kind::plain)) {
+    text = trim(with_ordinary_blanks(*text));
+  }
   if (text && is_blank(*text)) {
     value.reject("is empty; give it a value or remove it");
     return std::nullopt;
@@ -123,7 +126,10 @@ std::optional<bool> as_flag(const Value& value) {
 }
 
 std::optional<std::int64_t> as_integer(const Value& value, std::int64_t least, std::int64_t most) {
-  const auto number = parse_number<std::int64_t>(unquoted(value));
+  // Programs write 2.0 for 2. More zeros may be someone's thousands.
+  const auto text = unquoted(value);
+  const auto number =
+      parse_number<std::int64_t>(text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)));
   if (value && (!number || *number < least || *number > most)) {
     return reject_as_not_unquoted(
         value, "a whole number from " + std::to_string(least) + " to " + std::to_string(most));

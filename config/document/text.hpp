@@ -29,6 +29,13 @@ int line_at(std::string_view text, std::size_t offset);
 // Keeps empty parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+// Without spaces, tabs and line breaks at its ends.
+std::string_view trim(std::string_view text);
+
+// It comes with pasted text, and looks like a blank.
+constexpr std::string_view no_break_space = "\u00a0";
+std::string with_ordinary_blanks(std::string_view text);
+
 // These know only ASCII, whatever the locale.
 std::string lower_case(std::string_view text);
 constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "config/document/text.hpp"
 
 namespace troupe::reading {
@@ -38,7 +40,8 @@ std::string excerpt(std::string_view text) {
   const auto start = text.substr(0, max_excerpt_bytes);
   std::string shown(start.substr(0, valid_utf8_bytes(start)));
   std::ranges::replace_if(shown, is_control, '?');
-  return shown.size() < text.size() ? shown + "..." : shown;
+  shown += shown.size() < text.size() ? "..." : "";
+  return boost::replace_all_copy(shown, no_break_space, "<no-break space>");
 }
 
 std::string quote(std::string_view text) { return '"' + excerpt(text) + '"'; }

@@ -21,6 +21,15 @@ using Kind = Node::Kind;
 // Throwing is the only way to stop yaml-cpp. The reason is in the report.
 struct Stopped : std::exception {};
 
+constexpr auto no_break_space_advice =
+    "invalid YAML: a no-break space stands where a blank is needed; use an ordinary one";
+
+// To YAML it is a letter, so it runs a key, a dash or an indentation together with what follows.
+bool has_no_break_space_for_a_blank(std::string_view text) {
+  return text.starts_with(no_break_space) || text.starts_with("-\u00a0") ||
+         text.find(":\u00a0") != std::string_view::npos;
+}
+
 class YamlEvents final : public YAML::EventHandler {
  public:
   explicit YamlEvents(Report& report) : report_(&report), tree_(report) {}
@@ -45,6 +54,9 @@ class YamlEvents final : public YAML::EventHandler {
                 const std::string& value) override {
     if (valid_utf8_bytes(value) < value.size()) {
       stop(mark, R"(the escapes \N and \_ are not supported; write \u0085 or \u00a0)");
+    }
+    if (tag == "?" && has_no_break_space_for_a_blank(value)) {
+      stop(mark, no_break_space_advice);
     }
     go_on_if(
         tree_.scalar(tag == "?" ? Kind::plain : Kind::quoted, value, enter(mark, tag), anchor));
@@ -125,10 +137,13 @@ void report_syntax(const YAML::Exception& error, std::string_view text, int last
     return;
   }
   const auto lines = split(text.substr(0, text.find_last_not_of('\n') + 1), '\n');
-  auto index = std::min(static_cast<std::size_t>(error.mark.line), lines.size() - 1);
-  // A key with a no-break space after it reads as text, which goes wrong only on the next line.
-  if (index > 0 && lines[index - 1].find(":\u00a0") != std::string_view::npos) {
-    --index;
+  const auto index = std::min(static_cast<std::size_t>(error.mark.line), lines.size() - 1);
+  // Such a line reads as text, which may go wrong only some lines later.
+  for (auto at = std::min(static_cast<std::size_t>(last_line - 1), index); at <= index; ++at) {
+    if (has_no_break_space_for_a_blank(trim(lines[at]))) {
+      report.add(static_cast<int>(at) + 1, no_break_space_advice);
+      return;
+    }
   }
   report.add(static_cast<int>(index) + 1,
              "invalid YAML: " + excerpt(error.msg) + "; " + std::string(advice_for(lines[index])));

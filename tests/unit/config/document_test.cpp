@@ -86,9 +86,48 @@ TEST_F(Document, CommonTrapsGetAHint) {
       {"defaults:\n  task: {run_id}\n", R"(put it in quotes: "{run_id}")"},
       {"defaults:\n  task: {run_id}/log\n", "quote text that holds a placeholder"},
       {"defaults:\n  task: fix: this\n", R"(quote text that holds ": ")"},
-      {"state:\u00a0a\nsandbox: none\n", "no-break space"},
       {R"(state: "C:\work")", "use single quotes"},
   });
+}
+
+TEST_F(Document, ANoBreakSpaceThatYamlNeedsAsABlankIsNamedWithItsLine) {
+  const std::string cause = ": invalid YAML: a no-break space";
+  expect_problems({
+      {"concurrency:\u00a02\n", ":1" + cause},
+      {"state:\u00a0a\n\nsandbox: none\n", ":1" + cause},
+      {"defaults:\n  task:\u00a0a\n  # note\n  driver: pi\n", ":2" + cause},
+      {"defaults:\n  task: a\n  driver:\u00a0pi\n", ":3" + cause},
+      {"defaults: {driver:\u00a0pi}", ":1" + cause},
+      {"defaults:\n\u00a0\u00a0driver: pi\n", ":2" + cause},
+      {"exec:\n  deny:\n    -\u00a0rm\n", ":3" + cause},
+      {"exec: {deny: [[rm,\u00a0-rf]]}", ":1" + cause},
+  });
+}
+
+TEST_F(Document, ANoBreakSpaceShowsInAProblem) {
+  expect_problems({
+      {"concurrency: 2\u00a0", R"(not "2<no-break space>")"},
+      {"sandbox\u00a0: none", "sandbox<no-break space> is an unknown key"},
+      {"defaults: {command: review\u00a0now}", R"("review<no-break space>now")"},
+  });
+}
+
+TEST_F(Document, ANoBreakSpaceIsABlankInNamesAndPrefixesButStaysInText) {
+  const auto config = load(
+      "exec: {deny: [rm\u00a0-rf]}\n"
+      "defaults:\n"
+      "  allowChanges: [a\u00a0b\u00a0, 'c\u00a0d']\n"
+      "  task: 5\u00a0km\n"
+      "  env: {A: 'a:\u00a0b'}\n");
+  EXPECT_EQ(config.exec.deny.at(0), (ExecPolicy::Prefix{"rm", "-rf"}));
+  EXPECT_EQ(config.defaults.allow_changes, (std::vector<std::string>{"a b", "c\u00a0d"}));
+  EXPECT_EQ(config.defaults.task, "5\u00a0km");
+  EXPECT_EQ(std::get<std::string>(config.defaults.env.at("A")), "a:\u00a0b");
+}
+
+TEST_F(Document, AWholeNumberMayEndInOneZeroAfterThePoint) {
+  EXPECT_EQ(load(R"({"concurrency": 2.0})").concurrency, 2);
+  expect_problems({{"concurrency: 2.000", "whole number"}, {"concurrency: 2.5", "whole number"}});
 }
 
 TEST_F(Document, LimitsHoldAfterAliasesAreExpanded) {
