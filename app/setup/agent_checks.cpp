@@ -4,6 +4,7 @@
 
 #include "app/setup/advice.hpp"
 #include "app/setup/trial.hpp"
+#include "config/document/text.hpp"
 #include "drivers/posix/files.hpp"
 
 namespace troupe::setup {
@@ -24,7 +25,7 @@ Result<Version> version_of(const Checkup& checkup, const fs::path& program) {
     return failure_of(ran);
   }
   // Such as "v22.19.0", "2.1.358 (Claude Code)" and "codex-cli 0.177.4".
-  const auto said = first_line(ran->output.empty() ? ran->errors : ran->output);
+  const auto said = reading::first_line(ran->output.empty() ? ran->errors : ran->output);
   std::istringstream words(said);
   for (Version version; ran->exit_code == 0 && words >> version.text;) {
     std::istringstream digits(version.text.substr(version.text.starts_with('v') ? 1 : 0));
@@ -41,7 +42,7 @@ Result<Version> version_of(const Checkup& checkup, const fs::path& program) {
 bool needs_node(const fs::path& program) {
   std::error_code ignored;
   const auto start = read_regular_file(fs::canonical(program, ignored), 100).value_or("");
-  return start.starts_with("#!") && first_line(start).ends_with("env node");
+  return start.starts_with("#!") && reading::first_line(start).ends_with("env node");
 }
 
 bool check_node(const Checkup& checkup, const Agent& agent) {

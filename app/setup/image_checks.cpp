@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "app/setup/trial.hpp"
+#include "config/document/text.hpp"
 #include "config/placeholders.hpp"
 #include "drivers/posix/files.hpp"
 
@@ -20,7 +21,8 @@ constexpr const char* probe_js = R"(export default function (pi) {{
 
 bool check_podman(const Checkup& checkup, const std::filesystem::path& podman) {
   const auto ran = capture(podman_command(podman, {"--version"}), std::chrono::seconds(60));
-  const auto said = ran ? first_line(ran->output) : ran.error().message;  // podman version 4.3.1
+  const auto said =
+      ran ? reading::first_line(ran->output) : ran.error().message;  // podman version 4.3.1
   const auto text = said.substr(said.rfind(' ') + 1);
   std::pair version{0, 0};
   char dot = 0;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "app/setup/trial.hpp"
+#include "config/document/text.hpp"
 #include "config/extensions.hpp"
 #include "config/placeholders.hpp"
 #include "drivers/json.hpp"
@@ -29,7 +30,7 @@ Result<std::vector<std::string>> read_commands(const Captured& ran) {
     }
     return names;
   }
-  return fail(Fault::invalid, "pi did not list its commands: " + first_line(ran.errors));
+  return fail(Fault::invalid, "pi did not list its commands: " + reading::first_line(ran.errors));
 }
 
 Trial listing_trial(const fs::path& pi, const Manifest& driver, const RunSpec& spec,

@@ -20,6 +20,4 @@ struct Trial {
 
 Result<Captured> run_trial(const Checkup& checkup, const Trial& trial);
 
-inline std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
-
 }  // namespace troupe::setup

@@ -29,6 +29,8 @@ int line_at(std::string_view text, std::size_t offset);
 // Keeps empty parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+std::string first_line(std::string_view text);
+
 // Without spaces, tabs and line breaks at its ends.
 std::string_view trim(std::string_view text);
 

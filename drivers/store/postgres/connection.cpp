@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "config/document/text.hpp"
+
 namespace troupe::sql {
 namespace {
 
@@ -17,10 +19,6 @@ constexpr std::string_view settings =
     "SET plan_cache_mode = force_generic_plan; SET jit = off;"
     "SELECT set_config('synchronous_commit', 'on', false) "
     "WHERE current_setting('synchronous_commit') = 'off'";
-
-std::string first_line(std::string_view text) {
-  return std::string(text.substr(0, text.find('\n')));
-}
 
 // libpq's own words for this would repeat the text, password and all.
 void check_form(const std::string& url) {
@@ -66,7 +64,7 @@ Connection::Connection(const Server& server) {
   handle_.reset(PQconnectdbParams(keys.data(), values.data(), 1));
   if (PQstatus(get()) != CONNECTION_OK) {
     throw Error(Fault::unavailable,
-                "cannot reach PostgreSQL: " + first_line(PQerrorMessage(get())));
+                "cannot reach PostgreSQL: " + reading::first_line(PQerrorMessage(get())));
   }
   PQsetNoticeProcessor(get(), [](void* /*context*/, const char* /*notice*/) {}, nullptr);
   send(fmt::format(settings, milliseconds));
@@ -78,7 +76,7 @@ Answer Connection::checked(PGresult* result) const {
   if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) {
     return answer;
   }
-  const auto message = first_line(PQerrorMessage(get()));
+  const auto message = reading::first_line(PQerrorMessage(get()));
   const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
   if (PQstatus(get()) != CONNECTION_OK || state == nullptr) {
     throw Error(Fault::unavailable, "lost the connection to PostgreSQL: " + message);
