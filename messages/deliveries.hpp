@@ -12,11 +12,12 @@
 // A webhook's way from the receiver to a decision, and what the store is asked on that way.
 namespace troupe {
 
-enum class Decision : std::uint8_t { pending, fired, ignored };
+enum class DeliveryDecision : std::uint8_t { pending, fired, ignored };
 
-constexpr auto names(Decision /*tag*/) {
-  using enum Decision;
-  return name_table<Decision>({{pending, "pending"}, {fired, "fired"}, {ignored, "ignored"}});
+constexpr auto names(DeliveryDecision /*tag*/) {
+  using enum DeliveryDecision;
+  return name_table<DeliveryDecision>(
+      {{pending, "pending"}, {fired, "fired"}, {ignored, "ignored"}});
 }
 
 // Why one rule did or did not match.
@@ -34,7 +35,7 @@ struct Delivery {
   std::string event;
   Instant received_at;
   int tries = 0;
-  Decision decision = Decision::pending;
+  DeliveryDecision decision = DeliveryDecision::pending;
   std::optional<IgnoreReason> reason;
   std::string message;
   std::string subject;  // As people write it.

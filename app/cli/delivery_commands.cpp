@@ -72,7 +72,7 @@ Exit explain_payload(const Invocation& call, Delivery delivery, const std::strin
   const auto decision = event ? decide(delivery, *event, screen(*event), {}, config)
                               : DecideDelivery{.ignored = event.error()};
   delivery.trials = decision.trials;
-  delivery.decision = decision.run ? Decision::fired : Decision::ignored;
+  delivery.decision = decision.run ? DeliveryDecision::fired : DeliveryDecision::ignored;
   RunSpec spec;
   if (const auto& run = decision.run) {
     delivery.trigger = run->origin.trigger;

@@ -115,7 +115,7 @@ Result<Done> perform(Transaction& tx, const DecideDelivery& request) {
   tx.db.run(
       "UPDATE deliveries SET decision = $2, reason = $3, message = $4, subject = $5, "
       "trigger_id = $6, run_id = $7, trials = $8 WHERE seq = $1",
-      request.seq, ignored ? Decision::ignored : Decision::fired,
+      request.seq, ignored ? DeliveryDecision::ignored : DeliveryDecision::fired,
       ignored ? std::optional(ignored->reason) : std::nullopt, ignored ? ignored->message : "",
       subject_text(request.event), ignored ? std::nullopt : request.run->origin.trigger,
       ignored ? std::nullopt : run, encode(request.trials));
