@@ -1,0 +1,32 @@
+import contextlib
+import functools
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from harness import processes
+
+SLOTS = 4
+SECRET = "a secret of the benchmark"
+
+
+@functools.cache
+def _all_scratch():
+    """Removed only at exit, since ext4 can be slow to make files where it has just removed many."""
+    processes.adopt_orphans()
+    return tempfile.TemporaryDirectory(prefix="troupe-bench-")
+
+
+@contextlib.contextmanager
+def scratch_folder():
+    """What was started inside the block ends with it, and leaves the disk nothing to write."""
+    try:
+        yield Path(tempfile.mkdtemp(dir=_all_scratch().name))
+    finally:
+        processes.end_descendants()
+        os.sync()
+
+
+def kilobytes(pid, field):
+    return int(re.search(rf"^{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text(), re.M)[1])
