@@ -192,7 +192,12 @@ class Config(InStep, unittest.TestCase):
     schema_name = "troupe.schema.json"
     command = ("validate", "--config")
     samples = ("every-key.yaml", "other-forms.yaml")
-    own_files = ("examples/**/troupe.yaml", "tests/e2e/fixtures/every-rule.yaml")
+    own_files = (
+        "examples/*/*.yaml",
+        "examples/*/triggers.json",
+        "packaging/troupe.yaml",
+        "tests/e2e/fixtures/every-rule.yaml",
+    )
 
     def test_what_init_writes_is_valid(self):
         result = self.troupe("init")
@@ -204,7 +209,11 @@ class Manifest(InStep, unittest.TestCase):
     schema_name = "manifest.schema.json"
     command = ("runtime-driver", "validate", "--driver")
     samples = ("every-key-manifest.yaml",)
-    own_files = ("config/builtin/*.yaml", "tests/e2e/fixtures/full-manifest.yaml")
+    own_files = (
+        "config/builtin/*.yaml",
+        "examples/*/drivers/*.yaml",
+        "tests/e2e/fixtures/full-manifest.yaml",
+    )
 
 
 if __name__ == "__main__":
