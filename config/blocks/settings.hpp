@@ -19,6 +19,10 @@ std::optional<std::filesystem::path> as_path(const Value& value, const std::file
 std::optional<std::filesystem::path> as_folder(const Value& value,
                                                const std::filesystem::path& base);
 
+// The path of a file that the config takes a part of itself from. None if nothing is there.
+std::optional<std::filesystem::path> as_included_file(const Value& value,
+                                                      const std::filesystem::path& base);
+
 // A path, or a bare name to find on PATH.
 std::optional<std::string> as_executable(const Value& value, const std::filesystem::path& base);
 
@@ -34,8 +38,5 @@ std::optional<std::string> as_host(const Value& value);
 std::optional<cctz::time_zone> as_zone(const Value& value);
 
 void check_schema_version(const Value& value);
-
-// `state`, or the project's default state folder if that is not set.
-std::filesystem::path read_state(const Value& state, const std::filesystem::path& root);
 
 }  // namespace troupe::reading
