@@ -6,6 +6,7 @@ option(TROUPE_TESTS "Build the tests" ON)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Compiler)
+include(MacroList)
 
 find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(CAF REQUIRED)
@@ -24,6 +25,9 @@ find_package(yaml-cpp REQUIRED)
 
 # Each has a folder in drivers/agents and a manifest in config/builtin. `init` prefers the first.
 set(troupe_agents pi claude-code codex)
+
+# Each has a folder in drivers/forges.
+set(troupe_forge_kinds github gitlab forgejo azure)
 
 # Each folder may use only those above it.
 add_subdirectory(messages)

@@ -13,13 +13,7 @@ compile_in(builtin_manifests.inc builtin yaml
   generic-shell manual test-echo-worker test-shell-agent ${troupe_agents})
 compile_in(builtin_prompts.inc builtin/prompts md code-quality qa review security ux)
 
-# A line of AGENT(folder, "name") for each, from which the tables of agents are made.
-set(agents "")
-foreach(name IN LISTS troupe_agents)
-  string(MAKE_C_IDENTIFIER "${name}" folder)
-  string(APPEND agents "AGENT(${folder}, \"${name}\")\n")
-endforeach()
-file(CONFIGURE OUTPUT builtin_agents.inc CONTENT "@agents@" @ONLY)
+write_macro_list(builtin_agents.inc AGENT ${troupe_agents})
 
 add_library(troupe_config STATIC
   blocks/budgets.cpp
@@ -52,6 +46,7 @@ add_library(troupe_config STATIC
   exec_request.cpp
   extensions.cpp
   flow.cpp
+  forge_terms.cpp
   loop.cpp
   manifest.cpp
   named_paths.cpp
@@ -63,6 +58,8 @@ add_library(troupe_config STATIC
   run_request.cpp
   variables.cpp)
 target_include_directories(troupe_config PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+set_source_files_properties(forge_terms.cpp
+  PROPERTIES INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/messages")  # For builtin_forges.inc.
 target_link_libraries(troupe_config
   PUBLIC troupe_messages cctz::cctz
   PRIVATE Boost::headers nlohmann_json::nlohmann_json yaml-cpp)

@@ -1,3 +1,5 @@
+write_macro_list(builtin_forges.inc FORGE ${troupe_forge_kinds})
+
 # The static helper programs link this too, so it depends on no shared library. The headers under
 # actors/ need CAF, which their users link.
 add_library(troupe_messages STATIC command.cpp ids.cpp metering.cpp outcome.cpp run.cpp time.cpp)

@@ -1,21 +1,12 @@
 #include "config/blocks/blocks.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
+#include "config/forge_terms.hpp"
 
 namespace troupe::reading {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string usual_url(ForgeKind kind) {
-  switch (kind) {
-    case ForgeKind::github: return "https://api.github.com";
-    case ForgeKind::gitlab: return "https://gitlab.com";
-    case ForgeKind::azure: return "https://dev.azure.com";
-    case ForgeKind::forgejo: break;
-  }
-  return "";
-}
 
 Forge::App read_app(Fields& fields, const fs::path& root) {
   Forge::App app;
@@ -25,12 +16,13 @@ Forge::App read_app(Fields& fields, const fs::path& root) {
 }
 
 Forge read_forge(Fields& fields, ForgeKind kind, const fs::path& root) {
-  Forge forge{.url = usual_url(kind)};
+  const auto& terms = terms_of(kind);
+  Forge forge{.url = std::string(terms.usual_url)};
   const auto url = fields["url"];
   assign(forge.url, as_url(forge.url.empty() ? url.required("give the forge's address") : url));
   assign(forge.secret,
          as_secret(fields["secret"].required("say where the webhooks' secret is"), root));
-  if (kind == ForgeKind::github && fields["app"]) {
+  if (terms.has_apps && fields["app"]) {
     read_fields(fields["app"], [&](Fields& app) { forge.app = read_app(app, root); });
     fields.forbid("token", "cannot be set beside app; keep one of them");
   } else {

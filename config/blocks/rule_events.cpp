@@ -4,20 +4,10 @@
 
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
+#include "config/forge_terms.hpp"
 
 namespace troupe::reading {
 namespace {
-
-Names actions_of(ForgeKind forge) {
-  switch (forge) {
-    case ForgeKind::github:
-      return {"opened", "synchronize", "reopened", "labeled", "review_submitted"};
-    case ForgeKind::gitlab: return {"open", "update", "reopen", "approved"};
-    case ForgeKind::forgejo: return {"opened", "synchronized", "reopened", "label_updated"};
-    case ForgeKind::azure: return {"created", "updated"};
-  }
-  return {};
-}
 
 std::vector<std::string> read_choices(const Value& list, const Names& valid) {
   if (list.is(Node::Kind::list) && list.is_empty()) {
@@ -66,12 +56,12 @@ PullRequestRule read_pull_request_rule(Fields& on, std::optional<ForgeKind> forg
   const auto actions = on["action"].required("list the actions that start a run");
   const auto states = on["reviewState"];
   PullRequestRule rule{
-      .actions = forge ? read_choices(actions, actions_of(*forge)) : as_names(actions),
+      .actions = forge ? read_choices(actions, terms_of(*forge).pull_actions) : as_names(actions),
       .labels = read_labels(on),
       .review_states = read_choices(states, {"approved", "changes_requested", "commented"}),
   };
   if (states && std::ranges::count(rule.actions, "review_submitted") == 0) {
-    states.reject("applies only to GitHub's action review_submitted; add that or remove this");
+    states.reject("applies only to the action review_submitted; add that or remove this");
   }
   return rule;
 }

@@ -3,6 +3,7 @@
 #include "config/blocks/run.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/text.hpp"
+#include "config/forge_terms.hpp"
 
 namespace troupe::reading {
 namespace {
@@ -110,8 +111,10 @@ void read_forge_run(Fields& run, const Config& config, const ForgeDefaults& defa
     return;
   }
   options.forge = *forge;
-  if (forge != ForgeKind::azure) {
-    run.forbid("repository", "applies only to Azure work items; use on.repos to pick repositories");
+  if (!terms_of(*forge).issues_in_projects) {
+    run.forbid("repository",
+               "does not apply to " + std::string(name_of(*forge)) +
+                   ", whose issues belong to a repository; use on.repos to pick those");
     options.repository.reset();
   }
   trigger.forge = std::move(options);

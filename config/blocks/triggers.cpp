@@ -7,6 +7,7 @@
 #include "config/document/document.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/text.hpp"
+#include "config/forge_terms.hpp"
 
 namespace troupe::reading {
 namespace {
@@ -83,8 +84,9 @@ class RuleReader {
         trigger.on = read_pull_request_rule(fields, forge);
       }
     });
-    if (forge == ForgeKind::azure && type != "pull_request" && !trigger.forge->repository) {
-      run.reject("needs a repository, since an Azure work item belongs to none");
+    if (forge && terms_of(*forge).issues_in_projects && type != "pull_request" &&
+        !trigger.forge->repository) {
+      run.reject("needs a repository, since on this forge a work item belongs to none");
     }
   }
 

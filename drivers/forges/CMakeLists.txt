@@ -7,8 +7,11 @@ add_library(troupe_forges STATIC
 target_link_libraries(troupe_forges
   PUBLIC troupe_config
   PRIVATE troupe_secrets troupe_web fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto)
+set_source_files_properties(forges.cpp
+  PROPERTIES INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/messages")  # For builtin_forges.inc.
 
-add_subdirectory(azure)
-add_subdirectory(forgejo)
-add_subdirectory(github)
-add_subdirectory(gitlab)
+foreach(name IN LISTS troupe_forge_kinds)
+  string(MAKE_C_IDENTIFIER "${name}" folder)
+  add_subdirectory(${folder})
+  target_sources(troupe_config PRIVATE ${folder}/terms.cpp)
+endforeach()

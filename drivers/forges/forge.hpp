@@ -11,7 +11,7 @@
 #include "config/config.hpp"
 #include "messages/forge.hpp"
 
-// All that Troupe needs of a forge. Each has a folder here, and a line in forges.cpp.
+// All that Troupe needs of a forge. Each forge's folder defines a Driver, as `driver`.
 namespace troupe::forges {
 
 using Headers = std::map<std::string, std::string>;  // By their names in lower case.

@@ -1,15 +1,23 @@
-#include "drivers/forges/drivers.hpp"
+#include <array>
+
+#include "drivers/forges/forge.hpp"
 
 namespace troupe::forges {
 
-const Driver& driver_of(ForgeKind kind) {
-  switch (kind) {
-    case ForgeKind::azure: return azure::driver;
-    case ForgeKind::forgejo: return forgejo::driver;
-    case ForgeKind::gitlab: return gitlab::driver;
-    case ForgeKind::github: break;
+#define FORGE(folder, name)   \
+  namespace folder {          \
+  extern const Driver driver; \
   }
-  return github::driver;
+#include "builtin_forges.inc"
+#undef FORGE
+
+const Driver& driver_of(ForgeKind kind) {
+#define FORGE(folder, name) &folder::driver,
+  static constexpr std::array all{
+#include "builtin_forges.inc"
+  };
+#undef FORGE
+  return *all.at(static_cast<std::size_t>(kind));
 }
 
 }  // namespace troupe::forges

@@ -19,4 +19,6 @@ Comment read_pull_comment(const Field& comment, const std::string& thread);
 
 std::unique_ptr<Api> connect(const Forge& settings);
 
+extern const Driver driver;
+
 }  // namespace troupe::forges::azure

@@ -2,7 +2,6 @@
 
 #include "config/document/text.hpp"
 #include "drivers/forges/azure/azure.hpp"
-#include "drivers/forges/drivers.hpp"
 #include "drivers/forges/proof.hpp"
 
 namespace troupe::forges::azure {

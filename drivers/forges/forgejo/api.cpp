@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "drivers/forges/considerate.hpp"
-#include "drivers/forges/drivers.hpp"
 #include "drivers/forges/forgejo/events.hpp"
 #include "drivers/forges/forgejo/label_history.hpp"
 #include "drivers/forges/github/dialect.hpp"
@@ -222,11 +221,11 @@ std::unique_ptr<Api> connect(const Forge& settings) {
 
 }  // namespace
 
-const Driver driver{.open = open,
-                    .read = read,
-                    .connect = connect,
-                    .closing_words = github::closing_words,
-                    .max_comment_bytes = max_body_bytes,
-                    .max_pull_body_bytes = max_body_bytes};
+extern const Driver driver{.open = open,
+                           .read = read,
+                           .connect = connect,
+                           .closing_words = github::closing_words,
+                           .max_comment_bytes = max_body_bytes,
+                           .max_pull_body_bytes = max_body_bytes};
 
 }  // namespace troupe::forges::forgejo

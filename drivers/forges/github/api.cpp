@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "drivers/forges/considerate.hpp"
-#include "drivers/forges/drivers.hpp"
 #include "drivers/forges/github/app.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/github/events.hpp"
@@ -220,11 +219,11 @@ std::unique_ptr<Api> connect(const Forge& settings) {
 
 }  // namespace
 
-const Driver driver{.open = open,
-                    .read = read,
-                    .connect = connect,
-                    .closing_words = closing_words,
-                    .max_comment_bytes = max_body_bytes,
-                    .max_pull_body_bytes = max_body_bytes};
+extern const Driver driver{.open = open,
+                           .read = read,
+                           .connect = connect,
+                           .closing_words = closing_words,
+                           .max_comment_bytes = max_body_bytes,
+                           .max_pull_body_bytes = max_body_bytes};
 
 }  // namespace troupe::forges::github

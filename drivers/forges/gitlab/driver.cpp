@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "config/document/text.hpp"
-#include "drivers/forges/drivers.hpp"
 #include "drivers/forges/gitlab/gitlab.hpp"
 #include "drivers/forges/proof.hpp"
 

@@ -14,4 +14,6 @@ PullHead read_head(const Field& merge_request, const Field& commit);
 
 std::unique_ptr<Api> connect(const Forge& settings);
 
+extern const Driver driver;
+
 }  // namespace troupe::forges::gitlab

@@ -106,7 +106,7 @@ TEST_F(Rules, RefusesWrongForgeRuns) {
           {"{flow: f}", "run.kind is missing"},
           {"{kind: gitlab, flow: f}", "add forges.gitlab"},
           {"{kind: azure, flow: f}", "needs a repository"},
-          {"{kind: github, flow: f, repository: r}", "only to Azure"},
+          {"{kind: github, flow: f, repository: r}", "does not apply to github"},
           {"{kind: github, flow: f, folder: .}", "its own checkout"},
           {"{kind: github, command: c, resume: true}", "resume cannot be set beside command"},
           {"{instructions: " + std::string(2001, 'x') + '}', "longer than 2,000 characters"},

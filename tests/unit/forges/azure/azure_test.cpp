@@ -1,7 +1,8 @@
+#include "drivers/forges/azure/azure.hpp"
+
 #include <gmock/gmock.h>
 
 #include "drivers/forges/azure/organisation.hpp"
-#include "drivers/forges/drivers.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/json.hpp"
 

@@ -1,6 +1,7 @@
+#include "drivers/forges/gitlab/gitlab.hpp"
+
 #include <gmock/gmock.h>
 
-#include "drivers/forges/drivers.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::forges::gitlab {

@@ -1,0 +1,9 @@
+#include "config/forge_terms.hpp"
+
+namespace troupe::forges::forgejo {
+
+extern const ForgeTerms terms{
+    .pull_actions = {"opened", "synchronized", "reopened", "label_updated"},
+};
+
+}  // namespace troupe::forges::forgejo

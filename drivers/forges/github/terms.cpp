@@ -1,0 +1,11 @@
+#include "config/forge_terms.hpp"
+
+namespace troupe::forges::github {
+
+extern const ForgeTerms terms{
+    .usual_url = "https://api.github.com",
+    .pull_actions = {"opened", "synchronize", "reopened", "labeled", "review_submitted"},
+    .has_apps = true,
+};
+
+}  // namespace troupe::forges::github
