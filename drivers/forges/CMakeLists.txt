@@ -6,7 +6,8 @@ add_library(troupe_forges STATIC
   rest.cpp)
 target_link_libraries(troupe_forges
   PUBLIC troupe_config
-  PRIVATE troupe_secrets troupe_web fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto)
+  PRIVATE troupe_secrets troupe_web Boost::headers fmt::fmt nlohmann_json::nlohmann_json
+    OpenSSL::Crypto)
 set_source_files_properties(forges.cpp
   PROPERTIES INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/messages")  # For builtin_forges.inc.
 

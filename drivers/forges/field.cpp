@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <cctz/time_zone.h>
 #include <fmt/core.h>
 
 #include "drivers/json.hpp"
@@ -126,6 +127,12 @@ void Field::reject(std::string_view wanted) const {
 }
 
 const std::optional<std::string>& Field::problem() const { return document_->problem; }
+
+std::optional<Instant> parse_time(const std::string& text) {
+  Instant time;
+  const bool valid = cctz::parse("%Y-%m-%dT%H:%M:%E*S%Ez", text, cctz::utc_time_zone(), &time);
+  return valid ? std::optional(time) : std::nullopt;
+}
 
 tl::unexpected<Ignored> unhandled(std::string message) {
   return tl::make_unexpected(Ignored{IgnoreReason::unhandled_event, std::move(message)});

@@ -51,6 +51,9 @@ class Field {
   std::string path_;
 };
 
+// As RFC 3339 writes it.
+std::optional<Instant> parse_time(const std::string& text);
+
 using ReadEvent = tl::expected<ForgeEvent, Ignored>;
 
 tl::unexpected<Ignored> unhandled(std::string message);

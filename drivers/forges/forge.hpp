@@ -35,6 +35,9 @@ struct PullRequest {
   bool open = true;
 };
 
+// An open one, and else the newest.
+std::optional<PullRequest> best_of(const std::vector<PullRequest>& pulls);
+
 struct PullOrder {
   std::string branch;
   std::string base_branch;

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <array>
+#include <utility>
 
 #include "drivers/forges/forge.hpp"
 
@@ -18,6 +20,11 @@ const Driver& driver_of(ForgeKind kind) {
   };
 #undef FORGE
   return *all.at(static_cast<std::size_t>(kind));
+}
+
+std::optional<PullRequest> best_of(const std::vector<PullRequest>& pulls) {
+  const auto rank = [](const PullRequest& pull) { return std::pair(pull.open, pull.number); };
+  return pulls.empty() ? std::nullopt : std::optional(std::ranges::max(pulls, {}, rank));
 }
 
 }  // namespace troupe::forges

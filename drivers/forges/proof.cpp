@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <boost/algorithm/hex.hpp>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
@@ -54,11 +54,7 @@ std::string hmac_sha256(std::string_view key, std::string_view text) {
 }
 
 std::string to_hex(std::string_view bytes) {
-  std::string hex;
-  for (const char byte : bytes) {
-    hex += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-  }
-  return hex;
+  return boost::algorithm::hex_lower(std::string(bytes));
 }
 
 std::string to_base64(std::string_view bytes) {

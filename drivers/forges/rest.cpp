@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "config/document/text.hpp"
@@ -15,7 +16,6 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = ForgeError::Kind;
 
-constexpr int max_pages = 200;
 constexpr std::size_t max_quoted_bytes = 300;
 
 std::string without_query(const std::string& path) { return path.substr(0, path.find('?')); }
@@ -30,10 +30,7 @@ std::string explanation(const http::WebResponse& answer, const std::string& secr
   if (json.problem()) {
     return "";
   }
-  for (std::size_t at = 0; !secret.empty() && (at = words.find(secret, at)) != std::string::npos;) {
-    words.replace(at, secret.size(), "***");
-    at += 3;
-  }
+  boost::replace_all(words, secret, "***");
   words = cut_to(std::move(words), max_quoted_bytes);
   std::ranges::replace_if(words, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
   return words;

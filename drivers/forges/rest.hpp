@@ -14,6 +14,9 @@
 // Calls to a forge's JSON API.
 namespace troupe::forges {
 
+constexpr int max_pages = 200;
+constexpr std::size_t max_thread = 1000;
+
 // As one segment of a path, or one value in a query.
 std::string url_encoded(std::string_view text);
 
@@ -94,9 +97,8 @@ struct Rest {
 
   template <class Item>
   static void keep_last(std::vector<Item>& items) {
-    constexpr std::ptrdiff_t most = 1000;
-    if (std::ssize(items) > most) {
-      items.erase(items.begin(), items.end() - most);
+    if (items.size() > max_thread) {
+      items.erase(items.begin(), items.end() - max_thread);
     }
   }
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "drivers/posix/environment.hpp"
@@ -81,13 +82,9 @@ int http_status(std::string_view errors) {
 }
 
 // A server may repeat what it was sent.
-std::string without_token(std::string text, const Remote& remote) {
+std::string without_token(const std::string& text, const Remote& remote) {
   const auto token = remote.authorization.substr(remote.authorization.rfind(' ') + 1);
-  for (auto at = text.find(token); !token.empty() && at != std::string::npos;
-       at = text.find(token, at + 3)) {
-    text.replace(at, token.size(), "***");
-  }
-  return text;
+  return boost::replace_all_copy(text, token, "***");
 }
 
 ForgeError error_of(const Captured& ran, const Remote& remote) {

@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::size_t max_title_bytes = 400;
 constexpr std::size_t max_description_bytes = 4000;
-constexpr std::size_t max_thread = 1000;
 constexpr std::size_t max_checked = 5;
 constexpr int pulls_per_page = 100;
 constexpr int max_pulls = 5000;
@@ -102,14 +101,12 @@ PullRequest read_pull(const Project& project, const Field& pull) {
 }
 
 Asked<std::optional<PullRequest>> newest_pull(const Project& project, const std::string& branch) {
-  std::optional<PullRequest> best;
+  std::vector<PullRequest> own;
   const auto search = [&](const Field& page) {
     const auto pulls = page["value"].items();
     for (const auto& item : pulls) {
-      const auto pull = read_pull(project, item);
-      if (!item["forkSource"] &&
-          (!best || std::pair(pull.open, pull.number) > std::pair(best->open, best->number))) {
-        best = pull;
+      if (!item["forkSource"]) {
+        own.push_back(read_pull(project, item));
       }
     }
     return std::ssize(pulls) == pulls_per_page;
@@ -122,7 +119,7 @@ Asked<std::optional<PullRequest>> newest_pull(const Project& project, const std:
                     project.git_path(), url_encoded("refs/heads/" + branch), pulls_per_page, skip),
         search);
   }
-  return more.map([&](bool /*more*/) { return best; });
+  return more.map([&](bool /*more*/) { return best_of(own); });
 }
 
 std::vector<std::string> read_repository_names(const Field& answer) {

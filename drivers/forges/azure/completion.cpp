@@ -1,4 +1,3 @@
-#include <cctz/time_zone.h>
 #include <fmt/core.h>
 
 #include "drivers/forges/azure/azure.hpp"
@@ -11,14 +10,6 @@ using namespace std::chrono_literals;
 
 // An update that comes later than this after a push is about something else.
 constexpr auto max_push_delay = 10min;
-
-std::optional<Instant> parse_time(const std::string& text) {
-  cctz::time_point<std::chrono::microseconds> time;
-  if (!cctz::parse("%Y-%m-%dT%H:%M:%E*S%Ez", text, cctz::utc_time_zone(), &time)) {
-    return std::nullopt;
-  }
-  return std::chrono::floor<Duration>(time);
-}
 
 // People choose their own display names, so the forge is asked for the id.
 Asked<ForgeEvent> with_changer(const Project& project, ForgeEvent event) {

@@ -11,7 +11,6 @@ namespace {
 using Kind = ForgeError::Kind;
 
 constexpr std::string_view cloud = "https://dev.azure.com";
-constexpr int max_pages = 200;
 
 // Before and after the first slash.
 std::pair<std::string, std::string> halves(const std::string& text) {

@@ -152,7 +152,7 @@ class ForgejoApi final : public github::DialectApi {
                   return collect(page) && ++pages < closed_pages;
                 });
               })
-        .map([&] { return github::best_of(pulls); });
+        .map([&] { return best_of(pulls); });
   }
 
   Asked<PullRequest> open_pull(const RepositoryRef& repository, const PullOrder& order) override {

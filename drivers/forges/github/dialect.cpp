@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <cctz/time_zone.h>
 #include <fmt/format.h>
 
 #include "config/document/text.hpp"
@@ -10,12 +9,6 @@
 
 namespace troupe::forges::github {
 namespace {
-
-std::optional<Instant> parse_time(const std::string& text) {
-  Instant time;
-  const bool valid = cctz::parse("%Y-%m-%dT%H:%M:%E*S%Ez", text, cctz::utc_time_zone(), &time);
-  return valid ? std::optional(time) : std::nullopt;
-}
 
 // None for a deleted account. Gitea gives its own actors, such as Actions, ids below zero.
 std::optional<Person> read_person(const Field& user) {

@@ -60,11 +60,6 @@ Call call_to_open(const RepositoryRef& repository, const PullOrder& order) {
   return {"POST", path_of(repository) + "/pulls", to_text(body)};
 }
 
-std::optional<PullRequest> best_of(const std::vector<PullRequest>& pulls) {
-  const auto rank = [](const PullRequest& pull) { return std::pair(pull.open, pull.number); };
-  return pulls.empty() ? std::nullopt : std::optional(std::ranges::max(pulls, {}, rank));
-}
-
 Asked<bool> DialectApi::may_trigger(const Subject& subject, const Person& person) {
   const auto repository = path_of(subject.repository);
   return in(subject.repository, [&](const Rest& rest) -> Asked<bool> {

@@ -19,9 +19,6 @@ std::vector<std::string> read_some_writable(const Field& repositories);
 // `draft` is left out unless it is true.
 Call call_to_open(const RepositoryRef& repository, const PullOrder& order);
 
-// An open one, and else the newest.
-std::optional<PullRequest> best_of(const std::vector<PullRequest>& pulls);
-
 // The calls in which GitHub, Forgejo and Gitea agree.
 class DialectApi : public Api {
  public:

@@ -1,8 +1,9 @@
 #include "drivers/forges/github/events.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <memory>
 
+#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include "config/document/text.hpp"
@@ -12,20 +13,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string form_decoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = 0;
-    const auto digits = text.substr(at + 1, 2);
-    if (text[at] == '%' &&
-        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() == 2) {
-      decoded += static_cast<char>(byte);
-      at += 2;
-    } else {
-      decoded += text[at] == '+' ? ' ' : text[at];
-    }
-  }
-  return decoded;
+std::string form_decoded(std::string text) {
+  std::ranges::replace(text, '+', ' ');
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> bytes(
+      curl_easy_unescape(nullptr, text.c_str(), static_cast<int>(text.size()), &size), curl_free);
+  return bytes ? std::string(bytes.get(), static_cast<std::size_t>(size)) : "";
 }
 
 // The labels that an issue is opened with come in `opened`, and then in a `labeled` each, which
@@ -111,7 +104,7 @@ tl::expected<Envelope, Rejection> open(const Headers& headers, std::string body,
   constexpr std::string_view parameter = "payload=";
   auto envelope = open_signed(headers, std::move(body), secret, now);
   if (envelope && is_form(headers) && envelope->payload.starts_with(parameter)) {
-    const auto form = std::string_view(envelope->payload).substr(parameter.size());
+    const auto form = envelope->payload.substr(parameter.size());
     envelope->payload = form_decoded(form.substr(0, form.find('&')));
   }
   return envelope;

@@ -17,7 +17,6 @@ using Kind = ForgeError::Kind;
 constexpr std::string_view api_path = "/api/v4";
 constexpr int developer = 30;
 constexpr std::size_t max_title_bytes = 255;
-constexpr std::size_t max_thread = 1000;
 
 std::string site_of(const std::string& url) {
   return url.substr(0, url.size() - (url.ends_with(api_path) ? api_path.size() : 0));
