@@ -84,6 +84,7 @@ add_library(troupe_drivers STATIC
   sandbox/container.cpp
   sandbox/image.cpp
   sandbox/job_layout.cpp
+  sandbox/mounts.cpp
   sandbox/probe.cpp
   sandbox/toolchains.cpp
   store/assignments.cpp

@@ -20,15 +20,10 @@ namespace {
 // Searching PATH takes milliseconds, and what is installed seldom changes.
 constexpr auto search_lifetime = std::chrono::seconds(10);
 
-fs::path real(const fs::path& path) {
-  std::error_code missing;
-  return fs::canonical(path, missing);
-}
-
-bool has(const fs::path& folder, const char* name) { return !real(folder / name).empty(); }
+bool has(const fs::path& folder, const char* name) { return !resolved(folder / name).empty(); }
 
 bool holds_home(const fs::path& folder) {
-  return folder == "/" || is_within(real(env_value("HOME").value_or("/")), folder);
+  return folder == "/" || is_within(resolved(env_value("HOME").value_or("/")), folder);
 }
 
 void show_parts(const fs::path& root, std::initializer_list<const char*> names, Mounts& mounts) {
@@ -86,7 +81,7 @@ void show_installation(const fs::path& path, Mounts& mounts) {
 }
 
 void show_program(const fs::path& path, Mounts& mounts) {
-  const auto target = real(path);
+  const auto target = resolved(path);
   if (!target.empty() && !holds_home(target)) {
     show_path(path, mounts);
     if (!is_within(target, "/usr")) {
@@ -100,7 +95,7 @@ Mounts search_path(const std::string& path_variable) {
   std::set<fs::path> linked;
   std::istringstream folders(path_variable);
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const auto target = folder.starts_with('/') ? real(folder) : fs::path();
+    const auto target = folder.starts_with('/') ? resolved(folder) : fs::path();
     if (target.empty() || target.parent_path() == "/usr" || holds_home(target)) {
       continue;
     }
@@ -111,7 +106,7 @@ Mounts search_path(const std::string& path_variable) {
       std::error_code dangling;
       if (entry->is_symlink(dangling) && entry->is_regular_file(dangling) &&
           ::access(entry->path().c_str(), X_OK) == 0) {
-        linked.insert(real(entry->path()));
+        linked.insert(resolved(entry->path()));
       }
     }
   }
@@ -144,66 +139,10 @@ fs::path rustup_home() {
   return env_value("RUSTUP_HOME").value_or(env_value("HOME").value_or("") + "/.rustup");
 }
 
-void show_path(const fs::path& path, Mounts& mounts) {
-  const auto target = real(path);
-  if (target.empty()) {
-    return;
-  }
-  mounts.push_back({SandboxMount::Kind::read_only, target, target});
-  fs::path way;
-  for (const auto& part : path) {
-    std::error_code ignored;
-    if (const auto next = way / part; fs::is_symlink(next, ignored) && !part.empty()) {
-      mounts.push_back({SandboxMount::Kind::link, next, real(next)});
-    }
-    way = real(way / part);
-  }
-}
-
-void leave_out(const fs::path& path, Mounts& mounts) {
-  const auto holds_it = [&](const SandboxMount& mount) {
-    return mount.kind == SandboxMount::Kind::read_only &&
-           is_within(path.parent_path(), mount.target);
-  };
-  for (auto whole = std::ranges::find_if(mounts, holds_it); whole != mounts.end();
-       whole = std::ranges::find_if(mounts, holds_it)) {
-    const auto folder = whole->target;
-    mounts.erase(whole);
-    Mounts entries;
-    for (const auto& name : names_in(folder).value_or(Names{})) {
-      std::error_code no_link;
-      const auto text = fs::read_symlink(folder / name, no_link);
-      if (folder / name != path &&
-          std::ranges::count(mounts, folder / name, &SandboxMount::target) == 0) {
-        entries.push_back(
-            no_link ? SandboxMount{SandboxMount::Kind::read_only, folder / name, folder / name}
-                    : SandboxMount{SandboxMount::Kind::link, folder / name, text});
-      }
-    }
-    mounts.insert(mounts.end(), entries.begin(), entries.end());
-  }
-}
-
-bool is_covered(const fs::path& path, const Mounts& mounts) {
-  return std::ranges::any_of(mounts,
-                             [&](const auto& mount) { return is_within(path, mount.target); });
-}
-
-Mounts without_covered(Mounts mounts, const Mounts& shown) {
-  std::ranges::stable_sort(mounts, {}, &SandboxMount::target);  // Each after those above it.
-  Mounts needed;
-  for (auto& mount : mounts) {
-    if (!is_covered(mount.target, shown) && !is_covered(mount.target, needed)) {
-      needed.push_back(std::move(mount));
-    }
-  }
-  return needed;
-}
-
 Mounts toolchain_mounts(const std::string& path_variable, const fs::path& executable) {
   auto mounts = recent_search(path_variable);
   show_program(executable, mounts);
-  if (const auto start = read_regular_file(real(executable), 256);
+  if (const auto start = read_regular_file(resolved(executable), 256);
       start && start->starts_with("#!")) {
     std::string interpreter;
     std::istringstream(start->substr(2)) >> interpreter;

@@ -12,6 +12,7 @@ add_library(troupe_workspace STATIC
   git_config.cpp
   git_queries.cpp
   git_view.cpp
+  guards.cpp
   imports.cpp
   in_place.cpp
   inheritance.cpp

@@ -1,0 +1,73 @@
+#include "drivers/sandbox/mounts.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+#include "drivers/posix/files.hpp"
+
+namespace troupe {
+namespace fs = std::filesystem;
+using Mounts = std::vector<SandboxMount>;
+
+fs::path resolved(const fs::path& path) {
+  std::error_code missing;
+  return fs::canonical(path, missing);
+}
+
+void show_path(const fs::path& path, Mounts& mounts) {
+  const auto target = resolved(path);
+  if (target.empty()) {
+    return;
+  }
+  mounts.push_back({SandboxMount::Kind::read_only, target, target});
+  fs::path way;
+  for (const auto& part : path) {
+    std::error_code ignored;
+    if (const auto next = way / part; fs::is_symlink(next, ignored) && !part.empty()) {
+      mounts.push_back({SandboxMount::Kind::link, next, resolved(next)});
+    }
+    way = resolved(way / part);
+  }
+}
+
+void leave_out(const fs::path& path, Mounts& mounts) {
+  const auto holds_it = [&](const SandboxMount& mount) {
+    return mount.kind == SandboxMount::Kind::read_only &&
+           is_within(path.parent_path(), mount.target);
+  };
+  for (auto whole = std::ranges::find_if(mounts, holds_it); whole != mounts.end();
+       whole = std::ranges::find_if(mounts, holds_it)) {
+    const auto folder = whole->target;
+    mounts.erase(whole);
+    Mounts entries;
+    for (const auto& name : names_in(folder).value_or(Names{})) {
+      std::error_code no_link;
+      const auto text = fs::read_symlink(folder / name, no_link);
+      if (folder / name != path &&
+          std::ranges::count(mounts, folder / name, &SandboxMount::target) == 0) {
+        entries.push_back(
+            no_link ? SandboxMount{SandboxMount::Kind::read_only, folder / name, folder / name}
+                    : SandboxMount{SandboxMount::Kind::link, folder / name, text});
+      }
+    }
+    mounts.insert(mounts.end(), entries.begin(), entries.end());
+  }
+}
+
+bool is_covered(const fs::path& path, const Mounts& mounts) {
+  return std::ranges::any_of(mounts,
+                             [&](const auto& mount) { return is_within(path, mount.target); });
+}
+
+Mounts without_covered(Mounts mounts, const Mounts& shown) {
+  std::ranges::stable_sort(mounts, {}, &SandboxMount::target);  // Each after those above it.
+  Mounts needed;
+  for (auto& mount : mounts) {
+    if (!is_covered(mount.target, shown) && !is_covered(mount.target, needed)) {
+      needed.push_back(std::move(mount));
+    }
+  }
+  return needed;
+}
+
+}  // namespace troupe
