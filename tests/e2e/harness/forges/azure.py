@@ -12,9 +12,9 @@ from datetime import UTC, datetime, timedelta
 from types import MappingProxyType
 from urllib.parse import quote, unquote
 
-from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Forge, Pull, Subject
-from harness.forges.git import BareRepository
+from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Pull, Subject
 from harness.forges.server import Response
+from harness.forges.simulated import SimulatedForge
 
 TROUPE = "troupe"
 ORGANISATION, PROJECT, REPOSITORY = "acme", "Web Shop", "widgets"
@@ -79,7 +79,11 @@ class PullRequest:
         return self.iterations[-1]["sourceRefCommit"]["commitId"]
 
     @property
-    def source_ref(self):
+    def is_open(self):
+        return self.status == "active"
+
+    @property
+    def head_ref(self):
         return f"refs/pull/{self.number}/source" if self.fork else f"refs/heads/{self.branch}"
 
 
@@ -102,7 +106,7 @@ def checked_text(text, limit):
     return text
 
 
-class Azure(Forge):
+class Azure(SimulatedForge):
     kind = "azure"
     repository = f"{PROJECT}/{REPOSITORY}"
     opened, pushed, relabelled = "created", "updated", None  # A new label causes no webhook.
@@ -117,7 +121,6 @@ class Azure(Forge):
         self.ahead = timedelta()  # Its clock, of the machine's.
         self.users, self.items = {}, {}
         self._ids = itertools.count(1001)
-        self._git = None
         self.add_user(OWNER, "Web Shop Team")
         self.add_user(STRANGER, "Readers")
         self.add_user(TROUPE, "Contributors")
@@ -129,9 +132,6 @@ class Azure(Forge):
         self.users[name] = User(name, list(groups), f"{kind}.{name}", display_name or name.title())
 
     # What people do
-
-    def create_repository(self, files):
-        self._git = BareRepository.create(self.folder / "azure.git", files)
 
     def open_issue(self, title, body="", labels=(), by=OWNER):
         subject = self._next_subject("issue")
@@ -183,17 +183,8 @@ class Azure(Forge):
 
     def open_pull(self, branch, files, title="A change", body="", fork=False):
         subject, pull = self._add_pull(title, body, branch, STRANGER if fork else OWNER, fork=fork)
-        self._iterate(pull, self.git.commit(pull.source_ref, files), pull.author.name)
+        self._move(pull, self.git.commit(pull.head_ref, files), pull.author.name)
         return subject
-
-    def push(self, branch, files, fork=False):
-        if not fork:
-            commit = self.git.commit(f"refs/heads/{branch}", files)
-            self._follow_branches(OWNER)
-            return commit
-        pull = next(it for it in self._pulls() if it.fork and it.branch == branch)
-        self._iterate(pull, self.git.commit(pull.source_ref, files), STRANGER)
-        return pull.commit
 
     def vote(self, subject, by=OWNER):
         pull = self.items[subject]
@@ -218,10 +209,6 @@ class Azure(Forge):
 
     def pulls(self):
         return [Pull(p.number, p.title, p.body, p.branch, p.base, p.draft) for p in self._pulls()]
-
-    @property
-    def git(self):
-        return self._git
 
     # Work items
 
@@ -294,18 +281,12 @@ class Azure(Forge):
             )
             return subject, self.items[subject]
 
-    def _iterate(self, pull, commit, by):
+    def _move(self, pull, commit, by):
         iteration = {"id": len(pull.iterations) + 1, "author": self.users[by].json()}
         iteration |= {"createdDate": self._now(), "sourceRefCommit": {"commitId": commit}}
         pull.iterations.append(iteration | {"reason": "push"})
         event = "created" if iteration["id"] == 1 else "updated"
         self._send(f"git.pullrequest.{event}", self._pull_json(pull))
-
-    def _follow_branches(self, by):
-        branches = self.git.branches()
-        for pull in self._pulls():
-            if pull.status == "active" and not pull.fork and branches[pull.branch] != pull.commit:
-                self._iterate(pull, branches[pull.branch], by)
 
     def _repository_json(self):
         return {"name": REPOSITORY, "project": {"id": PROJECT_ID, "name": PROJECT}}
@@ -319,7 +300,7 @@ class Azure(Forge):
             "creationDate": pull.created,
             "title": pull.title,
             "description": pull.body,
-            "sourceRefName": pull.source_ref,
+            "sourceRefName": pull.head_ref,
             "targetRefName": f"refs/heads/{pull.base}",
             "isDraft": pull.draft,
             "lastMergeSourceCommit": {"commitId": pull.commit},
@@ -495,12 +476,12 @@ class Azure(Forge):
         assert source != target and {source, target} <= set(refs), "no such branches"
         branch, base = source.removeprefix("refs/heads/"), target.removeprefix("refs/heads/")
         if any(
-            (it.source_ref, it.base, it.status) == (source, base, "active") for it in self._pulls()
+            (it.head_ref, it.base, it.status) == (source, base, "active") for it in self._pulls()
         ):
             return Response(409, {"message": "TF401179: An active pull request already exists."})
         title, body = checked_text(order["title"], 400), checked_text(order["description"], 4000)
         _, pull = self._add_pull(title, body, branch, TROUPE, base=base, draft=order["isDraft"])
-        self._iterate(pull, refs[source], TROUPE)
+        self._move(pull, refs[source], TROUPE)
         return Response(201, self._api_pull_json(pull))
 
     def _answer_pull(self, request, pull, path):

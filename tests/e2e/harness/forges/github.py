@@ -11,9 +11,9 @@ from datetime import datetime, timedelta
 from urllib.parse import unquote, urlencode
 
 from harness.forges.base import OWNER, STRANGER, Comment, Pull, Subject
-from harness.forges.git import BareRepository
 from harness.forges.server import Response
 from harness.forges.signed import SigningForge, signed
+from harness.forges.simulated import SimulatedForge
 
 API, REPOSITORY_ID = "/api/v3", 7
 BASE_ROLES = {"maintain": "write", "triage": "read"}
@@ -62,11 +62,15 @@ class Item:
         return Subject("pull_request" if self.branch else "issue", self.number)
 
     @property
+    def is_open(self):
+        return self.state == "open"
+
+    @property
     def head_ref(self):
         return f"refs/pull/{self.number}/head"
 
 
-class GitHub(SigningForge):
+class GitHub(SigningForge, SimulatedForge):
     kind, repository = "github", "acme/widgets"
     opened, pushed, relabelled = "opened", "synchronize", "labeled"
     page_size = 100
@@ -79,7 +83,6 @@ class GitHub(SigningForge):
         self.has_drafts = True
         self.users, self.roles, self.items = {}, {}, {}
         self._ids, self._ticks = itertools.count(1001), itertools.count()
-        self._git = None
         self.add_user(OWNER, "admin")
         self.add_user(STRANGER, "triage")  # Who may label, but not write.
         self.add_user(self.bot, "write")
@@ -93,9 +96,6 @@ class GitHub(SigningForge):
         self.roles[login] = role
 
     # What people do
-
-    def create_repository(self, files):
-        self._git = BareRepository.create(self.folder / "github.git", files)
 
     def open_issue(self, title, body="", labels=(), by=OWNER):
         item = self._add(title, body, by, labels=list(labels))
@@ -147,15 +147,6 @@ class GitHub(SigningForge):
         self._move(item, commit, by)
         return item.subject
 
-    def push(self, branch, files, fork=False):
-        if not fork:
-            commit = self.git.commit(f"refs/heads/{branch}", files)
-            self._follow_branches(OWNER)
-            return commit
-        item = next(it for it in self._pulls() if it.fork and it.branch == branch)
-        self._move(item, self.git.commit(item.head_ref, files), STRANGER)
-        return item.commit
-
     # What people see
 
     def comments(self, subject):
@@ -166,10 +157,6 @@ class GitHub(SigningForge):
 
     def pulls(self):
         return [Pull(p.number, p.title, p.body, p.branch, p.base, p.draft) for p in self._pulls()]
-
-    @property
-    def git(self):
-        return self._git
 
     # Its records
 
@@ -210,12 +197,6 @@ class GitHub(SigningForge):
         action, item.commit = "synchronize" if item.commit else "opened", commit
         self.git.set_ref(item.head_ref, commit)
         self._announce(self._touch(item.subject), action, by)
-
-    def _follow_branches(self, by):
-        branches = self.git.branches()
-        for item in self._pulls():
-            if item.state == "open" and not item.fork and branches[item.branch] != item.commit:
-                self._move(item, branches[item.branch], by)
 
     def _as_repository(self):
         return {"id": REPOSITORY_ID, "full_name": self.repository, "private": True}

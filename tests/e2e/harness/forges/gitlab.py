@@ -12,9 +12,9 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from urllib.parse import unquote, urlencode
 
-from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Forge, Pull, Subject
-from harness.forges.git import BareRepository
+from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Pull, Subject
 from harness.forges.server import Response
+from harness.forges.simulated import SimulatedForge
 
 TROUPE = "troupe"
 PROJECT_ID, FORK_ID = 7, 8
@@ -53,6 +53,10 @@ class Item:
     commit: str = None
 
     @property
+    def is_open(self):
+        return self.state == "opened"
+
+    @property
     def head_ref(self):
         return f"refs/merge-requests/{self.subject.number}/head"
 
@@ -70,7 +74,7 @@ def checked_text(text, limit):
     return text
 
 
-class GitLab(Forge):
+class GitLab(SimulatedForge):
     kind = "gitlab"
     repository = "acme/tools/widgets"
     opened, pushed, relabelled = "open", "update", "update"
@@ -83,7 +87,6 @@ class GitLab(Forge):
         self.scopes = ["api"]
         self.users, self.items = {}, {}
         self._ids, self._ticks = itertools.count(1001), itertools.count()
-        self._git = None
         self.add_user(OWNER, MAINTAINER, inherited=True)
         self.add_user(STRANGER)
         self.add_user(TROUPE, DEVELOPER)
@@ -98,9 +101,6 @@ class GitLab(Forge):
         self.secret = "whsec_" + base64.b64encode(b"a dummy key of thirty-two bytes.").decode()
 
     # What people do
-
-    def create_repository(self, files):
-        self._git = BareRepository.create(self.folder / "gitlab.git", files)
 
     def open_issue(self, title, body="", labels=(), by=OWNER, confidential=False):
         item = self._add("issue", title, body, labels=list(labels), confidential=confidential)
@@ -143,15 +143,6 @@ class GitLab(Forge):
         self._announce(item, "open", STRANGER if fork else OWNER)
         return item.subject
 
-    def push(self, branch, files, fork=False):
-        if not fork:
-            commit = self.git.commit(f"refs/heads/{branch}", files)
-            self._follow_branches(OWNER)
-            return commit
-        item = next(it for it in self._requests() if it.fork and it.branch == branch)
-        self._move(item, self.git.commit(item.head_ref, files), STRANGER)
-        return item.commit
-
     # What people see
 
     def comments(self, subject):
@@ -164,12 +155,8 @@ class GitLab(Forge):
     def pulls(self):
         return [
             Pull(it.subject.number, it.title, it.body, it.branch, it.base, self._is_draft(it))
-            for it in self._requests()
+            for it in self._pulls()
         ]
-
-    @property
-    def git(self):
-        return self._git
 
     # Its records
 
@@ -183,7 +170,7 @@ class GitLab(Forge):
             self.items[subject] = Item(subject, title, body, **fields)
             return self.items[subject]
 
-    def _requests(self):
+    def _pulls(self):
         return [item for item in list(self.items.values()) if item.branch]
 
     def _is_draft(self, item):
@@ -209,12 +196,6 @@ class GitLab(Forge):
         self.git.set_ref(item.head_ref, commit)
         self._add_note(item, "added 1 commit", by, system=True)
         self._announce(item, "update", by, oldrev=before)
-
-    def _follow_branches(self, by):
-        branches = self.git.branches()
-        for item in self._requests():
-            if item.state == "opened" and not item.fork and branches[item.branch] != item.commit:
-                self._move(item, branches[item.branch], by)
 
     def _fields(self, item):
         """What webhooks and the API have in common."""
@@ -351,7 +332,7 @@ class GitLab(Forge):
                 return Response(200, user.json() | user.membership) if listed else NOT_FOUND
             case "GET", "merge_requests":
                 query = request.query
-                found = [it for it in self._requests() if it.branch == query["source_branch"]]
+                found = [it for it in self._pulls() if it.branch == query["source_branch"]]
                 found = [it for it in found if query.get("state", "all") in ("all", it.state)]
                 return self._paged(request, [self._api_fields(item) for item in found])
             case "POST", "merge_requests":
@@ -387,7 +368,7 @@ class GitLab(Forge):
         assert 0 < len(order["title"]) <= 255, "the title's length"
         branch, base, branches = order["source_branch"], order["target_branch"], self.git.branches()
         assert branch != base and {branch, base} <= set(branches), "no such branches"
-        own = [it for it in self._requests() if it.state == "opened" and not it.fork]
+        own = [it for it in self._pulls() if it.state == "opened" and not it.fork]
         if (branch, base) in [(it.branch, it.base) for it in own]:
             clash = "Another open merge request already exists for this source branch"
             return Response(409, {"message": [clash]})
