@@ -13,8 +13,10 @@ namespace {
 constexpr int max_depth = 64;
 constexpr int max_values = 200'000;  // A parsed value takes fifty times the room of a short one.
 
+enum class Excess : std::uint8_t { none, depth, values };
+
 // Measures the text without building anything. Whether it is JSON is for the parser to say.
-bool is_modest(std::string_view text) {
+Excess excess_of(std::string_view text) {
   int depth = 0;
   int values = 0;
   bool quoted = false;
@@ -33,7 +35,10 @@ bool is_modest(std::string_view text) {
       quoted = letter == '"';
     }
   }
-  return depth <= max_depth && values <= max_values;
+  if (depth > max_depth) {
+    return Excess::depth;
+  }
+  return values > max_values ? Excess::values : Excess::none;
 }
 
 }  // namespace
@@ -41,6 +46,7 @@ bool is_modest(std::string_view text) {
 struct Field::Document {
   Json json;
   std::optional<std::string> problem;
+  bool too_large = false;
 };
 
 Field::Field(std::shared_ptr<Document> document, const Json* value, std::string path)
@@ -48,9 +54,11 @@ Field::Field(std::shared_ptr<Document> document, const Json* value, std::string 
 
 Field Field::parse(std::string_view text) {
   const auto document = std::make_shared<Document>();
-  if (!is_modest(text)) {
-    document->problem = fmt::format("the JSON is more than {} levels deep, or has over {} values",
-                                    max_depth, max_values);
+  if (const auto excess = excess_of(text); excess == Excess::depth) {
+    document->problem = fmt::format("the JSON is more than {} levels deep", max_depth);
+  } else if (excess == Excess::values) {
+    document->problem = fmt::format("the JSON has over {} values", max_values);
+    document->too_large = true;
   } else if (auto json = Json::parse(text, nullptr, false); json.is_discarded()) {
     document->problem = "the text is not JSON";
   } else {
@@ -127,6 +135,8 @@ void Field::reject(std::string_view wanted) const {
 }
 
 const std::optional<std::string>& Field::problem() const { return document_->problem; }
+
+bool Field::is_too_large() const { return document_->too_large; }
 
 std::optional<Instant> parse_time(const std::string& text) {
   Instant time;

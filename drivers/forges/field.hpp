@@ -40,6 +40,7 @@ class Field {
   void reject(std::string_view wanted) const;
 
   const std::optional<std::string>& problem() const;
+  bool is_too_large() const;  // Whether that is the problem.
 
  private:
   struct Document;

@@ -156,7 +156,12 @@ ForgeError Rest::error_of(const Call& call, const http::WebResponse& answer) con
   return {kind_of(answer.status), message, answer.retry_after};
 }
 
-tl::unexpected<ForgeError> Rest::unreadable(const Call& call, const std::string& problem) const {
+tl::unexpected<ForgeError> Rest::unreadable(const Call& call, const Field& json) const {
+  const auto& problem = json.problem().value();
+  if (json.is_too_large()) {  // A list that has no pages. It would be no shorter the next time.
+    return forge_error(Kind::refused,
+                       fmt::format("the answer to {} is too large: {}", name_of(call), problem));
+  }
   // A proxy's maintenance page, for one.
   return forge_error(Kind::passing,
                      fmt::format("the answer to {} makes no sense: {}", name_of(call), problem));

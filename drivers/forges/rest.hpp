@@ -87,13 +87,13 @@ struct Rest {
     const auto json = Field::parse(answer.body);
     auto value = read(json);
     if (json.problem()) {
-      return unreadable(call, *json.problem());
+      return unreadable(call, json);
     }
     return value;
   }
 
   ForgeError error_of(const Call& call, const http::WebResponse& answer) const;
-  tl::unexpected<ForgeError> unreadable(const Call& call, const std::string& problem) const;
+  tl::unexpected<ForgeError> unreadable(const Call& call, const Field& json) const;
 
   template <class Item>
   static void keep_last(std::vector<Item>& items) {

@@ -210,6 +210,19 @@ class AzuresOwn(Dialect):
         self.forge.vote(pull, by=STRANGER)
         self.assert_last("author-unknown")
 
+    def test_a_job_goes_without_a_thread_that_is_too_large(self):
+        self.start_with_script("true", run={"publish": "comment"})
+        self.troupe.call("pause")
+        pull = self.forge.open_pull("feature", {"shed": "walls"})
+        self.forge.fill_thread(pull, ["Me too"] * 15_000)
+        self.troupe.call("resume")
+        (record,) = self.await_runs()
+        self.assertEqual(record["state"], "completed")
+        event = self.event_of(record)
+        self.assertEqual(event["thread"], [])
+        self.assertIn("is too large", event["threadError"])
+        self.await_comment(pull, "**Outcome:** completed")
+
     def test_a_quotation_in_html_is_still_a_quotation(self):
         self.start_paused()
         issue = self.forge.open_issue("A shed")
