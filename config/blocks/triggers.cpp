@@ -7,6 +7,7 @@
 #include "config/document/document.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/text.hpp"
+#include "config/forge_terms.hpp"
 #include "config/triggers/kind.hpp"
 
 namespace troupe::reading {
@@ -96,9 +97,9 @@ class RuleReader {
       }
       trigger.on = EventRule{&kind, kind.read(fields, forge)};
     });
-    if (forge == ForgeKind::azure && kind.event != EventType::pull_request &&
+    if (forge && terms_of(*forge).issues_in_projects && kind.event != EventType::pull_request &&
         !trigger.forge->repository) {
-      run.reject("needs a repository, since an Azure work item belongs to none");
+      run.reject("needs a repository, since on this forge a work item belongs to none");
     }
   }
 

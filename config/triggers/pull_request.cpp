@@ -5,23 +5,13 @@
 #include <fmt/format.h>
 
 #include "config/document/scalars.hpp"
+#include "config/forge_terms.hpp"
 #include "config/triggers/label_set.hpp"
 
 namespace troupe::triggers {
 namespace {
 
 using namespace reading;
-
-Names actions_of(ForgeKind forge) {
-  switch (forge) {
-    case ForgeKind::github:
-      return {"opened", "synchronize", "reopened", "labeled", "review_submitted"};
-    case ForgeKind::gitlab: return {"open", "update", "reopen", "approved"};
-    case ForgeKind::forgejo: return {"opened", "synchronized", "reopened", "label_updated"};
-    case ForgeKind::azure: return {"created", "updated"};
-  }
-  return {};
-}
 
 std::vector<std::string> read_choices(const Value& list, const Names& valid) {
   if (list.is(Node::Kind::list) && list.is_empty()) {
@@ -40,11 +30,11 @@ class PullRequestFilter final : public EventFilter {
   PullRequestFilter(Fields& on, std::optional<ForgeKind> forge) {
     const auto actions = on["action"].required("list the actions that start a run");
     const auto states = on["reviewState"];
-    actions_ = forge ? read_choices(actions, actions_of(*forge)) : as_names(actions);
+    actions_ = forge ? read_choices(actions, terms_of(*forge).pull_actions) : as_names(actions);
     labels_ = LabelSet::read(on);
     review_states_ = read_choices(states, {"approved", "changes_requested", "commented"});
     if (states && std::ranges::count(actions_, "review_submitted") == 0) {
-      states.reject("applies only to GitHub's action review_submitted; add that or remove this");
+      states.reject("applies only to the action review_submitted; add that or remove this");
     }
   }
 

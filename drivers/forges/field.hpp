@@ -40,6 +40,7 @@ class Field {
   void reject(std::string_view wanted) const;
 
   const std::optional<std::string>& problem() const;
+  bool is_too_large() const;  // Whether that is the problem.
 
  private:
   struct Document;
@@ -50,6 +51,9 @@ class Field {
   const nlohmann::json* value_;
   std::string path_;
 };
+
+// As RFC 3339 writes it.
+std::optional<Instant> parse_time(const std::string& text);
 
 using ReadEvent = tl::expected<ForgeEvent, Ignored>;
 

@@ -11,7 +11,7 @@
 #include "config/config.hpp"
 #include "messages/forge.hpp"
 
-// All that Troupe needs of a forge. Each has a folder here, and a line in forges.cpp.
+// All that Troupe needs of a forge. Each forge's folder defines a Driver, as `driver`.
 namespace troupe::forges {
 
 using Headers = std::map<std::string, std::string>;  // By their names in lower case.
@@ -34,6 +34,9 @@ struct PullRequest {
   std::string url;
   bool open = true;
 };
+
+// An open one, and else the newest.
+std::optional<PullRequest> best_of(const std::vector<PullRequest>& pulls);
 
 struct PullOrder {
   std::string branch;

@@ -14,6 +14,9 @@
 // Calls to a forge's JSON API.
 namespace troupe::forges {
 
+constexpr int max_pages = 200;
+constexpr std::size_t max_thread = 1000;
+
 // As one segment of a path, or one value in a query.
 std::string url_encoded(std::string_view text);
 
@@ -84,19 +87,18 @@ struct Rest {
     const auto json = Field::parse(answer.body);
     auto value = read(json);
     if (json.problem()) {
-      return unreadable(call, *json.problem());
+      return unreadable(call, json);
     }
     return value;
   }
 
   ForgeError error_of(const Call& call, const http::WebResponse& answer) const;
-  tl::unexpected<ForgeError> unreadable(const Call& call, const std::string& problem) const;
+  tl::unexpected<ForgeError> unreadable(const Call& call, const Field& json) const;
 
   template <class Item>
   static void keep_last(std::vector<Item>& items) {
-    constexpr std::ptrdiff_t most = 1000;
-    if (std::ssize(items) > most) {
-      items.erase(items.begin(), items.end() - most);
+    if (items.size() > max_thread) {
+      items.erase(items.begin(), items.end() - max_thread);
     }
   }
 };
