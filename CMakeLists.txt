@@ -3,6 +3,7 @@ project(troupe VERSION 0.1.0 LANGUAGES CXX)
 
 option(TROUPE_WERROR "Treat warnings as errors" OFF)
 option(TROUPE_TESTS "Build the tests" ON)
+option(TROUPE_FUZZ "Link the fuzz targets with libFuzzer, as the fuzz preset does" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Compiler)

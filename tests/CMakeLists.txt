@@ -12,3 +12,4 @@ endfunction()
 
 add_subdirectory(unit)
 add_subdirectory(actors)
+add_subdirectory(fuzz)

@@ -2,6 +2,7 @@ add_subdirectory(config)
 add_subdirectory(console)
 add_subdirectory(forges)
 add_subdirectory(gateway)
+add_subdirectory(properties)
 add_subdirectory(repositories)
 add_subdirectory(workspace)
 

@@ -1,0 +1,79 @@
+// The input is what an agent prints, and every protocol reads it. An empty line lets time pass, and
+// a line that is no JSON object also counts as one of standard error.
+
+#include <csignal>
+
+#include <sys/wait.h>
+
+#include "drivers/agents/protocols.hpp"
+#include "drivers/json.hpp"
+#include "tests/fuzz/harness/target.hpp"
+
+namespace troupe::fuzz {
+namespace {
+
+bool succeeded(const Conversation& conversation) {
+  const auto result = conversation.report().result;
+  return result && agent_exit_code(*result) == 0;
+}
+
+void hear(Conversation& conversation, std::string_view line) {
+  const auto before = conversation.report();
+  const auto answer = conversation.answer();
+  if (!line.starts_with('{')) {
+    conversation.on_error_line(line);
+  }
+  const auto turn =
+      line.empty() && !before.result ? conversation.on_wake() : conversation.on_line(line);
+  const auto& after = conversation.report();
+  require(turn.report_changed == (after.result != before.result), "a result is announced, once");
+  require(!before.result || (after.result == before.result && after.message == before.message &&
+                             conversation.answer() == answer),
+          "a result is final");
+  require(turn.send.empty() ||
+              (turn.send.find('\n') == turn.send.size() - 1 && Json::accept(turn.send)),
+          "a reply is one line of JSON");
+}
+
+void converse(const Protocol& protocol, const Errand& errand, std::string_view events, int status) {
+  const auto conversation = protocol.converse(errand, "m1");
+  conversation->open();
+  while (!events.empty()) {
+    hear(*conversation, take_until('\n', events));
+  }
+  if (!conversation->report().result) {
+    conversation->on_exit(status, "");
+    require(conversation->report().result || conversation->report().signal, "an end has a cause");
+    require(status == 0 || !succeeded(*conversation), "to die without a result is no success");
+  }
+}
+
+// As the console does.
+void describe(std::string_view line) {
+  const auto event = parse_foreign(line);
+  for (const auto& protocol : known_protocols()) {
+    try {
+      protocol.deeds_in(event);
+    } catch (const Json::exception&) {
+      continue;  // The only kind that it may throw.
+    }
+  }
+}
+
+}  // namespace
+
+void exercise(std::string_view input) {
+  constexpr std::array statuses{0, W_EXITCODE(1, 0), W_EXITCODE(0, SIGKILL)};
+  const int status = statuses[input.size() % statuses.size()];
+  for (const auto& protocol : known_protocols()) {
+    converse(protocol, "Tidy up.", input, status);
+    if (protocol.name == "pi") {
+      converse(protocol, Command::parse("go").value(), input, status);
+    }
+  }
+  while (!input.empty()) {
+    describe(take_until('\n', input));
+  }
+}
+
+}  // namespace troupe::fuzz
