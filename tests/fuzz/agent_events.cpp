@@ -1,6 +1,9 @@
-// The input is what an agent prints, and every protocol reads it. An empty line lets time pass, and
-// a line that is no JSON object also counts as one of standard error.
+// The input's first line names an agent, and perhaps its command. The rest is what the agent
+// prints. An empty line lets time pass, and a line that is no JSON object also goes to standard
+// error.
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 
 #include <sys/wait.h>
@@ -49,11 +52,12 @@ void converse(const Protocol& protocol, const Errand& errand, std::string_view e
 }
 
 // As the console does.
-void describe(std::string_view line) {
-  const auto event = parse_foreign(line);
-  for (const auto& protocol : known_protocols()) {
+void describe(const Protocol& protocol, std::string_view events) {
+  while (!events.empty()) {
     try {
-      protocol.deeds_in(event);
+      if (const auto event = parse_foreign(take_until('\n', events)); event.is_object()) {
+        protocol.deeds_in(event);
+      }
     } catch (const Json::exception&) {
       continue;  // The only kind that it may throw.
     }
@@ -63,17 +67,18 @@ void describe(std::string_view line) {
 }  // namespace
 
 void exercise(std::string_view input) {
+  auto errand = take_until('\n', input);
+  const auto protocols = known_protocols();
+  const auto protocol = std::ranges::find(protocols, take_until(' ', errand), &Protocol::name);
+  if (protocol == protocols.end()) {
+    return;
+  }
   constexpr std::array statuses{0, W_EXITCODE(1, 0), W_EXITCODE(0, SIGKILL)};
-  const int status = statuses[input.size() % statuses.size()];
-  for (const auto& protocol : known_protocols()) {
-    converse(protocol, "Tidy up.", input, status);
-    if (protocol.name == "pi") {
-      converse(protocol, Command::parse("go").value(), input, status);
-    }
-  }
-  while (!input.empty()) {
-    describe(take_until('\n', input));
-  }
+  const auto command = Command::parse(errand);
+  const bool is_command = command && protocol->name == "pi";  // The others are given none.
+  converse(*protocol, is_command ? Errand(*command) : Errand("Tidy up."), input,
+           statuses[input.size() % statuses.size()]);
+  describe(*protocol, input);
 }
 
 }  // namespace troupe::fuzz

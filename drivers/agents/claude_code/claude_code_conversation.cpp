@@ -81,7 +81,7 @@ class ClaudeCodeConversation final : public Conversation {
     }
     if (const auto said = result.value("result", Json()); said.is_string()) {
       const auto status = result.value("api_error_status", Json());
-      return conclude(reason_for_status(status.is_number() ? status.get<int>() : 0), said);
+      return conclude(reason_for_status(status.is_number_integer() ? status.get<int>() : 0), said);
     }
     const auto errors = result.value("errors", Json::array());
     return conclude(session().empty() ? Reason::config : Reason::no_terminal_message,

@@ -13,6 +13,7 @@ namespace troupe::forges::azure {
 namespace {
 
 constexpr auto none = std::string_view::npos;
+constexpr std::size_t most_ticks = 10;
 
 std::string utf8_of(std::uint32_t code) {
   if (code < 0x80) {
@@ -59,21 +60,18 @@ class Converter {
  public:
   // Code is closed by more backticks than its text has in a row.
   explicit Converter(std::string_view html) {
-    constexpr std::size_t most = 10;
-    while (ticks_.size() < most && html.find(ticks_) != none) {
+    while (ticks_.size() < most_ticks && html.find(ticks_) != none) {
       ticks_ += '`';
     }
   }
 
-  void write(std::string_view text) {
-    for (const char letter : text) {
-      if (letter == '\n' && code_ > 0 && blocks_ == 0) {
-        out_ += ' ';
-      } else {
-        out_ += at_line_start() && quotes_ > 0 ? "> " : "";
-        out_ += letter;
-      }
+  // A word joiner splits a row of backticks so long that it would close the code it is in.
+  void character(std::string_view bytes) {
+    const bool is_code = code_ > 0 || blocks_ > 0;
+    if (is_code && bytes == "`" && out_.ends_with(std::string(most_ticks - 1, '`'))) {
+      write("\u2060");
     }
+    write(bytes);
   }
 
   // Whether it is known.
@@ -107,6 +105,17 @@ class Converter {
   static bool count(int& depth, bool opens) {
     const int before = std::exchange(depth, std::max(0, depth + (opens ? 1 : -1)));
     return (before == 0) != (depth == 0);
+  }
+
+  void write(std::string_view text) {
+    for (const char letter : text) {
+      if (letter == '\n' && code_ > 0 && blocks_ == 0) {
+        out_ += ' ';
+      } else {
+        out_ += at_line_start() && quotes_ > 0 ? "> " : "";
+        out_ += letter;
+      }
+    }
   }
 
   bool at_line_start() const { return out_.empty() || out_.back() == '\n'; }
@@ -156,7 +165,7 @@ std::size_t take_entity(std::string_view html, Converter& out) {
   constexpr std::size_t longest = 10;
   const auto end = html.substr(0, longest).find(';');
   const auto text = end == none ? "" : entity(html.substr(1, end - 1));
-  out.write(text);
+  out.character(text);
   return text.empty() ? 0 : end + 1;
 }
 
@@ -172,7 +181,7 @@ std::string html_to_markdown(std::string_view html) {
       taken = take_entity(html, out);
     }
     if (taken == 0) {
-      out.write(html.substr(0, ++taken));
+      out.character(html.substr(0, ++taken));
     }
     html.remove_prefix(taken);
   }

@@ -42,7 +42,8 @@ std::string from_azure(std::string markdown) {
   const auto end = markdown.find(')');
   if (markdown.starts_with(hidden_mark) && end != none) {
     const auto code = markdown.substr(hidden_mark.size(), end - hidden_mark.size());
-    if (const auto mark = from_base64(code)) {
+    const auto mark = from_base64(code);
+    if (mark && reading::valid_utf8_bytes(*mark) == mark->size()) {
       markdown.replace(0, end + 1, std::string(mark_start) + *mark);
     }
   }

@@ -13,7 +13,7 @@ namespace {
 
 std::optional<Instant> parse_time(const std::string& text) {
   Instant time;
-  const bool valid = cctz::parse("%Y-%m-%dT%H:%M:%E*S%Ez", text, cctz::utc_time_zone(), &time);
+  const bool valid = cctz::parse("%E4Y-%m-%dT%H:%M:%E*S%Ez", text, cctz::utc_time_zone(), &time);
   return valid ? std::optional(time) : std::nullopt;
 }
 

@@ -32,7 +32,7 @@ class Attempt {
 
   void settle_call() {
     if (const auto call = take_one(in_flight_)) {
-      const int tokens = between(0, 10);
+      const int tokens = between(0, 3);
       ledger_.settle(*call, call_of(tokens));
       tokens_ += tokens;
       settled_.push_back(*call);
@@ -71,9 +71,9 @@ class Attempt {
   }
 
   // Earlier attempts may have left nothing, or overshot.
-  std::optional<int> max_turns_ = sometimes(2, between(-1, 12));
-  std::optional<int> max_tokens_ = sometimes(2, between(-1, 40));
-  std::optional<int> max_cents_ = sometimes(2, between(-1, 40));
+  std::optional<int> max_turns_ = sometimes(3, between(-1, 12));
+  std::optional<int> max_tokens_ = sometimes(3, between(-1, 20));
+  std::optional<int> max_cents_ = sometimes(2, between(-1, 20));
   Fd keeper_ = memory_file("").value();
   Ledger ledger_{
       {max_turns_, max_tokens_, max_cents_ ? std::optional(*max_cents_ / 100.0) : std::nullopt},
@@ -88,7 +88,7 @@ class Attempt {
 RC_GTEST_PROP(GatewayLimitProperty, CallsPassUntilALimitIsReachedAndAllAreCounted, ()) {
   Attempt attempt;
   attempt.begin_call();
-  for (int steps = between(0, 40); steps > 0; --steps) {
+  for (int steps = between(0, 60); steps > 0; --steps) {
     (attempt.*one_of({&Attempt::begin_call, &Attempt::settle_call, &Attempt::close_call}))();
     attempt.check_what_the_keeper_heard();
   }

@@ -48,8 +48,10 @@ std::size_t utf8_length(std::string_view text) {
   }
   const auto second = static_cast<unsigned char>(text[1]);
   const bool overlong = (lead == 0xe0 && second < 0xa0) || (lead == 0xf0 && second < 0x90);
+  const bool no_character = (lead == 0xed && second >= 0xa0) || (lead == 0xf4 && second >= 0x90);
   const auto continues = [](unsigned char byte) { return (byte & 0xc0U) == 0x80; };
-  return !overlong && std::ranges::all_of(text.substr(1, length - 1), continues) ? length : 0;
+  const bool is_whole = std::ranges::all_of(text.substr(1, length - 1), continues);
+  return is_whole && !overlong && !no_character ? length : 0;
 }
 
 // The length of a string's content, where `text` starts after the opening quote.
