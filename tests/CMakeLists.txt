@@ -10,6 +10,7 @@ function(troupe_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+add_subdirectory(bench)
 add_subdirectory(unit)
 add_subdirectory(actors)
 add_subdirectory(fuzz)
