@@ -140,7 +140,7 @@ bool Field::is_too_large() const { return document_->too_large; }
 
 std::optional<Instant> parse_time(const std::string& text) {
   Instant time;
-  const bool valid = cctz::parse("%Y-%m-%dT%H:%M:%E*S%Ez", text, cctz::utc_time_zone(), &time);
+  const bool valid = cctz::parse("%E4Y-%m-%dT%H:%M:%E*S%Ez", text, cctz::utc_time_zone(), &time);
   return valid ? std::optional(time) : std::nullopt;
 }
 
