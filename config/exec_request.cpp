@@ -50,7 +50,8 @@ std::optional<AttemptId> read_target(Fields& fields) {
     fields["node"].reject("cannot be set beside run, which is on one node already");
   }
   if (fields["run"] && !fields["attempt"]) {
-    fields["attempt"].reject("is missing; give the number that `troupe show` has for it");
+    fields["attempt"].reject(
+        "is missing; give the number that `troupe show` has for it (--attempt N)");
   } else if (fields["attempt"] && !fields["run"]) {
     fields["run"].reject("is missing; name the run whose attempt is meant");
   }

@@ -6,7 +6,8 @@ namespace {
 std::string place_of(const Problem& problem) {
   const auto line = std::to_string(problem.line);
   if (problem.file.empty()) {
-    return problem.line == 0 ? "" : "line " + line + ": ";
+    // Most requests are one line, which users of the command line never see.
+    return problem.line <= 1 ? "" : "line " + line + ": ";
   }
   return problem.file + (problem.line == 0 ? "" : ':' + line) + ": ";
 }

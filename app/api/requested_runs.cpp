@@ -102,6 +102,12 @@ bool lacks_a_driver(const Json& keys, const std::vector<Declaration>& declared,
 
 }  // namespace
 
+Result<RunRequests> requested_runs(const std::string& body, const Config& config) {
+  return read_run_requests(body, config).map_error([](const Problems& problems) {
+    return Failure{Fault::invalid, describe(problems)};
+  });
+}
+
 Result<NewRun> dispatched_run(const std::string& body, const Config& config) {
   auto keys = parse_foreign(body);
   const auto is_text = [&](const char* key) { return keys.value(key, Json()).is_string(); };

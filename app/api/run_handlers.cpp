@@ -60,17 +60,6 @@ Result<FinishAttempt> collection(const RunRecord& run, std::optional<RunState> s
 
 }  // namespace
 
-Result<RunRequests> requested_runs(const std::string& body, const Config& config) {
-  return read_run_requests(body, config).map_error([&](Problems problems) {
-    if (body.find('\n') == std::string::npos) {
-      for (auto& problem : problems) {
-        problem.line = 0;  // It would point at nothing, above all for a user of `troupe run`.
-      }
-    }
-    return Failure{Fault::invalid, describe(problems)};
-  });
-}
-
 void submit_runs(const Exchange& exchange) {
   const auto config = exchange.node.context().config.get();
   auto requests = requested_runs(exchange.body, *config);

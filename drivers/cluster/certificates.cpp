@@ -104,6 +104,13 @@ Result<Done> save(const Holder& holder, const fs::path& stem, std::vector<fs::pa
 // Otherwise OpenSSL would ask at the terminal.
 int no_passphrase(char* /*text*/, int /*size*/, int /*writing*/, void* /*context*/) { return -1; }
 
+tl::unexpected<Failure> no_certificate(const fs::path& file) {
+  return fail(Fault::invalid,
+              fmt::format("cannot read a PEM certificate from {}; `troupe certs DIR "
+                          "NAME...` makes those of the nodes and their authority",
+                          file.string()));
+}
+
 Result<Holder> load_holder(const fs::path& certificate, const fs::path& key) {
   const auto open = [](const fs::path& file) { return Stream(BIO_new_file(file.c_str(), "r")); };
   Holder holder;
@@ -114,7 +121,7 @@ Result<Holder> load_holder(const fs::path& certificate, const fs::path& key) {
     holder.key.reset(PEM_read_bio_PrivateKey(stream.get(), nullptr, no_passphrase, nullptr));
   }
   if (!holder.certificate) {
-    return fail(Fault::invalid, "cannot read a PEM certificate from " + certificate.string());
+    return no_certificate(certificate);
   }
   if (!holder.key) {
     return fail(Fault::invalid, "cannot read a PEM key without a passphrase from " + key.string());
@@ -129,7 +136,7 @@ Result<Done> verify(const Holder& holder, const TlsFiles& files) {
   const Owned<X509_STORE, X509_STORE_free> trusted(X509_STORE_new());
   const Owned<X509_STORE_CTX, X509_STORE_CTX_free> check(X509_STORE_CTX_new());
   if (X509_STORE_load_file(trusted.get(), files.ca.c_str()) != 1) {
-    return fail(Fault::invalid, "cannot read a PEM certificate from " + files.ca.string());
+    return no_certificate(files.ca);
   }
   X509_STORE_CTX_init(check.get(), trusted.get(), holder.certificate.get(), nullptr);
   if (X509_verify_cert(check.get()) != 1) {

@@ -71,9 +71,11 @@ Result<RunRecord> perform(Transaction& tx, const MoveChanges& request) {
   const auto state = run->changes.state;
   const bool undo = request.intent == ChangeIntent::undo;
   if (state != (undo ? ChangeState::applied : ChangeState::kept)) {
-    return fail(Fault::conflict,
-                fmt::format("there is nothing to {}: the changes of run {} are {}",
-                            name_of(request.intent), run->id.text, name_of(state)));
+    return fail(
+        Fault::conflict,
+        fmt::format("there is nothing to {}: run {} has {}", name_of(request.intent), run->id.text,
+                    state == ChangeState::none ? "no changes"
+                                               : fmt::format("its changes {}", name_of(state))));
   }
   const auto& owner = changes_owner(*run);
   if (run->about && (request.on_demand || owner != run->lineage.root)) {
