@@ -5,6 +5,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 
+#include "config/document/text.hpp"
 #include "drivers/http/web.hpp"
 #include "drivers/json.hpp"
 #include "drivers/runtime/secrets.hpp"
@@ -12,14 +13,8 @@
 namespace troupe::http {
 namespace {
 
-std::string trimmed(std::string text) {
-  constexpr const char* blanks = " \t\r\n";
-  text.erase(text.find_last_not_of(blanks) + 1);
-  return text.erase(0, text.find_first_not_of(blanks));
-}
-
 std::string error_code(const std::string& body, const std::string& url) {
-  auto code = trimmed(body);
+  std::string code(reading::trim(body));
   const bool is_code = code.size() <= 40 &&
                        code.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
   return is_code && url.find(code) == std::string::npos ? code : "";

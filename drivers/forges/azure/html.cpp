@@ -49,7 +49,8 @@ std::string entity(std::string_view name) {
   std::uint32_t code = 0;
   const auto* end = std::from_chars(name.begin(), name.end(), code, is_hex ? 16 : 10).ptr;
   const bool is_character = code > 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-  return end == name.end() && is_character ? utf8_of(code) : "";
+  // A backtick stays an entity, which cannot close the code that it is in.
+  return end == name.end() && is_character && code != '`' ? utf8_of(code) : "";
 }
 
 bool is_one_of(std::string_view name, std::string_view names) {

@@ -21,6 +21,7 @@ TEST(AzureText, MarksQuotesAndCode) {
   EXPECT_EQ(html_to_markdown("<blockquote>a<br><blockquote>b</blockquote>c\nd</blockquote>e"),
             "> a\n> b\n> c\n> d\n\ne");
   EXPECT_EQ(html_to_markdown("say <code>a<br>b</code>"), "say `a b`");
+  EXPECT_EQ(html_to_markdown("<code>&#96; a</code>"), "`&#96; a`");
   EXPECT_EQ(html_to_markdown("it`s <code>a</code>"), "it`s `` a ``");
   EXPECT_EQ(html_to_markdown("a<pre><code><div>b</div><div>c</div></code></pre>d"),
             "a\n```\nb\nc\n```\nd");
