@@ -4,6 +4,7 @@
 
 #include "actors/dispatcher/admission.hpp"
 #include "actors/dispatcher/budget_windows.hpp"
+#include "drivers/posix/stopping.hpp"
 
 namespace troupe {
 
@@ -21,7 +22,10 @@ ClaimRuns next_claim(const NodeContext& node) {
   return {.slots = config->concurrency,
           .choose =
               [config, now](const QueueView& queue) {
-                return admit(queue, config->concurrency, config->budgets, now);
+                // Nobody would start them, and after a reboot they would count as lost.
+                return process_is_stopping
+                           ? Admission{}
+                           : admit(queue, config->concurrency, config->budgets, now);
               },
           .window_starts = window_starts(config->budgets, config->timezone, now),
           .on_demand_only = node.on_demand,

@@ -30,9 +30,10 @@ void Dispatcher::on_committed(const Committed& committed) {
   if (committed.claimed) {
     note(*committed.claimed);
   }
-  // A run that was held has made way for those behind it.
-  if (committed.claimed ? std::ranges::count(committed.events, EventKind::held, &Event::kind) > 0
-                        : may_let_a_run_start(committed.events)) {
+  // A run that was held has made way for those behind it, and the answer to a round that is under
+  // way may be older than this claim.
+  const bool held = std::ranges::count(committed.events, EventKind::held, &Event::kind) > 0;
+  if (committed.claimed ? held || in_round_ : may_let_a_run_start(committed.events)) {
     dispatch();
   }
 }

@@ -25,9 +25,10 @@ constexpr auto no_break_space_advice =
     "invalid YAML: a no-break space stands where a blank is needed; use an ordinary one";
 
 // To YAML it is a letter, so it runs a key, a dash or an indentation together with what follows.
-bool has_no_break_space_for_a_blank(std::string_view text) {
-  return text.starts_with(no_break_space) || text.starts_with("-\u00a0") ||
-         text.find(":\u00a0") != std::string_view::npos;
+// Behind a key on its line, a dash or a colon is just text.
+bool has_no_break_space_for_a_blank(std::string_view text, bool follows_a_key) {
+  const bool joins = text.starts_with("-\u00a0") || text.find(":\u00a0") != std::string_view::npos;
+  return text.starts_with(no_break_space) || (joins && !follows_a_key);
 }
 
 class YamlEvents final : public YAML::EventHandler {
@@ -55,11 +56,13 @@ class YamlEvents final : public YAML::EventHandler {
     if (valid_utf8_bytes(value) < value.size()) {
       stop(mark, R"(the escapes \N and \_ are not supported; write \u0085 or \u00a0)");
     }
-    if (tag == "?" && has_no_break_space_for_a_blank(value)) {
+    if (tag == "?" &&
+        has_no_break_space_for_a_blank(value, after_scalar_ && line_ == mark.line + 1)) {
       stop(mark, no_break_space_advice);
     }
     go_on_if(
         tree_.scalar(tag == "?" ? Kind::plain : Kind::quoted, value, enter(mark, tag), anchor));
+    after_scalar_ = true;
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
@@ -80,6 +83,7 @@ class YamlEvents final : public YAML::EventHandler {
       stop(mark, "the tag " + quote(tag) + " is not supported; quote text that starts with !");
     }
     line_ = mark.line + 1;
+    after_scalar_ = false;
     return line_;
   }
 
@@ -98,6 +102,7 @@ class YamlEvents final : public YAML::EventHandler {
   TreeBuilder tree_;
   int documents_ = 0;
   int line_ = 1;
+  bool after_scalar_ = false;
 };
 
 struct Trap {

@@ -76,7 +76,7 @@ void become(const Prepared& prepared) {
 }
 
 // posix_spawn cannot tie a child to its parent, and fork takes a twentieth of a short job's time.
-// The callers have one thread and no signal handlers, which makes vfork safe.
+// The callers have one thread, and no signal handler that writes to memory, so vfork is safe.
 Result<pid_t> start_child(const Program& program, const std::vector<int>& fds,
                           std::optional<pid_t> tied_to) {
   const Prepared prepared{c_strings(program.argv), c_strings(program.env), program.cwd.c_str(),

@@ -117,11 +117,11 @@ TEST_F(Document, ANoBreakSpaceIsABlankInNamesAndPrefixesButStaysInText) {
       "exec: {deny: [rm\u00a0-rf]}\n"
       "defaults:\n"
       "  allowChanges: [a\u00a0b\u00a0, 'c\u00a0d']\n"
-      "  task: 5\u00a0km\n"
+      "  task: Far:\u00a0just 5\u00a0km\n"
       "  env: {A: 'a:\u00a0b'}\n");
   EXPECT_EQ(config.exec.deny.at(0), (ExecPolicy::Prefix{"rm", "-rf"}));
   EXPECT_EQ(config.defaults.allow_changes, (std::vector<std::string>{"a b", "c\u00a0d"}));
-  EXPECT_EQ(config.defaults.task, "5\u00a0km");
+  EXPECT_EQ(config.defaults.task, "Far:\u00a0just 5\u00a0km");
   EXPECT_EQ(std::get<std::string>(config.defaults.env.at("A")), "a:\u00a0b");
 }
 
