@@ -39,7 +39,7 @@ struct PullRequestRule {
 
 // What only a rule for a forge says.
 struct ForgeOptions {
-  ForgeKind forge = ForgeKind::github;
+  ForgeKind forge{};
   std::vector<std::string> repos;
   std::string instructions;
   bool resume = false;

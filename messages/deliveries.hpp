@@ -30,7 +30,7 @@ struct RuleTrial {
 struct Delivery {
   std::int64_t seq = 0;
   std::string id;
-  ForgeKind forge = ForgeKind::github;
+  ForgeKind forge{};
   std::string event;
   Instant received_at;
   int tries = 0;
@@ -45,7 +45,7 @@ struct Delivery {
 
 struct StoreDelivery {
   using Reply = Done;
-  ForgeKind forge = ForgeKind::github;
+  ForgeKind forge{};
   std::string id;
   std::string event;
   std::string payload;
@@ -60,7 +60,7 @@ struct DueDelivery {
 // The oldest that is pending and due.
 struct NextDelivery {
   using Reply = DueDelivery;
-  ForgeKind forge = ForgeKind::github;
+  ForgeKind forge{};
 };
 
 // What reading a delivery, and asking the forge about it, came to.

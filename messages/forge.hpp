@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,16 +12,14 @@
 #include "messages/names.hpp"
 #include "messages/time.hpp"
 
-// What happens on a forge, in words that all four share. Every text here is a stranger's.
+// What happens on a forge, in words that all of them share. Every text here is a stranger's.
 namespace troupe {
 
-enum class ForgeKind : std::uint8_t { github, gitlab, forgejo, azure };
+// A place in the build's list of forges. No value has a name in code, so what is particular to a
+// forge stays in its folder.
+enum class ForgeKind : std::uint8_t {};
 
-constexpr auto names(ForgeKind /*tag*/) {
-  using enum ForgeKind;
-  return name_table<ForgeKind>(
-      {{github, "github"}, {gitlab, "gitlab"}, {forgejo, "forgejo"}, {azure, "azure"}});
-}
+std::span<const Named<ForgeKind>> names(ForgeKind tag);
 
 struct RepositoryRef {
   std::string full_name;  // As people write it, and as `on.repos` matches it.
@@ -171,7 +170,7 @@ constexpr auto names(Publish /*tag*/) {
 
 // What a run has to do with a forge.
 struct ForgeWork {
-  ForgeKind forge = ForgeKind::github;
+  ForgeKind forge{};
   Subject subject;
   RepositoryRef repository;  // That has the code.
   std::string title;         // The subject's, shortened.

@@ -36,7 +36,7 @@ struct DuePublication {
 
 struct NextPublication {
   using Reply = DuePublication;
-  ForgeKind forge = ForgeKind::github;
+  ForgeKind forge{};
 };
 
 struct LoadPublication {

@@ -103,7 +103,7 @@ struct AttemptRecord {
 
 // The issue or pull request that a run is about.
 struct About {
-  ForgeKind forge = ForgeKind::github;
+  ForgeKind forge{};
   std::string repository;
   SubjectKind kind = SubjectKind::issue;
   std::int64_t number = 0;
