@@ -139,7 +139,8 @@ Asked<http::WebResponse> Rest::send(const Call& call) const {
     request.headers.try_emplace("Content-Type", "application/json");
   }
   return http::fetch(request).map_error([&](const Failure& failure) {
-    return ForgeError{failure.fault == Fault::invalid ? Kind::denied : Kind::passing,
+    const auto lasting = failure.fault == Fault::invalid ? Kind::denied : Kind::refused;
+    return ForgeError{failure.fault == Fault::unavailable ? Kind::passing : lasting,
                       fmt::format("{} failed: {}", name_of(call), failure.message)};
   });
 }

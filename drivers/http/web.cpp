@@ -75,6 +75,9 @@ Result<WebResponse> fetch(const WebRequest& request) {
   curl_easy_setopt(transfer, CURLOPT_XFERINFOFUNCTION, on_progress);
   curl_easy_setopt(transfer, CURLOPT_NOPROGRESS, 0L);
   if (const auto code = curl_easy_perform(transfer); code != CURLE_OK) {
+    if (response.body.size() > max_body_bytes) {
+      return fail(Fault::conflict, "the answer is larger than 32 MiB");
+    }
     const bool is_no_url = code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL;
     return fail(is_no_url ? Fault::invalid : Fault::unavailable, curl_easy_strerror(code));
   }
