@@ -21,7 +21,8 @@ std::string error_code(const std::string& body, const std::string& url) {
 }
 
 Result<ChatAnswer> post_now(const SecretRef& secret, const std::string& text) {
-  const auto url = read_secret(secret).map(trimmed);
+  const auto url = read_secret(secret).map(
+      [](const std::string& read) { return std::string(reading::trim(read)); });
   if (!url) {
     return fail(Fault::invalid, "`notify.url` is missing: " + url.error());
   }

@@ -26,7 +26,8 @@ struct WebResponse {
 };
 
 // Blocks for up to 30 seconds, takes up to 32 MiB, and follows no redirect. Any answer is a
-// response. A failure never repeats the URL, which may be a secret: Fault::invalid if it is no URL.
+// response. A failure never repeats the URL, which may be a secret: Fault::invalid if it is no URL,
+// Fault::conflict if the answer is too large.
 Result<WebResponse> fetch(const WebRequest& request);
 
 }  // namespace troupe::http
