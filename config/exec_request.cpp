@@ -35,8 +35,6 @@ std::vector<std::string> as_arguments(const Value& list) {
     }
     if (word->size() > max_exec_argument_bytes) {
       item.reject("is longer than 32 KiB; put it in a file");
-    } else if (word->find('\0') != std::string::npos) {
-      item.reject("holds a NUL, which no argument can");
     } else if (argv.empty() && (word->empty() || word->starts_with('-'))) {
       item.reject("must name a program, not " + quote(*word));
     }
@@ -52,7 +50,8 @@ std::optional<AttemptId> read_target(Fields& fields) {
     fields["node"].reject("cannot be set beside run, which is on one node already");
   }
   if (fields["run"] && !fields["attempt"]) {
-    fields["attempt"].reject("is missing; give the number that `troupe show` has for it");
+    fields["attempt"].reject(
+        "is missing; give the number that `troupe show` has for it (--attempt N)");
   } else if (fields["attempt"] && !fields["run"]) {
     fields["run"].reject("is missing; name the run whose attempt is meant");
   }

@@ -12,11 +12,12 @@
 // A webhook's way from the receiver to a decision, and what the store is asked on that way.
 namespace troupe {
 
-enum class Decision : std::uint8_t { pending, fired, ignored };
+enum class DeliveryDecision : std::uint8_t { pending, fired, ignored };
 
-constexpr auto names(Decision /*tag*/) {
-  using enum Decision;
-  return name_table<Decision>({{pending, "pending"}, {fired, "fired"}, {ignored, "ignored"}});
+constexpr auto names(DeliveryDecision /*tag*/) {
+  using enum DeliveryDecision;
+  return name_table<DeliveryDecision>(
+      {{pending, "pending"}, {fired, "fired"}, {ignored, "ignored"}});
 }
 
 // Why one rule did or did not match.
@@ -30,11 +31,11 @@ struct RuleTrial {
 struct Delivery {
   std::int64_t seq = 0;
   std::string id;
-  ForgeKind forge = ForgeKind::github;
+  ForgeKind forge{};
   std::string event;
   Instant received_at;
   int tries = 0;
-  Decision decision = Decision::pending;
+  DeliveryDecision decision = DeliveryDecision::pending;
   std::optional<IgnoreReason> reason;
   std::string message;
   std::string subject;  // As people write it.
@@ -45,7 +46,7 @@ struct Delivery {
 
 struct StoreDelivery {
   using Reply = Done;
-  ForgeKind forge = ForgeKind::github;
+  ForgeKind forge{};
   std::string id;
   std::string event;
   std::string payload;
@@ -60,7 +61,7 @@ struct DueDelivery {
 // The oldest that is pending and due.
 struct NextDelivery {
   using Reply = DueDelivery;
-  ForgeKind forge = ForgeKind::github;
+  ForgeKind forge{};
 };
 
 // What reading a delivery, and asking the forge about it, came to.

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <system_error>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/utf.hpp>
 
 #include "config/document/node.hpp"
@@ -15,15 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string with_unix_line_ends(std::string_view text) {
-  std::string clean;
-  clean.reserve(text.size());
-  char previous = 0;
-  for (const char c : text) {
-    if (c != '\n' || previous != '\r') {
-      clean += c == '\r' ? '\n' : c;
-    }
-    previous = c;
-  }
+  auto clean = boost::replace_all_copy(std::string(text), "\r\n", "\n");
+  std::ranges::replace(clean, '\r', '\n');
   return clean;
 }
 
@@ -104,6 +98,20 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     start = end + 1;
   }
   return parts;
+}
+
+std::string first_line(std::string_view text) {
+  return std::string(text.substr(0, text.find('\n')));
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string with_ordinary_blanks(std::string_view text) {
+  return boost::replace_all_copy(std::string(text), no_break_space, " ");
 }
 
 std::string lower_case(std::string_view text) {

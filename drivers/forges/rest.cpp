@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "config/document/text.hpp"
@@ -15,7 +16,6 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = ForgeError::Kind;
 
-constexpr int max_pages = 200;
 constexpr std::size_t max_quoted_bytes = 300;
 
 std::string without_query(const std::string& path) { return path.substr(0, path.find('?')); }
@@ -30,10 +30,7 @@ std::string explanation(const http::WebResponse& answer, const std::string& secr
   if (json.problem()) {
     return "";
   }
-  for (std::size_t at = 0; !secret.empty() && (at = words.find(secret, at)) != std::string::npos;) {
-    words.replace(at, secret.size(), "***");
-    at += 3;
-  }
+  boost::replace_all(words, secret, "***");
   words = cut_to(std::move(words), max_quoted_bytes);
   std::ranges::replace_if(words, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
   return words;
@@ -142,7 +139,8 @@ Asked<http::WebResponse> Rest::send(const Call& call) const {
     request.headers.try_emplace("Content-Type", "application/json");
   }
   return http::fetch(request).map_error([&](const Failure& failure) {
-    return ForgeError{failure.fault == Fault::invalid ? Kind::denied : Kind::passing,
+    const auto lasting = failure.fault == Fault::invalid ? Kind::denied : Kind::refused;
+    return ForgeError{failure.fault == Fault::unavailable ? Kind::passing : lasting,
                       fmt::format("{} failed: {}", name_of(call), failure.message)};
   });
 }
@@ -159,7 +157,12 @@ ForgeError Rest::error_of(const Call& call, const http::WebResponse& answer) con
   return {kind_of(answer.status), message, answer.retry_after};
 }
 
-tl::unexpected<ForgeError> Rest::unreadable(const Call& call, const std::string& problem) const {
+tl::unexpected<ForgeError> Rest::unreadable(const Call& call, const Field& json) const {
+  const auto& problem = json.problem().value();
+  if (json.is_too_large()) {  // A list that has no pages. It would be no shorter the next time.
+    return forge_error(Kind::refused,
+                       fmt::format("the answer to {} is too large: {}", name_of(call), problem));
+  }
   // A proxy's maintenance page, for one.
   return forge_error(Kind::passing,
                      fmt::format("the answer to {} makes no sense: {}", name_of(call), problem));
