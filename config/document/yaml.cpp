@@ -145,7 +145,7 @@ void report_syntax(const YAML::Exception& error, std::string_view text, int last
   const auto index = std::min(static_cast<std::size_t>(error.mark.line), lines.size() - 1);
   // Such a line reads as text, which may go wrong only some lines later.
   for (auto at = std::min(static_cast<std::size_t>(last_line - 1), index); at <= index; ++at) {
-    if (has_no_break_space_for_a_blank(trim(lines[at]))) {
+    if (has_no_break_space_for_a_blank(trim(lines[at]), false)) {
       report.add(static_cast<int>(at) + 1, no_break_space_advice);
       return;
     }
