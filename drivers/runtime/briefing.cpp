@@ -80,6 +80,12 @@ Checked<Done> add_flow(Briefing& briefing) {
 }
 
 Checked<Done> check_sandbox(const Briefing& briefing) {
+  if (briefing.config.sandbox != Sandbox::none && briefing.driver.starts_process &&
+      briefing.workspace == "/") {
+    return refuse(Reason::sandbox_unavailable,
+                  "its folder is /, which would show the job the whole machine; name another with "
+                  "--folder, or `folder` in a rule");
+  }
   if (briefing.config.sandbox != Sandbox::none || !briefing.driver.starts_process) {
     return Done{};
   }

@@ -120,7 +120,11 @@ Result<Done> copy_tree(const fs::path& from, const fs::path& to, std::set<fs::pa
     return Done{};
   }
   if (!made || !set_mtime(to, entry.mtime)) {
-    return system_failure("copy " + from.string());
+    // Waiting helps against a full disk, but not with a file such as those of /proc.
+    const bool lasts = errno == EINVAL || errno == EFBIG || errno == EOPNOTSUPP;
+    auto failure = system_failure("copy " + from.string());
+    failure.value().fault = lasts ? Fault::invalid : Fault::storage;
+    return failure;
   }
   return Done{};
 }

@@ -96,6 +96,9 @@ class Files(Confinement):
         self.assertEqual(self.tried(script, mounts=mounts), ["read"])
         self.assert_refused(self.troupe.run(self.job(":", mounts=["absent"])), "mount-not-found")
 
+    def test_the_whole_machine_is_no_folder(self):
+        self.assert_refused(self.troupe.run(self.job(":", folder="/")), "sandbox-unavailable")
+
 
 class Network(Confinement):
     def setUp(self):
