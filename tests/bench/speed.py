@@ -13,14 +13,13 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
+from sides.bubblewrap import Bubblewrap, SameMounts
 from sides.bullmq import BullMQ
 from sides.common import SECRET, SLOTS, kilobytes, scratch_folder
 from sides.troupe import Troupe
 
 from harness.forges.signed import signed
 from harness.paths import BUILD
-
-BARE_SANDBOX = "bwrap --unshare-all --ro-bind / / --proc /proc --dev /dev --tmpfs /tmp /bin/true"
 
 
 def jobs_a_second(side, _scratch):
@@ -76,17 +75,6 @@ def sandboxed_jobs_a_second(side, _scratch):
     return side.jobs_a_second(600)
 
 
-class Bubblewrap:
-    def __init__(self, _scratch):
-        pass
-
-    def jobs_a_second(self, count):
-        began = time.perf_counter()
-        command = ["xargs", "-P", str(SLOTS), "-n", "1", *BARE_SANDBOX.split()]
-        subprocess.run(command, input=b"x\n" * count, check=True)
-        return count / (time.perf_counter() - began)
-
-
 def sandboxing_troupe(scratch):
     return Troupe(scratch, sandbox="bubblewrap")
 
@@ -97,6 +85,7 @@ ROWS = {
     "deliveries": ("Deliveries a second", deliveries_a_second, Troupe, BullMQ),
     "memory": ("Idle memory, MiB", idle_mebibytes, Troupe, BullMQ),
     "sandbox": ("Sandboxed jobs a second", sandboxed_jobs_a_second, sandboxing_troupe, Bubblewrap),
+    "mounts": ("Sandboxed jobs a second", sandboxed_jobs_a_second, sandboxing_troupe, SameMounts),
 }
 
 
