@@ -29,6 +29,11 @@ void check_forges(const Checkup& checkup) {
       checkup.add(Health::failed, check, "the webhooks' secret is missing: " + secret.error(),
                   "put there the secret that the forge's webhook has");
     }
+    if (const auto token = settings.token ? read_secret(*settings.token) : ""; !token) {
+      checkup.add(Health::failed, check, token.error(),
+                  "put there an access token of the account that Troupe is to act as");
+      continue;
+    }
     const auto api = forges::driver_of(kind).connect(settings);
     for (const auto& [ok, message] : api->check(named_repositories(checkup.config, kind))) {
       checkup.add(ok ? Health::ok : Health::failed, check, message);

@@ -39,10 +39,13 @@ View deliveries_view(const std::vector<Delivery>& deliveries) {
 std::string deliveries_text(const std::vector<Delivery>& deliveries) {
   Table table{{"ID", "RECEIVED", "FORGE", "EVENT", "SUBJECT", "DECISION", "REASON", "RUN"}};
   for (const auto& delivery : deliveries) {
+    const auto* put_off = delivery.tries > 0 && delivery.decision == DeliveryDecision::pending
+                              ? "see `troupe explain ID`"
+                              : "";
     table.push_back({delivery.id, local_time(delivery.received_at),
                      std::string(name_of(delivery.forge)), delivery.event, delivery.subject,
                      std::string(name_of(delivery.decision)),
-                     delivery.reason ? std::string(name_of(*delivery.reason)) : "",
+                     delivery.reason ? std::string(name_of(*delivery.reason)) : put_off,
                      delivery.run.value_or(RunId{}).text});
   }
   return render(table);

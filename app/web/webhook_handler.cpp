@@ -1,5 +1,7 @@
 // Proves where a delivery comes from and stores it. All else is decided afterwards.
 
+#include <atomic>
+
 #include <spdlog/spdlog.h>
 
 #include "app/node/call.hpp"
@@ -34,11 +36,22 @@ tl::expected<StoreDelivery, forges::Rejection> open_delivery(const Visit& visit)
       });
 }
 
+// Anyone can cause one, so the log hears of at most one a minute.
+void mention(const Visit& visit, const forges::Rejection& rejection) {
+  static std::atomic<Instant> last;
+  const auto now = visit.node.context().now();
+  if (rejection.status == 401 && now - last.load() > std::chrono::minutes(1)) {
+    last = now;
+    spdlog::warn("a delivery from {} was turned away: {}", visit.subject, rejection.message);
+  }
+}
+
 }  // namespace
 
 void receive_webhook(const Visit& visit) {
   auto delivery = open_delivery(visit);
   if (!delivery) {
+    mention(visit, delivery.error());
     visit.respond(plain_answer(delivery.error().status, delivery.error().message));
     return;
   }

@@ -1,6 +1,7 @@
 #include <system_error>
 #include <utility>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "drivers/posix/files.hpp"
@@ -73,10 +74,16 @@ Checked<Done> add_flow(Briefing& briefing) {
     briefing.flow = open.at(name);
     return Done{};
   }
-  return find_flow(name, briefing.workspace, job.spec.skills_dir).map([&](Flow flow) {
-    briefing.flow = std::move(flow);
-    return Done{};
-  });
+  auto flow = find_flow(name, briefing.workspace, job.spec.skills_dir);
+  if (!flow) {
+    if (job.spec.forge && flow.error().reason == Reason::flow_not_found) {
+      boost::algorithm::replace_first(flow.error().message, briefing.workspace.string(),
+                                      "the repository's default branch");
+    }
+    return failure_of(flow);
+  }
+  briefing.flow = std::move(*flow);
+  return Done{};
 }
 
 Checked<Done> check_sandbox(const Briefing& briefing) {

@@ -43,6 +43,7 @@ class WithScripts(Conformance):
         forge.webhook_url, real = url, forge.deliveries[-1]
         for secret in (None, "a guess", forge.secret[:-1], forge.secret + "x"):
             self.assertEqual(forge.deliver(forge.with_secret(real, secret)), 401, secret)
+        self.assertEqual(self.troupe.node_log.read_text().count("was turned away"), 1)
         if forge.id_headers:
             kept = {k: v for k, v in real.headers.items() if k.lower() not in forge.id_headers}
             self.assertEqual(forge.deliver(replace(real, headers=kept)), 400)

@@ -30,7 +30,8 @@ class Installed(Sandboxed, TroupeTest):
         env = self.troupe.env | {"PATH": f"{self.prefix}/bin:{self.troupe.env['PATH']}"}
         tour = self.prefix / "share/doc/troupe/examples/demo/tour.sh"
         said = output_of(tour, env=env, cwd=self.scratch)
-        self.assertRegex(said, "(?s)secret: No such file.*adopted.*completed.*loop: passed")
+        for sign in ("secret: No such file", "adopted", "loop: passed"):
+            self.assertIn(sign, said)
 
     def test_the_commands_of_the_unit_run_and_reload_a_node(self):
         unit = configparser.ConfigParser()

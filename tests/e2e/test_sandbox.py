@@ -97,6 +97,7 @@ class Files(Confinement):
         self.assert_refused(self.troupe.run(self.job(":", mounts=["absent"])), "mount-not-found")
 
     def test_the_whole_machine_is_no_folder(self):
+        self.troupe.start_node()
         self.assert_refused(self.troupe.run(self.job(":", folder="/")), "sandbox-unavailable")
 
 

@@ -169,12 +169,16 @@ class ForgejoApi final : public github::DialectApi {
     }
     const auto names = repositories.empty() ? some_repositories(*rest) : repositories;
     if (!names) {
-      return {{false, names.error().message + "; check url and token"}};
+      return {
+          {false,
+           names.error().message +
+               "; check url and token, which needs the scopes write:repository and write:issue"}};
     }
     if (names->empty()) {
       return {{false,
                "no repository was found that the token may write to; give its account the "
-               "role admin on one, and name that in a rule's `on.repos`"}};
+               "role admin on one, and name that in a rule's `on.repos`. A token that is public "
+               "only sees no private repository"}};
     }
     std::vector<Finding> findings;
     for (const auto& name : *names) {

@@ -17,6 +17,8 @@ ForgeEvent read_label_change(EventType type, std::string_view name, const Field&
   auto event = github::read_event(type, name, payload);
   if (event.action == "opened") {
     event.labels_before.emplace();
+  } else if (event.action == "label_cleared") {
+    event.labels.clear();  // Gitea lists those that it has removed.
   }
   event.action = "label_updated";
   const auto subject = payload[type == EventType::label ? "issue" : "pull_request"];

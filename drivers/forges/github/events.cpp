@@ -22,13 +22,13 @@ std::string form_decoded(std::string text) {
 }
 
 // The labels that an issue is opened with come in `opened`, and then in a `labeled` each, which
-// may be stamped a moment later.
+// may be stamped later, even by the comment that Troupe has made meanwhile.
 Instant time_of_change(const Field& subject, const Field& sender) {
   const auto updated = read_time(subject["updated_at"]);
   const auto created = subject["created_at"] ? read_time(subject["created_at"]) : updated;
   const bool by_opener =
       subject["user"]["login"].text_or_empty() == sender["login"].text_or_empty();
-  return by_opener && updated - created <= 2s ? created : updated;
+  return by_opener && updated - created <= 30s ? created : updated;
 }
 
 // Labels that change together come one to a delivery, each with the set that they all left. So

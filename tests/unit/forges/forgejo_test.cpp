@@ -32,6 +32,10 @@ TEST(Forgejo, APayloadTellsEarlierLabelsOnlyOfANewIssue) {
   EXPECT_EQ(opened.identity, updated.identity);
 }
 
+TEST(Forgejo, ClearingLeavesNoLabelsWhateverThePayloadLists) {
+  EXPECT_THAT(read("issues", issue_payload("label_cleared", {"a"}).dump())->labels, IsEmpty());
+}
+
 TEST(Forgejo, HasItsOwnWordsForPullRequestsAndBots) {
   auto payload = pull_payload("synchronized");
   payload["sender"]["id"] = -2;

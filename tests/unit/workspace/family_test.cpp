@@ -19,7 +19,7 @@ TEST_P(Layer, EveryKindOfChangeGoesDownThreeLayersAndIsUndone) {
   const auto second =
       job(std::string("echo child >>edit; rm -r new/deep to_file; mkdir gone; touch gone/new;") +
           take_picture);
-  request.overlays = !request.overlays;
+  switch_mode();
   EXPECT_EQ(run_next(take_picture), second);
   const auto third = job(std::string("rm -r to_folder; echo last >drop;") + take_picture);
   EXPECT_EQ(picture(), before);
@@ -179,7 +179,7 @@ TEST_P(Layer, IgnoredFilesGoDownTheChainAndNeverArrive) {
   EXPECT_EQ(run_next(take_picture), first);
   const auto second =
       job(std::string("rm -r build; mkdir build; touch build/b only/y.o only/y.c;") + take_picture);
-  request.overlays = !request.overlays;
+  switch_mode();
   EXPECT_EQ(run_next(take_picture), second);
   user("echo build/ >.gitignore");
   EXPECT_EQ(run_next("stat -c %Y src only/x.o; cat modules/l/f"), "1000\n2000\njob\n");

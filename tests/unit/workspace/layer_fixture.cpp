@@ -142,6 +142,11 @@ std::string Layer::run_next(const std::string& script, Purpose purpose) {
   return run(script);
 }
 
+void Layer::switch_mode() {
+  request.overlays =
+      !request.overlays && user("bwrap --help").find("--overlay") != std::string::npos;
+}
+
 Changes Layer::settle(ChangeIntent intent) const {
   return value_of(settle_layer(request.layer, intent));
 }

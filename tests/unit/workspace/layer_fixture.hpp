@@ -42,6 +42,8 @@ class Layer : public testing::TestWithParam<bool> {
   // Makes the present layer the base of the next.
   void descend(Purpose purpose = Purpose::work);
   std::string run_next(const std::string& script, Purpose purpose = Purpose::work);
+  // From a copy to an overlay or back. Debian 12's first bubblewrap has only the copy.
+  void switch_mode();
 
   Changes settle(ChangeIntent intent) const;
   Changes apply() const { return settle(ChangeIntent::apply); }

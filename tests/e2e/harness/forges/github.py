@@ -6,7 +6,7 @@ import json
 import math
 import re
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from urllib.parse import unquote, urlencode
 
@@ -98,7 +98,8 @@ class GitHub(SigningForge, SimulatedForge):
     # What people do
 
     def open_issue(self, title, body="", labels=(), by=OWNER):
-        item = self._add(title, body, by, labels=list(labels))
+        # A copy, or a comment between the two deliveries would date the second a minute later.
+        item = replace(self._add(title, body, by, labels=list(labels)))
         self._announce(item, "opened", by)
         self._announce_labels(item, "labeled", labels, by)
         return item.subject
