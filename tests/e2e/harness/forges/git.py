@@ -69,6 +69,7 @@ class BareRepository:
         output = subprocess.run(
             ["git", "http-backend"],
             input=request.body,
+            cwd=self.folder,  # An ordinary user may be shut out of the one that the tests began in.
             env=ENVIRONMENT | variables,
             capture_output=True,
             check=False,
