@@ -1,2 +1,2 @@
 add_executable(stamp stamp.cpp)
-target_link_options(stamp PRIVATE -static)
+target_link_options(stamp PRIVATE ${troupe_static_linking})
