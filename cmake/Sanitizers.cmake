@@ -2,6 +2,10 @@ add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=address,undefined -static-libasan -static-libubsan)
 
+# The sanitizers' own tables are 150 MB. To relocate and register those would triple the time of
+# each command, so there is no PIE, and globals get no red zones.
+add_link_options(-no-pie)
+
 # AddressSanitizer cannot do without the dynamic loader.
 set(troupe_static_linking -static-libstdc++ -static-libgcc)
 
@@ -10,7 +14,9 @@ set(troupe_static_linking -static-libstdc++ -static-libgcc)
 set(findings "${PROJECT_BINARY_DIR}/findings")
 file(MAKE_DIRECTORY "${findings}")
 file(CONFIGURE OUTPUT sanitizer_options.cpp CONTENT [[
-extern "C" const char* __asan_default_options() { return "log_path='${findings}/address'"; }
+extern "C" const char* __asan_default_options() {
+  return "log_path='${findings}/address':report_globals=0";
+}
 extern "C" const char* __ubsan_default_options() {
   return "log_path='${findings}/undefined':print_stacktrace=1";
 }
