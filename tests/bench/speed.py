@@ -89,17 +89,24 @@ ROWS = {
 }
 
 
+def stolen_seconds():
+    """For which the host of a virtual machine has kept its cores waiting."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
 def compare(rounds, title, measure, ours, theirs):
     seen = {ours: [], theirs: []}
+    began, stolen = time.perf_counter(), stolen_seconds()
     for number in range(rounds):
         for start in (theirs, ours) if number % 2 else (ours, theirs):
             with scratch_folder() as scratch:
                 seen[start].append(measure(start(scratch), scratch))
+    steal = (stolen_seconds() - stolen) / (time.perf_counter() - began) / os.cpu_count()
     own, other = map(statistics.median, seen.values())
     ratios = [a / b for a, b in zip(*seen.values(), strict=True)]
     print(
         f"{title:24} Troupe {own:7.1f}  {theirs.__name__:>10} {other:7.1f}  {own / other:5.2f} x"
-        f"  (rounds: {min(ratios):.2f} to {max(ratios):.2f})",
+        f"  (rounds: {min(ratios):.2f} to {max(ratios):.2f}; steal {steal:.0%})",
         flush=True,
     )
 
