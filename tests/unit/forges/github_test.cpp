@@ -69,8 +69,8 @@ TEST(GitHub, AnIssueOpenedWithALabelIsOneEvent) {
   const auto opened = event_of("issues", issue_payload("opened", {"a"}, "2024-05-01T10:00:00Z"));
   EXPECT_THAT(opened.labels_before, Optional(IsEmpty()));
   EXPECT_EQ(opened.action, labelled_at("2024-05-01T10:00:01Z").action);
-  EXPECT_EQ(opened.identity, labelled_at("2024-05-01T10:00:01Z").identity);
-  EXPECT_NE(opened.identity, labelled_at("2024-05-01T10:00:09Z").identity);
+  EXPECT_EQ(opened.identity, labelled_at("2024-05-01T10:00:30Z").identity);
+  EXPECT_NE(opened.identity, labelled_at("2024-05-01T10:00:31Z").identity);
 }
 
 TEST(GitHub, TheActorIsTheSenderAndNeverAGuess) {
