@@ -1,4 +1,5 @@
 add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+add_compile_options(-fno-sanitize=vptr)  # CAF's mailboxes cast their sentinels to messages.
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=address,undefined -static-libasan -static-libubsan)
 

@@ -32,9 +32,12 @@ class NodeFixture : public ScratchProject {
   template <class Handle, class Request>
   Result<typename Request::Reply> answer_to(const Handle& actor, Request request) {
     std::optional<Result<typename Request::Reply>> answer;
-    system.spawn([&](caf::event_based_actor* self) {
-      ask(self, actor, request, [&](auto reply) { answer = std::move(reply); });
-    });
+    // Without an argument, CAF 0.17 dereferences a null pointer to an empty tuple.
+    system.spawn(
+        [&](caf::event_based_actor* self, const Handle& receiver) {
+          ask(self, receiver, request, [&](auto reply) { answer = std::move(reply); });
+        },
+        actor);
     for (scheduler.run(); !answer;) {
       advance(std::chrono::seconds(1));
     }
