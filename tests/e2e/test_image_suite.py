@@ -105,8 +105,8 @@ class LongAgents(AgentInImage):
     long = True
 
 
-for_each_agent(Agents)(test_agents.Conduct)
-for_each_agent(LongAgents)(test_agents.Faults)
+for_each_agent(Agents, module=__name__)(test_agents.Conduct)
+for_each_agent(LongAgents, module=__name__)(test_agents.Faults)
 
 
 class FilesAsUser(AsUser, Files):

@@ -139,6 +139,7 @@ class KillsAsUser(AsUser, Kills):
     pass
 
 
+@for_each_agent(AgentInImage)
 class Work:
     def test_it_edits_and_commits_with_no_key_and_no_network_across_a_killed_node(self):
         self.troupe.write("workspace/notes", "teh\n")
@@ -165,13 +166,6 @@ class Work:
         self.assertIn("PF_RUN_ID", seen)
         self.assertNotIn(KEY, seen)
         self.assertEqual(self.podman.containers(), [])
-
-
-class Image(AgentInImage):
-    """Puts the cases in this module."""
-
-
-for_each_agent(Image)(Work)
 
 
 class Commands(AgentInImage, PiTest):
