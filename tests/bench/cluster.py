@@ -7,7 +7,6 @@ import argparse
 import os
 import statistics
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -15,7 +14,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
-from harness import namespaces, processes
+from sides.common import scratch_folder
+
+from harness import namespaces
 from harness.cluster import Cluster
 
 SLOTS = 4
@@ -84,14 +85,10 @@ def main():
     if os.geteuid() != 0:
         sys.exit("This needs root.")
     namespaces.keep_only_loopback()
-    processes.adopt_orphans()
-    with tempfile.TemporaryDirectory(prefix="troupe-bench-") as scratch:
-        try:
-            cluster = Cluster(Path(scratch), [f"node-{number}" for number in range(12)])
-            with closing(cluster.postgres):
-                measure(cluster, rounds)
-        finally:
-            processes.end_descendants()
+    with scratch_folder() as scratch:
+        cluster = Cluster(scratch, [f"node-{number}" for number in range(12)])
+        with closing(cluster.postgres):
+            measure(cluster, rounds)
 
 
 if __name__ == "__main__":

@@ -9,14 +9,14 @@ import itertools
 import re
 import statistics
 import sys
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
-from harness import processes
+from sides.common import kilobytes, scratch_folder
+
 from harness.api import Connection
 from harness.family import declare, open_flow, request
 from harness.paths import BUILD
@@ -72,12 +72,12 @@ class Soak:
         until(is_empty, "retention to remove every run")
 
     def sample(self):
-        process = Path(f"/proc/{self.troupe.node.pid}")
-        status = (process / "status").read_text()
+        pid = self.troupe.node.pid
+        process = Path(f"/proc/{pid}")
         return {
-            "memory KiB": int(re.search(r"VmRSS:\s*(\d+)", status)[1]),
+            "memory KiB": kilobytes(pid, "VmRSS"),
             "descriptors": len(list((process / "fd").iterdir())),
-            "threads": int(re.search(r"Threads:\s*(\d+)", status)[1]),
+            "threads": len(list((process / "task").iterdir())),
             "actors": len(self._ask("GET", "/v1/actors")),
             "disk KiB": sum(file.lstat().st_blocks for file in self.troupe.state.rglob("*")) // 2,
         }
@@ -122,14 +122,10 @@ def main():
     parser.add_argument("--sandbox", choices=["none", "bubblewrap"], default="none")
     options = parser.parse_args()
     batches = max(1, round(options.runs / SAMPLES / BATCH))
-    processes.adopt_orphans()
-    with tempfile.TemporaryDirectory(prefix="troupe-bench-") as scratch:
-        try:
-            soak = Soak(Path(scratch), options.sandbox)
-            samples = take_samples(soak, batches)
-            soak.check_ends(SAMPLES * batches)
-        finally:
-            processes.end_descendants()
+    with scratch_folder() as scratch:
+        soak = Soak(scratch, options.sandbox)
+        samples = take_samples(soak, batches)
+        soak.check_ends(SAMPLES * batches)
     verdicts = [is_flat(samples, name) for name in ALLOWANCES]
     return 0 if all(verdicts) else 1
 
