@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -217,25 +216,21 @@ class Output(ExecSteps, NodeTest):
 class Flood(ExecSteps, NodeTest):
     parts = 3  # Of 100 MiB. Only one at a time has to come within our patience.
 
-    def peak_memory(self, pid):
-        status = Path(f"/proc/{pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024
-
     def test_memory_stays_flat(self):
         part = f"yes 1234567 | head -c {100 * MIB}; note printed"
         script = f"await begin; for _ in $(seq {self.parts}); do {part}; done; await end"
         caller = self.start_exec(script, "--id", "a", "--timeout", "1h")
         watched = [self.troupe.node.pid, self.keeper("a")]
-        before = [self.peak_memory(pid) for pid in watched]
+        before = [processes.peak_memory(pid) for pid in watched]
         self.board.open("begin")
         for count in range(self.parts):
             self.board.await_notes("printed", count + 1)
         for pid, earlier in zip(watched, before, strict=True):
-            self.assertLess(self.peak_memory(pid) - earlier, 8 * MIB)
+            self.assertLess(processes.peak_memory(pid) - earlier, 8 * MIB)
         self.board.open("end")
         result = self.result(caller)
         self.assertEqual((len(result["stdout"]), result["truncated"]), (16 * MIB, True))
-        self.assertLess(self.peak_memory(watched[0]) - before[0], 128 * MIB)
+        self.assertLess(processes.peak_memory(watched[0]) - before[0], 128 * MIB)
         stored = sum(file.stat().st_size for file in self.troupe.state.glob("execs/*/*"))
         self.assertLess(stored, 17 * MIB)
 

@@ -3,12 +3,12 @@
 import contextlib
 import json
 import os
-import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from harness import processes
 from harness.forges.case import Forges
 from harness.forges.github import NOT_FOUND, GitHub
 from harness.forges.server import Response
@@ -44,8 +44,7 @@ class Receiver(Forges, ModelTest):
         self.assertEqual(fetch("/healthz").status, 200)
 
     def peak_memory(self):
-        status = Path(f"/proc/{self.troupe.node.pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) << 10
+        return processes.peak_memory(self.troupe.node.pid)
 
 
 class GitHubsExamples(Receiver):

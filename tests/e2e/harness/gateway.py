@@ -8,8 +8,8 @@ import socket
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
+from harness import processes
 from harness.paths import BUILD
 from harness.waiting import PATIENCE, until
 
@@ -94,9 +94,7 @@ class Gateway:
         return until(lambda: (meter := self.meter()) and condition(meter) and meter, "a meter")
 
     def peak_memory(self):
-        """In bytes."""
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) * 1024
+        return processes.peak_memory(self.process.pid)
 
     def end(self):
         """Returns the last meter."""

@@ -29,6 +29,11 @@ def alive(pid):
     return _parent_if_alive(pid) is not None
 
 
+def peak_memory(pid):
+    """The most that has been resident, in bytes."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024
+
+
 def descendants(of=None):
     pids = [int(entry.name) for entry in Path("/proc").glob("[0-9]*")]
     parents = {pid: _parent_if_alive(pid) for pid in pids}
