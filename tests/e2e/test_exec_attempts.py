@@ -5,7 +5,7 @@ import socket
 
 from harness import processes
 from harness.case import AsUser, NodeTest, Sandboxed, TroupeTest
-from test_exec import ExecSteps
+from harness.execs import ExecSteps
 
 
 def at(run, attempt=1):

@@ -6,6 +6,7 @@ import signal
 from harness import processes
 from harness.agents import for_each_agent
 from harness.case import ECHO, AsUser, NodeTest, Sandboxed, TroupeTest, attempt_file
+from harness.doctor import findings, rule
 from harness.images import AgentInImage, InImage
 from harness.model import KEY
 from harness.paths import FIXTURES
@@ -13,7 +14,6 @@ from harness.pi import PiTest
 from harness.repository import commit_everything, git
 from harness.scripted_model import ANSWER
 from harness.waiting import until
-from test_setup import findings, rule
 
 COMMANDS = [str(FIXTURES / "commands.js")]
 LABEL = 'LABEL dev.pi-dispatch.capabilities="replicas,commands"'

@@ -5,20 +5,10 @@ import shlex
 
 from harness.agents import CODEX, for_each_agent
 from harness.case import AsUser, Sandboxed, TroupeTest
+from harness.doctor import findings, rule
 from harness.model import KEY
 from harness.paths import FIXTURES
 from harness.pi import PiTest
-
-
-def rule(name, **run):
-    return {"on": {"type": "cron", "id": name, "pattern": "@yearly"}, "run": {"folder": ".", **run}}
-
-
-def findings(troupe, status):
-    """What doctor says, a line each: status, check, message and fix."""
-    report = troupe.json("doctor", status=status)
-    assert report["ok"] == (status == 0), report
-    return "\n".join("{status} {check} {message} | {fix}".format(**c) for c in report["checks"])
 
 
 class Init(TroupeTest):
