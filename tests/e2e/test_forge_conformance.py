@@ -21,11 +21,6 @@ report '@troupe again, @owner @<5b0c1d7e-0000-4000-8000-000000000002>
 
 
 class Conformance(Forges, Sandboxed):
-    def ask(self, subject=None):
-        subject = subject or self.forge.open_issue("A shed")
-        self.forge.comment(subject, PHRASE)
-        return subject
-
     def reasons(self):
         return [delivery["reason"] for delivery in self.decided()]
 

@@ -242,14 +242,13 @@ class Families(ForgeJobs):
 class WithoutASandbox(Forges, ModelTest):
     def test_completed_work_is_published(self):
         self.start_with_script("echo walls >shed")
-        self.forge.comment(self.forge.open_issue("A shed"), PHRASE)
+        self.ask()
         self.assert_has(self.await_runs()[0]["changes"], state="published", files=["shed"])
         self.assertEqual(self.forge.git.files("troupe/issue-1")["shed"], "walls")
 
     def test_kept_work_can_be_published_by_hand(self):
         self.start_with_script("echo walls >shed; exit 3", run={"attempts": 1})
-        issue = self.forge.open_issue("A shed")
-        self.forge.comment(issue, PHRASE)
+        issue = self.ask()
         (record,) = self.await_runs()
         self.assertIn(f"`troupe apply {record['id']}`", self.status_comments(issue)[0])
         self.troupe.call("apply", record["id"])
@@ -257,8 +256,7 @@ class WithoutASandbox(Forges, ModelTest):
 
     def test_a_checkout_that_git_cannot_read_is_reported_and_frees_the_issue(self):
         self.start_with_script("echo walls >shed; rm -rf .git/objects")
-        issue = self.forge.open_issue("A shed")
-        self.forge.comment(issue, PHRASE)
+        issue = self.ask()
         (record,) = self.await_runs()
         self.assert_has(record["changes"], state="kept")
         (comment,) = self.status_comments(issue)

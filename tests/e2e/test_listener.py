@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness import namespaces
 from harness.case import ECHO, TroupeTest
-from harness.listener import LISTEN, PORT, fetch
+from harness.listener import LISTEN, PORT, fetch, is_dropped
 from harness.waiting import PATIENCE, until
 
 FORGES = {"github": {"token": {"env": "T"}, "secret": {"env": "S"}}}
@@ -96,15 +96,7 @@ class Serving(ListenerTest):
 
     def test_idle_and_slow_clients_are_dropped(self):
         idle, slow = self.connect(), self.connect(b"GET /healthz HTTP/1.1\r\nSlow: ")
-
-        def is_dropped():
-            try:
-                slow.send(b"x")
-            except OSError:
-                return True
-            return False
-
-        until(is_dropped, "a client that never ends its head to be dropped")
+        until(lambda: is_dropped(slow), "a client that never ends its head to be dropped")
         self.assertEqual(idle.recv(1), b"")
 
     def test_idle_clients_are_bounded_and_shut_nobody_out(self):

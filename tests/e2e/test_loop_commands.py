@@ -25,9 +25,7 @@ RULES = [{"on": "one", "run": ["qa"]}, {"on": "two", "run": ["qa", "ux"]}]
 class LoopTest(TroupeTest):
     def setUp(self):
         super().setUp()
-        script = self.board.folder / "reviewer"
-        script.write_text("#!/bin/sh\n" + self.board.script(REVIEWER))
-        script.chmod(0o755)
+        script = self.board.program("reviewer", REVIEWER)
         self.reviewer = ["--driver", "generic-shell", "--executable", str(script)]
         self.troupe.configure(loop={"rules": RULES})
         self.work = self.troupe.folder("work")

@@ -13,7 +13,7 @@ from harness.forges.case import Forges
 from harness.forges.github import NOT_FOUND, GitHub
 from harness.forges.server import Response
 from harness.forges.signed import signed
-from harness.listener import PORT, fetch
+from harness.listener import PORT, fetch, is_dropped
 from harness.model import ModelTest
 from harness.waiting import PATIENCE, until
 
@@ -135,15 +135,7 @@ class BadInput(Receiver):
         crowd = [self.connect(f"Content-Length: {25 * MIB}") for _ in range(100)]
         self.assertEqual(self.post(b"{}", "ping"), 202)
         dripping = self.connect(f"Content-Length: {25 * MIB}")
-
-        def is_dropped():
-            try:
-                dripping.send(b" ")
-            except OSError:
-                return True
-            return False
-
-        until(is_dropped, "a client that sends a byte at a time to be dropped")
+        until(lambda: is_dropped(dripping), "a client that sends a byte at a time to be dropped")
         self.assertEqual({client.recv(1) for client in crowd}, {b""})
         self.assertLess(self.peak_memory() - before, 100 * MIB)
         self.assertEqual([it["event"] for it in self.decided()], ["ping"])

@@ -23,6 +23,13 @@ class Board:
     def script(self, body):
         return f'board={shlex.quote(str(self.folder))}\n. "$board/job.sh"\n{body}\n'
 
+    def program(self, name, body):
+        """The script as an executable, for a run whose prompt is prose."""
+        file = self.folder / name
+        file.write_text("#!/bin/sh\n" + self.script(body))
+        file.chmod(0o755)
+        return file
+
     def job(self, body, **keys):
         """The keys of a run of this script. generic-shell hands the task's file to the shell."""
         return {

@@ -51,9 +51,7 @@ class Families:
     def setUp(self):
         super().setUp()
         self.workspace = self.troupe.folder("workspace")
-        self.agent = self.board.folder / "agent.sh"
-        self.agent.write_text("#!/bin/sh\n" + self.board.script(AGENT))
-        self.agent.chmod(0o755)
+        self.agent = self.board.program("agent.sh", AGENT)
         self.as_role("pass", "verdict")
 
     def as_role(self, role, script):

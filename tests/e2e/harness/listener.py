@@ -19,6 +19,15 @@ def fetch(path, method="GET", body=None, host="127.0.0.1", headers=()):
         return response
 
 
+def is_dropped(client):
+    """Sends one more byte, as a slow client would."""
+    try:
+        client.send(b"x")
+    except OSError:
+        return True
+    return False
+
+
 def metrics():
     """The value of each series, by its name and labels as they are written."""
     series = re.findall(r"^([^#].*) (\S+)$", fetch("/metrics").text, re.MULTILINE)

@@ -54,14 +54,17 @@ class Forges:
 
     def start_with_script(self, script, files=None, run=None, **config):
         """Each of the `rules` runs the script, as on any Board."""
-        agent = self.board.folder / "agent.sh"
-        agent.write_text("#!/bin/sh\n" + self.board.script(script))
-        agent.chmod(0o755)
+        agent = self.board.program("agent.sh", script)
         self.forge.create_repository(
             {"README": "A garden\n", FLOW: flow_file("Fix it."), **(files or {})}
         )
         keys = {"driver": "generic-shell", "executable": str(agent), "flow": "fix", **(run or {})}
         self.start_with_model("ok", triggers=self.rules(**keys), **config)
+
+    def ask(self, subject=None):
+        subject = subject or self.forge.open_issue("A shed")
+        self.forge.comment(subject, PHRASE)
+        return subject
 
     def decided(self):
         """All deliveries, oldest first, once none is pending."""

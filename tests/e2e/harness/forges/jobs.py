@@ -1,7 +1,7 @@
 """Shell jobs in the sandbox that a comment on a real Gitea starts."""
 
 from harness.case import Sandboxed
-from harness.forges.case import PHRASE, Forges
+from harness.forges.case import Forges
 from harness.forges.server import Response
 from harness.model import ModelTest
 
@@ -9,11 +9,6 @@ WORK = 'note start; await done; echo "$PF_TASK_ID" >>shed'
 
 
 class ForgeJobs(Forges, Sandboxed, ModelTest):
-    def ask(self, subject=None):
-        subject = subject or self.forge.open_issue("A shed")
-        self.forge.comment(subject, PHRASE)
-        return subject
-
     def forbid(self, is_forbidden):
         """Until the function that this returns is called, such requests get 403."""
         answer = self.forge.answer
