@@ -5,6 +5,8 @@ TROUPE_TEST_PI      the folder that holds pi and node, which scripts/test instal
 TROUPE_TEST_CLAUDE_CODE, TROUPE_TEST_CODEX  likewise for claude and codex
 TROUPE_TEST_MCP     the folder that holds the MCP clients, which it installs too
 TROUPE_TEST_PROMETHEUS  the folder that holds promtool, likewise
+TROUPE_TEST_GITEA   the folder that holds Gitea and its prepared database, likewise
+TROUPE_TEST_WEBHOOKS  the folder that holds GitHub's example payloads, likewise
 TROUPE_TEST_IMAGES  the folder that holds the container images, which it makes
 TROUPE_TEST_SEED    the seed of the tests that kill at random
 """

@@ -119,7 +119,7 @@ class ExactlyOnce(ForgeJobs):
             response = answer(request)
             if request.method == "POST" and request.path not in lost:
                 lost.add(request.path)
-                return type(response)(502)
+                return Response(502)
             return response
 
         self.forge.answer = lose_each_first_answer

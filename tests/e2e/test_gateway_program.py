@@ -45,9 +45,6 @@ class GatewayTest(TroupeTest):
         namespaces.bind_read_only(self.scratch / "hosts", "/etc/hosts")
         namespaces.keep_only_loopback()
 
-    def tearDown(self):
-        """There is no node whose log could be kept."""
-
     def start(self, *steps, api="openai-chat", **allowance):
         self.provider = Provider(*steps)
         plan = {"upstream": upstream(self.provider.url, api), "allowance": allowance}

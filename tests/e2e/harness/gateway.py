@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from harness import processes
 from harness.paths import BUILD
-from harness.waiting import PATIENCE, until
+from harness.waiting import PATIENCE
 
 PROGRAM = BUILD / "libexec/troupe/troupe-gateway"
 KEY, TOKEN = "sk-test-0123456789", "job-token"
@@ -89,9 +89,6 @@ class Gateway:
 
     def meter(self):
         return json.loads([b"null", *filter(None, self.lines())][-1])
-
-    def await_meter(self, condition):
-        return until(lambda: (meter := self.meter()) and condition(meter) and meter, "a meter")
 
     def peak_memory(self):
         return processes.peak_memory(self.process.pid)

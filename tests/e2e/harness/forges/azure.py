@@ -109,7 +109,7 @@ def checked_text(text, limit):
 class Azure(SimulatedForge):
     kind = "azure"
     repository = f"{PROJECT}/{REPOSITORY}"
-    opened, pushed, relabelled = "created", "updated", None  # A new label causes no webhook.
+    opened, pushed = "created", "updated"
     issue_keys = MappingProxyType({"repository": REPOSITORY})
     id_headers = ()
     page_size = 200
@@ -144,7 +144,7 @@ class Azure(SimulatedForge):
         if subject.kind == "issue":
             self._retag(item, [*item.tags, label], by)
         else:
-            item.labels.append(label)
+            item.labels.append(label)  # This causes no webhook.
 
     def unlabel(self, subject, label, by=OWNER):
         item = self.items[subject]

@@ -54,7 +54,6 @@ class Forge(ABC):
     repository: str  # As `on.repos` matches it.
     opened: str  # The actions of a `pull_request` rule, in this forge's words.
     pushed: str
-    relabelled: str
     issue_keys = MappingProxyType({})  # What `run` needs besides, in a rule for issues.
     id_headers: tuple  # Those that can name a delivery, in lower case.
     page_size: int  # The most comments that one call lists.

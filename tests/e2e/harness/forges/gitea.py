@@ -33,7 +33,7 @@ def end_to_end(headers):
 
 class Gitea(SigningForge):
     kind, repository = "forgejo", f"{OWNER}/garden"
-    opened, pushed, relabelled = "opened", "synchronized", "label_updated"
+    opened, pushed = "opened", "synchronized"
     page_size = 50  # Of the timeline. Comments come all at once.
 
     def __init__(self, folder):

@@ -72,7 +72,7 @@ class Item:
 
 class GitHub(SigningForge, SimulatedForge):
     kind, repository = "github", "acme/widgets"
-    opened, pushed, relabelled = "opened", "synchronize", "labeled"
+    opened, pushed = "opened", "synchronize"
     page_size = 100
     bot = "troupe"
 

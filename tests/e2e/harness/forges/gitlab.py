@@ -77,7 +77,7 @@ def checked_text(text, limit):
 class GitLab(SimulatedForge):
     kind = "gitlab"
     repository = "acme/tools/widgets"
-    opened, pushed, relabelled = "open", "update", "update"
+    opened, pushed = "open", "update"
     id_headers = ("webhook-id", "idempotency-key", "x-gitlab-event-uuid")
     page_size = 100
 
