@@ -329,11 +329,13 @@ class Requests(ExecSteps, TroupeTest):
 
 class Housekeeping(ExecSteps, TroupeTest):
     def test_a_node_on_demand_stays_for_an_exec_whose_caller_has_gone(self):
-        caller = self.start_exec("note ran; sleep 2; note ended")
+        # It goes on for longer than an idle node waits.
+        caller = self.start_exec("note ran; await gone; sleep 2")
         self.board.await_notes("ran")
         node = self.troupe.status()["pid"]
         caller.kill()
         self.troupe.finish(caller, status=None)
+        self.board.open("gone")
         processes.await_end(node)
         self.assertEqual(self.troupe.query("SELECT state FROM execs"), [("completed",)])
 
