@@ -35,6 +35,7 @@ add_executable(troupe
   node/node.cpp
   node/serve.cpp
   node/state_folder.cpp
+  node/warnings.cpp
   views/delivery_views.cpp
   views/family_text.cpp
   views/metrics_text.cpp

@@ -8,6 +8,7 @@
 #include "actors/supervisor/node_tree.hpp"
 #include "app/api/routes.hpp"
 #include "app/node/call.hpp"
+#include "app/node/warnings.hpp"
 #include "drivers/log.hpp"
 #include "drivers/posix/stopping.hpp"
 #include "drivers/runtime/local_runtime.hpp"
@@ -131,7 +132,7 @@ Result<std::vector<std::string>> Node::reload() {
         "runs; restart it");
   }
   configure_log(config->log_format);
-  auto notes = notices(*config);
+  auto notes = node_warnings(*config);
   context_.config.set(std::make_shared<const Config>(std::move(*config)));
   context_.announce_config();
   spdlog::info("reloaded the config");

@@ -10,6 +10,7 @@
 #include "app/api/routes.hpp"
 #include "app/node/node.hpp"
 #include "app/node/state_folder.hpp"
+#include "app/node/warnings.hpp"
 #include "app/web/listener.hpp"
 #include "drivers/log.hpp"
 #include "drivers/posix/signals.hpp"
@@ -136,8 +137,8 @@ Result<Done> serve(const Project& project, Config config, NodeMode mode) {
   if (!papers) {
     return failure_of(papers);
   }
-  for (const auto& notice : notices(config)) {
-    spdlog::warn("{}", notice);
+  for (const auto& warning : node_warnings(config)) {
+    spdlog::warn("{}", warning);
   }
   ::alarm(start_or_stop_seconds);
   Node node(project, std::move(config), *host, mode, std::move(*papers));

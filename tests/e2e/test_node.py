@@ -1,5 +1,6 @@
 """The node as a program: its state folder, reloading, retention, and the on-demand node."""
 
+import re
 import signal
 import stat
 
@@ -61,6 +62,24 @@ class StateFolder(TroupeTest):
         until(lambda: not attempt_file(old, "").exists(), "the old run's folder to go")
         self.assertEqual([record["id"] for record in self.troupe.runs()], [running])
         self.assertTrue(attempt_file(self.troupe.show(running), "prompt.md").exists())
+
+
+class MissingSecrets(TroupeTest):
+    def test_the_node_names_those_that_it_will_need_when_it_starts_and_reloads(self):
+        key = self.troupe.write("key", "")
+        nightly = {"type": "cron", "id": "nightly", "pattern": "0 3 1 1 *"}
+        self.troupe.start_node(
+            providers={"anthropic": {"key": {"file": str(key)}}},
+            notify={"url": {"env": "CHAT"}},
+            defaults={"driver": "pi", "model": "anthropic/claude-sonnet-5"},
+            triggers=[{"on": nightly, "run": {"folder": ".", "task": "Tidy."}}],
+        )
+        missing = re.findall("`(.*)` is missing", self.troupe.node_log.read_text())
+        self.assertEqual(missing, ["notify.url", "providers.anthropic.key"])
+        key.write_text("dummy")
+        said = self.troupe.call("reload")
+        self.assertIn("CHAT is not set", said.stdout + said.stderr)
+        self.assertNotIn("anthropic", said.stdout + said.stderr)
 
 
 class Reload(TroupeTest):

@@ -1,0 +1,52 @@
+#include "app/node/warnings.hpp"
+
+#include <map>
+
+#include <fmt/core.h>
+
+#include "drivers/runtime/secrets.hpp"
+
+namespace troupe {
+namespace {
+
+// By their keys in the config. A provider counts once a rule needs it, which a command may not.
+std::map<std::string, SecretRef> needed_secrets(const Config& config) {
+  std::map<std::string, SecretRef> secrets;
+  for (const auto& [kind, forge] : config.forges) {
+    const auto key = fmt::format("forges.{}.", name_of(kind));
+    secrets.emplace(key + "secret", forge.secret);
+    if (forge.token) {
+      secrets.emplace(key + "token", *forge.token);
+    }
+    if (forge.app) {
+      secrets.emplace(key + "app.key", forge.app->key);
+    }
+  }
+  for (const auto& rule : config.triggers) {
+    if (rule.run.model && !rule.run.command) {
+      const auto known = config.providers.find(rule.run.model->provider);
+      if (const auto key = known == config.providers.end() ? std::nullopt : known->second.key) {
+        secrets.emplace(fmt::format("providers.{}.key", known->first), *key);
+      }
+    }
+  }
+  if (config.notify) {
+    secrets.emplace("notify.url", config.notify->url);
+  }
+  return secrets;
+}
+
+}  // namespace
+
+std::vector<std::string> node_warnings(const Config& config) {
+  auto warnings = notices(config);
+  for (const auto& [key, secret] : needed_secrets(config)) {
+    if (const auto value = read_secret(secret); !value) {
+      warnings.push_back(
+          fmt::format("`{}` is missing, so what needs it will fail: {}.", key, value.error()));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace troupe
