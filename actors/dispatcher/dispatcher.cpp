@@ -27,14 +27,16 @@ DispatcherActor::behavior_type Dispatcher::make_behavior() {
 }
 
 void Dispatcher::on_committed(const Committed& committed) {
-  if (committed.claimed) {
-    note(*committed.claimed);
+  if (!committed.claimed) {
+    if (may_let_a_run_start(committed.events)) {
+      dispatch();
+    }
+    return;
   }
-  // A run that was held has made way for those behind it, and the answer to a round that is under
-  // way may be older than this claim.
-  const bool held = std::ranges::count(committed.events, EventKind::held, &Event::kind) > 0;
-  if (committed.claimed ? held || in_round_ : may_let_a_run_start(committed.events)) {
-    dispatch();
+  note(*committed.claimed);
+  outdated_ = in_round_;  // That round's answer may be older than this claim.
+  if (std::ranges::count(committed.events, EventKind::held, &Event::kind) > 0) {
+    dispatch();  // A run that was held has made way for those behind it.
   }
 }
 
