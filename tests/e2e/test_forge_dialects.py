@@ -43,6 +43,13 @@ class GiteasOwn(Dialect):
         self.forge.replace_labels(self.forge.open_issue("A shed"), [LABEL, "urgent"])
         self.assertEqual(self.outcomes().count("fired"), 1, self.decided())
 
+    def test_labels_that_are_cleared_start_nothing(self):
+        self.start_paused()
+        issue = self.forge.open_issue("From a template", labels=[LABEL], by=STRANGER)
+        self.forge.clear_labels(issue)
+        self.assert_last("no-matching-trigger")
+        self.assertNotIn("fired", self.outcomes())
+
     def test_a_pull_requests_label_fires_once(self):
         self.start_paused({"type": "pull_request", "action": ["label_updated"], "any": [LABEL]})
         pull = self.forge.open_pull("feature", {"shed": "walls"})

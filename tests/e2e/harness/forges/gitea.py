@@ -185,6 +185,10 @@ class Gitea(SigningForge):
         order = {"labels": [self._label_id(name) for name in labels]}
         self._act("label_updated", OWNER, lambda: self.api("PUT", path, order))
 
+    def clear_labels(self, subject):
+        path = f"issues/{subject.number}/labels"
+        self._act("label_cleared", OWNER, lambda: self.api("DELETE", path))
+
     def unlabel(self, subject, label, by=OWNER):
         path = f"issues/{subject.number}/labels/{self._label_id(label)}"
         self._act("label_updated", by, lambda: self.api("DELETE", path, by=by))
