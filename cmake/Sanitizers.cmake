@@ -21,6 +21,9 @@ extern "C" const char* __asan_default_options() {
 extern "C" const char* __ubsan_default_options() {
   return "log_path='${findings}/undefined':print_stacktrace=1";
 }
+// ncurses keeps what it allocated for a terminal that it then could not use.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libtinfo"; }
+extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
 ]])
 add_library(sanitizer_options OBJECT "${PROJECT_BINARY_DIR}/sanitizer_options.cpp")
 link_libraries(sanitizer_options)

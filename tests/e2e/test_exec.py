@@ -8,6 +8,7 @@ from pathlib import Path
 from harness import processes
 from harness.case import ECHO, NodeTest, TroupeTest
 from harness.execs import ExecSteps
+from harness.memory import MemoryWatch
 from harness.waiting import until
 
 MIB = 1 << 20
@@ -183,17 +184,16 @@ class Flood(ExecSteps, NodeTest):
         part = f"yes 1234567 | head -c {100 * MIB}; note printed"
         script = f"await begin; for _ in $(seq {self.parts}); do {part}; done; await end"
         caller = self.start_exec(script, "--id", "a", "--timeout", "1h")
-        watched = [self.troupe.node.pid, self.keeper("a")]
-        before = [processes.peak_memory(pid) for pid in watched]
+        node, keeper = MemoryWatch(self.troupe.node.pid), MemoryWatch(self.keeper("a"))
         self.board.open("begin")
         for count in range(self.parts):
             self.board.await_notes("printed", count + 1)
-        for pid, earlier in zip(watched, before, strict=True):
-            self.assertLess(processes.peak_memory(pid) - earlier, 8 * MIB)
+        node.assert_below(8 * MIB)
+        keeper.assert_below(8 * MIB)
         self.board.open("end")
         result = self.result(caller)
         self.assertEqual((len(result["stdout"]), result["truncated"]), (16 * MIB, True))
-        self.assertLess(processes.peak_memory(watched[0]) - before[0], 128 * MIB)
+        node.assert_below(128 * MIB)
         stored = sum(file.stat().st_size for file in self.troupe.state.glob("execs/*/*"))
         self.assertLess(stored, 17 * MIB)
 

@@ -29,6 +29,7 @@ from harness.gateway import (
     long_stream,
     upstream,
 )
+from harness.memory import MemoryWatch
 from harness.waiting import until
 
 NEVER = threading.Event()
@@ -249,12 +250,12 @@ class Streaming(GatewayTest):
     def test_memory_does_not_grow_with_a_long_reply_or_a_job_that_does_not_read(self):
         gateway = self.start(answer(), answer(long_stream(200)))
         gateway.call()
-        before = gateway.peak_memory()
+        memory = MemoryWatch(gateway.process.pid)
         unread = gateway.send()
         until(lambda: len(self.provider.requests) == 2, "the call that is not read")
         for connection in [gateway.send(), unread]:
             self.assertGreater(drain(connection.getresponse()), 200 * 2**20)
-        self.assertLess(gateway.peak_memory() - before, 8 * 2**20)
+        memory.assert_below(8 * 2**20)
         self.assert_usage(gateway.meter(), output_tokens=150, estimated=False)
 
 

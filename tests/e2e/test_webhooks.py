@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from harness import processes
 from harness.forges.case import Forges
 from harness.forges.github import NOT_FOUND, GitHub
 from harness.forges.server import Response
 from harness.forges.signed import signed
 from harness.listener import PORT, fetch, is_dropped
+from harness.memory import MemoryWatch
 from harness.model import ModelTest
 from harness.waiting import PATIENCE, until
 
@@ -42,9 +42,6 @@ class Receiver(Forges, ModelTest):
     def assert_unharmed(self):
         self.assertEqual([it["name"] for it in self.troupe.json("actors") if it["restarts"]], [])
         self.assertEqual(fetch("/healthz").status, 200)
-
-    def peak_memory(self):
-        return processes.peak_memory(self.troupe.node.pid)
 
 
 class GitHubsExamples(Receiver):
@@ -100,7 +97,7 @@ class BadInput(Receiver):
         self.assertEqual(self.decided(), [])
 
     def test_a_huge_body_is_refused_unread(self):
-        before = self.peak_memory()
+        memory = MemoryWatch(self.troupe.node.pid)
         client = self.connect(f"Content-Length: {25 * MIB + 1}")
         self.assertIn(b"HTTP/1.1 413 ", client.recv(4096))
         client = self.connect("Transfer-Encoding: chunked")
@@ -108,34 +105,34 @@ class BadInput(Receiver):
             for _ in range(300):
                 client.sendall(b"%x\r\n%s\r\n" % (MIB, bytes(MIB)))
         self.assertIn(b"HTTP/1.1 413 ", client.recv(4096))
-        self.assertLess(self.peak_memory() - before, 100 * MIB)
+        memory.assert_below(100 * MIB)
         self.assertEqual(self.decided(), [])
 
     def test_many_large_forgeries_at_once_take_bounded_memory(self):
-        before = self.peak_memory()
+        memory = MemoryWatch(self.troupe.node.pid)
         forged = signed("issues", bytes(25 * MIB), "a guess")
         with ThreadPoolExecutor(24) as pool:
             statuses = set(pool.map(self.forge.deliver, [forged] * 24))
         self.assertLessEqual(statuses, {401, 503, None})
-        self.assertLess(self.peak_memory() - before, 350 * MIB)
+        memory.assert_below(350 * MIB)
         self.assertEqual(self.forge.deliver(forged), 401)
         self.assertEqual(self.decided(), [])
         self.assert_unharmed()
 
     def test_signed_json_that_is_deep_or_wide_is_never_built(self):
-        before = self.peak_memory()
+        memory = MemoryWatch(self.troupe.node.pid)
         for body in (b"[" * 25 * MIB, b'{"a":' * 5 * MIB, b"[" + b"{}," * 8 * MIB + b"{}]"):
             self.assertEqual(self.post(body), 202)
             self.assert_has(self.decided()[-1], reason="invalid-payload")
-        self.assertLess(self.peak_memory() - before, 350 * MIB)
+        memory.assert_below(350 * MIB)
         self.assert_unharmed()
 
     def test_slow_clients_are_dropped_and_keep_no_delivery_out(self):
-        before = self.peak_memory()
+        memory = MemoryWatch(self.troupe.node.pid)
         crowd = [self.connect(f"Content-Length: {25 * MIB}") for _ in range(100)]
         self.assertEqual(self.post(b"{}", "ping"), 202)
         dripping = self.connect(f"Content-Length: {25 * MIB}")
         until(lambda: is_dropped(dripping), "a client that sends a byte at a time to be dropped")
         self.assertEqual({client.recv(1) for client in crowd}, {b""})
-        self.assertLess(self.peak_memory() - before, 100 * MIB)
+        memory.assert_below(100 * MIB)
         self.assertEqual([it["event"] for it in self.decided()], ["ping"])
