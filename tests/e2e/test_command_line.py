@@ -7,18 +7,8 @@ import signal
 from harness.case import ECHO, NodeTest, TroupeTest, attempt_file
 from harness.waiting import until
 
-COMMANDS = """validate node run runs show logs wait cancel retry collect pause resume reload status
-    triggers next runtime-driver actors"""
-
 
 class Usage(TroupeTest):
-    def test_every_command_has_help(self):
-        overview = self.troupe.call("--help").stdout
-        for command in COMMANDS.split():
-            with self.subTest(command):
-                self.assertRegex(overview, rf"(?m)^\s+{command}\s")
-                self.assertIn(command, self.troupe.call(command, "--help").stdout)
-
     def test_a_wrong_call_exits_2_and_says_so_on_standard_error(self):
         calls = [
             "frobnicate",

@@ -151,29 +151,24 @@ class Verdicts(Sandboxed, LoopTest):
 
 class Hook(LoopTest):
     def gate(self, status):
-        arguments = [
-            "loop",
-            "run",
-            "one",
-            self.work,
-            "--gate",
-            "--base",
-            "reviewed",
-            *self.reviewer,
-        ]
-        return self.troupe.call(*arguments, status=status)
+        options = ["--gate", "--base", "reviewed", *self.reviewer]
+        return self.troupe.call("loop", "run", "one", self.work, *options, status=status)
+
+    def assert_shut(self):
+        said = self.gate(status=1)
+        self.assertIn("there is a bug", said.stdout + said.stderr)
 
     def test_a_fix_that_is_not_committed_does_not_open_it(self):
         git(self.work, "tag", "reviewed")
         self.commit("old.txt", "BUG\n")
         self.write("old.txt")
-        self.gate(status=1)
+        self.assert_shut()
 
     def test_a_change_cannot_hide_behind_its_own_attributes(self):
         git(self.work, "tag", "reviewed")
         self.commit(".gitattributes", "* -diff\n")
         self.commit("new.txt", "BUG\n")
-        self.gate(status=1)
+        self.assert_shut()
 
     def test_with_no_changes_nothing_is_paid_for(self):
         git(self.work, "tag", "reviewed")
