@@ -25,6 +25,8 @@ bool must_yield(const CaptureOptions& options) {
 bool collect(pid_t pid, Pipe& output, Pipe& errors, Clock::time_point deadline,
              std::size_t max_output, const CaptureOptions& options, Captured& captured) {
   const Fd exited(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
+  // poll checks descriptors in turn, so the call that first sees the exit may miss late output.
+  bool had_exited = false;
   while (Clock::now() < deadline && captured.output.size() <= max_output && !must_yield(options)) {
     std::array<pollfd, 3> fds{{{.fd = output.reader.get(), .events = POLLIN},
                                {.fd = errors.reader.get(), .events = POLLIN},
@@ -34,9 +36,10 @@ bool collect(pid_t pid, Pipe& output, Pipe& errors, Clock::time_point deadline,
       captured.output += read_chunk(output.reader);
     } else if (fds[1].revents != 0) {
       captured.errors += read_chunk(errors.reader).substr(0, max_errors - captured.errors.size());
-    } else if (fds[2].revents != 0) {
+    } else if (had_exited) {
       return true;
     }
+    had_exited = fds[2].revents != 0;
   }
   return false;
 }
