@@ -1,6 +1,7 @@
 // All that a worker session needs to know about its attempt.
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -48,8 +49,9 @@ void count_earlier_use(Transaction& tx, Assignment& job) {
 }  // namespace
 
 Result<RunSpec> load_spec(Transaction& tx, const RunId& run) {
-  const auto rows = tx.db.run("SELECT spec FROM run_specs WHERE run_id = $1", run);
-  if (auto spec = decode<RunSpec>(rows.at(0).first<std::string>())) {
+  const auto stored =
+      sole_value<std::string>(tx, "SELECT spec FROM run_specs WHERE run_id = $1", run);
+  if (auto spec = decode<RunSpec>(stored)) {
     return std::move(*spec);
   }
   return fail(Fault::internal, "the run's stored settings cannot be read");
@@ -57,19 +59,17 @@ Result<RunSpec> load_spec(Transaction& tx, const RunId& run) {
 
 // A retry by hand starts the family anew.
 AttemptId first_attempt(Transaction& tx, const RunId& root) {
-  return {
-      root,
-      tx.db.run("SELECT earlier_attempts + 1 FROM runs WHERE id = $1", root).at(0).first<int>()};
+  return {root, sole_value<int>(tx, "SELECT earlier_attempts + 1 FROM runs WHERE id = $1", root)};
 }
 
 // So does a retry on another node, which has none of the earlier attempts' files.
 AttemptId first_attempt_here(Transaction& tx, const RunId& root) {
   auto first = first_attempt(tx, root);
   if (!tx.node.empty()) {
-    const auto last_elsewhere =
-        tx.db.run("SELECT COALESCE(MAX(number), 0) FROM attempts WHERE run_id = $1 AND node <> $2",
-                  root, tx.node);
-    first.number = std::max(first.number, last_elsewhere.at(0).first<int>() + 1);
+    const int last_elsewhere = sole_value<int>(
+        tx, "SELECT COALESCE(MAX(number), 0) FROM attempts WHERE run_id = $1 AND node <> $2", root,
+        tx.node);
+    first.number = std::max(first.number, last_elsewhere + 1);
   }
   return first;
 }
@@ -78,8 +78,8 @@ Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment&
   const auto rows = tx.db.run(
       "SELECT source, trigger_id, pattern, scheduled_for, role, root_id, parent_id, depth, prompt, "
       "worker_kind, boot_id, number - earlier_attempts, max_attempts, pid IS NOT NULL, "
-      "cancel_requested = 1 OR fate IS NOT NULL FROM attempts JOIN runs ON runs.id = "
-      "attempts.run_id "
+      "cancel_requested = 1 OR fate IS NOT NULL "
+      "FROM attempts JOIN runs ON runs.id = attempts.run_id "
       "WHERE run_id = $1 AND number = $2 AND (attempts.state = 'running' OR fate = 'superseded')",
       request.attempt.run, request.attempt.number);
   if (rows.empty()) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -9,24 +10,21 @@ namespace {
 
 // Running or waiting for a person. None once the attempt has ended.
 std::optional<RunState> open_state(Transaction& tx, const AttemptId& attempt) {
-  const auto rows =
-      tx.db.run("SELECT state FROM attempts WHERE run_id = $1 AND number = $2 AND ended_at IS NULL",
-                attempt.run, attempt.number);
-  return rows.empty() ? std::nullopt : std::optional(rows[0].first<RunState>());
+  return first_value<RunState>(
+      tx, "SELECT state FROM attempts WHERE run_id = $1 AND number = $2 AND ended_at IS NULL",
+      attempt.run, attempt.number);
 }
 
 bool cancel_requested(Transaction& tx, const RunId& run) {
-  return tx.db.run("SELECT cancel_requested FROM runs WHERE id = $1", run).at(0).first<bool>();
+  return sole_value<bool>(tx, "SELECT cancel_requested FROM runs WHERE id = $1", run);
 }
 
 // Whether the pids were news.
 bool note_pids(Transaction& tx, const AttemptId& attempt, const Pids& pids) {
-  return !tx.db
-              .run(
-                  "UPDATE attempts SET pid = $3, keeper_pid = $4 "
-                  "WHERE run_id = $1 AND number = $2 AND pid IS NULL RETURNING 1",
-                  attempt.run, attempt.number, pids.worker, pids.keeper)
-              .empty();
+  return any_row(tx,
+                 "UPDATE attempts SET pid = $3, keeper_pid = $4 "
+                 "WHERE run_id = $1 AND number = $2 AND pid IS NULL RETURNING 1",
+                 attempt.run, attempt.number, pids.worker, pids.keeper);
 }
 
 void journal(Transaction& tx, const AttemptId& attempt, Event event) {
@@ -48,11 +46,10 @@ void note_usage(Transaction& tx, const FinishAttempt& request) {
 
 // Its verdict comes too late, but the money was spent.
 void account_for_superseded(Transaction& tx, const FinishAttempt& request) {
-  if (!tx.db
-           .run("UPDATE attempts SET fate = NULL, kept_usd = 0 "
-                "WHERE run_id = $1 AND number = $2 AND fate = 'superseded' RETURNING 1",
-                request.attempt.run, request.attempt.number)
-           .empty()) {
+  if (any_row(tx,
+              "UPDATE attempts SET fate = NULL, kept_usd = 0 "
+              "WHERE run_id = $1 AND number = $2 AND fate = 'superseded' RETURNING 1",
+              request.attempt.run, request.attempt.number)) {
     note_usage(tx, request);
     book_usage(tx, request);
     journal(tx, request.attempt,
@@ -101,8 +98,8 @@ Result<Running> perform(Transaction& tx, const ListRunning& /*request*/) {
                                 tx.node))};
   for (const auto& row : tx.db.run(
            "SELECT id, attempts, cancel_requested FROM runs WHERE state = 'running' AND home = $1 "
-           "UNION ALL SELECT run_id, number, 1 FROM attempts WHERE fate = 'superseded' AND node = "
-           "$1",
+           "UNION ALL SELECT run_id, number, 1 FROM attempts "
+           "WHERE fate = 'superseded' AND node = $1",
            tx.node)) {
     auto& attempt = running.own.emplace_back();
     bool is_unwanted = false;

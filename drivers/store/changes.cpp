@@ -3,17 +3,17 @@
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
 
 // A forge has to hear of every end, and the family holds its subject until it has.
 void intend_changes(Transaction& tx, const RunId& run, ChangeIntent intent) {
-  if (!tx.db
-           .run("UPDATE runs SET change_intent = $2 WHERE id = $1 "
-                "AND (layer_attempt IS NOT NULL OR source = 'forge') RETURNING 1",
-                run, intent)
-           .empty()) {
+  if (any_row(tx,
+              "UPDATE runs SET change_intent = $2 WHERE id = $1 "
+              "AND (layer_attempt IS NOT NULL OR source = 'forge') RETURNING 1",
+              run, intent)) {
     tx.journal(
         {.kind = EventKind::changes_pending, .run = run, .message = std::string(name_of(intent))});
     announce(tx, run);
@@ -49,10 +49,8 @@ Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& /*r
 
 Result<Done> perform(Transaction& tx, const NoteSettled& request) {
   const auto& [run, layer, intent, superseded] = request.work;
-  if (!tx.db
-           .run("SELECT 1 FROM runs WHERE id = $1 AND layer_attempt = $2 AND change_intent = $3",
-                run, layer.number, intent)
-           .empty()) {
+  if (any_row(tx, "SELECT 1 FROM runs WHERE id = $1 AND layer_attempt = $2 AND change_intent = $3",
+              run, layer.number, intent)) {
     note_changes(tx, run, request.changes);
   }
   return Done{};

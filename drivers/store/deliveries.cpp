@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -27,13 +28,11 @@ Delivery load_delivery(Transaction& tx, std::int64_t seq) {
 }  // namespace
 
 Result<Done> perform(Transaction& tx, const StoreDelivery& request) {
-  const auto seq = tx.db
-                       .run(
-                           "INSERT INTO deliveries (id, forge, event, received_at, due_at, node) "
-                           "VALUES ($1, $2, $3, $4, $4, $5) RETURNING seq",
-                           request.id, request.forge, request.event, tx.now, tx.node)
-                       .at(0)
-                       .first<std::int64_t>();
+  const auto seq = sole_value<std::int64_t>(
+      tx,
+      "INSERT INTO deliveries (id, forge, event, received_at, due_at, node) "
+      "VALUES ($1, $2, $3, $4, $4, $5) RETURNING seq",
+      request.id, request.forge, request.event, tx.now, tx.node);
   tx.db.run("INSERT INTO payloads VALUES ($1, $2)", seq, request.payload);
   tx.journal(
       {.kind = EventKind::delivery_stored,
@@ -92,10 +91,11 @@ Result<Delivery> perform(Transaction& tx, const FindDelivery& request) {
     return fail(Fault::invalid,
                 fmt::format("\"{}\" is ambiguous; give more of the id", request.id));
   }
-  const auto receipts = tx.db.run(
+  const auto seq = sole_value<std::int64_t>(
+      tx,
       "SELECT seq FROM deliveries WHERE id = $1 ORDER BY decision = 'fired' DESC, seq DESC LIMIT 1",
       id);
-  return load_delivery(tx, receipts.at(0).first<std::int64_t>());
+  return load_delivery(tx, seq);
 }
 
 }  // namespace troupe

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -58,7 +59,7 @@ Result<ExecTicket> ticket(Transaction& tx, const std::string& id, bool repeated)
 void journal(Transaction& tx, EventKind kind, const ExecRequest& request, const std::string& what) {
   Event event{.kind = kind, .message = request.id + ' ' + what};
   if (const auto& attempt = request.attempt;
-      attempt && !tx.db.run("SELECT 1 FROM runs WHERE id = $1", attempt->run).empty()) {
+      attempt && any_row(tx, "SELECT 1 FROM runs WHERE id = $1", attempt->run)) {
     event.run = attempt->run;
     event.attempt = attempt->number;
   }
@@ -181,9 +182,8 @@ Result<ExecTicket> perform(Transaction& tx, const SubmitExec& submit) {
     }
     request.attempt = *attempt;
   }
-  if (tx.db.run("SELECT COUNT(*) FROM execs WHERE node = $1 AND ended_at IS NULL", tx.node)
-          .at(0)
-          .first<int>() >= max_open_execs) {
+  if (sole_value<int>(tx, "SELECT COUNT(*) FROM execs WHERE node = $1 AND ended_at IS NULL",
+                      tx.node) >= max_open_execs) {
     return fail(Fault::conflict, fmt::format("{} execs are open already; `troupe execs` lists them",
                                              max_open_execs));
   }

@@ -5,6 +5,7 @@
 
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/counters.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -20,13 +21,11 @@ void schedule(Transaction& tx, const RunId& run, FollowUp kind) {
 }
 
 bool is_at_work(Transaction& tx, const RunId& root) {
-  return !tx.db
-              .run(
-                  "SELECT 1 FROM runs WHERE id = $1 AND follow_up IS NOT NULL UNION ALL "
-                  "SELECT 1 FROM runs WHERE root_id = $1 AND parent_id IS NOT NULL "
-                  "AND (ended_at IS NULL OR follow_up IS NOT NULL)",
-                  root)
-              .empty();
+  return any_row(tx,
+                 "SELECT 1 FROM runs WHERE id = $1 AND follow_up IS NOT NULL UNION ALL "
+                 "SELECT 1 FROM runs WHERE root_id = $1 AND parent_id IS NOT NULL "
+                 "AND (ended_at IS NULL OR follow_up IS NOT NULL)",
+                 root);
 }
 
 std::optional<std::string> unfinished_child(Transaction& tx, const RunId& root) {
@@ -144,7 +143,11 @@ void close_family(Transaction& tx, const RunId& root, const std::optional<LoopRe
     tally(tx, loop_outcomes, name_of(loop->state));
   }
   const bool held_back = loop && holds_changes_back(loop->state);
-  held_back ? notify_of_block(tx, root, *loop) : note_success(tx, root);
+  if (held_back) {
+    notify_of_block(tx, root, *loop);
+  } else {
+    note_success(tx, root);
+  }
   intend_changes(tx, root, held_back ? ChangeIntent::keep : ChangeIntent::apply);
 }
 
@@ -153,12 +156,11 @@ void halt_family(Transaction& tx, const RunId& root, const std::string& cause) {
 }
 
 bool is_halted(Transaction& tx, const RunId& root) {
-  return !tx.db.run("SELECT 1 FROM families WHERE root_id = $1 AND halted IS NOT NULL", root)
-              .empty();
+  return any_row(tx, "SELECT 1 FROM families WHERE root_id = $1 AND halted IS NOT NULL", root);
 }
 
 bool is_family_open(Transaction& tx, const RunId& root) {
-  return !tx.db.run("SELECT 1 FROM families WHERE root_id = $1 AND is_open = 1", root).empty();
+  return any_row(tx, "SELECT 1 FROM families WHERE root_id = $1 AND is_open = 1", root);
 }
 
 std::vector<RunId> members_of(Transaction& tx, const RunId& root) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -10,15 +11,15 @@ namespace {
 
 // Strikes the follow-up off, and gives the family's root. None if it was not due.
 std::optional<RunId> take(Transaction& tx, const RunId& run, FollowUp kind) {
-  const auto roots = run_ids(tx.db.run(
-      "UPDATE runs SET follow_up = NULL WHERE id = $1 AND follow_up = $2 RETURNING root_id", run,
-      kind));
-  return roots.empty() ? std::nullopt : std::optional(roots.front());
+  return first_value<RunId>(
+      tx, "UPDATE runs SET follow_up = NULL WHERE id = $1 AND follow_up = $2 RETURNING root_id",
+      run, kind);
 }
 
 void add_declarations(Transaction& tx, const RunId& root, const std::vector<Declaration>& more) {
-  const auto stored = tx.db.run("SELECT declared FROM families WHERE root_id = $1", root);
-  auto all = decode<std::vector<Declaration>>(stored.at(0).first<std::string>());
+  const auto stored =
+      sole_value<std::string>(tx, "SELECT declared FROM families WHERE root_id = $1", root);
+  auto all = decode<std::vector<Declaration>>(stored);
   if (!all) {
     throw sql::Error(Fault::internal, "the family's stored events cannot be read");
   }
@@ -29,10 +30,9 @@ void add_declarations(Transaction& tx, const RunId& root, const std::vector<Decl
 }  // namespace
 
 Result<std::optional<RunId>> perform(Transaction& tx, const NextFollowUp& request) {
-  const auto due = run_ids(tx.db.run(
-      "SELECT id FROM runs WHERE follow_up = $1 AND home = $2 ORDER BY ended_at, seq LIMIT 1",
-      request.kind, tx.node));
-  return due.empty() ? std::nullopt : std::optional(due.front());
+  return first_value<RunId>(
+      tx, "SELECT id FROM runs WHERE follow_up = $1 AND home = $2 ORDER BY ended_at, seq LIMIT 1",
+      request.kind, tx.node);
 }
 
 Result<ParentRun> perform(Transaction& tx, const LoadParent& request) {

@@ -4,6 +4,7 @@
 
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/counters.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -11,24 +12,21 @@ namespace {
 
 constexpr int max_runs_an_hour = 10;
 
-std::optional<RunId> only(const std::vector<RunId>& runs) {
-  return runs.empty() ? std::nullopt : std::optional(runs.front());
-}
-
 std::optional<RunId> run_fired_by(Transaction& tx, const std::string& identity) {
-  return only(run_ids(tx.db.run("SELECT run_id FROM fired_events WHERE identity = $1", identity)));
+  return first_value<RunId>(tx, "SELECT run_id FROM fired_events WHERE identity = $1", identity);
 }
 
 // One that has not read its events yet.
 std::optional<RunId> run_to_join(Transaction& tx, const std::string& subject_key,
                                  const RunSpec& spec) {
-  return only(run_ids(tx.db.run(
+  return first_value<RunId>(
+      tx,
       "SELECT id FROM publications CROSS JOIN runs WHERE subject_key = $1 "
-      "AND id = publications.root_id AND state IN ('queued', 'held') AND attempts = "
-      "earlier_attempts "
+      "AND id = publications.root_id AND state IN ('queued', 'held') "
+      "AND attempts = earlier_attempts "
       "AND repository = $2 AND COALESCE(flow, 'cmd:' || command) = $3 ORDER BY seq LIMIT 1",
       subject_key, spec.forge->repository.full_name,
-      spec.command ? "cmd:" + spec.command->text() : spec.flow.value_or(""))));
+      spec.command ? "cmd:" + spec.command->text() : spec.flow.value_or(""));
 }
 
 RunId start_run(Transaction& tx, const std::string& subject_key, const NewRun& run) {
@@ -84,8 +82,8 @@ std::string subject_text(const std::optional<ForgeEvent>& event) {
 }  // namespace
 
 Result<Recollection> perform(Transaction& tx, const RecallEvent& request) {
-  Recollection known{
-      .own_commit = !tx.db.run("SELECT 1 FROM own_commits WHERE id = $1", request.commit).empty()};
+  Recollection known{.own_commit =
+                         any_row(tx, "SELECT 1 FROM own_commits WHERE id = $1", request.commit)};
   for (const auto& row :
        tx.db.run("SELECT COALESCE(labels, '') FROM subjects WHERE subject_key = $1",
                  request.subject_key)) {
@@ -138,9 +136,8 @@ Result<Occasion> load_occasion(Transaction& tx, const RunId& root) {
     }
     occasion.events.push_back(std::move(*fired));
   }
-  const auto key = tx.db.run("SELECT subject_key FROM publications WHERE root_id = $1", root)
-                       .at(0)
-                       .first<std::string>();
+  const auto key =
+      sole_value<std::string>(tx, "SELECT subject_key FROM publications WHERE root_id = $1", root);
   for (const auto& row : tx.db.run("SELECT branch FROM subjects WHERE subject_key = $1", key)) {
     row.read(occasion.branch);
   }

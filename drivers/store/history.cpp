@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -79,14 +80,14 @@ std::optional<RunId> family_ahead_of(Transaction& tx, const RunRecord& run) {
   if (run.state != RunState::queued) {
     return std::nullopt;
   }
-  const auto ahead = run_ids(
-      tx.db.run("SELECT theirs.id FROM families CROSS JOIN runs AS theirs CROSS JOIN runs AS own "
-                "WHERE is_open = 1 AND theirs.id = families.root_id AND own.id = $1 "
-                "AND own.workspace <> '' AND theirs.workspace <> '' "
-                "AND SUBSTR(own.workspace || '/', 1, LENGTH(theirs.workspace) + 1) = "
-                "SUBSTR(theirs.workspace || '/', 1, LENGTH(own.workspace) + 1) LIMIT 1",
-                run.id));
-  return ahead.empty() ? std::nullopt : std::optional(ahead.front());
+  return first_value<RunId>(
+      tx,
+      "SELECT theirs.id FROM families CROSS JOIN runs AS theirs CROSS JOIN runs AS own "
+      "WHERE is_open = 1 AND theirs.id = families.root_id AND own.id = $1 "
+      "AND own.workspace <> '' AND theirs.workspace <> '' "
+      "AND SUBSTR(own.workspace || '/', 1, LENGTH(theirs.workspace) + 1) = "
+      "SUBSTR(theirs.workspace || '/', 1, LENGTH(own.workspace) + 1) LIMIT 1",
+      run.id);
 }
 
 std::vector<RunRecord> load_runs(Transaction& tx, const std::vector<RunId>& ids) {
@@ -159,8 +160,7 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
       "SELECT dedup_key, source, trigger_id, pattern, scheduled_for, role, root_id, parent_id, "
       "depth, prompt, driver, flow, command, folder, state, reason, message, exit_code, signal, "
       "created_at, CASE WHEN retrying = 1 THEN ready_at END, ended_at, COALESCE(refusals, ''), "
-      "forge "
-      "FROM runs WHERE id = $1",
+      "forge FROM runs WHERE id = $1",
       id);
   RunRecord run{.id = id};
   auto& [source, trigger, pattern, scheduled_for] = run.origin;
@@ -231,13 +231,13 @@ Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request)
     if (!last) {
       return failure_of(last);
     }
-    tx.db.run("SELECT seq FROM runs WHERE id = $1", last->id).at(0).read(before);
+    before = sole_value<std::int64_t>(tx, "SELECT seq FROM runs WHERE id = $1", last->id);
   }
   return load_runs(tx, newest_ids(tx, request, before));
 }
 
 Result<Census> perform(Transaction& tx, const CountRuns& request) {
-  Census census{.paused = tx.db.run("SELECT paused FROM node_state").at(0).first<bool>(),
+  Census census{.paused = sole_value<bool>(tx, "SELECT paused FROM node_state"),
                 .today = spent_since(tx, request.day_start)};
   for (const auto& entry : names(RunState{})) {
     census.runs[entry.value] = 0;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -15,7 +16,7 @@ JOIN attempts ON run_id = other.root_id
 WHERE own.root_id = $1 AND started_at > (SELECT MAX(started_at) FROM attempts WHERE run_id = $1))";
 
 bool issue_has_moved_on(Transaction& tx, const RunId& root) {
-  return !tx.db.run(later_run_on_issue, root).empty();
+  return any_row(tx, later_run_on_issue, root);
 }
 
 struct LostAttempt {
@@ -72,15 +73,16 @@ Result<Done> perform(Transaction& tx, const LoseAttempt& request) {
   for (const auto& row : tx.db.run(
            "UPDATE attempts SET fate = 'lost', kept_usd = (SELECT reserved_usd FROM runs "
            "WHERE id = (SELECT root_id FROM runs WHERE id = $1)) WHERE run_id = $1 AND number = $2 "
-           "AND state = 'running' AND node IN (SELECT name FROM nodes WHERE lost = 1) RETURNING "
-           "node",
+           "AND state = 'running' AND node IN (SELECT name FROM nodes WHERE lost = 1) "
+           "RETURNING node",
            run, number)) {
     const Verdict verdict{RunState::unknown_exit, Reason::node_lost,
                           fmt::format("the lease of {} ran out", row.first<std::string>())};
     static_cast<void>(
         perform(tx, FinishAttempt{request.attempt, verdict, Recorder::worker_supervisor, tx.now,
                                   request.retry_at}));
-    // The attempt keeps the reservation, and a retry has to find room for one of its own.
+    // The attempt keeps the reservation, and a retry has to find room for one of its own. The end
+    // of a run releases it too, but a run that is retried has not ended.
     tx.db.run("UPDATE runs SET reserved_usd = 0 WHERE id = $1", run);
   }
   return Done{};
@@ -110,12 +112,10 @@ void keep_stranded_changes(Transaction& tx) {
 }
 
 bool supersede_lost(Transaction& tx, const RunId& run) {
-  return !tx.db
-              .run(
-                  "UPDATE attempts SET fate = 'superseded' WHERE run_id = $1 AND fate = 'lost' "
-                  "RETURNING 1",
-                  run)
-              .empty();
+  return any_row(tx,
+                 "UPDATE attempts SET fate = 'superseded' WHERE run_id = $1 AND fate = 'lost' "
+                 "RETURNING 1",
+                 run);
 }
 
 // This node has its predecessor's name, but none of its folders. Their absence must not pass for

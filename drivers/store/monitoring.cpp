@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "drivers/store/counters.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -13,23 +14,21 @@ constexpr std::size_t max_label_bytes = 200;
 
 bool has_room_for(Transaction& tx, const Counter& counter, std::string_view label) {
   return label.size() <= max_label_bytes &&
-         tx.db.run(
-                  "SELECT COUNT(DISTINCT label) FROM totals WHERE counter = $1 AND label <> $2 "
-                  "AND label <> 'other'",
-                  counter.name, label)
-                 .at(0)
-                 .first<int>() < max_label_values;
+         sole_value<int>(
+             tx,
+             "SELECT COUNT(DISTINCT label) FROM totals WHERE counter = $1 AND label <> $2 "
+             "AND label <> 'other'",
+             counter.name, label) < max_label_values;
 }
 
 }  // namespace
 
 void tally(Transaction& tx, const Counter& counter, std::string_view label,
            std::string_view second_label, double amount) {
-  if (tx.db
-          .run("UPDATE totals SET value = value + $4 "
+  if (!any_row(tx,
+               "UPDATE totals SET value = value + $4 "
                "WHERE counter = $1 AND label = $2 AND second_label = $3 RETURNING 1",
-               counter.name, label, second_label, amount)
-          .empty()) {
+               counter.name, label, second_label, amount)) {
     tx.db.run(
         "INSERT INTO totals VALUES ($1, $2, $3, $4) ON CONFLICT (counter, label, second_label) "
         "DO UPDATE SET value = totals.value + excluded.value",
@@ -54,7 +53,7 @@ void note_success(Transaction& tx, const RunId& root) {
 
 // Anyone who reaches the listener can ask, so it goes to the disk at most once a second.
 Result<Done> perform(Transaction& tx, const CheckStore& /*request*/) {
-  if (!tx.db.run("SELECT 1 FROM node_state WHERE ABS(checked_at - $1) >= 1000", tx.now).empty()) {
+  if (any_row(tx, "SELECT 1 FROM node_state WHERE ABS(checked_at - $1) >= 1000", tx.now)) {
     tx.db.run("UPDATE node_state SET checked_at = $1", tx.now);
   }
   return Done{};

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "config/document/text.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -115,8 +116,7 @@ void follow_renaming(Transaction& tx, const std::string& identity) {
 
 // A node that was replaced while it was away would take its successor's work for its own.
 void check_identity(Transaction& tx, const std::string& identity) {
-  if (!tx.db.run("SELECT 1 FROM nodes WHERE name = $1 AND identity <> $2", tx.node, identity)
-           .empty()) {
+  if (any_row(tx, "SELECT 1 FROM nodes WHERE name = $1 AND identity <> $2", tx.node, identity)) {
     throw sql::Error(Fault::conflict, "another node has taken the name " + tx.node);
   }
 }
@@ -186,10 +186,8 @@ Result<std::vector<Member>> perform(Transaction& tx, const ListNodes& /*request*
 }
 
 Result<Done> perform(Transaction& tx, const DrainNode& request) {
-  if (tx.db
-          .run("UPDATE nodes SET draining = $2 WHERE name = $1 RETURNING 1", request.name,
-               request.draining)
-          .empty()) {
+  if (!any_row(tx, "UPDATE nodes SET draining = $2 WHERE name = $1 RETURNING 1", request.name,
+               request.draining)) {
     return fail(Fault::not_found,
                 fmt::format("no node is called {}; `troupe nodes` lists them", request.name));
   }

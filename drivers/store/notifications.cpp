@@ -1,6 +1,7 @@
 // The duty to notify, from the transaction that causes it until it is done or given up.
 
 #include "drivers/store/counters.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -10,8 +11,8 @@ void owe(Transaction& tx, const RunId& run, std::optional<RunState> state, std::
          const std::string& message, const Usage& usage) {
   tx.db.run(
       "INSERT INTO notifications (run_id, root_id, trigger_id, state, reason, message, cost_usd, "
-      "created_at, due_at, node) SELECT run.id, root.id, root.trigger_id, $2, $3, $4, $5, $6, $6, "
-      "$7 "
+      "created_at, due_at, node) "
+      "SELECT run.id, root.id, root.trigger_id, $2, $3, $4, $5, $6, $6, $7 "
       "FROM runs AS run JOIN runs AS root ON root.id = run.root_id WHERE run.id = $1",
       run, state, reason, message, usage.turns == 0 ? std::optional(0.0) : usage.cost_usd, tx.now,
       tx.node);
@@ -57,10 +58,10 @@ Result<std::optional<Notification>> perform(Transaction& tx, const NextNotificat
 
 Result<Done> perform(Transaction& tx, const NoteNotifying& request) {
   const auto& tried = request.tried;
-  const auto before =
-      tx.db.run("SELECT trouble FROM notifications WHERE seq = $1 AND run_id = $2 AND tries = $3",
-                tried.seq, tried.run, tried.tries);
-  if (before.empty()) {
+  const auto last_trouble = first_value<std::string>(
+      tx, "SELECT trouble FROM notifications WHERE seq = $1 AND run_id = $2 AND tries = $3",
+      tried.seq, tried.run, tried.tries);
+  if (!last_trouble) {
     return Done{};
   }
   if (request.retry_at) {
@@ -72,8 +73,8 @@ Result<Done> perform(Transaction& tx, const NoteNotifying& request) {
     tally(tx, notifications_ended, request.outcome == EventKind::notified ? "sent" : "failed");
   }
   // A day of the same trouble is one row of the timeline.
-  if (!request.retry_at || before[0].first<std::string>() != request.message) {
-    const bool is_pruned = tx.db.run("SELECT 1 FROM runs WHERE id = $1", tried.run).empty();
+  if (!request.retry_at || *last_trouble != request.message) {
+    const bool is_pruned = !any_row(tx, "SELECT 1 FROM runs WHERE id = $1", tried.run);
     tx.journal({.kind = request.outcome,
                 .run = is_pruned ? std::nullopt : std::optional(tried.run),
                 .message = (is_pruned ? "run " + tried.run.text + ": " : "") + request.message});

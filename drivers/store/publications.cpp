@@ -1,6 +1,7 @@
 // What each forge still has to hear.
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -34,8 +35,8 @@ bool passes_to_home(Transaction& tx, const RunId& root) {
               tx.node, row.first<std::string>());
     tx.events.push_back({.kind = EventKind::publication_due, .run = root, .at = tx.now});
   }
-  return tx.db.run("SELECT 1 FROM publications WHERE root_id = $1 AND speaker = $2", root, tx.node)
-      .empty();
+  return !any_row(tx, "SELECT 1 FROM publications WHERE root_id = $1 AND speaker = $2", root,
+                  tx.node);
 }
 
 }  // namespace
@@ -43,12 +44,10 @@ bool passes_to_home(Transaction& tx, const RunId& root) {
 // False unless the run is a root that a forge started.
 bool announce(Transaction& tx, const RunId& run) {
   // A forge that has asked for patience is not called any sooner.
-  const bool exists = !tx.db
-                           .run(
-                               "UPDATE publications SET version = version + 1, shipment = NULL, "
-                               "due_at = COALESCE(due_at, $2) WHERE root_id = $1 RETURNING 1",
-                               run, tx.now)
-                           .empty();
+  const bool exists = any_row(tx,
+                              "UPDATE publications SET version = version + 1, shipment = NULL, "
+                              "due_at = COALESCE(due_at, $2) WHERE root_id = $1 RETURNING 1",
+                              run, tx.now);
   if (exists) {
     tx.events.push_back({.kind = EventKind::publication_due, .run = run, .at = tx.now});
   }
@@ -64,7 +63,11 @@ Result<DuePublication> perform(Transaction& tx, const NextPublication& request) 
     RunId root;
     Instant due_at;
     row.read(root, due_at);
-    due_at > tx.now ? void(due.next_due = due_at) : void(due.root = root);
+    if (due_at > tx.now) {
+      due.next_due = due_at;
+    } else {
+      due.root = root;
+    }
   }
   return due;
 }
@@ -119,15 +122,14 @@ Result<Done> perform(Transaction& tx, const NotePublication& request) {
     }
     return Done{};
   }
-  if (tx.db
-          .run("UPDATE publications SET failures = 0, shipment = $3, due_at = $4 "
-               "WHERE root_id = $1 AND version = COALESCE($2, version) AND due_at IS NOT NULL "
-               "RETURNING 1",
-               root, version,
-               shipment && !finished ? std::optional(encode(*shipment)) : std::nullopt,
-               finished ? std::nullopt : std::optional(tx.now))
-          .empty() ||
-      !shipment) {
+  const bool is_current = any_row(
+      tx,
+      "UPDATE publications SET failures = 0, shipment = $3, due_at = $4 "
+      "WHERE root_id = $1 AND version = COALESCE($2, version) AND due_at IS NOT NULL "
+      "RETURNING 1",
+      root, version, shipment && !finished ? std::optional(encode(*shipment)) : std::nullopt,
+      finished ? std::nullopt : std::optional(tx.now));
+  if (!is_current || !shipment) {
     return Done{};
   }
   remember_shipment(tx, root, *shipment);

@@ -3,9 +3,12 @@
 #include <map>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "drivers/runtime/forge_checkout.hpp"
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/counters.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -19,42 +22,45 @@ constexpr int held_batch = 200;
 // An on-demand node stays for a notification's first few tries, which follow each other closely.
 constexpr Duration notification_wait = std::chrono::seconds(5);
 
+// In the order in which `add_candidates` reads them.
+std::string with_candidate_columns(fmt::format_string<std::string_view> statement) {
+  return fmt::format(statement,
+                     std::string_view("id, workspace, worker_kind, state, counts_as_start, "
+                                      "cost_cap, retrying, ready_at, seq, placement"));
+}
+
 // In these statements, $1 is whether the node is on demand, and $2 is its name.
 
 // Hops through the index from one folder to the next, so a long queue for one costs nothing more.
-constexpr std::string_view first_of_each_folder = R"(
+const std::string first_of_each_folder = with_candidate_columns(R"(
 WITH RECURSIVE folders (path) AS (
   SELECT MIN(workspace) FROM runs WHERE state = 'queued' AND workspace <> ''
   UNION ALL
   SELECT (SELECT MIN(workspace) FROM runs
           WHERE state = 'queued' AND workspace <> '' AND workspace > path)
   FROM folders WHERE path IS NOT NULL)
-SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq, placement
-FROM folders JOIN runs ON seq = (
+SELECT {} FROM folders JOIN runs ON seq = (
   SELECT seq FROM runs WHERE state = 'queued' AND workspace <> '' AND workspace = path
   AND on_demand >= $1
   AND (placement = '' OR placement IN (SELECT placement FROM placements WHERE node = $2))
-  ORDER BY retrying DESC, ready_at, seq LIMIT 1))";
+  ORDER BY retrying DESC, ready_at, seq LIMIT 1))");
 
 // Here $2 is one of its placements.
-constexpr std::string_view first_without_folder = R"(
-SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq, placement
-FROM runs WHERE state = 'queued' AND workspace = '' AND parent_id IS NULL
-AND on_demand >= $1 AND placement = $2 AND worker_kind = $3 ORDER BY ready_at, seq LIMIT $4)";
+const std::string first_without_folder = with_candidate_columns(R"(
+SELECT {} FROM runs WHERE state = 'queued' AND workspace = '' AND parent_id IS NULL
+AND on_demand >= $1 AND placement = $2 AND worker_kind = $3 ORDER BY ready_at, seq LIMIT $4)");
 
 // A family's runs go one at a time, so only the oldest that has not ended can be next.
-constexpr std::string_view next_of_each_family = R"(
-SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq, placement
-FROM families CROSS JOIN runs WHERE is_open = 1 AND state = 'queued' AND on_demand >= $1
+const std::string next_of_each_family = with_candidate_columns(R"(
+SELECT {} FROM families CROSS JOIN runs WHERE is_open = 1 AND state = 'queued' AND on_demand >= $1
 AND home = $2 AND seq = (
   SELECT MIN(seq) FROM runs AS member WHERE member.root_id = families.root_id
-  AND member.parent_id IS NOT NULL AND member.ended_at IS NULL))";
+  AND member.parent_id IS NOT NULL AND member.ended_at IS NULL))");
 
-constexpr std::string_view first_held = R"(
-SELECT id, workspace, worker_kind, state, counts_as_start, cost_cap, retrying, ready_at, seq, placement
-FROM runs WHERE state = 'held' AND on_demand >= $1
+const std::string first_held = with_candidate_columns(R"(
+SELECT {} FROM runs WHERE state = 'held' AND on_demand >= $1
 AND (placement = '' OR placement IN (SELECT placement FROM placements WHERE node = $2))
-ORDER BY ready_at, seq LIMIT $3)";
+ORDER BY ready_at, seq LIMIT $3)");
 
 // A lost node holds nothing. An issue stays held between two attempts that only others can make,
 // and a folder until a superseded worker has left it.
@@ -80,12 +86,10 @@ bool is_for_another_node(const Transaction& tx, const std::filesystem::path& wor
 
 bool follows_a_lost_attempt(Transaction& tx, const RunId& run) {
   return !tx.node.empty() &&
-         !tx.db
-              .run(
-                  "SELECT 1 FROM attempts WHERE run_id = $1 AND reason = 'node-lost' "
-                  "AND number = (SELECT MAX(number) FROM attempts WHERE run_id = $1)",
-                  run)
-              .empty();
+         any_row(tx,
+                 "SELECT 1 FROM attempts WHERE run_id = $1 AND reason = 'node-lost' "
+                 "AND number = (SELECT MAX(number) FROM attempts WHERE run_id = $1)",
+                 run);
 }
 
 void add_candidates(Transaction& tx, const sql::Rows& rows, CandidatesByAge& candidates) {
@@ -118,11 +122,10 @@ void add_candidates(Transaction& tx, const sql::Rows& rows, CandidatesByAge& can
 
 QueueView read_load(Transaction& tx) {
   // A node that was given up first has to learn what has become of its work.
-  QueueView view{.paused = !tx.db
-                                .run("SELECT 1 FROM node_state WHERE paused = 1 UNION ALL "
-                                     "SELECT 1 FROM nodes WHERE name = $1 AND lost = 1",
-                                     tx.node)
-                                .empty()};
+  QueueView view{.paused = any_row(tx,
+                                   "SELECT 1 FROM node_state WHERE paused = 1 UNION ALL "
+                                   "SELECT 1 FROM nodes WHERE name = $1 AND lost = 1",
+                                   tx.node)};
   for (const auto& row : tx.db.run("SELECT workspace, home = $1 FROM runs WHERE state = 'running' "
                                    "AND worker_kind <> 'manual' AND (home = $1 OR workspace <> '')",
                                    tx.node)) {
@@ -231,7 +234,7 @@ void open_attempt(Transaction& tx, const RunId& run, const ClaimRuns& claim) {
 }  // namespace
 
 void hold(Transaction& tx, const RunId& run, Reason reason, const std::string& message) {
-  if (!tx.db.run("SELECT 1 FROM runs WHERE id = $1 AND state = 'queued'", run).empty()) {
+  if (any_row(tx, "SELECT 1 FROM runs WHERE id = $1 AND state = 'queued'", run)) {
     tx.move_run(run, RunState::queued, RunState::held, Verdict{RunState::held, reason, message});
     tx.journal({.kind = EventKind::held,
                 .run = run,
@@ -243,27 +246,25 @@ void hold(Transaction& tx, const RunId& run, Reason reason, const std::string& m
 }
 
 Result<Census> perform(Transaction& tx, const SetPaused& request) {
-  if (!tx.db.run("UPDATE node_state SET paused = $1 WHERE paused <> $1 RETURNING 1", request.paused)
-           .empty()) {
+  if (any_row(tx, "UPDATE node_state SET paused = $1 WHERE paused <> $1 RETURNING 1",
+              request.paused)) {
     tx.journal({.kind = request.paused ? EventKind::paused : EventKind::resumed});
   }
   return perform(tx, CountRuns{request.day_start});
 }
 
 Result<bool> perform(Transaction& tx, const HasOnDemandWork& /*request*/) {
-  return !tx.db
-              .run(
-                  "SELECT 1 FROM runs WHERE state = 'running' "
-                  "UNION ALL SELECT 1 FROM runs WHERE change_intent IS NOT NULL AND source <> "
-                  "'forge' "
-                  "UNION ALL SELECT 1 FROM runs WHERE follow_up IS NOT NULL "
-                  "UNION ALL SELECT 1 FROM execs WHERE ended_at IS NULL "
-                  "UNION ALL SELECT 1 FROM notifications "
-                  "WHERE seq = (SELECT MIN(seq) FROM notifications) AND due_at <= $1 "
-                  "UNION ALL SELECT 1 FROM runs, node_state "
-                  "WHERE state IN ('queued', 'held') AND on_demand = 1 AND paused = 0 LIMIT 1",
-                  tx.now + notification_wait)
-              .empty();
+  return any_row(tx,
+                 "SELECT 1 FROM runs WHERE state = 'running' "
+                 "UNION ALL SELECT 1 FROM runs WHERE change_intent IS NOT NULL "
+                 "AND source <> 'forge' "
+                 "UNION ALL SELECT 1 FROM runs WHERE follow_up IS NOT NULL "
+                 "UNION ALL SELECT 1 FROM execs WHERE ended_at IS NULL "
+                 "UNION ALL SELECT 1 FROM notifications "
+                 "WHERE seq = (SELECT MIN(seq) FROM notifications) AND due_at <= $1 "
+                 "UNION ALL SELECT 1 FROM runs, node_state "
+                 "WHERE state IN ('queued', 'held') AND on_demand = 1 AND paused = 0 LIMIT 1",
+                 tx.now + notification_wait);
 }
 
 Result<Claimed> perform(Transaction& tx, const ClaimRuns& request) {

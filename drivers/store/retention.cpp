@@ -1,5 +1,6 @@
 // Forgetting old runs.
 
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -29,8 +30,7 @@ void forget(Transaction& tx, const RunId& run) {
       "CASE WHEN home = '' THEN '' ELSE COALESCE(node, $2) END "
       "FROM runs LEFT JOIN attempts ON run_id = id WHERE id = $1",
       run, tx.node);
-  tx.count(tx.db.run("DELETE FROM runs WHERE id = $1 RETURNING state", run).at(0).first<RunState>(),
-           -1);
+  tx.count(sole_value<RunState>(tx, "DELETE FROM runs WHERE id = $1 RETURNING state", run), -1);
 }
 
 }  // namespace

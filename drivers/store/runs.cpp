@@ -4,6 +4,7 @@
 
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/counters.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -26,7 +27,7 @@ void cancel(Transaction& tx, const RunRecord& run) {
 std::string remark_on_placement(Transaction& tx, const std::string& placement) {
   const bool is_known =
       placement.empty() ||
-      !tx.db.run("SELECT 1 FROM placements WHERE placement = $1 LIMIT 1", placement).empty();
+      any_row(tx, "SELECT 1 FROM placements WHERE placement = $1 LIMIT 1", placement);
   return is_known ? "" : "it waits for a node with the name or label " + placement;
 }
 
@@ -34,11 +35,10 @@ std::string remark_on_placement(Transaction& tx, const std::string& placement) {
 
 // The stored run with the same id or key.
 std::optional<RunId> find_twin(Transaction& tx, const NewRun& run) {
-  const auto rows = tx.db.run(
-      "SELECT id FROM runs WHERE id = $1 "
-      "UNION ALL SELECT id FROM runs WHERE source = $2 AND dedup_key = $3",
-      run.id, run.origin.source, run.key);
-  return rows.empty() ? std::nullopt : std::optional(rows[0].first<RunId>());
+  return first_value<RunId>(tx,
+                            "SELECT id FROM runs WHERE id = $1 "
+                            "UNION ALL SELECT id FROM runs WHERE source = $2 AND dedup_key = $3",
+                            run.id, run.origin.source, run.key);
 }
 
 void insert_run(Transaction& tx, const NewRun& run) {
@@ -103,7 +103,7 @@ Result<std::vector<Submitted>> perform(Transaction& tx, const SubmitRuns& reques
 Result<RunRecord> perform(Transaction& tx, const DispatchRun& request) {
   if (!find_twin(tx, request.run)) {
     const Instant hour_ago = tx.now - std::chrono::hours(1);
-    if (tx.db.run("SELECT COUNT(*) FROM dispatches WHERE at > $1", hour_ago).at(0).first<int>() >=
+    if (sole_value<int>(tx, "SELECT COUNT(*) FROM dispatches WHERE at > $1", hour_ago) >=
         request.per_hour) {
       return fail(Fault::conflict,
                   fmt::format("`dispatch.perHour` allows {} runs an hour, and those are used up; "

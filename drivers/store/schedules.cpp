@@ -1,5 +1,6 @@
 // How far each cron rule has come.
 
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
@@ -28,38 +29,36 @@ Result<SyncSchedules::Reply> perform(Transaction& tx, const SyncSchedules& reque
 
 Result<Done> perform(Transaction& tx, const FireTick& request) {
   if (request.node_started_at &&
-      !tx.db
-           .run("SELECT 1 FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND home = $3 "
-                "AND state = 'running' "
-                "AND NOT EXISTS (SELECT 1 FROM journal WHERE run_id = runs.id AND at >= $2 "
-                "AND kind IN ('claimed', 'started', 'adopted'))",
-                request.rule, request.node_started_at, tx.node)
-           .empty()) {
+      any_row(tx,
+              "SELECT 1 FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND home = $3 "
+              "AND state = 'running' "
+              "AND NOT EXISTS (SELECT 1 FROM journal WHERE run_id = runs.id AND at >= $2 "
+              "AND kind IN ('claimed', 'started', 'adopted'))",
+              request.rule, request.node_started_at, tx.node)) {
     return fail(Fault::unavailable, "the last run of " + request.rule + " is being adopted");
   }
   // The cursor follows a clock that was set back. It is the run's key that keeps a tick single.
   // A node that lacks the rule may have removed the cursor.
   const bool repeated =
-      tx.db
-          .run(
-              "INSERT INTO schedules VALUES ($1, '', $2) ON CONFLICT (rule) DO UPDATE "
-              "SET seen_until = $2 WHERE schedules.seen_until <> $2 RETURNING 1",
-              request.rule, request.tick)
-          .empty();
+      !any_row(tx,
+               "INSERT INTO schedules VALUES ($1, '', $2) ON CONFLICT (rule) DO UPDATE "
+               "SET seen_until = $2 WHERE schedules.seen_until <> $2 RETURNING 1",
+               request.rule, request.tick);
   if (repeated || find_twin(tx, request.run)) {
     return Done{};
   }
-  const auto open = tx.db.run(
+  const auto open = first_value<RunId>(
+      tx,
       "SELECT root_id FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND parent_id IS NULL "
       "UNION ALL SELECT id FROM families CROSS JOIN runs WHERE is_open = 1 "
       "AND id = families.root_id AND trigger_id = $1 "
       "AND home NOT IN (SELECT name FROM nodes WHERE lost = 1) LIMIT 1",
       request.rule);
-  if (open.empty()) {
+  if (!open) {
     insert_run(tx, request.run);
   } else {
     tx.journal({.kind = EventKind::tick_skipped,
-                .run = open[0].first<RunId>(),
+                .run = open,
                 .message = "the tick of " + format_instant(request.tick) +
                            " was skipped, since it would overlap this run"});
   }

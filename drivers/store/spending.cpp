@@ -1,15 +1,15 @@
 // The ledger of starts and model use, which outlives the runs that it counts.
 
 #include "drivers/store/counters.hpp"
+#include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
 
 namespace troupe {
 namespace {
 
 void tally_usage(Transaction& tx, const RunId& run, const Usage& usage) {
-  const auto model = tx.db.run("SELECT COALESCE(model, 'unknown') FROM runs WHERE id = $1", run)
-                         .at(0)
-                         .first<std::string>();
+  const auto model =
+      sole_value<std::string>(tx, "SELECT COALESCE(model, 'unknown') FROM runs WHERE id = $1", run);
   if (usage.cost_usd) {
     tally(tx, dollars_spent, model, "", *usage.cost_usd);
   }
@@ -91,15 +91,12 @@ Draw spent_since(Transaction& tx, Instant start) {
 // window of its loss.
 Draw drawn_since(Transaction& tx, Instant start) {
   auto drawn = spent_since(tx, start);
-  drawn.usd +=
-      tx.db
-          .run(
-              "SELECT (SELECT COALESCE(SUM(reserved_usd), 0.0) FROM runs WHERE reserved_usd > 0) + "
-              "(SELECT COALESCE(SUM(kept_usd), 0.0) FROM attempts WHERE fate IS NOT NULL AND "
-              "ended_at >= $1)",
-              start)
-          .at(0)
-          .first<double>();
+  drawn.usd += sole_value<double>(
+      tx,
+      "SELECT (SELECT COALESCE(SUM(reserved_usd), 0.0) FROM runs WHERE reserved_usd > 0) + "
+      "(SELECT COALESCE(SUM(kept_usd), 0.0) FROM attempts "
+      "WHERE fate IS NOT NULL AND ended_at >= $1)",
+      start);
   return drawn;
 }
 

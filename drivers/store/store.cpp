@@ -27,7 +27,11 @@ sql::Server server_of(const Cluster& cluster) {
 
 Store::Store(std::unique_ptr<sql::Database> db, std::string node, sql::Access access)
     : db_(std::move(db)), node_(std::move(node)) {
-  access == sql::Access::read_write ? sql::migrate(*db_) : sql::require_current_schema(*db_);
+  if (access == sql::Access::read_write) {
+    sql::migrate(*db_);
+  } else {
+    sql::require_current_schema(*db_);
+  }
 }
 
 Result<Store> Store::open(const Config& config, sql::Access access) try {
