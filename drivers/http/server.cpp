@@ -101,7 +101,11 @@ class SocketServer final : public Server {
     Socket socket(io_);
     Error error;
     socket.assign(protocol_, fd, error);
-    error ? static_cast<void>(::close(fd)) : clients_.serve(std::move(socket));
+    if (error) {
+      ::close(fd);
+    } else {
+      clients_.serve(std::move(socket));
+    }
     await_client();
   }
 
