@@ -93,7 +93,8 @@ bool is_flow_name(std::string_view name) {
 }
 
 Checked<Flow> find_flow(const std::string& name, const fs::path& workspace,
-                        const std::optional<fs::path>& skills_dir) {
+                        const std::optional<fs::path>& skills_dir,
+                        const std::optional<std::string>& known_as) {
   for (const auto& folder : skill_folders(workspace, skills_dir)) {
     if (const auto file = folder / name / "SKILL.md"; is_flow_name(name) && is_present(file)) {
       return load_flow(file);
@@ -102,7 +103,8 @@ Checked<Flow> find_flow(const std::string& name, const fs::path& workspace,
   return refuse(Reason::flow_not_found,
                 "there is no flow " + quote(name) + "; add " + excerpt(name) +
                     "/SKILL.md under .pi/skills, .agents/skills or .claude/skills in " +
-                    workspace.string() + (skills_dir ? ", or under " + skills_dir->string() : ""));
+                    known_as.value_or(workspace.string()) +
+                    (skills_dir ? ", or under " + skills_dir->string() : ""));
 }
 
 std::map<std::string, Flow> all_flows(const std::optional<fs::path>& workspace,

@@ -20,9 +20,11 @@ struct Flow {
 // 1 to 64 of a-z 0-9 _ -, with a letter or a digit at each end.
 bool is_flow_name(std::string_view name);
 
-// Looks for NAME/SKILL.md in the workspace's skill folders, then in `skills_dir`.
+// Looks for NAME/SKILL.md in the workspace's skill folders, then in `skills_dir`. An error calls
+// the workspace `known_as`, where its path would mean nothing to the reader.
 Checked<Flow> find_flow(const std::string& name, const std::filesystem::path& workspace,
-                        const std::optional<std::filesystem::path>& skills_dir);
+                        const std::optional<std::filesystem::path>& skills_dir,
+                        const std::optional<std::string>& known_as = std::nullopt);
 
 // All that `find_flow` finds and can read.
 std::map<std::string, Flow> all_flows(const std::optional<std::filesystem::path>& workspace,

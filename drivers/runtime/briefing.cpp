@@ -1,7 +1,6 @@
 #include <system_error>
 #include <utility>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "drivers/posix/files.hpp"
@@ -74,12 +73,10 @@ Checked<Done> add_flow(Briefing& briefing) {
     briefing.flow = open.at(name);
     return Done{};
   }
-  auto flow = find_flow(name, briefing.workspace, job.spec.skills_dir);
+  const auto known_as =
+      job.spec.forge ? std::optional<std::string>("the repository's default branch") : std::nullopt;
+  auto flow = find_flow(name, briefing.workspace, job.spec.skills_dir, known_as);
   if (!flow) {
-    if (job.spec.forge && flow.error().reason == Reason::flow_not_found) {
-      boost::algorithm::replace_first(flow.error().message, briefing.workspace.string(),
-                                      "the repository's default branch");
-    }
     return failure_of(flow);
   }
   briefing.flow = std::move(*flow);
@@ -87,21 +84,21 @@ Checked<Done> add_flow(Briefing& briefing) {
 }
 
 Checked<Done> check_sandbox(const Briefing& briefing) {
-  if (briefing.config.sandbox != Sandbox::none && briefing.driver.starts_process &&
-      briefing.workspace == "/") {
+  if (!briefing.driver.starts_process) {
+    return Done{};
+  }
+  const bool sandboxed = briefing.config.sandbox != Sandbox::none;
+  if (sandboxed && briefing.workspace == "/") {
     return refuse(Reason::sandbox_unavailable,
                   "its folder is /, which would show the job the whole machine; name another with "
                   "--folder, or `folder` in a rule");
   }
-  if (briefing.config.sandbox != Sandbox::none || !briefing.driver.starts_process) {
-    return Done{};
-  }
-  if (briefing.job.spec.image) {
+  if (!sandboxed && briefing.job.spec.image) {
     return refuse(Reason::sandbox_unavailable,
                   "an `image` is a sandbox, and the config says `sandbox: none`; remove either");
   }
   std::error_code ignored;
-  if (briefing.base && std::filesystem::exists(briefing.base->layer(), ignored)) {
+  if (!sandboxed && briefing.base && std::filesystem::exists(briefing.base->layer(), ignored)) {
     return refuse(Reason::sandbox_unavailable,
                   "its family's changes are in a private layer, which a run cannot see now that "
                   "the config says `sandbox: none`");
