@@ -79,6 +79,7 @@ add_library(troupe_drivers STATIC
   runtime/local_runtime.cpp
   runtime/logs.cpp
   runtime/material.cpp
+  runtime/node_variables.cpp
   runtime/outbox.cpp
   runtime/worker_command.cpp
   sandbox/container.cpp

@@ -4,13 +4,11 @@
 #include "drivers/runtime/attendance.hpp"
 
 #include <cerrno>
-#include <csignal>
 
 #include <spdlog/spdlog.h>
 #include <sys/file.h>
 
 #include "drivers/posix/files.hpp"
-#include "drivers/posix/process_tree.hpp"
 #include "drivers/runtime/exit_marker.hpp"
 #include "drivers/runtime/forge_checkout.hpp"
 #include "drivers/runtime/outbox.hpp"
@@ -133,7 +131,8 @@ class Attendance {
   }
 
   Result<Sighting> gather(const KeeperRecord& record) {
-    if (!record.end && !rebooted() && kill_orphans()) {
+    // A worker dies with its keeper, but its descendants pass to init.
+    if (!record.end && !rebooted() && kill_orphans(orphan_mark(folder_))) {
       return InBetween{};
     }
     if (job_.spec.image && (record.sandboxed || !record.end)) {
@@ -161,16 +160,6 @@ class Attendance {
     if (const auto removed = remove_container(site_.host, name); !removed) {
       spdlog::warn("the container {} may be left: {}", name, removed.error().message);
     }
-  }
-
-  // The worker died with its keeper, but its descendants have passed to init. They are known by a
-  // variable that names this attempt, since a pid may by now be another process's.
-  [[nodiscard]] bool kill_orphans() const {
-    bool any = false;
-    for (const pid_t pid : processes_marked(orphan_mark(folder_))) {
-      any = (pid != ::getpid() && ::kill(pid, SIGKILL) == 0) || any;
-    }
-    return any;
   }
 
   const Assignment& job_;

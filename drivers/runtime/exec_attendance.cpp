@@ -3,40 +3,19 @@
 #include "drivers/runtime/exec_attendance.hpp"
 
 #include <cerrno>
-#include <csignal>
-#include <map>
 
 #include <sys/file.h>
 
 #include "drivers/posix/files.hpp"
-#include "drivers/posix/process_tree.hpp"
+#include "drivers/runtime/node_variables.hpp"
 #include "drivers/runtime/secrets.hpp"
 
 namespace troupe {
 namespace {
 
-using Variables = std::map<std::string, std::string>;
-
-// Listed rather than excluded, since any other variable of the node's may hold a secret.
-Variables inherited(const std::set<std::string>& also) {
-  static const std::set<std::string> harmless{"PATH", "LANG", "LANGUAGE", "TZ"};
-  Variables variables;
-  for (const auto& variable : own_environment()) {
-    const auto name = variable.substr(0, variable.find('='));
-    if (name != variable &&
-        (harmless.contains(name) || also.contains(name) || name.starts_with("LC_"))) {
-      variables[name] = variable.substr(name.size() + 1);
-    }
-  }
-  return variables;
-}
-
 Variables attempt_variables(const AttemptId& attempt, const RunSpec& spec,
                             const AttemptFolder& folder, bool sandboxed) {
-  auto variables = inherited({"HOME"});
-  if (spec.image) {  // troupe-enter adds the image's own.
-    std::erase_if(variables, [](const auto& variable) { return variable.first != "TZ"; });
-  }
+  auto variables = node_variables_for(spec, {"HOME"});  // troupe-enter adds an image's own.
   if (sandboxed) {
     variables["HOME"] = folder.home();
     variables["GIT_DISCOVERY_ACROSS_FILESYSTEM"] = "1";
@@ -113,7 +92,7 @@ class ExecAttendance {
     if (request.attempt) {
       return start_in(*request.attempt, std::move(plan), lock);
     }
-    set_variables(plan.worker, inherited({"HOME", "USER", "LOGNAME", "SHELL", "TMPDIR"}));
+    set_variables(plan.worker, node_variables({"HOME", "USER", "LOGNAME", "SHELL", "TMPDIR"}));
     plan.worker.env.push_back(mark());
     plan.worker.cwd = config_.root;
     return launch(plan, lock);
@@ -177,18 +156,10 @@ class ExecAttendance {
   // In a sandbox, a process can pass to the attempt's runner rather than to the exec's keeper.
   [[nodiscard]] Sighting gather(const KeeperRecord& record) const {
     const bool may_have_orphans = !record.end || receipt_.request.attempt;
-    if (may_have_orphans && !rebooted() && kill_orphans()) {
+    if (may_have_orphans && !rebooted() && kill_orphans(mark())) {
       return InBetween{};
     }
     return Evidence{.record = record, .rebooted = rebooted()};
-  }
-
-  [[nodiscard]] bool kill_orphans() const {
-    bool any = false;
-    for (const pid_t pid : processes_marked(mark())) {
-      any = (pid != ::getpid() && ::kill(pid, SIGKILL) == 0) || any;
-    }
-    return any;
   }
 
   const ExecReceipt& receipt_;

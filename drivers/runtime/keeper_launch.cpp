@@ -1,6 +1,7 @@
 #include "drivers/runtime/keeper_launch.hpp"
 
 #include <cerrno>
+#include <csignal>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -9,6 +10,7 @@
 #include "drivers/agents/model_access.hpp"
 #include "drivers/agents/runner_orders.hpp"
 #include "drivers/posix/environment.hpp"
+#include "drivers/posix/process_tree.hpp"
 #include "drivers/runtime/worker_kind.hpp"
 
 namespace troupe {
@@ -163,6 +165,14 @@ Checked<Launch> plan_launch(const Briefing& briefing, const Site& site) {
 
 std::string orphan_mark(const AttemptFolder& folder) {
   return "PF_AGENT_RUN_DIR=" + folder.job().string();
+}
+
+bool kill_orphans(const std::string& mark) {
+  bool any = false;
+  for (const pid_t pid : processes_marked(mark)) {
+    any = (pid != ::getpid() && ::kill(pid, SIGKILL) == 0) || any;
+  }
+  return any;
 }
 
 Result<Done> box_in(KeeperPlan& plan, const JobSandbox& sandbox) {

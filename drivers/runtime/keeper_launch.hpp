@@ -32,6 +32,10 @@ Checked<Launch> plan_launch(const Briefing& briefing, const Site& site);
 // The variable by which an attempt's processes are known once their keeper is gone.
 std::string orphan_mark(const AttemptFolder& folder);
 
+// Kills the processes that have this NAME=VALUE, and those below them. Whether there were any.
+// They are not sought by pid, since that may by now be another process's.
+bool kill_orphans(const std::string& mark);
+
 // Builds the sandbox, and makes the plan start its worker inside.
 Result<Done> box_in(KeeperPlan& plan, const JobSandbox& sandbox);
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "config/placeholders.hpp"
-#include "drivers/posix/child.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/runtime/launch.hpp"
+#include "drivers/runtime/node_variables.hpp"
 #include "drivers/runtime/secrets.hpp"
 
 namespace troupe {
@@ -80,21 +80,6 @@ tl::unexpected<Refusal> lacks(const Manifest& driver, const std::string& placeho
   }
   return refuse(Reason::executable_missing,
                 fmt::format("the driver \"{}\" needs {{{}}}; {}", driver.id, placeholder, fix));
-}
-
-bool is_harmless(std::string_view name) {
-  return name == "PATH" || name == "LANG" || name == "LANGUAGE" || name == "TZ" || name == "TERM" ||
-         name.starts_with("LC_");
-}
-
-// The node's PATH and locale would name what an image does not have.
-void inherit_variables(const RunSpec& spec, WorkerCommand& command) {
-  for (const auto& variable : own_environment()) {
-    const auto name = variable.substr(0, variable.find('='));
-    if ((spec.image ? name == "TZ" : is_harmless(name)) && name != variable) {
-      command.env[name] = variable.substr(name.size() + 1);
-    }
-  }
 }
 
 Checked<Done> add_run_variables(const RunSpec& spec, WorkerCommand& command) {
@@ -174,7 +159,7 @@ Checked<WorkerCommand> worker_command(const Briefing& briefing) {
     std::ranges::transform(driver.model_args, std::back_inserter(command.argv), std::ref(fill));
   }
   if (driver.inherit_environment) {
-    inherit_variables(spec, command);
+    command.env = node_variables_for(spec, {"TERM"});
   }
   for (const auto& [name, text] : driver.variables) {
     command.env[name] = fill(text);
