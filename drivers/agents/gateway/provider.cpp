@@ -3,6 +3,8 @@
 #include <system_error>
 #include <utility>
 
+#include <boost/algorithm/string/trim.hpp>
+
 #include "drivers/agents/gateway/rules/text.hpp"
 #include "drivers/http/curl_setup.hpp"
 
@@ -13,12 +15,6 @@ constexpr long connect_limit_seconds = 30;
 constexpr int longest_poll_ms = 60'000;
 constexpr std::size_t max_idle_lines = 8;
 constexpr std::size_t max_part_bytes = 64UL << 10;
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view space = " \t\r\n";
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(space)));
-  return text.substr(0, text.find_last_not_of(space) + 1);
-}
 
 }  // namespace
 
@@ -122,7 +118,8 @@ std::string ProviderExchange::failure() const {
 }
 
 std::size_t ProviderExchange::on_header(char* bytes, std::size_t, std::size_t size, void* self) {
-  static_cast<ProviderExchange*>(self)->take_header_line(trimmed({bytes, size}));
+  static_cast<ProviderExchange*>(self)->take_header_line(
+      boost::trim_copy(std::string_view(bytes, size)));
   return size;
 }
 
@@ -146,7 +143,7 @@ void ProviderExchange::take_header_line(std::string_view line) {
     head_is_whole_ = head_.status >= 200;
   } else if (colon != std::string_view::npos) {
     head_.headers.push_back(
-        {lowercase(line.substr(0, colon)), std::string(trimmed(line.substr(colon + 1)))});
+        {lowercase(line.substr(0, colon)), std::string(boost::trim_copy(line.substr(colon + 1)))});
   }
 }
 
