@@ -108,8 +108,7 @@ Asked<Done> prepare_checkout(const Assignment& job, forges::Api& api, const Host
   if (!start) {
     return failure_of(start);
   }
-  // A thread that is only out of reach is worth waiting for. Otherwise the job is told why it
-  // lacks.
+  // A thread that is only out of reach is worth waiting for. Else the job is told why it has none.
   const auto thread = api.thread(work.subject);
   if (!thread && thread.error().kind == ForgeError::Kind::passing) {
     return failure_of(thread);

@@ -58,7 +58,8 @@ std::string forge_event_text(const ForgeWork& work, const Occasion& occasion,
   Facts facts{{"source", Source::forge}, {"forge", work.forge}};
   facts.update(facts_of(first, work));
   facts["matched"] = {{"index", work.rule}, {"type", first.event.type}};
-  facts["joined"] = facts["thread"] = Facts::array();
+  facts["thread"] = Facts::array();
+  facts["joined"] = Facts::array();
   for (const auto& later : std::span(occasion.events).subspan(1)) {
     facts["joined"].push_back(facts_of(later, work));
   }

@@ -11,8 +11,7 @@ namespace troupe {
 struct ForgeLines::State {
   std::mutex mutex;
   std::map<ForgeKind, std::pair<Forge, std::shared_ptr<forges::Api>>> apis;
-  std::map<std::pair<ForgeKind, ForgeLane>, boost::asio::thread_pool>
-      threads;  // Last, to end first.
+  std::map<std::pair<ForgeKind, ForgeLane>, boost::asio::thread_pool> threads;
 };
 
 ForgeLines::ForgeLines() : state_(std::make_unique<State>()) {}
