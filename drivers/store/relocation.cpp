@@ -98,14 +98,21 @@ Result<std::int64_t> relocate(const std::filesystem::path& state, const sql::Ser
   return tl::unexpected(failed.failure());
 }
 
-Result<Done> check_nothing_to_relocate(const std::filesystem::path& state) {
-  auto local = Store::open(state, sql::Access::read_only);
-  if (local && !local->execute(ListRuns{.limit = 1}).value_or(ListRuns::Reply()).empty()) {
-    return fail(Fault::conflict, database_in(state).string() +
+Result<Done> check_nothing_to_relocate(const std::filesystem::path& state) try {
+  const auto file = database_in(state);
+  if (std::error_code error; !std::filesystem::exists(file, error) && !error) {
+    return Done{};
+  }
+  const auto local = sql::open_sqlite(file, sql::Access::read_only);
+  if (local->schema_version() > 0 &&
+      !local->run("SELECT 1 FROM runs, node_state WHERE moved = 0 LIMIT 1").empty()) {
+    return fail(Fault::conflict, file.string() +
                                      " has runs that the cluster would not know; bring them along "
                                      "with `troupe migrate`, or move that file away");
   }
   return Done{};
+} catch (const sql::Error& failed) {
+  return tl::unexpected(failed.failure());
 }
 
 }  // namespace troupe

@@ -72,3 +72,9 @@ class Migration(Families, ModelTest):
         self.troupe.call("migrate")
         self.troupe.start_node()
         self.assert_ended(self.troupe.show(run), "completed", "exit")
+
+    def test_nor_one_that_cannot_read_its_runs(self):
+        self.troupe.stop_node()
+        self.join()
+        (self.troupe.state / "troupe.db").write_text("no database" * 100)
+        self.assertIn("troupe.db", self.troupe.call("node", status=1).stderr)
