@@ -43,7 +43,15 @@ Fd open_regular_file(const fs::path& file) {
 
 std::optional<std::string> read_regular_file(const fs::path& file, std::size_t limit) {
   const Fd fd = open_regular_file(file);
-  return fd ? std::optional(read_up_to(fd.get(), limit)) : std::nullopt;
+  if (!fd) {
+    return std::nullopt;
+  }
+  auto bytes = read_up_to(fd.get(), limit);
+  // What an error has cut short must not pass for the whole file.
+  if (char next = 0; bytes.size() < limit && ::read(fd.get(), &next, 1) < 0) {
+    return std::nullopt;
+  }
+  return bytes;
 }
 
 Result<Done> write_file(const fs::path& file, std::string_view bytes) {
