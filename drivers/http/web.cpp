@@ -1,8 +1,9 @@
 #include "drivers/http/web.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <memory>
+
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "drivers/http/curl_setup.hpp"
 #include "drivers/posix/stopping.hpp"
@@ -33,9 +34,7 @@ void read_head(CURL* transfer, WebResponse& response) {
   }
   for (curl_header* header = nullptr;
        (header = curl_easy_nextheader(transfer, CURLH_HEADER, -1, header)) != nullptr;) {
-    std::string name = header->name;
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-    response.headers[name] = header->value;
+    response.headers[boost::to_lower_copy(std::string(header->name))] = header->value;
   }
 }
 

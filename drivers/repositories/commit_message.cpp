@@ -4,6 +4,8 @@
 #include <array>
 #include <cctype>
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 namespace troupe::repositories {
 namespace {
 
@@ -38,8 +40,7 @@ std::string defused(std::string_view message) {
   std::string plain(message.substr(0, max_message));
   std::ranges::replace_if(
       plain, [](unsigned char c) { return std::iscntrl(c) != 0 && c != '\n' && c != '\t'; }, ' ');
-  auto lower = plain;
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  const auto lower = boost::to_lower_copy(plain);
   const std::string_view text = lower;
   std::string safe;
   for (std::size_t at = 0; at < text.size(); ++at) {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "drivers/workspace/paths.hpp"
 
@@ -14,7 +15,7 @@ constexpr auto secret_words = std::to_array<std::string_view>(
     {"credential", "include", "extraheader", "cookie", "pass", "token", "secret", "apikey"});
 
 bool names_secret(std::string name) {
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  boost::to_lower(name);
   return std::ranges::any_of(secret_words,
                              [&](auto word) { return name.find(word) != std::string::npos; });
 }

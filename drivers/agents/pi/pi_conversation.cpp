@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <memory>
+
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "drivers/json.hpp"
 
@@ -43,8 +44,7 @@ bool registered_by_extension(const Json& commands, const std::string& name) {
 }  // namespace
 
 Reason classify_provider_error(std::string_view message) {
-  std::string text(message);
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  const auto text = boost::to_lower_copy(std::string(message));
   // pi words it "401 ...", "401: ..." or "P API error (401): ...", depending on the API.
   const auto has_status = [&](const std::string& code) {
     return text.starts_with(code) || contains(text, "api error (" + code + ')');
