@@ -15,7 +15,7 @@ SECRET = "a secret of the benchmark"
 def _all_scratch():
     """Removed only at exit, since ext4 can be slow to make files where it has just removed many."""
     processes.adopt_orphans()
-    return tempfile.TemporaryDirectory(prefix="troupe-bench-")
+    return tempfile.TemporaryDirectory(prefix="troupe-bench-", dir="/var/tmp")  # /tmp may be RAM.
 
 
 @contextlib.contextmanager
