@@ -85,7 +85,11 @@ Result<RecordFile> RecordFile::create(const std::filesystem::path& file,
     return system_failure("create " + file.string());
   }
   RecordFile created(std::move(fd));
-  if (const auto written = created.write(first); !written) {
+  auto written = created.write(first);
+  if (written && first.end) {
+    written = created.sync();
+  }
+  if (!written) {
     ::unlink(file.c_str());
     return failure_of(written);
   }
@@ -93,8 +97,14 @@ Result<RecordFile> RecordFile::create(const std::filesystem::path& file,
 }
 
 Result<Done> RecordFile::write(const KeeperRecord& record) const {
-  if (::lseek(fd_.get(), 0, SEEK_SET) != 0 || !write_all(fd_.get(), page_of(record)) ||
-      (record.end && ::fdatasync(fd_.get()) != 0)) {
+  if (::lseek(fd_.get(), 0, SEEK_SET) != 0 || !write_all(fd_.get(), page_of(record))) {
+    return system_failure("write the attempt's process.json");
+  }
+  return Done{};
+}
+
+Result<Done> RecordFile::sync() const {
+  if (::fdatasync(fd_.get()) != 0) {
     return system_failure("write the attempt's process.json");
   }
   return Done{};

@@ -79,10 +79,11 @@ std::optional<RunnerReport> decode_report(std::string_view line);
 // disk that has filled up since the start cannot keep the end from being recorded.
 class RecordFile {
  public:
+  // One that has an end from the start is synced.
   static Result<RecordFile> create(const std::filesystem::path& file, const KeeperRecord& first);
 
-  // A record with an end is synced.
   [[nodiscard]] Result<Done> write(const KeeperRecord& record) const;
+  [[nodiscard]] Result<Done> sync() const;
 
  private:
   explicit RecordFile(Fd fd) : fd_(std::move(fd)) {}

@@ -359,6 +359,11 @@ void Keeper::finish() {
   end.at = wall_time();
   record_.end = std::move(end);
   save();
+  // This wakes the node, whose own commit is synced. The sync here is for when there is no node.
+  control_.close();
+  if (file_) {
+    static_cast<void>(file_->sync());
+  }
 }
 
 // If this fails there is nobody to tell. The node then finds no end, and says so.
