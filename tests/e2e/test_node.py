@@ -72,7 +72,7 @@ class MissingSecrets(TroupeTest):
             providers={"anthropic": {"key": {"file": str(key)}}},
             notify={"url": {"env": "CHAT"}},
             defaults={"driver": "pi", "model": "anthropic/claude-sonnet-5"},
-            triggers=[{"on": nightly, "run": {"folder": ".", "task": "Tidy."}}],
+            triggers=[{"on": nightly, "run": {"folder": ".", "flow": "tidy", "task": "Tidy."}}],
         )
         missing = re.findall("`(.*)` is missing", self.troupe.node_log.read_text())
         self.assertEqual(missing, ["notify.url", "providers.anthropic.key"])
