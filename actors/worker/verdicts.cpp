@@ -173,7 +173,7 @@ FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant 
     remark("part of its output could not be written to the logs");
   }
   if (evidence.layered) {
-    // The keeper syncs its record, but nobody has synced the job's files.
+    // The keeper syncs its record, but the job's files are synced only once a node has seen that.
     const bool completed = verdict.state == RunState::completed;
     finish.layer = completed && !evidence.rebooted ? ChangeIntent::apply : ChangeIntent::keep;
     if (completed && evidence.rebooted) {

@@ -7,6 +7,7 @@
 
 #include <spdlog/spdlog.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "drivers/posix/files.hpp"
 #include "drivers/runtime/exit_marker.hpp"
@@ -141,15 +142,29 @@ class Attendance {
     if (!record.end) {
       mask_file(folder_.report(), granted_secrets(job_.spec));
     }
+    const bool layered =
+        job_.lineage.role != Role::pass && ::access(folder_.layer().c_str(), F_OK) == 0;
+    if (const auto synced = layered ? sync_layer() : Done{}; !synced) {
+      return failure_of(synced);
+    }
     return read_marker(folder_.marker()).map([&](const std::optional<ExitMarker>& marker) {
       const Evidence evidence{.record = record,
                               .marker = marker,
                               .rebooted = rebooted(),
-                              .layered = job_.lineage.role != Role::pass &&
-                                         ::access(folder_.layer().c_str(), F_OK) == 0,
+                              .layered = layered,
                               .has_outbox = !is_outbox_empty(folder_)};
       drop_family_files(job_, evidence, config_.state);
       return Sighting(evidence);
+    });
+  }
+
+  // A stored verdict has the job's files applied, so a power loss must not tear them afterwards.
+  [[nodiscard]] Result<Done> sync_layer() const {
+    return open_folder(folder_.layer()).and_then([](const Fd& layer) -> Result<Done> {
+      if (::syncfs(layer.get()) != 0) {
+        return system_failure("sync the job's files");
+      }
+      return Done{};
     });
   }
 
