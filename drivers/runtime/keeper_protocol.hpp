@@ -69,7 +69,7 @@ struct KeeperPlan {
 std::string encode_plan(const KeeperPlan& plan);
 std::optional<KeeperPlan> decode_plan(std::string_view bytes);
 
-// The writing end of a keeper's FIFO. Fails with ENXIO once the keeper has gone.
+// The writing end of a keeper's FIFO. Fails with ENXIO once it has recorded the end, or has gone.
 Fd open_keeper_control(const std::filesystem::path& fifo);
 
 bool tell_keeper(const RunnerReport& report);

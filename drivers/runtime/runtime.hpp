@@ -26,7 +26,7 @@ class Runtime {
   virtual void attend(Assignment job, std::shared_ptr<const Config> config,
                       std::function<void(Result<Sighting>)> then) = 0;
 
-  // Calls back when the attempt's keeper has gone, which may be at once.
+  // Calls back when the attempt's keeper has recorded the end or has gone, which may be at once.
   virtual void watch(const AttemptId& attempt, std::function<void()> then) = 0;
 
   // Asks the keeper, if there is one, to cancel its worker.

@@ -98,5 +98,13 @@ TEST_F(Attendance, NothingStartsWhileSomeoneElseHoldsTheLock) {
   EXPECT_EQ(starts, 0);
 }
 
+TEST_F(Attendance, AnEndIsTakenWhileItsKeeperStillHoldsTheLock) {
+  EXPECT_EQ(outcome(), "completed exit");
+  const auto lock = open_folder(folder.root()).value();
+  ASSERT_EQ(::flock(lock.get(), LOCK_EX), 0);
+  EXPECT_TRUE(
+      std::holds_alternative<Evidence>(attend_attempt(job, config, {.host = host}).value()));
+}
+
 }  // namespace
 }  // namespace troupe

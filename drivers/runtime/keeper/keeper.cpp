@@ -358,10 +358,9 @@ void Keeper::finish() {
   end.refusal = refusal_;
   end.at = wall_time();
   record_.end = std::move(end);
-  save();
-  // This wakes the node, whose own commit is synced. The sync here is for when there is no node.
-  control_.close();
-  if (file_) {
+  if (file_ && file_->write(record_)) {
+    // This wakes the node, whose own commit is synced. The sync here is for when there is no node.
+    control_.close();
     static_cast<void>(file_->sync());
   }
 }
