@@ -69,10 +69,13 @@ std::string read_up_to(int fd, std::size_t limit) {
     const auto count = ::read(fd, chunk.data(), std::min(chunk.size(), limit - bytes.size()));
     if (count > 0) {
       bytes.append(chunk.data(), static_cast<std::size_t>(count));
-    } else if (count == 0 || errno != EINTR) {
+    } else if (count == 0) {
       break;
+    } else if (errno != EINTR) {
+      return bytes;
     }
   }
+  errno = 0;
   return bytes;
 }
 

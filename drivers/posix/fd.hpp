@@ -58,7 +58,7 @@ bool write_all(int fd, std::string_view bytes);
 // Reads once. Empty when nothing is ready; at the end of the stream, also closes `fd`.
 std::string read_chunk(Fd& fd);
 
-// Reads until the stream ends or fails, or `limit` bytes are in.
+// Reads until the stream ends or fails, or `limit` bytes are in. Unless it failed, errno is 0.
 std::string read_up_to(int fd, std::size_t limit);
 
 }  // namespace troupe

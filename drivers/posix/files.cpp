@@ -47,11 +47,7 @@ std::optional<std::string> read_regular_file(const fs::path& file, std::size_t l
     return std::nullopt;
   }
   auto bytes = read_up_to(fd.get(), limit);
-  // What an error has cut short must not pass for the whole file.
-  if (char next = 0; bytes.size() < limit && ::read(fd.get(), &next, 1) < 0) {
-    return std::nullopt;
-  }
-  return bytes;
+  return errno == 0 ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 Result<Done> write_file(const fs::path& file, std::string_view bytes) {
