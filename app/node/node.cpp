@@ -136,6 +136,9 @@ Result<std::vector<std::string>> Node::reload() {
   context_.config.set(std::make_shared<const Config>(std::move(*config)));
   context_.announce_config();
   spdlog::info("reloaded the config");
+  for (const auto& note : notes) {
+    spdlog::warn("{}", note);
+  }
   return notes;
 }
 
