@@ -25,7 +25,8 @@ class Workers : public NodeFixture {
 
   std::optional<Recorder> recorder_of(const RunId& run) {
     const auto timeline = history(run).timeline;
-    return std::ranges::find(timeline, EventKind::attempt_ended, &Event::kind)->by;
+    const auto end = std::ranges::find(timeline, EventKind::attempt_ended, &Event::kind);
+    return end == timeline.end() ? std::nullopt : end->by;
   }
 };
 

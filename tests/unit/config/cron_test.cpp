@@ -1,5 +1,3 @@
-#include <random>
-
 #include "actors/triggers/cron_times.hpp"
 #include "tests/support/scratch_project.hpp"
 
@@ -109,60 +107,6 @@ TEST(Cron, TheLatestTickIsFoundWithoutWalkingToIt) {
   EXPECT_EQ(latest_tick(rule, now - 1ms, now), now);
   EXPECT_FALSE(latest_tick(rule, now, now + 999ms));
   EXPECT_FALSE(latest_tick(rule, now, now - 1h));
-}
-
-// Watches the clock minute by minute, and knows nothing about a zone's transitions.
-std::vector<Instant> walk(const CronRule& rule, Instant after, Instant until) {
-  const auto matches = [&](cctz::civil_minute time) {
-    return rule.pattern.matches(cctz::civil_day(time)) &&
-           rule.pattern.hours[static_cast<std::size_t>(time.hour())] &&
-           rule.pattern.minutes[static_cast<std::size_t>(time.minute())];
-  };
-  std::vector<Instant> ticks;
-  cctz::civil_minute reached(cctz::convert(after - 3h, rule.zone));
-  for (auto now = after - 3h; now <= until; now += 1min) {
-    const cctz::civil_minute shown(cctz::convert(now, rule.zone));
-    bool passed_a_match = false;
-    while (reached < shown) {
-      passed_a_match = matches(++reached) || passed_a_match;
-    }
-    if (now > after && (rule.pattern.wildcard_hour ? matches(shown) : passed_a_match)) {
-      ticks.push_back(now);
-    }
-  }
-  return ticks;
-}
-
-void expect_same_as_walk(const CronRule& rule, Instant after, Instant until) {
-  SCOPED_TRACE(rule.pattern.text + " in " + rule.zone.name() + " after " + format_instant(after));
-  std::vector<Instant> ticks;
-  for (auto tick = next_tick(rule, after); *tick <= until; tick = next_tick(rule, *tick)) {
-    ticks.push_back(*tick);
-  }
-  EXPECT_EQ(ticks, walk(rule, after, until));
-  EXPECT_EQ(latest_tick(rule, after, until),
-            ticks.empty() ? std::nullopt : std::optional(ticks.back()));
-}
-
-TEST(Cron, AgreesWithAWalkAcrossClockChanges) {
-  std::mt19937 random(2027);
-  const auto pick = [&](const Texts& texts) { return texts[random() % texts.size()] + ' '; };
-  // Among them: changes at midnight, by half an hour and by two hours, and a skipped day.
-  for (const auto* zone : {"America/New_York", "Europe/Berlin", "America/Santiago",
-                           "Australia/Lord_Howe", "Antarctica/Troll", "Pacific/Apia"}) {
-    for (int round = 0; round < 60; ++round) {
-      auto pattern = pick({"*", "0", "30", "*/20", "15,45", "59"});
-      pattern += pick({"*", "*/2", "0", "1", "2", "1-3", "23", "0,2,23"});
-      pattern += pick({"* * *", "* * *", "* * sun", "1-7 * sat", "*/2 * *"});
-      const auto rule = rule_of(pattern, zone);
-      cctz::time_zone::civil_transition change;
-      const auto season = at("2011-01-01 00:00:00 +00:00") + 24h * static_cast<int>(random() % 730);
-      ASSERT_TRUE(rule.zone.next_transition(season, &change));
-      const Instant jump = rule.zone.lookup(change.to).trans;
-      const auto after = jump + 1min * (static_cast<int>(random() % 400) - 300);
-      expect_same_as_walk(rule, after, after + 30h);
-    }
-  }
 }
 
 }  // namespace

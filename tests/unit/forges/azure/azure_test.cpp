@@ -4,22 +4,13 @@
 
 #include "drivers/forges/azure/organisation.hpp"
 #include "drivers/forges/proof.hpp"
-#include "drivers/json.hpp"
+#include "tests/unit/forges/payloads.hpp"
 
 namespace troupe::forges::azure {
 namespace {
 
 using testing::ElementsAre;
 using testing::Optional;
-
-using Changes = std::vector<std::pair<std::string, Json>>;
-
-Json with(Json payload, const Changes& changes) {
-  for (const auto& [pointer, value] : changes) {
-    payload[Json::json_pointer(pointer)] = value;
-  }
-  return payload;
-}
 
 Json payload_of(const std::string& type, const Json& resource) {
   return with({{"id", "d1"}, {"eventType", type}, {"resource", resource}},
@@ -138,9 +129,9 @@ TEST(Azure, ReadsOnlyAPullRequestsNewComments) {
                                   {{"comment", comment}, {"pullRequest", pull()}});
   EXPECT_EQ(event_of(payload).comment.value().id, "31.2");
   EXPECT_TRUE(event_of(payload).actor.value().is_bot);
-  for (const auto& change : Changes{{"/resource/comment/lastContentUpdatedDate", "t2"},
-                                    {"/resource/comment/isDeleted", true},
-                                    {"/resource/comment/commentType", "system"}}) {
+  for (const auto& change : Edits{{"/resource/comment/lastContentUpdatedDate", "t2"},
+                                  {"/resource/comment/isDeleted", true},
+                                  {"/resource/comment/commentType", "system"}}) {
     EXPECT_EQ(outcome_of(with(payload, {change})), "unhandled-event") << change.first;
   }
 }
@@ -154,8 +145,8 @@ TEST(Azure, AnUpdateIsNotTakenForItsAuthors) {
 }
 
 TEST(Azure, KnowsAFork) {
-  const auto head_with = [](const Changes& changes) {
-    return event_of(payload_of("git.pullrequest.created", with(pull(), changes))).head.value();
+  const auto head_with = [](const Edits& edits) {
+    return event_of(payload_of("git.pullrequest.created", with(pull(), edits))).head.value();
   };
   EXPECT_FALSE(head_with({}).from_fork);
   EXPECT_EQ(head_with({}).fetch_ref, "refs/heads/fix");

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "drivers/json.hpp"
+#include "tests/unit/forges/payloads.hpp"
 
 namespace troupe::forges::gitlab {
 namespace {
@@ -12,15 +12,6 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Optional;
 
-using Changes = std::vector<std::pair<std::string, Json>>;
-
-Json with(Json payload, const Changes& changes) {
-  for (const auto& [pointer, value] : changes) {
-    payload[Json::json_pointer(pointer)] = value;
-  }
-  return payload;
-}
-
 Json labels(const std::vector<std::string>& titles) {
   auto list = Json::array();
   for (const auto& title : titles) {
@@ -29,33 +20,33 @@ Json labels(const std::vector<std::string>& titles) {
   return list;
 }
 
-Json issue(const Changes& changes = {}) {
+Json issue(const Edits& edits = {}) {
   return with(Json::parse(R"({
     "object_kind": "issue", "user": {"id": 3, "username": "owner"},
     "project": {"id": 7, "path_with_namespace": "acme/tools/widgets"},
     "object_attributes": {"iid": 12, "title": "Slow", "description": null, "action": "open",
                           "updated_at": "2026-01-01 10:00:00 UTC"},
     "labels": [{"title": "bug"}]})"),
-              changes);
+              edits);
 }
 
-Json merge_request(const Changes& changes = {}) {
+Json merge_request(const Edits& edits = {}) {
   return with(issue({{"/object_kind", "merge_request"},
                      {"/object_attributes/source_branch", "fix"},
                      {"/object_attributes/target_branch", "main"},
                      {"/object_attributes/source_project_id", 7},
                      {"/object_attributes/target_project_id", 7},
                      {"/object_attributes/last_commit/id", "c1"}}),
-              changes);
+              edits);
 }
 
-Json note(const Changes& changes = {}) {
+Json note(const Edits& edits = {}) {
   const Json text{
       {"id", 55}, {"note", "@troupe"}, {"noteable_type", "Issue"}, {"action", "create"}};
   return with(issue({{"/object_kind", "note"},
                      {"/issue", issue()["object_attributes"]},
                      {"/object_attributes", text}}),
-              changes);
+              edits);
 }
 
 ForgeEvent event_of(const Json& payload) { return driver.read("", payload.dump()).value(); }
@@ -146,12 +137,12 @@ TEST(GitLab, KnowsAFork) {
 
 TEST(GitLab, ReadsOnlyPeoplesNewAndOpenNotes) {
   EXPECT_EQ(event_of(note()).comment.value().body, "@troupe");
-  for (const auto& change : Changes{{"/object_attributes/action", "update"},
-                                    {"/object_attributes/system", true},
-                                    {"/object_attributes/internal", true},
-                                    {"/object_attributes/noteable_type", "Commit"},
-                                    {"/issue/confidential", true},
-                                    {"/event_type", "confidential_note"}}) {
+  for (const auto& change : Edits{{"/object_attributes/action", "update"},
+                                  {"/object_attributes/system", true},
+                                  {"/object_attributes/internal", true},
+                                  {"/object_attributes/noteable_type", "Commit"},
+                                  {"/issue/confidential", true},
+                                  {"/event_type", "confidential_note"}}) {
     EXPECT_EQ(outcome_of(note({change})), "unhandled-event") << change.first;
   }
   EXPECT_EQ(outcome_of(issue({{"/object_attributes/confidential", true}})), "unhandled-event");
