@@ -4,6 +4,7 @@ install(DIRECTORY "${PROJECT_BINARY_DIR}/share" DESTINATION .)
 install(DIRECTORY "${source}/config/schemas" DESTINATION share/troupe)
 install(DIRECTORY "${source}/docs" "${source}/examples" DESTINATION share/doc/troupe
   USE_SOURCE_PERMISSIONS)
+install(DIRECTORY "${source}/config/builtin" DESTINATION share/doc/troupe/config)  # The manual links there.
 install(FILES "${source}/README.md" "${source}/CHANGELOG.md" "${source}/CONTRIBUTING.md"
   "${source}/LICENSE" DESTINATION share/doc/troupe)
 install(FILES "${source}/LICENSE" DESTINATION share/doc/troupe RENAME copyright)
