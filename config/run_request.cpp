@@ -25,7 +25,9 @@ RunSpec spec_of_rule(const Value& value, const std::string& id, const Config& co
     }
     ids.push_back(trigger.id);
   }
-  value.reject("is " + quote(id) + ", which is not a cron rule; " +
+  value.reject("is " + quote(id) +
+               ", which is not a cron rule of the config as the node last loaded it (see `troupe "
+               "reload`); " +
                (ids.empty() ? "the config has none" : suggest(id, ids)));
   return {};
 }

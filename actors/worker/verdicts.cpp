@@ -169,6 +169,9 @@ FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant 
       (job.spent || meter.usage.turns > 0)) {
     verdict.state = RunState::failed;  // `refused` promises that the run cost nothing.
   }
+  if (verdict.reason == Reason::provider_auth) {
+    remark("correct the provider's key, and restart the node if that is in a variable");
+  }
   if (record.end && record.end->output_lost) {
     remark("part of its output could not be written to the logs");
   }

@@ -33,8 +33,12 @@ Outcome cancel(const Invocation& call, const std::string& id) {
 }
 
 Outcome retry(const Invocation& call, const std::string& id) {
-  return reach_current_node(call).and_then(
-      [&](ApiClient) { return act_on_run(call, id, "retry"); });
+  auto outcome =
+      reach_current_node(call).and_then([&](ApiClient) { return act_on_run(call, id, "retry"); });
+  if (outcome && !call.json) {
+    tell("It keeps the settings that it was stored with. For changed ones, start a new run.");
+  }
+  return outcome;
 }
 
 Outcome collect(const Invocation& call, const std::string& id,

@@ -7,8 +7,19 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "config/document/wording.hpp"
+
 namespace troupe::cli {
 namespace {
+
+Outcome no_command(const CLI::App& app, const std::string& word) {
+  reading::Names names{"--help"};
+  for (const auto* command : app.get_subcommands({})) {
+    names.emplace_back(command->get_name());
+  }
+  return fail(Fault::invalid,
+              reading::quote(word) + " is no command; " + reading::suggest(word, names));
+}
 
 std::vector<std::string> cut_tail(std::vector<std::string>& unread) {
   const auto dashes = std::find(unread.rbegin(), unread.rend(), "--");
@@ -61,8 +72,7 @@ Outcome Syntax::execute(int argc, char** argv, void (*declare)(Syntax)) {
     app.parse(parse.unread);
   } catch (const CLI::ParseError& error) {
     if (!parse.chosen && !app.remaining().empty() && error.get_exit_code() != 0) {
-      return fail(Fault::invalid,
-                  '"' + app.remaining().front() + "\" is no command; `troupe --help` lists them");
+      return no_command(app, app.remaining().front());
     }
     return app.exit(error) == 0 ? Exit::success : Exit::refused;
   }

@@ -186,8 +186,15 @@ class RunChecker {
         find_flow(name, spec.folder.value_or(checkup_->config.state), spec.skills_dir);
     if (flow) {
       report(Health::ok, flow->folder.string());
+    } else if (std::error_code absent;
+               rule.forge && spec.skills_dir && !fs::exists(*spec.skills_dir, absent)) {
+      report(Health::failed,
+             fmt::format("its `skillsDir`, {}, does not exist; correct or remove that",
+                         spec.skills_dir->string()));
     } else if (rule.forge) {
-      report(Health::note, "it is looked for in the repository when a run starts");
+      report(Health::note,
+             (spec.skills_dir ? "it is not in " + spec.skills_dir->string() + ", so " : "") +
+                 "it is looked for in the repository when a run starts");
     } else if (std::error_code missing; spec.folder && !fs::exists(*spec.folder, missing)) {
       report(Health::note, "this node lacks its folder, so it is left to one that has it");
     } else {

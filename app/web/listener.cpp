@@ -42,7 +42,7 @@ tl::expected<Match, http::Response> find_route(const http::Request& head) {
     }
   }
   if (allowed.empty()) {
-    return tl::unexpected(plain_answer(404, "not found"));
+    return tl::unexpected(plain_answer(404, "not found; a webhook goes to /webhooks/FORGE"));
   }
   auto refusal = plain_answer(405, "this path takes " + allowed);
   refusal.headers["Allow"] = allowed;

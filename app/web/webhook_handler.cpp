@@ -1,5 +1,6 @@
 // Proves where a delivery comes from and stores it. All else is decided afterwards.
 
+#include <array>
 #include <atomic>
 
 #include <spdlog/spdlog.h>
@@ -7,6 +8,7 @@
 #include "app/node/call.hpp"
 #include "app/node/node.hpp"
 #include "app/web/visit.hpp"
+#include "config/document/wording.hpp"
 #include "drivers/forges/forge.hpp"
 #include "drivers/runtime/secrets.hpp"
 
@@ -20,8 +22,12 @@ tl::expected<StoreDelivery, forges::Rejection> open_delivery(const Visit& visit)
   const auto& node = visit.node.context();
   const auto config = node.config.get();
   const auto forge = from_name<ForgeKind>(visit.subject);
-  if (!forge || !config->forges.contains(*forge)) {
-    return tl::unexpected(forges::Rejection{404, "no such forge is configured"});
+  if (!forge) {
+    const auto advice = reading::suggest(visit.subject, reading::names_of<ForgeKind>());
+    return tl::unexpected(forges::Rejection{404, "the path ends in no forge's name; " + advice});
+  }
+  if (!config->forges.contains(*forge)) {
+    return tl::unexpected(forges::Rejection{404, "that forge is not in the config's `forges`"});
   }
   const auto secret = read_secret(config->forges.at(*forge).secret);
   if (!secret) {
@@ -36,13 +42,17 @@ tl::expected<StoreDelivery, forges::Rejection> open_delivery(const Visit& visit)
       });
 }
 
-// Anyone can cause one, so the log hears of at most one a minute.
+// Anyone can cause one, so the log hears of at most one a minute of either kind.
 void mention(const Visit& visit, const forges::Rejection& rejection) {
-  static std::atomic<Instant> last;
+  static std::array<std::pair<unsigned, std::atomic<Instant>>, 2> mentioned{
+      {{401, Instant()}, {404, Instant()}}};
   const auto now = visit.node.context().now();
-  if (rejection.status == 401 && now - last.load() > std::chrono::minutes(1)) {
-    last = now;
-    spdlog::warn("a delivery from {} was turned away: {}", visit.subject, rejection.message);
+  for (auto& [status, last] : mentioned) {
+    if (rejection.status == status && now - last.load() > std::chrono::minutes(1)) {
+      last = now;
+      spdlog::warn("a delivery from {} was turned away: {}", reading::excerpt(visit.subject),
+                   rejection.message);
+    }
   }
 }
 

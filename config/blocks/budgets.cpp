@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "config/blocks/blocks.hpp"
 #include "config/document/scalars.hpp"
@@ -15,10 +16,15 @@ std::optional<std::string> advice_on_price(const ModelRef& model, const Config& 
   if (provider == config.providers.end()) {
     return "write the model as PROVIDER/MODEL, with one of `providers`";
   }
-  if (!provider->second.prices.contains(model.name)) {
-    return "give it one under providers." + model.provider + ".models";
+  const auto& prices = provider->second.prices;
+  if (prices.contains(model.name)) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  const auto priced = std::views::keys(prices);
+  return "give it one under providers." + model.provider + ".models" +
+         (prices.empty() ? ""
+                         : ", or correct its name: " +
+                               suggest(model.name, Names(priced.begin(), priced.end())));
 }
 
 }  // namespace

@@ -59,6 +59,9 @@ std::string offer(const Names& valid) {
 
 std::string suggest(std::string_view wrong, const Names& valid) {
   const auto typed = lower_case(wrong.substr(0, max_excerpt_bytes));
+  if (typed == "gitea" && std::ranges::count(valid, "forgejo") > 0) {  // Nearest is "gitlab".
+    return R"(use "forgejo", also for Gitea)";
+  }
   std::string_view nearest;
   auto fewest = 2 + (typed.size() / 4);
   for (const auto name : valid) {

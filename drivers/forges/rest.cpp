@@ -140,8 +140,9 @@ Asked<http::WebResponse> Rest::send(const Call& call) const {
   }
   return http::fetch(request).map_error([&](const Failure& failure) {
     const auto lasting = failure.fault == Fault::invalid ? Kind::denied : Kind::refused;
+    const auto place = root.substr(root.rfind('@') + 1);  // Without a password that it may hold.
     return ForgeError{failure.fault == Fault::unavailable ? Kind::passing : lasting,
-                      fmt::format("{} failed: {}", name_of(call), failure.message)};
+                      fmt::format("{} failed at {}: {}", name_of(call), place, failure.message)};
   });
 }
 

@@ -37,7 +37,8 @@ tl::expected<std::string, std::string> read_secret(const SecretRef& secret) {
   if (auto value = env_value(secret.name)) {
     return *value;
   }
-  return tl::make_unexpected(secret.name + " is not set in the node's environment");
+  return tl::make_unexpected(
+      secret.name + " is not set in the node's environment, which is fixed when it starts");
 }
 
 std::vector<std::string> granted_secrets(const RunSpec& spec) {

@@ -134,7 +134,7 @@ class Faults:
     def test_a_401_is_final(self):
         record = self.end_of("401")
         self.assert_ended(record, "failed", "provider-auth", exitCode=2)
-        self.assertIn("as scripted", record["message"])
+        self.assertRegex(record["message"], "(?s)as scripted.*correct the provider's key")
         self.assertLess(len(self.model.requests), 4, "it went through all of its own retries")
 
     def test_a_429_is_waited_out_and_is_no_turn(self):

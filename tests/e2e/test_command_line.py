@@ -26,6 +26,10 @@ class Usage(TroupeTest):
                 self.assertEqual(result.stdout, "")
                 self.assertNotEqual(result.stderr, "")
 
+    def test_a_mistyped_command_gets_the_nearest(self):
+        self.assertIn('did you mean "status"?', self.troupe.call("stauts", status=2).stderr)
+        self.assertIn('did you mean "--help"?', self.troupe.call("help", status=2).stderr)
+
 
 class Run(NodeTest):
     def test_it_works_in_the_current_folder_and_prints_only_the_report(self):

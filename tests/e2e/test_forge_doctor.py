@@ -56,6 +56,14 @@ class DoctorOnGitea(Checkup):
         self.troupe.env |= self.forge.environment()
         self.assert_says("failed", "write:issue and write:repository")
 
+    def test_a_forge_rules_skills_folder_has_to_exist(self):
+        on = {"type": "comment", "phrase": PHRASE}
+        rule = self.rule(on, driver="test-echo-worker", flow="fix", skillsDir="flows")
+        self.troupe.configure(triggers=[rule])
+        self.assertIn("flows, does not exist", self.troupe.call("doctor", status=1).stdout)
+        (self.troupe.root / "flows").mkdir()
+        self.assertIn("flows, so it is looked for", self.troupe.call("doctor").stdout)
+
 
 class DoctorOnGitHub(Checkup):
     forge_class = GitHub

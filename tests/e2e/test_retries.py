@@ -51,7 +51,7 @@ class Retries(NodeTest):
 
     def test_retry_adds_an_attempt_to_an_ended_run(self):
         run = self.troupe.run(self.job('[ "$PF_WORKER_ATTEMPT" = 2 ] || exit 2'))["id"]
-        self.troupe.call("retry", run)
+        self.assertIn("keeps the settings", self.troupe.call("retry", run).stderr)
         self.assert_ended(self.troupe.await_end(run), "completed", "exit", attempts=2)
         self.assertIn("requeued", self.troupe.events(run))
 

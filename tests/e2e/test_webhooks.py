@@ -83,8 +83,9 @@ class BadInput(Receiver):
 
     def test_what_is_not_a_delivery_is_told_so_and_not_stored(self):
         self.assertEqual(fetch("/webhooks/github").status, 405)
-        for kind in ("gitlab", "other", "github/more"):
+        for kind in ("gitea", "gitlab", "other", "github/more"):
             self.assertEqual(fetch(f"/webhooks/{kind}", "POST", b"{}").status, 404)
+        self.assertIn('use "forgejo"', self.troupe.node_log.read_text())
         real = signed("ping", b"{}", self.forge.secret)
         self.assertEqual(self.forge.deliver(replace(real, body=b"{ }")), 401)
         for name, value, status in [

@@ -170,9 +170,8 @@ class ForgejoApi final : public github::DialectApi {
     const auto names = repositories.empty() ? some_repositories(*rest) : repositories;
     if (!names) {
       return {
-          {false,
-           names.error().message +
-               "; check url and token, which needs the scopes write:repository and write:issue"}};
+          {false, names.error().message + "; check url and token: the site's own address, with no "
+                                          "/api, and the scopes write:repository and write:issue"}};
     }
     if (names->empty()) {
       return {{false,
