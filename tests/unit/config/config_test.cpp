@@ -53,8 +53,6 @@ TEST_F(TopLevel, RefusesWrongValues) {
       {"notify: {url: {env: U}, on: [running]}", "notify.on[0]"},
       {"notify: {url: {env: U}, on: []}", "nothing would be sent"},
       {"forges: {gitea: {}}", R"(use "forgejo", also for Gitea)"},
-      {"defaults: {model: anthropic/claude-sonet-5, maxCostUsd: 1}",
-       R"(did you mean "claude-sonnet-5"?)"},
       {"budgets: {daily: {start: 1}}", R"(did you mean "starts"?)"},
       {"loop: {rules: [{on: [a], run: review}]}", "loop.rules[0].run must be a list"},
       {"cluster: {tls: {crt: a}}", R"(did you mean "cert"?)"},

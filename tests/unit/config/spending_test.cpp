@@ -54,6 +54,8 @@ TEST_F(Spending, ACapNeedsAPrice) {
   EXPECT_EQ(objection("", R"("maxCostUsd": 1)"), "");
   expect_part(objection("", R"("model": "openai/new", "maxCostUsd": 1)"),
               R"("new" has no price; give it one under providers.openai.models)");
+  expect_part(objection("", R"("model": "anthropic/claude-sonet-5", "maxCostUsd": 1)"),
+              R"(did you mean "claude-sonnet-5"?)");
   expect_part(objection("defaults: {maxCostUsd: 1}", R"("model": "bare")"), "PROVIDER/MODEL");
 }
 
