@@ -180,5 +180,7 @@ int main(int argc, char** argv) {
   }
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   troupe::enter(troupe::AttemptFolder(argv[1]), argv[2], argv[3], argv + 4);
-  return 1;  // The keeper goes by the reports, and by this only if there was none.
+  // The keeper goes by the reports, and by this only if there was none. No exit handler may run:
+  // LeakSanitizer's starts a process, which would be the sandbox's and could die with it.
+  ::_exit(1);
 }
