@@ -169,9 +169,9 @@ class ForgejoApi final : public github::DialectApi {
     }
     const auto names = repositories.empty() ? some_repositories(*rest) : repositories;
     if (!names) {
-      return {
-          {false, names.error().message + "; check url and token: the site's own address, with no "
-                                          "/api, and the scopes write:repository and write:issue"}};
+      return {{false, names.error().message +
+                          "; check url and token: the site's own address, with no "
+                          "/api, and the scopes write:repository and write:issue"}};
     }
     if (names->empty()) {
       return {{false,
