@@ -75,7 +75,7 @@ class Soak:
         pid = self.troupe.node.pid
         process = Path(f"/proc/{pid}")
         return {
-            "memory KiB": kilobytes(pid, "VmRSS"),
+            "memory KiB": kilobytes(pid, "RssAnon"),  # Code pages come and go with the cache.
             "descriptors": len(list((process / "fd").iterdir())),
             "threads": len(list((process / "task").iterdir())),
             "actors": len(self._ask("GET", "/v1/actors")),
