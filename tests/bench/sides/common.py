@@ -2,6 +2,7 @@ import contextlib
 import functools
 import os
 import re
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -15,7 +16,10 @@ SECRET = "a secret of the benchmark"
 def _all_scratch():
     """Removed only at exit, since ext4 can be slow to make files where it has just removed many."""
     processes.adopt_orphans()
-    return tempfile.TemporaryDirectory(prefix="troupe-bench-", dir="/var/tmp")  # /tmp may be RAM.
+    folder = tempfile.TemporaryDirectory(prefix="troupe-bench-", dir="/var/tmp")  # /tmp may be RAM.
+    # Has ext4 place each round afresh, away from what other programs have just removed.
+    subprocess.run(["chattr", "+T", folder.name], capture_output=True, check=False)
+    return folder
 
 
 @contextlib.contextmanager
