@@ -1,12 +1,16 @@
 #include "drivers/posix/process_tree.hpp"
 
 #include <charconv>
+#include <chrono>
+#include <cstdint>
 #include <filesystem>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
 #include <sstream>
 #include <string_view>
+#include <thread>
 
 #include <unistd.h>
 
@@ -32,17 +36,28 @@ std::optional<pid_t> parent_in(std::string_view stat) {
   return leading_pid(stat.substr(name_end + 4));
 }
 
-// Zombies are kept: a process whose first thread has ended looks like one while others still run.
-ChildrenByParent all_processes() {
-  ChildrenByParent processes;
+std::optional<std::string> read_proc(pid_t pid, const char* name, std::size_t limit = 4UL << 20) {
+  return read_regular_file("/proc/" + std::to_string(pid) + '/' + name, limit);
+}
+
+std::vector<pid_t> all_pids() {
+  std::vector<pid_t> pids;
   std::error_code error;
   for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
        entry.increment(error)) {
     if (const auto pid = leading_pid(entry->path().filename().native())) {
-      const auto stat = read_regular_file(entry->path() / "stat", 256).value_or("");
-      if (const auto parent = parent_in(stat)) {
-        processes.emplace(*parent, *pid);
-      }
+      pids.push_back(*pid);
+    }
+  }
+  return pids;
+}
+
+// Zombies are kept: a process whose first thread has ended looks like one while others still run.
+ChildrenByParent all_processes() {
+  ChildrenByParent processes;
+  for (const pid_t pid : all_pids()) {
+    if (const auto parent = parent_in(read_proc(pid, "stat", 256).value_or(""))) {
+      processes.emplace(*parent, pid);
     }
   }
   return processes;
@@ -62,17 +77,62 @@ std::set<pid_t> with_descendants(std::vector<pid_t> pending, const ChildrenByPar
   return found;
 }
 
-bool started_with(pid_t pid, const std::string& variable) {
-  constexpr std::size_t max_environment = 4UL << 20;
-  const auto all = read_regular_file("/proc/" + std::to_string(pid) + "/environ", max_environment);
-  return all && ('\0' + *all).find('\0' + variable + '\0') != std::string::npos;
+bool is_listed(const std::string& text, const std::string& list) {
+  return ('\0' + list).find('\0' + text + '\0') != std::string::npos;
+}
+
+enum class Marking : std::uint8_t { marked, unmarked, ended, within_exec };
+
+Marking marking_of(pid_t pid, const std::string& variable) {
+  const auto environment = read_proc(pid, "environ");
+  if (environment && !environment->empty()) {
+    return is_listed(variable, *environment) ? Marking::marked : Marking::unmarked;
+  }
+  // The fields after the name start at the third, by the numbers of proc(5).
+  const auto stat = read_proc(pid, "stat").value_or("");
+  std::istringstream line(stat.substr(stat.rfind(')') + 1));
+  const std::vector<std::string> fields(std::istream_iterator<std::string>(line), {});
+  constexpr std::size_t vsize = 23 - 3;
+  constexpr std::size_t env_start = 50 - 3;
+  constexpr std::size_t env_end = 51 - 3;
+  if (fields.size() <= env_end || fields[vsize] == "0") {
+    return Marking::ended;
+  }
+  const bool has_none = fields[env_end] != "0" && fields[env_end] == fields[env_start];
+  return !environment || has_none ? Marking::unmarked : Marking::within_exec;
+}
+
+// One look can miss a process: its parent may fork and end after the list was made, and during an
+// exec it shows no environment. So the search goes on until a look has met with neither.
+std::vector<pid_t> find_marked(const std::string& variable) {
+  constexpr int max_looks = 200;
+  std::vector<pid_t> marked;
+  std::set<pid_t> settled;
+  bool in_doubt = true;
+  for (int look = 0; in_doubt && marked.empty() && look < max_looks; ++look) {
+    in_doubt = false;
+    for (const pid_t pid : all_pids()) {
+      if (!settled.insert(pid).second) {
+        continue;
+      }
+      switch (marking_of(pid, variable)) {
+        case Marking::marked: marked.push_back(pid); break;
+        case Marking::unmarked: break;
+        case Marking::within_exec:
+          settled.erase(pid);
+          std::this_thread::sleep_for(std::chrono::milliseconds(1));
+          [[fallthrough]];
+        case Marking::ended: in_doubt = true;
+      }
+    }
+  }
+  return marked;
 }
 
 // Its pid in each namespace that it is in, from the outermost.
 std::vector<pid_t> pids_of(pid_t pid) {
   constexpr std::string_view key = "\nNSpid:";
-  const auto status =
-      read_regular_file("/proc/" + std::to_string(pid) + "/status", 1UL << 20).value_or("");
+  const auto status = read_proc(pid, "status").value_or("");
   const auto line = status.find(key);
   std::istringstream numbers(line == std::string::npos ? "" : status.substr(line + key.size()));
   std::vector<pid_t> pids;
@@ -97,15 +157,13 @@ std::vector<pid_t> descendants_of(pid_t root) {
 }
 
 std::vector<pid_t> processes_marked(const std::string& variable) {
-  const auto processes = all_processes();
-  std::vector<pid_t> marked;
-  for (const auto& [parent, pid] : processes) {
-    if (started_with(pid, variable)) {
-      marked.push_back(pid);
-    }
-  }
-  const auto trees = with_descendants(marked, processes);
+  auto marked = find_marked(variable);
+  const auto trees = with_descendants(std::move(marked), all_processes());
   return {trees.begin(), trees.end()};
+}
+
+bool has_argument(pid_t pid, const std::string& argument) {
+  return is_listed(argument, read_proc(pid, "cmdline").value_or(""));
 }
 
 }  // namespace troupe

@@ -17,4 +17,6 @@ std::optional<pid_t> inner_pid(pid_t pid);
 // Every living process that started with this NAME=VALUE, and every process below one.
 std::vector<pid_t> processes_marked(const std::string& variable);
 
+bool has_argument(pid_t pid, const std::string& argument);
+
 }  // namespace troupe

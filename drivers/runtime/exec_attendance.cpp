@@ -7,6 +7,7 @@
 #include <sys/file.h>
 
 #include "drivers/posix/files.hpp"
+#include "drivers/posix/process_tree.hpp"
 #include "drivers/runtime/node_variables.hpp"
 #include "drivers/runtime/secrets.hpp"
 
@@ -156,7 +157,9 @@ class ExecAttendance {
   // In a sandbox, a process can pass to the attempt's runner rather than to the exec's keeper.
   [[nodiscard]] Sighting gather(const KeeperRecord& record) const {
     const bool may_have_orphans = !record.end || receipt_.request.attempt;
-    if (may_have_orphans && !rebooted() && kill_orphans(mark())) {
+    // troupe-enter outlives a lost keeper by a moment, in which its command may yet start.
+    const bool entering = !record.end && has_argument(record.pids.worker, mark());
+    if (may_have_orphans && !rebooted() && (kill_orphans(mark()) || entering)) {
       return InBetween{};
     }
     return Evidence{.record = record, .rebooted = rebooted()};

@@ -17,6 +17,7 @@ troupe_test(unit_tests
     pass_verdict_test.cpp
     phrase_test.cpp
     pi_conversation_test.cpp
+    process_tree_test.cpp
     store_test.cpp
     toolchains_test.cpp
     verdict_test.cpp
