@@ -43,7 +43,7 @@ std::optional<ExitMarker> parse_marker(std::string_view text) {
 
 Result<std::optional<ExitMarker>> read_marker(const std::filesystem::path& file) {
   const auto text = read_regular_file(file, max_marker_bytes);
-  if (!text && (errno == EMFILE || errno == ENFILE || errno == ENOMEM)) {
+  if (!text && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO)) {
     return system_failure("read " + file.string());
   }
   return parse_marker(text.value_or(""));

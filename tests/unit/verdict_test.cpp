@@ -135,6 +135,12 @@ TEST(ExitMarker, NeedsACodeOrAStatusInWholeJson) {
   EXPECT_FALSE(parse_marker(std::string(30'000, '[') + std::string(30'000, ']')));
 }
 
+// Taken for absent, a marker that says "failed" would leave the verdict to an exit code of 0.
+TEST(ExitMarker, ThatCannotBeReadIsNotTakenForAbsent) {
+  EXPECT_FALSE(read_marker("/proc/self/mem").has_value());  // Its first byte gives EIO.
+  EXPECT_FALSE(read_marker("/proc/self/absent").value().has_value());
+}
+
 TEST(Usage, TokensWithoutAPriceHaveNoKnownCost) {
   const Usage used{1, 1'000'000, 2'000'000, 3'000'000, 4'000'000};
   EXPECT_EQ(cost_of(used, Price{1, 10, 100, 1000}), 4321);
