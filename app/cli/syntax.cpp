@@ -74,6 +74,13 @@ Outcome Syntax::execute(int argc, char** argv, void (*declare)(Syntax)) {
     if (!parse.chosen && !app.remaining().empty() && error.get_exit_code() != 0) {
       return no_command(app, app.remaining().front());
     }
+    const auto wants_dashes = [&](const CLI::App* command) {
+      return parse.tails.contains(command);
+    };
+    if (error.get_exit_code() == static_cast<int>(CLI::ExitCodes::ExtrasError) &&
+        std::ranges::any_of(app.get_subcommands(), wants_dashes)) {
+      return fail(Fault::invalid, error.what() + std::string("; a command to run goes after --"));
+    }
     return app.exit(error) == 0 ? Exit::success : Exit::refused;
   }
   return parse.chosen(parse.call);

@@ -30,6 +30,10 @@ class Usage(TroupeTest):
         self.assertIn('did you mean "status"?', self.troupe.call("stauts", status=2).stderr)
         self.assertIn('did you mean "--help"?', self.troupe.call("help", status=2).stderr)
 
+    def test_an_exec_without_its_dashes_is_told_of_them(self):
+        for words in (["ls"], ["ls", "-l"]):
+            self.assertIn("after --", self.troupe.call("exec", *words, status=2).stderr)
+
 
 class Run(NodeTest):
     def test_it_works_in_the_current_folder_and_prints_only_the_report(self):
