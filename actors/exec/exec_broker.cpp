@@ -18,7 +18,7 @@ ExecBrokerActor::behavior_type ExecBroker::make_behavior() {
       [this](PatienceOver over) { answer(over.waiter, std::nullopt); },
       [this](const Committed&) { sweep(); },
       [this](const ExecSighted& sighted) { on_sighted(sighted.key, sighted.sighting); },
-      [this](const ExecKeeperGone& gone) { attend(gone.key); },
+      [this](const ExecKeeperDone& gone) { attend(gone.key); },
       [this](ExecFoldersRemoved& removed) { on_removed(std::move(removed.keys)); },
       [this](Reconfigured) { sweep(); },
       [this](Wake wake) { is_due(wake) ? sweep() : void(); },
@@ -147,7 +147,7 @@ void ExecBroker::watch(OpenExec& exec, const Pids& pids) {
       return;
     }
     node_context().runtime->watch_exec(
-        key, [self = ExecBrokerActor(this), key] { caf::anon_send(self, ExecKeeperGone{key}); });
+        key, [self = ExecBrokerActor(this), key] { caf::anon_send(self, ExecKeeperDone{key}); });
   });
 }
 

@@ -20,7 +20,7 @@ WorkerSessionActor::behavior_type WorkerSession::make_behavior() {
   load();
   return {
       [this](const Sighted& sighted) { on_sighted(sighted.sighting); },
-      [this](KeeperGone) { attend(); },
+      [this](KeeperDone) { attend(); },
       [this](StopWorker) { stop_worker(); },
       [this](const Announce& due) { announce(due.start); },
       [this](Wake) { load(); },
@@ -67,7 +67,7 @@ void WorkerSession::act_on(const AtWork& work) {
     stop_worker();
   }
   node_context().runtime->watch(
-      attempt_, [self = WorkerSessionActor(this)] { caf::anon_send(self, KeeperGone{}); });
+      attempt_, [self = WorkerSessionActor(this)] { caf::anon_send(self, KeeperDone{}); });
   if (!std::exchange(announcing_, true)) {
     const NoteStarted start{attempt_, work.pids, work.adopted};
     work.adopted ? announce(start) : delayed_send(this, announcement_delay, Announce{start});

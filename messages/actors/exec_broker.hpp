@@ -28,7 +28,7 @@ struct ExecSighted {
   Result<Sighting> sighting;
 };
 
-struct ExecKeeperGone {
+struct ExecKeeperDone {
   ExecKey key;
 };
 
@@ -38,7 +38,7 @@ struct ExecFoldersRemoved {
 
 using ExecBrokerActor =
     Inspectable::extend<Answers<AwaitExec>, caf::reacts_to<PatienceOver>, caf::reacts_to<Committed>,
-                        caf::reacts_to<ExecSighted>, caf::reacts_to<ExecKeeperGone>,
+                        caf::reacts_to<ExecSighted>, caf::reacts_to<ExecKeeperDone>,
                         caf::reacts_to<ExecFoldersRemoved>, caf::reacts_to<Reconfigured>,
                         caf::reacts_to<Wake>>;
 

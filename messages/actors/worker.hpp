@@ -11,7 +11,8 @@ struct Sighted {
   Result<Sighting> sighting;
 };
 
-struct KeeperGone {};
+// The keeper has recorded the end, or has gone without.
+struct KeeperDone {};
 
 // The run's cancellation is stored. Stop its worker.
 struct StopWorker {};
@@ -22,7 +23,7 @@ struct Announce {
 };
 
 using WorkerSessionActor =
-    Inspectable::extend<caf::reacts_to<Sighted>, caf::reacts_to<KeeperGone>,
+    Inspectable::extend<caf::reacts_to<Sighted>, caf::reacts_to<KeeperDone>,
                         caf::reacts_to<StopWorker>, caf::reacts_to<Announce>, caf::reacts_to<Wake>>;
 
 // A session found that its worker was lost. Only its supervisor records that.
