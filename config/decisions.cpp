@@ -49,6 +49,16 @@ std::optional<Heading> boundary_at(const MarkdownLine& line) {
                                                                               : std::nullopt;
 }
 
+// Text saved from a terminal can have its colour codes in front of an entry's heading.
+bool is_heading_behind_colours(MarkdownLine line) {
+  const auto size = line.text.size();
+  while (line.text.starts_with("\x1b[") && line.text.find('m') != std::string_view::npos) {
+    line.text.remove_prefix(line.text.find('m') + 1);
+  }
+  const auto heading = line.text.size() < size ? heading_of(line) : std::nullopt;
+  return heading && mentions_a_status(*heading);
+}
+
 std::optional<Bullet> own_bullet_at(const MarkdownLine& line) {
   const auto bullet = bullet_of(line);
   return bullet && std::ranges::count(bullet_keys, bullet->key) > 0 ? bullet : std::nullopt;
@@ -68,6 +78,8 @@ class LedgerReader {
     for (const auto& line : markdown.lines) {
       if (const auto heading = boundary_at(line)) {
         read_heading(*heading, line.number);
+      } else if (is_heading_behind_colours(line)) {
+        report_->add(line.number, "a terminal's colour codes hide this entry; remove them");
       } else if (place_ != Place::outside) {
         read_line(line, entries_.back());
       }

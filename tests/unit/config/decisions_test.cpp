@@ -49,6 +49,7 @@ TEST(Decisions, OnlyARealHeadingIsAnEntry) {
   EXPECT_THAT(ids_in("# [Draft] Decisions\n## [A link](x)\n## [accepted] One, first!\n"
                      "````md\n```\n## [rejected] No\n```\n````\n~~~\n## [typo] No\n~~~\n"
                      "    ## [rejected] No\n<!--\n## [status] No\n-->\n```not a fence```\n"
+                     "\x1b[31m# A pasted log\n```\n\x1b[31m## [rejected] No\n```\n"
                      "###\u00a0[rejected] Två\n"),
               ElementsAre("one-first", "två"));
 }
@@ -59,6 +60,7 @@ TEST(Decisions, WhatWouldLoseAnEntryIsAnError) {
           {"\n## [rejectd] X", R"(DECISIONS.md:2: the status cannot be "rejectd"; did you mean)"},
           {"## [rejected X", ":1: an entry's heading needs a status and a title"},
           {"## **[Rejected]** X", ":1: put the status first"},
+          {"a\n\x1b[1m\x1b[31m## [rejected] X\x1b[0m", ":2: a terminal's colour codes hide"},
           {"## [rejected]", ":1: an entry's heading needs a status and a title"},
           {"a\n```\n## [rejected] X",
            ":2: this block hides the rest of the file; close it with ```"},
