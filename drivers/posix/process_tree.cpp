@@ -158,6 +158,9 @@ std::vector<pid_t> descendants_of(pid_t root) {
 
 std::vector<pid_t> processes_marked(const std::string& variable) {
   auto marked = find_marked(variable);
+  if (marked.empty()) {
+    return {};
+  }
   const auto trees = with_descendants(std::move(marked), all_processes());
   return {trees.begin(), trees.end()};
 }
