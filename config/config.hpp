@@ -50,6 +50,9 @@ struct Forge {
   std::optional<SecretRef> token;
   std::optional<App> app;
   SecretRef secret;
+  std::optional<Author> author;  // Without one, commits are from the token's account.
+  bool signoff = false;
+  std::optional<SecretRef> signing_key;  // An SSH private key.
 
   friend bool operator==(const Forge&, const Forge&) = default;
 };
@@ -92,6 +95,7 @@ struct Config {
   // The config, its triggers file, and every file or folder that either names, except workspaces.
   std::set<std::filesystem::path> named_paths;
   std::set<std::filesystem::path> secret_files;  // Those among them that hold a secret.
+  std::vector<SecretRef> secrets;                // Every secret that the config names.
 };
 
 // One sentence for each setting that is valid, but does not do what it seems to.

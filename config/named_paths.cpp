@@ -6,6 +6,9 @@ namespace troupe::reading {
 namespace {
 
 void note_secret(const std::optional<SecretRef>& secret, Config& config) {
+  if (secret) {
+    config.secrets.push_back(*secret);
+  }
   if (secret && secret->source == SecretRef::Source::file) {
     config.secret_files.insert(secret->name);
     config.named_paths.insert(secret->name);
@@ -90,6 +93,7 @@ void note_named_paths(Config& config) {
   for (const auto& [kind, forge] : config.forges) {
     note_secret(forge.token, config);
     note_secret(forge.secret, config);
+    note_secret(forge.signing_key, config);
     if (forge.app) {
       note_secret(forge.app->key, config);
     }

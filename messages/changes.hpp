@@ -38,9 +38,11 @@ constexpr auto names(ChangeIntent /*tag*/) {
 struct Changes {
   ChangeState state = ChangeState::pending;
   std::vector<std::string> files;
-  std::vector<std::string> withheld;        // Protected, so never applied.
+  std::vector<std::string> withheld;        // Only in the diff: never applied or published.
   std::vector<std::string> conflicts;       // Changed by someone else meanwhile.
+  std::vector<std::string> hidden;          // Files with secrets, which the job did not see.
   std::optional<std::string> branch;        // Holds the job's commits.
+  std::vector<std::string> other_branches;  // Hold the commits that `branch` does not lead to.
   std::optional<std::string> pull_request;  // Its address.
   bool draft = false;
   std::string message;  // Why the intent was not carried out, or not in full.

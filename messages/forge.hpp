@@ -52,6 +52,14 @@ struct Person {
   bool is_bot = false;
 };
 
+// Who a commit is from.
+struct Author {
+  std::string name;
+  std::string email;
+
+  friend bool operator==(const Author&, const Author&) = default;
+};
+
 struct Comment {
   std::string id;
   Person author;

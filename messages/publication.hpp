@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -11,9 +12,10 @@ namespace troupe {
 // How far an ended family's changes have come. Each step is stored before the next begins.
 struct Shipment {
   Changes changes;
-  std::optional<std::string> commit;        // While it still has to reach the forge.
-  std::optional<std::string> issue_branch;  // For later runs on the issue to build on.
-  std::string patch;                        // For a fork, which Troupe never pushes to.
+  std::optional<std::string> commit;                 // While it still has to reach the forge.
+  std::map<std::string, std::string> other_commits;  // The job's other branches, by its names.
+  std::optional<std::string> issue_branch;           // For later runs on the issue to build on.
+  std::string patch;                                 // For a fork, which Troupe never pushes to.
 };
 
 struct Publication {

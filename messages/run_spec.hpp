@@ -84,6 +84,7 @@ struct RunSpec {
   std::vector<Mount> mounts;
   std::optional<std::string> image;
   std::vector<std::string> allow_changes;
+  std::vector<std::string> reveal;  // Credential files that the job may see.
   std::vector<std::string> loop;
   std::optional<std::string> node;
 

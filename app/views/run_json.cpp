@@ -112,6 +112,7 @@ View usage_view(const Usage& usage) {
 View changes_view(const Changes& changes) {
   return {{"state", changes.state},       {"files", changes.files},
           {"withheld", changes.withheld}, {"conflicts", changes.conflicts},
+          {"hidden", changes.hidden},     {"otherBranches", changes.other_branches},
           {"branch", changes.branch},     {"pullRequest", changes.pull_request},
           {"draft", changes.draft},       {"message", message_view(changes.message)}};
 }

@@ -104,19 +104,20 @@ bool is_kept_back(const Changes& changes) {
 }
 
 std::string changes_text(const RunRecord& run) {
-  const auto& [state, files, withheld, conflicts, branch, pull_request, draft, message] =
-      run.changes;
+  const auto& [state, files, withheld, conflicts, hidden, branch, other_branches, pull_request,
+               draft, message] = run.changes;
   const bool exist = state != ChangeState::pending && state != ChangeState::none;
-  if (!exist && withheld.empty() && message.empty()) {
+  if (!exist && withheld.empty() && hidden.empty() && message.empty()) {
     return "";
   }
   auto text = fmt::format("changes: {}{}{}\n", name_of(state), message.empty() ? "" : "; ",
                           printable_line(message)) +
-              list_line("files", files) + list_line("changed meanwhile", conflicts) +
-              list_line("withheld", withheld);
+              list_line("files", files) + list_line("conflicts", conflicts) +
+              list_line("withheld", withheld) + list_line("hidden from the job", hidden);
   if (branch) {
     text += list_line("commits", {*branch});
   }
+  text += list_line("other branches", other_branches);
   if (pull_request) {
     text += list_line(draft ? "draft" : "pull request", {*pull_request});
   }

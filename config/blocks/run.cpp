@@ -149,6 +149,9 @@ void read_surroundings(Fields& run, const fs::path& root, RunSpec& spec) {
   if (const auto paths = run["allowChanges"]) {
     spec.allow_changes = as_names(paths);
   }
+  if (const auto paths = run["reveal"]) {
+    spec.reveal = as_names(paths);
+  }
   if (const auto kinds = run["loop"]) {
     spec.loop = as_ids(kinds);
   }

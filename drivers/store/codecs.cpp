@@ -61,10 +61,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSpec, flow, task, command, fo
                                                 retry_delay, retry_lost, env, skills_dir,
                                                 extensions, packages, max_turns, max_tokens,
                                                 max_cost_usd, open_network, hosts, mounts, image,
-                                                allow_changes, loop, node, review, forge)
+                                                allow_changes, reveal, loop, node, review, forge)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, branch,
-                                                pull_request, draft, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, hidden,
+                                                branch, other_branches, pull_request, draft,
+                                                message)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ChainRefusal, file, reason, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Declaration, kind, summary, paths, meta, by)
@@ -77,7 +78,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RepairRound, outcomes, repair)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopRecord, state, message, plan, unmatched,
                                                 outcomes, rounds, awaited)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shipment, changes, commit, issue_branch, patch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shipment, changes, commit, other_commits,
+                                                issue_branch, patch)
 
 template <class T>
 std::string encode(const T& value) {

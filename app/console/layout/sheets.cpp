@@ -157,6 +157,8 @@ void write_summary(Writer& out, const RunDetail& detail, Instant now) {
   }
   out.fact("branch", changes.branch.value_or(""));
   out.fact(run.draft ? "draft" : "published", run.pull_request, Tone::accent);
+  out.fact("other branches", some_of(changes.other_branches));
+  out.fact("hidden", some_of(changes.hidden));
   out.fact("conflicts", some_of(changes.conflicts), Tone::warning);
   out.fact("withheld", some_of(changes.withheld), Tone::warning);
   for (const auto& refusal : detail.refusals | std::views::take(10)) {

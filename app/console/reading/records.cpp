@@ -66,7 +66,9 @@ Changes read_changes(const View& view) {
           .files = each(field(view, "files"), as_text),
           .withheld = each(field(view, "withheld"), as_text),
           .conflicts = each(field(view, "conflicts"), as_text),
+          .hidden = each(field(view, "hidden"), as_text),
           .branch = branch.empty() ? std::nullopt : std::optional(branch),
+          .other_branches = each(field(view, "otherBranches"), as_text),
           .message = text_in(view, "message")};
 }
 

@@ -71,6 +71,7 @@ triggers:
       network: [packages.example.com]
       mounts: [data, {path: cache, writable: true}]
       allowChanges: [.github]
+      reveal: [.env.test]
       loop: [major-change]
       image: localhost/job
       node: gpu
