@@ -1,3 +1,7 @@
+# Commit messages and the publisher's texts need these rules, but no HTTP client.
+add_library(troupe_closing_phrases STATIC closing_phrases.cpp)
+target_link_libraries(troupe_closing_phrases PUBLIC troupe_config)
+
 add_library(troupe_forges STATIC
   considerate.cpp
   field.cpp

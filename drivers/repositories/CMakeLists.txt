@@ -11,4 +11,4 @@ add_library(troupe_repositories STATIC
   trees.cpp)
 target_link_libraries(troupe_repositories
   PUBLIC troupe_messages
-  PRIVATE troupe_workspace Boost::headers fmt::fmt)
+  PRIVATE troupe_closing_phrases troupe_workspace Boost::headers fmt::fmt)

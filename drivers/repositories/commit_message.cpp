@@ -2,53 +2,70 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
-#include <boost/algorithm/string/case_conv.hpp>
+#include "config/document/text.hpp"
+#include "drivers/forges/closing_phrases.hpp"
 
 namespace troupe::repositories {
 namespace {
 
-constexpr std::size_t max_message = 16UL << 10;
+constexpr std::string_view blanks = " \t\r\v\f";
 
-constexpr auto before_numbers = std::to_array<std::string_view>(
-    {"#", "!", "gh-", "/issues/", "/issues/incident/", "/pull/", "/pulls/", "/merge_requests/",
-     "/work_items/", "[issue:", "[work_item:"});
+bool is_empty(std::string_view line) { return line.find_first_not_of(blanks) == line.npos; }
 
-// What `git am` reads as a patch or a header, a trailer that credits a person, and a slash action,
-// since a fork's patch brings the message into a comment.
-constexpr auto line_starts = std::to_array<std::string_view>(
-    {"---", "diff -", "index: ", "from ", "from:", "co-authored-by:", "/"});
-
-bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
-
-bool needs_space(std::string_view before, std::string_view after) {
-  if (before.empty() || before.ends_with('\n')) {
-    return std::ranges::any_of(line_starts, [&](auto start) { return after.starts_with(start); });
+bool starts_patch(std::string_view line) {
+  if (!line.starts_with("---")) {
+    return line.starts_with("diff -") || line.starts_with("Index: ");
   }
-  if (before.ends_with('@')) {
-    const bool in_address = before.size() > 1 && is_word(before[before.size() - 2]);
-    return after.starts_with('<') || (!in_address && after[0] != ' ' && after[0] != '\n');
-  }
-  return std::isdigit(static_cast<unsigned char>(after[0])) != 0 &&
-         std::ranges::any_of(before_numbers, [&](auto lead) { return before.ends_with(lead); });
+  const auto rest = line.substr(3);
+  return is_empty(rest) || (rest.starts_with(' ') && !is_empty(rest.substr(1, 1)));
+}
+
+// A mailbox separates its mails with a line that begins with "From " and holds a time of day.
+bool starts_mail(std::string_view line) {
+  const auto colon = line.rfind(':');
+  return line.starts_with("From ") && colon != line.npos && colon + 1 < line.size() &&
+         reading::is_digit(line[colon - 1]) && reading::is_digit(line[colon + 1]);
+}
+
+// At the top of the body, such a line replaces the patch's author, date or subject.
+bool is_mail_header(std::string_view line) {
+  constexpr auto starts =
+      std::to_array<std::string_view>({"from:", "date:", "subject:", "[patch]", ">from "});
+  const auto lower = reading::lower_case(line);
+  return std::ranges::any_of(starts, [&](auto start) { return lower.starts_with(start); });
 }
 
 }  // namespace
 
-std::string defused(std::string_view message) {
-  std::string plain(message.substr(0, max_message));
-  std::ranges::replace_if(
-      plain, [](unsigned char c) { return std::iscntrl(c) != 0 && c != '\n' && c != '\t'; }, ' ');
-  const auto lower = boost::to_lower_copy(plain);
-  const std::string_view text = lower;
+std::string without_closing_words(std::string_view message, std::optional<std::int64_t> own_issue) {
   std::string safe;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    safe += needs_space(text.substr(0, at), text.substr(at)) ? " " : "";
-    safe += plain[at];
+  std::size_t copied = 0;
+  for (const auto& issue : forges::issues_closed_by(message, forges::TextKind::commit_message)) {
+    if (!own_issue || issue.local_number != own_issue) {
+      safe.append(message.substr(copied, issue.digits - copied)).append(" ");
+      copied = issue.digits;
+    }
   }
-  safe.erase(safe.find_last_not_of(" \t\n") + 1);
-  return safe.empty() ? safe : safe + '\n';
+  return safe.append(message.substr(copied));
+}
+
+std::string safe_for_git_am(std::string_view message) {
+  std::string safe;
+  int paragraph = 0;
+  bool after_empty = true;
+  for (const auto line : reading::split(message, '\n')) {
+    const bool starts_paragraph = after_empty && !is_empty(line);
+    paragraph += starts_paragraph ? 1 : 0;
+    after_empty = is_empty(line);
+    // The first paragraph travels in the mail's Subject header, where git looks for nothing.
+    const bool misleads =
+        paragraph > 1 && (starts_patch(line) || starts_mail(line) ||
+                          (paragraph == 2 && starts_paragraph && is_mail_header(line)));
+    safe.append(misleads ? " " : "").append(line).append("\n");
+  }
+  safe.pop_back();
+  return safe;
 }
 
 }  // namespace troupe::repositories

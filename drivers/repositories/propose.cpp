@@ -232,7 +232,7 @@ class Proposer {
   }
 
   std::string message_for(const Step& step) {
-    auto message = defused(step.message);
+    auto message = safe_for_git_am(without_closing_words(step.message, std::nullopt));
     if (holds_secret(step.message) || holds_secret(message)) {
       say("A commit message that holds one of the job's secrets is withheld.");
       return "Commit with a withheld message\n";

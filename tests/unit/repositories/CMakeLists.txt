@@ -2,6 +2,7 @@ troupe_test(repositories_tests
   SOURCES
     ../workspace/layer_fixture.cpp
     check_out_test.cpp
+    commit_message_test.cpp
     forge_fixture.cpp
     publish_test.cpp
     steering_test.cpp

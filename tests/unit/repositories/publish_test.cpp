@@ -2,7 +2,6 @@
 
 #include <fstream>
 
-#include "drivers/repositories/commit_message.hpp"
 #include "tests/unit/repositories/forge_fixture.hpp"
 
 namespace troupe::repositories {
@@ -121,16 +120,6 @@ TEST_F(Publishing, TheCheckoutsConfigAndHooksDoNotCount) {
     put .git/hooks/pre-push "touch $ROOT/ran"; chmod +x .git/hooks/pre-push)sh");
   EXPECT_EQ(value_of(push_to("new")), Pushed::arrived);
   EXPECT_FALSE(fs::exists(root / "ran"));
-}
-
-TEST_F(Publishing, AMessageClosesNothingAndMentionsNobody) {
-  EXPECT_EQ(story(after("put b b; save 'Fixes #2, @ann'")), "Fixes # 2, @ ann:\nb");
-  EXPECT_EQ(defused("Closes o/r#1 !2 GH-3 AB#4 https://f/o/r/issues/5\r\n"),
-            "Closes o/r# 1 ! 2 GH- 3 AB# 4 https://f/o/r/issues/ 5\n");
-  EXPECT_EQ(defused("(@org/team) x@<id> a@example.com #include\x1b"),
-            "(@ org/team) x@ <id> a@example.com #include\n");
-  EXPECT_EQ(defused("x\n\ndiff --git a b\n--- a\nCo-authored-by: A\n/close"),
-            "x\n\n diff --git a b\n --- a\n Co-authored-by: A\n /close\n");
 }
 
 TEST_F(Publishing, APushCanBeRepeatedWhateverHappenedSince) {
