@@ -51,7 +51,7 @@ void check_machine(Checkup& checkup);
 // run_checks.cpp: all that the defaults and the rules need in order to start.
 void check_runs(const Checkup& checkup);
 
-// forge_checks.cpp: the secret, the token and its rights.
+// forge_checks.cpp: the secret, the token and its rights, the commits' author and the signing key.
 void check_forges(const Checkup& checkup);
 
 // cluster_checks.cpp: the database, the other nodes and the certificate.

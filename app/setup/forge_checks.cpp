@@ -1,7 +1,15 @@
 #include <set>
 
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "app/setup/checks.hpp"
+#include "config/document/text.hpp"
 #include "drivers/forges/forge.hpp"
+#include "drivers/posix/capture.hpp"
+#include "drivers/posix/fd.hpp"
 #include "drivers/runtime/secrets.hpp"
 
 namespace troupe::setup {
@@ -18,6 +26,60 @@ std::vector<std::string> named_repositories(const Config& config, ForgeKind kind
   return {names.begin(), names.end()};
 }
 
+void check_author(const Checkup& checkup, const std::string& check, const Forge& settings,
+                  forges::Api& api, const RepositoryRef& repository) {
+  const auto author = settings.author ? Asked<Author>(*settings.author) : api.account(repository);
+  if (author) {
+    checkup.add(Health::ok, check,
+                fmt::format("commits will be from {} <{}>{}", author->name, author->email,
+                            settings.signoff ? ", and signed off" : ""));
+  } else {
+    checkup.add(Health::note, check, "commits may belong to no account: " + author.error().message);
+  }
+}
+
+// The key stays in memory, in a file that only its owner may read, as ssh-keygen demands.
+tl::expected<std::string, std::string> public_key_of(const std::string& key,
+                                                     const std::filesystem::path& keygen) {
+  const Fd memory(::memfd_create("signing-key", MFD_CLOEXEC));
+  const auto file = fmt::format("/proc/{}/fd/{}", ::getpid(), memory.get());
+  const auto text = key + '\n';  // OpenSSH needs the line break that reading a secret removes.
+  if (::fchmod(memory.get(), 0600) != 0 ||
+      ::write(memory.get(), text.data(), text.size()) != std::ssize(text)) {
+    return tl::make_unexpected("it cannot be handed to ssh-keygen");
+  }
+  const auto ran =
+      capture({.argv = {keygen, "-y", "-P", "", "-f", file}, .cwd = "/"}, std::chrono::seconds(30));
+  if (!ran) {
+    return tl::make_unexpected(ran.error().message);
+  }
+  if (ran->exit_code != 0) {
+    const bool is_locked = ran->errors.find("passphrase") != std::string::npos;
+    return tl::make_unexpected(is_locked ? "it has a passphrase" : "it is no SSH private key");
+  }
+  if (ran->output.starts_with("sk-")) {
+    return tl::make_unexpected("it needs a hardware security key");
+  }
+  return reading::first_line(ran->output);
+}
+
+void check_signing_key(const Checkup& checkup, const std::string& check, const SecretRef& secret) {
+  const auto keygen = checkup.host.find_executable("ssh-keygen", "/");
+  if (!keygen) {
+    checkup.add(Health::failed, check, "signingKey needs ssh-keygen, which is not on PATH",
+                "install the package openssh-client");
+    return;
+  }
+  const auto public_key = read_secret(secret).and_then(
+      [&](const std::string& key) { return public_key_of(key, *keygen); });
+  if (public_key) {
+    checkup.add(Health::ok, check, "commits will be signed with the key " + *public_key);
+  } else {
+    checkup.add(Health::failed, check, "signingKey cannot be used: " + public_key.error(),
+                "make one with `ssh-keygen -t ed25519 -N '' -f FILE`, and give FILE, not FILE.pub");
+  }
+}
+
 }  // namespace
 
 void check_forges(const Checkup& checkup) {
@@ -29,14 +91,23 @@ void check_forges(const Checkup& checkup) {
       checkup.add(Health::failed, check, "the webhooks' secret is missing: " + secret.error(),
                   "put there the secret that the forge's webhook has");
     }
+    if (settings.signing_key) {
+      check_signing_key(checkup, check, *settings.signing_key);
+    }
     if (const auto token = settings.token ? read_secret(*settings.token) : ""; !token) {
       checkup.add(Health::failed, check, token.error(),
                   "put there an access token of the account that Troupe is to act as");
       continue;
     }
     const auto api = forges::driver_of(kind).connect(settings);
-    for (const auto& [ok, message] : api->check(named_repositories(checkup.config, kind))) {
+    const auto named = named_repositories(checkup.config, kind);
+    bool works = true;
+    for (const auto& [ok, message] : api->check(named)) {
       checkup.add(ok ? Health::ok : Health::failed, check, message);
+      works = works && ok;
+    }
+    if (works || settings.author) {
+      check_author(checkup, check, settings, *api, {named.empty() ? "" : named.front()});
     }
   }
 }

@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include "config/blocks/blocks.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
+#include "config/document/text.hpp"
 #include "config/forge_terms.hpp"
 
 namespace troupe::reading {
@@ -13,6 +16,31 @@ Forge::App read_app(Fields& fields, const fs::path& root) {
   assign(app.id, as_written(fields["id"].required("give the GitHub App's id")));
   assign(app.key, as_secret(fields["key"].required("say where the App's private key is"), root));
   return app;
+}
+
+// A commit's header has no way to quote these characters.
+std::optional<std::string> as_part_of_author(const Value& value) {
+  const auto text = as_text(value);
+  if (text &&
+      std::ranges::any_of(*text, [](char c) { return is_control(c) || c == '<' || c == '>'; })) {
+    value.reject("must be one line without < or >, since git cannot store those in an author");
+    return std::nullopt;
+  }
+  return text ? std::optional(std::string(trim(*text))) : std::nullopt;
+}
+
+Author read_author(Fields& fields) {
+  const auto name = as_part_of_author(fields["name"].required("give the name for commits"));
+  if (name && name->find_first_not_of(" .,:;\"'\\") == std::string::npos) {
+    fields["name"].reject("must have more than spaces and punctuation, or git refuses it");
+  }
+  const auto email = as_part_of_author(
+      fields["email"].required("give an address that the forge knows as the account's"));
+  if (email && (std::ranges::count(*email, '@') != 1 || email->starts_with('@') ||
+                email->ends_with('@') || email->find(' ') != std::string::npos)) {
+    fields["email"].reject("must be an email address, such as troupe@example.org");
+  }
+  return {name.value_or(""), email.value_or("")};
 }
 
 Forge read_forge(Fields& fields, ForgeKind kind, const fs::path& root) {
@@ -28,6 +56,11 @@ Forge read_forge(Fields& fields, ForgeKind kind, const fs::path& root) {
   } else {
     forge.token = as_secret(fields["token"].required("say where the access token is"), root);
   }
+  if (const auto author = fields["author"]) {
+    read_fields(author, [&](Fields& parts) { forge.author = read_author(parts); });
+  }
+  assign(forge.signoff, as_flag(fields["signoff"]));
+  forge.signing_key = as_secret(fields["signingKey"], root);
   return forge;
 }
 

@@ -3,11 +3,14 @@ add_library(troupe_closing_phrases STATIC closing_phrases.cpp)
 target_link_libraries(troupe_closing_phrases PUBLIC troupe_config)
 
 add_library(troupe_forges STATIC
+  accounts.cpp
   considerate.cpp
   field.cpp
   forges.cpp
+  git_url.cpp
   proof.cpp
-  rest.cpp)
+  rest.cpp
+  submodules.cpp)
 target_link_libraries(troupe_forges
   PUBLIC troupe_config
   PRIVATE troupe_secrets troupe_web Boost::headers fmt::fmt nlohmann_json::nlohmann_json

@@ -25,6 +25,23 @@ class Considerate final : public Api {
     return heed([&] { return api_->remote(repository); });
   }
 
+  Asked<Author> account(const RepositoryRef& repository) override {
+    return heed([&] { return api_->account(repository); });
+  }
+
+  Asked<RepositoryDetails> details(const RepositoryRef& repository) override {
+    return heed([&] { return api_->details(repository); });
+  }
+
+  Asked<RepositoryDetails> find_repository(const RepositoryRef& root,
+                                           const std::vector<std::string>& path) override {
+    return heed([&] { return api_->find_repository(root, path); });
+  }
+
+  Asked<bool> may_read(const RepositoryRef& repository, const Person& person) override {
+    return heed([&] { return api_->may_read(repository, person); });
+  }
+
   Asked<std::vector<Comment>> thread(const Subject& subject) override {
     return heed([&] { return api_->thread(subject); });
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -46,6 +47,17 @@ struct PullOrder {
   bool draft = false;
 };
 
+// Who can read a repository's code, from the fewest to the most.
+enum class Visibility : std::uint8_t { members, signed_in, everyone };
+
+struct RepositoryDetails {
+  RepositoryRef repository;
+  Visibility visibility = Visibility::members;
+  // The HTTP and SSH addresses below which the forge serves its repositories. The config gives one,
+  // and the forge tells the others, which differ from it behind a proxy.
+  std::vector<std::string> sites;
+};
+
 // One fact about the token, for `doctor`.
 struct Finding {
   bool ok = true;
@@ -66,6 +78,20 @@ class Api {
   virtual Asked<bool> may_trigger(const Subject& subject, const Person& person) = 0;
 
   virtual Asked<Remote> remote(const RepositoryRef& repository) = 0;
+
+  // Returns the name and address under which the forge attributes a commit to the token's account.
+  // The answer is remembered until the token changes. An empty repository stands for any.
+  virtual Asked<Author> account(const RepositoryRef& repository) = 0;
+
+  virtual Asked<RepositoryDetails> details(const RepositoryRef& repository) = 0;
+
+  // Looks for the repository at a path below one of the sites of `root`. The path has no ".git".
+  // `remote` works for the result, also if it is public and the token was not made for it.
+  virtual Asked<RepositoryDetails> find_repository(const RepositoryRef& root,
+                                                   const std::vector<std::string>& path) = 0;
+
+  // Tells whether the person may read the code of a repository that is not public.
+  virtual Asked<bool> may_read(const RepositoryRef& repository, const Person& person) = 0;
 
   // What people have written there, oldest first. The newest, if there are more than 1,000.
   virtual Asked<std::vector<Comment>> thread(const Subject& subject) = 0;

@@ -1,6 +1,7 @@
 """`troupe doctor` tries each forge's token and rights."""
 
 import json
+import subprocess
 
 from harness.forges.azure import Azure
 from harness.forges.case import PHRASE, Forges
@@ -56,6 +57,32 @@ class DoctorOnGitea(Checkup):
         self.troupe.env |= self.forge.environment()
         self.assert_says("failed", "write:issue and write:repository")
 
+    def test_commits_are_from_the_tokens_account_unless_an_author_is_set(self):
+        self.assert_says("ok", "commits will be from troupe <troupe@example.org>$")
+        block = self.troupe.settings["forges"][self.forge.kind]
+        block |= {"author": {"name": "Ann Lee", "email": "ann@example.org"}, "signoff": True}
+        self.troupe.configure()
+        self.assert_says("ok", "commits will be from Ann Lee <ann@example.org>, and signed off")
+
+    def test_a_signing_key_must_be_private_and_without_a_passphrase(self):
+        def use(name):
+            block = self.troupe.settings["forges"][self.forge.kind]
+            block["signingKey"] = {"file": str(self.scratch / name)}
+            self.troupe.configure()
+
+        for name, passphrase in [("open", ""), ("locked", "a passphrase")]:
+            command = ["ssh-keygen", "-q", "-t", "ed25519", "-N", passphrase, "-C", name]
+            subprocess.run([*command, "-f", self.scratch / name], check=True)
+        use("open")
+        self.assert_says("ok", r"signed with the key ssh-ed25519 \S+ open")
+        for name, cause in [
+            ("locked", "it has a passphrase"),
+            ("open.pub", "it is no SSH private key"),
+            ("gone", ".*gone"),
+        ]:
+            use(name)
+            self.assert_says("failed", f"signingKey cannot be used: {cause}")
+
     def test_a_forge_rules_skills_folder_has_to_exist(self):
         on = {"type": "comment", "phrase": PHRASE}
         rule = self.rule(on, driver="test-echo-worker", flow="fix", skillsDir="flows")
@@ -70,6 +97,7 @@ class DoctorOnGitHub(Checkup):
 
     def test_a_token_needs_write_access(self):
         self.assert_says("ok", "the token may write to acme/widgets")
+        self.assert_says("ok", r"from troupe <1003\+troupe@users.noreply.github.example.org>")
         self.assert_tells_the_usual_faults("Bad credentials", "cannot see acme/widgets-gone")
         self.forge.scopes = None
         self.assert_says("ok", "does not tell whether a fine-grained token")
@@ -82,6 +110,7 @@ class DoctorOnAnApp(Checkup):
 
     def test_it_must_be_installed_with_three_permissions(self):
         self.assert_says("ok", "may write contents, issues and pull requests on acme")
+        self.assert_says("ok", r"from troupe\[bot\] <1003\+troupe\[bot\]@users.noreply.github.example")
         self.assert_tells_the_usual_faults(
             r"whole \.pem file", "not installed on acme/widgets-gone"
         )
@@ -98,6 +127,7 @@ class DoctorOnGitLab(Checkup):
 
     def test_a_token_needs_the_scope_and_the_role(self):
         self.assert_says("ok", "troupe may write to acme/tools/widgets")
+        self.assert_says("ok", "from Troupe <1003-troupe@users.noreply.gitlab.example.org>")
         self.assert_tells_the_usual_faults("does not work.*401", "cannot see .*widgets-gone")
         self.forge.scopes = ["read_api"]
         self.forge.add_user("troupe", REPORTER)
@@ -109,6 +139,7 @@ class DoctorOnAzure(Checkup):
 
     def test_a_token_needs_each_scope(self):
         self.assert_says("ok", "can read the code, work items and groups of Web Shop/widgets")
+        self.assert_says("ok", "from Troupe <troupe@example.org>")
         self.assert_tells_the_usual_faults("token is wrong", "cannot read the code of .*-gone")
         for area, scope in [
             ("projects", r"Project and Team \(Read\)"),

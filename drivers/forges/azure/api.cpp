@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include "config/document/text.hpp"
+#include "drivers/forges/accounts.hpp"
 #include "drivers/forges/azure/azure.hpp"
 #include "drivers/forges/azure/lookups.hpp"
 #include "drivers/forges/azure/text.hpp"
 #include "drivers/forges/considerate.hpp"
+#include "drivers/forges/git_url.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::forges::azure {
@@ -130,6 +132,38 @@ std::vector<std::string> read_repository_names(const Field& answer) {
   return names;
 }
 
+// Any token may ask for the connection's data, whatever its scopes.
+Asked<Author> own_account(const Project& project) {
+  const auto read = [](const Field& connection) {
+    const auto user = connection["authenticatedUser"];
+    const auto chosen = user["customDisplayName"].text_or_empty();
+    const auto email = user["properties"]["Account"]["$value"].text_or_empty();
+    return author_of(chosen.empty() ? user["providerDisplayName"].text_or_empty() : chosen, email,
+                     email);
+  };
+  return project.main.get("/_apis/connectionData?api-version=7.1-preview.1", read);
+}
+
+// A token belongs to one organisation, so only that organisation's addresses count.
+RepositoryDetails read_details(const Project& project, const Field& repository) {
+  const auto owner = repository["project"];
+  const auto organisation = organisation_in(project.root);
+  RepositoryDetails details{
+      {owner["name"].text() + "/" + repository["name"].text(),
+       organisation + "/" + owner["id"].text()},
+      owner["visibility"].text_or_empty() == "public" ? Visibility::everyone : Visibility::members,
+      {project.root, without_segments(repository["remoteUrl"].text_or_empty(), 3),
+       without_segments(repository["sshUrl"].text_or_empty(), 2)}};
+  if (!organisation.empty()) {
+    const auto old_site = fmt::format("https://{}.visualstudio.com", organisation);
+    details.sites.insert(
+        details.sites.end(),
+        {"https://dev.azure.com/" + organisation, old_site, old_site + "/DefaultCollection",
+         "ssh.dev.azure.com:v3/" + organisation, "vs-ssh.visualstudio.com:v3/" + organisation});
+  }
+  return details;
+}
+
 // Only writing would show whether the token may write.
 Finding check_repository(const Project& project) {
   const auto name = project.name + "/" + project.repository;
@@ -147,7 +181,7 @@ Finding check_repository(const Project& project) {
   if (const auto items = project.main.get(fields, anything); !items) {
     return lacks("the work items", "Work Items (Read & write)", items.error());
   }
-  if (const auto writers = writers_of(project); !writers) {
+  if (const auto writers = groups_with(Access::write, project); !writers) {
     return lacks("the groups", "Graph (Read), and Project and Team (Read)", writers.error());
   }
   return {true, fmt::format("the token can read the code, work items and groups of {}", name)};
@@ -165,13 +199,42 @@ class Azure final : public Api {
 
   Asked<bool> may_trigger(const Subject& subject, const Person& person) override {
     return find(subject.repository).and_then([&](const Project& project) {
-      return is_writer(project, person);
+      return has_access(Access::write, project, person);
     });
   }
 
   Asked<Remote> remote(const RepositoryRef& repository) override {
     return find(repository).map([](const Project& project) {
       return Remote{project.repository_url(), project.authorization};
+    });
+  }
+
+  Asked<Author> account(const RepositoryRef& repository) override {
+    return find(repository).and_then([&](const Project& project) {
+      return account_.get(project.authorization, [&] { return own_account(project); });
+    });
+  }
+
+  Asked<RepositoryDetails> details(const RepositoryRef& repository) override {
+    return find(repository).and_then([](const Project& project) {
+      return project.main.get(project.git_path() + "?api-version=7.1",
+                              [&](const Field& found) { return read_details(project, found); });
+    });
+  }
+
+  // The path is PROJECT/_git/NAME, or PROJECT/NAME over SSH, or _git/NAME if the two names agree.
+  Asked<RepositoryDetails> find_repository(const RepositoryRef& root,
+                                           const std::vector<std::string>& path) override {
+    if (path.size() != 2 && (path.size() != 3 || path[1] != "_git")) {
+      return forge_error(ForgeError::Kind::absent, "a repository's path must be PROJECT/_git/NAME");
+    }
+    const auto& project = path.front() == "_git" ? path.back() : path.front();
+    return details({project + "/" + path.back(), root.locator.substr(0, root.locator.find('/'))});
+  }
+
+  Asked<bool> may_read(const RepositoryRef& repository, const Person& person) override {
+    return find(repository).and_then([&](const Project& project) {
+      return has_access(Access::read, project, person);
     });
   }
 
@@ -247,6 +310,7 @@ class Azure final : public Api {
   }
 
   Forge settings_;
+  AccountCache account_;
 };
 
 }  // namespace

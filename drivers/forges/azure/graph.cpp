@@ -62,15 +62,16 @@ Asked<bool> reaches(const Project& project, const std::string& member,
 }  // namespace
 
 // Readers are members of the project too, and may comment on its pull requests.
-Asked<std::set<std::string>> writers_of(const Project& project) {
-  std::set<std::string> writers;
+Asked<std::set<std::string>> groups_with(Access access, const Project& project) {
+  std::set<std::string> groups;
   const auto collect = [&](const Field& page) {
     for (const auto& group : page["value"].items()) {
       // A directory's group may be given any name.
       const auto name = group["displayName"].text_or_empty();
-      if ((name == "Contributors" || name == "Project Administrators") &&
+      if ((name == "Contributors" || name == "Project Administrators" ||
+           (name == "Readers" && access == Access::read)) &&
           group["origin"].text_or_empty() != "aad") {
-        writers.insert(group["descriptor"].text());
+        groups.insert(group["descriptor"].text());
       }
     }
     return true;
@@ -82,19 +83,19 @@ Asked<std::set<std::string>> writers_of(const Project& project) {
             "/_apis/graph/groups?api-version=7.1-preview.1&scopeDescriptor=" + url_encoded(scope),
             collect);
       })
-      .map([&] { return std::move(writers); });
+      .map([&] { return std::move(groups); });
 }
 
-Asked<bool> is_writer(const Project& project, const Person& person) {
+Asked<bool> has_access(Access access, const Project& project, const Person& person) {
   if (person.id.empty()) {
     return false;
   }
-  return writers_of(project).and_then([&](const auto& writers) -> Asked<bool> {
+  return groups_with(access, project).and_then([&](const auto& groups) -> Asked<bool> {
     const auto member = descriptor_of(project, person.id);
     if (!member && member.error().kind == Kind::absent) {
       return false;
     }
-    return member.and_then([&](const auto& start) { return reaches(project, start, writers); });
+    return member.and_then([&](const auto& start) { return reaches(project, start, groups); });
   });
 }
 

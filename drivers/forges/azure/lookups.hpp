@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 
@@ -8,11 +9,13 @@
 // What a webhook leaves unsaid.
 namespace troupe::forges::azure {
 
-// The descriptors of the project's groups that may write to its repositories.
-Asked<std::set<std::string>> writers_of(const Project& project);
+enum class Access : std::uint8_t { read, write };
+
+// Returns the descriptors of the project's groups that have this access to its repositories.
+Asked<std::set<std::string>> groups_with(Access access, const Project& project);
 
 // Whether the person is in one of those, directly or through teams and other groups.
-Asked<bool> is_writer(const Project& project, const Person& person);
+Asked<bool> has_access(Access access, const Project& project, const Person& person);
 
 Asked<ForgeEvent> complete_event(const Project& project, ForgeEvent event);
 

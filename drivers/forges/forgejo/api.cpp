@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "drivers/forges/accounts.hpp"
 #include "drivers/forges/considerate.hpp"
 #include "drivers/forges/forgejo/events.hpp"
 #include "drivers/forges/forgejo/label_history.hpp"
@@ -88,6 +89,59 @@ Asked<std::vector<std::string>> some_repositories(const Rest& rest) {
                   [](const Field& found) { return github::read_some_writable(found["data"]); });
 }
 
+// Without the scope read:user the forge refuses /user. But in a list of users it shows `active`
+// only for the one who asks, unless that is an administrator of the site, who sees it for all.
+Asked<std::string> own_login(const Rest& rest, const RepositoryRef& repository) {
+  auto login = rest.get("/user", [](const Field& user) { return user["login"].text(); });
+  if (login || login.error().kind != Kind::denied) {
+    return login;
+  }
+  std::vector<std::string> active;
+  std::size_t others = 0;
+  const auto listed = rest.each_page(path_of(repository) + "/assignees", [&](const Field& users) {
+    for (const auto& user : users.items()) {
+      if (user["active"].flag()) {
+        active.push_back(user["login"].text());
+      } else {
+        ++others;
+      }
+    }
+    return true;
+  });
+  if (!listed) {
+    return failure_of(listed);
+  }
+  if (active.size() != 1) {
+    return login;
+  }
+  // The only user in the list may be someone else, whom a site's administrator sees as active.
+  return others > 0 ? active.front() : login;
+}
+
+// This answer shows the account as the repository's owner sees it, so with the noreply address in
+// place of one that the account keeps private.
+Asked<Author> own_account(const Rest& rest, const RepositoryRef& repository) {
+  return own_login(rest, repository).and_then([&](const std::string& login) {
+    const auto read = [&](const Field& answer) {
+      const auto user = answer["user"];
+      return author_of(user["full_name"].text_or_empty(), login, user["email"].text_or_empty());
+    };
+    return rest.get(github::permission_path(repository, login), read);
+  });
+}
+
+Asked<RepositoryRef> this_or_any(const Rest& rest, const RepositoryRef& repository) {
+  if (!repository.full_name.empty()) {
+    return repository;
+  }
+  return some_repositories(rest).and_then([](const auto& names) -> Asked<RepositoryRef> {
+    if (names.empty()) {
+      return forge_error(Kind::denied, "it may write to no repository");
+    }
+    return RepositoryRef{names.front()};
+  });
+}
+
 class ForgejoApi final : public github::DialectApi {
  public:
   explicit ForgejoApi(Forge settings) : settings_(std::move(settings)) {}
@@ -113,6 +167,17 @@ class ForgejoApi final : public github::DialectApi {
     return read_token(*settings_.token).map([&](const std::string& token) {
       return Remote{fmt::format("{}/{}.git", settings_.url, repository.full_name),
                     basic_authorization("troupe", token)};  // The token alone says who it is.
+    });
+  }
+
+  Asked<Author> account(const RepositoryRef& repository) override {
+    return in(repository, [&](const Rest& rest) {
+      const auto ask = [&] {
+        return this_or_any(rest, repository).and_then([&](const RepositoryRef& known) {
+          return own_account(rest, known);
+        });
+      };
+      return account_.get(rest.secret, ask, "give the token the scope read:user");
     });
   }
 
@@ -193,6 +258,17 @@ class ForgejoApi final : public github::DialectApi {
     });
   }
 
+  std::string configured_site() const override { return settings_.url; }
+
+  // A repository is never more visible than its owner.
+  Visibility read_visibility(const Field& repository) const override {
+    const auto owner = repository["owner"]["visibility"].text_or_empty();
+    if (repository["private"].flag() || (owner != "public" && owner != "limited")) {
+      return Visibility::members;
+    }
+    return owner == "public" ? Visibility::everyone : Visibility::signed_in;
+  }
+
   std::string fix_for_lookups(const RepositoryRef& repository) const override {
     return "the token must be valid, and its account needs the role admin on " +
            repository.full_name;
@@ -216,6 +292,7 @@ class ForgejoApi final : public github::DialectApi {
   Forge settings_;
   std::mutex mutex_;
   LabelActs acts_;
+  AccountCache account_;
 };
 
 std::unique_ptr<Api> connect(const Forge& settings) {

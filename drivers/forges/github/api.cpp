@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "drivers/forges/accounts.hpp"
 #include "drivers/forges/considerate.hpp"
+#include "drivers/forges/git_url.hpp"
 #include "drivers/forges/github/app.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/github/events.hpp"
@@ -101,6 +103,19 @@ std::vector<Finding> check_token(const Rest& rest, std::vector<std::string> repo
   return findings;
 }
 
+// The noreply address is attributed whatever the account's privacy settings are. Its domain is that
+// of the site, which for Enterprise is not github.com.
+Asked<Author> author_at(const Rest& rest, const std::string& path) {
+  const auto read = [](const Field& user) {
+    const auto login = user["login"].text();
+    const auto site = GitUrl::parse(user["html_url"].text());
+    const auto email =
+        site ? fmt::format("{}+{}@users.noreply.{}", user["id"].number(), login, site->host) : "";
+    return author_of(user["name"].text_or_empty(), login, email);
+  };
+  return rest.get(path, read);
+}
+
 class GitHubApi final : public DialectApi {
  public:
   explicit GitHubApi(const Forge& settings) : settings_(settings) {
@@ -130,6 +145,26 @@ class GitHubApi final : public DialectApi {
       return Remote{fmt::format("{}/{}.git", git_root(settings_.url), repository.full_name),
                     basic_authorization("x-access-token", rest.secret)};
     });
+  }
+
+  Asked<Author> account(const RepositoryRef& repository) override {
+    if (app_) {
+      return account_.get(settings_.app->id, [&] { return bot_account(repository); });
+    }
+    return rest_for(repository).and_then([&](const Rest& rest) {
+      return account_.get(rest.secret, [&] { return author_at(rest, "/user"); });
+    });
+  }
+
+  // An App gets no token for a repository on which it is not installed, but any of its tokens reads
+  // a public one. The locator then names the repository whose token is borrowed.
+  Asked<RepositoryDetails> find_repository(const RepositoryRef& root,
+                                           const std::vector<std::string>& path) override {
+    auto found = DialectApi::find_repository(root, path);
+    if (!app_ || found || found.error().kind != Kind::denied) {
+      return found;
+    }
+    return details({path[0] + "/" + path[1], root.full_name});
   }
 
   Asked<std::vector<Comment>> thread(const Subject& subject) override {
@@ -193,15 +228,40 @@ class GitHubApi final : public DialectApi {
   }
 
  private:
+  static RepositoryRef token_holder(const RepositoryRef& repository) {
+    return {repository.locator.empty() ? repository.full_name : repository.locator};
+  }
+
+  Asked<Author> bot_account(const RepositoryRef& repository) {
+    return app_->bot_login().and_then([&](const std::string& login) {
+      const auto ask = [&](const Rest& rest) {
+        return author_at(rest, "/users/" + url_encoded(login));
+      };
+      return repository.full_name.empty() ? app_->as_any_installation().and_then(ask)
+                                          : in(repository, ask);
+    });
+  }
+
+  std::string configured_site() const override { return git_root(settings_.url); }
+
+  Visibility read_visibility(const Field& repository) const override {
+    if (repository["visibility"].text_or_empty() == "internal") {
+      return Visibility::signed_in;
+    }
+    return repository["private"] && !repository["private"].flag() ? Visibility::everyone
+                                                                  : Visibility::members;
+  }
+
   Asked<Rest> rest_for(const RepositoryRef& repository) override {
-    const auto token = app_ ? app_->token_for(repository) : read_token(*settings_.token);
+    const auto token =
+        app_ ? app_->token_for(token_holder(repository)) : read_token(*settings_.token);
     return token.map([&](const std::string& text) { return rest_with(settings_.url, text); });
   }
 
   // It may have been revoked, or be older than a right that the App has been given.
   void distrust_token(const RepositoryRef& repository) override {
     if (app_) {
-      app_->forget(repository);
+      app_->forget(token_holder(repository));
     }
   }
 
@@ -211,6 +271,7 @@ class GitHubApi final : public DialectApi {
 
   Forge settings_;
   std::optional<App> app_;
+  AccountCache account_;
 };
 
 std::unique_ptr<Api> connect(const Forge& settings) {

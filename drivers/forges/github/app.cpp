@@ -122,6 +122,31 @@ void App::forget(const RepositoryRef& repository) {
   tokens_.erase(repository.full_name);
 }
 
+Asked<std::string> App::bot_login() const {
+  return as_itself().and_then([](const Rest& rest) {
+    return rest.get("/app", [](const Field& app) { return app["slug"].text() + "[bot]"; });
+  });
+}
+
+Asked<Rest> App::as_any_installation() const {
+  return as_itself().and_then([&](const Rest& rest) -> Asked<Rest> {
+    const auto ids = rest.list("/app/installations?per_page=100", [](const Field& installation) {
+      return installation["suspended_at"] ? "" : installation["id"].id();
+    });
+    if (!ids) {
+      return failure_of(ids);
+    }
+    const auto id = std::ranges::find_if_not(*ids, &std::string::empty);
+    if (id == ids->end()) {
+      return forge_error(Kind::denied, "the App is installed nowhere");
+    }
+    const Call call{"POST", fmt::format("/app/installations/{}/access_tokens", url_encoded(*id)),
+                    R"({"permissions":{"metadata":"read"}})"};
+    return rest.ask(call,
+                    [&](const Field& made) { return rest_with(root_, made["token"].text()); });
+  });
+}
+
 std::vector<Finding> App::check(const std::vector<std::string>& repositories) const {
   const auto rest = as_itself();
   if (!rest) {

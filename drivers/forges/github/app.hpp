@@ -21,6 +21,11 @@ class App {
   Asked<std::string> token_for(const RepositoryRef& repository);
   void forget(const RepositoryRef& repository);
 
+  Asked<std::string> bot_login() const;
+
+  // Makes a token that reads only metadata, for a call that is about no repository.
+  Asked<Rest> as_any_installation() const;
+
   std::vector<Finding> check(const std::vector<std::string>& repositories) const;
 
  private:

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "config/document/text.hpp"
+#include "drivers/forges/git_url.hpp"
 #include "drivers/forges/github/dialect.hpp"
 #include "drivers/json.hpp"
 
@@ -35,6 +37,10 @@ std::string path_of(const Subject& issue) {
   return fmt::format("{}/issues/{}", path_of(issue.repository), issue.number);
 }
 
+std::string permission_path(const RepositoryRef& repository, const std::string& login) {
+  return fmt::format("{}/collaborators/{}/permission", path_of(repository), url_encoded(login));
+}
+
 PullRequest read_pull(const Field& pull) {
   return {pull["number"].number(), pull["html_url"].text(), pull["state"].text() == "open"};
 }
@@ -63,9 +69,7 @@ Call call_to_open(const RepositoryRef& repository, const PullOrder& order) {
 Asked<bool> DialectApi::may_trigger(const Subject& subject, const Person& person) {
   const auto repository = path_of(subject.repository);
   return in(subject.repository, [&](const Rest& rest) -> Asked<bool> {
-    auto allowed = rest.get(
-        fmt::format("{}/collaborators/{}/permission", repository, url_encoded(person.login)),
-        read_may_write);
+    auto allowed = rest.get(permission_path(subject.repository, person.login), read_may_write);
     if (!allowed && allowed.error().kind == Kind::absent) {
       // Either the person is gone, or the repository is hidden from the token.
       allowed = rest.get(repository, [](const Field& /*visible*/) { return false; });
@@ -75,6 +79,34 @@ Asked<bool> DialectApi::may_trigger(const Subject& subject, const Person& person
     }
     return forge_error(Kind::denied,
                        allowed.error().message + "; " + fix_for_lookups(subject.repository));
+  });
+}
+
+Asked<RepositoryDetails> DialectApi::details(const RepositoryRef& repository) {
+  const auto read = [&](const Field& found) {
+    return RepositoryDetails{
+        {found["full_name"].text(), repository.locator},
+        read_visibility(found),
+        {configured_site(), without_segments(found["clone_url"].text_or_empty(), 2),
+         without_segments(found["ssh_url"].text_or_empty(), 2)}};
+  };
+  return in(repository, [&](const Rest& rest) { return rest.get(path_of(repository), read); });
+}
+
+Asked<RepositoryDetails> DialectApi::find_repository(const RepositoryRef& /*root*/,
+                                                     const std::vector<std::string>& path) {
+  const auto is_name = [](const std::string& part) { return reading::is_word(part, "-_."); };
+  if (path.size() != 2 || !std::ranges::all_of(path, is_name)) {
+    return forge_error(Kind::absent, "a repository's path must be OWNER/NAME");
+  }
+  return details({path[0] + "/" + path[1]});
+}
+
+Asked<bool> DialectApi::may_read(const RepositoryRef& repository, const Person& person) {
+  return in(repository, [&](const Rest& rest) {
+    return rest.get(permission_path(repository, person.login), [](const Field& answer) {
+      return answer["permission"].text() == "read" || read_may_write(answer);
+    });
   });
 }
 

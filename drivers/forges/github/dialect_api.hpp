@@ -13,6 +13,9 @@ std::string path_of(const Subject& issue);
 
 PullRequest read_pull(const Field& pull);
 
+// The path at which the forge tells what the person may do in the repository.
+std::string permission_path(const RepositoryRef& repository, const std::string& login);
+
 // The names of up to three in a list of repositories.
 std::vector<std::string> read_some_writable(const Field& repositories);
 
@@ -23,6 +26,10 @@ Call call_to_open(const RepositoryRef& repository, const PullOrder& order);
 class DialectApi : public Api {
  public:
   Asked<bool> may_trigger(const Subject& subject, const Person& person) override;
+  Asked<RepositoryDetails> details(const RepositoryRef& repository) override;
+  Asked<RepositoryDetails> find_repository(const RepositoryRef& root,
+                                           const std::vector<std::string>& path) override;
+  Asked<bool> may_read(const RepositoryRef& repository, const Person& person) override;
   Asked<std::string> add_comment(const Subject& subject, const std::string& text) override;
   Asked<std::string> edit_comment(const Subject& subject, const std::string& id,
                                   const std::string& text) override;
@@ -42,6 +49,9 @@ class DialectApi : public Api {
 
   virtual Asked<Rest> rest_for(const RepositoryRef& repository) = 0;
   virtual void distrust_token(const RepositoryRef& /*repository*/) {}
+
+  virtual std::string configured_site() const = 0;
+  virtual Visibility read_visibility(const Field& repository) const = 0;
 
   // What the operator must do, if the token may not ask who can write.
   virtual std::string fix_for_lookups(const RepositoryRef& repository) const = 0;

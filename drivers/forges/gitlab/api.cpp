@@ -1,9 +1,11 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "config/document/text.hpp"
+#include "drivers/forges/accounts.hpp"
 #include "drivers/forges/considerate.hpp"
+#include "drivers/forges/git_url.hpp"
 #include "drivers/forges/gitlab/gitlab.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/forges/rest.hpp"
@@ -15,6 +17,7 @@ namespace {
 using Kind = ForgeError::Kind;
 
 constexpr std::string_view api_path = "/api/v4";
+constexpr int reporter = 20;  // A guest cannot read a private project's code.
 constexpr int developer = 30;
 constexpr std::size_t max_title_bytes = 255;
 
@@ -49,17 +52,23 @@ Asked<bool> no_if_absent(const ForgeError& error) {
 }
 
 // GitLab lists an expired member until its nightly job has run.
-bool may_write(const Field& member) {
+bool has_role(const Field& member, int least) {
   const auto day = [](const std::string& time) { return time.substr(0, time.find('T')); };
   const auto expiry = day(member["expires_at"].text_or_empty());
-  return member["access_level"].number() >= developer &&
+  return member["access_level"].number() >= least &&
          (!member["state"] || member["state"].text() == "active") &&
          member["membership_state"].text_or_empty() != "awaiting" &&
          (expiry.empty() || expiry > day(format_instant(wall_time())));
 }
 
+Asked<bool> is_member(const Rest& rest, const RepositoryRef& project, const Person& person,
+                      int least_role) {
+  return rest.get(path_of(project) + "/members/all/" + url_encoded(person.id),
+                  [&](const Field& member) { return has_role(member, least_role); });
+}
+
 Asked<bool> is_developer(const Rest& rest, const RepositoryRef& project, const Person& person) {
-  return rest.get(path_of(project) + "/members/all/" + url_encoded(person.id), may_write)
+  return is_member(rest, project, person, developer)
       .or_else([&](const ForgeError& error) -> Asked<bool> {
         if (error.message.ends_with("Project Not Found")) {
           return forge_error(Kind::denied, fmt::format("the token cannot see {}; make its user a "
@@ -68,6 +77,23 @@ Asked<bool> is_developer(const Rest& rest, const RepositoryRef& project, const P
         }
         return no_if_absent(error);
       });
+}
+
+// A project that everyone sees may still keep its code for its members.
+Visibility read_visibility(const Field& project) {
+  const auto level = project["visibility"].text_or_empty();
+  const auto code = project["repository_access_level"].text_or_empty();
+  if ((level != "public" && level != "internal") || (!code.empty() && code != "enabled")) {
+    return Visibility::members;
+  }
+  return level == "public" ? Visibility::everyone : Visibility::signed_in;
+}
+
+// `commit_email` is the address that the user chose for commits, which may be the private one.
+Author read_author(const Field& user) {
+  const auto chosen = user["commit_email"].text_or_empty();
+  return author_of(user["name"].text_or_empty(), user["username"].text(),
+                   chosen.empty() ? user["email"].text_or_empty() : chosen);
 }
 
 PullRequest read_pull(const Field& request) {
@@ -172,6 +198,41 @@ class GitLab final : public Api {
     });
   }
 
+  Asked<Author> account(const RepositoryRef& /*repository*/) override {
+    return rest().and_then([&](const Rest& rest) {
+      const auto ask = [&] { return rest.get("/user", read_author); };
+      return account_.get(rest.secret, ask, "check that the token is valid and has the scope api");
+    });
+  }
+
+  Asked<RepositoryDetails> details(const RepositoryRef& repository) override {
+    return get(path_of(repository), [&](const Field& project) {
+      const auto name = project["path_with_namespace"].text();
+      const auto site_in = [&](std::string_view key) {
+        return without_segments(project[key].text_or_empty(), reading::split(name, '/').size());
+      };
+      return RepositoryDetails{{name, project["id"].id()},
+                               read_visibility(project),
+                               {site_, site_in("http_url_to_repo"), site_in("ssh_url_to_repo")}};
+    });
+  }
+
+  Asked<RepositoryDetails> find_repository(const RepositoryRef& /*root*/,
+                                           const std::vector<std::string>& path) override {
+    if (path.size() < 2) {  // The API would take a single number for a project's id.
+      return forge_error(Kind::absent, "a project's path must be GROUP/NAME");
+    }
+    return details({fmt::format("{}", fmt::join(path, "/"))});
+  }
+
+  // Only administrators are told who is an external user, and those cannot read internal projects.
+  // So membership is asked for there too.
+  Asked<bool> may_read(const RepositoryRef& repository, const Person& person) override {
+    return rest().and_then([&](const Rest& rest) {
+      return is_member(rest, repository, person, reporter).or_else(no_if_absent);
+    });
+  }
+
   Asked<std::vector<Comment>> thread(const Subject& subject) override {
     // An issue may have turned confidential since its event.
     auto confidential = Asked<bool>(false);
@@ -271,6 +332,7 @@ class GitLab final : public Api {
 
   std::string site_;
   SecretRef token_;
+  AccountCache account_;
 };
 
 }  // namespace

@@ -136,6 +136,23 @@ TEST_F(TopLevel, RefusesIncompleteProvidersAndForges) {
   });
 }
 
+TEST_F(TopLevel, RefusesAnAuthorThatGitCannotStore) {
+  const auto forge = [](const std::string& keys) {
+    return "forges: {gitlab: {token: {env: T}, secret: {env: S}, " + keys + "}}";
+  };
+  expect_problems({
+      {forge("author: {name: A}"), "forges.gitlab.author.email is missing"},
+      {forge("author: {email: a@b}"), "forges.gitlab.author.name is missing"},
+      {forge(R"(author: {name: "A\nB", email: a@b})"), "name must be one line without < or >"},
+      {forge("author: {name: A, email: <a@b>}"), "email must be one line without < or >"},
+      {forge("author: {name: ' . ', email: a@b}"), "name must have more than spaces"},
+      {forge("author: {name: A, email: nobody}"), "email must be an email address"},
+      {forge("author: A <a@b>"), "forges.gitlab.author must be"},
+      {forge("signoff: always"), "forges.gitlab.signoff must be"},
+      {forge("signingKey: id_ed25519"), "signingKey must say where the secret is"},
+  });
+}
+
 TEST_F(TopLevel, ASecretWrittenInPlaceIsNotRepeated) {
   for (const std::string key : {"sk-hunter2", "{env: sk-hunter2}", "{sk-hunter2}"}) {
     const auto said = problems("providers: {openai: {key: " + key + "}}");

@@ -25,7 +25,7 @@ GROUPS = {  # Each with those that it is in.
     "Project Administrators": ["Project Valid Users"],
     "Web Shop Team": ["Contributors"],
 }
-VERSIONS = {"graph": "7.1-preview.1", "comments": "7.1-preview.4"}
+VERSIONS = {"graph": "7.1-preview.1", "comments": "7.1-preview.4", "connectiondata": "7.1-preview.1"}
 MENTION = re.compile(r"@<[0-9a-f-]{36}>|data-vss-mention", re.IGNORECASE)
 NOT_FOUND = Response(404, {"message": "TF401232: It does not exist.", "errorCode": 0})
 
@@ -68,8 +68,10 @@ class Azure(Organisation):
         pair = base64.b64decode(request.headers.get("Authorization", "").removeprefix("Basic "))
         has_token = pair.decode().partition(":")[2] == self.token
         if request.is_for_git:
-            url = quote(f"/{ORGANISATION}/{PROJECT}/_git/{REPOSITORY}/")
-            assert request.path.startswith(url), "not the repository's URL"
+            _, organisation, project, mark, name, *_ = map(unquote, request.path.split("/"))
+            assert (organisation, mark) == (ORGANISATION, "_git"), "not a repository's URL"
+            if f"{project}/{name}" != self.repository:
+                return self._serve_other(f"{project}/{name}", request, has_token)
             response = self.git.serve(request, has_token)
             if request.path.endswith("/git-receive-pack"):
                 self._follow_branches(TROUPE)
@@ -82,12 +84,40 @@ class Azure(Organisation):
         on_comments = area == "wit" and "comments" in path
         version = VERSIONS.get("comments" if on_comments else area, "7.1")
         assert request.query["api-version"] == version, f"the version must be {version}"
-        if area not in self.scopes:
+        if area not in {*self.scopes, "connectiondata"}:
             return Response(401)
+        if area == "git" and project and (other := self._answer_other(project[0], path)):
+            return other
         if organisation != ORGANISATION or project not in ([], [PROJECT], [PROJECT_ID]):
             return NOT_FOUND
         assert bool(project) == (area == "wit") or area == "git", "the project is out of place"
         return getattr(self, f"_answer_{area}")(request, path)
+
+    def _answer_connectiondata(self, *_):
+        user = self.users[TROUPE]
+        account = {"Account": {"$type": "System.String", "$value": user.json()["uniqueName"]}}
+        identity = {"id": user.id, "providerDisplayName": user.display_name, "properties": account}
+        return Response(200, {"authenticatedUser": identity})
+
+    def _describe(self, full_name, project_id, public):
+        project, name = full_name.split("/")
+        visibility = "public" if public else "private"
+        place = f"{ORGANISATION}/{quote(project)}"
+        return {
+            "name": name,
+            "project": {"id": project_id, "name": project, "visibility": visibility},
+            "remoteUrl": f"https://{ORGANISATION}@dev.azure.com/{place}/_git/{name}",
+            "sshUrl": f"git@ssh.dev.azure.com:v3/{place}/{name}",
+        }
+
+    def _answer_other(self, project, path):
+        """Each other repository has a project's id of its own, so that it can have its readers."""
+        for name, other in self.others.items():
+            its_project, repository = name.split("/")
+            if project in (its_project, str(other.id)) and path == ["repositories", repository]:
+                found = self._describe(name, str(other.id), other.public)
+                return Response(200, found) if other.is_visible else NOT_FOUND
+        return None
 
     def _answer_projects(self, _, path):
         return Response(200, {"id": PROJECT_ID}) if path == [PROJECT.lower()] else NOT_FOUND
@@ -96,10 +126,13 @@ class Azure(Organisation):
         match request.method, *path:
             case "GET", "descriptors", key:
                 known = {user.id: user.descriptor for user in self.users.values()}
+                known |= {str(other.id): f"scp.{other.id}" for other in self.others.values()}
                 descriptor = (known | {PROJECT_ID: SCOPE}).get(key)
                 return Response(200, {"value": descriptor}) if descriptor else NOT_FOUND
+            case "GET", "groups" if request.query["scopeDescriptor"] != SCOPE:
+                readers = group_descriptor(request.query["scopeDescriptor"])
+                return listing([{"displayName": "Readers", "descriptor": readers}])
             case "GET", "groups":
-                assert request.query["scopeDescriptor"] == SCOPE
                 start = int(request.query.get("continuationToken", 0))
                 groups = [
                     {"displayName": name, "descriptor": group_descriptor(name), "origin": "vsts"}
@@ -110,10 +143,14 @@ class Azure(Organisation):
             case "GET", "memberships", member:
                 assert request.query.get("direction", "up") == "up"
                 above = {group_descriptor(name).lower(): up for name, up in GROUPS.items()}
-                above |= {user.descriptor: user.groups for user in self.users.values()}
+                above |= {user.descriptor: self._groups_of(user) for user in self.users.values()}
                 groups = above.get(member, [])
                 return listing([{"containerDescriptor": group_descriptor(it)} for it in groups])
         raise AssertionError("no such call")
+
+    def _groups_of(self, user):
+        others = [other for other in self.others.values() if user.name in other.readers]
+        return user.groups + [f"scp.{other.id}" for other in others]
 
     def _answer_wit(self, request, path):
         if path == ["fields", "system.tags"]:
@@ -157,7 +194,7 @@ class Azure(Organisation):
             case _, "repositories", name, *_ if name != REPOSITORY:
                 return NOT_FOUND
             case "GET", "repositories", _:
-                return Response(200, self._repository_json())
+                return Response(200, self._describe(self.repository, PROJECT_ID, self.public))
             case "GET", "repositories", _, "pullrequests":
                 return self._search_pulls(request.query)
             case "POST", "repositories", _, "pullrequests":

@@ -16,6 +16,7 @@ from harness.forges.signed import SigningForge, signed
 from harness.forges.simulated import SimulatedForge
 
 API, REPOSITORY_ID = "/api/v3", 7
+SITE = "github.example.org"  # The forge calls itself so, as if behind a proxy.
 BASE_ROLES = {"maintain": "write", "triage": "read"}
 
 
@@ -32,7 +33,8 @@ NOT_FOUND = error(404, "Not Found")
 
 def checked_text(text):
     assert text.strip() and len(text) <= 65_536, f"a text of {len(text)} characters"
-    assert not re.search(r"(?<!\w)@\w", text), "someone would be mentioned"
+    prose = re.sub(r"(`+).+?\1", "", text, flags=re.DOTALL)
+    assert not re.search(r"(?<!\w)@\w", prose), "someone would be mentioned"
     return text
 
 
@@ -200,7 +202,20 @@ class GitHub(SigningForge, SimulatedForge):
         self._announce(self._touch(item.subject), action, by)
 
     def _as_repository(self):
-        return {"id": REPOSITORY_ID, "full_name": self.repository, "private": True}
+        return self._describe(REPOSITORY_ID, self.repository, self.public)
+
+    def _describe(self, number, name, public):
+        return {
+            "id": number,
+            "full_name": name,
+            "private": not public,
+            "visibility": "public" if public else "private",
+            "clone_url": f"https://{SITE}/{name}.git",
+            "ssh_url": f"git@{SITE}:{name}.git",
+        }
+
+    def _profile(self, login):
+        return self.users[login] | {"name": None, "html_url": f"https://{SITE}/{login}"}
 
     def _fields(self, item):
         page = f"{self.server.url}/{self.repository}/{'pull' if item.branch else 'issues'}"
@@ -278,16 +293,40 @@ class GitHub(SigningForge, SimulatedForge):
         match request.method, *path:
             case "GET", "user", "repos":
                 return self._paged(request, [self._with_rights()] if visible else [])
+            case "GET", "user":
+                return Response(200, self._profile(self.bot))
+            case "GET", "users", login:
+                return Response(200, self._profile(login)) if login in self.users else NOT_FOUND
+            case "GET", "repos", owner, name, *rest if f"{owner}/{name}" in self.others:
+                return self._answer_other(token, f"{owner}/{name}", rest)
             case _, "repos", owner, name, *rest:
                 known = visible and f"{owner}/{name}" == self.repository
                 return self._answer_repository(request, rest) if known else NOT_FOUND
         raise AssertionError("no such call")
 
+    def reaches(self, token, name):
+        """Whether a valid token was made for the repository."""
+        return name == self.repository or self.others[name].granted
+
+    def _answer_other(self, token, name, path):
+        other = self.others[name]
+        if not (other.public or self.reaches(token, name)):
+            return NOT_FOUND
+        match path:
+            case []:
+                return Response(200, self._describe(other.id, name, other.public))
+            case "collaborators", login, "permission":
+                return Response(200, {"permission": "read" if login in other.readers else "none"})
+        raise AssertionError("no such call")
+
     def _answer_git(self, request):
-        assert request.path.startswith(f"/{self.repository}.git/"), "not the repository's URL"
         pair = base64.b64decode(request.headers.get("Authorization", "").removeprefix("Basic "))
         user, _, password = pair.decode().partition(":")
-        response = self.git.serve(request, user == "x-access-token" and self.accepts(password))
+        has_token = user == "x-access-token" and self.accepts(password)
+        if (name := request.path[1:].partition(".git/")[0]) != self.repository:
+            allowed = has_token and (self.others[name].public or self.reaches(password, name))
+            return self._serve_other(name, request, allowed)
+        response = self.git.serve(request, has_token and self.reaches(password, name))
         if request.path.endswith("/git-receive-pack"):
             self._follow_branches(self.bot)
         return response

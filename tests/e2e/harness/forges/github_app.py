@@ -37,6 +37,7 @@ class GitHubApp(GitHub):
         self.permissions = dict.fromkeys(["contents", "issues", "pull_requests"], "write")
         self.token_life = 3600
         self.tokens = {}  # When each installation token expires.
+        self._made_for = {}  # The repositories of each installation token.
 
     def settings(self):
         settings = super().settings()
@@ -56,6 +57,13 @@ class GitHubApp(GitHub):
         assert time.time() < self.tokens[token], "the token has expired"
         return True
 
+    def reaches(self, token, name):
+        return name in self._made_for[token]
+
+    def _installed_on(self):
+        others = [name for name, other in self.others.items() if other.granted]
+        return [self.repository, *others] if self.installed else []
+
     def answer_call(self, request, token, path):
         if path[0] != "app" and path[-1] != "installation":
             assert path[0] != "user", "an installation is no user"
@@ -65,19 +73,23 @@ class GitHubApp(GitHub):
         installation = {"id": INSTALLATION_ID, "account": {"login": "acme"}, "suspended_at": None}
         installation["permissions"] = self.permissions | {"metadata": "read"}
         match request.method, *path:
+            case "GET", "app":
+                return Response(200, {"id": APP_ID, "slug": self.bot.removesuffix("[bot]")})
             case "GET", "app", "installations":
                 return self._paged(request, [installation] if self.installed else [])
             case "GET", "repos", owner, name, "installation":
-                known = self.installed and f"{owner}/{name}" == self.repository
+                known = f"{owner}/{name}" in self._installed_on()
                 return Response(200, installation) if known else NOT_FOUND
             case "POST", "app", "installations", number, "access_tokens":
                 assert int(number) == INSTALLATION_ID
-                assert request.json() == {"repositories": ["widgets"]}, "it asks for too much"
-                return self._issue_token()
+                return self._issue_token(request.json())
         raise AssertionError("no such call")
 
-    def _issue_token(self):
+    def _issue_token(self, order):
+        names = [it for it in self._installed_on() if order == {"repositories": [it.split("/")[1]]}]
+        assert names or order == {"permissions": {"metadata": "read"}}, "it asks for too much"
         self.token = f"ghs_{secrets.token_hex(18)}"
+        self._made_for[self.token] = names
         expiry = self.tokens[self.token] = int(time.time()) + self.token_life
         expires_at = f"{datetime.fromtimestamp(expiry, UTC):%FT%TZ}"
         return Response(201, {"token": self.token, "expires_at": expires_at})

@@ -17,6 +17,7 @@ from harness.forges.server import Response
 from harness.forges.simulated import SimulatedForge
 
 TROUPE = "troupe"
+SITE = "gitlab.example.org"  # The forge calls itself so, as if behind a proxy.
 PROJECT_ID, FORK_ID = 7, 8
 REPORTER, DEVELOPER, MAINTAINER = 20, 30, 40
 KINDS = {"issues": "issue", "merge_requests": "pull_request"}
@@ -295,7 +296,10 @@ class GitLab(SimulatedForge):
         assert request.path.startswith("/api/v4/"), "not a path of the API"
         match request.method, *request.path.split("/")[3:]:
             case "GET", "user":
-                return Response(200, self.users[TROUPE].json())
+                user = self.users[TROUPE]
+                private = f"{user.id}-{TROUPE}@users.noreply.{SITE}"
+                addresses = {"email": f"{TROUPE}@example.org", "commit_email": private}
+                return Response(200, user.json() | addresses)
             case "GET", "users", number:
                 user = self._user(number)
                 return Response(200, user.json() | {"bot": user.bot}) if user else NOT_FOUND
@@ -309,14 +313,40 @@ class GitLab(SimulatedForge):
                 known = unquote(project) in (str(PROJECT_ID), self.repository)
                 if known and self.users[TROUPE].membership:
                     return self._answer_project(request, method, path)
+                for name, other in self.others.items():
+                    if unquote(project) in (str(other.id), name) and other.is_visible:
+                        return self._answer_other(name, other, method, path)
                 return Response(404, {"message": "404 Project Not Found"})
         raise AssertionError("no such call")
 
+    def _describe(self, number, name, public):
+        return {
+            "id": number,
+            "path_with_namespace": name,
+            "visibility": "public" if public else "private",
+            "repository_access_level": "enabled",
+            "http_url_to_repo": f"https://{SITE}/{name}.git",
+            "ssh_url_to_repo": f"git@{SITE}:{name}.git",
+        }
+
+    def _answer_other(self, name, other, method, path):
+        match method, *path:
+            case ("GET",):
+                return Response(200, self._describe(other.id, name, other.public))
+            case "GET", "members", "all", number:
+                user = self._user(number)
+                if user and user.username in other.readers:
+                    return Response(200, user.json() | {"access_level": REPORTER})
+                return NOT_FOUND
+        raise AssertionError("no such call")
+
     def _answer_git(self, request):
-        assert request.path.startswith(f"/{self.repository}.git/"), "not the repository's URL"
         pair = base64.b64decode(request.headers.get("Authorization", "").removeprefix("Basic "))
         user, _, password = pair.decode().partition(":")
-        response = self.git.serve(request, bool(user) and password == self.token)
+        has_token = bool(user) and password == self.token
+        if (name := request.path[1:].partition(".git/")[0]) != self.repository:
+            return self._serve_other(name, request, has_token)
+        response = self.git.serve(request, has_token)
         if request.path.endswith("/git-receive-pack"):
             self._follow_branches(TROUPE)
         return response
@@ -326,6 +356,8 @@ class GitLab(SimulatedForge):
 
     def _answer_project(self, request, method, path):
         match method, *path:
+            case ("GET",):
+                return Response(200, self._describe(PROJECT_ID, self.repository, self.public))
             case "GET", "members", *scope, number:
                 user = self._user(number)
                 listed = user and user.membership and (scope == ["all"] or not user.inherited)

@@ -21,7 +21,16 @@ forges:
     url: http://127.0.0.1:3001
     app: {id: 12, key: {file: app.pem}}
     secret: {env: HOOK_SECRET}
-  gitlab: &forge {url: "http://127.0.0.1:3002", token: {env: TOKEN}, secret: {env: HOOK_SECRET}}
+    author: {name: Troupe, email: troupe@example.org}
+    signoff: true
+    signingKey: {file: signing-key}
+  gitlab: &forge
+    url: http://127.0.0.1:3002
+    token: {env: TOKEN}
+    secret: {env: HOOK_SECRET}
+    author: {name: Troupe, email: troupe@example.org}
+    signoff: false
+    signingKey: {env: SIGNING_KEY}
   forgejo: *forge
   azure: *forge
 listen: 127.0.0.1:8740

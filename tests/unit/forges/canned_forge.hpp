@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "drivers/forges/forge.hpp"
+
+namespace troupe::forges {
+
+// A server on loopback that gives fixed answers, and a real driver that is connected to it.
+class CannedForge {
+ public:
+  // `suffix` follows the server's address in the forge's configured URL.
+  explicit CannedForge(std::string_view kind, const std::string& suffix = "");
+  CannedForge(const CannedForge&) = delete;
+  CannedForge& operator=(const CannedForge&) = delete;
+  ~CannedForge();
+
+  // The path has no query. Any path that was not given is answered with 404.
+  void answer(const std::string& path, const std::string& json, int status = 200);
+
+  static void use_token(const std::string& token);
+
+  int calls() const;
+  const std::string& url() const { return url_; }
+  Api& api() const { return *api_; }
+
+ private:
+  void serve(int connection);
+
+  int listener_;
+  std::string url_;
+  std::unique_ptr<Api> api_;
+  mutable std::mutex mutex_;
+  std::map<std::string, std::pair<int, std::string>> answers_;
+  int calls_ = 0;
+  std::thread thread_;
+};
+
+}  // namespace troupe::forges
