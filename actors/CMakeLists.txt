@@ -9,13 +9,16 @@ add_library(troupe_rules STATIC
   loop/pass_verdict.cpp
   notifier/notify_rules.cpp
   outbox/chain_rules.cpp
+  publisher/defusing.cpp
   publisher/forge_texts.cpp
+  publisher/markdown_code.cpp
   publisher/shipping_rules.cpp
   supervisor/restart_policy.cpp
   triggers/cron_times.cpp
   triggers/forge_rules.cpp
   worker/verdicts.cpp)
-target_link_libraries(troupe_rules PUBLIC troupe_config fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(troupe_rules PUBLIC troupe_config fmt::fmt
+  PRIVATE troupe_closing_phrases cmark-gfm::cmark-gfm nlohmann_json::nlohmann_json)
 
 add_library(troupe_actors STATIC
   actor.cpp

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/publisher/defusing.hpp"
 #include "actors/publisher/shipping_rules.hpp"
 #include "config/document/text.hpp"
 #include "drivers/forges/forge.hpp"
@@ -14,49 +15,76 @@ namespace troupe {
 namespace {
 
 constexpr std::size_t max_listed = 20;
+constexpr std::size_t max_line_bytes = 4096;
+constexpr std::size_t max_report_bytes = 128UL << 10;  // This bounds the time that parsing takes.
+constexpr std::string_view shortened_notice = "(Shortened. `troupe show` has the rest.)\n\n";
 
 std::string_view start_of(std::string_view text, std::size_t bytes) {
   return text.substr(0, reading::valid_utf8_bytes(text.substr(0, bytes)));
 }
 
+// Code that is cut off may turn into prose, so the report is cut first and defused afterwards.
+std::string quotation(std::string_view report, std::size_t room, PostedIn place) {
+  auto bytes = std::min({report.size(), room, max_report_bytes});
+  while (bytes > 0) {
+    auto kept = bytes < report.size() ? start_of(report, bytes) : report;
+    const bool is_cut = kept.size() < report.size();
+    if (const auto end = kept.rfind('\n'); is_cut && end != kept.npos && end + 200 > kept.size()) {
+      kept = kept.substr(0, end);  // Half of a command could do harm to whoever copies it.
+    }
+    auto quote = defused_quote(kept, place).append(is_cut ? shortened_notice : "");
+    if (quote.size() <= room) {
+      return quote;
+    }
+    bytes = std::min(bytes - 1, kept.size() * room / quote.size());
+  }
+  return "";
+}
+
+// Only whole lines are dropped, since no code in Troupe's own text spans two.
 std::string shortened(std::string text, std::size_t bytes) {
-  constexpr std::string_view notice = "\n\n(Shortened. `troupe show` has the rest.)\n\n";
   if (text.size() <= bytes) {
     return text;
   }
-  const auto kept = start_of(text, bytes - std::min(bytes, notice.size()));
-  return bytes < notice.size() ? "" : std::string(kept).append(notice);
-}
-
-// After a word like "fixes", these close an issue just as its number does.
-bool names_an_issue(std::string_view text) {
-  const auto word = reading::lower_case(text.substr(0, text.find_first_of(" \t\n")));
-  const auto has = [&](std::string_view part) { return word.find(part) != std::string::npos; };
-  return word.starts_with("gh-") ||
-         (word.starts_with("http") && (has("/issues/") || has("/pull") || has("/work_items/")));
-}
-
-std::string one_line(std::string_view text) {
-  auto line = defused(text);
-  std::ranges::replace(line, '\n', ' ');
-  return line;
-}
-
-// No line of it begins with a slash, which some forges take for a command.
-std::string quotation(std::string_view text) {
-  std::string lines;
-  const auto safe = defused(text);
-  const auto end = safe.find_last_not_of(" \t\n");
-  for (const auto line : reading::split(std::string_view(safe).substr(0, end + 1), '\n')) {
-    lines.append("> ").append(line).append("\n");
+  if (bytes < shortened_notice.size() + 2) {
+    return "";
   }
-  return end == std::string::npos ? "" : lines + '\n';
+  text.erase(text.rfind('\n', bytes - shortened_notice.size() - 2) + 1);
+  return text.append("\n").append(shortened_notice);
 }
 
-std::string list_of(std::string_view heading, const std::vector<std::string>& items) {
+// Returns a line that begins with Troupe's words and goes on with someone else's.
+std::string line_of(std::string_view start, std::string_view text, PostedIn place) {
+  const auto kept = start_of(text, max_line_bytes);
+  return defused_markdown(
+      fmt::format("{}{}{}\n", start, on_one_line(kept), kept.size() < text.size() ? "…" : ""),
+      place);
+}
+
+// Shows a name as code, so that it can be copied. A byte that cannot be shown is escaped.
+std::string as_code(std::string_view name) {
+  std::string shown;
+  while (!name.empty()) {
+    const auto valid = name.substr(0, reading::valid_utf8_bytes(name));
+    const std::string_view plain(valid.begin(), std::ranges::find_if(valid, reading::is_control));
+    shown += plain.empty() ? fmt::format("\\x{:02x}", static_cast<unsigned char>(name.front()))
+                           : std::string(plain);
+    name.remove_prefix(std::max(plain.size(), 1UL));
+  }
+  std::string ticks = "`";
+  while (shown.find(ticks) != std::string::npos) {
+    ticks += '`';
+  }
+  // Markdown takes one space off each end of code that has one at both.
+  const bool is_padded = ticks.size() > 1 || (shown.starts_with(' ') && shown.ends_with(' '));
+  return fmt::format("{0}{1}{2}{1}{0}", ticks, is_padded ? " " : "", shown);
+}
+
+std::string list_of(std::string_view heading, const std::vector<std::string>& items,
+                    PostedIn place) {
   std::string text;
   for (const auto& item : items | std::views::take(max_listed)) {
-    text += "- " + one_line(item) + '\n';
+    text += line_of("- ", item, place);
   }
   if (items.size() > max_listed) {
     text += fmt::format("- and {} more\n", items.size() - max_listed);
@@ -64,7 +92,17 @@ std::string list_of(std::string_view heading, const std::vector<std::string>& it
   return items.empty() ? "" : fmt::format("{}\n\n{}\n", heading, text);
 }
 
-std::string review_text(const LoopRecord& loop) {
+std::string list_of_names(std::string_view heading, std::vector<std::string> names,
+                          PostedIn place) {
+  std::ranges::transform(names, names.begin(), as_code);
+  return list_of(heading, names, place);
+}
+
+std::string note_of(const Changes& changes, PostedIn place) {
+  return changes.message.empty() ? "" : line_of("Note: ", changes.message, place) + '\n';
+}
+
+std::string review_text(const LoopRecord& loop, PostedIn place) {
   std::vector<std::string> findings;
   std::vector<std::string> passed;
   for (const auto& outcome : loop.outcomes) {
@@ -85,8 +123,8 @@ std::string review_text(const LoopRecord& loop) {
       passed.empty() || findings.empty()
           ? ""
           : fmt::format("; no blocker from {}", fmt::join(passed, ", ")),
-      loop.message.empty() ? "" : "; " + one_line(loop.message));
-  return findings.empty() ? heading + "\n\n" : list_of(heading, findings);
+      loop.message.empty() ? "" : "; " + defused_line(loop.message));
+  return findings.empty() ? heading + "\n\n" : list_of(heading, findings, place);
 }
 
 std::string whereabouts(const Publication& publication, const Shipment& shipment) {
@@ -97,7 +135,8 @@ std::string whereabouts(const Publication& publication, const Shipment& shipment
                        *changes.pull_request);
   }
   if (changes.branch) {
-    return "**Changes:** pushed to " + one_line(*changes.branch);
+    return defused_markdown("**Changes:** pushed to " + as_code(*changes.branch),
+                            PostedIn::comment);
   }
   if (!shipment.patch.empty()) {
     return "**Changes:** in the patch below, since Troupe never pushes to a fork";
@@ -114,9 +153,13 @@ std::string whereabouts(const Publication& publication, const Shipment& shipment
 
 std::string changes_text(const Publication& publication, const Shipment& shipment) {
   const auto& changes = shipment.changes;
-  return whereabouts(publication, shipment) + "\n\n" +
-         (changes.message.empty() ? "" : "Note: " + one_line(changes.message) + "\n\n") +
-         list_of("**Withheld**, so not published:", changes.withheld);
+  constexpr auto place = PostedIn::comment;
+  return whereabouts(publication, shipment) + "\n\n" + note_of(changes, place) +
+         list_of_names("**Withheld**, so not published:", changes.withheld, place) +
+         list_of_names("**Other branches** with the job's commits:", changes.other_branches,
+                       place) +
+         list_of_names("**Hidden** from the job, since they may hold secrets:", changes.hidden,
+                       place);
 }
 
 std::string hosts_text(const RunHistory& family) {
@@ -145,7 +188,7 @@ std::string ending_of(const RunRecord& run) {
   return fmt::format(
       "{}{}{}", name_of(run.state),
       run.verdict ? fmt::format(" ({})", name_of(verdict.reason)) : "",
-      verdict.message.empty() ? "" : ": " + one_line(start_of(verdict.message, 500)));
+      verdict.message.empty() ? "" : ": " + defused_line(start_of(verdict.message, 500)));
 }
 
 std::string outcome_line(const RunRecord& run) {
@@ -164,31 +207,13 @@ std::string heading_of(const RunRecord& run) {
                      run.flow ? fmt::format(", flow `{}`", *run.flow) : "");
 }
 
-}  // namespace
-
-std::string defused(std::string_view text) {
-  constexpr std::string_view gap = "\u200b";
-  std::string safe;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    const char next = at + 1 < text.size() ? text[at + 1] : ' ';
-    if (reading::is_control(c) && c != '\n' && c != '\t') {
-      continue;
-    }
-    safe += c;
-    const bool starts_line = at == 0 || text[at - 1] == '\n';
-    const bool is_space = c == ' ' || c == '\t' || c == '\n';
-    const bool refers = is_space ? names_an_issue(text.substr(at + 1))
-                                 : (c == '#' || c == '!') && reading::is_digit(next);
-    const bool joins =
-        next != ' ' && next != '\n' && (c == '@' || c == '<' || (c == '&' && next != '&'));
-    if (refers || joins || (c == '!' && next == '[') || (c == '/' && starts_line) ||
-        reading::is_control(next) != (next == '\n' || next == '\t')) {
-      safe += gap;
-    }
-  }
-  return safe;
+// Azure DevOps links a work item that a body names with #, and completes linked ones on a merge.
+std::string reference_to(const Subject& issue) {
+  return fmt::format("Part of {}{}, which this pull request leaves open.",
+                     issue.in_project ? "work item " : "#", issue.number);
 }
+
+}  // namespace
 
 std::string mark_of(const RunId& root) {
   return fmt::format("{}run:{} -->", forges::mark_start, root.text);
@@ -202,20 +227,20 @@ std::string status_comment(const Publication& publication, std::string_view repo
     return heading_of(run) + "**Status:** " + (is_waiting ? ending_of(run) : "running");
   }
   const auto& shipment = *publication.shipment;
-  const auto facts =
-      shortened(changes_text(publication, shipment) + (run.loop ? review_text(*run.loop) : "") +
-                    hosts_text(publication.family),
-                max_bytes / 4) +
-      (shipment.patch.empty() ? "" : fenced(shipment.patch)) + outcome_line(run);
+  const auto facts = shortened(changes_text(publication, shipment) +
+                                   (run.loop ? review_text(*run.loop, PostedIn::comment) : "") +
+                                   hosts_text(publication.family),
+                               max_bytes / 4) +
+                     (shipment.patch.empty() ? "" : fenced(shipment.patch)) + outcome_line(run);
   const auto room = max_bytes - std::min(max_bytes, heading_of(run).size() + facts.size());
-  return heading_of(run) + shortened(quotation(report), room) + facts;
+  return heading_of(run) + quotation(report, room, PostedIn::comment) + facts;
 }
 
 std::string pull_title(const Publication& publication) {
   const auto& work = *publication.spec.forge;
   return work.title.empty()
              ? fmt::format("Changes for {} {}", name_of(work.subject.kind), work.subject.number)
-             : one_line(work.title);
+             : defused_line(work.title);
 }
 
 std::string pull_body(const Publication& publication, std::string_view closing_words,
@@ -225,9 +250,24 @@ std::string pull_body(const Publication& publication, std::string_view closing_w
       shipping_of(publication) == Shipping::draft
           ? "This is a draft, since the work is not done. " + outcome_line(run) + "\n\n"
           : "";
-  return shortened(fmt::format("{}{}\n\n{}{}{}", heading_of(run), closing_words, why,
-                               run.loop ? review_text(*run.loop) : "", quotation(report)),
-                   max_bytes);
+  constexpr auto place = PostedIn::pull_body;
+  const auto& subject = publication.spec.forge->subject;
+  const auto changes = publication.shipment ? publication.shipment->changes : Changes{};
+  const bool is_whole = changes.withheld.empty();
+  const auto start =
+      fmt::format("{}{}\n\n", heading_of(run),
+                  is_whole || subject.kind != SubjectKind::issue ? std::string(closing_words)
+                                                                 : reference_to(subject));
+  const auto facts = shortened(
+      why + list_of_names("**Withheld**, so not in this pull request:", changes.withheld, place) +
+          (is_whole ? "" : note_of(changes, place)) +
+          (run.loop ? review_text(*run.loop, place) : ""),
+      max_bytes / 2);
+  // The label also ends a list, which would otherwise take in a quote that is indented.
+  const std::string label = facts.empty() ? "" : "**Report:**\n\n";
+  const auto room = max_bytes - std::min(max_bytes, start.size() + facts.size() + label.size());
+  const auto quote = quotation(report, room, place);
+  return start + facts + (quote.empty() ? "" : label + quote);
 }
 
 }  // namespace troupe

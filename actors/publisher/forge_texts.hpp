@@ -9,9 +9,6 @@
 // What Troupe writes on a forge, in Markdown.
 namespace troupe {
 
-// Someone else's words, which then mention nobody, close no issue, load no image and hold no HTML.
-std::string defused(std::string_view text);
-
 // The first line of all that is written for this family.
 std::string mark_of(const RunId& root);
 
@@ -19,6 +16,8 @@ std::string status_comment(const Publication& publication, std::string_view repo
                            std::size_t max_bytes);
 
 std::string pull_title(const Publication& publication);
+
+// `closing_words` are left out if any change was withheld, since the issue is then not done.
 std::string pull_body(const Publication& publication, std::string_view closing_words,
                       std::string_view report, std::size_t max_bytes);
 

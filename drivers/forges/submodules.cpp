@@ -68,18 +68,17 @@ Asked<bool> is_allowed(Api& api, const RepositoryDetails& root, const Repository
 
 // The words depend on nothing that was learnt about the submodule.
 std::string refusal(Visibility root, bool has_starter) {
+  std::string words = "Troupe's account finds no such repository, or ";
   if (root == Visibility::everyone) {
-    return "no public repository was found at its URL, and a public repository gets only public "
-           "submodules";
+    return words + "it is not public, and a public repository gets only public submodules";
   }
-  const std::string found = root == Visibility::members
-                                ? "no repository was found at its URL that is public, or "
-                                : "this repository is internal, and no repository was found at "
-                                  "its URL that is public, or that is internal and ";
-  return found + (has_starter ? "that the forge tells Troupe's account is readable by the person "
-                                "who started the run"
-                              : "that Troupe's account can read and that has the same owner as "
-                                "this one, as it must when no person started the run");
+  if (root == Visibility::signed_in) {
+    words += "it is private while this repository is internal, or ";
+  }
+  return words + (has_starter ? "it is not public and the forge does not confirm that the person "
+                                "who started the run can read it"
+                              : "it is not public, and a run that no person started gets such a "
+                                "submodule only from the same owner");
 }
 
 }  // namespace

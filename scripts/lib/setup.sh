@@ -6,10 +6,11 @@ preset=release
 export PYTHONDONTWRITEBYTECODE=1
 
 build_packages=(
-  g++ cmake ninja-build ccache bubblewrap ca-certificates git tzdata
+  g++ cmake ninja-build ccache bubblewrap ca-certificates git git-lfs openssh-client tzdata
   libboost1.81-dev libcaf-dev libcctz-dev libcli11-dev libcurl4-openssl-dev libexpected-dev
   libfmt-dev libgmock-dev libgtest-dev libspdlog-dev libsqlite3-dev libssl-dev libyaml-cpp-dev
   libncurses-dev libpq-dev librapidcheck-dev nlohmann-json3-dev prometheus-cpp-dev
+  libcmark-gfm-dev libcmark-gfm-extensions-dev
 )
 
 say() {

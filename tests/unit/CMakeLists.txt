@@ -11,6 +11,7 @@ troupe_test(unit_tests
     admission_test.cpp
     attendance_test.cpp
     conversation_test.cpp
+    defusing_test.cpp
     forge_texts_test.cpp
     http_server_test.cpp
     keeper_parts_test.cpp
@@ -21,7 +22,7 @@ troupe_test(unit_tests
     store_test.cpp
     toolchains_test.cpp
     verdict_test.cpp
-  LIBRARIES troupe_agent_protocols troupe_rules troupe_drivers)
+  LIBRARIES troupe_agent_protocols troupe_rules troupe_drivers cmark-gfm::cmark-gfm)
 add_dependencies(unit_tests troupe-keeper)
 # Beside libexec, where the tests find the real keeper as a node does.
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
