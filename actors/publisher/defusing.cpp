@@ -15,7 +15,7 @@ namespace {
 
 constexpr auto none = std::string_view::npos;
 constexpr std::string_view gap = "\u200b";
-constexpr std::size_t max_url_bytes = 2048;
+constexpr std::size_t max_lookaround_bytes = 2048;  // This keeps the work linear.
 constexpr std::array dialects{MarkdownDialect::common_mark, MarkdownDialect::github};
 
 // A marker is an edit's index between these bytes. No text can forge one, since each control
@@ -44,7 +44,7 @@ bool starts_line(std::string_view before) {
 }
 
 bool is_issue_url(std::string_view text) {
-  text = text.substr(0, max_url_bytes);
+  text = text.substr(0, max_lookaround_bytes);
   const auto word = reading::lower_case(text.substr(0, text.find_first_of(" \t\n")));
   const auto has = [&](std::string_view part) { return word.find(part) != none; };
   return has("/issues/") || has("/pull") || has("/work_items/");
@@ -65,20 +65,50 @@ bool needs_gap(std::string_view before, std::string_view after) {
       return reading::is_digit(next) && (word == "gh" || word == "gl" || word.ends_with('\\'));
     }
     case '/': return starts_line(earlier);
-    // Gitea's definition lists and GitLab's >>> quotes end code where cmark-gfm would not.
-    case ':': return (next == ' ' || next == '\t') && starts_line(earlier);
-    case '>': {
-      const auto rest = after.substr(std::min(after.size(), after.find_first_not_of(" \t")));
-      return before.ends_with(">>>") && (rest.starts_with('\n') || rest.starts_with('['));
-    }
     default: return false;
   }
+}
+
+// Tells whether only indentation and the marks of lists and quotes lead up to this place.
+bool starts_block(std::string_view before) {
+  before.remove_prefix(before.size() - std::min(before.size(), max_lookaround_bytes));
+  const auto last = before.find_last_not_of(" \t>*+-.)0123456789");
+  return last == none || before[last] == '\n';
+}
+
+// Tells whether the line's start opens a block that the forges read differently, so that code could
+// end where cmark-gfm sees it go on: HTML, Gitea's definitions, GitLab's >>> quotes, footnotes, and
+// list items that are indented with tabs.
+bool opens_uncertain_block(std::string_view before, std::string_view after) {
+  const auto earlier = before.substr(0, before.size() - 1);
+  const auto blanks = [&] { return after.substr(0, after.find_first_not_of(" \t")); };
+  switch (before.back()) {
+    case '<': return !is_space(after.front()) && starts_block(earlier);
+    case ':': return !blanks().empty() && starts_line(earlier);
+    case '>': {
+      const auto rest = after.substr(blanks().size());
+      return before.ends_with(">>>") && (rest.starts_with('\n') || rest.starts_with('['));
+    }
+    case ']': {
+      const auto open = after.starts_with(':') ? earlier.find_last_of("[]") : none;
+      return open != none && earlier.substr(open).starts_with("[^") &&
+             starts_block(earlier.substr(0, open));
+    }
+    default:
+      return std::string_view("*+-.)").find(before.back()) != none && blanks().size() > 1 &&
+             blanks().find('\t') != none && starts_block(earlier);
+  }
+}
+
+bool looks_like_delimiter_row(std::string_view line) {
+  return line.find_first_not_of(" \t>|:-") == none && line.find('-') != none &&
+         line.find_first_of("|:") != none;
 }
 
 // A formula could swallow the start of some code, whose content would then be prose.
 bool may_start_formula(std::string_view before, std::string_view after) {
   const auto backslashes = before.size() - (before.find_last_not_of('\\') + 1);
-  const auto line = after.substr(1, max_url_bytes);
+  const auto line = after.substr(1, max_lookaround_bytes);
   return backslashes % 2 == 0 && (line.starts_with('$') || line.find('`') < line.find('\n'));
 }
 
@@ -122,20 +152,21 @@ class MarkedText {
       const auto after = text.substr(at);
       if (closing.contains(at) && place == PostedIn::pull_body) {
         marked_ += gap;
+      } else if (at > 0 && opens_uncertain_block(before, after)) {
+        mark({.prose = gap, .only_blocks_keep = true});
       } else if (closing.contains(at) || urls.contains(at) ||
                  (at > 0 && needs_gap(before, after))) {
-        // Without its gap, a tag at the start of a line would end a code span that it is in.
-        mark({.prose = gap,
-              .only_blocks_keep = before.ends_with('<') && starts_line(before.substr(0, at - 1))});
+        mark({.prose = gap});
       }
       if (reading::is_control(text[at]) && !is_space(text[at])) {
         mark({.prose = gap, .code = after.substr(0, 1)});
       } else if (text[at] == '$' && may_start_formula(before, after)) {
-        mark({.prose = "\\$", .code = "$"});
+        mark({.prose = "\\$", .code = "$", .only_blocks_keep = starts_block(before)});
       } else {
         marked_ += text[at];
       }
     }
+    mark_false_tables();
   }
 
   std::string as_prose() const { return resolved(marked_, {}); }
@@ -166,13 +197,26 @@ class MarkedText {
   struct Edit {
     std::string_view prose;
     std::string_view code;
-    bool only_blocks_keep = false;
+    bool only_blocks_keep = false;  // A code span needs the edit, or a new block would end it.
   };
 
   void mark(const Edit& edit) {
     marked_.append(gap).append(1, marker_start).append(std::to_string(edits_.size()));
     marked_ += marker_end;
     edits_.push_back(edit);
+  }
+
+  // Gitea finds tables where cmark-gfm finds none, and their cells would cut code spans in two.
+  void mark_false_tables() {
+    const auto text = std::exchange(marked_, "");
+    const auto tables = table_lines_in(text);
+    int number = 0;
+    for (const auto line : reading::split(text, '\n')) {
+      marked_.append(number++ > 0 ? "\n" : "").append(line);
+      if (looks_like_delimiter_row(line) && !tables.contains(number)) {
+        mark({.prose = gap, .only_blocks_keep = true});
+      }
+    }
   }
 
   static std::size_t index_at(std::string_view text, std::size_t start) {

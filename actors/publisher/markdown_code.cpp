@@ -41,10 +41,8 @@ Owned<cmark_node> parse(std::string_view markdown, MarkdownDialect dialect) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   cmark_gfm_core_extensions_ensure_registered();
-  const bool is_github = dialect == MarkdownDialect::github;
-  const Owned<cmark_parser> parser(
-      cmark_parser_new(is_github ? CMARK_OPT_FOOTNOTES : CMARK_OPT_DEFAULT), cmark_parser_free);
-  if (is_github) {
+  const Owned<cmark_parser> parser(cmark_parser_new(CMARK_OPT_DEFAULT), cmark_parser_free);
+  if (dialect == MarkdownDialect::github) {
     for (const char* name : {"table", "autolink"}) {
       cmark_parser_attach_syntax_extension(parser.get(), cmark_find_syntax_extension(name));
     }
@@ -71,6 +69,27 @@ std::optional<std::vector<MarkdownCode>> code_in(std::string_view markdown,
     }
   }
   return code;
+}
+
+// A table's first line is not reliable where a paragraph leads up to it, so rows count from its
+// end.
+std::set<int> table_lines_in(std::string_view markdown) {
+  std::set<int> lines;
+  if (is_too_costly(markdown)) {
+    return lines;
+  }
+  const auto document = parse(markdown, MarkdownDialect::github);
+  const Owned<cmark_iter> walk(cmark_iter_new(document.get()), cmark_iter_free);
+  while (cmark_iter_next(walk.get()) != CMARK_EVENT_DONE) {
+    auto* const node = cmark_iter_get_node(walk.get());
+    if (std::string_view(cmark_node_get_type_string(node)) == "table") {
+      auto line = cmark_node_get_end_line(node);
+      for (auto* row = cmark_node_first_child(node); row != nullptr; row = cmark_node_next(row)) {
+        lines.insert(line--);
+      }
+    }
+  }
+  return lines;
 }
 
 }  // namespace troupe

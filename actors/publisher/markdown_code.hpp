@@ -2,14 +2,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace troupe {
 
-// Tables, bare links and footnotes change where code begins and ends, and the forges differ in
-// them.
+// Tables and bare links change where code begins and ends, and the forges differ in them.
 enum class MarkdownDialect : std::uint8_t { common_mark, github };
 
 struct MarkdownCode {
@@ -23,5 +23,8 @@ struct MarkdownCode {
 // parser take too much time or memory.
 std::optional<std::vector<MarkdownCode>> code_in(std::string_view markdown,
                                                  MarkdownDialect dialect);
+
+// Returns the numbers, from 1, of the lines that are a table's delimiter row or a row of its body.
+std::set<int> table_lines_in(std::string_view markdown);
 
 }  // namespace troupe

@@ -110,7 +110,9 @@ class DoctorOnAnApp(Checkup):
 
     def test_it_must_be_installed_with_three_permissions(self):
         self.assert_says("ok", "may write contents, issues and pull requests on acme")
-        self.assert_says("ok", r"from troupe\[bot\] <1003\+troupe\[bot\]@users.noreply.github.example")
+        self.assert_says(
+            "ok", r"from troupe\[bot\] <1003\+troupe\[bot\]@users.noreply.github.example"
+        )
         self.assert_tells_the_usual_faults(
             r"whole \.pem file", "not installed on acme/widgets-gone"
         )

@@ -42,7 +42,7 @@ TEST(Defusing, ProseActsOnNothing) {
 TEST(Defusing, CodeStaysByteForByte) {
   for (const std::string text :
        {"```sh\nnpm i @types/node\nmake 2>&1 <in\n/bin/echo \x1b[1m $$ `fixes #7`\n>>>\n```\n",
-        "~~~\n<img src=x>\n", "Run:\n\n    npm i @types/node\n",
+        "~~~\n<img src=x>\n-\t\ta\n[^a]: b\n", "`[^a]: $b`", "Run:\n\n    npm i @types/node\n",
         "- a\n  1. b\n\n     ```\n     @c\n", "Use `@types/node` or ``a`<b>`` or `x\n@y`.",
         "| a | b |\n|---|---|\n| `@x \\| y` | `#1` |\n"}) {
     EXPECT_EQ(defused(text), text);
@@ -53,7 +53,7 @@ TEST(Defusing, WhatOnlyLooksLikeCodeIsProse) {
   for (const std::string text :
        {"`@ann", "\\`@ann`", "`a\n\n@ann`", "a\n    @ann", "- a\n\n    @ann", "``` a`\n@ann\n",
         "- ```\n@ann", "| a | b |\n|---|---|\n| `x | @ann` |", "https://a.org/`x @ann `",
-        "[a](b`c) @ann `", "a[^1]\n\n[^1]: b\n\n    @ann",
+        "[a](b`c) @ann `", "- - \t @ann",
         "`\u200b\x01"
         "0\x02` @ann"}) {
     EXPECT_THAT(defused(text), HasSubstr("@^ann")) << text;
@@ -66,6 +66,19 @@ TEST(Defusing, NoOtherSyntaxCanSwallowTheStartOfCode) {
   EXPECT_EQ(defused("$a `$ @ann`"), "\\$a `$ @ann`");
   EXPECT_EQ(defused(">>>\n```\n>>>\n@ann\n```"), ">>>^\n```\n>>>\n@ann\n```");
   EXPECT_EQ(defused("a\n: b\n\n    @ann"), "a\n:^ b\n\n    @ann");
+  EXPECT_EQ(defused("[^1]: a\n\n    @ann"), "[^1]^: a\n\n    @ann");
+  EXPECT_EQ(defused("`@ann\n$$`"), "`@ann\n\\$$`");
+}
+
+TEST(Defusing, GiteaFindsNoTableOrDefinitionInACodeSpan) {
+  EXPECT_EQ(defused("`@ann\n: b`"), "`@ann\n:^ b`");
+  EXPECT_EQ(defused("`a|@ann`\n|-|-|-|\n"), "`a|@ann`\n|-|-|-|^\n");
+  EXPECT_EQ(defused("- `a|@ann`\n-|-"), "- `a|@ann`\n-|-^");
+  for (const std::string table : {"Text\n| a | b |\n|:--|---|\n| - | - |\n\nMore\n", "a|b\n-|-",
+                                  "- a|b\n  -|-\n  c|d\n- e\n", "```\n|-|-|\n```\n"}) {
+    EXPECT_EQ(defused(table), table);
+    EXPECT_THAT(defused_quote(table, PostedIn::comment), Not(HasSubstr("\u200b")));
+  }
 }
 
 TEST(Defusing, InABodyCodeLosesOnlyItsClosingWords) {
@@ -85,7 +98,7 @@ TEST(Defusing, AQuoteKeepsTabsAndHoldsEveryLine) {
   EXPECT_EQ(quoted(" \n"), "<p>after</p>\n");
 }
 
-TEST(Defusing, ATextThatWouldExhaustTheParserIsAllProse) {
+TEST(Defusing, ATextThatWouldExhaustTheParserIsSimplified) {
   std::string header;
   std::string rule;
   std::string rows;
@@ -94,7 +107,7 @@ TEST(Defusing, ATextThatWouldExhaustTheParserIsAllProse) {
     rule += "|-";
     rows += "x\n";
   }
-  EXPECT_THAT(defused("`@a`\n\n" + header + "\n" + rule + "\n" + rows), HasSubstr("`@^a`"));
+  EXPECT_THAT(defused("`@a`\n\n" + header + "\n" + rule + "\n" + rows), HasSubstr("|-^\nx"));
   EXPECT_THAT(defused("`@a`\n\n" + std::string(5000, '>') + "x"), HasSubstr("`@^a`"));
 }
 

@@ -25,7 +25,11 @@ GROUPS = {  # Each with those that it is in.
     "Project Administrators": ["Project Valid Users"],
     "Web Shop Team": ["Contributors"],
 }
-VERSIONS = {"graph": "7.1-preview.1", "comments": "7.1-preview.4", "connectiondata": "7.1-preview.1"}
+VERSIONS = {
+    "graph": "7.1-preview.1",
+    "comments": "7.1-preview.4",
+    "connectiondata": "7.1-preview.1",
+}
 MENTION = re.compile(r"@<[0-9a-f-]{36}>|data-vss-mention", re.IGNORECASE)
 NOT_FOUND = Response(404, {"message": "TF401232: It does not exist.", "errorCode": 0})
 
