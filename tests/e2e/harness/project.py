@@ -4,6 +4,7 @@ import json
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 from harness.api import Connection
 from harness.waiting import PATIENCE, until
@@ -172,6 +173,19 @@ class Project:
     def await_end(self, run):
         until(lambda: has_settled(self.show(run)), f"{run} to end")
         return self.show(run)
+
+    def await_completion(self, run):
+        """Like `await_end`, but it starts no process, and the run must have completed."""
+
+        def settled():
+            record = self.ask("GET", f"/v1/runs/{run}")[1]
+            return has_settled(record) and record
+
+        record = until(settled, f"{run} to end")
+        if record["state"] != "completed":
+            logs = [log for a in record["attempts"] for log in Path(a["dir"]).rglob("stderr*")]
+            raise AssertionError(f"{record}\nThe job said: {[log.read_text() for log in logs]}")
+        return record
 
     def await_idle(self):
         until(lambda: all(map(has_settled, self.runs())), "every run to end")

@@ -1,6 +1,8 @@
 """Makes a test that runs as root, and all that it starts, an ordinary user."""
 
-import encodings.idna  # noqa: F401  Sockets load it late, when Python's files may be out of reach.
+# Codecs load on first use, when Python's files may be out of reach.
+import encodings.idna
+import encodings.utf_16_le  # noqa: F401
 import os
 import pwd
 from contextlib import contextmanager

@@ -5,12 +5,12 @@ import configparser
 import http.client
 import json
 import os
-import shutil
 import subprocess
 import unittest
 from contextlib import closing
 from pathlib import Path
 
+from harness import namespaces, users
 from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Pull, Subject
 from harness.forges.git import ENVIRONMENT, BareRepository
 from harness.forges.server import Response, Server
@@ -31,43 +31,69 @@ def end_to_end(headers):
     return {name: value for name, value in headers.items() if name.lower() not in HOP_HEADERS}
 
 
+@users.original_rights()
+def read_installation():
+    """Returns the program, and the prepared files by their paths from the installation."""
+    folder = Path(os.environ.get("TROUPE_TEST_GITEA") or "/nowhere")
+    if not (folder / "gitea").exists():
+        raise unittest.SkipTest("Gitea is not installed; scripts/test does that with micromamba")
+    files = [folder / "app.ini", *folder.glob("*.token"), *folder.glob("data/gitea.db*")]
+    return (folder / "gitea").resolve(), {f.relative_to(folder): f.read_bytes() for f in files}
+
+
 class Gitea(SigningForge):
     kind, repository = "forgejo", f"{OWNER}/garden"
     opened, pushed = "opened", "synchronized"
     page_size = 50  # Of the timeline. Comments come all at once.
 
     def __init__(self, folder):
-        prepared = Path(os.environ.get("TROUPE_TEST_GITEA") or "/nowhere")
-        if not (prepared / "gitea").exists():
-            raise unittest.SkipTest(
-                "Gitea is not installed; scripts/test does that with micromamba"
-            )
+        program, prepared = read_installation()
         super().__init__(folder)
-        self._tokens = {file.stem: file.read_text().strip() for file in prepared.glob("*.token")}
+        self._tokens = {
+            file.stem: content.decode().strip()
+            for file, content in prepared.items()
+            if file.suffix == ".token"
+        }
         self.token = self._tokens[BOT]
         self._relay = Server(self._pass_on, self.complaints)
         self._answered = []  # The payloads that have been passed on.
         self._labels = {}
         self._sources = {}  # What the owner and the stranger push from.
         self._address = f"127.0.0.1:{free_port()}"
-        self._start(prepared)
-
-    def _start(self, prepared):
+        self._mount = None
         (self.folder / "data").mkdir(parents=True)
-        for file in prepared.glob("data/gitea.db*"):
-            shutil.copy(file, self.folder / "data")
+        for file, content in prepared.items():
+            if file.suffix != ".token":
+                (self.folder / file).write_bytes(content)
+        self._start(self._within_reach(program))
+
+    def _within_reach(self, program):
+        """An ordinary user may be shut out of the folder that the program is installed in."""
+        if os.access(program, os.X_OK):
+            return program
+        self._mount = self.folder / "bin"
+        self._mount.mkdir()
+        namespaces.bind_read_only(program.parent, self._mount)
+        return self._mount / program.name
+
+    def server_settings(self):
+        """Troupe must not rely on Gitea's idea of its own address, which a proxy can make wrong."""
+        return {"ROOT_URL": "https://gitea.example.org/"}
+
+    def _start(self, program):
         settings = configparser.RawConfigParser()
         settings.optionxform = str
-        settings.read_string("[DEFAULT]\n" + (prepared / "app.ini").read_text())
+        settings.read_string("[DEFAULT]\n" + (self.folder / "app.ini").read_text())
         settings["DEFAULT"].pop("WORK_PATH", None)
         settings["server"]["HTTP_PORT"] = self._address.partition(":")[2]
-        settings["server"]["ROOT_URL"] = "https://gitea.example.org/"  # As behind a proxy.
+        settings["server"].update(self.server_settings())
         with (self.folder / "app.ini").open("w") as file:
             settings.write(file)
         log = self.folder / "gitea.log"
         with log.open("w") as output:
             self._process = subprocess.Popen(
-                [prepared / "gitea", "web", "-w", self.folder, "-c", self.folder / "app.ini"],
+                [program, "web", "-w", self.folder, "-c", self.folder / "app.ini"],
+                cwd=self.folder,
                 env={"PATH": "/usr/bin:/bin", "HOME": str(self.folder)},
                 stdout=output,
                 stderr=output,
@@ -85,6 +111,8 @@ class Gitea(SigningForge):
     def close(self):
         self._process.kill()
         self._process.wait()
+        if self._mount:
+            namespaces.unmount(self._mount)
         self._relay.close()
         super().close()
 
@@ -124,8 +152,12 @@ class Gitea(SigningForge):
             self._labels[name] = label["id"]
         return self._labels[name]
 
+    def push_url(self, name="garden", by=OWNER):
+        """The address of one of that person's repositories, with their token."""
+        return f"http://{by}:{self._tokens[by]}@{self._address}/{by}/{name}.git"
+
     def _upload(self, branch, by):
-        url = f"http://{by}:{self._tokens[by]}@{self._address}/{by}/garden.git"
+        url = self.push_url(by=by)
         command = ["git", "-C", self._sources[by].folder, "push", url, f"refs/heads/{branch}"]
         push = subprocess.run(command, env=ENVIRONMENT, capture_output=True, check=False)
         assert push.returncode == 0, push.stderr  # Gitea is talkative even with --quiet.
@@ -151,10 +183,14 @@ class Gitea(SigningForge):
         self.api("PUT", f"collaborators/{user}", {"permission": permission})
 
     def create_repository(self, files):
+        self.import_repository(BareRepository.create(self.folder / OWNER, files))
+
+    def import_repository(self, source):
+        """Creates the repository from the main branch of a BareRepository."""
         self.api("POST", "/user/repos", {"name": "garden", "private": True})
         self.grant(BOT, "admin")
         self.grant(STRANGER, "read")
-        self._sources[OWNER] = BareRepository.create(self.folder / OWNER, files)
+        self._sources[OWNER] = source
         self._upload("main", OWNER)
         config = {"url": self._relay.url, "content_type": "json", "secret": self.secret}
         hook = {"type": "gitea", "active": True, "events": EVENTS, "config": config}
