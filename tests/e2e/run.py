@@ -8,7 +8,9 @@ TROUPE_TEST_PROMETHEUS  the folder that holds promtool, likewise
 TROUPE_TEST_GITEA   the folder that holds Gitea and its prepared database, likewise
 TROUPE_TEST_WEBHOOKS  the folder that holds GitHub's example payloads, likewise
 TROUPE_TEST_IMAGES  the folder that holds the container images, which it makes
-TROUPE_TEST_SEED    the seed of the tests that kill at random
+TROUPE_TEST_RELEASED  the build of the last release, which scripts/test --all makes
+TROUPE_TEST_SEED    the seed of the tests that kill at random or run random scripts
+TROUPE_TEST_SCRIPT  the number of the one random script to run
 """
 
 import argparse

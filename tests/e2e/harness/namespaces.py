@@ -56,10 +56,15 @@ def _keep_mounts_private():
 
 @users.original_rights()
 def bind_read_only(source, target):
-    _keep_mounts_private()
-    libc.call("mount", source, target, 0, MS_BIND | MS_REC, 0)
+    bind(source, target)
     locked = os.statvfs(target).f_flag & (os.ST_NOSUID | os.ST_NODEV | os.ST_NOEXEC)
     libc.call("mount", 0, target, 0, MS_REMOUNT | MS_BIND | MS_RDONLY | locked, 0)
+
+
+@users.original_rights()
+def bind(source, target):
+    _keep_mounts_private()
+    libc.call("mount", source, target, 0, MS_BIND | MS_REC, 0)
 
 
 @users.original_rights()
