@@ -245,6 +245,7 @@ TEST(StoredSpec, TheFirstFormatStaysReadable) {
                      {{"/m", true}},
                      "i",
                      {"a"},
+                     {},
                      {"l"},
                      "n"};
   EXPECT_EQ(decode<RunSpec>(R"({"flow": "f", "task": "t", "command": "c d", "folder": "/w",
