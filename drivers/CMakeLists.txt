@@ -7,7 +7,8 @@ add_library(troupe_posix STATIC
   posix/files.cpp
   posix/process_tree.cpp
   sandbox/layout.cpp)
-target_link_libraries(troupe_posix PUBLIC troupe_messages)
+target_compile_definitions(troupe_posix PRIVATE BOOST_PROCESS_USE_STD_FS)
+target_link_libraries(troupe_posix PUBLIC troupe_messages PRIVATE Boost::headers)
 
 add_library(troupe_gateway_protocol STATIC agents/gateway_protocol.cpp)
 target_link_libraries(troupe_gateway_protocol PUBLIC troupe_posix nlohmann_json::nlohmann_json)

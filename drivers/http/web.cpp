@@ -20,7 +20,7 @@ std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, std::stri
 }
 
 int on_progress(void* /*unused*/, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-  return process_is_stopping ? 1 : 0;
+  return should_stop() ? 1 : 0;
 }
 
 void read_head(CURL* transfer, WebResponse& response) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <stop_token>
 
 namespace troupe {
 
@@ -8,7 +9,13 @@ namespace troupe {
 // that the threads which make them can be joined.
 inline std::atomic<bool> process_is_stopping = false;
 
+// A thread that does cancellable work keeps that work's token here, so that the blocking calls
+// below it need no parameter for it.
+inline thread_local std::stop_token current_work;
+
+inline bool work_is_cancelled() { return current_work.stop_requested(); }
+
 // Whether the calling thread should give up what it waits for.
-inline bool should_stop() { return process_is_stopping; }
+inline bool should_stop() { return process_is_stopping || work_is_cancelled(); }
 
 }  // namespace troupe

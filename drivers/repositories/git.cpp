@@ -22,7 +22,7 @@ Result<Done> wait_for(const Fd& lock, const fs::path& folder) {
     if (errno != EWOULDBLOCK) {
       return system_failure("lock " + folder.string());
     }
-    if (process_is_stopping || std::chrono::steady_clock::now() > deadline) {
+    if (should_stop() || std::chrono::steady_clock::now() > deadline) {
       return fail(Fault::unavailable, "another git is still at work in " + folder.string());
     }
     std::this_thread::sleep_for(20ms);

@@ -10,6 +10,7 @@ troupe_test(unit_tests
   SOURCES
     admission_test.cpp
     attendance_test.cpp
+    capture_test.cpp
     conversation_test.cpp
     defusing_test.cpp
     forge_texts_test.cpp
@@ -22,6 +23,7 @@ troupe_test(unit_tests
     store_test.cpp
     toolchains_test.cpp
     verdict_test.cpp
+    web_test.cpp
   LIBRARIES troupe_agent_protocols troupe_rules troupe_drivers cmark-gfm::cmark-gfm)
 add_dependencies(unit_tests troupe-keeper)
 # Beside libexec, where the tests find the real keeper as a node does.
