@@ -88,6 +88,7 @@ add_library(troupe_drivers STATIC
   sandbox/job_layout.cpp
   sandbox/mounts.cpp
   sandbox/probe.cpp
+  sandbox/toolchain_settings.cpp
   sandbox/toolchains.cpp
   store/assignments.cpp
   store/attempts.cpp

@@ -75,6 +75,7 @@ std::string source_of(const SandboxMount& mount) {
     case Kind::hidden: return "type=tmpfs,notmpcopyup,ro";
     case Kind::overlay: return overlay_volume(mount);
     case Kind::read_only:
+    case Kind::omitted:  // Only the host's toolchains have omissions, and an image shows none.
     case Kind::link: break;
   }
   // What is mounted below it would stay writable.

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <map>
 #include <string_view>
 #include <system_error>
+
+#include "drivers/posix/files.hpp"
 
 namespace troupe {
 namespace fs = std::filesystem;
@@ -53,11 +56,66 @@ std::vector<SandboxMount> find_system_mounts() {
   return mounts;
 }
 
+// Each entry costs a mount.
+constexpr std::size_t max_rebuilt_entries = 32;
+
+// A mount on a file is gone once the host saves that file anew, and some tools reject an empty
+// settings file. So the folder is rebuilt without the files, unless it is too large for that.
+void omit_files(const fs::path& folder, const Names& omitted, std::vector<SandboxMount>& mounts) {
+  const auto names = names_in(folder);
+  if (!names || names->size() > max_rebuilt_entries) {
+    for (const auto& name : omitted) {
+      mounts.push_back({Kind::omitted, folder / name});
+    }
+    return;
+  }
+  std::erase_if(mounts, [&](const auto& mount) { return mount.target == folder; });
+  mounts.push_back({Kind::hidden, folder});
+  for (const auto& name : *names) {
+    const auto entry = folder / name;
+    if (!omitted.contains(name) && std::ranges::count(mounts, entry, &SandboxMount::target) == 0) {
+      std::error_code no_link;
+      const auto text = fs::read_symlink(entry, no_link);
+      mounts.push_back(no_link ? SandboxMount{Kind::read_only, entry, entry}
+                               : SandboxMount{Kind::link, entry, text});
+    }
+  }
+}
+
+// Turns omissions into mounts. One counts only where the host's own files show through a read-only
+// mount above it, so not in a workspace, and not where a mount names that very path.
+void apply_omissions(std::vector<SandboxMount>& mounts) {
+  const auto omissions = std::ranges::stable_partition(
+      mounts, [](const auto& mount) { return mount.kind != Kind::omitted; });
+  const std::vector wanted(omissions.begin(), omissions.end());
+  mounts.erase(omissions.begin(), omissions.end());
+  std::map<fs::path, Names> files;  // Each folder comes after those above it.
+  for (const auto& omission : wanted) {
+    const auto& path = omission.target;
+    const auto* above = mount_at(path, mounts);
+    if (above == nullptr || above->kind != Kind::read_only || above->source != above->target ||
+        above->target == path) {
+      continue;
+    }
+    std::error_code missing;
+    if (const auto status = fs::symlink_status(path, missing); fs::is_directory(status)) {
+      mounts.push_back({Kind::hidden, path});
+    } else if (fs::is_regular_file(status)) {
+      files[path.parent_path()].insert(path.filename());
+    }
+  }
+  for (const auto& [folder, names] : files) {
+    omit_files(folder, names, mounts);
+  }
+}
+
 std::vector<std::string> options_for(const SandboxMount& mount) {
   switch (mount.kind) {
     case Kind::writable: return {"--bind", mount.source, mount.target};
     case Kind::link: return {"--symlink", mount.source, mount.target};
     case Kind::hidden: return {"--tmpfs", mount.target};
+    // A plain bind forbids devices, and reading the file would then be an error.
+    case Kind::omitted: return {"--dev-bind", "/dev/null", mount.target};
     case Kind::overlay:
       return {"--overlay-src", mount.source, "--overlay", mount.upper, mount.work, mount.target};
     case Kind::read_only: break;
@@ -72,6 +130,16 @@ std::vector<SandboxMount> system_mounts() {
   return mounts;
 }
 
+const SandboxMount* mount_at(const fs::path& path, const std::vector<SandboxMount>& mounts) {
+  const SandboxMount* top = nullptr;
+  for (const auto& mount : mounts) {
+    if (is_within(path, mount.target) && (top == nullptr || is_within(mount.target, top->target))) {
+      top = &mount;
+    }
+  }
+  return top;
+}
+
 std::vector<std::string> bubblewrap_options(SandboxLayout layout) {
   std::vector<std::string> options{
       "--unshare-all", "--unshare-user", "--cap-drop", "ALL",   "--die-with-parent",
@@ -82,6 +150,7 @@ std::vector<std::string> bubblewrap_options(SandboxLayout layout) {
   if (layout.host_network) {
     options.emplace_back("--share-net");
   }
+  apply_omissions(layout.mounts);
   std::ranges::stable_sort(layout.mounts, {}, [](const SandboxMount& mount) {
     return std::distance(mount.target.begin(), mount.target.end());
   });

@@ -14,6 +14,7 @@ struct SandboxMount {
     overlay,  // Reads fall through `upper` to `source`, and writes stay in `upper`.
     link,     // A symbolic link whose text is `source`.
     hidden,   // An empty, read-only folder.
+    omitted,  // A file or folder that the read-only mount above it does not show.
   };
 
   Kind kind = Kind::read_only;
@@ -34,6 +35,10 @@ struct SandboxLayout {
 // The system's programs and libraries, and the parts of /etc that they need and that hold no
 // secret.
 std::vector<SandboxMount> system_mounts();
+
+// The mount that decides what is at `path`, or null if there is none.
+const SandboxMount* mount_at(const std::filesystem::path& path,
+                             const std::vector<SandboxMount>& mounts);
 
 // bubblewrap's options, to be followed by "--" and a command. The command is process 1.
 std::vector<std::string> bubblewrap_options(SandboxLayout layout);

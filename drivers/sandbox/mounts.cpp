@@ -55,15 +55,16 @@ void leave_out(const fs::path& path, Mounts& mounts) {
 }
 
 bool is_covered(const fs::path& path, const Mounts& mounts) {
-  return std::ranges::any_of(mounts,
-                             [&](const auto& mount) { return is_within(path, mount.target); });
+  const auto* mount = mount_at(path, mounts);
+  return mount != nullptr && mount->kind != SandboxMount::Kind::omitted;
 }
 
 Mounts without_covered(Mounts mounts, const Mounts& shown) {
   std::ranges::stable_sort(mounts, {}, &SandboxMount::target);  // Each after those above it.
   Mounts needed;
   for (auto& mount : mounts) {
-    if (!is_covered(mount.target, shown) && !is_covered(mount.target, needed)) {
+    if (mount.kind == SandboxMount::Kind::omitted ||
+        (!is_covered(mount.target, shown) && !is_covered(mount.target, needed))) {
       needed.push_back(std::move(mount));
     }
   }

@@ -10,6 +10,7 @@
 
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
+#include "drivers/sandbox/toolchain_settings.hpp"
 
 namespace troupe {
 namespace fs = std::filesystem;
@@ -19,6 +20,11 @@ namespace {
 
 // Searching PATH takes milliseconds, and what is installed seldom changes.
 constexpr auto search_lifetime = std::chrono::seconds(10);
+
+struct Toolchains {
+  Mounts mounts;
+  std::set<fs::path> installations;  // The top folders in which to look for settings.
+};
 
 bool has(const fs::path& folder, const char* name) { return !resolved(folder / name).empty(); }
 
@@ -58,12 +64,13 @@ void show_prefix(const fs::path& root, Mounts& mounts) {
 }
 
 // Shows a real path of a program, or of a folder of programs, with what it was installed with.
-void show_installation(const fs::path& path, Mounts& mounts) {
+void show_installation(const fs::path& path, Toolchains& found) {
   fs::path packages;
   for (const auto& part : path) {
     packages /= part;
     if (part == "node_modules") {
-      show_path(packages, mounts);
+      show_path(packages, found.mounts);
+      found.installations.insert(packages.parent_path());
       return;
     }
   }
@@ -72,26 +79,47 @@ void show_installation(const fs::path& path, Mounts& mounts) {
   const auto folder = is_folder ? path : path.parent_path();
   const auto name = folder.filename();
   const bool is_in_prefix = name == "bin" || name == "sbin" || name == "shims";
-  if (!holds_home(path)) {
-    show_path(is_in_prefix ? folder : path, mounts);
-  }
+  show_path(is_in_prefix ? folder : path, found.mounts);
   if (is_in_prefix && !holds_home(folder.parent_path())) {
-    show_prefix(folder.parent_path(), mounts);
+    show_prefix(folder.parent_path(), found.mounts);
+    found.installations.insert(folder.parent_path());
+  } else if (is_folder || is_in_prefix) {
+    found.installations.insert(folder);
   }
 }
 
-void show_program(const fs::path& path, Mounts& mounts) {
+void show_program(const fs::path& path, Toolchains& found) {
   const auto target = resolved(path);
-  if (!target.empty() && !holds_home(target)) {
-    show_path(path, mounts);
-    if (!is_within(target, "/usr")) {
-      show_installation(target, mounts);
-    }
+  if (target.empty() || holds_home(target)) {
+    return;
   }
+  show_path(path, found.mounts);
+  if (!is_within(target, "/usr")) {
+    show_installation(target, found);
+  }
+}
+
+// Every job sees /usr whole, with the toolchains in it, whether or not they are on PATH.
+std::set<fs::path> system_installations() {
+  std::set<fs::path> installations{"/usr", "/usr/local", "/usr/share/maven", "/usr/share/gradle"};
+  for (const auto& name : names_in("/usr/local").value_or(Names{})) {
+    installations.insert(fs::path("/usr/local") / name);
+  }
+  return installations;
+}
+
+// Named parts leave most settings behind. Others lie inside a part, or in a folder that is shown
+// whole, such as pyenv's `versions`.
+Mounts without_settings(Toolchains found) {
+  for (const auto& path : toolchain_settings(found.installations)) {
+    std::erase_if(found.mounts, [&](const auto& mount) { return mount.target == path; });
+    found.mounts.push_back({SandboxMount::Kind::omitted, path});
+  }
+  return without_covered(std::move(found.mounts), system_mounts());
 }
 
 Mounts search_path(const std::string& path_variable) {
-  Mounts mounts;
+  Toolchains found{.installations = system_installations()};
   std::set<fs::path> linked;
   std::istringstream folders(path_variable);
   for (std::string folder; std::getline(folders, folder, ':');) {
@@ -99,7 +127,10 @@ Mounts search_path(const std::string& path_variable) {
     if (target.empty() || target.parent_path() == "/usr" || holds_home(target)) {
       continue;
     }
-    show_program(folder, mounts);
+    show_program(folder, found);
+    if (is_within(target, "/usr")) {
+      found.installations.insert({target, target.parent_path()});
+    }
     std::error_code error;
     for (fs::directory_iterator entry(target, error), end; !error && entry != end;
          entry.increment(error)) {
@@ -111,11 +142,11 @@ Mounts search_path(const std::string& path_variable) {
     }
   }
   for (const auto& program : linked) {
-    if (!is_covered(program, mounts)) {
-      show_program(program, mounts);
+    if (!is_covered(program, found.mounts)) {
+      show_program(program, found);
     }
   }
-  return without_covered(std::move(mounts), system_mounts());
+  return without_settings(std::move(found));
 }
 
 Mounts recent_search(const std::string& path_variable) {
@@ -140,17 +171,17 @@ fs::path rustup_home() {
 }
 
 Mounts toolchain_mounts(const std::string& path_variable, const fs::path& executable) {
-  auto mounts = recent_search(path_variable);
-  show_program(executable, mounts);
+  Toolchains found{recent_search(path_variable)};
+  show_program(executable, found);
   if (const auto start = read_regular_file(resolved(executable), 256);
       start && start->starts_with("#!")) {
     std::string interpreter;
     std::istringstream(start->substr(2)) >> interpreter;
     if (interpreter.starts_with('/')) {
-      show_program(interpreter, mounts);
+      show_program(interpreter, found);
     }
   }
-  return without_covered(std::move(mounts), system_mounts());
+  return without_settings(std::move(found));
 }
 
 Mounts mounts_for_image(const fs::path& executable, const fs::path& helpers,

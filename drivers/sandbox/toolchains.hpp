@@ -9,7 +9,7 @@
 namespace troupe {
 
 // What a sandbox must show, besides the system's folders, for this program and for those on PATH
-// to work: their installations, without the files in which their tools keep credentials.
+// to work: their installations, and an omission for each of their settings files that would show.
 std::vector<SandboxMount> toolchain_mounts(const std::string& path_variable,
                                            const std::filesystem::path& executable);
 

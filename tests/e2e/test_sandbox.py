@@ -1,6 +1,7 @@
 """What a job can see and reach, and what it cannot."""
 
 import os
+import subprocess
 
 from harness import namespaces, users
 from harness.case import AsUser, Sandboxed, TroupeTest, attempt_file
@@ -101,6 +102,60 @@ class Files(Confinement):
         self.assert_refused(self.troupe.run(self.job(":", folder="/")), "sandbox-unavailable")
 
 
+class Toolchains(Confinement):
+    def test_settings_inside_a_toolchain_are_left_out_and_the_toolchain_works(self):
+        home, version = self.troupe.home, ".pyenv/versions/3.12"
+        venv = ["/usr/bin/python3", "-m", "venv", "--without-pip", home / version]
+        subprocess.run(venv, check=True)
+        shim = f'#!/bin/sh\nexec {home / version}/bin/python "$@"\n'
+        self.troupe.write(home / ".pyenv/shims/python", shim).chmod(0o755)
+        for program in ["node/bin/node", *[f"tools/tool-{number}" for number in range(40)]]:
+            self.troupe.write(home / program, "#!/bin/sh\n").chmod(0o755)
+        for file in [
+            *[f"{version}/pip.conf", f"{version}/envs/app/pip.conf", f"{version}/condarc.d/own"],
+            *["node/lib/node_modules/npm/npmrc", "tools/.npmrc"],
+            "node/lib/node_modules/npm/index.js",  # Shows that the search works.
+        ]:
+            self.troupe.write(home / file, "token = dummy")
+        folders = [str(home / folder) for folder in [".pyenv/shims", "node/bin", "tools"]]
+        self.troupe.env["PATH"] = ":".join([*folders, self.troupe.env["PATH"]])
+        self.start_with_model("ok")
+        script = f"""try python python -c 'import sys; assert sys.prefix == "{home / version}"'
+            try tool tool-7
+            try empty cat {home}/tools/.npmrc
+            try planting touch {home / version}/planted
+            for file in $(grep -rls dummy {home}); do note found "$file"; done"""
+        self.assertEqual(self.tried(script), ["python", "tool", "empty"])
+        self.assertEqual(self.board.values("found"), [f"{home}/node/lib/node_modules/npm/index.js"])
+
+        settings = home / version / "pip.conf"
+        mounts = [*self.troupe.defaults["mounts"], str(settings)]
+        self.assertEqual(self.tried(f"try named grep dummy {settings}", mounts=mounts), ["named"])
+
+    def test_a_toolchains_settings_stay_out_when_they_are_saved_anew_during_a_job(self):
+        pyenv = self.troupe.home / ".pyenv"
+        self.troupe.write(pyenv / "shims/python", "#!/bin/sh\n").chmod(0o755)
+        settings = self.troupe.write(pyenv / "versions/3.12/pip.conf", "token = dummy")
+        self.troupe.env["PATH"] = f"{pyenv}/shims:{self.troupe.env['PATH']}"
+        self.troupe.start_node()
+        run = self.troupe.submit(self.job(f"note start; await saved; try read cat {settings}"))
+        self.board.await_notes("start")
+        self.troupe.write(settings.with_name("saving"), "token = newer").replace(settings)
+        self.board.open("saved")
+        self.troupe.await_end(run)
+        self.assertEqual(self.board.values("failed"), ["read"])
+
+    def test_settings_in_the_systems_folders_are_left_out_too(self):
+        prefix = "/usr/local/src"  # The test's own mount namespace has a toolchain there.
+        for file in ["bin/cargo", "credentials.toml", "lib/node_modules/npm/npmrc"]:
+            self.troupe.write(self.scratch / "prefix" / file, "token = dummy")
+        namespaces.bind_read_only(self.scratch / "prefix", prefix)
+        self.addCleanup(namespaces.unmount, prefix)
+        self.start_with_model("ok")
+        self.tried(f'for file in $(grep -rls dummy {prefix}); do note found "$file"; done')
+        self.assertEqual(self.board.values("found"), [f"{prefix}/bin/cargo"])
+
+
 class Network(Confinement):
     def setUp(self):
         super().setUp()
@@ -135,6 +190,10 @@ class Network(Confinement):
 
 
 class FilesAsUser(AsUser, Files):
+    pass
+
+
+class ToolchainsAsUser(AsUser, Toolchains):
     pass
 
 

@@ -57,6 +57,45 @@ TEST_F(Toolchains, VersionManagersAreShownWithoutTheirCredentials) {
          {".nvm/v22/etc/npmrc", ".cargo/credentials.toml", "conda/.condarc", ".npmrc"});
 }
 
+TEST_F(Toolchains, SettingsInsideAFolderThatIsShownAreOmitted) {
+  const auto settings = {".pyenv/versions/3/pip.conf",
+                         ".pyenv/versions/3/envs/app/pip.conf",
+                         ".pyenv/versions/conda/.condarc",
+                         ".pyenv/versions/conda/condarc.d/channels.yml",
+                         ".rbenv/versions/3/etc/gemrc",
+                         "mise/installs/node/22/etc/npmrc",
+                         "mise/installs/maven/3/apache-maven-3/conf/settings.xml",
+                         "mise/installs/gradle/8/gradle-8/init.d/mirror.gradle",
+                         "mise/installs/golang/1/go/go.env",
+                         "mise/installs/rust/1/credentials.toml",
+                         "node/lib/node_modules/npm/npmrc",
+                         "go/go.env",
+                         "tools/.npmrc"};
+  for (const char* file : settings) {
+    write(file, "token=secret");
+  }
+  for (const char* file : {".pyenv/shims/python", ".rbenv/shims/ruby", "mise/shims/node",
+                           "mise/installs/rust/1/bin/cargo", "node/bin/node", "go/bin/go",
+                           "go/pkg/tool/link", "tools/config", "tools/.env/bin/python"}) {
+    program(file);
+  }
+  search({".pyenv/shims", ".rbenv/shims", "mise/shims", "node/bin", "go/bin", "tools"},
+         "go/bin/go");
+  expect({".pyenv/versions/3/bin", "node/lib/node_modules/npm/bin", "tools/config", "tools/.env"},
+         settings);
+}
+
+TEST_F(Toolchains, SettingsStayAsLongAsTheyAreAsTheToolchainCame) {
+  for (const char* file : {"go/bin/go", "go/pkg/tool/link", "node/bin/node", "old/bin/node"}) {
+    program(file);
+  }
+  write("go/go.env", "# Defaults.\n\nGOPROXY=https://proxy.golang.org,direct\nGOTOOLCHAIN=auto\n");
+  write("node/lib/node_modules/npm/npmrc", "prefix = /usr/local\n");
+  write("old/lib/node_modules/npm/npmrc", "prefix = /usr/local\n; _authToken=secret\n");
+  search({"go/bin", "node/bin", "old/bin"});
+  expect({"go/go.env", "node/lib/node_modules/npm/npmrc"}, {"old/lib/node_modules/npm/npmrc"});
+}
+
 TEST_F(Toolchains, AFolderOnPathNeverBringsTheHomeAlong) {
   for (const char* file : {"bin/tool", "lib/diary", ".local/bin/tool",
                            ".local/share/keyrings/login", "project/bin/tool"}) {
