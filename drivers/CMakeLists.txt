@@ -77,6 +77,7 @@ add_library(troupe_drivers STATIC
   runtime/heritage.cpp
   runtime/host.cpp
   runtime/keeper_launch.cpp
+  runtime/lanes.cpp
   runtime/local_runtime.cpp
   runtime/logs.cpp
   runtime/material.cpp

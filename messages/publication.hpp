@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "messages/store_requests.hpp"
@@ -33,12 +34,14 @@ struct Publication {
 
 struct DuePublication {
   std::optional<RunId> root;
+  std::string repository;
   std::optional<Instant> next_due;  // If none is due now.
 };
 
 struct NextPublication {
   using Reply = DuePublication;
   ForgeKind forge{};
+  std::set<std::string> busy;  // The publications of these repositories are passed over.
 };
 
 struct LoadPublication {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -88,6 +89,7 @@ struct Candidate {
   Draw draw;                        // Nothing for a retry, which was admitted before.
   bool held = false;
   std::optional<Instant> held_until;
+  std::string repository;  // The hosted repository that it checks out, with its forge, or empty.
 };
 
 struct QueueView {
@@ -96,6 +98,7 @@ struct QueueView {
   std::vector<std::filesystem::path> busy;  // Workspaces that a family holds.
   std::vector<Candidate> candidates;        // Open families' next runs, then the oldest first.
   std::map<Window, Draw> drawn;             // Only where a candidate draws on the budgets.
+  std::set<std::string> checking_out;       // Repositories that a run on this node is checking out.
 };
 
 struct Hold {
@@ -108,6 +111,7 @@ struct Admission {
   std::vector<Hold> holds;            // Queued runs that turn out to be over budget.
   bool awaits_budget = false;         // Some run is, or stays, held.
   std::optional<Instant> look_again;  // When the next retry falls due.
+  bool awaits_checkout = false;       // Some run waits for another's checkout of its repository.
 };
 
 struct Claimed {

@@ -40,6 +40,11 @@ void take(const Draw& draw, std::map<Window, Draw>& drawn) {
   }
 }
 
+// A manual run has no slot to waste, so it can wait in its repository's lane instead.
+bool checks_out_in_a_slot(const Candidate& run) {
+  return run.needs_slot && !run.repository.empty();
+}
+
 std::vector<Path> held_folders(const QueueView& queue) {
   auto folders = queue.busy;
   for (const auto& run : queue.candidates) {
@@ -59,6 +64,7 @@ Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Insta
   }
   auto taken = held_folders(queue);
   auto drawn = queue.drawn;
+  auto checking_out = queue.checking_out;
   int free_slots = slots - queue.running;
   for (const auto& run : queue.candidates) {
     if (const auto due = run.retry_at ? run.retry_at : run.held_until; due > now) {
@@ -72,10 +78,17 @@ Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Insta
       }
       continue;
     }
+    if (checks_out_in_a_slot(run) && checking_out.contains(run.repository)) {
+      admission.awaits_checkout = true;
+      continue;
+    }
     const bool blocked = overlaps(run.workspace, run.retry_at ? queue.busy : taken);
     if (!blocked && (!run.needs_slot || free_slots-- > 0)) {
       admission.runs.push_back(run.id);
       take(run.draw, drawn);
+      if (checks_out_in_a_slot(run)) {
+        checking_out.insert(run.repository);
+      }
     }
     // Also when it has to wait, or younger runs in its subfolders could starve it.
     if (!run.workspace.empty()) {

@@ -5,7 +5,8 @@
 namespace troupe {
 
 // Which runs start now: the oldest first, while there are slots and the budgets allow, and one at a
-// time in a folder and all that lies inside it.
+// time in a folder and all that lies inside it. A hosted repository is checked out for one run at a
+// time, and its other runs wait without a slot.
 Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Instant now);
 
 }  // namespace troupe

@@ -28,7 +28,11 @@ DispatcherActor::behavior_type Dispatcher::make_behavior() {
 
 void Dispatcher::on_committed(const Committed& committed) {
   if (!committed.claimed) {
-    if (may_let_a_run_start(committed.events)) {
+    // A worker's start ends its checkout. A round that is under way may yet find a run that waits.
+    const bool may_end_a_wait =
+        (awaits_checkout_ || in_round_) &&
+        std::ranges::count(committed.events, EventKind::started, &Event::kind) > 0;
+    if (may_end_a_wait || may_let_a_run_start(committed.events)) {
       dispatch();
     }
     return;
@@ -75,6 +79,7 @@ void Dispatcher::note(const Claimed& claimed) {
   const auto& [admission, running, paused] = claimed;
   const auto config = node_context().config.get();
   const auto now = node_context().now();
+  awaits_checkout_ = admission.awaits_checkout;
   auto look_again = admission.look_again;
   if (admission.awaits_budget) {
     look_again =

@@ -7,8 +7,9 @@
 namespace troupe {
 
 // Claims queued runs when they may start. The store adds a claim to each of its own commits that
-// may allow one, which leaves time, a new config and other nodes to this actor. It asks in rounds,
-// one at a time. The worker supervisor hears of each claim from the store.
+// may allow one, which leaves time, a new config, the end of a checkout and other nodes to this
+// actor. It asks in rounds, one at a time. The worker supervisor hears of each claim from the
+// store.
 class Dispatcher final : public Actor<DispatcherActor> {
  public:
   using Actor::Actor;
@@ -25,6 +26,7 @@ class Dispatcher final : public Actor<DispatcherActor> {
 
   bool in_round_ = false;
   bool outdated_ = false;  // Something changed during the round.
+  bool awaits_checkout_ = false;
   std::string detail_;
 };
 

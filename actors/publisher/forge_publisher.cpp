@@ -9,6 +9,9 @@
 namespace troupe {
 namespace {
 
+// Steps are limited because each takes a thread, and may run git.
+constexpr std::size_t max_busy_repositories = 16;
+
 NotePublication giving_up(const RunId& root, std::optional<int> version, const std::string& bug) {
   return {.root = root,
           .version = version,
@@ -30,21 +33,23 @@ ForgePublisherActor::behavior_type ForgePublisher::make_behavior() {
   look();
   return {
       [this](const Committed&) { look(); },
-      [this](const Stepped& stepped) { on_stepped(stepped.note); },
+      [this](const Stepped& stepped) { on_stepped(stepped); },
       [this](Wake wake) { on_wake(wake); },
-      [this](GetStatus) { return status(trouble_); },
+      [this](GetStatus) { return status(troubles_.empty() ? "" : troubles_.begin()->second); },
   };
 }
 
 // A node that a command started may lack the token, and would give up for want of it.
 void ForgePublisher::take_next() {
-  if (node_context().on_demand) {
+  if (node_context().on_demand || stepping_.size() >= max_busy_repositories) {
     rest();
-    return;
+  } else if (quiet_until_ > node_context().now()) {
+    rest(quiet_until_);
+  } else {
+    ask_store(NextPublication{forge_, stepping_}, [this](const Result<DuePublication>& due) {
+      due ? take_on(*due) : finish(failure_of(due));
+    });
   }
-  ask_store(NextPublication{forge_}, [this](const Result<DuePublication>& due) {
-    due ? take_on(*due) : finish(failure_of(due));
-  });
 }
 
 void ForgePublisher::take_on(const DuePublication& due) {
@@ -52,53 +57,68 @@ void ForgePublisher::take_on(const DuePublication& due) {
     rest(due.next_due);
     return;
   }
-  ask_store(LoadPublication{*due.root},
-            [this, root = *due.root](Result<std::optional<Publication>> loaded) {
-              if (!loaded) {
-                set_aside(root, loaded.error());
-              } else if (auto& publication = *loaded) {
-                step(std::move(*publication));
-              } else {
-                finish(Done{});
-              }
-            });
-}
-
-void ForgePublisher::step(Publication publication) {
-  auto& node = node_context();
-  node.runtime->with_forge(
-      forge_, ForgeLane::publishing,
-      [self = ForgePublisherActor(this), config = node.config.get(), now = node.now,
-       publication = std::move(publication)](ForgeLines& forges, const Host& host) {
-        try {
-          caf::anon_send(self, Stepped{take_step(publication, *config, forges, host, now)});
-        } catch (const std::exception& bug) {
-          caf::anon_send(
-              self, Stepped{giving_up(publication.family.run.id, publication.version, bug.what())});
-        }
-      });
-}
-
-void ForgePublisher::on_stepped(const NotePublication& note) {
-  if (std::exchange(trouble_, note.trouble) != note.trouble && !note.trouble.empty()) {
-    spdlog::warn("run={} could not tell {}: {}", note.root.text, name_of(forge_), note.trouble);
-  }
-  ask_store(note, [this, note](const Result<Done>& stored) {
-    if (stored && frees_checkout(note)) {
-      // In the lane of checkouts, so that it cannot come after that of a retry.
-      node_context().runtime->with_forge(
-          forge_, ForgeLane::checkout,
-          [folder = CheckoutFolder(node_context().config.get()->state, note.root)](auto&, auto&) {
-            static_cast<void>(remove_tree(folder.root));  // At worst, retention will.
-          });
+  ask_store(LoadPublication{*due.root}, [this, root = *due.root, repository = due.repository](
+                                            Result<std::optional<Publication>> loaded) {
+    if (!loaded && loaded.error().fault != Fault::internal) {
+      finish(failure_of(loaded));
+      return;
     }
-    finish(stored);
+    if (!loaded) {
+      stepping_.insert(repository);
+      on_stepped({repository, giving_up(root, std::nullopt, loaded.error().message)});
+    } else if (auto& publication = *loaded) {
+      stepping_.insert(repository);
+      step(repository, std::move(*publication));
+    }
+    finish(Done{});
   });
 }
 
-void ForgePublisher::set_aside(const RunId& root, const Failure& failure) {
-  failure.fault == Fault::internal ? on_stepped(giving_up(root, std::nullopt, failure.message))
-                                   : finish(tl::unexpected(failure));
+void ForgePublisher::step(const std::string& repository, Publication publication) {
+  auto& node = node_context();
+  node.runtime->with_forge(
+      {ForgeLane::Kind::publishing, forge_, repository},
+      [self = ForgePublisherActor(this), config = node.config.get(), now = node.now, repository,
+       publication = std::move(publication)](ForgeLines& forges, const Host& host) {
+        Stepped stepped{repository};
+        try {
+          stepped.note = take_step(publication, *config, forges, host, now);
+        } catch (const std::exception& bug) {
+          stepped.note = giving_up(publication.family.run.id, publication.version, bug.what());
+        }
+        caf::anon_send(self, std::move(stepped));
+      });
+}
+
+void ForgePublisher::on_stepped(const Stepped& stepped) {
+  log_trouble(stepped);
+  ask_store(stepped.note, [this, stepped](const Result<Done>& stored) {
+    if (!stored) {
+      quiet_until_ = node_context().now() + delay_after(stored.error());
+    } else if (frees_checkout(stepped.note)) {
+      remove_checkout(stepped);
+    }
+    stepping_.erase(stepped.repository);
+    look();
+  });
+}
+
+void ForgePublisher::log_trouble(const Stepped& stepped) {
+  const auto& [repository, note] = stepped;
+  if (note.trouble.empty()) {
+    troubles_.erase(repository);
+  } else if (std::exchange(troubles_[repository], note.trouble) != note.trouble) {
+    spdlog::warn("run={} could not tell {}: {}", note.root.text, name_of(forge_), note.trouble);
+  }
+}
+
+// The removal goes in the lane of checkouts, so that it cannot come after the checkout of a retry.
+void ForgePublisher::remove_checkout(const Stepped& stepped) {
+  const CheckoutFolder folder(node_context().config.get()->state, stepped.note.root);
+  node_context().runtime->with_forge(
+      {ForgeLane::Kind::checkout, forge_, stepped.repository}, [folder](auto&, auto&) {
+        static_cast<void>(remove_tree(folder.root));  // At worst, retention will.
+      });
 }
 
 }  // namespace troupe

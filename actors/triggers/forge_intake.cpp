@@ -50,7 +50,7 @@ void ForgeIntake::take_on(DueDelivery due) {
     return;
   }
   node_context().runtime->with_forge(
-      forge_, ForgeLane::intake,
+      {ForgeLane::Kind::intake, forge_},
       [self = ForgeIntakeActor(this), config = node_context().config.get(), due = std::move(due)](
           ForgeLines& forges, const Host& /*host*/) {
         caf::anon_send(self, Vetted{*due.delivery, vet_or_set_aside(due, *config, forges)});

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "drivers/posix/files.hpp"
+#include "drivers/posix/stopping.hpp"
 #include "drivers/runtime/exit_marker.hpp"
 #include "drivers/runtime/forge_checkout.hpp"
 #include "drivers/runtime/outbox.hpp"
@@ -75,6 +76,9 @@ class Attendance {
     if (const auto boxed = launch->sandbox ? box_in(*plan, *launch->sandbox) : Done{}; !boxed) {
       return give_up(Reason::sandbox_unavailable, boxed.error());
     }
+    if (work_is_cancelled()) {
+      return end_unstarted({.stopped = StopCause::cancel});
+    }
     launched_ = true;
     return start_keeper(site_, *plan, lock).and_then([&](Done) { return observe_keeper(); });
   }
@@ -106,6 +110,9 @@ class Attendance {
 
   // Written where a keeper would write it, so that nobody can start the attempt afterwards.
   Result<Sighting> end_unstarted(WorkerEnd end, std::optional<Duration> retry_after = {}) {
+    if (end.refusal && work_is_cancelled()) {  // Cancelling makes the step that it cuts short fail.
+      end = {.stopped = StopCause::cancel};
+    }
     end.at = wall_time();
     const KeeperRecord record{.kind = job_.kind, .end = std::move(end)};
     return RecordFile::create(folder_.record(), record).map([&](const RecordFile&) {

@@ -1,31 +1,24 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
+#include <utility>
 
 #include "config/config.hpp"
 #include "drivers/forges/forge.hpp"
 
 namespace troupe {
 
-// Each forge has a thread for each of these, so a slow call holds up only its own kind of work.
-enum class ForgeLane : std::uint8_t { intake, checkout, publishing };
-
-// The node's connections to forges, and the threads that wait for them. Both are made on first use.
+// The node's clients for forges, which all threads share. Each is made on first use, and again
+// when its settings change.
 class ForgeLines {
  public:
-  ForgeLines();
-  ~ForgeLines();
-
-  // Work in one lane goes in order, and never side by side.
-  void post(ForgeKind forge, ForgeLane lane, std::function<void()> work);
-
   Asked<std::shared_ptr<forges::Api>> api(ForgeKind forge, const Config& config);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::mutex mutex_;
+  std::map<ForgeKind, std::pair<Forge, std::shared_ptr<forges::Api>>> apis_;
 };
 
 }  // namespace troupe

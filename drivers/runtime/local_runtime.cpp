@@ -17,6 +17,7 @@
 #include "drivers/runtime/attendance.hpp"
 #include "drivers/runtime/exec_attendance.hpp"
 #include "drivers/runtime/forge_checkout.hpp"
+#include "drivers/runtime/lanes.hpp"
 #include "drivers/runtime/outbox.hpp"
 
 namespace troupe {
@@ -27,6 +28,9 @@ using namespace std::chrono_literals;
 
 // A launch mostly waits for the disk and for its keeper.
 constexpr std::size_t pool_threads = 4;
+
+// Each kind of lane has its own threads, so that stalled fetches cannot take those of publishing.
+constexpr Lanes::Limits lane_limits{.threads = 64, .idle_time = 10s};
 
 // A bug on one of these threads is for the asking actor to deal with.
 template <class Work>
@@ -45,17 +49,24 @@ class LocalRuntime final : public Runtime {
 
   void attend(Assignment job, std::shared_ptr<const Config> config,
               std::function<void(Result<Sighting>)> then) override {
-    const auto forge = job.occasion && !job.began ? job.spec.forge : std::nullopt;
-    auto work = [this, job = std::move(job), config = std::move(config), then = std::move(then)] {
+    const bool may_check_out = job.occasion && !job.began && !job.cancel_requested;
+    const auto forge = may_check_out ? job.spec.forge : std::nullopt;
+    const auto attempt = job.attempt;
+    auto work = [this, job = std::move(job), config = std::move(config), then] {
       then(guarded([&] { return attend_attempt(job, *config, site_); }));
     };
-    forge ? forges_.post(forge->forge, ForgeLane::checkout, std::move(work))
-          : asio::post(pool_, std::move(work));
+    if (!forge) {
+      asio::post(pool_, std::move(work));
+      return;
+    }
+    // A session whose checkout is dropped looks again, and as it is cancelled it needs no lane.
+    post({ForgeLane::Kind::checkout, forge->forge, forge->repository.full_name},
+         {.run = std::move(work), .id = label(attempt), .dropped = [then] { then(InBetween{}); }});
   }
 
-  void with_forge(ForgeKind forge, ForgeLane lane,
+  void with_forge(const ForgeLane& lane,
                   std::function<void(ForgeLines&, const Host&)> work) override {
-    forges_.post(forge, lane, [this, work = std::move(work)] { work(forges_, host_); });
+    post(lane, {.run = [this, work = std::move(work)] { work(forges_, host_); }});
   }
 
   void read_outbox(const ParentRun& parent, std::function<void(Result<Outbox>)> then) override {
@@ -85,7 +96,10 @@ class LocalRuntime final : public Runtime {
     watch_keeper(folder_of(attempt), std::move(then));
   }
 
-  void stop(const AttemptId& attempt) override { stop_keeper(folder_of(attempt)); }
+  void stop(const AttemptId& attempt) override {
+    checkout_lanes_.cancel(label(attempt));
+    stop_keeper(folder_of(attempt));
+  }
 
   void remove_folders(std::vector<AttemptId> attempts,
                       std::function<void(std::vector<AttemptId>)> then) override {
@@ -125,6 +139,19 @@ class LocalRuntime final : public Runtime {
 
   [[nodiscard]] AttemptFolder folder_of(const ExecKey& key) const {
     return exec_folder(state_, key);
+  }
+
+  void post(const ForgeLane& lane, Lanes::Task task) {
+    const auto name = std::string(name_of(lane.forge)) + ':' + lane.repository;
+    switch (lane.kind) {
+      case ForgeLane::Kind::intake: intake_lanes_.post(name, std::move(task)); break;
+      case ForgeLane::Kind::checkout: checkout_lanes_.post(name, std::move(task)); break;
+      case ForgeLane::Kind::publishing: publishing_lanes_.post(name, std::move(task)); break;
+    }
+  }
+
+  Lanes make_lanes() {
+    return {lane_limits, [this](std::function<void()> retry) { after(1s, std::move(retry)); }};
   }
 
   // The writing end of a FIFO reports an error once its last reader has gone. That works alike for
@@ -202,6 +229,7 @@ class LocalRuntime final : public Runtime {
 
   Host host_;
   std::filesystem::path state_;
+  ForgeLines forges_;
   Site site_{host_, [this] { return sandbox_support(); }, [this](pid_t pid) { reap(pid); },
              &forges_};
   std::mutex probing_;
@@ -210,7 +238,9 @@ class LocalRuntime final : public Runtime {
   asio::thread_pool pool_{pool_threads};
   asio::thread_pool publishing_{1};
   asio::thread_pool answering_{1};
-  ForgeLines forges_;
+  Lanes intake_lanes_ = make_lanes();
+  Lanes checkout_lanes_ = make_lanes();
+  Lanes publishing_lanes_ = make_lanes();
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "config/config.hpp"
@@ -14,6 +16,16 @@
 #include "messages/store_requests.hpp"
 
 namespace troupe {
+
+// Work that waits for a forge goes in order within its lane, so a slow call holds up only the same
+// kind of work on the same repository.
+struct ForgeLane {
+  enum class Kind : std::uint8_t { intake, checkout, publishing };
+
+  Kind kind = Kind::intake;
+  ForgeKind forge{};
+  std::string repository;  // Empty for the intake, which keeps a forge's deliveries in order.
+};
 
 // The seam between the actors and the machine's processes and folders. No call blocks, and
 // callbacks come on another thread.
@@ -29,7 +41,7 @@ class Runtime {
   // Calls back when the attempt's keeper has recorded the end or has gone, which may be at once.
   virtual void watch(const AttemptId& attempt, std::function<void()> then) = 0;
 
-  // Asks the keeper, if there is one, to cancel its worker.
+  // Cancels the attempt's checkout, or asks its keeper to cancel the worker.
   virtual void stop(const AttemptId& attempt) = 0;
 
   virtual void read_outbox(const ParentRun& parent, std::function<void(Result<Outbox>)> then) = 0;
@@ -41,8 +53,8 @@ class Runtime {
   // Finds the changes in an attempt's layer, and carries the intent out. Calls go one at a time.
   virtual void settle(const Unsettled& work, std::function<void(Result<Changes>)> then) = 0;
 
-  // Does work that waits for a forge, on the thread of that forge and lane.
-  virtual void with_forge(ForgeKind forge, ForgeLane lane,
+  // Does work that waits for a forge, after the earlier work in its lane.
+  virtual void with_forge(const ForgeLane& lane,
                           std::function<void(ForgeLines&, const Host&)> work) = 0;
 
   // Calls back with the attempts whose folders are gone.

@@ -55,14 +55,20 @@ bool announce(Transaction& tx, const RunId& run) {
 }
 
 Result<DuePublication> perform(Transaction& tx, const NextPublication& request) {
+  std::string statement =
+      "SELECT publications.root_id, repository, due_at FROM publications CROSS JOIN runs "
+      "WHERE publications.forge = $1 AND speaker = $2 AND due_at IS NOT NULL "
+      "AND id = publications.root_id";
+  std::vector values{sql::to_value(request.forge), sql::to_value(tx.node)};
+  for (const auto& repository : request.busy) {
+    values.push_back(sql::to_value(repository));
+    statement += " AND repository <> $" + std::to_string(values.size());
+  }
   DuePublication due;
-  for (const auto& row :
-       tx.db.run("SELECT root_id, due_at FROM publications WHERE forge = $1 "
-                 "AND speaker = $2 AND due_at IS NOT NULL ORDER BY due_at LIMIT 1",
-                 request.forge, tx.node)) {
+  for (const auto& row : tx.db.execute(statement + " ORDER BY due_at LIMIT 1", values)) {
     RunId root;
     Instant due_at;
-    row.read(root, due_at);
+    row.read(root, due.repository, due_at);
     if (due_at > tx.now) {
       due.next_due = due_at;
     } else {

@@ -22,11 +22,16 @@ constexpr int held_batch = 200;
 // An on-demand node stays for a notification's first few tries, which follow each other closely.
 constexpr Duration notification_wait = std::chrono::seconds(5);
 
+// Only a forge's root makes a checkout, and the rest of its family works on that.
+const std::string repository_column =
+    "CASE WHEN source = 'forge' THEN forge || ':' || repository ELSE '' END";
+
 // In the order in which `add_candidates` reads them.
 std::string with_candidate_columns(fmt::format_string<std::string_view> statement) {
   return fmt::format(statement,
                      std::string_view("id, workspace, worker_kind, state, counts_as_start, "
-                                      "cost_cap, retrying, ready_at, seq, placement"));
+                                      "cost_cap, retrying, ready_at, seq, placement, " +
+                                      repository_column));
 }
 
 // In these statements, $1 is whether the node is on demand, and $2 is its name.
@@ -74,6 +79,14 @@ AND placement NOT IN (SELECT placement FROM placements WHERE node = $1)
 UNION ALL SELECT workspace FROM attempts JOIN runs ON id = run_id
 WHERE fate = 'superseded' AND node = $1)";
 
+// The last column is the repository of a run whose worker has yet to start.
+const std::string running_runs = fmt::format(R"(
+SELECT workspace, home = $1, CASE WHEN source = 'forge' AND EXISTS (
+  SELECT 1 FROM attempts WHERE run_id = id AND number = runs.attempts AND pid IS NULL)
+  THEN {} END
+FROM runs WHERE state = 'running' AND worker_kind <> 'manual' AND (home = $1 OR workspace <> ''))",
+                                             repository_column);
+
 using CandidatesByAge = std::map<std::pair<Instant, std::int64_t>, Candidate>;
 
 // A run that only this node can take is let through, to be refused.
@@ -102,7 +115,7 @@ void add_candidates(Transaction& tx, const sql::Rows& rows, CandidatesByAge& can
     std::int64_t seq = 0;
     std::string placement;
     row.read(candidate.id, candidate.workspace, kind, state, candidate.draw.starts,
-             candidate.draw.usd, retrying, ready_at, seq, placement);
+             candidate.draw.usd, retrying, ready_at, seq, placement, candidate.repository);
     if (is_for_another_node(tx, candidate.workspace, placement)) {
       continue;
     }
@@ -126,12 +139,14 @@ QueueView read_load(Transaction& tx) {
                                    "SELECT 1 FROM node_state WHERE paused = 1 UNION ALL "
                                    "SELECT 1 FROM nodes WHERE name = $1 AND lost = 1",
                                    tx.node)};
-  for (const auto& row : tx.db.run("SELECT workspace, home = $1 FROM runs WHERE state = 'running' "
-                                   "AND worker_kind <> 'manual' AND (home = $1 OR workspace <> '')",
-                                   tx.node)) {
+  for (const auto& row : tx.db.run(running_runs, tx.node)) {
     bool is_own = false;
-    row.read(view.busy.emplace_back(), is_own);
+    std::optional<std::string> checking_out;
+    row.read(view.busy.emplace_back(), is_own, checking_out);
     view.running += is_own ? 1 : 0;
+    if (is_own && checking_out) {
+      view.checking_out.insert(std::move(*checking_out));
+    }
   }
   return view;
 }

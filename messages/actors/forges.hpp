@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "messages/actors/basics.hpp"
 #include "messages/actors/store.hpp"
@@ -26,6 +27,7 @@ using ForgeTriggerActor = Inspectable::extend<Answers<Consider>>;
 
 // One step of a publication has been taken.
 struct Stepped {
+  std::string repository;
   NotePublication note;
 };
 

@@ -60,7 +60,7 @@ class ScriptedRuntime final : public Runtime {
     settling.push_back(std::move(then));
   }
 
-  void with_forge(ForgeKind /*forge*/, ForgeLane /*lane*/,
+  void with_forge(const ForgeLane& /*lane*/,
                   std::function<void(ForgeLines&, const Host&)> work) override {
     work(forges, {});
   }

@@ -16,6 +16,7 @@ troupe_test(unit_tests
     forge_texts_test.cpp
     http_server_test.cpp
     keeper_parts_test.cpp
+    lanes_test.cpp
     pass_verdict_test.cpp
     phrase_test.cpp
     pi_conversation_test.cpp

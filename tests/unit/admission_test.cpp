@@ -56,6 +56,37 @@ TEST(Admission, ARunKeepsItsFolderButNoSlotBetweenAttempts) {
   EXPECT_EQ(admitted(queue, 1), "r");
 }
 
+TEST(Admission, RunsThatWaitForTheirRepositorysCheckoutTakeNoSlot) {
+  QueueView queue{.running = 1,
+                  .candidates = {{.id = {"a"}, .repository = "slow"},
+                                 {.id = {"b"}, .repository = "slow"},
+                                 {.id = {"c"}, .repository = "other"},
+                                 {.id = {"d"}},
+                                 {.id = {"e"}}},
+                  .checking_out = {"slow"}};
+  EXPECT_EQ(admitted(queue, 3), "cd");
+  EXPECT_TRUE(admit(queue, 3, {}, now).awaits_checkout);
+  EXPECT_FALSE(admit({.candidates = {{.repository = "slow"}}}, 3, {}, now).awaits_checkout);
+}
+
+TEST(Admission, ARepositorysNextRunStartsOnceTheWorkerBeforeItHas) {
+  QueueView queue{
+      .candidates = {{.id = {"a"}, .repository = "r"}, {.id = {"b"}, .repository = "r"}}};
+  EXPECT_EQ(admitted(queue, 9), "a");
+  queue.running = 1;
+  queue.candidates.erase(queue.candidates.begin());
+  EXPECT_EQ(admitted(queue, 9), "b");
+}
+
+TEST(Admission, ARunThatCannotStartDoesNotHoldItsRepository) {
+  const QueueView queue{
+      .busy = {"issue-1"},
+      .candidates = {{.id = {"a"}, .workspace = "issue-1", .repository = "r"},
+                     {.id = {"b"}, .workspace = "issue-2", .retry_at = now + 5s, .repository = "r"},
+                     {.id = {"c"}, .workspace = "issue-3", .repository = "r"}}};
+  EXPECT_EQ(admitted(queue, 9), "c");
+}
+
 TEST(Admission, RunsOfOneRoundShareWhatIsLeftOfTheBudget) {
   const Budgets budgets{{Window::daily, {.starts = 2, .usd = 0.3}}};
   const QueueView queue{.candidates = {{.id = {"a"}, .draw = {1, 0.1}},
