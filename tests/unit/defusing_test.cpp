@@ -53,9 +53,7 @@ TEST(Defusing, WhatOnlyLooksLikeCodeIsProse) {
   for (const std::string text :
        {"`@ann", "\\`@ann`", "`a\n\n@ann`", "a\n    @ann", "- a\n\n    @ann", "``` a`\n@ann\n",
         "- ```\n@ann", "| a | b |\n|---|---|\n| `x | @ann` |", "https://a.org/`x @ann `",
-        "[a](b`c) @ann `", "- - \t @ann",
-        "`\u200b\x01"
-        "0\x02` @ann"}) {
+        "[a](b`c) @ann `", "- - \t @ann", "`\u200b\0010\002` @ann"}) {
     EXPECT_THAT(defused(text), HasSubstr("@^ann")) << text;
   }
 }
