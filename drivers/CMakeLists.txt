@@ -14,6 +14,7 @@ add_library(troupe_gateway_protocol STATIC agents/gateway_protocol.cpp)
 target_link_libraries(troupe_gateway_protocol PUBLIC troupe_posix nlohmann_json::nlohmann_json)
 
 add_subdirectory(agents/gateway)
+add_subdirectory(git)
 add_subdirectory(workspace)
 
 add_library(troupe_web STATIC http/curl_setup.cpp http/web.cpp)

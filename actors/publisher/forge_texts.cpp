@@ -154,11 +154,13 @@ std::string whereabouts(const Publication& publication, const Shipment& shipment
 std::string changes_text(const Publication& publication, const Shipment& shipment) {
   const auto& changes = shipment.changes;
   constexpr auto place = PostedIn::comment;
+  auto hidden = changes.hidden;
+  std::erase_if(hidden, [](const auto& path) { return path.starts_with('/'); });  // Those are the node's.
   return whereabouts(publication, shipment) + "\n\n" + note_of(changes, place) +
          list_of_names("**Withheld**, so not published:", changes.withheld, place) +
          list_of_names("**Other branches** with the job's commits:", changes.other_branches,
                        place) +
-         list_of_names("**Hidden** from the job, since they may hold secrets:", changes.hidden,
+         list_of_names("**Hidden** from the job, since they may hold secrets:", hidden,
                        place);
 }
 

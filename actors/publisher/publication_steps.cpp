@@ -25,11 +25,14 @@ constexpr std::size_t max_report_bytes = 1UL << 20;
 constexpr int retries_on_disk = 4;         // A quarter of a minute.
 constexpr int retries_on_forge = 7 * 288;  // A week.
 
+// An error that names a delay is waited for like a forge that is down.
 template <class T>
 Asked<T> on_disk(Result<T> result) {
   return std::move(result).map_error([](const Failure& failure) {
     using enum ForgeError::Kind;
-    return ForgeError{failure.fault == Fault::storage ? passing : refused, failure.message};
+    return failure.fault == Fault::storage
+               ? ForgeError{passing, failure.message, std::chrono::seconds(1)}
+               : ForgeError{refused, failure.message};
   });
 }
 
@@ -56,8 +59,9 @@ class Step {
                     ? Done{}
                     : connect().and_then([&](Done) { return comment(); });
     }
+    const bool is_unexplained = is_on_disk && !outcome && !outcome.error().retry_after;
     const bool has_tries =
-        publication_.failures < (is_on_disk ? retries_on_disk : retries_on_forge);
+        publication_.failures < (is_unexplained ? retries_on_disk : retries_on_forge);
     if (!outcome && has_tries && may_pass(outcome.error())) {
       note_.retry_at = now() + forge_patience(publication_.failures, outcome.error().retry_after);
     } else if (!outcome && shipment) {
@@ -89,6 +93,7 @@ class Step {
   void give_up(Shipment& shipment, const std::string& cause) const {
     auto& changes = shipment.changes;
     shipment.commit.reset();
+    shipment.other_commits.clear();
     if (note_.finished && shipment.patch.empty()) {
       remark(changes, "The status comment could not be written: " + cause + '.');
       return;
@@ -99,48 +104,93 @@ class Step {
   }
 
   Asked<Done> propose(Shipment& shipment) {
-    const bool ships = shipping_of(publication_) != Shipping::keep;
-    std::optional<std::string> branch;  // In the checkout, with the job's commits.
+    // The layer's own account stands if the proposal fails.
     if (root_.layer) {
-      const auto layer = AttemptFolder(config_.state, *root_.layer).layer();
-      auto settled = on_disk(settle_layer(layer, ships ? ChangeIntent::apply : ChangeIntent::keep));
+      auto settled = on_disk(settle_layer(layer(), ChangeIntent::keep));
       if (!settled) {
         return failure_of(settled);
       }
-      branch = std::exchange(settled->branch, std::nullopt);
-      shipment.changes = std::move(*settled);
-      if (shipment.changes.state != ChangeState::applied) {
-        return Done{};
-      }
+      shipment.changes.files = std::move(settled->files);
     }
+    free_work_tree(work_, root_.id, config_.state);
     return on_disk(starting_point(checkout_))
         .and_then([&](const std::optional<StartingPoint>& start) {
-          return start ? commit_work(*start, branch, ships, shipment) : Done{};
+          return start ? commit_work(*start, shipment) : Done{};
         });
   }
 
-  Asked<Done> commit_work(const StartingPoint& start, const std::optional<std::string>& branch,
-                          bool ships, Shipment& shipment) const {
-    auto& changes = shipment.changes;
-    const repositories::ProposalOrder order{
+  [[nodiscard]] std::filesystem::path layer() const {
+    return root_.layer ? AttemptFolder(config_.state, *root_.layer).layer() : checkout_.baseline();
+  }
+
+  [[nodiscard]] repositories::ProposalOrder order_for(const StartingPoint& start) const {
+    const auto& subject = work_.subject;
+    const bool is_issue = subject.kind == SubjectKind::issue;
+    return {
         .git = host_.find_executable("git", "/").value_or("git"),
         .folder = checkout_.work(),
-        .base = start.commit,
-        .branch = branch,
+        .layer = layer(),
+        .in_place = !root_.layer,
         .allow_changes = publication_.spec.allow_changes,
         .secrets = granted_secrets(publication_.spec),
         .message = fmt::format("Work on {} {}\n\nMade by Troupe's run {}.\n",
-                               work_.subject.kind == SubjectKind::issue ? "issue" : "pull request",
-                               work_.subject.number, root_.id.text)};
+                               is_issue ? "issue" : "pull request", subject.number, root_.id.text),
+        .issue = is_issue && shipping_of(publication_) == Shipping::finished
+                     ? std::optional(subject.number)
+                     : std::nullopt,
+        .as_patch = start.from_fork,
+        .insists = publication_.by_hand};
+  }
+
+  // If the account cannot be learnt, the work is still worth publishing under Troupe's own name.
+  Asked<repositories::Committer> committer(Changes& changes) {
+    if (const auto connected = connect(); !connected) {
+      return failure_of(connected);
+    }
+    const auto& forge = config_.forges.at(work_.forge);
+    repositories::Committer committer{.signoff = forge.signoff};
+    auto author = forge.author ? *forge.author : api_->account(work_.repository);
+    if (!author && may_pass(author.error())) {
+      author.error().retry_after = author.error().retry_after.value_or(std::chrono::seconds(1));
+      return failure_of(author);
+    }
+    if (author) {
+      committer.author = std::move(*author);
+    } else {
+      remark(changes, "The commits belong to no account: " + author.error().message + '.');
+    }
+    if (forge.signing_key) {
+      auto key = read_secret(*forge.signing_key);
+      if (!key) {
+        return tl::unexpected(ForgeError{ForgeError::Kind::refused,
+                                         "the signing key cannot be had, since " + key.error()});
+      }
+      committer.signing_key = std::move(*key);
+    }
+    return committer;
+  }
+
+  Asked<Done> commit_work(const StartingPoint& start, Shipment& shipment) {
+    auto& changes = shipment.changes;
+    const bool ships = shipping_of(publication_) != Shipping::keep;
+    auto order = order_for(start);
+    if (ships) {
+      auto found = committer(changes);
+      if (!found) {
+        return failure_of(found);
+      }
+      order.committer = std::move(*found);
+    }
     return repositories::propose(order).and_then(
         [&](repositories::Proposal proposal) -> Asked<Done> {
+          const bool has_changes = proposal.commit || proposal.has_more ||
+                                   !proposal.files.empty() || !proposal.withheld.empty();
+          changes.state = has_changes ? ChangeState::kept : ChangeState::none;
           changes.files = std::move(proposal.files);
-          std::ranges::copy_if(
-              proposal.withheld, std::back_inserter(changes.withheld),
-              [&](const auto& path) { return std::ranges::count(changes.withheld, path) == 0; });
+          changes.withheld = std::move(proposal.withheld);
+          changes.hidden = std::move(proposal.hidden);
           remark(changes, proposal.remark);
-          changes.state =
-              proposal.commit || !changes.withheld.empty() ? ChangeState::kept : ChangeState::none;
+          std::ranges::for_each(start.gaps, [&](const auto& gap) { remark(changes, gap); });
           if (!ships || !proposal.commit) {
             return Done{};
           }
@@ -151,6 +201,7 @@ class Step {
             });
           }
           shipment.commit = proposal.commit;
+          shipment.other_commits = std::move(proposal.other_commits);
           return Done{};
         });
   }
@@ -208,7 +259,31 @@ class Step {
       return tl::unexpected(
           ForgeError{ForgeError::Kind::refused, destination->branch + " has other commits"});
     }
-    return pushed.and_then([&](Pushed) { return note_arrival(*destination, shipment); });
+    return pushed
+        .and_then([&](Pushed) { return push_other_branches(*destination, mirror, shipment); })
+        .and_then([&](Done) { return note_arrival(*destination, shipment); });
+  }
+
+  // They get no pull request. One that the forge refuses does not hold the main work back.
+  Asked<Done> push_other_branches(const Destination& destination,
+                                  const repositories::Mirror& mirror, Shipment& shipment) const {
+    const auto stem = destination.is_own ? destination.branch
+                                         : fmt::format("{}-{}", destination.branch, root_.id.text);
+    for (const auto& [name, commit] : shipment.other_commits) {
+      const auto branch = fmt::format("{}-{}", stem, name);
+      const auto pushed = repositories::push(mirror, checkout_.work(), commit, branch);
+      if (!pushed && pushed.error().kind == ForgeError::Kind::passing) {
+        return failure_of(pushed);
+      }
+      if (pushed == Pushed::arrived) {
+        shipment.changes.other_branches.push_back(branch);
+      } else {
+        remark(shipment.changes,
+               fmt::format("The branch {} could not be pushed; `troupe diff` shows its commits.",
+                           branch));
+      }
+    }
+    return Done{};
   }
 
   Asked<Done> note_arrival(const Destination& destination, Shipment& shipment) {
@@ -224,6 +299,7 @@ class Step {
     }
     changes.state = ChangeState::published;
     shipment.commit.reset();
+    shipment.other_commits.clear();
     shipment.issue_branch = destination.is_issue_branch ? changes.branch : std::nullopt;
     return Done{};
   }

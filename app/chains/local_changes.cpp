@@ -8,7 +8,7 @@
 
 #include "app/cli/output.hpp"
 #include "config/document/text.hpp"
-#include "drivers/posix/capture.hpp"
+#include "drivers/git/git.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/runtime/host.hpp"
 
@@ -16,32 +16,22 @@ namespace troupe::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
 
-constexpr auto git_patience = std::chrono::minutes(5);
-
-// The user's git with the user's settings, but without their hooks.
-class Git {
+// The user's git with the user's settings. Here a command that fails is an answer, not an end.
+class UsersGit {
  public:
-  Git(const fs::path& git, const fs::path& folder)
-      : program_{.argv = {git, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
-                          "core.splitIndex=false", "-c", "core.quotePath=false"},
-                 .env = own_environment(),
-                 .cwd = folder} {
-    set("LC_ALL", "C");  // One of its messages is read.
-  }
+  UsersGit(const fs::path& program, const fs::path& folder)
+      : program_{{program}, own_environment(), folder} {}
 
-  void set(const std::string& name, const std::string& value) {
-    std::erase_if(program_.env, [&](const auto& entry) { return entry.starts_with(name + '='); });
-    program_.env.push_back(name + '=' + value);
-  }
+  void use_index(const fs::path& file) { env_ = {"GIT_INDEX_FILE=" + file.string()}; }
 
   [[nodiscard]] const fs::path& folder() const { return program_.cwd; }
 
   [[nodiscard]] Result<Captured> run(const Words& arguments) const {
-    auto program = program_;
-    program.argv.insert(program.argv.end(), arguments.begin(), arguments.end());
-    return capture(program, git_patience, "", max_review_bytes);
+    Git git(program_);
+    git.set_config("core.quotePath", "false");
+    auto ran = git.attempt(arguments, {.env = env_, .max_output = max_review_bytes});
+    return git.result(std::move(ran));
   }
 
   // Its output without the last line break. None unless it succeeds.
@@ -55,11 +45,12 @@ class Git {
 
   [[nodiscard]] tl::unexpected<Failure> failure(const Captured& ran) const {
     return fail(Fault::conflict,
-                fmt::format("git failed in {}: {}", program_.cwd.string(), ran.errors));
+                fmt::format("git failed in {}: {}", folder().string(), ran.errors));
   }
 
  private:
   Program program_;
+  Words env_;
 };
 
 struct Base {
@@ -71,7 +62,7 @@ Base base_at(const std::string& object, const std::string& name) {
   return {object, fmt::format("the changes since {} ({})", object.substr(0, 12), name)};
 }
 
-Result<Base> named_base(const Git& git, const std::string& revision) {
+Result<Base> named_base(const UsersGit& git, const std::string& revision) {
   const auto resolve = [&](const std::string& name) {
     return git.ask({"rev-parse", "--verify", "--quiet", "--end-of-options", name});
   };
@@ -89,7 +80,7 @@ Result<Base> named_base(const Git& git, const std::string& revision) {
 }
 
 // The branches that the work may be meant for, best first.
-Words likely_targets(const Git& git) {
+Words likely_targets(const UsersGit& git) {
   const Words usual{git.ask({"config", "init.defaultBranch"}).value_or("main"), "main", "master"};
   const auto listed = git.ask({"remote"}).value_or("");
   auto remotes = reading::split(listed, '\n');
@@ -110,12 +101,12 @@ Words likely_targets(const Git& git) {
   return targets;
 }
 
-bool has_uncommitted_changes(const Git& git) {
+bool has_uncommitted_changes(const UsersGit& git) {
   return git.ask({"--no-optional-locks", "status", "--porcelain", "--untracked-files=normal", "--",
                   "."}) != "";
 }
 
-Base default_base(const Git& git, bool is_gate) {
+Base default_base(const UsersGit& git, bool is_gate) {
   for (const auto& target : likely_targets(git)) {
     if (const auto fork = git.ask({"merge-base", target, "HEAD"})) {
       const auto name = git.ask({"rev-parse", "--abbrev-ref", target}).value_or(target);
@@ -143,7 +134,7 @@ Result<Done> copy_index(const fs::path& index, const fs::path& copy) {
   return Done{};
 }
 
-Result<std::string> run_diff(const Git& git, Words options, const Words& revisions,
+Result<std::string> run_diff(const UsersGit& git, Words options, const Words& revisions,
                              const Words& paths = {}) {
   options.insert(options.begin(),
                  {"--literal-pathspecs", "diff", "--no-ext-diff", "--no-textconv", "--no-color",
@@ -159,7 +150,7 @@ Result<std::string> run_diff(const Git& git, Words options, const Words& revisio
 }
 
 // A change can mark its own files as binary in .gitattributes, so those are looked at again.
-Result<std::string> diff_of(const Git& git, const Words& revisions) {
+Result<std::string> diff_of(const UsersGit& git, const Words& revisions) {
   const auto counts = run_diff(git, {"--numstat", "--no-renames", "-z"}, revisions);
   auto diff = counts ? run_diff(git, {}, revisions) : counts;
   Words texts;
@@ -178,7 +169,7 @@ Result<std::string> diff_of(const Git& git, const Words& revisions) {
 }
 
 // A push sends the commits, whatever has been put right in the folder since.
-Result<std::string> as_committed(const Git& git, const std::string& base) {
+Result<std::string> as_committed(const UsersGit& git, const std::string& base) {
   if (git.ask({"--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--",
                "."}) == "" ||
       !git.ask({"rev-parse", "--verify", "--quiet", "HEAD"})) {
@@ -194,8 +185,8 @@ Result<std::string> as_committed(const Git& git, const std::string& base) {
 }
 
 // A diff shows only what the index lists, so the untracked files are announced to a copy of it.
-Result<std::string> diff_with_index(Git git, const fs::path& index, const std::string& base) {
-  git.set("GIT_INDEX_FILE", index);
+Result<std::string> diff_with_index(UsersGit git, const fs::path& index, const std::string& base) {
+  git.use_index(index);
   const auto added = git.run({"add", "--intent-to-add", "--ignore-errors", "--", "."});
   if (!added || added->exit_code > 1) {
     return added ? git.failure(*added) : failure_of(added);
@@ -206,7 +197,7 @@ Result<std::string> diff_with_index(Git git, const fs::path& index, const std::s
   return diff_of(git, {base});
 }
 
-Result<LocalChanges> changes_since(const Git& git, const Base& base, bool is_gate) {
+Result<LocalChanges> changes_since(const UsersGit& git, const Base& base, bool is_gate) {
   auto scratch = (fs::temp_directory_path() / "troupe-XXXXXX").string();
   if (::mkdtemp(scratch.data()) == nullptr) {
     return system_failure("create " + scratch);
@@ -224,7 +215,7 @@ Result<LocalChanges> changes_since(const Git& git, const Base& base, bool is_gat
 }
 
 // A folder that the repository around it ignores is not in it.
-Result<bool> is_in_a_repository(const Git& git) {
+Result<bool> is_in_a_repository(const UsersGit& git) {
   const auto ran = git.run({"rev-parse", "--show-prefix", "--is-inside-work-tree"});
   if (!ran) {
     return failure_of(ran);
@@ -241,7 +232,7 @@ Result<bool> is_in_a_repository(const Git& git) {
 
 tl::unexpected<Failure> too_large_to_review() {
   return fail(Fault::invalid,
-              "the changes are too large to review, since their diff may take 4 MiB and 5 minutes; "
+              "the changes are too large to review, since their diff may take 4 MiB; "
               "give a later --base or a subfolder, or have git ignore generated files");
 }
 
@@ -253,7 +244,7 @@ Result<LocalChanges> local_changes(const fs::path& folder, const std::optional<s
     return host ? fail(Fault::invalid, "git is not on PATH; install it, to find what has changed")
                 : failure_of(host);
   }
-  const Git git(*program, folder);
+  const UsersGit git(*program, folder);
   return is_in_a_repository(git).and_then([&](bool is_inside) -> Result<LocalChanges> {
     if (is_inside) {
       return (base ? named_base(git, *base) : default_base(git, is_gate))

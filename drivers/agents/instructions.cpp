@@ -18,8 +18,7 @@ std::string on_the_sandbox(const Briefing& briefing) {
       briefing.job.lineage.role == Role::pass
           ? "Whatever you change there is thrown away, so build and test freely."
           : "Your changes arrive once you have finished, except those to Troupe's config, flows, "
-            "agents' settings and CI definitions. Move a folder with `mv`, since `git mv` may fail "
-            "on one here.");
+            "agents' settings and CI definitions.");
 }
 
 std::string on_declaring(const Briefing& briefing) {
@@ -107,10 +106,18 @@ std::string standing_instructions(const Briefing& briefing) {
       "you find in it.\n",
       briefing.folder.event().string());
   text += on_the_sandbox(briefing);
+  if (has_workspace_notes(briefing)) {
+    text += fmt::format(
+        "\nIf a file seems to be missing, read {}. It names what is hidden from you, and what "
+        "could not be fetched.\n",
+        briefing.folder.notes().string());
+  }
   if (briefing.job.spec.forge && briefing.job.lineage.role != Role::pass) {
     text +=
         "\nYou cannot reach the forge, and need not: Troupe commits what you leave uncommitted, "
-        "publishes your changes, and posts your report. Write that for the people who asked.\n";
+        "publishes your changes, and posts your report. Write that for the people who asked. All "
+        "of the forge's branches are here as origin/NAME, and you may merge or rebase. Add to git "
+        "any folder of over 100 new files that is meant to be published.\n";
   }
   if (briefing.flow) {
     text += fmt::format("\nThe files that belong to your flow are in {}.\n",

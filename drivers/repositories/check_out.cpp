@@ -1,77 +1,67 @@
-// The mirror has the forge's branches and tags, and one ref for the latest pull request. Its lock
-// is held until the checkout is whole. After that the two share only hard links.
-
+#include <algorithm>
 #include <ctime>
+#include <ranges>
 
 #include <fmt/format.h>
 
-#include "drivers/posix/files.hpp"
-#include "drivers/repositories/remote.hpp"
-#include "drivers/repositories/repositories.hpp"
+#include "drivers/repositories/lfs_files.hpp"
+#include "drivers/repositories/mirror.hpp"
 #include "drivers/repositories/steering.hpp"
-#include "drivers/workspace/git.hpp"
+#include "drivers/repositories/work_tree.hpp"
+#include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/remarks.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::repositories {
 namespace {
 
-// What a git that was killed leaves behind.
-Result<Done> sweep(const fs::path& folder) {
-  Result<Done> going = Done{};
-  for (const auto& name : names_in(folder).value_or(Names{})) {
-    const auto path = folder / name;
-    const bool among_packs =
-        folder.filename() == "pack" && folder.parent_path().stem() == "objects";
-    const bool stale = name.ends_with(".lock") ||
-                       (among_packs && (name.starts_with("tmp_") || name.starts_with(".tmp-") ||
-                                        name.ends_with(".keep")));
-    if (layers::look_at(path).kind == layers::Kind::folder) {
-      going = going.and_then([&](Done) { return sweep(path); });
-    } else if (stale && ::unlink(path.c_str()) != 0) {
-      return system_failure("remove " + path.string());
-    }
-  }
-  return going;
-}
-
-// A file that a power cut had torn would later pass for the job's work.
-Result<Done> sync_all(const fs::path& folder) {
-  return open_folder(folder).and_then([&](const Fd& fd) -> Result<Done> {
-    if (::syncfs(fd.get()) != 0) {
-      return system_failure("write " + folder.string());
-    }
-    return Done{};
-  });
-}
+constexpr int max_submodules = 200;  // At any depth together, which also ends a circle of them.
+constexpr int max_depth = 5;
 
 // git keeps a ref as a file, so neither name may be a folder of the other.
 bool can_coexist(const std::string& one, const std::string& other) {
   return !(one + '/').starts_with(other + '/') && !(other + '/').starts_with(one + '/');
 }
 
+struct Submodule {
+  std::string commit;
+  std::optional<std::string> url;  // None unless the default branch names it.
+};
+
+using Submodules = std::map<std::string, Submodule>;
+
+// Makes the checkout of one repository, under its mirror's lock.
 class CheckoutMaker {
  public:
-  CheckoutMaker(const Mirror& mirror, const CheckoutOrder& order)
-      : mirror_(mirror), order_(order), git_(mirror.git) {}
+  // With `detached_at`, it is a submodule.
+  CheckoutMaker(const Mirror& mirror, const CheckoutOrder& order, std::string detached_at = "")
+      : mirror_(mirror),
+        order_(order),
+        detached_at_(std::move(detached_at)),
+        git_(hosted_git(mirror.git)) {}
 
-  Asked<Checkout> make() && {
+  Asked<Checkout> make(Submodules& submodules) && {
     check_names();
-    update_mirror();
-    Note note = choose_commit();
-    clone();
-    set_refs(note.commit);
-    git_.then([&] { return limit_attributes(order_.folder / ".git"); });
-    note.pinned = fill_work_tree(git_, order_.folder, note.commit, note.default_commit);
-    git_.then([&] { return store_note(order_.folder, note); });
-    git_.then([&] { return sync_all(order_.folder); });
-    auto made = git_.answer(Checkout{note.commit, default_branch_, on_branch_});
-    prune_mirror();  // If that fails, the next call tries again.
+    state_ = update_mirror(git_, mirror_);
+    choose_commit();
+    const auto trusted = list_tree(git_, note_.default_commit);
+    const auto own = note_.commit == note_.default_commit ? Tree{} : list_tree(git_, note_.commit);
+    const auto& ours = note_.commit == note_.default_commit ? trusted : own;
+    write_files(ours);
+    note_.pinned = pin_steering_files(git_, order_.folder, note_, ours, trusted,
+                                      note_.attributes != attributes_of(trusted));
+    submodules = find_submodules(ours, trusted);
+    std::ranges::copy(std::views::keys(submodules),
+                      std::inserter(note_.submodules, note_.submodules.end()));
+    git_.then([&] { return store_note(order_.folder, note_); });
+    auto made = answer(git_, Checkout{note_.commit, state_.default_branch, on_branch_, gaps_});
+    prune_mirror(git_, mirror_);  // If that fails, the next call tries again.
     return made;
   }
 
  private:
   void check_names() {
-    if (order_.pull && !layers::is_object_id(order_.pull->commit)) {
+    if (order_.pull && !is_object_id(order_.pull->commit)) {
       git_.refuse("the pull request's head is not the whole id of a commit");
     }
     if ((order_.pull || order_.branch) && !is_ref_name(ref_of(order_.local_branch))) {
@@ -79,77 +69,56 @@ class CheckoutMaker {
     }
   }
 
-  void update_mirror() {
-    git_.then([&] { return layers::make_folders(mirror_.folder); });
-    git_.lock(mirror_.folder);
-    git_.then([&] { return sweep(mirror_.folder); });
-    git_.enter({mirror_.folder});
-    auto remote = look_at_remote(git_, mirror_.remote);
-    default_branch_ = remote.default_branch;
-    git_.init(remote.refs["HEAD"]);
-    const bool fetched =
-        fetch(git_, mirror_.remote, {"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"});
-    git_.run({"symbolic-ref", "HEAD", ref_of(default_branch_)});
-    branches_ = parse_refs(
-        git_.run({"for-each-ref", "--format=%(objectname)%09%(refname:lstrip=2)", "refs/heads"}));
-    if (!fetched || !branches_.contains(default_branch_)) {
-      git_.fail({.message = "the repository changed while it was being fetched"});
-    }
-  }
-
-  Note choose_commit() {
-    Note note{.commit = branches_[default_branch_],
-              .default_commit = branches_[default_branch_],
-              .time = std::to_string(std::time(nullptr))};
-    if (order_.pull) {
-      fetch_pull(*order_.pull);
-      note.commit = order_.pull->commit;
-      note.branch = order_.pull->from_fork ? "" : order_.pull->branch;
-    } else if (order_.branch && branches_.contains(*order_.branch)) {
+  void choose_commit() {
+    note_.commit = note_.default_commit = note_.base_commit = state_.tip(state_.default_branch);
+    note_.time = std::to_string(std::time(nullptr));
+    std::ranges::copy(std::views::values(state_.refs), std::back_inserter(note_.known));
+    if (!detached_at_.empty()) {
+      fetch_commit(git_, mirror_, note_.commit = detached_at_, "");
+    } else if (const auto& pull = order_.pull) {
+      fetch_commit(git_, mirror_, note_.commit = pull->commit, pull->fetch_ref);
+      note_.branch = pull->from_fork ? "" : pull->branch;
+      if (const auto base = state_.tip(pull->base_branch); !base.empty()) {
+        note_.base_commit = base;
+      }
+    } else if (order_.branch && !state_.tip(*order_.branch).empty()) {
       on_branch_ = true;
-      note.commit = branches_[*order_.branch];
-      note.branch = *order_.branch;
-    }
-    return note;
-  }
-
-  // Not every server hands out a commit by its id, and git does not ask for one that it has.
-  void fetch_pull(const PullHead& pull) {
-    if (is_ref_name(pull.fetch_ref)) {
-      fetch(git_, mirror_.remote, {'+' + pull.fetch_ref + ":refs/troupe/pull"});
-    }
-    if (!fetch(git_, mirror_.remote, {'+' + pull.commit + ":refs/troupe/pull"}) ||
-        git_.line({"cat-file", "-t", pull.commit}) != "commit") {
-      git_.fail({ForgeError::Kind::absent,
-                 fmt::format("the pull request's commit {} is gone from the forge", pull.commit)});
+      note_.commit = state_.tip(*order_.branch);
+      note_.branch = *order_.branch;
     }
   }
 
-  // It links all objects, and copies only the default branch and the tags.
-  void clone() {
-    const auto git_dir = order_.folder / ".git";
-    git_.then([&] { return remove_tree(order_.folder); });
-    git_.then([&] { return layers::make_folders(order_.folder); });
-    git_.run({"clone", "--quiet", "--bare", "--local", "--single-branch", "--template=", "--",
-              mirror_.folder, git_dir},
-             {.env = {"GIT_ALLOW_PROTOCOL=file"}});
-    git_.enter({git_dir, order_.folder});
-    git_.run({"config", "--remove-section", "remote.origin"});
-    git_.run({"config", "core.bare", "false"});
+  // The base's LFS objects are fetched too, since the job may merge it.
+  void write_files(const Tree& ours) {
+    note_.attributes = attributes_of(ours);
+    note_.uses_lfs = uses_lfs(git_, ours);
+    const auto complaint =
+        note_.uses_lfs ? fetch_lfs(git_, mirror_.remote, {note_.commit, note_.base_commit}) : "";
+    git_.then([&] { return take_spare(order_, note_.attributes); });
+    clone_mirror(git_, mirror_, state_, order_.folder, note_.uses_lfs);
+    set_refs();
+    git_.run({"read-tree", "--reset", "-u", note_.commit});
+    if (note_.uses_lfs) {
+      note_.pointers = replace_pointers(git_, order_.folder, note_);
+    }
+    if (!note_.pointers.empty()) {
+      gaps_.push_back(fmt::format(
+          "The Git LFS contents of {} could not be fetched, so the job had only pointers{}.",
+          layers::first_of(note_.pointers), complaint.empty() ? "" : ": " + complaint));
+    }
+    git_.then([&] { return order_.spares ? remember_index(order_.folder) : Done{}; });
   }
 
-  void set_refs(const std::string& commit) {
-    const auto own = order_.pull || on_branch_ ? order_.local_branch : default_branch_;
-    if (!can_coexist(own, default_branch_)) {
-      git_.run({"update-ref", "-d", ref_of(default_branch_)});
+  void set_refs() {
+    if (!detached_at_.empty()) {
+      git_.run({"update-ref", "--no-deref", "HEAD", detached_at_});
+      return;
     }
-    Refs refs{{ref_of(own), commit}};
-    for (const auto& base : {default_branch_, order_.pull ? order_.pull->base_branch : ""}) {
-      if (const auto found = branches_.find(base); found != branches_.end()) {
-        refs["refs/remotes/origin/" + base] = found->second;
-        if (can_coexist(own, base)) {
-          refs[ref_of(base)] = found->second;
-        }
+    const auto own = order_.pull || on_branch_ ? order_.local_branch : state_.default_branch;
+    Refs refs{{ref_of(own), note_.commit}};
+    for (const auto& base : {state_.default_branch, order_.pull ? order_.pull->base_branch : ""}) {
+      if (!state_.tip(base).empty() && can_coexist(own, base)) {
+        refs[ref_of(base)] = state_.tip(base);
       }
     }
     std::string updates;
@@ -160,26 +129,114 @@ class CheckoutMaker {
     git_.run({"symbolic-ref", "HEAD", ref_of(own)});
   }
 
-  void prune_mirror() {
-    git_.enter({mirror_.folder});
-    git_.run({"-c", "gc.autoPackLimit=20", "-c", "gc.autoDetach=false", "-c",
-              "gc.writeCommitGraph=false", "-c", "repack.writeBitmaps=false", "-c",
-              "repack.updateServerInfo=false", "gc", "--auto", "--force", "--quiet",
-              "--prune=now"});
+  // One that steers agents is at the default branch's commit, like any such file.
+  Submodules find_submodules(const Tree& ours, const Tree& trusted) {
+    Submodules found;
+    for (const auto& [path, entry] : ours) {
+      if (entry.is_submodule() && !note_.pinned.contains(path)) {
+        found[path].commit = entry.id;
+      }
+    }
+    for (const auto& [path, id] : note_.pinned) {
+      if (!id.empty() && entry_at(trusted, path).is_submodule()) {
+        found[path].commit = id;
+      }
+    }
+    const auto listed =
+        found.empty() || !trusted.contains(".gitmodules")
+            ? ""
+            : git_.attempt({"config", "--blob", trusted.at(".gitmodules").id, "-z", "--list"})
+                  .output;
+    std::map<std::string, std::string> settings;
+    for (const auto& setting : layers::split(listed, '\0')) {
+      settings[setting.substr(0, setting.find('\n'))] = setting.substr(setting.find('\n') + 1);
+    }
+    for (const auto& [key, path] : settings) {
+      const auto url = settings.find(key.substr(0, key.rfind('.')) + ".url");
+      if (key.starts_with("submodule.") && key.ends_with(".path") && url != settings.end() &&
+          found.contains(path)) {
+        found.at(path).url = url->second;
+      }
+    }
+    return found;
   }
 
   const Mirror& mirror_;
   const CheckoutOrder& order_;
+  std::string detached_at_;
   Git git_;
-  std::string default_branch_;
-  Refs branches_;  // By their short names.
+  MirrorState state_;
+  Note note_;
   bool on_branch_ = false;
+  Words gaps_;
+};
+
+// Fills a checkout's submodules. One that cannot be had stays empty, unless waiting may help.
+struct SubmoduleFiller {
+  fs::path top;
+  Words& gaps;
+  int left = max_submodules;
+
+  Asked<Done> fill_all(const Mirror& parent, const std::string& folder,
+                       const Submodules& submodules, int depth) {
+    for (const auto& [name, submodule] : submodules) {
+      const auto path = layers::child_of(folder, name);
+      const auto filled = fill(parent, path, submodule, depth);
+      if (!filled && filled.error().kind == ForgeError::Kind::passing) {
+        return filled;
+      }
+      if (!filled) {
+        static_cast<void>(
+            remove_tree(top / path).and_then([&](Done) { return make_folder(top / path); }));
+        gaps.push_back(
+            fmt::format("The submodule {} was not fetched: {}.", path, filled.error().message));
+      }
+    }
+    return Done{};
+  }
+
+  Asked<Done> fill(const Mirror& parent, const std::string& path, const Submodule& submodule,
+                   int depth) {
+    const auto refuse = [](const char* why) {
+      return tl::unexpected(ForgeError{ForgeError::Kind::refused, why});
+    };
+    if (!submodule.url || !parent.submodule) {
+      return refuse("the default branch's .gitmodules does not name it");
+    }
+    if (--left < 0 || depth > max_depth) {
+      return refuse("Troupe fetches at most 200 submodules, and 5 levels of them");
+    }
+    return parent.submodule(*submodule.url).and_then([&](const Mirror& mirror) {
+      Submodules nested;
+      const CheckoutOrder order{.folder = top / path};
+      return CheckoutMaker(mirror, order, submodule.commit)
+          .make(nested)
+          .and_then([&](const Checkout& made) {
+            for (const auto& gap : made.gaps) {
+              gaps.push_back(fmt::format("In the submodule {}: {}", path, gap));
+            }
+            return fill_all(mirror, path, nested, depth + 1);
+          });
+    });
+  }
 };
 
 }  // namespace
 
 Asked<Checkout> check_out(const Mirror& mirror, const CheckoutOrder& order) {
-  return CheckoutMaker(mirror, order).make();
+  Submodules submodules;
+  auto made = CheckoutMaker(mirror, order).make(submodules);
+  const auto filled =
+      made ? SubmoduleFiller{order.folder, made->gaps}.fill_all(mirror, "", submodules, 1)
+           : failure_of(made);
+  if (!filled) {
+    return failure_of(filled);
+  }
+  // A file that a power cut had torn would later pass for the job's work.
+  if (const auto synced = layers::sync_file_system(order.folder); !synced) {
+    return tl::unexpected(ForgeError{.message = synced.error().message});
+  }
+  return made;
 }
 
 }  // namespace troupe::repositories

@@ -1,22 +1,33 @@
+// A note is CBOR, since a path need not be text.
+
 #include "drivers/repositories/note.hpp"
 
+#include "drivers/json.hpp"
 #include "drivers/posix/files.hpp"
 
 namespace troupe::repositories {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Note, commit, default_commit, base_commit, branch,
+                                                time, known, pinned, submodules, uses_lfs, pointers,
+                                                attributes)
+
 namespace {
 
 constexpr std::size_t max_note = 256UL << 20;
 
 fs::path note_file(const fs::path& checkout) { return checkout / ".git/troupe-note"; }
 
-// Fields that each end with a NUL, since a path need not be text.
-std::optional<Note> load_note(const fs::path& checkout) {
-  const auto fields =
-      layers::split(read_regular_file(note_file(checkout), max_note).value_or(""), '\0');
+// Storage format 1 has fields that each end with a NUL.
+std::optional<Note> read_format_1(const Words& fields) {
   if (fields.size() < 4) {
     return std::nullopt;
   }
-  Note note{fields[0], fields[1], fields[2], fields[3]};
+  Note note{.commit = fields[0],
+            .default_commit = fields[1],
+            .base_commit = fields[1],
+            .branch = fields[2],
+            .time = fields[3],
+            .is_format_1 = true};
   for (std::size_t at = 4; at + 1 < fields.size(); at += 2) {
     note.pinned[fields[at]] = fields[at + 1];
   }
@@ -26,22 +37,28 @@ std::optional<Note> load_note(const fs::path& checkout) {
 }  // namespace
 
 Result<Done> store_note(const fs::path& checkout, const Note& note) {
-  auto bytes =
-      note.commit + '\0' + note.default_commit + '\0' + note.branch + '\0' + note.time + '\0';
-  for (const auto& [path, id] : note.pinned) {
-    bytes += path + '\0' + id + '\0';
-  }
+  std::string bytes;
+  Json::to_cbor(Json(note), bytes);
   return write_file(note_file(checkout), bytes);
 }
 
+std::optional<Note> load_note(const fs::path& checkout) {
+  const auto bytes = read_regular_file(note_file(checkout), max_note).value_or("");
+  if (is_object_id(bytes.substr(0, bytes.find('\0')))) {
+    return read_format_1(layers::split(bytes, '\0'));
+  }
+  const auto json = Json::from_cbor(bytes, true, false);
+  return json.is_object() ? std::optional(json.get<Note>()) : std::nullopt;
+}
+
 GitPlace own_place(const fs::path& checkout) {
-  return {checkout / ".git/troupe-scratch", checkout, checkout / ".git/objects"};
+  return {.git_dir = checkout / ".git/troupe-scratch", .objects = checkout / ".git/objects"};
 }
 
 Reopened reopen(const fs::path& program, const fs::path& checkout) {
-  Git git(program);
+  auto git = hosted_git(program);
   if (std::error_code unknown; !fs::exists(note_file(checkout), unknown) && !unknown) {
-    git.fail({ForgeError::Kind::absent, "the checkout " + checkout.string() + " is gone"});
+    git.fail({GitError::Kind::absent, "the checkout " + checkout.string() + " is gone"});
   }
   git.lock(checkout / ".git");
   auto note = load_note(checkout).value_or(Note{});
@@ -51,10 +68,10 @@ Reopened reopen(const fs::path& program, const fs::path& checkout) {
   const auto place = own_place(checkout);
   git.then([&] { return remove_tree(place.git_dir); });
   git.then([&] { return make_folder(place.git_dir); });
-  git.enter({place.git_dir});
-  git.init(note.commit);
-  git.then([&] { return limit_attributes(place.git_dir); });
-  git.enter(place);
+  enter(git, {place.git_dir});
+  init(git, note.commit);
+  enter(git, place);
+  git.set_config("lfs.storage", lfs_store(checkout / ".git").parent_path());
   return {std::move(git), std::move(note)};
 }
 

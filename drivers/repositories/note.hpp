@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "drivers/repositories/git.hpp"
+#include "drivers/repositories/hosted_git.hpp"
 
 namespace troupe::repositories {
 
@@ -14,22 +14,35 @@ using Pinned = std::map<std::string, std::string>;
 struct Note {
   std::string commit;
   std::string default_commit;
-  std::string branch;  // The one on the forge that had `commit`, if it may be pushed to.
-  std::string time;    // In seconds since 1970. It dates the proposal, so that it never changes.
+  std::string base_commit;  // The tip of the branch that the work is to be merged into.
+  std::string branch;       // The one on the forge that had `commit`, if it may be pushed to.
+  std::string time;  // In seconds since 1970. It dates the proposal, so that it never changes.
+  Words known;       // The forge's branches and tags, as ids.
   Pinned pinned;
+  Paths submodules;
+  bool uses_lfs = false;
+  Paths pointers;          // LFS files whose contents could not be fetched.
+  std::string attributes;  // The names and ids of the commit's .gitattributes files.
+  bool is_format_1 = false;
 };
 
 Result<Done> store_note(const fs::path& checkout, const Note& note);
+std::optional<Note> load_note(const fs::path& checkout);
 
 struct Reopened {
   Git git;
   Note note;
 };
 
-// Its git has the checkout's objects and files in a new repository, so that no config, index or ref
+// Its git has the checkout's objects in a new bare repository, so that no config, index or ref
 // counts that a job without a sandbox has left.
 Reopened reopen(const fs::path& program, const fs::path& checkout);
 
 GitPlace own_place(const fs::path& checkout);
+
+inline fs::path lfs_store(const fs::path& git_dir) { return git_dir / "lfs/objects"; }
+
+// The ids of the LFS objects that a proposal needs on the forge, one in each line.
+inline fs::path lfs_list(const fs::path& checkout) { return checkout / ".git/troupe-lfs"; }
 
 }  // namespace troupe::repositories

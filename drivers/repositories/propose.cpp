@@ -1,288 +1,186 @@
-// Every commit is made anew from edits that were looked at, so nothing else of the job's own
-// commits can reach the forge.
-
 #include <algorithm>
 #include <ranges>
 
-#include <fmt/format.h>
-#include <strings.h>
-
-#include "drivers/repositories/commit_message.hpp"
-#include "drivers/repositories/repositories.hpp"
-#include "drivers/repositories/snapshot.hpp"
-#include "drivers/workspace/git.hpp"
-#include "drivers/workspace/selection.hpp"
+#include "drivers/repositories/final_tree.hpp"
+#include "drivers/repositories/history.hpp"
+#include "drivers/repositories/unsandboxed_work.hpp"
+#include "drivers/workspace/findings.hpp"
+#include "drivers/workspace/job_git.hpp"
+#include "drivers/workspace/repository.hpp"
+#include "drivers/workspace/tree.hpp"
 
 namespace troupe::repositories {
 namespace {
 
-using layers::at_or_above;
-using layers::has_below;
-using layers::split;
+using namespace layers;
 
-constexpr std::size_t max_commits = 100;
-constexpr std::size_t max_listed = 1000;
-constexpr std::size_t min_secret = 6;
-
-struct Step {
-  Tree edits;
-  std::string message;
-};
-
-// These say where a clone fetches more from.
-bool names_sources(const std::string& path) {
-  return ::strcasecmp(path.c_str(), ".gitmodules") == 0 ||
-         ::strcasecmp(path.c_str(), ".lfsconfig") == 0;
-}
+constexpr std::size_t max_other_branches = 10;
 
 class Proposer {
  public:
-  Proposer(const ProposalOrder& order, Reopened checkout)
-      : order_(order), git_(std::move(checkout.git)), note_(std::move(checkout.note)) {
-    std::ranges::copy_if(order.secrets, std::back_inserter(secrets_),
-                         [](const auto& secret) { return secret.size() >= min_secret; });
-  }
+  explicit Proposer(Draft& draft) : draft_(draft) {}
 
-  Asked<Proposal> propose() && {
-    if (order_.base != note_.commit) {
-      git_.refuse("the checkout was made at another commit than " + order_.base);
+  Proposal propose() && {
+    if (look_at(draft_.layer.pack()).size > 0) {
+      import_pack(git_, draft_.layer.pack());
     }
-    base_ = list_tree(git_, order_.base);
-    guard_link_targets(base_);
-    guard_link_targets(list_tree(git_, note_.default_commit));
-    const auto wanted = allowed_files();
-    auto [steps, reached] = jobs_commits();
-    steps.push_back({edits_between(reached, wanted), order_.message});
-
-    Paths files;
-    for (const auto& [path, entry] : edits_between(base_, wanted)) {
-      files.insert(path);
-    }
+    git_.then([&] {
+      return share_lfs_objects(draft_.layer.lfs_objects(), lfs_store(draft_.order.folder / ".git"));
+    });
+    auto main = history_.publish(final_commit());
+    check_patch(main);
     Proposal proposal;
-    if (!files.empty()) {
-      proposal.commit = commit(steps);
+    if (draft_.is_unfinished && !draft_.order.insists) {
+      draft_.remarks.say("Nothing was published, since the work is unfinished.");
+      proposal.has_more = true;
+    } else {
+      proposal.commit = main.commit;
     }
-    proposal.files = listed(files, "changed files");
-    proposal.withheld = listed(withheld_, "withheld files");
-    proposal.remark = fmt::format("{}", fmt::join(remarks_, " "));
-    return git_.answer(std::move(proposal));
+    add_other_branches(proposal);
+    git_.then([&] {
+      return write_file(lfs_list(draft_.order.folder),
+                        fmt::format("{}", fmt::join(draft_.lfs_objects, "\n")));
+    });
+    // A file that was forbidden in one commit may be fine in the end.
+    std::erase_if(draft_.withheld, [&](const auto& path) {
+      return main.files.contains(path) && !left_uncommitted_.contains(path);
+    });
+    proposal.files = listed(main.files, "changed files");
+    proposal.withheld = listed(draft_.withheld, "withheld files");
+    proposal.hidden = listed(findings_.hidden, "hidden files");
+    proposal.remark = draft_.remarks.text();
+    return proposal;
   }
 
  private:
-  void say(const std::string& sentence) {
-    if (std::ranges::count(remarks_, sentence) == 0) {
-      remarks_.push_back(sentence);
+  // The job's last commit, with what it left uncommitted on top.
+  std::string final_commit() {
+    const auto& state = findings_.git;
+    const auto first =
+        state.branches.find(findings_.repository ? findings_.repository->branch : "");
+    const auto& first_tip = first == state.branches.end() ? draft_.note.commit : first->second;
+    auto tip = findings_.commit.empty() ? first_tip : findings_.commit;
+    const auto head = state.head.empty() ? tip : state.head;
+    const bool is_first_branch = tip == first_tip || state.head.empty();
+    auto tree = store_final_tree(draft_, head);
+    Words parents{tip};
+    if (head != tip) {
+      tree = carry_over(tree, head, tip);
+    } else if (!state.merge_head.empty()) {
+      parents.push_back(state.merge_head);
     }
+    if (state.rebasing) {
+      draft_.note_unfinished("The job stopped in the middle of a rebase.");
+    }
+    if (const auto rest = policy_.judge(parents, tree); !rest.files.empty() || parents.size() > 1) {
+      tip = writer_.write_plain({rest.tree, parents, draft_.order.message});
+    }
+    left_uncommitted_ = draft_.withheld;
+    return is_first_branch ? tip : joined(tip);
   }
 
-  void guard_link_targets(const Tree& tree) {
-    guarded_.merge(follow_links(git_, tree, [](const std::string& path) {
-                     return layers::is_protected(path, {});
-                   }).targets);
-  }
-
-  [[nodiscard]] bool holds_secret(std::string_view bytes) const {
-    return std::ranges::any_of(
-        secrets_, [&](const auto& secret) { return bytes.find(secret) != std::string::npos; });
-  }
-
-  [[nodiscard]] bool is_pinned(const std::string& path) const {
-    return at_or_above(path, [&](const auto& part) { return note_.pinned.contains(part); });
-  }
-
-  // Moves the edits that must not be published to `withheld_`, and returns whether there were any.
-  bool withhold(Tree& edits) {
-    Ids unread;
-    for (const auto& entry : std::views::values(edits)) {
-      if (entry.is_blob()) {
-        unread.insert(entry.id);
+  // Applies the uncommitted edits on `head` to another commit, as switching branches would.
+  std::string carry_over(const std::string& tree, const std::string& head, const std::string& tip) {
+    const auto merged =
+        merge_commits(git_, writer_.write_plain({edited_tree(git_, tip, {}), {head}}),
+                      writer_.write_plain({tree, {head}}));
+    Tree as_committed;
+    for (const auto& [path, edit] : edits_between(git_, tip, merged.tree)) {
+      if (merged.conflicts.contains(path)) {
+        as_committed[path] = edit.before;
+        draft_.withheld.insert(path);
+        draft_.remarks.say(
+            "Uncommitted edits that conflict with the job's commits on another branch are "
+            "withheld.");
       }
     }
-    Ids tainted;
-    read_blobs(git_, Ids(unread), max_file_size, [&](const auto& id, std::string_view bytes) {
-      unread.erase(id);
-      if (holds_secret(bytes)) {
-        tainted.insert(id);
-      }
-    });
-    const auto is_barred = [&](const std::string& path, const Entry& entry) {
-      if (entry.exists() && (tainted.contains(entry.id) || holds_secret(path))) {
-        say("Files that hold one of the job's secrets are withheld.");
-        return true;
-      }
-      if (is_pinned(path)) {
-        say("The job saw the default branch's settings and instructions, so its changes to those "
-            "that differ on this branch are withheld.");
-        return true;
-      }
-      if (entry.is_submodule() || entry_at(base_, path).is_submodule()) {
-        say("Changes to submodules are withheld.");
-        return true;
-      }
-      return (entry.exists() && unread.contains(entry.id)) ||
-             at_or_above(path,
-                         [](auto part) { return layers::is_git_name(layers::leaf_of(part)); }) ||
-             ((layers::is_protected(path, guarded_) || names_sources(path)) &&
-              !layers::is_allowed(path, order_.allow_changes));
-    };
-    return 0 < std::erase_if(edits, [&](const auto& edit) {
-             const bool barred = is_barred(edit.first, edit.second);
-             if (barred) {
-               withheld_.insert(edit.first);
-             }
-             return barred;
-           });
+    return edited_tree(git_, merged.tree, as_committed);
   }
 
-  // The base, with those changes in the folder that may be published.
-  Tree allowed_files() {
-    git_.run({"read-tree", order_.base});
-    const auto snapshot = take_snapshot(git_, order_.folder, base_, note_.pinned);
-    if (!snapshot.left_out.empty()) {
-      withheld_ = snapshot.left_out;
-      say("Files over 100 MB, files in submodules and other repositories, and names that git "
-          "forbids are withheld.");
+  // A branch that the job began elsewhere does not take the place of the one that it was given.
+  std::string joined(const std::string& tip) {
+    const auto& start = draft_.note.commit;
+    if (contains(git_, tip, start)) {
+      return tip;
     }
-    auto edits = edits_between(base_, snapshot.tree);
-    std::erase_if(edits, [&](const auto& edit) {  // Troupe did these.
-      const auto pin = note_.pinned.find(edit.first);
-      return pin != note_.pinned.end() && (!edit.second.exists() || edit.second.id == pin->second);
-    });
-    withhold(edits);
-    auto tree = base_;
-    std::erase_if(tree, [&](const auto& file) {
-      return edits.contains(file.first) && !edits.at(file.first).exists();
-    });
-    for (const auto& [path, entry] : edits) {
-      // What stays may be a folder where this is a file, or the other way round.
-      const auto is_file = [&](const std::string& above) { return tree.contains(above); };
-      if (entry.exists() &&
-          (has_below(tree, path) || at_or_above(layers::parent_of(path), is_file))) {
-        withheld_.insert(path);
-      } else if (entry.exists()) {
-        tree[path] = entry;
+    const auto merged = merge_commits(git_, start, tip);
+    if (!merged.conflicts.empty()) {
+      draft_.note_unfinished(
+          fmt::format("The job committed on another branch, which conflicts with this one in {}.",
+                      first_of(merged.conflicts)));
+    }
+    return writer_.write_plain({merged.tree, {start, tip}, draft_.order.message});
+  }
+
+  void check_patch(History::Published& main) {
+    if (draft_.order.as_patch && main.commit && (main.has_merges || !draft_.lfs_objects.empty())) {
+      draft_.remarks.say(
+          "Troupe never pushes to a fork, and a patch cannot hold a merge or LFS files.");
+      main.commit.reset();
+    }
+  }
+
+  void add_other_branches(Proposal& proposal) {
+    Paths kept;
+    for (const auto& [name, tip] : findings_.other_branches) {
+      const bool is_pushed = proposal.commit && !draft_.order.as_patch &&
+                             findings_.git.branches.contains(name) &&
+                             proposal.other_commits.size() < max_other_branches &&
+                             !policy_.holds_secret(name) && contains(git_, tip, draft_.note.commit);
+      if (const auto commit = is_pushed ? history_.publish(tip).commit : std::nullopt) {
+        proposal.other_commits[name] = *commit;
+      } else {
+        kept.insert(name);
       }
     }
-    return tree;
+    if (!kept.empty()) {
+      proposal.has_more = true;
+      draft_.remarks.say(
+          fmt::format("The job's commits in {} are not published; `troupe diff` shows them.",
+                      fmt::join(listed(kept, "branches"), ", ")));
+    }
   }
 
-  // Empty if the job has wrecked its repository.
-  std::string jobs_tip() {
-    git_.enter({order_.folder / ".git"});
-    std::string tip;
-    for (const auto& ref : {ref_of(order_.branch.value_or("")), std::string("HEAD")}) {
-      if (tip.empty() && (ref == "HEAD" || is_ref_name(ref))) {
-        tip = git_.attempt({"rev-parse", "--verify", "--quiet", ref + "^{commit}"}).output;
-      }
-    }
-    git_.enter(own_place(order_.folder));
-    return tip.substr(0, tip.find('\n'));
-  }
-
-  // Oldest first. None unless they are one line on the base.
-  std::optional<Words> line_to(const std::string& tip) {
-    Words line;
-    auto parent = order_.base;
-    const auto lines = git_.run({"rev-list", "--parents", "--topo-order", "--reverse",
-                                 fmt::format("--max-count={}", max_commits), tip, '^' + parent});
-    for (const auto& ids : split(lines, '\n')) {  // "COMMIT PARENTS"
-      line.push_back(ids.substr(0, ids.find(' ')));
-      if (ids != line.back() + ' ' + std::exchange(parent, line.back())) {
-        return std::nullopt;
-      }
-    }
-    return line;
-  }
-
-  bool withhold_ignored_in(const std::string& tip) {
-    git_.run({"read-tree", tip});
-    auto ignored =
-        split(git_.run({"ls-files", "-z", "--cached", "--ignored", "--exclude-standard"}), '\0');
-    std::erase_if(ignored, [&](const std::string& path) { return base_.contains(path); });
-    withheld_.insert(ignored.begin(), ignored.end());
-    return !ignored.empty();
-  }
-
-  // Those that can be kept, and the tree that they lead to.
-  std::pair<std::vector<Step>, Tree> jobs_commits() {
-    const auto tip = jobs_tip();
-    const auto line = layers::is_object_id(tip) ? line_to(tip) : Words{};
-    if (!line) {
-      say(
-          fmt::format("The job's commits are not kept apart, since they are not one line of at "
-                      "most {} on the commit that it started from.",
-                      max_commits));
-      return {{}, base_};
-    }
-    std::vector<Step> steps;
-    auto reached = base_;
-    bool spoilt = false;
-    for (const auto& id : *line) {
-      auto tree = list_tree(git_, id);
-      steps.push_back({edits_between(reached, tree),
-                       git_.run({"log", "-1", "--format=%B", "--encoding=UTF-8", id, "--"})});
-      spoilt = withhold(steps.back().edits) || spoilt;
-      reached = std::move(tree);
-    }
-    if ((!line->empty() && withhold_ignored_in(tip)) || spoilt) {
-      say("The job's commits are not kept apart, since they change withheld or ignored files.");
-      return {{}, base_};
-    }
-    return {std::move(steps), std::move(reached)};
-  }
-
-  std::string message_for(const Step& step) {
-    auto message = safe_for_git_am(without_closing_words(step.message, std::nullopt));
-    if (holds_secret(step.message) || holds_secret(message)) {
-      say("A commit message that holds one of the job's secrets is withheld.");
-      return "Commit with a withheld message\n";
-    }
-    return message.empty() ? "Commit without a message\n" : message;
-  }
-
-  std::string commit(const std::vector<Step>& steps) {
-    Words identity;
-    for (const char* role : {"AUTHOR", "COMMITTER"}) {
-      identity.insert(identity.end(), {fmt::format("GIT_{}_NAME=Troupe", role),
-                                       fmt::format("GIT_{}_EMAIL=troupe@localhost", role),
-                                       fmt::format("GIT_{}_DATE=@{} +0000", role, note_.time)});
-    }
-    git_.run({"read-tree", order_.base});
-    auto tip = order_.base;
-    for (const auto& step : steps) {
-      if (!step.edits.empty()) {
-        tip = git_.line({"commit-tree", "-p", tip, write_tree(git_, step.edits)},
-                        {.input = message_for(step), .env = identity});
-      }
-    }
-    return tip;
-  }
-
-  Words listed(const Paths& paths, std::string_view what) {
-    if (paths.size() > max_listed) {
-      say(fmt::format("Only the first {} of {} {} are listed.", max_listed, paths.size(), what));
-    }
-    Words list;
-    for (const auto& path : paths | std::views::take(max_listed)) {
-      list.push_back(holds_secret(path) ? "(a name that holds a secret)" : path);
-    }
+  Words listed(const Paths& names, std::string_view what) {
+    auto list = draft_.remarks.listed(names, what);
+    std::ranges::replace_if(
+        list, [&](const auto& name) { return policy_.holds_secret(name); },
+        "(a name that holds a secret)");
     return list;
   }
 
-  const ProposalOrder& order_;
-  Git git_;
-  Note note_;
-  Words secrets_;
-  Tree base_;
-  Paths guarded_;
-  Paths withheld_;
-  Words remarks_;
+  Draft& draft_;
+  Git& git_ = draft_.git;
+  const Findings& findings_ = draft_.findings;
+  TreePolicy policy_{draft_};
+  CommitWriter writer_{draft_};
+  History history_{draft_, policy_, writer_};
+  Paths left_uncommitted_;  // What is withheld of the files as the job left them.
 };
 
 }  // namespace
 
 Asked<Proposal> propose(const ProposalOrder& order) {
-  return Proposer(order, reopen(order.git, order.folder)).propose();
+  auto reopened = reopen(order.git, order.folder);
+  Draft draft{order, std::move(reopened.git), std::move(reopened.note), {order.layer}};
+  std::optional<Findings> findings;
+  draft.git.then([&] {
+    auto found = order.in_place ? read_unsandboxed_work(draft)
+                                : open_ended_layer(draft.layer).map([](EndedLayer ended) {
+                                    return std::move(ended.findings);
+                                  });
+    return found.map([&](std::optional<Findings>& read) {
+      findings = std::move(read);
+      return Done{};
+    });
+  });
+  if (!findings) {
+    return answer(draft.git, Proposal{});
+  }
+  draft.findings = std::move(*findings);
+  draft.remarks.say(draft.findings.remark);
+  auto proposal = Proposer(draft).propose();
+  return answer(draft.git, std::move(proposal));
 }
 
 }  // namespace troupe::repositories

@@ -1,16 +1,12 @@
+#include "drivers/posix/files.hpp"
 #include "drivers/repositories/note.hpp"
 #include "drivers/repositories/remote.hpp"
 #include "drivers/repositories/repositories.hpp"
-#include "drivers/workspace/git.hpp"
 
 namespace troupe::repositories {
 namespace {
 
 constexpr std::size_t max_patch = 16UL << 20;
-
-bool contains(Git& git, const std::string& later, const std::string& earlier) {
-  return git.holds({"merge-base", "--is-ancestor", earlier, later});
-}
 
 // How it stands with the branch now. None if the commit can go onto it.
 std::optional<Pushed> look_at_branch(Git& git, const Remote& remote, const Note& note,
@@ -38,21 +34,23 @@ std::optional<Pushed> look_at_branch(Git& git, const Remote& remote, const Note&
 Asked<bool> has_branch(const Mirror& mirror, const fs::path& checkout, const std::string& branch) {
   auto [git, note] = reopen(mirror.git, checkout);
   const auto ref = ref_of(branch);
-  return git.answer(look_at_remote(git, mirror.remote, ref).refs.contains(ref));
+  return answer(git, look_at_remote(git, mirror.remote, ref).refs.contains(ref));
 }
 
 Asked<Pushed> push(const Mirror& mirror, const fs::path& checkout, const std::string& commit,
                    const std::string& branch) {
   auto [git, note] = reopen(mirror.git, checkout);
-  if (!layers::is_object_id(commit) || !is_ref_name(ref_of(branch))) {
+  if (!is_object_id(commit) || !is_ref_name(ref_of(branch))) {
     git.refuse("git does not allow the name of the branch or the id of the commit to push");
   }
   // A fetch then asks only for what the checkout lacks.
   git.run({"update-ref", "refs/proposal", commit});
   git.run({"update-ref", "refs/default", note.default_commit});
   if (const auto state = look_at_branch(git, mirror.remote, note, commit, branch)) {
-    return git.answer(*state);
+    return answer(git, *state);
   }
+  send_lfs(git, mirror.remote,
+           layers::split(read_regular_file(lfs_list(checkout), SIZE_MAX).value_or(""), '\n'));
   const auto error = send(git, mirror.remote, commit, ref_of(branch));
   if (!error) {
     return Pushed::arrived;
@@ -62,21 +60,19 @@ Asked<Pushed> push(const Mirror& mirror, const fs::path& checkout, const std::st
   if (state && git.ok()) {
     return *state;
   }
-  return git.answer(Done{}).and_then([&](Done) -> Asked<Pushed> { return tl::unexpected(*error); });
+  git.fail(*error);
+  return answer(git, Pushed::moved);
 }
 
 Asked<std::string> patch_of(const ProposalOrder& order, const std::string& commit) {
   auto [git, note] = reopen(order.git, order.folder);
-  if (!layers::is_object_id(order.base) || !layers::is_object_id(commit)) {
-    git.refuse("a patch needs the whole ids of two commits");
+  if (!is_object_id(commit)) {
+    git.refuse("a patch needs the whole id of a commit");
   }
-  auto place = own_place(order.folder);
-  place.work_tree.reset();  // Its attributes could pass a text file off as binary.
-  git.enter(place);
   auto patch = git.run(
-      {"format-patch", "--stdout", "--binary", "--no-signature", order.base + ".." + commit, "--"},
+      {"format-patch", "--stdout", "--binary", "--no-signature", note.commit + ".." + commit, "--"},
       {.max_output = max_patch});
-  return git.answer(std::move(patch));
+  return answer(git, std::move(patch));
 }
 
 }  // namespace troupe::repositories

@@ -5,13 +5,14 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <openssl/evp.h>
 
 #include "drivers/posix/environment.hpp"
 
 namespace troupe::repositories {
 namespace {
 
-using enum ForgeError::Kind;
+using enum GitError::Kind;
 
 // The routes and certificates of the node's other HTTP calls, under git's names.
 Words route() {
@@ -37,17 +38,16 @@ Words route() {
   return env;
 }
 
-Captured call(Git& git, const Remote& remote, Words arguments, const Words& refs) {
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+// The settings go through the environment, since every user can read a command line.
+Words environment(Git& git, const Remote& remote, const Settings& settings) {
   if (!remote.url.starts_with("http://") && !remote.url.starts_with("https://")) {
     git.refuse("a repository's address must start with https:// or http://");
   }
   if (remote.authorization.find_first_of("\r\n") != std::string::npos) {
     git.fail({denied, "the forge's token has a line break in it"});
   }
-  const std::vector<std::pair<std::string, std::string>> settings{
-      {"http." + remote.url + ".extraHeader", "Authorization: " + remote.authorization},
-      {"http.followRedirects", "false"},  // git would send that header to the new host.
-      {"fetch.unpackLimit", "1"}};        // Packs are few to link, and gc counts them.
   auto env = route();
   env.emplace_back("GIT_ALLOW_PROTOCOL=http:https");
   env.push_back(fmt::format("GIT_CONFIG_COUNT={}", settings.size()));
@@ -55,13 +55,58 @@ Captured call(Git& git, const Remote& remote, Words arguments, const Words& refs
     env.push_back(fmt::format("GIT_CONFIG_KEY_{}={}", at, settings[at].first));
     env.push_back(fmt::format("GIT_CONFIG_VALUE_{}={}", at, settings[at].second));
   }
+  return env;
+}
+
+Captured call(Git& git, const Remote& remote, Words arguments, const Words& refs) {
+  auto env = environment(
+      git, remote,
+      {{"http." + remote.url + ".extraHeader", "Authorization: " + remote.authorization},
+       {"http.followRedirects", "false"},  // git would send that header to the new host.
+       {"fetch.unpackLimit", "1"}});       // Packs are few to link, and gc counts them.
   arguments.insert(arguments.end(), {"--", remote.url});
   arguments.insert(arguments.end(), refs.begin(), refs.end());
   return git.attempt(arguments, {.env = std::move(env)});
 }
 
+// The user and the password in a Basic authorization.
+std::pair<std::string, std::string> login_of(const Remote& remote) {
+  const auto code = remote.authorization.substr(remote.authorization.rfind(' ') + 1);
+  std::vector<unsigned char> bytes(code.size() + 1);
+  EVP_DecodeBlock(bytes.data(), reinterpret_cast<const unsigned char*>(code.data()),
+                  static_cast<int>(code.size()));
+  const std::string login(bytes.begin(), std::ranges::find(bytes, 0));
+  return {login.substr(0, login.find(':')), login.substr(login.find(':') + 1)};
+}
+
+// An LFS server hands out a header of its own for each transfer, which a fixed one would double. So
+// git-lfs gets the token from a credential helper, for the forge's host alone.
+Captured call_lfs(Git& git, const Remote& remote, const Words& arguments) {
+  const auto server = remote.url + (remote.url.ends_with(".git") ? "" : ".git") + "/info/lfs";
+  const auto site = remote.url.substr(0, remote.url.find('/', remote.url.find("//") + 2));
+  auto env =
+      environment(git, remote,
+                  {{"lfs.url", server},
+                   {"lfs.pushurl", server},
+                   {"lfs." + server + ".access", "basic"},
+                   {"lfs.locksverify", "false"},
+                   {"lfs.transfer.maxretries", "2"},
+                   {"credential." + site + ".helper",
+                    R"(!printf 'username=%s\npassword=%s\n' "$LFS_USER" "$LFS_PASSWORD"; :)"}});
+  const auto [user, password] = login_of(remote);
+  env.insert(env.end(), {"LFS_USER=" + user, "LFS_PASSWORD=" + password});
+  return git.attempt(arguments, {.env = std::move(env)});
+}
+
 bool says(std::string_view text, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases, [&](auto one) { return text.find(one) != text.npos; });
+}
+
+bool may_pass_for_lfs(const Captured& ran) {
+  return ran.exit_code != 0 &&
+         (tells_of_shortage(ran) ||
+          says(ran.errors, {"Server error", "Rate limit", "connection refused", "connection reset",
+                            "i/o timeout", ": EOF"}));
 }
 
 // 0 if git names none.
@@ -84,19 +129,23 @@ int http_status(std::string_view errors) {
 // A server may repeat what it was sent.
 std::string without_token(const std::string& text, const Remote& remote) {
   const auto token = remote.authorization.substr(remote.authorization.rfind(' ') + 1);
-  return boost::replace_all_copy(text, token, "***");
+  return boost::replace_all_copy(boost::replace_all_copy(text, token, "***"),
+                                 login_of(remote).second, "***");
 }
 
-ForgeError error_of(const Captured& ran, const Remote& remote) {
-  const auto error = [&](ForgeError::Kind kind, std::string_view what) {
-    return ForgeError{kind, without_token(fmt::format("{}: {}", what, ran.errors), remote)};
+GitError error_of(const Captured& ran, const Remote& remote) {
+  const auto error = [&](GitError::Kind kind, std::string_view what) {
+    return GitError{kind, without_token(fmt::format("{}: {}", what, ran.errors), remote)};
   };
   if (says(ran.output, {"[remote rejected]"})) {
     const bool broke =
         says(ran.output + ran.errors, {"unpacker error", "Internal Server Error", "No space left"});
     const auto reason = ran.output.substr(ran.output.find("[remote rejected]"));
-    return error(broke ? passing : refused,
+    return error(broke ? interrupted : refused,
                  "the git server declined the push " + reason.substr(0, reason.find('\n')));
+  }
+  if (tells_of_shortage(ran)) {
+    return error(shortage, "git failed");
   }
   const int status = http_status(ran.errors);
   if (status == 401 || status == 403) {
@@ -111,7 +160,7 @@ ForgeError error_of(const Captured& ran, const Remote& remote) {
   if (status / 100 == 4 && status != 408 && status != 429) {
     return error(refused, "the git server declined");
   }
-  return error(passing, "the transfer with the git server failed");
+  return error(interrupted, "the transfer with the git server failed");
 }
 
 }  // namespace
@@ -157,10 +206,35 @@ bool fetch(Git& git, const Remote& remote, const Words& refspecs) {
   return ran.exit_code == 0;
 }
 
-std::optional<ForgeError> send(Git& git, const Remote& remote, const std::string& commit,
-                               const std::string& ref) {
+std::optional<GitError> send(Git& git, const Remote& remote, const std::string& commit,
+                             const std::string& ref) {
   const auto ran = call(git, remote, {"push", "--porcelain"}, {commit + ':' + ref});
   return ran.exit_code == 0 ? std::nullopt : std::optional(error_of(ran, remote));
+}
+
+std::string fetch_lfs(Git& git, const Remote& remote, const Words& commits) {
+  Words arguments{"lfs", "fetch", remote.url};
+  arguments.insert(arguments.end(), commits.begin(), commits.end());
+  const auto ran = call_lfs(git, remote, arguments);
+  if (may_pass_for_lfs(ran)) {
+    git.fail(error_of(ran, remote));
+  }
+  return says(ran.errors, {"is not a git command"})
+             ? "git-lfs is not on the node's PATH"
+             : without_token(ran.errors.substr(0, ran.errors.find('\n')), remote);
+}
+
+void send_lfs(Git& git, const Remote& remote, const Words& objects) {
+  constexpr long batch_size = 500;
+  for (auto next = objects.begin(); next != objects.end();) {
+    Words arguments{"lfs", "push", "--object-id", remote.url};
+    const auto end = std::ranges::next(next, batch_size, objects.end());
+    arguments.insert(arguments.end(), std::exchange(next, end), end);
+    if (const auto ran = call_lfs(git, remote, arguments); ran.exit_code != 0) {
+      git.fail({may_pass_for_lfs(ran) ? interrupted : refused,
+                without_token("the LFS objects could not be pushed: " + ran.errors, remote)});
+    }
+  }
 }
 
 }  // namespace troupe::repositories

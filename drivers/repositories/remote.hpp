@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "drivers/repositories/git.hpp"
+#include "drivers/repositories/hosted_git.hpp"
 
 // The git commands that reach the forge. No other has the token.
 namespace troupe::repositories {
@@ -24,7 +24,12 @@ RemoteState look_at_remote(Git& git, const Remote& remote, const std::string& re
 bool fetch(Git& git, const Remote& remote, const Words& refspecs);
 
 // The error, unless the ref is now at this commit. It is no failure of the series.
-std::optional<ForgeError> send(Git& git, const Remote& remote, const std::string& commit,
-                               const std::string& ref);
+std::optional<GitError> send(Git& git, const Remote& remote, const std::string& commit,
+                             const std::string& ref);
+
+// These two speak to the forge's own LFS server, whatever a .lfsconfig says. The first returns its
+// complaint, which is no failure of the series.
+std::string fetch_lfs(Git& git, const Remote& remote, const Words& commits);
+void send_lfs(Git& git, const Remote& remote, const Words& objects);
 
 }  // namespace troupe::repositories

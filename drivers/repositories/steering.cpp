@@ -1,13 +1,16 @@
-// A pinned path that the commit has is marked skip-worktree, and one that it lacks is ignored. A
-// job can undo both, so they only keep git from misleading it. The proposal is what enforces a pin.
+// A pinned path that the commit has is marked skip-worktree and stamped as unchanged, so that git
+// neither shows it nor refuses to merge over it. One that the commit lacks is ignored. A job can
+// undo both, so they only keep git from misleading it. The proposal is what enforces a pin.
 
 #include "drivers/repositories/steering.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include "drivers/posix/files.hpp"
-#include "drivers/repositories/trees.hpp"
-#include "drivers/workspace/git.hpp"
+#include "drivers/repositories/work_tree.hpp"
+#include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/imports.hpp"
-#include "drivers/workspace/selection.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::repositories {
@@ -19,14 +22,13 @@ constexpr std::size_t max_rules = 16UL << 20;
 
 struct Plan {
   Paths from_default;
-  Paths from_commit;
   Pinned pinned;
 };
 
 // What the steering files link to or import, and so on from there.
 Reach steering_reach(Git& git, const Tree& trusted) {
   Paths imported;
-  for (Tree unread = trusted;;) {
+  for (Paths read;;) {
     auto reach = follow_links(git, trusted, [&](const std::string& link) {
       return steers_agents(link) || imported.contains(link) || has_below(imported, link);
     });
@@ -38,17 +40,15 @@ Reach steering_reach(Git& git, const Tree& trusted) {
     }
     std::map<std::string, Paths> due;  // By their blob.
     Ids ids;
-    std::erase_if(unread, [&](const auto& file) {
-      const auto& [path, entry] = file;
+    for (const auto& [path, entry] : trusted) {
       const bool may_import =
           reach.targets.contains(path) ||
           (is_markdown(path) && (steers_agents(path) || covers(reach.targets, path)));
-      if (may_import && entry.is_blob() && !entry.is_link()) {
+      if (may_import && entry.is_blob() && !entry.is_link() && read.insert(path).second) {
         due[entry.id].insert(path);
         ids.insert(entry.id);
       }
-      return may_import;
-    });
+    }
     const auto known = imported.size();
     read_blobs(git, ids, max_importing_bytes, [&](const std::string& id, std::string_view text) {
       for (const auto& path : due.at(id)) {
@@ -61,29 +61,44 @@ Reach steering_reach(Git& git, const Tree& trusted) {
   }
 }
 
-Plan plan_for(const Tree& ours, const Tree& trusted, const Reach& reach) {
+// Only the `suspects` are looked at, since most of a large tree is the same on both sides.
+Plan plan_for(const Tree& ours, const Tree& trusted, const Reach& reach, const Paths& suspects) {
   const auto steers = [&](const std::string& path) {
-    return steers_agents(path) || covers(reach.targets, path);
+    return steers_agents(path) || covers(reach.targets, path) ||
+           (reach.passed.contains(path) && entry_at(trusted, path).is_submodule());
   };
   Plan plan;
-  for (const auto& [path, entry] : trusted) {
-    if (steers(path) && !reach.astray.contains(path)) {
+  for (const auto& path : suspects) {
+    if (trusted.contains(path) && steers(path) && !reach.astray.contains(path)) {
       plan.from_default.insert(path);
-      if (entry_at(ours, path) != entry) {
-        plan.pinned[path] = entry.id;
+      if (entry_at(ours, path) != trusted.at(path)) {
+        plan.pinned[path] = trusted.at(path).id;
       }
     }
   }
-  for (const auto& [path, entry] : ours) {
-    const bool in_the_way = covers(plan.from_default, path) || has_below(plan.from_default, path) ||
-                            (entry.is_link() && reach.passed.contains(path));
-    if (!steers(path) && !in_the_way) {
-      plan.from_commit.insert(path);
-    } else if (!plan.from_default.contains(path)) {
+  for (const auto& path : suspects) {
+    const auto entry = entry_at(ours, path);
+    const bool in_the_way =
+        covers(plan.from_default, path) || has_below(plan.from_default, path) ||
+        ((entry.is_link() || entry.is_submodule()) && reach.passed.contains(path));
+    if (entry.exists() && (steers(path) || in_the_way) && !plan.from_default.contains(path)) {
       plan.pinned[path] = "";
     }
   }
   return plan;
+}
+
+// The work tree for this is empty, so that only the default branch's attributes count.
+void write_from_default(Git& git, const fs::path& folder, const Note& note, const Paths& paths) {
+  const auto empty = folder / ".git/troupe-empty";
+  const Words env{"GIT_INDEX_FILE=" + (empty / "index").string()};
+  git.then([&] { return make_folder(empty); });
+  enter(git, {folder / ".git", empty});
+  git.run({"read-tree", note.default_commit}, {.env = env});
+  git.run({"checkout-index", "--force", "--prefix=" + folder.string() + '/', "-z", "--stdin"},
+          {.input = with_paths(paths).input, .env = env});
+  enter(git, {folder / ".git", folder});
+  git.then([&] { return remove_tree(empty); });
 }
 
 // A `!` rule in a .gitignore outweighs info/exclude. The last rule in a file's own folder outweighs
@@ -110,21 +125,24 @@ void overrule_ignore_files(Git& git, const fs::path& folder, Pinned& pinned) {
 
 }  // namespace
 
-Pinned fill_work_tree(Git& git, const fs::path& folder, const std::string& commit,
-                      const std::string& default_commit) {
-  const auto ours = list_tree(git, commit);
-  const auto trusted = list_tree(git, default_commit);
-  auto plan = plan_for(ours, trusted, steering_reach(git, trusted));
-
-  // These first, while no .gitattributes of the commit's is there to change their bytes.
-  git.run({"read-tree", default_commit});
-  git.run({"checkout-index", "-z", "--stdin"}, with_paths(plan.from_default));
-  git.run({"read-tree", commit});
-  git.run({"checkout-index", "--index", "-z", "--stdin"}, with_paths(plan.from_commit));
-
+Pinned pin_steering_files(Git& git, const fs::path& folder, const Note& note, const Tree& ours,
+                          const Tree& trusted, bool rewrites_all) {
+  const auto reach = steering_reach(git, trusted);
+  auto suspects = reach.astray;
+  for (const auto& [path, edit] : edits_between(git, note.commit, note.default_commit)) {
+    suspects.insert(path);
+  }
+  if (rewrites_all) {
+    std::ranges::copy(std::views::keys(trusted), std::inserter(suspects, suspects.end()));
+  }
+  auto plan = plan_for(ours, trusted, reach, suspects);
   std::string rules;
   for (const auto& [path, id] : plan.pinned) {
+    git.then([&] { return remove_with_folders(folder, path); });
     rules += ours.contains(path) ? "" : ignore_rule_for(path);
+  }
+  if (!plan.from_default.empty()) {
+    write_from_default(git, folder, note, plan.from_default);
   }
   git.then([&] { return write_file(folder / ".git/info/exclude", rules); });
   if (!rules.empty()) {
@@ -136,8 +154,11 @@ Pinned fill_work_tree(Git& git, const fs::path& folder, const std::string& commi
       skipped.insert(path);
     }
   }
-  git.run({"update-index", "--skip-worktree", "-z", "--stdin"}, with_paths(skipped));
-  git.run({"update-index", "-q", "--refresh"});
+  if (!skipped.empty()) {
+    git.run({"update-index", "--skip-worktree", "-z", "--stdin"}, with_paths(skipped));
+  }
+  skipped.merge(plan.from_default);
+  git.then([&] { return stamp_as_unchanged(folder, note, skipped); });
   return plan.pinned;
 }
 

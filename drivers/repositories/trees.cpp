@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "drivers/workspace/selection.hpp"
+#include "drivers/workspace/change_policy.hpp"
 
 namespace troupe::repositories {
 namespace {
@@ -28,6 +28,16 @@ void read_batch(Git& git, const std::string& ids, const BlobReader& read) {
     read(header.substr(0, header.find(' ')), bytes);
     rest.remove_prefix(std::min(rest.size(), header.size() + bytes.size() + 2));
   }
+}
+
+std::string index_info(const Tree& entries) {
+  std::string deletions;
+  std::string others;
+  for (const auto& [path, entry] : entries) {
+    (entry.exists() ? others : deletions) +=
+        fmt::format("{} {}\t{}", entry.exists() ? entry.mode : "0", entry.id, path) + '\0';
+  }
+  return deletions + others;
 }
 
 LinkTexts read_links(Git& git, const Tree& tree) {
@@ -92,35 +102,56 @@ Tree list_tree(Git& git, const std::string& tree_or_commit) {
   for (const auto& line : split(git.run({"ls-tree", "-r", "-z", tree_or_commit}), '\0')) {
     const auto tab = line.find('\t');  // "MODE TYPE ID\tPATH"
     const auto id = line.rfind(' ', tab) + 1;
-    tree[line.substr(tab + 1)] = {line.substr(0, line.find(' ')), line.substr(id, tab - id)};
+    tree.emplace_hint(tree.end(), line.substr(tab + 1),
+                      Entry{line.substr(0, line.find(' ')), line.substr(id, tab - id)});
   }
   return tree;
 }
 
-Tree edits_between(const Tree& before, const Tree& after) {
-  Tree edits;
-  for (const auto& [path, entry] : before) {
-    if (!after.contains(path)) {
-      edits[path] = {.id = entry.id};  // git wants some id even for a deletion.
-    }
-  }
-  for (const auto& [path, entry] : after) {
-    if (entry_at(before, path) != entry) {
-      edits[path] = entry;
-    }
+Edits edits_between(Git& git, const std::string& before, const std::string& after) {
+  // Without a mode, the id is all zeros, which git wants for a deletion.
+  const auto entry = [](const std::string& mode, const std::string& id) {
+    return Entry{mode == "000000" ? "" : mode, id};
+  };
+  Edits edits;
+  const auto raw =
+      before == after
+          ? Words{}
+          : split(git.run({"diff-tree", "-r", "-z", "--ignore-submodules=none", before, after}),
+                  '\0');
+  for (std::size_t at = 0; at + 1 < raw.size(); at += 2) {
+    const auto fields = split(raw[at], ' ');  // ":MODE MODE ID ID STATUS"
+    edits[raw[at + 1]] = {entry(fields.at(0).substr(1), fields.at(2)),
+                          entry(fields.at(1), fields.at(3))};
   }
   return edits;
 }
 
-std::string write_tree(Git& git, const Tree& edits) {
-  std::string deletions;
-  std::string others;
-  for (const auto& [path, entry] : edits) {
-    (entry.exists() ? others : deletions) +=
-        fmt::format("{} {}\t{}", entry.exists() ? entry.mode : "0", entry.id, path) + '\0';
+void edit_index(Git& git, const Tree& entries) {
+  if (!entries.empty()) {
+    git.run({"update-index", "-z", "--index-info"}, {.input = index_info(entries)});
   }
-  git.run({"update-index", "-z", "--index-info"}, {.input = deletions + others});
-  return git.line({"write-tree"});
+}
+
+std::string edited_tree(Git& git, const std::string& tree_or_commit, const Tree& entries) {
+  if (entries.empty()) {
+    return git.line({"rev-parse", tree_or_commit + "^{tree}"});
+  }
+  const Words env{"GIT_INDEX_FILE=" + (git.folder() / "edited-index").string()};
+  git.run({"read-tree", tree_or_commit}, {.env = env});
+  git.run({"update-index", "-z", "--index-info"}, {.input = index_info(entries), .env = env});
+  return git.line({"write-tree"}, {.env = env});
+}
+
+Merged merge_commits(Git& git, const std::string& ours, const std::string& theirs) {
+  const auto ran = git.attempt({"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages",
+                                "--allow-unrelated-histories", ours, theirs});
+  const auto fields = split(ran.output, '\0');
+  if (ran.exit_code > 1 || fields.empty()) {
+    git.fail_with(ran);
+    return {};
+  }
+  return {fields.front(), {fields.begin() + 1, fields.end()}};
 }
 
 void read_blobs(Git& git, const Ids& ids, std::size_t max_size, const BlobReader& read) {

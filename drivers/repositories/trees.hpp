@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "drivers/repositories/git.hpp"
+#include "drivers/repositories/hosted_git.hpp"
 
 // What commits hold, as git has it.
 namespace troupe::repositories {
@@ -26,10 +26,29 @@ Entry entry_at(const Tree& tree, const std::string& path);
 
 Tree list_tree(Git& git, const std::string& tree_or_commit);
 
-Tree edits_between(const Tree& before, const Tree& after);
+struct Edit {
+  Entry before;
+  Entry after;
+};
 
-// Makes the edits in the index, and returns the id of its tree.
-std::string write_tree(Git& git, const Tree& edits);
+using Edits = std::map<std::string, Edit>;
+
+// Each side is a tree or a commit.
+Edits edits_between(Git& git, const std::string& before, const std::string& after);
+
+// Sets these entries in git's index.
+void edit_index(Git& git, const Tree& entries);
+
+// Returns the id of the tree with these entries set. git's own index stays as it is.
+std::string edited_tree(Git& git, const std::string& tree_or_commit, const Tree& entries);
+
+// What git would make of a merge by itself.
+struct Merged {
+  std::string tree;
+  Paths conflicts;
+};
+
+Merged merge_commits(Git& git, const std::string& ours, const std::string& theirs);
 
 using Ids = std::set<std::string>;
 using BlobReader = std::function<void(const std::string& id, std::string_view bytes)>;

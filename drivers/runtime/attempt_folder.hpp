@@ -25,6 +25,7 @@ class AttemptFolder {
   [[nodiscard]] Path instructions() const { return root_ / "instructions.md"; }
   [[nodiscard]] Path event() const { return root_ / "event.json"; }
   [[nodiscard]] Path capsule() const { return root_ / "capsule.yaml"; }
+  [[nodiscard]] Path notes() const { return root_ / "workspace.md"; }
   [[nodiscard]] Path diff() const { return root_ / "changes.diff"; }
   [[nodiscard]] Path decisions() const { return root_ / "DECISIONS.md"; }
   [[nodiscard]] Path record() const { return root_ / "process.json"; }

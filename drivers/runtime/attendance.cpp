@@ -16,6 +16,7 @@
 #include "drivers/runtime/outbox.hpp"
 #include "drivers/runtime/secret_mask.hpp"
 #include "drivers/runtime/secrets.hpp"
+#include "drivers/workspace/contents.hpp"
 
 namespace troupe {
 namespace {
@@ -166,13 +167,9 @@ class Attendance {
   }
 
   // A stored verdict has the job's files applied, so a power loss must not tear them afterwards.
+  // Reading the changes puts them on the disk. If that fails, the publisher tries again.
   [[nodiscard]] Result<Done> sync_layer() const {
-    return open_folder(folder_.layer()).and_then([](const Fd& layer) -> Result<Done> {
-      if (::syncfs(layer.get()) != 0) {
-        return system_failure("sync the job's files");
-      }
-      return Done{};
-    });
+    return close_layer(folder_.layer()) ? Done{} : layers::sync_file_system(folder_.layer());
   }
 
   // Podman removes a container that has ended, unless it was killed itself. The verdict stands

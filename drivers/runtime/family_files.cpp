@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include "drivers/posix/files.hpp"
+#include "drivers/runtime/forge_checkout.hpp"
 #include "drivers/runtime/launch.hpp"
 #include "drivers/sandbox/job_layout.hpp"
 #include "drivers/workspace/contents.hpp"
@@ -31,6 +32,18 @@ void note_start(const Briefing& briefing, const AttemptFolder& first) {
                  noted.error().message);
     static_cast<void>(remove_tree(first.baseline()));
   }
+}
+
+// What a job does in a checkout itself is read against this, and keeps that from being used again.
+Result<Done> note_checkout(const Briefing& briefing) {
+  const auto& job = briefing.job;
+  if (!job.spec.forge || !works_in_place(briefing)) {
+    return Done{};
+  }
+  return note_baseline({.folder = briefing.workspace,
+                        .layer = CheckoutFolder(briefing.config.state, job.lineage.root).baseline(),
+                        .target = ChangeTarget::forge,
+                        .git = briefing.host.find_executable("git", "/")});
 }
 
 Result<Done> begin_family(const Briefing& briefing) {
@@ -90,6 +103,9 @@ Result<Done> hand_down(const Briefing& briefing, const AttemptFolder& base) {
 }  // namespace
 
 Result<Done> write_family_files(const Briefing& briefing) {
+  if (auto noted = note_checkout(briefing); !noted) {
+    return noted;
+  }
   if (briefing.base) {
     return hand_down(briefing, *briefing.base);
   }
@@ -108,7 +124,8 @@ void drop_family_files(const Assignment& job, const Evidence& evidence, const fs
   const bool is_last = (end && end->exit_code == 0) || job.tries >= job.max_attempts;
   if (job.lineage.role == Role::pass) {
     const AttemptFolder folder(state, job.attempt);
-    static_cast<void>(remove_tree(job.spec.folder ? folder.layer() : folder.scratch_workspace()));
+    static_cast<void>(job.spec.folder ? discard_layer(folder.layer())
+                                      : remove_tree(folder.scratch_workspace()));
   } else if (job.lineage.role == Role::root && job.spec.folder && is_last && !evidence.has_outbox &&
              job.spec.loop.empty()) {
     static_cast<void>(remove_tree(AttemptFolder(state, job.first).baseline()));

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "drivers/forges/submodules.hpp"
+#include "drivers/git/digest.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/workspace/contents.hpp"
@@ -13,8 +15,8 @@
 namespace troupe {
 namespace fs = std::filesystem;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StartingPoint, commit, default_branch, base_branch, branch,
-                                   from_fork)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StartingPoint, commit, default_branch, base_branch,
+                                                branch, from_fork, gaps)
 
 namespace {
 
@@ -27,6 +29,36 @@ fs::path folder_name(const std::string& full_name) {
   }
   return name + ".git";
 }
+
+repositories::Spares spares_of(const ForgeWork& work, const CheckoutFolder& folder,
+                               const fs::path& state) {
+  const auto name = fmt::format("{}/{}", name_of(work.forge), work.repository.full_name);
+  return {state / "spares", Digest(Digest::Algorithm::sha256).add(name).hex(), folder.copy()};
+}
+
+// Finds mirrors on the forge of one run, also for the submodules that the run may have.
+struct MirrorFinder {
+  const ForgeWork& work;
+  forges::Api& api;
+  const Host& host;
+  const fs::path& state;
+  std::optional<Person> starter;
+
+  [[nodiscard]] Asked<repositories::Mirror> find(const RepositoryRef& repository) const {
+    const auto git = host.find_executable("git", "/");
+    if (!git) {
+      return tl::unexpected(ForgeError{ForgeError::Kind::refused, "git is not on the node's PATH"});
+    }
+    return api.remote(repository).map([&](Remote remote) {
+      return repositories::Mirror{
+          *git, state / "mirrors" / name_of(work.forge) / folder_name(repository.full_name),
+          std::move(remote), [*this, repository](const std::string& url) {
+            return forges::find_submodule(api, work.repository, repository, url, starter)
+                .and_then([&](const RepositoryRef& submodule) { return find(submodule); });
+          }};
+    });
+  }
+};
 
 Asked<repositories::CheckoutOrder> order_for(const ForgeWork& work, const Occasion& occasion,
                                              forges::Api& api) {
@@ -58,10 +90,13 @@ Asked<Done> write_text(const fs::path& file, const std::string& text) {
 }
 
 Asked<StartingPoint> check_out(const repositories::Mirror& mirror,
-                               repositories::CheckoutOrder order, const CheckoutFolder& folder) {
+                               repositories::CheckoutOrder order, const CheckoutFolder& folder,
+                               repositories::Spares spares) {
   order.folder = folder.work();
+  order.spares = std::move(spares);
   return repositories::check_out(mirror, order).map([&](const repositories::Checkout& made) {
     StartingPoint start{made.commit, made.default_branch, made.default_branch};
+    start.gaps = made.gaps;
     if (order.pull) {
       start.base_branch = order.pull->base_branch;
       start.branch = order.pull->branch;
@@ -85,15 +120,14 @@ bool needs_checkout(const Assignment& job, const fs::path& state) {
 
 Asked<repositories::Mirror> mirror_of(const ForgeWork& work, forges::Api& api, const Host& host,
                                       const fs::path& state) {
-  const auto git = host.find_executable("git", "/");
-  if (!git) {
-    return tl::unexpected(ForgeError{ForgeError::Kind::refused, "git is not on the node's PATH"});
+  return MirrorFinder{work, api, host, state}.find(work.repository);
+}
+
+void free_work_tree(const ForgeWork& work, const RunId& family, const fs::path& state) {
+  const CheckoutFolder folder(state, family);
+  if (layers::look_at(folder.baseline()).kind == layers::Kind::absent) {
+    repositories::give_back(folder.work(), spares_of(work, folder, state));
   }
-  return api.remote(work.repository).map([&](Remote remote) {
-    return repositories::Mirror{
-        *git, state / "mirrors" / name_of(work.forge) / folder_name(work.repository.full_name),
-        std::move(remote)};
-  });
 }
 
 Asked<Done> prepare_checkout(const Assignment& job, forges::Api& api, const Host& host,
@@ -102,9 +136,13 @@ Asked<Done> prepare_checkout(const Assignment& job, forges::Api& api, const Host
   const CheckoutFolder folder(state, job.lineage.root);
   const auto emptied = on_disk(
       remove_tree(folder.root).and_then([&](Done) { return layers::make_folders(folder.root); }));
-  const auto mirror = emptied ? mirror_of(work, api, host, state) : failure_of(emptied);
+  const auto mirror =
+      emptied ? MirrorFinder{work, api, host, state, job.occasion->events.front().event.actor}.find(
+                    work.repository)
+              : failure_of(emptied);
   const auto order = mirror ? order_for(work, *job.occasion, api) : failure_of(mirror);
-  const auto start = order ? check_out(*mirror, *order, folder) : failure_of(order);
+  const auto start = order ? check_out(*mirror, *order, folder, spares_of(work, folder, state))
+                           : failure_of(order);
   if (!start) {
     return failure_of(start);
   }

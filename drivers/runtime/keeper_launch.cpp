@@ -176,7 +176,7 @@ bool kill_orphans(const std::string& mark) {
 }
 
 Result<Done> box_in(KeeperPlan& plan, const JobSandbox& sandbox) {
-  return build_sandbox(sandbox).map([&](SandboxLayout layout) {
+  return build_sandbox(sandbox, plan.worker.env).map([&](SandboxLayout layout) {
     std::visit([&](const auto& enclosure) { enclose(plan, enclosure, std::move(layout)); },
                sandbox.enclosure);
     return Done{};

@@ -58,6 +58,9 @@ Checked<WorkerCommand> worker_command(const Briefing& briefing);
 std::string prompt_text(const RunSpec& spec, const std::optional<Flow>& flow,
                         const std::optional<std::filesystem::path>& forge_event);
 
+// Whether the job gets a file that says what its workspace lacks.
+bool has_workspace_notes(const Briefing& briefing);
+
 Material launch_material(const Briefing& briefing);
 
 // A fresh one, which keeps the operator's logins and settings out of the run.

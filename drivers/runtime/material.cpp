@@ -4,6 +4,7 @@
 
 #include "drivers/json.hpp"
 #include "drivers/posix/files.hpp"
+#include "drivers/runtime/forge_checkout.hpp"
 #include "drivers/runtime/launch.hpp"
 
 namespace troupe {
@@ -105,7 +106,24 @@ std::string capsule_of(const Briefing& briefing) {
   return yaml;
 }
 
+std::string checkout_notes(const Briefing& briefing) {
+  const CheckoutFolder checkout(briefing.config.state, briefing.job.lineage.root);
+  const auto start =
+      briefing.job.spec.forge ? starting_point(checkout).value_or(std::nullopt) : std::nullopt;
+  std::string notes;
+  for (const auto& gap : start.value_or(StartingPoint{}).gaps) {
+    notes += gap + "\n\n";
+  }
+  return notes;
+}
+
 }  // namespace
+
+bool has_workspace_notes(const Briefing& briefing) {
+  const auto& spec = briefing.job.spec;
+  return spec.forge || (spec.folder && briefing.config.sandbox != Sandbox::none &&
+                        briefing.driver.starts_process && !spec.review);
+}
 
 std::string prompt_text(const RunSpec& spec, const std::optional<Flow>& flow,
                         const std::optional<std::filesystem::path>& forge_event) {
@@ -128,6 +146,9 @@ Material launch_material(const Briefing& briefing) {
     material.folders.push_back(workspace);
   }
   material.files[folder.event()] = event_of(briefing);
+  if (has_workspace_notes(briefing)) {
+    material.files[folder.notes()] = checkout_notes(briefing);
+  }
   if (!has_a_say(job.lineage.role)) {
     material.files[folder.decisions()] = heritage.decisions;
     material.files[folder.diff()] = "";  // Filled with the family's files.

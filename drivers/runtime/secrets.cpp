@@ -41,14 +41,28 @@ tl::expected<std::string, std::string> read_secret(const SecretRef& secret) {
       secret.name + " is not set in the node's environment, which is fixed when it starts");
 }
 
-std::vector<std::string> granted_secrets(const RunSpec& spec) {
+std::vector<std::string> readable_secrets(const std::vector<SecretRef>& secrets) {
   std::vector<std::string> values;
-  for (const auto& [name, value] : spec.env) {
-    if (const auto* secret = std::get_if<SecretRef>(&value)) {
-      values.push_back(read_secret(*secret).value_or(""));
+  for (const auto& secret : secrets) {
+    if (auto value = read_secret(secret)) {
+      values.push_back(std::move(*value));
     }
   }
   return values;
+}
+
+std::vector<SecretRef> secrets_in_env(const RunSpec& spec) {
+  std::vector<SecretRef> secrets;
+  for (const auto& [name, value] : spec.env) {
+    if (const auto* secret = std::get_if<SecretRef>(&value)) {
+      secrets.push_back(*secret);
+    }
+  }
+  return secrets;
+}
+
+std::vector<std::string> granted_secrets(const RunSpec& spec) {
+  return readable_secrets(secrets_in_env(spec));
 }
 
 }  // namespace troupe

@@ -12,6 +12,11 @@ namespace troupe {
 // The error says where the secret was looked for.
 tl::expected<std::string, std::string> read_secret(const SecretRef& secret);
 
+// The values of those that can be read.
+std::vector<std::string> readable_secrets(const std::vector<SecretRef>& secrets);
+
+std::vector<SecretRef> secrets_in_env(const RunSpec& spec);
+
 // The values of those secrets in the run's `env` that can be read.
 std::vector<std::string> granted_secrets(const RunSpec& spec);
 

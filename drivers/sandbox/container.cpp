@@ -140,10 +140,9 @@ Program podman_run(const Container& container, const SandboxLayout& layout, cons
   return podman_command(container.image.podman, std::move(args));
 }
 
-// Podman fills an empty volume with what the image has at that path.
+// An overlay cannot be mounted a second time in the place of a link.
 bool podman_can_overlay(const fs::path& folder, const Mounts& mounts) {
-  std::error_code ignored;
-  return !fs::is_empty(folder, ignored) && std::ranges::none_of(mounts, [&](const auto& mount) {
+  return std::ranges::none_of(mounts, [&](const auto& mount) {
     return mount.kind == Kind::link && is_within(folder, destination_of(mount));
   });
 }

@@ -3,11 +3,17 @@
 #include <algorithm>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "config/placeholders.hpp"
+#include "drivers/git/digest.hpp"
+#include "drivers/posix/files.hpp"
+#include "drivers/runtime/forge_checkout.hpp"
+#include "drivers/runtime/secrets.hpp"
 #include "drivers/sandbox/toolchains.hpp"
+#include "drivers/workspace/change_policy.hpp"
+#include "drivers/workspace/credentials.hpp"
 
 namespace troupe {
 namespace fs = std::filesystem;
@@ -128,8 +134,9 @@ void link_rustup(const Mounts& mounts, const fs::path& home, Material& material)
   }
 }
 
-// A secret's file that `mounts` names itself was granted, and stays in view.
-Mounts covers(const JobSandbox& sandbox) {
+// A secret's file that `mounts` names itself was granted, and stays in view. The copy of the folder
+// has no such file, so only the `others` need a cover on one.
+Mounts covers(const JobSandbox& sandbox, const Mounts& others) {
   Mounts mounts;
   for (const auto& path : sandbox.hidden) {
     std::error_code ignored;
@@ -137,11 +144,65 @@ Mounts covers(const JobSandbox& sandbox) {
       if (is_covered(path, sandbox.layout.mounts)) {
         mounts.push_back({Kind::hidden, path});
       }
-    } else if (is_covered(path.parent_path(), sandbox.layout.mounts)) {
+    } else if (is_covered(path.parent_path(), others)) {
       mounts.push_back({Kind::read_only, path, sandbox.blank});
     }
   }
   return mounts;
+}
+
+std::vector<SecretRef> node_secrets(const Briefing& briefing) {
+  auto secrets = secrets_in_env(briefing.job.spec);
+  secrets.insert(secrets.end(), briefing.config.secrets.begin(), briefing.config.secrets.end());
+  return secrets;
+}
+
+// Shows the toolchains' settings that `reveal` names, and returns those that stay hidden.
+layers::Paths reveal_settings(const Briefing& briefing, Mounts& mounts) {
+  layers::Paths hidden;
+  std::erase_if(mounts, [&](const SandboxMount& mount) {
+    if (mount.kind != Kind::omitted) {
+      return false;
+    }
+    const auto text = layers::is_named_by(mount.target, briefing.job.spec.reveal) ? read_regular_file(mount.target, layers::max_scanned) : std::nullopt;
+    const bool shows = text && !layers::holds_any(*text, readable_secrets(node_secrets(briefing)));
+    if (!shows) {
+      hidden.insert(mount.target);
+    }
+    return shows;
+  });
+  return hidden;
+}
+
+LayerRequest layer_request(const Briefing& briefing, const SandboxSupport& support,
+                           const WorkerCommand& command, const JobSandbox& sandbox) {
+  const auto& job = briefing.job;
+  const auto& state = briefing.config.state;
+  const auto& folder = briefing.workspace;
+  LayerRequest request{
+      .folder = folder,
+      .layer = briefing.folder.layer(),
+      .cache = job.spec.forge ? CheckoutFolder(state, job.lineage.root).copy()
+                              : state / "copies" /
+                                    Digest(Digest::Algorithm::sha256).add(folder.native()).hex(),
+      .boot_id = briefing.host.boot_id,
+      .target = job.spec.forge ? ChangeTarget::forge : ChangeTarget::folder,
+      .branch = "troupe/" + job.lineage.root.text,
+      .bubblewrap = support.bubblewrap,
+      .git = briefing.host.find_executable("git", "/"),
+      .overlays = support.overlays &&
+                  (!job.spec.image || podman_can_overlay(folder, sandbox.layout.mounts)),
+      .hidden = sandbox.hidden,
+      .node_secrets = node_secrets(briefing),
+      .job_secrets = secrets_in_env(job.spec),
+      .reveal = job.spec.reveal,
+      .protected_paths = protected_paths(briefing, command),
+      .allow_changes = job.spec.allow_changes,
+      .purpose = purpose_of(job.lineage.role)};
+  if (std::error_code ignored; briefing.base && fs::exists(briefing.base->layer(), ignored)) {
+    request.base = briefing.base->layer();
+  }
+  return request;
 }
 
 }  // namespace
@@ -149,10 +210,9 @@ Mounts covers(const JobSandbox& sandbox) {
 std::set<fs::path> hidden_paths(const Briefing& briefing) {
   auto named = briefing.config.secret_files;
   named.insert(briefing.config.state);
-  for (const auto& [name, value] : briefing.job.spec.env) {
-    const auto* secret = std::get_if<SecretRef>(&value);
-    if (secret != nullptr && secret->source == SecretRef::Source::file) {
-      named.insert(secret->name);
+  for (const auto& secret : secrets_in_env(briefing.job.spec)) {
+    if (secret.source == SecretRef::Source::file) {
+      named.insert(secret.name);
     }
   }
   std::set<fs::path> hidden;
@@ -184,7 +244,8 @@ Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport&
       .enclosure = std::move(*enclosure),
       .layout = {job.spec.image ? Mounts{} : system_mounts(), command.cwd, job.spec.open_network},
       .hidden = hidden_paths(briefing),
-      .blank = folder.blank()};
+      .blank = folder.blank(),
+      .notes_file = folder.notes()};
   auto wanted = program_mounts(briefing, command);
   for (const auto& mount : job.spec.mounts) {
     show_path(mount.path, wanted);  // For the link, if it is named through one.
@@ -203,6 +264,10 @@ Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport&
     }
   }
   link_rustup(mounts, folder.home(), material);
+  const auto hidden_settings = reveal_settings(briefing, mounts);
+  if (!hidden_settings.empty()) {
+    material.files[folder.notes()] += fmt::format("These settings of toolchains may hold secrets, so they are hidden from you.\n\n- {}\n\n", fmt::join(hidden_settings, "\n- "));
+  }
   sandbox.own = attempt_mounts(briefing, material);
   if (sandbox.hidden.size() > 1) {
     material.files[folder.blank()] = "";
@@ -210,34 +275,32 @@ Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport&
   if (job.spec.folder) {
     // The folder is a mount, where git would stop looking for a .git above.
     command.env.try_emplace("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1");
-    sandbox.layer = {
-        .folder = workspace,
-        .layer = folder.layer(),
-        .branch = "troupe/" + job.lineage.root.text,
-        .bubblewrap = support.bubblewrap,
-        .git = host.find_executable("git", "/"),
-        .overlays = support.overlays && (!job.spec.image || podman_can_overlay(workspace, mounts)),
-        .hidden = sandbox.hidden,
-        .protected_paths = protected_paths(briefing, command),
-        .allow_changes = job.spec.allow_changes,
-        .purpose = purpose_of(job.lineage.role)};
-    if (std::error_code ignored; base && fs::exists(base->layer(), ignored)) {
-      sandbox.layer->base = base->layer();
-    }
+    sandbox.layer = layer_request(briefing, support, command, sandbox);
+    sandbox.layer->hidden_elsewhere = hidden_settings;
   }
   return sandbox;
 }
 
-Result<SandboxLayout> build_sandbox(JobSandbox sandbox) {
+Result<SandboxLayout> build_sandbox(JobSandbox sandbox, std::vector<std::string>& env) {
   auto& mounts = sandbox.layout.mounts;
+  auto others = mounts;
   if (sandbox.layer) {
-    const auto layered = create_layer(*sandbox.layer);
-    if (!layered) {
-      return failure_of(layered);
+    const auto workspace = create_layer(*sandbox.layer);
+    const auto told =
+        workspace ? write_file(sandbox.notes_file,
+                               read_regular_file(sandbox.notes_file, SIZE_MAX).value_or("") +
+                                   workspace->notes)
+                  : failure_of(workspace);
+    if (!told) {
+      return failure_of(told);
     }
-    append(mounts, *layered);
+    append(mounts, workspace->mounts);
+    others.insert(others.end(), workspace->mounts.begin() + 1, workspace->mounts.end());
+    for (const auto& [name, value] : workspace->env) {
+      env.push_back(fmt::format("{}={}", name, value));
+    }
   }
-  append(mounts, covers(sandbox));
+  append(mounts, covers(sandbox, others));
   // In front, so that a workspace or a mount at /tmp lies over the job's own.
   mounts.insert(mounts.begin(), sandbox.own.begin(), sandbox.own.end());
   return std::move(sandbox.layout);

@@ -25,7 +25,8 @@ struct JobSandbox {
   std::vector<SandboxMount> own;      // What it sees of its attempt folder.
   std::optional<LayerRequest> layer;  // None for a scratch workspace.
   std::set<std::filesystem::path> hidden;
-  std::filesystem::path blank;  // An empty file, to lay over a hidden one.
+  std::filesystem::path blank;       // An empty file, to lay over a hidden one.
+  std::filesystem::path notes_file;  // The layer adds its own notes to it.
 };
 
 constexpr Purpose purpose_of(Role role) {
@@ -40,7 +41,7 @@ std::set<std::filesystem::path> hidden_paths(const Briefing& briefing);
 Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport& support,
                                  WorkerCommand& command, Material& material);
 
-// Creates the layer, and returns the whole layout.
-Result<SandboxLayout> build_sandbox(JobSandbox sandbox);
+// Creates the layer, and returns the whole layout. Adds the layer's variables to `env`.
+Result<SandboxLayout> build_sandbox(JobSandbox sandbox, std::vector<std::string>& env);
 
 }  // namespace troupe

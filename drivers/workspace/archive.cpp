@@ -1,10 +1,12 @@
 #include "drivers/workspace/archive.hpp"
 
+#include <algorithm>
+
 #include "drivers/posix/files.hpp"
+#include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/diff.hpp"
-#include "drivers/workspace/git.hpp"
-#include "drivers/workspace/selection.hpp"
+#include "drivers/workspace/repository.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
@@ -14,21 +16,14 @@ Result<Done> write_bytes(const fs::path& file, const std::string& bytes) {
   return write_whole(file, [&](int fd) { return write_all(fd, bytes); });
 }
 
-std::optional<std::string> second_source(const LayerFolder& layer, const Origin& origin,
-                                         const std::string& path) {
-  const auto& was = origin.at(path);
-  std::optional<std::string> bytes;
-  if (was.offset >= 0) {
-    const Fd snapshot = open_regular_file(layer.snapshot());
-    ::lseek(snapshot.get(), was.offset, SEEK_SET);
-    bytes = read_up_to(snapshot.get(), static_cast<std::size_t>(was.version.size));
-  } else if (!was.blob.empty()) {
-    const auto& repository = *origin.repository_of(path);
-    bytes = output_of(git_command(*origin.request.git, repository, {"cat-file", "blob", was.blob}))
-                .value_or("");
-  }
-  // A blob of another size is one that a filter stands between.
-  return bytes && std::ssize(*bytes) == was.version.size ? bytes : std::nullopt;
+// For more files than this, one sync of the file system is quicker than one for each.
+constexpr long max_synced_singly = 100;
+
+Result<Done> archive_saved(const LayerFolder& layer, const Origin& origin, const std::string& path,
+                           const fs::path& kept) {
+  return saved_contents(layer, origin, path).and_then([&](const auto& bytes) {
+    return bytes ? write_bytes(kept, *bytes) : Done{};
+  });
 }
 
 // From the folder if the user has left the file alone.
@@ -40,7 +35,7 @@ Result<Done> archive_before(const LayerFolder& layer, const Origin& origin, cons
     }
   }
   const auto file = origin.request.folder / path;
-  if (change.before.kind == Kind::file && look_at(file) == change.before) {
+  if (change.before.kind == Kind::file && !origin.in_place && look_at(file) == change.before) {
     if (const Fd source = open_without_links(file)) {
       auto copied = write_copy(layer.before(change), source);
       if (!copied || look_at(file) == change.before) {
@@ -49,14 +44,16 @@ Result<Done> archive_before(const LayerFolder& layer, const Origin& origin, cons
       ::unlink(layer.before(change).c_str());
     }
   }
-  const auto bytes = second_source(layer, origin, path);
-  return bytes ? write_bytes(layer.before(change), *bytes) : Done{};
+  if (change.before.kind == Kind::link && !origin.in_place && look_at(file) == change.before) {
+    return write_bytes(layer.before(change), link_text(file));
+  }
+  return archive_saved(layer, origin, path, layer.before(change));
 }
 
 // The view stays whole, since a crash means looking at it again.
-Result<Done> archive_after(const LayerFolder& layer, const std::string& path,
+Result<Done> archive_after(const LayerFolder& layer, const Origin& origin, const std::string& path,
                            const Change& change) {
-  const auto file = layer.view() / path;
+  const auto file = origin.job_file(path);
   const auto kept = layer.after(change);
   if (change.after.kind != Kind::file) {
     return change.after.kind == Kind::link ? write_bytes(kept, link_text(file)) : Done{};
@@ -71,8 +68,7 @@ Result<Done> archive_sides(const LayerFolder& baseline, const LayerFolder& scrat
     return Done{};
   }
   const auto file = origin.request.folder / path;
-  const auto bytes = second_source(baseline, origin, path);
-  return (bytes ? write_bytes(scratch.before(change), *bytes) : Done{}).and_then([&](Done) {
+  return archive_saved(baseline, origin, path, scratch.before(change)).and_then([&](Done) {
     if (change.after.kind == Kind::link) {
       return write_bytes(scratch.after(change), link_text(file));
     }
@@ -88,39 +84,70 @@ bool is_only_touched(const LayerFolder& layer, const Change& change) {
                        open_regular_file(layer.after(change)));
 }
 
-Result<ChangeSet> archive_each(const LayerFolder& layer, ChangeSet changes, const auto& archive) {
-  for (auto entry = changes.begin(); entry != changes.end();) {
-    const auto& path = entry->first;
-    const auto& change = entry->second;
-    const auto kept = archive(path, change);
-    if (!kept) {
-      return failure_of(kept);
+Result<Done> archive_each(const LayerFolder& layer, ChangeSet& changes, const Paths& paths,
+                          const auto& archive) {
+  for (const auto& path : paths) {
+    const auto& change = changes.at(path);
+    if (auto kept = archive(path, change); !kept) {
+      return kept;
     }
     if (is_only_touched(layer, change)) {
       ::unlink(layer.before(change).c_str());
       ::unlink(layer.after(change).c_str());
-      entry = changes.erase(entry);
-    } else {
-      ++entry;
+      changes.erase(path);
     }
   }
-  return changes;
+  return Done{};
+}
+
+Paths paths_of(const ChangeSet& changes, const auto& is_due) {
+  Paths paths;
+  for (const auto& [path, change] : changes) {
+    if (is_due(path)) {
+      paths.insert(path);
+    }
+  }
+  return paths;
 }
 
 }  // namespace
 
-Result<ChangeSet> archive_changes(const LayerFolder& layer, const Origin& origin,
-                                  ChangeSet changes) {
-  return archive_each(layer, std::move(changes), [&](const auto& path, const Change& change) {
-    return archive_before(layer, origin, path, change).and_then([&](Done) {
-      return archive_after(layer, path, change);
-    });
-  });
+Result<Done> archive_changes(const LayerFolder& layer, const Origin& origin, ChangeSet& changes,
+                             const std::function<bool(const std::string&)>& is_due) {
+  const auto paths = paths_of(changes, is_due);
+  return (std::ssize(paths) > max_synced_singly ? sync_file_system(layer.root) : Done{})
+      .and_then([&](Done) {
+        return archive_each(layer, changes, paths, [&](const auto& path, const Change& change) {
+          return archive_before(layer, origin, path, change).and_then([&](Done) {
+            return archive_after(layer, origin, path, change);
+          });
+        });
+      });
 }
 
-Result<ChangeSet> archive_in_place(const LayerFolder& baseline, const LayerFolder& scratch,
-                                   const Origin& origin, ChangeSet changes) {
-  return archive_each(scratch, std::move(changes), [&](const auto& path, const Change& change) {
+Result<std::optional<std::string>> saved_contents(const LayerFolder& layer, const Origin& origin,
+                                                  const std::string& path) {
+  const auto& was = origin.at(path);
+  std::optional<std::string> bytes;
+  if (was.offset >= 0) {
+    const Fd snapshot = open_regular_file(layer.snapshot());
+    ::lseek(snapshot.get(), was.offset, SEEK_SET);
+    bytes = read_up_to(snapshot.get(), static_cast<std::size_t>(was.version.size));
+  } else if (!was.blob.empty()) {
+    auto git = git_in(origin.request, *origin.repository_of(path));
+    bytes = git.run({"cat-file", "blob", was.blob});
+    if (git.error() && git.error()->kind == GitError::Kind::shortage) {
+      return git.result(bytes);
+    }
+  }
+  // A blob of another size is one that a filter stands between.
+  return bytes && std::ssize(*bytes) == was.version.size ? bytes : std::nullopt;
+}
+
+Result<Done> archive_for_a_diff(const LayerFolder& baseline, const LayerFolder& scratch,
+                                const Origin& origin, ChangeSet& changes) {
+  const auto all = paths_of(changes, [](const auto&) { return true; });
+  return archive_each(scratch, changes, all, [&](const auto& path, const Change& change) {
     return archive_sides(baseline, scratch, origin, path, change);
   });
 }
@@ -140,6 +167,7 @@ Result<Done> add_carried_changes(const LayerFolder& layer, const Origin& origin,
     ours.id = next_id++;
     for (const auto& [from, to] : {std::pair(layer.base().before(theirs), layer.before(ours)),
                                    std::pair(layer.base().after(theirs), layer.after(ours))}) {
+      ::unlink(to.c_str());  // A change that was dropped may have had this id.
       if (auto shared = look_at(from).kind == Kind::absent ? Done{} : share_file(from, to);
           !shared) {
         return shared;

@@ -1,133 +1,171 @@
-// A by-product is whatever the base's view holds that neither its origin nor its findings know.
-
 #include "drivers/workspace/by_products.hpp"
 
-#include <sys/stat.h>
+#include <ranges>
 
-#include "drivers/workspace/contents.hpp"
-#include "drivers/workspace/selection.hpp"
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
+#include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
 namespace {
 
+Result<Done> move(const fs::path& from, const fs::path& to) {
+  return make_folders(to.parent_path())
+      .and_then([&](Done) { return remove_entry(to); })
+      .and_then([&](Done) {
+        return ::rename(from.c_str(), to.c_str()) == 0 ? Result<Done>()
+                                                       : system_failure("move " + from.string());
+      });
+}
+
 struct Carrier {
-  fs::path base_view;
-  const Origin& base_origin;
+  fs::path source;
   const Findings& findings;
   const Paths& fixed;
   Origin& origin;
   View& view;
 
-  // `whole` says that what the base's view lacks here was not shown to its job.
-  Result<Done> carry_entries(const std::string& folder, Paths names, bool whole) {
-    if (whole) {
-      names.merge(view.names(folder));
-    }
-    Result<Done> going = Done{};
-    for (auto name = names.begin(); going && name != names.end(); ++name) {
-      going = carry(child_of(folder, *name), whole);
-    }
-    return going;
-  }
-
-  Result<Done> carry(const std::string& path, bool whole) {
-    if (is_off_limits(path)) {
-      return Done{};
-    }
-    const auto theirs = look_at(base_view / path);
-    if (theirs.kind == Kind::folder) {
-      return carry_folder(path, theirs, whole || is_opaque(base_view / path));
-    }
-    if (is_accounted_for(path)) {
-      return Done{};
-    }
-    if (theirs.kind == Kind::file || theirs.kind == Kind::link) {
-      return carry_file(path, theirs);
-    }
-    return covers(base_origin.unseen, path) ? clear(path) : Done{};
-  }
-
-  Result<Done> carry_folder(const std::string& path, const Version& theirs, bool whole) {
-    const auto names = names_in(base_view / path);
-    if (!names) {
-      return Done{};
-    }
-    if (view.at(path).kind == Kind::folder) {
-      return carry_entries(path, *names, whole);
-    }
-    if (is_accounted_for(path)) {
-      return Done{};
-    }
-    return view.remove(path)
-        .and_then([&](Done) { return carry_entries(path, *names, whole); })
-        .and_then([&](Done) {
-          // One that held only protected files would arrive empty.
-          const bool wanted = names->empty() || view.at(path).kind == Kind::folder;
-          return wanted ? view.make_folder(path, arriving_mode(theirs)) : Done{};
-        });
-  }
-
-  Result<Done> carry_file(const std::string& path, const Version& theirs) {
-    if (is_protected(path, fixed) || is_shown_already(path, theirs)) {
-      return Done{};
-    }
-    if (view.at(path).kind == Kind::folder) {
-      if (auto cleared = clear(path); !cleared || view.at(path).kind == Kind::folder) {
-        return cleared;
-      }
-    }
-    if (!covers(origin.unseen, path)) {
-      origin.unseen.insert(path);  // Even if the user's rules have changed since.
-    }
-    return view.vacate(path).and_then([&](const fs::path& place) {
-      std::set<fs::path> unreadable;
-      return copy_tree(base_view / path, place, unreadable);
-    });
+  // To write a path that the user or the family has would be to make a change in the job's name.
+  [[nodiscard]] bool is_off_limits(const std::string& path, Kind kind) const {
+    const auto found = origin.entries.find(path);
+    const bool is_taken = (found != origin.entries.end() && !found->second.ignored) ||
+                          origin.legacy.shown.contains(path) ||
+                          (findings.changes.contains(path) && !covers(origin.mounted, path));
+    const bool merges = kind == Kind::folder && view.at(path).kind == Kind::folder;
+    return is_git_name(leaf_of(path)) || path.size() > max_path || covers(origin.unseen, path) ||
+           origin.hidden.contains(path) || (is_taken && !merges) ||
+           (kind == Kind::folder ? lies_in_protected(path, fixed) : is_protected(path, fixed));
   }
 
   // Spares what is off limits, and the folders above it.
   Result<Done> clear(const std::string& path) {
-    if (is_off_limits(path) || is_accounted_for(path)) {
+    const auto found = origin.entries.find(path);
+    if (found == origin.entries.end() || !found->second.ignored || origin.mounted.contains(path) ||
+        is_off_limits(path, found->second.version.kind)) {
       return Done{};
     }
+    Result<Done> going = Done{};
     for (const auto& name : view.names(path)) {
-      if (auto cleared = clear(child_of(path, name)); !cleared) {
+      going = going.and_then([&](Done) { return clear(child_of(path, name)); });
+    }
+    return going && view.names(path).empty() ? view.remove(path) : going;
+  }
+
+  Result<Done> carry_entries(const std::string& folder) {
+    Result<Done> going = Done{};
+    for (const auto& name : names_in(source / folder).value_or(Paths{})) {
+      going = going.and_then([&](Done) { return carry(child_of(folder, name)); });
+    }
+    return going;
+  }
+
+  // The base may have had an overlay here, which marks a deletion with a device.
+  Result<Done> carry(const std::string& path) {
+    const auto theirs = look_at(source / path);
+    if (origin.mounted.contains(path)) {
+      return theirs.kind == Kind::folder ? carry_upper(path) : Done{};
+    }
+    if (is_off_limits(path, theirs.kind)) {
+      return Done{};
+    }
+    if (theirs.kind != Kind::folder || is_opaque(source / path)) {
+      if (auto cleared = clear(path); !cleared || theirs.kind == Kind::special) {
         return cleared;
       }
     }
-    return view.names(path).empty() ? view.remove(path) : Done{};
+    if (theirs.kind == Kind::folder) {
+      return carry_folder(path, theirs);
+    }
+    if (view.at(path).kind == Kind::folder) {
+      return Done{};
+    }
+    origin.legacy.by_products.insert(path);
+    return view.vacate(path).and_then([&](const fs::path& place) {
+      std::set<fs::path> unreadable;
+      return copy_tree(source / path, place, unreadable);
+    });
   }
 
-  [[nodiscard]] bool is_off_limits(const std::string& path) const {
-    return is_git_name(leaf_of(path)) || path.size() > max_path || lies_in_protected(path, fixed);
+  Result<Done> carry_folder(const std::string& path, const Version& theirs) {
+    const bool is_new = view.at(path).kind != Kind::folder;
+    const bool is_empty = names_in(source / path).value_or(Paths{}).empty();
+    return carry_entries(path).and_then([&](Done) -> Result<Done> {
+      // One that held only protected files would arrive empty.
+      if (!is_new || (!is_empty && view.at(path).kind != Kind::folder)) {
+        return Done{};
+      }
+      origin.legacy.by_products.insert(path);
+      return view.make_folder(path, arriving_mode(theirs));
+    });
   }
 
-  // To write such a path would be to make a change in the job's name.
-  [[nodiscard]] bool is_accounted_for(const std::string& path) const {
-    return base_origin.entries.contains(path) || findings.changes.contains(path) ||
-           origin.entries.contains(path);
-  }
-
-  // A base that is a copy also holds all the ignored files that its job never touched.
-  [[nodiscard]] bool is_shown_already(const std::string& path, const Version& theirs) const {
-    const auto ours = view.at(path);
-    return ours.kind == theirs.kind && ours.mode == theirs.mode && ours.mtime == theirs.mtime &&
-           same_contents(open_regular_file(view.source(path)), open_regular_file(base_view / path));
+  // Copies one overlay's upper layer into another's, with its marks.
+  Result<Done> carry_upper(const std::string& folder) {
+    Result<Done> going = Done{};
+    for (const auto& name : names_in(source / folder).value_or(Paths{})) {
+      const auto path = child_of(folder, name);
+      const auto theirs = look_at(source / path);
+      const auto place = origin.job_file(path);
+      std::set<fs::path> unreadable;
+      if (!going || is_git_name(name) || is_protected(path, fixed) || path.size() > max_path) {
+        continue;
+      }
+      if (theirs.kind == Kind::special) {
+        going = ::mknod(place.c_str(), S_IFCHR, 0) == 0
+                    ? Result<Done>()
+                    : system_failure("create " + place.string());
+      } else if (theirs.kind != Kind::folder) {
+        going = copy_tree(source / path, place, unreadable);
+      } else {
+        going = make_folder(place).and_then([&](Done) { return carry_upper(path); });
+        if (is_opaque(source / path)) {
+          ::lsetxattr(place.c_str(), "user.overlay.opaque", "y", 1, 0);
+        }
+        ::chmod(place.c_str(), arriving_mode(theirs));
+      }
+    }
+    return going;
   }
 };
 
 }  // namespace
 
+Result<Done> set_by_products_aside(const Origin& origin, const ChangeSet& dropped,
+                                   const ChangeSet& selected) {
+  const LayerFolder layer{origin.request.layer};
+  Result<Done> going = Done{};
+  std::string removed;
+  Paths moved = origin.mounted;
+  for (const auto& [path, change] : dropped) {
+    if (!going || covers(moved, path)) {
+      continue;
+    }
+    if (change.before.kind != Kind::absent && change.before.kind != change.after.kind) {
+      removed += path + '\0';
+    }
+    if (change.after.kind != Kind::absent && !has_below(selected, path)) {
+      going = move(layer.view() / path, layer.by_products() / path);
+      moved.insert(path);
+    }
+  }
+  return going.and_then([&](Done) { return write_file(layer.removed_by_products(), removed); });
+}
+
 Result<Done> carry_by_products(const LayerFolder& base, const Findings& findings,
                                const Paths& fixed, Origin& origin, View& view) {
-  return load<Origin>(base.origin()).and_then([&](const auto& base_origin) -> Result<Done> {
-    if (!base_origin) {
-      return Done{};
-    }
-    return Carrier{real_path(base.view()), *base_origin, findings, fixed, origin, view}
-        .carry_entries("", names_in(base.view()).value_or(Paths{}), base_origin->copied);
-  });
+  Carrier carrier{real_path(base.by_products()), findings, fixed, origin, view};
+  Result<Done> going = Done{};
+  for (const auto& path :
+       split(read_regular_file(base.removed_by_products(), SIZE_MAX).value_or(""), '\0')) {
+    going = going.and_then([&](Done) { return carrier.clear(path); });
+  }
+  for (const auto& tree : {base.by_products(), base.upper("")}) {
+    carrier.source = real_path(tree);
+    going = going.and_then([&](Done) { return carrier.carry_entries(""); });
+  }
+  return going;
 }
 
 }  // namespace troupe::layers

@@ -1,87 +1,19 @@
-#include <algorithm>
-
-#include <mntent.h>
-#include <sys/stat.h>
+#include <fmt/format.h>
 
 #include "drivers/posix/files.hpp"
+#include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/diff.hpp"
 #include "drivers/workspace/findings.hpp"
-#include "drivers/workspace/git.hpp"
+#include "drivers/workspace/git_trace.hpp"
 #include "drivers/workspace/git_view.hpp"
 #include "drivers/workspace/guards.hpp"
 #include "drivers/workspace/inheritance.hpp"
+#include "drivers/workspace/large_folders.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe {
 namespace layers {
 namespace {
-
-// An overlay would not show what is mounted there.
-bool has_mounts_below(const fs::path& folder) {
-  FILE* const table = ::setmntent("/proc/self/mounts", "re");
-  if (table == nullptr) {
-    return true;
-  }
-  bool found = false;
-  mntent mount{};
-  std::string line(1 << 16, '\0');
-  while (!found && ::getmntent_r(table, &mount, line.data(), 1 << 16) != nullptr) {
-    found = path_from(folder, mount.mnt_dir).has_value();
-  }
-  ::endmntent(table);
-  return found;
-}
-
-bool needs_copy(const Survey& survey) {
-  const auto& request = survey.origin.request;
-  const auto is_foreign = [](const fs::path& path) {
-    const auto folder = look_at(path);
-    return folder.uid != ::geteuid() || folder.gid != ::getegid();
-  };
-  return !request.overlays || survey.foreign || is_foreign(request.folder) ||
-         std::ranges::any_of(survey.origin.repositories, is_foreign, &Repository::common_dir) ||
-         has_mounts_below(request.folder);
-}
-
-Result<SandboxMount> create_copy(Origin& origin, const LayerFolder& layer) {
-  const auto& folder = origin.request.folder;
-  auto skip = origin.request.hidden;
-  skip.insert(layer.root);
-  for (const auto& repository : origin.repositories) {
-    skip.insert({repository.git_dir, repository.common_dir});
-  }
-  return copy_tree(folder, layer.view(), skip).map([&](Done) {
-    for (auto& [path, entry] : origin.entries) {
-      entry.copy = look_at(layer.view() / path);
-      if (entry.copy.kind == Kind::absent) {
-        origin.unseen.insert(path);  // It could not be read, and must not look deleted.
-      }
-    }
-    return SandboxMount{SandboxMount::Kind::writable, folder, layer.view()};
-  });
-}
-
-Result<SandboxMount> create_overlay(const fs::path& folder, const LayerFolder& layer) {
-  return make_folder(layer.view())
-      .and_then([&](Done) { return make_folder(layer.work()); })
-      .map([&](Done) {
-        ::chmod(layer.view().c_str(), look_at(folder).mode);  // The job sees this as the folder's.
-        return SandboxMount{SandboxMount::Kind::overlay, folder, folder, layer.view(),
-                            layer.work()};
-      });
-}
-
-Result<Done> note_known_commits(Origin& origin) {
-  if (!origin.main) {
-    return Done{};
-  }
-  return output_of(git_command(*origin.request.git, *origin.main, {"show-ref", "--head", "--hash"}))
-      .map([&](const std::string& output) {
-        for (const auto& id : split(output, '\n')) {
-          origin.known_commits += '^' + id + '\n';
-        }
-        return Done{};
-      });
-}
 
 // Without findings if there is no base.
 Result<EndedLayer> open_base(const LayerRequest& request) {
@@ -100,49 +32,84 @@ Result<EndedLayer> open_base(const LayerRequest& request) {
   return base;
 }
 
-Result<std::vector<SandboxMount>> create_views(Survey survey, const std::optional<Findings>& base) {
+std::string note_on(const Paths& paths, std::string_view what) {
+  std::string list;
+  for (const auto& path : paths) {
+    list += "- " + spelled(path) + '\n';
+  }
+  return paths.empty() ? "" : fmt::format("{}\n\n{}\n", what, list);
+}
+
+std::string notes_on(const Origin& origin) {
+  return note_on(origin.hidden,
+                 "These files hold secrets, so they are hidden from you. Do not make them anew: "
+                 "what you write under their names is withheld.") +
+         note_on(origin.mounted,
+                 "These ignored folders are large, so each is a mount. You can change and delete "
+                 "all that is in them, but you cannot remove or rename the folders themselves.");
+}
+
+// A base's work changes the entries, while the manifest must go on describing the folder.
+Result<Done> store_entries(const Origin& origin, bool has_base) {
+  const LayerFolder layer{origin.request.layer};
+  return has_base ? write_manifest(layer.entries(), "", 0, origin.entries)
+                  : share_file(layer.manifest(), layer.entries());
+}
+
+Result<Workspace> create_views(Survey survey, const std::optional<Findings>& base) {
   auto& origin = survey.origin;
   const LayerFolder layer{origin.request.layer};
-  origin.copied = needs_copy(survey);
   if (base && origin.request.purpose == Purpose::review) {
     guard_reviewer(survey, *base);
   }
   guard_paths(survey);
-  auto mounts = create_git_view(survey);
-  if (!mounts) {
-    return mounts;
-  }
-  origin.git_mounts = *mounts;
-  return note_known_commits(origin)
-      .and_then([&](Done) {
-        return origin.copied ? create_copy(origin, layer)
-                             : create_overlay(origin.request.folder, layer);
-      })
-      .and_then([&](const SandboxMount& mount) {
-        mounts->insert(mounts->begin(), mount);
+  Workspace workspace{
+      .mounts = {{SandboxMount::Kind::writable, origin.request.folder, layer.view()}},
+      .notes = notes_on(origin)};
+  const auto show = [&](const std::vector<SandboxMount>& more) {
+    workspace.mounts.insert(workspace.mounts.end(), more.begin(), more.end());
+    return Done{};
+  };
+  return create_overlays(origin)
+      .map(show)
+      .and_then([&](Done) { return create_git_view(survey); })
+      .and_then([&](const std::vector<SandboxMount>& mounts) {
+        show(origin.git_mounts = mounts);
         return base ? inherit({*origin.request.base}, *base, origin) : Done{};
       })
+      .and_then([&](Done) { return start_git_trace(origin, workspace.env); })
+      .and_then([&](Done) { return store_entries(origin, base.has_value()); })
       .and_then([&](Done) {
-        return store(layer.origin(), origin);  // Last: a layer without it is half made.
+        return store_origin(layer.origin(),
+                            std::move(origin));  // Last: a layer without it is half made.
       })
-      .and_then([&](Done) { return mounts; });
+      .map([&](Done) { return std::move(workspace); });
 }
 
 }  // namespace
 }  // namespace layers
 
-Result<std::vector<SandboxMount>> create_layer(const LayerRequest& request) {
+Result<Workspace> create_layer(const LayerRequest& request) {
   using namespace layers;
-  const LayerFolder layer{request.layer};
   const auto base = open_base(request);
   if (!base) {
     return failure_of(base);
   }
-  ::unlink(layer.origin().c_str());  // So that a layer that is half removed is half made.
-  return remove_tree(layer.root)
-      .and_then([&](Done) { return make_folders(layer.live()); })
-      .and_then([&](Done) { return survey_folder(request); })
+  return discard_layer(request.layer)
+      .and_then([&](Done) { return make_folders(request.layer); })
+      .and_then([&](Done) { return survey_and_copy(request); })
       .and_then([&](Survey survey) { return create_views(std::move(survey), base->findings); });
+}
+
+Result<Done> discard_layer(const std::filesystem::path& layer) {
+  using namespace layers;
+  const LayerFolder folder{layer};
+  const auto origin = load<Origin>(folder.origin()).value_or(std::nullopt);
+  ::unlink(folder.origin().c_str());  // So that a layer that is half removed is half made.
+  if (origin && origin->request.cache) {
+    return_copy(folder, *origin->request.cache);
+  }
+  return remove_tree(layer);
 }
 
 }  // namespace troupe

@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 
 #include "drivers/workspace/findings.hpp"
-#include "drivers/workspace/git.hpp"
 #include "drivers/workspace/place.hpp"
+#include "drivers/workspace/repository.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe {
@@ -34,14 +34,20 @@ std::string mode_lines(const std::string& from, const std::string& to) {
 
 Result<std::string> compare(const std::optional<fs::path>& git, const fs::path& from,
                             const fs::path& to) {
-  Program program{.argv = {"/usr/bin/env", "diff", "-u"},
-                  .env = {"LC_ALL=C", "GIT_DIR=/dev/null", "GIT_CONFIG_NOSYSTEM=1"},
-                  .cwd = "/"};
-  if (git) {
-    program.argv = {*git, "diff", "--no-index", "--binary"};
+  if (!git) {
+    return capture({{"/usr/bin/env", "diff", "-u", from, to}, {"LC_ALL=C"}, "/"},
+                   std::chrono::minutes(5), "", 1UL << 30)
+        .and_then([](Captured ran) -> Result<std::string> {
+          return ran.exit_code > 1 ? fail(Fault::conflict, "diff failed: " + ran.errors)
+                                   : Result<std::string>(std::move(ran.output));
+        });
   }
-  program.argv.insert(program.argv.end(), {from, to});
-  return output_of(program);
+  auto differ = plain_git(*git);
+  auto ran = differ.attempt({"diff", "--no-index", "--binary", from, to});
+  if (ran.exit_code > 1) {
+    differ.fail_with(ran);
+  }
+  return differ.result(std::move(ran.output));
 }
 
 // The differ's output under the right names. Empty if the contents are the same.
@@ -119,6 +125,23 @@ Result<Done> write_part(const LayerFolder& layer, const Findings& findings, bool
   return Done{};
 }
 
+// They are comments, since they need not apply to the files above.
+Result<Done> write_side_commits(const LayerFolder& layer, const Findings& findings, int fd) {
+  if (findings.other_branches.empty() &&
+      (findings.commit.empty() || findings.commit == findings.git.head)) {
+    return Done{};
+  }
+  std::string text;
+  for (const auto& line :
+       split(read_regular_file(layer.side_commits(), SIZE_MAX).value_or(""), '\n')) {
+    text += "#> " + line + '\n';
+  }
+  const auto* const heading =
+      "# The job also made these commits, on other branches or in its stash\n";
+  return text.empty() || write_all(fd, heading + text) ? Result<Done>()
+                                                       : system_failure("write the diff");
+}
+
 }  // namespace
 
 std::string spelled(const std::string& path) {
@@ -132,9 +155,9 @@ std::string spelled(const std::string& path) {
 }
 
 Result<Done> write_changes(const LayerFolder& layer, const Findings& findings, int fd) {
-  return write_part(layer, findings, false, fd).and_then([&](Done) {
-    return write_part(layer, findings, true, fd);
-  });
+  return write_part(layer, findings, false, fd)
+      .and_then([&](Done) { return write_part(layer, findings, true, fd); })
+      .and_then([&](Done) { return write_side_commits(layer, findings, fd); });
 }
 
 }  // namespace layers

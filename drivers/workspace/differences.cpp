@@ -1,142 +1,116 @@
 #include "drivers/workspace/differences.hpp"
 
+#include <unordered_set>
+
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/diff.hpp"
-#include "drivers/workspace/git_queries.hpp"
-#include "drivers/workspace/selection.hpp"
 #include "drivers/workspace/tree.hpp"
-#include "drivers/workspace/view.hpp"
 
 namespace troupe::layers {
 namespace {
 
-bool has_contents(const Version& version) {
-  return version.kind == Kind::file || version.kind == Kind::link;
-}
-
 class Comparison {
  public:
-  Comparison(const LayerFolder& layer, const Origin& origin) : layer_(layer), origin_(origin) {}
+  explicit Comparison(const Origin& origin) : origin_(origin) {}
 
   Result<Differences> run() && {
     if (!origin_.in_place) {
-      ::chmod(view_.c_str(), S_IRWXU);
+      ::chmod(origin_.job_file("").c_str(), S_IRWXU);
     }
-    return walk("").map([&](Done) {
-      auto changes = differences();
-      auto ignored = ignored_among(changes);
-      return Differences{
-          std::move(changes), std::move(ignored), {remarks_.begin(), remarks_.end()}};
-    });
+    while (!due_.empty()) {
+      if (const auto read = compare(due_.extract(due_.begin()).value()); !read) {
+        return failure_of(read);
+      }
+    }
+    for (const auto& [path, was] : origin_.entries) {
+      if (!present_.contains(&was) && is_gone(path)) {
+        add(path, was.version, {});
+      }
+    }
+    return std::move(found_);
   }
 
  private:
-  Result<Done> walk(const std::string& folder) {
-    const auto names = names_in(view_ / folder);
+  Result<Done> compare(const std::string& folder) {
+    const auto place = origin_.job_file(folder);
+    const auto names = names_in(place);
     if (!names && origin_.in_place && !folder.empty()) {
       unreadable_.insert(folder);
-      remarks_.insert(spelled(folder) + ": cannot be read");
+      found_.remarks.insert(spelled(folder) + ": cannot be read");
       return Done{};
     }
-    if (!names) {
-      return system_failure("read " + (view_ / folder).string());
+    const auto fd = open_folder(place);
+    if (!names || !fd) {
+      return system_failure("read " + place.string());
     }
-    Result<Done> going = Done{};
-    for (auto name = names->begin(); going && name != names->end(); ++name) {
-      const auto path = child_of(folder, *name);
-      if (is_git_name(*name) || origin_.unseen.contains(path)) {
+    for (const auto& name : *names) {
+      auto path = child_of(folder, name);
+      if (origin_.unseen.contains(path)) {
         continue;
       }
-      if (path.size() > max_path) {
-        remarks_.insert(fmt::format("Paths longer than {} bytes were left out", max_path));
-      } else if (note(path) == Kind::folder) {
-        going = walk(path);
+      if (is_git_name(name)) {
+        found_.nested.insert(folder);
+      } else if (path.size() > max_path) {
+        found_.remarks.insert(fmt::format("Paths longer than {} bytes were left out", max_path));
+      } else if (note(path, look_at(name, fd->get())) == Kind::folder) {
+        due_.insert(std::move(path));
       }
     }
-    return going;
+    return Done{};
   }
 
-  Kind note(const std::string& path) {
-    const auto file = view_ / path;
-    const auto found = look_at(file);
-    if (!origin_.in_place) {
-      make_readable(file, found);
+  // An overlay marks a deletion with a device, and a job's FIFOs and sockets count for nothing.
+  Kind note(const std::string& path, const Version& found) {
+    const auto& was = origin_.at(path);
+    present_.insert(&was);
+    if (found == was.copy && found.kind != Kind::folder) {
+      return found.kind;
     }
-    // An overlay marks a deletion with a device, and a job's FIFOs and sockets count for nothing.
-    shown_[path] = found.kind == Kind::special ? Version{} : found;
-    if (found.kind != Kind::folder || is_opaque(file)) {
+    const auto file = origin_.job_file(path);
+    if (!origin_.in_place) {
+      make_readable(file, look_at(file));
+    }
+    if (!origin_.copied && (found.kind != Kind::folder || is_opaque(file))) {
       replaced_.insert(path);
     }
-    return found.kind;
+    const auto now = found.kind == Kind::special ? Version{} : found;
+    const auto before =
+        covers(origin_.mounted, path) ? look_at(origin_.request.folder / path) : was.version;
+    if (now.kind != before.kind || has_contents(now)) {
+      add(path, before, now);
+    }
+    return now.kind;
   }
 
-  // Whether a path that the view lacks is gone, rather than showing through from the folder.
+  // An overlay of storage format 1 lacks all that shows through from the folder.
   [[nodiscard]] bool is_gone(const std::string& path) const {
     return (origin_.copied || origin_.in_place || covers(replaced_, path) ||
             origin_.legacy.shown.contains(path)) &&
            !covers(origin_.unseen, path) && !covers(unreadable_, path);
   }
 
-  ChangeSet differences() {
-    for (const auto& [path, original] : origin_.entries) {
-      if (!shown_.contains(path) && is_gone(path)) {
-        shown_[path] = {};
-      }
-    }
-    ChangeSet changes;
-    for (const auto& [path, now] : shown_) {
-      const auto& was = origin_.at(path);
-      if (now.kind != was.version.kind || (has_contents(now) && now != was.copy)) {
-        changes[path] = {.before = was.version,
-                         .after = {.kind = now.kind, .mode = arriving_mode(now), .size = now.size},
-                         .id = changes.size()};
-      }
-    }
-    return changes;
+  void add(const std::string& path, const Version& before, const Version& now) {
+    const auto id = found_.changes.size();
+    found_.changes[path] = {
+        .before = before,
+        .after = {.kind = now.kind, .mode = arriving_mode(now), .size = now.size},
+        .id = id};
   }
 
-  Paths ignored_among(const ChangeSet& changes) {
-    std::map<const Repository*, Paths> questions;
-    for (const auto& [path, change] : changes) {
-      const auto* repository = origin_.repository_of(path);
-      if (repository != nullptr && !origin_.at(path).tracked &&
-          !origin_.legacy.shown.contains(path) && change.before.kind != Kind::folder &&
-          !has_below(changes, path)) {
-        questions[repository].insert(*path_from(repository->top, request_.folder / path) +
-                                     (change.after.kind == Kind::folder ? "/" : ""));
-      }
-    }
-    Paths ignored;
-    for (const auto& [repository, paths] : questions) {
-      const auto answer = layers::ignored_among(
-          *request_.git, {layer_.rules(repository->top), repository->git_dir}, paths);
-      if (!answer) {
-        remarks_.insert("Ignored files may be among the changes: " + answer.error().message);
-      }
-      for (const auto& path : answer.value_or(Paths{})) {
-        const auto name = path.ends_with('/') ? parent_of(path) : path;
-        ignored.insert(*path_from(request_.folder, repository->top / name));
-      }
-    }
-    return ignored;
-  }
-
-  const LayerFolder& layer_;
   const Origin& origin_;
-  const LayerRequest& request_ = origin_.request;
-  fs::path view_ = origin_.in_place ? request_.folder : layer_.view();
-  std::map<std::string, Version> shown_;
+  Paths due_{
+      ""};  // Folders wait here, so that a deep tree holds no more descriptors than a flat one.
+  std::unordered_set<const Original*> present_;
   Paths replaced_;  // Nothing of the folder shows through below these.
   Paths unreadable_;
-  std::set<std::string> remarks_;
+  Differences found_;
 };
 
 }  // namespace
 
-Result<Differences> find_differences(const LayerFolder& layer, const Origin& origin) {
-  return Comparison(layer, origin).run();
-}
+Result<Differences> find_differences(const Origin& origin) { return Comparison(origin).run(); }
 
 }  // namespace troupe::layers

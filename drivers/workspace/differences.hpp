@@ -5,13 +5,13 @@
 namespace troupe::layers {
 
 struct Differences {
-  ChangeSet changes;  // Also of files that were only touched.
-  Paths ignored;      // Among those, by the rules from before the run.
-  std::vector<std::string> remarks;
+  ChangeSet changes;  // Also of ignored files, and of those that were only touched.
+  Paths nested;       // Folders that have gained a .git.
+  std::set<std::string> remarks;
 };
 
 // Compares the job's view with the origin, and makes it readable on the way. If the origin is
 // `in_place`, it is the folder that is compared, and that stays as it is.
-Result<Differences> find_differences(const LayerFolder& layer, const Origin& origin);
+Result<Differences> find_differences(const Origin& origin);
 
 }  // namespace troupe::layers

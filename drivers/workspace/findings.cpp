@@ -1,109 +1,235 @@
 #include "drivers/workspace/findings.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include <sys/file.h>
 
-#include "drivers/posix/files.hpp"
+#include "drivers/git/digest.hpp"
+#include "drivers/runtime/secrets.hpp"
 #include "drivers/workspace/archive.hpp"
-#include "drivers/workspace/commits.hpp"
+#include "drivers/workspace/by_products.hpp"
 #include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/differences.hpp"
-#include "drivers/workspace/discards.hpp"
-#include "drivers/workspace/selection.hpp"
+#include "drivers/workspace/folder_copy.hpp"
+#include "drivers/workspace/ignored_changes.hpp"
+#include "drivers/workspace/job_git.hpp"
+#include "drivers/workspace/moves.hpp"
 #include "drivers/workspace/tree.hpp"
+#include "drivers/workspace/uncommitted_work.hpp"
 
 namespace troupe::layers {
 namespace {
 
+constexpr std::size_t max_searched_file = 100UL << 20;
+constexpr std::size_t max_cached_folders = 32;
+
+// Each step fails only if the machine does, and then nothing of the job's has been deleted.
 class Finder {
  public:
-  Finder(const LayerFolder& layer, const Origin& origin)
-      : layer_(layer), origin_(origin), remarks_(origin.legacy.remark) {}
+  explicit Finder(const Origin& origin)
+      : origin_(origin),
+        layer_{origin.request.layer},
+        remarks_(origin.legacy.remark),
+        found_{.request = origin.request,
+               .repository = origin.main,
+               .guarded = origin.guarded,
+               .hidden = origin.hidden} {}
 
   Result<Findings> find() && {
-    auto changes = find_differences(layer_, origin_).and_then([&](Differences found) {
-      for (const auto& sentence : found.remarks) {
-        remark(sentence);
-      }
-      return archive_changes(layer_, origin_,
-                             select_changes(std::move(found.changes), found.ignored, origin_));
-    });
-    if (!changes) {
-      return failure_of(changes);
-    }
-    return find_commits().and_then([&](const Commits& commits) {
-      if (commits.left_behind) {
-        remark("The job's stash and its further branches do not arrive");
-      }
-      spare_uncommitted_work(*changes, commits.set_aside);
-      return add_carried_changes(layer_, origin_, *changes).map([&](Done) {
-        return Findings{origin_.request, origin_.main, std::move(*changes), commits.last, remarks_};
-      });
-    });
+    return compare()
+        .and_then([&](Done) { return read_repositories(); })
+        .and_then([&](Done) { return sort_out_ignored(); })
+        .and_then([&](Done) { return archive(); })
+        .and_then(
+            [&](Done) { return protect_uncommitted_work(layer_, origin_, changes_, remarks_); })
+        .and_then([&](Done) { return select(); })
+        .and_then([&](Done) { return add_carried_changes(layer_, origin_, found_.changes); })
+        .map([&](Done) {
+          found_.hidden.insert(origin_.request.hidden_elsewhere.begin(), origin_.request.hidden_elsewhere.end());
+          found_.remark = remarks_.text();
+          return std::move(found_);
+        });
   }
 
  private:
-  void remark(const std::string& sentence) {
-    if (remarks_.find(sentence) == std::string::npos) {
-      remarks_ += (remarks_.empty() ? "" : " ") + sentence + '.';
+  Result<Done> compare() {
+    return find_differences(origin_).map([&](Differences differences) {
+      changes_ = std::move(differences.changes);
+      found_.nested = std::move(differences.nested);
+      for (const auto& sentence : differences.remarks) {
+        remarks_.say(sentence + '.');
+      }
+      for (const auto& [path, shown] : origin_.legacy.shown) {
+        if (shown.added && changes_.contains(path)) {
+          changes_.at(path).added = true;
+        }
+      }
+      return Done{};
+    });
+  }
+
+  Result<Done> read_repositories() {
+    for (const auto& repository :
+         origin_.request.git ? origin_.repositories : std::vector<Repository>{}) {
+      const bool is_main = origin_.main && origin_.main->top == repository.top;
+      if (!is_main && !has_new_objects(origin_, repository)) {
+        continue;
+      }
+      auto read = read_commits(origin_, repository);
+      if (!read && read.error().fault == Fault::storage) {
+        return failure_of(read);
+      }
+      for (const auto& path : read ? read->added : Paths{}) {
+        if (changes_.contains(path)) {
+          changes_.at(path).added = true;
+        }
+      }
+      if (!is_main) {
+        keep_git("Commits in " + path_from(origin_.request.folder, repository.top).value_or(".") +
+                 " do not arrive, though its files do");
+      } else if (read) {
+        note_commits(std::move(*read));
+      } else if (auto kept = fall_back_on_legacy(read.error()); !kept) {
+        return kept;
+      }
     }
+    return Done{};
+  }
+
+  void keep_git(const std::string& why) {
+    found_.keeps_git = !origin_.in_place;
+    remarks_.say(why + '.');
+    if (found_.keeps_git) {
+      remarks_.say("The job's git folders are kept in " + layer_.kept_git().string() + '.');
+    }
+  }
+
+  void note_commits(JobCommits commits) {
+    found_.commit = commits.last;
+    found_.other_branches = std::move(commits.others);
+    found_.git = std::move(commits.state);
+    found_.git.unmerged.insert(origin_.legacy.git.unmerged.begin(),
+                               origin_.legacy.git.unmerged.end());
+    removed_from_git_ = std::move(commits.removed);
+    std::erase_if(found_.git.stashes,
+                  [&](const auto& id) { return is_users_work(commits.stashed[id]); });
+    for (const auto& id : found_.git.stashes) {
+      std::string name = "stash";
+      for (int number = 2; found_.other_branches.contains(name); ++number) {
+        name = fmt::format("stash-{}", number);
+      }
+      found_.other_branches[name] = id;
+    }
+  }
+
+  // A stash of nothing but the user's own edits is not worth a branch.
+  [[nodiscard]] bool is_users_work(const std::map<std::string, std::string>& blobs) const {
+    return std::ranges::all_of(blobs, [&](const auto& stashed) {
+      const auto& [path, blob] = stashed;
+      const auto& was = origin_.at(path);
+      if (blob.empty() || was.version.kind == Kind::absent || was.committed) {
+        return blob.empty() && was.version.kind == Kind::absent;
+      }
+      const auto bytes = saved_contents(layer_, origin_, path).value_or("").value_or("");
+      Digest digest(blob.size() == 40 ? Digest::Algorithm::sha1 : Digest::Algorithm::sha256);
+      return digest.add(fmt::format("blob {}", bytes.size()) + '\0').add(bytes).hex() == blob;
+    });
   }
 
   // A job that wrecks its repository does not cost the family its earlier commits.
-  Result<Commits> find_commits() {
-    auto packed = pack_commits(layer_, origin_);
-    if (packed) {
-      return packed;
-    }
-    remark("The job's commits could not be read: " + packed.error().message);
-    if (origin_.legacy.commit.empty()) {
-      return Commits{};
-    }
-    ::unlink(layer_.pack().c_str());
-    return share_file(layer_.base().pack(), layer_.pack()).map([&](Done) {
-      return Commits{.last = origin_.legacy.commit};
-    });
+  Result<Done> fall_back_on_legacy(const Failure& failure) {
+    keep_git("The job's commits could not be read: " + failure.message);
+    const auto& legacy = origin_.legacy;
+    found_.commit = legacy.commit;
+    found_.other_branches = legacy.other_branches;
+    found_.git = legacy.git;
+    const bool has_pack = look_at(layer_.base().pack()).kind != Kind::absent;
+    return (has_pack ? share_file(layer_.base().pack(), layer_.pack()) : Done{})
+        .and_then([&](Done) {
+          return share_lfs_objects(layer_.base().lfs_objects(), layer_.lfs_objects());
+        });
   }
 
-  // Deleting an untracked file may well be the task, unless the job shows that it only cleared the
-  // way.
-  void spare_uncommitted_work(ChangeSet& changes, bool set_aside) {
-    auto discards = find_discards(layer_, origin_, changes);
-    if (!discards) {
-      remark("Uncommitted work may be among what the job overwrote: " + discards.error().message);
-      return;
+  Result<Done> sort_out_ignored() {
+    const auto rules = layer_.scratch() / "rules";
+    auto ignored = ignored_changes(origin_, changes_, rules);
+    auto untracked =
+        ignored ? ignored_in_the_end(origin_, changes_, removed_from_git_, rules) : ignored;
+    if (!untracked && untracked.error().fault == Fault::storage) {
+      return failure_of(untracked);
     }
-    auto& [spared, deleted] = *discards;
-    std::erase_if(deleted, [&](const std::string& path) {  // The base has answered for these.
-      const auto shown = origin_.legacy.shown.find(path);
-      return shown != origin_.legacy.shown.end() && shown->second.after.kind == Kind::absent;
-    });
-    if (set_aside) {
-      spared.merge(deleted);
+    if (!untracked) {
+      remarks_.say("Ignored files may be among the changes: " + untracked.error().message + '.');
     }
-    for (const auto& path : spared) {
-      changes.at(path).withheld = true;
-    }
-    if (!spared.empty()) {
-      remark("The job discarded uncommitted work, such as in " + *spared.begin() +
-             "; that is withheld");
-    }
-    if (!deleted.empty()) {
-      remark("The job deleted files that were never committed, such as " + *deleted.begin());
-    }
+    ignored_ = std::move(ignored).value_or(Paths{});
+    found_.untracked = std::move(untracked).value_or(Paths{});
+    return Done{};
   }
 
-  const LayerFolder& layer_;
+  // A file that was moved to an ignored place counts after all.
+  Result<Done> archive() {
+    return archive_changes(layer_, origin_, changes_,
+                           [&](const auto& path) { return !ignored_.contains(path); })
+        .and_then([&](Done) {
+          find_moves(layer_, origin_, ignored_, changes_);
+          return archive_changes(layer_, origin_, changes_, [&](const auto& path) {
+            return !changes_.at(path).moved_from.empty() && ignored_.erase(path) > 0;
+          });
+        });
+  }
+
+  Result<Done> select() {
+    const auto policy = policy_for(origin_.request, origin_.guarded, origin_.hidden);
+    for (auto& [path, change] : changes_) {
+      if (!policy.secrets.empty() && has_contents(change.after) && !ignored_.contains(path) &&
+          policy.holds_secret(
+              read_regular_file(layer_.after(change), max_searched_file).value_or(""))) {
+        change.withheld = true;
+        remarks_.say(secrets_remark);
+      }
+    }
+    found_.changes = select_changes(changes_, ignored_, origin_.unseen, policy);
+    std::erase_if(found_.nested, [&](const auto& folder) {
+      return !folder.empty() && !has_below(found_.changes, folder) &&
+             !found_.changes.contains(folder);
+    });
+    if (!found_.nested.empty() && origin_.request.target == ChangeTarget::folder) {
+      remarks_.say(
+          fmt::format("Of the repository that the job made in {}, only the files arrive.",
+                      found_.nested.begin()->empty() ? "the folder" : first_of(found_.nested)));
+    }
+    std::erase_if(changes_,
+                  [&](const auto& entry) { return found_.changes.contains(entry.first); });
+    return origin_.in_place ? Done{} : set_by_products_aside(origin_, changes_, found_.changes);
+  }
+
   const Origin& origin_;
-  std::string remarks_;
+  LayerFolder layer_;
+  Remarks remarks_;
+  Findings found_;
+  ChangeSet changes_;
+  Paths ignored_;
+  Paths removed_from_git_;
 };
 
-Result<Findings> find_changes(const LayerFolder& layer, const Origin& origin) {
-  return remove_tree(layer.contents())
-      .and_then([&](Done) { return make_folder(layer.contents()); })
-      .and_then([&](Done) { return Finder(layer, origin).find(); })
-      .and_then([&](Findings found) {
-        return sync_path(layer.contents()).map([&](Done) { return std::move(found); });
-      });
+// The cache is for the folder's own files, so the job's are taken out first.
+void free_view(const Origin& origin, const Findings& findings) {
+  const LayerFolder layer{origin.request.layer};
+  const auto& cache = origin.request.cache;
+  if (!cache) {
+    return;
+  }
+  for (const auto& [path, change] : findings.changes) {
+    if (has_contents(change.after)) {
+      const Fd folder = open_without_links(real_path(layer.view()) / parent_of(path), O_DIRECTORY);
+      ::unlinkat(folder.get(), leaf_of(path).c_str(), 0);
+    }
+  }
+  return_copy(layer, *cache);
+  if (origin.request.target == ChangeTarget::folder) {
+    prune_cache(cache->parent_path(), max_cached_folders);
+  }
 }
 
 Result<std::optional<Findings>> findings_of(const LayerFolder& layer) {
@@ -111,18 +237,29 @@ Result<std::optional<Findings>> findings_of(const LayerFolder& layer) {
   if (!stored || *stored) {
     return stored;
   }
-  const auto origin = load<Origin>(layer.origin());
+  const auto origin = load_origin(layer.origin());
   if (!origin || !*origin) {
     return origin.map([](const auto&) { return std::optional<Findings>(); });
   }
-  return find_changes(layer, **origin).and_then([&](Findings found) {
+  return find_changes(**origin).and_then([&](Findings found) {
     return store(layer.findings(), found).map([&](Done) {
+      free_view(**origin, found);
       return std::optional(std::move(found));
     });
   });
 }
 
 }  // namespace
+
+Result<Findings> find_changes(const Origin& origin) {
+  const LayerFolder layer{origin.request.layer};
+  return remove_tree(layer.contents())
+      .and_then([&](Done) { return make_folders(layer.contents()); })
+      .and_then([&](Done) { return Finder(origin).find(); })
+      .and_then([&](Findings found) {
+        return sync_path(layer.contents()).map([&](Done) { return std::move(found); });
+      });
+}
 
 Result<EndedLayer> open_ended_layer(const LayerFolder& layer) {
   auto lock = open_folder(layer.root);
@@ -133,8 +270,20 @@ Result<EndedLayer> open_ended_layer(const LayerFolder& layer) {
     return system_failure("lock " + layer.root.string());
   }
   return findings_of(layer).map([&](std::optional<Findings> findings) {
+    if (findings && findings->keeps_git) {
+      static_cast<void>(::rename(layer.git().c_str(), layer.kept_git().c_str()));
+    }
     return EndedLayer{std::move(*lock), std::move(findings)};
   });
 }
 
+ChangePolicy policy_for(const LayerRequest& request, Paths guarded, Paths hidden) {
+  return {request.target, std::move(guarded), std::move(hidden), request.allow_changes,
+          readable_secrets(request.job_secrets)};
+}
+
 }  // namespace troupe::layers
+
+troupe::Result<troupe::Done> troupe::close_layer(const std::filesystem::path& layer) {
+  return layers::open_ended_layer({layer}).map([](const auto&) { return Done{}; });
+}

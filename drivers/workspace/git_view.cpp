@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "drivers/git/names.hpp"
 #include "drivers/posix/files.hpp"
-#include "drivers/workspace/git.hpp"
 #include "drivers/workspace/git_config.hpp"
-#include "drivers/workspace/git_queries.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
@@ -18,20 +17,34 @@ constexpr std::size_t max_config = 16UL << 20;
 
 // By the start of their names. Listed rather than excluded, since tools keep tokens in .git too.
 constexpr auto needed_parts = std::to_array<std::string_view>(
-    {"HEAD", "MERGE_", "commondir", "gitdir", "hooks", "index", "info", "lfs", "logs", "objects",
-     "packed-refs", "refs", "reftable", "shallow", "sharedindex."});
+    {"HEAD", "MERGE_", "commondir", "gitdir", "hooks", "info", "logs", "origin.git", "packed-refs",
+     "refs", "reftable", "shallow"});
+
+// Those of `git clone --shared` and `--reference`.
+std::vector<fs::path> lenders_of(const fs::path& objects) {
+  std::vector<fs::path> lenders;
+  const auto listed = read_regular_file(objects / "info/alternates", max_config);
+  for (const auto& line : split(listed.value_or(""), '\n')) {
+    const auto lender = (objects / line).lexically_normal();
+    if (look_at(lender / "pack").kind == Kind::folder) {
+      lenders.push_back(lender);
+    }
+  }
+  return lenders;
+}
 
 class GitView {
  public:
-  explicit GitView(const Survey& survey)
-      : origin_(survey.origin), request_(origin_.request), unshown_(survey.unshown) {}
+  explicit GitView(Survey& survey)
+      : origin_(survey.origin), request_(origin_.request), surveyed_(survey.repositories) {}
 
   Result<std::vector<SandboxMount>> create() {
     for (const auto& repository : origin_.repositories) {
       const auto shown = show(repository.common_dir)
                              .and_then([&](Done) { return show(repository.git_dir); })
-                             .and_then([&](Done) { return excuse_unshown_files(repository); })
-                             .and_then([&](Done) { return add_ignore_rules(repository); });
+                             .and_then([&](Done) { return show_objects(repository.common_dir); })
+                             .and_then([&](Done) { return show_index(repository); })
+                             .and_then([&](Done) { return add_settings(repository); });
       if (!shown) {
         return failure_of(shown);
       }
@@ -66,13 +79,38 @@ class GitView {
         std::ranges::none_of(needed_parts, [&](auto start) { return name.starts_with(start); })) {
       return Done{};
     }
-    if (!origin_.copied && (name == "objects" || name == "lfs")) {
-      const auto scratch = own.parent_path().string() + '-' + name;
-      mounts_.push_back({Mount::overlay, part, real, scratch, scratch + "-work"});
-      return make_folder(scratch).and_then([&](Done) { return make_folder(scratch + "-work"); });
-    }
     auto skip = request_.hidden;
     return copy_tree(real, own, skip);
+  }
+
+  // The job borrows the user's objects and writes its own beside them. git-lfs finds the lender's
+  // LFS objects by itself. Those of another user may be out of a sandbox's reach, so they are
+  // copied.
+  Result<Done> show_objects(const fs::path& common_dir) {
+    const auto& own = copies_.at(common_dir);
+    const auto objects = real_path(common_dir / "objects");
+    const auto lfs = real_path(common_dir / "lfs/objects");
+    if (look_at(own / "objects").kind != Kind::absent) {
+      return Done{};
+    }
+    if (look_at(objects).uid != ::geteuid()) {
+      std::set<fs::path> unreadable;
+      return copy_tree(objects, own / "objects", unreadable)
+          .and_then([&](Done) { return make_folder(own / "lfs"); })
+          .and_then([&](Done) { return copy_tree(lfs, own / "lfs/objects", unreadable); });
+    }
+    const auto lender = "/troupe/git" / own.filename();
+    mounts_.push_back({Mount::read_only, lender / "objects", objects});
+    if (look_at(lfs).kind == Kind::folder) {
+      mounts_.push_back({Mount::read_only, lender / "lfs/objects", lfs});
+    }
+    auto lenders = (lender / "objects").string() + '\n';
+    for (const auto& further : lenders_of(common_dir / "objects")) {
+      lenders += further.string() + '\n';
+    }
+    return make_folders(own / "objects/info")
+        .and_then([&](Done) { return make_folder(own / "objects/pack"); })
+        .and_then([&](Done) { return write_file(own / "objects/info/alternates", lenders); });
   }
 
   // Above the folder, a .git that only points to the git folder is not in view by itself.
@@ -86,56 +124,76 @@ class GitView {
                           : SandboxMount{Mount::read_only, pointer, pointer});
   }
 
-  // Those of `git clone --shared` and `--reference`.
   void show_borrowed_objects(const fs::path& objects) {
-    const auto lenders = read_regular_file(objects / "info/alternates", max_config);
-    for (const auto& line : split(lenders.value_or(""), '\n')) {
-      const auto lender = (objects / line).lexically_normal();
-      if (look_at(lender / "pack").kind == Kind::folder &&
-          std::ranges::count(mounts_, lender, &SandboxMount::target) == 0) {
+    for (const auto& lender : lenders_of(objects)) {
+      if (std::ranges::count(mounts_, lender, &SandboxMount::target) == 0) {
         mounts_.push_back({Mount::read_only, lender, lender});
         show_borrowed_objects(lender);
       }
     }
   }
 
-  // Otherwise git would take the tracked files that the job cannot see for deleted.
-  Result<Done> excuse_unshown_files(const Repository& repository) {
-    const auto found = unshown_.find(repository.top);
-    if (found == unshown_.end()) {
-      return Done{};
+  // The index gets the stamps of the copies, or the job's first `git status` would read every file.
+  // Tracked files that the job cannot see are marked, or git would take them for deleted.
+  Result<Done> show_index(const Repository& repository) {
+    const auto own = copies_.at(repository.git_dir) / "index";
+    const auto surveyed = surveyed_.find(repository.top);
+    if (surveyed == surveyed_.end()) {
+      std::set<fs::path> missing;
+      return copy_tree(repository.git_dir / "index", own, missing);
     }
-    auto command = git_command(*request_.git, repository,
-                               {"update-index", "-z", "--skip-worktree", "--stdin"});
-    command.env.push_back("GIT_INDEX_FILE=" + (copies_.at(repository.git_dir) / "index").string());
-    return output_of(command, found->second).map([](const auto&) { return Done{}; });
+    auto& index = surveyed->second.index;
+    const PathMap paths(request_.folder, repository);
+    Paths unshown;
+    for (const auto& entry : index.entries()) {
+      const auto path = paths.from_folder(entry.path);
+      const auto& file = origin_.at(path.value_or(""));
+      if (!file.blob.empty()) {
+        index.set_stamp(entry, stamp_of(file.copy));
+      } else if (entry.merged && file.version.kind == Kind::absent &&
+                 (!path || covers(origin_.unseen, *path) || origin_.hidden.contains(*path))) {
+        unshown.insert(entry.path);
+      }
+    }
+    auto git = git_in(request_, repository);
+    git.then([&] { return index.write(own); });
+    if (!unshown.empty()) {
+      git.set_variable("GIT_INDEX_FILE", own);
+      git.run({"update-index", "-z", "--skip-worktree", "--stdin"}, with_paths(unshown));
+    }
+    return git.result(Done{});
   }
 
-  // So that `git add -A` commits neither what the user ignores everywhere, nor what stands in for
-  // a hidden path.
-  Result<Done> add_ignore_rules(const Repository& repository) {
-    const auto info = copies_.at(repository.common_dir) / "info";
-    auto rules = (request_.git ? global_ignore_rules(*request_.git, repository) : "") + '\n' +
-                 read_regular_file(info / "exclude", max_config).value_or("") + '\n';
+  // The rules keep `git add -A` from committing what the user ignores everywhere, or what stands in
+  // for a hidden path.
+  Result<Done> add_settings(const Repository& repository) {
+    const auto& own = copies_.at(repository.common_dir);
+    const auto surveyed = surveyed_.find(repository.top);
+    const auto settings = surveyed == surveyed_.end() ? GitSettings{} : surveyed->second.settings;
+    auto rules = settings.global_ignore_rules + '\n' +
+                 read_regular_file(own / "info/exclude", max_config).value_or("") + '\n';
     for (const auto& path : request_.hidden) {
       if (const auto inner = path_from(repository.top, path)) {
         rules += ignore_rule_for(*inner);
       }
     }
-    ::unlink((info / "exclude").c_str());  // It may be a link.
-    return make_folder(info).and_then([&](Done) { return write_file(info / "exclude", rules); });
+    const auto config = read_regular_file(own / "config", max_config).value_or("");
+    ::unlink((own / "info/exclude").c_str());  // It may be a link.
+    return make_folder(own / "info")
+        .and_then([&](Done) { return write_file(own / "info/exclude", rules); })
+        .and_then([&](Done) { return write_file(own / "config", config + settings.for_the_job); });
   }
 
   const Origin& origin_;
   const LayerRequest& request_;
-  const std::map<fs::path, std::string>& unshown_;
+  std::map<fs::path, SurveyedRepository>& surveyed_;
   std::map<fs::path, fs::path> copies_;
   std::vector<SandboxMount> mounts_;
 };
 
 }  // namespace
 
-Result<std::vector<SandboxMount>> create_git_view(const Survey& survey) {
+Result<std::vector<SandboxMount>> create_git_view(Survey& survey) {
   return GitView(survey).create();
 }
 

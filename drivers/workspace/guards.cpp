@@ -4,8 +4,8 @@
 #include <ranges>
 
 #include "drivers/posix/files.hpp"
+#include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/imports.hpp"
-#include "drivers/workspace/selection.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {

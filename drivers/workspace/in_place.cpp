@@ -4,9 +4,12 @@
 #include <sys/stat.h>
 
 #include "drivers/workspace/archive.hpp"
+#include "drivers/workspace/change_policy.hpp"
+#include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/diff.hpp"
 #include "drivers/workspace/differences.hpp"
-#include "drivers/workspace/selection.hpp"
+#include "drivers/workspace/guards.hpp"
+#include "drivers/workspace/ignored_changes.hpp"
 #include "drivers/workspace/survey.hpp"
 #include "drivers/workspace/tree.hpp"
 
@@ -18,7 +21,7 @@ Result<Origin> origin_of(const fs::path& folder, const std::optional<fs::path>& 
   if (!baseline) {
     return Origin{.request = {.folder = folder}, .in_place = true};
   }
-  return load<Origin>(LayerFolder{*baseline}.baseline())
+  return load_origin(LayerFolder{*baseline}.baseline())
       .and_then([&](std::optional<Origin> origin) -> Result<Origin> {
         if (!origin || origin->request.folder != folder) {
           return fail(Fault::not_found, fmt::format("{} holds no earlier state of {}",
@@ -30,7 +33,7 @@ Result<Origin> origin_of(const fs::path& folder, const std::optional<fs::path>& 
 
 Result<Done> write_differences(const LayerFolder& baseline, const LayerFolder& scratch,
                                const Origin& origin, const std::optional<fs::path>& git, int fd) {
-  auto found = find_differences(baseline, origin);
+  auto found = find_differences(origin);
   if (!found) {
     return failure_of(found);
   }
@@ -39,10 +42,13 @@ Result<Done> write_differences(const LayerFolder& baseline, const LayerFolder& s
       return system_failure("write the diff");
     }
   }
-  std::erase_if(found->changes,
-                [&](const auto& entry) { return found->ignored.contains(entry.first); });
-  return archive_in_place(baseline, scratch, origin, std::move(found->changes))
-      .and_then([&](ChangeSet changes) {
+  auto& changes = found->changes;
+  return ignored_changes(origin, changes, scratch.scratch())
+      .and_then([&](const Paths& ignored) {
+        std::erase_if(changes, [&](const auto& entry) { return ignored.contains(entry.first); });
+        return archive_for_a_diff(baseline, scratch, origin, changes);
+      })
+      .and_then([&](Done) {
         return write_changes(scratch, {.request = {.git = git}, .changes = std::move(changes)}, fd);
       });
 }
@@ -87,13 +93,12 @@ Result<Done> note_baseline(const LayerRequest& request) {
   }
   return remove_tree(layer.root)
       .and_then([&](Done) { return make_folders(layer.live()); })
-      .and_then([&](Done) { return survey_folder(request); })
+      .and_then([&](Done) { return survey_in_place(request); })
       .and_then([&](Survey survey) {
-        survey.origin.in_place = true;
-        for (auto& [path, entry] : survey.origin.entries) {
-          entry.copy = entry.version;
-        }
-        return store(layer.baseline(), survey.origin);
+        guard_paths(survey);
+        return write_manifest(layer.entries(), "", 0, survey.origin.entries).and_then([&](Done) {
+          return store_origin(layer.baseline(), std::move(survey.origin));
+        });
       });
 }
 

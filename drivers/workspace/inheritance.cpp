@@ -3,10 +3,10 @@
 #include <ranges>
 
 #include "drivers/workspace/by_products.hpp"
-#include "drivers/workspace/commits.hpp"
 #include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/findings.hpp"
+#include "drivers/workspace/job_git.hpp"
 #include "drivers/workspace/place.hpp"
-#include "drivers/workspace/selection.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
@@ -20,7 +20,9 @@ Result<Done> share_contents(const LayerFolder& base, const LayerFolder& kept) {
   }
   auto going = make_folders(kept.contents());
   for (auto name = names->begin(); going && name != names->end(); ++name) {
-    going = share_file(base.contents() / *name, kept.contents() / *name);
+    const auto from = base.contents() / *name;
+    going = from == base.lfs_objects() ? share_lfs_objects(from, kept.lfs_objects())
+                                       : share_file(from, kept.contents() / *name);
   }
   return going.and_then([&](Done) { return sync_path(kept.contents()); });
 }
@@ -60,10 +62,14 @@ class Heir {
     for (const auto& entry : changes) {
       (entry.second.withheld ? legacy_.carried : arriving).insert(entry);
     }
-    for (const auto& [path, change] : select_changes(std::move(arriving), {}, origin_)) {
+    const auto policy = policy_for(origin_.request, origin_.guarded, origin_.hidden);
+    for (const auto& [path, change] :
+         select_changes(std::move(arriving), {}, origin_.unseen, policy)) {
       const auto kind = change.after.kind;
-      const bool in_the_way = (kind == Kind::file || kind == Kind::link) && has_below(fixed_, path);
-      const bool shown = !change.withheld && !in_the_way && !covers(origin_.unseen, path);
+      const bool in_the_way = (kind == Kind::file || kind == Kind::link) &&
+                              (has_below(fixed_, path) || has_below(origin_.mounted, path));
+      const bool shown = !change.withheld && !in_the_way && !covers(origin_.unseen, path) &&
+                         !covers(origin_.mounted, path);
       (shown ? legacy_.shown : legacy_.carried).emplace(path, change);
     }
   }
@@ -146,17 +152,20 @@ class Heir {
   Legacy& legacy_ = origin_.legacy;
   LayerFolder layer_{origin_.request.layer};
   Paths fixed_ = fixed_paths(origin_);
-  View view_{layer_, origin_};
+  View view_{layer_.view()};
 };
 
 }  // namespace
 
 Result<Done> inherit(const LayerFolder& base, const Findings& findings, Origin& origin) {
   const LayerFolder layer{origin.request.layer};
-  origin.legacy = {.commit = findings.commit, .remark = findings.remark};
+  origin.legacy = {.commit = findings.commit,
+                   .other_branches = findings.other_branches,
+                   .git = findings.git,
+                   .remark = findings.remark};
   return share_contents(base, layer.base())
       .and_then([&](Done) { return Heir(origin).inherit(base, findings); })
-      .and_then([&](Done) { return check_out_legacy(layer, origin); });
+      .and_then([&](Done) { return restore_commits(origin); });
 }
 
 }  // namespace troupe::layers

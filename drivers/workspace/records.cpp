@@ -2,22 +2,26 @@
 
 #include "drivers/workspace/records.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <tuple>
 
 #include "drivers/json.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/manifest.hpp"
 
 namespace troupe {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SandboxMount, kind, target, source, upper, work)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerRequest, folder, layer, branch, bubblewrap, git, overlays,
-                                   hidden, protected_paths, allow_changes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SecretRef, source, name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LayerRequest, folder, layer, cache, target,
+                                                branch, bubblewrap, git, overlays, hidden,
+                                                hidden_elsewhere, job_secrets, protected_paths, allow_changes)
 
 namespace layers {
 
-// These two are stored for every file in the folder, so they go without the names of their members.
+// These two go without the names of their members. Only storage format 1 has an Original here.
 auto members(std::convertible_to<Version> auto& v) {
   return std::tie(v.kind, v.mode, v.uid, v.gid, v.size, v.mtime, v.ctime, v.inode);
 }
@@ -38,12 +42,19 @@ void from_json(const Json& in, Compact auto& value) {
   std::apply([&](auto&... member) { (in.at(next++).get_to(member), ...); }, members(value));
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Repository, top, git_dir, common_dir)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Change, before, after, id, withheld)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Legacy, shown, carried, commit, remark)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, request, copied, in_place, entries, unseen, guarded,
-                                   repositories, main, known_commits, git_mounts, legacy)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Findings, request, repository, changes, commit, remark)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Repository, top, git_dir, common_dir, head, branch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Change, before, after, id, withheld, added,
+                                                moved_from)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GitState, head, branch, merge_head, rebasing,
+                                                unmerged, branches, stashes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Legacy, shown, carried, commit, other_branches, git,
+                                                by_products, remark)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, request, copied, in_place, entries, unseen,
+                                                hidden, mounted, guarded, repositories, main,
+                                                known_commits, git_mounts, legacy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Findings, request, repository, changes, commit,
+                                                other_branches, git, guarded, hidden, nested,
+                                                untracked, keeps_git, remark)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, applied, underway, moved)
 
 const Original& Origin::at(const std::string& path) const {
@@ -60,6 +71,19 @@ const Repository* Origin::repository_of(const std::string& path) const {
     }
   }
   return found;
+}
+
+fs::path Origin::job_file(const std::string& path) const {
+  const LayerFolder layer{request.layer};
+  if (in_place) {
+    return request.folder / path;
+  }
+  return covers(mounted, path) ? layer.upper(path) : layer.view() / path;
+}
+
+fs::path Origin::job_git_dir(const fs::path& git_dir) const {
+  const auto mount = std::ranges::find(git_mounts, git_dir, &SandboxMount::target);
+  return mount == git_mounts.end() ? git_dir : mount->source;
 }
 
 template <class Record>
@@ -87,7 +111,34 @@ Result<std::optional<Record>> load(const fs::path& file) {
   }
 }
 
-template Result<Done> store(const fs::path&, const Origin&);
+Result<Done> store_origin(const fs::path& file, Origin origin) {
+  origin.entries.clear();
+  return store(file, origin);
+}
+
+Result<std::optional<Origin>> load_origin(const fs::path& file) {
+  auto loaded = load<Origin>(file);
+  if (!loaded || !*loaded) {
+    return loaded;
+  }
+  auto& origin = **loaded;
+  const LayerFolder layer{file.parent_path().parent_path()};
+  origin.request.layer = layer.root;
+  auto manifest = read_manifest(layer.entries());
+  if (!manifest) {
+    return failure_of(manifest);
+  }
+  if (*manifest) {
+    origin.entries = std::move((*manifest)->entries);
+  } else if (origin.main && !origin.known_commits.empty()) {
+    // Storage format 1 has the entries in the origin, and HEAD as the first of the known commits.
+    origin.main->head = origin.known_commits.substr(1, origin.known_commits.find('\n') - 1);
+    std::ranges::find(origin.repositories, origin.main->top, &Repository::top)->head =
+        origin.main->head;
+  }
+  return loaded;
+}
+
 template Result<Done> store(const fs::path&, const Findings&);
 template Result<Done> store(const fs::path&, const Progress&);
 template Result<std::optional<Origin>> load(const fs::path&);

@@ -5,17 +5,15 @@
 
 #include "drivers/posix/files.hpp"
 #include "drivers/workspace/archive.hpp"
-#include "drivers/workspace/commits.hpp"
+#include "drivers/workspace/branches.hpp"
 #include "drivers/workspace/findings.hpp"
-#include "drivers/workspace/selection.hpp"
+#include "drivers/workspace/remarks.hpp"
 #include "drivers/workspace/transfer.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe {
 namespace layers {
 namespace {
-
-constexpr std::size_t max_listed = 1000;
 
 class Settlement {
  public:
@@ -31,20 +29,16 @@ class Settlement {
         !progress_.underway) {
       going = begin();
     }
-    return going.map([&](Done) {
-      if (!findings_.commit.empty()) {
-        settle_branch(intent);
+    return going.and_then([&](Done) -> Result<Changes> {
+      for (const auto& [branch, commit] : branches_for(findings_)) {
+        settle_branch(intent, branch, commit);
       }
-      return report();
+      return shortage_ ? Result<Changes>(tl::unexpected(*shortage_)) : report();
     });
   }
 
  private:
-  void say(const std::string& sentence) {
-    if (!sentence.empty()) {
-      changes_.message += (changes_.message.empty() ? "" : " ") + sentence;
-    }
-  }
+  void say(const std::string& sentence) { remarks_.say(sentence); }
 
   [[nodiscard]] Transfer transfer(const Paths& paths, bool to_applied) const {
     using enum Transfer::Direction;
@@ -83,6 +77,15 @@ class Settlement {
     auto plan = transfer(applying ? arriving() : progress_.moved, applying).plan();
     if (!plan.conflicts.empty()) {
       conflicts_ = std::move(plan.conflicts);
+      if (!plan.in_the_way.empty()) {
+        say(obstacle(
+            applying,
+            fmt::format("a file or link is to take the place of a folder that still holds {}",
+                        first_of(plan.in_the_way))));
+      }
+      if (plan.in_the_way.size() == conflicts_.size()) {
+        return Done{};
+      }
       say(applying
               ? "Nothing was applied, since files that the job changed were also changed in "
                 "the folder. Put them back and use `troupe apply`, or merge `troupe diff` by hand."
@@ -137,29 +140,27 @@ class Settlement {
     return store(layer_.progress(), progress_);
   }
 
-  // The branch follows the files.
-  void settle_branch(ChangeIntent intent) {
-    const auto& branch = findings_.request.branch;
+  // Branches follow the files.
+  void settle_branch(ChangeIntent intent, const std::string& branch, const std::string& commit) {
     if (intent == ChangeIntent::apply && progress_.applied && !progress_.underway) {
-      if (const auto made = create_branch(layer_, findings_); !made) {
+      if (const auto made = create_branch(layer_, findings_, branch, commit); !made) {
         say(fmt::format("The branch {} could not be made: {}.", branch, made.error().message));
+        shortage_ = made.error().fault == Fault::storage ? std::optional(made.error()) : shortage_;
         return;
       }
     } else if (intent == ChangeIntent::undo && !progress_.applied) {
-      if (const auto deleted = delete_branch(findings_); !deleted) {
+      if (const auto deleted = delete_branch(findings_, branch, commit); !deleted) {
         say(fmt::format("The branch {} stays: {}.", branch, deleted.error().message));
       }
     }
-    if (has_branch(findings_)) {
+    if (!has_branch(findings_, branch)) {
+      return;
+    }
+    if (branch == findings_.request.branch) {
       changes_.branch = branch;
+    } else {
+      changes_.other_branches.push_back(branch);
     }
-  }
-
-  std::vector<std::string> listed(const Paths& paths, std::string_view what) {
-    if (paths.size() > max_listed) {
-      say(fmt::format("Only the first {} of {} {} are listed.", max_listed, paths.size(), what));
-    }
-    return {paths.begin(), std::next(paths.begin(), std::min<long>(std::ssize(paths), max_listed))};
   }
 
   Changes report() {
@@ -170,16 +171,18 @@ class Settlement {
         (change.withheld ? withheld : files).insert(path);
       }
     }
-    if (files.empty() && findings_.commit.empty()) {
+    if (files.empty() && branches_for(findings_).empty()) {
       changes_.state = withheld.empty() ? ChangeState::none : ChangeState::kept;
     } else {
       changes_.state =
           progress_.applied && !progress_.underway ? ChangeState::applied : ChangeState::kept;
     }
     say(findings_.remark);
-    changes_.files = listed(files, "changed files");
-    changes_.withheld = listed(withheld, "withheld files");
-    changes_.conflicts = listed(conflicts_, "conflicts");
+    changes_.files = remarks_.listed(files, "changed files");
+    changes_.withheld = remarks_.listed(withheld, "withheld files");
+    changes_.conflicts = remarks_.listed(conflicts_, "conflicts");
+    changes_.hidden = remarks_.listed(findings_.hidden, "hidden files");
+    changes_.message = remarks_.text();
     return std::move(changes_);
   }
 
@@ -187,6 +190,8 @@ class Settlement {
   const Findings& findings_;
   Progress progress_;
   Paths conflicts_;
+  Remarks remarks_;
+  std::optional<Failure> shortage_;  // Makes the caller try again, so that no branch is missed.
   Changes changes_;
 };
 

@@ -1,20 +1,29 @@
 #pragma once
 
-#include "drivers/workspace/records.hpp"
+#include "drivers/workspace/folder_copy.hpp"
+#include "drivers/workspace/repository.hpp"
 
 namespace troupe::layers {
+
+// One of the origin's repositories, as it was when the survey reached it.
+struct SurveyedRepository {
+  GitSettings settings;
+  fs::path index_file;  // A copy.
+  GitIndex index;
+};
 
 struct Survey {
   Origin origin;
   Paths links;
-  std::vector<fs::path> run_by_git;  // Hooks, and files that a config includes.
-  // By work tree, the tracked files that a job will not see. Each ends with a NUL.
-  std::map<fs::path, std::string> unshown;
-  bool foreign = false;  // Something has an owner or group that a sandbox does not map.
+  std::vector<fs::path> run_by_git;                     // Hooks, and files that a config includes.
+  std::map<fs::path, SurveyedRepository> repositories;  // By their tops.
 };
 
-// Notes the state of all that a job's changes could reach. Reads only the files of which git has no
-// copy, and enters neither git's folders nor ignored ones.
-Result<Survey> survey_folder(const LayerRequest& request);
+// Notes the state of all that a job's changes could reach, and makes the layer's view equal to it.
+// It reads only the files that have changed since the cached copy, or of which git has none.
+Result<Survey> survey_and_copy(const LayerRequest& request);
+
+// The same without a view, for a folder that jobs edit in place. It enters no ignored folder.
+Result<Survey> survey_in_place(const LayerRequest& request);
 
 }  // namespace troupe::layers

@@ -1,6 +1,5 @@
 #include "drivers/workspace/transfer.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <ranges>
 
@@ -43,19 +42,31 @@ Transfer::Plan Transfer::plan() const {
       continue;
     }
     const bool untouched = !cut_off && place.holds(step.from);
-    if (untouched && (step.from.version.kind != Kind::folder || is_emptied(path, plan.moves))) {
+    const auto staying = untouched && step.from.version.kind == Kind::folder
+                             ? first_staying(path, plan.moves)
+                             : std::nullopt;
+    if (untouched && !staying) {
       plan.moves.insert(path);
     } else if (!untouched || !removal) {  // A folder that holds more just stays.
       plan.conflicts.insert(path);
+      if (staying) {
+        plan.in_the_way.insert(*staying);
+      }
     }
   }
   return plan;
 }
 
-bool Transfer::is_emptied(const std::string& folder, const Paths& moves) const {
-  return std::ranges::all_of(names_in(folder_ / folder).value_or(Paths{}), [&](const auto& name) {
-    return moves.contains(child_of(folder, name));
-  });
+std::optional<std::string> Transfer::first_staying(const std::string& folder,
+                                                   const Paths& moves) const {
+  for (const auto& name : names_in(folder_ / folder).value_or(Paths{})) {
+    if (const auto path = child_of(folder, name); !moves.contains(path)) {
+      return look_at(folder_ / path).kind == Kind::folder
+                 ? first_staying(path, moves).value_or(path)
+                 : path;
+    }
+  }
+  return std::nullopt;
 }
 
 Result<Paths> Transfer::carry_out() const {

@@ -12,6 +12,9 @@ class Transfer {
   struct Plan {
     Paths moves;      // Still on the first side.
     Paths conflicts;  // On neither.
+    // For each folder among the conflicts that a file or link is to replace, an entry that stays in
+    // it.
+    Paths in_the_way;
   };
 
   Transfer(const LayerFolder& layer, const Findings& findings, const Paths& paths,
@@ -29,7 +32,8 @@ class Transfer {
     Side to;
   };
 
-  [[nodiscard]] bool is_emptied(const std::string& folder, const Paths& moves) const;
+  [[nodiscard]] std::optional<std::string> first_staying(const std::string& folder,
+                                                         const Paths& moves) const;
   [[nodiscard]] Place draft_for(const std::string& path) const;
   [[nodiscard]] bool clear(const std::string& path, const Step& step) const;
   [[nodiscard]] bool fill(const std::string& path, const Step& step) const;

@@ -7,10 +7,11 @@
 #include <linux/openat2.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 
 #include "drivers/posix/files.hpp"
+#include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/contents.hpp"
-#include "drivers/workspace/selection.hpp"
 
 namespace troupe::layers {
 namespace {
@@ -46,13 +47,7 @@ Result<Done> copy_entries(const Paths& names, const fs::path& from, const fs::pa
   return copied;
 }
 
-}  // namespace
-
-Version look_at(const fs::path& path, int from) {
-  struct stat facts{};
-  if (::fstatat(from, path.c_str(), &facts, AT_SYMLINK_NOFOLLOW) != 0) {
-    return {};
-  }
+Version version_in(const struct stat& facts) {
   return {.kind = kind_of(facts.st_mode),
           .mode = facts.st_mode & ALLPERMS,
           .uid = facts.st_uid,
@@ -61,6 +56,32 @@ Version look_at(const fs::path& path, int from) {
           .mtime = nanoseconds(facts.st_mtim),
           .ctime = nanoseconds(facts.st_ctim),
           .inode = facts.st_ino};
+}
+
+}  // namespace
+
+Version look_at(const fs::path& path, int from) {
+  struct stat facts{};
+  return ::fstatat(from, path.c_str(), &facts, AT_SYMLINK_NOFOLLOW) == 0 ? version_in(facts)
+                                                                         : Version{};
+}
+
+Version version_of(const Fd& file) {
+  struct stat facts{};
+  return ::fstat(file.get(), &facts) == 0 ? version_in(facts) : Version{};
+}
+
+bool is_same_inode(const fs::path& path, const Version& earlier) {
+  struct statx facts{};
+  return ::statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, STATX_INO | STATX_BTIME, &facts) ==
+             0 &&
+         facts.stx_ino == earlier.inode && (facts.stx_mask & STATX_BTIME) != 0 &&
+         nanoseconds({facts.stx_btime.tv_sec, facts.stx_btime.tv_nsec}) <= earlier.ctime;
+}
+
+bool is_opaque(const fs::path& folder) {
+  char value = 0;
+  return ::lgetxattr(folder.c_str(), "user.overlay.opaque", &value, 1) == 1 && value == 'y';
 }
 
 std::string link_text(const fs::path& link, int from) {
@@ -101,6 +122,23 @@ Result<Done> make_folders(const fs::path& folder) {
   return make_folders(folder.parent_path()).and_then([&](Done) { return make_folder(folder); });
 }
 
+Result<Done> remove_entry(const fs::path& path) {
+  if (look_at(path).kind == Kind::folder) {
+    ::chmod(path.c_str(), S_IRWXU);
+    return remove_tree(path);
+  }
+  if (::unlink(path.c_str()) != 0 && errno != ENOENT && errno != ENOTDIR) {
+    return system_failure("remove " + path.string());
+  }
+  return Done{};
+}
+
+tl::unexpected<Failure> copy_failure(const fs::path& from) {
+  const bool lasts = errno == EINVAL || errno == EFBIG || errno == EOPNOTSUPP;
+  const auto failure = system_failure("copy " + from.string());
+  return lasts ? fail(Fault::invalid, failure.value().message) : failure;
+}
+
 Result<Done> copy_tree(const fs::path& from, const fs::path& to, std::set<fs::path>& skip) {
   const auto entry =
       skip.contains(from) || to.native().size() >= PATH_MAX ? Version{} : look_at(from);
@@ -120,11 +158,7 @@ Result<Done> copy_tree(const fs::path& from, const fs::path& to, std::set<fs::pa
     return Done{};
   }
   if (!made || !set_mtime(to, entry.mtime)) {
-    // Waiting helps against a full disk, but not with a file such as those of /proc.
-    const bool lasts = errno == EINVAL || errno == EFBIG || errno == EOPNOTSUPP;
-    auto failure = system_failure("copy " + from.string());
-    failure.value().fault = lasts ? Fault::invalid : Fault::storage;
-    return failure;
+    return copy_failure(from);
   }
   return Done{};
 }

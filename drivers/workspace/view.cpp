@@ -3,64 +3,22 @@
 #include <ranges>
 
 #include <sys/stat.h>
-#include <sys/xattr.h>
 
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
 
-bool is_opaque(const fs::path& folder) {
-  char value = 0;
-  return ::lgetxattr(folder.c_str(), "user.overlay.opaque", &value, 1) == 1 && value == 'y';
-}
-
-View::View(const LayerFolder& layer, const Origin& origin)
-    : root_(real_path(layer.view())),
-      lower_(origin.copied ? std::nullopt : std::optional(origin.request.folder)) {}
-
-Version View::below(const std::string& path) const {
-  if (!lower_) {
-    return {};
-  }
-  return look_at(leaf_of(path), open_without_links(*lower_ / parent_of(path), O_DIRECTORY).get());
-}
+View::View(const fs::path& root) : root_(real_path(root)) {}
 
 Version View::at(const std::string& path) const {
   const auto parent = parent_of(path);
-  if (!path.empty() && !opened_.contains(parent) && at(parent).kind != Kind::folder) {
-    return {};
-  }
-  const auto own = look_at(root_ / path);
-  if (own.kind == Kind::absent) {
-    return below(path);
-  }
-  return own.kind == Kind::special ? Version{} : own;
-}
-
-fs::path View::source(const std::string& path) const {
-  return (lower_ && look_at(root_ / path).kind == Kind::absent ? *lower_ : root_) / path;
+  const bool reachable =
+      path.empty() || opened_.contains(parent) || at(parent).kind == Kind::folder;
+  return reachable ? look_at(root_ / path) : Version{};
 }
 
 Paths View::names(const std::string& folder) const {
-  if (at(folder).kind != Kind::folder) {
-    return {};
-  }
-  auto all = names_in(root_ / folder).value_or(Paths{});
-  if (lower_) {
-    all.merge(names_in(*lower_ / folder).value_or(Paths{}));
-  }
-  std::erase_if(all,
-                [&](const auto& name) { return at(child_of(folder, name)).kind == Kind::absent; });
-  return all;
-}
-
-// The device 0:0 is an overlay's mark of a deletion, which anyone may make. With nothing below it,
-// it could show up in a listing.
-Result<Done> View::mask(const std::string& path) {
-  if (below(path).kind != Kind::absent && ::mknod((root_ / path).c_str(), S_IFCHR, 0) != 0) {
-    return system_failure("create " + (root_ / path).string());
-  }
-  return Done{};
+  return at(folder).kind == Kind::folder ? names_in(root_ / folder).value_or(Paths{}) : Paths{};
 }
 
 Result<Done> View::open(const std::string& folder) {
@@ -70,45 +28,31 @@ Result<Done> View::open(const std::string& folder) {
   const auto shown = at(folder);
   const bool is_new = shown.kind != Kind::folder;
   Result<Done> going = Done{};
-  if (look_at(root_ / folder).kind != Kind::folder || is_new) {
+  if (is_new) {
     going = vacate(folder).and_then(troupe::make_folder);
   } else if (!folder.empty()) {
     going = open(parent_of(folder));
   }
-  if (!going) {
-    return going;
-  }
-  ::chmod((root_ / folder).c_str(), S_IRWXU);
-  opened_[folder] = is_new ? Version{.mode = 0755} : shown;
-  if (is_new && below(folder).kind == Kind::folder) {
-    for (const auto& name : names(folder)) {
-      going = going.and_then([&](Done) { return mask(child_of(folder, name)); });
-    }
-  }
-  return going;
+  return going.map([&](Done) {
+    ::chmod((root_ / folder).c_str(), S_IRWXU);
+    opened_[folder] = is_new ? Version{.mode = 0755} : shown;
+    return Done{};
+  });
 }
 
 Result<fs::path> View::vacate(const std::string& path) {
-  const auto file = root_ / path;
   return open(parent_of(path))
-      .and_then([&](Done) -> Result<Done> {
-        if (look_at(file).kind != Kind::folder) {
-          ::unlink(file.c_str());
-          return Done{};
-        }
+      .and_then([&](Done) {
         opened_.erase(path);
         erase_below(opened_, path);
-        ::chmod(file.c_str(), S_IRWXU);
-        return remove_tree(file);
+        return remove_entry(root_ / path);
       })
       .map([&](Done) { return root_ / path; });
 }
 
 Result<Done> View::remove(const std::string& path) {
-  if (at(path).kind == Kind::absent) {
-    return Done{};
-  }
-  return vacate(path).and_then([&](const auto&) { return mask(path); });
+  return at(path).kind == Kind::absent ? Done{}
+                                       : vacate(path).map([](const auto&) { return Done{}; });
 }
 
 Result<Done> View::make_folder(const std::string& path, std::uint32_t mode) {

@@ -4,19 +4,13 @@
 
 namespace troupe::layers {
 
-// Whether an overlay shows nothing from below in this folder of its upper layer.
-bool is_opaque(const fs::path& folder);
-
-// Edits what a job will see, before it starts and through no link: the copy, or the upper layer of
-// an overlay that is not mounted yet.
+// Edits what a job will see, before it starts and through no link.
 class View {
  public:
-  View(const LayerFolder& layer, const Origin& origin);
+  explicit View(const fs::path& root);
 
   [[nodiscard]] Version at(const std::string& path) const;
   [[nodiscard]] Paths names(const std::string& folder) const;
-  // Where the entry that is shown there really is.
-  [[nodiscard]] fs::path source(const std::string& path) const;
 
   // With all that is in it.
   Result<Done> remove(const std::string& path);
@@ -30,12 +24,9 @@ class View {
   Result<Done> close();
 
  private:
-  [[nodiscard]] Version below(const std::string& path) const;
   Result<Done> open(const std::string& folder);
-  Result<Done> mask(const std::string& path);
 
   fs::path root_;
-  std::optional<fs::path> lower_;
   std::map<std::string, Version> opened_;  // Writable for now, whatever their modes.
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,6 +11,7 @@
 #include "drivers/sandbox/layout.hpp"
 #include "messages/changes.hpp"
 #include "messages/failure.hpp"
+#include "messages/run_spec.hpp"
 
 // A job's private view of the user's folder, and the way of its changes back. All that these
 // functions know is in the layer's folder. Each blocks, and each can be repeated after a crash.
@@ -18,14 +20,25 @@ namespace troupe {
 // A review sees its base's work, less whatever could steer the reviewer. It is never settled.
 enum class Purpose : std::uint8_t { work, review };
 
+// Where a job's changes are bound for. For a forge, the folder is a checkout that Troupe keeps.
+enum class ChangeTarget : std::uint8_t { folder, forge };
+
 struct LayerRequest {
   std::filesystem::path folder;  // A real path.
   std::filesystem::path layer;   // A folder to create.
-  std::string branch;            // For the job's commits.
+  // Where the copy of the folder waits between runs, on the layer's file system.
+  std::optional<std::filesystem::path> cache;
+  std::string boot_id;  // A copy from before a reboot may be torn, so it is not used.
+  ChangeTarget target = ChangeTarget::folder;
+  std::string branch;  // For the job's commits.
   std::filesystem::path bubblewrap;
   std::optional<std::filesystem::path> git;
   bool overlays = false;                   // Whether the machine has them.
   std::set<std::filesystem::path> hidden;  // Real paths that are neither copied nor ever written.
+  std::vector<SecretRef> node_secrets;     // A file that holds one of these is hidden too.
+  std::vector<SecretRef> job_secrets;      // A changed file that holds one of these is withheld.
+  std::vector<std::string> reveal;
+  std::set<std::string> hidden_elsewhere;  // Absolute paths that the record names as hidden too.
   std::set<std::filesystem::path> protected_paths;  // Absolute; besides the usual ones.
   std::vector<std::string> allow_changes;
   // The layer of a completed attempt, whose changes this one starts with.
@@ -33,11 +46,24 @@ struct LayerRequest {
   Purpose purpose = Purpose::work;
 };
 
-// Starts from nothing, whatever an earlier call left. Returns the mounts that show the folder.
-Result<std::vector<SandboxMount>> create_layer(const LayerRequest& request);
+struct Workspace {
+  std::vector<SandboxMount> mounts;  // The first is the copy of the folder.
+  std::map<std::string, std::string> env;
+  std::string notes;  // Markdown that tells the job how its view differs from the folder.
+};
+
+// Starts from the folder as it is now, whatever an earlier call or job has left.
+Result<Workspace> create_layer(const LayerRequest& request);
+
+// Reads what the job changed, once it has ended, and frees its copy of the folder for the next run.
+// Settling does the same if this has not been called.
+Result<Done> close_layer(const std::filesystem::path& layer);
+
+// Removes a layer whose changes nobody wants, and frees its copy too.
+Result<Done> discard_layer(const std::filesystem::path& layer);
 
 // Finds what the job changed, once it has ended, and carries the intent out. A failure is one of
-// storage, and worth another try; any other obstacle is told in the changes.
+// the machine, and worth another try; any other obstacle is told in the changes.
 Result<Changes> settle_layer(const std::filesystem::path& layer, ChangeIntent intent);
 
 // The changes of a settled layer as a unified diff, to this descriptor.

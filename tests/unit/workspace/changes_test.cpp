@@ -19,7 +19,6 @@ TEST_P(Layer, AMissingOrHalfMadeLayerHasNoChanges) {
 TEST_P(Layer, CreatingAgainStartsFromNothing) {
   run("mkdir -p a/b; chmod 0 a/b a");
   EXPECT_EQ(run("ls"), "");
-  EXPECT_EQ(mounts.front().kind == SandboxMount::Kind::overlay, GetParam());
 }
 
 TEST_P(Layer, TheJobSeesTimesAndModes) {
@@ -141,7 +140,7 @@ TEST_P(Layer, TheLayerMayLieInTheFolder) {
   request.layer = request.folder / "state/layer";
   request.hidden = {request.folder / "state"};
   create();
-  mounts.push_back({SandboxMount::Kind::hidden, request.folder / "state"});
+  workspace.mounts.push_back({SandboxMount::Kind::hidden, request.folder / "state"});
   EXPECT_EQ(job("ls state; echo b >a; git status --porcelain; git commit -qam job"), " M a\n");
   const auto changes = apply();
   EXPECT_THAT(changes.files, ElementsAre("a"));

@@ -97,6 +97,7 @@ void Layer::SetUp() {
   ::setenv("HOME", (root / "home").c_str(), 1);
   request = {.folder = root / "home/project",
              .layer = root / "layer",
+             .cache = root / "cache/copy",
              .branch = "troupe/run",
              .git = program_named("git"),
              .overlays = GetParam()};
@@ -117,14 +118,17 @@ std::string Layer::user(const std::string& script, const std::string& input) con
 
 std::string Layer::job(const std::string& script) const {
   SandboxLayout layout{system_mounts(), request.folder};
-  layout.mounts.insert(layout.mounts.end(), mounts.begin(), mounts.end());
+  layout.mounts.insert(layout.mounts.end(), workspace.mounts.begin(), workspace.mounts.end());
   auto argv = bubblewrap_options(layout);
   argv.insert(argv.begin(), request.bubblewrap);
+  for (const auto& [name, value] : workspace.env) {
+    argv.insert(argv.end(), {"--setenv", name, value});
+  }
   argv.emplace_back("--");
   return shell(argv, script, "/");
 }
 
-void Layer::create() { mounts = value_of(create_layer(request)); }
+void Layer::create() { workspace = value_of(create_layer(request)); }
 
 std::string Layer::run(const std::string& script) {
   create();

@@ -57,7 +57,7 @@ class Layer : public testing::TestWithParam<bool> {
 
   std::filesystem::path root;
   LayerRequest request;
-  std::vector<SandboxMount> mounts;
+  Workspace workspace;
 };
 
 }  // namespace troupe

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "drivers/posix/capture.hpp"
+#include "drivers/posix/fd.hpp"
+
+namespace troupe {
+
+using Words = std::vector<std::string>;
+
+struct GitCall {
+  std::string input;
+  Words env;  // NAME=VALUE, for this call alone.
+  std::size_t max_output = 1UL << 30;
+};
+
+struct GitError {
+  enum class Kind : std::uint8_t {
+    shortage,     // The machine lacks disk, memory or processes for now.
+    interrupted,  // The work was cancelled, or the network failed.
+    unexplained,  // git failed and named no cause that Troupe knows.
+    denied,       // A server turned the token down.
+    absent,       // What the command is about does not exist.
+    refused,      // Trying again cannot help.
+  };
+
+  Kind kind = Kind::unexplained;
+  std::string message;
+};
+
+// Runs git for all of Troupe. Like a stream, it keeps its first error, and from then on runs
+// nothing and returns nothing, so a series of commands needs one check at its end.
+class Git {
+ public:
+  // `program` starts git, to which each call adds its arguments. No hook or monitor ever runs.
+  explicit Git(Program program, CaptureOptions options = {});
+
+  // These hold for all later calls. Without a value, the variable is removed.
+  void set_variable(const std::string& name, const std::optional<std::string>& value);
+  void set_config(const std::string& key, const std::string& value);
+  void enter(std::filesystem::path folder) { folder_ = std::move(folder); }
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+
+  // Waits for the folder's lock. Each command inherits it, so whoever has the lock knows that no
+  // git of a node that was killed is still at work.
+  void lock(const std::filesystem::path& folder);
+
+  // Returns what the command printed. Any exit code but 0 is an error.
+  std::string run(const Words& arguments, const GitCall& call = {});
+  // Returns the first line of that.
+  std::string line(const Words& arguments, const GitCall& call = {});
+  // As `run`, for a command whose exit code 1 says "no" or "none".
+  std::optional<std::string> ask(const Words& arguments, const GitCall& call = {});
+  // Leaves the exit code to the caller. It is -1 if the series has failed.
+  Captured attempt(const Words& arguments, const GitCall& call = {});
+
+  void fail(GitError error);
+  void fail_with(const Captured& ran);
+  void refuse(std::string message) { fail({GitError::Kind::refused, std::move(message)}); }
+  // Takes a step on the disk as a part of the series.
+  void then(const auto& step) {
+    if (const Result<Done> done = ok() ? step() : Done{}; !done) {
+      fail_with(done.error());
+    }
+  }
+
+  [[nodiscard]] bool ok() const { return !error_; }
+  [[nodiscard]] const std::optional<GitError>& error() const { return error_; }
+
+  // The value, unless the series has failed. Fault::storage says that trying again may work.
+  template <class T>
+  [[nodiscard]] Result<T> result(T value) const {
+    return error_ ? Result<T>(failure()) : std::move(value);
+  }
+
+ private:
+  void fail_with(const Failure& failure);
+  [[nodiscard]] tl::unexpected<Failure> failure() const;
+
+  Program program_;
+  std::filesystem::path folder_;
+  CaptureOptions options_;
+  Fd lock_;
+  std::optional<GitError> error_;
+};
+
+// The input for `-z --stdin`.
+GitCall with_paths(const std::set<std::string>& paths);
+
+// Whether a program's complaint is about the machine's disk, memory or processes.
+bool tells_of_shortage(const Captured& ran);
+
+}  // namespace troupe

@@ -1,0 +1,203 @@
+// git is shown a work tree of only the changed files, so the cost does not grow with the others.
+
+#include "drivers/repositories/final_tree.hpp"
+
+#include <climits>
+
+#include <sys/stat.h>
+
+#include "drivers/git/lfs.hpp"
+#include "drivers/repositories/tree_policy.hpp"
+#include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/diff.hpp"
+#include "drivers/workspace/repository.hpp"
+#include "drivers/workspace/tree.hpp"
+
+namespace troupe::repositories {
+namespace {
+
+using namespace layers;
+
+class TreeMaker {
+ public:
+  TreeMaker(Draft& draft, const std::string& head)
+      : draft_(draft),
+        head_(head),
+        committed_(edits_between(git_, draft.note.commit, head)),
+        nothing_{.id = std::string(head.size(), '0')} {}
+
+  std::string make() && {
+    revert_uncommitted();
+    git_.then([&] { return make_folder(files_); });
+    const auto left_out = leftovers();
+    for (const auto& [path, change] : findings_.changes) {
+      if (!findings_.untracked.contains(path) && !is_held_back(path, change, left_out)) {
+        stage(path, change);
+      }
+    }
+    git_.run({"read-tree", head_});
+    edit_index(git_, entries_);
+    auto place = own_place(draft_.order.folder);
+    place.work_tree = files_;
+    enter(git_, place);
+    add_files();
+    auto tree = restore_untouched(git_.line({"write-tree"}));
+    enter(git_, own_place(draft_.order.folder));
+    return tree;
+  }
+
+ private:
+  // A file that the job committed, but that is as it was at first, was changed back afterwards.
+  void revert_uncommitted() {
+    for (const auto& [path, edit] : committed_) {
+      const bool is_unshown = is_pinned(draft_.note, path) || findings_.hidden.contains(path) ||
+                              edit.before.is_submodule() || edit.after.is_submodule();
+      if (edit.after.is_submodule()) {
+        submodules_.insert(path);
+      }
+      if (!is_unshown && !findings_.changes.contains(path)) {
+        entries_[path] = edit.before;
+      }
+    }
+    for (const auto& path : findings_.untracked) {
+      entries_[path] = nothing_;
+    }
+  }
+
+  // Without the job's index, nothing tells which new files it meant.
+  Paths leftovers() {
+    auto folders = findings_.nested;
+    if (!findings_.git.head.empty()) {
+      auto unsubmitted = findings_.changes;
+      std::erase_if(unsubmitted, [&](const auto& entry) {
+        return covers(folders, entry.first) || covers(submodules_, entry.first);
+      });
+      folders.merge(leftover_folders(unsubmitted));
+    }
+    return folders;
+  }
+
+  bool is_held_back(const std::string& path, const Change& change, const Paths& left_out) {
+    const auto hold_back = [&](const Paths& folders, const char* suffix, const char* why) {
+      return at_or_above(path, [&](const std::string& folder) {
+        if (folders.contains(folder)) {
+          draft_.withheld.insert(folder + suffix);
+          draft_.remarks.say(why);
+        }
+        return folders.contains(folder);
+      });
+    };
+    if (!has_contents(change.before) && !has_contents(change.after) &&
+        !findings_.nested.contains(path)) {
+      return true;
+    }
+    if (hold_back(submodules_, "", submodules_remark)) {
+      return true;
+    }
+    if ((is_unadded(change) || findings_.nested.contains(path)) && !committed_.contains(path) &&
+        hold_back(left_out, "/",
+                  "Other repositories and worktrees are left out, and so are folders of over 100 "
+                  "new files that the job did not add to git.")) {
+      return true;
+    }
+    if (change.after.size > (draft_.note.uses_lfs ? max_lfs_size : max_file_size) &&
+        change.after.kind == Kind::file) {
+      draft_.withheld.insert(path);
+      draft_.remarks.say(size_remark);
+      return true;
+    }
+    return false;
+  }
+
+  void stage(const std::string& path, const Change& change) {
+    const auto kept = draft_.layer.after(change);
+    const auto file = files_ / path;
+    if (!has_contents(change.after)) {
+      entries_[path] = nothing_;
+      return;
+    }
+    present_.insert(path);
+    git_.then([&] { return make_folders(file.parent_path()); });
+    git_.then([&]() -> Result<Done> {
+      const bool made =
+          change.after.kind == Kind::link
+              ? ::symlink(read_regular_file(kept, PATH_MAX).value_or("").c_str(), file.c_str()) == 0
+              : share_file(kept, file) && ::chmod(file.c_str(), change.after.mode) == 0;
+      return made ? Result<Done>() : system_failure("write " + file.string());
+    });
+    if (findings_.git.unmerged.contains(path) &&
+        ('\n' + read_regular_file(kept, max_shown).value_or("")).find("\n<<<<<<< ") !=
+            std::string::npos) {
+      draft_.note_unfinished("The job left a conflict unresolved in " + path + '.');
+    }
+  }
+
+  void add_files() {
+    if (present_.empty()) {
+      return;
+    }
+    Words arguments;
+    for (const auto& [key, value] : lfs::filter_settings()) {
+      if (key.ends_with(
+              "process")) {  // If git-lfs is missing, the policy finds the file unconverted.
+        arguments = {"-c", fmt::format("{}={}", key, value)};
+      }
+    }
+    arguments.insert(arguments.end(), {"update-index", "--add", "--replace", "-z", "--stdin"});
+    const auto ran = git_.attempt(arguments, with_paths(present_));
+    if (ran.exit_code != 0 || tells_of_shortage(ran)) {
+      git_.fail_with(ran);
+    }
+    const auto stored = ran.errors.empty() ? present_ : paths_in(git_.run({"ls-files", "-z"}));
+    for (const auto& path : present_) {
+      if (!stored.contains(path)) {
+        draft_.withheld.insert(path);
+        draft_.remarks.say("Names that git forbids are withheld.");
+      }
+    }
+  }
+
+  // git takes a file for changed as soon as it is checked out, if it was committed with other line
+  // ends than its attributes ask for.
+  std::string restore_untouched(const std::string& tree) {
+    std::vector<std::pair<std::string, Edit>> suspects;
+    std::string lines;
+    for (const auto& [path, edit] : edits_between(git_, head_, tree)) {
+      if (present_.contains(path) && !edit.after.is_link() && edit.before.is_blob() &&
+          path.find_first_of("\r\n") == std::string::npos) {
+        suspects.emplace_back(path, edit);
+        lines += "./" + path + '\n';
+      }
+    }
+    const auto ids =
+        split(git_.run({"hash-object", "--no-filters", "--stdin-paths"}, {.input = lines}), '\n');
+    Tree untouched;
+    for (std::size_t at = 0; at < std::min(ids.size(), suspects.size()); ++at) {
+      if (const auto& [path, edit] = suspects[at];
+          ids[at] == edit.before.id && ids[at] != edit.after.id) {
+        untouched[path] = {edit.after.mode, ids[at]};
+      }
+    }
+    edit_index(git_, untouched);
+    return untouched.empty() ? tree : git_.line({"write-tree"});
+  }
+
+  Draft& draft_;
+  Git& git_ = draft_.git;
+  const Findings& findings_ = draft_.findings;
+  const std::string& head_;
+  Edits committed_;
+  Entry nothing_;
+  fs::path files_ = own_place(draft_.order.folder).git_dir / "files";
+  Paths submodules_ = draft_.note.submodules;
+  Tree entries_;   // What is set in the index as it is.
+  Paths present_;  // What git stores from the work tree.
+};
+
+}  // namespace
+
+std::string store_final_tree(Draft& draft, const std::string& head) {
+  return TreeMaker(draft, head).make();
+}
+
+}  // namespace troupe::repositories

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "drivers/repositories/commit_writer.hpp"
+#include "drivers/repositories/tree_policy.hpp"
+
+namespace troupe::repositories {
+
+// Turns the job's history into one that may be pushed. Every commit is written anew from a tree
+// that was looked at, so nothing else of the job's own commits can reach the forge.
+class History {
+ public:
+  History(Draft& draft, TreePolicy& policy, CommitWriter& writer)
+      : draft_(draft), policy_(policy), writer_(writer) {}
+
+  struct Published {
+    std::optional<std::string> commit;  // It leads to the checkout's. None if nothing has changed.
+    Paths files;
+    bool has_merges = false;
+  };
+
+  Published publish(const std::string& tip);
+
+ private:
+  using Commits = std::vector<std::pair<std::string, Commit>>;  // By their ids, parents first.
+
+  Commits read_commits(const std::string& tip, const Words& excluded);
+  // Why the commits cannot be published as they are, if so.
+  std::optional<std::string> need_to_squash(const Commits& commits);
+  std::string rewrite(const std::string& tip, const Commits& commits);
+  std::string squashed_message(const Commits& commits);
+  std::string safe_message(const std::string& message);
+
+  Draft& draft_;
+  TreePolicy& policy_;
+  CommitWriter& writer_;
+  std::map<std::string, std::string> rewritten_;
+};
+
+}  // namespace troupe::repositories

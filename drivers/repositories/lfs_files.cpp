@@ -1,0 +1,53 @@
+// No filter does this, since git-lfs would then fetch from wherever the commit's .lfsconfig says.
+
+#include "drivers/repositories/lfs_files.hpp"
+
+#include "drivers/git/lfs.hpp"
+#include "drivers/repositories/work_tree.hpp"
+#include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/repository.hpp"
+#include "drivers/workspace/tree.hpp"
+
+namespace troupe::repositories {
+
+bool uses_lfs(Git& git, const Tree& tree) {
+  constexpr std::size_t max_attributes = 16UL << 20;
+  Ids files;
+  for (const auto& [path, entry] : tree) {
+    if (path.ends_with(".gitattributes")) {
+      files.insert(entry.id);
+    }
+  }
+  bool found = false;
+  read_blobs(git, files, max_attributes, [&](const auto& /*id*/, std::string_view text) {
+    found = found || text.find("filter=lfs") != std::string::npos;
+  });
+  return found;
+}
+
+Paths replace_pointers(Git& git, const fs::path& checkout, const Note& note) {
+  Paths replaced;
+  Paths missing;
+  for (const auto& path :
+       layers::paths_in(git.run({"ls-files", "-z", "--", ":(attr:filter=lfs)"}))) {
+    const auto file = checkout / path;
+    const auto id = lfs::pointed_to(read_regular_file(file, lfs::max_pointer_size).value_or(""));
+    const Fd contents =
+        id ? open_regular_file(lfs::object_path(lfs_store(checkout / ".git"), *id)) : Fd();
+    if (contents) {
+      git.then([&] {
+        const Fd pointer(::open(file.c_str(), O_WRONLY | O_TRUNC | O_NOFOLLOW | O_CLOEXEC));
+        return pointer && layers::copy_contents(contents.get(), pointer.get())
+                   ? Result<Done>()
+                   : system_failure("write " + file.string());
+      });
+      replaced.insert(path);
+    } else if (id) {
+      missing.insert(path);
+    }
+  }
+  git.then([&] { return stamp_as_unchanged(checkout, note, replaced); });
+  return missing;
+}
+
+}  // namespace troupe::repositories

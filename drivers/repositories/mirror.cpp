@@ -1,0 +1,136 @@
+#include "drivers/repositories/mirror.hpp"
+
+#include <fmt/format.h>
+
+#include "drivers/posix/files.hpp"
+#include "drivers/repositories/note.hpp"
+#include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/tree.hpp"
+
+namespace troupe::repositories {
+namespace {
+
+// The address for pushing is what git shows to a job that tries.
+constexpr const char* checkout_config = R"([core]
+	bare = false
+[remote "origin"]
+	url = ./.git/origin.git
+	pushurl = Troupe-publishes-your-commits-when-you-have-finished
+	fetch = +refs/heads/*:refs/remotes/origin/*
+[submodule]
+	active = .
+)";
+
+// The job's git gets the rest of this filter, as from a user's own config.
+constexpr const char* lfs_config = "[filter \"lfs\"]\n\tclean =\n";
+
+// What a git that was killed leaves behind.
+Result<Done> sweep(const fs::path& folder) {
+  Result<Done> going = Done{};
+  for (const auto& name : names_in(folder).value_or(Names{})) {
+    const auto path = folder / name;
+    const bool among_packs =
+        folder.filename() == "pack" && folder.parent_path().stem() == "objects";
+    const bool stale = name.ends_with(".lock") ||
+                       (among_packs && (name.starts_with("tmp_") || name.starts_with(".tmp-") ||
+                                        name.ends_with(".keep")));
+    if (layers::look_at(path).kind == layers::Kind::folder) {
+      going = going.and_then([&](Done) { return sweep(path); });
+    } else if (stale && ::unlink(path.c_str()) != 0) {
+      return system_failure("remove " + path.string());
+    }
+  }
+  return going;
+}
+
+Result<Done> link_tree(const fs::path& from, const fs::path& to) {
+  auto going = layers::make_folders(to);
+  for (const auto& name : names_in(from).value_or(Names{})) {
+    going = going.and_then([&](Done) -> Result<Done> {
+      if (layers::look_at(from / name).kind == layers::Kind::folder) {
+        return link_tree(from / name, to / name);
+      }
+      return ::link((from / name).c_str(), (to / name).c_str()) == 0
+                 ? Done{}
+                 : layers::write_copy(to / name, open_regular_file(from / name));
+    });
+  }
+  return going;
+}
+
+}  // namespace
+
+MirrorState update_mirror(Git& git, const Mirror& mirror) {
+  git.then([&] { return layers::make_folders(mirror.folder); });
+  git.lock(mirror.folder);
+  git.then([&] { return sweep(mirror.folder); });
+  enter(git, {mirror.folder});
+  auto remote = look_at_remote(git, mirror.remote);
+  init(git, remote.refs["HEAD"]);
+  const bool fetched =
+      fetch(git, mirror.remote, {"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"});
+  git.run({"symbolic-ref", "HEAD", ref_of(remote.default_branch)});
+  MirrorState state{remote.default_branch,
+                    parse_refs(git.run({"for-each-ref", "--format=%(objectname)%09%(refname)",
+                                        "refs/heads", "refs/tags"}))};
+  if (!fetched || state.tip(state.default_branch).empty()) {
+    git.fail({.message = "the repository changed while it was being fetched"});
+  }
+  return state;
+}
+
+// Not every server hands out a commit by its id, and git does not ask for one that it has.
+void fetch_commit(Git& git, const Mirror& mirror, const std::string& commit,
+                  const std::string& ref) {
+  if (is_ref_name(ref)) {
+    fetch(git, mirror.remote, {'+' + ref + ":refs/troupe/pull"});
+  }
+  if (!fetch(git, mirror.remote, {'+' + commit + ":refs/troupe/pull"}) ||
+      git.line({"cat-file", "-t", commit}) != "commit") {
+    git.fail({GitError::Kind::absent, fmt::format("the commit {} is gone from the forge", commit)});
+  }
+}
+
+void clone_mirror(Git& git, const Mirror& mirror, const MirrorState& state,
+                  const fs::path& checkout, bool with_lfs) {
+  const auto git_dir = checkout / ".git";
+  const auto origin = git_dir / "origin.git";
+  enter(git, {git_dir});
+  init(git, state.tip(state.default_branch));
+  git.then([&] { return link_tree(mirror.folder / "objects", git_dir / "objects"); });
+  git.then(
+      [&] { return with_lfs ? link_tree(lfs_store(mirror.folder), lfs_store(git_dir)) : Done{}; });
+  std::string theirs;
+  std::string ours;
+  for (const auto& [ref, id] : state.refs) {
+    const auto branch = branch_of(ref);
+    theirs += fmt::format("{} {}\n", id, ref);
+    ours += fmt::format("{} {}\n", id, branch.empty() ? ref : "refs/remotes/origin/" + branch);
+  }
+  const auto config = read_regular_file(git_dir / "config", SIZE_MAX).value_or("");
+  const std::map<fs::path, std::string> files{
+      {git_dir / "config", config + checkout_config + (with_lfs ? lfs_config : "")},
+      {git_dir / "info/exclude", ""},
+      {git_dir / "packed-refs", ours},
+      {git_dir / "refs/remotes/origin/HEAD",
+       fmt::format("ref: refs/remotes/origin/{}\n", state.default_branch)},
+      {origin / "HEAD", fmt::format("ref: {}\n", ref_of(state.default_branch))},
+      {origin / "config", config},
+      {origin / "objects/info/alternates", "../../objects\n"},
+      {origin / "packed-refs", theirs}};
+  git.then([&] { return layers::make_folders(origin / "refs"); });
+  for (const auto& file : files) {
+    git.then([&] { return layers::make_folders(file.first.parent_path()); });
+    git.then([&] { return write_file(file.first, file.second); });
+  }
+  enter(git, {git_dir, checkout});
+}
+
+void prune_mirror(Git& git, const Mirror& mirror) {
+  enter(git, {mirror.folder});
+  git.run({"-c", "gc.autoPackLimit=20", "-c", "gc.autoDetach=false", "-c",
+           "gc.writeCommitGraph=false", "-c", "repack.writeBitmaps=false", "-c",
+           "repack.updateServerInfo=false", "gc", "--auto", "--force", "--quiet", "--prune=now"});
+}
+
+}  // namespace troupe::repositories

@@ -1,0 +1,68 @@
+#include "drivers/workspace/credentials.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fnmatch.h>
+
+namespace troupe::layers {
+namespace {
+
+// Each is matched against the end of a path, from a slash on.
+constexpr auto credential_names = std::to_array<const char*>(
+    {// Variables
+     ".env", ".env.*", "*.env", ".envrc", ".dev.vars", ".secrets", "*.tfvars", "*.tfvars.json",
+     "*.tfstate", "*.tfstate.backup",
+     // Package managers
+     ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", "pip.conf", ".condarc", "auth.json",
+     "auth.toml", "credentials.toml", ".gem/credentials", ".m2/settings.xml", ".bundle/config",
+     // Services
+     ".netrc", "_netrc", ".git-credentials", ".pgpass", ".my.cnf", ".htpasswd", ".vault-token",
+     ".s3cfg", ".boto", ".dockercfg", ".docker/config.json", ".kube/config", "kubeconfig",
+     ".aws/credentials", "credentials.json", ".credentials.json", "client_secret*.json",
+     "service-account*.json", "secrets.toml", "secrets.json", "secrets.y*ml",
+     // Keys
+     "id_rsa", "id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", "*.key", "*.pem",
+     "*.ppk", "*.p8", "*.p12", "*.pfx", "*.jks", "*.keystore"});
+
+constexpr auto sample_names = std::to_array<const char*>(
+    {"*example*", "*sample*", "*template*", "*.tmpl", "*.tpl", "*.dist", "*.defaults"});
+
+bool matches_any(const auto& patterns, const std::string& path) {
+  const auto name = leaf_of(path);
+  const auto with_folder = child_of(leaf_of(parent_of(path)), name);
+  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
+    const auto& subject = pattern.find('/') == std::string_view::npos ? name : with_folder;
+    return ::fnmatch(pattern.begin(), subject.c_str(), FNM_CASEFOLD) == 0;
+  });
+}
+
+}  // namespace
+
+bool holds_any(std::string_view bytes, const std::vector<std::string>& secrets) {
+  constexpr std::size_t min_size = 16;
+  return std::ranges::any_of(secrets, [&](const auto& secret) {
+    return secret.size() >= min_size && bytes.find(secret) != std::string::npos;
+  });
+}
+
+// Source code and documents quote such lines too, but seldom begin with one.
+Scan scan_of(std::string_view bytes) {
+  const auto has = [&](std::string_view part) { return bytes.find(part) != std::string::npos; };
+  const bool is_armoured = bytes.starts_with("-----BEGIN ");
+  if (has(" PRIVATE KEY-----") || has(" PRIVATE KEY BLOCK-----")) {
+    return is_armoured || (bytes.starts_with('{') && has("\"private_key\"")) ? Scan::private_key
+                                                                             : Scan::plain;
+  }
+  return has("-----BEGIN CERTIFICATE") || has(" PUBLIC KEY") ? Scan::certificates : Scan::plain;
+}
+
+bool is_credential_file(const std::string& path, Scan scan) {
+  if (scan == Scan::certificates && (path.ends_with(".pem") || path.ends_with(".key"))) {
+    return false;
+  }
+  return scan == Scan::private_key ||
+         (matches_any(credential_names, path) && !matches_any(sample_names, path));
+}
+
+}  // namespace troupe::layers

@@ -1,0 +1,189 @@
+#include "drivers/workspace/folder_copy.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <sys/xattr.h>
+
+#include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/tree.hpp"
+
+namespace troupe::layers {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::nanoseconds;
+
+constexpr nanoseconds max_idle = std::chrono::weeks(1);
+
+std::int64_t now() {
+  return nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+// A second write within one tick of the file system's clock leaves a file's times as they are.
+std::int64_t tick_after(std::int64_t time) {
+  const bool counts_seconds = time % nanoseconds(1s).count() == 0;
+  return time + (counts_seconds ? nanoseconds(2s) : nanoseconds(10ms)).count();
+}
+
+// There, a write through a memory mapping can leave a file's ctime as it is.
+bool is_in_memory(const fs::path& folder) {
+  struct statfs facts{};
+  return ::statfs(folder.c_str(), &facts) == 0 && facts.f_type == TMPFS_MAGIC;
+}
+
+void clear_attributes(const fs::path& folder) {
+  std::string names(
+      static_cast<std::size_t>(std::max(::llistxattr(folder.c_str(), nullptr, 0), 0L)), '\0');
+  if (!names.empty() && ::llistxattr(folder.c_str(), names.data(), names.size()) > 0) {
+    for (const auto& name : split(names, '\0')) {
+      ::lremovexattr(folder.c_str(), name.c_str());  // A security label stays, and no job set it.
+    }
+  }
+}
+
+}  // namespace
+
+FolderCopy::FolderCopy(const LayerRequest& request)
+    : layer_{request.layer}, root_(layer_.view()), begun_at_(now()) {}
+
+Result<FolderCopy> FolderCopy::open(const LayerRequest& request, std::string conditions) {
+  FolderCopy copy(request);
+  if (request.cache && !is_in_memory(request.layer) &&
+      ::rename(request.cache->c_str(), copy.layer_.live().c_str()) == 0) {
+    auto earlier = read_manifest(copy.layer_.manifest()).value_or(std::nullopt);
+    if (earlier && earlier->conditions == conditions) {
+      copy.earlier_ = std::move(*earlier);
+    }
+  }
+  copy.conditions_ = std::move(conditions);
+  ::chmod(copy.root_.c_str(), S_IRWXU);
+  return make_folders(copy.root_)
+      .and_then([&](Done) { return troupe::open_folder(copy.root_); })
+      .map([&](Fd root) {
+        copy.root_fd_ = std::move(root);
+        return std::move(copy);
+      });
+}
+
+const Original* FolderCopy::still_valid(const std::string& path, const Version& source) const {
+  const auto found = earlier_.entries.find(path);
+  const bool valid = found != earlier_.entries.end() && found->second.version == source &&
+                     tick_after(source.ctime) < earlier_.begun_at &&
+                     look_at(path, root_fd_.get()) == found->second.copy;
+  return valid ? &found->second : nullptr;
+}
+
+// What is there is never written to, since an earlier layer may hold a hard link to it.
+Result<Version> FolderCopy::put_file(const std::string& path, const Version& source, const Fd& file,
+                                     const std::optional<std::string>& bytes) {
+  return remove_entry(root_ / path).and_then([&](Done) -> Result<Version> {
+    constexpr int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    const Fd copy(::openat(root_fd_.get(), path.c_str(), flags, 0600));
+    if (!copy || !(bytes ? write_all(copy.get(), *bytes) : copy_contents(file.get(), copy.get())) ||
+        ::fchmod(copy.get(), source.mode & ACCESSPERMS) != 0) {
+      return copy_failure(path);
+    }
+    return stamp(path, source);
+  });
+}
+
+Result<Version> FolderCopy::put_link(const std::string& path, const Version& source,
+                                     const std::string& text) {
+  return remove_entry(root_ / path).and_then([&](Done) -> Result<Version> {
+    if (::symlinkat(text.c_str(), root_fd_.get(), path.c_str()) != 0) {
+      return copy_failure(path);
+    }
+    return stamp(path, source);
+  });
+}
+
+Result<Version> FolderCopy::stamp(const std::string& path, const Version& source) {
+  const auto name = path.empty() ? "." : path;
+  if (!set_mtime(name, source.mtime, root_fd_.get())) {
+    return copy_failure(path);
+  }
+  const auto version = look_at(name, root_fd_.get());
+  newest_ = std::max(newest_, version.ctime);
+  return version;
+}
+
+Result<Done> FolderCopy::open_folder(const std::string& path) {
+  const auto folder = root_ / path;
+  const auto found = look_at(folder);
+  if (found.kind != Kind::folder) {
+    return remove_entry(folder).and_then([&](Done) { return make_folder(folder); });
+  }
+  const auto earlier = earlier_.entries.find(path);
+  if (earlier == earlier_.entries.end() || earlier->second.copy != found ||
+      (found.mode & S_IRWXU) != S_IRWXU) {
+    ::chmod(folder.c_str(), S_IRWXU);
+    clear_attributes(folder);
+  }
+  return Done{};
+}
+
+Result<Version> FolderCopy::close_folder(const std::string& path, const Version& source,
+                                         const Paths& wanted) {
+  const auto folder = root_ / path;
+  const auto names = names_in(folder);
+  if (!names) {
+    return system_failure("read " + folder.string());
+  }
+  for (const auto& name : *names) {
+    if (const auto removed = wanted.contains(name) ? Done{} : remove_entry(folder / name);
+        !removed) {
+      return failure_of(removed);
+    }
+  }
+  const auto mode = source.mode & ACCESSPERMS;
+  if (const auto found = look_at(folder); found.mode == mode && found.mtime == source.mtime) {
+    return found;
+  }
+  return ::chmod(folder.c_str(), mode) == 0 ? stamp(path, source) : copy_failure(path);
+}
+
+Result<Done> FolderCopy::finish(const Entries& entries) {
+  return write_manifest(layer_.manifest(), conditions_, begun_at_, entries).map([&](Done) {
+    std::this_thread::sleep_for(
+        std::min(nanoseconds(tick_after(newest_) - now()), nanoseconds(2s)));
+    return Done{};
+  });
+}
+
+void return_copy(const LayerFolder& layer, const fs::path& cache) {
+  const auto spare = layer.live() / "spare";
+  const auto move_in = [&](const fs::path& part) {
+    return ::rename(part.c_str(), (spare / part.filename()).c_str()) == 0;
+  };
+  ::chmod(layer.view().c_str(), S_IRWXU);
+  if (make_folder(spare) && move_in(layer.manifest()) && move_in(layer.view()) &&
+      make_folders(cache.parent_path())) {
+    // This fails if another run has returned its copy first.
+    static_cast<void>(::rename(spare.c_str(), cache.c_str()));
+  }
+  static_cast<void>(remove_tree(spare));
+}
+
+void prune_cache(const fs::path& folder, std::size_t count) {
+  std::multimap<std::int64_t, fs::path, std::greater<>> latest_first;
+  for (const auto& name : names_in(folder).value_or(Names{})) {
+    latest_first.emplace(look_at(folder / name).mtime, folder / name);
+  }
+  std::size_t rank = 0;
+  for (const auto& [used_at, entry] : latest_first) {
+    // It is renamed first, so that no run takes it while it is being removed.
+    const auto doomed =
+        entry.extension() == ".pruned" ? entry : fs::path(entry.string() + ".pruned");
+    if (doomed == entry || ((++rank > count || now() - used_at > max_idle.count()) &&
+                            ::rename(entry.c_str(), doomed.c_str()) == 0)) {
+      static_cast<void>(remove_tree(doomed));
+    }
+  }
+}
+
+}  // namespace troupe::layers

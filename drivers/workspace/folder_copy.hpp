@@ -1,0 +1,52 @@
+#pragma once
+
+#include "drivers/posix/fd.hpp"
+#include "drivers/workspace/manifest.hpp"
+
+namespace troupe::layers {
+
+// Makes a layer's view equal to the folder. The view may be one that an earlier job has worked in.
+// No job can set an entry's ctime, so whatever still is as the manifest says was not touched.
+class FolderCopy {
+ public:
+  // Takes the request's cached copy over, or begins an empty one. This creates the layer's `live`.
+  static Result<FolderCopy> open(const LayerRequest& request, std::string conditions);
+
+  // What was noted of this file or link last time, if the copy from then is still right.
+  [[nodiscard]] const Original* still_valid(const std::string& path, const Version& source) const;
+
+  // Each returns the new entry's version. `bytes` are the contents, if they have been read.
+  Result<Version> put_file(const std::string& path, const Version& source, const Fd& file,
+                           const std::optional<std::string>& bytes);
+  Result<Version> put_link(const std::string& path, const Version& source, const std::string& text);
+
+  // A folder is opened before its entries are put, and closing removes those not in `wanted`.
+  Result<Done> open_folder(const std::string& path);
+  Result<Version> close_folder(const std::string& path, const Version& source, const Paths& wanted);
+
+  // Writes the manifest, and returns once any change to the copy would get a later ctime.
+  Result<Done> finish(const Entries& entries);
+
+ private:
+  explicit FolderCopy(const LayerRequest& request);
+
+  Result<Version> stamp(const std::string& path, const Version& source);
+
+  LayerFolder layer_;
+  fs::path root_;
+  Fd root_fd_;
+  Manifest earlier_;
+  std::string conditions_;
+  std::int64_t begun_at_ = 0;
+  std::int64_t newest_ = 0;
+};
+
+// Hands the view of a job that has ended to the cache. If that fails, the next
+// run only takes longer.
+void return_copy(const LayerFolder& layer, const fs::path& cache);
+
+// Removes the entries of a cache that were not used for a week, or are not among the `count`
+// latest.
+void prune_cache(const fs::path& folder, std::size_t count);
+
+}  // namespace troupe::layers

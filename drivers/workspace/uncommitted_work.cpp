@@ -1,0 +1,304 @@
+#include "drivers/workspace/uncommitted_work.hpp"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include <sys/stat.h>
+
+#include "drivers/workspace/change_policy.hpp"
+#include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/diff.hpp"
+#include "drivers/workspace/git_trace.hpp"
+#include "drivers/workspace/job_git.hpp"
+#include "drivers/workspace/place.hpp"
+#include "drivers/workspace/repository.hpp"
+#include "drivers/workspace/tree.hpp"
+
+namespace troupe::layers {
+namespace {
+
+// So many new files are searched for the lines of a file that is gone.
+constexpr std::size_t max_searched = 200;
+
+bool is_same(const Side& one, const Side& other) {
+  if (!has_contents(one.version) || !has_contents(other.version)) {
+    return has_contents(one.version) == has_contents(other.version);
+  }
+  return one.version.kind == other.version.kind &&
+         same_contents(open_regular_file(one.contents), open_regular_file(other.contents));
+}
+
+// None for what cannot be merged line by line. What is not there has no lines.
+std::optional<std::string> text_of(const Side& side) {
+  if (!has_contents(side.version)) {
+    return "";
+  }
+  auto text = side.version.kind == Kind::file && side.version.size <= max_shown
+                  ? read_regular_file(side.contents, max_shown)
+                  : std::nullopt;
+  return text && text->find('\0') == std::string::npos ? text : std::nullopt;
+}
+
+bool is_executable(const Version& version) { return (version.mode & S_IXUSR) != 0; }
+
+class Protector {
+ public:
+  Protector(const LayerFolder& layer, const Origin& origin, ChangeSet& changes)
+      : layer_(layer), origin_(origin), changes_(changes), git_(plain_git(*origin.request.git)) {}
+
+  Result<Done> run(Remarks& remarks) && {
+    std::map<const Repository*, Paths> suspects;
+    for (const auto& [path, change] : changes_) {
+      if (const auto* repository = origin_.repository_of(path);
+          repository != nullptr && is_suspect(path, change)) {
+        suspects[repository].insert(path);
+      }
+      if (!change.moved_from.empty()) {
+        moved_to_[change.moved_from] = path;
+      }
+    }
+    overwritten_ = !suspects.empty() && git_may_have_overwritten_files(origin_);
+    for (const auto& [repository, paths] : suspects) {
+      const auto looked = look_into(*repository, paths);
+      if (!looked && looked.error().fault == Fault::storage) {
+        return looked;
+      }
+      for (const auto& path : looked || !overwritten_ ? Paths{} : paths) {
+        if (has_contents(changes_.at(path).before)) {
+          withhold(path);  // There is nothing to compare it with.
+        }
+      }
+    }
+    report(remarks);
+    return git_.result(Done{});
+  }
+
+ private:
+  [[nodiscard]] Side before(const Change& change) const {
+    return {change.before, layer_.before(change)};
+  }
+  [[nodiscard]] Side after(const Change& change) const {
+    return {change.after, layer_.after(change)};
+  }
+
+  [[nodiscard]] bool lacks_before(const Change& change) const {
+    return has_contents(change.before) && look_at(layer_.before(change)).kind == Kind::absent;
+  }
+
+  // An earlier run of the family has answered for the changes that this one left alone.
+  [[nodiscard]] bool is_suspect(const std::string& path, const Change& change) const {
+    const auto shown = origin_.legacy.shown.find(path);
+    if (shown != origin_.legacy.shown.end() &&
+        is_same(after(change), {shown->second.after, layer_.base().after(shown->second)})) {
+      return false;
+    }
+    return (has_contents(change.before) || has_contents(change.after)) &&
+           origin_.at(path).committed == lacks_before(change);
+  }
+
+  Result<Done> look_into(const Repository& repository, const Paths& paths) {
+    const PathMap map(origin_.request.folder, repository);
+    auto git = git_in(origin_.request, repository);
+    const auto in_head = repository.head.empty()
+                             ? Paths{}
+                             : paths_in(git.run({"ls-tree", "-r", "-z", "--full-tree",
+                                                 "--name-only", repository.head}));
+    Paths wanted;
+    for (const auto& path : paths) {
+      if (in_head.contains(map.from_top(path))) {
+        wanted.insert(map.from_top(path));
+      }
+    }
+    const auto files = git.ok() && !wanted.empty()
+                           ? check_out_committed(origin_, repository, wanted)
+                           : git.result(fs::path());
+    for (const auto& path : files ? paths : Paths{}) {
+      const auto name = map.from_top(path);
+      judge(path, wanted.contains(name) ? committed_side(*files / name) : Side{});
+    }
+    return files.map([](const auto&) { return Done{}; });
+  }
+
+  // A filter of the job's may have written there, so no link is followed.
+  Side committed_side(const fs::path& file) {
+    const Fd folder = open_without_links(file.parent_path(), O_DIRECTORY);
+    Side side{look_at(file.filename(), folder.get()), file};
+    if (side.version.kind == Kind::link) {
+      const auto text = link_text(file);
+      git_.then([&] { return write_whole(file, [&](int fd) { return write_all(fd, text); }); });
+    }
+    return has_contents(side.version) ? side : Side{};
+  }
+
+  void judge(const std::string& path, const Side& committed) {
+    auto& change = changes_.at(path);
+    if (lacks_before(change)) {  // It was committed, but a filter or its line ends hid that.
+      if (committed.version.size == change.before.size) {
+        git_.then([&] {
+          return write_copy(layer_.before(change), open_regular_file(committed.contents));
+        });
+      }
+      return;
+    }
+    const auto moved = moved_to_.find(path);
+    auto& result = moved == moved_to_.end() ? change : changes_.at(moved->second);
+    const bool restores_mode = restore_mode(committed.version, change.before, result.after);
+    if (is_same(before(change), committed) || is_same(before(change), after(result))) {
+      if (restores_mode && is_same(before(change), after(change))) {
+        changes_.erase(path);
+      }
+      return;
+    }
+    const bool is_new = !has_contents(committed.version);
+    if (!is_new && is_same(after(change), committed)) {
+      withhold(path);
+    } else if (!overwritten_) {
+      if (is_new && !has_contents(result.after)) {
+        deleted_.insert(path);
+      }
+    } else if (has_contents(result.after)) {
+      merge(path, committed, result);
+    } else if (!is_in_a_new_file(committed, before(change))) {
+      is_new ? withhold(path) : make_conflict(path, committed);
+    }
+  }
+
+  [[nodiscard]] bool restore_mode(const Version& committed, const Version& users,
+                                  Version& jobs) const {
+    const bool is_lost = overwritten_ && committed.kind == Kind::file && users.kind == Kind::file &&
+                         jobs.kind == Kind::file &&
+                         is_executable(users) != is_executable(committed) &&
+                         is_executable(jobs) == is_executable(committed);
+    jobs.mode = is_lost ? arriving_mode(users) : jobs.mode;
+    return is_lost;
+  }
+
+  [[nodiscard]] bool is_in_a_new_file(const Side& committed, const Side& users) const {
+    const auto base = text_of(committed);
+    const auto theirs = text_of(users);
+    std::size_t searched = 0;
+    return base && theirs && std::ranges::any_of(changes_, [&](const auto& entry) {
+             const auto& change = entry.second;
+             const bool is_due = !has_contents(change.before) && change.after.kind == Kind::file &&
+                                 !is_protected(entry.first, origin_.guarded) &&
+                                 ++searched <= max_searched;
+             return is_due &&
+                    has_users_lines(*base, *theirs, text_of(after(change)).value_or(""), false);
+           });
+  }
+
+  // `result` is the change at `path`, or the one that the file was moved to.
+  void merge(const std::string& path, const Side& committed, Change& result) {
+    const auto users = before(changes_.at(path));
+    const auto base = text_of(committed);
+    const auto theirs = text_of(users);
+    const auto ours = text_of(after(result));
+    if (!base || !theirs || !ours || !has_contents(users.version)) {
+      return make_conflict(path, committed);
+    }
+    if (has_users_lines(*base, *theirs, *ours, true) || (theirs->empty() && base->empty())) {
+      return;
+    }
+    const auto merged = git_.attempt(
+        {"merge-file", "--stdout", layer_.after(result),
+         has_contents(committed.version) ? committed.contents : "/dev/null", users.contents});
+    if (tells_of_shortage(merged)) {
+      git_.fail_with(merged);
+    } else if (merged.exit_code == 0 && merged.output != *ours) {
+      result.after.size = std::ssize(merged.output);
+      git_.then([&] {
+        return write_whole(layer_.after(result),
+                           [&](int fd) { return write_all(fd, merged.output); });
+      });
+      restored_.insert(path);
+    } else if (merged.exit_code != 0 && !has_users_lines(*base, *theirs, *ours, false)) {
+      make_conflict(path, committed);
+    }
+  }
+
+  void withhold(const std::string& path) {
+    changes_.at(path).withheld = true;
+    withheld_.insert(path);
+  }
+
+  void make_conflict(const std::string& path, const Side& committed) {
+    auto& change = changes_.at(path);
+    const auto mode =
+        change.before.kind == committed.version.kind ? change.before.mode : committed.version.mode;
+    change.before = {.kind = committed.version.kind,
+                     .mode = mode,
+                     .uid = change.before.uid,
+                     .gid = change.before.gid,
+                     .size = committed.version.size};
+    git_.then([&] {
+      return has_contents(committed.version)
+                 ? write_copy(layer_.before(change), open_regular_file(committed.contents))
+                 : remove_entry(layer_.before(change));
+    });
+    conflicts_.insert(path);
+  }
+
+  void report(Remarks& remarks) const {
+    const std::array<std::pair<const Paths*, const char*>, 4> kinds{
+        {{&withheld_, "The job discarded uncommitted work in {}; that is withheld."},
+         {&restored_,
+          "The job's git commands dropped uncommitted edits in {}, which Troupe has merged back "
+          "in."},
+         {&conflicts_,
+          "The job changed {} where you had uncommitted work, after git commands that may have "
+          "hidden that work from it. Use `git stash --include-untracked`, `troupe apply` and `git "
+          "stash pop` to merge the two."},
+         {&deleted_, "The job deleted files that were never committed: {}."}}};
+    for (const auto& [paths, sentence] : kinds) {
+      if (!paths->empty()) {
+        remarks.say(fmt::format(fmt::runtime(sentence), first_of(*paths)));
+      }
+    }
+  }
+
+  const LayerFolder& layer_;
+  const Origin& origin_;
+  ChangeSet& changes_;
+  Git git_;
+  bool overwritten_ = false;
+  std::map<std::string, std::string> moved_to_;
+  Paths withheld_;
+  Paths restored_;
+  Paths conflicts_;
+  Paths deleted_;
+};
+
+}  // namespace
+
+Result<Done> protect_uncommitted_work(const LayerFolder& layer, const Origin& origin,
+                                      ChangeSet& changes, Remarks& remarks) {
+  if (!origin.request.git || origin.request.target != ChangeTarget::folder) {
+    return Done{};
+  }
+  return Protector(layer, origin, changes).run(remarks);
+}
+
+bool has_users_lines(std::string_view committed, std::string_view users, std::string_view jobs,
+                     bool deletions) {
+  std::unordered_map<std::string, std::array<int, 3>> counts;
+  std::size_t column = 0;
+  for (const auto text : {committed, users, jobs}) {
+    for (const auto& line : split(text, '\n')) {
+      ++counts[line].at(column);
+    }
+    ++column;
+  }
+  // Edits that only reorder lines leave nothing to look for, and so prove nothing.
+  bool has_proof = false;
+  for (const auto& [line, count] : counts) {
+    const auto [was, wanted, is] = count;
+    if ((wanted > was && is < wanted) || (deletions && wanted < was && is > wanted)) {
+      return false;
+    }
+    has_proof = has_proof || wanted > was || (deletions && wanted < was);
+  }
+  return has_proof;
+}
+
+}  // namespace troupe::layers
