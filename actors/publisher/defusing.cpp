@@ -150,7 +150,7 @@ class MarkedText {
     for (std::size_t at = 0; at < text.size(); ++at) {
       const auto before = text.substr(0, at);
       const auto after = text.substr(at);
-      if (closing.contains(at) && place == PostedIn::pull_body) {
+      if (closing.contains(at) && place == PostedIn::raw_text) {
         marked_ += gap;
       } else if (at > 0 && opens_uncertain_block(before, after)) {
         mark({.prose = gap, .only_blocks_keep = true});
@@ -258,7 +258,7 @@ std::string on_one_line(std::string_view text) {
 
 std::string defused_line(std::string_view text) {
   const auto line = on_one_line(text);
-  return MarkedText(line, PostedIn::comment).as_prose();
+  return MarkedText(line, PostedIn::markdown).as_prose();
 }
 
 std::string defused_markdown(std::string_view markdown, PostedIn place) {

@@ -8,9 +8,10 @@
 // hold no HTML and run no slash action. A zero-width space breaks up each word that would.
 namespace troupe {
 
-// GitLab looks for closing words in a pull request's body without regard for code, and any forge
-// may copy the body into a merge commit's message. So there, such words are broken up in code too.
-enum class PostedIn : std::uint8_t { comment, pull_body };
+// GitLab looks for closing words in a pull request's body without regard for code, and Azure DevOps
+// copies the body into the merge commit's message. In such `raw_text`, they are broken up in code
+// too.
+enum class PostedIn : std::uint8_t { markdown, raw_text };
 
 std::string on_one_line(std::string_view text);
 

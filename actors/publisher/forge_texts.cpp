@@ -136,7 +136,7 @@ std::string whereabouts(const Publication& publication, const Shipment& shipment
   }
   if (changes.branch) {
     return defused_markdown("**Changes:** pushed to " + as_code(*changes.branch),
-                            PostedIn::comment);
+                            PostedIn::markdown);
   }
   if (!shipment.patch.empty()) {
     return "**Changes:** in the patch below, since Troupe never pushes to a fork";
@@ -153,15 +153,15 @@ std::string whereabouts(const Publication& publication, const Shipment& shipment
 
 std::string changes_text(const Publication& publication, const Shipment& shipment) {
   const auto& changes = shipment.changes;
-  constexpr auto place = PostedIn::comment;
+  constexpr auto place = PostedIn::markdown;
   auto hidden = changes.hidden;
-  std::erase_if(hidden, [](const auto& path) { return path.starts_with('/'); });  // Those are the node's.
+  std::erase_if(hidden,
+                [](const auto& path) { return path.starts_with('/'); });  // Those are the node's.
   return whereabouts(publication, shipment) + "\n\n" + note_of(changes, place) +
          list_of_names("**Withheld**, so not published:", changes.withheld, place) +
          list_of_names("**Other branches** with the job's commits:", changes.other_branches,
                        place) +
-         list_of_names("**Hidden** from the job, since they may hold secrets:", hidden,
-                       place);
+         list_of_names("**Hidden** from the job, since they may hold secrets:", hidden, place);
 }
 
 std::string hosts_text(const RunHistory& family) {
@@ -230,12 +230,12 @@ std::string status_comment(const Publication& publication, std::string_view repo
   }
   const auto& shipment = *publication.shipment;
   const auto facts = shortened(changes_text(publication, shipment) +
-                                   (run.loop ? review_text(*run.loop, PostedIn::comment) : "") +
+                                   (run.loop ? review_text(*run.loop, PostedIn::markdown) : "") +
                                    hosts_text(publication.family),
                                max_bytes / 4) +
                      (shipment.patch.empty() ? "" : fenced(shipment.patch)) + outcome_line(run);
   const auto room = max_bytes - std::min(max_bytes, heading_of(run).size() + facts.size());
-  return heading_of(run) + quotation(report, room, PostedIn::comment) + facts;
+  return heading_of(run) + quotation(report, room, PostedIn::markdown) + facts;
 }
 
 std::string pull_title(const Publication& publication) {
@@ -252,7 +252,9 @@ std::string pull_body(const Publication& publication, std::string_view closing_w
       shipping_of(publication) == Shipping::draft
           ? "This is a draft, since the work is not done. " + outcome_line(run) + "\n\n"
           : "";
-  constexpr auto place = PostedIn::pull_body;
+  const auto place = forges::driver_of(publication.spec.forge->forge).closes_from_code
+                         ? PostedIn::raw_text
+                         : PostedIn::markdown;
   const auto& subject = publication.spec.forge->subject;
   const auto changes = publication.shipment ? publication.shipment->changes : Changes{};
   const bool is_whole = changes.withheld.empty();

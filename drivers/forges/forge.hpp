@@ -126,6 +126,8 @@ struct Driver {
 
   std::size_t max_comment_bytes;
   std::size_t max_pull_body_bytes;
+  // Whether closing words take effect even inside code in a pull request's body.
+  bool closes_from_code = false;
 };
 
 const Driver& driver_of(ForgeKind kind);

@@ -122,7 +122,9 @@ void Git::fail(GitError error) {
 void Git::fail_with(const Captured& ran) {
   const bool lasts = mentions(ran.errors, std::array{"invalid path", "File name too long"});
   const auto kind = lasts ? refused : unexplained;
-  fail({tells_of_shortage(ran) ? shortage : kind, "git failed: " + ran.errors});
+  fail({tells_of_shortage(ran) ? shortage : kind,
+        ran.errors.empty() ? "git ended with status " + std::to_string(ran.exit_code)
+                           : "git failed: " + ran.errors});
 }
 
 void Git::fail_with(const Failure& failure) {

@@ -32,10 +32,10 @@ History::Published History::publish(const std::string& tip) {
   auto excluded = note.known;
   excluded.insert(excluded.end(), {note.commit, note.base_commit});
   const auto commits = read_commits(tip, excluded);
-  auto why = need_to_squash(commits);
-  if (!contains(git, tip, note.commit)) {
-    why = "it had rewritten the branch, and Troupe never forces";
-  } else if (!why && !verdict.is_whole) {
+  auto why = contains(git, tip, note.commit)
+                 ? need_to_squash(commits)
+                 : "it had rewritten the branch, and Troupe never forces";
+  if (!why && !verdict.is_whole) {
     why = "they change files that are withheld";
   }
   if (!why) {

@@ -62,12 +62,17 @@ class Proposer {
     auto tip = findings_.commit.empty() ? first_tip : findings_.commit;
     const auto head = state.head.empty() ? tip : state.head;
     const bool is_first_branch = tip == first_tip || state.head.empty();
-    auto tree = store_final_tree(draft_, head);
     Words parents{tip};
+    if (head == tip && !state.merge_head.empty()) {
+      parents.push_back(state.merge_head);
+    }
+    // In an uncommitted merge, the files that the job was not shown are as git has merged them.
+    auto tree = store_final_tree(
+        draft_, parents.size() == 1 ? head
+                                    : taking_side(git_, merge_commits(git_, tip, state.merge_head),
+                                                  state.merge_head));
     if (head != tip) {
       tree = carry_over(tree, head, tip);
-    } else if (!state.merge_head.empty()) {
-      parents.push_back(state.merge_head);
     }
     if (state.rebasing) {
       draft_.note_unfinished("The job stopped in the middle of a rebase.");
@@ -84,17 +89,12 @@ class Proposer {
     const auto merged =
         merge_commits(git_, writer_.write_plain({edited_tree(git_, tip, {}), {head}}),
                       writer_.write_plain({tree, {head}}));
-    Tree as_committed;
-    for (const auto& [path, edit] : edits_between(git_, tip, merged.tree)) {
-      if (merged.conflicts.contains(path)) {
-        as_committed[path] = edit.before;
-        draft_.withheld.insert(path);
-        draft_.remarks.say(
-            "Uncommitted edits that conflict with the job's commits on another branch are "
-            "withheld.");
-      }
+    if (!merged.conflicts.empty()) {
+      draft_.withheld.insert(merged.conflicts.begin(), merged.conflicts.end());
+      draft_.remarks.say(
+          "Uncommitted edits that conflict with the job's commits on another branch are withheld.");
     }
-    return edited_tree(git_, merged.tree, as_committed);
+    return taking_side(git_, merged, tip);
   }
 
   // A branch that the job began elsewhere does not take the place of the one that it was given.

@@ -45,7 +45,12 @@ TreePolicy::Verdict TreePolicy::judge(const Words& parents, const std::string& t
   auto start = parents.size() == 1 ? Merged{parents.front()}
                                    : merge_commits(git, parents.front(), parents.back());
   if (!start.conflicts.empty()) {
-    accept_their_side(parents.back(), start);
+    // Where both sides changed a protected file, only the base's version is not the job's.
+    auto guarded = start;
+    std::erase_if(guarded.conflicts, [&](const auto& path) {
+      return !policy_.forbids(path) && !draft_.note.submodules.contains(path);
+    });
+    start.tree = taking_side(git, guarded, parents.back());
   }
   const auto edits = edits_between(git, start.tree, tree);
   const auto forbidden = forbidden_among(edits, start.conflicts);
@@ -64,18 +69,6 @@ TreePolicy::Verdict TreePolicy::judge(const Words& parents, const std::string& t
   }
   verdict.tree = verdict.is_whole ? tree : edited_tree(git, tree, taken_back);
   return verdict;
-}
-
-// Where both sides changed a protected file, the base's version is the only one that is not the
-// job's.
-void TreePolicy::accept_their_side(const std::string& theirs, Merged& merged) {
-  Tree entries;
-  for (const auto& [path, edit] : edits_between(draft_.git, merged.tree, theirs)) {
-    if (merged.conflicts.contains(path) && (policy_.forbids(path) || edit.after.is_submodule())) {
-      entries[path] = edit.after;
-    }
-  }
-  merged.tree = edited_tree(draft_.git, merged.tree, entries);
 }
 
 Paths TreePolicy::forbidden_among(const Edits& edits, const Paths& conflicts) {

@@ -48,7 +48,6 @@ class TreePolicy {
   [[nodiscard]] std::optional<std::string> objection(const std::string& path, const Edit& edit,
                                                      bool conflicted) const;
   Paths forbidden_among(const Edits& edits, const Paths& conflicts);
-  void accept_their_side(const std::string& theirs, Merged& merged);
 
   Draft& draft_;
   layers::ChangePolicy policy_;

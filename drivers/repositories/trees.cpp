@@ -154,6 +154,17 @@ Merged merge_commits(Git& git, const std::string& ours, const std::string& their
   return {fields.front(), {fields.begin() + 1, fields.end()}};
 }
 
+std::string taking_side(Git& git, const Merged& merged, const std::string& side) {
+  Tree entries;
+  for (const auto& [path, edit] :
+       merged.conflicts.empty() ? Edits{} : edits_between(git, merged.tree, side)) {
+    if (merged.conflicts.contains(path)) {
+      entries[path] = edit.after;
+    }
+  }
+  return edited_tree(git, merged.tree, entries);
+}
+
 void read_blobs(Git& git, const Ids& ids, std::size_t max_size, const BlobReader& read) {
   if (ids.empty()) {
     return;

@@ -50,6 +50,9 @@ struct Merged {
 
 Merged merge_commits(Git& git, const std::string& ours, const std::string& theirs);
 
+// The merge's tree, with the side's version of each file that is in conflict.
+std::string taking_side(Git& git, const Merged& merged, const std::string& side);
+
 using Ids = std::set<std::string>;
 using BlobReader = std::function<void(const std::string& id, std::string_view bytes)>;
 

@@ -159,18 +159,19 @@ std::vector<SecretRef> node_secrets(const Briefing& briefing) {
 
 // Shows the toolchains' settings that `reveal` names, and returns those that stay hidden.
 layers::Paths reveal_settings(const Briefing& briefing, Mounts& mounts) {
-  layers::Paths hidden;
-  std::erase_if(mounts, [&](const SandboxMount& mount) {
-    if (mount.kind != Kind::omitted) {
-      return false;
-    }
-    const auto text = layers::is_named_by(mount.target, briefing.job.spec.reveal) ? read_regular_file(mount.target, layers::max_scanned) : std::nullopt;
-    const bool shows = text && !layers::holds_any(*text, readable_secrets(node_secrets(briefing)));
-    if (!shows) {
-      hidden.insert(mount.target);
-    }
-    return shows;
+  const auto is_revealed = [&](const fs::path& file) {
+    const auto text = layers::is_named_by(file, briefing.job.spec.reveal)
+                          ? read_regular_file(file, layers::max_scanned)
+                          : std::nullopt;
+    return text && !layers::holds_any(*text, readable_secrets(node_secrets(briefing)));
+  };
+  std::erase_if(mounts, [&](const auto& mount) {
+    return mount.kind == Kind::omitted && is_revealed(mount.target);
   });
+  layers::Paths hidden;
+  for (const auto& path : omitted_paths(mounts)) {
+    hidden.insert(path);
+  }
   return hidden;
 }
 
@@ -266,7 +267,9 @@ Checked<JobSandbox> plan_sandbox(const Briefing& briefing, const SandboxSupport&
   link_rustup(mounts, folder.home(), material);
   const auto hidden_settings = reveal_settings(briefing, mounts);
   if (!hidden_settings.empty()) {
-    material.files[folder.notes()] += fmt::format("These settings of toolchains may hold secrets, so they are hidden from you.\n\n- {}\n\n", fmt::join(hidden_settings, "\n- "));
+    material.files[folder.notes()] += fmt::format(
+        "These settings of toolchains may hold secrets, so they are hidden from you.\n\n- {}\n\n",
+        fmt::join(hidden_settings, "\n- "));
   }
   sandbox.own = attempt_mounts(briefing, material);
   if (sandbox.hidden.size() > 1) {

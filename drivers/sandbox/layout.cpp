@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <iterator>
 #include <map>
 #include <string_view>
@@ -56,6 +57,8 @@ std::vector<SandboxMount> find_system_mounts() {
   return mounts;
 }
 
+bool is_omission(const SandboxMount& mount) { return mount.kind == Kind::omitted; }
+
 // Each entry costs a mount.
 constexpr std::size_t max_rebuilt_entries = 32;
 
@@ -82,21 +85,12 @@ void omit_files(const fs::path& folder, const Names& omitted, std::vector<Sandbo
   }
 }
 
-// Turns omissions into mounts. One counts only where the host's own files show through a read-only
-// mount above it, so not in a workspace, and not where a mount names that very path.
+// Turns omissions into mounts.
 void apply_omissions(std::vector<SandboxMount>& mounts) {
-  const auto omissions = std::ranges::stable_partition(
-      mounts, [](const auto& mount) { return mount.kind != Kind::omitted; });
-  const std::vector wanted(omissions.begin(), omissions.end());
-  mounts.erase(omissions.begin(), omissions.end());
+  const auto omitted = omitted_paths(mounts);
+  std::erase_if(mounts, is_omission);
   std::map<fs::path, Names> files;  // Each folder comes after those above it.
-  for (const auto& omission : wanted) {
-    const auto& path = omission.target;
-    const auto* above = mount_at(path, mounts);
-    if (above == nullptr || above->kind != Kind::read_only || above->source != above->target ||
-        above->target == path) {
-      continue;
-    }
+  for (const auto& path : omitted) {
     std::error_code missing;
     if (const auto status = fs::symlink_status(path, missing); fs::is_directory(status)) {
       mounts.push_back({Kind::hidden, path});
@@ -138,6 +132,21 @@ const SandboxMount* mount_at(const fs::path& path, const std::vector<SandboxMoun
     }
   }
   return top;
+}
+
+std::vector<fs::path> omitted_paths(std::vector<SandboxMount> mounts) {
+  const auto omissions = std::ranges::stable_partition(mounts, std::not_fn(is_omission));
+  const std::vector wanted(omissions.begin(), omissions.end());
+  mounts.erase(omissions.begin(), omissions.end());
+  std::vector<fs::path> paths;
+  for (const auto& omission : wanted) {
+    const auto* above = mount_at(omission.target, mounts);
+    if (above != nullptr && above->kind == Kind::read_only && above->source == above->target &&
+        above->target != omission.target) {
+      paths.push_back(omission.target);
+    }
+  }
+  return paths;
 }
 
 std::vector<std::string> bubblewrap_options(SandboxLayout layout) {

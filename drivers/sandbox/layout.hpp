@@ -40,6 +40,10 @@ std::vector<SandboxMount> system_mounts();
 const SandboxMount* mount_at(const std::filesystem::path& path,
                              const std::vector<SandboxMount>& mounts);
 
+// An omission counts only where the host's own files show through a read-only mount above it, so
+// not in a workspace, and not where a mount names that very path.
+std::vector<std::filesystem::path> omitted_paths(std::vector<SandboxMount> mounts);
+
 // bubblewrap's options, to be followed by "--" and a command. The command is process 1.
 std::vector<std::string> bubblewrap_options(SandboxLayout layout);
 

@@ -155,8 +155,7 @@ bool ChangePolicy::forbids(const std::string& path) const {
       at_or_above(path, [](const auto& part) { return is_git_name(leaf_of(part)); })) {
     return true;
   }
-  return (is_protected(path, guarded) ||
-          (target == ChangeTarget::forge && names_sources(path))) &&
+  return (is_protected(path, guarded) || (target == ChangeTarget::forge && names_sources(path))) &&
          !is_named_by(path, allow_changes);
 }
 

@@ -46,7 +46,8 @@ class Finder {
         .and_then([&](Done) { return select(); })
         .and_then([&](Done) { return add_carried_changes(layer_, origin_, found_.changes); })
         .map([&](Done) {
-          found_.hidden.insert(origin_.request.hidden_elsewhere.begin(), origin_.request.hidden_elsewhere.end());
+          found_.hidden.insert(origin_.request.hidden_elsewhere.begin(),
+                               origin_.request.hidden_elsewhere.end());
           found_.remark = remarks_.text();
           return std::move(found_);
         });

@@ -33,6 +33,25 @@ std::vector<fs::path> lenders_of(const fs::path& objects) {
   return lenders;
 }
 
+// `git diff --cached` would show a secret that the user has staged. Paths that leave the index
+// leave `paths` too.
+void unstage(Git& git, const Repository& repository, Paths& paths, const auto& is_hidden) {
+  const auto head = repository.head.empty() ? git.line({"hash-object", "-t", "tree", "--stdin"})
+                                            : repository.head;
+  const auto raw = split(git.run({"diff-index", "--cached", "-z", head}), '\0');
+  GitCall committed;
+  for (std::size_t at = 0; at + 1 < raw.size(); at += 2) {
+    const auto fields = split(raw[at], ' ');  // ":MODE MODE ID ID STATUS"
+    if (const auto& path = raw[at + 1]; paths.contains(path) && is_hidden(path)) {
+      committed.input += fields.at(0).substr(1) + ' ' + fields.at(2) + '\t' + path + '\0';
+      if (fields.at(4) == "A") {
+        paths.erase(path);
+      }
+    }
+  }
+  git.run({"update-index", "-z", "--index-info"}, committed);
+}
+
 class GitView {
  public:
   explicit GitView(Survey& survey)
@@ -155,10 +174,16 @@ class GitView {
         unshown.insert(entry.path);
       }
     }
+    const auto is_hidden = [&](const std::string& path) {
+      return origin_.hidden.contains(paths.from_folder(path).value_or(""));
+    };
     auto git = git_in(request_, repository);
     git.then([&] { return index.write(own); });
+    git.set_variable("GIT_INDEX_FILE", own);
+    if (std::ranges::any_of(unshown, is_hidden)) {
+      unstage(git, repository, unshown, is_hidden);
+    }
     if (!unshown.empty()) {
-      git.set_variable("GIT_INDEX_FILE", own);
       git.run({"update-index", "-z", "--skip-worktree", "--stdin"}, with_paths(unshown));
     }
     return git.result(Done{});

@@ -1,6 +1,7 @@
 #include "drivers/workspace/job_git.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -80,12 +81,20 @@ constexpr const char* restoring_script = R"sh(
   [ -z "$MERGED" ] || echo "$MERGED" >"$GIT_DIR/MERGE_HEAD"
 )sh";
 
+// The git of a node that was killed may still be writing to the folder that it had.
+fs::path fresh_folder(const Origin& origin) {
+  static std::atomic<int> count = 0;
+  return LayerFolder{origin.request.layer}.scratch() /
+         fmt::format("git-{}-{}", ::getpid(), ++count);
+}
+
 // A script with a fresh folder for its files.
 class Script {
  public:
   Script(const Origin& origin, const Repository& repository, const char* text)
-      : folder_(LayerFolder{origin.request.layer}.scratch() / "git"),
-        git_(program(origin, repository, text)) {
+      : origin_(origin),
+        folder_(fresh_folder(origin)),
+        git_(program(repository, text, origin.git_mounts)) {
     git_.then([&] { return remove_entry(folder_); });
     git_.then([&] { return make_folders(folder_); });
   }
@@ -97,9 +106,16 @@ class Script {
     git_.then([&] { return source ? write_copy(folder_ / name, source) : Done{}; });
   }
 
+  // A failure is the job's doing only if a script that touches nothing of the job's does work.
   Result<Done> run(const GitCall& call = {}) {
     git_.run({}, call);
-    return git_.result(Done{});
+    auto ran = git_.result(Done{});
+    if (!ran && ran.error().fault != Fault::storage) {
+      Git control(program({}, "git version", {}));
+      control.run({});
+      ran.error().fault = control.ok() ? ran.error().fault : Fault::storage;
+    }
+    return ran;
   }
 
   [[nodiscard]] const fs::path& folder() const { return folder_; }
@@ -113,18 +129,18 @@ class Script {
   }
 
  private:
-  [[nodiscard]] Program program(const Origin& origin, const Repository& repository,
-                                const char* text) const {
-    const auto git = real_path(*origin.request.git);
+  [[nodiscard]] Program program(const Repository& repository, const char* text,
+                                const std::vector<SandboxMount>& git_mounts) const {
+    const auto git = real_path(*origin_.request.git);
     Program program{
         .env = {"PATH=/usr/bin:/bin:/usr/local/bin", "GIT_DIR=" + repository.git_dir.string(),
                 "GIT_WORK_TREE=/nonexistent", "GIT_NO_REPLACE_OBJECTS=1", "GIT_CONFIG_NOSYSTEM=1",
                 "START=" + repository.head},
         .cwd = folder_};
-    if (!origin.in_place) {
+    if (!origin_.in_place) {
       SandboxLayout layout{system_mounts(), "/exchange"};
       auto& mounts = layout.mounts;
-      mounts.insert(mounts.end(), origin.git_mounts.begin(), origin.git_mounts.end());
+      mounts.insert(mounts.end(), git_mounts.begin(), git_mounts.end());
       mounts.push_back({SandboxMount::Kind::writable, layout.cwd, folder_});
       if (!is_within(git, "/usr")) {
         for (const auto& part : {git, git.parent_path().parent_path() / "lib"}) {
@@ -132,13 +148,14 @@ class Script {
         }
       }
       program.argv = bubblewrap_options(std::move(layout));
-      program.argv.insert(program.argv.begin(), origin.request.bubblewrap);
+      program.argv.insert(program.argv.begin(), origin_.request.bubblewrap);
       program.argv.emplace_back("--");
     }
     program.argv.insert(program.argv.end(), {"/bin/sh", "-c", std::string(preamble) + text, git});
     return program;
   }
 
+  const Origin& origin_;
   fs::path folder_;
   Git git_;
 };

@@ -86,7 +86,8 @@ class Protector {
     return has_contents(change.before) && look_at(layer_.before(change)).kind == Kind::absent;
   }
 
-  // An earlier run of the family has answered for the changes that this one left alone.
+  // An earlier run of the family has answered for the changes that this one left alone. A committed
+  // file matters only if its earlier contents are missing, and any other only if they are known.
   [[nodiscard]] bool is_suspect(const std::string& path, const Change& change) const {
     const auto shown = origin_.legacy.shown.find(path);
     if (shown != origin_.legacy.shown.end() &&

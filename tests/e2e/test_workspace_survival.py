@@ -209,7 +209,7 @@ class JobsCommits(FolderJobs):
         def has_tried():
             changes = self.troupe.show(self.run_id)["changes"]
             said = self.troupe.node_log.read_bytes()[log_size:]
-            return changes["state"] != "pending" or changes["message"] or b"warn" in said.lower()
+            return changes["state"] != "pending" or changes["message"] or b"have to wait" in said
 
         until(has_tried, "the node to tell of its failure, in the record or the log")
         restore_limit()

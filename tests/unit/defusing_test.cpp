@@ -19,7 +19,7 @@ using testing::Not;
 // A caret stands for each zero-width space.
 std::string shown(const std::string& text) { return boost::replace_all_copy(text, "\u200b", "^"); }
 
-std::string defused(const std::string& text, PostedIn place = PostedIn::comment) {
+std::string defused(const std::string& text, PostedIn place = PostedIn::markdown) {
   return shown(defused_markdown(text, place));
 }
 
@@ -75,19 +75,19 @@ TEST(Defusing, GiteaFindsNoTableOrDefinitionInACodeSpan) {
   for (const std::string table : {"Text\n| a | b |\n|:--|---|\n| - | - |\n\nMore\n", "a|b\n-|-",
                                   "- a|b\n  -|-\n  c|d\n- e\n", "```\n|-|-|\n```\n"}) {
     EXPECT_EQ(defused(table), table);
-    EXPECT_THAT(defused_quote(table, PostedIn::comment), Not(HasSubstr("\u200b")));
+    EXPECT_THAT(defused_quote(table, PostedIn::markdown), Not(HasSubstr("\u200b")));
   }
 }
 
 TEST(Defusing, InABodyCodeLosesOnlyItsClosingWords) {
   EXPECT_EQ(defused("```\nfix #1, #2 @a\nsee #3\nDone: #4\ncloses http://f/o/r/issues/5\n```",
-                    PostedIn::pull_body),
+                    PostedIn::raw_text),
             "```\nfix #^1, #^2 @a\nsee #3\nDone: #^4\ncloses ^http://f/o/r/issues/5\n```");
 }
 
 TEST(Defusing, AQuoteKeepsTabsAndHoldsEveryLine) {
   const auto quoted = [](const std::string& text) {
-    return html_of(defused_quote(text, PostedIn::comment) + "after");
+    return html_of(defused_quote(text, PostedIn::markdown) + "after");
   };
   EXPECT_EQ(quoted("\t@a\n\t\tb"),
             "<blockquote>\n<pre><code>@a\n\tb\n</code></pre>\n</blockquote>\n<p>after</p>\n");
@@ -121,7 +121,7 @@ TEST(Defusing, RandomMarkdownActsOnNothingOutsideItsCode) {
     for (int count = 0; count < 14; ++count) {
       text += pieces.at(random() % pieces.size());
     }
-    const auto html = html_of(defused_quote(text, PostedIn::comment) + "after");
+    const auto html = html_of(defused_quote(text, PostedIn::markdown) + "after");
     const auto prose = std::regex_replace(html, code_or_tag, " ");
     for (const auto* words : {"@ann", "#7", "<img", "raw HTML", "\x01"}) {
       ASSERT_THAT(prose, Not(HasSubstr(words))) << testing::PrintToString(text);

@@ -84,7 +84,9 @@ TEST(ForgeTexts, ABodyThatLacksChangesNamesThemAndClosesNothing) {
   const auto body = pull_body(publication, "Closes #7", "Closes #7, by `fixes #7`", 3800);
   EXPECT_THAT(body, HasSubstr("Part of #7,"));
   EXPECT_THAT(body, HasSubstr("- `.github/workflows/ci.yml`\n\nNote: " + changes.message));
-  EXPECT_THAT(body, Not(HasSubstr("es #7")));
+  EXPECT_THAT(body, HasSubstr("Closes #\u200b7, by `fixes #7`"));
+  publication.spec.forge = ForgeWork{.forge = from_name<ForgeKind>("gitlab").value_or(ForgeKind{})};
+  EXPECT_THAT(pull_body(publication, "", "`fixes #7`", 3800), Not(HasSubstr("es #7")));
 
   publication.spec.forge = ForgeWork{.subject = {.number = 7, .in_project = true}};
   const auto on_azure = pull_body(publication, "Fixes #7", "", 3800);

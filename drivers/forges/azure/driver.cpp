@@ -48,6 +48,7 @@ const Driver driver{
     .closing_words = closing_words,
     .max_comment_bytes = 120'000,
     .max_pull_body_bytes = 3'800,
+    .closes_from_code = true,
 };
 
 }  // namespace troupe::forges::azure

@@ -82,6 +82,7 @@ const Driver driver{
     .closing_words = closing_words,
     .max_comment_bytes = max_text_bytes,
     .max_pull_body_bytes = max_text_bytes,
+    .closes_from_code = true,
 };
 
 }  // namespace troupe::forges::gitlab

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -111,7 +112,9 @@ class TroupeTest(unittest.TestCase):
         files = [file for file in self.troupe.state.rglob("*") if file.is_file()]
         self.assertTrue(files)
         files.append(self.troupe.node_log)
-        self.assertEqual([file for file in files if secret.encode() in file.read_bytes()], [])
+        for file in files:
+            with suppress(FileNotFoundError):  # The node may be removing a checkout just now.
+                self.assertFalse(secret.encode() in file.read_bytes(), file)
 
 
 class NodeTest(TroupeTest):

@@ -21,7 +21,12 @@ TEST_F(Repositories, ACheckoutHasHistoryAndKnowsNeitherTokenNorMirror) {
   EXPECT_EQ(checkout.commit, on_server("git rev-parse main"));
   EXPECT_EQ(checkout.default_branch, "main");
   EXPECT_EQ(in_checkout("git status -sb; git log --format=%s; cat b"), "## main\nchange\nfirst\nb");
-  EXPECT_EQ(in_checkout(refs), "refs/heads/main\nrefs/remotes/origin/main\nrefs/tags/v1");
+  EXPECT_EQ(in_checkout(refs),
+            "refs/heads/main\nrefs/remotes/origin/HEAD\nrefs/remotes/origin/main\nrefs/remotes/"
+            "origin/other\nrefs/tags/v1");
+  EXPECT_EQ(in_checkout("git fetch origin other; git checkout -q other; git push 2>&1 | grep -c "
+                        "Troupe-publishes"),
+            "1");
   EXPECT_EQ(
       in(root, "grep -rl t0ken state || :; grep -rl -e mirrors -e 127.0 state/checkouts || :"), "");
   EXPECT_EQ(in_checkout("find .git/objects -type f -links 1"), "");
@@ -51,7 +56,8 @@ TEST_F(Repositories, AForkCalledMainIsAtTheEventsCommitThoughItHasMovedOn) {
   EXPECT_EQ(in_checkout("git rev-parse HEAD"), order.pull->commit);
   EXPECT_EQ(in_checkout("git status -sb; cat b; git diff --name-only origin/main"),
             "## main\nevent\nb");
-  EXPECT_EQ(in_checkout(refs), "refs/heads/main\nrefs/remotes/origin/main");
+  EXPECT_EQ(in_checkout(refs),
+            "refs/heads/main\nrefs/remotes/origin/HEAD\nrefs/remotes/origin/main");
 }
 
 TEST_F(Repositories, AMergeRefLeadsToTheCommitAndItsBaseIsThere) {
@@ -199,6 +205,27 @@ TEST_F(Repositories, JobsShareAMirrorWhosePruningHurtsNoCheckout) {
   }
   EXPECT_EQ(in(mirror.folder, "git cat-file -e " + first.pull->commit + " || echo gone"), "gone");
   EXPECT_EQ(in(root / "x", "git fsck --no-dangling; git show HEAD:b"), "first");
+}
+
+TEST_F(Repositories, ASpareIsUsedAgainAndEndsUpAsAFreshCheckoutWould) {
+  change_main("put d/same same; put gone gone; put AGENTS.md ours; put docs/CLAUDE.md ours");
+  order.spares = {root / "state/spares", "repo", root / "state/checkouts/run/copy"};
+  open_pull("rm -r gone docs; put AGENTS.md theirs; put .gitignore '!*'; put b b");
+  start();
+  const auto* const identity = "stat -c '%i %z' d/same";
+  const auto first = in_checkout(identity);
+  give_back(order.folder, *order.spares);
+  EXPECT_EQ(in_checkout("ls -A"), ".git");
+  change_main("rm -r docs; put a newer");
+  order.pull.reset();
+  start();
+  EXPECT_EQ(in_checkout(identity), first);
+  EXPECT_EQ(in_checkout("diff -r -x .git . $ROOT/people; git status -s"), "");
+
+  give_back(order.folder, *order.spares);
+  change_main("put .gitattributes '* eol=crlf'");
+  start();
+  EXPECT_EQ(in_checkout("cat d/same"), "same\r");
 }
 
 TEST_F(Repositories, Sha256RepositoriesWork) {

@@ -34,8 +34,12 @@ TestForge::TestForge() {
   mirror = {in(root, "command -v git"),
             root / "state/mirrors/repo",
             {"http://127.0.0.1:" + std::to_string(port) + "/repo.git", authorization}};
-  order = {.folder = root / "state/checkouts/run", .local_branch = "work"};
-  proposal = {.git = mirror.git, .folder = order.folder, .message = "The rest"};
+  order = {.folder = root / "state/checkouts/run/work", .local_branch = "work"};
+  proposal = {.git = mirror.git,
+              .folder = order.folder,
+              .layer = root / "baseline",
+              .in_place = true,
+              .message = "The rest\n"};
 }
 
 TestForge::~TestForge() {
@@ -73,7 +77,12 @@ void TestForge::open_pull(const std::string& script) {
 
 Checkout TestForge::start() {
   auto checkout = value_of(check_out(mirror, order));
-  proposal.base = checkout.commit;
+  base = checkout.commit;
+  EXPECT_TRUE(remove_tree(root / "baseline"));
+  EXPECT_TRUE(note_baseline({.folder = order.folder,
+                             .layer = root / "baseline",
+                             .target = ChangeTarget::forge,
+                             .git = mirror.git}));
   return checkout;
 }
 

@@ -52,6 +52,7 @@ class TestForge {
   Mirror mirror;
   CheckoutOrder order;
   ProposalOrder proposal;
+  std::string base;  // The commit of the latest checkout.
 
  private:
   Fd lifeline_;

@@ -17,15 +17,15 @@ class Publishing : public Repositories {
 
   // A line for each commit, oldest first, and one for each file that it changes.
   std::string story(const Proposal& made) const {
-    return in_checkout("git log --reverse --no-renames --format=%s: --name-only " + proposal.base +
-                       ".." + made.commit.value() + " | grep .");
+    return in_checkout("git log --reverse --no-renames --format=%s: --name-only " + base + ".." +
+                       made.commit.value() + " | grep .");
   }
 };
 
 TEST_F(Publishing, CommitsAreKeptAndTheRestIsOneMore) {
   change_main("put .gitignore build");
   const auto made = after("put b b; save one; save empty; rm a; save two; put c c; put build/x x");
-  EXPECT_EQ(story(made), "one:\nb\ntwo:\na\nThe rest:\nc");
+  EXPECT_EQ(story(made), "one:\nb\nempty:\ntwo:\na\nThe rest:\nc");
   EXPECT_THAT(made.files, ElementsAre("a", "b", "c"));
   EXPECT_EQ(made.remark, "");
   EXPECT_EQ(in_checkout("git log -3 --format='%an %cn' " + *made.commit + " | uniq"),
@@ -56,7 +56,8 @@ TEST_F(Publishing, AProtectedPathInAnyCommitLeavesOneCommit) {
       after("put .github/workflows/ci.yml x; put b b; save one; rm -r .github; save two");
   EXPECT_EQ(story(made), "The rest:\nb");
   EXPECT_THAT(made.withheld, ElementsAre(".github/workflows/ci.yml"));
-  EXPECT_THAT(made.remark, HasSubstr("not kept apart"));
+  EXPECT_THAT(made.remark,
+              HasSubstr("squashed into one, because they change files that are withheld"));
   proposal.allow_changes = {".github/workflows/*.yml"};
   EXPECT_THAT(story(proposed()), testing::StartsWith("one:\n.github"));
 }
@@ -68,18 +69,104 @@ TEST_F(Publishing, WhatProtectedLinksLeadToAndFoldersAboveAreProtected) {
   EXPECT_THAT(made.withheld, ElementsAre(".github", "ci/real", "sub", "sub/.travis.yml"));
 }
 
-TEST_F(Publishing, CommitsThatAreNoLineOnTheBaseBecomeOne) {
-  for (const char* script :
-       {"put b b; git add b; git commit -q --amend -m other",
-        "git checkout -qb side; put b b; save b; git checkout -q -; git merge -q --no-ff -m m side",
-        "put b b; for i in $(seq 101); do git commit -q --allow-empty -m $i; done"}) {
+TEST_F(Publishing, AnAmendedOrOverlongHistoryBecomesOneCommit) {
+  auto made = after("put b b; git add b; git commit -q --amend -m other");
+  EXPECT_EQ(story(made), "other:\nb");
+  EXPECT_THAT(made.remark, HasSubstr("never forces"));
+  made = after("put b b; for i in $(seq 101); do git commit -q --allow-empty -m $i; done");
+  EXPECT_EQ(story(made), "The rest:\nb");
+  EXPECT_THAT(made.remark, HasSubstr("more than 100"));
+}
+
+// A pull request that changes `a` and `Jenkinsfile`, and a main that has moved on.
+class Merging : public Publishing {
+ protected:
+  void diverge(const std::string& on_main) {
+    change_main("put Jenkinsfile old");
+    open_pull("put a pull; put Jenkinsfile pull");
+    change_main(on_main);
+  }
+
+  std::string show(const Proposal& made, const std::string& path) const {
+    return in_checkout("git show " + made.commit.value() + ':' + path);
+  }
+
+  std::string pull_files(const Proposal& made) const {
+    return in_checkout("git diff --name-only origin/main..." + made.commit.value());
+  }
+};
+
+TEST_F(Merging, WhatCameWithTheBaseIsNoChangeOfTheJobs) {
+  diverge("put .github/workflows/ci.yml main; put AGENTS.md main; put c c");
+  for (const char* script : {"git merge -q origin/main", "git rebase -q origin/main",
+                             "git merge -q --no-commit origin/main"}) {
     const auto made = after(script);
-    EXPECT_EQ(story(made), "The rest:\nb");
-    EXPECT_THAT(made.remark, HasSubstr("not one line"));
+    EXPECT_THAT(made.withheld, IsEmpty()) << script;
+    EXPECT_EQ(in_checkout("git log -1 --format=%P " + made.commit.value()),
+              base + ' ' + on_server("git rev-parse main"));
+    EXPECT_EQ(pull_files(made), "Jenkinsfile\na");
   }
 }
 
-TEST_F(Publishing, SecretsAndIgnoredFilesReachNoCommit) {
+TEST_F(Merging, AMergeCannotCarryAProtectedChange) {
+  diverge("put .github/workflows/ci.yml main");
+  const auto made =
+      after("git merge -q --no-commit origin/main; put .github/workflows/ci.yml job; save merge");
+  EXPECT_THAT(made.withheld, ElementsAre(".github/workflows/ci.yml"));
+  EXPECT_EQ(show(made, ".github/workflows/ci.yml"), "main");
+  EXPECT_EQ(pull_files(made), "Jenkinsfile\na");
+}
+
+TEST_F(Merging, NorCanAnotherBranchThatIsMergedIn) {
+  by_people(
+      "git checkout -qb other; put .travis.yml x; put c c; save other; git push -q origin other");
+  const auto made = after("put b b; save b; git merge -q origin/other");
+  EXPECT_THAT(made.withheld, ElementsAre(".travis.yml"));
+  EXPECT_EQ(pull_files(made), "b\nc");
+}
+
+TEST_F(Merging, AConflictInAProtectedFileIsTheBasesOrAPersonsToResolve) {
+  diverge("put Jenkinsfile main");
+  EXPECT_EQ(show(after("git merge -q -X theirs origin/main"), "Jenkinsfile"), "main");
+  const auto made = after("git merge -q -X ours origin/main");
+  EXPECT_FALSE(made.commit);
+  EXPECT_THAT(made.remark, HasSubstr("resolved a conflict in Jenkinsfile"));
+  proposal.allow_changes = {"Jenkinsfile"};
+  EXPECT_EQ(show(proposed(), "Jenkinsfile"), "pull");
+}
+
+TEST_F(Merging, UnfinishedWorkIsPublishedOnlyForAPerson) {
+  diverge("put a main");
+  for (const char* script : {"git rebase origin/main || :", "git merge origin/main || :"}) {
+    const auto made = after(script);
+    EXPECT_FALSE(made.commit) << script;
+    EXPECT_THAT(made.remark, HasSubstr("unfinished"));
+  }
+  proposal.insists = true;
+  EXPECT_THAT(show(proposed(), "a"), HasSubstr("<<<<<<<"));
+}
+
+TEST_F(Merging, LookingAtAnotherBranchUndoesNothing) {
+  diverge("put c c");
+  EXPECT_FALSE(after("git checkout -q main").commit);
+  EXPECT_EQ(story(after("put b b; save b; git checkout -q main; put d d")), "b:\nb\nThe rest:\nd");
+  EXPECT_EQ(pull_files(after("git checkout -qb fix origin/main; put b b; save b")),
+            "Jenkinsfile\na\nb");
+}
+
+TEST_F(Publishing, AFileThatIsTakenOutOfGitAndIgnoredIsDeleted) {
+  EXPECT_EQ(story(after("git rm -q --cached a; put .gitignore a; save out")),
+            "out:\n.gitignore\na");
+}
+
+TEST_F(Publishing, AMoveIsWithheldOnBothSidesOrPublishedOnBoth) {
+  change_main("put .gitignore lib; put helpers/h h; put run.sh run");
+  const auto made = after("mv helpers lib; mv run.sh Jenkinsfile");
+  EXPECT_THAT(made.files, ElementsAre("helpers/h", "lib/h"));
+  EXPECT_THAT(made.withheld, ElementsAre("Jenkinsfile", "run.sh"));
+}
+
+TEST_F(Publishing, SecretsReachNoCommit) {
   proposal.secrets = {"hunter\n22", "s3cret", "short"};
   auto made =
       after("put b short; printf '\\0hunter\\n22' >key; ln -s s3cret link; put s3cret.txt x");
@@ -89,9 +176,6 @@ TEST_F(Publishing, SecretsAndIgnoredFilesReachNoCommit) {
   made = after("put b b; save 'It is s3cret'");
   EXPECT_EQ(story(made), "Commit with a withheld message:\nb");
   EXPECT_THAT(made.remark, HasSubstr("message"));
-  made = after("put .gitignore .env; put .env x; git add -f .env; save one");
-  EXPECT_EQ(story(made), "The rest:\n.gitignore");
-  EXPECT_THAT(made.withheld, ElementsAre(".env"));
 }
 
 TEST_F(Publishing, SubmodulesAndHugeFilesStayAsTheyAre) {
@@ -102,8 +186,8 @@ TEST_F(Publishing, SubmodulesAndHugeFilesStayAsTheyAre) {
       "git update-index --cacheinfo 160000,$(git rev-parse HEAD),moved; git commit -qm bump;"
       "put filled/x x; put .gitmodules '#'; git init -q inner; put inner/x x; put b b;"
       "truncate -s 101M huge");
-  EXPECT_EQ(story(made), "The rest:\nb");
-  EXPECT_THAT(made.withheld, ElementsAre(".gitmodules", "filled", "huge", "inner", "moved"));
+  EXPECT_EQ(story(made), "bump:\nb");
+  EXPECT_THAT(made.withheld, ElementsAre(".gitmodules", "filled", "huge", "inner/", "moved"));
 }
 
 TEST_F(Publishing, ListsAreBounded) {
@@ -114,7 +198,7 @@ TEST_F(Publishing, ListsAreBounded) {
 
 TEST_F(Publishing, TheCheckoutsConfigAndHooksDoNotCount) {
   after(R"sh(
-    put b b; put .gitattributes '* filter=x'; rm .git/info/attributes
+    put b b; put .gitattributes '* filter=x'
     git config filter.x.clean "touch $ROOT/ran"; git config core.fsmonitor "touch $ROOT/ran"
     git config url.$ROOT/nowhere.insteadOf http://
     put .git/hooks/pre-push "touch $ROOT/ran"; chmod +x .git/hooks/pre-push)sh");

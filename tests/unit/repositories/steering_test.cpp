@@ -33,9 +33,9 @@ TEST_F(Repositories, APullRequestSteersNothingAndGitSeesNoChange) {
   change_main(trusted);
   open_pull(tampering);
   start();
-  for (const char* command :
-       {":", "git reset -q --hard", "git checkout -q .", "git clean -qfd", "git reset -q",
-        "echo x >>a; git stash -q", "echo x >>a; git stash -qu; git stash pop -q; git restore ."}) {
+  for (const char* command : {":", "git reset -q --hard", "git checkout -q .", "git clean -qfd",
+                              "git reset -q", "echo x >>a; git stash -q; git stash drop -q",
+                              "echo x >>a; git stash -qu; git stash pop -q; git restore ."}) {
     in_checkout(command);
     EXPECT_EQ(in_checkout(files), steered) << command;
     EXPECT_EQ(in_checkout("git status --porcelain"), "") << command;
@@ -57,7 +57,7 @@ TEST_F(Repositories, AJobThatUndoesTheMarksStillKeepsThePullRequestsEdits) {
   proposal.allow_changes = {"**"};
   in_checkout("rm .git/index .git/info/exclude; put b b; save all; echo job >>AGENTS.md");
   const auto made = proposed();
-  EXPECT_EQ(in_checkout("git diff --name-only " + proposal.base + ' ' + made.commit.value()), "b");
+  EXPECT_EQ(in_checkout("git diff --name-only " + base + ' ' + made.commit.value()), "b");
   EXPECT_THAT(made.withheld, testing::Contains("AGENTS.md"));
 }
 
@@ -124,6 +124,7 @@ TEST_P(Layer, AForgeJobsWorkGoesFromTheSandboxToTheServer) {
   forge.order.pull->from_fork = false;
   forge.start();
   request.folder = forge.order.folder;
+  request.target = ChangeTarget::forge;
 
   EXPECT_EQ(
       run("git reset -q --hard; git checkout -q .; echo x >>a; git stash -q; git stash drop -q;"
@@ -133,11 +134,11 @@ TEST_P(Layer, AForgeJobsWorkGoesFromTheSandboxToTheServer) {
   job("echo b >b; git add -A; git commit -qm 'Add b'; echo c >c");
   EXPECT_EQ(run_next("git status -s; echo job >a; git commit -qam 'Change a'; echo x >Jenkinsfile"),
             "?? c\n");
-  const auto changes = apply();
-  EXPECT_THAT(changes.withheld, ElementsAre("Jenkinsfile"));
-  forge.proposal.branch = changes.branch;
+  forge.proposal.layer = request.layer;
+  forge.proposal.in_place = false;
 
   const auto made = forge.proposed();
+  EXPECT_THAT(made.withheld, ElementsAre("Jenkinsfile"));
   EXPECT_THAT(made.files, ElementsAre("a", "b", "c"));
   EXPECT_EQ(made.remark, "");
   EXPECT_EQ(value_of(forge.push_to("topic")), Pushed::arrived);

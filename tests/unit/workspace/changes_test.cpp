@@ -74,7 +74,7 @@ TEST_P(Layer, IgnoredFilesAreSeenButNotApplied) {
       "printf 'build/\\n*.log\\n' >.gitignore; mkdir build logs; echo o >build/o;"
       "touch logs/a.log kept.log; git init -q; git add -f kept.log");
   commit_all();
-  EXPECT_EQ(run("cat build/o; echo p >build/o; echo mine >.gitignore; echo 1 >kept.log;"
+  EXPECT_EQ(run("cat build/o; echo p >build/o; echo mine >>.gitignore; echo 1 >kept.log;"
                 "mkdir -p x/build y/build; touch x/build/o b.log :b.log mine logs/notes"),
             "o\n");
   EXPECT_THAT(apply().files, ElementsAre(".gitignore", "kept.log", "logs/notes", "mine"));

@@ -132,7 +132,7 @@ TEST_P(Layer, WithheldChangesAreOutOfViewAndStayInTheRecord) {
   const auto changes = apply();
   EXPECT_THAT(changes.files, IsEmpty());
   EXPECT_THAT(changes.withheld, ElementsAre(".mcp.json", "b", "sub/.pi/s", "troupe.yaml"));
-  EXPECT_EQ(changes.message, "The job discarded uncommitted work, such as in b; that is withheld.");
+  EXPECT_EQ(changes.message, "The job discarded uncommitted work in b; that is withheld.");
   EXPECT_THAT(diff(), testing::AllOf(HasSubstr("-user\n+rigged\n"), HasSubstr("+child\n")));
 }
 

@@ -33,14 +33,35 @@ TEST_P(Layer, DeletingAnUntrackedFileArrivesWithAWord) {
   run("rm junk; chmod +x a");
   const auto changes = apply();
   EXPECT_THAT(changes.files, ElementsAre("a", "junk"));
-  EXPECT_THAT(changes.message, HasSubstr("never committed, such as junk"));
+  EXPECT_THAT(changes.message, HasSubstr("never committed: junk"));
 }
 
-TEST_P(Layer, ABranchThatIsLeftBehindIsMentioned) {
+TEST_P(Layer, EveryBranchAndStashOfAFamilyArrivesAndIsUndone) {
+  user("echo b >b");
   commit_all();
   run("git checkout -qb one;" + commit_a +
-      "git checkout -qb two HEAD~; git commit -qm two --allow-empty");
-  EXPECT_THAT(apply().message, HasSubstr("further branches"));
+      "git checkout -qb two HEAD~; git commit -qm two --allow-empty; echo stashed >b; git stash "
+      "-q");
+  EXPECT_EQ(run_next("git branch --show-current; git log -1 --format=%s one"), "two\njob\n");
+  const auto changes = apply();
+  EXPECT_EQ(changes.branch, "troupe/run");
+  EXPECT_THAT(changes.other_branches, ElementsAre("troupe/run-one", "troupe/run-stash"));
+  EXPECT_EQ(user("git show troupe/run-one:a troupe/run-stash:b"), "job\nstashed\n");
+  EXPECT_THAT(diff(), HasSubstr("#> +stashed\n"));
+  undo();
+  EXPECT_EQ(user("git branch --list 'troupe/*'"), "");
+}
+
+TEST_P(Layer, TheJobsGitKnowsTheCopiesWithoutReadingThem) {
+  user("mkdir d; echo a >d/a; echo b >d/b; echo c >c; touch -d @1000 d/* c");
+  commit_all();
+  for (const char* format :
+       {"--index-version 2", "--index-version 4", "--skip-worktree c", "--split-index"}) {
+    user(std::string("git update-index ") + format);
+    EXPECT_EQ(run("git diff-files --name-only; mv d/a d/b; git status --porcelain"),
+              " D d/a\n M d/b\n")
+        << format;
+  }
 }
 
 TEST_P(Layer, TheJobCommitsNeitherWhatTheUserIgnoresNorWhatIsHidden) {

@@ -23,7 +23,7 @@ TEST_P(Layer, ADiffInPlaceEqualsThatOfALayerAndLeavesNoTrace) {
   commit_all();
   user("echo uncommitted >>edit; echo secret >key");
   request.hidden = {request.folder / "key"};
-  const auto edits = varied_edits + "touch .gitignore x.o; echo new >key; git commit -qam job";
+  const auto edits = varied_edits + "touch .gitignore x.o; git commit -qam job";
   run(edits);
   keep();
   const auto expected = diff();
@@ -33,7 +33,7 @@ TEST_P(Layer, ADiffInPlaceEqualsThatOfALayerAndLeavesNoTrace) {
   ASSERT_TRUE(note_baseline(request));
   EXPECT_EQ(diff_in_place(request, request.layer), "");
   EXPECT_EQ(user(every_trace), traces);
-  user(edits);
+  user(edits + "; echo new >key");
   traces = user(every_trace);
   EXPECT_EQ(diff_in_place(request, request.layer), expected);
   ASSERT_TRUE(note_baseline(request));
