@@ -1,13 +1,80 @@
 #include "drivers/workspace/moves.hpp"
 
-#include <tuple>
+#include <algorithm>
+#include <unordered_map>
 
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
 namespace {
 
-constexpr std::int64_t max_compared = 64L << 20;
+constexpr std::size_t max_compared = 16UL << 20;  // Of a larger file, only the start is compared.
+constexpr std::size_t max_indexed_lines = 2'000'000;
+constexpr std::size_t max_files_with_a_line = 50;
+constexpr std::size_t max_ignored_candidates = 100;
+
+// Finds the deleted file that a new one resembles, as git does: at least half of the bytes must be
+// in lines that both have.
+class Resemblance {
+ public:
+  void add(const std::string& path, const std::string& bytes) {
+    const auto file = sources_.size();
+    sources_.push_back({path, bytes.size()});
+    exact_.emplace(key_of(path, bytes), file);
+    for (const auto& [hash, size] :
+         files_with_.size() < max_indexed_lines ? lines_of(bytes) : Lines{}) {
+      if (auto& files = files_with_[hash]; files.size() < max_files_with_a_line) {
+        files.emplace_back(file, size);
+      }
+    }
+  }
+
+  // These two return an empty path if there is none. Each file is found only once.
+  std::string take_equal(const std::string& path, const std::string& bytes) {
+    const auto found = exact_.extract(key_of(path, bytes));
+    return found ? std::exchange(sources_[found.mapped()].path, "") : "";
+  }
+
+  std::string take_similar(const std::string& bytes) {
+    std::map<std::size_t, std::size_t> shared;
+    for (const auto& [hash, size] : lines_of(bytes)) {
+      for (const auto& [file, their_size] : files_with_[hash]) {
+        shared[file] += sources_[file].path.empty() ? 0 : std::min(size, their_size);
+      }
+    }
+    std::erase_if(shared, [&](const auto& entry) {
+      return entry.second * 2 < std::max(bytes.size(), sources_[entry.first].size);
+    });
+    const auto best =
+        std::ranges::max_element(shared, {}, [](const auto& entry) { return entry.second; });
+    return best == shared.end() ? "" : std::exchange(sources_[best->first].path, "");
+  }
+
+ private:
+  using Lines = std::unordered_map<std::size_t, std::size_t>;  // Their bytes, by their hash.
+
+  struct Source {
+    std::string path;
+    std::size_t size;
+  };
+
+  // Empty files are alike by chance, so they must have the same name too.
+  static std::size_t key_of(const std::string& path, const std::string& bytes) {
+    return std::hash<std::string>()(bytes.empty() ? '\0' + leaf_of(path) : bytes);
+  }
+
+  static Lines lines_of(const std::string& bytes) {
+    Lines lines;
+    for (const auto& line : split(bytes, '\n')) {
+      lines[std::hash<std::string>()(line)] += line.size() + 1;
+    }
+    return lines;
+  }
+
+  std::vector<Source> sources_;
+  std::multimap<std::size_t, std::size_t> exact_;
+  std::unordered_map<std::size_t, std::vector<std::pair<std::size_t, std::size_t>>> files_with_;
+};
 
 class MoveFinder {
  public:
@@ -29,25 +96,26 @@ class MoveFinder {
     for (auto& [path, change] : changes_) {
       const auto shown = origin_.legacy.shown.find(path);
       if (shown != origin_.legacy.shown.end() && has_contents(change.after)) {
-        claim(change, shown->second.moved_from);
+        claim(path, shown->second.moved_from);
       }
     }
     follow_inodes();
-    compare_contents();
+    if (!unclaimed_.empty()) {
+      compare_contents();
+    }
   }
 
  private:
-  using Key = std::tuple<std::int64_t, std::size_t, std::string>;
-
-  void claim(Change& change, const std::string& source) {
-    if (change.moved_from.empty() && unclaimed_.erase(source) > 0) {
+  void claim(const std::string& path, const std::string& source) {
+    auto& change = changes_.at(path);
+    if (change.moved_from.empty() && source != path && unclaimed_.erase(source) > 0) {
       change.moved_from = source;
     }
   }
 
   void follow_inodes() {
     std::map<std::string, std::string> folders;  // Their old paths, by their new ones.
-    for (auto& [path, change] : changes_) {
+    for (const auto& [path, change] : changes_) {
       if (unclaimed_.empty() || change.after.kind == Kind::absent) {
         continue;
       }
@@ -61,57 +129,66 @@ class MoveFinder {
         source = child_of(above->second, leaf_of(path));
       }
       if (change.after.kind != Kind::folder) {
-        claim(change, source);
+        claim(path, source);
       } else if (!source.empty()) {
         folders[path] = source;
       }
     }
   }
 
-  // Empty files are alike by chance, so they must have the same name too.
-  static Key key_of(const std::string& path, const Version& version, const std::string& bytes) {
-    return {version.size, std::hash<std::string>()(bytes), bytes.empty() ? leaf_of(path) : ""};
-  }
-
+  // A build may have copied the file too, so an ignored place is the last resort.
   void compare_contents() {
-    std::set<std::int64_t> sizes;
-    for (const auto& [path, change] : changes_) {
-      if (is_unexplained(change)) {
-        sizes.insert(change.after.size);
+    const auto [counted, ignored] = candidates();
+    Resemblance deleted;
+    for (const auto& path : counted.empty() && ignored.empty() ? Paths{} : unclaimed_) {
+      if (const auto bytes = read_regular_file(layer_.before(changes_.at(path)), max_compared)) {
+        deleted.add(path, *bytes);
       }
     }
-    std::multimap<Key, std::string> sources;
-    std::set<std::int64_t> source_sizes;
-    for (const auto& path : unclaimed_) {
-      const auto& change = changes_.at(path);
-      const auto bytes = sizes.contains(change.before.size)
-                             ? read_regular_file(layer_.before(change), max_compared)
-                             : std::nullopt;
-      if (bytes) {
-        sources.emplace(key_of(path, change.before, *bytes), path);
-        source_sizes.insert(change.before.size);
-      }
-    }
-    // A build may have copied the file too, so an ignored place is the last resort.
-    for (const bool among_ignored : {false, true}) {
-      for (auto& [path, change] : changes_) {
-        if (is_unexplained(change) && ignored_.contains(path) == among_ignored &&
-            source_sizes.contains(change.after.size)) {
-          const auto file = origin_.job_file(path);
-          const auto bytes = change.after.kind == Kind::link
-                                 ? link_text(file)
-                                 : read_regular_file(file, max_compared).value_or("");
-          if (const auto source = sources.extract(key_of(path, change.after, bytes))) {
-            claim(change, source.mapped());
+    for (const auto* paths : {&counted, &ignored}) {
+      for (const bool exactly : {true, false}) {
+        for (const auto& path : *paths) {
+          const auto& change = changes_.at(path);
+          if (!unclaimed_.empty() && change.moved_from.empty() &&
+              (exactly || !has_contents(change.before))) {
+            const auto file = origin_.job_file(path);
+            const auto bytes = change.after.kind == Kind::link
+                                   ? link_text(file)
+                                   : read_regular_file(file, max_compared).value_or("");
+            claim(path, exactly ? deleted.take_equal(path, bytes) : deleted.take_similar(bytes));
           }
         }
       }
     }
   }
 
-  static bool is_unexplained(const Change& change) {
-    return has_contents(change.after) && change.moved_from.empty() &&
-           change.after.size <= max_compared;
+  // Installed packages resemble a project's files by chance, so a crowded ignored folder is no
+  // place.
+  [[nodiscard]] std::pair<Paths, Paths> candidates() const {
+    Paths counted;
+    std::map<std::string, Paths> by_top_folder;
+    for (const auto& [path, change] : changes_) {
+      if (has_contents(change.after) && change.moved_from.empty()) {
+        auto top = path;
+        while (ignored_.contains(parent_of(top)) || origin_.at(parent_of(top)).ignored ||
+               is_new_folder(parent_of(top))) {
+          top = parent_of(top);
+        }
+        (ignored_.contains(path) ? by_top_folder[top] : counted).insert(path);
+      }
+    }
+    Paths ignored;
+    for (auto& [top, paths] : by_top_folder) {
+      if (paths.size() <= max_ignored_candidates) {
+        ignored.merge(paths);
+      }
+    }
+    return {std::move(counted), std::move(ignored)};
+  }
+
+  [[nodiscard]] bool is_new_folder(const std::string& path) const {
+    const auto found = changes_.find(path);
+    return found != changes_.end() && found->second.after.kind == Kind::folder;
   }
 
   const LayerFolder& layer_;
