@@ -44,13 +44,12 @@ class CheckoutMaker {
     check_names();
     state_ = update_mirror(git_, mirror_);
     choose_commit();
-    const auto trusted = list_tree(git_, note_.default_commit);
-    const auto own = note_.commit == note_.default_commit ? Tree{} : list_tree(git_, note_.commit);
-    const auto& ours = note_.commit == note_.default_commit ? trusted : own;
-    write_files(ours);
-    note_.pinned = pin_steering_files(git_, order_.folder, note_, ours, trusted,
-                                      note_.attributes != attributes_of(trusted));
-    submodules = find_submodules(ours, trusted);
+    const auto sides = list_sides(git_, note_);
+    write_files(sides.ours);
+    pin_steering_files(git_, order_.folder, sides, note_);
+    note_.guarded = protected_link_targets(git_, sides.ours);
+    note_.guarded.merge(protected_link_targets(git_, sides.trusted));
+    submodules = find_submodules(sides.ours, sides.trusted);
     std::ranges::copy(std::views::keys(submodules),
                       std::inserter(note_.submodules, note_.submodules.end()));
     git_.then([&] { return store_note(order_.folder, note_); });
@@ -94,10 +93,16 @@ class CheckoutMaker {
     note_.uses_lfs = uses_lfs(git_, ours);
     const auto complaint =
         note_.uses_lfs ? fetch_lfs(git_, mirror_.remote, {note_.commit, note_.base_commit}) : "";
-    git_.then([&] { return take_spare(order_, note_.attributes); });
+    std::string spare;
+    git_.then([&] { return take_spare(order_, note_.attributes, spare); });
     clone_mirror(git_, mirror_, state_, order_.folder, note_.uses_lfs);
     set_refs();
-    git_.run({"read-tree", "--reset", "-u", note_.commit});
+    // Without --reset, git looks only at the files that differ, but refuses if it doubts one of
+    // them.
+    if (spare != note_.commit &&
+        (spare.empty() || git_.attempt({"read-tree", "-m", "-u", note_.commit}).exit_code != 0)) {
+      git_.run({"read-tree", "--reset", "-u", note_.commit});
+    }
     if (note_.uses_lfs) {
       note_.pointers = replace_pointers(git_, order_.folder, note_);
     }

@@ -1,4 +1,5 @@
-// git is shown a work tree of only the changed files, so the cost does not grow with the others.
+// git is shown a work tree and an index of only the changed files, so the cost does not grow with
+// the others.
 
 #include "drivers/repositories/final_tree.hpp"
 
@@ -8,6 +9,7 @@
 
 #include "drivers/git/lfs.hpp"
 #include "drivers/repositories/tree_policy.hpp"
+#include "drivers/repositories/work_tree.hpp"
 #include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/diff.hpp"
 #include "drivers/workspace/repository.hpp"
@@ -35,15 +37,15 @@ class TreeMaker {
         stage(path, change);
       }
     }
-    git_.run({"read-tree", head_});
-    edit_index(git_, entries_);
+    const auto earlier = find_files(git_, head_, present_);
     auto place = own_place(draft_.order.folder);
     place.work_tree = files_;
     enter(git_, place);
+    fill_index(earlier);
     add_files();
-    auto tree = restore_untouched(git_.line({"write-tree"}));
+    restore_untouched(earlier);
     enter(git_, own_place(draft_.order.folder));
-    return tree;
+    return edited_tree(git_, head_, entries_);
   }
 
  private:
@@ -132,10 +134,28 @@ class TreeMaker {
     }
   }
 
-  void add_files() {
-    if (present_.empty()) {
-      return;
+  // git reads attributes from the index, and converts line ends by what a file had before.
+  void fill_index(const Tree& earlier) {
+    const auto& note = draft_.note;
+    auto lines =
+        note.is_format_1 ? attributes_of(list_outline(git_, note.commit)) : note.attributes;
+    const auto set = [&](const std::string& path, const Entry& entry) {
+      lines += fmt::format("{} {}\t{}", entry.exists() ? entry.mode : "0", entry.id, path) + '\0';
+    };
+    for (const auto& [path, edit] : committed_) {
+      if (path.ends_with(".gitattributes")) {
+        set(path, edit.after);
+      }
     }
+    for (const auto* tree : {&std::as_const(entries_), &earlier}) {
+      for (const auto& [path, entry] : *tree) {
+        set(path, entry);
+      }
+    }
+    git_.run({"update-index", "-z", "--index-info"}, {.input = lines});
+  }
+
+  void add_files() {
     Words arguments;
     for (const auto& [key, value] : lfs::filter_settings()) {
       if (key.ends_with(
@@ -148,38 +168,40 @@ class TreeMaker {
     if (ran.exit_code != 0 || tells_of_shortage(ran)) {
       git_.fail_with(ran);
     }
-    const auto stored = ran.errors.empty() ? present_ : paths_in(git_.run({"ls-files", "-z"}));
-    for (const auto& path : present_) {
-      if (!stored.contains(path)) {
-        draft_.withheld.insert(path);
-        draft_.remarks.say("Names that git forbids are withheld.");
+    auto forbidden = present_;
+    for (const auto& line : split(git_.run({"ls-files", "-z", "--stage"}), '\0')) {
+      const auto tab = line.find('\t');  // "MODE ID STAGE\tPATH"
+      if (const auto path = line.substr(tab + 1); forbidden.erase(path) > 0) {
+        const auto fields = split(line.substr(0, tab), ' ');
+        entries_[path] = {fields.at(0), fields.at(1)};
       }
+    }
+    if (!forbidden.empty()) {
+      draft_.withheld.merge(forbidden);
+      draft_.remarks.say("Names that git forbids are withheld.");
     }
   }
 
   // git takes a file for changed as soon as it is checked out, if it was committed with other line
   // ends than its attributes ask for.
-  std::string restore_untouched(const std::string& tree) {
-    std::vector<std::pair<std::string, Edit>> suspects;
+  void restore_untouched(const Tree& earlier) {
+    Words suspects;
     std::string lines;
-    for (const auto& [path, edit] : edits_between(git_, head_, tree)) {
-      if (present_.contains(path) && !edit.after.is_link() && edit.before.is_blob() &&
+    for (const auto& [path, entry] : earlier) {
+      const auto stored = entry_at(entries_, path);
+      if (stored.exists() && !stored.is_link() && stored.id != entry.id &&
           path.find_first_of("\r\n") == std::string::npos) {
-        suspects.emplace_back(path, edit);
+        suspects.push_back(path);
         lines += "./" + path + '\n';
       }
     }
     const auto ids =
         split(git_.run({"hash-object", "--no-filters", "--stdin-paths"}, {.input = lines}), '\n');
-    Tree untouched;
     for (std::size_t at = 0; at < std::min(ids.size(), suspects.size()); ++at) {
-      if (const auto& [path, edit] = suspects[at];
-          ids[at] == edit.before.id && ids[at] != edit.after.id) {
-        untouched[path] = {edit.after.mode, ids[at]};
+      if (ids[at] == earlier.at(suspects[at]).id) {
+        entries_[suspects[at]].id = ids[at];
       }
     }
-    edit_index(git_, untouched);
-    return untouched.empty() ? tree : git_.line({"write-tree"});
   }
 
   Draft& draft_;
@@ -190,7 +212,7 @@ class TreeMaker {
   Entry nothing_;
   fs::path files_ = own_place(draft_.order.folder).git_dir / "files";
   Paths submodules_ = draft_.note.submodules;
-  Tree entries_;   // What is set in the index as it is.
+  Tree entries_;   // What differs from the head.
   Paths present_;  // What git stores from the work tree.
 };
 

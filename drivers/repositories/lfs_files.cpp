@@ -36,7 +36,10 @@ Paths replace_pointers(Git& git, const fs::path& checkout, const Note& note) {
         id ? open_regular_file(lfs::object_path(lfs_store(checkout / ".git"), *id)) : Fd();
     if (contents) {
       git.then([&] {
-        const Fd pointer(::open(file.c_str(), O_WRONLY | O_TRUNC | O_NOFOLLOW | O_CLOEXEC));
+        // The file is replaced, as git would, so that its folder shows the change.
+        const auto mode = layers::look_at(file).mode;
+        ::unlink(file.c_str());
+        const Fd pointer(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
         return pointer && layers::copy_contents(contents.get(), pointer.get())
                    ? Result<Done>()
                    : system_failure("write " + file.string());

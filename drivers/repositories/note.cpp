@@ -8,8 +8,8 @@
 namespace troupe::repositories {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Note, commit, default_commit, base_commit, branch,
-                                                time, known, pinned, submodules, uses_lfs, pointers,
-                                                attributes)
+                                                time, known, pinned, rewritten, guarded, submodules,
+                                                uses_lfs, pointers, attributes)
 
 namespace {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <ranges>
 
 #include "drivers/repositories/hosted_git.hpp"
 
@@ -9,6 +10,11 @@ namespace troupe::repositories {
 // The paths at which the work tree was made to differ from the commit, each with the id of what was
 // put there, if anything. No proposal changes them.
 using Pinned = std::map<std::string, std::string>;
+
+inline Paths pinned_paths(const Pinned& pinned) {
+  const auto paths = std::views::keys(pinned);
+  return {paths.begin(), paths.end()};
+}
 
 // What a checkout remembers of its making. A sandbox does not show it.
 struct Note {
@@ -19,10 +25,12 @@ struct Note {
   std::string time;  // In seconds since 1970. It dates the proposal, so that it never changes.
   Words known;       // The forge's branches and tags, as ids.
   Pinned pinned;
+  Paths rewritten;  // The files that were written from the default branch.
+  Paths guarded;    // What protected links lead to, in the commit or on the default branch.
   Paths submodules;
   bool uses_lfs = false;
   Paths pointers;          // LFS files whose contents could not be fetched.
-  std::string attributes;  // The names and ids of the commit's .gitattributes files.
+  std::string attributes;  // The commit's .gitattributes files, as input for an index.
   bool is_format_1 = false;
 };
 

@@ -26,12 +26,13 @@ struct Plan {
 };
 
 // What the steering files link to or import, and so on from there.
-Reach steering_reach(Git& git, const Tree& trusted) {
+Reach steering_reach(Git& git, const std::string& commit, Tree trusted) {
   Paths imported;
   for (Paths read;;) {
     auto reach = follow_links(git, trusted, [&](const std::string& link) {
       return steers_agents(link) || imported.contains(link) || has_below(imported, link);
     });
+    trusted.merge(find_files(git, commit, reach.targets));  // A link may lead out of the outline.
     for (const auto& path : imported) {
       reach.targets.insert(path);
       for (auto folder = parent_of(path); !folder.empty(); folder = parent_of(folder)) {
@@ -125,15 +126,35 @@ void overrule_ignore_files(Git& git, const fs::path& folder, Pinned& pinned) {
 
 }  // namespace
 
-Pinned pin_steering_files(Git& git, const fs::path& folder, const Note& note, const Tree& ours,
-                          const Tree& trusted, bool rewrites_all) {
-  const auto reach = steering_reach(git, trusted);
-  auto suspects = reach.astray;
-  for (const auto& [path, edit] : edits_between(git, note.commit, note.default_commit)) {
-    suspects.insert(path);
+Sides list_sides(Git& git, const Note& note) {
+  const auto edits = edits_between(git, note.default_commit, note.commit);
+  const bool attributes_differ = std::ranges::any_of(
+      edits, [](const auto& edit) { return edit.first.ends_with(".gitattributes"); });
+  const auto trusted = attributes_differ ? list_tree(git, note.default_commit)
+                                         : list_outline(git, note.default_commit);
+  Sides sides{trusted, trusted};
+  for (const auto& [path, edit] : edits) {
+    sides.ours[path] = edit.after;
+    sides.trusted[path] = edit.before;
   }
-  if (rewrites_all) {
-    std::ranges::copy(std::views::keys(trusted), std::inserter(suspects, suspects.end()));
+  for (auto* tree : {&sides.ours, &sides.trusted}) {
+    std::erase_if(*tree, [](const auto& file) { return !file.second.exists(); });
+  }
+  return sides;
+}
+
+// Where the commit's attributes differ, even files that are the same may have got other bytes.
+void pin_steering_files(Git& git, const fs::path& folder, const Sides& sides, Note& note) {
+  const auto& [ours, trusted] = sides;
+  const auto reach = steering_reach(git, note.default_commit, trusted);
+  const bool attributes_differ = attributes_of(ours) != attributes_of(trusted);
+  auto suspects = reach.astray;
+  for (const auto* tree : {&ours, &trusted}) {
+    for (const auto& path : std::views::keys(*tree)) {
+      if (attributes_differ || entry_at(ours, path) != entry_at(trusted, path)) {
+        suspects.insert(path);
+      }
+    }
   }
   auto plan = plan_for(ours, trusted, reach, suspects);
   std::string rules;
@@ -148,18 +169,22 @@ Pinned pin_steering_files(Git& git, const fs::path& folder, const Note& note, co
   if (!rules.empty()) {
     overrule_ignore_files(git, folder, plan.pinned);
   }
+  auto in_commit = ours;
+  in_commit.merge(
+      find_files(git, note.commit, pinned_paths(plan.pinned)));  // For the ignore files.
   Paths skipped;
   for (const auto& [path, id] : plan.pinned) {
-    if (ours.contains(path)) {
+    if (in_commit.contains(path)) {
       skipped.insert(path);
     }
   }
   if (!skipped.empty()) {
     git.run({"update-index", "--skip-worktree", "-z", "--stdin"}, with_paths(skipped));
   }
+  note.rewritten = plan.from_default;
   skipped.merge(plan.from_default);
   git.then([&] { return stamp_as_unchanged(folder, note, skipped); });
-  return plan.pinned;
+  note.pinned = std::move(plan.pinned);
 }
 
 }  // namespace troupe::repositories

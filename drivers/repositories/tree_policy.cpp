@@ -11,20 +11,12 @@ namespace {
 
 using namespace layers;
 
-// What a protected link leads to is protected too, in the commit as on the default branch. The
-// survey of the checkout has found the first.
 Paths guarded_paths(Draft& draft) {
   const auto& note = draft.note;
   auto guarded = draft.findings.guarded;
-  Paths commits;
-  if (note.commit != note.default_commit || note.is_format_1) {
-    commits = {note.commit, note.default_commit};
-  }
-  for (const auto& commit : commits) {
-    guarded.merge(
-        follow_links(draft.git, list_tree(draft.git, commit), [](const std::string& path) {
-          return is_protected(path, {});
-        }).targets);
+  guarded.insert(note.guarded.begin(), note.guarded.end());
+  for (const auto& commit : note.is_format_1 ? Words{note.commit, note.default_commit} : Words{}) {
+    guarded.merge(protected_link_targets(draft.git, list_outline(draft.git, commit)));
   }
   return guarded;
 }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "drivers/workspace/change_policy.hpp"
+#include "drivers/workspace/diff.hpp"
 
 namespace troupe::repositories {
 namespace {
@@ -30,14 +31,22 @@ void read_batch(Git& git, const std::string& ids, const BlobReader& read) {
   }
 }
 
-std::string index_info(const Tree& entries) {
-  std::string deletions;
-  std::string others;
-  for (const auto& [path, entry] : entries) {
-    (entry.exists() ? others : deletions) +=
-        fmt::format("{} {}\t{}", entry.exists() ? entry.mode : "0", entry.id, path) + '\0';
+Tree list_entries(Git& git, const std::string& tree_or_commit,
+                  bool (*is_wanted)(std::string_view, std::string_view)) {
+  Tree tree;
+  const auto output = git.run({"ls-tree", "-r", "-z", tree_or_commit});
+  for (std::string_view rest = output; !rest.empty();) {
+    const auto line = rest.substr(0, rest.find('\0'));  // "MODE TYPE ID\tPATH"
+    const auto tab = line.find('\t');
+    const auto mode = line.substr(0, line.find(' '));
+    if (const auto path = line.substr(tab + 1); is_wanted(path, mode)) {
+      const auto id = line.rfind(' ', tab) + 1;
+      tree.emplace_hint(tree.end(), path,
+                        Entry{std::string(mode), std::string(line.substr(id, tab - id))});
+    }
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
   }
-  return deletions + others;
+  return tree;
 }
 
 LinkTexts read_links(Git& git, const Tree& tree) {
@@ -98,14 +107,40 @@ Entry entry_at(const Tree& tree, const std::string& path) {
 }
 
 Tree list_tree(Git& git, const std::string& tree_or_commit) {
-  Tree tree;
-  for (const auto& line : split(git.run({"ls-tree", "-r", "-z", tree_or_commit}), '\0')) {
-    const auto tab = line.find('\t');  // "MODE TYPE ID\tPATH"
-    const auto id = line.rfind(' ', tab) + 1;
-    tree.emplace_hint(tree.end(), line.substr(tab + 1),
-                      Entry{line.substr(0, line.find(' ')), line.substr(id, tab - id)});
+  return list_entries(git, tree_or_commit, [](auto, auto) { return true; });
+}
+
+bool is_in_outline(std::string_view path, std::string_view mode) {
+  return !mode.starts_with("100") || path.ends_with(".md") || path.ends_with(".gitattributes") ||
+         path == ".gitmodules";
+}
+
+Tree list_outline(Git& git, const std::string& tree_or_commit) {
+  return list_entries(git, tree_or_commit, is_in_outline);
+}
+
+// A reply is a line, but that for a missing file repeats its name, which may have line breaks.
+Tree find_files(Git& git, const std::string& tree_or_commit, const Paths& paths) {
+  GitCall call;
+  for (const auto& path : paths) {
+    call.input += tree_or_commit + ':' + path + '\0';
   }
-  return tree;
+  const auto output =
+      paths.empty()
+          ? ""
+          : git.run({"cat-file", "-z", "--batch-check=%(objecttype) %(objectname)"}, call);
+  std::string_view rest = output;
+  Tree found;
+  for (const auto& path : git.ok() ? paths : Paths{}) {
+    const auto name_size =
+        rest.starts_with(tree_or_commit) ? tree_or_commit.size() + path.size() : 0;
+    const auto line = rest.substr(0, rest.find('\n', name_size));
+    if (line.starts_with("blob ")) {
+      found[path] = {"100644", std::string(line.substr(line.find(' ') + 1))};
+    }
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+  }
+  return found;
 }
 
 Edits edits_between(Git& git, const std::string& before, const std::string& after) {
@@ -127,20 +162,27 @@ Edits edits_between(Git& git, const std::string& before, const std::string& afte
   return edits;
 }
 
-void edit_index(Git& git, const Tree& entries) {
-  if (!entries.empty()) {
-    git.run({"update-index", "-z", "--index-info"}, {.input = index_info(entries)});
-  }
-}
-
+// Unlike an index, fast-import reads only the folders that change.
 std::string edited_tree(Git& git, const std::string& tree_or_commit, const Tree& entries) {
+  auto tree = git.line({"rev-parse", tree_or_commit + "^{tree}"});
   if (entries.empty()) {
-    return git.line({"rev-parse", tree_or_commit + "^{tree}"});
+    return tree;
   }
-  const Words env{"GIT_INDEX_FILE=" + (git.folder() / "edited-index").string()};
-  git.run({"read-tree", tree_or_commit}, {.env = env});
-  git.run({"update-index", "-z", "--index-info"}, {.input = index_info(entries), .env = env});
-  return git.line({"write-tree"}, {.env = env});
+  std::string deletions;
+  std::string others;
+  for (const auto& [path, entry] : entries) {
+    if (entry.exists()) {
+      others += fmt::format("M {} {} {}\n", entry.mode, entry.id, layers::spelled(path));
+    } else {
+      deletions += fmt::format("D {}\n", layers::spelled(path));
+    }
+  }
+  const auto stream = fmt::format(
+      "commit refs/edited\ncommitter <> 0 +0000\ndata 0\nM 040000 {} \"\"\n{}{}ls \"\"\n", tree,
+      deletions, others);
+  const auto listed =
+      git.line({"fast-import", "--quiet", "--force"}, {.input = stream});  // "040000 tree ID\t"
+  return listed.substr(listed.rfind(' ') + 1, tree.size());
 }
 
 Merged merge_commits(Git& git, const std::string& ours, const std::string& theirs) {
@@ -206,6 +248,12 @@ Reach follow_links(Git& git, const Tree& tree,
   for (auto waiting = links; std::erase_if(waiting, follow_if_due) > 0;) {
   }
   return reach;
+}
+
+Paths protected_link_targets(Git& git, const Tree& tree) {
+  return follow_links(git, tree,
+                      [](const std::string& path) { return layers::is_protected(path, {}); })
+      .targets;
 }
 
 }  // namespace troupe::repositories

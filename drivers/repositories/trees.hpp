@@ -26,6 +26,15 @@ Entry entry_at(const Tree& tree, const std::string& path);
 
 Tree list_tree(Git& git, const std::string& tree_or_commit);
 
+// Whether the entry can bear on others: a link, a submodule, Markdown, or one of git's own files.
+bool is_in_outline(std::string_view path, std::string_view mode);
+
+// Only those entries, which in a large tree are few.
+Tree list_outline(Git& git, const std::string& tree_or_commit);
+
+// The entries of the files at these paths, as far as there are any. Their modes are not looked up.
+Tree find_files(Git& git, const std::string& tree_or_commit, const Paths& paths);
+
 struct Edit {
   Entry before;
   Entry after;
@@ -36,10 +45,7 @@ using Edits = std::map<std::string, Edit>;
 // Each side is a tree or a commit.
 Edits edits_between(Git& git, const std::string& before, const std::string& after);
 
-// Sets these entries in git's index.
-void edit_index(Git& git, const Tree& entries);
-
-// Returns the id of the tree with these entries set. git's own index stays as it is.
+// Returns the id of the tree with these entries set.
 std::string edited_tree(Git& git, const std::string& tree_or_commit, const Tree& entries);
 
 // What git would make of a merge by itself.
@@ -68,5 +74,8 @@ struct Reach {
 // Follows the links that `is_wanted` picks, and those in what they lead to.
 Reach follow_links(Git& git, const Tree& tree,
                    const std::function<bool(const std::string&)>& is_wanted);
+
+// What a protected link leads to is protected too.
+Paths protected_link_targets(Git& git, const Tree& tree);
 
 }  // namespace troupe::repositories

@@ -25,6 +25,7 @@ struct Spare {
   [[nodiscard]] fs::path files() const { return root / "files"; }
   [[nodiscard]] fs::path index() const { return root / "index"; }
   [[nodiscard]] fs::path attributes() const { return root / "attributes"; }
+  [[nodiscard]] fs::path commit() const { return root / "commit"; }
   [[nodiscard]] fs::path copy() const { return root / "copy"; }
 };
 
@@ -51,13 +52,14 @@ std::string attributes_of(const Tree& tree) {
   std::string listed;
   for (const auto& [path, entry] : tree) {
     if (path.ends_with(".gitattributes")) {
-      listed += entry.mode + ' ' + entry.id + ' ' + path + '\0';
+      listed += entry.mode + ' ' + entry.id + '\t' + path + '\0';
     }
   }
   return listed;
 }
 
-Result<Done> take_spare(const CheckoutOrder& order, const std::string& attributes) {
+Result<Done> take_spare(const CheckoutOrder& order, const std::string& attributes,
+                        std::string& commit) {
   const auto& folder = order.folder;
   const auto place = folder.parent_path() / "spare";
   const auto cleared = remove_tree(folder).and_then([&](Done) { return make_folders(folder); });
@@ -71,6 +73,7 @@ Result<Done> take_spare(const CheckoutOrder& order, const std::string& attribute
       !move(spare->index(), folder / ".git/index")) {
     return system_failure("move " + place.string());
   }
+  commit = read_regular_file(spare->commit(), SIZE_MAX).value_or("");
   return remove_tree(place);
 }
 
@@ -125,8 +128,9 @@ void give_back(const fs::path& checkout, const Spares& spares) {
     static_cast<void>(remove_tree(spare.root));
     return;
   }
-  auto strangers = note->submodules;
-  std::ranges::copy(std::views::keys(note->pinned), std::inserter(strangers, strangers.end()));
+  auto strangers = pinned_paths(note->pinned);
+  strangers.insert(note->rewritten.begin(), note->rewritten.end());
+  strangers.insert(note->submodules.begin(), note->submodules.end());
   bool whole = std::ranges::all_of(
       strangers, [&](const auto& path) { return remove_with_folders(checkout, path).has_value(); });
   const auto names = names_in(checkout);
@@ -135,6 +139,7 @@ void give_back(const fs::path& checkout, const Spares& spares) {
   }
   move(spares.copy, spare.copy());
   if (whole && names && write_file(spare.attributes(), note->attributes) &&
+      (!strangers.empty() || write_file(spare.commit(), note->commit)) &&
       make_folders(spares.folder)) {
     move(spare.root,
          spares.folder / (spares.key + '-' + std::to_string(look_at(spare.root).inode)));

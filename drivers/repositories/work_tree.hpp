@@ -10,8 +10,10 @@ namespace troupe::repositories {
 // What tells whether two trees' files are checked out alike.
 std::string attributes_of(const Tree& tree);
 
-// Makes the order's folder with an empty .git, from a spare if one has the same attributes.
-Result<Done> take_spare(const CheckoutOrder& order, const std::string& attributes);
+// Makes the order's folder with an empty .git, from a spare if one has the same attributes. If the
+// spare has all the files of a commit, it sets `commit` to that.
+Result<Done> take_spare(const CheckoutOrder& order, const std::string& attributes,
+                        std::string& commit);
 
 // Keeps the index as it is now, for whoever takes the work tree next.
 Result<Done> remember_index(const fs::path& checkout);

@@ -27,6 +27,7 @@ add_library(troupe_workspace STATIC
   repository.cpp
   settle_layer.cpp
   survey.cpp
+  surveyed_repository.cpp
   transfer.cpp
   tree.cpp
   uncommitted_work.cpp

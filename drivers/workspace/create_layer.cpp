@@ -107,7 +107,7 @@ Result<Done> discard_layer(const std::filesystem::path& layer) {
   const auto origin = load<Origin>(folder.origin()).value_or(std::nullopt);
   ::unlink(folder.origin().c_str());  // So that a layer that is half removed is half made.
   if (origin && origin->request.cache) {
-    return_copy(folder, *origin->request.cache);
+    return_copy(folder, *origin->request.cache, std::nullopt);
   }
   return remove_tree(layer);
 }

@@ -1,6 +1,6 @@
 #include "drivers/workspace/differences.hpp"
 
-#include <unordered_set>
+#include <algorithm>
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -25,8 +25,9 @@ class Comparison {
         return failure_of(read);
       }
     }
+    std::ranges::sort(present_);
     for (const auto& [path, was] : origin_.entries) {
-      if (!present_.contains(&was) && is_gone(path)) {
+      if (!std::ranges::binary_search(present_, &was) && is_gone(path)) {
         add(path, was.version, {});
       }
     }
@@ -65,7 +66,7 @@ class Comparison {
   // An overlay marks a deletion with a device, and a job's FIFOs and sockets count for nothing.
   Kind note(const std::string& path, const Version& found) {
     const auto& was = origin_.at(path);
-    present_.insert(&was);
+    present_.push_back(&was);
     if (found == was.copy && found.kind != Kind::folder) {
       return found.kind;
     }
@@ -103,7 +104,7 @@ class Comparison {
   const Origin& origin_;
   Paths due_{
       ""};  // Folders wait here, so that a deep tree holds no more descriptors than a flat one.
-  std::unordered_set<const Original*> present_;
+  std::vector<const Original*> present_;
   Paths replaced_;  // Nothing of the folder shows through below these.
   Paths unreadable_;
   Differences found_;

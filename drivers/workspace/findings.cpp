@@ -58,6 +58,11 @@ class Finder {
     return find_differences(origin_).map([&](Differences differences) {
       changes_ = std::move(differences.changes);
       found_.nested = std::move(differences.nested);
+      for (const auto& [path, change] : changes_) {
+        if (has_contents(change.after) && !covers(origin_.mounted, path)) {
+          found_.touched.insert(found_.touched.end(), path);
+        }
+      }
       for (const auto& sentence : differences.remarks) {
         remarks_.say(sentence + '.');
       }
@@ -214,20 +219,12 @@ class Finder {
   Paths removed_from_git_;
 };
 
-// The cache is for the folder's own files, so the job's are taken out first.
-void free_view(const Origin& origin, const Findings& findings) {
-  const LayerFolder layer{origin.request.layer};
+void free_view(const Origin& origin, const Paths& touched) {
   const auto& cache = origin.request.cache;
   if (!cache) {
     return;
   }
-  for (const auto& [path, change] : findings.changes) {
-    if (has_contents(change.after)) {
-      const Fd folder = open_without_links(real_path(layer.view()) / parent_of(path), O_DIRECTORY);
-      ::unlinkat(folder.get(), leaf_of(path).c_str(), 0);
-    }
-  }
-  return_copy(layer, *cache);
+  return_copy({origin.request.layer}, *cache, touched);
   if (origin.request.target == ChangeTarget::folder) {
     prune_cache(cache->parent_path(), max_cached_folders);
   }
@@ -244,7 +241,7 @@ Result<std::optional<Findings>> findings_of(const LayerFolder& layer) {
   }
   return find_changes(**origin).and_then([&](Findings found) {
     return store(layer.findings(), found).map([&](Done) {
-      free_view(**origin, found);
+      free_view(**origin, found.touched);
       return std::optional(std::move(found));
     });
   });

@@ -18,6 +18,7 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::nanoseconds;
 
+constexpr const char* cleaned_mark = "cleaned";
 constexpr nanoseconds max_idle = std::chrono::weeks(1);
 
 std::int64_t now() {
@@ -55,6 +56,7 @@ Result<FolderCopy> FolderCopy::open(const LayerRequest& request, std::string con
   FolderCopy copy(request);
   if (request.cache && !is_in_memory(request.layer) &&
       ::rename(request.cache->c_str(), copy.layer_.live().c_str()) == 0) {
+    copy.was_cleaned_ = ::unlink((copy.layer_.live() / cleaned_mark).c_str()) == 0;
     auto earlier = read_manifest(copy.layer_.manifest()).value_or(std::nullopt);
     if (earlier && earlier->conditions == conditions) {
       copy.earlier_ = std::move(*earlier);
@@ -70,12 +72,39 @@ Result<FolderCopy> FolderCopy::open(const LayerRequest& request, std::string con
       });
 }
 
-const Original* FolderCopy::still_valid(const std::string& path, const Version& source) const {
+const Original* FolderCopy::still_valid(const std::string& path, const Version& source,
+                                        bool intact) const {
   const auto found = earlier_.entries.find(path);
   const bool valid = found != earlier_.entries.end() && found->second.version == source &&
                      tick_after(source.ctime) < earlier_.begun_at &&
-                     look_at(path, root_fd_.get()) == found->second.copy;
+                     (intact || look_at(path, root_fd_.get()) == found->second.copy);
   return valid ? &found->second : nullptr;
+}
+
+bool FolderCopy::is_intact(const std::string& folder) const {
+  const auto found = earlier_.entries.find(folder);
+  return was_cleaned_ && found != earlier_.entries.end() &&
+         found->second.copy.kind == Kind::folder &&
+         look_at(folder, root_fd_.get()) == found->second.copy;
+}
+
+// '0' is the character after '/'.
+std::vector<Entries::node_type> FolderCopy::take_entries(const std::string& folder) {
+  auto& entries = earlier_.entries;
+  const auto prefix = folder + '/';
+  std::vector<Entries::node_type> taken;
+  for (auto next = entries.lower_bound(prefix);
+       next != entries.end() && next->first.starts_with(prefix);) {
+    if (const auto slash = next->first.find('/', prefix.size()); slash != std::string::npos) {
+      next = entries.lower_bound(next->first.substr(0, slash) + '0');
+    } else if (next->second.version.kind == Kind::folder) {
+      Entries one{*next++};
+      taken.push_back(one.extract(one.begin()));
+    } else {
+      taken.push_back(entries.extract(next++));
+    }
+  }
+  return taken;
 }
 
 // What is there is never written to, since an earlier layer may hold a hard link to it.
@@ -155,14 +184,22 @@ Result<Done> FolderCopy::finish(const Entries& entries) {
   });
 }
 
-void return_copy(const LayerFolder& layer, const fs::path& cache) {
+void return_copy(const LayerFolder& layer, const fs::path& cache,
+                 const std::optional<Paths>& touched) {
+  const auto view = real_path(layer.view());
+  const bool is_clean =
+      touched && std::ranges::all_of(*touched, [&](const std::string& path) {
+        const Fd folder = open_without_links(view / parent_of(path), O_DIRECTORY);
+        return (folder && ::unlinkat(folder.get(), leaf_of(path).c_str(), 0) == 0) ||
+               errno == ENOENT;
+      });
   const auto spare = layer.live() / "spare";
   const auto move_in = [&](const fs::path& part) {
     return ::rename(part.c_str(), (spare / part.filename()).c_str()) == 0;
   };
   ::chmod(layer.view().c_str(), S_IRWXU);
   if (make_folder(spare) && move_in(layer.manifest()) && move_in(layer.view()) &&
-      make_folders(cache.parent_path())) {
+      (!is_clean || write_file(spare / cleaned_mark, "")) && make_folders(cache.parent_path())) {
     // This fails if another run has returned its copy first.
     static_cast<void>(::rename(spare.c_str(), cache.c_str()));
   }

@@ -12,8 +12,16 @@ class FolderCopy {
   // Takes the request's cached copy over, or begins an empty one. This creates the layer's `live`.
   static Result<FolderCopy> open(const LayerRequest& request, std::string conditions);
 
-  // What was noted of this file or link last time, if the copy from then is still right.
-  [[nodiscard]] const Original* still_valid(const std::string& path, const Version& source) const;
+  // What was noted of this entry last time, if the copy from then is still right. `intact` says
+  // that its folder is.
+  [[nodiscard]] const Original* still_valid(const std::string& path, const Version& source,
+                                            bool intact) const;
+
+  // Whether the files in this folder of the copy are known, without a look, to be untouched.
+  [[nodiscard]] bool is_intact(const std::string& folder) const;
+
+  // Hands out what was noted of the folder's own entries last time. The subfolders' stay known.
+  std::vector<Entries::node_type> take_entries(const std::string& folder);
 
   // Each returns the new entry's version. `bytes` are the contents, if they have been read.
   Result<Version> put_file(const std::string& path, const Version& source, const Fd& file,
@@ -36,14 +44,18 @@ class FolderCopy {
   fs::path root_;
   Fd root_fd_;
   Manifest earlier_;
+  bool was_cleaned_ = false;
   std::string conditions_;
   std::int64_t begun_at_ = 0;
   std::int64_t newest_ = 0;
 };
 
-// Hands the view of a job that has ended to the cache. If that fails, the next
-// run only takes longer.
-void return_copy(const LayerFolder& layer, const fs::path& cache);
+// Hands the view of a job that has ended to the cache. If that fails, the next run only takes
+// longer. `touched` are all the files that the job has written, if those are known. They are taken
+// out, which leaves a mark on each one's folder, so the next run need not look at the files of any
+// other.
+void return_copy(const LayerFolder& layer, const fs::path& cache,
+                 const std::optional<Paths>& touched);
 
 // Removes the entries of a cache that were not used for a week, or are not among the `count`
 // latest.

@@ -29,7 +29,8 @@ inline bool has_contents(const Version& version) {
   return version.kind == Kind::file || version.kind == Kind::link;
 }
 
-// What a look into a file found, apart from the node's secrets.
+// What a look into a file found, apart from the node's secrets. A folder is `plain` if every entry
+// of it is in the view.
 enum class Scan : std::uint8_t { unread, plain, private_key, certificates };
 
 // A path before the run. The user may overwrite it meanwhile, so its contents have a second source.
@@ -127,6 +128,7 @@ struct Findings {
   Paths hidden;
   Paths nested;            // Folders in which the job made a repository or a worktree.
   Paths untracked;         // Files that the job took out of git, and that are ignored now.
+  Paths touched;           // Every file in the view that the job has written. This is not stored.
   bool keeps_git = false;  // The job's git folders hold commits that do not arrive.
   std::string remark;
 };

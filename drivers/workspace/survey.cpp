@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <unordered_map>
 
-#include "drivers/posix/environment.hpp"
 #include "drivers/runtime/secrets.hpp"
 #include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/credentials.hpp"
@@ -17,30 +15,6 @@ namespace {
 constexpr std::int64_t max_saved_file = 4L << 20;
 constexpr std::int64_t max_snapshot = 64L << 20;
 constexpr int max_copy_tries = 3;
-
-// The repository above the folder, unless it is one that the folder is in only by accident.
-Result<std::optional<Repository>> enclosing_repository(const LayerRequest& request) {
-  auto top = request.folder;
-  while (top.has_relative_path() && !repository_at(top)) {
-    top = top.parent_path();
-  }
-  const auto repository = repository_at(top);
-  const auto inner = path_from(top, request.folder);
-  const auto owner = look_at(top / ".git").uid;
-  std::error_code no_home;
-  if (!request.git || !repository || !inner ||
-      fs::equivalent(top, env_value("HOME").value_or(""), no_home) ||
-      (owner != ::geteuid() && owner != look_at(request.folder).uid)) {
-    return std::nullopt;
-  }
-  auto git = git_in(request, *repository);
-  const bool is_ignored = !ignored_among(git, {*inner}).empty();
-  const auto asked = git.result(Done{});
-  if (!asked && asked.error().fault == Fault::storage) {
-    return failure_of(asked);
-  }
-  return asked && !is_ignored ? repository : std::nullopt;
-}
 
 // Whether errno says that the entry is not the node's to read, or has just been replaced.
 bool is_out_of_reach() {
@@ -72,8 +46,9 @@ class Surveyor {
   Result<Survey> run() && {
     const auto above = enclosing_repository(request_);
     Result<Done> going = above.map([](const auto&) { return Done{}; });
+    Context top;
     if (going && *above) {
-      going = adopt(**above);
+      going = adopt(**above, top);
       for (auto folder = request_.folder; going && folder != (*above)->top;) {
         folder = folder.parent_path();
         going = save_rules(folder);
@@ -83,15 +58,16 @@ class Surveyor {
     if (!names) {
       return system_failure("read " + request_.folder.string());
     }
-    return going.and_then([&](Done) { return walk("", look_at(request_.folder), *names, false); })
-        .map([&](const Version&) { return std::move(survey_); });
+    return going.and_then([&](Done) { return walk("", look_at(request_.folder), *names, top); })
+        .map([&](const Original&) { return std::move(survey_); });
   }
 
  private:
-  struct Indexed {
-    const GitIndex* index;
-    const GitIndex::Entry* entry;
-    bool staged;
+  // What holds for all the entries of one folder.
+  struct Context {
+    const SurveyedRepository* repository = nullptr;
+    bool ignored = false;
+    bool intact = false;  // The copies of its files are known to be as the manifest says.
   };
 
   void exclude(const fs::path& path) {
@@ -100,34 +76,76 @@ class Surveyor {
     }
   }
 
-  // Returns the version of the folder's copy. `ignored` says that git ignores all that is in it.
-  Result<Version> walk(const std::string& path, const Version& version, Paths names, bool ignored) {
+  // Returns the folder's own entry, as far as its copy goes.
+  Result<Original> walk(const std::string& path, const Version& version, Paths names,
+                        Context context) {
     const auto folder = path.empty() ? request_.folder : request_.folder / path;
     const auto repository =
-        !ignored && names.contains(".git") ? repository_at(folder) : std::nullopt;
-    auto going = repository ? adopt(*repository) : Done{};
-    if (going && !ignored && names.contains(".gitignore")) {
+        !context.ignored && names.contains(".git") ? repository_at(folder) : std::nullopt;
+    auto going = repository ? adopt(*repository, context) : Done{};
+    if (going && !context.ignored && names.contains(".gitignore")) {
       going = save_rules(folder);
     }
+    // No job's changes to git's own files are looked for, so those are always checked.
+    const bool has_git = names.contains(".git") || covers(origin_.unseen, path);
+    context.intact = copy_ != nullptr && !has_git && copy_->is_intact(path);
     if (going && copy_ != nullptr) {
       going = copy_->open_folder(path);
     }
+    const auto count = names.size();
     for (auto name = names.begin(); going && name != names.end();) {
-      going = note(child_of(path, *name), ignored || is_git_name(*name)).map([&](bool is_shown) {
+      auto own = context;
+      if (is_git_name(*name)) {
+        own = {.repository = context.repository, .ignored = true};
+      }
+      going = note(child_of(path, *name), own).map([&](bool is_shown) {
         name = is_shown ? std::next(name) : names.erase(name);
         return Done{};
       });
     }
-    return going.and_then([&](Done) {
-      return copy_ == nullptr ? version : copy_->close_folder(path, version, names);
-    });
+    const bool is_whole =
+        !has_git && names.size() == count && std::ranges::none_of(names, is_git_name);
+    return going
+        .and_then([&](Done) {
+          return copy_ == nullptr ? version : copy_->close_folder(path, version, names);
+        })
+        .map([&](const Version& copy) {
+          return Original{.copy = copy, .scan = is_whole ? Scan::plain : Scan::unread};
+        });
+  }
+
+  // git replaces a checkout's files and never writes to them, so there a folder that has not
+  // changed has the same files as last time. Only its subfolders are looked at.
+  Result<Done> take_over(const std::string& folder, const Context& context) {
+    Result<Done> going = Done{};
+    auto next = origin_.entries.end();
+    for (auto& node : copy_->take_entries(folder)) {
+      if (node.mapped().version.kind == Kind::folder) {
+        going = going.and_then([&](Done) { return note(node.key(), context); }).map([](bool) {
+          return Done{};
+        });
+        continue;
+      }
+      if (node.mapped().version.kind == Kind::link) {
+        survey_.links.insert(node.key());
+      }
+      if (going && node.key().ends_with("/.gitignore")) {
+        going = save_rules(request_.folder / folder);
+      }
+      next = std::next(origin_.entries.insert(next, std::move(node)));
+    }
+    return going;
   }
 
   // Returns whether the path is in the job's view.
-  Result<bool> note(const std::string& path, bool in_ignored) {
+  Result<bool> note(const std::string& path, const Context& context) {
+    const auto* repository = context.repository;
+    const auto* tracked = repository == nullptr ? nullptr : repository->find(path);
+    const bool starts_ignored =
+        repository != nullptr && tracked == nullptr && repository->ignored.contains(path);
     Original entry{.version = look_at(path, root_.get()),
-                   .tracked = index_.contains(path),
-                   .ignored = in_ignored || ignored_.contains(path)};
+                   .tracked = tracked != nullptr || is_checkout_,
+                   .ignored = context.ignored || starts_ignored};
     const auto kind = entry.version.kind;
     if (kind == Kind::link) {
       survey_.links.insert(path);  // Even an ignored one can lead to what must be protected.
@@ -143,7 +161,11 @@ class Surveyor {
       origin_.unseen.insert(path);  // The job sees it, but it is never a change.
     }
     auto shown =
-        kind == Kind::folder ? note_folder(path, entry) : note_file(path, entry, in_ignored);
+        kind == Kind::folder ? note_folder(path, entry, context) : note_file(path, entry, context);
+    if (shown.value_or(false) && kind != Kind::folder && !entry.ignored &&
+        (tracked == nullptr || !repository->vouch_for(*tracked, entry))) {
+      shown = save_contents(path, entry).map([](Done) { return true; });
+    }
     if (shown.value_or(false)) {
       origin_.entries.emplace_hint(origin_.entries.end(), path, std::move(entry));
     }
@@ -155,10 +177,17 @@ class Surveyor {
     return false;
   }
 
-  Result<bool> note_folder(const std::string& path, Original& entry) {
+  Result<bool> note_folder(const std::string& path, Original& entry, Context context) {
+    if (const auto* earlier = is_checkout_ && copy_ != nullptr
+                                  ? copy_->still_valid(path, entry.version, false)
+                                  : nullptr;
+        earlier != nullptr && earlier->scan == Scan::plain && copy_->is_intact(path)) {
+      entry = *earlier;
+      return take_over(path, context).map([](Done) { return true; });
+    }
     const auto folder = request_.folder / path;
-    const bool is_mounted =
-        request_.overlays && ignored_.contains(path) && suits_an_overlay(folder);
+    const bool starts_ignored = entry.ignored && !std::exchange(context.ignored, true);
+    const bool is_mounted = request_.overlays && starts_ignored && suits_an_overlay(folder);
     auto names = is_mounted ? Paths{} : names_in(folder);
     if (!names) {
       return is_out_of_reach() ? Result<bool>(leave_unseen(path))
@@ -167,19 +196,20 @@ class Surveyor {
     if (is_mounted) {
       origin_.mounted.insert(path);
     }
-    return walk(path, entry.version, std::move(*names), entry.ignored)
-        .map([&](const Version& copy) {
-          entry.copy = copy;
-          return true;
-        });
+    return walk(path, entry.version, std::move(*names), context).map([&](const Original& walked) {
+      entry.copy = walked.copy;
+      entry.scan = walked.scan;
+      return true;
+    });
   }
 
   // For a link too. A folder of packages holds sample keys and certificates that programs need, so
   // nothing is hidden in an ignored folder.
-  Result<bool> note_file(const std::string& path, Original& entry, bool in_ignored) {
-    const bool may_hide = copy_ != nullptr && !in_ignored && entry.version.kind == Kind::file;
+  Result<bool> note_file(const std::string& path, Original& entry, const Context& context) {
+    const bool may_hide = copy_ != nullptr && !context.ignored && entry.version.kind == Kind::file;
     const bool wants_scan = may_hide && entry.version.size <= max_scanned;
-    const auto* earlier = copy_ == nullptr ? nullptr : copy_->still_valid(path, entry.version);
+    const auto* earlier =
+        copy_ == nullptr ? nullptr : copy_->still_valid(path, entry.version, context.intact);
     Result<bool> shown = true;
     if (copy_ == nullptr) {
       entry.copy = entry.version;
@@ -196,10 +226,7 @@ class Surveyor {
     } else {
       shown = copy_file(path, entry, may_hide);
     }
-    if (!shown.value_or(false) || entry.ignored) {
-      return shown;
-    }
-    return note_second_source(path, entry).map([](Done) { return true; });
+    return shown;
   }
 
   bool hide_credentials(const std::string& path, const Original& entry) {
@@ -250,18 +277,11 @@ class Surveyor {
     }
   }
 
-  Result<Done> note_second_source(const std::string& path, Original& entry) {
-    const auto indexed = index_.find(path);
-    if (indexed != index_.end()) {
-      const auto& [index, found, staged] = indexed->second;
-      if (index->vouches_for(*found, stamp_of(entry.version))) {
-        entry.blob = index->blob(*found);
-        entry.committed = !staged;
-        return Done{};
-      }
-    }
+  // A checkout has no user, and git has all of its files, so it needs no snapshot.
+  Result<Done> save_contents(const std::string& path, Original& entry) {
     const bool is_link = entry.version.kind == Kind::link;
-    if (!is_link && entry.version.size > std::min(max_saved_file, max_snapshot - saved_)) {
+    if (is_checkout_ ||
+        (!is_link && entry.version.size > std::min(max_saved_file, max_snapshot - saved_))) {
       return Done{};
     }
     const auto file = (copy_ == nullptr ? request_.folder : layer_.view()) / path;
@@ -284,50 +304,31 @@ class Surveyor {
     });
   }
 
-  Result<Done> adopt(Repository repository) {
+  Result<Done> adopt(Repository repository, Context& context) {
     exclude(repository.git_dir);
     exclude(repository.common_dir);
     const auto hooks = repository.common_dir / "hooks";
     for (const auto& name : names_in(hooks).value_or(Paths{})) {
       survey_.run_by_git.push_back(hooks / name);
     }
-    auto asked = request_.git ? ask_git(repository) : Done{};
+    auto asked = request_.git ? ask_git(repository, context) : Done{};
     origin_.repositories.push_back(repository);
     return asked.and_then([&](Done) { return make_folders(layer_.rules(repository.top)); });
   }
 
-  Result<Done> ask_git(Repository& repository) {
-    auto git = git_in(request_, repository);
-    auto& [settings, index_file, index] = survey_.repositories[repository.top];
-    settings = read_settings(git, repository, request_.target);
-    survey_.run_by_git.insert(survey_.run_by_git.end(), settings.run_by_git.begin(),
-                              settings.run_by_git.end());
-    index_file = layer_.live() / ("index-" + std::to_string(survey_.repositories.size()));
-    index = copy_index(git, repository, settings, index_file);
-    git.set_variable("GIT_INDEX_FILE", index_file);
-    const auto known = read_refs(git, repository);
-    if (is_within(request_.folder, repository.top)) {
-      origin_.main = repository;
-      origin_.known_commits = known;
-    }
-    const auto staged =
-        repository.head.empty()
-            ? Paths{}
-            : paths_in(git.run({"diff-index", "--cached", "--name-only", "-z", repository.head}));
-    const PathMap paths(request_.folder, repository);
-    for (const auto& entry : index.entries()) {
-      if (auto path = paths.from_folder(entry.path)) {
-        index_[std::move(*path)] = {&index, &entry,
-                                    repository.head.empty() || staged.contains(entry.path)};
-      }
-    }
-    for (const auto& path : ignored_in(git, repository, request_.folder)) {
-      ignored_.insert(paths.from_folder(path).value_or(""));
-    }
-    return git.result(Done{}).map_error([&](Failure failure) {
-      failure.message += " (in " + repository.top.string() + ')';
-      return failure;
-    });
+  Result<Done> ask_git(Repository& repository, Context& context) {
+    return survey_repository(request_, repository, layer_.live() / "index")
+        .map([&](SurveyedRepository found) {
+          const auto& named = found.settings.run_by_git;
+          survey_.run_by_git.insert(survey_.run_by_git.end(), named.begin(), named.end());
+          if (is_within(request_.folder, repository.top)) {
+            origin_.main = repository;
+            origin_.known_commits = found.known_commits;
+          }
+          context.repository =
+              &survey_.repositories.emplace(repository.top, std::move(found)).first->second;
+          return Done{};
+        });
   }
 
   const LayerRequest& request_;
@@ -337,8 +338,7 @@ class Surveyor {
   Fd root_;
   Fd snapshot_;
   std::int64_t saved_ = 0;
-  std::unordered_map<std::string, Indexed> index_;
-  Paths ignored_;  // Without what lies in them.
+  bool is_checkout_ = request_.target == ChangeTarget::forge;
   Survey survey_;
   Origin& origin_ = survey_.origin;
 };

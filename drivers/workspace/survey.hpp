@@ -1,16 +1,9 @@
 #pragma once
 
 #include "drivers/workspace/folder_copy.hpp"
-#include "drivers/workspace/repository.hpp"
+#include "drivers/workspace/surveyed_repository.hpp"
 
 namespace troupe::layers {
-
-// One of the origin's repositories, as it was when the survey reached it.
-struct SurveyedRepository {
-  GitSettings settings;
-  fs::path index_file;  // A copy.
-  GitIndex index;
-};
 
 struct Survey {
   Origin origin;
