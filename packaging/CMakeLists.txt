@@ -20,7 +20,7 @@ them, gates their work with reviews, and publishes the result.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "adduser, bubblewrap, ca-certificates, git, git-lfs, openssh-client, tzdata")
+  "adduser, bubblewrap, ca-certificates, git (>= 1:2.38), git-lfs, openssh-client, tzdata")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "podman, postgresql")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/debian/")

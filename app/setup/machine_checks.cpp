@@ -28,10 +28,11 @@ void check_sandbox(Checkup& checkup) {
   } else if (!support) {
     checkup.add(Health::failed, "sandbox", support.error().message);
   } else if (support->overlays) {
-    checkup.add(Health::ok, "sandbox", "it works, and a job's workspace is an overlay");
+    checkup.add(Health::ok, "sandbox",
+                "it works, and a large ignored folder is shown through an overlay");
   } else {
     checkup.add(Health::note, "sandbox",
-                "it works, but a job's workspace is a copy, which is slow for a large folder",
+                "it works, but a job gets a copy even of a large ignored folder, which is slow",
                 "an overlay needs bubblewrap 0.11 or newer, and `state` on a local file system");
   }
 }

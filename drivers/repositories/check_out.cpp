@@ -71,7 +71,7 @@ class CheckoutMaker {
   void choose_commit() {
     note_.commit = note_.default_commit = note_.base_commit = state_.tip(state_.default_branch);
     note_.time = std::to_string(std::time(nullptr));
-    std::ranges::copy(std::views::values(state_.refs), std::back_inserter(note_.known));
+    note_.known = state_.refs;
     if (!detached_at_.empty()) {
       fetch_commit(git_, mirror_, note_.commit = detached_at_, "");
     } else if (const auto& pull = order_.pull) {

@@ -20,6 +20,10 @@ struct Draft {
   layers::Remarks remarks;
   bool is_unfinished = false;  // Only a person's wish publishes it.
 
+  void note_unresolved(const std::string& path) {
+    note_unfinished("The job left a conflict unresolved in " + path + '.');
+  }
+
   void note_unfinished(const std::string& why) {
     is_unfinished = true;
     remarks.say(why);

@@ -3,6 +3,7 @@
 
 #include "drivers/repositories/final_tree.hpp"
 
+#include <algorithm>
 #include <climits>
 
 #include <sys/stat.h>
@@ -33,7 +34,7 @@ class TreeMaker {
     git_.then([&] { return make_folder(files_); });
     const auto left_out = leftovers();
     for (const auto& [path, change] : findings_.changes) {
-      if (!findings_.untracked.contains(path) && !is_held_back(path, change, left_out)) {
+      if (!findings_.now_ignored.contains(path) && !is_held_back(path, change, left_out)) {
         stage(path, change);
       }
     }
@@ -50,20 +51,38 @@ class TreeMaker {
 
  private:
   // A file that the job committed, but that is as it was at first, was changed back afterwards.
+  // That is not so if the commit set only its mode, or if new attributes turn it into what was
+  // committed.
   void revert_uncommitted() {
+    const bool has_new_attributes = std::ranges::any_of(
+        committed_, [](const auto& edit) { return edit.first.ends_with(".gitattributes"); });
     for (const auto& [path, edit] : committed_) {
       const bool is_unshown = is_pinned(draft_.note, path) || findings_.hidden.contains(path) ||
                               edit.before.is_submodule() || edit.after.is_submodule();
       if (edit.after.is_submodule()) {
         submodules_.insert(path);
       }
-      if (!is_unshown && !findings_.changes.contains(path)) {
-        entries_[path] = edit.before;
+      if (is_unshown || findings_.changes.contains(path) || edit.before.id == edit.after.id) {
+        continue;
+      }
+      entries_[path] = edit.before;
+      if (has_new_attributes && edit.before.is_blob() && !edit.before.is_link() &&
+          edit.after.is_blob()) {
+        stage_blob(path, edit.before);
       }
     }
-    for (const auto& path : findings_.untracked) {
+    for (const auto& path : findings_.now_ignored) {
       entries_[path] = nothing_;
     }
+  }
+
+  void stage_blob(const std::string& path, const Entry& entry) {
+    const auto file = files_ / path;
+    const auto bytes = git_.run({"cat-file", "blob", entry.id});
+    git_.then([&] { return make_folders(file.parent_path()); });
+    git_.then([&] { return write_file(file, bytes); });
+    ::chmod(file.c_str(), entry.mode == "100755" ? S_IRWXU : S_IRUSR);
+    present_.insert(path);
   }
 
   // Without the job's index, nothing tells which new files it meant.
@@ -130,7 +149,7 @@ class TreeMaker {
     if (findings_.git.unmerged.contains(path) &&
         ('\n' + read_regular_file(kept, max_shown).value_or("")).find("\n<<<<<<< ") !=
             std::string::npos) {
-      draft_.note_unfinished("The job left a conflict unresolved in " + path + '.');
+      draft_.note_unresolved(path);
     }
   }
 
@@ -164,9 +183,19 @@ class TreeMaker {
       }
     }
     arguments.insert(arguments.end(), {"update-index", "--add", "--replace", "-z", "--stdin"});
-    const auto ran = git_.attempt(arguments, with_paths(present_));
-    if (ran.exit_code != 0 || tells_of_shortage(ran)) {
-      git_.fail_with(ran);
+    // git stops at a file that is not in the encoding which its attributes name.
+    for (auto ran = git_.attempt(arguments, with_paths(present_));
+         git_.ok() && (ran.exit_code != 0 || tells_of_shortage(ran));
+         ran = git_.attempt(arguments, with_paths(present_))) {
+      const auto named = std::ranges::find_if(present_, [&](const auto& path) {
+        return ran.errors.find('\'' + path + '\'') != std::string::npos;
+      });
+      if (named == present_.end() || tells_of_shortage(ran)) {
+        return git_.fail_with(ran);
+      }
+      draft_.remarks.say(
+          "Files that git cannot store, such as those in the wrong encoding, are withheld.");
+      draft_.withheld.insert(present_.extract(named));
     }
     auto forbidden = present_;
     for (const auto& line : split(git_.run({"ls-files", "-z", "--stage"}), '\0')) {

@@ -29,8 +29,8 @@ History::Published History::publish(const std::string& tip) {
   if (verdict.files.empty() && parents.size() == 1) {
     return {};
   }
-  auto excluded = note.known;
-  excluded.insert(excluded.end(), {note.commit, note.base_commit});
+  Words excluded{note.commit, note.base_commit};
+  std::ranges::copy(std::views::values(note.known), std::back_inserter(excluded));
   const auto commits = read_commits(tip, excluded);
   auto why = contains(git, tip, note.commit)
                  ? need_to_squash(commits)

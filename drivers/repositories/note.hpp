@@ -23,7 +23,8 @@ struct Note {
   std::string base_commit;  // The tip of the branch that the work is to be merged into.
   std::string branch;       // The one on the forge that had `commit`, if it may be pushed to.
   std::string time;  // In seconds since 1970. It dates the proposal, so that it never changes.
-  Words known;       // The forge's branches and tags, as ids.
+  std::map<std::string, std::string>
+      known;  // The ids of the forge's branches and tags, by their refs.
   Pinned pinned;
   Paths rewritten;  // The files that were written from the default branch.
   Paths guarded;    // What protected links lead to, in the commit or on the default branch.

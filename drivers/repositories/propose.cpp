@@ -29,6 +29,10 @@ class Proposer {
     });
     auto main = history_.publish(final_commit());
     check_patch(main);
+    if (main.files.empty() && !main.commit && !findings_.commit.empty() &&
+        draft_.withheld.empty() && others_.empty() && !draft_.order.as_patch) {
+      draft_.remarks.say("The job's commits change no file, so they are not published.");
+    }
     Proposal proposal;
     if (draft_.is_unfinished && !draft_.order.insists) {
       draft_.remarks.say("Nothing was published, since the work is unfinished.");
@@ -53,35 +57,79 @@ class Proposer {
   }
 
  private:
+  // Picks the commit that the published branch is to have, and leaves the job's others in
+  // `others_`. The branch that the job was given comes first if the job has plainly been working on
+  // it.
+  std::string choose_tip(const std::string& given) {
+    const auto& state = findings_.git;
+    const auto& note = draft_.note;
+    const auto& latest = findings_.commit;
+    if (latest.empty()) {
+      // A branch of the job's own may have gained commits by a fast-forward alone.
+      const bool is_own_branch =
+          !state.branch.empty() && !note.known.contains(ref_of(state.branch));
+      return is_own_branch && !state.head.empty() && contains(git_, state.head, given) ? state.head
+                                                                                       : given;
+    }
+    if (latest == given || state.head.empty()) {
+      return latest;
+    }
+    const bool has_left_edits =
+        state.head == given && (!note.branch.empty() || draft_.order.as_patch) &&
+        std::ranges::any_of(findings_.changes,
+                            [](const auto& change) { return has_contents(change.second.before); });
+    const bool has_gone_elsewhere = given != note.commit && !contains(git_, latest, note.commit);
+    if (!has_left_edits && !has_gone_elsewhere) {
+      return latest;
+    }
+    const auto named = std::ranges::find(state.branches, latest, &Branches::value_type::second);
+    others_[named == state.branches.end() ? "HEAD" : named->first] = latest;
+    std::erase_if(others_, [&](const auto& branch) { return branch.second == given; });
+    return given;
+  }
+
   // The job's last commit, with what it left uncommitted on top.
   std::string final_commit() {
     const auto& state = findings_.git;
-    const auto first =
+    const auto moved =
         state.branches.find(findings_.repository ? findings_.repository->branch : "");
-    const auto& first_tip = first == state.branches.end() ? draft_.note.commit : first->second;
-    auto tip = findings_.commit.empty() ? first_tip : findings_.commit;
-    const auto head = state.head.empty() ? tip : state.head;
-    const bool is_first_branch = tip == first_tip || state.head.empty();
-    Words parents{tip};
-    if (head == tip && !state.merge_head.empty()) {
+    const auto given = moved == state.branches.end() ? draft_.note.commit : moved->second;
+    const auto chosen = choose_tip(given);
+    const auto head = state.head.empty() ? chosen : state.head;
+    Words parents{chosen};
+    std::string tree;
+    if (head == chosen && !state.merge_head.empty()) {
       parents.push_back(state.merge_head);
-    }
-    // In an uncommitted merge, the files that the job was not shown are as git has merged them.
-    auto tree = store_final_tree(
-        draft_, parents.size() == 1 ? head
-                                    : taking_side(git_, merge_commits(git_, tip, state.merge_head),
-                                                  state.merge_head));
-    if (head != tip) {
-      tree = carry_over(tree, head, tip);
+      tree = conclude_merge(head, state.merge_head);
+    } else {
+      tree = store_final_tree(draft_, head);
+      tree = head == chosen ? tree : carry_over(tree, head, chosen);
     }
     if (state.rebasing) {
       draft_.note_unfinished("The job stopped in the middle of a rebase.");
     }
-    if (const auto rest = policy_.judge(parents, tree); !rest.files.empty() || parents.size() > 1) {
-      tip = writer_.write_plain({rest.tree, parents, draft_.order.message});
-    }
+    const auto rest = policy_.judge(parents, tree);
     left_uncommitted_ = draft_.withheld;
-    return is_first_branch ? tip : joined(tip);
+    const auto tip = rest.files.empty() && parents.size() == 1
+                         ? chosen
+                         : writer_.write_plain({rest.tree, parents, draft_.order.message});
+    return chosen == given || state.head.empty() ? tip : joined(tip);
+  }
+
+  // The files that the job was not shown are as git has merged them. A conflict that has no
+  // markers, as in a binary file, is unresolved if the job has neither added nor changed the file.
+  std::string conclude_merge(const std::string& ours, const std::string& theirs) {
+    const auto merged = merge_commits(git_, ours, theirs);
+    const auto unmerged = findings_.git.unmerged;
+    draft_.findings.git.unmerged.insert(merged.conflicts.begin(), merged.conflicts.end());
+    auto tree = store_final_tree(draft_, taking_side(git_, merged, theirs));
+    const auto edits = edits_between(git_, merged.tree, tree);
+    for (const auto& path : unmerged) {
+      if (merged.conflicts.contains(path) && !edits.contains(path)) {
+        draft_.note_unresolved(path);
+      }
+    }
+    return tree;
   }
 
   // Applies the uncommitted edits on `head` to another commit, as switching branches would.
@@ -122,7 +170,7 @@ class Proposer {
 
   void add_other_branches(Proposal& proposal) {
     Paths kept;
-    for (const auto& [name, tip] : findings_.other_branches) {
+    for (const auto& [name, tip] : others_) {
       const bool is_pushed = proposal.commit && !draft_.order.as_patch &&
                              findings_.git.branches.contains(name) &&
                              proposal.other_commits.size() < max_other_branches &&
@@ -155,6 +203,7 @@ class Proposer {
   TreePolicy policy_{draft_};
   CommitWriter writer_{draft_};
   History history_{draft_, policy_, writer_};
+  Branches others_ = findings_.other_branches;
   Paths left_uncommitted_;  // What is withheld of the files as the job left them.
 };
 

@@ -5,7 +5,6 @@
 #include <ranges>
 
 #include "drivers/git/index.hpp"
-#include "drivers/workspace/folder_copy.hpp"
 #include "drivers/workspace/repository.hpp"
 #include "drivers/workspace/tree.hpp"
 
@@ -13,8 +12,6 @@ namespace troupe::repositories {
 namespace {
 
 using namespace layers;
-
-constexpr std::size_t max_spares = 32;
 
 fs::path remembered_index(const fs::path& checkout) { return checkout / ".git/troupe-index"; }
 
@@ -145,7 +142,7 @@ void give_back(const fs::path& checkout, const Spares& spares) {
          spares.folder / (spares.key + '-' + std::to_string(look_at(spare.root).inode)));
   }
   static_cast<void>(remove_tree(spare.root));
-  prune_cache(spares.folder, max_spares);
+  prune_cache(spares.folder);
 }
 
 }  // namespace troupe::repositories

@@ -7,6 +7,14 @@
 
 namespace troupe {
 
+// Between runs, these hold the copies of folders and the work trees of hosted repositories.
+inline std::filesystem::path copies_folder(const std::filesystem::path& state) {
+  return state / "copies";
+}
+inline std::filesystem::path spares_folder(const std::filesystem::path& state) {
+  return state / "spares";
+}
+
 // Where each file of one attempt lies.
 class AttemptFolder {
  public:

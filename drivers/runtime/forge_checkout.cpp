@@ -9,6 +9,7 @@
 #include "drivers/git/digest.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/files.hpp"
+#include "drivers/runtime/attempt_folder.hpp"
 #include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/tree.hpp"
 
@@ -33,7 +34,7 @@ fs::path folder_name(const std::string& full_name) {
 repositories::Spares spares_of(const ForgeWork& work, const CheckoutFolder& folder,
                                const fs::path& state) {
   const auto name = fmt::format("{}/{}", name_of(work.forge), work.repository.full_name);
-  return {state / "spares", Digest(Digest::Algorithm::sha256).add(name).hex(), folder.copy()};
+  return {spares_folder(state), Digest(Digest::Algorithm::sha256).add(name).hex(), folder.copy()};
 }
 
 // Finds mirrors on the forge of one run, also for the submodules that the run may have.

@@ -103,6 +103,10 @@ class LocalRuntime final : public Runtime {
 
   void remove_folders(std::vector<AttemptId> attempts,
                       std::function<void(std::vector<AttemptId>)> then) override {
+    asio::post(pool_, [this] {
+      prune_cache(copies_folder(state_));
+      prune_cache(spares_folder(state_));
+    });
     remove_all(std::move(attempts), std::move(then));
   }
 

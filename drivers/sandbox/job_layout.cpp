@@ -184,7 +184,7 @@ LayerRequest layer_request(const Briefing& briefing, const SandboxSupport& suppo
       .folder = folder,
       .layer = briefing.folder.layer(),
       .cache = job.spec.forge ? CheckoutFolder(state, job.lineage.root).copy()
-                              : state / "copies" /
+                              : copies_folder(state) /
                                     Digest(Digest::Algorithm::sha256).add(folder.native()).hex(),
       .boot_id = briefing.host.boot_id,
       .target = job.spec.forge ? ChangeTarget::forge : ChangeTarget::folder,

@@ -86,6 +86,14 @@ Result<std::string> patch(const Findings& findings, const std::string& path, con
       });
 }
 
+std::string as_comments(std::string_view text) {
+  std::string comments;
+  for (const auto& line : split(text, '\n')) {
+    comments += "#> " + line + '\n';
+  }
+  return comments;
+}
+
 Result<std::string> describe(const LayerFolder& layer, const Findings& findings,
                              const std::string& path, const Change& change) {
   const Side before{change.before, layer.before(change)};
@@ -94,8 +102,12 @@ Result<std::string> describe(const LayerFolder& layer, const Findings& findings,
     return fmt::format("# {}: too large to show\n", spelled(path));
   }
   if (!git_mode(change.before).empty() && look_at(before.contents).kind == Kind::absent) {
-    return fmt::format("# {}: changed in the folder too, and its earlier contents are not known\n",
-                       spelled(path));
+    return patch(findings, path, {}, look_at(after.contents).kind == Kind::absent ? Side{} : after)
+        .map([&](const std::string& made) {
+          return fmt::format(
+              "# {}: changed in the folder too, and its earlier contents are not known\n{}",
+              spelled(path), as_comments(made));
+        });
   }
   if (!git_mode(change.after).empty() && look_at(after.contents).kind == Kind::absent) {
     return fmt::format("# {}: cannot be read\n", spelled(path));
@@ -131,11 +143,7 @@ Result<Done> write_side_commits(const LayerFolder& layer, const Findings& findin
       (findings.commit.empty() || findings.commit == findings.git.head)) {
     return Done{};
   }
-  std::string text;
-  for (const auto& line :
-       split(read_regular_file(layer.side_commits(), SIZE_MAX).value_or(""), '\n')) {
-    text += "#> " + line + '\n';
-  }
+  const auto text = as_comments(read_regular_file(layer.side_commits(), SIZE_MAX).value_or(""));
   const auto* const heading =
       "# The job also made these commits, on other branches or in its stash\n";
   return text.empty() || write_all(fd, heading + text) ? Result<Done>()

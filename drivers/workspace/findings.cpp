@@ -22,7 +22,6 @@ namespace troupe::layers {
 namespace {
 
 constexpr std::size_t max_searched_file = 100UL << 20;
-constexpr std::size_t max_cached_folders = 32;
 
 // Each step fails only if the machine does, and then nothing of the job's has been deleted.
 class Finder {
@@ -41,8 +40,9 @@ class Finder {
         .and_then([&](Done) { return read_repositories(); })
         .and_then([&](Done) { return sort_out_ignored(); })
         .and_then([&](Done) { return archive(); })
-        .and_then(
-            [&](Done) { return protect_uncommitted_work(layer_, origin_, changes_, remarks_); })
+        .and_then([&](Done) {
+          return protect_uncommitted_work(layer_, origin_, left_a_stash_, changes_, remarks_);
+        })
         .and_then([&](Done) { return select(); })
         .and_then([&](Done) { return add_carried_changes(layer_, origin_, found_.changes); })
         .map([&](Done) {
@@ -67,8 +67,9 @@ class Finder {
         remarks_.say(sentence + '.');
       }
       for (const auto& [path, shown] : origin_.legacy.shown) {
-        if (shown.added && changes_.contains(path)) {
-          changes_.at(path).added = true;
+        if (changes_.contains(path)) {
+          changes_.at(path).added = shown.added;
+          changes_.at(path).overlaps = shown.overlaps;
         }
       }
       return Done{};
@@ -117,6 +118,7 @@ class Finder {
     found_.git = std::move(commits.state);
     found_.git.unmerged.insert(origin_.legacy.git.unmerged.begin(),
                                origin_.legacy.git.unmerged.end());
+    left_a_stash_ = found_.git.stashes != origin_.legacy.git.stashes;
     removed_from_git_ = std::move(commits.removed);
     std::erase_if(found_.git.stashes,
                   [&](const auto& id) { return is_users_work(commits.stashed[id]); });
@@ -169,7 +171,7 @@ class Finder {
       remarks_.say("Ignored files may be among the changes: " + untracked.error().message + '.');
     }
     ignored_ = std::move(ignored).value_or(Paths{});
-    found_.untracked = std::move(untracked).value_or(Paths{});
+    found_.now_ignored = std::move(untracked).value_or(Paths{});
     return Done{};
   }
 
@@ -178,11 +180,32 @@ class Finder {
     return archive_changes(layer_, origin_, changes_,
                            [&](const auto& path) { return !ignored_.contains(path); })
         .and_then([&](Done) {
-          find_moves(layer_, origin_, ignored_, changes_);
-          return archive_changes(layer_, origin_, changes_, [&](const auto& path) {
-            return !changes_.at(path).moved_from.empty() && ignored_.erase(path) > 0;
+          find_moves(layer_, origin_, ignored_, found_.nested, changes_);
+          Paths moved;
+          std::ranges::copy_if(ignored_, std::inserter(moved, moved.end()), [&](const auto& path) {
+            return !changes_.at(path).moved_from.empty();
           });
+          std::erase_if(ignored_, [&](const auto& path) { return moved.contains(path); });
+          return archive_changes(layer_, origin_, changes_,
+                                 [&](const auto& path) { return moved.contains(path); });
         });
+  }
+
+  // Without a word, the user would take such a folder for one that the job forgot.
+  void note_staying_folders() {
+    Paths staying;
+    for (const auto& [path, change] : changes_) {
+      if (change.before.kind == Kind::folder && change.after.kind == Kind::absent &&
+          !ignored_.contains(path) && !covers(staying, path)) {
+        staying.insert(path);
+      }
+    }
+    if (!staying.empty() && origin_.request.target == ChangeTarget::folder) {
+      remarks_.say(
+          fmt::format("The job moved or deleted the folder {}, but its ignored, hidden and "
+                      "withheld files stay there.",
+                      first_of(staying)));
+    }
   }
 
   Result<Done> select() {
@@ -207,6 +230,7 @@ class Finder {
     }
     std::erase_if(changes_,
                   [&](const auto& entry) { return found_.changes.contains(entry.first); });
+    note_staying_folders();
     return origin_.in_place ? Done{} : set_by_products_aside(origin_, changes_, found_.changes);
   }
 
@@ -217,6 +241,7 @@ class Finder {
   ChangeSet changes_;
   Paths ignored_;
   Paths removed_from_git_;
+  bool left_a_stash_ = true;  // Until git says otherwise.
 };
 
 void free_view(const Origin& origin, const Paths& touched) {
@@ -226,7 +251,7 @@ void free_view(const Origin& origin, const Paths& touched) {
   }
   return_copy({origin.request.layer}, *cache, touched);
   if (origin.request.target == ChangeTarget::folder) {
-    prune_cache(cache->parent_path(), max_cached_folders);
+    prune_cache(cache->parent_path());
   }
 }
 

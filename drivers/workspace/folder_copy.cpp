@@ -19,6 +19,7 @@ using namespace std::chrono_literals;
 using std::chrono::nanoseconds;
 
 constexpr const char* cleaned_mark = "cleaned";
+constexpr std::size_t max_cached = 32;
 constexpr nanoseconds max_idle = std::chrono::weeks(1);
 
 std::int64_t now() {
@@ -206,7 +207,10 @@ void return_copy(const LayerFolder& layer, const fs::path& cache,
   static_cast<void>(remove_tree(spare));
 }
 
-void prune_cache(const fs::path& folder, std::size_t count) {
+}  // namespace troupe::layers
+
+void troupe::prune_cache(const std::filesystem::path& folder) {
+  using namespace layers;
   std::multimap<std::int64_t, fs::path, std::greater<>> latest_first;
   for (const auto& name : names_in(folder).value_or(Names{})) {
     latest_first.emplace(look_at(folder / name).mtime, folder / name);
@@ -216,11 +220,9 @@ void prune_cache(const fs::path& folder, std::size_t count) {
     // It is renamed first, so that no run takes it while it is being removed.
     const auto doomed =
         entry.extension() == ".pruned" ? entry : fs::path(entry.string() + ".pruned");
-    if (doomed == entry || ((++rank > count || now() - used_at > max_idle.count()) &&
+    if (doomed == entry || ((++rank > max_cached || now() - used_at > max_idle.count()) &&
                             ::rename(entry.c_str(), doomed.c_str()) == 0)) {
       static_cast<void>(remove_tree(doomed));
     }
   }
 }
-
-}  // namespace troupe::layers

@@ -57,8 +57,4 @@ class FolderCopy {
 void return_copy(const LayerFolder& layer, const fs::path& cache,
                  const std::optional<Paths>& touched);
 
-// Removes the entries of a cache that were not used for a week, or are not among the `count`
-// latest.
-void prune_cache(const fs::path& folder, std::size_t count);
-
 }  // namespace troupe::layers

@@ -4,6 +4,7 @@
 #include <array>
 #include <ranges>
 
+#include "drivers/git/names.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
@@ -12,39 +13,90 @@ namespace {
 constexpr const char* log_name = "trace2.log";
 constexpr std::size_t max_log = 64UL << 20;
 
-constexpr auto overwriting_commands = std::to_array<std::string_view>(
-    {"am", "apply", "archive", "checkout", "checkout-index", "cherry-pick", "clean", "merge",
-     "merge-file", "merge-recursive", "read-tree", "rebase", "reset", "restore", "revert", "rm",
-     "sparse-checkout", "stash", "switch"});
+// These may take any file, or make a copy without the user's edits that the job then works from.
+constexpr auto sweeping_commands = std::to_array<std::string_view>(
+    {"am", "apply", "archive", "checkout-index", "cherry-pick", "clean", "clone", "merge",
+     "merge-file", "merge-recursive", "read-tree", "rebase", "revert", "sparse-checkout",
+     "worktree"});
 
-// `arguments` are those after the command's name.
-bool overwrites(const std::string& command, std::vector<std::string> arguments) {
-  std::erase_if(arguments, [](const auto& word) { return word == "-q" || word == "--quiet"; });
-  const auto has = [&](std::initializer_list<std::string_view> words) {
+struct Command {
+  std::string name;
+  std::vector<std::string> arguments;  // After the name, and without those that only silence it.
+
+  [[nodiscard]] bool has(std::initializer_list<std::string_view> words) const {
     return std::ranges::find_first_of(arguments, words) != arguments.end();
-  };
-  if (command == "show" ||
-      command == "cat-file") {  // The output of REVISION:PATH may go to a file.
-    return std::ranges::any_of(arguments,
-                               [](const auto& word) {
-                                 return word.find(':') != std::string::npos &&
-                                        word.find('%') == std::string::npos;
-                               }) ||
-           has({"-p", "blob"});
   }
-  if (command == "checkout" || command == "switch") {
-    return arguments.size() != 2 || !has({"-b", "-qb", "-c", "-qc"});
+};
+
+// The command's folder is not known, so a path counts by its last part. Quotes mean odd characters.
+void add_path(std::string path, Overwrites& found) {
+  path.erase(path.find_last_not_of('/') + 1);
+  const auto name = leaf_of(path);
+  if (name.empty() || name == "." || name == ".." ||
+      path.find_first_of("'*?[:") != std::string::npos) {
+    found.all = true;
   }
-  if (command == "reset") {
+  found.names.insert(name);
+}
+
+// Returns false unless the command names the only paths that it can write.
+bool add_named_paths(const Command& command, Overwrites& found) {
+  const auto& words = command.arguments;
+  const auto dashes = std::ranges::find(words, "--");
+  const bool takes_only_paths = command.name == "restore" || command.name == "rm";
+  if ((dashes == words.end() && !takes_only_paths) ||
+      std::ranges::any_of(words, [](const auto& word) {
+        return word.starts_with("--pathspec") || word == "-p" || word == "--patch";
+      })) {
+    return false;
+  }
+  const auto first = dashes == words.end() ? words.begin() : std::next(dashes);
+  for (auto word = first; word != words.end(); ++word) {
+    if (dashes != words.end() || !word->starts_with('-')) {
+      add_path(*word, found);
+    }
+  }
+  return first != words.end();
+}
+
+// The output of REVISION:PATH, or of a blob's id, may go to a file.
+void add_printed(const Command& command, Overwrites& found) {
+  for (const auto& word : command.arguments) {
+    if (word.find(':') != std::string::npos && word.find('%') == std::string::npos) {
+      add_path((word.starts_with('\'') ? "'" : "") + word.substr(word.rfind(':') + 1), found);
+    } else if (command.name == "cat-file" && is_object_id(word)) {
+      found.all = true;
+    }
+  }
+}
+
+// A stash that was popped has put all back. One that is left or dropped has not.
+bool is_sweeping(const Command& command, bool left_a_stash) {
+  const auto& [name, arguments] = command;
+  if (name == "stash") {
+    return left_a_stash || command.has({"drop", "clear", "branch"});
+  }
+  if (name == "reset") {
     return std::ranges::any_of(arguments, [](const auto& word) {
       return word.starts_with("--") && word != "--" && word != "--soft" && word != "--mixed";
     });
   }
-  if (command == "stash") {
-    return arguments.empty() || (arguments.front() != "list" && arguments.front() != "show");
+  if (name == "checkout" || name == "switch") {
+    return arguments.size() != 2 || !command.has({"-b", "-qb", "-c", "-qc"});
   }
-  return std::ranges::count(overwriting_commands, command) > 0 &&
-         !(command == "rm" && has({"--cached"}));
+  return name == "restore" || (name == "rm" && !command.has({"--cached"})) ||
+         std::ranges::count(sweeping_commands, name) > 0;
+}
+
+void add_command(const Command& command, bool left_a_stash, Overwrites& found) {
+  const auto& name = command.name;
+  if (name == "show" || name == "cat-file") {
+    add_printed(command, found);
+  } else if (is_sweeping(command, left_a_stash) &&
+             !((name == "checkout" || name == "restore" || name == "rm") &&
+               add_named_paths(command, found))) {
+    found.all = true;
+  }
 }
 
 }  // namespace
@@ -59,34 +111,56 @@ Result<Done> start_git_trace(const Origin& origin, std::map<std::string, std::st
   return write_file(origin.job_git_dir(git_dir) / log_name, "");
 }
 
-bool git_may_have_overwritten_files(const Origin& origin) {
-  const auto file = origin.job_git_dir(origin.repositories.front().git_dir) / log_name;
-  const auto log = read_regular_file(file, max_log);
-  const auto is_newer = [written_at = look_at(file).mtime, &origin](const Repository& repository) {
-    return look_at(origin.job_git_dir(repository.git_dir) / "index").mtime > written_at;
-  };
-  return !log || log->size() == max_log || std::ranges::any_of(origin.repositories, is_newer) ||
-         shows_overwriting_command(*log);
+bool Overwrites::may_cover(const std::string& path) const {
+  return all || at_or_above(path, [&](const auto& part) { return names.contains(leaf_of(part)); });
 }
 
-// Each process logs "start" with its arguments, and then "cmd_name" with its true command.
-bool shows_overwriting_command(std::string_view log) {
+Overwrites find_overwrites(const Origin& origin, bool left_a_stash) {
+  const auto file = origin.job_git_dir(origin.repositories.front().git_dir) / log_name;
+  const auto log = read_regular_file(file, max_log);
+  const auto logged_at = look_at(file).mtime;
+  Paths work_trees;
+  bool is_whole = log && log->size() < max_log;
+  for (const auto& repository : origin.repositories) {
+    work_trees.insert(repository.top);
+    is_whole =
+        is_whole && look_at(origin.job_git_dir(repository.git_dir) / "index").mtime <= logged_at;
+  }
+  // Only the main repository's stash is read.
+  return is_whole ? overwrites_in(*log, work_trees, left_a_stash || work_trees.size() > 1)
+                  : Overwrites{.all = true};
+}
+
+// Each process logs "start" with its arguments, then any "worktree", and then "cmd_name" with its
+// true command and those that led to it. Processes that run side by side make a command's details
+// unknown.
+Overwrites overwrites_in(std::string_view log, const Paths& work_trees, bool left_a_stash) {
+  Overwrites found;
   std::vector<std::string> started;
+  bool is_elsewhere = false;
   for (const auto& line : split(log, '\n')) {
     const auto words = split(line, ' ');
     if (line.starts_with("start ")) {
       started = words;
-    } else if (line.starts_with("cmd_name ") && words.size() > 1) {
+      is_elsewhere = false;
+    } else if (line.starts_with("worktree ")) {
+      is_elsewhere = line.find('\'') == std::string::npos &&
+                     !work_trees.contains(line.substr(line.find(' ') + 1));
+    } else if (line.starts_with("cmd_name ") && words.size() > 2 &&
+               words[2].find("stash/") == std::string::npos) {
       const auto name = std::ranges::find(started, words[1]);
-      // The arguments are not known if an alias or another process came in between.
-      if (overwrites(words[1], name == started.end()
-                                   ? std::vector<std::string>{"--unknown:"}
-                                   : std::vector(std::next(name), started.end()))) {
-        return true;
+      Command command{words[1], {"--hard", "drop", ":"}};  // These stand for the worst.
+      if (name != started.end()) {
+        command.arguments = {std::next(name), started.end()};
+        std::erase_if(command.arguments,
+                      [](const auto& word) { return word == "-q" || word == "--quiet"; });
+      }
+      if (name == started.end() || !is_elsewhere) {
+        add_command(command, left_a_stash, found);
       }
     }
   }
-  return false;
+  return found;
 }
 
 }  // namespace troupe::layers

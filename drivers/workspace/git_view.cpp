@@ -5,6 +5,8 @@
 
 #include "drivers/git/names.hpp"
 #include "drivers/posix/files.hpp"
+#include "drivers/runtime/secrets.hpp"
+#include "drivers/workspace/credentials.hpp"
 #include "drivers/workspace/git_config.hpp"
 #include "drivers/workspace/tree.hpp"
 
@@ -52,6 +54,14 @@ void unstage(Git& git, const Repository& repository, Paths& paths, const auto& i
   git.run({"update-index", "-z", "--index-info"}, committed);
 }
 
+Result<Done> write_lines(const fs::path& file, std::string_view text, const auto& is_left_out) {
+  std::string kept;
+  for (const auto& line : split(text, '\n')) {
+    kept += is_left_out(line) ? "" : line + '\n';
+  }
+  return write_file(file, kept);
+}
+
 class GitView {
  public:
   explicit GitView(Survey& survey)
@@ -92,13 +102,26 @@ class GitView {
     std::error_code dangling;
     const auto real = fs::canonical(part, dangling);
     if (name == "config" || name == "config.worktree") {
-      return write_file(own, without_credentials(read_regular_file(real, max_config).value_or("")));
+      return write_lines(own, without_credentials(read_regular_file(real, max_config).value_or("")),
+                         [&](const auto& line) { return holds_any(line, secrets_); });
+    }
+    if (name == "packed-refs" && hides_stash_) {
+      return write_lines(own, read_regular_file(real, SIZE_MAX).value_or(""),
+                         [](const auto& line) { return line.ends_with(" refs/stash"); });
     }
     if (dangling || name.ends_with(".lock") ||
         std::ranges::none_of(needed_parts, [&](auto start) { return name.starts_with(start); })) {
       return Done{};
     }
     auto skip = request_.hidden;
+    if (hides_stash_) {
+      skip.insert({real / "stash", real / "refs/stash"});  // In refs, and in logs.
+    }
+    for (const auto& hook : name == "hooks" ? names_in(real).value_or(Paths{}) : Paths{}) {
+      if (holds_any(read_regular_file(real / hook, max_scanned).value_or(""), secrets_)) {
+        skip.insert(real / hook);
+      }
+    }
     return copy_tree(real, own, skip);
   }
 
@@ -212,6 +235,8 @@ class GitView {
   const Origin& origin_;
   const LayerRequest& request_;
   std::map<fs::path, SurveyedRepository>& surveyed_;
+  std::vector<std::string> secrets_ = readable_secrets(request_.node_secrets);
+  bool hides_stash_ = !origin_.hidden.empty();  // The user's stash may hold those files too.
   std::map<fs::path, fs::path> copies_;
   std::vector<SandboxMount> mounts_;
 };

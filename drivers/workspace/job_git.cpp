@@ -66,7 +66,8 @@ constexpr const char* checkout_script = R"sh(
   git checkout-index -z --stdin
 )sh";
 
-// The earlier run has concluded any merge that the user had begun.
+// The earlier run has concluded any merge that the user had begun. The files that it committed and
+// this run is not shown are marked, or `git commit -a` would take them back.
 constexpr const char* restoring_script = R"sh(
   [ ! -s pack ] || git index-pack --stdin <pack
   git update-ref --no-deref --stdin <refs
@@ -77,6 +78,11 @@ constexpr const char* restoring_script = R"sh(
     git update-ref --no-deref HEAD "$TIP"
   fi
   git read-tree -i --reset "${TIP:---empty}"
+  if [ -s unshown ] && [ -n "$START" ] && [ -n "$TIP" ]; then
+    git diff-tree -r -z --name-only --diff-filter=d "$START" "$TIP" >changed
+    grep -zFxf unshown changed >skipped || [ $? = 1 ]
+    GIT_WORK_TREE=$PWD git update-index -z --skip-worktree --stdin <skipped
+  fi
   rm -f "$GIT_DIR"/MERGE_*
   [ -z "$MERGED" ] || echo "$MERGED" >"$GIT_DIR/MERGE_HEAD"
 )sh";
@@ -328,6 +334,11 @@ Result<Done> restore_commits(const Origin& origin) {
   const auto base = LayerFolder{origin.request.layer}.base();
   Script script(origin, *origin.main, restoring_script);
   script.give("refs", refs);
+  std::string unshown;
+  for (const auto& path : std::views::keys(legacy.carried)) {
+    unshown += PathMap(origin.request.folder, *origin.main).from_top(path) + '\n';
+  }
+  script.give("unshown", unshown);
   script.give("pack", open_regular_file(base.pack()));
   auto done = script.run(
       {.env = {"TIP=" + state.head, "BRANCH=" + state.branch, "MERGED=" + state.merge_head}});

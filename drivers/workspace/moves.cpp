@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t max_compared = 16UL << 20;  // Of a larger file, only the start is compared.
 constexpr std::size_t max_indexed_lines = 2'000'000;
 constexpr std::size_t max_files_with_a_line = 50;
-constexpr std::size_t max_ignored_candidates = 100;
+constexpr std::size_t max_uncrowded = 100;
 
 // Finds the deleted file that a new one resembles, as git does: at least half of the bytes must be
 // in lines that both have.
@@ -79,8 +79,8 @@ class Resemblance {
 class MoveFinder {
  public:
   MoveFinder(const LayerFolder& layer, const Origin& origin, const Paths& ignored,
-             ChangeSet& changes)
-      : layer_(layer), origin_(origin), ignored_(ignored), changes_(changes) {
+             const Paths& nested, ChangeSet& changes)
+      : layer_(layer), origin_(origin), ignored_(ignored), nested_(nested), changes_(changes) {
     for (const auto& [path, change] : changes) {
       if (change.before.kind != Kind::absent && change.before.kind != change.after.kind &&
           !ignored.contains(path)) {
@@ -138,52 +138,55 @@ class MoveFinder {
 
   // A build may have copied the file too, so an ignored place is the last resort.
   void compare_contents() {
-    const auto [counted, ignored] = candidates();
+    const auto groups = candidates();
     Resemblance deleted;
-    for (const auto& path : counted.empty() && ignored.empty() ? Paths{} : unclaimed_) {
+    for (const auto& path : groups.empty() ? Paths{} : unclaimed_) {
       if (const auto bytes = read_regular_file(layer_.before(changes_.at(path)), max_compared)) {
         deleted.add(path, *bytes);
       }
     }
-    for (const auto* paths : {&counted, &ignored}) {
-      for (const bool exactly : {true, false}) {
-        for (const auto& path : *paths) {
-          const auto& change = changes_.at(path);
-          if (!unclaimed_.empty() && change.moved_from.empty() &&
-              (exactly || !has_contents(change.before))) {
-            const auto file = origin_.job_file(path);
-            const auto bytes = change.after.kind == Kind::link
-                                   ? link_text(file)
-                                   : read_regular_file(file, max_compared).value_or("");
-            claim(path, exactly ? deleted.take_equal(path, bytes) : deleted.take_similar(bytes));
+    for (const auto& [ignored, exactly] :
+         {std::pair(false, true), {false, false}, {true, true}, {true, false}}) {
+      for (const auto& [top, paths] : groups) {
+        for (const auto& path : paths) {
+          if (ignored_.contains(path) == ignored) {
+            compare(path, exactly, deleted);
           }
         }
       }
     }
   }
 
-  // Installed packages resemble a project's files by chance, so a crowded ignored folder is no
-  // place.
-  [[nodiscard]] std::pair<Paths, Paths> candidates() const {
-    Paths counted;
-    std::map<std::string, Paths> by_top_folder;
+  void compare(const std::string& path, bool exactly, Resemblance& deleted) {
+    const auto& change = changes_.at(path);
+    if (!unclaimed_.empty() && change.moved_from.empty() &&
+        (exactly || !has_contents(change.before))) {
+      const auto file = origin_.job_file(path);
+      const auto bytes = change.after.kind == Kind::link
+                             ? link_text(file)
+                             : read_regular_file(file, max_compared).value_or("");
+      claim(path, exactly ? deleted.take_equal(path, bytes) : deleted.take_similar(bytes));
+    }
+  }
+
+  // The files that may have been moved, by the outermost new or ignored folder above them.
+  // Installed packages and other work trees resemble a project's files by chance, so neither they
+  // count, nor does a crowded folder with far more new files than were deleted.
+  [[nodiscard]] std::map<std::string, Paths> candidates() const {
+    std::map<std::string, Paths> groups;
     for (const auto& [path, change] : changes_) {
-      if (has_contents(change.after) && change.moved_from.empty()) {
+      if (has_contents(change.after) && change.moved_from.empty() && !covers(nested_, path)) {
         auto top = path;
-        while (ignored_.contains(parent_of(top)) || origin_.at(parent_of(top)).ignored ||
-               is_new_folder(parent_of(top))) {
+        while (origin_.at(parent_of(top)).ignored || is_new_folder(parent_of(top))) {
           top = parent_of(top);
         }
-        (ignored_.contains(path) ? by_top_folder[top] : counted).insert(path);
+        groups[top].insert(path);
       }
     }
-    Paths ignored;
-    for (auto& [top, paths] : by_top_folder) {
-      if (paths.size() <= max_ignored_candidates) {
-        ignored.merge(paths);
-      }
-    }
-    return {std::move(counted), std::move(ignored)};
+    std::erase_if(groups, [&](const auto& group) {
+      return group.second.size() > std::max(max_uncrowded, 2 * unclaimed_.size());
+    });
+    return groups;
   }
 
   [[nodiscard]] bool is_new_folder(const std::string& path) const {
@@ -194,6 +197,7 @@ class MoveFinder {
   const LayerFolder& layer_;
   const Origin& origin_;
   const Paths& ignored_;
+  const Paths& nested_;
   ChangeSet& changes_;
   std::map<std::uint64_t, std::string> by_inode_;  // What is gone from its place.
   Paths unclaimed_;                                // The files among that.
@@ -202,8 +206,8 @@ class MoveFinder {
 }  // namespace
 
 void find_moves(const LayerFolder& layer, const Origin& origin, const Paths& ignored,
-                ChangeSet& changes) {
-  MoveFinder(layer, origin, ignored, changes).run();
+                const Paths& nested, ChangeSet& changes) {
+  MoveFinder(layer, origin, ignored, nested, changes).run();
 }
 
 }  // namespace troupe::layers

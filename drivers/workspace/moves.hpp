@@ -8,6 +8,6 @@ namespace troupe::layers {
 // lies in a folder that is, or has much the same contents. Only the deletions that count must be
 // archived.
 void find_moves(const LayerFolder& layer, const Origin& origin, const Paths& ignored,
-                ChangeSet& changes);
+                const Paths& nested, ChangeSet& changes);
 
 }  // namespace troupe::layers

@@ -43,8 +43,8 @@ void from_json(const Json& in, Compact auto& value) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Repository, top, git_dir, common_dir, head, branch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Change, before, after, id, withheld, added,
-                                                moved_from)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Change, before, after, id, withheld, overlaps,
+                                                added, moved_from)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GitState, head, branch, merge_head, rebasing,
                                                 unmerged, branches, stashes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Legacy, shown, carried, commit, other_branches, git,
@@ -54,8 +54,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, request, copied, in_plac
                                                 known_commits, git_mounts, legacy)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Findings, request, repository, changes, commit,
                                                 other_branches, git, guarded, hidden, nested,
-                                                untracked, keeps_git, remark)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, applied, underway, moved)
+                                                now_ignored, keeps_git, remark)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Progress, applied, underway, reported, moved)
 
 const Original& Origin::at(const std::string& path) const {
   static const Original none;

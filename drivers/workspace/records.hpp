@@ -60,6 +60,7 @@ struct Change {
   Version after;
   std::size_t id = 0;  // Names the contents of both.
   bool withheld = false;
+  bool overlaps = false;   // It clashes with uncommitted edits, and `before` is the committed file.
   bool added = false;      // The job added this new file to git.
   std::string moved_from;  // The deleted file that this one was.
 };
@@ -127,7 +128,7 @@ struct Findings {
   Paths guarded;
   Paths hidden;
   Paths nested;            // Folders in which the job made a repository or a worktree.
-  Paths untracked;         // Files that the job took out of git, and that are ignored now.
+  Paths now_ignored;       // Files that the job took out of git, and that are ignored now.
   Paths touched;           // Every file in the view that the job has written. This is not stored.
   bool keeps_git = false;  // The job's git folders hold commits that do not arrive.
   std::string remark;
@@ -137,6 +138,7 @@ struct Findings {
 struct Progress {
   bool applied = false;
   bool underway = false;  // The folder may be anywhere between the two states.
+  bool reported = false;  // The changes have been in a record.
   Paths moved;            // What applying writes. The rest was there already.
 };
 

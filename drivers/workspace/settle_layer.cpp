@@ -29,6 +29,9 @@ class Settlement {
         !progress_.underway) {
       going = begin();
     }
+    if (going && !std::exchange(progress_.reported, true) && !overlapping().empty()) {
+      going = store(layer_.progress(), progress_);
+    }
     return going.and_then([&](Done) -> Result<Changes> {
       for (const auto& [branch, commit] : branches_for(findings_)) {
         settle_branch(intent, branch, commit);
@@ -75,26 +78,47 @@ class Settlement {
       return recovered;
     }
     auto plan = transfer(applying ? arriving() : progress_.moved, applying).plan();
+    // The user may have stashed the edits only for a moment, so overlaps wait for `troupe apply`.
+    auto overlaps = applying ? overlapping() : Paths{};
+    std::erase_if(overlaps, [&](const auto& path) {
+      return progress_.reported && !plan.conflicts.contains(path);
+    });
+    plan.conflicts.insert(overlaps.begin(), overlaps.end());
     if (!plan.conflicts.empty()) {
+      explain_conflicts(applying, plan, overlaps);
       conflicts_ = std::move(plan.conflicts);
-      if (!plan.in_the_way.empty()) {
-        say(obstacle(
-            applying,
-            fmt::format("a file or link is to take the place of a folder that still holds {}",
-                        first_of(plan.in_the_way))));
-      }
-      if (plan.in_the_way.size() == conflicts_.size()) {
-        return Done{};
-      }
+      return Done{};
+    }
+    progress_ = {
+        .applied = applying, .underway = true, .reported = true, .moved = std::move(plan.moves)};
+    return store(layer_.progress(), progress_).and_then([&](Done) { return finish(); });
+  }
+
+  [[nodiscard]] Paths overlapping() const {
+    auto paths = arriving();
+    std::erase_if(paths, [&](const auto& path) { return !findings_.changes.at(path).overlaps; });
+    return paths;
+  }
+
+  void explain_conflicts(bool applying, const Transfer::Plan& plan, const Paths& overlaps) {
+    if (!plan.in_the_way.empty()) {
+      say(obstacle(applying, "a file or link is to take the place of a folder that still holds " +
+                                 first_of(plan.in_the_way)));
+    }
+    if (!overlaps.empty()) {
+      say(fmt::format(
+          "Nothing was applied, since the job changed {} where you have uncommitted work, after "
+          "git commands that may have hidden that work from it. Set your edits aside, as with `git "
+          "stash`, and use `troupe apply`, or merge `troupe diff` by hand.",
+          first_of(overlaps)));
+    }
+    if (plan.conflicts.size() > plan.in_the_way.size() + overlaps.size()) {
       say(applying
               ? "Nothing was applied, since files that the job changed were also changed in "
                 "the folder. Put them back and use `troupe apply`, or merge `troupe diff` by hand."
               : "Nothing was undone, since files were changed after they had been applied. "
                 "Put them back and use `troupe undo` again.");
-      return Done{};
     }
-    progress_ = {.applied = applying, .underway = true, .moved = std::move(plan.moves)};
-    return store(layer_.progress(), progress_).and_then([&](Done) { return finish(); });
   }
 
   static std::string obstacle(bool applying, const std::string& cause) {

@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::int64_t max_saved_file = 4L << 20;
 constexpr std::int64_t max_snapshot = 64L << 20;
+constexpr std::int64_t max_saved_ignored_file = 16L << 10;
+constexpr int max_saved_ignored = 500;
 constexpr int max_copy_tries = 3;
 
 // Whether errno says that the entry is not the node's to read, or has just been replaced.
@@ -162,7 +164,8 @@ class Surveyor {
     }
     auto shown =
         kind == Kind::folder ? note_folder(path, entry, context) : note_file(path, entry, context);
-    if (shown.value_or(false) && kind != Kind::folder && !entry.ignored &&
+    if (shown.value_or(false) && kind != Kind::folder &&
+        (!entry.ignored || may_save_ignored(entry)) &&
         (tracked == nullptr || !repository->vouch_for(*tracked, entry))) {
       shown = save_contents(path, entry).map([](Done) { return true; });
     }
@@ -170,6 +173,12 @@ class Surveyor {
       origin_.entries.emplace_hint(origin_.entries.end(), path, std::move(entry));
     }
     return shown;
+  }
+
+  // A job seldom stops ignoring a file and changes it too, so few are worth a place in the
+  // snapshot.
+  bool may_save_ignored(const Original& entry) {
+    return entry.version.size <= max_saved_ignored_file && ++saved_ignored_ <= max_saved_ignored;
   }
 
   bool leave_unseen(const std::string& path) {
@@ -338,6 +347,7 @@ class Surveyor {
   Fd root_;
   Fd snapshot_;
   std::int64_t saved_ = 0;
+  int saved_ignored_ = 0;
   bool is_checkout_ = request_.target == ChangeTarget::forge;
   Survey survey_;
   Origin& origin_ = survey_.origin;

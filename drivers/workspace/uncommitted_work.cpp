@@ -47,7 +47,7 @@ class Protector {
   Protector(const LayerFolder& layer, const Origin& origin, ChangeSet& changes)
       : layer_(layer), origin_(origin), changes_(changes), git_(plain_git(*origin.request.git)) {}
 
-  Result<Done> run(Remarks& remarks) && {
+  Result<Done> run(bool left_a_stash, Remarks& remarks) && {
     std::map<const Repository*, Paths> suspects;
     for (const auto& [path, change] : changes_) {
       if (const auto* repository = origin_.repository_of(path);
@@ -58,14 +58,16 @@ class Protector {
         moved_to_[change.moved_from] = path;
       }
     }
-    overwritten_ = !suspects.empty() && git_may_have_overwritten_files(origin_);
+    if (!suspects.empty()) {
+      overwrites_ = find_overwrites(origin_, left_a_stash);
+    }
     for (const auto& [repository, paths] : suspects) {
       const auto looked = look_into(*repository, paths);
       if (!looked && looked.error().fault == Fault::storage) {
         return looked;
       }
-      for (const auto& path : looked || !overwritten_ ? Paths{} : paths) {
-        if (has_contents(changes_.at(path).before)) {
+      for (const auto& path : looked ? Paths{} : paths) {
+        if (has_contents(changes_.at(path).before) && overwrites_.may_cover(path)) {
           withhold(path);  // There is nothing to compare it with.
         }
       }
@@ -143,8 +145,11 @@ class Protector {
       return;
     }
     const auto moved = moved_to_.find(path);
-    auto& result = moved == moved_to_.end() ? change : changes_.at(moved->second);
-    const bool restores_mode = restore_mode(committed.version, change.before, result.after);
+    const auto& new_path = moved == moved_to_.end() ? path : moved->second;
+    auto& result = changes_.at(new_path);
+    const bool overwritten = overwrites_.may_cover(path) || overwrites_.may_cover(new_path);
+    const bool restores_mode =
+        overwritten && restore_mode(committed.version, change.before, result.after);
     if (is_same(before(change), committed) || is_same(before(change), after(result))) {
       if (restores_mode && is_same(before(change), after(change))) {
         changes_.erase(path);
@@ -154,10 +159,8 @@ class Protector {
     const bool is_new = !has_contents(committed.version);
     if (!is_new && is_same(after(change), committed)) {
       withhold(path);
-    } else if (!overwritten_) {
-      if (is_new && !has_contents(result.after)) {
-        deleted_.insert(path);
-      }
+    } else if (!overwritten) {
+      note_replaced(path, committed, result);
     } else if (has_contents(result.after)) {
       merge(path, committed, result);
     } else if (!is_in_a_new_file(committed, before(change))) {
@@ -165,9 +168,21 @@ class Protector {
     }
   }
 
-  [[nodiscard]] bool restore_mode(const Version& committed, const Version& users,
-                                  Version& jobs) const {
-    const bool is_lost = overwritten_ && committed.kind == Kind::file && users.kind == Kind::file &&
+  // The job's own edit stands, but the user should hear that it cost work of theirs.
+  void note_replaced(const std::string& path, const Side& committed, const Change& result) {
+    const auto base = text_of(committed);
+    const auto theirs = text_of(before(changes_.at(path)));
+    const auto ours = text_of(after(result));
+    if (!has_contents(committed.version) && !has_contents(result.after)) {
+      deleted_.insert(path);
+    } else if (base && theirs && ours && has_users_lines(*base, *theirs, *theirs) &&
+               !has_users_lines(*base, *theirs, *ours)) {
+      replaced_.insert(path);
+    }
+  }
+
+  static bool restore_mode(const Version& committed, const Version& users, Version& jobs) {
+    const bool is_lost = committed.kind == Kind::file && users.kind == Kind::file &&
                          jobs.kind == Kind::file &&
                          is_executable(users) != is_executable(committed) &&
                          is_executable(jobs) == is_executable(committed);
@@ -184,8 +199,7 @@ class Protector {
              const bool is_due = !has_contents(change.before) && change.after.kind == Kind::file &&
                                  !is_protected(entry.first, origin_.guarded) &&
                                  ++searched <= max_searched;
-             return is_due &&
-                    has_users_lines(*base, *theirs, text_of(after(change)).value_or(""), false);
+             return is_due && has_users_lines(*base, *theirs, text_of(after(change)).value_or(""));
            });
   }
 
@@ -198,23 +212,26 @@ class Protector {
     if (!base || !theirs || !ours || !has_contents(users.version)) {
       return make_conflict(path, committed);
     }
-    if (has_users_lines(*base, *theirs, *ours, true) || (theirs->empty() && base->empty())) {
-      return;
-    }
     const auto merged = git_.attempt(
         {"merge-file", "--stdout", layer_.after(result),
          has_contents(committed.version) ? committed.contents : "/dev/null", users.contents});
+    const bool has_lines = has_users_lines(*base, *theirs, *ours);
     if (tells_of_shortage(merged)) {
-      git_.fail_with(merged);
-    } else if (merged.exit_code == 0 && merged.output != *ours) {
+      return git_.fail_with(merged);
+    }
+    if (merged.exit_code == 0 ? merged.output == *ours : has_lines) {
+      return;
+    }
+    if (merged.exit_code != 0 || has_lines || &result != &changes_.at(path)) {
+      make_conflict(
+          path, committed);  // Lines that are elsewhere may have been moved, or be alike by chance.
+    } else {
       result.after.size = std::ssize(merged.output);
       git_.then([&] {
         return write_whole(layer_.after(result),
                            [&](int fd) { return write_all(fd, merged.output); });
       });
       restored_.insert(path);
-    } else if (merged.exit_code != 0 && !has_users_lines(*base, *theirs, *ours, false)) {
-      make_conflict(path, committed);
     }
   }
 
@@ -237,7 +254,7 @@ class Protector {
                  ? write_copy(layer_.before(change), open_regular_file(committed.contents))
                  : remove_entry(layer_.before(change));
     });
-    conflicts_.insert(path);
+    change.overlaps = true;
   }
 
   void report(Remarks& remarks) const {
@@ -246,10 +263,7 @@ class Protector {
          {&restored_,
           "The job's git commands dropped uncommitted edits in {}, which Troupe has merged back "
           "in."},
-         {&conflicts_,
-          "The job changed {} where you had uncommitted work, after git commands that may have "
-          "hidden that work from it. Use `git stash --include-untracked`, `troupe apply` and `git "
-          "stash pop` to merge the two."},
+         {&replaced_, "The job's own edits replace uncommitted lines in {}."},
          {&deleted_, "The job deleted files that were never committed: {}."}}};
     for (const auto& [paths, sentence] : kinds) {
       if (!paths->empty()) {
@@ -262,26 +276,25 @@ class Protector {
   const Origin& origin_;
   ChangeSet& changes_;
   Git git_;
-  bool overwritten_ = false;
+  Overwrites overwrites_;
   std::map<std::string, std::string> moved_to_;
   Paths withheld_;
   Paths restored_;
-  Paths conflicts_;
+  Paths replaced_;
   Paths deleted_;
 };
 
 }  // namespace
 
 Result<Done> protect_uncommitted_work(const LayerFolder& layer, const Origin& origin,
-                                      ChangeSet& changes, Remarks& remarks) {
+                                      bool left_a_stash, ChangeSet& changes, Remarks& remarks) {
   if (!origin.request.git || origin.request.target != ChangeTarget::folder) {
     return Done{};
   }
-  return Protector(layer, origin, changes).run(remarks);
+  return Protector(layer, origin, changes).run(left_a_stash, remarks);
 }
 
-bool has_users_lines(std::string_view committed, std::string_view users, std::string_view jobs,
-                     bool deletions) {
+bool has_users_lines(std::string_view committed, std::string_view users, std::string_view jobs) {
   std::unordered_map<std::string, std::array<int, 3>> counts;
   std::size_t column = 0;
   for (const auto text : {committed, users, jobs}) {
@@ -290,14 +303,13 @@ bool has_users_lines(std::string_view committed, std::string_view users, std::st
     }
     ++column;
   }
-  // Edits that only reorder lines leave nothing to look for, and so prove nothing.
   bool has_proof = false;
   for (const auto& [line, count] : counts) {
     const auto [was, wanted, is] = count;
-    if ((wanted > was && is < wanted) || (deletions && wanted < was && is > wanted)) {
+    if (wanted > was && is < wanted) {
       return false;
     }
-    has_proof = has_proof || wanted > was || (deletions && wanted < was);
+    has_proof = has_proof || wanted > was;
   }
   return has_proof;
 }

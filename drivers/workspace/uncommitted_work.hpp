@@ -10,11 +10,10 @@ namespace troupe::layers {
 // would undo it. Where both sides touch the same lines, the change is made to start from the
 // committed file, and so is a conflict for as long as the user's edits are there.
 Result<Done> protect_uncommitted_work(const LayerFolder& layer, const Origin& origin,
-                                      ChangeSet& changes, Remarks& remarks);
+                                      bool left_a_stash, ChangeSet& changes, Remarks& remarks);
 
-// Whether the job's text has every line that the user's has more of than the committed one. With
-// `deletions`, it must also lack those that the user took out.
-bool has_users_lines(std::string_view committed, std::string_view users, std::string_view jobs,
-                     bool deletions);
+// Whether the job's text has every line that the user's has more of than the committed one. If the
+// user has only deleted or reordered lines, there is nothing to go by, and the answer is no.
+bool has_users_lines(std::string_view committed, std::string_view users, std::string_view jobs);
 
 }  // namespace troupe::layers

@@ -1,5 +1,6 @@
 """What is particular to a job in an image. test_image_suite.py has what it shares with others."""
 
+import os
 import re
 import signal
 
@@ -72,9 +73,11 @@ class Jobs(InImage, NodeTest):
         self.assertTrue(any(run.encode() in file.read_bytes() for file in stored))
         self.assertEqual([file for file in stored if b"sk-granted" in file.read_bytes()], [])
 
-    def test_the_layer_is_an_overlay_whatever_the_folder_is_called(self):
+    def test_a_large_ignored_folder_is_an_overlay_whatever_it_is_called(self):
         folder = self.troupe.folder('a,b:c "d"=e')
         self.troupe.write(folder / "old/file", "old")
+        self.troupe.write(folder / ".gitignore", "data\n")
+        os.truncate(self.troupe.write(folder / "data/large", ""), 1 << 30)
         commit_everything(folder)
         script = "rm -r old && mkdir old && touch old/new && git add . && git commit -m Replace"
         record = self.troupe.run(

@@ -92,7 +92,9 @@ class FolderRules:
 
     def is_move(self, source, target):
         old, new = self.start.get(source), self.direct.get(target)
-        return source != target and old and new and (old == new or tokens(old) & tokens(new))
+        if source == target or not old or not new:
+            return False
+        return old == new or bool(set(old.text.splitlines()) & set(new.text.splitlines()))
 
     def with_partners(self, paths):
         """Adds the other side of each move, and what stands in the place of a path's folder."""
@@ -128,6 +130,10 @@ class FolderRules:
     def may_conflict(self):
         unclear = {p for p in self.dropped if not self.is_mergeable(p)}
         unclear -= {p for p in unclear if self.is_taken_back(p)}
+        # After such a command, an edit of uncommitted work may stand on the committed file instead.
+        if self.job.ran_overwriting_git:
+            uncommitted = differing(self.committed, self.start) & self.changed
+            unclear |= {path for path in uncommitted if not self.is_mergeable(path)}
         staying = self.may_be_withheld & set(self.users)
         arriving = (self.changed - self.ignored) & set(self.direct)
         in_the_way = {p for p in staying for new in arriving if p != new and are_nested(p, new)}
@@ -155,7 +161,13 @@ class FolderRules:
         had, has = all_tokens(self.users), all_tokens(result)
         lost = (written_by("u", had) - self.job.removed_by_hand | written_by("m", had)) - has
         require(not lost, f"LOSS of the user's lines {sorted(lost)}")
-        halved = (had & all_tokens(self.start) & all_tokens(self.direct)) - has
+        # A file that is back in its place was copied, and an ignored copy does not arrive.
+        in_place = tokens(*(self.start[path] for path in self.start.keys() & self.direct.keys()))
+        only_ignored = all_tokens(self.direct) - tokens(
+            *(file for path, file in self.direct.items() if path not in self.ignored)
+        )
+        kept = all_tokens(self.start) & all_tokens(self.direct) - (in_place & only_ignored)
+        halved = (had & kept) - has
         require(not halved, f"LOSS of {sorted(halved)}, which both the user and the job kept")
 
     def check_path(self, path, got, is_withheld):
@@ -185,7 +197,10 @@ class FolderRules:
         wanted = (direct - (committed - start)) | (start - committed)
         optional = self.job.removed_by_hand | all_tokens(self.direct) - direct
         require(not wanted - optional - tokens(got), f"LOSS: {path} is {got}, and lacks lines")
-        require(not tokens(got) - wanted, f"{path} is {got}, with lines that were removed")
+        # The job's own resolution of a conflict may bring back a line that the user had replaced.
+        is_resolution = got == versions[2] and not self.is_mergeable(path) and start - committed
+        returned = tokens(got) - wanted
+        require(is_resolution or not returned, f"{path} is {got}, with lines that were removed")
         if self.is_mergeable(path):
             require(got and got.kind == versions[2].kind, f"{path} has lost the job's mode")
             lines = TOKEN.findall(got.text)

@@ -137,7 +137,8 @@ TEST_F(Merging, AConflictInAProtectedFileIsTheBasesOrAPersonsToResolve) {
 
 TEST_F(Merging, UnfinishedWorkIsPublishedOnlyForAPerson) {
   diverge("put a main");
-  for (const char* script : {"git rebase origin/main || :", "git merge origin/main || :"}) {
+  for (const char* script : {"git rebase origin/main || :", "git merge origin/main || :",
+                             "git merge origin/main || git add -A"}) {
     const auto made = after(script);
     EXPECT_FALSE(made.commit) << script;
     EXPECT_THAT(made.remark, HasSubstr("unfinished"));
@@ -149,9 +150,55 @@ TEST_F(Merging, UnfinishedWorkIsPublishedOnlyForAPerson) {
 TEST_F(Merging, LookingAtAnotherBranchUndoesNothing) {
   diverge("put c c");
   EXPECT_FALSE(after("git checkout -q main").commit);
+  by_people("git push -q origin " + base + ":refs/heads/ahead; git checkout -q " + base +
+            "; put e e; save e; git push -q origin HEAD:ahead");
+  EXPECT_FALSE(after("git checkout -q ahead").commit);
+  EXPECT_EQ(story(after("git checkout -qb own; git merge -q origin/ahead")), "e:\ne");
   EXPECT_EQ(story(after("put b b; save b; git checkout -q main; put d d")), "b:\nb\nThe rest:\nd");
   EXPECT_EQ(pull_files(after("git checkout -qb fix origin/main; put b b; save b")),
             "Jenkinsfile\na\nb");
+}
+
+TEST_F(Merging, ABinaryConflictThatNobodyTouchedIsUnresolved) {
+  diverge("printf 'main\\0' >a");
+  EXPECT_FALSE(after("git merge origin/main || :").commit);
+  EXPECT_EQ(show(after("git merge origin/main || git add a"), "a"), "pull");
+}
+
+TEST_F(Publishing, AScratchBranchOrABackportDoesNotTakeThePlaceOfTheWork) {
+  by_people("git checkout -qb release; put version 1; save release; git push -q origin release");
+  change_main("put c c");
+  auto made =
+      after("put b b; save fix; git checkout -qb backport origin/release; git cherry-pick main");
+  EXPECT_EQ(story(made), "fix:\nb");
+  EXPECT_THAT(made.remark, HasSubstr("commits in backport are not published"));
+  order.branch = "release";
+  made = after("git checkout -qb scratch; put junk x; save junk; git checkout -q -; put version 2");
+  EXPECT_EQ(story(made), "The rest:\nversion");
+  EXPECT_TRUE(made.other_commits.contains("scratch"));
+}
+
+TEST_F(Publishing, CommitsThatChangeOnlyTheIndexStand) {
+  change_main("printf 'x\\r\\n' >dos");
+  EXPECT_EQ(story(after("put .gitattributes '* text=auto'; git add .gitattributes; git add "
+                        "--renormalize .; git commit -qm normal")),
+            "normal:\n.gitattributes\ndos");
+  EXPECT_EQ(story(after("git update-index --chmod=+x a; git commit -qm mode")), "mode:\na");
+}
+
+TEST_F(Publishing, AFileInTheWrongEncodingIsWithheldAlone) {
+  change_main("put .gitattributes '*.ini text working-tree-encoding=UTF-16'");
+  const auto made = after("put a.ini plain; put b b");
+  EXPECT_THAT(made.files, ElementsAre("b"));
+  EXPECT_THAT(made.withheld, ElementsAre("a.ini"));
+}
+
+TEST_F(Publishing, ACopyInALeftoverIsNoMove) {
+  const auto made = after(
+      "git worktree add -q --detach tree; mkdir .venv; cp a .venv; (cd .venv; touch $(seq 120)); "
+      "git rm -q a; git commit -qm gone");
+  EXPECT_THAT(made.files, ElementsAre("a"));
+  EXPECT_THAT(made.withheld, ElementsAre(".venv/", "tree/"));
 }
 
 TEST_F(Publishing, AFileThatIsTakenOutOfGitAndIgnoredIsDeleted) {
