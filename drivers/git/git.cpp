@@ -17,10 +17,8 @@ namespace {
 using namespace std::chrono_literals;
 using enum GitError::Kind;
 
-constexpr Duration timeout = 30min;  // The first fetch of a large repository needs that long.
-
 Result<Done> wait_for(const Fd& lock, const std::filesystem::path& folder) {
-  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  const auto deadline = std::chrono::steady_clock::now() + GitCall{}.timeout;
   while (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) {
       return system_failure("lock " + folder.string());
@@ -83,7 +81,7 @@ Captured Git::attempt(const Words& arguments, const GitCall& call) {
     std::erase_if(program.env, [&](const auto& entry) { return entry.starts_with(name); });
     program.env.push_back(variable);
   }
-  auto ran = capture(program, timeout, call.input, call.max_output, options_);
+  auto ran = capture(program, call.timeout, call.input, call.max_output, options_);
   if (!ran) {
     fail_with(ran.error());
     return {.exit_code = -1};

@@ -18,6 +18,8 @@ struct GitCall {
   std::string input;
   Words env;  // NAME=VALUE, for this call alone.
   std::size_t max_output = 1UL << 30;
+  Duration timeout =
+      std::chrono::minutes(30);  // The first fetch of a large repository needs that long.
 };
 
 struct GitError {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <sys/file.h>
 
 #include "drivers/git/digest.hpp"
@@ -22,6 +23,11 @@ namespace troupe::layers {
 namespace {
 
 constexpr std::size_t max_searched_file = 100UL << 20;
+
+std::string blob_id(const std::string& bytes, std::size_t id_size) {
+  Digest digest(id_size == 40 ? Digest::Algorithm::sha1 : Digest::Algorithm::sha256);
+  return digest.add(fmt::format("blob {}", bytes.size()) + '\0').add(bytes).hex();
+}
 
 // Each step fails only if the machine does, and then nothing of the job's has been deleted.
 class Finder {
@@ -118,7 +124,7 @@ class Finder {
     found_.git = std::move(commits.state);
     found_.git.unmerged.insert(origin_.legacy.git.unmerged.begin(),
                                origin_.legacy.git.unmerged.end());
-    left_a_stash_ = found_.git.stashes != origin_.legacy.git.stashes;
+    left_a_stash_ = commits.has_stash;
     removed_from_git_ = std::move(commits.removed);
     std::erase_if(found_.git.stashes,
                   [&](const auto& id) { return is_users_work(commits.stashed[id]); });
@@ -140,8 +146,8 @@ class Finder {
         return blob.empty() && was.version.kind == Kind::absent;
       }
       const auto bytes = saved_contents(layer_, origin_, path).value_or("").value_or("");
-      Digest digest(blob.size() == 40 ? Digest::Algorithm::sha1 : Digest::Algorithm::sha256);
-      return digest.add(fmt::format("blob {}", bytes.size()) + '\0').add(bytes).hex() == blob;
+      return blob_id(bytes, blob.size()) == blob ||
+             blob_id(boost::replace_all_copy(bytes, "\r\n", "\n"), blob.size()) == blob;
     });
   }
 

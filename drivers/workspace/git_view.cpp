@@ -105,7 +105,7 @@ class GitView {
       return write_lines(own, without_credentials(read_regular_file(real, max_config).value_or("")),
                          [&](const auto& line) { return holds_any(line, secrets_); });
     }
-    if (name == "packed-refs" && hides_stash_) {
+    if (name == "packed-refs") {
       return write_lines(own, read_regular_file(real, SIZE_MAX).value_or(""),
                          [](const auto& line) { return line.ends_with(" refs/stash"); });
     }
@@ -114,9 +114,8 @@ class GitView {
       return Done{};
     }
     auto skip = request_.hidden;
-    if (hides_stash_) {
-      skip.insert({real / "stash", real / "refs/stash"});  // In refs, and in logs.
-    }
+    // The user's stash may hold hidden files, and a job's `git stash pop` could take it by mistake.
+    skip.insert({real / "stash", real / "refs/stash"});  // These are in refs and in logs.
     for (const auto& hook : name == "hooks" ? names_in(real).value_or(Paths{}) : Paths{}) {
       if (holds_any(read_regular_file(real / hook, max_scanned).value_or(""), secrets_)) {
         skip.insert(real / hook);
@@ -236,7 +235,6 @@ class GitView {
   const LayerRequest& request_;
   std::map<fs::path, SurveyedRepository>& surveyed_;
   std::vector<std::string> secrets_ = readable_secrets(request_.node_secrets);
-  bool hides_stash_ = !origin_.hidden.empty();  // The user's stash may hold those files too.
   std::map<fs::path, fs::path> copies_;
   std::vector<SandboxMount> mounts_;
 };

@@ -112,14 +112,16 @@ class Script {
     git_.then([&] { return source ? write_copy(folder_ / name, source) : Done{}; });
   }
 
-  // A failure is the job's doing only if a script that touches nothing of the job's does work.
-  Result<Done> run(const GitCall& call = {}) {
+  // A job can make git fail or hang. That is its doing only if a script that touches nothing of the
+  // job's does work.
+  Result<Done> run(GitCall call = {}) {
+    call.timeout = std::chrono::minutes(5);
     git_.run({}, call);
     auto ran = git_.result(Done{});
-    if (!ran && ran.error().fault != Fault::storage) {
+    if (!ran && git_.error()->kind != GitError::Kind::shortage) {
       Git control(program({}, "git version", {}));
       control.run({});
-      ran.error().fault = control.ok() ? ran.error().fault : Fault::storage;
+      ran.error().fault = control.ok() ? Fault::conflict : Fault::storage;
     }
     return ran;
   }
@@ -194,6 +196,7 @@ void read_branches(const Script& script, const Repository& repository, JobCommit
   for (const auto& line : script.read("refs")) {  // The latest comes first.
     const auto id = line.substr(0, line.find(' '));
     const auto name = branch_of(line.substr(line.find(' ') + 1));
+    found.has_stash = found.has_stash || line.ends_with(" refs/stash");
     const bool is_first = name == repository.branch;
     if (!name.empty() && is_object_id(id) &&
         (fresh.contains(id) || (is_first && id != repository.head))) {

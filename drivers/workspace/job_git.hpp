@@ -10,8 +10,9 @@ struct JobCommits {
   GitState state;
   std::string last;  // HEAD if that is new, and else the new branch that is likeliest to be meant.
   Branches others;
-  Paths added;    // The files that the index has and the first HEAD lacks,
-  Paths removed;  // and the other way round. Both are from the folder.
+  bool has_stash = false;  // Even one whose commit the user has already.
+  Paths added;             // The files that the index has and the first HEAD lacks,
+  Paths removed;           // and the other way round. Both are from the folder.
   // By stash, the blob of each file that it sets aside. That is empty for a deletion.
   std::map<std::string, std::map<std::string, std::string>> stashed;
 };

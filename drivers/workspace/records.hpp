@@ -103,7 +103,7 @@ struct Origin {
   Paths guarded;  // Protected, besides the usual names.
   std::vector<Repository> repositories;  // Each before those within it.
   std::optional<Repository> main;        // The one that the folder itself is in.
-  std::string known_commits;             // A line "^ID" for each of its refs and stashes.
+  std::string known_commits;             // A line "^ID" for each of its refs.
   std::vector<SandboxMount> git_mounts;
   Legacy legacy;
 

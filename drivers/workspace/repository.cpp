@@ -126,15 +126,11 @@ GitSettings read_settings(Git& git, const Repository& repository, ChangeTarget t
 std::string read_refs(Git& git, Repository& repository) {
   std::string known;
   for (const auto& line : split(git.ask({"show-ref", "--head"}).value_or(""), '\n')) {
-    auto ids = line.substr(0, line.find(' '));
+    const auto id = line.substr(0, line.find(' '));
     if (line.ends_with(" HEAD")) {
-      repository.head = ids;
-    } else if (line.ends_with(" refs/stash")) {
-      ids += '\n' + git.run({"rev-list", "--walk-reflogs", "refs/stash", "--"});
+      repository.head = id;
     }
-    for (const auto& id : split(ids, '\n')) {
-      known += '^' + id + '\n';
-    }
+    known += line.ends_with(" refs/stash") ? "" : '^' + id + '\n';
   }
   const auto branch = git.ask({"symbolic-ref", "--quiet", "HEAD"}).value_or("");
   repository.branch = branch_of(branch.substr(0, branch.find('\n')));
@@ -192,11 +188,11 @@ Paths ignored_in(Git& git, const Repository& repository, const fs::path& folder)
   return ignored_among(git, paths);
 }
 
+// The shell hands git the file, which may be too large for the node's memory.
 std::string import_pack(Git& git, const fs::path& pack) {
-  auto bytes = read_regular_file(pack, SIZE_MAX);
-  git.then([&] { return bytes ? Result<Done>() : system_failure("read " + pack.string()); });
   const auto report =
-      git.line({"index-pack", "--strict", "--stdin"}, {.input = std::move(bytes).value_or("")});
+      git.line({"-c", R"(alias.import=!git index-pack --strict --stdin <"$PACK")", "import"},
+               {.env = {"PACK=" + pack.string()}});
   return report.substr(report.find('\t') + 1);
 }
 

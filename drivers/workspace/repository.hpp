@@ -43,7 +43,7 @@ struct GitSettings {
 
 GitSettings read_settings(Git& git, const Repository& repository, ChangeTarget target);
 
-// Notes HEAD in the repository, and returns a line "^ID" for each ref and stash.
+// Notes HEAD in the repository, and returns a line "^ID" for each ref that a job is given.
 std::string read_refs(Git& git, Repository& repository);
 
 // Leaves a copy of the repository's index at `copy`, and reads that.

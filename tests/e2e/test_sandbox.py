@@ -27,7 +27,8 @@ class Confinement(Sandboxed, ModelTest):
 class Files(Confinement):
     def test_a_job_finds_no_key_in_its_environment_its_files_or_proc(self):
         self.troupe.write("keys/forge", KEY)
-        self.troupe.write("decoy", KEY)  # Shows that the search works.
+        self.troupe.write("a-copy", KEY)
+        decoy = self.troupe.write(self.board.folder / "decoy", KEY)  # Shows that the search works.
         (self.troupe.home / ".netrc").write_text(KEY)
         forge = {"token": {"file": "keys/forge"}, "secret": {"env": "LOCAL_KEY"}}
         self.start_with_model("ok", forges={"github": forge})
@@ -40,7 +41,7 @@ class Files(Confinement):
               for file in $(grep -rls -D skip {pattern} "$top"); do note found "$file"; done
             done"""
         self.assertEqual(self.tried(script), ["model"])
-        self.assertEqual(self.board.values("found"), [str(self.troupe.root / "decoy")])
+        self.assertEqual(self.board.values("found"), [str(decoy)])
         self.assertEqual(self.model.requests[0].headers["Authorization"], f"Bearer {KEY}")
 
     def test_it_cannot_read_the_home_the_database_or_the_control_socket(self):

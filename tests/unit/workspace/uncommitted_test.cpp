@@ -47,6 +47,15 @@ TEST_P(Layer, GitThatRanWithoutTheLogCountsAsHavingOverwritten) {
   EXPECT_EQ(user("grep '[a-z]' a"), "mine\ndebug\njob\n");
 }
 
+TEST_P(Layer, AStashCountsEvenIfTheUserHasTheVerySameCommit) {
+  const std::string stash =
+      "export GIT_AUTHOR_DATE='@1 +0000' GIT_COMMITTER_DATE='@1 +0000'; git stash -q;";
+  user(dirty_file + ';' + stash + "git branch kept stash; git stash apply -q");
+  EXPECT_EQ(run("git stash list;" + stash + "echo job >>a"), "");
+  EXPECT_EQ(apply().state, applied);
+  EXPECT_EQ(user("grep '[a-z]' a"), "mine\ndebug\njob\n");
+}
+
 TEST_P(Layer, GitCleanDeletesNothingInARepositoryWithoutCommits) {
   user("git init -q; echo mine >notes");
   run("git clean -fdq; touch new");
