@@ -127,17 +127,22 @@ class FolderRules:
         return {p for p in paths if any(are_nested(p, other) for other in by_user | gone)}
 
     @cached_property
-    def may_conflict(self):
+    def unclear(self):
+        """The paths at which nothing tells the job's own edit from what git did."""
         unclear = {p for p in self.dropped if not self.is_mergeable(p)}
         unclear -= {p for p in unclear if self.is_taken_back(p)}
         # After such a command, an edit of uncommitted work may stand on the committed file instead.
         if self.job.ran_overwriting_git:
             uncommitted = differing(self.committed, self.start) & self.changed
             unclear |= {path for path in uncommitted if not self.is_mergeable(path)}
+        return unclear
+
+    @cached_property
+    def may_conflict(self):
         staying = self.may_be_withheld & set(self.users)
         arriving = (self.changed - self.ignored) & set(self.direct)
         in_the_way = {p for p in staying for new in arriving if p != new and are_nested(p, new)}
-        return self.with_partners(unclear | in_the_way) | self.changed_by_both
+        return self.with_partners(self.unclear | in_the_way) | self.changed_by_both
 
     # The checks
 

@@ -96,7 +96,7 @@ class FolderTrial(Trial):
             require(outcome == "kept", f"there are conflicts, but the changes are {outcome}")
             rules.check_conflict(self.changes, read_folder(self.folder))
             self.check_diff(rules.missing_work(self.user.files))
-            if rules.may_conflict - rules.changed_by_both or rules.dropped:
+            if rules.may_conflict - rules.changed_by_both or rules.dropped or rules.unclear:
                 return outcome
             self.put_users_files_back()
             rules = replace(rules, users=self.start)
