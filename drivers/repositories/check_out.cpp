@@ -23,6 +23,14 @@ bool can_coexist(const std::string& one, const std::string& other) {
   return !(one + '/').starts_with(other + '/') && !(other + '/').starts_with(one + '/');
 }
 
+Result<Done> sync_tree(const fs::path& path) {
+  Result<Done> going = Done{};
+  for (const auto& name : names_in(path).value_or(Names{})) {
+    going = going.and_then([&](Done) { return sync_tree(path / name); });
+  }
+  return going.and_then([&](Done) { return layers::sync_path(path); });
+}
+
 struct Submodule {
   std::string commit;
   std::optional<std::string> url;  // None unless the default branch names it.
@@ -53,12 +61,22 @@ class CheckoutMaker {
     std::ranges::copy(std::views::keys(submodules),
                       std::inserter(note_.submodules, note_.submodules.end()));
     git_.then([&] { return store_note(order_.folder, note_); });
+    git_.then([&] { return sync(); });
     auto made = answer(git_, Checkout{note_.commit, state_.default_branch, on_branch_, gaps_});
     prune_mirror(git_, mirror_);  // If that fails, the next call tries again.
     return made;
   }
 
  private:
+  // A file that a power cut had torn would later pass for the job's work. Syncing the whole file
+  // system waits for other jobs' files too, so a spare that needed no change is spared that.
+  [[nodiscard]] Result<Done> sync() const {
+    const bool is_unchanged = spare_ == note_.commit && !note_.uses_lfs && note_.pinned.empty() &&
+                              note_.rewritten.empty();
+    return is_unchanged ? sync_tree(order_.folder / ".git")
+                        : layers::sync_file_system(order_.folder);
+  }
+
   void check_names() {
     if (order_.pull && !is_object_id(order_.pull->commit)) {
       git_.refuse("the pull request's head is not the whole id of a commit");
@@ -93,14 +111,13 @@ class CheckoutMaker {
     note_.uses_lfs = uses_lfs(git_, ours);
     const auto complaint =
         note_.uses_lfs ? fetch_lfs(git_, mirror_.remote, {note_.commit, note_.base_commit}) : "";
-    std::string spare;
-    git_.then([&] { return take_spare(order_, note_.attributes, spare); });
+    git_.then([&] { return take_spare(order_, note_.attributes, spare_); });
     clone_mirror(git_, mirror_, state_, order_.folder, note_.uses_lfs);
     set_refs();
     // Without --reset, git looks only at the files that differ, but refuses if it doubts one of
     // them.
-    if (spare != note_.commit &&
-        (spare.empty() || git_.attempt({"read-tree", "-m", "-u", note_.commit}).exit_code != 0)) {
+    if (spare_ != note_.commit &&
+        (spare_.empty() || git_.attempt({"read-tree", "-m", "-u", note_.commit}).exit_code != 0)) {
       git_.run({"read-tree", "--reset", "-u", note_.commit});
     }
     if (note_.uses_lfs) {
@@ -172,6 +189,7 @@ class CheckoutMaker {
   Git git_;
   MirrorState state_;
   Note note_;
+  std::string spare_;  // The commit whose files the work tree had, if it was a spare.
   bool on_branch_ = false;
   Words gaps_;
 };
@@ -231,17 +249,12 @@ struct SubmoduleFiller {
 Asked<Checkout> check_out(const Mirror& mirror, const CheckoutOrder& order) {
   Submodules submodules;
   auto made = CheckoutMaker(mirror, order).make(submodules);
-  const auto filled =
-      made ? SubmoduleFiller{order.folder, made->gaps}.fill_all(mirror, "", submodules, 1)
-           : failure_of(made);
-  if (!filled) {
-    return failure_of(filled);
+  if (!made || submodules.empty()) {
+    return made;
   }
-  // A file that a power cut had torn would later pass for the job's work.
-  if (const auto synced = layers::sync_file_system(order.folder); !synced) {
-    return tl::unexpected(ForgeError{.message = synced.error().message});
-  }
-  return made;
+  return SubmoduleFiller{order.folder, made->gaps}
+      .fill_all(mirror, "", submodules, 1)
+      .and_then([&](Done) { return made; });
 }
 
 }  // namespace troupe::repositories

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/trim.hpp>
+
 #include "drivers/repositories/commit_message.hpp"
 
 namespace troupe::repositories {
@@ -109,13 +111,13 @@ std::string History::rewrite(const std::string& tip, const Commits& commits) {
 
 // A rebase has copied the branch's own commits, whose messages are on the forge already.
 std::string History::squashed_message(const Commits& commits) {
-  Paths told{draft_.order.message};
+  Paths told{boost::trim_copy(draft_.order.message)};
   for (const auto& [id, commit] : read_commits(draft_.note.commit, {draft_.note.base_commit})) {
-    told.insert(commit.message);
+    told.insert(boost::trim_copy(commit.message));
   }
   Words messages;
   for (const auto& [id, commit] : commits) {
-    if (told.insert(commit.message).second) {
+    if (told.insert(boost::trim_copy(commit.message)).second) {
       messages.push_back(commit.message);
     }
   }

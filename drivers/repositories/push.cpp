@@ -16,8 +16,13 @@ std::optional<Pushed> look_at_branch(Git& git, const Remote& remote, const Note&
     git.refuse("Troupe never pushes to the default branch, which is " + branch);
   }
   const bool exists = state.refs.contains(ref_of(branch));
+  const auto tip = state.refs.find(exists ? ref_of(branch) : "HEAD");
   // Without a tip that both sides know, git would send the whole history.
-  if (!fetch(git, remote, {'+' + ref_of(exists ? branch : state.default_branch) + ":refs/tip"})) {
+  if (tip != state.refs.end() &&
+      (tip->second == note.commit || tip->second == note.default_commit)) {
+    git.run({"update-ref", "refs/tip", tip->second});
+  } else if (!fetch(git, remote,
+                    {'+' + ref_of(exists ? branch : state.default_branch) + ":refs/tip"})) {
     git.fail({.message = "a branch was deleted while it was being fetched"});
   }
   if (exists && contains(git, "refs/tip", commit)) {
