@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "drivers/git/raw_diff.hpp"
 #include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/diff.hpp"
 
@@ -154,10 +155,8 @@ Edits edits_between(Git& git, const std::string& before, const std::string& afte
           ? Words{}
           : split(git.run({"diff-tree", "-r", "-z", "--ignore-submodules=none", before, after}),
                   '\0');
-  for (std::size_t at = 0; at + 1 < raw.size(); at += 2) {
-    const auto fields = split(raw[at], ' ');  // ":MODE MODE ID ID STATUS"
-    edits[raw[at + 1]] = {entry(fields.at(0).substr(1), fields.at(2)),
-                          entry(fields.at(1), fields.at(3))};
+  for (const auto& edit : parse_raw_diff(raw)) {
+    edits[edit.path] = {entry(edit.old_mode, edit.old_id), entry(edit.new_mode, edit.new_id)};
   }
   return edits;
 }

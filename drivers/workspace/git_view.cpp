@@ -4,6 +4,7 @@
 #include <array>
 
 #include "drivers/git/names.hpp"
+#include "drivers/git/raw_diff.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/runtime/secrets.hpp"
 #include "drivers/workspace/credentials.hpp"
@@ -42,12 +43,11 @@ void unstage(Git& git, const Repository& repository, Paths& paths, const auto& i
                                             : repository.head;
   const auto raw = split(git.run({"diff-index", "--cached", "-z", head}), '\0');
   GitCall committed;
-  for (std::size_t at = 0; at + 1 < raw.size(); at += 2) {
-    const auto fields = split(raw[at], ' ');  // ":MODE MODE ID ID STATUS"
-    if (const auto& path = raw[at + 1]; paths.contains(path) && is_hidden(path)) {
-      committed.input += fields.at(0).substr(1) + ' ' + fields.at(2) + '\t' + path + '\0';
-      if (fields.at(4) == "A") {
-        paths.erase(path);
+  for (const auto& edit : parse_raw_diff(raw)) {
+    if (paths.contains(edit.path) && is_hidden(edit.path)) {
+      committed.input += edit.old_mode + ' ' + edit.old_id + '\t' + edit.path + '\0';
+      if (edit.status == "A") {
+        paths.erase(edit.path);
       }
     }
   }

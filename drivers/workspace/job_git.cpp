@@ -8,6 +8,7 @@
 
 #include "drivers/git/lfs.hpp"
 #include "drivers/git/names.hpp"
+#include "drivers/git/raw_diff.hpp"
 #include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/repository.hpp"
 #include "drivers/workspace/tree.hpp"
@@ -232,12 +233,8 @@ void read_paths(const Script& script, const PathMap& paths, JobCommits& found) {
   }
   for (const auto& stash : found.state.stashes) {
     auto& blobs = found.stashed[stash];
-    const auto raw =
-        script.read("stash-" + stash, '\0');  // ":MODE MODE ID ID STATUS", then the path.
-    for (std::size_t at = 0; at + 1 < raw.size(); at += 2) {
-      const auto fields = split(raw[at], ' ');
-      blobs[paths.from_folder(raw[at + 1]).value_or("")] =
-          fields.size() == 5 && fields[4] != "D" ? fields[3] : "";
+    for (const auto& edit : parse_raw_diff(script.read("stash-" + stash, '\0'))) {
+      blobs[paths.from_folder(edit.path).value_or("")] = edit.status == "D" ? "" : edit.new_id;
     }
   }
 }
