@@ -16,7 +16,7 @@ void NodeContext::announce_config() const {
   caf::anon_send(exec.get(), Reconfigured{});
   caf::anon_send(janitor.get(), Reconfigured{});
   caf::anon_send(peer.get(), Reconfigured{});
-  for (const auto& [first_child, supervisor] : supervisors.get()) {
+  for (const auto& [supervisor_name, supervisor] : supervisors.get()) {
     caf::anon_send(supervisor, Reconfigured{});
   }
 }

@@ -7,10 +7,10 @@
 #include <string>
 #include <utility>
 
-#include "actors/inspector/tracer.hpp"
+#include "actors/runtime.hpp"
+#include "actors/tracer.hpp"
 #include "config/config.hpp"
 #include "drivers/http/chat.hpp"
-#include "drivers/runtime/runtime.hpp"
 #include "messages/actors/cluster_peer.hpp"
 #include "messages/actors/cron_trigger.hpp"
 #include "messages/actors/dispatcher.hpp"
@@ -73,7 +73,7 @@ struct NodeContext {
   // A restarted actor has a new handle. Each puts its own here before it reads the store, so that
   // whatever is committed later reaches it.
   Slot<ChildInfo> root;
-  Slot<std::map<std::string, SupervisorActor>> supervisors;  // By their first child.
+  Slot<std::map<std::string, SupervisorActor>> supervisors;  // By their names.
   Slot<StoreActor> store;
   Slot<DispatcherActor> dispatcher;
   Slot<WorkerSupervisorActor> workers;
@@ -83,9 +83,9 @@ struct NodeContext {
   Slot<CronTriggerActor> cron;
   Slot<ExecBrokerActor> exec;
   Slot<NotifierActor> notifier;
-  Slot<std::map<ForgeKind, ForgeIntakeActor>> intakes;
+  Slot<std::map<ForgeName, ForgeIntakeActor>> intakes;
   Slot<std::map<EventType, ForgeTriggerActor>> forge_triggers;
-  Slot<std::map<ForgeKind, ForgePublisherActor>> forge_publishers;
+  Slot<std::map<ForgeName, ForgePublisherActor>> forge_publishers;
   Slot<JanitorActor> janitor;
   Slot<InspectorActor> inspector;
   Slot<ClusterPeerActor> peer;

@@ -1,65 +1,37 @@
-add_subdirectory(setup)
+set(CURSES_NEED_NCURSES ON)
+set(CURSES_NEED_WIDE ON)
+find_package(Curses REQUIRED)
 
-add_executable(troupe
-  api/chain_handlers.cpp
-  api/client.cpp
-  api/cluster_handlers.cpp
-  api/exec_handlers.cpp
-  api/node_handlers.cpp
-  api/prune_handler.cpp
-  api/requested_runs.cpp
-  api/routes.cpp
-  api/run_filter.cpp
-  api/run_handlers.cpp
-  cli/attendant.cpp
-  cli/change_commands.cpp
-  cli/cluster_commands.cpp
-  cli/config_commands.cpp
-  cli/control_commands.cpp
-  cli/costs_command.cpp
-  cli/delivery_commands.cpp
-  cli/driver_commands.cpp
-  cli/follow_run.cpp
-  cli/history.cpp
-  cli/history_commands.cpp
-  cli/invocation.cpp
-  cli/logs_command.cpp
-  cli/node_commands.cpp
-  cli/on_demand.cpp
-  cli/output.cpp
-  cli/prune_command.cpp
-  cli/request_body.cpp
-  cli/run_command.cpp
-  cli/syntax.cpp
-  cli/trace_command.cpp
-  main.cpp
-  node/joining.cpp
-  node/node.cpp
-  node/serve.cpp
-  node/state_folder.cpp
-  node/warnings.cpp
-  views/delivery_views.cpp
-  views/family_text.cpp
-  views/metrics_text.cpp
-  views/node_views.cpp
-  views/run_json.cpp
-  views/run_text.cpp
-  views/space_views.cpp
-  views/stream_json.cpp
-  views/table.cpp
-  views/trigger_json.cpp
-  web/listener.cpp
-  web/monitoring_handlers.cpp
-  web/webhook_handler.cpp)
-target_link_libraries(troupe PRIVATE troupe_actors troupe_setup CLI11::CLI11 prometheus-cpp::core)
-set_source_files_properties(cli/syntax.cpp PROPERTIES
-  COMPILE_DEFINITIONS "TROUPE_VERSION=\"${PROJECT_VERSION}\"")
+compile_in(completion_scripts.inc usage/scripts in bash fish zsh)
+compile_in(man_page.inc usage in troupe.1)
+
+add_library(troupe_app STATIC)
+troupe_sources(troupe_app . EXCEPT "^(\\./)?main.cpp")
+target_compile_definitions(troupe_app PRIVATE "TROUPE_VERSION=\"${PROJECT_VERSION}\"")
+target_link_libraries(troupe_app
+  PUBLIC troupe_actors
+  PRIVATE CLI11::CLI11 prometheus-cpp::core ${CURSES_LIBRARIES})
+
+add_executable(troupe main.cpp)
+target_link_libraries(troupe PRIVATE troupe_app)
 troupe_program(troupe bin)
 
-add_subdirectory(chains)
-add_subdirectory(console)
-add_subdirectory(exec)
-add_subdirectory(usage)
+add_custom_target(troupe_usage ALL)
+
+# Writes what `troupe ARGN` prints to a file under share/.
+function(write_shared path)
+  set(file "${PROJECT_BINARY_DIR}/share/${path}")
+  cmake_path(GET file PARENT_PATH folder)
+  add_custom_command(OUTPUT "${file}" DEPENDS troupe VERBATIM
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+    COMMAND troupe ${ARGN} > "${file}")
+  target_sources(troupe_usage PRIVATE "${file}")
+endfunction()
+
+write_shared(man/man1/troupe.1 man-page)
+write_shared(bash-completion/completions/troupe completion bash)
+write_shared(fish/vendor_completions.d/troupe.fish completion fish)
+write_shared(zsh/vendor-completions/_troupe completion zsh)
 
 add_custom_target(troupe_programs
   DEPENDS troupe troupe-enter troupe-gateway troupe-keeper troupe-runner troupe-test-worker)

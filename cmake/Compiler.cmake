@@ -13,6 +13,8 @@ endif()
 
 # Designated initialisers leave members out on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
+# GCC takes the sources of a unity build for headers, whose types must not be in unnamed namespaces.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(TROUPE_WERROR)
   add_compile_options(-Werror)
 endif()

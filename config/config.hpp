@@ -57,6 +57,7 @@ struct Forge {
     friend bool operator==(const App&, const App&) = default;
   };
 
+  ForgeType type{};
   std::string url;
   std::optional<SecretRef> token;
   std::optional<App> app;
@@ -91,7 +92,7 @@ struct Config {
   bool has_default_driver = false;              // Otherwise `defaults.driver` is only the fallback.
   std::optional<std::string> default_provider;  // For a run whose model names none.
   std::map<std::string, Provider> providers;
-  std::map<ForgeKind, Forge> forges;
+  std::map<ForgeName, Forge> forges;
   std::vector<Trigger> triggers;
   ChainLimits chain;
   DispatchLimits dispatch;

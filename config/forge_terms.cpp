@@ -11,7 +11,7 @@ namespace troupe {
 #include "builtin_forges.inc"
 #undef FORGE
 
-const ForgeTerms& terms_of(ForgeKind kind) {
+const ForgeTerms& terms_of(ForgeType kind) {
 #define FORGE(folder, name) &forges::folder::terms,
   static constexpr std::array all{
 #include "builtin_forges.inc"

@@ -15,6 +15,6 @@ struct ForgeTerms {
   bool issues_in_projects = false;             // So a rule for issues must name a `repository`.
 };
 
-const ForgeTerms& terms_of(ForgeKind kind);
+const ForgeTerms& terms_of(ForgeType kind);
 
 }  // namespace troupe

@@ -24,7 +24,7 @@ std::optional<std::string> as_template(const Value& value) {
   return text;
 }
 
-std::optional<std::vector<std::string>> as_arguments(const Value& list) {
+std::optional<std::vector<std::string>> as_driver_arguments(const Value& list) {
   std::vector<std::string> arguments;
   for (const auto& item : list.items()) {
     assign(arguments.emplace_back(), as_template(item.required(R"(write "" for an empty one)")));
@@ -59,8 +59,8 @@ std::optional<Duration> as_seconds(const Value& value) {
 
 void read_command(Fields& command, Manifest& manifest) {
   assign(manifest.executable, as_template(command["executable"]));
-  assign(manifest.args, as_arguments(command["args"]));
-  assign(manifest.model_args, as_arguments(command["model_args"]));
+  assign(manifest.args, as_driver_arguments(command["args"]));
+  assign(manifest.model_args, as_driver_arguments(command["model_args"]));
 }
 
 void read_environment(Fields& environment, Manifest& manifest) {

@@ -28,7 +28,7 @@ constexpr auto names(LogFormat /*tag*/) {
 
 struct Notify {
   SecretRef url;
-  Occasions on{{RunState::failed, RunState::timed_out, RunState::unknown_exit}};
+  NotifyOn on{{RunState::failed, RunState::timed_out, RunState::unknown_exit}};
 };
 
 }  // namespace troupe

@@ -33,7 +33,7 @@ struct EventRule {
 
 // What only a rule for a forge says.
 struct ForgeOptions {
-  ForgeKind forge{};
+  ForgeName forge;
   std::vector<std::string> repos;
   std::string instructions;
   bool resume = false;

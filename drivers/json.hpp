@@ -7,6 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "messages/forge.hpp"
 #include "messages/names.hpp"
 #include "messages/time.hpp"
 
@@ -73,6 +74,12 @@ struct nlohmann::adl_serializer<E> {
     }
     value = *known;
   }
+};
+
+template <>
+struct nlohmann::adl_serializer<troupe::ForgeName> {
+  static void to_json(auto& out, const troupe::ForgeName& name) { out = name.text; }
+  static void from_json(const json& in, troupe::ForgeName& name) { in.get_to(name.text); }
 };
 
 template <>

@@ -28,7 +28,7 @@ inline Budget daily_budget(const Budgets& budgets) {
 }
 
 // What a run takes from the budgets when it is admitted, or what all have taken in a window.
-struct Draw {
+struct BudgetCharge {
   std::int64_t starts = 0;
   double usd = 0;
 };

@@ -31,7 +31,7 @@ struct RuleTrial {
 struct Delivery {
   std::int64_t seq = 0;
   std::string id;
-  ForgeKind forge{};
+  ForgeName forge;
   std::string event;
   Instant received_at;
   int tries = 0;
@@ -46,7 +46,7 @@ struct Delivery {
 
 struct StoreDelivery {
   using Reply = Done;
-  ForgeKind forge{};
+  ForgeName forge;
   std::string id;
   std::string event;
   std::string payload;
@@ -61,11 +61,11 @@ struct DueDelivery {
 // The oldest that is pending and due.
 struct NextDelivery {
   using Reply = DueDelivery;
-  ForgeKind forge{};
+  ForgeName forge;
 };
 
 // What reading a delivery, and asking the forge about it, came to.
-struct Vetting {
+struct AuthorCheck {
   std::optional<ForgeEvent> event;  // Unless the payload holds none.
   std::optional<Ignored> ignored;
   bool allowed = false;  // Its author has passed the gate. Nobody asks where no rule could match.
@@ -78,13 +78,13 @@ struct PostponeDelivery {
   std::string cause;
 };
 
-struct Recollection {
+struct SubjectHistory {
   bool own_commit = false;
   std::vector<std::string> labels;  // As last seen.
 };
 
-struct RecallEvent {
-  using Reply = Recollection;
+struct LoadSubjectHistory {
+  using Reply = SubjectHistory;
   std::string subject_key;
   std::string commit;
 };

@@ -18,7 +18,7 @@ constexpr std::size_t max_exec_arguments = 256;
 constexpr std::size_t max_exec_argument_bytes = 32UL * 1024;
 constexpr std::size_t max_exec_stream_bytes = 16UL << 20;
 constexpr int max_open_execs = 256;
-constexpr Duration approval_patience = std::chrono::minutes(10);
+constexpr Duration approval_timeout = std::chrono::minutes(10);
 
 struct ExecRequest {
   std::string id;  // Chosen by the caller, so that it can ask again.

@@ -24,7 +24,7 @@ constexpr auto names(Role /*tag*/) {
 }
 
 // The Loop's own runs can neither chain nor declare, so it always comes to an end.
-constexpr bool has_a_say(Role role) { return role == Role::root || role == Role::child; }
+constexpr bool may_chain(Role role) { return role == Role::root || role == Role::child; }
 
 // A run's place in its family.
 struct Lineage {

@@ -4,10 +4,10 @@
 
 namespace troupe {
 
-std::span<const Named<ForgeKind>> names(ForgeKind /*tag*/) {
+std::span<const Named<ForgeType>> names(ForgeType /*tag*/) {
   static constexpr auto table = [] {
     std::uint8_t next = 0;
-#define FORGE(folder, name) Named<ForgeKind>{ForgeKind{next++}, name},
+#define FORGE(folder, name) Named<ForgeType>{ForgeType{next++}, name},
     return std::array{
 #include "builtin_forges.inc"
     };

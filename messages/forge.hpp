@@ -15,11 +15,18 @@
 // What happens on a forge, in words that all of them share. Every text here is a stranger's.
 namespace troupe {
 
-// A place in the build's list of forges. No value has a name in code, so what is particular to a
-// forge stays in its folder.
-enum class ForgeKind : std::uint8_t {};
+// A forge's type is a place in the build's list of them. No value has a name in code, so what is
+// particular to a type stays in its folder.
+enum class ForgeType : std::uint8_t {};
 
-std::span<const Named<ForgeKind>> names(ForgeKind tag);
+std::span<const Named<ForgeType>> names(ForgeType tag);
+
+// A forge's name is its key under `forges` in the config.
+struct ForgeName {
+  std::string text;
+
+  friend std::strong_ordering operator<=>(const ForgeName&, const ForgeName&) = default;
+};
 
 struct RepositoryRef {
   std::string full_name;  // As people write it, and as `on.repos` matches it.
@@ -155,19 +162,19 @@ struct Ignored {
 // Why a call to a forge, or to its git server, came to nothing. The message holds no secret.
 struct ForgeError {
   enum class Kind : std::uint8_t {
-    passing,  // It is down, or limits the rate. The call may have taken effect.
-    denied,   // The token is missing, wrong, or lacks a right. An operator can put that right.
-    absent,   // What the call is about does not exist.
-    refused,  // The forge will not do that.
+    transient,  // It is down, or limits the rate. The call may have taken effect.
+    denied,     // The token is missing, wrong, or lacks a right. An operator can put that right.
+    absent,     // What the call is about does not exist.
+    refused,    // The forge will not do that.
   };
 
-  Kind kind = Kind::passing;
+  Kind kind = Kind::transient;
   std::string message;
   std::optional<Duration> retry_after;
 };
 
 template <class T>
-using Asked = tl::expected<T, ForgeError>;
+using ForgeResult = tl::expected<T, ForgeError>;
 
 enum class Publish : std::uint8_t { changes, comment, none };
 
@@ -176,18 +183,32 @@ constexpr auto names(Publish /*tag*/) {
   return name_table<Publish>({{changes, "changes"}, {comment, "comment"}, {none, "none"}});
 }
 
-// What a run has to do with a forge.
-struct ForgeWork {
-  ForgeKind forge{};
-  Subject subject;
-  RepositoryRef repository;  // That has the code.
-  std::string title;         // The subject's, shortened.
-  int rule = 0;
+// A repository on a forge, as the workspace of a run.
+struct HostedRepository {
+  ForgeName forge;
+  RepositoryRef repository;
+  std::optional<std::string> branch;  // The base of the work. Without one, the default branch.
   Publish publish = Publish::changes;
-  bool resume = false;
 
-  friend bool operator==(const ForgeWork&, const ForgeWork&) = default;
+  friend bool operator==(const HostedRepository&, const HostedRepository&) = default;
 };
+
+// The issue or pull request that a run is about.
+struct RunSubject {
+  Subject subject;
+  std::string title;    // The subject's title, shortened.
+  int rule = 0;         // The index of the rule that matched.
+  bool resume = false;  // The run goes on with the conversation of the subject's last run.
+
+  friend bool operator==(const RunSubject&, const RunSubject&) = default;
+};
+
+enum class PullFate : std::uint8_t { open, merged, closed };
+
+constexpr auto names(PullFate /*tag*/) {
+  using enum PullFate;
+  return name_table<PullFate>({{open, "open"}, {merged, "merged"}, {closed, "closed"}});
+}
 
 // An event that started a run, or joined it.
 struct FiredEvent {

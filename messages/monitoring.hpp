@@ -51,7 +51,7 @@ struct ReadMeasurements {
 };
 
 // What is worth a notification.
-struct Occasions {
+struct NotifyOn {
   std::set<RunState> ends;
   bool blocked = false;  // A family's changes were held back.
 };

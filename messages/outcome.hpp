@@ -22,6 +22,7 @@ enum class RunState : std::uint8_t {
   timed_out,
   cancelled,
   unknown_exit,
+  skipped,  // Its `when` found nothing to do.
 };
 
 constexpr auto names(RunState /*tag*/) {
@@ -35,7 +36,8 @@ constexpr auto names(RunState /*tag*/) {
                                {refused, "refused"},
                                {timed_out, "timed_out"},
                                {cancelled, "cancelled"},
-                               {unknown_exit, "unknown_exit"}});
+                               {unknown_exit, "unknown_exit"},
+                               {skipped, "skipped"}});
 }
 
 constexpr bool has_ended(RunState state) { return state >= RunState::completed; }
@@ -65,6 +67,9 @@ enum class Reason : std::uint8_t {
   launch_failed,
   checkout_failed,
   forge_unavailable,
+  // The command in `when`.
+  nothing_to_do,
+  when_failed,
   // Budgets.
   over_budget,
   issue_rate_limit,
@@ -136,6 +141,8 @@ constexpr auto names(Reason /*tag*/) {
                              {launch_failed, "launch-failed"},
                              {checkout_failed, "checkout-failed"},
                              {forge_unavailable, "forge-unavailable"},
+                             {nothing_to_do, "nothing-to-do"},
+                             {when_failed, "when-failed"},
                              {over_budget, "over-budget"},
                              {issue_rate_limit, "issue-rate-limit"},
                              {turn_budget, "turn-budget"},

@@ -40,8 +40,9 @@ struct DuePublication {
 
 struct NextPublication {
   using Reply = DuePublication;
-  ForgeKind forge{};
+  ForgeName forge;
   std::set<std::string> busy;  // The publications of these repositories are passed over.
+  bool on_demand_only = false;
 };
 
 struct LoadPublication {

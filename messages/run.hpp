@@ -50,22 +50,22 @@ struct NewRun {
   std::filesystem::path workspace;  // The real path that its family holds. Only a root has one.
   std::string placement;  // The name or label of the nodes that may take a root. Empty for all.
   int max_attempts = 1;
-  Draw draw;
+  BudgetCharge charge;
   bool on_demand = false;  // It was submitted to a node that a command started.
   std::vector<Declaration> declared;
 };
 
 // What a run other than the root takes over from its family.
-struct Inheritance {
+struct FamilyContext {
   AttemptId base;  // The last that worked and completed.
   std::vector<Declaration> declared;
   std::vector<PromptOutcome> findings;  // These two are for a repair.
   std::string task;
 };
 
-// What the root of a forge's family starts from.
-struct Occasion {
-  std::vector<FiredEvent> events;     // The first started it.
+// What the root of a family on a hosted repository starts from.
+struct ForgeContext {
+  std::vector<FiredEvent> events;     // The first started it. Empty without a subject.
   std::optional<std::string> branch;  // That Troupe last used for the issue.
   std::optional<AttemptId> resumes;   // Whose conversation it goes on with.
 };
@@ -76,8 +76,8 @@ struct Assignment {
   Origin origin;
   Lineage lineage;
   AttemptId first;  // The family's first on this node, which noted how things stood before it.
-  std::optional<Inheritance> inheritance;
-  std::optional<Occasion> occasion;
+  std::optional<FamilyContext> family_context;
+  std::optional<ForgeContext> forge_context;
   RunSpec spec;
   WorkerKind kind = WorkerKind::plain;
   std::string boot_id;  // At the claim.
@@ -102,10 +102,12 @@ struct AttemptRecord {
   std::string waiting;  // Why a running attempt is waiting for its provider.
 };
 
-// The issue or pull request that a run is about.
-struct About {
-  ForgeKind forge{};
+struct RepositoryName {
+  ForgeName forge;
   std::string repository;
+};
+
+struct SubjectNumber {
   SubjectKind kind = SubjectKind::issue;
   std::int64_t number = 0;
 };
@@ -119,7 +121,8 @@ struct RunRecord {
   std::optional<std::string> flow;
   std::optional<std::string> command;
   std::optional<std::string> folder;
-  std::optional<About> about;
+  std::optional<RepositoryName> hosted;
+  std::optional<SubjectNumber> about;
   RunState state = RunState::queued;
   std::optional<Verdict> verdict;
   Instant created_at;
@@ -272,7 +275,7 @@ struct Spent {
 struct Census {
   bool paused = false;
   std::map<RunState, std::int64_t> runs;  // Has every state.
-  Draw today;                             // Spent, without what is reserved.
+  BudgetCharge today;                     // Spent, without what is reserved.
 };
 
 }  // namespace troupe

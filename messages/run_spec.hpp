@@ -94,7 +94,9 @@ struct RunSpec {
   ResourceLimits limits;
 
   std::optional<ReviewOrder> review;
-  std::optional<ForgeWork> forge;
+  std::optional<HostedRepository> hosted;  // Once the run is claimed, `folder` is its checkout.
+  std::optional<RunSubject> about;         // Only a run on a hosted repository has a subject.
+  std::optional<std::string> when;         // A shell command that decides whether there is work.
 
   friend bool operator==(const RunSpec&, const RunSpec&) = default;
 };

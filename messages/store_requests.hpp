@@ -93,7 +93,7 @@ struct Candidate {
   std::filesystem::path workspace;
   bool needs_slot = true;
   std::optional<Instant> retry_at;  // Between two attempts, a run keeps its workspace.
-  Draw draw;                        // Nothing for a retry, which was admitted before.
+  BudgetCharge charge;              // Nothing for a retry, which was admitted before.
   std::optional<Hold> hold;         // Why it is held, if it is.
   std::string repository;  // The hosted repository that it checks out, with its forge, or empty.
 };
@@ -103,7 +103,7 @@ struct QueueView {
   int running = 0;                          // On this node.
   std::vector<std::filesystem::path> busy;  // Workspaces that a family holds.
   std::vector<Candidate> candidates;        // Open families' next runs, then the oldest first.
-  std::map<Window, Draw> drawn;             // Only where a candidate draws on the budgets.
+  std::map<Window, BudgetCharge> charged;   // Only where a candidate draws on the budgets.
   std::set<std::string> checking_out;       // Repositories that a run on this node is checking out.
 };
 
@@ -136,14 +136,14 @@ struct ClaimRuns {
   std::filesystem::path state;
 };
 
-struct Running {
+struct RunningAttempts {
   std::vector<AttemptId> own;
   std::vector<AttemptId> unwanted;  // Those among them that are cancelled or superseded.
   std::vector<AttemptId> orphaned;  // On nodes that have been given up.
 };
 
 struct ListRunning {
-  using Reply = Running;
+  using Reply = RunningAttempts;
 };
 
 struct LoadAssignment {

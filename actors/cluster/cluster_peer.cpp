@@ -13,8 +13,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // Together they are within the deadline of the request that they serve.
-constexpr Duration connect_patience = 4s;
-constexpr Duration answer_patience = 25s;
+constexpr Duration connect_timeout = 4s;
+constexpr Duration answer_timeout = 25s;
 
 }  // namespace
 
@@ -71,7 +71,7 @@ void ClusterPeer::dial(const CallPeer& order, const PeerAddress& address, Outgoi
                         fmt::format("the node {} does not answer at {}:{}; check that it runs, and "
                                     "that both certificates are from one authority",
                                     order.node, address.host, address.port)}};
-  request(system().openssl_manager().actor_handle(), connect_patience, caf::connect_atom::value,
+  request(system().openssl_manager().actor_handle(), connect_timeout, caf::connect_atom::value,
           address.host, address.port)
       .then(
           [this, number, call = order.call](const caf::node_id& /*node*/,
@@ -87,7 +87,7 @@ void ClusterPeer::send_call(std::uint64_t number, const wire::Port& port, const 
     monitor(port);
   }
   outgoing_[number].port = port.address();
-  request(port, answer_patience, call)
+  request(port, answer_timeout, call)
       .then([this, number](wire::Answer& answer) { end_call(number, std::move(answer)); },
             [this, number](const caf::error& /*error*/) { end_call(number, std::nullopt); });
 }

@@ -19,30 +19,31 @@ bool overlaps(const Path& workspace, const std::vector<Path>& others) {
 }
 
 // Says what a budget lacks for the draw. A cap that could never fit is let through, to be refused.
-std::optional<std::string> shortfall(const Draw& draw, Window window, const Budget& budget,
-                                     const Draw& used) {
+std::optional<std::string> shortfall(const BudgetCharge& charge, Window window,
+                                     const Budget& budget, const BudgetCharge& used) {
   constexpr double rounding = 1e-9;
-  if (draw.starts > 0 && budget.starts && used.starts + draw.starts > *budget.starts) {
+  if (charge.starts > 0 && budget.starts && used.starts + charge.starts > *budget.starts) {
     return fmt::format("the {} budget of {} starts is used up", name_of(window), *budget.starts);
   }
-  if (draw.usd > 0 && draw.usd <= budget.usd && used.usd + draw.usd > *budget.usd + rounding) {
+  if (charge.usd > 0 && charge.usd <= budget.usd &&
+      used.usd + charge.usd > *budget.usd + rounding) {
     return fmt::format("the {} budget of ${} has no room for this run's maxCostUsd of ${}",
-                       name_of(window), *budget.usd, draw.usd);
+                       name_of(window), *budget.usd, charge.usd);
   }
   return std::nullopt;
 }
 
 // Of the budgets that have no room for the run, the hold names the one that is renewed last.
 std::optional<Hold> budget_hold(const Candidate& run, const Budgets& budgets,
-                                std::map<Window, Draw>& drawn, const cctz::time_zone& zone,
-                                Instant now) {
+                                std::map<Window, BudgetCharge>& charged,
+                                const cctz::time_zone& zone, Instant now) {
   std::optional<Hold> hold;
   for (const auto& [window, budget] : budgets) {
-    const auto why = shortfall(run.draw, window, budget, drawn[window]);
+    const auto why = shortfall(run.charge, window, budget, charged[window]);
     if (!why) {
       continue;
     }
-    if (shortfall(run.draw, window, budget, {})) {
+    if (shortfall(run.charge, window, budget, {})) {
       return Hold{run.id, *why + "; the run is held until that budget is raised"};
     }
     if (const auto end = window_end(window, zone, now); !hold || hold->until < end) {
@@ -58,10 +59,10 @@ std::optional<Instant> earliest_start(const Candidate& run) {
   return run.hold && run.hold->reason == Reason::issue_rate_limit ? run.hold->until : run.retry_at;
 }
 
-void take(const Draw& draw, std::map<Window, Draw>& drawn) {
-  for (auto& [window, used] : drawn) {
-    used.starts += draw.starts;
-    used.usd += draw.usd;
+void take(const BudgetCharge& charge, std::map<Window, BudgetCharge>& charged) {
+  for (auto& [window, used] : charged) {
+    used.starts += charge.starts;
+    used.usd += charge.usd;
   }
 }
 
@@ -100,7 +101,7 @@ Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Insta
     return admission;
   }
   auto taken = held_folders(queue);
-  auto drawn = queue.drawn;
+  auto charged = queue.charged;
   auto checking_out = queue.checking_out;
   int free_slots = slots - queue.running;
   for (const auto& run : queue.candidates) {
@@ -108,7 +109,7 @@ Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Insta
       admission.look_again = std::min(*due, admission.look_again.value_or(Instant::max()));
       continue;
     }
-    if (auto hold = budget_hold(run, budgets, drawn, zone, now)) {
+    if (auto hold = budget_hold(run, budgets, charged, zone, now)) {
       admission.awaits_budget = true;
       hold_back(run, std::move(*hold), admission);
       continue;
@@ -123,7 +124,7 @@ Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Insta
     const bool blocked = overlaps(run.workspace, run.retry_at ? queue.busy : taken);
     if (!blocked && (!run.needs_slot || free_slots-- > 0)) {
       admission.runs.push_back(run.id);
-      take(run.draw, drawn);
+      take(run.charge, charged);
       if (checks_out_in_a_slot(run)) {
         checking_out.insert(run.repository);
       }

@@ -15,10 +15,10 @@ ExecBrokerActor::behavior_type ExecBroker::make_behavior() {
   sweep();
   return {
       [this](const AwaitExec& request) { return add_waiter(request); },
-      [this](PatienceOver over) { answer(over.waiter, std::nullopt); },
+      [this](WaitTimedOut over) { answer(over.waiter, std::nullopt); },
       [this](const Committed&) { sweep(); },
-      [this](const ExecSighted& sighted) { on_sighted(sighted.key, sighted.sighting); },
-      [this](const ExecKeeperDone& gone) { attend(gone.key); },
+      [this](const ExecStatusObserved& message) { on_observed(message.key, message.observed); },
+      [this](const ExecKeeperDone& gone) { start_or_adopt(gone.key); },
       [this](ExecFoldersRemoved& removed) { on_removed(std::move(removed.keys)); },
       [this](Reconfigured) { sweep(); },
       [this](Wake wake) { is_due(wake) ? sweep() : void(); },
@@ -62,8 +62,8 @@ void ExecBroker::take_on(ExecWork work) {
     if (receipt.cancelled_by) {
       node_context().runtime->stop_exec(receipt.key);
     }
-    if (receipt.outcome.state == ExecState::running && attended_.insert(receipt.key).second) {
-      attend(receipt.key);
+    if (receipt.outcome.state == ExecState::running && has_observed_.insert(receipt.key).second) {
+      start_or_adopt(receipt.key);
     }
   }
   for (const auto& [number, waiter] : waiters_) {
@@ -103,34 +103,35 @@ Duration ExecBroker::time_to_next_sweep() const {
   return delay;
 }
 
-void ExecBroker::attend(const ExecKey& key) {
+void ExecBroker::start_or_adopt(const ExecKey& key) {
   const auto exec = open_.find(key);
   if (exec == open_.end()) {
-    attended_.erase(key);
+    has_observed_.erase(key);
     return;
   }
   auto& node = node_context();
-  node.runtime->attend_exec(exec->second, node.config.get(),
-                            [self = ExecBrokerActor(this), key](Result<Sighting> sighting) {
-                              caf::anon_send(self, ExecSighted{key, std::move(sighting)});
-                            });
+  node.runtime->start_or_adopt_exec(
+      exec->second, node.config.get(),
+      [self = ExecBrokerActor(this), key](Result<AttemptStatus> observed) {
+        caf::anon_send(self, ExecStatusObserved{key, std::move(observed)});
+      });
 }
 
-void ExecBroker::on_sighted(const ExecKey& key, const Result<Sighting>& sighting) {
+void ExecBroker::on_observed(const ExecKey& key, const Result<AttemptStatus>& observed) {
   const auto exec = open_.find(key);
   if (exec == open_.end()) {
-    attended_.erase(key);  // The broker before this one saw its end.
-  } else if (!sighting) {
-    start_over(key, sighting.error());
-  } else if (const auto* work = std::get_if<AtWork>(&*sighting)) {
+    has_observed_.erase(key);  // The broker before this one saw its end.
+  } else if (!observed) {
+    start_over(key, observed.error());
+  } else if (const auto* work = std::get_if<Running>(&*observed)) {
     watch(exec->second, work->pids);
-  } else if (const auto* evidence = std::get_if<Evidence>(&*sighting)) {
+  } else if (const auto* evidence = std::get_if<Evidence>(&*observed)) {
     ask_store(FinishExec{key, conclude_exec(exec->second.receipt, *evidence)},
               [this, key](const Result<Done>& stored) {
-                stored ? void(attended_.erase(key)) : start_over(key, stored.error());
+                stored ? void(has_observed_.erase(key)) : start_over(key, stored.error());
               });
   } else {
-    attended_.erase(key);
+    has_observed_.erase(key);
     wake_after(10ms);
   }
 }
@@ -157,7 +158,7 @@ void ExecBroker::start_over(const ExecKey& key, const Failure& failure) {
       std::exchange(trouble_, failure.message) != failure.message) {
     spdlog::error("an exec has to wait: {}", failure.message);
   }
-  attended_.erase(key);
+  has_observed_.erase(key);
   wake_after(delay_after(failure));
 }
 
@@ -166,9 +167,9 @@ ExecBroker::Promise ExecBroker::add_waiter(const AwaitExec& request) {
   auto promise = make_response_promise<Result<AwaitExec::Reply>>();
   waiters_.emplace(number, Waiter{request.id, promise});
   ask_store(FindExec{request.id},
-            [this, number, patience = request.patience](const Result<ExecReceipt>& receipt) {
+            [this, number, timeout = request.timeout](const Result<ExecReceipt>& receipt) {
               if (receipt && !has_ended(receipt->outcome.state)) {
-                delayed_send(this, patience, PatienceOver{number});
+                delayed_send(this, timeout, WaitTimedOut{number});
               } else {
                 answer(number, receipt);
               }

@@ -34,8 +34,8 @@ class ExecBroker final : public Actor<ExecBrokerActor> {
   void on_removed(std::vector<ExecKey> removed);
   [[nodiscard]] Duration time_to_next_sweep() const;
 
-  void attend(const ExecKey& key);
-  void on_sighted(const ExecKey& key, const Result<Sighting>& sighting);
+  void start_or_adopt(const ExecKey& key);
+  void on_observed(const ExecKey& key, const Result<AttemptStatus>& observed);
   void watch(OpenExec& exec, const Pids& pids);
   void start_over(const ExecKey& key, const Failure& failure);
 
@@ -44,7 +44,7 @@ class ExecBroker final : public Actor<ExecBrokerActor> {
   void answer(std::uint64_t waiter, const Result<AwaitExec::Reply>& reply);
 
   std::map<ExecKey, OpenExec> open_;
-  std::set<ExecKey> attended_;  // A look, a watch or a request to the store is under way.
+  std::set<ExecKey> has_observed_;  // A look, a watch or a request to the store is under way.
   std::vector<ExecKey> removed_;
   std::map<std::uint64_t, Waiter> waiters_;
   std::uint64_t last_waiter_ = 0;

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "actors/dispatcher/new_run.hpp"
 #include "actors/loop/pass_verdict.hpp"
+#include "actors/runs/new_run.hpp"
 
 namespace troupe {
 namespace {

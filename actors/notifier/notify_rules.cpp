@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t max_quoted_bytes = 400;
 constexpr Duration longest_back_off = 5min;
-constexpr Duration patience = 24h;
+constexpr Duration timeout = 24h;
 
 // Slack takes what is in angle brackets for markup, and finds bare URLs and host names by itself.
 // Services that imitate it also act on a bare @name and on [text](target).
@@ -80,7 +80,7 @@ NoteNotifying judge_post(const Notification& tried, const Result<ChatAnswer>& an
   if (answer && is_permanent(answer->status)) {
     return {tried, EventKind::notify_failed, said + "; check `notify.url`"};
   }
-  if (now - tried.created_at >= patience) {
+  if (now - tried.created_at >= timeout) {
     return {tried, EventKind::notify_failed, "given up after a day: " + said};
   }
   const auto back_off = std::min<Duration>(1s * (1 << std::min(tried.tries, 20)), longest_back_off);

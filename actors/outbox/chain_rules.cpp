@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "actors/dispatcher/new_run.hpp"
+#include "actors/runs/new_run.hpp"
 #include "config/flow.hpp"
 #include "drivers/json.hpp"
 

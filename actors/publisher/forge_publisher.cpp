@@ -4,7 +4,7 @@
 
 #include "actors/publisher/publication_steps.hpp"
 #include "drivers/posix/files.hpp"
-#include "drivers/runtime/forge_checkout.hpp"
+#include "drivers/state/checkout_folder.hpp"
 
 namespace troupe {
 namespace {
@@ -39,16 +39,17 @@ ForgePublisherActor::behavior_type ForgePublisher::make_behavior() {
   };
 }
 
-// A node that a command started may lack the token, and would give up for want of it.
+// A node that a command started may lack a service's token, so it publishes only for commands.
 void ForgePublisher::take_next() {
-  if (node_context().on_demand || stepping_.size() >= max_busy_repositories) {
+  if (stepping_.size() >= max_busy_repositories) {
     rest();
   } else if (quiet_until_ > node_context().now()) {
     rest(quiet_until_);
   } else {
-    ask_store(NextPublication{forge_, stepping_}, [this](const Result<DuePublication>& due) {
-      due ? take_on(*due) : finish(failure_of(due));
-    });
+    ask_store(NextPublication{forge_, stepping_, node_context().on_demand},
+              [this](const Result<DuePublication>& due) {
+                due ? take_on(*due) : finish(failure_of(due));
+              });
   }
 }
 
@@ -79,7 +80,7 @@ void ForgePublisher::step(const std::string& repository, Publication publication
   node.runtime->with_forge(
       {ForgeLane::Kind::publishing, forge_, repository},
       [self = ForgePublisherActor(this), config = node.config.get(), now = node.now, repository,
-       publication = std::move(publication)](ForgeLines& forges, const Host& host) {
+       publication = std::move(publication)](ForgeClients& forges, const Host& host) {
         Stepped stepped{repository};
         try {
           stepped.note = take_step(publication, *config, forges, host, now);
@@ -108,7 +109,7 @@ void ForgePublisher::log_trouble(const Stepped& stepped) {
   if (note.trouble.empty()) {
     troubles_.erase(repository);
   } else if (std::exchange(troubles_[repository], note.trouble) != note.trouble) {
-    spdlog::warn("run={} could not tell {}: {}", note.root.text, name_of(forge_), note.trouble);
+    spdlog::warn("run={} could not tell {}: {}", note.root.text, forge_.text, note.trouble);
   }
 }
 

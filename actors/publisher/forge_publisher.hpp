@@ -13,8 +13,8 @@ namespace troupe {
 // doubles a comment.
 class ForgePublisher final : public BacklogActor<ForgePublisherActor> {
  public:
-  ForgePublisher(caf::actor_config& config, NodeContext* node, ForgeKind forge)
-      : BacklogActor(config, node), forge_(forge) {}
+  ForgePublisher(caf::actor_config& config, NodeContext* node, ForgeName forge)
+      : BacklogActor(config, node), forge_(std::move(forge)) {}
 
   behavior_type make_behavior() override;
 
@@ -26,7 +26,7 @@ class ForgePublisher final : public BacklogActor<ForgePublisherActor> {
   void log_trouble(const Stepped& stepped);
   void remove_checkout(const Stepped& stepped);
 
-  ForgeKind forge_;
+  ForgeName forge_;
   std::set<std::string> stepping_;               // Repositories with a step that is not yet stored.
   std::map<std::string, std::string> troubles_;  // Why each repository's last step failed.
   Instant quiet_until_;                          // No step begins soon after the store has failed.

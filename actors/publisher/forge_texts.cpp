@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t max_listed = 20;
 constexpr std::size_t max_line_bytes = 4096;
-constexpr std::size_t max_report_bytes = 128UL << 10;  // This bounds the time that parsing takes.
+constexpr std::size_t max_quoted_bytes = 128UL << 10;  // This bounds the time that parsing takes.
 constexpr std::string_view shortened_notice = "(Shortened. `troupe show` has the rest.)\n\n";
 
 std::string_view start_of(std::string_view text, std::size_t bytes) {
@@ -25,7 +25,7 @@ std::string_view start_of(std::string_view text, std::size_t bytes) {
 
 // Code that is cut off may turn into prose, so the report is cut first and defused afterwards.
 std::string quotation(std::string_view report, std::size_t room, PostedIn place) {
-  auto bytes = std::min({report.size(), room, max_report_bytes});
+  auto bytes = std::min({report.size(), room, max_quoted_bytes});
   while (bytes > 0) {
     auto kept = bytes < report.size() ? start_of(report, bytes) : report;
     const bool is_cut = kept.size() < report.size();
@@ -239,23 +239,22 @@ std::string status_comment(const Publication& publication, std::string_view repo
 }
 
 std::string pull_title(const Publication& publication) {
-  const auto& work = *publication.spec.forge;
+  const auto& work = *publication.spec.about;
   return work.title.empty()
              ? fmt::format("Changes for {} {}", name_of(work.subject.kind), work.subject.number)
              : defused_line(work.title);
 }
 
 std::string pull_body(const Publication& publication, std::string_view closing_words,
-                      std::string_view report, std::size_t max_bytes) {
+                      std::string_view report, const forges::Driver& forge) {
+  const auto max_bytes = forge.max_pull_body_bytes;
   const auto& run = publication.family.run;
   const auto why =
       shipping_of(publication) == Shipping::draft
           ? "This is a draft, since the work is not done. " + outcome_line(run) + "\n\n"
           : "";
-  const auto place = forges::driver_of(publication.spec.forge->forge).closes_from_code
-                         ? PostedIn::raw_text
-                         : PostedIn::markdown;
-  const auto& subject = publication.spec.forge->subject;
+  const auto place = forge.closes_from_code ? PostedIn::raw_text : PostedIn::markdown;
+  const auto& subject = publication.spec.about->subject;
   const auto changes = publication.shipment ? publication.shipment->changes : Changes{};
   const bool is_whole = changes.withheld.empty();
   const auto start =

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "drivers/forges/forge.hpp"
 #include "messages/publication.hpp"
 
 // What Troupe writes on a forge, in Markdown.
@@ -19,6 +20,6 @@ std::string pull_title(const Publication& publication);
 
 // `closing_words` are left out if any change was withheld, since the issue is then not done.
 std::string pull_body(const Publication& publication, std::string_view closing_words,
-                      std::string_view report, std::size_t max_bytes);
+                      std::string_view report, const forges::Driver& forge);
 
 }  // namespace troupe

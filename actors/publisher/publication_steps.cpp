@@ -4,14 +4,14 @@
 
 #include <fmt/core.h>
 
-#include "actors/forge_patience.hpp"
+#include "actors/forge_retry_delay.hpp"
 #include "actors/publisher/forge_texts.hpp"
 #include "actors/publisher/shipping_rules.hpp"
 #include "config/document/text.hpp"
 #include "drivers/posix/files.hpp"
-#include "drivers/runtime/attempt_folder.hpp"
-#include "drivers/runtime/secret_mask.hpp"
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/secrets/secret_mask.hpp"
+#include "drivers/secrets/secrets.hpp"
+#include "drivers/state/attempt_folder.hpp"
 #include "drivers/workspace/workspace.hpp"
 
 namespace troupe {
@@ -27,11 +27,11 @@ constexpr int retries_on_forge = 7 * 288;  // A week.
 
 // An error that names a delay is waited for like a forge that is down.
 template <class T>
-Asked<T> on_disk(Result<T> result) {
+ForgeResult<T> on_disk(Result<T> result) {
   return std::move(result).map_error([](const Failure& failure) {
     using enum ForgeError::Kind;
     return failure.fault == Fault::storage
-               ? ForgeError{passing, failure.message, std::chrono::seconds(1)}
+               ? ForgeError{transient, failure.message, std::chrono::seconds(1)}
                : ForgeError{refused, failure.message};
   });
 }
@@ -42,12 +42,12 @@ void remark(Changes& changes, const std::string& sentence) {
 
 class Step {
  public:
-  Step(Publication publication, const Config& config, ForgeLines& forges, const Host& host)
+  Step(Publication publication, const Config& config, ForgeClients& forges, const Host& host)
       : publication_(std::move(publication)), config_(config), forges_(forges), host_(host) {}
 
   NotePublication take(const std::function<Instant()>& now) && {
     auto& shipment = publication_.shipment;
-    Asked<Done> outcome;
+    ForgeResult<Done> outcome;
     const bool is_on_disk = publication_.intent && !shipment;
     if (is_on_disk) {
       outcome = propose(shipment.emplace(Shipment{.changes = {.state = ChangeState::none}}));
@@ -63,7 +63,8 @@ class Step {
     const bool has_tries =
         publication_.failures < (is_unexplained ? retries_on_disk : retries_on_forge);
     if (!outcome && has_tries && may_pass(outcome.error())) {
-      note_.retry_at = now() + forge_patience(publication_.failures, outcome.error().retry_after);
+      note_.retry_at =
+          now() + forge_retry_delay(publication_.failures, outcome.error().retry_after);
     } else if (!outcome && shipment) {
       give_up(*shipment, outcome.error().message);
     }
@@ -73,21 +74,26 @@ class Step {
   }
 
  private:
-  Asked<Done> connect() {
+  ForgeResult<Done> connect() {
     return forges_.api(work_.forge, config_).map([&](std::shared_ptr<forges::Api> api) {
       api_ = std::move(api);
       return Done{};
     });
   }
 
+  // The config has the forge once `connect` has succeeded.
+  [[nodiscard]] const forges::Driver& driver() const {
+    return forges::driver_of(config_.forges.at(work_.forge).type);
+  }
+
   // A token that lacks one right can still tell people so. One that has expired can do nothing.
   [[nodiscard]] bool may_pass(const ForgeError& error) const {
     using enum ForgeError::Kind;
     if (error.kind != denied || !api_) {
-      return error.kind == passing;
+      return error.kind == transient;
     }
-    const auto thread = api_->thread(work_.subject);
-    return !thread && (thread.error().kind == denied || thread.error().kind == passing);
+    const auto thread = api_->thread(subject_);
+    return !thread && (thread.error().kind == denied || thread.error().kind == transient);
   }
 
   void give_up(Shipment& shipment, const std::string& cause) const {
@@ -103,7 +109,7 @@ class Step {
                                 cause, root_.id.text));
   }
 
-  Asked<Done> propose(Shipment& shipment) {
+  ForgeResult<Done> propose(Shipment& shipment) {
     // The layer's own account stands if the proposal fails.
     if (root_.layer) {
       auto settled = on_disk(settle_layer(layer(), ChangeIntent::keep));
@@ -124,7 +130,7 @@ class Step {
   }
 
   [[nodiscard]] repositories::ProposalOrder order_for(const StartingPoint& start) const {
-    const auto& subject = work_.subject;
+    const auto& subject = subject_;
     const bool is_issue = subject.kind == SubjectKind::issue;
     return {
         .git = host_.find_executable("git", "/").value_or("git"),
@@ -143,7 +149,7 @@ class Step {
   }
 
   // If the account cannot be learnt, the work is still worth publishing under Troupe's own name.
-  Asked<repositories::Committer> committer(Changes& changes) {
+  ForgeResult<repositories::Committer> committer(Changes& changes) {
     if (const auto connected = connect(); !connected) {
       return failure_of(connected);
     }
@@ -170,7 +176,7 @@ class Step {
     return committer;
   }
 
-  Asked<Done> commit_work(const StartingPoint& start, Shipment& shipment) {
+  ForgeResult<Done> commit_work(const StartingPoint& start, Shipment& shipment) {
     auto& changes = shipment.changes;
     const bool ships = shipping_of(publication_) != Shipping::keep;
     auto order = order_for(start);
@@ -182,7 +188,7 @@ class Step {
       order.committer = std::move(*found);
     }
     return repositories::propose(order).and_then(
-        [&](repositories::Proposal proposal) -> Asked<Done> {
+        [&](repositories::Proposal proposal) -> ForgeResult<Done> {
           const bool has_changes = proposal.commit || proposal.has_more ||
                                    !proposal.files.empty() || !proposal.withheld.empty();
           changes.state = has_changes ? ChangeState::kept : ChangeState::none;
@@ -207,7 +213,7 @@ class Step {
   }
 
   void attach(std::string patch, Shipment& shipment) const {
-    if (patch.size() > driver_.max_comment_bytes / 2 || work_.publish == Publish::none ||
+    if (patch.size() > driver().max_comment_bytes / 2 || work_.publish == Publish::none ||
         reading::valid_utf8_bytes(patch) < patch.size()) {
       remark(shipment.changes,
              "Troupe never pushes to a fork, and a comment cannot hold the patch.");
@@ -217,7 +223,7 @@ class Step {
     }
   }
 
-  Asked<Done> ship(Shipment& shipment) {
+  ForgeResult<Done> ship(Shipment& shipment) {
     const auto start = on_disk(starting_point(checkout_));
     const auto mirror = start ? mirror_of(work_, *api_, host_, config_.state) : failure_of(start);
     if (!mirror) {
@@ -239,8 +245,8 @@ class Step {
   }
 
   // Failing that destination, to a branch of their own.
-  Asked<Done> ship_to(std::optional<Destination> destination, const StartingPoint& start,
-                      const repositories::Mirror& mirror, Shipment& shipment) {
+  ForgeResult<Done> ship_to(std::optional<Destination> destination, const StartingPoint& start,
+                            const repositories::Mirror& mirror, Shipment& shipment) {
     const auto push = [&](const Destination& to) {
       return repositories::push(mirror, checkout_.work(), *shipment.commit, to.branch);
     };
@@ -265,14 +271,15 @@ class Step {
   }
 
   // They get no pull request. One that the forge refuses does not hold the main work back.
-  Asked<Done> push_other_branches(const Destination& destination,
-                                  const repositories::Mirror& mirror, Shipment& shipment) const {
+  ForgeResult<Done> push_other_branches(const Destination& destination,
+                                        const repositories::Mirror& mirror,
+                                        Shipment& shipment) const {
     const auto stem = destination.is_own ? destination.branch
                                          : fmt::format("{}-{}", destination.branch, root_.id.text);
     for (const auto& [name, commit] : shipment.other_commits) {
       const auto branch = fmt::format("{}-{}", stem, name);
       const auto pushed = repositories::push(mirror, checkout_.work(), commit, branch);
-      if (!pushed && pushed.error().kind == ForgeError::Kind::passing) {
+      if (!pushed && pushed.error().kind == ForgeError::Kind::transient) {
         return failure_of(pushed);
       }
       if (pushed == Pushed::arrived) {
@@ -286,7 +293,7 @@ class Step {
     return Done{};
   }
 
-  Asked<Done> note_arrival(const Destination& destination, Shipment& shipment) {
+  ForgeResult<Done> note_arrival(const Destination& destination, Shipment& shipment) {
     auto& changes = shipment.changes;
     changes.branch = destination.branch;
     changes.draft = shipping_of(publication_) == Shipping::draft;
@@ -305,29 +312,28 @@ class Step {
   }
 
   // An issue's branch may have had a pull request before, which people have merged or closed.
-  Asked<forges::PullRequest> pull_for(const Destination& destination, bool draft) {
+  ForgeResult<forges::PullRequest> pull_for(const Destination& destination, bool draft) {
     return api_->find_pull(work_.repository, destination.branch)
-        .and_then(
-            [&](const std::optional<forges::PullRequest>& found) -> Asked<forges::PullRequest> {
-              if (found && (found->open || destination.is_own)) {
-                return *found;
-              }
-              const auto closing = work_.subject.kind == SubjectKind::issue
-                                       ? driver_.closing_words(work_.subject)
-                                       : fmt::format("For pull request {}.", work_.subject.number);
-              return api_->open_pull(
-                  work_.repository,
-                  {destination.branch, *destination.pull_into, pull_title(publication_),
-                   masked(pull_body(publication_, closing, report(), driver_.max_pull_body_bytes)),
-                   draft});
-            });
+        .and_then([&](const std::optional<forges::PullRequest>& found)
+                      -> ForgeResult<forges::PullRequest> {
+          if (found && (found->open || destination.is_own)) {
+            return *found;
+          }
+          const auto closing = subject_.kind == SubjectKind::issue
+                                   ? driver().closing_words(subject_)
+                                   : fmt::format("For pull request {}.", subject_.number);
+          return api_->open_pull(
+              work_.repository,
+              {destination.branch, *destination.pull_into, pull_title(publication_),
+               masked(pull_body(publication_, closing, report(), driver())), draft});
+        });
   }
 
-  Asked<std::optional<std::string>> earlier_comment() {
+  ForgeResult<std::optional<std::string>> earlier_comment() {
     if (publication_.comment || !publication_.maybe_commented) {
       return publication_.comment;
     }
-    return api_->thread(work_.subject).map([&](const std::vector<Comment>& thread) {
+    return api_->thread(subject_).map([&](const std::vector<Comment>& thread) {
       const auto own = std::ranges::find_if(thread, [&](const Comment& comment) {
         return comment.body.starts_with(mark_of(root_.id));
       });
@@ -335,19 +341,19 @@ class Step {
     });
   }
 
-  Asked<Done> comment() {
-    const auto text = masked(status_comment(publication_, report(), driver_.max_comment_bytes));
+  ForgeResult<Done> comment() {
+    const auto text = masked(status_comment(publication_, report(), driver().max_comment_bytes));
     return earlier_comment()
         .and_then([&](const std::optional<std::string>& id) {
           if (!id) {
-            return api_->add_comment(work_.subject, text);
+            return api_->add_comment(subject_, text);
           }
-          auto edited = api_->edit_comment(work_.subject, *id, text);
+          auto edited = api_->edit_comment(subject_, *id, text);
           if (edited || edited.error().kind != ForgeError::Kind::absent) {
             return edited;
           }
           note_.comment_is_gone = true;  // Someone has deleted it.
-          return api_->add_comment(work_.subject, text);
+          return api_->add_comment(subject_, text);
         })
         .map([&](std::string id) {
           note_.comment = std::move(id);
@@ -374,11 +380,11 @@ class Step {
 
   Publication publication_;
   const Config& config_;
-  ForgeLines& forges_;
+  ForgeClients& forges_;
   const Host& host_;
   const RunRecord& root_ = publication_.family.run;
-  const ForgeWork& work_ = *publication_.spec.forge;
-  const forges::Driver& driver_ = forges::driver_of(work_.forge);
+  const HostedRepository& work_ = *publication_.spec.hosted;
+  const Subject& subject_ = publication_.spec.about->subject;
   CheckoutFolder checkout_{config_.state, root_.id};
   std::shared_ptr<forges::Api> api_;
   NotePublication note_{root_.id, publication_.version};
@@ -386,7 +392,7 @@ class Step {
 
 }  // namespace
 
-NotePublication take_step(Publication publication, const Config& config, ForgeLines& forges,
+NotePublication take_step(Publication publication, const Config& config, ForgeClients& forges,
                           const Host& host, const std::function<Instant()>& now) {
   return Step(std::move(publication), config, forges, host).take(now);
 }

@@ -23,7 +23,7 @@ bool is_unfinished(const RunHistory& family) {
 }  // namespace
 
 Shipping shipping_of(const Publication& publication) {
-  if (publication.spec.forge->publish != Publish::changes) {
+  if (publication.spec.hosted->publish != Publish::changes) {
     return publication.by_hand ? Shipping::finished : Shipping::keep;
   }
   if (is_unfinished(publication.family)) {
@@ -34,7 +34,7 @@ Shipping shipping_of(const Publication& publication) {
 
 std::optional<Destination> usual_destination(const Publication& publication,
                                              const StartingPoint& start) {
-  const auto& subject = publication.spec.forge->subject;
+  const auto& subject = publication.spec.about->subject;
   if (shipping_of(publication) == Shipping::draft || start.branch == start.default_branch) {
     return std::nullopt;
   }
@@ -47,7 +47,7 @@ std::optional<Destination> usual_destination(const Publication& publication,
 }
 
 Destination own_destination(const Publication& publication, const StartingPoint& start) {
-  const auto& subject = publication.spec.forge->subject;
+  const auto& subject = publication.spec.about->subject;
   const auto& [root, attempt] = publication.first;
   const bool is_draft = shipping_of(publication) == Shipping::draft;
   const bool is_issue = subject.kind == SubjectKind::issue;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "drivers/runtime/forge_checkout.hpp"
+#include "actors/checkout/forge_checkout.hpp"
 #include "messages/publication.hpp"
 
 // Where an ended family's changes go.

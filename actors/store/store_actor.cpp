@@ -89,7 +89,7 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
       batched<StoreDelivery>(),
       batched<NextDelivery>(),
       batched<PostponeDelivery>(),
-      batched<RecallEvent>(),
+      batched<LoadSubjectHistory>(),
       batched<DecideDelivery>(),
       batched<ListDeliveries>(),
       batched<FindDelivery>(),

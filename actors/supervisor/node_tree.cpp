@@ -30,53 +30,65 @@ ChildSpec child(const std::string& name, const std::string& kind, NodeContext& n
           }};
 }
 
-template <class Class>
-ChildSpec forge_child(ForgeKind forge, const std::string& job, NodeContext& node) {
-  auto spec = child<Class>(std::string(name_of(forge)) + '-' + job, "forge-" + job, node, forge);
-  spec.is_needed = [forge](const Config& config) { return config.forges.contains(forge); };
-  return spec;
+ChildSpec supervisor(const std::string& name, NodeContext& node, const ChildList& children) {
+  return child<Supervisor>(name, "supervisor", node, name, children);
 }
 
-ChildSpec event_child(EventType type, NodeContext& node) {
-  auto name = std::string(name_of(type)) + "-trigger";
-  std::ranges::replace(name, '_', '-');
-  return child<ForgeTrigger>(name, name, node, type);
+template <class Class>
+void add_for_each_forge(std::vector<ChildSpec>& children, const std::string& job, NodeContext& node,
+                        const Config& config) {
+  for (const auto& [forge, settings] : config.forges) {
+    children.push_back(child<Class>(forge.text + '-' + job, "forge-" + job, node, forge));
+  }
+}
+
+std::vector<ChildSpec> triggers(NodeContext& node, const Config& config) {
+  std::vector children{child<CronTrigger>("cron-trigger", "cron-trigger", node)};
+  for (const auto& [type, type_name] : names(EventType{})) {
+    auto name = std::string(type_name) + "-trigger";
+    std::ranges::replace(name, '_', '-');
+    children.push_back(child<ForgeTrigger>(name, name, node, type));
+  }
+  add_for_each_forge<ForgeIntake>(children, "intake", node, config);
+  return children;
+}
+
+std::vector<ChildSpec> forge_actors(NodeContext& node, const Config& config) {
+  std::vector<ChildSpec> children;
+  add_for_each_forge<ForgePublisher>(children, "publisher", node, config);
+  return children;
+}
+
+std::vector<ChildSpec> top_level(NodeContext& node, StoreThread thread, const Config& config) {
+  std::vector children{
+      thread == StoreThread::own ? child<StoreWriter, caf::detached>("store", "store", node)
+                                 : child<StoreWriter>("store", "store", node),
+      child<Dispatcher>("dispatcher", "dispatcher", node),
+      child<WorkerSupervisor>("worker-supervisor", "supervisor", node),
+      supervisor("trigger-supervisor", node, std::bind_front(triggers, std::ref(node))),
+      child<OutboxChainer>("outbox-chainer", "outbox-chainer", node),
+      child<LoopExecutor>("loop-executor", "loop-executor", node),
+      child<Publisher>("publisher", "publisher", node),
+      supervisor("forge-supervisor", node, std::bind_front(forge_actors, std::ref(node))),
+      child<ExecBroker>("exec-broker", "exec-broker", node),
+      child<Notifier>("notifier", "notifier", node),
+      child<Janitor>("janitor", "janitor", node),
+      child<Inspector>("inspector", "inspector", node),
+  };
+  if (config.cluster) {
+    children.push_back(child<ClusterPeer>("cluster-peer", "cluster-peer", node));
+  }
+  return children;
 }
 
 }  // namespace
 
 SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, StoreThread thread) {
-  std::vector triggers{child<CronTrigger>("cron-trigger", "cron-trigger", node)};
-  for (const auto& [type, name] : names(EventType{})) {
-    triggers.push_back(event_child(type, node));
-  }
-  std::vector<ChildSpec> publishers;
-  for (const auto& [forge, name] : names(ForgeKind{})) {
-    triggers.push_back(forge_child<ForgeIntake>(forge, "intake", node));
-    publishers.push_back(forge_child<ForgePublisher>(forge, "publisher", node));
-  }
-  auto peer = child<ClusterPeer>("cluster-peer", "cluster-peer", node);
-  peer.is_needed = [](const Config& config) { return config.cluster.has_value(); };
-  const std::vector<ChildSpec> children{
-      thread == StoreThread::own ? child<StoreWriter, caf::detached>("store", "store", node)
-                                 : child<StoreWriter>("store", "store", node),
-      child<Dispatcher>("dispatcher", "dispatcher", node),
-      child<WorkerSupervisor>("worker-supervisor", "supervisor", node),
-      child<Supervisor>("trigger-supervisor", "supervisor", node, triggers),
-      child<OutboxChainer>("outbox-chainer", "outbox-chainer", node),
-      child<LoopExecutor>("loop-executor", "loop-executor", node),
-      child<Publisher>("publisher", "publisher", node),
-      child<Supervisor>("forge-supervisor", "supervisor", node, publishers),
-      child<ExecBroker>("exec-broker", "exec-broker", node),
-      child<Notifier>("notifier", "notifier", node),
-      child<Janitor>("janitor", "janitor", node),
-      child<Inspector>("inspector", "inspector", node),
-      peer,
-  };
+  const ChildList children = std::bind_front(top_level, std::ref(node), thread);
   const auto before = node.root.get();
   const std::string name = "node-supervisor";
   SupervisorActor root;
-  node.start_actor(name, [&] { return root = system.spawn<Supervisor>(&node, children); });
+  node.start_actor(name, [&] { return root = system.spawn<Supervisor>(&node, name, children); });
   node.root.set({name, "supervisor", before.handle ? before.restarts + 1 : 0, root});
   return root;
 }

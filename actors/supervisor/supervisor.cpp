@@ -7,27 +7,19 @@
 namespace troupe {
 namespace {
 
-constexpr Duration stop_patience = std::chrono::seconds(2);
+constexpr Duration stop_timeout = std::chrono::seconds(2);
 
 }  // namespace
-
-Supervisor::Supervisor(caf::actor_config& config, NodeContext* node,
-                       const std::vector<ChildSpec>& specs)
-    : Actor(config, node) {
-  for (const auto& spec : specs) {
-    children_.push_back({.spec = spec});
-  }
-}
 
 SupervisorActor::behavior_type Supervisor::make_behavior() {
   set_down_handler([this](const caf::down_msg& down) { on_down(down); });
   set_exit_handler([this](const caf::exit_msg& exit) { shut_down(exit.reason); });
-  node_context().supervisors.update([this](auto& all) { all[children_.at(0).spec.name] = this; });
-  start_from(0);
+  node_context().supervisors.update([this](auto& all) { all[name_] = this; });
+  add_children();
   return {
       [this](AwaitStarted) { return await_started(); },
       [this](RestartChild request) { restart(request.index); },
-      [this](Reconfigured) { start_from(0); },
+      [this](Reconfigured) { add_children(); },
       [this](Wake wake) { kill_last_child(wake); },
       [this](GetStatus) { return status(exit_reason_ ? "stopping" : "", list_children()); },
   };
@@ -43,6 +35,16 @@ void Supervisor::on_exit() {
   }
 }
 
+void Supervisor::add_children() {
+  for (auto& spec : list_(*node_context().config.get())) {
+    if (std::ranges::none_of(children_,
+                             [&](const Child& old) { return old.spec.name == spec.name; })) {
+      children_.push_back({.spec = std::move(spec)});
+    }
+  }
+  start_from(0);
+}
+
 // A child has started once it answers. One that crashes instead is dealt with like any other.
 void Supervisor::start_from(std::size_t index) {
   if (exit_reason_) {
@@ -50,8 +52,7 @@ void Supervisor::start_from(std::size_t index) {
   }
   for (; index < children_.size(); ++index) {
     auto& child = children_[index];
-    if (!child.has_begun &&
-        (!child.spec.is_needed || child.spec.is_needed(*node_context().config.get()))) {
+    if (!child.has_begun) {
       start(child);
       ask(this, child.handle, GetStatus{},
           [this, index](const auto& /*status*/) { start_from(index + 1); });
@@ -117,7 +118,7 @@ void Supervisor::shut_down(caf::error reason) {
 void Supervisor::stop_last_child() {
   if (const auto* child = last_alive()) {
     send_exit(child->handle, caf::exit_reason::user_shutdown);
-    wake_after(stop_patience);
+    wake_after(stop_timeout);
   } else {
     quit(exit_reason_.value_or(caf::error()));
   }
@@ -139,7 +140,7 @@ std::vector<ChildInfo> Supervisor::list_children() const {
   std::vector<ChildInfo> list;
   list.reserve(children_.size());
   for (const auto& child : children_) {
-    if (child.has_begun || !child.spec.is_needed) {
+    if (child.has_begun) {
       list.push_back({child.spec.name, child.spec.kind, child.restarts, child.handle});
     }
   }

@@ -15,15 +15,17 @@ struct ChildSpec {
   std::string name;
   std::string kind;
   std::function<Inspectable(caf::actor_system&)> start;
-  // For a child that starts only once the config calls for it. It then stays.
-  std::function<bool(const Config&)> is_needed;
 };
+
+// Lists the children that a config calls for. A child that has started stays after a reload.
+using ChildList = std::function<std::vector<ChildSpec>(const Config&)>;
 
 // Starts its children in order and stops them in reverse. A child that ends is restarted alone;
 // one that keeps crashing takes the supervisor down with it.
 class Supervisor final : public Actor<SupervisorActor> {
  public:
-  Supervisor(caf::actor_config& config, NodeContext* node, const std::vector<ChildSpec>& specs);
+  Supervisor(caf::actor_config& config, NodeContext* node, std::string name, ChildList list)
+      : Actor(config, node), name_(std::move(name)), list_(std::move(list)) {}
 
   behavior_type make_behavior() override;
   void on_exit() override;
@@ -37,6 +39,7 @@ class Supervisor final : public Actor<SupervisorActor> {
     CrashHistory crashes;
   };
 
+  void add_children();
   void start_from(std::size_t index);
   void start(Child& child);
   void restart(std::size_t index);
@@ -48,6 +51,8 @@ class Supervisor final : public Actor<SupervisorActor> {
   [[nodiscard]] const Child* last_alive() const;
   [[nodiscard]] std::vector<ChildInfo> list_children() const;
 
+  std::string name_;
+  ChildList list_;
   std::vector<Child> children_;
   bool started_ = false;
   std::vector<caf::typed_response_promise<Result<Done>>> awaiting_start_;

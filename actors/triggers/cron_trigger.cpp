@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "actors/dispatcher/new_run.hpp"
+#include "actors/runs/new_run.hpp"
 #include "actors/triggers/cron_times.hpp"
 
 namespace troupe {

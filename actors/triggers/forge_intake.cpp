@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/forge_patience.hpp"
-#include "actors/triggers/vetting.hpp"
+#include "actors/forge_retry_delay.hpp"
+#include "actors/triggers/author_check.hpp"
 
 namespace troupe {
 namespace {
@@ -11,11 +11,12 @@ namespace {
 constexpr Duration longest_delay = std::chrono::hours(24);
 
 // The same payload would only throw again.
-Asked<Vetting> vet_or_set_aside(const DueDelivery& due, const Config& config, ForgeLines& forges) {
+ForgeResult<AuthorCheck> check_or_set_aside(const DueDelivery& due, const Config& config,
+                                            ForgeClients& forges) {
   try {
-    return vet(*due.delivery, due.payload, config, forges);
+    return check_author(*due.delivery, due.payload, config, forges);
   } catch (const std::exception& bug) {
-    return Vetting{.ignored = Ignored{IgnoreReason::internal_error, bug.what()}};
+    return AuthorCheck{.ignored = Ignored{IgnoreReason::internal_error, bug.what()}};
   }
 }
 
@@ -26,7 +27,7 @@ ForgeIntakeActor::behavior_type ForgeIntake::make_behavior() {
   look();
   return {
       [this](const Committed&) { look(); },
-      [this](Vetted& vetted) { on_vetted(std::move(vetted)); },
+      [this](AuthorChecked& checked) { on_checked(std::move(checked)); },
       [this](Wake wake) { on_wake(wake); },
       [this](GetStatus) { return status(detail()); },
   };
@@ -52,22 +53,23 @@ void ForgeIntake::take_on(DueDelivery due) {
   node_context().runtime->with_forge(
       {ForgeLane::Kind::intake, forge_},
       [self = ForgeIntakeActor(this), config = node_context().config.get(), due = std::move(due)](
-          ForgeLines& forges, const Host& /*host*/) {
-        caf::anon_send(self, Vetted{*due.delivery, vet_or_set_aside(due, *config, forges)});
+          ForgeClients& forges, const Host& /*host*/) {
+        caf::anon_send(self,
+                       AuthorChecked{*due.delivery, check_or_set_aside(due, *config, forges)});
       });
 }
 
-void ForgeIntake::on_vetted(Vetted vetted) {
-  auto& [delivery, vetting] = vetted;
+void ForgeIntake::on_checked(AuthorChecked checked) {
+  auto& [delivery, author_check] = checked;
   const auto then = std::bind_front(&ForgeIntake::finish, this);
-  if (!vetting) {
-    put_off(delivery, vetting.error());
-  } else if (vetting->event) {
+  if (!author_check) {
+    put_off(delivery, author_check.error());
+  } else if (author_check->event) {
     trouble_.clear();
-    const auto trigger = node_context().forge_triggers.get()[vetting->event->type];
-    ask(this, trigger, Consider{std::move(delivery), std::move(*vetting)}, then);
+    const auto trigger = node_context().forge_triggers.get()[author_check->event->type];
+    ask(this, trigger, MatchEvent{std::move(delivery), std::move(*author_check)}, then);
   } else {
-    ask_store(DecideDelivery{delivery.seq, vetting->ignored}, then);
+    ask_store(DecideDelivery{delivery.seq, author_check->ignored}, then);
   }
 }
 
@@ -76,19 +78,20 @@ void ForgeIntake::put_off(const Delivery& delivery, const ForgeError& error) {
   const auto then = std::bind_front(&ForgeIntake::finish, this);
   const auto now = node_context().now();
   const bool may_pass =
-      error.kind == ForgeError::Kind::passing || error.kind == ForgeError::Kind::denied;
+      error.kind == ForgeError::Kind::transient || error.kind == ForgeError::Kind::denied;
   if (!may_pass || now - delivery.received_at > longest_delay) {
     ask_store(DecideDelivery{delivery.seq, Ignored{IgnoreReason::lookup_failed, error.message}},
               then);
     return;
   }
   if (std::exchange(trouble_, error.message) != error.message) {
-    spdlog::warn("a delivery from {} has to wait: {}", name_of(forge_), error.message);
+    spdlog::warn("a delivery from {} has to wait: {}", forge_.text, error.message);
   }
   quiet_until_ = now + error.retry_after.value_or(Duration());
-  ask_store(PostponeDelivery{delivery.seq, now + forge_patience(delivery.tries, error.retry_after),
-                             error.message},
-            then);
+  ask_store(
+      PostponeDelivery{delivery.seq, now + forge_retry_delay(delivery.tries, error.retry_after),
+                       error.message},
+      then);
 }
 
 std::string ForgeIntake::detail() const {

@@ -10,19 +10,19 @@ namespace troupe {
 // One whose lookups fail is put off, and holds up no other.
 class ForgeIntake final : public BacklogActor<ForgeIntakeActor> {
  public:
-  ForgeIntake(caf::actor_config& config, NodeContext* node, ForgeKind forge)
-      : BacklogActor(config, node), forge_(forge) {}
+  ForgeIntake(caf::actor_config& config, NodeContext* node, ForgeName forge)
+      : BacklogActor(config, node), forge_(std::move(forge)) {}
 
   behavior_type make_behavior() override;
 
  private:
   void take_next() override;
   void take_on(DueDelivery due);
-  void on_vetted(Vetted vetted);
+  void on_checked(AuthorChecked checked);
   void put_off(const Delivery& delivery, const ForgeError& error);
   [[nodiscard]] std::string detail() const;
 
-  ForgeKind forge_;
+  ForgeName forge_;
   Instant quiet_until_;  // The forge has asked for that.
   std::string trouble_;
 };

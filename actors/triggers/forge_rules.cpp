@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
-#include "actors/dispatcher/new_run.hpp"
+#include "actors/runs/new_run.hpp"
 #include "config/document/text.hpp"
 #include "config/triggers/kind.hpp"
 #include "drivers/forges/forge.hpp"
@@ -67,12 +67,12 @@ RunSpec spec_for(const Trigger& trigger, const ForgeEvent& event, const Config& 
   spec.task +=
       (spec.task.empty() || options.instructions.empty() ? "" : "\n\n") + options.instructions;
   const auto title = event.title.substr(0, max_title_bytes);
-  spec.forge = {.forge = options.forge,
-                .subject = event.subject,
-                .repository = code_repository(event.subject, options),
+  spec.hosted = {.forge = options.forge,
+                 .repository = code_repository(event.subject, options),
+                 .publish = options.publish};
+  spec.about = {.subject = event.subject,
                 .title = title.substr(0, reading::valid_utf8_bytes(title)),
                 .rule = static_cast<int>(&trigger - config.triggers.data()),
-                .publish = options.publish,
                 .resume = options.resume};
   return spec;
 }
@@ -86,7 +86,7 @@ NewRun forge_run(RuleMatch match, const std::string& key, const Config& config) 
 
 }  // namespace
 
-Trials try_rules(const ForgeEvent& event, ForgeKind forge, const Config& config) {
+Trials try_rules(const ForgeEvent& event, const ForgeName& forge, const Config& config) {
   Trials trials;
   for (const auto& trigger : config.triggers) {
     if (!trigger.forge || trigger.forge->forge != forge) {
@@ -101,7 +101,7 @@ Trials try_rules(const ForgeEvent& event, ForgeKind forge, const Config& config)
   return trials;
 }
 
-bool may_match(const ForgeEvent& event, ForgeKind forge, const Config& config) {
+bool may_match(const ForgeEvent& event, const ForgeName& forge, const Config& config) {
   return std::ranges::any_of(config.triggers, [&](const Trigger& trigger) {
     return trigger.forge && trigger.forge->forge == forge && !out_of_scope(trigger, event) &&
            filter_of(trigger).may_match(event);
@@ -123,7 +123,7 @@ std::optional<Ignored> screen(const ForgeEvent& event) {
 }
 
 DecideDelivery decide(const Delivery& delivery, ForgeEvent event, std::optional<Ignored> ignored,
-                      const Recollection& known, const Config& config) {
+                      const SubjectHistory& known, const Config& config) {
   event.labels_before = event.labels_before.value_or(known.labels);
   auto trials = try_rules(event, delivery.forge, config);
   const auto key = subject_key(delivery.forge, event.subject);
@@ -145,10 +145,10 @@ DecideDelivery decide(const Delivery& delivery, ForgeEvent event, std::optional<
   return decision;
 }
 
-std::string subject_key(ForgeKind forge, const Subject& subject) {
+std::string subject_key(const ForgeName& forge, const Subject& subject) {
   auto name = subject.repository.full_name;
   std::ranges::replace(name, '/', ':');
-  return fmt::format("{}:{}:{}:{}", name_of(forge), name, name_of(subject.kind), subject.number);
+  return fmt::format("{}:{}:{}:{}", forge.text, name, name_of(subject.kind), subject.number);
 }
 
 }  // namespace troupe

@@ -22,19 +22,19 @@ struct Trials {
 };
 
 // Labels that the event does not know about count as new.
-Trials try_rules(const ForgeEvent& event, ForgeKind forge, const Config& config);
+Trials try_rules(const ForgeEvent& event, const ForgeName& forge, const Config& config);
 
 // Whether a rule could match, once the forge has told what the payload left out.
-bool may_match(const ForgeEvent& event, ForgeKind forge, const Config& config);
+bool may_match(const ForgeEvent& event, const ForgeName& forge, const Config& config);
 
 // What can be told from the event alone: Troupe's own doing, and a bot's.
 std::optional<Ignored> screen(const ForgeEvent& event);
 
 // All that is to be stored about a delivery. `ignored` is what the gates said.
 DecideDelivery decide(const Delivery& delivery, ForgeEvent event, std::optional<Ignored> ignored,
-                      const Recollection& known, const Config& config);
+                      const SubjectHistory& known, const Config& config);
 
 // Also what a family holds in place of a folder, so it has no slash.
-std::string subject_key(ForgeKind forge, const Subject& subject);
+std::string subject_key(const ForgeName& forge, const Subject& subject);
 
 }  // namespace troupe

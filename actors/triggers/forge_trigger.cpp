@@ -12,26 +12,27 @@ namespace troupe {
 ForgeTriggerActor::behavior_type ForgeTrigger::make_behavior() {
   node_context().forge_triggers.update([this](auto& all) { all[type_] = this; });
   return {
-      [this](Consider& request) { return consider(std::move(request)); },
+      [this](MatchEvent& request) { return match_event(std::move(request)); },
       [this](GetStatus) { return status(detail()); },
   };
 }
 
-ForgeTrigger::Promise ForgeTrigger::consider(Consider request) {
+ForgeTrigger::Promise ForgeTrigger::match_event(MatchEvent request) {
   auto promise = make_response_promise<Result<Done>>();
-  const auto& event = *request.vetting.event;
-  RecallEvent recall{subject_key(request.delivery.forge, event.subject),
-                     event.head.value_or(PullHead{}).commit};
+  const auto& event = *request.author_check.event;
+  LoadSubjectHistory recall{subject_key(request.delivery.forge, event.subject),
+                            event.head.value_or(PullHead{}).commit};
   ask_store(std::move(recall), [this, request = std::move(request),
-                                promise](const Result<Recollection>& known) mutable {
+                                promise](const Result<SubjectHistory>& known) mutable {
     known ? conclude(request, *known, promise)
           : void(promise.deliver(Result<Done>(failure_of(known))));
   });
   return promise;
 }
 
-void ForgeTrigger::conclude(const Consider& request, const Recollection& known, Promise promise) {
-  const auto& [event, ignored, allowed] = request.vetting;
+void ForgeTrigger::conclude(const MatchEvent& request, const SubjectHistory& known,
+                            Promise promise) {
+  const auto& [event, ignored, allowed] = request.author_check;
   auto decision = decide(request.delivery, *event, ignored, known, *node_context().config.get());
   if (decision.run && !allowed) {  // A reload has added the rule since.
     promise.deliver(Result<Done>(fail(Fault::unavailable, "the author has not been looked up")));

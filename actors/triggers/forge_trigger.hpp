@@ -17,8 +17,8 @@ class ForgeTrigger final : public Actor<ForgeTriggerActor> {
  private:
   using Promise = caf::typed_response_promise<Result<Done>>;
 
-  Promise consider(Consider request);
-  void conclude(const Consider& request, const Recollection& known, Promise promise);
+  Promise match_event(MatchEvent request);
+  void conclude(const MatchEvent& request, const SubjectHistory& known, Promise promise);
   [[nodiscard]] std::string detail() const;
 
   EventType type_;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "actors/forge_patience.hpp"
+#include "actors/forge_retry_delay.hpp"
 #include "actors/overuse_text.hpp"
 
 namespace troupe {
@@ -229,7 +229,7 @@ FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant 
   if (verdict.reason == Reason::forge_unavailable && job.attempt.number < max_void_attempts) {
     finish.is_void = true;
     finish.retry_at =
-        finish.ended_at + forge_patience(job.attempt.number - 1, evidence.retry_after);
+        finish.ended_at + forge_retry_delay(job.attempt.number - 1, evidence.retry_after);
   }
   if (verdict.state == RunState::refused && !finish.is_void &&
       (job.spent || meter.usage.turns > 0)) {

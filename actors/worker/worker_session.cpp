@@ -20,8 +20,8 @@ WorkerSession::WorkerSession(caf::actor_config& config, NodeContext* node, Attem
 WorkerSessionActor::behavior_type WorkerSession::make_behavior() {
   load();
   return {
-      [this](const Sighted& sighted) { on_sighted(sighted.sighting); },
-      [this](KeeperDone) { attend(); },
+      [this](const StatusObserved& message) { on_observed(message.observed); },
+      [this](KeeperDone) { start_or_adopt(); },
       [this](StopWorker) { stop_worker(); },
       [this](const Announce& due) { announce(due.start); },
       [this](ReadMeter) { read_meter(); },
@@ -40,30 +40,30 @@ void WorkerSession::load() {
       job->began = job->began || job_.began;
       job->cancel_requested = job->cancel_requested || job_.cancel_requested;
       job_ = std::move(*job);
-      attend();
+      start_or_adopt();
     } else {
       quit();
     }
   });
 }
 
-void WorkerSession::attend() {
+void WorkerSession::start_or_adopt() {
   auto& node = node_context();
-  node.runtime->attend(job_, node.config.get(),
-                       [self = WorkerSessionActor(this)](Result<Sighting> sighting) {
-                         caf::anon_send(self, Sighted{std::move(sighting)});
-                       });
+  node.runtime->start_or_adopt(job_, node.config.get(),
+                               [self = WorkerSessionActor(this)](Result<AttemptStatus> observed) {
+                                 caf::anon_send(self, StatusObserved{std::move(observed)});
+                               });
 }
 
-void WorkerSession::on_sighted(const Result<Sighting>& sighting) {
-  if (sighting) {
-    std::visit([this](const auto& seen) { act_on(seen); }, *sighting);
+void WorkerSession::on_observed(const Result<AttemptStatus>& observed) {
+  if (observed) {
+    std::visit([this](const auto& seen) { act_on(seen); }, *observed);
   } else {
-    start_over(sighting.error());
+    start_over(observed.error());
   }
 }
 
-void WorkerSession::act_on(const AtWork& work) {
+void WorkerSession::act_on(const Running& work) {
   job_.began = true;
   detail_ = fmt::format("{}, pid {}", job_.spec.driver, work.pids.worker);
   if (job_.cancel_requested) {
@@ -80,7 +80,7 @@ void WorkerSession::act_on(const AtWork& work) {
   }
 }
 
-void WorkerSession::act_on(InBetween /*unused*/) { wake_after(10ms); }
+void WorkerSession::act_on(Transitioning /*unused*/) { wake_after(10ms); }
 
 void WorkerSession::act_on(AwaitingPerson /*unused*/) {
   ask_store(NoteManualRequired{attempt_}, std::bind_front(&WorkerSession::quit_if_stored, this));

@@ -17,10 +17,10 @@ class WorkerSession final : public Actor<WorkerSessionActor> {
 
  private:
   void load();
-  void attend();
-  void on_sighted(const Result<Sighting>& sighting);
-  void act_on(const AtWork& work);
-  void act_on(InBetween /*unused*/);
+  void start_or_adopt();
+  void on_observed(const Result<AttemptStatus>& observed);
+  void act_on(const Running& work);
+  void act_on(Transitioning /*unused*/);
   void act_on(AwaitingPerson /*unused*/);
   void act_on(const Evidence& evidence);
   void announce(const NoteStarted& start);

@@ -44,7 +44,7 @@ void WorkerSupervisor::on_exit() {
 }
 
 void WorkerSupervisor::adopt_all() {
-  ask_store(ListRunning{}, [this](const Result<Running>& running) {
+  ask_store(ListRunning{}, [this](const Result<RunningAttempts>& running) {
     if (!running) {
       wake_after(delay_after(running.error()));
       return;

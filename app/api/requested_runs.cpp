@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "actors/dispatcher/new_run.hpp"
 #include "actors/outbox/chain_rules.hpp"
+#include "actors/runs/new_run.hpp"
 #include "config/flow.hpp"
 #include "drivers/json.hpp"
 #include "drivers/sandbox/layout.hpp"

@@ -1,15 +1,15 @@
 #include <fmt/core.h>
 
-#include "actors/dispatcher/new_run.hpp"
+#include "actors/runs/new_run.hpp"
 #include "actors/worker/verdicts.hpp"
 #include "app/api/exchange.hpp"
 #include "app/api/run_filter.hpp"
 #include "app/views/run_json.hpp"
 #include "app/views/stream_json.hpp"
 #include "config/document/text.hpp"
-#include "drivers/runtime/attempt_folder.hpp"
-#include "drivers/runtime/exit_marker.hpp"
-#include "drivers/runtime/logs.hpp"
+#include "drivers/attempts/exit_marker.hpp"
+#include "drivers/attempts/logs.hpp"
+#include "drivers/state/attempt_folder.hpp"
 
 namespace troupe {
 namespace {

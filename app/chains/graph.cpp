@@ -31,7 +31,7 @@ std::string occasion_of(const Trigger& trigger) {
     return "cron " + cron->pattern.text;
   }
   const auto& [kind, filter] = std::get<EventRule>(trigger.on);
-  return fmt::format("{} {} {}", name_of(trigger.forge.value().forge), kind->name, filter->text());
+  return fmt::format("{} {} {}", trigger.forge.value().forge.text, kind->name, filter->text());
 }
 
 class Builder {

@@ -10,7 +10,7 @@
 #include "config/document/text.hpp"
 #include "drivers/git/git.hpp"
 #include "drivers/posix/files.hpp"
-#include "drivers/runtime/host.hpp"
+#include "drivers/posix/host.hpp"
 
 namespace troupe::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "app/views/run_text.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"
-#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/state/attempt_folder.hpp"
 #include "drivers/workspace/workspace.hpp"
 
 namespace troupe::cli {

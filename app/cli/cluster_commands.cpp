@@ -15,13 +15,13 @@
 #include "config/document/scalars.hpp"
 #include "drivers/cluster/certificates.hpp"
 #include "drivers/json.hpp"
-#include "drivers/runtime/host.hpp"
+#include "drivers/posix/host.hpp"
 #include "drivers/store/relocation.hpp"
 
 namespace troupe::cli {
 namespace {
 
-struct Options {
+struct ClusterOptions {
   std::optional<std::string> node;
   bool undo = false;
   bool detach = false;
@@ -60,7 +60,7 @@ Outcome await_drained(const Invocation& call, const std::string& name, bool pati
   }
 }
 
-Outcome drain(const Invocation& call, const Options& given) {
+Outcome drain(const Invocation& call, const ClusterOptions& given) {
   auto own = running_node(call);
   const auto identity = own ? own->get("/v1/node") : failure_of(own);
   if (!identity) {
@@ -79,7 +79,7 @@ Outcome drain(const Invocation& call, const Options& given) {
       });
 }
 
-Outcome certs(const Invocation& call, const Options& given) {
+Outcome certs(const Invocation& call, const ClusterOptions& given) {
   std::set<std::string> taken{"ca"};
   for (const auto& name : given.names) {
     if (!reading::is_id(name) || !taken.insert(name).second) {
@@ -114,7 +114,7 @@ Result<std::int64_t> move_store(const Config& config, const std::optional<std::s
   return tl::unexpected(failed.failure());
 }
 
-Outcome migrate(const Invocation& call, const Options& given) {
+Outcome migrate(const Invocation& call, const ClusterOptions& given) {
   const auto config = call.config();
   const auto host = config ? this_host() : failure_of(config);
   if (!host) {
@@ -132,7 +132,7 @@ Outcome migrate(const Invocation& call, const Options& given) {
 }  // namespace
 
 void add_cluster_commands(Syntax troupe) {
-  auto& given = troupe.keep<Options>();
+  auto& given = troupe.keep<ClusterOptions>();
   troupe.command("nodes", "List the nodes of the cluster", list_nodes);
   troupe
       .command("drain", "Let a node finish its work and take no more",

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "actors/triggers/forge_rules.hpp"
+#include "actors/worker/launch/launch.hpp"
 #include "app/cli/command_groups.hpp"
 #include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
@@ -12,14 +13,13 @@
 #include "drivers/forges/forge.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"
-#include "drivers/runtime/launch.hpp"
 
 namespace troupe::cli {
 namespace {
 
 constexpr std::size_t max_payload_bytes = 25UL << 20;
 
-struct Options {
+struct DeliveryOptions {
   int limit = 50;
   std::string subject;
   std::optional<std::string> forge;
@@ -67,9 +67,17 @@ std::string prompt_for(const RunSpec& spec, const Config& config) {
   return prompt_text(spec, flow, "event.json");
 }
 
-Exit explain_payload(const Invocation& call, Delivery delivery, const std::string& payload,
-                     const Config& config) {
-  const auto event = forges::driver_of(delivery.forge).read(delivery.event, payload);
+Outcome explain_payload(const Invocation& call, Delivery delivery, const std::string& payload,
+                        const Config& config) {
+  const auto forge = config.forges.find(delivery.forge);
+  const auto type =
+      forge == config.forges.end() ? from_name<ForgeType>(delivery.forge.text) : forge->second.type;
+  if (!type) {
+    return fail(Fault::invalid,
+                fmt::format("--forge is {}, which is not among the config's `forges`",
+                            reading::quote(delivery.forge.text)));
+  }
+  const auto event = forges::driver_of(*type).read(delivery.event, payload);
   const auto decision = event ? decide(delivery, *event, screen(*event), {}, config)
                               : DecideDelivery{.ignored = event.error()};
   delivery.trials = decision.trials;
@@ -94,17 +102,17 @@ Exit explain_payload(const Invocation& call, Delivery delivery, const std::strin
                   : ""));
 }
 
-Outcome explain(const Invocation& call, const Options& given) {
+Outcome explain(const Invocation& call, const DeliveryOptions& given) {
   if (!given.forge && !given.event) {
     return explain_delivery(call, given.subject);
   }
-  const auto forge = from_name<ForgeKind>(given.forge.value_or(""));
-  if (!forge || !given.event) {
+  if (!given.forge || !given.event) {
     return fail(Fault::invalid, "a saved payload needs both --forge and --event");
   }
   return call.config().and_then([&](const Config& config) {
-    return read_payload(given.subject).map([&](const std::string& payload) {
-      return explain_payload(call, {.forge = *forge, .event = *given.event}, payload, config);
+    return read_payload(given.subject).and_then([&](const std::string& payload) {
+      return explain_payload(call, {.forge = {*given.forge}, .event = *given.event}, payload,
+                             config);
     });
   });
 }
@@ -112,7 +120,7 @@ Outcome explain(const Invocation& call, const Options& given) {
 }  // namespace
 
 void add_delivery_commands(Syntax troupe) {
-  auto& given = troupe.keep<Options>();
+  auto& given = troupe.keep<DeliveryOptions>();
   troupe
       .command("deliveries", "List webhook deliveries, newest first",
                [&](const auto& call) { return list_deliveries(call, given.limit); })
@@ -123,8 +131,7 @@ void add_delivery_commands(Syntax troupe) {
       .option("DELIVERY", given.subject, "Its id; with --forge, a payload's file")
       .takes(usage::Takes::file)
       .required()
-      .option("--forge", given.forge, "The forge that a saved payload is from")
-      .one_of(reading::names_of<ForgeKind>())
+      .option("--forge", given.forge, "The name of the forge that a saved payload is from")
       .option("--event", given.event, "Its event, in the forge's words");
 }
 

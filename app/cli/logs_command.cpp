@@ -7,11 +7,11 @@
 #include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
 #include "app/views/stream_json.hpp"
+#include "drivers/attempts/logs.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"
 #include "drivers/posix/printable.hpp"
-#include "drivers/runtime/attempt_folder.hpp"
-#include "drivers/runtime/logs.hpp"
+#include "drivers/state/attempt_folder.hpp"
 
 namespace troupe::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "drivers/json.hpp"
 #include "drivers/posix/child.hpp"
 #include "drivers/posix/files.hpp"
-#include "drivers/runtime/host.hpp"
+#include "drivers/posix/host.hpp"
 #include "drivers/store/store.hpp"
 
 namespace troupe::cli {
@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr auto start_patience = 30s;
+constexpr auto start_timeout = 30s;
 
 fs::path log_in(const fs::path& state) { return state / "node.log"; }
 
@@ -54,7 +54,7 @@ Result<ApiClient> start_and_connect(const Project& project, const fs::path& stat
   if (!pid) {
     return failure_of(pid);
   }
-  for (auto waited = 0ms; waited < start_patience; waited += 10ms) {
+  for (auto waited = 0ms; waited < start_timeout; waited += 10ms) {
     // It also ends when another command's node was quicker, and then that one answers.
     const bool ended = ::waitpid(*pid, nullptr, WNOHANG) != 0;
     if (auto node = ApiClient::connect(state)) {

@@ -9,10 +9,10 @@
 #include "app/cli/output.hpp"
 #include "app/views/space_views.hpp"
 #include "config/document/scalars.hpp"
-#include "drivers/housekeeping/attempt_files.hpp"
+#include "drivers/housekeeping/leftovers.hpp"
 #include "drivers/housekeeping/trusted_clock.hpp"
 #include "drivers/json.hpp"
-#include "drivers/runtime/host.hpp"
+#include "drivers/posix/host.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -22,7 +22,7 @@ using Families = std::span<const Measured<EndedFamily>>;
 
 constexpr std::size_t families_at_once = 200;
 
-struct Options {
+struct PruneOptions {
   std::optional<std::string> older_than;
   bool include_kept = false;
   bool trust_clock = false;
@@ -30,7 +30,7 @@ struct Options {
 };
 
 // Returns the time before which ended runs are deleted, or nothing if no runs are to be deleted.
-Result<std::optional<Instant>> cutoff_for(const Options& given, const fs::path& state) {
+Result<std::optional<Instant>> cutoff_for(const PruneOptions& given, const fs::path& state) {
   if (!given.older_than) {
     return given.include_kept || given.trust_clock
                ? fail(Fault::invalid, "--include-kept and --trust-clock need --older-than")
@@ -61,7 +61,7 @@ Result<std::vector<EndedFamily>> ended_families(const Invocation& call) {
 // A pruner goes on after a failure, since each removal may make the room that a later one needs.
 class Pruner {
  public:
-  Pruner(const Invocation& call, const Options& given, fs::path state)
+  Pruner(const Invocation& call, const PruneOptions& given, fs::path state)
       : call_(call), given_(given), state_(std::move(state)) {}
 
   Exit prune(const std::optional<Instant>& cutoff) && {
@@ -160,13 +160,13 @@ class Pruner {
   }
 
   const Invocation& call_;
-  const Options& given_;
+  const PruneOptions& given_;
   fs::path state_;
   Amounts freed_;
   Exit exit_ = Exit::success;
 };
 
-Outcome prune(const Invocation& call, const Options& given) {
+Outcome prune(const Invocation& call, const PruneOptions& given) {
   return call.state().and_then([&](const fs::path& state) {
     return cutoff_for(given, state).map([&](const std::optional<Instant>& cutoff) {
       return Pruner(call, given, state).prune(cutoff);
@@ -177,7 +177,7 @@ Outcome prune(const Invocation& call, const Options& given) {
 }  // namespace
 
 void add_prune_command(Syntax troupe) {
-  auto& given = troupe.keep<Options>();
+  auto& given = troupe.keep<PruneOptions>();
   troupe
       .command("prune", "Show what takes the space in the state folder, and free its caches",
                [&](const auto& call) { return prune(call, given); })

@@ -22,7 +22,7 @@ using namespace std::chrono_literals;
 
 constexpr auto idle_frame = 250ms;
 constexpr auto busy_frame = 100ms;
-constexpr auto leave_patience = 3s;
+constexpr auto leave_timeout = 3s;
 
 // A handler, since commands would inherit signals that are blocked. It is seen within a frame.
 std::atomic<int> ending_signal = 0;
@@ -77,7 +77,7 @@ class Session {
 
   // Gives the errands a moment to end, and says what the user leaves behind.
   std::string leave() {
-    const auto deadline = std::chrono::steady_clock::now() + leave_patience;
+    const auto deadline = std::chrono::steady_clock::now() + leave_timeout;
     for (auto& [id, job] : jobs_) {
       auto undisturbed = Order::go_on;
       job.order->compare_exchange_strong(undisturbed, Order::leave);

@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 
 constexpr int escape_delay_ms = 50;
 constexpr int max_reads_a_frame = 4096;
-constexpr auto paste_patience = 3s;  // A paste whose end never comes must not take all keys.
+constexpr auto paste_timeout = 3s;  // A paste whose end never comes must not take all keys.
 
 constexpr wint_t control(char letter) { return static_cast<wint_t>(letter & 0x1f); }
 constexpr wint_t escape = control('[');
@@ -228,7 +228,7 @@ std::vector<Key> Terminal::read_keys() {
   std::vector<Key> keys;
   for (int reads = 0; reads < max_reads_a_frame; ++reads) {
     const auto input = next_input();
-    if (paste_ && (input ? *input == paste_end : Clock::now() - last_input_ > paste_patience)) {
+    if (paste_ && (input ? *input == paste_end : Clock::now() - last_input_ > paste_timeout)) {
       keys.push_back(*std::exchange(paste_, std::nullopt));
     }
     if (!input) {

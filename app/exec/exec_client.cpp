@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr auto look_interval = 200ms;
-constexpr auto node_patience = 60s;
+constexpr auto node_timeout = 60s;
 
 std::string request_body(const ExecOrder& order, const std::string& id) {
   return to_text(Json{{"id", id},
@@ -93,7 +93,7 @@ class ExecSession {
         away_since = Clock::now();
         say("the node does not answer; waiting for it to return");
       }
-      if (!reconnect(*away_since + node_patience)) {
+      if (!reconnect(*away_since + node_timeout)) {
         return fail(Fault::unavailable,
                     fmt::format("no node answers, and the exec may still be running; the same "
                                 "command with `--id {}` gets its result",

@@ -8,30 +8,33 @@
 namespace troupe {
 namespace {
 
-Result<Papers> papers_of(const Cluster& cluster, const std::filesystem::path& state) {
+Result<NodeIdentity> load_identity(const Cluster& cluster, const std::filesystem::path& state) {
   auto identity =
       check_nothing_to_relocate(state).and_then([&](Done) { return identity_of(state); });
   if (!identity) {
     return failure_of(identity);
   }
   if (!cluster.tls) {
-    return Papers{std::move(*identity)};
+    return NodeIdentity{std::move(*identity)};
   }
   return load_credentials(*cluster.tls).map([&](Credentials credentials) {
-    return Papers{std::move(*identity), std::move(credentials)};
+    return NodeIdentity{std::move(*identity), std::move(credentials)};
   });
 }
 
 }  // namespace
 
-Result<Papers> enter_store(const Config& config, const Host& host) {
-  auto papers = config.cluster ? papers_of(*config.cluster, config.state) : Papers{};
-  auto store = papers ? Store::open(config, sql::Access::read_write) : failure_of(papers);
+Result<NodeIdentity> enter_store(const Config& config, const Host& host) {
+  auto node_identity =
+      config.cluster ? load_identity(*config.cluster, config.state) : NodeIdentity{};
+  auto store =
+      node_identity ? Store::open(config, sql::Access::read_write) : failure_of(node_identity);
   const auto joined = store.and_then([&](Store& opened) {
-    return config.cluster ? opened.execute(lease_request(config, papers->identity, host.boot_id))
-                          : Done{};
+    return config.cluster
+               ? opened.execute(lease_request(config, node_identity->identity, host.boot_id))
+               : Done{};
   });
-  return joined ? std::move(papers) : failure_of(joined);
+  return joined ? std::move(node_identity) : failure_of(joined);
 }
 
 }  // namespace troupe

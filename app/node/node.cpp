@@ -5,13 +5,13 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/cluster/peer_network.hpp"
+#include "actors/runtime/local_runtime.hpp"
 #include "actors/supervisor/node_tree.hpp"
 #include "app/api/routes.hpp"
 #include "app/node/call.hpp"
 #include "app/node/warnings.hpp"
 #include "drivers/log.hpp"
 #include "drivers/posix/stopping.hpp"
-#include "drivers/runtime/local_runtime.hpp"
 #include "drivers/store/news.hpp"
 
 namespace troupe {
@@ -36,21 +36,22 @@ bool needs_restart(std::optional<Cluster> before, const std::optional<Cluster>& 
 }  // namespace
 
 // The default scheduler steals work, which costs 1.5% of a core while there is none.
-Node::SystemConfig::SystemConfig(const Papers& papers) {
+Node::SystemConfig::SystemConfig(const NodeIdentity& node_identity) {
   set("scheduler.policy", caf::atom("sharing"));
   set("scheduler.max-threads", 2);
-  if (papers.credentials) {
-    load_network(*this, *papers.credentials);
+  if (node_identity.credentials) {
+    load_network(*this, *node_identity.credentials);
   }
 }
 
-Node::Node(Project project, Config config, const Host& host, NodeMode mode, Papers papers)
+Node::Node(Project project, Config config, const Host& host, NodeMode mode,
+           NodeIdentity node_identity)
     : project_(std::move(project)),
       mode_(mode),
-      papers_(std::move(papers)),
+      node_identity_(std::move(node_identity)),
       runtime_(make_local_runtime(host, config.state)) {
   context_.name = config.cluster ? config.cluster->name : host.name;
-  context_.identity = papers_.identity;
+  context_.identity = node_identity_.identity;
   context_.serve_peer = std::bind_front(answer_peer, std::ref(*this));
   context_.boot_id = host.boot_id;
   context_.started_at = context_.now();
@@ -70,7 +71,7 @@ Result<Done> Node::connect_to_peers() {
   news_ = listen_for_news(*cluster, [this](std::vector<EventKind> kinds) {
     caf::anon_send(context_.store.get(), CommittedElsewhere{std::move(kinds)});
   });
-  if (!cluster->listen || !papers_.credentials) {
+  if (!cluster->listen || !node_identity_.credentials) {
     return Done{};
   }
   return open_port(system_, context_, *cluster->listen).map([&](wire::Port port) {

@@ -14,7 +14,7 @@
 #include "actors/node_context.hpp"
 #include "app/node/joining.hpp"
 #include "app/node/node_mode.hpp"
-#include "drivers/runtime/host.hpp"
+#include "drivers/posix/host.hpp"
 #include "messages/actors/supervisor.hpp"
 
 namespace troupe {
@@ -24,7 +24,7 @@ constexpr int supervisor_down_signal = SIGUSR1;
 // The actors of one node, and what they run on. The caller holds the state folder's lock.
 class Node {
  public:
-  Node(Project project, Config config, const Host& host, NodeMode mode, Papers papers);
+  Node(Project project, Config config, const Host& host, NodeMode mode, NodeIdentity node_identity);
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node();
@@ -53,16 +53,16 @@ class Node {
 
  private:
   struct SystemConfig : caf::actor_system_config {
-    explicit SystemConfig(const Papers& papers);
+    explicit SystemConfig(const NodeIdentity& node_identity);
   };
 
   Project project_;
   NodeMode mode_;
-  Papers papers_;
+  NodeIdentity node_identity_;
   std::mutex reloading_;
   Slot<std::optional<caf::error>> supervisor_exit_;
   NodeContext context_;
-  SystemConfig system_config_{papers_};
+  SystemConfig system_config_{node_identity_};
   caf::actor_system system_{system_config_};
   std::unique_ptr<Runtime> runtime_;
   wire::Port port_;

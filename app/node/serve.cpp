@@ -21,8 +21,8 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto lock_patience = 15s;
-constexpr auto idle_patience = 1s;
+constexpr auto lock_timeout = 15s;
+constexpr auto idle_timeout = 1s;
 constexpr unsigned start_or_stop_seconds = 30;
 
 // Ends the process if starting or stopping hangs, as it does when no thread can be made.
@@ -53,7 +53,7 @@ int next_signal(const sigset_t& signals, NodeMode mode) {
 
 // The lock's holder may be a node that is just starting or ending, or one that will give way.
 Result<Fd> take_over(const std::filesystem::path& state, NodeMode mode) {
-  for (const auto deadline = Clock::now() + lock_patience; Clock::now() < deadline;) {
+  for (const auto deadline = Clock::now() + lock_timeout; Clock::now() < deadline;) {
     auto lock = try_lock_state(state);
     if (!lock) {
       return failure_of(lock);
@@ -103,10 +103,10 @@ Result<Done> run_until_stopped(Node& node, http::Server* listener, const sigset_
     } else if (signal == supervisor_down_signal) {
       outcome = node.recover();
     } else {
-      stopping = signal == SIGTERM || signal == SIGINT ||
-                 (node.mode() == NodeMode::on_demand && node.is_idle() &&
-                  Clock::now() - last_request.load() > idle_patience &&
-                  (*server)->open_connections() == 0);
+      stopping =
+          signal == SIGTERM || signal == SIGINT ||
+          (node.mode() == NodeMode::on_demand && node.is_idle() &&
+           Clock::now() - last_request.load() > idle_timeout && (*server)->open_connections() == 0);
     }
   }
   spdlog::info("stopping; workers go on, and the next node adopts them");
@@ -133,15 +133,15 @@ Result<Done> serve(const Project& project, Config config, NodeMode mode) {
   if (!lock) {
     return failure_of(lock);
   }
-  auto papers = enter_store(config, *host);
-  if (!papers) {
-    return failure_of(papers);
+  auto node_identity = enter_store(config, *host);
+  if (!node_identity) {
+    return failure_of(node_identity);
   }
   for (const auto& warning : node_warnings(config)) {
     spdlog::warn("{}", warning);
   }
   ::alarm(start_or_stop_seconds);
-  Node node(project, std::move(config), *host, mode, std::move(*papers));
+  Node node(project, std::move(config), *host, mode, std::move(*node_identity));
   // Before the actors, so that a node which cannot have its port starts nothing.
   const auto listener = node.connect_to_peers().and_then([&](Done) { return open_listener(node); });
   if (!listener) {

@@ -6,7 +6,7 @@
 #include <sys/file.h>
 
 #include "drivers/posix/files.hpp"
-#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/state/attempt_folder.hpp"
 #include "drivers/workspace/contents.hpp"
 
 namespace troupe {

@@ -6,7 +6,7 @@
 
 #include "config/provider_secrets.hpp"
 #include "drivers/agents/model_access.hpp"
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/secrets/secrets.hpp"
 
 namespace troupe {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 std::map<std::string, SecretRef> needed_secrets(const Config& config) {
   std::map<std::string, SecretRef> secrets;
   for (const auto& [kind, forge] : config.forges) {
-    const auto key = fmt::format("forges.{}.", name_of(kind));
+    const auto key = fmt::format("forges.{}.", kind.text);
     secrets.emplace(key + "secret", forge.secret);
     if (forge.token) {
       secrets.emplace(key + "token", *forge.token);

@@ -9,7 +9,7 @@
 
 #include "config/config.hpp"
 #include "drivers/agents/agent.hpp"
-#include "drivers/runtime/host.hpp"
+#include "drivers/posix/host.hpp"
 #include "drivers/sandbox/image.hpp"
 
 // What `doctor` looks at. No check calls a model, and only those of forges and the cluster use the

@@ -10,12 +10,12 @@
 #include "drivers/forges/forge.hpp"
 #include "drivers/posix/capture.hpp"
 #include "drivers/posix/fd.hpp"
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/secrets/secrets.hpp"
 
 namespace troupe::setup {
 namespace {
 
-std::vector<std::string> named_repositories(const Config& config, ForgeKind kind) {
+std::vector<std::string> named_repositories(const Config& config, const ForgeName& kind) {
   std::set<std::string> names;
   for (const auto& rule : config.triggers) {
     if (rule.forge && rule.forge->forge == kind) {
@@ -28,7 +28,8 @@ std::vector<std::string> named_repositories(const Config& config, ForgeKind kind
 
 void check_author(const Checkup& checkup, const std::string& check, const Forge& settings,
                   forges::Api& api, const RepositoryRef& repository) {
-  const auto author = settings.author ? Asked<Author>(*settings.author) : api.account(repository);
+  const auto author =
+      settings.author ? ForgeResult<Author>(*settings.author) : api.account(repository);
   if (author) {
     checkup.add(Health::ok, check,
                 fmt::format("commits will be from {} <{}>{}", author->name, author->email,
@@ -84,7 +85,7 @@ void check_signing_key(const Checkup& checkup, const std::string& check, const S
 
 void check_forges(const Checkup& checkup) {
   for (const auto& [kind, settings] : checkup.config.forges) {
-    const std::string check(name_of(kind));
+    const std::string check(kind.text);
     if (const auto secret = read_secret(settings.secret)) {
       checkup.add(Health::ok, check, "the webhooks' secret can be read");
     } else {
@@ -99,7 +100,7 @@ void check_forges(const Checkup& checkup) {
                   "put there an access token of the account that Troupe is to act as");
       continue;
     }
-    const auto api = forges::driver_of(kind).connect(settings);
+    const auto api = forges::driver_of(settings.type).connect(settings);
     const auto named = named_repositories(checkup.config, kind);
     bool works = true;
     for (const auto& [ok, message] : api->check(named)) {

@@ -12,7 +12,7 @@
 #include "drivers/json.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/fd.hpp"
-#include "drivers/runtime/host.hpp"
+#include "drivers/posix/host.hpp"
 
 namespace troupe::cli {
 namespace {

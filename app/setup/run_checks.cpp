@@ -7,7 +7,7 @@
 #include "config/flow.hpp"
 #include "config/placeholders.hpp"
 #include "config/provider_secrets.hpp"
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/secrets/secrets.hpp"
 
 namespace troupe::setup {
 namespace {

@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = SandboxMount::Kind;
 
-constexpr auto patience = std::chrono::seconds(60);
+constexpr auto timeout = std::chrono::seconds(60);
 
 SandboxLayout layout_for(const Checkup& checkup, const Trial& trial, const std::string& path,
                          const fs::path& scratch) {
@@ -56,7 +56,7 @@ Result<Captured> run_in_image(const Checkup& checkup, const Trial& trial, const 
   const Container container{checkup.image.value(), "troupe-" + scratch.filename().string()};
   const auto program = podman_run(container, layout_for(checkup, trial, "", scratch),
                                   {.argv = trial.argv, .env = {"HOME=/tmp"}});
-  auto captured = capture(program, patience, trial.input);
+  auto captured = capture(program, timeout, trial.input);
   if (!captured) {
     static_cast<void>(remove_container(checkup.host, container.name));  // It outlives Podman.
   }
@@ -72,7 +72,7 @@ Result<Captured> run_trial(const Checkup& checkup, const Trial& trial) {
   }
   auto captured = checkup.image
                       ? run_in_image(checkup, trial, scratch)
-                      : capture(program_for(checkup, trial, scratch), patience, trial.input);
+                      : capture(program_for(checkup, trial, scratch), timeout, trial.input);
   static_cast<void>(remove_tree(scratch));
   return captured;
 }

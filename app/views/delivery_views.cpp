@@ -42,9 +42,8 @@ std::string deliveries_text(const std::vector<Delivery>& deliveries) {
     const auto* put_off = delivery.tries > 0 && delivery.decision == DeliveryDecision::pending
                               ? "see `troupe explain ID`"
                               : "";
-    table.push_back({delivery.id, local_time(delivery.received_at),
-                     std::string(name_of(delivery.forge)), delivery.event, delivery.subject,
-                     std::string(name_of(delivery.decision)),
+    table.push_back({delivery.id, local_time(delivery.received_at), delivery.forge.text,
+                     delivery.event, delivery.subject, std::string(name_of(delivery.decision)),
                      delivery.reason ? std::string(name_of(*delivery.reason)) : put_off,
                      delivery.run.value_or(RunId{}).text});
   }
@@ -52,7 +51,7 @@ std::string deliveries_text(const std::vector<Delivery>& deliveries) {
 }
 
 std::string explanation_text(const Delivery& delivery) {
-  auto decision = fmt::format("{} {}{}: {}", name_of(delivery.forge), delivery.event,
+  auto decision = fmt::format("{} {}{}: {}", delivery.forge.text, delivery.event,
                               delivery.subject.empty() ? "" : " on " + delivery.subject,
                               name_of(delivery.decision));
   decision += delivery.reason ? fmt::format(" ({})", name_of(*delivery.reason)) : "";

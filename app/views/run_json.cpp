@@ -2,7 +2,7 @@
 
 #include "drivers/json.hpp"
 #include "drivers/posix/files.hpp"
-#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/state/attempt_folder.hpp"
 
 namespace troupe {
 namespace fs = std::filesystem;
@@ -121,13 +121,15 @@ View run_view(const RunRecord& run, const fs::path& state) {
   View view{{"id", run.id.text},
             {"key", run.key},
             {"trigger", run.origin.trigger},
-            {"kind", run.about ? name_of(run.about->forge) : "local"},
+            {"kind", run.hosted ? run.hosted->forge.text : "local"},
             {"driver", run.driver},
             {"flow", run.flow},
             {"command", run.command},
             {"folder", run.folder}};
+  if (run.hosted) {
+    view["repository"] = run.hosted->repository;
+  }
   if (const auto& about = run.about) {
-    view["repository"] = about->repository;
     view[about->kind == SubjectKind::issue ? "issue" : "pullRequest"] = about->number;
   }
   view.update(outcome_view(run.state, run.verdict));

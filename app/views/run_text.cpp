@@ -10,7 +10,7 @@
 #include "app/views/run_json.hpp"
 #include "app/views/table.hpp"
 #include "drivers/posix/printable.hpp"
-#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/state/attempt_folder.hpp"
 
 namespace troupe {
 namespace {
@@ -63,20 +63,21 @@ std::string list_line(const char* label, const std::vector<std::string>& paths) 
 }
 
 std::string summary_text(const RunRecord& run, const std::filesystem::path& state) {
-  Table facts{{"run", run.id.text},
-              {"state", outcome_text(run.state, run.verdict)},
-              {"waiting", provider_trouble(run)},
-              {"trigger", run.origin.trigger.value_or("")},
-              {"parent", run.lineage.parent.value_or(RunId{}).text},
-              {"driver", run.driver},
-              {run.command ? "command" : "flow", work_text(run)},
-              {"folder", run.folder.value_or("")},
-              {"about", run.about ? fmt::format("{} {}#{}", name_of(run.about->forge),
-                                                run.about->repository, run.about->number)
-                                  : ""},
-              {"took", took_text(run)},
-              {"usage", usage_text(total_usage(run))},
-              {"with its family", usage_text(run.family_usage.value_or(Usage{}))}};
+  Table facts{
+      {"run", run.id.text},
+      {"state", outcome_text(run.state, run.verdict)},
+      {"waiting", provider_trouble(run)},
+      {"trigger", run.origin.trigger.value_or("")},
+      {"parent", run.lineage.parent.value_or(RunId{}).text},
+      {"driver", run.driver},
+      {run.command ? "command" : "flow", work_text(run)},
+      {"folder", run.folder.value_or("")},
+      {"about", run.hosted ? fmt::format("{} {}{}", run.hosted->forge.text, run.hosted->repository,
+                                         run.about ? fmt::format("#{}", run.about->number) : "")
+                           : ""},
+      {"took", took_text(run)},
+      {"usage", usage_text(total_usage(run))},
+      {"with its family", usage_text(run.family_usage.value_or(Usage{}))}};
   for (const auto& attempt : run.attempts) {
     facts.push_back({fmt::format("attempt {}", attempt.number),
                      AttemptFolder(state, {run.id, attempt.number}).root()});

@@ -36,7 +36,7 @@ View trigger_view(const Trigger& trigger) {
   const auto next = cron != nullptr ? next_tick(*cron, wall_time()) : std::nullopt;
   return {{"id", trigger.id},
           {"type", type},
-          {"kind", trigger.forge ? name_of(trigger.forge->forge) : "local"},
+          {"kind", trigger.forge ? trigger.forge->forge.text : "local"},
           {"when", when},
           {"driver", run.driver},
           {"runs", run.command ? run.command->prompt() : run.flow.value_or("")},

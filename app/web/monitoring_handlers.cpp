@@ -13,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // Shorter than a scraper waits, so that it hears a 503 rather than nothing.
-constexpr Duration patience = 3s;
+constexpr Duration timeout = 3s;
 
 // A small write may get through where real work has just failed.
 constexpr Duration distrust = 5s;
@@ -31,7 +31,7 @@ void check_health(const Visit& visit) {
   } else if (std::chrono::abs(node.now() - node.store_failed_at.get()) < distrust) {
     answer(fail(Fault::storage, "it has just failed"));
   } else {
-    call(visit.node.system(), node.store, CheckStore{}, answer, patience);
+    call(visit.node.system(), node.store, CheckStore{}, answer, timeout);
   }
 }
 
@@ -52,7 +52,7 @@ void gather_metrics(Node& node, const std::function<void(Result<http::Response>)
                                 "text/plain; version=0.0.4; charset=utf-8"};
         }));
       },
-      patience);
+      timeout);
 }
 
 }  // namespace troupe

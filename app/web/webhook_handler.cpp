@@ -10,34 +10,36 @@
 #include "app/web/visit.hpp"
 #include "config/document/wording.hpp"
 #include "drivers/forges/forge.hpp"
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/secrets/secrets.hpp"
 
 namespace troupe {
 namespace {
 
 // GitHub and GitLab wait for ten seconds.
-constexpr Duration patience = std::chrono::seconds(8);
+constexpr Duration store_timeout = std::chrono::seconds(8);
 
 tl::expected<StoreDelivery, forges::Rejection> open_delivery(const Visit& visit) {
   const auto& node = visit.node.context();
   const auto config = node.config.get();
-  const auto forge = from_name<ForgeKind>(visit.subject);
-  if (!forge) {
-    const auto advice = reading::suggest(visit.subject, reading::names_of<ForgeKind>());
+  const auto forge = config->forges.find({visit.subject});
+  if (forge == config->forges.end()) {
+    reading::Names known;
+    for (const auto& [name, settings] : config->forges) {
+      known.push_back(name.text);
+    }
+    const auto advice =
+        known.empty() ? "the config has no `forges`" : reading::suggest(visit.subject, known);
     return tl::unexpected(forges::Rejection{404, "the path ends in no forge's name; " + advice});
   }
-  if (!config->forges.contains(*forge)) {
-    return tl::unexpected(forges::Rejection{404, "that forge is not in the config's `forges`"});
-  }
-  const auto secret = read_secret(config->forges.at(*forge).secret);
+  const auto secret = read_secret(forge->second.secret);
   if (!secret) {
     spdlog::error("a delivery from {} was turned away: {}", visit.subject, secret.error());
     return tl::unexpected(forges::Rejection{503, "the node cannot check this; see its log"});
   }
-  return forges::driver_of(*forge)
+  return forges::driver_of(forge->second.type)
       .open(visit.request.headers, visit.request.body, *secret, node.now())
       .map([&](forges::Envelope envelope) {
-        return StoreDelivery{*forge, std::move(envelope.id), std::move(envelope.event),
+        return StoreDelivery{forge->first, std::move(envelope.id), std::move(envelope.event),
                              std::move(envelope.payload)};
       });
 }
@@ -71,7 +73,7 @@ void receive_webhook(const Visit& visit) {
         respond(stored ? plain_answer(202, "stored")
                        : plain_answer(503, "the delivery could not be stored; send it again"));
       },
-      patience);
+      store_timeout);
 }
 
 }  // namespace troupe

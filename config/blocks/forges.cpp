@@ -43,9 +43,9 @@ Author read_author(Fields& fields) {
   return {name.value_or(""), email.value_or("")};
 }
 
-Forge read_forge(Fields& fields, ForgeKind kind, const fs::path& root) {
+Forge read_forge(Fields& fields, ForgeType kind, const fs::path& root) {
   const auto& terms = terms_of(kind);
-  Forge forge{.url = std::string(terms.usual_url)};
+  Forge forge{.type = kind, .url = std::string(terms.usual_url)};
   const auto url = fields["url"];
   assign(forge.url, as_url(forge.url.empty() ? url.required("give the forge's address") : url));
   assign(forge.secret,
@@ -68,9 +68,9 @@ Forge read_forge(Fields& fields, ForgeKind kind, const fs::path& root) {
 
 void read_forges(const Value& block, Config& config) {
   read_fields(block, [&](Fields& forges) {
-    for (const auto& kind : names(ForgeKind{})) {
+    for (const auto& kind : names(ForgeType{})) {
       if (const auto value = forges[kind.name]) {
-        auto& forge = config.forges[kind.value];
+        auto& forge = config.forges[{std::string(kind.name)}];
         read_fields(value,
                     [&](Fields& fields) { forge = read_forge(fields, kind.value, config.root); });
       }

@@ -22,7 +22,7 @@ std::optional<std::string> ip_of(const std::string& host) {
                                                                            : std::nullopt;
 }
 
-Occasions as_occasions(const Value& list) {
+NotifyOn as_notify_on(const Value& list) {
   Names valid;
   for (const auto& [state, name] : names(RunState{})) {
     if (has_ended(state)) {
@@ -33,7 +33,7 @@ Occasions as_occasions(const Value& list) {
   if (list.is(Node::Kind::list) && list.is_empty()) {
     list.reject("is empty, so nothing would be sent; name a state, or remove `notify`");
   }
-  Occasions on;
+  NotifyOn on;
   for (const auto& item : list.items()) {
     const auto name = as_one_of(item.required("name a state"), valid).value_or("");
     on.blocked = on.blocked || name == blocked;
@@ -49,7 +49,7 @@ void read_notify(Fields& fields, Config& config) {
   assign(notify.url,
          as_secret(fields["url"].required("say where the webhook's URL is"), config.root));
   if (const auto on = fields["on"]) {
-    notify.on = as_occasions(on);
+    notify.on = as_notify_on(on);
   }
 }
 

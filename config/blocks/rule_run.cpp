@@ -50,13 +50,13 @@ ForgeOptions read_forge_options(Fields& run, bool is_command, ForgeOptions optio
   return options;
 }
 
-std::optional<ForgeKind> read_forge_kind(Fields& run, const Config& config,
-                                         std::optional<ForgeKind> fallback) {
+std::optional<ForgeType> read_forge_kind(Fields& run, const Config& config,
+                                         std::optional<ForgeType> fallback) {
   const auto kind = run["kind"];
   const auto forge = !kind && fallback
                          ? fallback
-                         : as_enum<ForgeKind>(kind.required(offer(names_of<ForgeKind>())));
-  if (forge && !config.forges.contains(*forge)) {
+                         : as_enum<ForgeType>(kind.required(offer(names_of<ForgeType>())));
+  if (forge && !config.forges.contains({std::string(name_of(*forge))})) {
     const std::string name(name_of(*forge));
     kind.reject("is " + name + ", which is not configured; add forges." + name);
   }
@@ -70,9 +70,9 @@ ForgeDefaults read_defaults(const Value& block, Config& config) {
   read_fields(block, [&](Fields& fields) {
     read_run_defaults(fields, config);
     check_driver(fields["driver"], config.defaults.driver, config);
-    auto kinds = names_of<ForgeKind>();
+    auto kinds = names_of<ForgeType>();
     kinds.emplace_back("local");
-    defaults.forge = from_name<ForgeKind>(as_one_of(fields["kind"], kinds).value_or(""));
+    defaults.forge = from_name<ForgeType>(as_one_of(fields["kind"], kinds).value_or(""));
     defaults.options = read_forge_options(fields, config.defaults.command.has_value(), {});
   });
   return defaults;
@@ -110,7 +110,7 @@ void read_forge_run(Fields& run, const Config& config, const ForgeDefaults& defa
   if (!forge) {
     return;
   }
-  options.forge = *forge;
+  options.forge = {std::string(name_of(*forge))};
   if (!terms_of(*forge).issues_in_projects) {
     run.forbid("repository",
                "does not apply to " + std::string(name_of(*forge)) +

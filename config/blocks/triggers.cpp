@@ -88,7 +88,8 @@ class RuleReader {
   void read_for_forge(const TriggerKind& kind, const Value& on, const Value& run,
                       Trigger& trigger) const {
     read_fields(run, [&](Fields& fields) { read_forge_run(fields, *config_, defaults_, trigger); });
-    const auto forge = trigger.forge ? std::optional(trigger.forge->forge) : std::nullopt;
+    const auto forge =
+        trigger.forge ? from_name<ForgeType>(trigger.forge->forge.text) : std::nullopt;
     read_fields(on, [&](Fields& fields) {
       fields.allow("type");
       assign(trigger.id, as_id(fields["id"]));

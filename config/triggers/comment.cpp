@@ -41,13 +41,14 @@ class CommentFilter final : public EventFilter {
   std::string phrase_;
 };
 
-std::shared_ptr<const EventFilter> read(reading::Fields& on, std::optional<ForgeKind> /*forge*/) {
+std::shared_ptr<const EventFilter> read_comment_filter(reading::Fields& on,
+                                                       std::optional<ForgeType> /*forge*/) {
   const auto phrase = on["phrase"].required(R"(give the words that start a run, as in "@troupe")");
   return std::make_shared<CommentFilter>(as_name(phrase).value_or(""));
 }
 
 }  // namespace
 
-TriggerKind comment() { return {"comment", EventType::comment, read}; }
+TriggerKind comment() { return {"comment", EventType::comment, read_comment_filter}; }
 
 }  // namespace troupe::triggers

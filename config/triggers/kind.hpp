@@ -41,7 +41,7 @@ struct TriggerKind {
   std::string_view name;  // Its `on.type`.
   EventType event;
   // Reads its own keys of `on`. The forge is none where the rule's `run` is wrong.
-  std::shared_ptr<const EventFilter> (*read)(reading::Fields& on, std::optional<ForgeKind> forge);
+  std::shared_ptr<const EventFilter> (*read)(reading::Fields& on, std::optional<ForgeType> forge);
 };
 
 std::span<const TriggerKind> trigger_kinds();

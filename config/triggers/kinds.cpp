@@ -5,14 +5,14 @@
 namespace troupe {
 
 namespace triggers {
-#define KIND(name) TriggerKind name();
+#define KIND(function, name) TriggerKind function();
 #include "trigger_kinds.inc"
 #undef KIND
 }  // namespace triggers
 
 std::span<const TriggerKind> trigger_kinds() {
   static const std::array all{
-#define KIND(name) triggers::name(),
+#define KIND(function, name) triggers::function(),
 #include "trigger_kinds.inc"  // NOLINT(readability-duplicate-include)
 #undef KIND
   };

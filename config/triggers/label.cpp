@@ -28,12 +28,13 @@ class LabelFilter final : public EventFilter {
   LabelSet labels_;
 };
 
-std::shared_ptr<const EventFilter> read(reading::Fields& on, std::optional<ForgeKind> /*forge*/) {
+std::shared_ptr<const EventFilter> read_label_filter(reading::Fields& on,
+                                                     std::optional<ForgeType> /*forge*/) {
   return std::make_shared<LabelFilter>(on);
 }
 
 }  // namespace
 
-TriggerKind label() { return {"label", EventType::label, read}; }
+TriggerKind label() { return {"label", EventType::label, read_label_filter}; }
 
 }  // namespace troupe::triggers

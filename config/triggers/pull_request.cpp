@@ -27,7 +27,7 @@ std::vector<std::string> read_choices(const Value& list, const Names& valid) {
 class PullRequestFilter final : public EventFilter {
  public:
   // Each forge has its own words for actions, so they can be checked only if the forge is known.
-  PullRequestFilter(Fields& on, std::optional<ForgeKind> forge) {
+  PullRequestFilter(Fields& on, std::optional<ForgeType> forge) {
     const auto actions = on["action"].required("list the actions that start a run");
     const auto states = on["reviewState"];
     actions_ = forge ? read_choices(actions, terms_of(*forge).pull_actions) : as_names(actions);
@@ -74,12 +74,15 @@ class PullRequestFilter final : public EventFilter {
   std::vector<std::string> review_states_;
 };
 
-std::shared_ptr<const EventFilter> read(Fields& on, std::optional<ForgeKind> forge) {
+std::shared_ptr<const EventFilter> read_pull_request_filter(Fields& on,
+                                                            std::optional<ForgeType> forge) {
   return std::make_shared<PullRequestFilter>(on, forge);
 }
 
 }  // namespace
 
-TriggerKind pull_request() { return {"pull_request", EventType::pull_request, read}; }
+TriggerKind pull_request() {
+  return {"pull_request", EventType::pull_request, read_pull_request_filter};
+}
 
 }  // namespace troupe::triggers

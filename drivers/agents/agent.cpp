@@ -45,43 +45,44 @@ std::optional<std::string> api_mismatch(const Agent& agent, const RunSpec& spec,
                      name_of(*agent.api), spec.model.value().provider, name_of(provider->api));
 }
 
-Checked<Done> prepare_agent(const Agent& agent, const Briefing& briefing, WorkerCommand& command,
-                            Material& material) {
-  const auto& folder = briefing.folder;
-  if (material.files[folder.prompt()].find_first_not_of(" \t\r\n") == std::string::npos) {
+Checked<Done> prepare_agent(const Agent& agent, const LaunchContext& context,
+                            WorkerCommand& command, AttemptFiles& attempt_files) {
+  const auto& folder = context.folder;
+  if (attempt_files.files[folder.prompt()].find_first_not_of(" \t\r\n") == std::string::npos) {
     return refuse(Reason::task_missing, "an agent needs a `task`, a `flow` or a `command`");
   }
-  if (briefing.job.spec.command && !agent.runs_commands) {
+  if (context.job.spec.command && !agent.runs_commands) {
     return refuse(Reason::driver_commands_unsupported,
                   fmt::format("{} cannot run a command, whatever its manifest says", agent.title));
   }
-  if (const auto mismatch = api_mismatch(agent, briefing.job.spec, briefing.config)) {
+  if (const auto mismatch = api_mismatch(agent, context.job.spec, context.config)) {
     return refuse(Reason::config, *mismatch + "; choose another `model` or `driver`");
   }
-  give_home(briefing, command, material);
-  material.files[folder.instructions()] = standing_instructions(briefing);
-  return agent.prepare(briefing, command, material);
+  give_home(context, command, attempt_files);
+  attempt_files.files[folder.instructions()] = standing_instructions(context);
+  return agent.prepare(context, command, attempt_files);
 }
 
-Model model_for(const Briefing& briefing) {
-  const auto& spec = briefing.job.spec;
-  const auto* provider = provider_of(spec, briefing.config);
+Model model_for(const LaunchContext& context) {
+  const auto& spec = context.job.spec;
+  const auto* provider = provider_of(spec, context.config);
   return provider == nullptr ? Model{}
                              : model_of(*provider, model_id(*provider, spec.model.value().name));
 }
 
-bool keeps_conversation(const Briefing& briefing) {
-  return briefing.job.occasion && briefing.job.spec.forge.value().resume;
+bool keeps_conversation(const LaunchContext& context) {
+  return context.job.forge_context && context.job.spec.about && context.job.spec.about->resume;
 }
 
-std::optional<std::string> earlier_conversation(const Briefing& briefing) {
+std::optional<std::string> earlier_conversation(const LaunchContext& context) {
   constexpr std::size_t max_bytes = 64UL << 20;
-  const auto earlier = keeps_conversation(briefing) ? briefing.job.occasion->resumes : std::nullopt;
+  const auto earlier =
+      keeps_conversation(context) ? context.job.forge_context->resumes : std::nullopt;
   if (!earlier) {
     return std::nullopt;
   }
   auto text =
-      read_regular_file(AttemptFolder(briefing.config.state, *earlier).conversation(), max_bytes);
+      read_regular_file(AttemptFolder(context.config.state, *earlier).conversation(), max_bytes);
   return text && text->size() < max_bytes && text->ends_with('\n') ? text : std::nullopt;
 }
 

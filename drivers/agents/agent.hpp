@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "config/manifest.hpp"
-#include "drivers/runtime/launch.hpp"
+#include "drivers/agents/launch_context.hpp"
 
 namespace troupe {
 
@@ -22,7 +22,7 @@ struct Agent {
   bool runs_commands = false;
 
   // Tells it its provider, its standing instructions and the conversation to go on with.
-  Checked<Done> (*prepare)(const Briefing&, WorkerCommand&, Material&) = nullptr;
+  Checked<Done> (*prepare)(const LaunchContext&, WorkerCommand&, AttemptFiles&) = nullptr;
 };
 
 struct KnownAgent {
@@ -40,16 +40,16 @@ std::optional<std::string> api_mismatch(const Agent& agent, const RunSpec& spec,
                                         const Config& config);
 
 // Adds what an agent needs to its command and its material.
-Checked<Done> prepare_agent(const Agent& agent, const Briefing& briefing, WorkerCommand& command,
-                            Material& material);
+Checked<Done> prepare_agent(const Agent& agent, const LaunchContext& context,
+                            WorkerCommand& command, AttemptFiles& attempt_files);
 
 // What the config says of the run's model, which is nothing for a run without one.
-Model model_for(const Briefing& briefing);
+Model model_for(const LaunchContext& context);
 
 // Whether a later run may go on with this run's conversation.
-bool keeps_conversation(const Briefing& briefing);
+bool keeps_conversation(const LaunchContext& context);
 
 // The one that this run goes on with, as the earlier job left it.
-std::optional<std::string> earlier_conversation(const Briefing& briefing);
+std::optional<std::string> earlier_conversation(const LaunchContext& context);
 
 }  // namespace troupe

@@ -13,7 +13,7 @@
 namespace troupe {
 
 // What an agent is asked to do: follow a prompt, or run a slash command.
-using Errand = std::variant<std::string, Command>;
+using AgentInput = std::variant<std::string, Command>;
 
 // One agent's protocol, as a state machine without I/O. The runner moves the bytes.
 class Conversation {

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "drivers/runtime/launch.hpp"
+#include "drivers/agents/launch_context.hpp"
 
 namespace troupe {
 
 // What Troupe adds to an agent's system prompt.
-std::string standing_instructions(const Briefing& briefing);
+std::string standing_instructions(const LaunchContext& context);
 
 }  // namespace troupe

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "drivers/agents/runner_orders.hpp"
-#include "drivers/runtime/secret_command.hpp"
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/keeper/runner_orders.hpp"
+#include "drivers/secrets/secret_command.hpp"
+#include "drivers/secrets/secrets.hpp"
 
 namespace troupe {
 namespace {
@@ -83,14 +83,14 @@ Checked<std::vector<ProviderHeader>> headers_of(const Provider& provider, const 
   return headers;
 }
 
-Checked<Upstream> reach_model(const Briefing& briefing) {
-  const auto& spec = briefing.job.spec;
+Checked<Upstream> reach_model(const LaunchContext& context) {
+  const auto& spec = context.job.spec;
   if (!spec.model || spec.model->provider.empty()) {
     return refuse(Reason::model_missing,
                   "an agent needs `model: PROVIDER/MODEL` (on the command line, --model)");
   }
   const auto& provider_name = spec.model->provider;
-  const auto* provider = provider_of(spec, briefing.config);
+  const auto* provider = provider_of(spec, context.config);
   if (provider == nullptr) {
     return refuse(Reason::provider_unknown,
                   fmt::format("no provider is called \"{}\"; add it to `providers` in troupe.yaml",
@@ -98,7 +98,7 @@ Checked<Upstream> reach_model(const Briefing& briefing) {
   }
   const auto model = model_id(*provider, spec.model->name);
   const auto price = model_of(*provider, model).price;
-  if (const auto capped = check_cost_cap(spec, briefing.config.budgets, price.has_value());
+  if (const auto capped = check_cost_cap(spec, context.config.budgets, price.has_value());
       !capped) {
     return failure_of(capped);
   }
@@ -112,14 +112,14 @@ Checked<Upstream> reach_model(const Briefing& briefing) {
                     .has_tiers = provider_name == "openai" ||
                                  provider->url.starts_with("https://api.openai.com/"),
                     .provider_wait = spec.provider_wait,
-                    .serves_agent = briefing.driver.protocol.has_value()};
+                    .serves_agent = context.driver.protocol.has_value()};
   });
 }
 
 // A command may well call no model, and a plain worker may only want the model's name.
-bool gets_by_without_model(const Briefing& briefing, Reason lack) {
-  const auto& spec = briefing.job.spec;
-  if (!briefing.driver.protocol) {
+bool gets_by_without_model(const LaunchContext& context, Reason lack) {
+  const auto& spec = context.job.spec;
+  if (!context.driver.protocol) {
     return lack != Reason::price_missing && lack != Reason::cost_cap_missing;
   }
   return spec.command && (!spec.model || lack == Reason::provider_key_missing);
@@ -178,16 +178,17 @@ const Provider* provider_of(const RunSpec& spec, const Config& config) {
   return known == config.providers.end() ? nullptr : &known->second;
 }
 
-Checked<std::optional<GatewayPlan>> plan_gateway(const Briefing& briefing, WorkerCommand& command) {
-  const auto& spec = briefing.job.spec;
-  const bool is_agent = briefing.driver.protocol.has_value();
-  GatewayPlan plan{.allowance = what_is_left(spec, briefing.job.used),
-                   .proxies = briefing.config.sandbox != Sandbox::none && !spec.open_network,
+Checked<std::optional<GatewayPlan>> plan_gateway(const LaunchContext& context,
+                                                 WorkerCommand& command) {
+  const auto& spec = context.job.spec;
+  const bool is_agent = context.driver.protocol.has_value();
+  GatewayPlan plan{.allowance = what_is_left(spec, context.job.used),
+                   .proxies = context.config.sandbox != Sandbox::none && !spec.open_network,
                    .hosts = spec.hosts};
-  if (auto upstream = reach_model(briefing)) {
+  if (auto upstream = reach_model(context)) {
     point_at_model(*upstream, is_agent, command);
     plan.upstream = std::move(*upstream);
-  } else if (!gets_by_without_model(briefing, upstream.error().reason)) {
+  } else if (!gets_by_without_model(context, upstream.error().reason)) {
     return failure_of(upstream);
   }
   if (!is_agent && !plan.upstream && (!plan.proxies || plan.hosts.empty())) {

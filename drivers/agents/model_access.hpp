@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "drivers/agents/gateway_protocol.hpp"
-#include "drivers/runtime/launch.hpp"
+#include "drivers/agents/launch_context.hpp"
+#include "drivers/keeper/gateway_protocol.hpp"
 
 namespace troupe {
 
@@ -22,6 +22,7 @@ Model model_of(const Provider& provider, const std::string& name);
 
 // Makes the free checks on a run's model, key and budget, and tells the job how to reach its
 // gateway. None where the job has neither a model nor a host to reach.
-Checked<std::optional<GatewayPlan>> plan_gateway(const Briefing& briefing, WorkerCommand& command);
+Checked<std::optional<GatewayPlan>> plan_gateway(const LaunchContext& context,
+                                                 WorkerCommand& command);
 
 }  // namespace troupe

@@ -6,16 +6,16 @@
 
 namespace troupe {
 
-#define AGENT(folder, name)    \
-  namespace folder {           \
-  Protocol::Converse converse; \
-  Protocol::Describe deeds_in; \
+#define AGENT(folder, name)       \
+  namespace folder {              \
+  Protocol::Converse converse;    \
+  Protocol::Describe activity_in; \
   }
 #include "builtin_agents.inc"
 #undef AGENT
 
 std::span<const Protocol> known_protocols() {
-#define AGENT(folder, name) Protocol{name, folder::converse, folder::deeds_in},
+#define AGENT(folder, name) Protocol{name, folder::converse, folder::activity_in},
   static constexpr std::array protocols{
 #include "builtin_agents.inc"
   };

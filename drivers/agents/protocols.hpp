@@ -6,21 +6,22 @@
 #include <string>
 #include <string_view>
 
+#include "drivers/agents/activity_entry.hpp"
 #include "drivers/agents/conversation.hpp"
-#include "drivers/agents/deed.hpp"
 
 namespace troupe {
 
 // How an agent's events are read. Each agent's folder defines the two functions.
 struct Protocol {
-  using Converse = std::unique_ptr<Conversation>(Errand errand, std::optional<std::string> model);
+  using Converse = std::unique_ptr<Conversation>(AgentInput input,
+                                                 std::optional<std::string> model);
 
   // None for an event that is not this agent's. May throw on one of another shape.
-  using Describe = std::optional<Deeds>(const nlohmann::json& event);
+  using Describe = std::optional<Activity>(const nlohmann::json& event);
 
   std::string_view name;
   Converse* converse;
-  Describe* deeds_in;
+  Describe* activity_in;
 };
 
 std::span<const Protocol> known_protocols();

@@ -19,7 +19,7 @@ bool fits_in_a_commit(const std::string& text) {
              text, [](char c) { return reading::is_control(c) || c == '<' || c == '>'; });
 }
 
-Asked<Author> checked(const Author& author) {
+ForgeResult<Author> checked(const Author& author) {
   if (!fits_in_a_commit(author.name) || !fits_in_a_commit(author.email) ||
       author.email.find('@') == std::string::npos) {
     return forge_error(Kind::refused, "the forge tells no name and email address for it");
@@ -33,8 +33,9 @@ Author author_of(const std::string& name, const std::string& login, const std::s
   return {fits_in_a_commit(name) ? std::string(reading::trim(name)) : login, email};
 }
 
-Asked<Author> AccountCache::get(const std::string& token, const std::function<Asked<Author>()>& ask,
-                                const std::string& advice) {
+ForgeResult<Author> AccountCache::get(const std::string& token,
+                                      const std::function<ForgeResult<Author>()>& ask,
+                                      const std::string& advice) {
   const auto hash = sha256(token);
   {
     const std::scoped_lock lock(mutex_);
@@ -47,7 +48,7 @@ Asked<Author> AccountCache::get(const std::string& token, const std::function<As
     const std::scoped_lock lock(mutex_);
     token_hash_ = hash;
     author_ = *author;
-  } else if (auto& error = author.error(); error.kind != Kind::passing) {
+  } else if (auto& error = author.error(); error.kind != Kind::transient) {
     error.message =
         fmt::format("the token's account is not known: {}; {}{}set `author` in the forge's block",
                     error.message, advice, advice.empty() ? "" : ", or ");

@@ -18,8 +18,8 @@ class AccountCache {
  public:
   // Calls `ask` only for a new token. An author that git would not accept is an error. Errors are
   // not remembered, and one that will not pass gets `advice` added, which says what to grant.
-  Asked<Author> get(const std::string& token, const std::function<Asked<Author>()>& ask,
-                    const std::string& advice = "");
+  ForgeResult<Author> get(const std::string& token, const std::function<ForgeResult<Author>()>& ask,
+                          const std::string& advice = "");
 
  private:
   std::mutex mutex_;

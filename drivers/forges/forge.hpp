@@ -72,41 +72,42 @@ class Api {
 
   // Adds what the payload lacks and the forge can tell: the head of a pull request that was
   // commented on, who changed which label.
-  virtual Asked<ForgeEvent> complete(ForgeEvent event) = 0;
+  virtual ForgeResult<ForgeEvent> complete(ForgeEvent event) = 0;
 
   // Whether the person may write to the repository.
-  virtual Asked<bool> may_trigger(const Subject& subject, const Person& person) = 0;
+  virtual ForgeResult<bool> may_trigger(const Subject& subject, const Person& person) = 0;
 
-  virtual Asked<Remote> remote(const RepositoryRef& repository) = 0;
+  virtual ForgeResult<Remote> remote(const RepositoryRef& repository) = 0;
 
   // Returns the name and address under which the forge attributes a commit to the token's account.
   // The answer is remembered until the token changes. An empty repository stands for any.
-  virtual Asked<Author> account(const RepositoryRef& repository) = 0;
+  virtual ForgeResult<Author> account(const RepositoryRef& repository) = 0;
 
-  virtual Asked<RepositoryDetails> details(const RepositoryRef& repository) = 0;
+  virtual ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) = 0;
 
   // Looks for the repository at a path below one of the sites of `root`. The path has no ".git".
   // `remote` works for the result, also if it is public and the token was not made for it.
-  virtual Asked<RepositoryDetails> find_repository(const RepositoryRef& root,
-                                                   const std::vector<std::string>& path) = 0;
+  virtual ForgeResult<RepositoryDetails> find_repository(const RepositoryRef& root,
+                                                         const std::vector<std::string>& path) = 0;
 
   // Tells whether the person may read the code of a repository that is not public.
-  virtual Asked<bool> may_read(const RepositoryRef& repository, const Person& person) = 0;
+  virtual ForgeResult<bool> may_read(const RepositoryRef& repository, const Person& person) = 0;
 
   // What people have written there, oldest first. The newest, if there are more than 1,000.
-  virtual Asked<std::vector<Comment>> thread(const Subject& subject) = 0;
+  virtual ForgeResult<std::vector<Comment>> thread(const Subject& subject) = 0;
 
   // Markdown, whose first line is a mark that `thread` and events give back as it is. These two
   // return the comment's id.
-  virtual Asked<std::string> add_comment(const Subject& subject, const std::string& text) = 0;
-  virtual Asked<std::string> edit_comment(const Subject& subject, const std::string& id,
-                                          const std::string& text) = 0;
+  virtual ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) = 0;
+  virtual ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
+                                                const std::string& text) = 0;
 
   // The newest from this branch of the repository itself, never a fork's; an open one if there is
   // one.
-  virtual Asked<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
-                                                      const std::string& branch) = 0;
-  virtual Asked<PullRequest> open_pull(const RepositoryRef& repository, const PullOrder& order) = 0;
+  virtual ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
+                                                            const std::string& branch) = 0;
+  virtual ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
+                                             const PullOrder& order) = 0;
 
   // Tries the token, and its rights on these repositories. With none, on some that it can see.
   virtual std::vector<Finding> check(const std::vector<std::string>& repositories) = 0;
@@ -130,7 +131,7 @@ struct Driver {
   bool closes_from_code = false;
 };
 
-const Driver& driver_of(ForgeKind kind);
+const Driver& driver_of(ForgeType kind);
 
 // A mark is an HTML comment on a line of its own, which begins so.
 constexpr std::string_view mark_start = "<!-- troupe:";

@@ -13,7 +13,7 @@ namespace troupe::forges {
 #include "builtin_forges.inc"
 #undef FORGE
 
-const Driver& driver_of(ForgeKind kind) {
+const Driver& driver_of(ForgeType kind) {
 #define FORGE(folder, name) &folder::driver,
   static constexpr std::array all{
 #include "builtin_forges.inc"

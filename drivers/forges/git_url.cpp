@@ -9,8 +9,6 @@
 namespace troupe::forges {
 namespace {
 
-constexpr auto none = std::string_view::npos;
-
 std::optional<std::string> decoded(std::string_view segment) {
   std::string text;
   while (!segment.empty()) {
@@ -29,7 +27,8 @@ std::optional<std::string> decoded(std::string_view segment) {
 bool append_path(std::string_view path, GitUrl& url) {
   for (const auto segment : reading::split(path, '/')) {
     const auto name = decoded(segment);
-    if (!name || name == "." || name == ".." || name->find_first_of("/\\?#") != none ||
+    if (!name || name == "." || name == ".." ||
+        name->find_first_of("/\\?#") != std::string_view::npos ||
         std::ranges::any_of(*name, reading::is_control)) {
       return false;
     }
@@ -41,12 +40,12 @@ bool append_path(std::string_view path, GitUrl& url) {
 }
 
 bool read_authority(std::string_view authority, int usual_port, GitUrl& url) {
-  if (authority.find_first_of("\\?#") != none) {
+  if (authority.find_first_of("\\?#") != std::string_view::npos) {
     return false;  // Clients disagree about which host such an address names.
   }
   authority.remove_prefix(authority.rfind('@') + 1);
-  const auto colon = authority.ends_with(']') ? none : authority.rfind(':');
-  if (colon != none) {
+  const auto colon = authority.ends_with(']') ? std::string_view::npos : authority.rfind(':');
+  if (colon != std::string_view::npos) {
     const auto port = reading::parse_number<std::uint16_t>(authority.substr(colon + 1));
     if (!port || port == 0) {
       return false;
@@ -63,7 +62,7 @@ std::optional<GitUrl> GitUrl::parse(std::string_view url) {
   GitUrl parsed{.is_ssh = true};
   int usual_port = 22;
   auto end = url.find(':', url.find(']') < url.find('/') ? url.find(']') : 0);
-  if (const auto mark = url.find("://"); mark != none) {
+  if (const auto mark = url.find("://"); mark != std::string_view::npos) {
     const auto scheme = reading::lower_case(url.substr(0, mark));
     if (scheme == "http" || scheme == "https") {
       parsed.is_ssh = false;
@@ -73,11 +72,11 @@ std::optional<GitUrl> GitUrl::parse(std::string_view url) {
     }
     url.remove_prefix(mark + 3);
     end = url.find('/');
-  } else if (end == none || url.find('/') < end) {
+  } else if (end == std::string_view::npos || url.find('/') < end) {
     return std::nullopt;  // To git, this is a local path.
   }
   const bool is_valid = read_authority(url.substr(0, end), usual_port, parsed) &&
-                        (end == none || append_path(url.substr(end + 1), parsed));
+                        (end == std::string_view::npos || append_path(url.substr(end + 1), parsed));
   return is_valid ? std::optional(parsed) : std::nullopt;
 }
 

@@ -8,7 +8,7 @@
 
 #include "config/document/text.hpp"
 #include "drivers/forges/proof.hpp"
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/secrets/secrets.hpp"
 
 namespace troupe::forges {
 namespace {
@@ -60,7 +60,7 @@ std::optional<Duration> rate_limit(const http::WebResponse& answer, const std::s
 
 Kind kind_of(int status) {
   if (status >= 500 || status == 408) {
-    return Kind::passing;
+    return Kind::transient;
   }
   if (status == 401 || status == 403 || status / 100 == 3) {
     return Kind::denied;
@@ -94,9 +94,9 @@ std::string cut_to(std::string text, std::size_t bytes) {
   return text;
 }
 
-Asked<std::string> read_token(const SecretRef& token) {
+ForgeResult<std::string> read_token(const SecretRef& token) {
   // A command often asks a service for the token, which may be down for a moment.
-  const auto kind = token.source == SecretRef::Source::command ? Kind::passing : Kind::denied;
+  const auto kind = token.source == SecretRef::Source::command ? Kind::transient : Kind::denied;
   return read_secret(token).map_error(
       [&](const std::string& why) { return ForgeError{kind, why}; });
 }
@@ -116,8 +116,8 @@ std::optional<std::string> next_by_link(const Call& /*call*/, const http::WebRes
   return query < end ? std::optional(links.substr(query + 1, end - query - 1)) : std::nullopt;
 }
 
-Asked<void> Rest::each_page(std::string path,
-                            const std::function<bool(const Field&)>& visit) const {
+ForgeResult<void> Rest::each_page(std::string path,
+                                  const std::function<bool(const Field&)>& visit) const {
   Call call{.path = std::move(path)};
   for (int page = 0; page < max_pages; ++page) {
     const auto answer = send(call);
@@ -134,7 +134,7 @@ Asked<void> Rest::each_page(std::string path,
   return forge_error(Kind::refused, fmt::format("{} has over {} pages", name_of(call), max_pages));
 }
 
-Asked<http::WebResponse> Rest::send(const Call& call) const {
+ForgeResult<http::WebResponse> Rest::send(const Call& call) const {
   http::WebRequest request{call.method, root + call.path, headers, call.body};
   request.headers.try_emplace("Accept", "application/json");
   if (call.method != "GET") {
@@ -143,7 +143,7 @@ Asked<http::WebResponse> Rest::send(const Call& call) const {
   return http::fetch(request).map_error([&](const Failure& failure) {
     const auto lasting = failure.fault == Fault::invalid ? Kind::denied : Kind::refused;
     const auto place = root.substr(root.rfind('@') + 1);  // Without a password that it may hold.
-    return ForgeError{failure.fault == Fault::unavailable ? Kind::passing : lasting,
+    return ForgeError{failure.fault == Fault::unavailable ? Kind::transient : lasting,
                       fmt::format("{} failed at {}: {}", name_of(call), place, failure.message)};
   });
 }
@@ -155,7 +155,7 @@ ForgeError Rest::error_of(const Call& call, const http::WebResponse& answer) con
   const auto message = fmt::format("{} was answered with {}{}{}", name_of(call), answer.status,
                                    words.empty() ? "" : ": ", words);
   if (const auto wait = rate_limit(answer, words)) {
-    return {Kind::passing, "the forge limits the rate: " + message, wait};
+    return {Kind::transient, "the forge limits the rate: " + message, wait};
   }
   return {kind_of(answer.status), message, answer.retry_after};
 }
@@ -167,7 +167,7 @@ tl::unexpected<ForgeError> Rest::unreadable(const Call& call, const Field& json)
                        fmt::format("the answer to {} is too large: {}", name_of(call), problem));
   }
   // A proxy's maintenance page, for one.
-  return forge_error(Kind::passing,
+  return forge_error(Kind::transient,
                      fmt::format("the answer to {} makes no sense: {}", name_of(call), problem));
 }
 

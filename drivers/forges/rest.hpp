@@ -23,8 +23,8 @@ std::string url_encoded(std::string_view text);
 // No more than that many bytes, and no part of a character.
 std::string cut_to(std::string text, std::size_t bytes);
 
-// A token that cannot be read is `denied`, or `passing` if its command failed.
-Asked<std::string> read_token(const SecretRef& token);
+// A token that cannot be read is `denied`, or `transient` if its command failed.
+ForgeResult<std::string> read_token(const SecretRef& token);
 
 tl::unexpected<ForgeError> forge_error(ForgeError::Kind kind, std::string message);
 
@@ -49,7 +49,7 @@ struct Rest {
 
   // What `read` makes of the answer's JSON.
   template <class Read>
-  Asked<std::invoke_result_t<Read, Field>> ask(const Call& call, Read read) const {
+  ForgeResult<std::invoke_result_t<Read, Field>> ask(const Call& call, Read read) const {
     return send(call).and_then([&](const auto& answer) { return take(call, answer, read); });
   }
 
@@ -59,11 +59,13 @@ struct Rest {
   }
 
   // Shows each page's JSON to `visit`, until that returns false. Past 200 pages it is `refused`.
-  Asked<void> each_page(std::string path, const std::function<bool(const Field&)>& visit) const;
+  ForgeResult<void> each_page(std::string path,
+                              const std::function<bool(const Field&)>& visit) const;
 
   // What `read` makes of the last 1,000 items of a list.
   template <class Read>
-  Asked<std::vector<std::invoke_result_t<Read, Field>>> list(std::string path, Read read) const {
+  ForgeResult<std::vector<std::invoke_result_t<Read, Field>>> list(std::string path,
+                                                                   Read read) const {
     std::vector<std::invoke_result_t<Read, Field>> items;
     const auto collect = [&](const Field& page) {
       for (const auto& item : page.items()) {
@@ -76,11 +78,12 @@ struct Rest {
   }
 
   // The two halves of `ask`, for a caller to whom some status means something of its own.
-  Asked<http::WebResponse> send(const Call& call) const;
+  ForgeResult<http::WebResponse> send(const Call& call) const;
 
   template <class Read>
-  Asked<std::invoke_result_t<Read, Field>> take(const Call& call, const http::WebResponse& answer,
-                                                Read read) const {
+  ForgeResult<std::invoke_result_t<Read, Field>> take(const Call& call,
+                                                      const http::WebResponse& answer,
+                                                      Read read) const {
     if (answer.status / 100 != 2) {
       return tl::make_unexpected(error_of(call, answer));
     }

@@ -10,7 +10,7 @@ namespace {
 using Kind = ForgeError::Kind;
 using Path = std::vector<std::string>;
 
-Asked<GitUrl> address_of(Api& api, const RepositoryRef& parent, const std::string& url) {
+ForgeResult<GitUrl> address_of(Api& api, const RepositoryRef& parent, const std::string& url) {
   auto address = GitUrl::parse(url);
   if (url.starts_with("./") || url.starts_with("../")) {
     const auto remote = api.remote(parent);
@@ -28,7 +28,7 @@ Asked<GitUrl> address_of(Api& api, const RepositoryRef& parent, const std::strin
 }
 
 // Where one site lies below another, the more exact one counts.
-Asked<Path> path_on_forge(const GitUrl& address, const std::vector<std::string>& sites) {
+ForgeResult<Path> path_on_forge(const GitUrl& address, const std::vector<std::string>& sites) {
   std::optional<Path> shortest;
   for (const auto& text : sites) {
     const auto site = GitUrl::parse(text);
@@ -52,8 +52,9 @@ std::string owner_of(const RepositoryRef& repository) {
 
 // A job can copy a submodule's files into what it publishes, so they must not be more secret than
 // the root is.
-Asked<bool> is_allowed(Api& api, const RepositoryDetails& root, const RepositoryDetails& submodule,
-                       const std::optional<Person>& starter) {
+ForgeResult<bool> is_allowed(Api& api, const RepositoryDetails& root,
+                             const RepositoryDetails& submodule,
+                             const std::optional<Person>& starter) {
   if (submodule.visibility == Visibility::everyone) {
     return true;
   }
@@ -83,9 +84,9 @@ std::string refusal(Visibility root, bool has_starter) {
 
 }  // namespace
 
-Asked<RepositoryRef> find_submodule(Api& api, const RepositoryRef& root,
-                                    const RepositoryRef& parent, const std::string& url,
-                                    const std::optional<Person>& starter) {
+ForgeResult<RepositoryRef> find_submodule(Api& api, const RepositoryRef& root,
+                                          const RepositoryRef& parent, const std::string& url,
+                                          const std::optional<Person>& starter) {
   const auto own = api.details(root);
   if (!own) {
     return failure_of(own);
@@ -100,7 +101,7 @@ Asked<RepositoryRef> find_submodule(Api& api, const RepositoryRef& root,
   const auto allowed = found.and_then([&](const RepositoryDetails& submodule) {
     return is_allowed(api, *own, submodule, starter);
   });
-  if (!allowed && allowed.error().kind == Kind::passing) {
+  if (!allowed && allowed.error().kind == Kind::transient) {
     return failure_of(allowed);
   }
   if (!allowed.value_or(false)) {

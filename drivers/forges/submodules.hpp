@@ -13,8 +13,8 @@ namespace troupe::forges {
 //
 // A refusal's message can be posted. It repeats nothing of the URL, and it is the same for a
 // repository that does not exist as for one that is private.
-Asked<RepositoryRef> find_submodule(Api& api, const RepositoryRef& root,
-                                    const RepositoryRef& parent, const std::string& url,
-                                    const std::optional<Person>& starter);
+ForgeResult<RepositoryRef> find_submodule(Api& api, const RepositoryRef& root,
+                                          const RepositoryRef& parent, const std::string& url,
+                                          const std::optional<Person>& starter);
 
 }  // namespace troupe::forges

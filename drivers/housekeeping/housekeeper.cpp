@@ -5,10 +5,10 @@
 #include <boost/asio/post.hpp>
 #include <spdlog/spdlog.h>
 
-#include "drivers/housekeeping/attempt_files.hpp"
-#include "drivers/housekeeping/caches.hpp"
+#include "drivers/housekeeping/leftovers.hpp"
 #include "drivers/posix/stopping.hpp"
 #include "drivers/repositories/note.hpp"
+#include "drivers/state/caches.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe {

@@ -7,7 +7,7 @@
 #include <boost/asio/thread_pool.hpp>
 
 #include "drivers/housekeeping/trusted_clock.hpp"
-#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/state/attempt_folder.hpp"
 
 namespace troupe {
 

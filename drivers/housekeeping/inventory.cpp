@@ -7,9 +7,9 @@
 #include <fts.h>
 #include <sys/stat.h>
 
-#include "drivers/housekeeping/attempt_files.hpp"
+#include "drivers/housekeeping/leftovers.hpp"
 #include "drivers/posix/files.hpp"
-#include "drivers/runtime/forge_checkout.hpp"
+#include "drivers/state/checkout_folder.hpp"
 #include "drivers/store/store.hpp"
 #include "drivers/workspace/records.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "drivers/housekeeping/caches.hpp"
+#include "drivers/state/caches.hpp"
 #include "drivers/store/retention.hpp"
 
 // An inventory says what takes the space in a state folder.

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/state/attempt_folder.hpp"
 #include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/tree.hpp"
 

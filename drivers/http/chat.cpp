@@ -8,7 +8,7 @@
 #include "config/document/text.hpp"
 #include "drivers/http/web.hpp"
 #include "drivers/json.hpp"
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/secrets/secrets.hpp"
 
 namespace troupe::http {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "drivers/agents/gateway/rules/addresses.hpp"
+#include "drivers/http/addresses.hpp"
 #include "drivers/posix/environment.hpp"
 
 namespace troupe::http {

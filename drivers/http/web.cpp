@@ -11,7 +11,7 @@
 namespace troupe::http {
 namespace {
 
-constexpr long patience_seconds = 30;
+constexpr long timeout_seconds = 30;
 constexpr std::size_t max_body_bytes = 32UL << 20;
 
 std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, std::string* body) {
@@ -67,7 +67,7 @@ Result<WebResponse> fetch(const WebRequest& request) {
   curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(transfer, CURLOPT_USERAGENT, "Troupe");
   curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "");
-  curl_easy_setopt(transfer, CURLOPT_TIMEOUT, patience_seconds);
+  curl_easy_setopt(transfer, CURLOPT_TIMEOUT, timeout_seconds);
   curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_body);
   curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &response.body);

@@ -188,7 +188,7 @@ class Capture {
 
 // Boost.Process's own launcher forks, which gets slower as the node grows, and it lets the program
 // inherit every descriptor. So posix_spawn starts the program, and Boost.Process takes it over.
-Result<Captured> capture(const Program& program, Duration patience, std::string_view input,
+Result<Captured> capture(const Program& program, Duration timeout, std::string_view input,
                          std::size_t max_output, const CaptureOptions& options) {
   if (options.yields_to_stop && should_stop()) {
     return tl::unexpected(stopped());
@@ -209,7 +209,7 @@ Result<Captured> capture(const Program& program, Duration patience, std::string_
     return start_independent(program, fds).and_then([&](pid_t pid) {
       output->writer.close();
       errors->writer.close();
-      return running.follow(pid, patience, options.yields_to_stop);
+      return running.follow(pid, timeout, options.yields_to_stop);
     });
   } catch (const boost::system::system_error& error) {
     return fail(Fault::storage, "cannot start " + name + ": " + error.code().message());

@@ -26,7 +26,7 @@ struct CaptureOptions {
 // Runs a program to its end on the calling thread, and kills what is left of its process group. It
 // fails as `storage` if the program cannot start, as `unavailable` if it is late or was stopped,
 // and as `conflict` if it prints more than `max_output`.
-Result<Captured> capture(const Program& program, Duration patience, std::string_view input = {},
+Result<Captured> capture(const Program& program, Duration timeout, std::string_view input = {},
                          std::size_t max_output = 64UL << 20, const CaptureOptions& options = {});
 
 }  // namespace troupe

@@ -21,8 +21,8 @@ bool is_still_at(const Fd& opened, const std::filesystem::path& path) {
 
 }  // namespace
 
-Result<Fd> lock_folder(const std::filesystem::path& folder, Duration patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+Result<Fd> lock_folder(const std::filesystem::path& folder, Duration timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   auto lock = open_folder(folder);
   while (lock) {
     const bool locked = ::flock(lock->get(), LOCK_EX | LOCK_NB) == 0;

@@ -8,8 +8,8 @@
 namespace troupe {
 
 // Waits for the folder's flock, which is held until the descriptor is closed. It fails with
-// Fault::unavailable when `patience` has run out or should_stop() turns true. If the lock's last
+// Fault::unavailable when `timeout` has run out or should_stop() turns true. If the lock's last
 // holder has moved the folder away, an empty folder is made and locked in its place.
-Result<Fd> lock_folder(const std::filesystem::path& folder, Duration patience);
+Result<Fd> lock_folder(const std::filesystem::path& folder, Duration timeout);
 
 }  // namespace troupe

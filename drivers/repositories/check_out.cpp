@@ -41,7 +41,7 @@ class CheckoutMaker {
         detached_at_(std::move(detached_at)),
         git_(hosted_git(mirror.git)) {}
 
-  Asked<Checkout> make(Submodules& submodules) && {
+  ForgeResult<Checkout> make(Submodules& submodules) && {
     check_names();
     state_ = update_mirror(git_, mirror_);
     choose_commit();
@@ -197,12 +197,12 @@ struct SubmoduleFiller {
   Words& gaps;
   int left = max_submodules;
 
-  Asked<Done> fill_all(const Mirror& parent, const std::string& folder,
-                       const Submodules& submodules, int depth) {
+  ForgeResult<Done> fill_all(const Mirror& parent, const std::string& folder,
+                             const Submodules& submodules, int depth) {
     for (const auto& [name, submodule] : submodules) {
       const auto path = layers::child_of(folder, name);
       const auto filled = fill(parent, path, submodule, depth);
-      if (!filled && filled.error().kind == ForgeError::Kind::passing) {
+      if (!filled && filled.error().kind == ForgeError::Kind::transient) {
         return filled;
       }
       if (!filled) {
@@ -215,8 +215,8 @@ struct SubmoduleFiller {
     return Done{};
   }
 
-  Asked<Done> fill(const Mirror& parent, const std::string& path, const Submodule& submodule,
-                   int depth) {
+  ForgeResult<Done> fill(const Mirror& parent, const std::string& path, const Submodule& submodule,
+                         int depth) {
     const auto refuse = [](const char* why) {
       return tl::unexpected(ForgeError{ForgeError::Kind::refused, why});
     };
@@ -243,7 +243,7 @@ struct SubmoduleFiller {
 
 }  // namespace
 
-Asked<Checkout> check_out(const Mirror& mirror, const CheckoutOrder& order) {
+ForgeResult<Checkout> check_out(const Mirror& mirror, const CheckoutOrder& order) {
   Submodules submodules;
   auto made = CheckoutMaker(mirror, order).make(submodules);
   if (!made || submodules.empty()) {

@@ -40,14 +40,14 @@ bool contains(Git& git, const std::string& later, const std::string& earlier) {
 ForgeError forge_error(const GitError& error) {
   using Kind = ForgeError::Kind;
   switch (error.kind) {
-    case GitError::Kind::shortage: return {Kind::passing, error.message, std::chrono::seconds(1)};
+    case GitError::Kind::shortage: return {Kind::transient, error.message, std::chrono::seconds(1)};
     case GitError::Kind::denied: return {Kind::denied, error.message};
     case GitError::Kind::absent: return {Kind::absent, error.message};
     case GitError::Kind::refused: return {Kind::refused, error.message};
     case GitError::Kind::interrupted:
     case GitError::Kind::unexplained: break;
   }
-  return {Kind::passing, error.message};
+  return {Kind::transient, error.message};
 }
 
 }  // namespace troupe::repositories

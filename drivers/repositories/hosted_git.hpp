@@ -33,8 +33,8 @@ ForgeError forge_error(const GitError& error);
 
 // The value, unless the series has failed.
 template <class T>
-Asked<T> answer(const Git& git, T value) {
-  return git.ok() ? std::move(value) : Asked<T>(tl::unexpected(forge_error(*git.error())));
+ForgeResult<T> answer(const Git& git, T value) {
+  return git.ok() ? std::move(value) : ForgeResult<T>(tl::unexpected(forge_error(*git.error())));
 }
 
 }  // namespace troupe::repositories

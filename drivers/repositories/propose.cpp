@@ -209,7 +209,7 @@ class Proposer {
 
 }  // namespace
 
-Asked<Proposal> propose(const ProposalOrder& order) {
+ForgeResult<Proposal> propose(const ProposalOrder& order) {
   auto reopened = reopen(order.git, order.folder);
   Draft draft{order, std::move(reopened.git), std::move(reopened.note), {order.layer}};
   std::optional<Findings> findings;

@@ -36,14 +36,15 @@ std::optional<Pushed> look_at_branch(Git& git, const Remote& remote, const Note&
 
 }  // namespace
 
-Asked<bool> has_branch(const Mirror& mirror, const fs::path& checkout, const std::string& branch) {
+ForgeResult<bool> has_branch(const Mirror& mirror, const fs::path& checkout,
+                             const std::string& branch) {
   auto [git, note] = reopen(mirror.git, checkout);
   const auto ref = ref_of(branch);
   return answer(git, look_at_remote(git, mirror.remote, ref).refs.contains(ref));
 }
 
-Asked<Pushed> push(const Mirror& mirror, const fs::path& checkout, const std::string& commit,
-                   const std::string& branch) {
+ForgeResult<Pushed> push(const Mirror& mirror, const fs::path& checkout, const std::string& commit,
+                         const std::string& branch) {
   auto [git, note] = reopen(mirror.git, checkout);
   if (!is_object_id(commit) || !is_ref_name(ref_of(branch))) {
     git.refuse("git does not allow the name of the branch or the id of the commit to push");
@@ -69,7 +70,7 @@ Asked<Pushed> push(const Mirror& mirror, const fs::path& checkout, const std::st
   return answer(git, Pushed::moved);
 }
 
-Asked<std::string> patch_of(const ProposalOrder& order, const std::string& commit) {
+ForgeResult<std::string> patch_of(const ProposalOrder& order, const std::string& commit) {
   auto [git, note] = reopen(order.git, order.folder);
   if (!is_object_id(commit)) {
     git.refuse("a patch needs the whole id of a commit");

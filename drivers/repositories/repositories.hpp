@@ -18,7 +18,7 @@ struct Mirror {
   std::filesystem::path folder;  // It is made when it is first needed.
   Remote remote;
   // For an address in the repository's .gitmodules. It fails for one that the job may not have.
-  std::function<Asked<Mirror>(const std::string& url)> submodule;
+  std::function<ForgeResult<Mirror>(const std::string& url)> submodule;
 };
 
 // Where work trees wait between runs, so that the next checkout writes only what differs.
@@ -47,7 +47,7 @@ struct Checkout {
 // Brings the mirror up to date, and makes a repository with a work tree that knows neither the
 // token nor the mirror. Flows, extensions, agents' settings and instructions, and the ledger are
 // those of the default branch, and git does not see that as a change.
-Asked<Checkout> check_out(const Mirror& mirror, const CheckoutOrder& order);
+ForgeResult<Checkout> check_out(const Mirror& mirror, const CheckoutOrder& order);
 
 // Takes the files out of a checkout that no job has written to, for a later one. What is left can
 // still be published.
@@ -85,10 +85,10 @@ struct Proposal {
 
 // Makes commits from the job's work, committed or not, that can be pushed without force. None of
 // them breaks the change policy. A repeated call gives the same commits.
-Asked<Proposal> propose(const ProposalOrder& order);
+ForgeResult<Proposal> propose(const ProposalOrder& order);
 
 // The proposal as a patch for `git am`.
-Asked<std::string> patch_of(const ProposalOrder& order, const std::string& commit);
+ForgeResult<std::string> patch_of(const ProposalOrder& order, const std::string& commit);
 
 enum class Pushed : std::uint8_t {
   arrived,  // Now, or by an earlier call.
@@ -96,11 +96,11 @@ enum class Pushed : std::uint8_t {
 };
 
 // Whether the forge has it now.
-Asked<bool> has_branch(const Mirror& mirror, const std::filesystem::path& checkout,
-                       const std::string& branch);
+ForgeResult<bool> has_branch(const Mirror& mirror, const std::filesystem::path& checkout,
+                             const std::string& branch);
 
 // Sends the LFS objects first. Never forces, and refuses the default branch.
-Asked<Pushed> push(const Mirror& mirror, const std::filesystem::path& checkout,
-                   const std::string& commit, const std::string& branch);
+ForgeResult<Pushed> push(const Mirror& mirror, const std::filesystem::path& checkout,
+                         const std::string& commit, const std::string& branch);
 
 }  // namespace troupe::repositories

@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char* capabilities_label = "dev.pi-dispatch.capabilities";
 constexpr const char* commands = "commands";
-constexpr auto patience = std::chrono::seconds(60);
+constexpr auto timeout = std::chrono::seconds(60);
 
 // By the start of NAME=VALUE. CONTAINER_HOST is not among them: a container must be on this
 // machine.
@@ -25,7 +25,7 @@ constexpr auto podman_variables =
 // The error is Podman's complaint.
 tl::expected<std::string, std::string> ask(const std::filesystem::path& podman,
                                            std::vector<std::string> args) {
-  auto ran = capture(podman_command(podman, std::move(args)), patience);
+  auto ran = capture(podman_command(podman, std::move(args)), timeout);
   if (ran && ran->exit_code == 0) {
     return std::move(ran->output);
   }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "drivers/posix/child.hpp"
-#include "drivers/runtime/host.hpp"
+#include "drivers/posix/host.hpp"
 #include "messages/outcome.hpp"
 
 namespace troupe {

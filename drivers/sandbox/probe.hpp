@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "drivers/runtime/host.hpp"
+#include "drivers/posix/host.hpp"
 #include "messages/outcome.hpp"
 
 namespace troupe {

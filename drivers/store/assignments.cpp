@@ -7,8 +7,8 @@
 namespace troupe {
 namespace {
 
-Result<Inheritance> load_inheritance(Transaction& tx, const Lineage& lineage) {
-  Inheritance inheritance;
+Result<FamilyContext> load_family_context(Transaction& tx, const Lineage& lineage) {
+  FamilyContext family_context;
   std::string declared;
   std::string loop;
   tx.db
@@ -17,16 +17,16 @@ Result<Inheritance> load_inheritance(Transaction& tx, const Lineage& lineage) {
           "WHERE root_id = $1",
           lineage.root)
       .at(0)
-      .read(inheritance.base.run, inheritance.base.number, declared, loop);
-  inheritance.declared =
+      .read(family_context.base.run, family_context.base.number, declared, loop);
+  family_context.declared =
       decode<std::vector<Declaration>>(declared).value_or(std::vector<Declaration>());
   if (lineage.role != Role::repair) {
-    return inheritance;
+    return family_context;
   }
-  inheritance.findings = decode<LoopRecord>(loop).value_or(LoopRecord{}).outcomes;
+  family_context.findings = decode<LoopRecord>(loop).value_or(LoopRecord{}).outcomes;
   return load_spec(tx, lineage.root).map([&](const RunSpec& root) {
-    inheritance.task = root.task;
-    return inheritance;
+    family_context.task = root.task;
+    return family_context;
   });
 }
 
@@ -78,9 +78,10 @@ Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment&
   const auto rows = tx.db.run(
       "SELECT source, trigger_id, pattern, scheduled_for, role, root_id, parent_id, depth, prompt, "
       "worker_kind, boot_id, number - earlier_attempts, max_attempts, pid IS NOT NULL, "
-      "cancel_requested = 1 OR fate IS NOT NULL "
+      "cancel_requested = 1 OR loss_state IS NOT NULL "
       "FROM attempts JOIN runs ON runs.id = attempts.run_id "
-      "WHERE run_id = $1 AND number = $2 AND (attempts.state = 'running' OR fate = 'superseded')",
+      "WHERE run_id = $1 AND number = $2 AND (attempts.state = 'running' OR loss_state = "
+      "'superseded')",
       request.attempt.run, request.attempt.number);
   if (rows.empty()) {
     return std::optional<Assignment>();
@@ -97,19 +98,19 @@ Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment&
   job.spec = std::move(*spec);
   job.first = first_attempt_here(tx, root);
   count_earlier_use(tx, job);
-  if (source == Source::forge) {
-    auto occasion = load_occasion(tx, root);
-    if (!occasion) {
-      return failure_of(occasion);
+  if (job.spec.hosted && role == Role::root) {
+    auto forge_context = load_forge_context(tx, root);
+    if (!forge_context) {
+      return failure_of(forge_context);
     }
-    job.occasion = std::move(*occasion);
+    job.forge_context = std::move(*forge_context);
   }
   if (role != Role::root) {
-    auto inheritance = load_inheritance(tx, job.lineage);
-    if (!inheritance) {
-      return failure_of(inheritance);
+    auto family_context = load_family_context(tx, job.lineage);
+    if (!family_context) {
+      return failure_of(family_context);
     }
-    job.inheritance = std::move(*inheritance);
+    job.family_context = std::move(*family_context);
   }
   return job;
 }

@@ -15,7 +15,7 @@ std::optional<RunState> open_state(Transaction& tx, const AttemptId& attempt) {
       attempt.run, attempt.number);
 }
 
-bool cancel_requested(Transaction& tx, const RunId& run) {
+bool is_cancel_requested(Transaction& tx, const RunId& run) {
   return sole_value<bool>(tx, "SELECT cancel_requested FROM runs WHERE id = $1", run);
 }
 
@@ -65,8 +65,8 @@ FinishAttempt with_stored_usage(Transaction& tx, FinishAttempt finish) {
 // Its verdict comes too late, but the money was spent.
 void account_for_superseded(Transaction& tx, const FinishAttempt& request) {
   if (any_row(tx,
-              "UPDATE attempts SET fate = NULL, kept_usd = 0 "
-              "WHERE run_id = $1 AND number = $2 AND fate = 'superseded' RETURNING 1",
+              "UPDATE attempts SET loss_state = NULL, kept_usd = 0 "
+              "WHERE run_id = $1 AND number = $2 AND loss_state = 'superseded' RETURNING 1",
               request.attempt.run, request.attempt.number)) {
     note_last_reading(tx, request);
     book_usage(tx, request);
@@ -111,16 +111,17 @@ std::vector<AttemptId> attempt_ids(const sql::Rows& rows) {
   return attempts;
 }
 
-Result<Running> perform(Transaction& tx, const ListRunning& /*request*/) {
-  Running running{.orphaned = attempt_ids(
-                      tx.db.run("SELECT id, attempts FROM runs WHERE state = 'running' AND home IN "
-                                "(SELECT name FROM nodes WHERE lost = 1 AND name <> $1)",
-                                tx.node))};
-  for (const auto& row : tx.db.run(
-           "SELECT id, attempts, cancel_requested FROM runs WHERE state = 'running' AND home = $1 "
-           "UNION ALL SELECT run_id, number, 1 FROM attempts "
-           "WHERE fate = 'superseded' AND node = $1",
-           tx.node)) {
+Result<RunningAttempts> perform(Transaction& tx, const ListRunning& /*request*/) {
+  RunningAttempts running{
+      .orphaned = attempt_ids(
+          tx.db.run("SELECT id, attempts FROM runs WHERE state = 'running' AND home_node IN "
+                    "(SELECT name FROM nodes WHERE lost = 1 AND name <> $1)",
+                    tx.node))};
+  for (const auto& row : tx.db.run("SELECT id, attempts, cancel_requested FROM runs WHERE state = "
+                                   "'running' AND home_node = $1 "
+                                   "UNION ALL SELECT run_id, number, 1 FROM attempts "
+                                   "WHERE loss_state = 'superseded' AND node = $1",
+                                   tx.node)) {
     auto& attempt = running.own.emplace_back();
     bool is_unwanted = false;
     row.read(attempt.run, attempt.number, is_unwanted);
@@ -169,7 +170,7 @@ Result<Done> perform(Transaction& tx, const NoteManualRequired& request) {
   if (open_state(tx, attempt) != RunState::running) {
     return Done{};
   }
-  if (cancel_requested(tx, attempt.run)) {
+  if (is_cancel_requested(tx, attempt.run)) {
     return perform(
         tx,
         FinishAttempt{attempt, {RunState::cancelled, Reason::cancelled}, Recorder::user, tx.now});
@@ -196,7 +197,7 @@ Result<Done> perform(Transaction& tx, const FinishAttempt& request) {
     end_run(tx, attempt.run, *from, request.verdict, {request.layer, request.has_outbox});
     // The node may have been down at the time.
     tx.db.run("UPDATE runs SET ended_at = $2 WHERE id = $1", attempt.run, request.ended_at);
-  } else if (cancel_requested(tx, attempt.run)) {
+  } else if (is_cancel_requested(tx, attempt.run)) {
     // Too late for this attempt, the wish still holds for the next.
     end_run(tx, attempt.run, *from, {RunState::cancelled, Reason::cancelled});
   } else {

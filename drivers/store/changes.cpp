@@ -12,7 +12,8 @@ namespace troupe {
 void intend_changes(Transaction& tx, const RunId& run, ChangeIntent intent) {
   if (any_row(tx,
               "UPDATE runs SET change_intent = $2 WHERE id = $1 "
-              "AND (layer_attempt IS NOT NULL OR source = 'forge') RETURNING 1",
+              "AND (layer_attempt IS NOT NULL OR (forge IS NOT NULL AND parent_id IS NULL)) "
+              "RETURNING 1",
               run, intent)) {
     tx.journal(
         {.kind = EventKind::changes_pending, .run = run, .message = std::string(name_of(intent))});
@@ -31,10 +32,10 @@ void note_changes(Transaction& tx, const RunId& run, const Changes& changes) {
 
 Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& /*request*/) {
   std::vector<Unsettled> list;
-  for (const auto& row : tx.db.run(
-           "SELECT id, layer_run, layer_attempt, change_intent FROM runs "
-           "WHERE change_intent IS NOT NULL AND source <> 'forge' AND home = $1 ORDER BY ended_at",
-           tx.node)) {
+  for (const auto& row : tx.db.run("SELECT id, layer_run, layer_attempt, change_intent FROM runs "
+                                   "WHERE change_intent IS NOT NULL AND (forge IS NULL OR "
+                                   "parent_id IS NOT NULL) AND home_node = $1 ORDER BY ended_at",
+                                   tx.node)) {
     auto& [run, layer, intent, superseded] = list.emplace_back();
     row.read(run, layer.run, layer.number, intent);
     if (layer.run != run) {
@@ -76,12 +77,15 @@ Result<RunRecord> perform(Transaction& tx, const MoveChanges& request) {
                                                : fmt::format("its changes {}", name_of(state))));
   }
   const auto& owner = changes_owner(*run);
-  if (run->about && (request.on_demand || owner != run->lineage.root)) {
+  if ((run->about && request.on_demand) || (run->hosted && owner != run->lineage.root)) {
     return fail(Fault::conflict,
                 "a forge job's changes are published by `troupe node`, and only as its whole "
                 "family's; `troupe diff` shows them");
   }
   tx.db.run("UPDATE publications SET by_hand = 1 WHERE root_id = $1", owner);
+  if (run->hosted && request.on_demand) {
+    tx.db.run("UPDATE runs SET on_demand = 1 WHERE id = $1", owner);
+  }
   intend_changes(tx, owner, request.intent);
   return load_run(tx, run->id);
 }

@@ -21,8 +21,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ForgeEvent, type, event, action,
                                                 body, url, actor, labels, labels_before, head,
                                                 change, comment, review, identity)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FiredEvent, delivery, event)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ForgeWork, forge, subject, repository, title, rule,
-                                                publish, resume)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HostedRepository, forge, repository, branch,
+                                                publish)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSubject, subject, title, rule, resume)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleTrial, trigger, matches, why)
 
 }  // namespace troupe
@@ -63,7 +64,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSpec, flow, task, command, fo
                                                 extensions, packages, max_turns, max_tokens,
                                                 max_cost_usd, open_network, hosts, mounts, image,
                                                 allow_changes, reveal, loop, node, provider_wait,
-                                                limits, review, forge)
+                                                limits, review, hosted, about, when)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, hidden,
                                                 branch, other_branches, pull_request, draft,
@@ -91,6 +92,16 @@ std::string encode(const T& value) {
 template <class T>
 std::optional<T> decode(std::string_view text) {
   return text.empty() ? std::nullopt : from_text<T>(text);
+}
+
+std::string with_forge_member_split(std::string_view spec) {
+  auto json = Json::parse(spec, nullptr, false);
+  if (!json.is_object() || !json.contains("forge")) {
+    return std::string(spec);
+  }
+  json["hosted"] = json["about"] = Json(json["forge"]);
+  json.erase("forge");
+  return to_text(json);
 }
 
 template std::string encode(const RunSpec&);

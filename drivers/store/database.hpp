@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "messages/failure.hpp"
+#include "messages/forge.hpp"
 #include "messages/ids.hpp"
 #include "messages/names.hpp"
 #include "messages/time.hpp"
@@ -47,7 +48,7 @@ Value to_value(const T& value) {
     return value;
   } else if constexpr (std::same_as<T, Instant>) {
     return value.time_since_epoch().count();
-  } else if constexpr (std::same_as<T, RunId>) {
+  } else if constexpr (std::same_as<T, RunId> || std::same_as<T, ForgeName>) {
     return value.text;
   } else {
     return std::string(value);

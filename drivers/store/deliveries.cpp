@@ -34,9 +34,8 @@ Result<Done> perform(Transaction& tx, const StoreDelivery& request) {
       "VALUES ($1, $2, $3, $4, $4, $5) RETURNING seq",
       request.id, request.forge, request.event, tx.now, tx.node);
   tx.db.run("INSERT INTO payloads VALUES ($1, $2)", seq, request.payload);
-  tx.journal(
-      {.kind = EventKind::delivery_stored,
-       .message = fmt::format("{} {} {}", name_of(request.forge), request.event, request.id)});
+  tx.journal({.kind = EventKind::delivery_stored,
+              .message = fmt::format("{} {} {}", request.forge.text, request.event, request.id)});
   return Done{};
 }
 

@@ -89,7 +89,7 @@ void decide(Transaction& tx, const ExecRequest& request, const ExecRuling& rulin
   } else if (ruling.decision == ExecDecision::expired) {
     finish(tx, request,
            {.state = ExecState::denied,
-            .message = "expired: nobody approved it within " + format_duration(approval_patience)});
+            .message = "expired: nobody approved it within " + format_duration(approval_timeout)});
   } else {
     tx.db.run(
         "UPDATE execs SET state = 'running', deadline = $2, "
@@ -155,7 +155,7 @@ void insert(Transaction& tx, const ExecRequest& request, const std::string& aske
       "INSERT INTO execs (folder, id, argv, timeout_ms, run_id, attempt, state, asked_by, "
       "created_at, deadline, node) VALUES ($1, $2, $3, $4, $5, $6, 'waiting', $7, $8, $9, $10)",
       RunId::generate(), request.id, argv, request.timeout.count(), attempt.run, attempt.number,
-      asked_by, tx.now, tx.now + approval_patience, tx.node);
+      asked_by, tx.now, tx.now + approval_timeout, tx.node);
   journal(tx, EventKind::exec_asked, request,
           fmt::format("by {}: {:.{}}{}", asked_by, argv, max_journalled_command,
                       argv.size() > max_journalled_command ? "..." : ""));

@@ -43,14 +43,14 @@ std::optional<std::string> unfinished_child(Transaction& tx, const RunId& root) 
 
 // The family's next run starts from this one's work.
 void build_on(Transaction& tx, const RunId& root, const AttemptId& attempt,
-              const Aftermath& aftermath) {
+              const AttemptOutputs& outputs) {
   tx.db.run("UPDATE families SET base_run = $2, base_attempt = $3 WHERE root_id = $1", root,
             attempt.run, attempt.number);
-  if (aftermath.layer) {
+  if (outputs.layer) {
     tx.db.run("UPDATE runs SET layer_run = $2, layer_attempt = $3 WHERE id = $1", root, attempt.run,
               attempt.number);
   }
-  if (aftermath.layer == ChangeIntent::keep) {
+  if (outputs.layer == ChangeIntent::keep) {
     halt_family(tx, root,
                 "the machine restarted, and may have torn the files of " + attempt.run.text);
   }
@@ -58,7 +58,7 @@ void build_on(Transaction& tx, const RunId& root, const AttemptId& attempt,
 
 }  // namespace
 
-void follow_end(Transaction& tx, const RunId& run, const Aftermath& aftermath) {
+void follow_end(Transaction& tx, const RunId& run, const AttemptOutputs& outputs) {
   Role role{};
   RunId root;
   AttemptId attempt{run};
@@ -78,7 +78,7 @@ void follow_end(Transaction& tx, const RunId& run, const Aftermath& aftermath) {
     release_reservation(tx, root);
     return;
   }
-  const bool has_outbox = aftermath.has_outbox && has_a_say(role);
+  const bool has_outbox = outputs.has_outbox && may_chain(role);
   if (role == Role::root && !(completed && (has_outbox || has_declared))) {
     release_reservation(tx, run);
     if (completed) {
@@ -86,7 +86,7 @@ void follow_end(Transaction& tx, const RunId& run, const Aftermath& aftermath) {
     }
     // Without a layer this concerns only a forge's run, which has worked in its checkout.
     const auto usual = completed ? ChangeIntent::apply : ChangeIntent::keep;
-    intend_changes(tx, run, aftermath.layer.value_or(usual));
+    intend_changes(tx, run, outputs.layer.value_or(usual));
     return;
   }
   if (role == Role::root) {
@@ -98,7 +98,7 @@ void follow_end(Transaction& tx, const RunId& run, const Aftermath& aftermath) {
   if (!completed) {
     intend_changes(tx, run, ChangeIntent::keep);
   } else if (role != Role::pass) {
-    build_on(tx, root, attempt, aftermath);
+    build_on(tx, root, attempt, outputs);
   }
   if (completed && has_outbox) {
     schedule(tx, run, FollowUp::outbox);

@@ -31,7 +31,8 @@ void add_declarations(Transaction& tx, const RunId& root, const std::vector<Decl
 
 Result<std::optional<RunId>> perform(Transaction& tx, const NextFollowUp& request) {
   return first_value<RunId>(
-      tx, "SELECT id FROM runs WHERE follow_up = $1 AND home = $2 ORDER BY ended_at, seq LIMIT 1",
+      tx,
+      "SELECT id FROM runs WHERE follow_up = $1 AND home_node = $2 ORDER BY ended_at, seq LIMIT 1",
       request.kind, tx.node);
 }
 

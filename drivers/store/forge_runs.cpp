@@ -25,7 +25,7 @@ std::optional<RunId> run_to_join(Transaction& tx, const std::string& subject_key
       "AND id = publications.root_id AND state IN ('queued', 'held') "
       "AND attempts = earlier_attempts "
       "AND repository = $2 AND COALESCE(flow, 'cmd:' || command) = $3 ORDER BY seq LIMIT 1",
-      subject_key, spec.forge->repository.full_name,
+      subject_key, spec.hosted->repository.full_name,
       spec.command ? "cmd:" + spec.command->text() : spec.flow.value_or(""));
 }
 
@@ -38,9 +38,10 @@ RunId start_run(Transaction& tx, const std::string& subject_key, const NewRun& r
   }
   insert_run(tx, run);
   tx.db.run(
-      "INSERT INTO publications (root_id, forge, subject_key, admitted_at, resumable, speaker) "
+      "INSERT INTO publications (root_id, forge, subject_key, admitted_at, resumable, "
+      "publishing_node) "
       "VALUES ($1, $2, $3, $4, $5, $6)",
-      run.id, run.spec.forge->forge, subject_key, admitted_at, run.spec.forge->resume, tx.node);
+      run.id, run.spec.hosted->forge, subject_key, admitted_at, run.spec.about->resume, tx.node);
   if (admitted_at > tx.now) {
     hold(tx, {run.id,
               fmt::format("there have been {} runs here within an hour; this one starts at {}",
@@ -81,9 +82,9 @@ std::string subject_text(const std::optional<ForgeEvent>& event) {
 
 }  // namespace
 
-Result<Recollection> perform(Transaction& tx, const RecallEvent& request) {
-  Recollection known{.own_commit =
-                         any_row(tx, "SELECT 1 FROM own_commits WHERE id = $1", request.commit)};
+Result<SubjectHistory> perform(Transaction& tx, const LoadSubjectHistory& request) {
+  SubjectHistory known{.own_commit =
+                           any_row(tx, "SELECT 1 FROM own_commits WHERE id = $1", request.commit)};
   for (const auto& row :
        tx.db.run("SELECT COALESCE(labels, '') FROM subjects WHERE subject_key = $1",
                  request.subject_key)) {
@@ -126,29 +127,29 @@ Result<Done> perform(Transaction& tx, const DecideDelivery& request) {
   return Done{};
 }
 
-Result<Occasion> load_occasion(Transaction& tx, const RunId& root) {
-  Occasion occasion;
+Result<ForgeContext> load_forge_context(Transaction& tx, const RunId& root) {
+  ForgeContext forge_context;
   for (const auto& row :
        tx.db.run("SELECT fired FROM run_events WHERE run_id = $1 ORDER BY delivery", root)) {
     auto fired = decode<FiredEvent>(row.first<std::string>());
     if (!fired) {
       return fail(Fault::internal, "the run's stored event cannot be read");
     }
-    occasion.events.push_back(std::move(*fired));
+    forge_context.events.push_back(std::move(*fired));
   }
   const auto key =
       sole_value<std::string>(tx, "SELECT subject_key FROM publications WHERE root_id = $1", root);
   for (const auto& row : tx.db.run("SELECT branch FROM subjects WHERE subject_key = $1", key)) {
-    row.read(occasion.branch);
+    row.read(forge_context.branch);
   }
   for (auto& earlier : attempt_ids(tx.db.run(
            "SELECT id, attempts FROM publications CROSS JOIN runs WHERE subject_key = $1 "
            "AND resumable = 1 AND id = publications.root_id AND state = 'completed' "
            "AND driver = (SELECT driver FROM runs WHERE id = $2) ORDER BY ended_at DESC LIMIT 1",
            key, root))) {
-    occasion.resumes = std::move(earlier);
+    forge_context.resumes = std::move(earlier);
   }
-  return occasion;
+  return forge_context;
 }
 
 }  // namespace troupe

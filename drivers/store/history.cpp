@@ -169,16 +169,20 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
   auto& [role, root, parent, depth, prompt] = run.lineage;
   StoredVerdict end;
   std::string refusals;
-  std::optional<ForgeKind> forge;
+  std::optional<ForgeName> forge;
   rows.at(0).read(run.key, source, trigger, pattern, scheduled_for, role, root, parent, depth,
                   prompt, run.driver, run.flow, run.command, run.folder, run.state, end.reason,
                   end.message, end.exit_code, end.signal, run.created_at, run.retry_at,
                   run.ended_at, refusals, forge, run.held_until);
   if (forge) {
-    auto& about = run.about.emplace(About{*forge});
+    std::optional<SubjectKind> kind;
+    std::optional<std::int64_t> number;
     tx.db.run("SELECT repository, subject_kind, subject_number FROM runs WHERE id = $1", id)
         .at(0)
-        .read(about.repository, about.kind, about.number);
+        .read(run.hosted.emplace(RepositoryName{*forge}).repository, kind, number);
+    if (kind && number) {
+      run.about = {*kind, *number};
+    }
   }
   run.verdict = end.with(run.state);
   run.attempts = load_attempts(tx, id);

@@ -42,7 +42,7 @@ void reopen(Transaction& tx, const LostAttempt& lost) {
   const auto& [run, number] = lost.id;
   tx.db.run(
       "UPDATE attempts SET state = 'running', reason = NULL, message = NULL, ended_at = NULL, "
-      "fate = NULL, kept_usd = 0 WHERE run_id = $1 AND number = $2",
+      "loss_state = NULL, kept_usd = 0 WHERE run_id = $1 AND number = $2",
       run, number);
   tx.move_run(run, lost.state, RunState::running);
   tx.db.run("UPDATE runs SET change_intent = NULL, changes = NULL WHERE id = $1", run);
@@ -56,9 +56,10 @@ void reopen(Transaction& tx, const LostAttempt& lost) {
 }
 
 std::vector<RunId> own_open_families(Transaction& tx) {
-  return run_ids(tx.db.run(
-      "SELECT id FROM families JOIN runs ON id = families.root_id WHERE is_open = 1 AND home = $1",
-      tx.node));
+  return run_ids(
+      tx.db.run("SELECT id FROM families JOIN runs ON id = families.root_id WHERE is_open = 1 AND "
+                "home_node = $1",
+                tx.node));
 }
 
 void end_family(Transaction& tx, const RunId& root, const std::string& cause) {
@@ -71,7 +72,7 @@ void end_family(Transaction& tx, const RunId& root, const std::string& cause) {
 Result<Done> perform(Transaction& tx, const LoseAttempt& request) {
   const auto& [run, number] = request.attempt;
   for (const auto& row : tx.db.run(
-           "UPDATE attempts SET fate = 'lost', kept_usd = (SELECT reserved_usd FROM runs "
+           "UPDATE attempts SET loss_state = 'lost', kept_usd = (SELECT reserved_usd FROM runs "
            "WHERE id = (SELECT root_id FROM runs WHERE id = $1)) WHERE run_id = $1 AND number = $2 "
            "AND state = 'running' AND node IN (SELECT name FROM nodes WHERE lost = 1) "
            "RETURNING node",
@@ -93,15 +94,16 @@ void take_over_from(Transaction& tx, const std::string& lost) {
   tx.db.run("UPDATE deliveries SET node = $2 WHERE node = $1 AND decision = 'pending'", lost,
             tx.node);
   tx.db.run("UPDATE notifications SET node = $2 WHERE node = $1", lost, tx.node);
-  tx.db.run("UPDATE publications SET speaker = $2 WHERE speaker = $1", lost, tx.node);
+  tx.db.run("UPDATE publications SET publishing_node = $2 WHERE publishing_node = $1", lost,
+            tx.node);
   lose_execs(tx, lost);
 }
 
 // Nothing is to be done with them, so they need not wait for their node to list them.
 void keep_stranded_changes(Transaction& tx) {
-  for (const auto& row :
-       tx.db.run("SELECT id, home FROM runs JOIN nodes ON name = home "
-                 "WHERE change_intent = 'keep' AND source <> 'forge' AND lost = 1")) {
+  for (const auto& row : tx.db.run("SELECT id, home_node FROM runs JOIN nodes ON name = home_node "
+                                   "WHERE change_intent = 'keep' AND (forge IS NULL OR parent_id "
+                                   "IS NOT NULL) AND lost = 1")) {
     RunId run;
     std::string home;
     row.read(run, home);
@@ -112,10 +114,11 @@ void keep_stranded_changes(Transaction& tx) {
 }
 
 bool supersede_lost(Transaction& tx, const RunId& run) {
-  return any_row(tx,
-                 "UPDATE attempts SET fate = 'superseded' WHERE run_id = $1 AND fate = 'lost' "
-                 "RETURNING 1",
-                 run);
+  return any_row(
+      tx,
+      "UPDATE attempts SET loss_state = 'superseded' WHERE run_id = $1 AND loss_state = 'lost' "
+      "RETURNING 1",
+      run);
 }
 
 // This node has its predecessor's name, but none of its folders. Their absence must not pass for
@@ -123,7 +126,8 @@ bool supersede_lost(Transaction& tx, const RunId& run) {
 void write_off_files(Transaction& tx) {
   const auto cause = fmt::format("its files were lost when {} was replaced", tx.node);
   tx.db.run(
-      "UPDATE attempts SET boot_id = '' WHERE node = $1 AND (ended_at IS NULL OR fate IS NOT NULL)",
+      "UPDATE attempts SET boot_id = '' WHERE node = $1 AND (ended_at IS NULL OR loss_state IS NOT "
+      "NULL)",
       tx.node);
   lose_execs(tx, tx.node);
   for (const auto& root : own_open_families(tx)) {
@@ -131,7 +135,7 @@ void write_off_files(Transaction& tx) {
   }
   const Changes lost{.state = ChangeState::kept, .message = cause};
   for (const auto& run : run_ids(tx.db.run(
-           "SELECT id FROM runs WHERE change_intent IS NOT NULL AND home = $1", tx.node))) {
+           "SELECT id FROM runs WHERE change_intent IS NOT NULL AND home_node = $1", tx.node))) {
     if (announce(tx, run)) {
       tx.db.run("UPDATE publications SET shipment = $2 WHERE root_id = $1", run,
                 encode(Shipment{lost}));
@@ -149,7 +153,7 @@ void take_back_work(Transaction& tx) {
   }
   for (const auto& root :
        run_ids(tx.db.run("SELECT id FROM runs JOIN publications ON publications.root_id = id "
-                         "WHERE change_intent = 'apply' AND by_hand = 0 AND home = $1",
+                         "WHERE change_intent = 'apply' AND by_hand = 0 AND home_node = $1",
                          tx.node))) {
     if (issue_has_moved_on(tx, root)) {
       intend_changes(tx, root, ChangeIntent::keep);
@@ -158,12 +162,12 @@ void take_back_work(Transaction& tx) {
   for (const auto& row :
        tx.db.run("SELECT id, number, root_id, runs.state, "
                  "number = runs.attempts AND number > earlier_attempts, kept_usd "
-                 "FROM attempts JOIN runs ON id = run_id WHERE fate = 'lost' AND node = $1",
+                 "FROM attempts JOIN runs ON id = run_id WHERE loss_state = 'lost' AND node = $1",
                  tx.node)) {
     LostAttempt lost;
     row.read(lost.id.run, lost.id.number, lost.root, lost.state, lost.is_last, lost.kept_usd);
     if (is_superseded(tx, lost)) {
-      tx.db.run("UPDATE attempts SET fate = 'superseded' WHERE run_id = $1 AND number = $2",
+      tx.db.run("UPDATE attempts SET loss_state = 'superseded' WHERE run_id = $1 AND number = $2",
                 lost.id.run, lost.id.number);
     } else {
       reopen(tx, lost);

@@ -14,13 +14,15 @@
 namespace troupe {
 namespace {
 
-using enum EventKind;
 using Heard = std::function<void(std::vector<EventKind>)>;
 
-constexpr std::array newsworthy{submitted,       requeued,         resumed,         ended,
-                                retry_scheduled, loop_ended,       changes_settled, changes_pending,
-                                publication_due, follow_up_due,    exec_decided,    exec_cancelling,
-                                exec_finished,   cancel_requested, node_lost,       node_draining};
+constexpr auto newsworthy = [] {
+  using enum EventKind;
+  return std::array{submitted,       requeued,         resumed,         ended,
+                    retry_scheduled, loop_ended,       changes_settled, changes_pending,
+                    publication_due, follow_up_due,    exec_decided,    exec_cancelling,
+                    exec_finished,   cancel_requested, node_lost,       node_draining};
+}();
 
 constexpr int pause_ms = 500;
 

@@ -11,12 +11,12 @@
 namespace troupe {
 namespace {
 
-constexpr std::string_view members = R"(
+constexpr std::string_view members_statement = R"(
 SELECT name, labels, host, port, slots, rules, lease_until - now_ms(), draining, paused,
-  (SELECT COUNT(*) FROM runs WHERE state = 'running' AND home = name),
-  EXISTS (SELECT 1 FROM runs WHERE change_intent IS NOT NULL AND home = name)
+  (SELECT COUNT(*) FROM runs WHERE state = 'running' AND home_node = name),
+  EXISTS (SELECT 1 FROM runs WHERE change_intent IS NOT NULL AND home_node = name)
   OR EXISTS (SELECT 1 FROM families JOIN runs ON id = families.root_id
-             WHERE is_open = 1 AND home = name)
+             WHERE is_open = 1 AND home_node = name)
   OR EXISTS (SELECT 1 FROM execs WHERE ended_at IS NULL AND node = name)
 FROM nodes, node_state ORDER BY name)";
 
@@ -123,7 +123,7 @@ void check_identity(Transaction& tx, const std::string& identity) {
 
 void rename_node(Transaction& tx, const std::string& old_name) {
   for (const auto& [table, column] :
-       {std::pair("runs", "home"), std::pair("publications", "speaker"),
+       {std::pair("runs", "home_node"), std::pair("publications", "publishing_node"),
         std::pair("attempts", "node"), std::pair("deliveries", "node"), std::pair("execs", "node"),
         std::pair("notifications", "node"), std::pair("stale_folders", "node")}) {
     tx.db.run(fmt::format("UPDATE {0} SET {1} = $2 WHERE {1} = $1", table, column), old_name,
@@ -180,7 +180,7 @@ Result<Done> perform(Transaction& tx, const RenewLease& request) {
 
 Result<std::vector<Member>> perform(Transaction& tx, const ListNodes& /*request*/) {
   std::vector<Member> all;
-  std::ranges::transform(tx.db.run(members), std::back_inserter(all), member_in);
+  std::ranges::transform(tx.db.run(members_statement), std::back_inserter(all), member_in);
   compare_rules(all);
   return all;
 }

@@ -25,18 +25,19 @@ void remember_shipment(Transaction& tx, const RunId& root, const Shipment& shipm
 // Only between two steps, so that two nodes never call the forge about one run at a time.
 bool passes_to_home(Transaction& tx, const RunId& root) {
   for (const auto& row :
-       tx.db.run("SELECT home FROM runs JOIN attempts "
+       tx.db.run("SELECT home_node FROM runs JOIN attempts "
                  "ON run_id = id AND number = runs.attempts WHERE id = $1 "
-                 "AND home <> $2 AND change_intent IS NOT NULL "
+                 "AND home_node <> $2 AND change_intent IS NOT NULL "
                  "AND attempts.reason <> 'node-lost' AND (change_intent <> 'keep' "
-                 "OR home NOT IN (SELECT name FROM nodes WHERE lost = 1))",
+                 "OR home_node NOT IN (SELECT name FROM nodes WHERE lost = 1))",
                  root, tx.node)) {
-    tx.db.run("UPDATE publications SET speaker = $3 WHERE root_id = $1 AND speaker = $2", root,
-              tx.node, row.first<std::string>());
+    tx.db.run(
+        "UPDATE publications SET publishing_node = $3 WHERE root_id = $1 AND publishing_node = $2",
+        root, tx.node, row.first<std::string>());
     tx.events.push_back({.kind = EventKind::publication_due, .run = root, .at = tx.now});
   }
-  return !any_row(tx, "SELECT 1 FROM publications WHERE root_id = $1 AND speaker = $2", root,
-                  tx.node);
+  return !any_row(tx, "SELECT 1 FROM publications WHERE root_id = $1 AND publishing_node = $2",
+                  root, tx.node);
 }
 
 }  // namespace
@@ -57,9 +58,10 @@ bool announce(Transaction& tx, const RunId& run) {
 Result<DuePublication> perform(Transaction& tx, const NextPublication& request) {
   std::string statement =
       "SELECT publications.root_id, repository, due_at FROM publications CROSS JOIN runs "
-      "WHERE publications.forge = $1 AND speaker = $2 AND due_at IS NOT NULL "
-      "AND id = publications.root_id";
-  std::vector values{sql::to_value(request.forge), sql::to_value(tx.node)};
+      "WHERE publications.forge = $1 AND publishing_node = $2 AND due_at IS NOT NULL "
+      "AND id = publications.root_id AND on_demand >= $3";
+  std::vector values{sql::to_value(request.forge), sql::to_value(tx.node),
+                     sql::to_value(request.on_demand_only)};
   for (const auto& repository : request.busy) {
     values.push_back(sql::to_value(repository));
     statement += " AND repository <> $" + std::to_string(values.size());
@@ -99,7 +101,7 @@ Result<std::optional<Publication>> perform(Transaction& tx, const LoadPublicatio
       .read(publication.version, publication.failures, publication.comment,
             publication.maybe_commented, publication.by_hand, shipment);
   std::string home;
-  tx.db.run("SELECT change_intent, home FROM runs WHERE id = $1", root)
+  tx.db.run("SELECT change_intent, home_node FROM runs WHERE id = $1", root)
       .at(0)
       .read(publication.intent, home);
   publication.shipment = decode<Shipment>(shipment);

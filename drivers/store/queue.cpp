@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "drivers/runtime/forge_checkout.hpp"
+#include "drivers/state/checkout_folder.hpp"
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/counters.hpp"
 #include "drivers/store/queries.hpp"
@@ -24,7 +24,7 @@ constexpr Duration notification_wait = std::chrono::seconds(5);
 
 // Only a forge's root makes a checkout, and the rest of its family works on that.
 const std::string repository_column =
-    "CASE WHEN source = 'forge' THEN forge || ':' || repository ELSE '' END";
+    "CASE WHEN forge IS NOT NULL AND parent_id IS NULL THEN forge || ':' || repository ELSE '' END";
 
 // In the order in which `add_candidates` reads them.
 std::string with_candidate_columns(fmt::format_string<std::string_view> statement) {
@@ -59,7 +59,7 @@ AND on_demand >= $1 AND placement = $2 AND worker_kind = $3 ORDER BY ready_at, s
 // A family's runs go one at a time, so only the oldest that has not ended can be next.
 const std::string next_of_each_family = with_candidate_columns(R"(
 SELECT {} FROM families CROSS JOIN runs WHERE is_open = 1 AND state = 'queued' AND on_demand >= $1
-AND home = $2 AND seq = (
+AND home_node = $2 AND seq = (
   SELECT MIN(seq) FROM runs AS member WHERE member.root_id = families.root_id
   AND member.parent_id IS NOT NULL AND member.ended_at IS NULL))");
 
@@ -72,20 +72,20 @@ ORDER BY ready_at, seq LIMIT $3)");
 // and a folder until a superseded worker has left it.
 constexpr std::string_view held_workspaces = R"(
 SELECT workspace FROM (
-  SELECT workspace, home FROM runs WHERE change_intent IS NOT NULL UNION ALL
-  SELECT workspace, home FROM families CROSS JOIN runs WHERE is_open = 1 AND id = families.root_id
-) AS holders WHERE home NOT IN (SELECT name FROM nodes WHERE lost = 1)
-UNION ALL SELECT workspace FROM runs WHERE retrying = 1 AND source = 'forge' AND placement <> ''
+  SELECT workspace, home_node FROM runs WHERE change_intent IS NOT NULL UNION ALL
+  SELECT workspace, home_node FROM families CROSS JOIN runs WHERE is_open = 1 AND id = families.root_id
+) AS holders WHERE home_node NOT IN (SELECT name FROM nodes WHERE lost = 1)
+UNION ALL SELECT workspace FROM runs WHERE retrying = 1 AND forge IS NOT NULL AND placement <> ''
 AND placement NOT IN (SELECT placement FROM placements WHERE node = $1)
 UNION ALL SELECT workspace FROM attempts JOIN runs ON id = run_id
-WHERE fate = 'superseded' AND node = $1)";
+WHERE loss_state = 'superseded' AND node = $1)";
 
 // The last column is the repository of a run whose worker has yet to start.
 const std::string running_runs = fmt::format(R"(
-SELECT workspace, home = $1, CASE WHEN source = 'forge' AND EXISTS (
+SELECT workspace, home_node = $1, CASE WHEN forge IS NOT NULL AND parent_id IS NULL AND EXISTS (
   SELECT 1 FROM attempts WHERE run_id = id AND number = runs.attempts AND pid IS NULL)
   THEN {} END
-FROM runs WHERE state = 'running' AND worker_kind <> 'manual' AND (home = $1 OR workspace <> ''))",
+FROM runs WHERE state = 'running' AND worker_kind <> 'manual' AND (home_node = $1 OR workspace <> ''))",
                                              repository_column);
 
 using CandidatesByAge = std::map<std::pair<Instant, std::int64_t>, Candidate>;
@@ -118,8 +118,8 @@ void add_candidates(Transaction& tx, const sql::Rows& rows, CandidatesByAge& can
     Instant ready_at;
     std::int64_t seq = 0;
     std::string placement;
-    row.read(candidate.id, candidate.workspace, kind, state, candidate.draw.starts,
-             candidate.draw.usd, retrying, ready_at, seq, placement, reason, message, created_at,
+    row.read(candidate.id, candidate.workspace, kind, state, candidate.charge.starts,
+             candidate.charge.usd, retrying, ready_at, seq, placement, reason, message, created_at,
              candidate.repository);
     if (is_for_another_node(tx, candidate.workspace, placement)) {
       continue;
@@ -132,7 +132,8 @@ void add_candidates(Transaction& tx, const sql::Rows& rows, CandidatesByAge& can
     }
     if (retrying) {
       candidate.retry_at = ready_at;
-      candidate.draw = {.usd = follows_a_lost_attempt(tx, candidate.id) ? candidate.draw.usd : 0};
+      candidate.charge = {.usd =
+                              follows_a_lost_attempt(tx, candidate.id) ? candidate.charge.usd : 0};
     }
     candidates.emplace(std::pair(ready_at, seq), std::move(candidate));
   }
@@ -201,13 +202,13 @@ QueueView read_queue(Transaction& tx, const ClaimRuns& request) {
   for (auto& [age, member] : members) {
     view.candidates.push_back(std::move(member));
   }
-  bool draws = false;
+  bool charges = false;
   for (auto& [age, root] : waiting_roots(tx, request, request.slots - view.running)) {
-    draws = draws || root.draw.starts > 0 || root.draw.usd > 0;
+    charges = charges || root.charge.starts > 0 || root.charge.usd > 0;
     view.candidates.push_back(std::move(root));
   }
   for (const auto& [window, start] : request.window_starts) {
-    view.drawn[window] = draws ? drawn_since(tx, start) : Draw{};
+    view.charged[window] = charges ? charged_since(tx, start) : BudgetCharge{};
   }
   return view;
 }
@@ -224,17 +225,17 @@ void place_checkout(Transaction& tx, const RunId& root, const std::filesystem::p
 void open_attempt(Transaction& tx, const RunId& run, const ClaimRuns& claim) {
   RunState from{};
   bool retrying = false;
-  Source source{};
+  bool checks_out = false;
   int number = 0;
   Instant ready_at;
   tx.db
       .run(
-          "UPDATE runs SET attempts = attempts + 1, home = $2 WHERE id = $1 "
-          "RETURNING state, retrying, source, attempts, "
+          "UPDATE runs SET attempts = attempts + 1, home_node = $2 WHERE id = $1 "
+          "RETURNING state, retrying, forge IS NOT NULL AND parent_id IS NULL, attempts, "
           "CASE WHEN state = 'held' THEN created_at ELSE ready_at END",
           run, tx.node)
       .at(0)
-      .read(from, retrying, source, number, ready_at);
+      .read(from, retrying, checks_out, number, ready_at);
   if (!retrying) {
     book_admission(tx, run);
   } else if (follows_a_lost_attempt(tx, run)) {
@@ -248,7 +249,7 @@ void open_attempt(Transaction& tx, const RunId& run, const ClaimRuns& claim) {
       run, number, claim.node, claim.boot_id, tx.now);
   tx.journal(
       {.kind = EventKind::claimed, .run = run, .attempt = number, .state = RunState::running});
-  if (source == Source::forge) {
+  if (checks_out) {
     place_checkout(tx, run, claim.state);
     announce(tx, run);
   }
@@ -268,7 +269,7 @@ Result<bool> perform(Transaction& tx, const HasOnDemandWork& /*request*/) {
   return any_row(tx,
                  "SELECT 1 FROM runs WHERE state = 'running' "
                  "UNION ALL SELECT 1 FROM runs WHERE change_intent IS NOT NULL "
-                 "AND source <> 'forge' "
+                 "AND (forge IS NULL OR parent_id IS NOT NULL OR on_demand = 1) "
                  "UNION ALL SELECT 1 FROM runs WHERE follow_up IS NOT NULL "
                  "UNION ALL SELECT 1 FROM execs WHERE ended_at IS NULL "
                  "UNION ALL SELECT 1 FROM notifications "

@@ -54,7 +54,7 @@ void forget(Transaction& tx, const RunId& run) {
   // does not look like the last one.
   tx.db.run(
       "INSERT INTO stale_folders SELECT id, COALESCE(number, 0), "
-      "CASE WHEN home = '' THEN '' ELSE COALESCE(node, $2) END "
+      "CASE WHEN home_node = '' THEN '' ELSE COALESCE(node, $2) END "
       "FROM runs LEFT JOIN attempts ON run_id = id WHERE id = $1",
       run, tx.node);
   tx.count(sole_value<RunState>(tx, "DELETE FROM runs WHERE id = $1 RETURNING state", run), -1);
@@ -83,7 +83,7 @@ void forget_history(Transaction& tx, Instant before) {
   tx.db.run("DELETE FROM subjects WHERE at < $1", forgotten);
   tx.db.run(
       "DELETE FROM nodes WHERE lost = 1 AND lease_until < $1 "
-      "AND NOT EXISTS (SELECT 1 FROM runs WHERE home = name)",
+      "AND NOT EXISTS (SELECT 1 FROM runs WHERE home_node = name)",
       before);
   tx.db.run("DELETE FROM placements WHERE node NOT IN (SELECT name FROM nodes)");
   tx.db.run("DELETE FROM starts WHERE at < $1", forgotten);
@@ -121,7 +121,8 @@ Result<std::vector<RunId>> perform(Transaction& tx, const ForgetRuns& request) {
 
 Result<std::vector<EndedFamily>> perform(Transaction& tx, const ListEndedFamilies& /*request*/) {
   std::map<RunId, EndedFamily> families;
-  for (auto& root : run_ids(tx.db.run(old_families + "AND home = $2", Instant::max(), tx.node))) {
+  for (auto& root :
+       run_ids(tx.db.run(old_families + "AND home_node = $2", Instant::max(), tx.node))) {
     families[root].root = root;
   }
   for (const auto& row : tx.db.run("SELECT root_id, id, attempts, ended_at, COALESCE(changes, '') "

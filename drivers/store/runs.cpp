@@ -49,20 +49,22 @@ void insert_run(Transaction& tx, const NewRun& run) {
       "INSERT INTO runs (id, source, dedup_key, trigger_id, pattern, scheduled_for, role, root_id, "
       "parent_id, depth, prompt, driver, flow, command, folder, model, worker_kind, workspace, "
       "max_attempts, counts_as_start, cost_cap, on_demand, state, ready_at, created_at, "
-      "placement, home) "
+      "placement, home_node) "
       "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, "
       "$19, $20, $21, $22, 'queued', $23, $23, $24, $25)",
       run.id, source, run.key, trigger, pattern, scheduled_for, role, parent ? root : run.id,
       parent, depth, prompt, spec.driver, spec.flow,
       spec.command ? std::optional(spec.command->text()) : std::nullopt, spec.folder,
       spec.model ? std::optional(spec.model->provider + '/' + spec.model->name) : std::nullopt,
-      run.kind, run.workspace, run.max_attempts, run.draw.starts, run.draw.usd, run.on_demand,
+      run.kind, run.workspace, run.max_attempts, run.charge.starts, run.charge.usd, run.on_demand,
       tx.now, run.placement, tx.node);
-  if (const auto& work = spec.forge) {
-    tx.db.run(
-        "UPDATE runs SET folder = NULL, forge = $2, repository = $3, subject_kind = $4, "
-        "subject_number = $5 WHERE id = $1",
-        run.id, work->forge, work->repository.full_name, work->subject.kind, work->subject.number);
+  if (const auto& hosted = spec.hosted) {
+    tx.db.run("UPDATE runs SET folder = NULL, forge = $2, repository = $3 WHERE id = $1", run.id,
+              hosted->forge, hosted->repository.full_name);
+  }
+  if (const auto& about = spec.about) {
+    tx.db.run("UPDATE runs SET subject_kind = $2, subject_number = $3 WHERE id = $1", run.id,
+              about->subject.kind, about->subject.number);
   }
   tx.db.run("INSERT INTO run_specs VALUES ($1, $2)", run.id, encode(spec));
   if (!run.declared.empty()) {
@@ -77,13 +79,13 @@ void insert_run(Transaction& tx, const NewRun& run) {
 }
 
 void end_run(Transaction& tx, const RunId& run, RunState from, const Verdict& verdict,
-             const Aftermath& aftermath) {
+             const AttemptOutputs& outputs) {
   tx.move_run(run, from, verdict.state, verdict);
   tx.journal(
       {.kind = EventKind::ended, .run = run, .state = verdict.state, .reason = verdict.reason});
   tally(tx, runs_ended, name_of(verdict.state), name_of(verdict.reason));
   notify_of_end(tx, run, verdict);
-  follow_end(tx, run, aftermath);
+  follow_end(tx, run, outputs);
 }
 
 Result<std::vector<Submitted>> perform(Transaction& tx, const SubmitRuns& request) {

@@ -30,7 +30,7 @@ Result<SyncSchedules::Reply> perform(Transaction& tx, const SyncSchedules& reque
 Result<Done> perform(Transaction& tx, const FireTick& request) {
   if (request.node_started_at &&
       any_row(tx,
-              "SELECT 1 FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND home = $3 "
+              "SELECT 1 FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND home_node = $3 "
               "AND state = 'running' "
               "AND NOT EXISTS (SELECT 1 FROM journal WHERE run_id = runs.id AND at >= $2 "
               "AND kind IN ('claimed', 'started', 'adopted'))",
@@ -52,7 +52,7 @@ Result<Done> perform(Transaction& tx, const FireTick& request) {
       "SELECT root_id FROM runs WHERE trigger_id = $1 AND ended_at IS NULL AND parent_id IS NULL "
       "UNION ALL SELECT id FROM families CROSS JOIN runs WHERE is_open = 1 "
       "AND id = families.root_id AND trigger_id = $1 "
-      "AND home NOT IN (SELECT name FROM nodes WHERE lost = 1) LIMIT 1",
+      "AND home_node NOT IN (SELECT name FROM nodes WHERE lost = 1) LIMIT 1",
       request.rule);
   if (!open) {
     insert_run(tx, request.run);

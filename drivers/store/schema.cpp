@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "drivers/store/codecs.hpp"
+
 namespace troupe::sql {
 namespace {
 
@@ -316,8 +318,29 @@ CREATE TABLE stale_folders (
 );
 )";
 
-// Entry N takes version N to N + 1. One that has been released never changes.
-constexpr std::array migrations{first_schema};
+constexpr const char* second_schema = R"(
+ALTER TABLE runs RENAME COLUMN home TO home_node;
+ALTER TABLE attempts RENAME COLUMN fate TO loss_state;
+ALTER TABLE publications RENAME COLUMN speaker TO publishing_node;
+)";
+
+void split_forge_specs(Database& db) {
+  for (const auto& row : db.run("SELECT id FROM runs WHERE forge IS NOT NULL")) {
+    const auto run = row.first<RunId>();
+    const auto spec = db.run("SELECT spec FROM run_specs WHERE run_id = $1", run).at(0);
+    db.run("UPDATE run_specs SET spec = $2 WHERE run_id = $1", run,
+           with_forge_member_split(spec.first<std::string>()));
+  }
+}
+
+struct Migration {
+  const char* statements;
+  void (*convert_rows)(Database&) = nullptr;
+};
+
+// Entry N takes version N to N + 1. An entry that has been released never changes.
+constexpr std::array migrations{Migration{first_schema},
+                                Migration{second_schema, split_forge_specs}};
 constexpr int current_version = migrations.size();
 
 int known_version(Database& db) {
@@ -339,8 +362,12 @@ void migrate(Database& db) {
   }
   db.begin(Purpose::migrating);
   const int version = known_version(db);  // Another node may have been quicker.
-  for (const char* script : std::span(migrations).subspan(static_cast<std::size_t>(version))) {
-    db.define(script);
+  for (const auto& [statements, convert_rows] :
+       std::span(migrations).subspan(static_cast<std::size_t>(version))) {
+    db.define(statements);
+    if (convert_rows != nullptr) {
+      convert_rows(db);
+    }
   }
   db.run("UPDATE node_state SET schema_version = $1 WHERE schema_version <> $1", current_version);
   db.commit("");

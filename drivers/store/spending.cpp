@@ -75,8 +75,8 @@ Usage family_usage(Transaction& tx, const RunId& root) {
   return total;
 }
 
-Draw spent_since(Transaction& tx, Instant start) {
-  Draw spent;
+BudgetCharge spent_since(Transaction& tx, Instant start) {
+  BudgetCharge spent;
   tx.db
       .run(
           "SELECT (SELECT COUNT(*) FROM starts WHERE at >= $1), "
@@ -89,15 +89,15 @@ Draw spent_since(Transaction& tx, Instant start) {
 
 // A reservation counts in whichever window is the present one, and that of a lost attempt in the
 // window of its loss.
-Draw drawn_since(Transaction& tx, Instant start) {
-  auto drawn = spent_since(tx, start);
-  drawn.usd += sole_value<double>(
+BudgetCharge charged_since(Transaction& tx, Instant start) {
+  auto charged = spent_since(tx, start);
+  charged.usd += sole_value<double>(
       tx,
       "SELECT (SELECT COALESCE(SUM(reserved_usd), 0.0) FROM runs WHERE reserved_usd > 0) + "
       "(SELECT COALESCE(SUM(kept_usd), 0.0) FROM attempts "
-      "WHERE fate IS NOT NULL AND ended_at >= $1)",
+      "WHERE loss_state IS NOT NULL AND ended_at >= $1)",
       start);
-  return drawn;
+  return charged;
 }
 
 Result<std::vector<Spent>> perform(Transaction& tx, const ListSpending& request) {

@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/secrets/secrets.hpp"
 #include "drivers/store/news.hpp"
 #include "drivers/store/schema.hpp"
 

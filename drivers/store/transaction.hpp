@@ -19,7 +19,7 @@ struct Transaction {
   const std::string& node;  // For which it acts. Empty outside a cluster.
   Instant now;
   std::vector<Event> events;
-  Occasions notify_on;
+  NotifyOn notify_on;
 
   void journal(Event event);
 
@@ -31,7 +31,7 @@ struct Transaction {
 };
 
 // What the last attempt of a run left behind.
-struct Aftermath {
+struct AttemptOutputs {
   std::optional<ChangeIntent> layer;
   bool has_outbox = false;
 };
@@ -54,7 +54,7 @@ Result<RunRecord> perform(Transaction& tx, const CancelRun& request);
 Result<RunRecord> perform(Transaction& tx, const RetryRun& request);
 std::optional<RunId> find_twin(Transaction& tx, const NewRun& run);
 void end_run(Transaction& tx, const RunId& run, RunState from, const Verdict& verdict,
-             const Aftermath& aftermath = {});
+             const AttemptOutputs& outputs = {});
 void insert_run(Transaction& tx, const NewRun& run);
 
 // queue.cpp
@@ -67,7 +67,7 @@ void hold(Transaction& tx, const Hold& wish);
 void release(Transaction& tx, const RunId& run);
 
 // attempts.cpp
-Result<Running> perform(Transaction& tx, const ListRunning& request);
+Result<RunningAttempts> perform(Transaction& tx, const ListRunning& request);
 Result<Done> perform(Transaction& tx, const NoteStarted& request);
 Result<Done> perform(Transaction& tx, const NoteProgress& request);
 Result<Done> perform(Transaction& tx, const NoteManualRequired& request);
@@ -75,7 +75,7 @@ Result<Done> perform(Transaction& tx, const FinishAttempt& request);
 std::vector<AttemptId> attempt_ids(const sql::Rows& rows);
 
 // families.cpp
-void follow_end(Transaction& tx, const RunId& run, const Aftermath& aftermath);
+void follow_end(Transaction& tx, const RunId& run, const AttemptOutputs& outputs);
 void advance_family(Transaction& tx, const RunId& root);
 void close_family(Transaction& tx, const RunId& root, const std::optional<LoopRecord>& loop);
 void halt_family(Transaction& tx, const RunId& root, const std::string& cause);
@@ -111,9 +111,9 @@ Result<std::vector<Delivery>> perform(Transaction& tx, const ListDeliveries& req
 Result<Delivery> perform(Transaction& tx, const FindDelivery& request);
 
 // forge_runs.cpp
-Result<Recollection> perform(Transaction& tx, const RecallEvent& request);
+Result<SubjectHistory> perform(Transaction& tx, const LoadSubjectHistory& request);
 Result<Done> perform(Transaction& tx, const DecideDelivery& request);
-Result<Occasion> load_occasion(Transaction& tx, const RunId& root);
+Result<ForgeContext> load_forge_context(Transaction& tx, const RunId& root);
 
 // publications.cpp
 Result<DuePublication> perform(Transaction& tx, const NextPublication& request);
@@ -127,8 +127,8 @@ void book_admission(Transaction& tx, const RunId& run);
 void book_usage(Transaction& tx, const FinishAttempt& finish);
 void book_attempt(Transaction& tx, const FinishAttempt& finish);
 Usage family_usage(Transaction& tx, const RunId& root);
-Draw spent_since(Transaction& tx, Instant start);
-Draw drawn_since(Transaction& tx, Instant start);
+BudgetCharge spent_since(Transaction& tx, Instant start);
+BudgetCharge charged_since(Transaction& tx, Instant start);
 
 // schedules.cpp
 Result<SyncSchedules::Reply> perform(Transaction& tx, const SyncSchedules& request);

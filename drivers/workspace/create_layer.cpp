@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include "drivers/posix/files.hpp"
+#include "drivers/workspace/base_layer.hpp"
 #include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/diff.hpp"
 #include "drivers/workspace/findings.hpp"
 #include "drivers/workspace/git_trace.hpp"
 #include "drivers/workspace/git_view.hpp"
 #include "drivers/workspace/guards.hpp"
-#include "drivers/workspace/inheritance.hpp"
 #include "drivers/workspace/large_folders.hpp"
 #include "drivers/workspace/tree.hpp"
 

@@ -28,7 +28,7 @@ constexpr auto credential_names = std::to_array<const char*>(
 constexpr auto sample_names = std::to_array<const char*>(
     {"*example*", "*sample*", "*template*", "*.tmpl", "*.tpl", "*.dist", "*.defaults"});
 
-bool matches_any(const auto& patterns, const std::string& path) {
+bool has_name_like(const auto& patterns, const std::string& path) {
   const auto name = leaf_of(path);
   const auto with_folder = child_of(leaf_of(parent_of(path)), name);
   return std::ranges::any_of(patterns, [&](std::string_view pattern) {
@@ -62,7 +62,7 @@ bool is_credential_file(const std::string& path, Scan scan) {
     return false;
   }
   return scan == Scan::private_key ||
-         (matches_any(credential_names, path) && !matches_any(sample_names, path));
+         (has_name_like(credential_names, path) && !has_name_like(sample_names, path));
 }
 
 }  // namespace troupe::layers

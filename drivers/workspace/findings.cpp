@@ -7,7 +7,7 @@
 #include <sys/file.h>
 
 #include "drivers/git/digest.hpp"
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/secrets/secrets.hpp"
 #include "drivers/workspace/archive.hpp"
 #include "drivers/workspace/by_products.hpp"
 #include "drivers/workspace/contents.hpp"
@@ -104,7 +104,7 @@ class Finder {
                  " do not arrive, though its files do");
       } else if (read) {
         note_commits(std::move(*read));
-      } else if (auto kept = fall_back_on_legacy(read.error()); !kept) {
+      } else if (auto kept = fall_back_on_base(read.error()); !kept) {
         return kept;
       }
     }
@@ -153,12 +153,12 @@ class Finder {
   }
 
   // A job that wrecks its repository does not cost the family its earlier commits.
-  Result<Done> fall_back_on_legacy(const Failure& failure) {
+  Result<Done> fall_back_on_base(const Failure& failure) {
     keep_git("The job's commits could not be read: " + failure.message);
-    const auto& legacy = origin_.legacy;
-    found_.commit = legacy.commit;
-    found_.other_branches = legacy.other_branches;
-    found_.git = legacy.git;
+    const auto& base_changes = origin_.legacy;
+    found_.commit = base_changes.commit;
+    found_.other_branches = base_changes.other_branches;
+    found_.git = base_changes.git;
     const bool has_pack = look_at(layer_.base().pack()).kind != Kind::absent;
     return (has_pack ? share_file(layer_.base().pack(), layer_.pack()) : Done{})
         .and_then([&](Done) {

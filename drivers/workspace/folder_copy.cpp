@@ -11,8 +11,8 @@
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 
-#include "drivers/housekeeping/caches.hpp"
-#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/state/attempt_folder.hpp"
+#include "drivers/state/caches.hpp"
 #include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/tree.hpp"
 

@@ -11,7 +11,7 @@ namespace troupe::layers {
 namespace {
 
 constexpr const char* log_name = "trace2.log";
-constexpr std::size_t max_log = 64UL << 20;
+constexpr std::size_t max_trace_bytes = 64UL << 20;
 
 // These may take any file, or make a copy without the user's edits that the job then works from.
 constexpr auto sweeping_commands = std::to_array<std::string_view>(
@@ -117,10 +117,10 @@ bool Overwrites::may_cover(const std::string& path) const {
 
 Overwrites find_overwrites(const Origin& origin, bool left_a_stash) {
   const auto file = origin.job_git_dir(origin.repositories.front().git_dir) / log_name;
-  const auto log = read_regular_file(file, max_log);
+  const auto log = read_regular_file(file, max_trace_bytes);
   const auto logged_at = look_at(file).mtime;
   Paths work_trees;
-  bool is_whole = log && log->size() < max_log;
+  bool is_whole = log && log->size() < max_trace_bytes;
   for (const auto& repository : origin.repositories) {
     work_trees.insert(repository.top);
     is_whole =

@@ -6,7 +6,7 @@
 #include "drivers/git/names.hpp"
 #include "drivers/git/raw_diff.hpp"
 #include "drivers/posix/files.hpp"
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/secrets/secrets.hpp"
 #include "drivers/workspace/credentials.hpp"
 #include "drivers/workspace/git_config.hpp"
 #include "drivers/workspace/tree.hpp"

@@ -308,15 +308,15 @@ Result<fs::path> check_out_committed(const Origin& origin, const Repository& rep
 }
 
 Result<Done> restore_commits(const Origin& origin) {
-  const auto& legacy = origin.legacy;
-  auto state = legacy.git;
+  const auto& base_changes = origin.legacy;
+  auto state = base_changes.git;
   if (state.head.empty() && state.branch.empty()) {
-    state.head = legacy.commit;  // Storage format 1 has no more than this.
+    state.head = base_changes.commit;  // Storage format 1 has no more than this.
     state.branch = origin.main ? origin.main->branch : "";
   }
   // In a folder, the user may have committed since, and a run that made no commit follows that.
   const bool follows_user = origin.request.target == ChangeTarget::folder &&
-                            legacy.commit.empty() && legacy.other_branches.empty();
+                            base_changes.commit.empty() && base_changes.other_branches.empty();
   if (follows_user || (state.head.empty() && state.branches.empty())) {
     return Done{};
   }
@@ -335,7 +335,7 @@ Result<Done> restore_commits(const Origin& origin) {
   Script script(origin, *origin.main, restoring_script);
   script.give("refs", refs);
   std::string unshown;
-  for (const auto& path : std::views::keys(legacy.carried)) {
+  for (const auto& path : std::views::keys(base_changes.carried)) {
     unshown += PathMap(origin.request.folder, *origin.main).from_top(path) + '\n';
   }
   script.give("unshown", unshown);

@@ -47,8 +47,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Change, before, after, id, withh
                                                 added, moved_from)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GitState, head, branch, merge_head, rebasing,
                                                 unmerged, branches, stashes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Legacy, shown, carried, commit, other_branches, git,
-                                                by_products, remark)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BaseLayerChanges, shown, carried, commit,
+                                                other_branches, git, by_products, remark)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, request, copied, in_place, entries, unseen,
                                                 hidden, mounted, guarded, repositories, main,
                                                 known_commits, git_mounts, legacy)

@@ -81,7 +81,7 @@ struct GitState {
 };
 
 // What a layer takes over from its base. The ids are those of the base's contents.
-struct Legacy {
+struct BaseLayerChanges {
   ChangeSet shown;    // Replayed in the view, and so found again unless the job takes them back.
   ChangeSet carried;  // Not in view. They join the findings as they are.
   std::string commit;
@@ -105,7 +105,7 @@ struct Origin {
   std::optional<Repository> main;        // The one that the folder itself is in.
   std::string known_commits;             // A line "^ID" for each of its refs.
   std::vector<SandboxMount> git_mounts;
-  Legacy legacy;
+  BaseLayerChanges legacy;  // The name of this member is part of the stored format.
 
   // Absent if there was nothing.
   [[nodiscard]] const Original& at(const std::string& path) const;

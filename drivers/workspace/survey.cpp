@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "drivers/runtime/secrets.hpp"
+#include "drivers/secrets/secrets.hpp"
 #include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/credentials.hpp"
 #include "drivers/workspace/large_folders.hpp"

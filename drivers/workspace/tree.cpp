@@ -19,7 +19,7 @@ namespace {
 constexpr std::int64_t second = 1'000'000'000;
 
 // Times too far off to count in nanoseconds wrap around.
-std::int64_t nanoseconds(const timespec& time) {
+std::int64_t nanoseconds_of(const timespec& time) {
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * second +
                                    static_cast<std::uint64_t>(time.tv_nsec));
 }
@@ -53,8 +53,8 @@ Version version_in(const struct stat& facts) {
           .uid = facts.st_uid,
           .gid = facts.st_gid,
           .size = facts.st_size,
-          .mtime = nanoseconds(facts.st_mtim),
-          .ctime = nanoseconds(facts.st_ctim),
+          .mtime = nanoseconds_of(facts.st_mtim),
+          .ctime = nanoseconds_of(facts.st_ctim),
           .inode = facts.st_ino};
 }
 
@@ -76,7 +76,7 @@ bool is_same_inode(const fs::path& path, const Version& earlier) {
   return ::statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, STATX_INO | STATX_BTIME, &facts) ==
              0 &&
          facts.stx_ino == earlier.inode && (facts.stx_mask & STATX_BTIME) != 0 &&
-         nanoseconds({facts.stx_btime.tv_sec, facts.stx_btime.tv_nsec}) <= earlier.ctime;
+         nanoseconds_of({facts.stx_btime.tv_sec, facts.stx_btime.tv_nsec}) <= earlier.ctime;
 }
 
 bool is_opaque(const fs::path& folder) {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "messages/actors/store.hpp"
+#include "messages/attempt_status.hpp"
 #include "messages/exec.hpp"
-#include "messages/sighting.hpp"
 
 namespace troupe {
 
@@ -15,17 +15,17 @@ namespace troupe {
 struct AwaitExec {
   using Reply = std::optional<ExecReceipt>;
   std::string id;
-  Duration patience{};
+  Duration timeout{};
 };
 
 // From the broker to itself.
-struct PatienceOver {
+struct WaitTimedOut {
   std::uint64_t waiter = 0;
 };
 
-struct ExecSighted {
+struct ExecStatusObserved {
   ExecKey key;
-  Result<Sighting> sighting;
+  Result<AttemptStatus> observed;
 };
 
 struct ExecKeeperDone {
@@ -37,8 +37,8 @@ struct ExecFoldersRemoved {
 };
 
 using ExecBrokerActor =
-    Inspectable::extend<Answers<AwaitExec>, caf::reacts_to<PatienceOver>, caf::reacts_to<Committed>,
-                        caf::reacts_to<ExecSighted>, caf::reacts_to<ExecKeeperDone>,
+    Inspectable::extend<Answers<AwaitExec>, caf::reacts_to<WaitTimedOut>, caf::reacts_to<Committed>,
+                        caf::reacts_to<ExecStatusObserved>, caf::reacts_to<ExecKeeperDone>,
                         caf::reacts_to<ExecFoldersRemoved>, caf::reacts_to<Reconfigured>,
                         caf::reacts_to<Wake>>;
 

@@ -8,22 +8,22 @@
 
 namespace troupe {
 
-struct Vetted {
+struct AuthorChecked {
   Delivery delivery;
-  Asked<Vetting> vetting;
+  ForgeResult<AuthorCheck> author_check;
 };
 
-using ForgeIntakeActor =
-    Inspectable::extend<caf::reacts_to<Committed>, caf::reacts_to<Vetted>, caf::reacts_to<Wake>>;
+using ForgeIntakeActor = Inspectable::extend<caf::reacts_to<Committed>,
+                                             caf::reacts_to<AuthorChecked>, caf::reacts_to<Wake>>;
 
 // Asks a trigger actor to hold an event against its rules. Answered once the decision is stored.
-struct Consider {
+struct MatchEvent {
   using Reply = Done;
   Delivery delivery;
-  Vetting vetting;
+  AuthorCheck author_check;
 };
 
-using ForgeTriggerActor = Inspectable::extend<Answers<Consider>>;
+using ForgeTriggerActor = Inspectable::extend<Answers<MatchEvent>>;
 
 // One step of a publication has been taken.
 struct Stepped {

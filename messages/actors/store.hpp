@@ -40,10 +40,10 @@ using StoreActor = Inspectable::extend<
     Answers<ListExecs>, Answers<SweepExecs>, Answers<NoteExecStarted>, Answers<FinishExec>,
     Answers<CheckStore>, Answers<FindLastRuns>, Answers<ReadMeasurements>,
     Answers<NextNotification>, Answers<NoteNotifying>, Answers<StoreDelivery>,
-    Answers<NextDelivery>, Answers<PostponeDelivery>, Answers<RecallEvent>, Answers<DecideDelivery>,
-    Answers<ListDeliveries>, Answers<FindDelivery>, Answers<NextPublication>,
-    Answers<LoadPublication>, Answers<NotePublication>, Answers<RenewLease>, Answers<ListNodes>,
-    Answers<DrainNode>, Answers<LoseAttempt>, Answers<ForgetRuns>,
-    caf::reacts_to<CommittedElsewhere>, caf::reacts_to<Flush>>;
+    Answers<NextDelivery>, Answers<PostponeDelivery>, Answers<LoadSubjectHistory>,
+    Answers<DecideDelivery>, Answers<ListDeliveries>, Answers<FindDelivery>,
+    Answers<NextPublication>, Answers<LoadPublication>, Answers<NotePublication>,
+    Answers<RenewLease>, Answers<ListNodes>, Answers<DrainNode>, Answers<LoseAttempt>,
+    Answers<ForgetRuns>, caf::reacts_to<CommittedElsewhere>, caf::reacts_to<Flush>>;
 
 }  // namespace troupe

@@ -2,13 +2,13 @@
 
 #include "messages/actors/basics.hpp"
 #include "messages/actors/store.hpp"
-#include "messages/sighting.hpp"
+#include "messages/attempt_status.hpp"
 
 namespace troupe {
 
 // The runtime has looked at the attempt.
-struct Sighted {
-  Result<Sighting> sighting;
+struct StatusObserved {
+  Result<AttemptStatus> observed;
 };
 
 // The keeper has recorded the end, or has gone without.
@@ -31,7 +31,7 @@ struct MeterRead {
 };
 
 using WorkerSessionActor =
-    Inspectable::extend<caf::reacts_to<Sighted>, caf::reacts_to<KeeperDone>,
+    Inspectable::extend<caf::reacts_to<StatusObserved>, caf::reacts_to<KeeperDone>,
                         caf::reacts_to<StopWorker>, caf::reacts_to<Announce>,
                         caf::reacts_to<ReadMeter>, caf::reacts_to<MeterRead>, caf::reacts_to<Wake>>;
 

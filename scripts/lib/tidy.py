@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path.cwd()
-BUILD = ROOT / "build"
+BUILD = ROOT / "build-lint"
 DATABASE = BUILD / "compile_commands.json"
 TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD)]
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "actors/dispatcher/new_run.hpp"
+#include "actors/runs/new_run.hpp"
 #include "tests/actors/node_fixture.hpp"
 
 namespace troupe {

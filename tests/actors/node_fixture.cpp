@@ -4,7 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/dispatcher/new_run.hpp"
+#include "actors/runs/new_run.hpp"
 #include "actors/supervisor/node_tree.hpp"
 
 namespace troupe {

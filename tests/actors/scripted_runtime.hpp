@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "drivers/runtime/runtime.hpp"
+#include "actors/runtime.hpp"
 
 namespace troupe {
 
@@ -17,8 +17,8 @@ class ScriptedRuntime final : public Runtime {
     std::vector<std::function<void()>> watchers;
   };
 
-  void attend(Assignment job, std::shared_ptr<const Config> /*config*/,
-              std::function<void(Result<Sighting>)> then) override {
+  void start_or_adopt(Assignment job, std::shared_ptr<const Config> /*config*/,
+                      std::function<void(Result<AttemptStatus>)> then) override {
     if (trouble) {
       then(tl::unexpected(*trouble));
       return;
@@ -31,7 +31,7 @@ class ScriptedRuntime final : public Runtime {
     if (worker->second.evidence.record.end) {
       then(worker->second.evidence);
     } else {
-      then(AtWork{.pids = {2, 1}, .adopted = !fresh});
+      then(Running{.pids = {2, 1}, .adopted = !fresh});
     }
   }
 
@@ -63,7 +63,7 @@ class ScriptedRuntime final : public Runtime {
   }
 
   void with_forge(const ForgeLane& /*lane*/,
-                  std::function<void(ForgeLines&, const Host&)> work) override {
+                  std::function<void(ForgeClients&, const Host&)> work) override {
     work(forges, {});
   }
 
@@ -79,10 +79,10 @@ class ScriptedRuntime final : public Runtime {
   void tidy() override {}
   [[nodiscard]] bool is_tidying() const override { return false; }
 
-  void attend_exec(OpenExec exec, std::shared_ptr<const Config> /*config*/,
-                   std::function<void(Result<Sighting>)> then) override {
+  void start_or_adopt_exec(OpenExec exec, std::shared_ptr<const Config> /*config*/,
+                           std::function<void(Result<AttemptStatus>)> then) override {
     const auto& evidence = execs[exec.receipt.key].evidence;
-    evidence.record.end ? then(evidence) : then(AtWork{.pids = {2, 1}});
+    evidence.record.end ? then(evidence) : then(Running{.pids = {2, 1}});
   }
 
   void watch_exec(const ExecKey& key, std::function<void()> then) override {
@@ -126,7 +126,7 @@ class ScriptedRuntime final : public Runtime {
     }
   }
 
-  ForgeLines forges;
+  ForgeClients forges;
   std::function<Instant()> now;
   std::map<AttemptId, Worker> workers;
   std::map<ExecKey, Worker> execs;

@@ -55,7 +55,9 @@ class Supervision : public NodeFixture {
                          return probes[name] = home.spawn<Probe>(&node, std::string(name), &diary);
                        }});
     }
-    supervisor = system.spawn<Supervisor>(&node, specs);
+    node.config.set(std::make_shared<Config>());
+    supervisor = system.spawn<Supervisor>(&node, std::string("root"),
+                                          ChildList([specs](const Config&) { return specs; }));
     supervisor->attach_functor([this](const caf::error& reason) { end = describe(reason); });
     node.root.set({"root", "supervisor", 0, supervisor});
     scheduler.run();

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "actors/dispatcher/new_run.hpp"
+#include "actors/runs/new_run.hpp"
 #include "drivers/store/store.hpp"
 #include "tests/actors/node_fixture.hpp"
 

@@ -38,8 +38,9 @@ void hear(Conversation& conversation, std::string_view line) {
           "a reply is one line of JSON");
 }
 
-void converse(const Protocol& protocol, const Errand& errand, std::string_view events, int status) {
-  const auto conversation = protocol.converse(errand, "m1");
+void converse(const Protocol& protocol, const AgentInput& input, std::string_view events,
+              int status) {
+  const auto conversation = protocol.converse(input, "m1");
   conversation->open();
   while (!events.empty()) {
     hear(*conversation, take_until('\n', events));
@@ -56,7 +57,7 @@ void describe(const Protocol& protocol, std::string_view events) {
   while (!events.empty()) {
     try {
       if (const auto event = parse_foreign(take_until('\n', events)); event.is_object()) {
-        protocol.deeds_in(event);
+        protocol.activity_in(event);
       }
     } catch (const Json::exception&) {
       continue;  // The only kind that it may throw.
@@ -67,16 +68,16 @@ void describe(const Protocol& protocol, std::string_view events) {
 }  // namespace
 
 void exercise(std::string_view input) {
-  auto errand = take_until('\n', input);
+  auto input = take_until('\n', input);
   const auto protocols = known_protocols();
-  const auto protocol = std::ranges::find(protocols, take_until(' ', errand), &Protocol::name);
+  const auto protocol = std::ranges::find(protocols, take_until(' ', input), &Protocol::name);
   if (protocol == protocols.end()) {
     return;
   }
   constexpr std::array statuses{0, W_EXITCODE(1, 0), W_EXITCODE(0, SIGKILL)};
-  const auto command = Command::parse(errand);
+  const auto command = Command::parse(input);
   const bool is_command = command && protocol->name == "pi";  // The others are given none.
-  converse(*protocol, is_command ? Errand(*command) : Errand("Tidy up."), input,
+  converse(*protocol, is_command ? AgentInput(*command) : AgentInput("Tidy up."), input,
            statuses[input.size() % statuses.size()]);
   describe(*protocol, input);
 }

@@ -23,7 +23,7 @@ void check(const ForgeEvent& event) {
 
 void exercise(std::string_view input) {
   auto name = take_until('\n', input);
-  const auto forge = from_name<ForgeKind>(take_until(' ', name));
+  const auto forge = from_name<ForgeType>(take_until(' ', name));
   if (!forge) {
     return;
   }

@@ -1,6 +1,6 @@
 // The input is the body of a provider's reply.
 
-#include "drivers/agents/gateway/rules/reply_reader.hpp"
+#include "helpers/gateway/rules/reply_reader.hpp"
 #include "tests/fuzz/harness/target.hpp"
 
 namespace troupe::fuzz {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "config/document/text.hpp"
-#include "drivers/agents/gateway/rules/json_outline.hpp"
+#include "helpers/gateway/rules/json_outline.hpp"
 #include "tests/fuzz/harness/target.hpp"
 
 namespace troupe::fuzz {

@@ -1,6 +1,6 @@
 // The input is any text. Where it is JSON, the scanner has to agree with the library.
 
-#include "drivers/agents/gateway/rules/json_scanner.hpp"
+#include "helpers/gateway/rules/json_scanner.hpp"
 
 #include <tuple>
 

@@ -17,11 +17,11 @@ std::string words_of(const RunDetail& detail) {
   if (!trimmed(detail.report).empty()) {
     return detail.report;
   }
-  const auto& deeds = detail.activity;
+  const auto& entries = detail.activity;
   std::string printed;
-  for (const auto& deed :
-       deeds | std::views::drop(deeds.size() - std::min(deeds.size(), max_printed_lines))) {
-    printed += deed.kind == Deed::Kind::printed ? deed.text + '\n' : "";
+  for (const auto& entry :
+       entries | std::views::drop(entries.size() - std::min(entries.size(), max_printed_lines))) {
+    printed += entry.kind == ActivityEntry::Kind::printed ? entry.text + '\n' : "";
   }
   return detail.run.outcome.state == RunState::completed ? printed : printed + detail.errors;
 }
@@ -72,8 +72,8 @@ std::string task_status(const RunDetail& detail) {
   auto latest = detail.behind.empty() ? cause_text(run.outcome)
                                       : "its folder is held by run " + detail.behind.substr(0, 8);
   for (const auto& [kind, words] : detail.activity) {
-    if (run.outcome.state == RunState::running && kind != Deed::Kind::result &&
-        kind != Deed::Kind::error) {
+    if (run.outcome.state == RunState::running && kind != ActivityEntry::Kind::result &&
+        kind != ActivityEntry::Kind::error) {
       latest = words.substr(0, words.find('\n'));
     }
   }

@@ -98,16 +98,20 @@ void write_delivery(Writer& out, const Delivery& delivery) {
   }
 }
 
-void write_deeds(Writer& out, auto deeds, std::size_t lines_each) {
+void write_activity(Writer& out, auto entries, std::size_t lines_each) {
   const auto label = [](std::string_view word, Tone tone) { return Text(word, tone).fitted(8); };
-  for (const auto& [kind, whole] : deeds) {
+  for (const auto& [kind, whole] : entries) {
     const auto text = first_lines(whole, lines_each);
     switch (kind) {
-      case Deed::Kind::said: out.beside(label("said", Tone::good), text); break;
-      case Deed::Kind::ran: out.beside(label("ran", Tone::accent), text, Tone::strong); break;
-      case Deed::Kind::result: out.beside(label("result", Tone::faint), text, Tone::faint); break;
-      case Deed::Kind::error: out.beside(label("error", Tone::bad), text); break;
-      case Deed::Kind::printed: out.line(whole); break;
+      case ActivityEntry::Kind::said: out.beside(label("said", Tone::good), text); break;
+      case ActivityEntry::Kind::ran:
+        out.beside(label("ran", Tone::accent), text, Tone::strong);
+        break;
+      case ActivityEntry::Kind::result:
+        out.beside(label("result", Tone::faint), text, Tone::faint);
+        break;
+      case ActivityEntry::Kind::error: out.beside(label("error", Tone::bad), text); break;
+      case ActivityEntry::Kind::printed: out.line(whole); break;
     }
   }
 }
@@ -123,7 +127,7 @@ void write_activity(Writer& out, const RunDetail& detail) {
     out.beside({}, detail.errors);
   }
   out.heading("Activity", {detail.activity.empty() ? "none" : "", Tone::faint});
-  write_deeds(out, std::views::all(detail.activity), 100);
+  write_activity(out, std::views::all(detail.activity), 100);
 }
 
 void write_summary(Writer& out, const RunDetail& detail, Instant now) {
@@ -214,7 +218,7 @@ void write_run(Writer& out, const RunDetail& detail, Instant now) {
   if (!detail.activity.empty()) {
     const auto earlier = detail.activity.size() - std::min(detail.activity.size(), recent);
     out.heading("Activity", {earlier > 0 ? "the latest; l shows more" : "", Tone::faint});
-    write_deeds(out, detail.activity | std::views::drop(earlier), 2);
+    write_activity(out, detail.activity | std::views::drop(earlier), 2);
   }
   if (!detail.errors.empty() && detail.run.outcome.state != RunState::completed) {
     out.heading("Standard error");

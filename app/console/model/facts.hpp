@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "drivers/agents/deed.hpp"
+#include "drivers/agents/activity_entry.hpp"
 #include "messages/changes.hpp"
 #include "messages/family.hpp"
 #include "messages/loop.hpp"
@@ -127,7 +127,7 @@ struct RunDetail {
   std::vector<Review> reviews;
   std::vector<std::string> refusals;
   Changes changes;
-  std::vector<Deed> activity;
+  std::vector<ActivityEntry> activity;
   std::string errors;  // The end of standard error.
 };
 

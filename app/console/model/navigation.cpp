@@ -14,15 +14,15 @@ constexpr std::size_t max_sheets = 8;
 // There may be hundreds of sessions, so their supervisor goes below the actors that are always
 // there.
 std::vector<Item> actor_items(const std::vector<Actor>& actors, const Filter& filter) {
-  std::vector<Twig> twigs;
+  std::vector<TreeRow> tree_rows;
   for (const auto& actor : actors) {
     if (filter.admits(actor.name + ' ' + actor.kind + ' ' + actor.state + ' ' + actor.detail)) {
-      twigs.push_back({actor.name, actor.parent});
+      tree_rows.push_back({actor.name, actor.parent});
     }
   }
-  std::ranges::stable_partition(twigs,
-                                [](const Twig& twig) { return twig.key != "worker-supervisor"; });
-  return as_trees(twigs);
+  std::ranges::stable_partition(
+      tree_rows, [](const TreeRow& tree_row) { return tree_row.key != "worker-supervisor"; });
+  return as_trees(tree_rows);
 }
 
 std::vector<Item> trigger_items(const State& state, const Filter& filter) {

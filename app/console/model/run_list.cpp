@@ -21,7 +21,7 @@ std::string lowered(std::string_view text) {
   return narrow(glyphs);
 }
 
-using Offspring = std::map<std::string_view, std::vector<const Twig*>>;
+using Offspring = std::map<std::string_view, std::vector<const TreeRow*>>;
 
 void add_offspring(const Offspring& offspring, const std::string& parent, const std::string& indent,
                    std::vector<Item>& items) {
@@ -29,10 +29,10 @@ void add_offspring(const Offspring& offspring, const std::string& parent, const 
   if (found == offspring.end()) {
     return;
   }
-  for (const auto* twig : found->second) {
-    const bool last = twig == found->second.back();
-    items.push_back({twig->key, indent + (last ? "└─ " : "├─ ")});
-    add_offspring(offspring, twig->key, indent + (last ? "   " : "│  "), items);
+  for (const auto* tree_row : found->second) {
+    const bool last = tree_row == found->second.back();
+    items.push_back({tree_row->key, indent + (last ? "└─ " : "├─ ")});
+    add_offspring(offspring, tree_row->key, indent + (last ? "   " : "│  "), items);
   }
 }
 
@@ -70,18 +70,18 @@ std::string Filter::take_state() {
   return state;
 }
 
-std::vector<Item> as_trees(const std::vector<Twig>& twigs) {
+std::vector<Item> as_trees(const std::vector<TreeRow>& tree_rows) {
   std::set<std::string_view> listed;
   Offspring offspring;
-  for (const auto& twig : twigs) {
-    listed.insert(twig.key);
-    offspring[twig.parent].push_back(&twig);
+  for (const auto& tree_row : tree_rows) {
+    listed.insert(tree_row.key);
+    offspring[tree_row.parent].push_back(&tree_row);
   }
   std::vector<Item> items;
-  for (const auto& twig : twigs) {
-    if (!listed.contains(twig.parent)) {
-      items.push_back({twig.key});
-      add_offspring(offspring, twig.key, "", items);
+  for (const auto& tree_row : tree_rows) {
+    if (!listed.contains(tree_row.parent)) {
+      items.push_back({tree_row.key});
+      add_offspring(offspring, tree_row.key, "", items);
     }
   }
   return items;
@@ -170,12 +170,12 @@ std::vector<Item> RunList::items() const {
     order.push_back(&run);
   }
   std::ranges::stable_sort(order, {}, rank);
-  std::vector<Twig> twigs;
-  twigs.reserve(order.size());
+  std::vector<TreeRow> tree_rows;
+  tree_rows.reserve(order.size());
   for (const auto* run : order) {
-    twigs.push_back({run->id, run->parent});
+    tree_rows.push_back({run->id, run->parent});
   }
-  return as_trees(twigs);
+  return as_trees(tree_rows);
 }
 
 bool RunList::is_straggler(const std::string& id) const {

@@ -32,13 +32,13 @@ struct Item {
   std::string branch;  // The lines that join it to its tree.
 };
 
-struct Twig {
+struct TreeRow {
   std::string key;
   std::string parent;
 };
 
 // Each under its parent if that is there, and siblings in the order given.
-std::vector<Item> as_trees(const std::vector<Twig>& twigs);
+std::vector<Item> as_trees(const std::vector<TreeRow>& tree_rows);
 
 // A live window on the newest runs, which grows downwards a page at a time.
 class RunList {

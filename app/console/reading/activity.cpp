@@ -11,29 +11,29 @@
 namespace troupe::console {
 namespace {
 
-constexpr std::size_t max_deed_bytes = 2000;
+constexpr std::size_t max_entry_bytes = 2000;
 
 std::string shortened(std::string_view text) {
-  if (text.size() <= max_deed_bytes) {
+  if (text.size() <= max_entry_bytes) {
     return std::string(text);
   }
-  auto glyphs = widen(text.substr(0, max_deed_bytes));
+  auto glyphs = widen(text.substr(0, max_entry_bytes));
   glyphs.back() = L'…';  // It may be half a character.
   return narrow(glyphs);
 }
 
-Deeds deeds_of(std::string_view line) {
+Activity activity_of(std::string_view line) {
   const auto event = line.starts_with('{') ? parse_foreign(line) : Json();
   for (const auto& protocol : known_protocols()) {
     try {
-      if (auto deeds = event.is_object() ? protocol.deeds_in(event) : std::nullopt) {
-        return std::move(*deeds);
+      if (auto entries = event.is_object() ? protocol.activity_in(event) : std::nullopt) {
+        return std::move(*entries);
       }
     } catch (const Json::exception&) {
       break;  // It only looks like an agent's.
     }
   }
-  return {{Deed::Kind::printed, std::string(line)}};
+  return {{ActivityEntry::Kind::printed, std::string(line)}};
 }
 
 }  // namespace
@@ -48,16 +48,16 @@ std::string read_tail(const std::filesystem::path& file, std::size_t limit) {
   return std::string(tail_of(read_up_to(fd.get(), limit + 1), limit));
 }
 
-std::vector<Deed> deeds_in(std::string_view log) {
+std::vector<ActivityEntry> activity_in(std::string_view log) {
   auto lines = lines_of(log);
   if (!log.ends_with('\n') && !lines.empty() && lines.back().starts_with("{\"")) {
     lines.pop_back();  // An event that is still being written.
   }
-  Deeds backwards;
-  for (auto line = lines.rbegin(); line != lines.rend() && backwards.size() < max_deeds; ++line) {
-    auto deeds = deeds_of(*line);
-    std::ranges::reverse(deeds);
-    for (const auto& [kind, text] : deeds) {
+  Activity backwards;
+  for (auto line = lines.rbegin(); line != lines.rend() && backwards.size() < max_entries; ++line) {
+    auto entries = activity_of(*line);
+    std::ranges::reverse(entries);
+    for (const auto& [kind, text] : entries) {
       if (!text.empty()) {
         backwards.push_back({kind, shortened(text)});
       }

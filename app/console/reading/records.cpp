@@ -8,7 +8,7 @@
 #include "app/console/reading/activity.hpp"
 #include "app/console/reading/lenient.hpp"
 #include "drivers/posix/files.hpp"
-#include "drivers/runtime/attempt_folder.hpp"
+#include "drivers/state/attempt_folder.hpp"
 
 namespace troupe::console {
 namespace {
@@ -269,7 +269,7 @@ RunDetail read_detail(const View& view) {
     detail.family_usage = read_usage(usage);
   }
   if (const auto folder = last_folder(view)) {
-    detail.activity = deeds_in(read_tail(folder->stdout_log(), event_bytes));
+    detail.activity = activity_in(read_tail(folder->stdout_log(), event_bytes));
     detail.errors = read_tail(folder->stderr_log(), error_bytes);
   }
   return detail;

@@ -3,31 +3,31 @@
 
 namespace troupe::claude_code {
 
-std::optional<Deeds> deeds_in(const Json& event) {
-  using enum Deed::Kind;
+std::optional<Activity> activity_in(const Json& event) {
+  using enum ActivityEntry::Kind;
   if (!event.contains("session_id")) {
     return std::nullopt;
   }
   const auto type = event.value("type", "");
   if (type == "system" && event.value("subtype", "") == "api_retry") {
-    return Deeds{{error, as_words(event.at("error")) + "; trying again"}};
+    return Activity{{error, as_words(event.at("error")) + "; trying again"}};
   }
-  Deeds deeds;
+  Activity entries;
   if (type != "assistant" && type != "user") {
-    return deeds;
+    return entries;
   }
   for (const auto& block : event.at("message").at("content")) {
     const auto kind = block.value("type", "");
     if (kind == "text" && type == "assistant") {
-      deeds.push_back({event.contains("error") ? error : said, words_in(block.at("text"))});
+      entries.push_back({event.contains("error") ? error : said, words_in(block.at("text"))});
     } else if (kind == "tool_use") {
-      deeds.push_back({ran, call_in_words(block.at("name"), block.at("input"))});
+      entries.push_back({ran, call_in_words(block.at("name"), block.at("input"))});
     } else if (kind == "tool_result") {
-      deeds.push_back({block.value("is_error", false) ? error : result,
-                       words_in(block.value("content", Json()))});
+      entries.push_back({block.value("is_error", false) ? error : result,
+                         words_in(block.value("content", Json()))});
     }
   }
-  return deeds;
+  return entries;
 }
 
 }  // namespace troupe::claude_code

@@ -138,8 +138,8 @@ class ClaudeCodeConversation final : public Conversation {
 
 }  // namespace
 
-std::unique_ptr<Conversation> converse(Errand errand, std::optional<std::string> /*model*/) {
-  return std::make_unique<ClaudeCodeConversation>(std::get<std::string>(std::move(errand)));
+std::unique_ptr<Conversation> converse(AgentInput input, std::optional<std::string> /*model*/) {
+  return std::make_unique<ClaudeCodeConversation>(std::get<std::string>(std::move(input)));
 }
 
 }  // namespace troupe::claude_code

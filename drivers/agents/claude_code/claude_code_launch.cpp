@@ -43,29 +43,29 @@ bool has_chosen_effort(const WorkerCommand& command) {
          std::ranges::any_of(command.argv, [](auto& arg) { return arg.starts_with("--effort"); });
 }
 
-Json permissions(const Briefing& briefing) {
+Json permissions(const LaunchContext& context) {
   // Work in a worktree would never arrive, what wakes Claude Code later would outlast its answer,
   // and nobody is there to answer a question or approve a plan.
   Json denied{"AskUserQuestion", "EnterPlanMode", "EnterWorktree",  "ExitPlanMode",
               "ExitWorktree",    "Monitor",       "ScheduleWakeup", "Workflow"};
-  if (!briefing.job.spec.open_network) {
+  if (!context.job.spec.open_network) {
     denied.push_back("WebSearch");  // The provider runs it.
   }
   // The mode counts where a project forbids bypassing permissions, and the folder where it forbids
   // reading outside the workspace.
   return {{"deny", denied},
           {"defaultMode", "default"},
-          {"additionalDirectories", Json::array({briefing.folder.root()})}};
+          {"additionalDirectories", Json::array({context.folder.root()})}};
 }
 
 // These outrank the project's own settings.
-Json settings(const Briefing& briefing, const WorkerCommand& command) {
-  const auto& job = briefing.job;
+Json settings(const LaunchContext& context, const WorkerCommand& command) {
+  const auto& job = context.job;
   // Even a trusted hook may start a script that the work under review has changed. Claude Code's
   // own sandbox cannot start inside Troupe's, and a project's `agent` may lack the tools to work.
   Json all{{"disableAllHooks", true},           {"skipWebFetchPreflight", true},
            {"sandbox", {{"enabled", false}}},   {"agent", ""},
-           {"autoCompactEnabled", true},        {"permissions", permissions(briefing)},
+           {"autoCompactEnabled", true},        {"permissions", permissions(context)},
            {"env", restored_variables(command)}};
   if (const auto& model = job.spec.model) {
     all["availableModels"] = Json::array({model->name});
@@ -75,38 +75,39 @@ Json settings(const Briefing& briefing, const WorkerCommand& command) {
     all["maxEffortLevel"] = "high";  // This also holds for a project's skills and sub-agents.
   }
   // The files are someone else's work, and only imports of Markdown come from a trusted version.
-  if (job.spec.forge || !has_a_say(job.lineage.role)) {
+  if (job.spec.hosted || !may_chain(job.lineage.role)) {
     all["claudeMdExcludes"] = {"**/!(*.md)"};
   }
   return all;
 }
 
-Checked<Done> prepare(const Briefing& briefing, WorkerCommand& command, Material& material) {
-  const auto own = briefing.folder.home() / ".claude";
-  material.folders.push_back(own);
+Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
+                      AttemptFiles& attempt_files) {
+  const auto own = context.folder.home() / ".claude";
+  attempt_files.folders.push_back(own);
 
   auto& env = command.env;
   env["CLAUDE_CONFIG_DIR"] = own;
   env["ANTHROPIC_BASE_URL"] = job_side_url(ModelApi::anthropic_messages);
   command.token_variable = "ANTHROPIC_API_KEY";
-  if (briefing.config.sandbox != Sandbox::none) {
+  if (context.config.sandbox != Sandbox::none) {
     env["IS_SANDBOX"] = "1";  // Elsewhere it refuses to work unasked as root.
   }
-  env.merge(model_variables(model_for(briefing)));  // The run's own `env` stays.
-  material.files[own / "troupe.json"] = to_text(settings(briefing, command), 2) + '\n';
+  env.merge(model_variables(model_for(context)));  // The run's own `env` stays.
+  attempt_files.files[own / "troupe.json"] = to_text(settings(context, command), 2) + '\n';
 
   auto& argv = command.argv;
   argv.insert(argv.end(), {"--settings", own / "troupe.json", "--append-system-prompt-file",
-                           briefing.folder.instructions()});
-  if (!keeps_conversation(briefing)) {
+                           context.folder.instructions()});
+  if (!keeps_conversation(context)) {
     argv.emplace_back("--no-session-persistence");
     return Done{};
   }
   // The instructions name this attempt's files, so the earlier ones must not be used again.
   argv.insert(argv.end(), {"--system-prompt-snapshot", "off"});
   command.sessions = own;
-  if (auto earlier = earlier_conversation(briefing)) {
-    material.files[own / "earlier.jsonl"] = std::move(*earlier);
+  if (auto earlier = earlier_conversation(context)) {
+    attempt_files.files[own / "earlier.jsonl"] = std::move(*earlier);
     argv.insert(argv.end(), {"--resume", own / "earlier.jsonl"});
   }
   return Done{};

@@ -4,7 +4,7 @@
 namespace troupe::codex {
 namespace {
 
-using enum Deed::Kind;
+using enum ActivityEntry::Kind;
 
 // It reports the whole line that it starts: /bin/bash -c 'COMMAND'.
 std::string without_shell(const std::string& line) {
@@ -18,15 +18,15 @@ std::string without_shell(const std::string& line) {
   return quoted ? word.substr(1, word.size() - 2) : word;
 }
 
-Deeds started(const Json& item) {
+Activity started(const Json& item) {
   const auto type = item.value("type", "");
   if (type == "command_execution") {
     return {{ran, without_shell(item.value("command", ""))}};
   }
-  return type.ends_with("tool_call") ? Deeds{{ran, item.value("tool", "")}} : Deeds{};
+  return type.ends_with("tool_call") ? Activity{{ran, item.value("tool", "")}} : Activity{};
 }
 
-Deeds completed(const Json& item) {
+Activity completed(const Json& item) {
   const auto type = item.value("type", "");
   const bool failed = item.value("status", "completed") != "completed";
   if (type == "agent_message") {
@@ -38,7 +38,7 @@ Deeds completed(const Json& item) {
   if (type == "web_search") {
     return {{ran, call_in_words("search", item)}};
   }
-  Deeds changes;
+  Activity changes;
   for (const auto& change : item.value("changes", Json())) {
     changes.push_back({failed ? error : ran, call_in_words(change.at("kind"), change)});
   }
@@ -47,7 +47,7 @@ Deeds completed(const Json& item) {
 
 }  // namespace
 
-std::optional<Deeds> deeds_in(const Json& event) {
+std::optional<Activity> activity_in(const Json& event) {
   const auto type = event.value("type", "");
   if (type == "item.started") {
     return started(event.at("item"));
@@ -56,11 +56,11 @@ std::optional<Deeds> deeds_in(const Json& event) {
     return completed(event.at("item"));
   }
   if (type == "error") {
-    return Deeds{{error, event.at("message")}};
+    return Activity{{error, event.at("message")}};
   }
   const bool is_quiet =
       type.starts_with("thread.") || type.starts_with("turn.") || type.starts_with("item.");
-  return is_quiet ? std::optional(Deeds{}) : std::nullopt;
+  return is_quiet ? std::optional(Activity{}) : std::nullopt;
 }
 
 }  // namespace troupe::codex

@@ -67,8 +67,8 @@ class CodexConversation final : public Conversation {
 
 }  // namespace
 
-std::unique_ptr<Conversation> converse(Errand errand, std::optional<std::string> /*model*/) {
-  return std::make_unique<CodexConversation>(std::get<std::string>(std::move(errand)));
+std::unique_ptr<Conversation> converse(AgentInput input, std::optional<std::string> /*model*/) {
+  return std::make_unique<CodexConversation>(std::get<std::string>(std::move(input)));
 }
 
 }  // namespace troupe::codex

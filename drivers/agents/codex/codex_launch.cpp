@@ -45,9 +45,9 @@ constexpr const char* sandbox_rules = R"(prefix_rule(
 )";
 
 // Codex has no setting for the length of a reply. It knows how the built-in models reason.
-std::string model_config(const Briefing& briefing) {
-  const auto model = model_for(briefing);
-  const auto* provider = provider_of(briefing.job.spec, briefing.config);
+std::string model_config(const LaunchContext& context) {
+  const auto model = model_for(context);
+  const auto* provider = provider_of(context.job.spec, context.config);
   std::string config;
   if (model.context_window) {
     config += fmt::format("model_context_window = {}\n", *model.context_window);
@@ -78,42 +78,43 @@ std::optional<std::string> thread_of(std::string_view conversation) {
   return is_uuid ? std::optional(text) : std::nullopt;
 }
 
-void keep_conversation(const Briefing& briefing, const std::filesystem::path& sessions,
-                       WorkerCommand& command, Material& material) {
+void keep_conversation(const LaunchContext& context, const std::filesystem::path& sessions,
+                       WorkerCommand& command, AttemptFiles& attempt_files) {
   command.sessions = sessions;
-  auto earlier = earlier_conversation(briefing);
+  auto earlier = earlier_conversation(context);
   if (const auto thread = earlier ? thread_of(*earlier) : std::nullopt) {
     // It finds a conversation only under such a name, and would go back to the earlier checkout.
-    material.folders.push_back(sessions);
-    material.files[sessions / ("rollout-2000-01-01T00-00-00-" + *thread + ".jsonl")] =
+    attempt_files.folders.push_back(sessions);
+    attempt_files.files[sessions / ("rollout-2000-01-01T00-00-00-" + *thread + ".jsonl")] =
         std::move(*earlier);
     command.argv.insert(command.argv.end(), {"--cd", command.cwd, "resume", *thread});
   }
 }
 
-Checked<Done> prepare(const Briefing& briefing, WorkerCommand& command, Material& material) {
-  const auto own = briefing.folder.home() / ".codex";
-  material.folders.push_back(own);
+Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
+                      AttemptFiles& attempt_files) {
+  const auto own = context.folder.home() / ".codex";
+  attempt_files.folders.push_back(own);
   command.env["CODEX_HOME"] = own;
 
   auto config =
       fmt::format(config_template, fmt::arg("url", job_side_url(ModelApi::openai_responses)),
                   fmt::arg("key_variable", command.token_variable),
-                  fmt::arg("web_search", briefing.job.spec.open_network ? "live" : "disabled"));
-  config += model_config(briefing);
-  if (briefing.config.sandbox != Sandbox::none) {
-    material.folders.push_back(own / "rules");
-    material.files[own / "rules" / "troupe.rules"] = sandbox_rules;
+                  fmt::arg("web_search", context.job.spec.open_network ? "live" : "disabled"));
+  config += model_config(context);
+  if (context.config.sandbox != Sandbox::none) {
+    attempt_files.folders.push_back(own / "rules");
+    attempt_files.files[own / "rules" / "troupe.rules"] = sandbox_rules;
   }
-  const auto& instructions = material.files.at(briefing.folder.instructions());
-  if (keeps_conversation(briefing)) {
+  const auto& instructions = attempt_files.files.at(context.folder.instructions());
+  if (keeps_conversation(context)) {
     // A conversation keeps its first developer instructions, which name another attempt's files.
-    material.files[own / "AGENTS.md"] = instructions;
-    keep_conversation(briefing, own / "sessions", command, material);
+    attempt_files.files[own / "AGENTS.md"] = instructions;
+    keep_conversation(context, own / "sessions", command, attempt_files);
   } else {
     config += "developer_instructions = " + toml_string(instructions) + '\n';
   }
-  material.files[own / "config.toml"] = std::move(config);
+  attempt_files.files[own / "config.toml"] = std::move(config);
   command.marked_files.push_back(own / "config.toml");
   command.argv.emplace_back("-");
   return Done{};

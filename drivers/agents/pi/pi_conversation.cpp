@@ -16,7 +16,7 @@ using Turn = Conversation::Turn;
 constexpr auto settle_time = 500ms;
 
 // A hook may also swallow a message, and nothing tells that from taking long.
-constexpr auto hook_patience = 30s;
+constexpr auto hook_timeout = 30s;
 
 std::string line_of(const Json& json) { return to_text(json) + '\n'; }
 
@@ -117,7 +117,7 @@ Turn PiConversation::check_model(const Json& state) {
 }
 
 Turn PiConversation::send_errand(const Json& commands) {
-  const auto* command = std::get_if<Command>(&errand_);
+  const auto* command = std::get_if<Command>(&input_);
   if (command != nullptr && !registered_by_extension(commands, command->name())) {
     return conclude(Reason::command_unregistered,
                     "no pi extension registers /" + command->name() +
@@ -126,7 +126,7 @@ Turn PiConversation::send_errand(const Json& commands) {
   }
   phase_ = Phase::prompting;
   const auto message =
-      command != nullptr ? command->prompt() : as_plain_text(std::get<std::string>(errand_));
+      command != nullptr ? command->prompt() : as_plain_text(std::get<std::string>(input_));
   return {.send = line_of({{"id", "prompt"}, {"type", "prompt"}, {"message", message}})};
 }
 
@@ -137,12 +137,12 @@ Turn PiConversation::on_state(const Json& state) {
   }
   if (messages_on_their_way_ > 0 && !handler_failure_) {
     waited_for_messages_ += settle_time;
-    return waited_for_messages_ <= hook_patience
+    return waited_for_messages_ <= hook_timeout
                ? Turn{.wake_after = settle_time}
                : conclude(Reason::no_terminal_message,
                           "a message that the handler sent never reached the model");
   }
-  const bool prompt_answered = std::holds_alternative<std::string>(errand_) && last_;
+  const bool prompt_answered = std::holds_alternative<std::string>(input_) && last_;
   if (phase_ == Phase::settling || prompt_answered) {
     return conclude_idle();
   }
@@ -206,7 +206,7 @@ void PiConversation::on_extension_error(const Json& event) {
 }
 
 Turn PiConversation::conclude_idle() {
-  const bool is_command = std::holds_alternative<Command>(errand_);
+  const bool is_command = std::holds_alternative<Command>(input_);
   if (is_command && handler_failure_) {
     return conclude(handler_failure_->first, handler_failure_->second);
   }
@@ -232,7 +232,7 @@ void PiConversation::on_exit_code(int code, const std::string& last_errors) {
   } else if (code == 0 && phase_ >= Phase::working) {
     conclude_idle();  // An extension may shut pi down when it is done.
   } else {
-    const bool in_handler = std::holds_alternative<Command>(errand_) && !called_model_;
+    const bool in_handler = std::holds_alternative<Command>(input_) && !called_model_;
     const auto reason = in_handler ? Reason::command_error : Reason::no_terminal_message;
     conclude(phase_ == Phase::starting ? Reason::config : reason,
              "pi exited with code " + std::to_string(code) + ": " + last_errors);
@@ -241,8 +241,8 @@ void PiConversation::on_exit_code(int code, const std::string& last_errors) {
 
 namespace pi {
 
-std::unique_ptr<Conversation> converse(Errand errand, std::optional<std::string> model) {
-  return std::make_unique<PiConversation>(std::move(errand), std::move(model));
+std::unique_ptr<Conversation> converse(AgentInput input, std::optional<std::string> model) {
+  return std::make_unique<PiConversation>(std::move(input), std::move(model));
 }
 
 }  // namespace pi

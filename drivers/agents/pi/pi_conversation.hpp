@@ -13,8 +13,8 @@ namespace troupe {
 // when the provider refused every call.
 class PiConversation final : public Conversation {
  public:
-  PiConversation(Errand errand, std::optional<std::string> model)
-      : errand_(std::move(errand)), model_(std::move(model)) {}
+  PiConversation(AgentInput input, std::optional<std::string> model)
+      : input_(std::move(input)), model_(std::move(model)) {}
 
   Turn open() override;
   void on_error_line(std::string_view line) override;
@@ -46,7 +46,7 @@ class PiConversation final : public Conversation {
   void on_tool_result(const nlohmann::json& message);
   Turn conclude_idle();
 
-  Errand errand_;
+  AgentInput input_;
   std::optional<std::string> model_;
   std::optional<std::string> compat_problem_;
   Phase phase_ = Phase::starting;

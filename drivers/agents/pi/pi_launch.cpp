@@ -48,8 +48,8 @@ constexpr const char* herald_js = R"(export default function (pi) {
 )";
 
 // pi goes to the folder that a session's first line names, and the earlier checkout is gone.
-std::optional<std::string> earlier_session(const Briefing& briefing) {
-  const auto session = earlier_conversation(briefing);
+std::optional<std::string> earlier_session(const LaunchContext& context) {
+  const auto session = earlier_conversation(context);
   if (!session) {
     return std::nullopt;
   }
@@ -58,58 +58,59 @@ std::optional<std::string> earlier_session(const Briefing& briefing) {
   if (!head.is_object()) {
     return std::nullopt;
   }
-  head["cwd"] = briefing.workspace;
+  head["cwd"] = context.workspace;
   return to_text(head) + session->substr(line_end);
 }
 
-void keep_session(const Briefing& briefing, WorkerCommand& command, Material& material) {
-  const auto file = briefing.folder.conversation();
+void keep_session(const LaunchContext& context, WorkerCommand& command,
+                  AttemptFiles& attempt_files) {
+  const auto file = context.folder.conversation();
   std::erase(command.argv, "--no-session");
   command.argv.insert(command.argv.end(), {"--session", file});
-  if (auto session = earlier_session(briefing)) {
-    material.files[file] = std::move(*session);
+  if (auto session = earlier_session(context)) {
+    attempt_files.files[file] = std::move(*session);
   }
 }
 
 void describe_provider(const Provider& provider, const ModelRef& model,
                        const std::filesystem::path& agent_dir, WorkerCommand& command,
-                       Material& material) {
+                       AttemptFiles& attempt_files) {
   const auto id = model_id(provider, model.name);
   auto entry = provider_entry(provider, id);
   entry["baseUrl"] = job_side_url(provider.api);
   entry["apiKey"] = '$' + command.token_variable;
-  material.files[agent_dir / "models.json"] =
+  attempt_files.files[agent_dir / "models.json"] =
       to_text(Json{{"providers", {{model.provider, entry}}}}, 2) + '\n';
   command.marked_files.push_back(agent_dir / "models.json");
   command.argv.insert(command.argv.end(), {"--provider", model.provider});
   if (needs_thought_signatures(provider, id)) {
-    material.files[agent_dir / "signatures.js"] = signatures_js;
+    attempt_files.files[agent_dir / "signatures.js"] = signatures_js;
     command.argv.insert(command.argv.end(), {"--extension", agent_dir / "signatures.js"});
   }
 }
 
-Checked<Done> prepare(const Briefing& briefing, WorkerCommand& command, Material& material) {
-  const auto extensions = find_extensions(briefing.job.spec, briefing.workspace);
+Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
+                      AttemptFiles& attempt_files) {
+  const auto extensions = find_extensions(context.job.spec, context.workspace);
   if (!extensions) {
     return failure_of(extensions);
   }
-  const auto agent_dir = briefing.folder.home() / ".pi" / "agent";
-  material.folders.insert(material.folders.end(), {agent_dir.parent_path(), agent_dir});
+  const auto agent_dir = context.folder.home() / ".pi" / "agent";
+  attempt_files.folders.insert(attempt_files.folders.end(), {agent_dir.parent_path(), agent_dir});
   command.env["PI_CODING_AGENT_DIR"] = agent_dir;
 
   auto& argv = command.argv;
-  material.files[agent_dir / "settings.json"] = settings_json(model_for(briefing));
-  const auto& spec = briefing.job.spec;
-  if (const auto* provider = provider_of(spec, briefing.config);
-      provider != nullptr && spec.model) {
-    describe_provider(*provider, *spec.model, agent_dir, command, material);
+  attempt_files.files[agent_dir / "settings.json"] = settings_json(model_for(context));
+  const auto& spec = context.job.spec;
+  if (const auto* provider = provider_of(spec, context.config); provider != nullptr && spec.model) {
+    describe_provider(*provider, *spec.model, agent_dir, command, attempt_files);
   }
-  argv.insert(argv.end(), {"--append-system-prompt", briefing.folder.instructions()});
-  if (keeps_conversation(briefing)) {
-    keep_session(briefing, command, material);
+  argv.insert(argv.end(), {"--append-system-prompt", context.folder.instructions()});
+  if (keeps_conversation(context)) {
+    keep_session(context, command, attempt_files);
   }
   if (spec.command) {
-    material.files[agent_dir / "herald.js"] = herald_js;
+    attempt_files.files[agent_dir / "herald.js"] = herald_js;
     argv.insert(argv.end(), {"--extension", agent_dir / "herald.js"});
   }
   for (const auto& extension : *extensions) {

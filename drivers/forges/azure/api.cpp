@@ -7,8 +7,8 @@
 #include "drivers/forges/azure/azure.hpp"
 #include "drivers/forges/azure/lookups.hpp"
 #include "drivers/forges/azure/text.hpp"
-#include "drivers/forges/considerate.hpp"
 #include "drivers/forges/git_url.hpp"
+#include "drivers/forges/rate_limit.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::forges::azure {
@@ -33,7 +33,7 @@ Comment read_work_item_comment(const Field& comment) {
           comment["createdDate"].text_or_empty()};
 }
 
-Asked<std::vector<Comment>> work_item_thread(const Project& project, const Subject& subject) {
+ForgeResult<std::vector<Comment>> work_item_thread(const Project& project, const Subject& subject) {
   std::vector<Comment> comments;
   const auto collect = [&](const Field& page) {
     for (const auto& comment : page["comments"].items()) {
@@ -69,16 +69,16 @@ std::vector<Comment> read_threads(const Field& answer) {
   return comments;
 }
 
-Asked<std::string> write_work_item_comment(const Project& project, std::string method,
-                                           const std::string& path, const std::string& text) {
+ForgeResult<std::string> write_work_item_comment(const Project& project, std::string method,
+                                                 const std::string& path, const std::string& text) {
   return project.main.ask({std::move(method), path + "?format=markdown&api-version=7.1-preview.4",
                            to_text(Json{{"text", to_azure(text)}})},
                           comment_id);
 }
 
 // Closed, since a branch policy may hold up a pull request for as long as a thread is active.
-Asked<std::string> start_thread(const Project& project, const Subject& subject,
-                                const std::string& text) {
+ForgeResult<std::string> start_thread(const Project& project, const Subject& subject,
+                                      const std::string& text) {
   const Json comment{{"parentCommentId", 0}, {"content", to_azure(text)}, {"commentType", "text"}};
   const Json thread{{"comments", Json::array({comment})}, {"status", "closed"}};
   return project.main.ask(
@@ -86,8 +86,8 @@ Asked<std::string> start_thread(const Project& project, const Subject& subject,
       [](const Field& answer) { return answer["id"].id() + ".1"; });
 }
 
-Asked<std::string> edit_in_thread(const Project& project, const Subject& subject,
-                                  const std::string& id, const std::string& text) {
+ForgeResult<std::string> edit_in_thread(const Project& project, const Subject& subject,
+                                        const std::string& id, const std::string& text) {
   const auto parts = reading::split(id, '.');
   const auto path =
       fmt::format("{}/threads/{}/comments/{}?api-version=7.1", project.path_of(subject),
@@ -102,7 +102,8 @@ PullRequest read_pull(const Project& project, const Field& pull) {
           pull["status"].text() == "active"};
 }
 
-Asked<std::optional<PullRequest>> newest_pull(const Project& project, const std::string& branch) {
+ForgeResult<std::optional<PullRequest>> newest_pull(const Project& project,
+                                                    const std::string& branch) {
   std::vector<PullRequest> own;
   const auto search = [&](const Field& page) {
     const auto pulls = page["value"].items();
@@ -113,7 +114,7 @@ Asked<std::optional<PullRequest>> newest_pull(const Project& project, const std:
     }
     return std::ssize(pulls) == pulls_per_page;
   };
-  Asked<bool> more = true;
+  ForgeResult<bool> more = true;
   for (int skip = 0; more && *more && skip < max_pulls; skip += pulls_per_page) {
     more = project.main.get(
         fmt::format("{}/pullrequests?api-version=7.1&searchCriteria.status=all"
@@ -133,7 +134,7 @@ std::vector<std::string> read_repository_names(const Field& answer) {
 }
 
 // Any token may ask for the connection's data, whatever its scopes.
-Asked<Author> own_account(const Project& project) {
+ForgeResult<Author> own_account(const Project& project) {
   const auto read = [](const Field& connection) {
     const auto user = connection["authenticatedUser"];
     const auto chosen = user["customDisplayName"].text_or_empty();
@@ -191,31 +192,31 @@ class Azure final : public Api {
  public:
   explicit Azure(Forge settings) : settings_(std::move(settings)) {}
 
-  Asked<ForgeEvent> complete(ForgeEvent event) override {
+  ForgeResult<ForgeEvent> complete(ForgeEvent event) override {
     return find(event.subject.repository).and_then([&](const Project& project) {
       return complete_event(project, std::move(event));
     });
   }
 
-  Asked<bool> may_trigger(const Subject& subject, const Person& person) override {
+  ForgeResult<bool> may_trigger(const Subject& subject, const Person& person) override {
     return find(subject.repository).and_then([&](const Project& project) {
       return has_access(Access::write, project, person);
     });
   }
 
-  Asked<Remote> remote(const RepositoryRef& repository) override {
+  ForgeResult<Remote> remote(const RepositoryRef& repository) override {
     return find(repository).map([](const Project& project) {
       return Remote{project.repository_url(), project.authorization};
     });
   }
 
-  Asked<Author> account(const RepositoryRef& repository) override {
+  ForgeResult<Author> account(const RepositoryRef& repository) override {
     return find(repository).and_then([&](const Project& project) {
       return account_.get(project.authorization, [&] { return own_account(project); });
     });
   }
 
-  Asked<RepositoryDetails> details(const RepositoryRef& repository) override {
+  ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) override {
     return find(repository).and_then([](const Project& project) {
       return project.main.get(project.git_path() + "?api-version=7.1",
                               [&](const Field& found) { return read_details(project, found); });
@@ -223,8 +224,8 @@ class Azure final : public Api {
   }
 
   // The path is PROJECT/_git/NAME, or PROJECT/NAME over SSH, or _git/NAME if the two names agree.
-  Asked<RepositoryDetails> find_repository(const RepositoryRef& root,
-                                           const std::vector<std::string>& path) override {
+  ForgeResult<RepositoryDetails> find_repository(const RepositoryRef& root,
+                                                 const std::vector<std::string>& path) override {
     if (path.size() != 2 && (path.size() != 3 || path[1] != "_git")) {
       return forge_error(ForgeError::Kind::absent, "a repository's path must be PROJECT/_git/NAME");
     }
@@ -232,13 +233,13 @@ class Azure final : public Api {
     return details({project + "/" + path.back(), root.locator.substr(0, root.locator.find('/'))});
   }
 
-  Asked<bool> may_read(const RepositoryRef& repository, const Person& person) override {
+  ForgeResult<bool> may_read(const RepositoryRef& repository, const Person& person) override {
     return find(repository).and_then([&](const Project& project) {
       return has_access(Access::read, project, person);
     });
   }
 
-  Asked<std::vector<Comment>> thread(const Subject& subject) override {
+  ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
     return find(subject.repository).and_then([&](const Project& project) {
       return subject.kind == SubjectKind::issue
                  ? work_item_thread(project, subject)
@@ -247,7 +248,7 @@ class Azure final : public Api {
     });
   }
 
-  Asked<std::string> add_comment(const Subject& subject, const std::string& text) override {
+  ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
     return find(subject.repository).and_then([&](const Project& project) {
       const auto path = project.path_of(subject) + "/comments";
       return subject.kind == SubjectKind::issue
@@ -256,8 +257,8 @@ class Azure final : public Api {
     });
   }
 
-  Asked<std::string> edit_comment(const Subject& subject, const std::string& id,
-                                  const std::string& text) override {
+  ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
+                                        const std::string& text) override {
     return find(subject.repository).and_then([&](const Project& project) {
       const auto path = project.path_of(subject) + "/comments/" + url_encoded(id);
       return subject.kind == SubjectKind::issue
@@ -266,12 +267,13 @@ class Azure final : public Api {
     });
   }
 
-  Asked<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
-                                              const std::string& branch) override {
+  ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
+                                                    const std::string& branch) override {
     return find(repository).and_then([&](const Project& it) { return newest_pull(it, branch); });
   }
 
-  Asked<PullRequest> open_pull(const RepositoryRef& repository, const PullOrder& order) override {
+  ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
+                                     const PullOrder& order) override {
     const Json body{{"sourceRefName", "refs/heads/" + order.branch},
                     {"targetRefName", "refs/heads/" + order.base_branch},
                     {"title", cut_to(order.title, max_title_bytes)},
@@ -305,7 +307,7 @@ class Azure final : public Api {
   }
 
  private:
-  Asked<Project> find(const RepositoryRef& repository) const {
+  ForgeResult<Project> find(const RepositoryRef& repository) const {
     return Project::of(settings_, repository);
   }
 
@@ -316,7 +318,7 @@ class Azure final : public Api {
 }  // namespace
 
 std::unique_ptr<Api> connect(const Forge& settings) {
-  return considerate(std::make_unique<Azure>(settings));
+  return with_rate_limit(std::make_unique<Azure>(settings));
 }
 
 }  // namespace troupe::forges::azure

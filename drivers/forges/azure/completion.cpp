@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 constexpr auto max_push_delay = 10min;
 
 // People choose their own display names, so the forge is asked for the id.
-Asked<ForgeEvent> with_changer(const Project& project, ForgeEvent event) {
+ForgeResult<ForgeEvent> with_changer(const Project& project, ForgeEvent event) {
   if (event.actor && !event.actor->id.empty()) {
     return event;
   }
@@ -28,7 +28,7 @@ Asked<ForgeEvent> with_changer(const Project& project, ForgeEvent event) {
 }
 
 // The documented webhooks say nothing of forks.
-Asked<ForgeEvent> with_head(const Project& project, ForgeEvent event) {
+ForgeResult<ForgeEvent> with_head(const Project& project, ForgeEvent event) {
   const auto path = project.path_of(event.subject) + "?api-version=7.1";
   return project.main.get(path, [&](const Field& pull) {
     auto head = read_head(pull);
@@ -40,7 +40,7 @@ Asked<ForgeEvent> with_head(const Project& project, ForgeEvent event) {
   });
 }
 
-Asked<ForgeEvent> with_labels(const Project& project, ForgeEvent event) {
+ForgeResult<ForgeEvent> with_labels(const Project& project, ForgeEvent event) {
   if (event.type != EventType::pull_request || !event.labels.empty()) {
     return event;
   }
@@ -76,7 +76,7 @@ void attribute_push(const Field& iterations, ForgeEvent& event) {
   event.identity = fmt::format("{} {}", event.head->commit, (*latest)["id"].number());
 }
 
-Asked<ForgeEvent> with_pusher(const Project& project, ForgeEvent event) {
+ForgeResult<ForgeEvent> with_pusher(const Project& project, ForgeEvent event) {
   if (event.action != "updated" || !event.head) {
     return event;
   }
@@ -89,7 +89,7 @@ Asked<ForgeEvent> with_pusher(const Project& project, ForgeEvent event) {
 
 }  // namespace
 
-Asked<ForgeEvent> complete_event(const Project& project, ForgeEvent event) {
+ForgeResult<ForgeEvent> complete_event(const Project& project, ForgeEvent event) {
   if (event.subject.kind == SubjectKind::issue) {
     return with_changer(project, std::move(event));
   }

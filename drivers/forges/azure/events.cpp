@@ -98,7 +98,7 @@ ReadEvent read_work_item_update(const Field& root) {
   return event;
 }
 
-ReadEvent read_work_item_comment(const Field& root) {
+ReadEvent read_work_item_commented(const Field& root) {
   const auto item = root["resource"];
   const auto version = item["commentVersionRef"];
   if (version["isDeleted"].flag() || (version["version"] && version["version"].number() > 1)) {
@@ -181,7 +181,7 @@ struct Reader {
 constexpr Reader readers[] = {
     {"workitem.created", "created", read_new_work_item},
     {"workitem.updated", "updated", read_work_item_update},
-    {"workitem.commented", "commented", read_work_item_comment},
+    {"workitem.commented", "commented", read_work_item_commented},
     {"git.pullrequest.created", "created", read_new_pull},
     {"git.pullrequest.updated", "updated", read_pull_update},
     {"ms.vss-code.git-pullrequest-comment-event", "commented", read_pull_comment_event},

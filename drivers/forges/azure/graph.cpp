@@ -16,12 +16,12 @@ std::string graph_path(std::string_view what, const std::string& key) {
   return fmt::format("/_apis/graph/{}/{}?api-version=7.1-preview.1", what, url_encoded(key));
 }
 
-Asked<std::string> descriptor_of(const Project& project, const std::string& id) {
+ForgeResult<std::string> descriptor_of(const Project& project, const std::string& id) {
   return project.graph.get(graph_path("descriptors", id),
                            [](const Field& answer) { return answer["value"].text(); });
 }
 
-Asked<std::string> id_of(const Project& project) {
+ForgeResult<std::string> id_of(const Project& project) {
   if (!project.id.empty()) {
     return project.id;
   }
@@ -30,8 +30,8 @@ Asked<std::string> id_of(const Project& project) {
 }
 
 // The API tells only of direct memberships.
-Asked<bool> reaches(const Project& project, const std::string& member,
-                    const std::set<std::string>& goals) {
+ForgeResult<bool> reaches(const Project& project, const std::string& member,
+                          const std::set<std::string>& goals) {
   std::set<std::string> seen{member};
   std::deque<std::string> waiting{member};
   const auto climb = [&](const Field& answer) {
@@ -62,7 +62,7 @@ Asked<bool> reaches(const Project& project, const std::string& member,
 }  // namespace
 
 // Readers are members of the project too, and may comment on its pull requests.
-Asked<std::set<std::string>> groups_with(Access access, const Project& project) {
+ForgeResult<std::set<std::string>> groups_with(Access access, const Project& project) {
   std::set<std::string> groups;
   const auto collect = [&](const Field& page) {
     for (const auto& group : page["value"].items()) {
@@ -86,11 +86,11 @@ Asked<std::set<std::string>> groups_with(Access access, const Project& project) 
       .map([&] { return std::move(groups); });
 }
 
-Asked<bool> has_access(Access access, const Project& project, const Person& person) {
+ForgeResult<bool> has_access(Access access, const Project& project, const Person& person) {
   if (person.id.empty()) {
     return false;
   }
-  return groups_with(access, project).and_then([&](const auto& groups) -> Asked<bool> {
+  return groups_with(access, project).and_then([&](const auto& groups) -> ForgeResult<bool> {
     const auto member = descriptor_of(project, person.id);
     if (!member && member.error().kind == Kind::absent) {
       return false;

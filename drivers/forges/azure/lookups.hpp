@@ -12,11 +12,11 @@ namespace troupe::forges::azure {
 enum class Access : std::uint8_t { read, write };
 
 // Returns the descriptors of the project's groups that have this access to its repositories.
-Asked<std::set<std::string>> groups_with(Access access, const Project& project);
+ForgeResult<std::set<std::string>> groups_with(Access access, const Project& project);
 
 // Whether the person is in one of those, directly or through teams and other groups.
-Asked<bool> has_access(Access access, const Project& project, const Person& person);
+ForgeResult<bool> has_access(Access access, const Project& project, const Person& person);
 
-Asked<ForgeEvent> complete_event(const Project& project, ForgeEvent event);
+ForgeResult<ForgeEvent> complete_event(const Project& project, ForgeEvent event);
 
 }  // namespace troupe::forges::azure

@@ -33,7 +33,7 @@ std::string organisation_in(std::string_view url) {
   return reading::is_word(name, "-_") ? std::string(name) : "";
 }
 
-Asked<Roots> roots_of(const std::string& url, const std::string& organisation) {
+ForgeResult<Roots> roots_of(const std::string& url, const std::string& organisation) {
   const bool is_bare = reading::lower_case(url) == cloud;
   if (is_bare && !reading::is_word(organisation, "-_")) {
     return forge_error(Kind::denied,
@@ -50,7 +50,7 @@ Service::Service(std::string root, const std::string& token)
              {"X-TFS-FedAuthRedirect", "Suppress"}},
             token} {}
 
-Asked<http::WebResponse> Service::send(const Call& call) const {
+ForgeResult<http::WebResponse> Service::send(const Call& call) const {
   auto answer = rest_.send(call);
   if (answer && (answer->status == 203 || answer->status == 302 || answer->status == 401)) {
     return forge_error(
@@ -62,8 +62,8 @@ Asked<http::WebResponse> Service::send(const Call& call) const {
   return answer;
 }
 
-Asked<void> Service::each_page(const std::string& path,
-                               const std::function<bool(const Field&)>& visit) const {
+ForgeResult<void> Service::each_page(const std::string& path,
+                                     const std::function<bool(const Field&)>& visit) const {
   Call call{.path = path};
   for (int page = 0; page < max_pages; ++page) {
     const auto next = send(call).and_then([&](const http::WebResponse& answer) {
@@ -83,7 +83,7 @@ Asked<void> Service::each_page(const std::string& path,
   return forge_error(Kind::refused, fmt::format("{} has over {} pages", path, max_pages));
 }
 
-Asked<Project> Project::of(const Forge& settings, const RepositoryRef& repository) {
+ForgeResult<Project> Project::of(const Forge& settings, const RepositoryRef& repository) {
   const auto place = halves(repository.locator);
   const auto names = halves(repository.full_name);
   return roots_of(settings.url, place.first).and_then([&](const Roots& roots) {

@@ -18,14 +18,14 @@ struct Roots {
 };
 
 // `url` is the config's. `organisation` counts only where that is the bare cloud.
-Asked<Roots> roots_of(const std::string& url, const std::string& organisation);
+ForgeResult<Roots> roots_of(const std::string& url, const std::string& organisation);
 
 class Service {
  public:
   Service(std::string root, const std::string& token);
 
   template <class Read>
-  Asked<std::invoke_result_t<Read, Field>> ask(const Call& call, Read read) const {
+  ForgeResult<std::invoke_result_t<Read, Field>> ask(const Call& call, Read read) const {
     return send(call).and_then([&](const auto& answer) { return rest_.take(call, answer, read); });
   }
 
@@ -35,18 +35,18 @@ class Service {
   }
 
   // Follows continuation tokens, until `visit` returns false.
-  Asked<void> each_page(const std::string& path,
-                        const std::function<bool(const Field&)>& visit) const;
+  ForgeResult<void> each_page(const std::string& path,
+                              const std::function<bool(const Field&)>& visit) const;
 
  private:
-  Asked<http::WebResponse> send(const Call& call) const;
+  ForgeResult<http::WebResponse> send(const Call& call) const;
 
   Rest rest_;
 };
 
 // A project, as one piece of work reaches it.
 struct Project {
-  static Asked<Project> of(const Forge& settings, const RepositoryRef& repository);
+  static ForgeResult<Project> of(const Forge& settings, const RepositoryRef& repository);
 
   // Paths from `main`'s root.
   std::string path() const;

@@ -8,7 +8,6 @@
 namespace troupe::forges::azure {
 namespace {
 
-constexpr auto none = std::string_view::npos;
 constexpr std::string_view hidden_mark = "[//]: # (troupe:";
 constexpr std::string_view word_joiner = "\u2060";
 
@@ -40,7 +39,7 @@ std::string to_azure(std::string_view markdown) {
 
 std::string from_azure(std::string markdown) {
   const auto end = markdown.find(')');
-  if (markdown.starts_with(hidden_mark) && end != none) {
+  if (markdown.starts_with(hidden_mark) && end != std::string_view::npos) {
     const auto code = markdown.substr(hidden_mark.size(), end - hidden_mark.size());
     const auto mark = from_base64(code);
     if (mark && reading::valid_utf8_bytes(*mark) == mark->size()) {

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "drivers/forges/accounts.hpp"
-#include "drivers/forges/considerate.hpp"
 #include "drivers/forges/forgejo/events.hpp"
 #include "drivers/forges/forgejo/label_history.hpp"
 #include "drivers/forges/github/dialect.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/proof.hpp"
+#include "drivers/forges/rate_limit.hpp"
 
 namespace troupe::forges::forgejo {
 namespace {
@@ -25,7 +25,7 @@ std::optional<std::string> next_by_number(const Call& call, const http::WebRespo
   return fmt::format("limit=50&page={}", number + 1);
 }
 
-Asked<std::vector<LabelChange>> label_history(Rest rest, const Subject& subject) {
+ForgeResult<std::vector<LabelChange>> label_history(Rest rest, const Subject& subject) {
   std::vector<LabelChange> history;
   const auto collect = [&](const Field& page) {
     const auto entries = page.items();
@@ -80,7 +80,7 @@ Finding check_repository(const Rest& rest, const std::string& name) {
 }
 
 // The account's own list takes the scope read:user, which nothing else needs.
-Asked<std::vector<std::string>> some_repositories(const Rest& rest) {
+ForgeResult<std::vector<std::string>> some_repositories(const Rest& rest) {
   auto names = rest.get("/user/repos?limit=50", github::read_some_writable);
   if (names || names.error().kind != Kind::denied) {
     return names;
@@ -91,7 +91,7 @@ Asked<std::vector<std::string>> some_repositories(const Rest& rest) {
 
 // Without the scope read:user the forge refuses /user. But in a list of users it shows `active`
 // only for the one who asks, unless that is an administrator of the site, who sees it for all.
-Asked<std::string> own_login(const Rest& rest, const RepositoryRef& repository) {
+ForgeResult<std::string> own_login(const Rest& rest, const RepositoryRef& repository) {
   auto login = rest.get("/user", [](const Field& user) { return user["login"].text(); });
   if (login || login.error().kind != Kind::denied) {
     return login;
@@ -120,7 +120,7 @@ Asked<std::string> own_login(const Rest& rest, const RepositoryRef& repository) 
 
 // This answer shows the account as the repository's owner sees it, so with the noreply address in
 // place of one that the account keeps private.
-Asked<Author> own_account(const Rest& rest, const RepositoryRef& repository) {
+ForgeResult<Author> own_account(const Rest& rest, const RepositoryRef& repository) {
   return own_login(rest, repository).and_then([&](const std::string& login) {
     const auto read = [&](const Field& answer) {
       const auto user = answer["user"];
@@ -130,11 +130,11 @@ Asked<Author> own_account(const Rest& rest, const RepositoryRef& repository) {
   });
 }
 
-Asked<RepositoryRef> this_or_any(const Rest& rest, const RepositoryRef& repository) {
+ForgeResult<RepositoryRef> this_or_any(const Rest& rest, const RepositoryRef& repository) {
   if (!repository.full_name.empty()) {
     return repository;
   }
-  return some_repositories(rest).and_then([](const auto& names) -> Asked<RepositoryRef> {
+  return some_repositories(rest).and_then([](const auto& names) -> ForgeResult<RepositoryRef> {
     if (names.empty()) {
       return forge_error(Kind::denied, "it may write to no repository");
     }
@@ -146,7 +146,7 @@ class ForgejoApi final : public github::DialectApi {
  public:
   explicit ForgejoApi(Forge settings) : settings_(std::move(settings)) {}
 
-  Asked<ForgeEvent> complete(ForgeEvent event) override {
+  ForgeResult<ForgeEvent> complete(ForgeEvent event) override {
     if (event.action != "label_updated" || !event.actor) {
       return with_head(std::move(event));
     }
@@ -163,14 +163,14 @@ class ForgejoApi final : public github::DialectApi {
     return event;
   }
 
-  Asked<Remote> remote(const RepositoryRef& repository) override {
+  ForgeResult<Remote> remote(const RepositoryRef& repository) override {
     return read_token(*settings_.token).map([&](const std::string& token) {
       return Remote{fmt::format("{}/{}.git", settings_.url, repository.full_name),
                     basic_authorization("troupe", token)};  // The token alone says who it is.
     });
   }
 
-  Asked<Author> account(const RepositoryRef& repository) override {
+  ForgeResult<Author> account(const RepositoryRef& repository) override {
     return in(repository, [&](const Rest& rest) {
       const auto ask = [&] {
         return this_or_any(rest, repository).and_then([&](const RepositoryRef& known) {
@@ -181,19 +181,19 @@ class ForgejoApi final : public github::DialectApi {
     });
   }
 
-  Asked<std::vector<Comment>> thread(const Subject& subject) override {
+  ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
     return or_absent(subject, in(subject.repository, [&](const Rest& rest) {
                        return rest.list(path_of(subject) + "/comments", github::read_comment);
                      }));
   }
 
-  Asked<std::string> add_comment(const Subject& subject, const std::string& text) override {
+  ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
     return or_absent(subject, DialectApi::add_comment(subject, text));
   }
 
   // The list cannot be filtered by branch, and is slow. So it is read whole only for open ones.
-  Asked<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
-                                              const std::string& branch) override {
+  ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
+                                                    const std::string& branch) override {
     std::vector<PullRequest> pulls;
     const auto collect = [&](const Field& page) {
       for (const auto& pull : page.items()) {
@@ -220,7 +220,8 @@ class ForgejoApi final : public github::DialectApi {
         .map([&] { return best_of(pulls); });
   }
 
-  Asked<PullRequest> open_pull(const RepositoryRef& repository, const PullOrder& order) override {
+  ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
+                                     const PullOrder& order) override {
     const auto title = (order.draft ? "WIP: " : "") + order.title;  // That is what makes a draft.
     const auto call =
         github::call_to_open(repository, {order.branch, order.base_branch, title, order.body});
@@ -252,7 +253,7 @@ class ForgejoApi final : public github::DialectApi {
   }
 
  private:
-  Asked<Rest> rest_for(const RepositoryRef& /*repository*/) override {
+  ForgeResult<Rest> rest_for(const RepositoryRef& /*repository*/) override {
     return read_token(*settings_.token).map([&](const std::string& token) {
       return Rest{settings_.url + "/api/v1", {{"Authorization", "token " + token}}, token};
     });
@@ -276,8 +277,8 @@ class ForgejoApi final : public github::DialectApi {
 
   // Asked for the comments of an issue that has been deleted, Gitea answers 500.
   template <class T>
-  Asked<T> or_absent(const Subject& subject, Asked<T> answer) {
-    if (answer || answer.error().kind != Kind::passing || answer.error().retry_after) {
+  ForgeResult<T> or_absent(const Subject& subject, ForgeResult<T> answer) {
+    if (answer || answer.error().kind != Kind::transient || answer.error().retry_after) {
       return answer;
     }
     const auto issue = in(subject.repository, [&](const Rest& rest) {
@@ -296,7 +297,7 @@ class ForgejoApi final : public github::DialectApi {
 };
 
 std::unique_ptr<Api> connect(const Forge& settings) {
-  return considerate(std::make_unique<ForgejoApi>(settings));
+  return with_rate_limit(std::make_unique<ForgejoApi>(settings));
 }
 
 }  // namespace

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "drivers/forges/accounts.hpp"
-#include "drivers/forges/considerate.hpp"
 #include "drivers/forges/git_url.hpp"
 #include "drivers/forges/github/app.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/github/events.hpp"
 #include "drivers/forges/proof.hpp"
+#include "drivers/forges/rate_limit.hpp"
 
 namespace troupe::forges::github {
 namespace {
@@ -105,7 +105,7 @@ std::vector<Finding> check_token(const Rest& rest, std::vector<std::string> repo
 
 // The noreply address is attributed whatever the account's privacy settings are. Its domain is that
 // of the site, which for Enterprise is not github.com.
-Asked<Author> author_at(const Rest& rest, const std::string& path) {
+ForgeResult<Author> author_at(const Rest& rest, const std::string& path) {
   const auto read = [](const Field& user) {
     const auto login = user["login"].text();
     const auto site = GitUrl::parse(user["html_url"].text());
@@ -124,7 +124,7 @@ class GitHubApi final : public DialectApi {
     }
   }
 
-  Asked<ForgeEvent> complete(ForgeEvent event) override {
+  ForgeResult<ForgeEvent> complete(ForgeEvent event) override {
     const auto others = event.labels_before.value_or(Labels()).size();
     if (!event.actor || others == 0 || others >= event.labels.size()) {
       return with_head(std::move(event));
@@ -140,14 +140,14 @@ class GitHubApi final : public DialectApi {
     return event;
   }
 
-  Asked<Remote> remote(const RepositoryRef& repository) override {
+  ForgeResult<Remote> remote(const RepositoryRef& repository) override {
     return rest_for(repository).map([&](const Rest& rest) {
       return Remote{fmt::format("{}/{}.git", git_root(settings_.url), repository.full_name),
                     basic_authorization("x-access-token", rest.secret)};
     });
   }
 
-  Asked<Author> account(const RepositoryRef& repository) override {
+  ForgeResult<Author> account(const RepositoryRef& repository) override {
     if (app_) {
       return account_.get(settings_.app->id, [&] { return bot_account(repository); });
     }
@@ -158,8 +158,8 @@ class GitHubApi final : public DialectApi {
 
   // An App gets no token for a repository on which it is not installed, but any of its tokens reads
   // a public one. The locator then names the repository whose token is borrowed.
-  Asked<RepositoryDetails> find_repository(const RepositoryRef& root,
-                                           const std::vector<std::string>& path) override {
+  ForgeResult<RepositoryDetails> find_repository(const RepositoryRef& root,
+                                                 const std::vector<std::string>& path) override {
     auto found = DialectApi::find_repository(root, path);
     if (!app_ || found || found.error().kind != Kind::denied) {
       return found;
@@ -167,7 +167,7 @@ class GitHubApi final : public DialectApi {
     return details({path[0] + "/" + path[1], root.full_name});
   }
 
-  Asked<std::vector<Comment>> thread(const Subject& subject) override {
+  ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
     return in(subject.repository, [&](const Rest& rest) {
       auto comments = rest.list(path_of(subject) + "/comments?per_page=100", read_comment);
       if (!comments || subject.kind == SubjectKind::issue) {
@@ -186,8 +186,8 @@ class GitHubApi final : public DialectApi {
     });
   }
 
-  Asked<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
-                                              const std::string& branch) override {
+  ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
+                                                    const std::string& branch) override {
     const auto owner = repository.full_name.substr(0, repository.full_name.find('/'));
     std::vector<PullRequest> pulls;
     const auto collect = [&](const Field& page) {
@@ -206,7 +206,8 @@ class GitHubApi final : public DialectApi {
     });
   }
 
-  Asked<PullRequest> open_pull(const RepositoryRef& repository, const PullOrder& order) override {
+  ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
+                                     const PullOrder& order) override {
     return in(repository, [&](const Rest& rest) {
       auto pull = rest.ask(call_to_open(repository, order), read_pull);
       if (pull || !order.draft || pull.error().kind != Kind::refused ||
@@ -232,7 +233,7 @@ class GitHubApi final : public DialectApi {
     return {repository.locator.empty() ? repository.full_name : repository.locator};
   }
 
-  Asked<Author> bot_account(const RepositoryRef& repository) {
+  ForgeResult<Author> bot_account(const RepositoryRef& repository) {
     return app_->bot_login().and_then([&](const std::string& login) {
       const auto ask = [&](const Rest& rest) {
         return author_at(rest, "/users/" + url_encoded(login));
@@ -252,7 +253,7 @@ class GitHubApi final : public DialectApi {
                                                                   : Visibility::members;
   }
 
-  Asked<Rest> rest_for(const RepositoryRef& repository) override {
+  ForgeResult<Rest> rest_for(const RepositoryRef& repository) override {
     const auto token =
         app_ ? app_->token_for(token_holder(repository)) : read_token(*settings_.token);
     return token.map([&](const std::string& text) { return rest_with(settings_.url, text); });
@@ -275,7 +276,7 @@ class GitHubApi final : public DialectApi {
 };
 
 std::unique_ptr<Api> connect(const Forge& settings) {
-  return considerate(std::make_unique<GitHubApi>(settings));
+  return with_rate_limit(std::make_unique<GitHubApi>(settings));
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ std::optional<std::string> sign_rs256(const std::string& pem, const std::string&
 }
 
 // It may be valid for ten minutes at most. A minute is left at each end for clocks that differ.
-Asked<std::string> web_token(const std::string& issuer, const std::string& key) {
+ForgeResult<std::string> web_token(const std::string& issuer, const std::string& key) {
   const auto now = std::chrono::floor<std::chrono::seconds>(wall_time()).time_since_epoch();
   const auto number = reading::parse_number<std::int64_t>(issuer);  // Or else a client id.
   const Json claims{{"iat", (now - 1min).count()},
@@ -101,7 +101,7 @@ Rest rest_with(const std::string& root, const std::string& token) {
           .secret = token};
 }
 
-Asked<std::string> App::token_for(const RepositoryRef& repository) {
+ForgeResult<std::string> App::token_for(const RepositoryRef& repository) {
   {
     const std::scoped_lock lock(mutex_);
     const auto soon = wall_time() + least_life;
@@ -122,14 +122,14 @@ void App::forget(const RepositoryRef& repository) {
   tokens_.erase(repository.full_name);
 }
 
-Asked<std::string> App::bot_login() const {
+ForgeResult<std::string> App::bot_login() const {
   return as_itself().and_then([](const Rest& rest) {
     return rest.get("/app", [](const Field& app) { return app["slug"].text() + "[bot]"; });
   });
 }
 
-Asked<Rest> App::as_any_installation() const {
-  return as_itself().and_then([&](const Rest& rest) -> Asked<Rest> {
+ForgeResult<Rest> App::as_any_installation() const {
+  return as_itself().and_then([&](const Rest& rest) -> ForgeResult<Rest> {
     const auto ids = rest.list("/app/installations?per_page=100", [](const Field& installation) {
       return installation["suspended_at"] ? "" : installation["id"].id();
     });
@@ -172,13 +172,13 @@ std::vector<Finding> App::check(const std::vector<std::string>& repositories) co
   return *findings;
 }
 
-Asked<Rest> App::as_itself() const {
+ForgeResult<Rest> App::as_itself() const {
   return read_token(settings_.key)
       .and_then([&](const std::string& key) { return web_token(settings_.id, key); })
       .map([&](const std::string& token) { return rest_with(root_, token); });
 }
 
-Asked<App::Token> App::new_token(const RepositoryRef& repository) const {
+ForgeResult<App::Token> App::new_token(const RepositoryRef& repository) const {
   const auto rest = as_itself();
   if (!rest) {
     return failure_of(rest);

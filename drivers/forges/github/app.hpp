@@ -18,13 +18,13 @@ class App {
   App(std::string root, Forge::App settings)
       : root_(std::move(root)), settings_(std::move(settings)) {}
 
-  Asked<std::string> token_for(const RepositoryRef& repository);
+  ForgeResult<std::string> token_for(const RepositoryRef& repository);
   void forget(const RepositoryRef& repository);
 
-  Asked<std::string> bot_login() const;
+  ForgeResult<std::string> bot_login() const;
 
   // Makes a token that reads only metadata, for a call that is about no repository.
-  Asked<Rest> as_any_installation() const;
+  ForgeResult<Rest> as_any_installation() const;
 
   std::vector<Finding> check(const std::vector<std::string>& repositories) const;
 
@@ -34,8 +34,8 @@ class App {
     Instant expires;
   };
 
-  Asked<Rest> as_itself() const;
-  Asked<Token> new_token(const RepositoryRef& repository) const;
+  ForgeResult<Rest> as_itself() const;
+  ForgeResult<Token> new_token(const RepositoryRef& repository) const;
 
   std::string root_;
   Forge::App settings_;

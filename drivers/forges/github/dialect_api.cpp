@@ -66,15 +66,15 @@ Call call_to_open(const RepositoryRef& repository, const PullOrder& order) {
   return {"POST", path_of(repository) + "/pulls", to_text(body)};
 }
 
-Asked<bool> DialectApi::may_trigger(const Subject& subject, const Person& person) {
+ForgeResult<bool> DialectApi::may_trigger(const Subject& subject, const Person& person) {
   const auto repository = path_of(subject.repository);
-  return in(subject.repository, [&](const Rest& rest) -> Asked<bool> {
+  return in(subject.repository, [&](const Rest& rest) -> ForgeResult<bool> {
     auto allowed = rest.get(permission_path(subject.repository, person.login), read_may_write);
     if (!allowed && allowed.error().kind == Kind::absent) {
       // Either the person is gone, or the repository is hidden from the token.
       allowed = rest.get(repository, [](const Field& /*visible*/) { return false; });
     }
-    if (allowed || allowed.error().kind == Kind::passing) {
+    if (allowed || allowed.error().kind == Kind::transient) {
       return allowed;
     }
     return forge_error(Kind::denied,
@@ -82,7 +82,7 @@ Asked<bool> DialectApi::may_trigger(const Subject& subject, const Person& person
   });
 }
 
-Asked<RepositoryDetails> DialectApi::details(const RepositoryRef& repository) {
+ForgeResult<RepositoryDetails> DialectApi::details(const RepositoryRef& repository) {
   const auto read = [&](const Field& found) {
     return RepositoryDetails{
         {found["full_name"].text(), repository.locator},
@@ -93,8 +93,8 @@ Asked<RepositoryDetails> DialectApi::details(const RepositoryRef& repository) {
   return in(repository, [&](const Rest& rest) { return rest.get(path_of(repository), read); });
 }
 
-Asked<RepositoryDetails> DialectApi::find_repository(const RepositoryRef& /*root*/,
-                                                     const std::vector<std::string>& path) {
+ForgeResult<RepositoryDetails> DialectApi::find_repository(const RepositoryRef& /*root*/,
+                                                           const std::vector<std::string>& path) {
   const auto is_name = [](const std::string& part) { return reading::is_word(part, "-_."); };
   if (path.size() != 2 || !std::ranges::all_of(path, is_name)) {
     return forge_error(Kind::absent, "a repository's path must be OWNER/NAME");
@@ -102,7 +102,7 @@ Asked<RepositoryDetails> DialectApi::find_repository(const RepositoryRef& /*root
   return details({path[0] + "/" + path[1]});
 }
 
-Asked<bool> DialectApi::may_read(const RepositoryRef& repository, const Person& person) {
+ForgeResult<bool> DialectApi::may_read(const RepositoryRef& repository, const Person& person) {
   return in(repository, [&](const Rest& rest) {
     return rest.get(permission_path(repository, person.login), [](const Field& answer) {
       return answer["permission"].text() == "read" || read_may_write(answer);
@@ -110,19 +110,19 @@ Asked<bool> DialectApi::may_read(const RepositoryRef& repository, const Person& 
   });
 }
 
-Asked<std::string> DialectApi::add_comment(const Subject& subject, const std::string& text) {
+ForgeResult<std::string> DialectApi::add_comment(const Subject& subject, const std::string& text) {
   const Call call{"POST", path_of(subject) + "/comments", to_text(Json{{"body", text}})};
   return in(subject.repository, [&](const Rest& rest) { return rest.ask(call, read_id); });
 }
 
-Asked<std::string> DialectApi::edit_comment(const Subject& subject, const std::string& id,
-                                            const std::string& text) {
+ForgeResult<std::string> DialectApi::edit_comment(const Subject& subject, const std::string& id,
+                                                  const std::string& text) {
   const Call call{"PATCH", path_of(subject.repository) + "/issues/comments/" + url_encoded(id),
                   to_text(Json{{"body", text}})};
   return in(subject.repository, [&](const Rest& rest) { return rest.ask(call, read_id); });
 }
 
-Asked<ForgeEvent> DialectApi::with_head(ForgeEvent event) {
+ForgeResult<ForgeEvent> DialectApi::with_head(ForgeEvent event) {
   const auto& [repository, kind, number, in_project] = event.subject;
   if (kind == SubjectKind::pull_request && !event.head) {
     const auto path = fmt::format("{}/pulls/{}", path_of(repository), number);

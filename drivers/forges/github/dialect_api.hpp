@@ -25,14 +25,14 @@ Call call_to_open(const RepositoryRef& repository, const PullOrder& order);
 // The calls in which GitHub, Forgejo and Gitea agree.
 class DialectApi : public Api {
  public:
-  Asked<bool> may_trigger(const Subject& subject, const Person& person) override;
-  Asked<RepositoryDetails> details(const RepositoryRef& repository) override;
-  Asked<RepositoryDetails> find_repository(const RepositoryRef& root,
-                                           const std::vector<std::string>& path) override;
-  Asked<bool> may_read(const RepositoryRef& repository, const Person& person) override;
-  Asked<std::string> add_comment(const Subject& subject, const std::string& text) override;
-  Asked<std::string> edit_comment(const Subject& subject, const std::string& id,
-                                  const std::string& text) override;
+  ForgeResult<bool> may_trigger(const Subject& subject, const Person& person) override;
+  ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) override;
+  ForgeResult<RepositoryDetails> find_repository(const RepositoryRef& root,
+                                                 const std::vector<std::string>& path) override;
+  ForgeResult<bool> may_read(const RepositoryRef& repository, const Person& person) override;
+  ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override;
+  ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
+                                        const std::string& text) override;
 
  protected:
   // Does the work with the token for that repository.
@@ -45,9 +45,9 @@ class DialectApi : public Api {
     return result;
   }
 
-  Asked<ForgeEvent> with_head(ForgeEvent event);
+  ForgeResult<ForgeEvent> with_head(ForgeEvent event);
 
-  virtual Asked<Rest> rest_for(const RepositoryRef& repository) = 0;
+  virtual ForgeResult<Rest> rest_for(const RepositoryRef& repository) = 0;
   virtual void distrust_token(const RepositoryRef& /*repository*/) {}
 
   virtual std::string configured_site() const = 0;

@@ -4,10 +4,10 @@
 
 #include "config/document/text.hpp"
 #include "drivers/forges/accounts.hpp"
-#include "drivers/forges/considerate.hpp"
 #include "drivers/forges/git_url.hpp"
 #include "drivers/forges/gitlab/gitlab.hpp"
 #include "drivers/forges/proof.hpp"
+#include "drivers/forges/rate_limit.hpp"
 #include "drivers/forges/rest.hpp"
 #include "drivers/json.hpp"
 
@@ -47,8 +47,8 @@ std::string without_quick_actions(std::string_view text) {
   return safe;
 }
 
-Asked<bool> no_if_absent(const ForgeError& error) {
-  return error.kind == Kind::absent ? Asked<bool>(false) : tl::make_unexpected(error);
+ForgeResult<bool> no_if_absent(const ForgeError& error) {
+  return error.kind == Kind::absent ? ForgeResult<bool>(false) : tl::make_unexpected(error);
 }
 
 // GitLab lists an expired member until its nightly job has run.
@@ -61,15 +61,16 @@ bool has_role(const Field& member, int least) {
          (expiry.empty() || expiry > day(format_instant(wall_time())));
 }
 
-Asked<bool> is_member(const Rest& rest, const RepositoryRef& project, const Person& person,
-                      int least_role) {
+ForgeResult<bool> is_member(const Rest& rest, const RepositoryRef& project, const Person& person,
+                            int least_role) {
   return rest.get(path_of(project) + "/members/all/" + url_encoded(person.id),
                   [&](const Field& member) { return has_role(member, least_role); });
 }
 
-Asked<bool> is_developer(const Rest& rest, const RepositoryRef& project, const Person& person) {
+ForgeResult<bool> is_developer(const Rest& rest, const RepositoryRef& project,
+                               const Person& person) {
   return is_member(rest, project, person, developer)
-      .or_else([&](const ForgeError& error) -> Asked<bool> {
+      .or_else([&](const ForgeError& error) -> ForgeResult<bool> {
         if (error.message.ends_with("Project Not Found")) {
           return forge_error(Kind::denied, fmt::format("the token cannot see {}; make its user a "
                                                        "Developer there",
@@ -103,7 +104,8 @@ PullRequest read_pull(const Field& request) {
 }
 
 // Without `in_full`, only Troupe's own.
-Asked<std::vector<Comment>> read_notes(const Rest& rest, const Subject& subject, bool in_full) {
+ForgeResult<std::vector<Comment>> read_notes(const Rest& rest, const Subject& subject,
+                                             bool in_full) {
   std::vector<Comment> notes;
   const auto collect = [&](const Field& page) {
     for (const auto& note : page.items()) {
@@ -146,7 +148,7 @@ Finding check_project(const Rest& rest, const std::string& name, const Person& u
                                                user.login, name)};
 }
 
-Asked<std::vector<std::string>> some_projects(const Rest& rest) {
+ForgeResult<std::vector<std::string>> some_projects(const Rest& rest) {
   return rest.get("/projects?membership=true&simple=true&per_page=5", [](const Field& page) {
     std::vector<std::string> names;
     for (const auto& project : page.items()) {
@@ -161,7 +163,7 @@ class GitLab final : public Api {
   explicit GitLab(const Forge& settings)
       : site_(site_of(settings.url)), token_(settings.token.value()) {}
 
-  Asked<ForgeEvent> complete(ForgeEvent event) override {
+  ForgeResult<ForgeEvent> complete(ForgeEvent event) override {
     // A service account may have any name, and webhooks do not say what a user is.
     if (event.actor && !event.actor->is_bot) {
       const auto is_bot = get("/users/" + url_encoded(event.actor->id), [](const Field& user) {
@@ -183,12 +185,12 @@ class GitLab final : public Api {
     });
   }
 
-  Asked<bool> may_trigger(const Subject& subject, const Person& person) override {
+  ForgeResult<bool> may_trigger(const Subject& subject, const Person& person) override {
     return rest().and_then(
         [&](const Rest& rest) { return is_developer(rest, subject.repository, person); });
   }
 
-  Asked<Remote> remote(const RepositoryRef& repository) override {
+  ForgeResult<Remote> remote(const RepositoryRef& repository) override {
     auto url = site_;
     for (const auto segment : reading::split(repository.full_name, '/')) {
       url += "/" + url_encoded(segment);
@@ -198,14 +200,14 @@ class GitLab final : public Api {
     });
   }
 
-  Asked<Author> account(const RepositoryRef& /*repository*/) override {
+  ForgeResult<Author> account(const RepositoryRef& /*repository*/) override {
     return rest().and_then([&](const Rest& rest) {
       const auto ask = [&] { return rest.get("/user", read_author); };
       return account_.get(rest.secret, ask, "check that the token is valid and has the scope api");
     });
   }
 
-  Asked<RepositoryDetails> details(const RepositoryRef& repository) override {
+  ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) override {
     return get(path_of(repository), [&](const Field& project) {
       const auto name = project["path_with_namespace"].text();
       const auto site_in = [&](std::string_view key) {
@@ -217,8 +219,8 @@ class GitLab final : public Api {
     });
   }
 
-  Asked<RepositoryDetails> find_repository(const RepositoryRef& /*root*/,
-                                           const std::vector<std::string>& path) override {
+  ForgeResult<RepositoryDetails> find_repository(const RepositoryRef& /*root*/,
+                                                 const std::vector<std::string>& path) override {
     if (path.size() < 2) {  // The API would take a single number for a project's id.
       return forge_error(Kind::absent, "a project's path must be GROUP/NAME");
     }
@@ -227,15 +229,15 @@ class GitLab final : public Api {
 
   // Only administrators are told who is an external user, and those cannot read internal projects.
   // So membership is asked for there too.
-  Asked<bool> may_read(const RepositoryRef& repository, const Person& person) override {
+  ForgeResult<bool> may_read(const RepositoryRef& repository, const Person& person) override {
     return rest().and_then([&](const Rest& rest) {
       return is_member(rest, repository, person, reporter).or_else(no_if_absent);
     });
   }
 
-  Asked<std::vector<Comment>> thread(const Subject& subject) override {
+  ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
     // An issue may have turned confidential since its event.
-    auto confidential = Asked<bool>(false);
+    auto confidential = ForgeResult<bool>(false);
     if (subject.kind == SubjectKind::issue) {
       confidential =
           get(path_of(subject), [](const Field& issue) { return issue["confidential"].flag(); });
@@ -245,17 +247,17 @@ class GitLab final : public Api {
     });
   }
 
-  Asked<std::string> add_comment(const Subject& subject, const std::string& text) override {
+  ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
     return write_note("POST", path_of(subject) + "/notes", text);
   }
 
-  Asked<std::string> edit_comment(const Subject& subject, const std::string& id,
-                                  const std::string& text) override {
+  ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
+                                        const std::string& text) override {
     return write_note("PUT", path_of(subject) + "/notes/" + url_encoded(id), text);
   }
 
-  Asked<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
-                                              const std::string& branch) override {
+  ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
+                                                    const std::string& branch) override {
     std::optional<PullRequest> found;
     const auto search = [&](const Field& page) {
       for (const auto& request : page.items()) {
@@ -276,7 +278,8 @@ class GitLab final : public Api {
     });
   }
 
-  Asked<PullRequest> open_pull(const RepositoryRef& repository, const PullOrder& order) override {
+  ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
+                                     const PullOrder& order) override {
     const auto title = cut_to((order.draft ? "Draft: " : "") + order.title, max_title_bytes);
     const Json body{{"source_branch", order.branch},
                     {"target_branch", order.base_branch},
@@ -307,24 +310,24 @@ class GitLab final : public Api {
   }
 
  private:
-  Asked<Rest> rest() const {
+  ForgeResult<Rest> rest() const {
     return read_token(token_).map([&](const std::string& token) {
       return Rest{site_ + std::string(api_path), {{"PRIVATE-TOKEN", token}}, token};
     });
   }
 
   template <class Read>
-  Asked<std::invoke_result_t<Read, Field>> ask(const Call& call, Read read) const {
+  ForgeResult<std::invoke_result_t<Read, Field>> ask(const Call& call, Read read) const {
     return rest().and_then([&](const Rest& rest) { return rest.ask(call, read); });
   }
 
   template <class Read>
-  Asked<std::invoke_result_t<Read, Field>> get(std::string path, Read read) const {
+  ForgeResult<std::invoke_result_t<Read, Field>> get(std::string path, Read read) const {
     return ask({.path = std::move(path)}, read);
   }
 
-  Asked<std::string> write_note(std::string method, std::string path,
-                                const std::string& text) const {
+  ForgeResult<std::string> write_note(std::string method, std::string path,
+                                      const std::string& text) const {
     const Json body{{"body", without_quick_actions(text)}};
     return ask({std::move(method), std::move(path), to_text(body)},
                [](const Field& note) { return note["id"].id(); });
@@ -338,7 +341,7 @@ class GitLab final : public Api {
 }  // namespace
 
 std::unique_ptr<Api> connect(const Forge& settings) {
-  return considerate(std::make_unique<GitLab>(settings));
+  return with_rate_limit(std::make_unique<GitLab>(settings));
 }
 
 }  // namespace troupe::forges::gitlab

@@ -53,8 +53,8 @@ Fault fault_of(std::string_view state) {
 
 Connection::Connection(const Server& server) {
   check_form(server.url);
-  const auto seconds = std::to_string(std::max(server.patience / std::chrono::seconds(1), 2L));
-  const auto milliseconds = std::to_string(server.patience.count());
+  const auto seconds = std::to_string(std::max(server.timeout / std::chrono::seconds(1), 2L));
+  const auto milliseconds = std::to_string(server.timeout.count());
   // The URL comes last, so that it can overrule the others.
   const std::array<const char*, 7> keys{"application_name",    "connect_timeout",
                                         "tcp_user_timeout",    "keepalives_idle",

@@ -8,8 +8,8 @@
 namespace troupe::sql {
 
 struct Server {
-  std::string url;                               // A secret.
-  Duration patience = std::chrono::seconds(10);  // With a peer that has gone silent.
+  std::string url;                              // A secret.
+  Duration timeout = std::chrono::seconds(10);  // With a peer that has gone silent.
 };
 
 // It connects anew when its connection has broken. Statements can call now_ms(), which is the

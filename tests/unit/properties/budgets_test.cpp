@@ -27,7 +27,7 @@ Candidate any_candidate(int number) {
     run.retry_at = now + one_of({-1ms, 0ms, 1ms});
     run.workspace = "/retry-" + run.id.text;
   } else {
-    run.draw = {between(0, 1), dimes(between(0, 3))};
+    run.charge = {between(0, 1), dimes(between(0, 3))};
     run.hold = sometimes(5, Hold{run.id});
   }
   return run;
@@ -41,7 +41,7 @@ struct Round {
         budgets[window] = {sometimes<std::int64_t>(2, between(0, 5)),
                            sometimes(2, dimes(between(3, 9)))};
         if (!one_in(4)) {
-          queue.drawn[window] = {between(0, 3), dimes(between(0, 6))};
+          queue.charged[window] = {between(0, 3), dimes(between(0, 6))};
         }
       }
     }
@@ -59,17 +59,18 @@ struct Round {
   }
 
   // Beside what was drawn before, and by the runs that were admitted.
-  [[nodiscard]] bool has_room_for(const Draw& draw, const RunId& own) const {
+  [[nodiscard]] bool has_room_for(const BudgetCharge& charge, const RunId& own) const {
     return std::ranges::all_of(budgets, [&](const auto& entry) {
       const auto& [window, budget] = entry;
-      auto sum = queue.drawn.contains(window) ? queue.drawn.at(window) : Draw{};
+      auto sum = queue.charged.contains(window) ? queue.charged.at(window) : BudgetCharge{};
       for (const auto& run : admitted) {
-        sum.starts += run.id == own ? 0 : run.draw.starts;
-        sum.usd += run.id == own ? 0 : run.draw.usd;
+        sum.starts += run.id == own ? 0 : run.charge.starts;
+        sum.usd += run.id == own ? 0 : run.charge.usd;
       }
-      return (draw.starts == 0 || !budget.starts || sum.starts + draw.starts <= *budget.starts) &&
-             (draw.usd == 0 || !budget.usd ||
-              in_dimes(sum.usd + draw.usd) <= in_dimes(*budget.usd));
+      return (charge.starts == 0 || !budget.starts ||
+              sum.starts + charge.starts <= *budget.starts) &&
+             (charge.usd == 0 || !budget.usd ||
+              in_dimes(sum.usd + charge.usd) <= in_dimes(*budget.usd));
     });
   }
 
@@ -89,7 +90,7 @@ RC_GTEST_PROP(BudgetProperty, AdmissionNeverOverdraws, ()) {
   const Round round;
   RC_ASSERT(round.admitted.size() == round.admission.runs.size());
   for (const auto& run : round.admitted) {
-    RC_ASSERT(round.has_room_for(run.draw, run.id));
+    RC_ASSERT(round.has_room_for(run.charge, run.id));
     RC_ASSERT(run.retry_at.value_or(now) <= now);
   }
   RC_ASSERT(round.slots_taken() <= std::max(0, round.slots - round.queue.running));
@@ -98,7 +99,7 @@ RC_GTEST_PROP(BudgetProperty, AdmissionNeverOverdraws, ()) {
 RC_GTEST_PROP(BudgetProperty, NoRunWaitsWithoutAReason, ()) {
   const Round round;
   for (const auto& run : round.waiting) {
-    const bool has_room = round.has_room_for(run.draw, run.id);
+    const bool has_room = round.has_room_for(run.charge, run.id);
     const bool has_slot =
         !run.needs_slot || round.queue.running + round.slots_taken() < round.slots;
     if (run.retry_at > now) {

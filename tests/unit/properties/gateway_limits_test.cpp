@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "drivers/agents/gateway/ledger.hpp"
-#include "drivers/agents/gateway/rules/limits.hpp"
-#include "drivers/agents/gateway_protocol.hpp"
+#include "drivers/keeper/gateway_protocol.hpp"
 #include "drivers/posix/fd.hpp"
+#include "helpers/gateway/ledger.hpp"
+#include "helpers/gateway/rules/limits.hpp"
 #include "tests/unit/properties/choices.hpp"
 
 namespace troupe::properties {

@@ -1,0 +1,172 @@
+#include "actors/checkout/forge_checkout.hpp"
+
+#include <cerrno>
+#include <ranges>
+
+#include <fmt/core.h>
+
+#include "drivers/forges/submodules.hpp"
+#include "drivers/git/digest.hpp"
+#include "drivers/json.hpp"
+#include "drivers/posix/files.hpp"
+#include "drivers/state/attempt_folder.hpp"
+#include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/tree.hpp"
+
+namespace troupe {
+namespace fs = std::filesystem;
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StartingPoint, commit, default_branch, base_branch,
+                                                branch, from_fork, gaps)
+
+namespace {
+
+// The forge chose the name, so no part of it may be "..", or end as another mirror's does.
+fs::path folder_name(const std::string& full_name) {
+  std::string name;
+  for (const unsigned char c : full_name) {
+    const bool plain = std::isalnum(c) != 0 || c == '-' || c == '_' || (c == '/' && !name.empty());
+    name += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  }
+  return name + ".git";
+}
+
+repositories::Spares spares_of(const HostedRepository& work, const CheckoutFolder& folder,
+                               const fs::path& state) {
+  const auto name = fmt::format("{}/{}", work.forge.text, work.repository.full_name);
+  return {spares_folder(state), Digest(Digest::Algorithm::sha256).add(name).hex(), folder.copy()};
+}
+
+// Finds mirrors on the forge of one run, also for the submodules that the run may have.
+struct MirrorFinder {
+  const HostedRepository& work;
+  forges::Api& api;
+  const Host& host;
+  const fs::path& state;
+  std::optional<Person> starter;
+
+  [[nodiscard]] ForgeResult<repositories::Mirror> find(const RepositoryRef& repository) const {
+    const auto git = host.find_executable("git", "/");
+    if (!git) {
+      return tl::unexpected(ForgeError{ForgeError::Kind::refused, "git is not on the node's PATH"});
+    }
+    return api.remote(repository).map([&](Remote remote) {
+      return repositories::Mirror{
+          *git, mirrors_folder(state) / work.forge.text / folder_name(repository.full_name),
+          std::move(remote), [*this, repository](const std::string& url) {
+            return forges::find_submodule(api, work.repository, repository, url, starter)
+                .and_then([&](const RepositoryRef& submodule) { return find(submodule); });
+          }};
+    });
+  }
+};
+
+ForgeResult<repositories::CheckoutOrder> order_for(const HostedRepository& work,
+                                                   const Subject& subject,
+                                                   const ForgeContext& forge_context,
+                                                   forges::Api& api) {
+  if (subject.kind == SubjectKind::issue) {
+    const auto branch = forge_context.branch.value_or(issue_branch(subject));
+    return api.find_pull(work.repository, branch).map([&](const auto& pull) {
+      return repositories::CheckoutOrder{
+          .branch = pull && pull->open ? std::optional(branch) : std::nullopt,
+          .local_branch = issue_branch(subject)};
+    });
+  }
+  for (const auto& [delivery, event] : std::views::reverse(forge_context.events)) {
+    if (event.head) {
+      return repositories::CheckoutOrder{.pull = event.head,
+                                         .local_branch = fmt::format("pull-{}", subject.number)};
+    }
+  }
+  return tl::unexpected(
+      ForgeError{ForgeError::Kind::absent, "the pull request's commit is not known"});
+}
+
+ForgeResult<Done> on_disk(const Result<Done>& written) {
+  return written.map_error(
+      [](const Failure& failure) { return ForgeError{.message = failure.message}; });
+}
+
+ForgeResult<Done> write_text(const fs::path& file, const std::string& text) {
+  return on_disk(layers::write_whole(file, [&](int fd) { return write_all(fd, text); }));
+}
+
+ForgeResult<StartingPoint> check_out(const repositories::Mirror& mirror,
+                                     repositories::CheckoutOrder order,
+                                     const CheckoutFolder& folder, repositories::Spares spares) {
+  order.folder = folder.work();
+  order.spares = std::move(spares);
+  return repositories::check_out(mirror, order).map([&](const repositories::Checkout& made) {
+    StartingPoint start{made.commit, made.default_branch, made.default_branch};
+    start.gaps = made.gaps;
+    if (order.pull) {
+      start.base_branch = order.pull->base_branch;
+      start.branch = order.pull->branch;
+      start.from_fork = order.pull->from_fork;
+    } else if (made.on_branch) {
+      start.branch = order.branch;
+    }
+    return start;
+  });
+}
+
+}  // namespace
+
+bool needs_checkout(const Assignment& job, const fs::path& state) {
+  if (!job.forge_context) {
+    return false;
+  }
+  const auto start = starting_point(CheckoutFolder(state, job.lineage.root));
+  return job.attempt == job.first || (start && !*start);
+}
+
+ForgeResult<repositories::Mirror> mirror_of(const HostedRepository& work, forges::Api& api,
+                                            const Host& host, const fs::path& state) {
+  return MirrorFinder{work, api, host, state}.find(work.repository);
+}
+
+void free_work_tree(const HostedRepository& work, const RunId& family, const fs::path& state) {
+  const CheckoutFolder folder(state, family);
+  if (layers::look_at(folder.baseline()).kind == layers::Kind::absent) {
+    repositories::give_back(folder.work(), spares_of(work, folder, state));
+  }
+}
+
+ForgeResult<Done> prepare_checkout(const Assignment& job, forges::Api& api, const Host& host,
+                                   const fs::path& state) {
+  const auto& work = *job.spec.hosted;
+  const auto& subject = job.spec.about->subject;
+  const CheckoutFolder folder(state, job.lineage.root);
+  const auto emptied = on_disk(
+      remove_tree(folder.root).and_then([&](Done) { return layers::make_folders(folder.root); }));
+  const auto mirror =
+      emptied ? MirrorFinder{work, api, host, state, job.forge_context->events.front().event.actor}
+                    .find(work.repository)
+              : failure_of(emptied);
+  const auto order =
+      mirror ? order_for(work, subject, *job.forge_context, api) : failure_of(mirror);
+  const auto start = order ? check_out(*mirror, *order, folder, spares_of(work, folder, state))
+                           : failure_of(order);
+  if (!start) {
+    return failure_of(start);
+  }
+  // A thread that is only out of reach is worth waiting for. Else the job is told why it has none.
+  const auto thread = api.thread(subject);
+  if (!thread && thread.error().kind == ForgeError::Kind::transient) {
+    return failure_of(thread);
+  }
+  return write_text(folder.event(),
+                    forge_event_text(work, *job.spec.about, *job.forge_context, thread))
+      .and_then([&](Done) { return write_text(folder.facts(), to_text(Json(*start))); });
+}
+
+Result<std::optional<StartingPoint>> starting_point(const CheckoutFolder& folder) {
+  const auto text = read_regular_file(folder.facts(), std::string::npos);
+  if (!text && errno != ENOENT) {
+    return system_failure("read " + folder.facts().string());
+  }
+  return text ? from_text<StartingPoint>(*text) : std::nullopt;
+}
+
+}  // namespace troupe

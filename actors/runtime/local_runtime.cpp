@@ -1,0 +1,268 @@
+#include "actors/runtime/local_runtime.hpp"
+
+#include <cerrno>
+#include <mutex>
+#include <utility>
+
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <boost/optional.hpp>  // Boost.Process 1.81 forgets it.
+#include <boost/process/v2/process.hpp>
+#include <spdlog/spdlog.h>
+
+#include "actors/exec/exec_launcher.hpp"
+#include "actors/runtime/lanes.hpp"
+#include "actors/worker/launch/attempt_launcher.hpp"
+#include "drivers/attempts/outbox.hpp"
+#include "drivers/housekeeping/housekeeper.hpp"
+#include "drivers/housekeeping/leftovers.hpp"
+#include "drivers/posix/files.hpp"
+#include "drivers/state/attempt_folder.hpp"
+#include "drivers/workspace/workspace.hpp"
+
+namespace troupe {
+namespace {
+
+namespace asio = boost::asio;
+using namespace std::chrono_literals;
+
+// A launch mostly waits for the disk and for its keeper.
+constexpr std::size_t pool_threads = 4;
+
+// Each kind of lane has its own threads, so that stalled fetches cannot take those of publishing.
+constexpr Lanes::Limits lane_limits{.threads = 64, .idle_time = 10s};
+
+// A bug on one of these threads is for the asking actor to deal with.
+template <class Work>
+std::invoke_result_t<Work> guarded(Work work) {
+  try {
+    return work();
+  } catch (const std::exception& bug) {
+    return fail(Fault::internal, bug.what());
+  }
+}
+
+class LocalRuntime final : public Runtime {
+ public:
+  LocalRuntime(Host host, std::filesystem::path state)
+      : host_(std::move(host)), state_(std::move(state)) {}
+
+  void start_or_adopt(Assignment job, std::shared_ptr<const Config> config,
+                      std::function<void(Result<AttemptStatus>)> then) override {
+    const bool may_check_out = job.forge_context && !job.began && !job.cancel_requested;
+    const auto forge = may_check_out ? job.spec.hosted : std::nullopt;
+    const auto attempt = job.attempt;
+    auto work = [this, job = std::move(job), config = std::move(config), then] {
+      auto observed = guarded([&] { return start_or_adopt_attempt(job, *config, services_); });
+      if (observed && std::holds_alternative<Evidence>(*observed)) {
+        housekeeper_.clear_after(folder_of(job.attempt));
+      }
+      then(std::move(observed));
+    };
+    if (!forge) {
+      asio::post(pool_, std::move(work));
+      return;
+    }
+    // A session whose checkout is dropped looks again, and as it is cancelled it needs no lane.
+    post({ForgeLane::Kind::checkout, forge->forge, forge->repository.full_name},
+         {.run = std::move(work), .id = label(attempt), .dropped = [then] {
+            then(Transitioning{});
+          }});
+  }
+
+  void with_forge(const ForgeLane& lane,
+                  std::function<void(ForgeClients&, const Host&)> work) override {
+    post(lane, {.run = [this, work = std::move(work)] { work(forges_, host_); }});
+  }
+
+  void read_outbox(const ParentRun& parent, std::function<void(Result<Outbox>)> then) override {
+    asio::post(pool_, [attempt = folder_of(parent.attempt), first = folder_of(parent.first),
+                       then = std::move(then)] {
+      then(guarded([&] { return troupe::read_outbox(attempt, first); }));
+    });
+  }
+
+  void read_report(const AttemptId& attempt,
+                   std::function<void(Result<std::string>)> then) override {
+    asio::post(pool_, [folder = folder_of(attempt), then = std::move(then)] {
+      then(guarded([&] { return read_report_end(folder); }));
+    });
+  }
+
+  void settle(const Unsettled& work, std::function<void(Result<Changes>)> then) override {
+    asio::post(publishing_, [this, work, then = std::move(then)] {
+      for (const auto& attempt : work.superseded) {
+        static_cast<void>(remove_tree(folder_of(attempt).layer()));  // At worst, retention will.
+      }
+      then(guarded([&] { return settle_layer(folder_of(work.layer).layer(), work.intent); }));
+    });
+  }
+
+  void watch(const AttemptId& attempt, std::function<void()> then) override {
+    watch_keeper(folder_of(attempt), std::move(then));
+  }
+
+  void read_meter(const AttemptId& attempt, std::function<void(Meter)> then) override {
+    asio::post(pool_, [file = folder_of(attempt).record(), then = std::move(then)] {
+      const auto record = read_record(file, WorkerKind::plain).value_or(std::nullopt);
+      then(record.value_or(KeeperRecord{}).meter.value_or(Meter{}));
+    });
+  }
+
+  void stop(const AttemptId& attempt) override {
+    checkout_lanes_.cancel(label(attempt));
+    stop_keeper(folder_of(attempt));
+  }
+
+  void remove_folders(std::vector<AttemptId> attempts,
+                      std::function<void(std::vector<AttemptId>)> then) override {
+    remove_all(std::move(attempts), std::move(then));
+  }
+
+  Instant trusted_time() override { return housekeeper_.trusted_time(); }
+  void tidy() override { housekeeper_.sweep(); }
+  [[nodiscard]] bool is_tidying() const override { return housekeeper_.is_busy(); }
+
+  void start_or_adopt_exec(OpenExec exec, std::shared_ptr<const Config> config,
+                           std::function<void(Result<AttemptStatus>)> then) override {
+    asio::post(pool_,
+               [this, exec = std::move(exec), config = std::move(config), then = std::move(then)] {
+                 then(guarded([&] { return look_at_exec(exec, *config, services_); }));
+               });
+  }
+
+  void watch_exec(const ExecKey& key, std::function<void()> then) override {
+    watch_keeper(folder_of(key), std::move(then));
+  }
+
+  void stop_exec(const ExecKey& key) override { stop_keeper(folder_of(key)); }
+
+  void remove_exec_folders(std::vector<ExecKey> keys,
+                           std::function<void(std::vector<ExecKey>)> then) override {
+    remove_all(std::move(keys), std::move(then));
+  }
+
+  void read_exec_output(const ExecReceipt& receipt,
+                        std::function<void(Result<ExecOutput>)> then) override {
+    asio::post(answering_, [this, receipt, then = std::move(then)] {
+      then(guarded([&] { return load_exec_output(state_, receipt); }));
+    });
+  }
+
+ private:
+  [[nodiscard]] AttemptFolder folder_of(const AttemptId& attempt) const {
+    return {state_, attempt};
+  }
+
+  [[nodiscard]] AttemptFolder folder_of(const ExecKey& key) const {
+    return exec_folder(state_, key);
+  }
+
+  void post(const ForgeLane& lane, Lanes::Task task) {
+    const auto name = lane.forge.text + ':' + lane.repository;
+    switch (lane.kind) {
+      case ForgeLane::Kind::intake: intake_lanes_.post(name, std::move(task)); break;
+      case ForgeLane::Kind::checkout: checkout_lanes_.post(name, std::move(task)); break;
+      case ForgeLane::Kind::publishing: publishing_lanes_.post(name, std::move(task)); break;
+    }
+  }
+
+  Lanes make_lanes() {
+    return {lane_limits, [this](std::function<void()> retry) { after(1s, std::move(retry)); }};
+  }
+
+  // The writing end of a FIFO reports an error once its last reader has gone. That works alike for
+  // a keeper that is this node's child and for one that it adopted.
+  void watch_keeper(const AttemptFolder& folder, std::function<void()> then) {
+    asio::post(pool_, [this, folder, then = std::move(then)] {
+      Fd control = open_keeper_control(folder.control());
+      if (!control) {
+        // Unless the FIFO just has no reader, the keeper may live, and is then polled.
+        errno == ENXIO ? then() : after(1s, then);
+        return;
+      }
+      const auto fifo = std::make_shared<asio::posix::stream_descriptor>(pool_, control.release());
+      fifo->async_wait(asio::posix::descriptor_base::wait_error,
+                       [fifo, then](auto /*error*/) { then(); });
+    });
+  }
+
+  void stop_keeper(const AttemptFolder& folder) {
+    asio::post(pool_, [this, folder] {
+      if (const Fd control = open_keeper_control(folder.control())) {
+        write_all(control.get(), "c");
+      } else if (errno != ENXIO && errno != ENOENT) {
+        after(100ms, [this, folder] { stop_keeper(folder); });
+      }
+    });
+  }
+
+  Result<Done> remove_folder(const AttemptId& attempt) { return remove_attempt(state_, attempt); }
+
+  Result<Done> remove_folder(const ExecKey& key) { return remove_tree(folder_of(key).root()); }
+
+  template <class Id>
+  void remove_all(std::vector<Id> ids, std::function<void(std::vector<Id>)> then) {
+    housekeeper_.post([this, ids = std::move(ids), then = std::move(then)]() mutable {
+      std::erase_if(ids, [this](const Id& id) {
+        const auto removed = remove_folder(id);
+        if (!removed) {
+          spdlog::warn("{}", removed.error().message);
+        }
+        return !removed;
+      });
+      then(std::move(ids));
+    });
+  }
+
+  void after(Duration delay, std::function<void()> then) {
+    const auto timer = std::make_shared<asio::steady_timer>(pool_, delay);
+    timer->async_wait([timer, then = std::move(then)](auto /*error*/) { then(); });
+  }
+
+  // Only success is remembered, so that a machine which is put right needs no restart.
+  Checked<SandboxSupport> sandbox_support() {
+    const std::scoped_lock lock(probing_);
+    if (!support_) {
+      support_ = probe_sandbox(host_, state_);
+    }
+    return support_;
+  }
+
+  // A handle, since a `process` would kill the keeper when the node stops.
+  void reap(pid_t keeper) {
+    try {
+      const auto handle =
+          std::make_shared<boost::process::v2::process_handle>(pool_.get_executor(), keeper);
+      handle->async_wait([handle](auto /*error*/, auto /*status*/) {});
+    } catch (const boost::system::system_error& error) {
+      spdlog::warn("keeper {} will stay a zombie: {}", keeper, error.what());
+    }
+  }
+
+  Host host_;
+  std::filesystem::path state_;
+  ForgeClients forges_;
+  LaunchServices services_{host_, [this] { return sandbox_support(); },
+                           [this](pid_t pid) { reap(pid); }, &forges_};
+  std::mutex probing_;
+  Checked<SandboxSupport> support_ = refuse(Reason::sandbox_unavailable, "not tried yet");
+  // Last, so that their threads end first.
+  Housekeeper housekeeper_{state_, host_.boot_id};
+  asio::thread_pool pool_{pool_threads};
+  asio::thread_pool publishing_{1};
+  asio::thread_pool answering_{1};
+  Lanes intake_lanes_ = make_lanes();
+  Lanes checkout_lanes_ = make_lanes();
+  Lanes publishing_lanes_ = make_lanes();
+};
+
+}  // namespace
+
+std::unique_ptr<Runtime> make_local_runtime(Host host, std::filesystem::path state) {
+  return std::make_unique<LocalRuntime>(std::move(host), std::move(state));
+}
+
+}  // namespace troupe

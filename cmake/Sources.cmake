@@ -1,0 +1,18 @@
+# Adds the .cpp files in these folders and below them to a target, except those that match EXCEPT.
+# A unity build compiles each folder as one unit, so a name must be unique within its folder.
+function(troupe_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "EXCEPT" "")
+  list(TRANSFORM given_UNPARSED_ARGUMENTS APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${patterns})
+  if(given_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "${given_EXCEPT}")
+  endif()
+  foreach(source IN LISTS sources)
+    cmake_path(NORMAL_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "in/${folder}" group)
+    target_sources(${target} PRIVATE ${source})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TROUPE_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "config/config.hpp"
+#include "config/flow.hpp"
+#include "drivers/attempts/trusted_snapshot.hpp"
+#include "drivers/posix/host.hpp"
+#include "drivers/state/attempt_folder.hpp"
+#include "messages/run.hpp"
+
+namespace troupe {
+
+// An attempt that has passed the checks which every driver shares.
+struct LaunchContext {
+  const Assignment& job;
+  const Config& config;
+  const Host& host;
+  const Manifest& driver;
+  AttemptFolder folder;
+  std::filesystem::path workspace;
+  std::optional<Flow> flow;
+  TrustedSnapshot snapshot;
+  std::optional<AttemptFolder> base;  // Of the attempt whose work this one starts from.
+  std::string forge_event;  // The event.json of the family's root, if a forge started that.
+};
+
+// What must be in the attempt folder before the work begins.
+struct AttemptFiles {
+  std::vector<std::filesystem::path> folders;  // Parents first.
+  std::map<std::filesystem::path, std::string> files;
+  std::map<std::filesystem::path, std::filesystem::path> links;
+};
+
+struct WorkerCommand {
+  std::vector<std::string> argv;
+  std::map<std::string, std::string> env;
+  std::set<std::string> secret_variables;
+  std::filesystem::path cwd;
+  std::set<std::filesystem::path> reads;  // The operator's files, which a sandbox has to show.
+  // Where an agent finds the token that it has in place of its provider's key.
+  std::string token_variable = "TROUPE_PROVIDER_KEY";
+  std::vector<std::filesystem::path> marked_files;  // For both, see RunnerOrders.
+  std::optional<std::filesystem::path> sessions;
+};
+
+// Tells whether the job gets a file that says what its workspace lacks.
+bool has_workspace_notes(const LaunchContext& context);
+
+// Gives the job a fresh HOME, which keeps the operator's logins and settings out of the run.
+void give_home(const LaunchContext& context, WorkerCommand& command, AttemptFiles& attempt_files);
+
+}  // namespace troupe

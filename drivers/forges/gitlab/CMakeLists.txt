@@ -1,1 +1,0 @@
-target_sources(troupe_forges PRIVATE api.cpp driver.cpp events.cpp)

@@ -1,0 +1,114 @@
+#include "drivers/forges/rate_limit.hpp"
+
+#include <chrono>
+#include <mutex>
+#include <type_traits>
+
+namespace troupe::forges {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+class RateLimitedApi final : public Api {
+ public:
+  explicit RateLimitedApi(std::unique_ptr<Api> api) : api_(std::move(api)) {}
+
+  ForgeResult<ForgeEvent> complete(ForgeEvent event) override {
+    return heed([&] { return api_->complete(std::move(event)); });
+  }
+
+  ForgeResult<bool> may_trigger(const Subject& subject, const Person& person) override {
+    return heed([&] { return api_->may_trigger(subject, person); });
+  }
+
+  ForgeResult<Remote> remote(const RepositoryRef& repository) override {
+    return heed([&] { return api_->remote(repository); });
+  }
+
+  ForgeResult<Author> account(const RepositoryRef& repository) override {
+    return heed([&] { return api_->account(repository); });
+  }
+
+  ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) override {
+    return heed([&] { return api_->details(repository); });
+  }
+
+  ForgeResult<RepositoryDetails> find_repository(const RepositoryRef& root,
+                                                 const std::vector<std::string>& path) override {
+    return heed([&] { return api_->find_repository(root, path); });
+  }
+
+  ForgeResult<bool> may_read(const RepositoryRef& repository, const Person& person) override {
+    return heed([&] { return api_->may_read(repository, person); });
+  }
+
+  ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
+    return heed([&] { return api_->thread(subject); });
+  }
+
+  ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
+    return heed([&] { return api_->add_comment(subject, text); });
+  }
+
+  ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
+                                        const std::string& text) override {
+    return heed([&] { return api_->edit_comment(subject, id, text); });
+  }
+
+  ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
+                                                    const std::string& branch) override {
+    return heed([&] { return api_->find_pull(repository, branch); });
+  }
+
+  ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
+                                     const PullOrder& order) override {
+    return heed([&] { return api_->open_pull(repository, order); });
+  }
+
+  std::vector<Finding> check(const std::vector<std::string>& repositories) override {
+    return api_->check(repositories);
+  }
+
+ private:
+  template <class Call>
+  std::invoke_result_t<Call> heed(Call call) {
+    if (auto limit = limit_in_force()) {
+      return tl::make_unexpected(std::move(*limit));
+    }
+    auto answer = call();
+    if (!answer && answer.error().kind == ForgeError::Kind::transient) {
+      note(answer.error());
+    }
+    return answer;
+  }
+
+  std::optional<ForgeError> limit_in_force() {
+    const std::scoped_lock lock(mutex_);
+    const auto left = std::chrono::ceil<Duration>(quiet_until_ - Clock::now());
+    if (left <= Duration::zero()) {
+      return std::nullopt;
+    }
+    return ForgeError{ForgeError::Kind::transient, cause_, left};
+  }
+
+  void note(const ForgeError& error) {
+    const std::scoped_lock lock(mutex_);
+    if (error.retry_after && Clock::now() + *error.retry_after > quiet_until_) {
+      quiet_until_ = Clock::now() + *error.retry_after;
+      cause_ = error.message;
+    }
+  }
+
+  std::unique_ptr<Api> api_;
+  std::mutex mutex_;
+  Clock::time_point quiet_until_;
+  std::string cause_;
+};
+
+}  // namespace
+
+std::unique_ptr<Api> with_rate_limit(std::unique_ptr<Api> api) {
+  return std::make_unique<RateLimitedApi>(std::move(api));
+}
+
+}  // namespace troupe::forges

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <filesystem>
+#include <utility>
+
+#include "messages/ids.hpp"
+
+namespace troupe {
+
+// Between runs, these hold the copies of folders and the work trees of hosted repositories.
+inline std::filesystem::path copies_folder(const std::filesystem::path& state) {
+  return state / "copies";
+}
+inline std::filesystem::path spares_folder(const std::filesystem::path& state) {
+  return state / "spares";
+}
+
+inline std::filesystem::path mirrors_folder(const std::filesystem::path& state) {
+  return state / "mirrors";
+}
+
+inline std::filesystem::path execs_folder(const std::filesystem::path& state) {
+  return state / "execs";
+}
+
+// Where each file of one attempt lies.
+class AttemptFolder {
+ public:
+  using Path = std::filesystem::path;
+
+  explicit AttemptFolder(Path root) : root_(std::move(root)) {}
+  AttemptFolder(const Path& state, const AttemptId& attempt)
+      : root_(parent(state) / label(attempt)) {}
+
+  static Path parent(const Path& state) { return state / "attempts"; }
+
+  // Also the lock, which the keeper holds for as long as it lives.
+  [[nodiscard]] const Path& root() const { return root_; }
+
+  [[nodiscard]] Path prompt() const { return root_ / "prompt.md"; }
+  [[nodiscard]] Path instructions() const { return root_ / "instructions.md"; }
+  [[nodiscard]] Path event() const { return root_ / "event.json"; }
+  [[nodiscard]] Path capsule() const { return root_ / "capsule.yaml"; }
+  [[nodiscard]] Path notes() const { return root_ / "workspace.md"; }
+  [[nodiscard]] Path diff() const { return root_ / "changes.diff"; }
+  [[nodiscard]] Path decisions() const { return root_ / "DECISIONS.md"; }
+  [[nodiscard]] Path record() const { return root_ / "process.json"; }
+  [[nodiscard]] Path scratch_workspace() const { return root_ / "workspace"; }
+
+  // How things stood before the family began, in the folder of its first attempt.
+  [[nodiscard]] Path snapshot() const { return root_ / "heritage.json"; }
+  [[nodiscard]] Path baseline() const { return root_ / "baseline"; }
+
+  [[nodiscard]] Path layer() const { return root_ / "layer"; }
+  [[nodiscard]] Path temporary() const { return root_ / "tmp"; }
+  [[nodiscard]] Path blank() const { return root_ / "blank"; }
+
+  // Where a driver names its logs otherwise, these are links to them.
+  [[nodiscard]] Path stdout_log() const { return root_ / "stdout.log"; }
+  [[nodiscard]] Path stderr_log() const { return root_ / "stderr.log"; }
+
+  // A FIFO that only the keeper reads. A byte in it cancels the worker.
+  [[nodiscard]] Path control() const { return root_ / "control"; }
+
+  // The part that is the job's to write.
+  [[nodiscard]] Path job() const { return root_ / "job"; }
+  [[nodiscard]] Path report() const { return job() / "report.md"; }
+  [[nodiscard]] Path marker() const { return job() / "exit.json"; }
+  [[nodiscard]] Path outbox() const { return job() / "outbox"; }
+  [[nodiscard]] Path conversation() const { return job() / "conversation.jsonl"; }
+  [[nodiscard]] Path home() const { return job() / "home"; }
+
+ private:
+  Path root_;
+};
+
+}  // namespace troupe

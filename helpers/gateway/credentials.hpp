@@ -1,0 +1,29 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include <tl/expected.hpp>
+
+#include "drivers/keeper/gateway_protocol.hpp"
+
+namespace troupe::gateway {
+
+// The provider's headers, whose tokens may expire in the middle of an attempt.
+class Credentials {
+ public:
+  explicit Credentials(std::vector<ProviderHeader> headers) : headers_(std::move(headers)) {}
+
+  std::vector<ProviderHeader> current();
+
+  // Says whether there are now other values than those that the provider refused. The error is
+  // that of a command.
+  tl::expected<bool, std::string> renew(const std::vector<ProviderHeader>& refused);
+
+ private:
+  std::mutex mutex_;
+  std::vector<ProviderHeader> headers_;
+};
+
+}  // namespace troupe::gateway

@@ -1,0 +1,48 @@
+#include <csignal>
+#include <limits>
+#include <thread>
+
+#include <sys/resource.h>
+
+#include "drivers/posix/fd_passing.hpp"
+#include "helpers/gateway/server.hpp"
+
+namespace {
+
+void set_resource_limits() {
+  const rlimit none{};
+  ::setrlimit(RLIMIT_CORE, &none);  // A core file would hold the key.
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;  // A call takes five, and the usual limit is 1024.
+    ::setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+}  // namespace
+
+int main() {
+  using namespace troupe;
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  set_resource_limits();
+
+  auto plan =
+      decode_gateway_plan(read_up_to(gateway_fd::plan, std::numeric_limits<std::size_t>::max()));
+  if (!plan) {
+    write_all(STDERR_FILENO, "troupe-gateway got no plan; only a Troupe keeper can start it\n");
+    return 2;
+  }
+  if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+    write_all(STDERR_FILENO, "troupe-gateway cannot start libcurl\n");
+    return 1;
+  }
+  gateway::Ledger ledger(plan->allowance, gateway_fd::meter);
+  gateway::Server server(std::move(*plan), ledger);
+  const Fd listener = receive_descriptor(gateway_fd::runner);
+  if (listener) {
+    std::thread([&] { server.serve(listener); }).detach();
+    while (!read_up_to(gateway_fd::runner, 1).empty()) {
+      // The runner has no more to say. Only its going matters.
+    }
+  }
+  ledger.report_and_exit();
+}

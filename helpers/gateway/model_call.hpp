@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "helpers/gateway/credentials.hpp"
+#include "helpers/gateway/job_connection.hpp"
+#include "helpers/gateway/ledger.hpp"
+#include "helpers/gateway/provider.hpp"
+#include "helpers/gateway/rules/request_policy.hpp"
+
+namespace troupe::gateway {
+
+// What all calls to the provider share.
+struct ProviderAccess {
+  Upstream upstream;
+  Credentials credentials{upstream.headers};
+  std::atomic<Tiers> tiers{upstream.has_tiers ? Tiers::known : Tiers::none};
+  std::atomic<double> markup{highest_markup};
+  ProviderLines lines;
+};
+
+// One checked request of the job's.
+struct ModelCall {
+  ProviderAccess& provider;
+  const Route& route;
+  const ModelRequest& request;
+  JobConnection& job;
+  Ledger& ledger;
+};
+
+// Sends the call until the provider answers it or waiting is of no use. Returns what the job is
+// still to be told, if no answer of the provider's reached it.
+std::optional<Rejection> make_call(const ModelCall& call);
+
+}  // namespace troupe::gateway

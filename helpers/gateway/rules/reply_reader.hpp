@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "helpers/gateway/rules/json_scanner.hpp"
+#include "helpers/gateway/rules/stated_usage.hpp"
+#include "helpers/gateway/rules/trouble.hpp"
+#include "messages/time.hpp"
+
+namespace troupe::gateway {
+
+// Follows a reply with a successful status, a JSON document or a stream of events, in constant
+// memory.
+class ReplyReader final : private JsonScanner::Listener {
+ public:
+  ReplyReader(ModelApi api, CallSize size) : api_(api), size_(size) {}
+
+  void feed(std::string_view bytes);
+
+  // Whether a first event or the start of the document has come, so that the provider may be at
+  // work.
+  [[nodiscard]] bool has_begun() const { return begun_; }
+
+  // Whether the model has written or thought anything.
+  [[nodiscard]] bool has_output() const { return text_bytes_ > 0 || has_other_output_; }
+
+  // Whether the model has finished or failed. A reply that stops before then was cut.
+  [[nodiscard]] bool is_complete() const { return finished_ || closed_; }
+
+  // Whether usage() is final. In a chat stream, that is one event after the model has finished.
+  [[nodiscard]] bool is_settled() const { return closed_ || (finished_ && output_reported_); }
+
+  // The first error in the reply.
+  [[nodiscard]] const std::optional<ProviderError>& error() const { return error_; }
+
+  // Whether the provider's safeguards stopped the model.
+  [[nodiscard]] bool was_refused() const { return refused_; }
+
+  // The tokens used if the reply stopped now, so long after the request: as reported, or else an
+  // estimate. A reply that failed before any output used none.
+  [[nodiscard]] Usage usage(Duration elapsed = {}) const;
+
+  [[nodiscard]] const Billing& billing() const { return stated_.billing; }
+
+ private:
+  enum class Form : std::uint8_t { unknown, document, events };
+
+  // What one event, or the document, says.
+  struct Statement {
+    StatedUsage usage;
+    ProviderError error;
+    double item_fee_usd = 0;
+    bool opening = false;  // The output has yet to be counted.
+    bool has_text = false;
+    bool ends_item = false;
+    bool finishing = false;
+    bool closing = false;
+    bool failing = false;
+  };
+
+  void feed_line(std::string_view part);
+  void end_line(char ending);
+  void on_scalar(const JsonScanner::Scalar& scalar) override;
+  void on_document_end() override;
+  void note_type(std::string_view type);
+  void note_finish(std::string_view reason);
+
+  ModelApi api_;
+  CallSize size_;
+  Form form_ = Form::unknown;
+  JsonScanner scanner_;
+  std::string line_start_;
+  bool after_return_ = false;
+  Statement statement_;
+  StatedUsage stated_;
+  std::optional<ProviderError> error_;
+  bool begun_ = false;
+  bool has_other_output_ = false;  // It has begun to reason, or to call a tool.
+  bool refused_ = false;
+  bool output_reported_ = false;
+  bool finished_ = false;
+  bool closed_ = false;  // The last event has come.
+  std::size_t text_bytes_ = 0;
+};
+
+}  // namespace troupe::gateway

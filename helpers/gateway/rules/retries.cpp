@@ -1,0 +1,78 @@
+#include "helpers/gateway/rules/retries.hpp"
+
+#include <curl/curl.h>
+
+#include "helpers/gateway/rules/text.hpp"
+
+namespace troupe::gateway {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = Trouble::Kind;
+
+constexpr Duration longest_back_off = 30s;
+constexpr double longest_delay_ms = 24 * 3600 * 1000;
+
+// A provider that breaks off every reply must not be paid for it until `providerWait` is over.
+constexpr int max_charged_failures = 10;
+
+std::optional<double> asked_milliseconds(const Headers& headers, Instant now) {
+  if (const auto milliseconds = parse_number<double>(value_of(headers, "retry-after-ms"))) {
+    return milliseconds;
+  }
+  const std::string retry_after(value_of(headers, "retry-after"));
+  if (const auto seconds = parse_number<double>(retry_after)) {
+    return *seconds * 1000;
+  }
+  if (const auto date = curl_getdate(retry_after.c_str(), nullptr); date > 0) {
+    return static_cast<double>((Instant(std::chrono::seconds(date)) - now).count());
+  }
+  return std::nullopt;
+}
+
+tl::unexpected<Trouble> give_up(Trouble trouble, const std::string& why) {
+  trouble.message = why + "; " + trouble.message;
+  return tl::unexpected(std::move(trouble));
+}
+
+}  // namespace
+
+std::optional<Duration> asked_delay(const Headers& headers, Instant now) {
+  const auto asked = asked_milliseconds(headers, now);
+  if (!asked || !(*asked >= 0)) {
+    return std::nullopt;
+  }
+  return Duration(static_cast<Duration::rep>(std::min(*asked, longest_delay_ms)));
+}
+
+tl::expected<Duration, Trouble> Retries::after(const FailedTry& failed,
+                                               std::chrono::steady_clock::time_point now) {
+  const auto& trouble = failed.trouble;
+  if (!trouble.may_pass()) {
+    return tl::unexpected(trouble);
+  }
+  if (failed.was_charged && ++charged_failures_ == max_charged_failures) {
+    return give_up(trouble,
+                   std::to_string(max_charged_failures) + " replies to one call broke off");
+  }
+  const auto back_off = std::min<Duration>(1s * (1 << std::min(failures_++, 8)), longest_back_off);
+  // A provider that keeps saying "at once" is still not hammered.
+  const auto delay = std::max(failed.asked_delay.value_or(back_off), back_off / 10);
+  if (trouble.kind == Kind::rate_limit) {
+    outage_began_.reset();
+    return delay;
+  }
+  if (provider_wait_ == Duration::zero()) {
+    return tl::unexpected(trouble);
+  }
+  // A reply that had to be paid for shows that the provider was up until it broke off.
+  outage_began_ = failed.was_charged ? now : outage_began_.value_or(now);
+  const auto left = provider_wait_ - std::chrono::floor<Duration>(now - *outage_began_);
+  if (left <= Duration::zero()) {
+    return give_up(trouble,
+                   "the `providerWait` of " + format_duration(provider_wait_) + " is over");
+  }
+  return std::min(delay, left);
+}
+
+}  // namespace troupe::gateway

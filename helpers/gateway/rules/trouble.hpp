@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "helpers/gateway/rules/json_scanner.hpp"
+#include "messages/metering.hpp"
+
+// Tells the provider's failures that pass from those that never will.
+namespace troupe::gateway {
+
+struct Trouble {
+  enum class Kind : std::uint8_t {
+    rate_limit,
+    outage,
+    bad_request,  // The job may get further with another request, such as a shorter one.
+    hopeless,     // No request of this run can pass, as when its model does not exist.
+    bad_key,
+    no_quota,
+  };
+
+  Kind kind = Kind::outage;
+  std::string message;  // It quotes the provider.
+
+  [[nodiscard]] bool may_pass() const { return kind == Kind::rate_limit || kind == Kind::outage; }
+};
+
+// The parts of an error, which every API arranges in its own way.
+struct ProviderError {
+  std::string code;
+  std::string type;
+  std::string message;
+  std::string cause;  // What a router, such as OpenRouter, heard from the provider behind it.
+
+  // Keeps the value if it is one of the parts.
+  void take(const JsonScanner::Scalar& scalar);
+};
+
+// Judges a reply whose status is not a success, by the start of its body.
+Trouble trouble_in_reply(int status, std::string_view body);
+
+// Judges an error that came inside a successful reply.
+Trouble trouble_in_event(const ProviderError& error);
+
+// What the run's verdict says if this trouble is the end of it.
+CallFailure failure_from(const Trouble& trouble);
+
+}  // namespace troupe::gateway

@@ -1,0 +1,95 @@
+#include "helpers/gateway/server.hpp"
+
+#include <memory>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "helpers/gateway/proxy.hpp"
+#include "helpers/gateway/rules/proxy_policy.hpp"
+
+namespace troupe::gateway {
+namespace {
+
+// Out of descriptors or threads, there is nothing to do but let some connections end.
+void pause_for_resources() { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }
+
+Fd accept_connection(const Fd& listener) {
+  while (true) {
+    pollfd waiting{.fd = listener.get(), .events = POLLIN};  // It may be non-blocking.
+    ::poll(&waiting, 1, -1);
+    if (Fd socket(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)); socket) {
+      return socket;
+    }
+    pause_for_resources();
+  }
+}
+
+}  // namespace
+
+void Server::serve(const Fd& listener) {
+  while (true) {
+    auto place = std::make_unique<Capacity::Share>(connections_, 1);
+    try {
+      std::thread([this, held = std::move(place), socket = accept_connection(listener)]() mutable {
+        converse(std::move(socket));
+      }).detach();
+    } catch (const std::system_error&) {
+      pause_for_resources();
+    }
+  }
+}
+
+void Server::converse(Fd socket) {
+  JobConnection job(std::move(socket));
+  while (job.await_request()) {
+    if (const auto rejection = answer(job)) {
+      refuse(job, *rejection);
+    }
+  }
+}
+
+std::optional<Rejection> Server::answer(JobConnection& job) {
+  const auto head = job.read_head();
+  if (!head) {
+    return head.error();
+  }
+  if (is_proxy_request(*head)) {
+    return plan_.proxies ? serve_proxy_request(*head, plan_.hosts, job, ledger_)
+                         : Rejection{403, "this run has no proxy"};
+  }
+  return plan_.upstream ? call_model(*head, job) : Rejection{404, "this run has no model"};
+}
+
+std::optional<Rejection> Server::call_model(const RequestHead& head, JobConnection& job) {
+  const auto route = route_request(provider_.upstream, head);
+  if (!route) {
+    return route.error();
+  }
+  const Capacity::Share room(body_bytes_, job.body_bound());
+  const auto request = job.read_body().and_then([&](std::string body) {
+    const std::scoped_lock lock(checking_);
+    return check_request(provider_.upstream, std::move(body), provider_.tiers);
+  });
+  if (!request) {
+    ledger_.note_refusal(request.error().message);
+    return request.error();
+  }
+  return make_call({provider_, *route, *request, job, ledger_});
+}
+
+void Server::refuse(JobConnection& job, const Rejection& rejection) const {
+  ReplyHead head{rejection.status, {{"content-type", "application/json"}}};
+  if (rejection.status < 500) {
+    head.headers.push_back(no_retry);
+  }
+  job.begin_reply(head);
+  job.send_part(
+      error_body(plan_.upstream ? plan_.upstream->api : ModelApi::openai_chat, rejection));
+  job.end_reply();
+}
+
+}  // namespace troupe::gateway

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "helpers/gateway/capacity.hpp"
+#include "helpers/gateway/job_connection.hpp"
+#include "helpers/gateway/ledger.hpp"
+#include "helpers/gateway/model_call.hpp"
+#include "helpers/gateway/rules/request_policy.hpp"
+
+namespace troupe::gateway {
+
+// Serves the job, with a thread for each connection, until the process exits.
+class Server {
+ public:
+  Server(GatewayPlan plan, Ledger& ledger) : plan_(std::move(plan)), ledger_(ledger) {}
+
+  [[noreturn]] void serve(const Fd& listener);
+
+ private:
+  void converse(Fd socket);
+  std::optional<Rejection> answer(JobConnection& job);
+  std::optional<Rejection> call_model(const RequestHead& head, JobConnection& job);
+  void refuse(JobConnection& job, const Rejection& rejection) const;
+
+  GatewayPlan plan_;
+  Ledger& ledger_;
+  ProviderAccess provider_{plan_.upstream.value_or(Upstream{})};
+  Capacity connections_{256};  // More wait in the listener's backlog.
+  Capacity body_bytes_{4 * JobConnection::max_body_bytes};
+  std::mutex checking_;  // Parsed, a body can be many times its size, so only one is at a time.
+};
+
+}  // namespace troupe::gateway

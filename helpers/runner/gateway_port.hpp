@@ -1,0 +1,12 @@
+#pragma once
+
+#include "drivers/keeper/runner_orders.hpp"
+#include "drivers/posix/child.hpp"
+
+namespace troupe {
+
+// Opens a port on the job's loopback and hands it to the gateway, so that no byte has to be carried
+// across the sandbox's wall. Then puts its URL wherever the mark stands.
+Result<Done> open_gateway_port(const RunnerOrders& orders, Program& worker);
+
+}  // namespace troupe

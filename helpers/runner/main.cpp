@@ -1,0 +1,116 @@
+// troupe-runner ORDERS WORKER ARGUMENT...
+
+#include <algorithm>
+#include <csignal>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "drivers/agents/protocols.hpp"
+#include "drivers/keeper/keeper_protocol.hpp"
+#include "drivers/posix/environment.hpp"
+#include "drivers/posix/files.hpp"
+#include "helpers/runner/agent_runner.hpp"
+#include "helpers/runner/container_start.hpp"
+#include "helpers/runner/gateway_port.hpp"
+#include "helpers/runner/process_limit.hpp"
+#include "helpers/runner/sessions.hpp"
+
+namespace troupe {
+namespace {
+
+Result<AgentInput> read_errand(const std::string& prompt_file) {
+  if (const auto text = env_value("PI_COMMAND")) {
+    auto command = Command::parse(*text);
+    if (!command) {
+      return fail(Fault::invalid, "the command " + command.error());
+    }
+    return std::move(*command);
+  }
+  auto prompt = read_regular_file(prompt_file, std::numeric_limits<std::size_t>::max());
+  if (!prompt) {
+    return system_failure("read " + prompt_file);
+  }
+  return std::move(*prompt);
+}
+
+Result<int> run_agent(const RunnerOrders& orders, const Program& agent) {
+  const auto protocols = known_protocols();
+  const auto protocol = std::ranges::find(protocols, orders.protocol.value(), &Protocol::name);
+  if (protocol == protocols.end()) {
+    return fail(Fault::invalid, "troupe-runner is of another version than the node; install both");
+  }
+  std::vector<std::string> secrets;
+  for (const auto& name : orders.secret_variables) {
+    secrets.push_back(env_value(name).value_or(""));
+  }
+  return read_errand(orders.prompt).and_then([&](AgentInput input) {
+    const auto conversation = protocol->converse(std::move(input), env_value("PF_AGENT_MODEL"));
+    auto code = AgentRunner(*conversation, env_value("TROUPE_REPORT_PATH").value_or(""),
+                            SecretMask(secrets))
+                    .run(agent);
+    if (orders.sessions && !conversation->session().empty()) {
+      keep_session(*orders.sessions, conversation->session(), orders.conversation);
+    }
+    return code;
+  });
+}
+
+// The raw status goes to the keeper, since a sandbox reports SIGKILL and `exit 137` alike. The
+// runner stays for as long as any descendant does, or the sandbox would take them with it.
+Result<int> run_worker(const Program& program) {
+  const auto worker = start_tied_child(program, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
+  if (!worker) {
+    return failure_of(worker);
+  }
+  RunnerReport report;
+  int status = 0;
+  for (pid_t pid = 0; (pid = ::wait(&status)) > 0;) {
+    if (pid == *worker && !report.wait_status) {
+      report.wait_status = status;
+      tell_keeper(report);
+    }
+  }
+  report.all_ended = true;
+  tell_keeper(report);
+  return 0;
+}
+
+int run(const std::vector<std::string>& args) {
+  const auto orders = args.size() < 2 ? std::nullopt : decode_orders(args.front());
+  if (!orders) {
+    write_all(STDERR_FILENO, "troupe-runner is started by a Troupe node, not by hand\n");
+    return 2;
+  }
+  // The job has the same user, and must not reach the runner's descriptors through /proc.
+  ::prctl(PR_SET_DUMPABLE, 0);
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  if (!tell_keeper({})) {
+    return 1;  // The keeper died while the sandbox was being built.
+  }
+  if (orders->max_processes) {
+    limit_processes(*orders->max_processes);
+  }
+  Program worker{.argv = {args.begin() + 1, args.end()}, .env = own_environment(), .cwd = "."};
+  auto ready = orders->in_container ? start_in_container(worker) : Done{};
+  if (ready && orders->has_gateway) {
+    ready = open_gateway_port(*orders, worker);
+  }
+  const auto code = ready.and_then(
+      [&](Done) { return orders->protocol ? run_agent(*orders, worker) : run_worker(worker); });
+  if (!code) {
+    tell_keeper({.launch_error = code.error().message});
+  }
+  return code.value_or(2);
+}
+
+}  // namespace
+}  // namespace troupe
+
+int main(int argc, char** argv) {
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  return troupe::run({argv + 1, argv + argc});
+}

@@ -1,0 +1,1 @@
+"""Tests of chains, dispatch and the Loop."""

@@ -1,0 +1,1 @@
+"""Tests of model calls, their secrets and their budgets."""

@@ -1,0 +1,1 @@
+"""Tests of the node, its actors and its state folder."""

@@ -1,0 +1,1 @@
+"""Tests of installing, the scripts, the examples and the manual."""

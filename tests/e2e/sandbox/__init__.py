@@ -1,0 +1,1 @@
+"""Tests of sandboxes, images and limits."""

@@ -1,0 +1,1 @@
+"""Tests of private copies and their changes."""

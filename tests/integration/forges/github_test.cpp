@@ -1,0 +1,148 @@
+#include <gmock/gmock.h>
+
+#include "drivers/forges/github/events.hpp"
+#include "drivers/forges/proof.hpp"
+#include "tests/integration/forges/github_payloads.hpp"
+
+namespace troupe::forges::github {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Optional;
+
+ForgeEvent event_of(std::string_view name, const Json& payload) {
+  return read(name, payload.dump()).value();
+}
+
+IgnoreReason reason_for(std::string_view name, const Json& payload) {
+  const auto event = read(name, payload.dump());
+  return event ? IgnoreReason::internal_error : event.error().reason;
+}
+
+Json with(Json payload, const std::string& pointer, const Json& value) {
+  payload[Json::json_pointer(pointer)] = value;
+  return payload;
+}
+
+unsigned status_for(const Headers& headers, const std::string& body, const std::string& secret) {
+  const auto envelope = open(headers, body, secret, {});
+  return envelope ? 202 : envelope.error().status;
+}
+
+// The example in GitHub's "Validating webhook deliveries".
+TEST(GitHub, ChecksTheSignatureBeforeAllElse) {
+  const std::string secret = "It's a Secret to Everybody";
+  Headers headers{{"x-hub-signature-256",
+                   "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"}};
+  EXPECT_EQ(status_for({}, "Hello, World!", secret), 401);
+  EXPECT_EQ(status_for(headers, "Hello, World!", "another"), 401);
+  EXPECT_EQ(status_for(headers, "Hello, World!", secret), 400);
+  headers.insert({{"x-github-event", "ping"}, {"x-github-delivery", "d1"}});
+  EXPECT_EQ(status_for(headers, "Hello, World!", secret), 202);
+  EXPECT_EQ(status_for(headers, "Hello, World?", secret), 401);
+}
+
+TEST(GitHub, DecodesAFormAfterItsSignature) {
+  const std::string body = "payload=%7B%22a%22%3A+%22%C3%A9%2B%22%7D%2";
+  const Headers headers{{"x-hub-signature-256", "sha256=" + to_hex(hmac_sha256("s", body))},
+                        {"x-github-event", "ping"},
+                        {"x-github-delivery", "d1"},
+                        {"content-type", "application/x-www-form-urlencoded"}};
+  EXPECT_EQ(open(headers, body, "s", {}).value().payload, R"({"a": "é+"}%2)");
+}
+
+TEST(GitHub, TellsWhichLabelChanged) {
+  const auto added =
+      event_of("issues", with(issue_payload("labeled", {"a", "b"}), "/label/name", "b"));
+  EXPECT_THAT(added.labels, ElementsAre("a", "b"));
+  EXPECT_THAT(added.labels_before, Optional(ElementsAre("a")));
+  const auto taken =
+      event_of("issues", with(issue_payload("unlabeled", {"a"}), "/label/name", "b"));
+  EXPECT_THAT(taken.labels_before, Optional(ElementsAre("a", "b")));
+}
+
+TEST(GitHub, AnIssueOpenedWithALabelIsOneEvent) {
+  const auto labelled_at = [](const std::string& time) {
+    return event_of("issues", with(issue_payload("labeled", {"a"}, time), "/label/name", "a"));
+  };
+  const auto opened = event_of("issues", issue_payload("opened", {"a"}, "2024-05-01T10:00:00Z"));
+  EXPECT_THAT(opened.labels_before, Optional(IsEmpty()));
+  EXPECT_EQ(opened.action, labelled_at("2024-05-01T10:00:01Z").action);
+  EXPECT_EQ(opened.identity, labelled_at("2024-05-01T10:00:30Z").identity);
+  EXPECT_NE(opened.identity, labelled_at("2024-05-01T10:00:31Z").identity);
+}
+
+TEST(GitHub, TheActorIsTheSenderAndNeverAGuess) {
+  const auto payload = with(issue_payload("labeled", {"a"}), "/label/name", "a");
+  EXPECT_EQ(event_of("issues", with(payload, "/sender/login", "other")).actor->login, "other");
+  EXPECT_TRUE(event_of("issues", with(payload, "/sender/type", "Bot")).actor->is_bot);
+  EXPECT_FALSE(event_of("issues", with(payload, "/sender/login", "ghost")).actor);
+  EXPECT_FALSE(event_of("issues", with(payload, "/sender", nullptr)).actor);
+}
+
+TEST(GitHub, ReadsOnlyNewComments) {
+  const Json comment{{"id", 5}, {"body", "@troupe"}};
+  const auto payload = with(issue_payload("created"), "/comment", comment);
+  EXPECT_EQ(event_of("issue_comment", payload).comment->body, "@troupe");
+  EXPECT_EQ(reason_for("issue_comment", with(payload, "/action", "edited")),
+            IgnoreReason::unhandled_event);
+  const auto on_pull = event_of("issue_comment", with(payload, "/issue/pull_request/url", "x"));
+  EXPECT_EQ(on_pull.subject.kind, SubjectKind::pull_request);
+  const auto on_line =
+      event_of("pull_request_review_comment", with(pull_payload("created"), "/comment", comment));
+  EXPECT_EQ(on_line.type, EventType::comment);
+  EXPECT_NE(on_line.identity, on_pull.identity);
+}
+
+TEST(GitHub, ReadsPullRequestsAndReviews) {
+  const auto payload = pull_payload("synchronize");
+  const auto pushed = event_of("pull_request", payload);
+  EXPECT_EQ(pushed.change, PullChange::pushed);
+  EXPECT_EQ(pushed.head->fetch_ref, "refs/pull/7/head");
+  EXPECT_FALSE(pushed.head->from_fork);
+  for (const auto& source : {Json{{"full_name", "other/garden"}}, Json()}) {
+    const auto forked = with(payload, "/pull_request/head/repo", source);
+    EXPECT_TRUE(event_of("pull_request", forked).head->from_fork);
+  }
+  const Json review{{"id", 3}, {"state", "CHANGES_REQUESTED"}};
+  const auto reviewed =
+      event_of("pull_request_review", with(pull_payload("submitted"), "/review", review));
+  EXPECT_EQ(reviewed.action, "review_submitted");
+  EXPECT_EQ(reviewed.review->state, "changes_requested");
+}
+
+TEST(GitHub, RefusesWhatCouldMisleadGit) {
+  const std::vector<std::pair<std::string, Json>> faults{{"/repository/full_name", "owner/.."},
+                                                         {"/repository/full_name", "a/b/c"},
+                                                         {"/repository/full_name", "a/b?c"},
+                                                         {"/pull_request/number", -1},
+                                                         {"/pull_request/head/sha", "--all"}};
+  for (const auto& [pointer, value] : faults) {
+    EXPECT_EQ(reason_for("pull_request", with(pull_payload("opened"), pointer, value)),
+              IgnoreReason::invalid_payload)
+        << value;
+  }
+}
+
+TEST(GitHub, AnyFieldOfAnotherTypeIsAnInvalidPayload) {
+  const auto payload = pull_payload("opened");
+  for (const auto* pointer : {"", "/action", "/sender", "/sender/id", "/repository",
+                              "/pull_request", "/pull_request/title", "/pull_request/body",
+                              "/pull_request/labels", "/pull_request/head"}) {
+    EXPECT_EQ(reason_for("pull_request", with(payload, pointer, 1.5)),
+              IgnoreReason::invalid_payload)
+        << pointer;
+  }
+  EXPECT_EQ(reason_for("push", 1.5), IgnoreReason::unhandled_event);
+}
+
+TEST(GitHub, FindsGitBesideTheApi) {
+  EXPECT_EQ(git_root("https://api.github.com"), "https://github.com");
+  EXPECT_EQ(git_root("https://api.acme.ghe.com"), "https://acme.ghe.com");
+  EXPECT_EQ(git_root("https://git.example.org/api/v3"), "https://git.example.org");
+  EXPECT_EQ(git_root("http://127.0.0.1:81/hub"), "http://127.0.0.1:81/hub");
+}
+
+}  // namespace
+}  // namespace troupe::forges::github

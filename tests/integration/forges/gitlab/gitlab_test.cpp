@@ -1,0 +1,170 @@
+#include "drivers/forges/gitlab/gitlab.hpp"
+
+#include <gmock/gmock.h>
+
+#include "tests/integration/forges/payloads.hpp"
+
+namespace troupe::forges::gitlab {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Optional;
+
+Json labels(const std::vector<std::string>& titles) {
+  auto list = Json::array();
+  for (const auto& title : titles) {
+    list.push_back({{"title", title}});
+  }
+  return list;
+}
+
+Json issue(const Edits& edits = {}) {
+  return with(Json::parse(R"({
+    "object_kind": "issue", "user": {"id": 3, "username": "owner"},
+    "project": {"id": 7, "path_with_namespace": "acme/tools/widgets"},
+    "object_attributes": {"iid": 12, "title": "Slow", "description": null, "action": "open",
+                          "updated_at": "2026-01-01 10:00:00 UTC"},
+    "labels": [{"title": "bug"}]})"),
+              edits);
+}
+
+Json merge_request(const Edits& edits = {}) {
+  return with(issue({{"/object_kind", "merge_request"},
+                     {"/object_attributes/source_branch", "fix"},
+                     {"/object_attributes/target_branch", "main"},
+                     {"/object_attributes/source_project_id", 7},
+                     {"/object_attributes/target_project_id", 7},
+                     {"/object_attributes/last_commit/id", "c1"}}),
+              edits);
+}
+
+Json note(const Edits& edits = {}) {
+  const Json text{
+      {"id", 55}, {"note", "@troupe"}, {"noteable_type", "Issue"}, {"action", "create"}};
+  return with(issue({{"/object_kind", "note"},
+                     {"/issue", issue()["object_attributes"]},
+                     {"/object_attributes", text}}),
+              edits);
+}
+
+ForgeEvent event_of(const Json& payload) { return driver.read("", payload.dump()).value(); }
+
+std::string_view outcome_of(const Json& payload) {
+  const auto event = driver.read("", payload.dump());
+  return event ? "read" : name_of(event.error().reason);
+}
+
+unsigned status_for(const Headers& headers, const std::string& body, const std::string& secret,
+                    Instant now = {}) {
+  const auto envelope = driver.open(headers, body, secret, now);
+  return envelope ? 202 : envelope.error().status;
+}
+
+TEST(GitLab, ChecksTheTokenBeforeAllElse) {
+  EXPECT_EQ(status_for({}, "{}", "s"), 401);
+  EXPECT_EQ(status_for({{"webhook-id", "d"}}, "{}", ""), 401);
+  EXPECT_EQ(status_for({{"x-gitlab-token", "s2"}, {"webhook-id", "d"}}, "{}", "s"), 401);
+  EXPECT_EQ(status_for({{"x-gitlab-token", "s"}}, "{}", "s"), 400);
+  EXPECT_EQ(status_for({{"x-gitlab-token", "s"}, {"webhook-id", "d"}}, "not JSON", "s"), 202);
+}
+
+// The signature is from `openssl dgst -sha256 -hmac key -binary | base64`.
+TEST(GitLab, TakesASignatureForFiveMinutes) {
+  const std::string secret = "whsec_a2V5";
+  const Instant sent{1'700'000'000s};
+  Headers headers{{"webhook-id", "d1"},
+                  {"webhook-timestamp", "1700000000"},
+                  {"webhook-signature", "v1,b2xk v1,RQgESqs9IW4P4+a7EMExtXumM3E+hwEBKsGuUJpW/JI="}};
+  EXPECT_EQ(status_for(headers, "{}", secret, sent + 5min), 202);
+  EXPECT_EQ(status_for(headers, "{}", secret, sent + 301s), 401);
+  EXPECT_EQ(status_for(headers, "{}", secret, sent - 301s), 401);
+  EXPECT_EQ(status_for(headers, "{ }", secret, sent), 401);
+  EXPECT_EQ(status_for(headers, "{}", "whsec_b3RoZXI=", sent), 401);
+  headers["webhook-id"] = "d2";
+  EXPECT_EQ(status_for(headers, "{}", secret, sent), 401);
+}
+
+TEST(GitLab, TakesTheBestIdThatThereIs) {
+  Headers headers{{"x-gitlab-token", "s"}};
+  for (const auto* name : {"x-gitlab-event-uuid", "idempotency-key", "webhook-id"}) {
+    headers[name] = name;
+    const auto envelope = driver.open(headers, issue().dump(), "s", {}).value();
+    EXPECT_EQ(envelope.id, name);
+    EXPECT_EQ(envelope.event, "issue");
+  }
+}
+
+TEST(GitLab, ReadsAnIssuesLabels) {
+  const auto opened = event_of(issue());
+  EXPECT_EQ(opened.subject, (Subject{{"acme/tools/widgets", "7"}, SubjectKind::issue, 12}));
+  EXPECT_THAT(opened.labels_before, Optional(IsEmpty()));
+
+  const auto change = issue({{"/object_attributes/action", "update"},
+                             {"/changes/labels/previous", labels({"a"})},
+                             {"/changes/labels/current", labels({"a", "b"})}});
+  EXPECT_THAT(event_of(change).labels, ElementsAre("a", "b"));
+  EXPECT_THAT(event_of(change).labels_before, Optional(ElementsAre("a")));
+  EXPECT_NE(event_of(change).identity,
+            event_of(with(change, {{"/object_attributes/updated_at", "later"}})).identity);
+  EXPECT_EQ(outcome_of(issue({{"/object_attributes/action", "update"}})), "unhandled-event");
+  EXPECT_EQ(outcome_of(issue({{"/object_kind", "work_item"}})), "read");
+  EXPECT_EQ(outcome_of(issue({{"/object_kind", "work_item"}, {"/project", nullptr}})),
+            "unhandled-event");
+}
+
+TEST(GitLab, TellsAPushFromOtherUpdates) {
+  const auto update = merge_request({{"/object_attributes/action", "update"}});
+  EXPECT_EQ(outcome_of(update), "unhandled-event");
+  EXPECT_EQ(event_of(with(update, {{"/object_attributes/oldrev", "c0"}})).change,
+            PullChange::pushed);
+  EXPECT_EQ(event_of(with(update, {{"/changes/labels/current", labels({"a"})}})).change,
+            PullChange::relabelled);
+  EXPECT_EQ(outcome_of(merge_request({{"/object_attributes/action", "merge"}})), "unhandled-event");
+}
+
+TEST(GitLab, KnowsAFork) {
+  const auto head = event_of(merge_request()).head.value();
+  EXPECT_FALSE(head.from_fork);
+  EXPECT_EQ(head.commit, "c1");
+  EXPECT_EQ(head.fetch_ref, "refs/merge-requests/12/head");
+  for (const auto& source : {Json(8), Json()}) {
+    const auto event = event_of(merge_request({{"/object_attributes/source_project_id", source}}));
+    EXPECT_TRUE(event.head.value().from_fork);
+  }
+}
+
+TEST(GitLab, ReadsOnlyPeoplesNewAndOpenNotes) {
+  EXPECT_EQ(event_of(note()).comment.value().body, "@troupe");
+  for (const auto& change : Edits{{"/object_attributes/action", "update"},
+                                  {"/object_attributes/system", true},
+                                  {"/object_attributes/internal", true},
+                                  {"/object_attributes/noteable_type", "Commit"},
+                                  {"/issue/confidential", true},
+                                  {"/event_type", "confidential_note"}}) {
+    EXPECT_EQ(outcome_of(note({change})), "unhandled-event") << change.first;
+  }
+  EXPECT_EQ(outcome_of(issue({{"/object_attributes/confidential", true}})), "unhandled-event");
+}
+
+TEST(GitLab, KnowsBotsByTheirGivenNames) {
+  const auto is_bot = [](const char* name) {
+    return event_of(issue({{"/user/username", name}})).actor.value().is_bot;
+  };
+  EXPECT_TRUE(is_bot("project_7_bot_4f1c"));
+  EXPECT_TRUE(is_bot("group_2_bot"));
+  EXPECT_TRUE(is_bot("service_account_group_2_9a"));
+  EXPECT_FALSE(is_bot("project_manager_bot"));
+}
+
+TEST(GitLab, NamesWhatIsWrongWithAPayload) {
+  EXPECT_EQ(driver.read("", issue({{"/object_attributes/iid", "x"}}).dump()).error().message,
+            "object_attributes.iid must be a whole number");
+  EXPECT_EQ(outcome_of(Json::array()), "invalid-payload");
+  EXPECT_EQ(outcome_of({{"object_kind", "push"}}), "unhandled-event");
+  EXPECT_FALSE(event_of(issue({{"/user", nullptr}})).actor);
+}
+
+}  // namespace
+}  // namespace troupe::forges::gitlab

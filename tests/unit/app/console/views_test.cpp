@@ -1,0 +1,245 @@
+#include <random>
+
+#include "app/console/model/commands.hpp"
+#include "tests/unit/app/console/driver.hpp"
+
+namespace troupe::console {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+// The higher its number, the newer.
+Run run(int number, RunState state = RunState::completed, const std::string& parent = "") {
+  return {.id = 'r' + std::to_string(number),
+          .parent = parent,
+          .work = "整理 " + std::to_string(number),
+          .outcome = {state},
+          .created = Instant(std::chrono::seconds(number))};
+}
+
+RunPage page(int newest, int oldest) {
+  RunPage runs{.last = oldest == 1};
+  for (int number = newest; number >= oldest; --number) {
+    runs.runs.push_back(run(number));
+  }
+  return runs;
+}
+
+std::vector<Delivery> deliveries(int newest, int oldest) {
+  std::vector<Delivery> list;
+  for (int number = newest; number >= oldest; --number) {
+    list.push_back({.id = 'd' + std::to_string(number),
+                    .decision = "fired",
+                    .run = "r1",
+                    .trials = {{"rule", true, "it matches"}}});
+  }
+  return list;
+}
+
+class ConsoleViews : public ConsoleTest {
+ protected:
+  [[nodiscard]] std::vector<std::string> listed() const {
+    std::vector<std::string> rows;
+    for (const auto& [key, branch] : state.items) {
+      rows.push_back(branch + key);
+    }
+    return rows;
+  }
+
+  // Any keys, lines and news, on a screen of any size.
+  void monkey(const std::function<void()>& after_each) {
+    std::mt19937 random(7);
+    const auto below = [&](std::size_t limit) { return static_cast<int>(random() % limit); };
+    constexpr std::wstring_view letters = L"12345jkgGfp?qxolcrauyyyy!/ 語";
+    hear(Status{.node = std::string(60, 'n')});
+    for (int step = 0; step < 4000; ++step) {
+      size = {below(110) + 1, below(35) + 1};
+      state.now += 1s;
+      const int newest = below(40) + 1;
+      switch (below(16)) {
+        case 0: hear(LiveRuns{state.runs.state(), page(newest, 1)}); break;
+        case 1: hear(ActorList{.actors = {{"a"}, {"worker-r1-1", "worker-session", "a"}}}); break;
+        case 2:
+          hear(std::vector<Trigger>(static_cast<std::size_t>(below(2)), {"rule"}));
+          hear(deliveries(newest, below(40) + 1));
+          break;
+        case 3: hear(RunDetail{.run = run(newest), .report = "a\nb"}); break;
+        case 4: hear(Ended{below(20), {"out\nput", "verdict"}}); break;
+        case 5: hear(below(2) == 0 ? News(NodeDown{std::string(200, 'x')}) : Status{}); break;
+        case 6:
+          press(Code::erase_to_start);
+          type(slash_commands()[random() % slash_commands().size()].usage() + '\n');
+          break;
+        case 7: press(Key{Code::paste, std::wstring(random() % 300, L'語')}); break;
+        case 8:
+        case 9:
+        case 10: press(static_cast<Code>(below(static_cast<int>(Code::f5) - 1) + 2)); break;
+        default: press(Key{Code::glyph, {letters[random() % letters.size()]}});
+      }
+      after_each();
+    }
+  }
+};
+
+TEST_F(ConsoleViews, FamiliesAreTreesAndThoseAtWorkComeFirst) {
+  auto root = run(1);
+  root.changes = ChangeState::pending;
+  type("/runs\n");
+  hear(LiveRuns{.newest = {{run(7), run(6, RunState::queued), run(5, RunState::running, "r1"),
+                            run(4, RunState::completed, "r0"), run(3, RunState::failed, "r2"),
+                            run(2, RunState::completed, "r1"), root},
+                           true}});
+  EXPECT_THAT(listed(), ElementsAre("r1", "├─ r2", "│  └─ r3", "└─ r5", "r6", "r7", "r4"));
+}
+
+TEST_F(ConsoleViews, TheSelectionAndAQuestionStayWithTheirRun) {
+  type("/runs\n");
+  hear(LiveRuns{.newest = page(5, 1)});
+  press(Code::down);
+  hear(LiveRuns{.newest = page(9, 1)});
+  type("c");
+  hear(LiveRuns{.newest = page(3, 1)});
+  EXPECT_THAT(asked<Control>(), IsEmpty());
+  type("y");
+  EXPECT_EQ(asked<Control>().at(0).subject, "r4");
+}
+
+TEST_F(ConsoleViews, ASentenceTypedIntoAViewDoesNothing) {
+  type("/runs\n");
+  hear(LiveRuns{.newest = page(5, 1)});
+  press(Code::tab);
+  for (const auto* sentence : {"try every query", "copy the policy", "apply it today"}) {
+    type(sentence);
+    EXPECT_THAT(screen(), HasSubstr("Tab goes to the input line"));
+    state.now += 2s;
+  }
+  EXPECT_EQ(effects.size(), asked<Remember>().size());
+  type("ry");
+  EXPECT_EQ(asked<Control>().size(), 1);
+}
+
+TEST_F(ConsoleViews, OlderRunsAreAskedForNearTheEndAndKeptAsTheWindowMoves) {
+  type("/runs\n");
+  hear(LiveRuns{.newest = page(500, 301)});
+  EXPECT_FALSE(watch(state).older);
+  press(Code::end);
+  const auto older = watch(state).older.value();
+  EXPECT_EQ(older.before, "r301");
+  hear(OlderRuns{older, page(300, 101)});
+  hear(LiveRuns{.newest = page(550, 351)});
+  EXPECT_EQ(state.items.size(), 450);
+  hear(LiveRuns{.newest = page(2000, 1801)});  // With a gap, the list starts over.
+  hear(OlderRuns{older, page(300, 101)});
+  EXPECT_EQ(state.items.size(), 200);
+}
+
+TEST_F(ConsoleViews, AnOldRunIsFollowedUntilItEnds) {
+  type("/runs\n");
+  hear(LiveRuns{.newest = page(500, 301), .others = {run(1, RunState::running)}});
+  EXPECT_THAT(watch(state).stragglers, ElementsAre("r1"));
+  hear(LiveRuns{.newest = page(500, 301), .others = {run(1)}});
+  EXPECT_THAT(watch(state).stragglers, IsEmpty());
+  EXPECT_EQ(listed().back(), "r1");
+}
+
+TEST_F(ConsoleViews, TheNodePicksByStateAndTheConsoleByWords) {
+  type("/runs Completed 12\n");
+  EXPECT_EQ(watch(state).focus.subject, "completed");
+  hear(LiveRuns{"", page(12, 1)});
+  EXPECT_THAT(listed(), IsEmpty());
+  hear(LiveRuns{"completed", page(119, 1)});
+  EXPECT_THAT(listed(), ElementsAre("r112", "r12"));
+}
+
+TEST_F(ConsoleViews, TheSelectionGoesOnFromTheRulesIntoTheDeliveries) {
+  type("/triggers\n");
+  hear(std::vector<Trigger>{{"one"}, {"two"}});
+  hear(deliveries(50, 1));
+  press(Code::down);
+  EXPECT_THAT(screen(), ContainsRegex("›two [^\n]*\n\n DELIVERY [^\n]*\n d50 "));
+  for (int number = 50; number > 0; --number) {
+    press(Code::down);
+    ASSERT_THAT(screen(), HasSubstr("›d" + std::to_string(number) + ' '));
+  }
+  EXPECT_THAT(screen(), Not(HasSubstr("RULE")));
+  type("ry");
+  EXPECT_THAT(asked<Control>(), IsEmpty());
+}
+
+TEST_F(ConsoleViews, AnExplanationStaysWhenNewerDeliveriesPushItOut) {
+  type("/triggers\n");
+  hear(deliveries(1, 1));
+  press(Code::enter);
+  hear(deliveries(9, 5));
+  EXPECT_THAT(screen(), ContainsRegex("delivery d1 .*✓ rule  it matches"));
+  press(Code::escape);
+  hear(deliveries(9, 5));
+  EXPECT_EQ(state.items.size(), 5);
+}
+
+TEST_F(ConsoleViews, TheRateLeavesOutTheConsolesOwnLooks) {
+  hear(ActorList{Instant(0s), {{.name = "store", .handled = 100}}});
+  hear(ActorList{Instant(2s), {{.name = "store", .handled = 121}}});
+  EXPECT_EQ(state.actor("store")->rate, 10);
+  hear(ActorList{Instant(3s), {{.name = "store", .handled = 1, .restarts = 1}}});
+  EXPECT_EQ(state.actor("store")->rate, 0);
+}
+
+TEST_F(ConsoleViews, TheHeaderKeepsItsFiguresAt80Columns) {
+  hear(Status{"a-long-name-for-a-node",
+              true,
+              false,
+              {{RunState::running, 200}, {RunState::queued, 12'000}, {RunState::held, 3}},
+              1.5,
+              20,
+              3,
+              25});
+  EXPECT_THAT(screen(), ContainsRegex("PAUSED +200 running  12,000 queued  3 held +"
+                                      "\\$1.50/\\$20.00  3/25 starts"));
+}
+
+TEST_F(ConsoleViews, ActivityFollowsItsEndUntilTheUserScrolls) {
+  RunDetail detail{.run = run(1)};
+  const auto grow_to = [&](std::size_t count) {
+    while (detail.activity.size() < count) {
+      detail.activity.push_back({.text = "line " + std::to_string(detail.activity.size() + 1)});
+    }
+    hear(detail);
+  };
+  type("/logs r1\n");
+  grow_to(50);
+  grow_to(60);
+  EXPECT_THAT(screen(), HasSubstr("line 60"));
+  press(Code::page_up);
+  grow_to(70);
+  EXPECT_THAT(screen(), Not(HasSubstr("line 70")));
+  press(Code::end);
+  grow_to(80);
+  EXPECT_THAT(screen(), HasSubstr("line 80"));
+}
+
+TEST_F(ConsoleViews, WhateverHappensTheScreenFitsAndHoldsItsCursor) {
+  monkey([&] {
+    const auto shown = lay_out(state, size);
+    ASSERT_EQ(std::ssize(shown.lines), size.rows);
+    ASSERT_LE(std::ranges::max(shown.lines, {}, &Text::width).width(), size.columns);
+    ASSERT_LT(shown.cursor.value_or(Cursor{}).column, size.columns);
+    ASSERT_LT(shown.cursor.value_or(Cursor{}).row, std::max(size.rows - 1, 1));
+  });
+  EXPECT_THAT(asked<Begin>(), Not(IsEmpty()));
+  EXPECT_THAT(asked<Control>(), Not(IsEmpty()));
+}
+
+TEST_F(ConsoleViews, WhateverHappensReadOnlyAsksForNoChange) {
+  state.read_only = true;
+  monkey([] {});
+  EXPECT_EQ(effects.size(), asked<Quit>().size() + asked<ListPaths>().size());
+}
+
+}  // namespace
+}  // namespace troupe::console

@@ -1,1 +1,0 @@
-target_sources(forge_tests PRIVATE gitlab_test.cpp)
