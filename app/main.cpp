@@ -3,8 +3,8 @@
 #include "app/cli/command_groups.hpp"
 #include "app/cli/output.hpp"
 #include "app/setup/setup.hpp"
-#include "config/document/wording.hpp"
 #include "messages/outcome.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe::cli {
 namespace {

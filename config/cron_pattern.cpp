@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "config/document/text.hpp"
-#include "config/document/wording.hpp"
 #include "messages/failure.hpp"
+#include "messages/text/strings.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe {
 namespace {

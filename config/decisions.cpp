@@ -9,8 +9,8 @@
 
 #include "config/document/markdown.hpp"
 #include "config/document/text.hpp"
-#include "config/document/wording.hpp"
 #include "messages/failure.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe {
 namespace {

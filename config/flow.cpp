@@ -8,7 +8,7 @@
 #include "config/document/document.hpp"
 #include "config/document/text.hpp"
 #include "config/document/value.hpp"
-#include "config/document/wording.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "config/document/wording.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe {
 

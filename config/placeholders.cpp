@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

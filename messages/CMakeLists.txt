@@ -2,4 +2,4 @@
 # actors/ need CAF, which their users link.
 add_library(troupe_messages STATIC)
 troupe_sources(troupe_messages .)
-target_link_libraries(troupe_messages PUBLIC tl::expected)
+target_link_libraries(troupe_messages PUBLIC tl::expected PRIVATE Boost::headers)

@@ -1,8 +1,8 @@
 // The one way in which a forge's text reaches a job.
 
 #include "actors/checkout/forge_checkout.hpp"
-#include "config/document/text.hpp"
 #include "drivers/json.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "actors/publisher/markdown_code.hpp"
-#include "config/document/text.hpp"
 #include "drivers/forges/closing_phrases.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "actors/publisher/defusing.hpp"
 #include "actors/publisher/shipping_rules.hpp"
-#include "config/document/text.hpp"
 #include "drivers/forges/forge.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

@@ -7,12 +7,12 @@
 #include "actors/forge_retry_delay.hpp"
 #include "actors/publisher/forge_texts.hpp"
 #include "actors/publisher/shipping_rules.hpp"
-#include "config/document/text.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/secrets/secret_mask.hpp"
 #include "drivers/secrets/secrets.hpp"
 #include "drivers/state/attempt_folder.hpp"
 #include "drivers/workspace/workspace.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

@@ -6,9 +6,9 @@
 #include <fnmatch.h>
 
 #include "actors/runs/new_run.hpp"
-#include "config/document/text.hpp"
 #include "config/triggers/kind.hpp"
 #include "drivers/forges/forge.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

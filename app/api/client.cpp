@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "app/node/state_folder.hpp"
-#include "config/document/text.hpp"
 #include "drivers/json.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 

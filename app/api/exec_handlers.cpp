@@ -6,8 +6,8 @@
 #include "actors/exec/exec_rules.hpp"
 #include "app/api/exchange.hpp"
 #include "app/exec/exec_json.hpp"
-#include "config/document/text.hpp"
 #include "config/exec_request.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

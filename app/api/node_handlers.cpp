@@ -8,7 +8,7 @@
 #include "app/views/delivery_views.hpp"
 #include "app/views/trigger_json.hpp"
 #include "app/web/monitoring_handlers.hpp"
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

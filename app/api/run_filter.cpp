@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "config/document/text.hpp"
-#include "config/document/wording.hpp"
+#include "messages/text/strings.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe {
 namespace {

@@ -6,10 +6,10 @@
 #include "app/api/run_filter.hpp"
 #include "app/views/run_json.hpp"
 #include "app/views/stream_json.hpp"
-#include "config/document/text.hpp"
 #include "drivers/attempts/exit_marker.hpp"
 #include "drivers/attempts/logs.hpp"
 #include "drivers/state/attempt_folder.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

@@ -3,9 +3,9 @@
 #include "app/chains/commands.hpp"
 #include "app/chains/graph.hpp"
 #include "app/cli/output.hpp"
-#include "config/document/text.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/printable.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::cli {
 namespace {

@@ -7,10 +7,10 @@
 #include <fmt/core.h>
 
 #include "app/cli/output.hpp"
-#include "config/document/text.hpp"
 #include "drivers/git/git.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/posix/host.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::cli {
 namespace {

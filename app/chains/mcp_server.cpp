@@ -8,7 +8,7 @@
 #include "app/chains/commands.hpp"
 #include "app/chains/json_lines.hpp"
 #include "app/chains/mcp_tools.hpp"
-#include "config/document/wording.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe::cli {
 namespace {

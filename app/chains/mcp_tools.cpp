@@ -9,8 +9,8 @@
 #include "app/chains/commands.hpp"
 #include "app/cli/history.hpp"
 #include "app/views/run_json.hpp"
-#include "config/document/wording.hpp"
 #include "drivers/json.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe::cli {
 namespace {

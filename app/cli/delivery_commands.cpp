@@ -9,10 +9,10 @@
 #include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
 #include "app/views/delivery_views.hpp"
-#include "config/document/wording.hpp"
 #include "drivers/forges/forge.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "config/document/wording.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe::cli {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "app/api/client.hpp"
 #include "app/exec/exec_json.hpp"
-#include "config/document/text.hpp"
 #include "drivers/json.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

@@ -9,10 +9,10 @@
 #include "app/cli/output.hpp"
 #include "app/exec/exec_json.hpp"
 #include "app/views/table.hpp"
-#include "config/document/text.hpp"
 #include "config/exec_request.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/signals.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::cli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "app/setup/advice.hpp"
 #include "app/setup/trial.hpp"
-#include "config/document/text.hpp"
 #include "drivers/posix/files.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::setup {
 namespace {

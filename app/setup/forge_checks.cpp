@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "app/setup/checks.hpp"
-#include "config/document/text.hpp"
 #include "drivers/forges/forge.hpp"
 #include "drivers/posix/capture.hpp"
 #include "drivers/posix/fd.hpp"
 #include "drivers/secrets/secrets.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::setup {
 namespace {

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "app/setup/trial.hpp"
-#include "config/document/text.hpp"
 #include "config/placeholders.hpp"
 #include "drivers/posix/files.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::setup {
 namespace {

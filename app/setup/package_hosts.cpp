@@ -3,8 +3,8 @@
 #include <array>
 #include <string_view>
 
-#include "config/document/text.hpp"
 #include "drivers/posix/files.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::setup {
 namespace {

@@ -4,10 +4,10 @@
 #include <fmt/core.h>
 
 #include "app/setup/trial.hpp"
-#include "config/document/text.hpp"
 #include "config/extensions.hpp"
 #include "config/placeholders.hpp"
 #include "drivers/json.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::setup {
 namespace {

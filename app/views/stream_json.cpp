@@ -2,8 +2,8 @@
 
 #include <boost/beast/core/detail/base64.hpp>
 
-#include "config/document/text.hpp"
 #include "drivers/json.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 

@@ -8,9 +8,9 @@
 #include "app/node/call.hpp"
 #include "app/node/node.hpp"
 #include "app/web/visit.hpp"
-#include "config/document/wording.hpp"
 #include "drivers/forges/forge.hpp"
 #include "drivers/secrets/secrets.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe {
 namespace {

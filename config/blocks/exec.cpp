@@ -1,6 +1,6 @@
 #include "config/blocks/blocks.hpp"
 #include "config/document/scalars.hpp"
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::reading {
 namespace {

@@ -3,8 +3,8 @@
 #include "config/blocks/blocks.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
-#include "config/document/text.hpp"
 #include "config/forge_terms.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::reading {
 namespace {

@@ -3,7 +3,7 @@
 #include "config/blocks/blocks.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::reading {
 namespace {

@@ -5,7 +5,7 @@
 #include "config/blocks/models.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::reading {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "config/blocks/run.hpp"
 #include "config/document/scalars.hpp"
-#include "config/document/text.hpp"
 #include "config/forge_terms.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::reading {
 namespace {

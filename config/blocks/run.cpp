@@ -4,9 +4,9 @@
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/sizes.hpp"
-#include "config/document/text.hpp"
 #include "config/flow.hpp"
 #include "config/variables.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::reading {
 namespace {

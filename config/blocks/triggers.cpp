@@ -6,9 +6,9 @@
 #include "config/blocks/settings.hpp"
 #include "config/document/document.hpp"
 #include "config/document/scalars.hpp"
-#include "config/document/text.hpp"
 #include "config/forge_terms.hpp"
 #include "config/triggers/kind.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::reading {
 namespace {

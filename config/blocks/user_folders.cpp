@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "config/blocks/settings.hpp"
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::reading {
 namespace {

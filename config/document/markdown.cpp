@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::reading {
 namespace {

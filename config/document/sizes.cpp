@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::reading {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "config/document/wording.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe::reading {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "config/document/node.hpp"
 #include "config/document/report.hpp"
-#include "config/document/wording.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe::reading {
 

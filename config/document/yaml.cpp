@@ -9,9 +9,9 @@
 #include <yaml-cpp/parser.h>
 
 #include "config/document/document.hpp"
-#include "config/document/text.hpp"
 #include "config/document/tree_builder.hpp"
-#include "config/document/wording.hpp"
+#include "messages/text/strings.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe::reading {
 namespace {

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "config/document/scalars.hpp"
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::triggers {
 

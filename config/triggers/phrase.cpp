@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/forges/rest.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges {
 namespace {

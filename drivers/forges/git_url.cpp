@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cstdint>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges {
 namespace {

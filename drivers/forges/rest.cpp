@@ -6,9 +6,9 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/secrets/secrets.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges {
 namespace {

@@ -1,8 +1,8 @@
 #include "drivers/forges/submodules.hpp"
 
-#include "config/document/text.hpp"
 #include "drivers/forges/git_url.hpp"
 #include "drivers/forges/rest.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges {
 namespace {

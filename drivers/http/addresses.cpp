@@ -6,7 +6,7 @@
 #include <arpa/inet.h>
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::gateway {
 namespace {

@@ -5,10 +5,10 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 
-#include "config/document/text.hpp"
 #include "drivers/http/web.hpp"
 #include "drivers/json.hpp"
 #include "drivers/secrets/secrets.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::http {
 namespace {

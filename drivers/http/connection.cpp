@@ -14,7 +14,7 @@
 #include <fmt/core.h>
 #include <sys/socket.h>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::http {
 namespace {

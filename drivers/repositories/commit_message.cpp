@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/closing_phrases.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::repositories {
 namespace {

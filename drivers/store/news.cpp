@@ -6,10 +6,10 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 
-#include "config/document/text.hpp"
 #include "drivers/posix/fd.hpp"
 #include "drivers/store/postgres/connection.hpp"
 #include "drivers/store/store.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

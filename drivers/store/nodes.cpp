@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "config/document/text.hpp"
 #include "drivers/store/queries.hpp"
 #include "drivers/store/transaction.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {

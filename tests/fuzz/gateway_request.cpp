@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "config/document/text.hpp"
 #include "helpers/gateway/rules/json_outline.hpp"
+#include "messages/text/strings.hpp"
 #include "tests/fuzz/harness/target.hpp"
 
 namespace troupe::fuzz {

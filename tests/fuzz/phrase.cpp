@@ -2,7 +2,7 @@
 
 #include "config/triggers/phrase.hpp"
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 #include "tests/fuzz/harness/target.hpp"
 
 namespace troupe::fuzz {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/azure/azure.hpp"
 #include "drivers/forges/proof.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::azure {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/azure/azure.hpp"
 #include "drivers/forges/azure/organisation.hpp"
 #include "drivers/forges/azure/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::azure {
 namespace {

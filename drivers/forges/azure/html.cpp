@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/azure/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::azure {
 namespace {

@@ -6,11 +6,11 @@
 #include <fmt/core.h>
 #include <openssl/pem.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/github/dialect.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/json.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::github {
 namespace {

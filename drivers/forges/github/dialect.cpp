@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/proof.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::github {
 namespace {

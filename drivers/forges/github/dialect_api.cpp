@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/git_url.hpp"
 #include "drivers/forges/github/dialect.hpp"
 #include "drivers/json.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::github {
 namespace {

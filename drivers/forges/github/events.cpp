@@ -6,7 +6,7 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::github {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/accounts.hpp"
 #include "drivers/forges/git_url.hpp"
 #include "drivers/forges/gitlab/gitlab.hpp"
@@ -10,6 +9,7 @@
 #include "drivers/forges/rate_limit.hpp"
 #include "drivers/forges/rest.hpp"
 #include "drivers/json.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::gitlab {
 namespace {

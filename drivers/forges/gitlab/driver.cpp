@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/gitlab/gitlab.hpp"
 #include "drivers/forges/proof.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::gitlab {
 namespace {

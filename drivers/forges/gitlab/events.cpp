@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/gitlab/gitlab.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::gitlab {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::sql {
 namespace {

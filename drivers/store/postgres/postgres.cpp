@@ -9,9 +9,9 @@
 
 #include <fmt/core.h>
 
-#include "config/document/text.hpp"
 #include "drivers/store/postgres/connection.hpp"
 #include "drivers/store/postgres/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::sql {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::gateway {
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::fuzz {
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {
