@@ -13,23 +13,9 @@
 
 #include "messages/actors/basics.hpp"
 #include "messages/ids.hpp"
+#include "messages/inspection.hpp"
 
 namespace troupe {
-
-// A message that an actor has handled, without anything that it says.
-struct TraceEntry {
-  Instant at;
-  std::string type;
-  std::optional<std::uint64_t> id;  // Of a request, and of the reply to it.
-  std::optional<RunId> run;
-};
-
-struct TracePage {
-  std::uint64_t next = 0;
-  bool began = false;  // Tracing was off until now.
-  std::uint64_t dropped = 0;
-  std::vector<TraceEntry> entries;
-};
 
 // Keeps the latest messages of those actors that somebody has asked about in the last seconds. A
 // trace goes by an actor's name, so it outlasts a restart. Any thread may use it.

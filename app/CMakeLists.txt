@@ -2,8 +2,8 @@ set(CURSES_NEED_NCURSES ON)
 set(CURSES_NEED_WIDE ON)
 find_package(Curses REQUIRED)
 
-compile_in(completion_scripts.inc usage/scripts in bash fish zsh)
-compile_in(man_page.inc usage in troupe.1)
+compile_in(completion_scripts.inc cli/usage/scripts in bash fish zsh)
+compile_in(man_page.inc cli/usage in troupe.1)
 
 add_library(troupe_app STATIC)
 troupe_sources(troupe_app . EXCEPT "^(\\./)?main.cpp")

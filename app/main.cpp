@@ -2,6 +2,8 @@
 
 #include "app/cli/command_groups.hpp"
 #include "app/cli/output.hpp"
+#include "app/console/console_command.hpp"
+#include "app/mcp/server.hpp"
 #include "app/setup/setup.hpp"
 #include "messages/outcome.hpp"
 #include "messages/text/wording.hpp"
@@ -52,7 +54,7 @@ void add_run_command(Syntax troupe) {
   troupe
       .command("run", "Submit a run and wait for its end",
                [&](const auto& call) { return run(call, given); })
-      .option("FOLDER", given.folder, "The workspace; by default the current folder")
+      .option("FOLDER", given.folder, about_folder)
       .takes(usage::Takes::folder)
       .option("--task", given.task, "What to do")
       .option("--task-file", given.task_file, "Read the task from a file, or - for input")
@@ -170,7 +172,12 @@ void add_commands(Syntax troupe) {
   add_result_commands(troupe);
   add_control_commands(troupe);
   add_delivery_commands(troupe);
-  add_chain_commands(troupe);
+  add_loop_commands(troupe);
+  add_decision_commands(troupe);
+  add_dispatch_command(troupe);
+  troupe.command("mcp", "Serve an agent by the Model Context Protocol, on input and output",
+                 serve_mcp);
+  add_graph_command(troupe);
   add_exec_commands(troupe);
   add_node_commands(troupe);
   add_prune_command(troupe);

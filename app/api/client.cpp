@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "app/node/state_folder.hpp"
+#include "app/api/responses.hpp"
 #include "drivers/json.hpp"
 #include "messages/text/strings.hpp"
 
@@ -24,11 +24,7 @@ Result<ApiClient> ApiClient::connect(const std::filesystem::path& state) {
   if (!status) {
     return failure_of(status);
   }
-  client.on_demand_ = status->value("onDemand", false);
-  client.pid_ = status->value("pid", 0);
-  if (const auto file = status->value("config", View()); file.is_string()) {
-    client.config_file_ = file.get<std::string>();
-  }
+  client.info_ = read_node_info(*status);
   return client;
 }
 
@@ -39,21 +35,7 @@ Result<View> ApiClient::post(const std::string& path, const std::string& body) {
 }
 
 Result<View> ApiClient::send(const http::Request& request) {
-  const auto response = http_->send(request);
-  if (!response) {
-    return failure_of(response);
-  }
-  auto view = View::parse(response->body, nullptr, false);
-  if (response->status < 300 && !view.is_discarded()) {
-    return Result<View>(tl::in_place, std::move(view));
-  }
-  if (!view.contains("error")) {
-    return fail(Fault::internal,
-                fmt::format("the node answered {} in no known form", response->status));
-  }
-  const auto& error = view["error"];
-  return fail(from_name<Fault>(error.value("code", "")).value_or(Fault::internal),
-              error.value("message", ""));
+  return http_->send(request).and_then(read_response);
 }
 
 std::string on_node(std::string target, std::string_view node) {

@@ -2,16 +2,20 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include <nlohmann/json.hpp>
 
-#include "app/views/view.hpp"
+#include "app/api/node_json.hpp"
+#include "app/api/view.hpp"
 #include "drivers/http/client.hpp"
 
 namespace troupe {
+
+inline std::filesystem::path socket_in(const std::filesystem::path& state) {
+  return state / "node.sock";
+}
 
 // A connection to a node's control API. An on-demand node stays for as long as one is open.
 class ApiClient {
@@ -22,11 +26,9 @@ class ApiClient {
   Result<View> get(const std::string& path);
   Result<View> post(const std::string& path, const std::string& body = "");
 
-  [[nodiscard]] bool is_on_demand() const { return on_demand_; }
-  [[nodiscard]] const std::optional<std::filesystem::path>& config_file() const {
-    return config_file_;
-  }
-  [[nodiscard]] int pid() const { return pid_; }
+  // Returns what the node said of itself when the connection was made.
+  [[nodiscard]] const NodeInfo& info() const { return info_; }
+  [[nodiscard]] bool is_on_demand() const { return info_.on_demand; }
 
  private:
   explicit ApiClient(std::unique_ptr<http::Client> http) : http_(std::move(http)) {}
@@ -34,9 +36,7 @@ class ApiClient {
   Result<View> send(const http::Request& request);
 
   std::unique_ptr<http::Client> http_;
-  bool on_demand_ = false;
-  int pid_ = 0;
-  std::optional<std::filesystem::path> config_file_;
+  NodeInfo info_;
 };
 
 // Has the request answered by that node, unless the name is empty.

@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "app/api/run_json.hpp"
 #include "app/cli/history.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
-#include "app/views/run_json.hpp"
-#include "app/views/run_text.hpp"
+#include "app/cli/text/run_text.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"
 #include "drivers/state/attempt_folder.hpp"
@@ -61,7 +61,7 @@ Outcome move_changes(const Invocation& call, const std::string& id, ChangeIntent
   const auto accepted = node ? node->post(path) : failure_of(node);
   auto history = accepted ? History::open(call) : failure_of(accepted);
   const auto settled =
-      history ? history->await_rest(
+      history ? history->await_settled(
                     accepted->value("id", ""), Until::settled,
                     [&](const RunHistory&) {
                       return node->get("/v1/status").map([](const View&) { return Done{}; });

@@ -10,8 +10,8 @@
 #include "app/cli/history.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/text/node_text.hpp"
 #include "app/node/state_folder.hpp"
-#include "app/views/node_views.hpp"
 #include "config/document/scalars.hpp"
 #include "drivers/cluster/certificates.hpp"
 #include "drivers/json.hpp"
@@ -40,21 +40,19 @@ Result<View> find_nodes(const Invocation& call) {
 
 Outcome list_nodes(const Invocation& call) {
   return find_nodes(call).map(
-      [&](const View& nodes) { return present(call, nodes, nodes_text(nodes)); });
+      [&](const View& nodes) { return present(call, nodes, nodes_text(read_nodes(nodes))); });
 }
 
-Outcome await_drained(const Invocation& call, const std::string& name, bool patient) {
+Outcome await_drained(const Invocation& call, const std::string& name, bool waits) {
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds(200))) {
     const auto nodes = find_nodes(call);
     if (!nodes) {
       return failure_of(nodes);
     }
-    for (const auto& node : *nodes) {
-      const auto state = node.value("state", "");
-      if (node["name"] == name && (!patient || state != name_of(NodeState::draining))) {
-        present(call, node, fmt::format("{} is {}", name, state));
-        return !patient || state == name_of(NodeState::drained) ? Exit::success
-                                                                : Exit::unsuccessful;
+    for (const auto& node : read_nodes(*nodes)) {
+      if (node.name == name && (!waits || node.state != NodeState::draining)) {
+        present(call, node_view(node), fmt::format("{} is {}", name, name_of(node.state)));
+        return !waits || node.state == NodeState::drained ? Exit::success : Exit::unsuccessful;
       }
     }
   }
@@ -62,11 +60,10 @@ Outcome await_drained(const Invocation& call, const std::string& name, bool pati
 
 Outcome drain(const Invocation& call, const ClusterOptions& given) {
   auto own = running_node(call);
-  const auto identity = own ? own->get("/v1/node") : failure_of(own);
-  if (!identity) {
-    return failure_of(identity);
+  if (!own) {
+    return failure_of(own);
   }
-  const auto name = given.node.value_or(identity->value("node", ""));
+  const auto name = given.node.value_or(own->info().name);
   if (!reading::is_id(name)) {
     return fail(Fault::invalid, "that is no node's name; `troupe nodes` lists them");
   }

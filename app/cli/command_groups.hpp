@@ -2,28 +2,19 @@
 
 #include "app/cli/syntax.hpp"
 
-// Commands whose words are beside them.
+// These commands declare their syntax in the file that implements them. main.cpp has the others'.
 namespace troupe::cli {
 
-// cluster_commands.cpp
+constexpr const char* about_folder = "The workspace; by default the current folder";
+
 void add_cluster_commands(Syntax troupe);
-
-// delivery_commands.cpp
+void add_decision_commands(Syntax troupe);
 void add_delivery_commands(Syntax troupe);
-
-// prune_command.cpp
-void add_prune_command(Syntax troupe);
-
-// chains/: loop, decisions, dispatch, mcp and graph.
-void add_chain_commands(Syntax troupe);
-
-// console/: console.
-void add_console_command(Syntax troupe);
-
-// exec/: exec, execs, approve and deny.
+void add_dispatch_command(Syntax troupe);
 void add_exec_commands(Syntax troupe);
-
-// usage/: completion.
+void add_graph_command(Syntax troupe);
+void add_loop_commands(Syntax troupe);
+void add_prune_command(Syntax troupe);
 void add_usage_commands(Syntax troupe);
 
 }  // namespace troupe::cli

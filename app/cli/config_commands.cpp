@@ -5,10 +5,11 @@
 #include <fmt/format.h>
 
 #include "actors/triggers/cron_times.hpp"
+#include "app/api/times.hpp"
+#include "app/api/trigger_json.hpp"
 #include "app/cli/output.hpp"
-#include "app/views/problems_json.hpp"
-#include "app/views/table.hpp"
-#include "app/views/trigger_json.hpp"
+#include "app/cli/text/problems_json.hpp"
+#include "app/cli/text/table.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::cli {
@@ -49,11 +50,10 @@ Outcome list_triggers(const Invocation& call) {
     View list = View::array();
     Table table{{"ID", "TYPE", "KIND", "WHEN", "DRIVER", "RUNS", "NEXT"}};
     for (const auto& trigger : config.triggers) {
-      const auto& view = list.emplace_back(trigger_view(trigger));
-      auto& row = table.emplace_back();
-      for (const char* key : {"id", "type", "kind", "when", "driver", "runs", "next"}) {
-        row.push_back(view.at(key).is_null() ? "" : view.at(key).get<std::string>());
-      }
+      const auto rule = trigger_summary(trigger);
+      list.push_back(trigger_view(rule));
+      table.push_back({rule.id, rule.type, rule.kind, rule.when, rule.driver, rule.runs,
+                       rule.next.value_or("")});
     }
     return present(call, list, render(table));
   });

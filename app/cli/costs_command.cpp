@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 
+#include "app/api/run_json.hpp"
 #include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
-#include "app/views/run_json.hpp"
-#include "app/views/run_text.hpp"
-#include "app/views/table.hpp"
+#include "app/cli/text/run_text.hpp"
+#include "app/cli/text/table.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::cli {

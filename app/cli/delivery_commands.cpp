@@ -5,10 +5,11 @@
 
 #include "actors/triggers/forge_rules.hpp"
 #include "actors/worker/launch/launch.hpp"
+#include "app/api/delivery_json.hpp"
 #include "app/cli/command_groups.hpp"
 #include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
-#include "app/views/delivery_views.hpp"
+#include "app/cli/text/delivery_text.hpp"
 #include "drivers/forges/forge.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"

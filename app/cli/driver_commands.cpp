@@ -1,8 +1,8 @@
 // The `runtime-driver` commands.
 
 #include "app/cli/output.hpp"
-#include "app/views/problems_json.hpp"
-#include "app/views/table.hpp"
+#include "app/cli/text/problems_json.hpp"
+#include "app/cli/text/table.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::cli {

@@ -5,10 +5,11 @@
 
 #include <fmt/core.h>
 
+#include "app/api/run_json.hpp"
+#include "app/api/run_rules.hpp"
 #include "app/cli/output.hpp"
-#include "app/views/family_text.hpp"
-#include "app/views/run_json.hpp"
-#include "app/views/run_text.hpp"
+#include "app/cli/text/family_text.hpp"
+#include "app/cli/text/run_text.hpp"
 #include "drivers/json.hpp"
 #include "drivers/state/attempt_folder.hpp"
 
@@ -28,7 +29,7 @@ bool is_progress(const std::vector<Event>& timeline, std::size_t index) {
 }
 
 // Tells what is new since the last look.
-class Narrator {
+class ProgressPrinter {
  public:
   void operator()(const RunHistory& seen) {
     for (; told_ < seen.timeline.size(); ++told_) {
@@ -70,7 +71,7 @@ Exit conclude(const Invocation& call, const RunHistory& history, const std::file
   present(call, history_view(history, state, report), report.value_or(""));
   tell(fmt::format("run {} {}", run.id.text, outcome_text(run.state, run.verdict)));
   tell(follow_ups_text(history) + changes_text(run) + hosts_text(run));
-  if (const auto* waiting = awaiting_a_person(history)) {
+  if (const auto* waiting = manual_run_in(history)) {
     tell_next_step(*waiting, state);
     // A gate has not passed for as long as it waits.
     return run.loop && run.loop->plan.gate ? Exit::unsuccessful : Exit::success;
@@ -88,18 +89,18 @@ Exit conclude(const Invocation& call, const RunHistory& history, const std::file
 }  // namespace
 
 Outcome follow_run(const Invocation& call, const std::string& id, Until until,
-                   const std::function<Result<Done>()>& between_looks) {
+                   const std::function<Result<Done>()>& between_polls) {
   auto history = History::open(call);
   if (!history) {
     return failure_of(history);
   }
-  Narrator tell_progress;
+  ProgressPrinter tell_progress;
   return history
-      ->await_rest(id, until,
-                   [&](const RunHistory& seen) {
-                     tell_progress(seen);
-                     return between_looks();
-                   })
+      ->await_settled(id, until,
+                      [&](const RunHistory& seen) {
+                        tell_progress(seen);
+                        return between_polls();
+                      })
       .map([&](const RunHistory& seen) {
         tell_progress(seen);
         return conclude(call, seen, history->state, history->report_of(seen.run));

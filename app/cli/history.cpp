@@ -6,9 +6,10 @@
 #include <fmt/core.h>
 
 #include "app/api/client.hpp"
+#include "app/api/run_json.hpp"
+#include "app/api/run_rules.hpp"
 #include "app/cli/output.hpp"
 #include "app/node/state_folder.hpp"
-#include "app/views/run_json.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::cli {
@@ -16,21 +17,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-bool is_at_rest(const RunHistory& history, Until until) {
+bool is_settled(const RunHistory& history, Until until) {
   return history.run.changes.state != ChangeState::pending ||
-         (until == Until::settled_or_manual && awaiting_a_person(history) != nullptr);
+         (until == Until::settled_or_manual && manual_run_in(history) != nullptr);
 }
 
 }  // namespace
-
-const RunRecord* awaiting_a_person(const RunHistory& history) {
-  const auto member =
-      std::ranges::find(history.members, RunState::manual_required, &RunRecord::state);
-  if (member != history.members.end()) {
-    return &*member;
-  }
-  return history.run.state == RunState::manual_required ? &history.run : nullptr;
-}
 
 // A config that is broken elsewhere still leads to a SQLite store.
 Result<History> History::open(const Invocation& call) {
@@ -61,17 +53,16 @@ std::optional<std::string> History::report_of(const RunRecord& run) const {
   if (!record) {
     tell(fmt::format("any report is on {}: {}", *other, record.error().message));
   }
-  return record && record->at("report").is_string() ? std::optional(record->value("report", ""))
-                                                    : std::nullopt;
+  return record ? read_run_details(*record).report : std::nullopt;
 }
 
-Result<RunHistory> History::await_rest(
+Result<RunHistory> History::await_settled(
     const std::string& id, Until until,
-    const std::function<Result<Done>(const RunHistory&)>& on_look) {
+    const std::function<Result<Done>(const RunHistory&)>& on_poll) {
   auto found = find(id);
-  for (auto pause = 5ms; found && !is_at_rest(*found, until);
+  for (auto pause = 5ms; found && !is_settled(*found, until);
        pause = std::min(pause + pause / 4, 200ms)) {
-    if (const auto going_on = on_look(*found); !going_on) {
+    if (const auto going_on = on_poll(*found); !going_on) {
       return failure_of(going_on);
     }
     std::this_thread::sleep_for(pause);

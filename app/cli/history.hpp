@@ -31,11 +31,8 @@ struct History {
 
   // Looks until the run's family has ended and its changes are dealt with. `on_look` may say that
   // there is no point in waiting any longer.
-  Result<RunHistory> await_rest(const std::string& id, Until until,
-                                const std::function<Result<Done>(const RunHistory&)>& on_look);
+  Result<RunHistory> await_settled(const std::string& id, Until until,
+                                   const std::function<Result<Done>(const RunHistory&)>& on_poll);
 };
-
-// The run, or the member of its family, that is manual_required. Null if none is.
-const RunRecord* awaiting_a_person(const RunHistory& history);
 
 }  // namespace troupe::cli

@@ -1,9 +1,9 @@
 #include "app/api/run_filter.hpp"
+#include "app/api/run_json.hpp"
 #include "app/cli/follow_run.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
-#include "app/views/run_json.hpp"
-#include "app/views/run_text.hpp"
+#include "app/cli/text/run_text.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::cli {
@@ -36,9 +36,9 @@ Outcome show(const Invocation& call, const std::string& id) {
 }
 
 Outcome wait(const Invocation& call, const std::string& id) {
-  bool looked = false;
+  bool polled = false;
   return follow_run(call, id, Until::settled, [&]() -> Result<Done> {
-    if (!std::exchange(looked, true) && !running_node(call)) {
+    if (!std::exchange(polled, true) && !running_node(call)) {
       tell("no node is running, so this waits until `troupe node` has started one");
     }
     return Done{};

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "app/api/client.hpp"
+#include "app/api/stream_json.hpp"
 #include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
-#include "app/views/stream_json.hpp"
 #include "drivers/attempts/logs.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"
@@ -26,8 +26,8 @@ class LogTail {
 
   [[nodiscard]] const char* name() const { return stream_ == STDOUT_FILENO ? "stdout" : "stderr"; }
 
-  Result<Done> read_news(const RunRecord& run,
-                         const std::function<void(const std::string&)>& take) {
+  Result<Done> read_new_output(const RunRecord& run,
+                               const std::function<void(const std::string&)>& take) {
     for (;;) {
       const auto piece = next_piece(run);
       if (!piece) {
@@ -44,8 +44,8 @@ class LogTail {
   }
 
   // To the same stream of this program.
-  Result<Done> copy_news(const RunRecord& run) {
-    return read_news(run, [&, terminal = ::isatty(stream_) != 0](const std::string& bytes) {
+  Result<Done> copy_new_output(const RunRecord& run) {
+    return read_new_output(run, [&, terminal = ::isatty(stream_) != 0](const std::string& bytes) {
       write_all(stream_, terminal ? printable(bytes) : bytes);
     });
   }
@@ -62,9 +62,7 @@ class LogTail {
                                     attempt_.number, name(), offset_);
     return ApiClient::connect(history_.state)
         .and_then([&](ApiClient own) { return own.get(on_node(target, *node)); })
-        .map([](View view) {
-          return LogPiece{take_stream(view, "text"), view["next"], view["skipped"]};
-        });
+        .map(read_log_piece);
   }
 
   const History& history_;
@@ -83,7 +81,8 @@ Result<RunRecord> copy_attempt(History& history, const AttemptId& attempt, bool 
   while (true) {
     const auto found = history.find(attempt.run.text);  // Before the logs, or their end is missed.
     for (auto& tail : tails) {
-      if (const auto copied = found ? tail.copy_news(found->run) : failure_of(found); !copied) {
+      if (const auto copied = found ? tail.copy_new_output(found->run) : failure_of(found);
+          !copied) {
         return failure_of(copied);
       }
     }
@@ -100,7 +99,8 @@ Result<View> logs_view(const History& history, const RunRecord& run, int attempt
   View view{{"attempt", attempt}};
   for (auto& tail : tails_of(history, {run.id, attempt})) {
     std::string whole;
-    if (const auto read = tail.read_news(run, [&](const auto& bytes) { whole += bytes; }); !read) {
+    if (const auto read = tail.read_new_output(run, [&](const auto& bytes) { whole += bytes; });
+        !read) {
       return failure_of(read);
     }
     view[tail.name()] = std::move(whole);

@@ -97,7 +97,7 @@ Result<ApiClient> reach_current_node(const Invocation& call) {
   if (!node) {
     return node;
   }
-  const auto& theirs = node->config_file();
+  const auto& theirs = node->info().config;
   std::error_code ignored;
   if (theirs && project->file && !fs::equivalent(*theirs, *project->file, ignored)) {
     if (!node->is_on_demand()) {

@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "app/views/problems_json.hpp"
+#include "app/cli/text/problems_json.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"
 #include "drivers/posix/printable.hpp"

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "app/api/view.hpp"
 #include "app/cli/commands.hpp"
-#include "app/views/view.hpp"
 
 namespace troupe::cli {
 

@@ -7,7 +7,7 @@
 #include "app/cli/history.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
-#include "app/views/space_views.hpp"
+#include "app/cli/text/space_views.hpp"
 #include "config/document/scalars.hpp"
 #include "drivers/housekeeping/leftovers.hpp"
 #include "drivers/housekeeping/trusted_clock.hpp"

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "app/cli/attendant.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/request_body.hpp"
+#include "app/cli/run_waiter.hpp"
 #include "config/document/text.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/signals.hpp"
@@ -81,7 +81,7 @@ Outcome run(const Invocation& call, const RunOptions& options) {
   if (options.detach) {
     return present(call, *record, id);
   }
-  return attend_run(call, std::move(*node), id);
+  return wait_and_report(call, std::move(*node), id);
 }
 
 }  // namespace troupe::cli

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "app/cli/commands.hpp"
-#include "app/usage/outline.hpp"
+#include "app/cli/outline.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 namespace CLI {

@@ -6,6 +6,7 @@
 
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/text/node_text.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::cli {
@@ -13,24 +14,17 @@ namespace {
 
 constexpr auto poll_interval = std::chrono::milliseconds(100);
 
-std::string entry_text(const View& entry) {
-  auto line = fmt::format("{}  {}", entry.value("at", ""), entry.value("type", ""));
-  for (const char* key : {"id", "run"}) {
-    line += entry.at(key).is_null() ? "" : fmt::format("  {}={}", key, as_words(entry.at(key)));
-  }
-  return line;
-}
-
-void show_page(const Invocation& call, const View& page) {
-  if (page.value("began", false)) {
+void show_page(const Invocation& call, const TracePage& page) {
+  if (page.began) {
     tell("entries were dropped: tracing was off while nobody read it");
   }
-  if (const auto dropped = page.value("dropped", 0UL); dropped > 0) {
-    tell(fmt::format("{} entries were dropped: they came faster than they were read", dropped));
+  if (page.dropped > 0) {
+    tell(
+        fmt::format("{} entries were dropped: they came faster than they were read", page.dropped));
   }
   std::string lines;
-  for (const auto& entry : page.at("entries")) {
-    lines += (call.json ? to_text(entry) : entry_text(entry)) + '\n';
+  for (const auto& entry : page.entries) {
+    lines += (call.json ? to_text(trace_entry_view(entry)) : trace_entry_text(entry)) + '\n';
   }
   print(lines);
 }
@@ -40,13 +34,13 @@ void show_page(const Invocation& call, const View& page) {
 Outcome trace_actor(const Invocation& call, const std::string& name, const std::string& node) {
   auto own = running_node(call);
   const auto path = "/v1/actors/" + path_segment(name) + "/trace";
-  auto page = own ? own->get(on_node(path, node)) : failure_of(own);
+  auto page = own ? own->get(on_node(path, node)).map(read_trace) : failure_of(own);
   if (page) {
     tell("tracing " + name + "; Ctrl-C ends it");
   }
   while (page) {
     std::this_thread::sleep_for(poll_interval);
-    page = own->get(on_node(path + "?after=" + page->at("next").dump(), node));
+    page = own->get(on_node(path + "?after=" + std::to_string(page->next), node)).map(read_trace);
     if (page) {
       show_page(call, *page);
     }

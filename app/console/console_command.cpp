@@ -1,4 +1,5 @@
-#include "app/cli/command_groups.hpp"
+#include "app/console/console_command.hpp"
+
 #include "app/cli/on_demand.hpp"
 #include "app/console/session.hpp"
 
@@ -7,9 +8,9 @@ namespace {
 
 Outcome open_console(const Invocation& call, bool read_only) {
   return call.state().and_then([&](const std::filesystem::path& state) -> Outcome {
-    const console::Site site{state, std::filesystem::current_path(),
-                             [&] { return reach_current_node(call); }};
-    return tl::unexpected(console::run_session(site, read_only));
+    const console::SessionContext context{state, std::filesystem::current_path(),
+                                          [&] { return reach_current_node(call); }};
+    return tl::unexpected(console::run_session(context, read_only));
   });
 }
 

@@ -17,29 +17,29 @@ class Mailbox {
   // While the screen takes nothing, as when its terminal is stuck, no one need look for news.
   [[nodiscard]] bool is_full() const {
     const std::scoped_lock lock(mutex_);
-    return news_.size() >= 32;
+    return updates_.size() >= 32;
   }
 
-  void post(News news) {
+  void post(Update update) {
     const std::scoped_lock lock(mutex_);
-    news_.push_back(std::move(news));
-    ::eventfd_write(bell_.get(), 1);
+    updates_.push_back(std::move(update));
+    ::eventfd_write(wake_up_.get(), 1);
   }
 
-  std::vector<News> take() {
+  std::vector<Update> take() {
     const std::scoped_lock lock(mutex_);
     eventfd_t rings = 0;
-    ::eventfd_read(bell_.get(), &rings);
-    return std::exchange(news_, {});
+    ::eventfd_read(wake_up_.get(), &rings);
+    return std::exchange(updates_, {});
   }
 
   // Readable while there is news.
-  [[nodiscard]] int descriptor() const { return bell_.get(); }
+  [[nodiscard]] int descriptor() const { return wake_up_.get(); }
 
  private:
   mutable std::mutex mutex_;
-  std::vector<News> news_;
-  Fd bell_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  std::vector<Update> updates_;
+  Fd wake_up_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
 };
 
 }  // namespace troupe::console

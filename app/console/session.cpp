@@ -37,20 +37,21 @@ void catch_signals() {
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // Ignored, it would discard exit statuses.
 }
 
-Answer carry_out(const Errand& errand) {
-  switch (errand.input.kind) {
-    case InputKind::local: return do_local(errand);
-    case InputKind::remote: return do_remote(errand);
-    default: return do_task(errand);
+Answer carry_out(const BackgroundTask& background) {
+  switch (background.input.kind) {
+    case InputKind::local: return run_local(background);
+    case InputKind::remote: return run_remote(background);
+    default: return run_task(background);
   }
 }
 
 class Session {
  public:
-  Session(Site site, bool read_only) : site_(std::move(site)), watcher_(site_.state, mailbox_) {
+  Session(SessionContext context, bool read_only)
+      : context_(std::move(context)), watcher_(context_.state, mailbox_) {
     state_.read_only = read_only;
     state_.now = state_.heard_at = wall_time();
-    state_.history = load_history(site_.state);
+    state_.history = load_history(context_.state);
   }
 
   void run(Terminal& terminal) {
@@ -63,8 +64,8 @@ class Session {
       watcher_.follow(watch(state_));
       wait();
       state_.now = wall_time();
-      for (auto& news : mailbox_.take()) {
-        perform(hear(state_, std::move(news)));
+      for (auto& update : mailbox_.take()) {
+        perform(hear(state_, std::move(update)));
       }
       for (const auto& key : terminal.read_keys()) {
         perform(leaving_ ? Effects() : press(state_, key));
@@ -79,28 +80,28 @@ class Session {
   std::string leave() {
     const auto deadline = std::chrono::steady_clock::now() + leave_timeout;
     for (auto& [id, job] : jobs_) {
-      auto undisturbed = Order::go_on;
-      job.order->compare_exchange_strong(undisturbed, Order::leave);
+      auto undisturbed = StopRequest::none;
+      job.stop->compare_exchange_strong(undisturbed, StopRequest::leave);
     }
     for (auto& [id, job] : jobs_) {
       job.done.wait_until(deadline);
     }
-    if (last_chore_.valid()) {
-      last_chore_.wait_until(deadline);
+    if (last_control_.valid()) {
+      last_control_.wait_until(deadline);
     }
-    for (auto& news : mailbox_.take()) {
-      if (auto* progress = std::get_if<Progress>(&news)) {
+    for (auto& update : mailbox_.take()) {
+      if (auto* progress = std::get_if<Progress>(&update)) {
         state_.conversation.advance(std::move(*progress));
       }
     }
-    return farewell(state_);
+    return exit_notes(state_);
   }
 
   void operator()(const Begin& begin) {
     std::erase_if(jobs_, [](const auto& entry) {
       return entry.second.done.wait_for(0s) == std::future_status::ready;
     });
-    const auto order = std::make_shared<std::atomic<Order>>(Order::go_on);
+    const auto stop = std::make_shared<std::atomic<StopRequest>>(StopRequest::none);
     const auto tell = [this, id = begin.exchange](Progress progress) {
       progress.exchange = id;
       if (!mailbox_.is_full()) {
@@ -108,36 +109,36 @@ class Session {
       }
     };
     jobs_[begin.exchange] = {
-        order, in_background(begin.exchange, [this, begin, order, tell] {
-          mailbox_.post(Ended{begin.exchange, carry_out({site_, begin.input, *order, tell})});
-          watcher_.look_now();
+        stop, in_background(begin.exchange, [this, begin, stop, tell] {
+          mailbox_.post(Ended{begin.exchange, carry_out({context_, begin.input, *stop, tell})});
+          watcher_.poll_now();
         })};
   }
 
   // It may have ended, with the news of that still on its way.
   void operator()(const Cancel& cancel) {
     if (const auto job = jobs_.find(cancel.exchange); job != jobs_.end()) {
-      *job->second.order = Order::cancel;
+      *job->second.stop = StopRequest::cancel;
     }
   }
 
   void operator()(const Control& control) {
     in_turn([this, control] {
-      mailbox_.post(Ended{.answer = do_control(site_, control)});
-      watcher_.look_now();
+      mailbox_.post(Ended{.answer = send_control(context_, control)});
+      watcher_.poll_now();
     });
   }
 
   void operator()(const ListPaths& list) {
-    in_background(0, [this, list] { mailbox_.post(list_paths(site_, list.start)); });
+    in_background(0, [this, list] { mailbox_.post(list_paths(context_, list.start)); });
   }
 
-  void operator()(const Remember& entry) const { save_to_history(site_.state, entry.line); }
+  void operator()(const Remember& entry) const { save_to_history(context_.state, entry.line); }
   void operator()(Quit /*quit*/) { leaving_ = true; }
 
  private:
   struct Job {
-    std::shared_ptr<std::atomic<Order>> order;
+    std::shared_ptr<std::atomic<StopRequest>> stop;
     std::shared_future<void> done;
   };
 
@@ -171,7 +172,7 @@ class Session {
 
   // After those before it: /pause and /resume must not change places.
   void in_turn(std::function<void()> work) {
-    last_chore_ = in_background(0, [before = last_chore_, next = std::move(work)]() mutable {
+    last_control_ = in_background(0, [before = last_control_, next = std::move(work)]() mutable {
       if (before.valid()) {
         std::exchange(before, {}).wait();
       }
@@ -179,25 +180,25 @@ class Session {
     });
   }
 
-  Site site_;
+  SessionContext context_;
   Mailbox mailbox_;
   Watcher watcher_;
   State state_;
   std::map<int, Job> jobs_;
-  std::shared_future<void> last_chore_;
+  std::shared_future<void> last_control_;
   bool leaving_ = false;
 };
 
 }  // namespace
 
-Failure run_session(Site site, bool read_only) {
+Failure run_session(SessionContext context, bool read_only) {
   use_utf8();
   catch_signals();
   auto terminal = Terminal::take_over();
   if (!terminal) {
     return terminal.error();
   }
-  Session session(std::move(site), read_only);
+  Session session(std::move(context), read_only);
   std::string bug;
   try {
     session.run(**terminal);

@@ -5,8 +5,9 @@
 #include <fmt/core.h>
 
 #include "app/api/client.hpp"
-#include "app/console/reading/lenient.hpp"
-#include "app/console/reading/records.hpp"
+#include "app/api/delivery_json.hpp"
+#include "app/console/reading/attempt_files.hpp"
+#include "drivers/json.hpp"
 
 namespace troupe::console {
 namespace {
@@ -20,14 +21,14 @@ constexpr Clock::duration interval = 500ms;
 constexpr Clock::duration longest_interval = 3s;
 
 // One connection, and what can be learnt through it.
-class Looker {
+class Poller {
  public:
-  Looker(const std::filesystem::path& state, Mailbox& mailbox) : state_(state), mailbox_(mailbox) {}
+  Poller(const std::filesystem::path& state, Mailbox& mailbox) : state_(state), mailbox_(mailbox) {}
 
   void look(const Watch& watch) {
     if (const auto status = reach()) {
       mailbox_.post(*status);
-      report(watch, look_at(watch, *status));
+      report(watch, poll_topic(watch, *status));
     } else {
       mailbox_.post(NodeDown{status.error().message});
     }
@@ -42,9 +43,9 @@ class Looker {
   }
 
  private:
-  using Looked = tl::expected<void, Failure>;
+  using Polled = tl::expected<void, Failure>;
 
-  Result<Status> reach() {
+  Result<NodeStatus> reach() {
     if (node_) {
       if (const auto status = node_->get("/v1/status")) {
         return read_status(*status);
@@ -55,51 +56,59 @@ class Looker {
     return node_.and_then([](ApiClient& node) { return node.get("/v1/status"); }).map(read_status);
   }
 
-  void report(const Watch& watch, const Looked& looked) {
-    if (!looked) {
-      mailbox_.post(Trouble{watch.focus, looked.error().message});
+  void report(const Watch& watch, const Polled& polled) {
+    if (!polled) {
+      mailbox_.post(Trouble{watch.focus, polled.error().message});
     }
   }
 
   template <class Read>
-  Looked relay(const std::string& path, Read read) {
+  Polled relay(const std::string& path, Read read) {
     return node_->get(path).map([&](const View& view) { mailbox_.post(read(view)); });
   }
 
-  Looked look_at(const Watch& watch, const Status& status) {
+  Polled poll_topic(const Watch& watch, const NodeStatus& status) {
     const auto& [topic, subject] = watch.focus;
     if (topic != Topic::actor || subject != traced_.actor) {
       traced_ = {subject};
     }
     switch (topic) {
-      case Topic::actors: return look_at_tree();
-      case Topic::actor: return look_at_tree().and_then([this] { return look_at_trace(); });
-      case Topic::runs: return look_at_runs(watch, status);
-      case Topic::run: return relay("/v1/runs/" + path_segment(subject), read_detail);
-      case Topic::triggers: return look_at_triggers();
-      case Topic::nodes: return relay("/v1/nodes", read_members);
+      case Topic::actors: return poll_actors();
+      case Topic::actor: return poll_actors().and_then([this] { return poll_trace(); });
+      case Topic::runs: return poll_runs(watch, status);
+      case Topic::run:
+        return relay("/v1/runs/" + path_segment(subject),
+                     [](const View& view) { return with_files(read_run_details(view)); });
+      case Topic::triggers: return poll_triggers();
+      case Topic::nodes: return relay("/v1/nodes", read_nodes);
       case Topic::none: break;
     }
     return {};
   }
 
-  Looked look_at_tree() {
-    return relay("/v1/actors",
-                 [](const View& view) { return ActorList{wall_time(), read_actors(view)}; });
+  Polled poll_actors() {
+    return relay("/v1/actors", [](const View& view) {
+      ActorList list{wall_time()};
+      for (auto& actor : read_actors(view)) {
+        list.actors.push_back({std::move(actor)});
+      }
+      return list;
+    });
   }
 
-  Looked look_at_triggers() {
+  Polled poll_triggers() {
     return relay("/v1/triggers", read_triggers).and_then([this] {
       return relay(fmt::format("/v1/deliveries?limit={}", page_size), read_deliveries);
     });
   }
 
-  Looked look_at_trace() {
+  Polled poll_trace() {
     const auto path =
         fmt::format("/v1/actors/{}/trace?after={}", path_segment(traced_.actor), traced_.next);
     return relay(path, [&](const View& view) {
-      traced_.next = number_in(view, "next").value_or(0);
-      return Trace{traced_.actor, read_trace(view)};
+      auto page = read_trace(view);
+      traced_.next = page.next;
+      return Trace{traced_.actor, std::move(page.entries)};
     });
   }
 
@@ -108,11 +117,12 @@ class Looker {
     const auto path =
         fmt::format("/v1/runs?limit={}{}{}", limit, state.empty() ? "" : "&state=" + state,
                     before.empty() ? "" : "&before=" + before);
-    return node_->get(path).map(
-        [&](const View& view) { return RunPage{read_runs(view), view.size() < limit}; });
+    return node_->get(path).map([&](const View& view) {
+      return RunPage{with_work(read_runs(view), state_), view.size() < limit};
+    });
   }
 
-  Looked look_at_runs(const Watch& watch, const Status& status) {
+  Polled poll_runs(const Watch& watch, const NodeStatus& status) {
     const auto& state = watch.focus.subject;
     auto newest = page_of(state, page_size);
     if (!newest) {
@@ -123,9 +133,9 @@ class Looker {
       add_open_runs(live, status);
     }
     for (const auto& id : watch.stragglers) {
-      if (std::ranges::count(live.others, id, &Run::id) == 0) {
+      if (std::ranges::count(live.others, RunId{id}, &Run::id) == 0) {
         node_->get("/v1/runs/" + id).map([&](const View& run) {
-          live.others.push_back(read_run(run));
+          live.others.push_back(with_work({read_run(run)}, state_).front());
         });
       }
     }
@@ -134,11 +144,10 @@ class Looker {
   }
 
   // Those that newer runs have pushed out of the first page.
-  void add_open_runs(LiveRuns& live, const Status& status) {
-    for (const auto& [state, count] : status.runs) {
-      const auto listed = std::ranges::count_if(live.newest.runs, [wanted = state](const Run& run) {
-        return run.outcome.state == wanted;
-      });
+  void add_open_runs(LiveRuns& live, const NodeStatus& status) {
+    for (const auto& [state, count] : status.census.runs) {
+      const auto listed = std::ranges::count_if(
+          live.newest.runs, [wanted = state](const Run& run) { return run.state == wanted; });
       if (!has_ended(state) && listed < count) {
         const auto limit = state == RunState::running ? max_running : page_size;
         auto open = page_of(std::string(name_of(state)), limit).value_or(RunPage{});
@@ -149,7 +158,7 @@ class Looker {
 
   struct Traced {
     std::string actor;
-    std::int64_t next = 0;
+    std::uint64_t next = 0;
   };
 
   const std::filesystem::path& state_;
@@ -161,7 +170,7 @@ class Looker {
 }  // namespace
 
 void Watcher::run() {
-  Looker looker(state_, mailbox_);
+  Poller poller(state_, mailbox_);
   std::optional<Older> served;
   for (auto due = Clock::now();;) {
     std::unique_lock lock(mutex_);
@@ -174,14 +183,14 @@ void Watcher::run() {
     if (is_due) {
       const auto began = Clock::now();
       if (!mailbox_.is_full()) {
-        looker.look(watch);
+        poller.look(watch);
       }
       // A node that is slow to answer is asked less often.
       due = Clock::now() + std::clamp(4 * (Clock::now() - began), interval, longest_interval);
     }
     served = watch.older;
     if (served && !mailbox_.is_full()) {
-      looker.turn_page(watch, *served);
+      poller.turn_page(watch, *served);
     }
   }
 }
@@ -193,7 +202,7 @@ void Watcher::follow(Watch watch) {
   changed_.notify_one();
 }
 
-void Watcher::look_now() {
+void Watcher::poll_now() {
   const std::scoped_lock lock(mutex_);
   urgent_ = true;
   changed_.notify_one();

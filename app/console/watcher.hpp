@@ -18,7 +18,7 @@ class Watcher {
   [[noreturn]] void run();
 
   void follow(Watch watch);
-  void look_now();
+  void poll_now();
 
  private:
   std::filesystem::path state_;

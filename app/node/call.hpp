@@ -10,9 +10,9 @@
 namespace troupe {
 
 // Carries one request from outside the actor system, and ends with its answer.
-class Courier final : public caf::event_based_actor {
+class RequestActor final : public caf::event_based_actor {
  public:
-  Courier(caf::actor_config& config, std::function<void(Courier&)> send)
+  RequestActor(caf::actor_config& config, std::function<void(RequestActor&)> send)
       : caf::event_based_actor(config), send_(std::move(send)) {}
 
   caf::behavior make_behavior() override {
@@ -30,7 +30,7 @@ class Courier final : public caf::event_based_actor {
   }
 
  private:
-  std::function<void(Courier&)> send_;
+  std::function<void(RequestActor&)> send_;
   caf::actor_clock::time_point give_up_at_ = clock().now() + std::chrono::seconds(3);
 };
 
@@ -38,15 +38,15 @@ class Courier final : public caf::event_based_actor {
 template <class Handle, class Request>
 void call(caf::actor_system& system, const Slot<Handle>& receiver, Request request,
           OnReply<Request> then, Duration deadline = request_deadline) {
-  system.spawn<Courier>(
-      std::function<void(Courier&)>([&receiver, request = std::move(request),
-                                     then = std::move(then), deadline](Courier& courier) {
+  system.spawn<RequestActor>(
+      std::function<void(RequestActor&)>([&receiver, request = std::move(request),
+                                          then = std::move(then), deadline](RequestActor& sender) {
         ask(
-            &courier, receiver.get(), request,
+            &sender, receiver.get(), request,
             [&](Result<typename Request::Reply> reply) {
-              if (reply || !courier.sends_again_after(reply.error())) {
+              if (reply || !sender.sends_again_after(reply.error())) {
                 then(std::move(reply));
-                courier.quit();
+                sender.quit();
               }
             },
             deadline);

@@ -24,7 +24,7 @@ Result<NodeIdentity> load_identity(const Cluster& cluster, const std::filesystem
 
 }  // namespace
 
-Result<NodeIdentity> enter_store(const Config& config, const Host& host) {
+Result<NodeIdentity> prepare_store(const Config& config, const Host& host) {
   auto node_identity =
       config.cluster ? load_identity(*config.cluster, config.state) : NodeIdentity{};
   auto store =

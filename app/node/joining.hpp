@@ -17,6 +17,6 @@ struct NodeIdentity {
 
 // Migrates the store, and joins the cluster if there is one. It comes before the actors, so that a
 // store which cannot be used stops the node, and so that they find the work that it has taken back.
-Result<NodeIdentity> enter_store(const Config& config, const Host& host);
+Result<NodeIdentity> prepare_store(const Config& config, const Host& host);
 
 }  // namespace troupe

@@ -7,8 +7,8 @@
 #include "actors/cluster/peer_network.hpp"
 #include "actors/runtime/local_runtime.hpp"
 #include "actors/supervisor/node_tree.hpp"
-#include "app/api/routes.hpp"
 #include "app/node/call.hpp"
+#include "app/node/control/routes.hpp"
 #include "app/node/warnings.hpp"
 #include "drivers/log.hpp"
 #include "drivers/posix/stopping.hpp"
@@ -102,6 +102,8 @@ Result<Done> Node::recover() {
 void Node::stop() {
   process_is_stopping = true;
   news_ = {};
+  readers_.stop();
+  secret_threads_.stop();
   caf::anon_send_exit(std::exchange(port_, nullptr), caf::exit_reason::user_shutdown);
   caf::anon_send_exit(context_.root.get().handle, caf::exit_reason::user_shutdown);
   system_.await_all_actors_done();

@@ -14,6 +14,8 @@
 #include "actors/node_context.hpp"
 #include "app/node/joining.hpp"
 #include "app/node/node_mode.hpp"
+#include "app/node/request_threads.hpp"
+#include "app/node/store_readers.hpp"
 #include "drivers/posix/host.hpp"
 #include "messages/actors/supervisor.hpp"
 
@@ -50,6 +52,10 @@ class Node {
   [[nodiscard]] NodeMode mode() const { return mode_; }
   NodeContext& context() { return context_; }
   caf::actor_system& system() { return system_; }
+  StoreReaders& readers() { return readers_; }
+
+  // These threads run the commands that print the webhooks' secrets.
+  RequestThreads& secret_threads() { return secret_threads_; }
 
  private:
   struct SystemConfig : caf::actor_system_config {
@@ -64,6 +70,8 @@ class Node {
   NodeContext context_;
   SystemConfig system_config_{node_identity_};
   caf::actor_system system_{system_config_};
+  StoreReaders readers_{system_, context_};
+  RequestThreads secret_threads_{system_, 4};
   std::unique_ptr<Runtime> runtime_;
   wire::Port port_;
   std::jthread news_;

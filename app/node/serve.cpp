@@ -7,11 +7,11 @@
 #include <sys/resource.h>
 
 #include "app/api/client.hpp"
-#include "app/api/routes.hpp"
+#include "app/node/control/routes.hpp"
+#include "app/node/listener/listener.hpp"
 #include "app/node/node.hpp"
 #include "app/node/state_folder.hpp"
 #include "app/node/warnings.hpp"
-#include "app/web/listener.hpp"
 #include "drivers/log.hpp"
 #include "drivers/posix/signals.hpp"
 
@@ -64,7 +64,7 @@ Result<Fd> take_over(const std::filesystem::path& state, NodeMode mode) {
     if (auto other = ApiClient::connect(state)) {
       if (mode == NodeMode::on_demand || !other->is_on_demand()) {
         return fail(Fault::conflict, fmt::format("another node (pid {}) is already running on {}",
-                                                 other->pid(), state.string()));
+                                                 other->info().pid, state.string()));
       }
       static_cast<void>(other->post("/v1/yield"));
     }
@@ -82,11 +82,11 @@ Result<Done> run_until_stopped(Node& node, http::Server* listener, const sigset_
   const auto server = http::Server::listen(
       socket_in(state), {.admit = admit_request,
                          .handle =
-                             [&](const http::Request& request, http::Respond respond) {
+                             [&](http::Request request, http::Respond respond) {
                                if (request.method != "GET") {  // Watching keeps no node alive.
                                  last_request = Clock::now();
                                }
-                               route(node, request, std::move(respond));
+                               route(node, std::move(request), std::move(respond));
                              },
                          .reject = reject_request});
   if (!server) {
@@ -133,7 +133,7 @@ Result<Done> serve(const Project& project, Config config, NodeMode mode) {
   if (!lock) {
     return failure_of(lock);
   }
-  auto node_identity = enter_store(config, *host);
+  auto node_identity = prepare_store(config, *host);
   if (!node_identity) {
     return failure_of(node_identity);
   }

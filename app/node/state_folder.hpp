@@ -7,10 +7,6 @@
 
 namespace troupe {
 
-inline std::filesystem::path socket_in(const std::filesystem::path& state) {
-  return state / "node.sock";
-}
-
 // Creates it if need be, and fails unless it can be written.
 Result<Done> prepare_state_folder(const std::filesystem::path& state);
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "app/cli/output.hpp"
+#include "app/cli/text/table.hpp"
 #include "app/setup/checks.hpp"
 #include "app/setup/setup.hpp"
-#include "app/views/table.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::cli {

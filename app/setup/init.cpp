@@ -66,7 +66,7 @@ End by saying what you changed and how you checked it.
 )";
 
 // What is installed and set where `init` runs.
-struct Survey {
+struct Detected {
   KnownAgent known;
   StarterModel starter;
   bool has_agent = false;
@@ -75,8 +75,8 @@ struct Survey {
 };
 
 // Of the agents and the models that they can use, the first pair that lacks least.
-Survey survey(const Host& host, const fs::path& root) {
-  std::vector<Survey> pairs;
+Detected survey(const Host& host, const fs::path& root) {
+  std::vector<Detected> pairs;
   for (const auto& known : known_agents()) {
     const auto driver = load_driver(root, std::string(known.name));
     const bool installed = driver && host.find_executable(driver->executable, root);
@@ -87,7 +87,7 @@ Survey survey(const Host& host, const fs::path& root) {
     }
   }
   auto best = std::ranges::max(
-      pairs, {}, [](const Survey& pair) { return std::pair(pair.has_agent, pair.has_key); });
+      pairs, {}, [](const Detected& pair) { return std::pair(pair.has_agent, pair.has_key); });
   best.hosts = package_hosts(root);
   return best;
 }
@@ -98,7 +98,7 @@ std::string agent_names() {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-std::string config_text(const Survey& found) {
+std::string config_text(const Detected& found) {
   const auto network =
       found.hosts.empty() ? "" : fmt::format(network_template, fmt::join(found.hosts, ", "));
   return fmt::format(
@@ -107,7 +107,7 @@ std::string config_text(const Survey& found) {
       fmt::arg("network", network), fmt::arg("flow", flow_name), fmt::arg("task", example_task));
 }
 
-std::vector<std::string> next_commands(const Survey& found) {
+std::vector<std::string> next_commands(const Detected& found) {
   std::vector<std::string> commands;
   if (!found.has_agent) {
     commands.push_back(install_command(*found.known.agent));
@@ -146,7 +146,7 @@ Result<Done> write_new(const fs::path& file, std::string_view text) {
 
 // Returns the files that it wrote. A flow of the same name is the user's, and takes the example's
 // place.
-Result<std::vector<std::string>> write_project(const fs::path& config, const Survey& found) {
+Result<std::vector<std::string>> write_project(const fs::path& config, const Detected& found) {
   const auto root = config.parent_path();
   std::vector<std::pair<fs::path, std::string>> files{{config, config_text(found)}};
   if (const auto flow = find_flow(flow_name, root, std::nullopt);

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "drivers/json.hpp"
+#include "drivers/json_members.hpp"
 
 namespace troupe::forges {
 namespace {
@@ -72,8 +73,7 @@ Field Field::operator[](std::string_view key) const {
   if (*this && !value_->is_object()) {
     reject("an object");
   } else if (*this) {
-    const auto found = value_->find(key);
-    member = found == value_->end() ? nullptr : &*found;
+    member = &lenient::member(*value_, key);
   }
   return {document_, member, fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", key)};
 }

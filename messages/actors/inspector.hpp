@@ -1,21 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "messages/actors/basics.hpp"
+#include "messages/inspection.hpp"
 
 namespace troupe {
-
-enum class ActorState : std::uint8_t { running, restarting, unresponsive };
-
-constexpr auto names(ActorState /*tag*/) {
-  using enum ActorState;
-  return name_table<ActorState>(
-      {{running, "running"}, {restarting, "restarting"}, {unresponsive, "unresponsive"}});
-}
 
 struct ActorRow {
   ChildInfo actor;

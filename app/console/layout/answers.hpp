@@ -9,9 +9,9 @@
 namespace troupe::console {
 
 // Where it stands, in one line.
-std::string task_status(const RunDetail& detail);
+std::string task_status(const OpenedRun& detail);
 
 // None until its family has ended, or waits for a person.
-std::optional<Answer> task_answer(const RunDetail& detail);
+std::optional<Answer> task_answer(const OpenedRun& detail);
 
 }  // namespace troupe::console

@@ -23,16 +23,17 @@ Text condition_text(const State& state) {
   if (!state.status) {
     return {"connecting…", Tone::faint};
   }
-  if (state.status->paused) {
+  if (state.status->census.paused) {
     return Text(" PAUSED ").inverted(Tone::warning);
   }
-  return state.status->on_demand ? Text("on demand", Tone::warning) : Text("active", Tone::good);
+  return state.status->node.on_demand ? Text("on demand", Tone::warning)
+                                      : Text("active", Tone::good);
 }
 
-Text counts_text(const Status& status) {
+Text counts_text(const NodeStatus& status) {
   Text text;
   const auto add = [&](RunState state, std::string_view name, Tone tone, bool always) {
-    const auto count = status.runs.contains(state) ? status.runs.at(state) : 0;
+    const auto count = status.census.runs.contains(state) ? status.census.runs.at(state) : 0;
     if (count > 0 || always) {
       text += "  " + Text(count_text(count), count > 0 ? tone : Tone::faint) + " " + name;
     }
@@ -51,23 +52,23 @@ Tone tone_for(double used, double budget) {
   return used >= 0.8 * budget ? Tone::warning : Tone::good;
 }
 
-Text spending_text(const Status& status) {
-  const auto spent = status.usd ? money_text(*status.usd) : "$?";
-  if (!status.usd_budget) {
-    return {spent, Tone::strong};
+Text spending_text(const NodeStatus& status) {
+  const double spent = status.census.today.usd;
+  const auto& budget = status.daily_budget.usd;
+  if (!budget) {
+    return {money_text(spent), Tone::strong};
   }
-  return Text(spent, tone_for(status.usd.value_or(0), *status.usd_budget)) + "/" +
-         money_text(*status.usd_budget);
+  return Text(money_text(spent), tone_for(spent, *budget)) + "/" + money_text(*budget);
 }
 
-Text starts_text(const Status& status) {
-  if (!status.starts_budget) {
-    return Text(count_text(status.starts), Tone::strong) + " starts";
+Text starts_text(const NodeStatus& status) {
+  const auto starts = status.census.today.starts;
+  const auto& budget = status.daily_budget.starts;
+  if (!budget) {
+    return Text(count_text(starts), Tone::strong) + " starts";
   }
-  const auto tone =
-      tone_for(static_cast<double>(status.starts), static_cast<double>(*status.starts_budget));
-  return Text(count_text(status.starts), tone) + "/" + count_text(*status.starts_budget) +
-         " starts";
+  const auto tone = tone_for(static_cast<double>(starts), static_cast<double>(*budget));
+  return Text(count_text(starts), tone) + "/" + count_text(*budget) + " starts";
 }
 
 std::string position_text(const State& state, Viewport viewport) {
@@ -90,12 +91,12 @@ Text status_line(const State& state, int width) {
   }
   const auto& status = *state.status;
   const auto load = condition_text(state) + counts_text(status) + " ";
-  const auto name = Text(status.node, Tone::strong).cut(20) + "  ";
+  const auto name = Text(status.node.name, Tone::strong).cut(20) + "  ";
   const Text today("today ", Tone::faint);
   const auto usd = spending_text(status) + " ";
   const auto both = usd + " " + starts_text(status) + " ";
   // A narrow screen loses what says least.
-  const auto least = status.starts_budget ? both : usd;
+  const auto least = status.daily_budget.starts ? both : usd;
   for (const auto& [left, right] : {std::pair(brand + name + load, today + both),
                                     std::pair(" " + name + load, today + least)}) {
     if (left.width() + right.width() < width) {

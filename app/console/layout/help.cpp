@@ -61,10 +61,10 @@ Text help_entry(const Hint& hint) {
                                   : Text(hint.keys, Tone::accent).fitted(10) + hint.does);
 }
 
-const Run* run_in_view(const State& state) {
+const RunRecord* run_in_view(const State& state) {
   const auto id = subject_of(state);
   if (state.sheet() != nullptr) {
-    return state.detail && state.detail->run.id.starts_with(id) ? &state.detail->run : nullptr;
+    return state.detail && state.detail->run.id.text.starts_with(id) ? &state.detail->run : nullptr;
   }
   const auto found = state.runs.known().find(id);
   return found == state.runs.known().end() ? nullptr : &found->second;
@@ -76,14 +76,14 @@ Hints run_hints(const State& state, Hints hints) {
   if (run == nullptr || state.read_only) {
     return hints;
   }
-  if (run->is_live()) {
+  if (is_live(*run)) {
     hints.push_back({"c", "cancel"});
-  } else if (run->outcome.state != RunState::completed) {
+  } else if (run->state != RunState::completed) {
     hints.push_back({"r", "retry"});
   }
-  if (run->changes == ChangeState::kept) {
+  if (run->changes.state == ChangeState::kept) {
     hints.push_back({"a", "apply"});
-  } else if (run->changes == ChangeState::applied) {
+  } else if (run->changes.state == ChangeState::applied) {
     hints.push_back({"u", "undo"});
   }
   return hints;
@@ -107,7 +107,7 @@ Hints trigger_hints(const State& state) {
   if (state.shows_table()) {
     hints.push_back({"Enter", delivery != nullptr ? "explain" : "its runs"});
   }
-  if (delivery != nullptr && !delivery->run.empty()) {
+  if (delivery != nullptr && delivery->run) {
     hints.push_back({"o", "its run"});
   } else if (rule != nullptr && rule->type == "cron" && !state.read_only) {
     hints.push_back({"r", "fire now"});

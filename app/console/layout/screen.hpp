@@ -26,6 +26,6 @@ struct Screen {
 Screen lay_out(const State& state, Size size);
 
 // For the shell that the user returns to: a task that goes on, and lines that never ran.
-std::string farewell(const State& state);
+std::string exit_notes(const State& state);
 
 }  // namespace troupe::console

@@ -5,8 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "app/api/run_rules.hpp"
 #include "app/console/layout/parts.hpp"
 #include "app/console/layout/wording.hpp"
+#include "drivers/state/attempt_folder.hpp"
 
 namespace troupe::console {
 namespace {
@@ -63,34 +65,36 @@ void write_actor(Writer& out, const State& state, const std::string& name) {
   out.line(Text(name, Tone::strong) + "  " +
            (actor != nullptr ? actor_state_text(actor->state) : Text("not running", Tone::faint)));
   if (actor != nullptr) {
-    out.fact("kind", actor->kind + (actor->parent.empty() ? "" : ", under " + actor->parent));
+    out.fact("kind", actor->kind + (actor->parent ? ", under " + *actor->parent : ""));
     out.fact("messages", fmt::format("{} in the mailbox, {} handled, {:.0f} a second",
                                      actor->mailbox, count_text(actor->handled), actor->rate));
-    out.fact("restarts", fmt::format("{}, up for {}", actor->restarts, span_text(actor->uptime)));
+    out.fact("restarts", fmt::format("{}, up for {}", actor->restarts,
+                                     span_text(std::chrono::seconds(actor->uptime_seconds))));
     out.fact("detail", actor->detail);
   }
   out.heading("Trace", {state.trace.empty() ? "no message yet" : "newest first", Tone::faint});
   for (const auto& [at, type, id, run] : state.trace) {
     const auto time =
         fmt::format("{}.{:03}  ", clock_text(at), at.time_since_epoch().count() % 1000);
-    out.line(Text(time, Tone::faint) + fmt::format("{:22} ", type) + Text(run, Tone::accent) +
-             Text(run.empty() ? id : "  " + id, Tone::faint));
+    out.line(Text(time, Tone::faint) + fmt::format("{:22} ", type) +
+             Text(id_text(run), Tone::accent) + Text(run ? "  " : "") +
+             Text(id ? std::to_string(*id) : "", Tone::faint));
   }
 }
 
 void write_delivery(Writer& out, const Delivery& delivery) {
   out.line(Text("delivery " + delivery.id, Tone::strong) + "  " + decision_text(delivery));
-  out.fact("event", delivery.event + " from " + delivery.forge);
+  out.fact("event", delivery.event + " from " + delivery.forge.text);
   out.fact("about", delivery.subject);
-  out.fact("received", date_text(delivery.received));
-  out.fact("reason", delivery.reason + (delivery.reason.empty() ? "" : ": ") + delivery.message);
-  out.fact("rule", delivery.rule);
-  out.fact("run", delivery.run);
+  out.fact("received", date_text(delivery.received_at));
+  out.fact("reason", name_text(delivery.reason) + (delivery.reason ? ": " : "") + delivery.message);
+  out.fact("rule", delivery.trigger.value_or(""));
+  out.fact("run", id_text(delivery.run));
   out.heading("Rules", {delivery.trials.empty() ? "none was tried" : "in the order of the config",
                         Tone::faint});
   int widest = 0;
   for (const auto& trial : delivery.trials) {
-    widest = std::max(widest, Text(trial.rule).cut(24).width());
+    widest = std::max(widest, Text(trial.trigger).cut(24).width());
   }
   for (const auto& [rule, matches, why] : delivery.trials) {
     const auto mark = matches ? Text("✓ ", Tone::good) : Text("– ", Tone::faint);
@@ -116,11 +120,11 @@ void write_activity(Writer& out, auto entries, std::size_t lines_each) {
   }
 }
 
-void write_title(Writer& out, const Run& run) {
-  out.line(Text("run " + run.id, Tone::strong) + "  " + outcome_text(run.outcome));
+void write_title(Writer& out, const RunRecord& run) {
+  out.line(Text("run " + run.id.text, Tone::strong) + "  " + outcome_text(run.state, run.verdict));
 }
 
-void write_activity(Writer& out, const RunDetail& detail) {
+void write_activity(Writer& out, const OpenedRun& detail) {
   write_title(out, detail.run);
   if (!detail.errors.empty()) {
     out.heading("Standard error");
@@ -130,104 +134,129 @@ void write_activity(Writer& out, const RunDetail& detail) {
   write_activity(out, std::views::all(detail.activity), 100);
 }
 
-void write_summary(Writer& out, const RunDetail& detail, Instant now) {
-  const auto& run = detail.run;
-  write_title(out, run);
-  const bool is_plain_task = detail.task.starts_with(run.work);
-  out.fact("waits for",
-           detail.behind.empty() ? "" : "run " + detail.behind + ", whose family holds the folder",
-           Tone::warning);
-  out.fact("waiting", run.waiting, Tone::warning);
-  out.fact("work", is_plain_task ? "" : run.work);
-  out.fact(is_plain_task ? "task" : "prompt", first_lines(detail.task, 3));
-  if (const auto& concern = run.concern) {
-    out.fact("about",
-             fmt::format("{} {} on {}", concern->is_pull_request ? "pull request" : "issue",
-                         concern->name(), concern->forge));
+void write_place(Writer& out, const RunRecord& run) {
+  if (!run.hosted) {
+    out.fact("folder", place_text(run));
+  } else if (!run.about) {
+    out.fact("works on", place_text(run) + " on " + run.hosted->forge.text);
   } else {
-    out.fact("folder", run.folder);
+    out.fact("about", fmt::format("{} {} on {}",
+                                  run.about->kind == SubjectKind::issue ? "issue" : "pull request",
+                                  place_text(run), run.hosted->forge.text));
   }
-  out.fact("driver", run.driver + (run.trigger.empty() ? "" : ", by the rule " + run.trigger));
-  out.fact(name_of(run.role), run.parent.empty() ? "" : "of run " + run.parent);
-  out.fact("created",
-           date_text(run.created) + (run.started ? ", took " : "") + took_text(run, now));
-  out.fact("cost", usage_text(run.usage));
-  if (detail.family_usage && *detail.family_usage != run.usage) {
-    out.fact("in all", usage_text(*detail.family_usage));
-  }
-  const auto& changes = detail.changes;
+}
+
+void write_changes(Writer& out, const Changes& changes) {
   if (!changes.files.empty() || !changes.message.empty()) {
     out.fact("changes", fmt::format("{}: {}\n{}", name_of(changes.state), some_of(changes.files),
                                     changes.message));
   }
   out.fact("branch", changes.branch.value_or(""));
-  out.fact(run.draft ? "draft" : "published", run.pull_request, Tone::accent);
+  out.fact(changes.draft ? "draft" : "published", changes.pull_request.value_or(""), Tone::accent);
   out.fact("other branches", some_of(changes.other_branches));
   out.fact("hidden", some_of(changes.hidden));
   out.fact("conflicts", some_of(changes.conflicts), Tone::warning);
   out.fact("withheld", some_of(changes.withheld), Tone::warning);
-  for (const auto& refusal : detail.refusals | std::views::take(10)) {
-    out.fact("refused", refusal, Tone::warning);
+}
+
+void write_summary(Writer& out, const OpenedRun& detail, Instant now) {
+  const auto& run = detail.run;
+  write_title(out, run);
+  const auto work = detail.work_of(run);
+  const bool is_plain_task = detail.task.starts_with(work);
+  const bool started = !run.attempts.empty();
+  out.fact("waits for",
+           detail.behind ? "run " + detail.behind->text + ", whose family holds the folder" : "",
+           Tone::warning);
+  out.fact("waiting", started ? run.attempts.back().waiting : "", Tone::warning);
+  out.fact("work", is_plain_task ? "" : work);
+  out.fact(is_plain_task ? "task" : "prompt", first_lines(detail.task, 3));
+  write_place(out, run);
+  out.fact("driver",
+           run.driver + (run.origin.trigger ? ", by the rule " + *run.origin.trigger : ""));
+  out.fact(name_of(run.lineage.role),
+           run.lineage.parent ? "of run " + run.lineage.parent->text : "");
+  out.fact("created", date_text(run.created_at) + (started ? ", took " : "") + took_text(run, now));
+  const auto usage = total_usage(run);
+  out.fact("cost", usage_text(usage));
+  if (run.family_usage && *run.family_usage != usage) {
+    out.fact("in all", usage_text(*run.family_usage));
+  }
+  write_changes(out, run.changes);
+  for (const auto& [file, reason, message] : run.refusals | std::views::take(10)) {
+    out.fact("refused", fmt::format("{} ({}): {}", file, name_of(reason), message), Tone::warning);
   }
 }
 
-void write_loop(Writer& out, const RunDetail& detail, LoopState state) {
-  out.heading("Loop", loop_text(state) + "  " + detail.loop_message);
-  for (const auto& review : detail.reviews) {
-    const bool open = state == LoopState::running && &review == &detail.reviews.back();
+void write_loop(Writer& out, const LoopRecord& loop) {
+  out.heading("Loop", loop_text(loop.state) + "  " + loop.message);
+  for (const auto& review : loop.outcomes) {
+    const bool open = loop.state == LoopState::running && &review == &loop.outcomes.back();
     const auto otherwise = open ? Text("● ", Tone::accent) : Text("✗ ", Tone::bad);
     out.line((review.passing ? Text("✓ ", Tone::good) : otherwise) + review.prompt);
-    for (const auto& finding : review.findings) {
+    for (const auto& finding : findings_of(review)) {
       out.beside({"  • ", Tone::warning}, finding);
     }
   }
 }
 
-void write_history(Writer& out, const RunDetail& detail, Instant now) {
+std::string event_line(const Event& event) {
+  auto remark = name_text(event.state);
+  for (const auto& part : {name_text(event.reason), event.message}) {
+    if (!part.empty() && part != remark) {
+      remark += (remark.empty() ? "" : ", ") + part;
+    }
+  }
+  return fmt::format("{}{}{}{}", name_of(event.kind),
+                     event.attempt ? fmt::format(" #{}", *event.attempt) : "",
+                     remark.empty() ? "" : ": ", remark);
+}
+
+void write_history(Writer& out, const OpenedRun& detail, Instant now) {
   if (!detail.members.empty()) {
     out.heading("Family");
   }
   for (const auto& run : detail.members) {
-    out.line(Text(run.id.substr(0, 8) + "  ") + Text(run.work).fitted(22) + "  " +
-             outcome_text(run.outcome) +
-             Text("  " + took_text(run, now) + "  " + cost_text(run.usage), Tone::faint));
+    out.line(Text(run.id.text.substr(0, 8) + "  ") + Text(detail.work_of(run)).fitted(22) + "  " +
+             outcome_text(run.state, run.verdict) +
+             Text("  " + took_text(run, now) + "  " + cost_text(total_usage(run)), Tone::faint));
   }
-  if (!detail.attempts.empty()) {
+  if (!detail.run.attempts.empty()) {
     out.heading("Attempts");
   }
-  for (const auto& attempt : detail.attempts) {
-    const auto took = span_text(attempt.ended.value_or(now) - attempt.started);
-    out.line(fmt::format("#{}  ", attempt.number) + outcome_text(attempt.outcome) +
+  for (const auto& attempt : detail.run.attempts) {
+    const auto took = span_text(attempt.ended_at.value_or(now) - attempt.started_at);
+    out.line(fmt::format("#{}  ", attempt.number) + outcome_text(attempt.state, attempt.verdict) +
              Text("  " + took + "  " + cost_text(attempt.usage), Tone::faint));
-    out.beside(spaces(4), attempt.dir, Tone::faint);
+    out.beside(spaces(4),
+               AttemptFolder(detail.state, {detail.run.id, attempt.number}).root().string(),
+               Tone::faint);
   }
   out.heading("Timeline");
-  for (const auto& [at, event, attempt, remark] : detail.timeline) {
-    out.beside({clock_text(at) + "  ", Tone::faint},
-               fmt::format("{}{}{}{}", event, attempt ? fmt::format(" #{}", *attempt) : "",
-                           remark.empty() ? "" : ": ", remark));
+  for (const auto& event : detail.timeline) {
+    out.beside({clock_text(event.at) + "  ", Tone::faint}, event_line(event));
   }
 }
 
-void write_run(Writer& out, const RunDetail& detail, Instant now) {
+void write_run(Writer& out, const OpenedRun& detail, Instant now) {
   constexpr std::size_t recent = 6;
   write_summary(out, detail, now);
   if (detail.run.loop) {
-    write_loop(out, detail, *detail.run.loop);
+    write_loop(out, *detail.run.loop);
   }
   if (!detail.activity.empty()) {
     const auto earlier = detail.activity.size() - std::min(detail.activity.size(), recent);
     out.heading("Activity", {earlier > 0 ? "the latest; l shows more" : "", Tone::faint});
     write_activity(out, detail.activity | std::views::drop(earlier), 2);
   }
-  if (!detail.errors.empty() && detail.run.outcome.state != RunState::completed) {
+  if (!detail.errors.empty() && detail.run.state != RunState::completed) {
     out.heading("Standard error");
     out.beside({}, tail_of(detail.errors, 400));
   }
   write_history(out, detail, now);
-  if (!detail.report.empty()) {
+  if (detail.report && !detail.report->empty()) {
     out.heading("Report");
-    out.beside({}, detail.report);
+    out.beside({}, *detail.report);
   }
 }
 
@@ -242,7 +271,7 @@ Lines sheet_lines(const State& state, const Sheet& sheet, int width) {
     write_actor(out, state, sheet.subject);
   } else if (const auto* delivery = state.delivery(sheet.subject)) {
     write_delivery(out, *delivery);
-  } else if (!state.detail || !state.detail->run.id.starts_with(sheet.subject)) {
+  } else if (!state.detail || !state.detail->run.id.text.starts_with(sheet.subject)) {
     out.line({"run " + sheet.subject, Tone::strong});
   } else if (sheet.kind == Sheet::Kind::activity) {
     write_activity(out, *state.detail);

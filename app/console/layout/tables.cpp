@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "app/api/times.hpp"
 #include "app/console/layout/columns.hpp"
 #include "app/console/layout/parts.hpp"
 #include "app/console/layout/wording.hpp"
@@ -32,7 +33,7 @@ Row actor_row(const State& state, const Item& item, int /*width*/) {
           notable(static_cast<std::int64_t>(actor.rate + 0.5), Tone::accent),
           count_text(actor.handled),
           notable(actor.restarts, Tone::warning),
-          span_text(actor.uptime),
+          span_text(std::chrono::seconds(actor.uptime_seconds)),
           actor.detail};
 }
 
@@ -40,32 +41,32 @@ std::string last_part(const std::string& path) { return path.substr(path.rfind('
 
 // The number of an issue says more than the end of a flow's name.
 Text run_work(const Run& run, int room) {
-  if (run.role != Role::root) {
+  if (run.lineage.role != Role::root) {
     return Text(run.work).cut(room);
   }
   if (run.work.empty()) {  // A task is not on record until its first attempt.
     return faint("(a task)").cut(room);
   }
-  const Text number(run.concern ? fmt::format(" #{}", run.concern->number) : "", Tone::accent);
+  const Text number(run.about ? fmt::format(" #{}", run.about->number) : "", Tone::accent);
   return Text(run.work, Tone::strong).cut(room - number.width()) + number;
 }
 
 Text run_note(const Run& run) {
-  Text note = cause_text(run.outcome);
+  Text note = cause_text(run.state, run.verdict);
   const auto add = [&](const Text& more) { note += (note.width() > 0 ? ", " : "") + more; };
-  if (!run.waiting.empty()) {
+  if (!run.attempts.empty() && !run.attempts.back().waiting.empty()) {
     add({"waiting for its provider", Tone::warning});
   }
-  if (run.role == Role::root && !run.pull_request.empty()) {
-    add({(run.draft ? "draft PR #" : "PR #") + last_part(run.pull_request),
-         run.draft ? Tone::warning : Tone::good});
+  if (run.lineage.role == Role::root && run.changes.pull_request) {
+    add({(run.changes.draft ? "draft PR #" : "PR #") + last_part(*run.changes.pull_request),
+         run.changes.draft ? Tone::warning : Tone::good});
   }
   if (run.loop) {
-    add("loop " + loop_text(*run.loop));
+    add("loop " + loop_text(run.loop->state));
   }
-  if (run.role == Role::root && run.changes == ChangeState::kept) {
+  if (run.lineage.role == Role::root && run.changes.state == ChangeState::kept) {
     add({"changes kept", Tone::warning});
-  } else if (run.role == Role::root && run.changes == ChangeState::applied) {
+  } else if (run.lineage.role == Role::root && run.changes.state == ChangeState::applied) {
     add(faint("applied"));
   }
   return note;
@@ -73,41 +74,45 @@ Text run_note(const Run& run) {
 
 Row run_row(const State& state, const Item& item, int width) {
   const auto& run = state.runs.known().at(item.key);
-  return {faint(item.branch) + run.id.substr(0, width >= 140 ? std::string::npos : 8),
-          state_text(run.outcome.state),
+  return {faint(item.branch) + run.id.text.substr(0, width >= 140 ? std::string::npos : 8),
+          state_text(run.state),
           run_work(run, width / 4),
-          run.trigger,
-          faint(last_part(run.concern ? run.concern->repository : run.folder)),
+          run.origin.trigger.value_or(""),
+          faint(last_part(run.hosted ? run.hosted->repository : run.folder.value_or(""))),
           faint(run.driver),
-          span_text(state.now - run.created),
+          span_text(state.now - run.created_at),
           took_text(run, state.now),
-          cost_text(run.usage),
+          cost_text(total_usage(run)),
           run_note(run)};
+}
+
+Text last_run_text(const LastRun& run, Instant now) {
+  const auto verdict = run.reason ? std::optional(Verdict{run.state, *run.reason}) : std::nullopt;
+  return outcome_text(run.state, verdict) + faint(' ' + span_text(now - run.created_at) + " ago");
 }
 
 Row trigger_row(const State& state, const Item& item, int /*width*/) {
   const auto& rule = *state.trigger(item.key);
-  const auto& last = rule.last_run;
+  const auto next = parse_instant(rule.next.value_or(""));
   return {Text(rule.id, Tone::strong),
           faint(rule.type),
           rule.when,
           rule.work,
           faint(rule.driver),
-          rule.next ? Text("in " + span_text(*rule.next - state.now), Tone::accent) : "",
-          faint(rule.next ? date_text(*rule.next) : ""),
-          last ? outcome_text(last->outcome) +
-                     faint(' ' + span_text(state.now - last->created) + " ago")
-               : faint("none")};
+          next ? Text("in " + span_text(*next - state.now), Tone::accent) : "",
+          faint(next ? date_text(*next) : ""),
+          rule.last_run ? last_run_text(*rule.last_run, state.now) : faint("none")};
 }
 
 // Where no rule matches, those for this type of event say more than the message.
 Text why_of(const Delivery& delivery) {
-  if (!delivery.run.empty()) {
-    return Text(delivery.rule, Tone::strong) + ", run " + delivery.run.substr(0, 8);
+  if (delivery.run) {
+    return Text(delivery.trigger.value_or(""), Tone::strong) + ", run " +
+           delivery.run->text.substr(0, 8);
   }
   Text objections;
   for (const auto& [rule, matches, why] : delivery.trials) {
-    if (delivery.reason == "no-matching-trigger" && !why.starts_with("this is a ")) {
+    if (delivery.reason == IgnoreReason::no_matching_trigger && !why.starts_with("this is a ")) {
       objections += faint((objections.width() > 0 ? "; " : "") + rule + ": ") + why;
     }
   }
@@ -116,16 +121,19 @@ Text why_of(const Delivery& delivery) {
 
 Row delivery_row(const State& state, const Item& item, int /*width*/) {
   const auto& delivery = *state.delivery(item.key);
-  return {delivery.id.substr(0, 8), span_text(state.now - delivery.received),
-          faint(delivery.forge),    delivery.event,
-          delivery.subject,         decision_text(delivery),
+  return {delivery.id.substr(0, 8),
+          span_text(state.now - delivery.received_at),
+          faint(delivery.forge.text),
+          delivery.event,
+          delivery.subject,
+          decision_text(delivery),
           why_of(delivery)};
 }
 
-Text load_bar(const Member& member) {
+Text load_bar(const NodeSummary& member) {
   constexpr std::int64_t length = 20;
   const auto slots = std::max<std::int64_t>(member.slots, 1);
-  const auto used = (member.running * length + slots - 1) / slots;
+  const auto used = (std::int64_t{member.running} * length + slots - 1) / slots;
   Text bar;
   for (std::int64_t cell = 0; cell < length; ++cell) {
     bar += cell < used ? Text("█", Tone::accent) : faint("░");
@@ -134,14 +142,14 @@ Text load_bar(const Member& member) {
 }
 
 Row node_row(const State& state, const Item& item, int /*width*/) {
-  const auto& member = *std::ranges::find(state.members, item.key, &Member::name);
-  const bool target = state.target.empty() ? state.status && state.status->node == member.name
+  const auto& member = *std::ranges::find(state.members, item.key, &NodeSummary::name);
+  const bool target = state.target.empty() ? state.status && state.status->node.name == member.name
                                            : state.target == member.name;
   return {Text(member.name, Tone::strong),
-          member.state,
+          name_of(member.state),
           fmt::format("{}/{}", member.running, member.slots),
           load_bar(member),
-          member.lease.empty() ? faint("none") : member.lease,
+          member.lease ? Text(*member.lease) : faint("none"),
           Text(member.rules_differ ? "differ" : "", Tone::strong),
           Text(target ? "!! runs here" : "", Tone::special)};
 }

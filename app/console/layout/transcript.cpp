@@ -15,7 +15,7 @@ std::string node_for(const Input& input, const State& state) {
   if (!input.node.empty()) {
     return input.node;
   }
-  return state.status ? state.status->node : "the node";
+  return state.status ? state.status->node.name : "the node";
 }
 
 Text echo_of(const Input& input, const State& state, int width) {
@@ -106,7 +106,7 @@ Lines pending_lines(const State& state, int width) {
   return lines;
 }
 
-std::string farewell(const State& state) {
+std::string exit_notes(const State& state) {
   std::string text;
   if (const auto& task = state.conversation.task(); task && !task->cancelling) {
     const auto& run = task->progress.run;

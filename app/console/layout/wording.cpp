@@ -62,14 +62,20 @@ std::string usage_text(const Usage& usage) {
                      count_text(usage.output_tokens));
 }
 
-std::string took_text(const Run& run, Instant now) {
-  return run.started ? span_text(run.ended.value_or(now) - *run.started) : "";
+std::string took_text(const RunRecord& run, Instant now) {
+  return run.attempts.empty()
+             ? ""
+             : span_text(run.ended_at.value_or(now) - run.attempts.front().started_at);
 }
 
-std::string cause_text(const Ending& outcome) {
-  const bool usual = outcome.reason == "exit" || outcome.reason == "stop";
-  const auto reason = usual || outcome.reason == name_of(outcome.state) ? "" : outcome.reason;
-  return reason + (reason.empty() || outcome.message.empty() ? "" : ": ") + outcome.message;
+std::string cause_text(RunState state, const std::optional<Verdict>& verdict) {
+  if (!verdict) {
+    return "";
+  }
+  const bool usual = verdict->reason == Reason::exit || verdict->reason == Reason::stop;
+  const std::string reason(
+      usual || name_of(verdict->reason) == name_of(state) ? "" : name_of(verdict->reason));
+  return reason + (reason.empty() || verdict->message.empty() ? "" : ": ") + verdict->message;
 }
 
 // The marks tell states apart where there is no colour.
@@ -81,14 +87,15 @@ Text state_text(RunState state) {
     case RunState::manual_required: return marked("◆", name, Tone::warning);
     case RunState::running: return marked("●", name, Tone::accent);
     case RunState::completed: return marked("✓", name, Tone::good);
+    case RunState::skipped:
     case RunState::cancelled: return marked("–", name, Tone::faint);
     default: return marked("✗", name, Tone::bad);
   }
 }
 
-Text outcome_text(const Ending& outcome) {
-  const auto cause = cause_text(outcome);
-  return state_text(outcome.state) + (cause.empty() ? "" : " (" + cause + ')');
+Text outcome_text(RunState state, const std::optional<Verdict>& verdict) {
+  const auto cause = cause_text(state, verdict);
+  return state_text(state) + (cause.empty() ? "" : " (" + cause + ')');
 }
 
 Text loop_text(LoopState state) {
@@ -101,25 +108,26 @@ Text loop_text(LoopState state) {
   }
 }
 
-Text actor_state_text(const std::string& state) {
-  if (state == "running") {
-    return {state, Tone::good};
+Text actor_state_text(ActorState state) {
+  if (state == ActorState::running) {
+    return {name_of(state), Tone::good};
   }
-  return {state, state == "unresponsive" ? Tone::bad : Tone::warning};
+  return {name_of(state), state == ActorState::unresponsive ? Tone::bad : Tone::warning};
 }
 
 // Most deliveries are ignored for a good reason. Those that failed must stand out among them.
 Text decision_text(const Delivery& delivery) {
-  const auto& decision = delivery.decision;
+  const auto decision = name_of(delivery.decision);
   const auto& reason = delivery.reason;
-  if (decision == "fired") {
+  if (delivery.decision == DeliveryDecision::fired) {
     return marked("✓", decision, Tone::good);
   }
-  if (decision == "pending") {
+  if (delivery.decision == DeliveryDecision::pending) {
     return marked("○", decision, Tone::warning);
   }
-  const bool failed =
-      reason == "invalid-payload" || reason == "lookup-failed" || reason == "internal-error";
+  const bool failed = reason == IgnoreReason::invalid_payload ||
+                      reason == IgnoreReason::lookup_failed ||
+                      reason == IgnoreReason::internal_error;
   return failed ? marked("✗", decision, Tone::bad) : marked("–", decision, Tone::faint);
 }
 

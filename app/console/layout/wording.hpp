@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "app/console/model/facts.hpp"
+#include "app/console/model/rows.hpp"
 #include "app/console/model/text.hpp"
 
 // Numbers, times and states, as short as a table needs them.
@@ -20,15 +20,15 @@ std::string money_text(double usd);
 std::string cost_text(const Usage& usage);
 std::string usage_text(const Usage& usage);
 
-std::string took_text(const Run& run, Instant now);
+std::string took_text(const RunRecord& run, Instant now);
 
 // The reason and the message, where they say more than the state.
-std::string cause_text(const Ending& outcome);
+std::string cause_text(RunState state, const std::optional<Verdict>& verdict);
 
 Text state_text(RunState state);
-Text outcome_text(const Ending& outcome);
+Text outcome_text(RunState state, const std::optional<Verdict>& verdict);
 Text loop_text(LoopState state);
-Text actor_state_text(const std::string& state);
+Text actor_state_text(ActorState state);
 Text decision_text(const Delivery& delivery);
 
 // `body`, wrapped to stand beside `lead`.

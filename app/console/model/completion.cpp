@@ -12,12 +12,12 @@ namespace {
 using Words = std::vector<std::string>;
 
 // What comes before the word at the cursor, and that word.
-struct Stub {
+struct PartialWord {
   std::string head;
   std::string word;
 };
 
-Stub stub_of(const Editor& input) {
+PartialWord word_at_cursor(const Editor& input) {
   const auto typed = input.before_cursor();
   const auto signs = std::min(typed.find_first_not_of(" !"), typed.size());
   auto start = typed.size();
@@ -78,8 +78,8 @@ std::string unescaped(std::string word) {
 }
 
 // Goes as far as the words agree.
-void offer(State& state, const Stub& stub, Words words) {
-  std::erase_if(words, [&](const std::string& word) { return !word.starts_with(stub.word); });
+void offer(State& state, const PartialWord& partial, Words words) {
+  std::erase_if(words, [&](const std::string& word) { return !word.starts_with(partial.word); });
   if (words.empty()) {
     return;
   }
@@ -87,33 +87,33 @@ void offer(State& state, const Stub& stub, Words words) {
   auto shared = widen(words.front());
   shared.erase(std::ranges::mismatch(shared, widen(words.back())).in1, shared.end());
   const bool whole = words.size() == 1 && !shared.ends_with(L'/');
-  state.input.replace_before_cursor(stub.head + narrow(shared) + (whole ? " " : ""));
+  state.input.replace_before_cursor(partial.head + narrow(shared) + (whole ? " " : ""));
   state.candidates = words.size() > 1 ? std::move(words) : Words();
 }
 
 }  // namespace
 
 Effects complete(State& state) {
-  const auto stub = stub_of(state.input);
+  const auto partial = word_at_cursor(state.input);
   if (classify(state.input.text()).kind != InputKind::command) {
-    return {ListPaths{unescaped(stub.word)}};
+    return {ListPaths{unescaped(partial.word)}};
   }
-  const auto* command = command_in(trimmed(stub.head));
-  offer(state, stub, command != nullptr ? arguments_of(*command, state) : command_names());
+  const auto* command = command_in(trimmed(partial.head));
+  offer(state, partial, command != nullptr ? arguments_of(*command, state) : command_names());
   return {};
 }
 
 void complete_path(State& state, const Paths& found) {
-  auto stub = stub_of(state.input);
-  if (state.input.empty() || unescaped(stub.word) != found.start) {
+  auto partial = word_at_cursor(state.input);
+  if (state.input.empty() || unescaped(partial.word) != found.start) {
     return;  // The user has typed on.
   }
-  stub.word.clear();
+  partial.word.clear();
   Words words;
   for (const auto& path : found.paths) {
     words.push_back(escaped(path));
   }
-  offer(state, stub, std::move(words));
+  offer(state, partial, std::move(words));
 }
 
 }  // namespace troupe::console

@@ -25,8 +25,9 @@ Effects ask(State& state, std::string_view action, Verb verb, const std::string&
 
 Effects ask_to_pause(State& state) {
   if (state.status && may_change(state)) {
-    state.question = state.status->paused ? Question{"Resume the node?", Control{Verb::resume}}
-                                          : Question{"Pause the node?", Control{Verb::pause}};
+    state.question = state.status->census.paused
+                         ? Question{"Resume the node?", Control{Verb::resume}}
+                         : Question{"Pause the node?", Control{Verb::pause}};
   }
   return {};
 }
@@ -76,9 +77,9 @@ Effects run_key(State& state, const Key& key, const std::string& id) {
 
 Effects delivery_key(State& state, const Key& key, const Delivery& delivery) {
   if (key.code == Code::enter && state.shows_table()) {
-    open(state, {Sheet::Kind::delivery, delivery.key()});
-  } else if (key.is(L'o') && !delivery.run.empty()) {
-    open(state, {Sheet::Kind::run, delivery.run});
+    open(state, {Sheet::Kind::delivery, key_of(delivery)});
+  } else if (key.is(L'o') && delivery.run) {
+    open(state, {Sheet::Kind::run, delivery.run->text});
   }
   return {};
 }

@@ -16,8 +16,9 @@ constexpr std::size_t max_sheets = 8;
 std::vector<Item> actor_items(const std::vector<Actor>& actors, const Filter& filter) {
   std::vector<TreeRow> tree_rows;
   for (const auto& actor : actors) {
-    if (filter.admits(actor.name + ' ' + actor.kind + ' ' + actor.state + ' ' + actor.detail)) {
-      tree_rows.push_back({actor.name, actor.parent});
+    if (filter.admits(fmt::format("{} {} {} {}", actor.name, actor.kind, name_of(actor.state),
+                                  actor.detail))) {
+      tree_rows.push_back({actor.name, actor.parent.value_or("")});
     }
   }
   std::ranges::stable_partition(
@@ -27,17 +28,17 @@ std::vector<Item> actor_items(const std::vector<Actor>& actors, const Filter& fi
 
 std::vector<Item> trigger_items(const State& state, const Filter& filter) {
   std::vector<Item> items;
-  for (const auto& rule : state.triggers.value_or(std::vector<Trigger>())) {
+  for (const auto& rule : state.triggers.value_or(std::vector<TriggerSummary>())) {
     if (filter.admits(
             fmt::format("{} {} {} {} {}", rule.id, rule.type, rule.when, rule.work, rule.driver))) {
       items.push_back({rule.id});
     }
   }
   for (const auto& one : state.deliveries) {
-    if (filter.admits(fmt::format("{} {} {} {} {} {} {} {} {}", one.id, one.forge, one.event,
-                                  one.subject, one.decision, one.reason, one.message, one.rule,
-                                  one.run))) {
-      items.push_back({one.key()});
+    if (filter.admits(fmt::format("{} {} {} {} {} {} {} {} {}", one.id, one.forge.text, one.event,
+                                  one.subject, name_of(one.decision), name_text(one.reason),
+                                  one.message, one.trigger.value_or(""), id_text(one.run)))) {
+      items.push_back({key_of(one)});
     }
   }
   return items;
@@ -52,7 +53,7 @@ std::vector<Item> items_of(const State& state) {
     case Page::triggers: return trigger_items(state, filter);
     case Page::nodes:
       for (const auto& member : state.members) {
-        if (filter.admits(member.name + ' ' + member.state)) {
+        if (filter.admits(fmt::format("{} {}", member.name, name_of(member.state)))) {
           items.push_back({member.name});
         }
       }
@@ -65,8 +66,8 @@ std::vector<Item> items_of(const State& state) {
 int within(int row, int count) { return std::max(std::min(row, count - 1), 0); }
 
 template <class Fact>
-const Fact* find_in(const std::vector<Fact>& facts, std::string_view key, auto key_of) {
-  const auto found = std::ranges::find(facts, key, key_of);
+const Fact* find_in(const std::vector<Fact>& facts, std::string_view key, auto projection) {
+  const auto found = std::ranges::find(facts, key, projection);
   return found == facts.end() ? nullptr : &*found;
 }
 
@@ -76,12 +77,12 @@ const Actor* State::actor(std::string_view name) const {
   return find_in(tree.actors, name, &Actor::name);
 }
 
-const Trigger* State::trigger(std::string_view id) const {
-  return triggers ? find_in(*triggers, id, &Trigger::id) : nullptr;
+const TriggerSummary* State::trigger(std::string_view id) const {
+  return triggers ? find_in(*triggers, id, &TriggerSummary::id) : nullptr;
 }
 
 const Delivery* State::delivery(std::string_view key) const {
-  return find_in(deliveries, key, &Delivery::key);
+  return find_in(deliveries, key, key_of);
 }
 
 void go_to(State& state, Page page) {

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "app/console/model/facts.hpp"
+#include "app/console/model/rows.hpp"
 
 // All that passes between the model and the world: it asks through a Watch and through Effects, and
 // it hears News.
@@ -130,9 +130,9 @@ struct Paths {
   std::vector<std::string> paths;  // A folder's ends in a slash.
 };
 
-using News = std::variant<Status, NodeDown, Trouble, ActorList, Trace, LiveRuns, OlderRuns,
-                          RunDetail, std::vector<Trigger>, std::vector<Delivery>,
-                          std::vector<Member>, Progress, Ended, Paths>;
+using Update = std::variant<NodeStatus, NodeDown, Trouble, ActorList, Trace, LiveRuns, OlderRuns,
+                            OpenedRun, std::vector<TriggerSummary>, std::vector<Delivery>,
+                            std::vector<NodeSummary>, Progress, Ended, Paths>;
 
 // Of one exchange, the end of which is kept.
 constexpr std::size_t max_output = 64UL << 10;

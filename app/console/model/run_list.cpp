@@ -39,10 +39,10 @@ void add_offspring(const Offspring& offspring, const std::string& parent, const 
 enum class Urgency : std::uint8_t { at_work, waiting, over };
 
 Urgency urgency_of(const Run& run) {
-  if (!run.is_live()) {
+  if (!is_live(run)) {
     return Urgency::over;
   }
-  const auto state = run.outcome.state;
+  const auto state = run.state;
   return state == RunState::running || has_ended(state) ? Urgency::at_work : Urgency::waiting;
 }
 
@@ -106,7 +106,7 @@ void RunList::take(const LiveRuns& live) {
   }
   const auto& newest = live.newest.runs;
   const bool joins_on =
-      std::ranges::any_of(newest, [&](const Run& run) { return newest_.contains(run.id); });
+      std::ranges::any_of(newest, [&](const Run& run) { return newest_.contains(run.id.text); });
   if (!joins_on || live.newest.last || runs_.size() > 2 * capacity) {
     start_over(live.newest);
   }
@@ -114,13 +114,13 @@ void RunList::take(const LiveRuns& live) {
   loaded_ = true;
   newest_.clear();
   for (const auto& run : newest) {
-    newest_.insert(run.id);
+    newest_.insert(run.id.text);
   }
   for (const auto* runs : {&newest, &live.others}) {
     for (const auto& run : *runs) {
-      runs_.erase(run.id);
+      runs_.erase(run.id.text);
       if (admits(run)) {
-        runs_.emplace(run.id, run);
+        runs_.emplace(run.id.text, run);
       }
     }
   }
@@ -132,9 +132,9 @@ void RunList::take(const OlderRuns& older) {
   }
   for (const auto& run : older.page.runs) {
     if (admits(run)) {
-      runs_.insert_or_assign(run.id, run);
+      runs_.insert_or_assign(run.id.text, run);
     }
-    next_.before = run.id;
+    next_.before = run.id.text;
   }
   searched_ += older.page.runs.size();
   whole_ = older.page.last;
@@ -142,27 +142,27 @@ void RunList::take(const OlderRuns& older) {
 
 void RunList::start_over(const RunPage& newest) {
   runs_.clear();
-  next_ = {newest.runs.empty() ? "" : newest.runs.back().id, next_.listing + 1};
+  next_ = {newest.runs.empty() ? "" : newest.runs.back().id.text, next_.listing + 1};
   searched_ = newest.runs.size();
   whole_ = newest.last;
 }
 
 bool RunList::admits(const Run& run) const {
-  const auto state = name_of(run.outcome.state);
+  const auto state = name_of(run.state);
   const bool in_state =
-      state_.empty() || state_ == state || (state_ == "open" && !has_ended(run.outcome.state));
+      state_.empty() || state_ == state || (state_ == "open" && !has_ended(run.state));
   return in_state &&
-         filter_.admits(fmt::format("{} {} {} {} {} {} {} {} {}", run.id, state, run.outcome.reason,
-                                    run.trigger, run.driver, run.work,
-                                    run.concern ? run.concern->name() : run.folder,
-                                    run.pull_request, run.loop ? name_of(*run.loop) : ""));
+         filter_.admits(fmt::format(
+             "{} {} {} {} {} {} {} {} {}", run.id.text, state, name_text(reason_of(run.verdict)),
+             run.origin.trigger.value_or(""), run.driver, run.work, place_text(run),
+             run.changes.pull_request.value_or(""), run.loop ? name_of(run.loop->state) : ""));
 }
 
 std::vector<Item> RunList::items() const {
   // A family's members follow it in the order of their work.
   const auto rank = [&](const Run* run) {
-    const bool member = runs_.contains(run->parent);
-    const auto age = run->created.time_since_epoch();
+    const bool member = runs_.contains(id_text(run->lineage.parent));
+    const auto age = run->created_at.time_since_epoch();
     return std::tuple(member, member ? Urgency::over : urgency_of(*run), member ? age : -age);
   };
   std::vector<const Run*> order;
@@ -173,14 +173,14 @@ std::vector<Item> RunList::items() const {
   std::vector<TreeRow> tree_rows;
   tree_rows.reserve(order.size());
   for (const auto* run : order) {
-    tree_rows.push_back({run->id, run->parent});
+    tree_rows.push_back({run->id.text, id_text(run->lineage.parent)});
   }
   return as_trees(tree_rows);
 }
 
 bool RunList::is_straggler(const std::string& id) const {
   const auto run = runs_.find(id);
-  return run != runs_.end() && run->second.is_live() && !newest_.contains(id);
+  return run != runs_.end() && is_live(run->second) && !newest_.contains(id);
 }
 
 std::optional<Older> RunList::older() const {

@@ -33,7 +33,7 @@ struct Scroll {
 };
 
 // Where the user is on one page.
-struct Place {
+struct PagePosition {
   std::string selected;  // Empty for whichever row is first.
   int row = 0;
   Scroll scroll;
@@ -56,21 +56,21 @@ struct State {
   bool read_only = false;
   Instant now;
 
-  std::optional<Status> status;  // The last that was heard, also while the node is down.
+  std::optional<NodeStatus> status;  // The last that was heard, also while the node is down.
   Instant heard_at;
   std::optional<NodeDown> down;
   std::string trouble;
   ActorList tree;
   std::deque<TraceEntry> trace;  // Newest first.
   RunList runs;
-  std::optional<RunDetail> detail;
-  std::optional<std::vector<Trigger>> triggers;
+  std::optional<OpenedRun> detail;
+  std::optional<std::vector<TriggerSummary>> triggers;
   std::vector<Delivery> deliveries;  // Newest first.
-  std::vector<Member> members;
+  std::vector<NodeSummary> members;
   std::string target;  // The node for `!!`. Empty for the console's own.
 
   Page page = Page::actors;
-  std::array<Place, page_count> places;
+  std::array<PagePosition, page_count> places;
   std::vector<Item> items;                       // The rows of the page.
   std::vector<std::pair<Sheet, Scroll>> sheets;  // The last is on top.
   Viewport viewport;
@@ -83,8 +83,10 @@ struct State {
   std::optional<Question> question;
   Conversation conversation;
 
-  Place& place() { return places.at(static_cast<std::size_t>(page)); }
-  [[nodiscard]] const Place& place() const { return places.at(static_cast<std::size_t>(page)); }
+  PagePosition& place() { return places.at(static_cast<std::size_t>(page)); }
+  [[nodiscard]] const PagePosition& place() const {
+    return places.at(static_cast<std::size_t>(page));
+  }
   [[nodiscard]] const Sheet* sheet() const {
     return sheets.empty() ? nullptr : &sheets.back().first;
   }
@@ -95,15 +97,15 @@ struct State {
   [[nodiscard]] bool shows_table() const { return sheets.empty() && page != Page::output; }
   [[nodiscard]] bool ignores_letters() const { return now < ignores_letters_until; }
   [[nodiscard]] const Actor* actor(std::string_view name) const;
-  [[nodiscard]] const Trigger* trigger(std::string_view id) const;
+  [[nodiscard]] const TriggerSummary* trigger(std::string_view id) const;
   [[nodiscard]] const Delivery* delivery(std::string_view key) const;
 };
 
 // keys.cpp
 [[nodiscard]] Effects press(State& state, const Key& key);
 
-// news.cpp
-[[nodiscard]] Effects hear(State& state, News news);
+// updates.cpp
+[[nodiscard]] Effects hear(State& state, Update update);
 Watch watch(const State& state);
 
 // navigation.cpp

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/console/model/facts.hpp"
+#include "app/console/model/rows.hpp"
 
 namespace troupe::console {
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import tempfile
 import unittest
+from contextlib import contextmanager
 from pathlib import Path
 
 from harness.ports import free_port
@@ -56,6 +57,16 @@ class Postgres:
     def query(self, statement):
         command = [self._bin / "psql", "-XAtq", "-c", statement, self.url()]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    @contextmanager
+    def holding(self, statement):
+        """Runs a statement that takes a lock, in a session that lasts as long as the block."""
+        command = [self._bin / "psql", "-XAtq", self.url()]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(command, text=True, **pipes) as session:
+            print(statement + ";", file=session.stdin, flush=True)
+            session.stdout.readline()
+            yield
 
     def close(self):
         self.crash()

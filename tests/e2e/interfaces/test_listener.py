@@ -4,6 +4,7 @@ import os
 import select
 import socket
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -73,6 +74,34 @@ class Opening(ListenerTest):
         self.troupe.configure(listen=f"127.0.0.1:{PORT + 1}")
         self.assertRegex(self.troupe.call("reload", status=2).stderr, "`listen`.*restart")
         self.assertEqual(fetch("/healthz").status, 200)
+
+
+class SecretCommand(ListenerTest):
+    def test_others_are_answered_while_it_runs(self):
+        began, go = self.scratch / "began", self.scratch / "go"
+        script = f"touch {began}; until [ -e {go} ]; do sleep 0.05; done; echo s"
+        forge = {"token": {"env": "T"}, "secret": {"command": ["sh", "-c", script]}}
+        go.touch()  # A node that starts tries each secret.
+        self.troupe.start_node(forges={"gitlab": forge})
+        go.unlink()
+        began.unlink()
+        headers = {"X-Gitlab-Token": "s", "X-Gitlab-Event": "Issue Hook", "Webhook-Id": "1"}
+
+        def deliver():
+            return fetch("/webhooks/gitlab", "POST", "{}", headers=headers).status
+
+        def waits_for_the_command():
+            """The command's last result is used for some seconds."""
+            delivery = pool.submit(deliver)
+            until(lambda: delivery.done() or began.exists(), "the delivery to be taken up")
+            return delivery if began.exists() else None
+
+        with ThreadPoolExecutor(1) as pool:
+            delivery = until(waits_for_the_command, "the command to run again")
+            self.assertEqual(fetch("/metrics").status, 200)
+            self.assertFalse(delivery.done())
+            go.touch()
+            self.assertEqual(delivery.result(), 202)
 
 
 class Serving(ListenerTest):

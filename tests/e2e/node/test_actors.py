@@ -102,11 +102,11 @@ class Trace(NodeTest):
         process.send_signal(signal.SIGSTOP)
         while not (page := self.troupe.ask("GET", path)[1])["dropped"]:
             for _ in range(100):
-                self.troupe.ask("GET", "/v1/status")
+                self.troupe.ask("POST", "/v1/resume")
         self.assertEqual(len(page["entries"]), 1024)
         self.assertEqual(page["next"], 1024 + page["dropped"])
         for _ in range(100):  # The command may have seen the first few.
-            self.troupe.ask("GET", "/v1/status")
+            self.troupe.ask("POST", "/v1/resume")
         process.send_signal(signal.SIGCONT)
         self.await_line("entries were dropped")
 

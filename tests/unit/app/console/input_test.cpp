@@ -130,7 +130,7 @@ TEST_F(ConsoleInput, HistoryVisitsLinesThatStartWithTheDraft) {
 }
 
 TEST_F(ConsoleInput, TabCompletesAsFarAsItCan) {
-  hear(ActorList{.actors = {{"worker-1"}, {"worker-2"}, {"store"}}});
+  hear(ActorList{.actors = {{{"worker-1"}}, {{"worker-2"}}, {{"store"}}}});
   type("/ki");
   press(Code::tab);
   type("w");
@@ -146,7 +146,7 @@ TEST_F(ConsoleInput, TabCompletesAsFarAsItCan) {
 }
 
 TEST_F(ConsoleInput, ARemoteCommandGoesToTheSelectedNode) {
-  hear(std::vector<Member>{{"north"}, {"south"}});
+  hear(std::vector<NodeSummary>{{"north"}, {"south"}});
   type("/nodes\n");
   press(Code::down);
   type("\n!!uptime\n");

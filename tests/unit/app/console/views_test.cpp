@@ -15,11 +15,19 @@ using testing::Not;
 
 // The higher its number, the newer.
 Run run(int number, RunState state = RunState::completed, const std::string& parent = "") {
-  return {.id = 'r' + std::to_string(number),
-          .parent = parent,
-          .work = "整理 " + std::to_string(number),
-          .outcome = {state},
-          .created = Instant(std::chrono::seconds(number))};
+  return {{.id = {'r' + std::to_string(number)},
+           .lineage = {.parent = parent.empty() ? std::nullopt : std::optional(RunId{parent})},
+           .state = state,
+           .created_at = Instant(std::chrono::seconds(number)),
+           .changes = {.state = ChangeState::none}},
+          "整理 " + std::to_string(number)};
+}
+
+OpenedRun opened(int number, std::optional<std::string> report = {}) {
+  OpenedRun detail;
+  detail.run = run(number);
+  detail.report = std::move(report);
+  return detail;
 }
 
 RunPage page(int newest, int oldest) {
@@ -34,8 +42,8 @@ std::vector<Delivery> deliveries(int newest, int oldest) {
   std::vector<Delivery> list;
   for (int number = newest; number >= oldest; --number) {
     list.push_back({.id = 'd' + std::to_string(number),
-                    .decision = "fired",
-                    .run = "r1",
+                    .decision = DeliveryDecision::fired,
+                    .run = RunId{"r1"},
                     .trials = {{"rule", true, "it matches"}}});
   }
   return list;
@@ -56,21 +64,23 @@ class ConsoleViews : public ConsoleTest {
     std::mt19937 random(7);
     const auto below = [&](std::size_t limit) { return static_cast<int>(random() % limit); };
     constexpr std::wstring_view letters = L"12345jkgGfp?qxolcrauyyyy!/ 語";
-    hear(Status{.node = std::string(60, 'n')});
+    hear(NodeStatus{.node = {std::string(60, 'n')}});
     for (int step = 0; step < 4000; ++step) {
       size = {below(110) + 1, below(35) + 1};
       state.now += 1s;
       const int newest = below(40) + 1;
       switch (below(16)) {
         case 0: hear(LiveRuns{state.runs.state(), page(newest, 1)}); break;
-        case 1: hear(ActorList{.actors = {{"a"}, {"worker-r1-1", "worker-session", "a"}}}); break;
+        case 1:
+          hear(ActorList{.actors = {{{"a"}}, {{"worker-r1-1", "worker-session", "a"}}}});
+          break;
         case 2:
-          hear(std::vector<Trigger>(static_cast<std::size_t>(below(2)), {"rule"}));
+          hear(std::vector<TriggerSummary>(static_cast<std::size_t>(below(2)), {"rule"}));
           hear(deliveries(newest, below(40) + 1));
           break;
-        case 3: hear(RunDetail{.run = run(newest), .report = "a\nb"}); break;
+        case 3: hear(opened(newest, "a\nb")); break;
         case 4: hear(Ended{below(20), {"out\nput", "verdict"}}); break;
-        case 5: hear(below(2) == 0 ? News(NodeDown{std::string(200, 'x')}) : Status{}); break;
+        case 5: hear(below(2) == 0 ? Update(NodeDown{std::string(200, 'x')}) : NodeStatus{}); break;
         case 6:
           press(Code::erase_to_start);
           type(slash_commands()[random() % slash_commands().size()].usage() + '\n');
@@ -88,7 +98,7 @@ class ConsoleViews : public ConsoleTest {
 
 TEST_F(ConsoleViews, FamiliesAreTreesAndThoseAtWorkComeFirst) {
   auto root = run(1);
-  root.changes = ChangeState::pending;
+  root.changes.state = ChangeState::pending;
   type("/runs\n");
   hear(LiveRuns{.newest = {{run(7), run(6, RunState::queued), run(5, RunState::running, "r1"),
                             run(4, RunState::completed, "r0"), run(3, RunState::failed, "r2"),
@@ -158,7 +168,7 @@ TEST_F(ConsoleViews, TheNodePicksByStateAndTheConsoleByWords) {
 
 TEST_F(ConsoleViews, TheSelectionGoesOnFromTheRulesIntoTheDeliveries) {
   type("/triggers\n");
-  hear(std::vector<Trigger>{{"one"}, {"two"}});
+  hear(std::vector<TriggerSummary>{{"one"}, {"two"}});
   hear(deliveries(50, 1));
   press(Code::down);
   EXPECT_THAT(screen(), ContainsRegex("›two [^\n]*\n\n DELIVERY [^\n]*\n d50 "));
@@ -183,28 +193,27 @@ TEST_F(ConsoleViews, AnExplanationStaysWhenNewerDeliveriesPushItOut) {
 }
 
 TEST_F(ConsoleViews, TheRateLeavesOutTheConsolesOwnLooks) {
-  hear(ActorList{Instant(0s), {{.name = "store", .handled = 100}}});
-  hear(ActorList{Instant(2s), {{.name = "store", .handled = 121}}});
+  hear(ActorList{Instant(0s), {{{.name = "store", .handled = 100}}}});
+  hear(ActorList{Instant(2s), {{{.name = "store", .handled = 121}}}});
   EXPECT_EQ(state.actor("store")->rate, 10);
-  hear(ActorList{Instant(3s), {{.name = "store", .handled = 1, .restarts = 1}}});
+  hear(ActorList{Instant(3s), {{{.name = "store", .handled = 1, .restarts = 1}}}});
   EXPECT_EQ(state.actor("store")->rate, 0);
 }
 
 TEST_F(ConsoleViews, TheHeaderKeepsItsFiguresAt80Columns) {
-  hear(Status{"a-long-name-for-a-node",
-              true,
-              false,
-              {{RunState::running, 200}, {RunState::queued, 12'000}, {RunState::held, 3}},
-              1.5,
-              20,
-              3,
-              25});
+  hear(NodeStatus{.node = {"a-long-name-for-a-node"},
+                  .census = {.paused = true,
+                             .runs = {{RunState::running, 200},
+                                      {RunState::queued, 12'000},
+                                      {RunState::held, 3}},
+                             .today = {.starts = 3, .usd = 1.5}},
+                  .daily_budget = {.starts = 25, .usd = 20}});
   EXPECT_THAT(screen(), ContainsRegex("PAUSED +200 running  12,000 queued  3 held +"
                                       "\\$1.50/\\$20.00  3/25 starts"));
 }
 
 TEST_F(ConsoleViews, ActivityFollowsItsEndUntilTheUserScrolls) {
-  RunDetail detail{.run = run(1)};
+  auto detail = opened(1);
   const auto grow_to = [&](std::size_t count) {
     while (detail.activity.size() < count) {
       detail.activity.push_back({.text = "line " + std::to_string(detail.activity.size() + 1)});

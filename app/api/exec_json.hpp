@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/api/exec_client.hpp"
+#include "app/api/view.hpp"
+#include "messages/exec.hpp"
+
+namespace troupe {
+
+View capabilities_view();
+View receipt_view(const ExecReceipt& receipt);
+ExecReceipt read_receipt(const View& view);
+
+// The `exec.finished` event, and what a client makes of it.
+View finished_view(const ExecReceipt& receipt, ExecOutput output);
+ExecResult read_finished(View event);
+
+// What `troupe exec --json` prints.
+View result_view(ExecResult result);
+
+}  // namespace troupe

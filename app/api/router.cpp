@@ -1,0 +1,49 @@
+#include "app/api/router.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+namespace troupe {
+namespace {
+
+std::map<std::string, std::string> parse_query(const std::string& text) {
+  std::map<std::string, std::string> query;
+  std::istringstream pairs(text);
+  for (std::string pair; std::getline(pairs, pair, '&');) {
+    const auto equals = std::min(pair.find('='), pair.size());
+    query[pair.substr(0, equals)] = pair.substr(std::min(equals + 1, pair.size()));
+  }
+  return query;
+}
+
+}  // namespace
+
+HttpRequest::HttpRequest(http::Request received, http::Respond reply)
+    : http::Request(std::move(received)),
+      query(parse_query(target.substr(std::min(path_of(*this).size() + 1, target.size())))),
+      respond(std::move(reply)) {}
+
+std::string HttpRequest::parameter(const std::string& name) const {
+  return query.contains(name) ? query.at(name) : "";
+}
+
+std::string path_of(const http::Request& request) {
+  return request.target.substr(0, request.target.find('?'));
+}
+
+std::optional<std::string> match_path(std::string_view pattern, std::string_view path) {
+  const auto star = pattern.find('*');
+  if (star == std::string_view::npos) {
+    return pattern == path ? std::optional<std::string>("") : std::nullopt;
+  }
+  const auto after = pattern.substr(star + 1);
+  if (path.size() < pattern.size() || !path.starts_with(pattern.substr(0, star)) ||
+      !path.ends_with(after)) {
+    return std::nullopt;
+  }
+  const auto segment = path.substr(star, path.size() - star - after.size());
+  return segment.find('/') == std::string_view::npos ? std::optional<std::string>(segment)
+                                                     : std::nullopt;
+}
+
+}  // namespace troupe

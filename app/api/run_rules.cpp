@@ -1,0 +1,35 @@
+#include "app/api/run_rules.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+
+std::string work_text(const RunRecord& run) {
+  if (run.origin.source == Source::loop) {
+    return "loop:" + run.lineage.prompt.value_or("repair");
+  }
+  return run.command ? '/' + *run.command : run.flow.value_or("");
+}
+
+const RunRecord* manual_run_in(const RunHistory& history) {
+  const auto member =
+      std::ranges::find(history.members, RunState::manual_required, &RunRecord::state);
+  if (member != history.members.end()) {
+    return &*member;
+  }
+  return history.run.state == RunState::manual_required ? &history.run : nullptr;
+}
+
+std::vector<std::string> findings_of(const PromptOutcome& outcome) {
+  std::vector<std::string> distinct;
+  for (const auto* findings : {&outcome.blockers, &outcome.faults}) {
+    for (const auto& finding : *findings) {
+      if (std::ranges::count(distinct, finding) == 0) {
+        distinct.push_back(finding);
+      }
+    }
+  }
+  return distinct;
+}
+
+}  // namespace troupe

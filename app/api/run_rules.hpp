@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "messages/run.hpp"
+
+// What the command line and the console both conclude from a run's record.
+namespace troupe {
+
+// Names the run's flow, its command or its part in a Loop. It is empty for a plain task.
+std::string work_text(const RunRecord& run);
+
+// Returns the member of the family, or else the run, that is manual_required. Null if none is.
+const RunRecord* manual_run_in(const RunHistory& history);
+
+// Returns a prompt's blockers and then its faults, each once, since two passes may find the same.
+std::vector<std::string> findings_of(const PromptOutcome& outcome);
+
+}  // namespace troupe

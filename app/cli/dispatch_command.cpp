@@ -1,0 +1,52 @@
+#include "app/cli/dispatch_command.hpp"
+
+#include "app/cli/command_groups.hpp"
+#include "app/cli/on_demand.hpp"
+#include "app/cli/output.hpp"
+#include "app/cli/request_body.hpp"
+#include "drivers/json.hpp"
+
+namespace troupe::cli {
+namespace {
+
+// The node makes every check. Those here only keep it from answering about something else.
+Result<std::string> dispatch_body(const DispatchOptions& order) {
+  if (order.flow.starts_with('/')) {
+    return fail(Fault::invalid,
+                "a flow's name cannot start with \"/\": a dispatch runs a flow, never a command");
+  }
+  const Json body{{"folder", std::filesystem::current_path() / order.folder},
+                  {"flow", order.flow},
+                  {"task", order.task}};
+  return exact_text(body);
+}
+
+}  // namespace
+
+Result<View> send_dispatch(const Invocation& call, const DispatchOptions& order) {
+  const auto body = dispatch_body(order);
+  auto node = body ? reach_current_node(call) : failure_of(body);
+  if (!node) {
+    return failure_of(node);
+  }
+  return node->post("/v1/dispatch", *body);
+}
+
+void add_dispatch_command(Syntax troupe) {
+  auto& order = troupe.keep<DispatchOptions>();
+  const auto dispatch = [&](const Invocation& call) -> Outcome {
+    return send_dispatch(call, order).map([&](const View& record) {
+      return present(call, record, record.value("id", ""));
+    });
+  };
+  troupe.command("dispatch", "Submit a run with an agent's rights, and do not wait", dispatch)
+      .option("FOLDER", order.folder, "A workspace under `dispatch.roots`")
+      .takes(usage::Takes::folder)
+      .required()
+      .option("--flow", order.flow, "A flow that has `ai-trigger: allow`")
+      .required()
+      .option("--task", order.task, "What to do")
+      .required();
+}
+
+}  // namespace troupe::cli

@@ -1,0 +1,204 @@
+#include "app/cli/text/run_text.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include <cctz/time_zone.h>
+#include <fmt/format.h>
+
+#include "app/api/run_json.hpp"
+#include "app/api/run_rules.hpp"
+#include "app/cli/text/family_text.hpp"
+#include "app/cli/text/table.hpp"
+#include "drivers/posix/printable.hpp"
+#include "drivers/state/attempt_folder.hpp"
+
+namespace troupe {
+namespace {
+
+std::string took_text(const RunRecord& run) {
+  if (run.attempts.empty()) {
+    return "";
+  }
+  const std::chrono::duration<double> took =
+      run.attempts.back().ended_at.value_or(wall_time()) - run.attempts.front().started_at;
+  return took.count() < 120 ? fmt::format("{:.1f}s", took.count())
+                            : fmt::format("{:.0f}m", took.count() / 60);
+}
+
+std::string provider_trouble(const RunRecord& run) {
+  return run.attempts.empty() ? "" : printable_line(run.attempts.back().waiting);
+}
+
+// What became of a family matters more than how its root's worker ended.
+std::string reason_text(const RunRecord& run) {
+  if (!provider_trouble(run).empty()) {
+    return "waiting for its provider";
+  }
+  if (run.loop) {
+    return fmt::format("loop {}", name_of(run.loop->state));
+  }
+  if (!run.children.empty() && run.changes.state == ChangeState::pending) {
+    return "family at work";
+  }
+  const auto until = run.held_until ? " until " + local_time(*run.held_until) : "";
+  return run.verdict ? std::string(name_of(run.verdict->reason)) + until : "";
+}
+
+std::string usage_text(const Usage& usage) {
+  if (usage.turns == 0) {
+    return "";
+  }
+  return fmt::format("{} turns, {} tokens in, {} out, {}", usage.turns, usage.input_tokens,
+                     usage.output_tokens, "cost " + cost_text(usage));
+}
+
+std::string list_line(const char* label, const std::vector<std::string>& paths) {
+  constexpr std::size_t shown = 10;
+  if (paths.empty()) {
+    return "";
+  }
+  const auto more = paths.size() > shown ? fmt::format(" and {} more", paths.size() - shown) : "";
+  const auto first = std::span(paths).first(std::min(paths.size(), shown));
+  return printable_line(fmt::format("  {}: {}{}", label, fmt::join(first, ", "), more)) + '\n';
+}
+
+std::string summary_text(const RunRecord& run, const std::filesystem::path& state) {
+  Table facts{
+      {"run", run.id.text},
+      {"state", outcome_text(run.state, run.verdict)},
+      {"waiting", provider_trouble(run)},
+      {"trigger", run.origin.trigger.value_or("")},
+      {"parent", run.lineage.parent.value_or(RunId{}).text},
+      {"driver", run.driver},
+      {run.command ? "command" : "flow", work_text(run)},
+      {"folder", run.folder.value_or("")},
+      {"about", run.hosted ? fmt::format("{} {}{}", run.hosted->forge.text, run.hosted->repository,
+                                         run.about ? fmt::format("#{}", run.about->number) : "")
+                           : ""},
+      {"took", took_text(run)},
+      {"usage", usage_text(total_usage(run))},
+      {"with its family", usage_text(run.family_usage.value_or(Usage{}))}};
+  for (const auto& attempt : run.attempts) {
+    facts.push_back({fmt::format("attempt {}", attempt.number),
+                     AttemptFolder(state, {run.id, attempt.number}).root()});
+  }
+  std::erase_if(facts, [](const auto& row) { return row.back().empty(); });
+  return render(facts);
+}
+
+}  // namespace
+
+std::string local_time(Instant instant) {
+  return cctz::format("%Y-%m-%d %H:%M:%S", instant, cctz::local_time_zone());
+}
+
+std::string outcome_text(RunState state, const std::optional<Verdict>& verdict) {
+  std::string text(name_of(state));
+  if (verdict && name_of(verdict->reason) != text) {
+    text += fmt::format(" ({})", name_of(verdict->reason));
+  }
+  if (verdict && !verdict->message.empty()) {
+    text += ": " + verdict->message;
+  }
+  return printable_line(text);
+}
+
+std::string cost_text(const Usage& usage) {
+  return usage.cost_usd ? fmt::format("${:.4f}{}", *usage.cost_usd,
+                                      usage.estimated ? " (in part estimated)" : "")
+                        : "unknown";
+}
+
+bool is_kept_back(const Changes& changes) {
+  return changes.state == ChangeState::kept && (!changes.files.empty() || changes.withheld.empty());
+}
+
+std::string changes_text(const RunRecord& run) {
+  const auto& [state, files, withheld, conflicts, hidden, branch, other_branches, pull_request,
+               draft, message] = run.changes;
+  const bool exist = state != ChangeState::pending && state != ChangeState::none;
+  if (!exist && withheld.empty() && hidden.empty() && message.empty()) {
+    return "";
+  }
+  auto text = fmt::format("changes: {}{}{}\n", name_of(state), message.empty() ? "" : "; ",
+                          printable_line(message)) +
+              list_line("files", files) + list_line("conflicts", conflicts) +
+              list_line("withheld", withheld) + list_line("hidden from the job", hidden);
+  if (branch) {
+    text += list_line("commits", {*branch});
+  }
+  text += list_line("other branches", other_branches);
+  if (pull_request) {
+    text += list_line(draft ? "draft" : "pull request", {*pull_request});
+  }
+  if (exist && run.layer) {
+    text += fmt::format("  see `troupe diff {}`", run.id.text);
+    if (state == ChangeState::applied || is_kept_back(run.changes)) {
+      text += fmt::format(" and `troupe {} {}`", state == ChangeState::kept ? "apply" : "undo",
+                          run.id.text);
+    }
+    text += '\n';
+  }
+  if (!withheld.empty()) {
+    text +=
+        "  `git apply` takes withheld changes from the diff; `allowChanges` lets protected ones "
+        "arrive\n";
+  }
+  return text;
+}
+
+std::string hosts_text(const RunRecord& run) {
+  const auto hosts = refused_hosts(run);
+  return hosts.empty() ? ""
+                       : fmt::format(
+                             "the job was refused these hosts; to allow them, give the run\n"
+                             "  network: [\"{}\"]\n",
+                             fmt::join(hosts, "\", \""));
+}
+
+std::string event_text(const Event& event) {
+  std::string text(name_of(event.kind));
+  if (event.attempt) {
+    text += fmt::format(" #{}", *event.attempt);
+  }
+  if (event.state && event.reason && event.kind != EventKind::held) {
+    text += ": " + outcome_text(*event.state, Verdict{*event.state, *event.reason, event.message});
+  } else if (!event.message.empty()) {
+    text += ": " + printable_line(event.message);
+  }
+  return text;
+}
+
+std::string runs_text(const std::vector<RunRecord>& runs) {
+  Table table{{"ID", "STATE", "REASON", "CREATED", "TOOK", "TRIGGER", "DRIVER", "WORK"}};
+  for (const auto& [row, indent] : as_families(runs)) {
+    const auto& run = *row;
+    table.push_back({indent + run.id.text, std::string(name_of(run.state)), reason_text(run),
+                     local_time(run.created_at), took_text(run), run.origin.trigger.value_or(""),
+                     run.driver, work_text(run)});
+  }
+  return render(table);
+}
+
+std::string history_text(const RunHistory& history, const std::filesystem::path& state,
+                         const std::optional<std::string>& report) {
+  Table timeline;
+  for (const auto& event : history.timeline) {
+    const auto by = event.by ? fmt::format(" [{}]", name_of(*event.by)) : "";
+    timeline.push_back({local_time(event.at), event_text(event) + by});
+  }
+  auto text = summary_text(history.run, state) + follow_ups_text(history) +
+              changes_text(history.run) + hosts_text(history.run);
+  if (auto family = history.members; !family.empty()) {
+    family.push_back(history.run);
+    text += '\n' + runs_text(family);
+  }
+  text += '\n' + render(timeline);
+  if (report) {
+    text += '\n' + printable(*report);
+  }
+  return text;
+}
+
+}  // namespace troupe

@@ -1,0 +1,67 @@
+#include "app/cli/text/space_views.hpp"
+
+#include <fmt/core.h>
+
+#include "app/cli/text/table.hpp"
+#include "drivers/json.hpp"
+#include "messages/resources.hpp"
+
+namespace troupe {
+namespace {
+
+std::int64_t bytes_of(const Amounts& amounts) {
+  std::int64_t bytes = 0;
+  for (const auto& [kind, amount] : amounts) {
+    bytes += amount.bytes;
+  }
+  return bytes;
+}
+
+const char* explanation(Holding kind) {
+  switch (kind) {
+    case Holding::open_runs: return "runs that are still at work";
+    case Holding::ended_runs: return "logs, reports and diffs; freed with --older-than";
+    case Holding::kept_work: return "work that is nowhere else; also needs --include-kept";
+    case Holding::temporary: return "the HOME and /tmp of jobs that have ended";
+    case Holding::copies: return "cached copies of folders";
+    case Holding::spares: return "cached work trees of hosted repositories";
+    case Holding::mirrors: return "cached clones of hosted repositories";
+    case Holding::execs: return "the output of `troupe exec`";
+    case Holding::database: break;
+  }
+  return "records of runs, costs and deliveries";
+}
+
+}  // namespace
+
+View space_view(SpaceReport report) {
+  View kinds = View::array();
+  for (const auto& [kind, name] : names(Holding{})) {
+    kinds.push_back({{"kind", name},
+                     {"count", report.before[kind].count},
+                     {"bytes", report.before[kind].bytes},
+                     {"freedCount", report.freed[kind].count},
+                     {"freedBytes", report.freed[kind].bytes}});
+  }
+  return {{"state", report.state.string()},
+          {"dryRun", report.dry_run},
+          {"bytes", bytes_of(report.before)},
+          {"freedBytes", bytes_of(report.freed)},
+          {"kinds", kinds}};
+}
+
+std::string space_text(SpaceReport report) {
+  Table table{{"KIND", "COUNT", "SIZE", report.dry_run ? "TO FREE" : "FREED", "HOLDS"}};
+  for (const auto& [kind, name] : names(Holding{})) {
+    const auto& [count, bytes] = report.before[kind];
+    const auto& freed = report.freed[kind];
+    table.push_back({std::string(name), std::to_string(count), format_size(bytes),
+                     freed.count > 0 ? format_size(freed.bytes) : "-", explanation(kind)});
+  }
+  return render(table) + fmt::format("\n{} {} of {} in {}.",
+                                     report.dry_run ? "Would free" : "Freed",
+                                     format_size(bytes_of(report.freed)),
+                                     format_size(bytes_of(report.before)), report.state.string());
+}
+
+}  // namespace troupe

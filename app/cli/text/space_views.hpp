@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "app/api/view.hpp"
+#include "drivers/housekeeping/inventory.hpp"
+
+namespace troupe {
+
+struct SpaceReport {
+  std::filesystem::path state;
+  Amounts before;
+  Amounts freed;  // In a dry run, what would be.
+  bool dry_run = false;
+};
+
+View space_view(SpaceReport report);
+std::string space_text(SpaceReport report);
+
+}  // namespace troupe

@@ -1,0 +1,36 @@
+#include "app/cli/text/table.hpp"
+
+#include <algorithm>
+
+#include "drivers/posix/printable.hpp"
+
+namespace troupe {
+namespace {
+
+std::size_t characters(const std::string& utf8) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; }));
+}
+
+}  // namespace
+
+std::string render(Table table) {
+  std::vector<std::size_t> widths;
+  for (auto& row : table) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      row[column] = printable_line(row[column]);
+      widths[column] = std::max(widths[column], characters(row[column]));
+    }
+  }
+  std::string text;
+  for (const auto& row : table) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      text.append(row[column]).append(widths[column] - characters(row[column]) + 2, ' ');
+    }
+    text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
+  }
+  return text;
+}
+
+}  // namespace troupe

@@ -1,0 +1,154 @@
+// What the console asks of the node: tasks and controls.
+
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "app/api/client.hpp"
+#include "app/console/background_tasks.hpp"
+#include "app/console/layout/answers.hpp"
+#include "app/console/model/text.hpp"
+#include "app/console/reading/attempt_files.hpp"
+#include "drivers/json_members.hpp"
+#include "messages/ids.hpp"
+
+namespace troupe::console {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int submit_tries = 3;
+
+Answer refusal(const Failure& failure) { return {.verdict = failure.message, .good = false}; }
+
+// A run from its submission to its answer, across restarts of the node.
+class TaskRun {
+ public:
+  explicit TaskRun(const BackgroundTask& background) : background_(background) {}
+
+  Answer run() {
+    if (const auto submitted = submit(); !submitted) {
+      return refusal(submitted.error());
+    }
+    for (auto pause = 10ms; background_.stop != StopRequest::leave;
+         pause = std::min(pause * 2, 300ms)) {
+      auto answer = look();
+      if (!answer && answer.error().fault != Fault::unavailable) {
+        return refusal(answer.error());
+      }
+      if (!answer) {
+        reconnect();
+      } else if (*answer) {
+        return **answer;
+      }
+      std::this_thread::sleep_for(pause);
+    }
+    return {};
+  }
+
+ private:
+  // With its key, a request that got no answer can be sent again and starts nothing twice.
+  Result<Done> submit() {
+    const View body{{"task", background_.input.text},
+                    {"folder", background_.context.folder},
+                    {"key", "console-" + RunId::generate().text}};
+    Result<View> record = fail(Fault::unavailable, "");
+    for (int tries = 0;
+         tries < submit_tries && !record && record.error().fault == Fault::unavailable; ++tries) {
+      node_ = background_.context.reach_node();
+      if (!node_) {
+        return failure_of(node_);
+      }
+      on_demand_ = node_->is_on_demand();
+      record = node_->post("/v1/runs", body.dump());
+    }
+    return record.map([&](const View& run) {
+      id_ = read_run(run).id.text;
+      tell("submitted");
+      return Done{};
+    });
+  }
+
+  Result<std::optional<Answer>> look() {
+    if (!node_) {
+      return fail(Fault::unavailable, "");
+    }
+    if (background_.stop == StopRequest::cancel && !cancelled_) {
+      const auto taken = node_->post("/v1/runs/" + id_ + "/cancel");
+      cancelled_ = taken || taken.error().fault == Fault::conflict;  // It had just ended.
+    }
+    return node_->get("/v1/runs/" + id_)
+        .map(read_run_details)
+        .map(with_files)
+        .map([&](const OpenedRun& detail) {
+          tell(task_status(detail));
+          return task_answer(detail);
+        });
+  }
+
+  // A service is its operator's to start again.
+  void reconnect() {
+    tell(fmt::format("run {}: waiting for the node to return", id_.substr(0, 8)));
+    node_ = on_demand_ ? background_.context.reach_node()
+                       : ApiClient::connect(background_.context.state);
+  }
+
+  void tell(std::string status) { background_.tell({.status = std::move(status), .run = id_}); }
+
+  const BackgroundTask& background_;
+  Result<ApiClient> node_ = fail(Fault::unavailable, "");
+  std::string id_;
+  bool on_demand_ = false;
+  bool cancelled_ = false;
+};
+
+struct Call {
+  std::string path;
+  std::string_view done;  // With a place for the id in the answer, or else the subject.
+  std::string body;
+};
+
+Call call_for(const Control& control) {
+  const auto subject = path_segment(control.subject);
+  const auto run = "/v1/runs/" + subject;
+  switch (control.verb) {
+    case Verb::pause: return {"/v1/pause", "paused: attempts under way go on, and no other starts"};
+    case Verb::resume: return {"/v1/resume", "resumed"};
+    case Verb::reload: return {"/v1/reload", "reloaded"};
+    case Verb::cancel: return {run + "/cancel", "cancelling run {}"};
+    case Verb::retry: return {run + "/retry", "run {} is queued again"};
+    case Verb::apply: return {run + "/apply", "asked to apply the changes of run {}"};
+    case Verb::undo: return {run + "/undo", "asked to undo the changes of run {}"};
+    case Verb::kill: return {"/v1/actors/" + subject + "/kill", "killed {}"};
+    case Verb::fire: break;
+  }
+  return {"/v1/runs", "run {} is queued", View{{"trigger", control.subject}}.dump()};
+}
+
+}  // namespace
+
+Answer run_task(const BackgroundTask& background) {
+  const auto folder = background.context.folder.string();
+  if (narrow(widen(folder)) != folder) {
+    return refusal({Fault::invalid, "the name of the current folder is not UTF-8"});
+  }
+  return TaskRun(background).run();
+}
+
+Answer send_control(const SessionContext& context, const Control& control) {
+  const auto call = call_for(control);
+  const auto answer = ApiClient::connect(context.state).and_then([&](ApiClient node) {
+    return node.post(call.path, call.body);
+  });
+  if (!answer) {
+    return refusal(answer.error());
+  }
+  const auto id = read_run(*answer).id.text;
+  auto verdict = fmt::format(fmt::runtime(call.done), id.empty() ? control.subject : id);
+  for (const auto& notice : lenient::member(*answer, "notices")) {
+    verdict += "\nnote: " + notice.get<std::string>();
+  }
+  return {.verdict = verdict};
+}
+
+}  // namespace troupe::console

@@ -1,0 +1,180 @@
+#include <fmt/core.h>
+
+#include "actors/runs/new_run.hpp"
+#include "actors/worker/verdicts.hpp"
+#include "app/api/run_filter.hpp"
+#include "app/api/run_json.hpp"
+#include "app/api/stream_json.hpp"
+#include "app/node/control/exchange.hpp"
+#include "drivers/attempts/exit_marker.hpp"
+#include "drivers/attempts/logs.hpp"
+#include "drivers/state/attempt_folder.hpp"
+#include "messages/text/strings.hpp"
+
+namespace troupe {
+namespace {
+
+const Slot<StoreActor>& store(const Exchange& exchange) { return exchange.node.context().store; }
+
+auto record_view(const Exchange& exchange) {
+  return [state = exchange.state()](const RunRecord& run) { return run_view(run, state); };
+}
+
+Result<std::optional<RunState>> stated_status(const std::string& body) {
+  const auto json = Json::parse(body.empty() ? "{}" : body, nullptr, false);
+  if (json == Json::object()) {
+    return std::optional<RunState>();
+  }
+  for (const auto state : {RunState::completed, RunState::failed, RunState::cancelled}) {
+    if (json == Json{{"status", state}}) {
+      return std::optional(state);
+    }
+  }
+  return fail(Fault::invalid, "the status must be completed, failed or cancelled");
+}
+
+Result<FinishAttempt> collection(const RunRecord& run, std::optional<RunState> stated,
+                                 const std::filesystem::path& state) {
+  if (run.state != RunState::manual_required) {
+    return fail(Fault::conflict,
+                fmt::format("run {} is {}; only a run that is manual_required can be collected",
+                            run.id.text, name_of(run.state)));
+  }
+  FinishAttempt finish{.attempt = {run.id, run.attempts.back().number},
+                       .by = Recorder::user,
+                       .ended_at = wall_time(),
+                       .has_outbox = true};
+  const auto file = AttemptFolder(state, finish.attempt).marker();
+  if (stated) {
+    finish.verdict = {*stated, Reason::collected};
+  } else if (const auto marker = read_marker(file).value_or(std::nullopt)) {
+    finish.verdict = judge(*marker);
+  } else {
+    return fail(Fault::conflict,
+                fmt::format("there is no valid exit marker at {}; write one, or say how the run "
+                            "ended with --status completed or --status failed",
+                            file.string()));
+  }
+  return finish;
+}
+
+}  // namespace
+
+void submit_runs(const Exchange& exchange) {
+  const auto config = exchange.node.context().config.get();
+  auto requests = requested_runs(exchange.body, *config);
+  if (!requests) {
+    exchange.refuse(requests.error());
+    return;
+  }
+  SubmitRuns submit;
+  for (auto& [spec, key, trigger] : requests->runs) {
+    submit.runs.push_back(new_run(std::move(spec), {.trigger = trigger}, key, *config));
+    submit.runs.back().on_demand = exchange.node.context().on_demand;
+  }
+  const auto view = [config, is_list = requests->is_list](const std::vector<Submitted>& stored) {
+    View list = View::array();
+    for (const auto& [run, replayed] : stored) {
+      list.emplace_back(run_view(run, config->state))["replayed"] = replayed;
+    }
+    return is_list ? list : list.front();
+  };
+  exchange.relay(store(exchange), std::move(submit), view, 201);
+}
+
+void list_runs(const Exchange& exchange) {
+  auto query = exchange.query;
+  auto filter = run_filter(query["state"], query["limit"]);
+  if (!filter) {
+    exchange.refuse(filter.error());
+    return;
+  }
+  if (!query["before"].empty()) {
+    filter->before = RunPrefix{query["before"]};
+  }
+  exchange.read(*filter,
+                [state = exchange.state()](const auto& runs) { return runs_view(runs, state); });
+}
+
+// Only the report is with the node that ran it.
+void show_run(const Exchange& exchange) {
+  exchange.node.readers().read(
+      FindRun{{exchange.subject}}, [exchange](const Result<RunHistory>& found) {
+        if (!found) {
+          exchange.refuse(found.error());
+          return;
+        }
+        const auto answer = [exchange, history = *found] {
+          exchange.answer(
+              history_view(history, exchange.state(), read_report(history.run, exchange.state())));
+        };
+        const auto node = exchange.other_node_of(found->run);
+        node&& exchange.method == "GET" && has_ended(found->run.state)
+            ? exchange.pass_to(*node, answer)
+            : answer();
+      });
+}
+
+void show_log(const Exchange& exchange) {
+  auto query = exchange.query;
+  const auto attempt = reading::parse_number<int>(query["attempt"]);
+  const auto offset = reading::parse_number<std::int64_t>(query["offset"]).value_or(-1);
+  const bool errors = query["stream"] == "stderr";
+  if (!attempt || offset < 0 || (!errors && query["stream"] != "stdout")) {
+    exchange.refuse({Fault::invalid, "give `attempt`, `offset`, and as `stream` stdout or stderr"});
+    return;
+  }
+  exchange.read(
+      FindRun{{exchange.subject}}, [=, state = exchange.state()](const RunHistory& history) {
+        const AttemptFolder folder(state, {history.run.id, *attempt});
+        return log_view(read_log(errors ? folder.stderr_log() : folder.stdout_log(), offset));
+      });
+}
+
+void cancel_run(const Exchange& exchange) {
+  exchange.relay(store(exchange), CancelRun{{exchange.subject}}, record_view(exchange));
+}
+
+void retry_run(const Exchange& exchange) {
+  exchange.relay(store(exchange), RetryRun{{exchange.subject}, exchange.node.context().on_demand},
+                 record_view(exchange));
+}
+
+void apply_changes(const Exchange& exchange) {
+  exchange.relay(
+      store(exchange),
+      MoveChanges{{exchange.subject}, ChangeIntent::apply, exchange.node.context().on_demand},
+      record_view(exchange), 202);
+}
+
+void undo_changes(const Exchange& exchange) {
+  exchange.relay(store(exchange), MoveChanges{{exchange.subject}, ChangeIntent::undo},
+                 record_view(exchange), 202);
+}
+
+void collect_run(const Exchange& exchange) {
+  const auto stated = stated_status(exchange.body);
+  if (!stated) {
+    exchange.refuse(stated.error());
+    return;
+  }
+  exchange.node.readers().read(FindRun{{exchange.subject}}, [exchange, stated](
+                                                                const Result<RunHistory>& found) {
+    if (const auto node = found ? exchange.other_node_of(found->run) : std::nullopt) {
+      exchange.pass_to(*node);
+      return;
+    }
+    const auto finish = found.and_then([&](const RunHistory& history) {
+      return collection(history.run, *stated, exchange.state());
+    });
+    if (!finish) {
+      exchange.refuse(finish.error());
+      return;
+    }
+    call(exchange.node.system(), store(exchange), *finish, [exchange](const Result<Done>& stored) {
+      stored ? show_run(exchange) : exchange.refuse(stored.error());
+    });
+  });
+}
+
+}  // namespace troupe

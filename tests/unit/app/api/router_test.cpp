@@ -1,0 +1,51 @@
+#include "app/api/router.hpp"
+
+#include <array>
+#include <stdexcept>
+
+#include <gtest/gtest.h>
+
+namespace troupe {
+namespace {
+
+constexpr auto routes = std::to_array<Route<HttpRequest>>({
+    {"GET", "/things/*",
+     [](const HttpRequest& request) {
+       request.respond({200, request.subject + ' ' + request.parameter("size")});
+     }},
+    {"POST", "/things/*", [](const HttpRequest&) { throw std::logic_error("a bug"); }},
+});
+
+constexpr Router<HttpRequest> router{
+    routes,
+    {[](const http::Request& request) { return http::Response{404, path_of(request)}; },
+     [](const http::Request&, const std::string&) { return http::Response{405}; },
+     [](const std::exception& bug) { return http::Response{500, bug.what()}; }}};
+
+http::Response ask(const std::string& method, const std::string& target) {
+  http::Response answer{0};
+  router.dispatch(
+      {{method, target}, [&](http::Response response) { answer = std::move(response); }});
+  return answer;
+}
+
+TEST(Router, AHandlerGetsTheSegmentAndTheQuery) {
+  EXPECT_EQ(ask("GET", "/things/a?colour&size=2").body, "a 2");
+  EXPECT_EQ(ask("HEAD", "/things/a").body, "a ");
+}
+
+TEST(Router, AStarStandsForExactlyOneSegment) {
+  EXPECT_EQ(ask("GET", "/things/").status, 404);
+  EXPECT_EQ(ask("GET", "/things/a/b?size=2").body, "/things/a/b");
+}
+
+TEST(Router, AWrongMethodIsToldTheRightOnes) {
+  auto answer = ask("PUT", "/things/a");
+  EXPECT_EQ(answer.status, 405);
+  EXPECT_EQ(answer.headers["Allow"], "GET, POST");
+}
+
+TEST(Router, AnExceptionBecomesAnAnswer) { EXPECT_EQ(ask("POST", "/things/a").body, "a bug"); }
+
+}  // namespace
+}  // namespace troupe
