@@ -1,4 +1,4 @@
-// The command line: which words lead to which command.
+// This file declares which words of the command line lead to which command.
 
 #include "app/cli/command_groups.hpp"
 #include "app/cli/output.hpp"
@@ -163,7 +163,7 @@ void add_node_commands(Syntax troupe) {
   }
 }
 
-// In the order of `troupe --help`.
+// The commands are added in the order in which `troupe --help` lists them.
 void add_commands(Syntax troupe) {
   add_config_commands(troupe);
   add_driver_commands(troupe);

@@ -11,19 +11,19 @@
 #include "messages/names.hpp"
 #include "messages/time.hpp"
 
-// JSON for the vocabulary's building blocks. Times are whole milliseconds.
+// This file converts optionals, enums and times to and from JSON. Times are whole milliseconds.
 namespace troupe {
 
 using Json = nlohmann::json;
 
-// Bytes that are not UTF-8 become U+FFFD.
+// Serialises the JSON, with U+FFFD in place of bytes that are not UTF-8.
 template <class AnyJson>
 std::string to_text(const AnyJson& json, int indent = -1) {
   return json.dump(indent, ' ', false, AnyJson::error_handler_t::replace);
 }
 
-// For what a job or a client wrote. The result is discarded unless the text is JSON, and shallow
-// enough for the library's recursion.
+// Parses what a job or a client wrote. The result is discarded unless the text is JSON that is
+// shallow enough for the library's recursion.
 inline Json parse_foreign(std::string_view text) {
   constexpr int max_depth = 64;
   bool too_deep = false;
@@ -35,12 +35,12 @@ inline Json parse_foreign(std::string_view text) {
   return too_deep ? Json(Json::value_t::discarded) : json;
 }
 
-// A string as it is, and any other value as JSON.
+// Returns a string as it is, and any other value as JSON.
 inline std::string as_words(const Json& json) {
   return json.is_string() ? json.get<std::string>() : to_text(json);
 }
 
-// None unless the text is JSON of the right shape.
+// Returns nothing unless the text is JSON of the right shape.
 template <class T>
 std::optional<T> from_text(std::string_view text) {
   try {

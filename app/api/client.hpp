@@ -17,7 +17,7 @@ inline std::filesystem::path socket_in(const std::filesystem::path& state) {
   return state / "node.sock";
 }
 
-// A connection to a node's control API. An on-demand node stays for as long as one is open.
+// A connection to a node's control API. An on-demand node keeps running while one is open.
 class ApiClient {
  public:
   // Fault::unavailable means that no node is running.
@@ -39,10 +39,10 @@ class ApiClient {
   NodeInfo info_;
 };
 
-// Has the request answered by that node, unless the name is empty.
+// Adds the query that makes the named node answer. An empty name leaves the target as it is.
 std::string on_node(std::string target, std::string_view node);
 
-// Makes a user's text one segment of a path.
+// Escapes a user's text, so that it is one segment of a path.
 std::string path_segment(std::string_view text);
 
 }  // namespace troupe

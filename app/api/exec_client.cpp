@@ -18,34 +18,35 @@ using Clock = std::chrono::steady_clock;
 constexpr auto poll_interval = 200ms;
 constexpr auto node_timeout = 60s;
 
-std::string request_body(const ExecCall& order, const std::string& id) {
+std::string request_body(const ExecCall& request, const std::string& id) {
   return to_text(Json{{"id", id},
-                      {"argv", order.argv},
-                      {"timeout", order.timeout},
-                      {"node", order.node},
-                      {"run", order.run},
-                      {"attempt", order.attempt}});
+                      {"argv", request.argv},
+                      {"timeout", request.timeout},
+                      {"node", request.node},
+                      {"run", request.run},
+                      {"attempt", request.attempt}});
 }
 
-// Every step can be repeated, so one that a node left unanswered is sent to the next.
+// Every step can be repeated, so a step that a node left unanswered is sent again once a node is
+// back.
 class ExecSession {
  public:
-  ExecSession(const std::filesystem::path& state, const ExecCall& order,
+  ExecSession(const std::filesystem::path& state, const ExecCall& request,
               const std::function<bool()>& cancelled, ApiClient node)
       : state_(state),
-        order_(order),
+        request_(request),
         cancelled_(cancelled),
         node_(std::move(node)),
-        id_(order.id.value_or(RunId::generate().text)),
+        id_(request.id.value_or(RunId::generate().text)),
         path_("/v1/execs/" + id_) {}
 
   Result<ExecResult> run() {
-    const auto ticket = post("/v1/execs", request_body(order_, id_));
+    const auto ticket = post("/v1/execs", request_body(request_, id_));
     if (!ticket) {
       return failure_of(ticket);
     }
     if (read_receipt(*ticket).outcome.state == ExecState::waiting) {
-      if (!order_.approve) {
+      if (!request_.approve) {
         say(fmt::format("exec {0} waits for `troupe approve {0}` or `troupe deny {0}`", id_));
       } else if (!wants_cancel()) {
         if (auto resolved = post(path_ + "/resolve", R"({"decision": "allow-once"})"); !resolved) {
@@ -54,7 +55,7 @@ class ExecSession {
       }
     }
     return await_result().map([&](ExecResult result) {
-      result.replayed = order_.id && ticket->value("replayed", false);
+      result.replayed = request_.id && ticket->value("replayed", false);
       return result;
     });
   }
@@ -62,8 +63,8 @@ class ExecSession {
  private:
   Result<ExecResult> await_result() {
     const auto target = fmt::format("{}/result?waitMs={}", path_, poll_interval.count());
-    for (bool told = false;;) {
-      if (wants_cancel() && !std::exchange(told, true)) {
+    for (bool cancel_sent = false;;) {
+      if (wants_cancel() && !std::exchange(cancel_sent, true)) {
         if (const auto cancelling = post(path_ + "/cancel", ""); !cancelling) {
           return failure_of(cancelling);
         }
@@ -83,17 +84,17 @@ class ExecSession {
   }
 
   Result<View> with_reconnect(const std::function<Result<View>()>& step) {
-    std::optional<Clock::time_point> away_since;
+    std::optional<Clock::time_point> down_since;
     for (;;) {
       auto answer = step();
       if (answer || answer.error().fault != Fault::unavailable) {
         return answer;
       }
-      if (!away_since) {
-        away_since = Clock::now();
+      if (!down_since) {
+        down_since = Clock::now();
         say("the node does not answer; waiting for it to return");
       }
-      if (!reconnect(*away_since + node_timeout)) {
+      if (!reconnect(*down_since + node_timeout)) {
         return fail(Fault::unavailable,
                     fmt::format("no node answers, and the exec may still be running; the same "
                                 "command with `--id {}` gets its result",
@@ -105,8 +106,8 @@ class ExecSession {
   bool reconnect(Clock::time_point give_up_at) {
     while (Clock::now() < give_up_at) {
       std::this_thread::sleep_for(poll_interval);
-      if (order_.restart_node) {
-        order_.restart_node();
+      if (request_.restart_node) {
+        request_.restart_node();
       }
       if (auto node = ApiClient::connect(state_)) {
         node_ = std::move(*node);
@@ -122,32 +123,33 @@ class ExecSession {
   bool wants_cancel() { return cancelling_ = cancelling_ || cancelled_(); }
 
   void say(const std::string& text) const {
-    if (order_.progress) {
-      order_.progress(text);
+    if (request_.progress) {
+      request_.progress(text);
     }
   }
 
   const std::filesystem::path& state_;
-  const ExecCall& order_;
+  const ExecCall& request_;
   const std::function<bool()>& cancelled_;
   ApiClient node_;
   std::string id_;
-  std::string path_;  // Used only once the node has found the id to be harmless.
+  std::string path_;  // This is used only after the node has validated the id.
   bool cancelling_ = false;
 };
 
 }  // namespace
 
-Result<ExecResult> run_exec(const std::filesystem::path& state, const ExecCall& order,
+Result<ExecResult> run_exec(const std::filesystem::path& state, const ExecCall& request,
                             const std::function<bool()>& cancelled) {
-  // JSON would change it, and another command would run.
-  for (const auto& argument : order.argv) {
+  // JSON would replace bytes that are not UTF-8, and so a different command would run.
+  for (const auto& argument : request.argv) {
     if (reading::valid_utf8_bytes(argument) != argument.size()) {
       return fail(Fault::invalid, "an argument is not UTF-8; let `sh -c` make it with printf");
     }
   }
-  return ApiClient::connect(state).and_then(
-      [&](ApiClient node) { return ExecSession(state, order, cancelled, std::move(node)).run(); });
+  return ApiClient::connect(state).and_then([&](ApiClient node) {
+    return ExecSession(state, request, cancelled, std::move(node)).run();
+  });
 }
 
 }  // namespace troupe

@@ -10,11 +10,11 @@ View capabilities_view();
 View receipt_view(const ExecReceipt& receipt);
 ExecReceipt read_receipt(const View& view);
 
-// The `exec.finished` event, and what a client makes of it.
+// These write and read the `exec.finished` event.
 View finished_view(const ExecReceipt& receipt, ExecOutput output);
 ExecResult read_finished(View event);
 
-// What `troupe exec --json` prints.
+// Returns what `troupe exec --json` prints.
 View result_view(ExecResult result);
 
 }  // namespace troupe

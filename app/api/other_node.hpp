@@ -8,8 +8,9 @@
 
 namespace troupe {
 
-// The node that has the files of an attempt, by default the last, unless that is `own`. Outside a
-// cluster `own` is empty, and all files are here, whatever the machine was called at the time.
+// Returns the node that has the files of an attempt, by default the last, unless that node is
+// `own`. Outside a cluster `own` is empty and all files are local, whatever the machine was called
+// at the time.
 inline std::optional<std::string> node_with_files(const RunRecord& run, std::optional<int> attempt,
                                                   const std::string& own) {
   const auto found =

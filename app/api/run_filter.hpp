@@ -6,7 +6,7 @@
 
 namespace troupe {
 
-// `state` and `limit` as a user wrote them. Either may be empty.
+// Checks `state` and `limit` as a user wrote them. Either may be empty.
 Result<ListRuns> run_filter(const std::string& state, const std::string& limit);
 
 }  // namespace troupe

@@ -233,7 +233,7 @@ RunDetails read_run_details(const View& view) {
 }
 
 std::optional<std::string> read_report(const RunRecord& run, const fs::path& state) {
-  // Secrets in it are masked only at the end.
+  // Secrets in a report are masked only when the attempt ends.
   if (run.attempts.empty() || run.state == RunState::running) {
     return std::nullopt;
   }

@@ -15,7 +15,7 @@ struct Condition {
 };
 
 Condition condition(const CronRule& rule) {
-  const auto zone = rule.zone.name();  // The machine's own is named by its file.
+  const auto zone = rule.zone.name();  // The machine's own zone is named by its file.
   return {"cron",
           fmt::format("{} ({})", rule.pattern.text, zone.starts_with('/') ? "local" : zone)};
 }

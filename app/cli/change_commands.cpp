@@ -1,4 +1,4 @@
-// `diff`, `apply` and `undo`.
+// This file has the commands `diff`, `apply` and `undo`.
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-// `nodes`, `drain`, `certs` and `migrate`.
+// This file has the commands `nodes`, `drain`, `certs` and `migrate`.
 
 #include <algorithm>
 #include <set>
@@ -30,7 +30,7 @@ struct ClusterOptions {
   std::optional<std::string> to;
 };
 
-// A cluster's list is in its database, and can be had while this machine's node is down.
+// A cluster's nodes are read from its database, which works while this machine's node is down.
 Result<View> find_nodes(const Invocation& call) {
   if (auto history = History::open(call); history && !history->node.empty()) {
     return history->store.execute(ListNodes{}).map(nodes_view);

@@ -21,7 +21,7 @@ inline Exit exit_for(const Failure& failure) {
   return is_callers_fault(failure.fault) ? Exit::refused : Exit::unsuccessful;
 }
 
-// What every command is given.
+// The options that every command takes.
 struct Invocation {
   std::optional<std::filesystem::path> config_file;
   bool json = false;
@@ -68,7 +68,7 @@ Outcome wait(const Invocation& call, const std::string& id);
 
 // logs_command.cpp
 struct LogOptions {
-  int attempt = 0;  // 0 for the last.
+  int attempt = 0;  // 0 stands for the last attempt.
   bool follow = false;
 };
 Outcome logs(const Invocation& call, const std::string& id, const LogOptions& options);

@@ -1,4 +1,4 @@
-// Commands that only read the config.
+// These commands only read the config.
 
 #include <algorithm>
 

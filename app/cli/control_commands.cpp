@@ -1,4 +1,4 @@
-// Commands that change something. Each starts a node for the purpose if none is running.
+// These commands change something. Each starts an on-demand node if none is running.
 
 #include <fmt/core.h>
 

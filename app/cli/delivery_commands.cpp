@@ -1,4 +1,4 @@
-// `deliveries` and `explain`.
+// This file has the commands `deliveries` and `explain`.
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -9,22 +9,22 @@
 namespace troupe::cli {
 namespace {
 
-// The node makes every check. Those here only keep it from answering about something else.
-Result<std::string> dispatch_body(const DispatchOptions& order) {
-  if (order.flow.starts_with('/')) {
+// The node validates a dispatch. The checks here only make sure that it gets what the user wrote.
+Result<std::string> dispatch_body(const DispatchOptions& options) {
+  if (options.flow.starts_with('/')) {
     return fail(Fault::invalid,
                 "a flow's name cannot start with \"/\": a dispatch runs a flow, never a command");
   }
-  const Json body{{"folder", std::filesystem::current_path() / order.folder},
-                  {"flow", order.flow},
-                  {"task", order.task}};
+  const Json body{{"folder", std::filesystem::current_path() / options.folder},
+                  {"flow", options.flow},
+                  {"task", options.task}};
   return exact_text(body);
 }
 
 }  // namespace
 
-Result<View> send_dispatch(const Invocation& call, const DispatchOptions& order) {
-  const auto body = dispatch_body(order);
+Result<View> send_dispatch(const Invocation& call, const DispatchOptions& options) {
+  const auto body = dispatch_body(options);
   auto node = body ? reach_current_node(call) : failure_of(body);
   if (!node) {
     return failure_of(node);
@@ -33,19 +33,19 @@ Result<View> send_dispatch(const Invocation& call, const DispatchOptions& order)
 }
 
 void add_dispatch_command(Syntax troupe) {
-  auto& order = troupe.keep<DispatchOptions>();
+  auto& options = troupe.keep<DispatchOptions>();
   const auto dispatch = [&](const Invocation& call) -> Outcome {
-    return send_dispatch(call, order).map([&](const View& record) {
+    return send_dispatch(call, options).map([&](const View& record) {
       return present(call, record, record.value("id", ""));
     });
   };
   troupe.command("dispatch", "Submit a run with an agent's rights, and do not wait", dispatch)
-      .option("FOLDER", order.folder, "A workspace under `dispatch.roots`")
+      .option("FOLDER", options.folder, "A workspace under `dispatch.roots`")
       .takes(usage::Takes::folder)
       .required()
-      .option("--flow", order.flow, "A flow that has `ai-trigger: allow`")
+      .option("--flow", options.flow, "A flow that has `ai-trigger: allow`")
       .required()
-      .option("--task", order.task, "What to do")
+      .option("--task", options.task, "What to do")
       .required();
 }
 

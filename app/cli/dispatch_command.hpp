@@ -14,6 +14,6 @@ struct DispatchOptions {
 };
 
 // Asks the node for a run with an agent's rights, and returns the run's record.
-Result<View> send_dispatch(const Invocation& call, const DispatchOptions& order);
+Result<View> send_dispatch(const Invocation& call, const DispatchOptions& options);
 
 }  // namespace troupe::cli

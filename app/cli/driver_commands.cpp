@@ -1,4 +1,4 @@
-// The `runtime-driver` commands.
+// This file has the `runtime-driver` commands.
 
 #include "app/cli/output.hpp"
 #include "app/cli/text/problems_json.hpp"
@@ -37,7 +37,7 @@ View entry_view(const std::string& id, const RegisteredDriver& driver) {
           {"replacesBuiltin", driver.replaces_builtin}};
 }
 
-// The manifest's own keys, with the defaults filled in.
+// The view has the manifest's own keys, with the defaults filled in.
 View manifest_view(const Manifest& manifest) {
   return {{"id", manifest.id},
           {"title", manifest.title},

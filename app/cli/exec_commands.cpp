@@ -1,4 +1,4 @@
-// exec, execs, approve and deny.
+// This file has the commands `exec`, `execs`, `approve` and `deny`.
 
 #include <csignal>
 
@@ -19,7 +19,7 @@ namespace troupe::cli {
 namespace {
 
 struct ExecOptions {
-  ExecCall order;
+  ExecCall request;
   int attempt = 0;
   std::vector<std::string> misplaced;
   bool no_approve = false;
@@ -33,7 +33,7 @@ Outcome refuse(const Invocation& call, const Failure& failure) {
   return fail(failure.fault, fmt::format("{}: {}", name_of(failure.fault), failure.message));
 }
 
-// After the first Ctrl-C, another ends this program as usual.
+// The first Ctrl-C cancels the exec, and a second one ends this program as usual.
 bool take_interrupt(const sigset_t& interrupts) {
   const timespec at_once{};
   if (::sigtimedwait(&interrupts, nullptr, &at_once) <= 0) {
@@ -72,7 +72,7 @@ Outcome exec(const Invocation& call, const ExecOptions& options) {
   if (options.interactive || options.terminal) {
     return refuse(call, no_interactive_exec());
   }
-  if (!options.misplaced.empty() || options.order.argv.empty()) {
+  if (!options.misplaced.empty() || options.request.argv.empty()) {
     return refuse(call, {Fault::invalid, "put the command after --, as in `troupe exec -- ls -l`"});
   }
   const auto node = reach_current_node(call);
@@ -80,21 +80,21 @@ Outcome exec(const Invocation& call, const ExecOptions& options) {
   if (!state) {
     return refuse(call, state.error());
   }
-  auto order = options.order;
-  order.attempt = options.attempt != 0 ? std::optional(options.attempt) : std::nullopt;
-  order.approve = !options.no_approve;
-  order.progress = tell;
-  // A service is its operator's to start again.
+  auto request = options.request;
+  request.attempt = options.attempt != 0 ? std::optional(options.attempt) : std::nullopt;
+  request.approve = !options.no_approve;
+  request.progress = tell;
+  // Only an on-demand node is started again. A service is left to its operator.
   if (node->is_on_demand()) {
-    order.restart_node = [&] { static_cast<void>(reach_node(call)); };
+    request.restart_node = [&] { static_cast<void>(reach_node(call)); };
   }
   const auto interrupts = block_signals({SIGINT});
-  auto result = run_exec(*state, order, [&] { return take_interrupt(interrupts); });
+  auto result = run_exec(*state, request, [&] { return take_interrupt(interrupts); });
   ::pthread_sigmask(SIG_UNBLOCK, &interrupts, nullptr);
   return result ? show_result(call, std::move(*result)) : refuse(call, result.error());
 }
 
-// So that whoever approves it can see where each argument ends.
+// Arguments are quoted, so that whoever approves the exec can see where each one ends.
 std::string command_text(const ExecReceipt& receipt) {
   std::vector<std::string> words;
   for (const auto& word : receipt.request.argv) {
@@ -159,11 +159,11 @@ void add_exec_commands(Syntax troupe) {
       .command("exec", "Run one command on the node, or in a running attempt",
                [&](const auto& call) { return exec(call, given); })
       .option("ARGV", given.misplaced, "The command and its arguments, after --")
-      .after_dashes(given.order.argv)
-      .option("--id", given.order.id, "Run nothing if this id is known, and get its result")
-      .option("--timeout", given.order.timeout, "A limit on wall time; 60s by default")
-      .option("--node", given.order.node, "The node on whose host it runs")
-      .option("--run", given.order.run, "Run it in this run's workspace and sandbox")
+      .after_dashes(given.request.argv)
+      .option("--id", given.request.id, "Run nothing if this id is known, and get its result")
+      .option("--timeout", given.request.timeout, "A limit on wall time; 60s by default")
+      .option("--node", given.request.node, "The node on whose host it runs")
+      .option("--run", given.request.run, "Run it in this run's workspace and sandbox")
       .excludes({"--node"})
       .number("--attempt", given.attempt, 1, 1'000'000, "The attempt of --run that is meant")
       .flag("--no-approve", given.no_approve, "Wait for `troupe approve` or `troupe deny`")

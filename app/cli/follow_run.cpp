@@ -16,7 +16,7 @@
 namespace troupe::cli {
 namespace {
 
-// The last attempt's end is the run's, which is told once, as the result.
+// The end of the last attempt is not progress, since it is printed as the run's result.
 bool is_progress(const std::vector<Event>& timeline, std::size_t index) {
   using enum EventKind;
   const auto kind = timeline[index].kind;
@@ -28,7 +28,7 @@ bool is_progress(const std::vector<Event>& timeline, std::size_t index) {
          kind == cancel_requested || kind == outbox_read;
 }
 
-// Tells what is new since the last look.
+// Prints what has happened since the last poll.
 class ProgressPrinter {
  public:
   void operator()(const RunHistory& seen) {
@@ -73,7 +73,7 @@ Exit conclude(const Invocation& call, const RunHistory& history, const std::file
   tell(follow_ups_text(history) + changes_text(run) + hosts_text(run));
   if (const auto* waiting = manual_run_in(history)) {
     tell_next_step(*waiting, state);
-    // A gate has not passed for as long as it waits.
+    // A gate that still waits has not passed.
     return run.loop && run.loop->plan.gate ? Exit::unsuccessful : Exit::success;
   }
   if (run.loop && holds_changes_back(run.loop->state)) {

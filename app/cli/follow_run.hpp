@@ -7,8 +7,7 @@
 
 namespace troupe::cli {
 
-// Shows the run's progress, then its result. `between_looks` may say that
-// there is no point in waiting any longer.
+// Shows the run's progress, and then its result. A failure of `between_polls` ends the wait.
 Outcome follow_run(const Invocation& call, const std::string& id, Until until,
                    const std::function<Result<Done>()>& between_polls);
 

@@ -24,7 +24,7 @@ bool is_settled(const RunHistory& history, Until until) {
 
 }  // namespace
 
-// A config that is broken elsewhere still leads to a SQLite store.
+// A SQLite store can be opened even if the config is invalid, as long as `state` can be read.
 Result<History> History::open(const Invocation& call) {
   const auto config = call.config();
   const auto state = config ? config->state : call.state();
@@ -62,11 +62,11 @@ Result<RunHistory> History::await_settled(
   auto found = find(id);
   for (auto pause = 5ms; found && !is_settled(*found, until);
        pause = std::min(pause + pause / 4, 200ms)) {
-    if (const auto going_on = on_poll(*found); !going_on) {
-      return failure_of(going_on);
+    if (const auto polled = on_poll(*found); !polled) {
+      return failure_of(polled);
     }
     std::this_thread::sleep_for(pause);
-    // A run goes on while its database restarts.
+    // The wait goes on while the database restarts, as the run does.
     if (auto again = find(found->run.id.text); again || again.error().fault != Fault::unavailable) {
       found = std::move(again);
     }

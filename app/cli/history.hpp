@@ -15,7 +15,7 @@ enum class Until : std::uint8_t { settled, settled_or_manual };
 struct History {
   std::filesystem::path state;
   Store store;
-  std::string node;  // This one, in a cluster.
+  std::string node;  // This node's name, which is empty outside a cluster.
 
   static Result<History> open(const Invocation& call);
 
@@ -26,11 +26,11 @@ struct History {
     return node_with_files(run, attempt, node);
   }
 
-  // Asks the node that has it, if need be.
+  // Reads the run's report, from another node if the run was there.
   [[nodiscard]] std::optional<std::string> report_of(const RunRecord& run) const;
 
-  // Looks until the run's family has ended and its changes are dealt with. `on_look` may say that
-  // there is no point in waiting any longer.
+  // Polls until the run's family has ended and its changes are settled. A failure of `on_poll` ends
+  // the wait.
   Result<RunHistory> await_settled(const std::string& id, Until until,
                                    const std::function<Result<Done>(const RunHistory&)>& on_poll);
 };

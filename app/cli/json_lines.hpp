@@ -7,11 +7,11 @@
 #include "app/cli/output.hpp"
 #include "drivers/json.hpp"
 
-// One JSON value a line, on standard input and output.
+// These functions read and write one JSON value a line, on standard input and output.
 namespace troupe::cli {
 
-// Until the input ends, and as each line arrives. Blank lines are passed over. A line that is no
-// JSON, or is longer than `max_kib`, is a failure.
+// Calls `on_line` for each line as it arrives, until the input ends. Blank lines are skipped. A
+// line that is not JSON, or is longer than `max_kib`, is passed as a failure.
 inline void read_json_lines(std::size_t max_kib,
                             const std::function<void(const Result<Json>&)>& on_line) {
   const auto max_bytes = max_kib << 10;
@@ -38,7 +38,7 @@ inline void read_json_lines(std::size_t max_kib,
   }
 }
 
-// In ASCII, so that no character in it can end the line or steer a terminal.
+// The line is written in ASCII, so that no character can end it or control a terminal.
 inline void print_json_line(const View& json) {
   print(json.dump(-1, ' ', true, View::error_handler_t::replace));
 }

@@ -18,7 +18,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// One stream of an attempt, on whichever node it is.
+// Follows one output stream of an attempt, on whichever node it is.
 class LogTail {
  public:
   LogTail(const History& history, AttemptId attempt, int stream)
@@ -43,7 +43,7 @@ class LogTail {
     }
   }
 
-  // To the same stream of this program.
+  // Copies new output to the same stream of this program.
   Result<Done> copy_new_output(const RunRecord& run) {
     return read_new_output(run, [&, terminal = ::isatty(stream_) != 0](const std::string& bytes) {
       write_all(stream_, terminal ? printable(bytes) : bytes);
@@ -79,7 +79,8 @@ std::array<LogTail, 2> tails_of(const History& history, const AttemptId& attempt
 Result<RunRecord> copy_attempt(History& history, const AttemptId& attempt, bool follow) {
   auto tails = tails_of(history, attempt);
   while (true) {
-    const auto found = history.find(attempt.run.text);  // Before the logs, or their end is missed.
+    // The record is read before the logs, so that the end of the logs cannot be missed.
+    const auto found = history.find(attempt.run.text);
     for (auto& tail : tails) {
       if (const auto copied = found ? tail.copy_new_output(found->run) : failure_of(found);
           !copied) {

@@ -1,4 +1,4 @@
-// Commands that run a node, or that are about one which is running.
+// These commands run a node, or ask one that is running.
 
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>

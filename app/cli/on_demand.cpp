@@ -55,7 +55,7 @@ Result<ApiClient> start_and_connect(const Project& project, const fs::path& stat
     return failure_of(pid);
   }
   for (auto waited = 0ms; waited < start_timeout; waited += 10ms) {
-    // It also ends when another command's node was quicker, and then that one answers.
+    // The new node also exits if another command's node was quicker, and then that one answers.
     const bool ended = ::waitpid(*pid, nullptr, WNOHANG) != 0;
     if (auto node = ApiClient::connect(state)) {
       return node;
@@ -85,7 +85,8 @@ Result<ApiClient> reach_node(const Invocation& call) {
   }
   return call.config()
       .and_then([&](const Config& config) {
-        // A passing node would take the cluster's work, with the environment of this shell.
+        // An on-demand node would take the cluster's work, and run it with this shell's
+        // environment.
         return config.cluster ? failure_of(node) : call.project();
       })
       .and_then([&](const Project& project) { return start_and_connect(project, *state); });
@@ -111,7 +112,7 @@ Result<ApiClient> reach_current_node(const Invocation& call) {
     }
     return reach_node(call);
   }
-  // Its user never started an on-demand node, and would not think of reloading it.
+  // A user does not know that an on-demand node is running, and would not think of reloading it.
   if (node->is_on_demand()) {
     if (const auto reloaded = node->post("/v1/reload"); !reloaded) {
       return reloaded.error().fault == Fault::unavailable ? reach_node(call) : failure_of(reloaded);

@@ -8,10 +8,11 @@ namespace troupe::cli {
 // Connects to the project's node. Fault::unavailable means that none is running.
 Result<ApiClient> running_node(const Invocation& call);
 
-// The same, but it starts one in the background if need be.
+// Connects to the project's node, and starts one in the background if none is running.
 Result<ApiClient> reach_node(const Invocation& call);
 
-// The same, for a command that starts work: the node must go by the config that the user has now.
+// Like `reach_node`, for a command that starts work: it makes sure that the node has the user's
+// current config.
 Result<ApiClient> reach_current_node(const Invocation& call);
 
 }  // namespace troupe::cli

@@ -25,7 +25,7 @@ struct Outline {
   std::vector<Parameter> options;
   std::vector<Parameter> arguments;
   std::vector<Outline> commands;
-  bool only_groups = false;   // It does nothing without one of its commands.
+  bool only_groups = false;   // The command does nothing without a subcommand.
   bool wants_dashes = false;  // Its arguments follow "--".
 };
 

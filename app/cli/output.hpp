@@ -8,13 +8,13 @@
 
 namespace troupe::cli {
 
-// Data, on standard output. It ends in a line break unless it is empty.
+// Prints data on standard output, with a line break at its end unless it is empty.
 void print(std::string_view text);
 
-// Progress and errors, on standard error.
+// Prints progress or an error on standard error.
 void tell(std::string_view text);
 
-// Prints whichever of the two the user asked for.
+// Prints the JSON under `--json`, and otherwise the text.
 Exit present(const Invocation& call, const View& json, std::string_view text);
 
 Exit present_problems(const Invocation& call, const Problems& problems);

@@ -7,7 +7,7 @@
 #include "app/cli/history.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
-#include "app/cli/text/space_views.hpp"
+#include "app/cli/text/space_text.hpp"
 #include "config/document/scalars.hpp"
 #include "drivers/housekeeping/leftovers.hpp"
 #include "drivers/housekeeping/trusted_clock.hpp"
@@ -67,8 +67,9 @@ class Pruner {
   Exit prune(const std::optional<Instant>& cutoff) && {
     auto families = ended_families(call_);
     if (!families) {
-      complain({families.error().fault, "all runs count as open, since the store cannot be read: " +
-                                            families.error().message});
+      report_failure(
+          {families.error().fault,
+           "all runs count as open, since the store cannot be read: " + families.error().message});
     }
     auto found = take_inventory(state_, std::move(families).value_or(std::vector<EndedFamily>()));
     for (const auto& folder : found.temporary) {
@@ -96,13 +97,14 @@ class Pruner {
   void release(const Measured<Thing>& item, const std::function<Result<bool>()>& remove) {
     const auto removed = given_.dry_run ? Result<bool>(true) : remove();
     if (!removed) {
-      complain(removed.error());
+      report_failure(removed.error());
     } else if (*removed) {
       item.add_to(freed_);
     }
   }
 
-  // The store goes first, so that no `undo` or `retry` can meet a half removed folder.
+  // Runs leave the store before their files go, so that no `undo` or `retry` meets a half-removed
+  // folder.
   void delete_families(Families families, Instant cutoff) {
     while (!families.empty()) {
       const auto batch = families.first(std::min(families.size(), families_at_once));
@@ -113,7 +115,7 @@ class Pruner {
         deleted = forget(batch, cutoff);
       }
       if (!deleted) {
-        complain(deleted.error());
+        report_failure(deleted.error());
         return;
       }
       for (const auto& family : batch) {
@@ -147,14 +149,14 @@ class Pruner {
   }
 
   [[nodiscard]] Result<bool> remove_files(const EndedFamily& family) const {
-    Result<Done> going = Done{};
+    Result<Done> removed = Done{};
     for (const auto& attempt : family.attempts) {
-      going = going.and_then([&](Done) { return remove_attempt(state_, attempt); });
+      removed = removed.and_then([&](Done) { return remove_attempt(state_, attempt); });
     }
-    return going.map(was_removed);
+    return removed.map(was_removed);
   }
 
-  void complain(const Failure& failure) {
+  void report_failure(const Failure& failure) {
     tell("troupe: " + failure.message);
     exit_ = Exit::unsuccessful;
   }

@@ -7,13 +7,15 @@
 
 #include "messages/failure.hpp"
 
-// A user's arguments, on their way to the node.
+// These functions prepare a user's arguments for a request to the node.
 namespace troupe::cli {
 
-// Refuses what is not UTF-8, since with a replacement it would ask for something else.
+// Serialises the body, and refuses text that is not UTF-8, since replacing bytes would ask for
+// something else.
 Result<std::string> exact_text(const nlohmann::json& body);
 
-// A bare name stays one. The node would start a relative path at the project root.
+// Makes a relative path absolute, since the node would resolve it at the project root. A bare name
+// stays as it is.
 std::filesystem::path program_from_here(const std::string& program);
 
 }  // namespace troupe::cli

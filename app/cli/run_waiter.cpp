@@ -19,7 +19,7 @@ bool take_signal(const sigset_t& signals) {
   return ::sigtimedwait(&signals, nullptr, &at_once) > 0;
 }
 
-// What a command does between two looks at its run.
+// Between two polls of a run, this handles Ctrl-C and checks that a node is still there.
 class RunWaiter {
  public:
   RunWaiter(const Invocation& call, ApiClient node, std::string id)
@@ -49,7 +49,7 @@ class RunWaiter {
       say_once(read_status(*status).census.paused ? "the node is paused; see `troupe resume`" : "");
       return;
     }
-    // A service is its operator's to start again.
+    // Only an on-demand node is started again. A service is left to its operator.
     auto node = node_.is_on_demand() ? reach_node(call_) : running_node(call_);
     if (node) {
       node_ = std::move(*node);

@@ -8,12 +8,12 @@
 
 namespace troupe::cli {
 
-// Follows a run that the user has just submitted, until its family has ended. Ctrl-C cancels it,
-// also one that came while SIGINT was blocked for the submission.
+// Shows the progress and the result of a run that the user has just submitted, until its family has
+// ended. Ctrl-C cancels the run, even one that was pressed while SIGINT was blocked for the
+// submission.
 Outcome wait_and_report(const Invocation& call, ApiClient node, const std::string& id);
 
-// The same wait, for a command that tells the result itself. SIGINT stays blocked, and is pending
-// if one came.
+// Waits in the same way and prints nothing. SIGINT stays blocked, and is pending if one came.
 Result<RunRecord> await_run(const Invocation& call, ApiClient node, const std::string& id);
 
 }  // namespace troupe::cli

@@ -22,8 +22,8 @@ namespace troupe::cli {
 
 using Action = std::function<Outcome(const Invocation&)>;
 
-// The words of one command. CLI11 takes long to compile, so only this class includes it. A name in
-// capitals is a positional argument.
+// Declares the syntax of one command. CLI11 takes long to compile, so only this class includes it.
+// A name in capitals is a positional argument.
 class Syntax {
  public:
   // Parses the command line that `declare` describes, and carries its command out.
@@ -32,10 +32,10 @@ class Syntax {
   // A command without an action only groups others.
   Syntax command(const char* name, const char* help, Action action = {});
 
-  // A command for scripts, which no help mentions.
+  // Adds a command for scripts, which the help does not list.
   Syntax hidden_command(const char* name, Action action);
 
-  // A command whose one required argument is a run.
+  // Adds a command whose one required argument is a run.
   Syntax run_command(const char* name, const char* help,
                      std::function<Outcome(const Invocation&, const std::string&)> action);
 
@@ -45,7 +45,7 @@ class Syntax {
   Syntax& number(const char* name, int& value, int least, int most, const char* help);
   Syntax& flag(const char* name, bool& value, const char* help);
 
-  // All that follows "--", exactly as it was given. An option would take `[a,b]` for a list.
+  // Takes all that follows "--" exactly as it was given. An option would read `[a,b]` as a list.
   Syntax& after_dashes(std::vector<std::string>& words);
 
   // These qualify the option that was added last.
@@ -55,13 +55,14 @@ class Syntax {
   Syntax& existing_folder();
   Syntax& excludes(std::initializer_list<const char*> others);
 
-  // So do these, but only for the man page and for completion. They check nothing.
+  // These also qualify the last option, but only for the man page and completion. They check
+  // nothing.
   Syntax& takes(usage::Takes value);
   Syntax& offers(const std::vector<std::string_view>& words);
 
   [[nodiscard]] usage::Outline outline() const;
 
-  // Somewhere for options to go, which lives as long as the commands do.
+  // Returns storage for options, which lives as long as the commands do.
   template <class Options>
   Options& keep() {
     const auto options = std::make_shared<Options>();
@@ -73,9 +74,9 @@ class Syntax {
   struct Parse {
     Invocation call;
     Action chosen;
-    std::vector<std::string> unread;  // Last word first, as CLI11 wants them.
+    std::vector<std::string> unread;  // The last word comes first, as CLI11 wants.
     std::map<const CLI::App*, std::vector<std::string>*> tails;
-    std::map<const CLI::Option*, usage::Parameter> notes;  // What CLI11 cannot be asked.
+    std::map<const CLI::Option*, usage::Parameter> notes;  // These hold what CLI11 does not record.
     std::vector<std::shared_ptr<void>> kept;
   };
 

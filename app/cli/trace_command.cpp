@@ -1,4 +1,4 @@
-// Follows the messages that one actor handles.
+// `troupe actors trace` follows the messages that one actor handles.
 
 #include <thread>
 

@@ -13,13 +13,15 @@ namespace troupe {
 class ApiClient;
 }
 
-// The effects that take time. Each blocks, so each is given a thread.
+// These functions carry out the effects that take time. Each blocks, so each runs on a thread of
+// its own.
 namespace troupe::console {
 
 struct SessionContext {
   std::filesystem::path state;
   std::filesystem::path folder;
-  std::function<Result<ApiClient>()> reach_node;  // Starts one if need be, as `troupe run` does.
+  // This starts a node if none is running, as `troupe run` does.
+  std::function<Result<ApiClient>()> reach_node;
 };
 
 enum class StopRequest : std::uint8_t { none, cancel, leave };

@@ -5,7 +5,8 @@
 
 #include "app/console/model/editor.hpp"
 
-// The input history, as one JSON string a line. It is a convenience, so a failure costs only that.
+// The input history is stored as one JSON string a line. Failures are ignored, since it is only a
+// convenience.
 namespace troupe::console {
 
 InputHistory load_history(const std::filesystem::path& state);

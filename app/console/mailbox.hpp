@@ -11,10 +11,10 @@
 
 namespace troupe::console {
 
-// How the threads that wait for things reach the one that owns the screen.
+// Carries updates from the background threads to the thread that owns the screen.
 class Mailbox {
  public:
-  // While the screen takes nothing, as when its terminal is stuck, no one need look for news.
+  // The mailbox fills up while the terminal is stuck, and then nobody needs to poll the node.
   [[nodiscard]] bool is_full() const {
     const std::scoped_lock lock(mutex_);
     return updates_.size() >= 32;
@@ -33,7 +33,7 @@ class Mailbox {
     return std::exchange(updates_, {});
   }
 
-  // Readable while there is news.
+  // The descriptor is readable while there are updates.
   [[nodiscard]] int descriptor() const { return wake_up_.get(); }
 
  private:

@@ -1,4 +1,4 @@
-// What the console asks of the node: tasks and controls.
+// This file sends the console's tasks and controls to the node.
 
 #include <thread>
 
@@ -21,7 +21,7 @@ constexpr int submit_tries = 3;
 
 Answer refusal(const Failure& failure) { return {.verdict = failure.message, .good = false}; }
 
-// A run from its submission to its answer, across restarts of the node.
+// Follows a run from its submission to its answer, across restarts of the node.
 class TaskRun {
  public:
   explicit TaskRun(const BackgroundTask& background) : background_(background) {}
@@ -32,7 +32,7 @@ class TaskRun {
     }
     for (auto pause = 10ms; background_.stop != StopRequest::leave;
          pause = std::min(pause * 2, 300ms)) {
-      auto answer = look();
+      auto answer = poll();
       if (!answer && answer.error().fault != Fault::unavailable) {
         return refusal(answer.error());
       }
@@ -47,7 +47,7 @@ class TaskRun {
   }
 
  private:
-  // With its key, a request that got no answer can be sent again and starts nothing twice.
+  // The request has a key, so it can be sent again after a lost answer and start nothing twice.
   Result<Done> submit() {
     const View body{{"task", background_.input.text},
                     {"folder", background_.context.folder},
@@ -69,13 +69,14 @@ class TaskRun {
     });
   }
 
-  Result<std::optional<Answer>> look() {
+  Result<std::optional<Answer>> poll() {
     if (!node_) {
       return fail(Fault::unavailable, "");
     }
     if (background_.stop == StopRequest::cancel && !cancelled_) {
       const auto taken = node_->post("/v1/runs/" + id_ + "/cancel");
-      cancelled_ = taken || taken.error().fault == Fault::conflict;  // It had just ended.
+      // A conflict means that the run had just ended.
+      cancelled_ = taken || taken.error().fault == Fault::conflict;
     }
     return node_->get("/v1/runs/" + id_)
         .map(read_run_details)
@@ -86,7 +87,7 @@ class TaskRun {
         });
   }
 
-  // A service is its operator's to start again.
+  // Only an on-demand node is started again. A service is left to its operator.
   void reconnect() {
     tell(fmt::format("run {}: waiting for the node to return", id_.substr(0, 8)));
     node_ = on_demand_ ? background_.context.reach_node()
@@ -104,7 +105,7 @@ class TaskRun {
 
 struct Call {
   std::string path;
-  std::string_view done;  // With a place for the id in the answer, or else the subject.
+  std::string_view done;  // The {} takes the id in the answer, or else the subject.
   std::string body;
 };
 

@@ -1,4 +1,4 @@
-// Joins the model to the terminal and to the threads that carry out its effects.
+// The session joins the model to the terminal, and to the threads that carry out its effects.
 
 #include "app/console/session.hpp"
 
@@ -24,7 +24,8 @@ constexpr auto idle_frame = 250ms;
 constexpr auto busy_frame = 100ms;
 constexpr auto leave_timeout = 3s;
 
-// A handler, since commands would inherit signals that are blocked. It is seen within a frame.
+// A handler sets this, because commands would inherit blocked signals. The session sees it within a
+// frame.
 std::atomic<int> ending_signal = 0;
 
 void catch_signals() {
@@ -34,7 +35,8 @@ void catch_signals() {
     action.sa_flags = SA_RESTART;
     ::sigaction(number, &action, nullptr);
   }
-  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // Ignored, it would discard exit statuses.
+  // If SIGCHLD were ignored, exit statuses would be lost.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
 }
 
 Answer carry_out(const BackgroundTask& background) {
@@ -50,7 +52,7 @@ class Session {
   Session(SessionContext context, bool read_only)
       : context_(std::move(context)), watcher_(context_.state, mailbox_) {
     state_.read_only = read_only;
-    state_.now = state_.heard_at = wall_time();
+    state_.now = state_.updated_at = wall_time();
     state_.history = load_history(context_.state);
   }
 
@@ -65,7 +67,7 @@ class Session {
       wait();
       state_.now = wall_time();
       for (auto& update : mailbox_.take()) {
-        perform(hear(state_, std::move(update)));
+        perform(receive(state_, std::move(update)));
       }
       for (const auto& key : terminal.read_keys()) {
         perform(leaving_ ? Effects() : press(state_, key));
@@ -76,7 +78,7 @@ class Session {
     }
   }
 
-  // Gives the errands a moment to end, and says what the user leaves behind.
+  // Gives the background tasks a moment to end, and returns the notes on what is left running.
   std::string leave() {
     const auto deadline = std::chrono::steady_clock::now() + leave_timeout;
     for (auto& [id, job] : jobs_) {
@@ -115,7 +117,7 @@ class Session {
         })};
   }
 
-  // It may have ended, with the news of that still on its way.
+  // The task may have ended already, with its update still on the way.
   void operator()(const Cancel& cancel) {
     if (const auto job = jobs_.find(cancel.exchange); job != jobs_.end()) {
       *job->second.stop = StopRequest::cancel;
@@ -156,7 +158,7 @@ class Session {
     leaving_ = (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
   }
 
-  // A bug in an errand ends that exchange, and not the console.
+  // A bug in a background task ends that exchange, and not the console.
   std::shared_future<void> in_background(int exchange, std::function<void()> work) {
     std::packaged_task<void()> task([this, exchange, guarded = std::move(work)] {
       try {
@@ -170,7 +172,7 @@ class Session {
     return done;
   }
 
-  // After those before it: /pause and /resume must not change places.
+  // Controls run in order, since /pause and /resume must not change places.
   void in_turn(std::function<void()> work) {
     last_control_ = in_background(0, [before = last_control_, next = std::move(work)]() mutable {
       if (before.valid()) {

@@ -1,4 +1,4 @@
-// `!` and `!!`, and the paths that complete them.
+// This file runs `!` and `!!` commands, and lists the paths that complete them.
 
 #include <array>
 #include <csignal>
@@ -27,7 +27,7 @@ constexpr auto tell_interval = 100ms;
 constexpr auto grace = 1s;
 constexpr std::size_t max_paths = 1000;
 
-// Esc ends it sooner.
+// The user can end a remote command sooner with Esc.
 constexpr auto remote_timeout = "1h";
 
 Answer ended_by(std::optional<int> code, std::optional<int> signal, std::string output) {
@@ -41,7 +41,7 @@ Answer ended_by(std::optional<int> code, std::optional<int> signal, std::string 
   return {std::move(output), silent ? "no output" : ""};
 }
 
-// Holds on to more than is shown, which is how the model knows that the start is missing.
+// This keeps more than is shown, so that the model can tell that the start is missing.
 void keep(std::string& output, const std::string& chunk) {
   output += chunk;
   if (output.size() > 4 * max_output) {
@@ -49,7 +49,8 @@ void keep(std::string& output, const std::string& chunk) {
   }
 }
 
-// Until the shell ends or is to be stopped. What it leaves in the background is not waited for.
+// Collects output until the shell ends or is to be stopped. Its background processes are not waited
+// for.
 std::string collect(const BackgroundTask& background, const Fd& exited, Fd& pipe) {
   std::string output;
   for (auto told = Clock::now(); background.stop == StopRequest::none;) {
@@ -79,7 +80,7 @@ void stop_group(pid_t pid, const Fd& exited) {
 
 }  // namespace
 
-// In a session of its own it has no terminal, so it can neither read keys nor draw.
+// The command has a session of its own and no terminal, so it can neither read keys nor draw.
 Answer run_local(const BackgroundTask& background) {
   const Fd null(::open("/dev/null", O_RDONLY | O_CLOEXEC));
   auto pipe = make_pipe();

@@ -23,14 +23,14 @@ constexpr auto paste_timeout = 3s;  // A paste whose end never comes must not ta
 constexpr wint_t control(char letter) { return static_cast<wint_t>(letter & 0x1f); }
 constexpr wint_t escape = control('[');
 
-// ncurses's numbers for keys are apart from those of characters only by a flag.
+// ncurses's key codes overlap with characters, so a flag tells them apart.
 struct Stroke {
   wint_t value = 0;
   bool named = false;
   friend bool operator==(const Stroke&, const Stroke&) = default;
 };
 
-// Above those that ncurses gives to a terminal's own extra keys.
+// Our key codes start above those that ncurses gives to a terminal's extra keys.
 constexpr int own_keys = 2000;
 constexpr Stroke paste_start{own_keys - 2, true};
 constexpr Stroke paste_end{own_keys - 1, true};
@@ -39,7 +39,7 @@ struct Binding {
   Code code;
   int key = 0;
   wint_t character = 0;
-  // Forms that terminals send whatever their description says.
+  // Terminals send these sequences, whatever their terminfo entry says.
   std::array<const char*, 3> sequences{};
 };
 
@@ -142,7 +142,7 @@ struct Look {
   attr_t without = A_NORMAL;
 };
 
-// In the order of Tone.
+// The looks are in the order of Tone.
 constexpr auto looks = std::to_array<Look>({{},
                                             {-1, A_DIM, A_DIM},
                                             {-1, A_BOLD, A_BOLD},

@@ -13,7 +13,7 @@ struct screen;  // NOLINT(readability-identifier-naming): ncurses's
 
 namespace troupe::console {
 
-// The terminal on standard input and output, for as long as this lives. Only this knows ncurses.
+// Owns the terminal on standard input and output for its lifetime. Only this class uses ncurses.
 class Terminal {
  public:
   static Result<std::unique_ptr<Terminal>> take_over();
@@ -26,7 +26,7 @@ class Terminal {
   [[nodiscard]] Size size() const;
   void draw(const Screen& screen) const;
 
-  // Those that have arrived. It does not wait.
+  // Returns the keys that have arrived, without waiting.
   std::vector<Key> read_keys();
 
  private:

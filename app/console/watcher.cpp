@@ -20,12 +20,12 @@ constexpr std::size_t max_running = 1000;
 constexpr Clock::duration interval = 500ms;
 constexpr Clock::duration longest_interval = 3s;
 
-// One connection, and what can be learnt through it.
+// Polls the node over one connection, and posts the answers.
 class Poller {
  public:
   Poller(const std::filesystem::path& state, Mailbox& mailbox) : state_(state), mailbox_(mailbox) {}
 
-  void look(const Watch& watch) {
+  void poll(const Watch& watch) {
     if (const auto status = reach()) {
       mailbox_.post(*status);
       report(watch, poll_topic(watch, *status));
@@ -58,7 +58,7 @@ class Poller {
 
   void report(const Watch& watch, const Polled& polled) {
     if (!polled) {
-      mailbox_.post(Trouble{watch.focus, polled.error().message});
+      mailbox_.post(PollError{watch.focus, polled.error().message});
     }
   }
 
@@ -143,7 +143,7 @@ class Poller {
     return {};
   }
 
-  // Those that newer runs have pushed out of the first page.
+  // Adds the open runs that newer ones have pushed out of the first page.
   void add_open_runs(LiveRuns& live, const NodeStatus& status) {
     for (const auto& [state, count] : status.census.runs) {
       const auto listed = std::ranges::count_if(
@@ -183,7 +183,7 @@ void Watcher::run() {
     if (is_due) {
       const auto began = Clock::now();
       if (!mailbox_.is_full()) {
-        poller.look(watch);
+        poller.poll(watch);
       }
       // A node that is slow to answer is asked less often.
       due = Clock::now() + std::clamp(4 * (Clock::now() - began), interval, longest_interval);

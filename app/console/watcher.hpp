@@ -8,13 +8,13 @@
 
 namespace troupe::console {
 
-// Keeps asking the node for what is on screen, and for a new connection when it has none.
+// Keeps polling the node for what is on screen, and reconnects when the connection is lost.
 class Watcher {
  public:
   Watcher(std::filesystem::path state, Mailbox& mailbox)
       : state_(std::move(state)), mailbox_(mailbox) {}
 
-  // For a thread of its own.
+  // This needs a thread of its own.
   [[noreturn]] void run();
 
   void follow(Watch watch);

@@ -33,7 +33,7 @@ enum class Code : std::int16_t {
   unsupported_revision = -32022,
 };
 
-// These two are the part of a response that follows its id.
+// `result` and `error` make the part of a response that follows its id.
 View result(View value) { return {{"result", std::move(value)}}; }
 
 View error(Code code, const std::string& message) {
@@ -88,7 +88,7 @@ View perform(const Invocation& call, const std::string& method, const Json& para
   return error(Code::method_not_found, "there is no method " + reading::quote(method));
 }
 
-// What the newest revision wants in every result, and in those that may be cached.
+// Adds what the newest revision requires in every result, and in those that may be cached.
 void complete(View& value, const std::string& method) {
   value["resultType"] = "complete";
   value["_meta"]["io.modelcontextprotocol/serverInfo"] = server_info();
@@ -128,7 +128,7 @@ View response(const Json& id, const View& outcome) {
   return message;
 }
 
-// Null for a notification or a response, which are never answered and start nothing.
+// Returns null for a notification or a response, which get no answer and start nothing.
 View answer(const Invocation& call, const Json& message) {
   const auto& id = member(message, "id");
   const auto& method = member(message, "method");
@@ -143,7 +143,7 @@ View answer(const Invocation& call, const Json& message) {
   return response(id, serve(call, method, member(message, "params")));
 }
 
-// Only 2025-03-26 has batches.
+// Only the revision 2025-03-26 has batches.
 View answer_batch(const Invocation& call, const Json& batch) {
   if (batch.empty() || batch.size() > max_batch) {
     return response({}, error(Code::invalid_request, "a batch has 1 to 32 messages"));

@@ -15,7 +15,7 @@
 namespace troupe::cli {
 namespace {
 
-// An answer goes into a model's context.
+// Answers are kept small, since they go into a model's context.
 constexpr int max_listed = 200;
 constexpr int usually_listed = 20;
 constexpr std::size_t max_report_bytes = 64UL << 10;
@@ -23,7 +23,7 @@ constexpr std::size_t max_report_bytes = 64UL << 10;
 struct Tool {
   std::string name;
   std::string description;
-  View properties;  // As in JSON Schema.
+  View properties;  // These are written as in JSON Schema.
   std::vector<std::string> required;
   bool is_read_only = true;
   Result<View> (*call)(const Invocation&, const Json& arguments) = nullptr;
@@ -120,7 +120,7 @@ std::vector<Tool> tools() {
   };
 }
 
-// A client need not hold its model to the schema.
+// The arguments are checked here, since a client need not enforce the schema.
 Result<Done> check_arguments(const Tool& tool, const Json& arguments) {
   for (const auto& [key, value] : arguments.items()) {
     if (!tool.properties.contains(key)) {

@@ -9,7 +9,7 @@
 
 namespace troupe {
 
-// Carries one request from outside the actor system, and ends with its answer.
+// Sends one request from outside the actor system, and ends when it has the answer.
 class RequestActor final : public caf::event_based_actor {
  public:
   RequestActor(caf::actor_config& config, std::function<void(RequestActor&)> send)
@@ -20,7 +20,7 @@ class RequestActor final : public caf::event_based_actor {
     return {[this](Wake) { send_(*this); }};
   }
 
-  // A receiver that is just being restarted is worth a short wait.
+  // A request is repeated for a short while, in case its receiver is being restarted.
   bool sends_again_after(const Failure& failure) {
     if (failure.fault != Fault::unavailable || clock().now() > give_up_at_) {
       return false;

@@ -9,14 +9,15 @@
 
 namespace troupe {
 
-// What a node of a cluster has besides its config. Empty for one that is alone.
+// A node's identity and credentials in its cluster. Both are empty outside a cluster.
 struct NodeIdentity {
   std::string identity;
   std::optional<Credentials> credentials;
 };
 
-// Migrates the store, and joins the cluster if there is one. It comes before the actors, so that a
-// store which cannot be used stops the node, and so that they find the work that it has taken back.
+// Migrates the store, and joins the cluster if there is one. This comes before the actors start, so
+// that an unusable store stops the node, and so that the actors find the work that the node has
+// reclaimed.
 Result<NodeIdentity> prepare_store(const Config& config, const Host& host);
 
 }  // namespace troupe

@@ -26,7 +26,7 @@ MetricFamily& add(MetricFamily& family, Number value, Labels labels = {}) {
   return family;
 }
 
-// Without a value it has no series.
+// A gauge without a value has no series.
 template <class Number>
 MetricFamily gauge(const char* name, const char* help, std::optional<Number> value) {
   auto family = gauge(name, help);

@@ -8,7 +8,7 @@
 
 namespace troupe {
 
-// In Prometheus's text format.
+// Returns the metrics in Prometheus's text format.
 std::string metrics_text(const Measurements& stored, const Config& config,
                          const std::map<std::string, int>& restarts);
 

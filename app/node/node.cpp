@@ -25,7 +25,7 @@ Result<typename Request::Reply> call_and_wait(caf::actor_system& system,
   return answer->get_future().get();
 }
 
-// The lease is renewed with the labels, and nothing else follows the config.
+// Only the labels can be reloaded, since each renewal of the lease carries them.
 bool needs_restart(std::optional<Cluster> before, const std::optional<Cluster>& after) {
   if (before && after) {
     before->labels = after->labels;
@@ -118,7 +118,7 @@ Result<std::vector<std::string>> Node::reload() {
     spdlog::error("the old config stays in force:\n{}", cause);
     return fail(Fault::invalid, "the old config stays in force:\n" + cause);
   };
-  // A node that started without a file takes one that has appeared since.
+  // A node that started without a config file takes one that has appeared since.
   auto config = find_project(project_.file).and_then(load_config);
   if (!config) {
     return keep_old(describe(config.error()));

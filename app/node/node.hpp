@@ -31,22 +31,23 @@ class Node {
   Node& operator=(const Node&) = delete;
   ~Node();
 
-  // Opens its port and listens for news, if it is in a cluster.
+  // In a cluster, opens the port for other nodes and listens for their commits.
   Result<Done> connect_to_peers();
 
   // The process gets `supervisor_down_signal` when the node supervisor has ended.
   Result<Done> start_actors();
 
-  // Starts a node supervisor that was killed anew. One that gave up is the end of the node.
+  // Restarts a node supervisor that was killed. Fails if the supervisor gave up, which ends the
+  // node.
   Result<Done> recover();
 
   // Returns once no actor is left and no launch is under way. Workers go on.
   void stop();
 
-  // An invalid config leaves the old one in force. Returns the new one's notices.
+  // Reads the config again and returns its warnings. An invalid config leaves the old one in force.
   Result<std::vector<std::string>> reload();
 
-  // Whether nothing runs and nothing will.
+  // Returns whether the node has no work, either running or to come.
   bool is_idle();
 
   [[nodiscard]] NodeMode mode() const { return mode_; }

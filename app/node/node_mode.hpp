@@ -6,7 +6,8 @@ namespace troupe {
 
 enum class NodeMode : std::uint8_t {
   service,
-  on_demand,  // Started by a command: fires no trigger, ends when idle, gives way to a service.
+  // A command started the node. It fires no trigger, ends when idle, and yields to a service.
+  on_demand,
 };
 
 }  // namespace troupe

@@ -36,7 +36,8 @@ void give_up(int /*signal*/) {
 
 void prepare_process() {
   static_cast<void>(std::signal(SIGALRM, give_up));
-  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // Ignored, it would discard exit statuses.
+  // If SIGCHLD were ignored, exit statuses would be lost.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   // Each running attempt takes two descriptors.
@@ -51,7 +52,8 @@ int next_signal(const sigset_t& signals, NodeMode mode) {
   return ::sigtimedwait(&signals, nullptr, mode == NodeMode::on_demand ? &idle_check : nullptr);
 }
 
-// The lock's holder may be a node that is just starting or ending, or one that will give way.
+// Waits for the state folder's lock. Its holder may be a node that is starting or ending, or an
+// on-demand node that will yield.
 Result<Fd> take_over(const std::filesystem::path& state, NodeMode mode) {
   for (const auto deadline = Clock::now() + lock_timeout; Clock::now() < deadline;) {
     auto lock = try_lock_state(state);
@@ -83,7 +85,8 @@ Result<Done> run_until_stopped(Node& node, http::Server* listener, const sigset_
       socket_in(state), {.admit = admit_request,
                          .handle =
                              [&](http::Request request, http::Respond respond) {
-                               if (request.method != "GET") {  // Watching keeps no node alive.
+                               if (request.method != "GET") {
+                                 // Reads do not keep an on-demand node running.
                                  last_request = Clock::now();
                                }
                                route(node, std::move(request), std::move(respond));
@@ -142,7 +145,7 @@ Result<Done> serve(const Project& project, Config config, NodeMode mode) {
   }
   ::alarm(start_or_stop_seconds);
   Node node(project, std::move(config), *host, mode, std::move(*node_identity));
-  // Before the actors, so that a node which cannot have its port starts nothing.
+  // The ports open before the actors start, so that a node whose port is taken starts no work.
   const auto listener = node.connect_to_peers().and_then([&](Done) { return open_listener(node); });
   if (!listener) {
     return failure_of(listener);

@@ -18,7 +18,7 @@ Result<Done> prepare_state_folder(const fs::path& state) {
   if (!error && ::access(state.c_str(), R_OK | W_OK | X_OK) != 0) {
     error.assign(errno, std::generic_category());
   }
-  // A folder that holds other things too is not Troupe's to close. What it puts there is private.
+  // Only an empty folder is made private. In any other, Troupe's own files are private.
   if (!error && fs::is_empty(state, error)) {
     fs::permissions(state, fs::perms::owner_all, error);
   }

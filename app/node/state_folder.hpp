@@ -7,18 +7,19 @@
 
 namespace troupe {
 
-// Creates it if need be, and fails unless it can be written.
+// Creates the state folder if it is missing, and fails unless it can be written.
 Result<Done> prepare_state_folder(const std::filesystem::path& state);
 
-// The lock that makes a node the only one on its state. None while another node has it.
+// Takes the lock that allows one node for each state folder. Returns nothing if another node has
+// it.
 Result<std::optional<Fd>> try_lock_state(const std::filesystem::path& state);
 
-// Only a node of a cluster has one.
+// Only a node of a cluster has an identity file.
 inline std::filesystem::path identity_in(const std::filesystem::path& state) {
   return state / "identity";
 }
 
-// It is made when it is first asked for.
+// Reads the state folder's identity, and creates one on first use.
 Result<std::string> identity_of(const std::filesystem::path& state);
 
 }  // namespace troupe

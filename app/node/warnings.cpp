@@ -11,7 +11,8 @@
 namespace troupe {
 namespace {
 
-// By their keys in the config. A provider counts once a rule needs it, which a command may not.
+// Returns the secrets by their keys in the config. A provider's count only if a rule needs them,
+// and a slash command may call no model.
 std::map<std::string, SecretRef> needed_secrets(const Config& config) {
   std::map<std::string, SecretRef> secrets;
   for (const auto& [kind, forge] : config.forges) {

@@ -7,8 +7,8 @@
 
 namespace troupe {
 
-// What a node says when it takes a config: its notices, and each secret that it will need and
-// cannot read. They are no errors, since secrets are read anew at each use.
+// Returns the config's notices, and a warning for each needed secret that cannot be read. Those are
+// not errors, since a secret is read again at each use.
 std::vector<std::string> node_warnings(const Config& config);
 
 }  // namespace troupe

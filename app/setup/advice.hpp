@@ -4,7 +4,7 @@
 
 #include "drivers/agents/agent.hpp"
 
-// What `init` and `doctor` both say.
+// `init` and `doctor` both give this advice.
 namespace troupe::setup {
 
 constexpr const char* no_subscriptions = "an API key is needed; subscription logins do not work";

@@ -17,14 +17,14 @@ struct Version {
   std::string text;
 };
 
-// It is asked where a job would run it, so an answer also shows that it starts there.
+// The program runs where a job would run it, so an answer also shows that it starts there.
 Result<Version> version_of(const Checkup& checkup, const fs::path& program) {
   const bool sandboxed = checkup.bubblewrap && checkup.config.sandbox != Sandbox::none;
   const auto ran = run_trial(checkup, {.argv = {program, "--version"}, .sandboxed = sandboxed});
   if (!ran) {
     return failure_of(ran);
   }
-  // Such as "v22.19.0", "2.1.358 (Claude Code)" and "codex-cli 0.177.4".
+  // The answers look like "v22.19.0", "2.1.358 (Claude Code)" and "codex-cli 0.177.4".
   const auto said = reading::first_line(ran->output.empty() ? ran->errors : ran->output);
   std::istringstream words(said);
   for (Version version; ran->exit_code == 0 && words >> version.text;) {

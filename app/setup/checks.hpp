@@ -12,7 +12,7 @@
 #include "drivers/posix/host.hpp"
 #include "drivers/sandbox/image.hpp"
 
-// What `doctor` looks at. No check calls a model, and only those of forges and the cluster use the
+// These are `doctor`'s checks. None calls a model, and only those of forges and the cluster use the
 // network.
 namespace troupe::setup {
 
@@ -27,7 +27,7 @@ struct Finding {
   Health health = Health::ok;
   std::string check;
   std::string message;
-  std::string fix;  // Empty where nothing is wrong, or where the message says what to do.
+  std::string fix;  // This is empty if nothing is wrong, or if the message says what to do.
 
   friend bool operator==(const Finding&, const Finding&) = default;
 };
@@ -36,8 +36,8 @@ struct Checkup {
   const Config& config;
   const Host& host;
   std::vector<Finding>& findings;
-  std::optional<std::filesystem::path> bubblewrap;  // Once it is known to work.
-  std::optional<Image> image;                       // Where programs are tried, if not on the host.
+  std::optional<std::filesystem::path> bubblewrap;  // This is set once it is known to work.
+  std::optional<Image> image;                       // If this is set, programs are tried in it.
 
   void add(Health health, std::string check, std::string message, std::string fix = {}) const {
     message.insert(0, image ? "in " + image->name + ": " : "");
@@ -65,7 +65,7 @@ bool check_agent(const Checkup& checkup, const KnownAgent& known,
 // that goes on inside.
 std::optional<Checkup> check_image(const Checkup& checkup, const std::string& name);
 
-// Whether the image's pi can run commands, if its label says so.
+// Checks that the image's pi can run commands, if its label says so.
 void check_commands_label(const Checkup& inside, const Manifest& driver,
                           const std::filesystem::path& pi);
 

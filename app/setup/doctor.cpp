@@ -34,7 +34,7 @@ Findings config_findings(const Loaded<Config>& config) {
   return findings;
 }
 
-// Many rules share a driver and a key.
+// Many rules share a driver and a key, so their findings repeat.
 Findings without_repeats(const Findings& all) {
   Findings distinct;
   for (const auto& finding : all) {

@@ -65,7 +65,7 @@ If the project has tests that can run without a network, run them.
 End by saying what you changed and how you checked it.
 )";
 
-// What is installed and set where `init` runs.
+// What `init` found to be installed and set on this machine.
 struct Detected {
   KnownAgent known;
   StarterModel starter;
@@ -74,7 +74,7 @@ struct Detected {
   std::set<std::string> hosts;
 };
 
-// Of the agents and the models that they can use, the first pair that lacks least.
+// Chooses the first pair of an agent and a model for which the least is missing.
 Detected survey(const Host& host, const fs::path& root) {
   std::vector<Detected> pairs;
   for (const auto& known : known_agents()) {
@@ -120,7 +120,7 @@ std::vector<std::string> next_commands(const Detected& found) {
   return commands;
 }
 
-// Where every other command looks for the config.
+// Returns the path at which every other command looks for the config.
 Result<fs::path> config_file(const Invocation& call) {
   const auto named = call.config_file.value_or(env_value("TROUPE_CONFIG").value_or(""));
   if (std::error_code ignored; !named.empty()) {

@@ -14,7 +14,7 @@ constexpr std::string_view scheme = "https://";
 
 struct LockFile {
   const char* name;
-  std::string_view key;  // Stands before a URL that packages come from, unlike a sponsor's page.
+  std::string_view key;  // This text precedes a package's URL, and no other link.
 };
 
 constexpr auto lock_files = std::to_array<LockFile>({
@@ -30,7 +30,8 @@ constexpr auto lock_files = std::to_array<LockFile>({
     {"Gemfile.lock", "remote"},
 });
 
-// Without a user and a password. Empty if the line has no such URL after the key.
+// Returns the host of the URL after the key, without any user or password. It is empty if there is
+// no URL.
 std::string_view host_in(std::string_view line, std::string_view key) {
   const auto url = line.find(scheme, line.find(key));
   if (url == std::string_view::npos) {

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The commands that extensions registered. A prompt template or a skill does not count.
+// Reads the commands that extensions registered. A prompt template or a skill does not count.
 Result<std::vector<std::string>> read_commands(const Captured& ran) {
   std::istringstream lines(ran.output);
   for (std::string line; std::getline(lines, line);) {

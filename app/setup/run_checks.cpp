@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The program that a run would start, unless that depends on more than the config.
+// Returns the program that a run would start, unless that depends on more than the config.
 std::optional<std::string> program_of(const RunSpec& spec, const Manifest& driver) {
   if (!driver.starts_process) {
     return std::nullopt;
@@ -66,7 +66,8 @@ class RunChecker {
   }
 
  private:
-  // Where the run's programs are. None for an image that does not work.
+  // Returns the checkup for the run's image or for the host, and nothing for an image that does not
+  // work.
   std::optional<Checkup> place_of(const RunSpec& spec) {
     if (!spec.image) {
       return *checkup_;

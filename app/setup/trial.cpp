@@ -58,7 +58,8 @@ Result<Captured> run_in_image(const Checkup& checkup, const Trial& trial, const 
                                   {.argv = trial.argv, .env = {"HOME=/tmp"}});
   auto captured = capture(program, timeout, trial.input);
   if (!captured) {
-    static_cast<void>(remove_container(checkup.host, container.name));  // It outlives Podman.
+    // The container would outlive Podman.
+    static_cast<void>(remove_container(checkup.host, container.name));
   }
   return captured;
 }

@@ -14,8 +14,9 @@ struct Trial {
   std::vector<std::string> argv;
   std::string input;
   std::filesystem::path cwd = "/";
-  std::vector<std::filesystem::path> shown;  // Read-only, besides the system and the toolchains.
-  bool sandboxed = true;                     // That needs `Checkup::bubblewrap`.
+  // These are shown read-only, besides the system and the toolchains.
+  std::vector<std::filesystem::path> shown;
+  bool sandboxed = true;  // A sandbox needs `Checkup::bubblewrap`.
 };
 
 Result<Captured> run_trial(const Checkup& checkup, const Trial& trial);

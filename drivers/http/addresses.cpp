@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t ipv4_offset = 12;
 
-// From IANA's registries of special-purpose addresses.
+// These blocks are from IANA's registries of special-purpose addresses.
 constexpr auto special_blocks = std::to_array<std::string_view>({
     "0.0.0.0/8",        // this network
     "10.0.0.0/8",       // private

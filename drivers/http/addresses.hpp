@@ -14,13 +14,13 @@ using Address = std::array<std::uint8_t, 16>;
 
 std::optional<Address> parse_address(const std::string& text);
 
-// For a socket address of either family.
+// Converts an IPv4 or IPv6 socket address.
 Address address_of(const sockaddr& socket_address);
 
-// Whether it belongs to the internet at large, and not to a machine, a site or a special purpose.
+// Returns whether the address is on the public internet, and is not local, private or special.
 bool is_public(const Address& address);
 
-// For the host of a URL, where IPv6 is in brackets.
+// Takes the host as a URL has it, with an IPv6 address in brackets.
 bool is_loopback_host(const std::string& host);
 
 }  // namespace troupe::gateway

@@ -12,7 +12,7 @@ namespace troupe::http {
 using PostToChat =
     std::function<void(SecretRef url, std::string text, std::function<void(Result<ChatAnswer>)>)>;
 
-// It has a thread of its own, which ends with the last copy of the function.
+// The poster has a thread of its own, which ends with the last copy of the function.
 PostToChat make_chat_poster();
 
 }  // namespace troupe::http

@@ -55,7 +55,8 @@ class UnixClient final : public Client {
     stream_.expires_after(deadline);
     beast::http::async_write(stream_, message, note);
     finish();
-    // Even after a failed write: a server that refuses a request may answer before it has all.
+    // The answer is read even after a failed write, since a server may refuse a request before it
+    // has all of it.
     beast::http::async_read(stream_, buffer_, answer, note);
     finish();
     if (error) {

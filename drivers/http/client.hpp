@@ -16,7 +16,7 @@ class Client {
 
   virtual ~Client() = default;
 
-  // Once one has failed, all do.
+  // After one request has failed, every later one fails too.
   virtual Result<Response> send(const Request& request) = 0;
 };
 

@@ -28,7 +28,7 @@ constexpr std::size_t max_head_bytes = 16UL << 10;
 constexpr std::size_t buffer_bytes = 64UL << 10;
 constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
 
-// Beast's own reserves whatever length the client declares.
+// This body grows as bytes arrive. Beast's own would reserve whatever length the client declares.
 struct GrowingBody : wire::string_body {
   struct reader : wire::string_body::reader {  // NOLINT(readability-identifier-naming)
     using wire::string_body::reader::reader;
@@ -84,7 +84,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     clients_.open.erase(shared_from_this());
   }
 
-  // Since when it has waited for its client. Never, while it waits for the service.
+  // Returns when the connection began to wait for its client. Waiting for the service does not
+  // count.
   [[nodiscard]] Clock::time_point quiet_since() const { return quiet_since_; }
 
  private:
@@ -92,7 +93,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   using Parser = wire::request_parser<GrowingBody>;
   using Step = void (Connection::*)(Error);
 
-  // A step that was under way when the phase changed is void.
+  // Wraps a step so that it is skipped if the phase has changed meanwhile.
   std::function<void(Error, std::size_t)> then(Step step) {
     return [self = shared_from_this(), step, phase = phase_](Error error, std::size_t) {
       if (self->phase_ == phase) {
@@ -143,7 +144,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
   }
 
-  // curl waits for leave before it sends a large body.
+  // curl waits for "100 Continue" before it sends a large body.
   void begin_body() {
     parser_->body_limit(body_limit_);
     parser_->eager(true);
@@ -176,7 +177,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     clients_.bytes_in_flight += bytes - std::exchange(counted_bytes_, bytes);
   }
 
-  // The largest unfinished body goes, so that a few slow uploads cannot keep small ones out.
+  // The largest unfinished body is dropped, so that a few slow uploads cannot keep small ones out.
   void shed_bodies() {
     while (clients_.bytes_in_flight > clients_.limits.bytes_in_flight && phase_ == Phase::body) {
       const auto largest = *std::ranges::max_element(clients_.open, {}, [](const auto& other) {
@@ -247,7 +248,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void on_sent(Error error) {
-    std::string().swap(response_.body());  // It may be huge, and the connection may stay.
+    std::string().swap(response_.body());  // The body may be huge, so an open connection frees it.
     if (error || (parser_->is_done() && !response_.keep_alive())) {
       close();
       return;
@@ -257,7 +258,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       read_head();
       return;
     }
-    // To close with unread bytes is to reset the connection, which may cost the client its answer.
+    // Closing with unread bytes resets the connection, which may cost the client its answer.
     socket_.shutdown(Socket::shutdown_send, error);
     begin(Phase::draining, clients_.limits.transfer);
     drain(error);

@@ -10,7 +10,7 @@
 
 #include "drivers/http/server.hpp"
 
-// The inside of a server. All but the atomics is for its thread alone.
+// These are a server's internals. Only its thread may use them, apart from the atomics.
 namespace troupe::http {
 
 using Socket = boost::asio::basic_stream_socket<boost::asio::generic::stream_protocol,
@@ -18,10 +18,10 @@ using Socket = boost::asio::basic_stream_socket<boost::asio::generic::stream_pro
 
 struct Limits {
   int connections = 0;
-  bool evicts = false;  // At that limit the quietest client goes. Otherwise a new one waits.
-  std::chrono::seconds head{};      // Also how long a client may be silent within a body.
-  std::chrono::seconds transfer{};  // For a whole body, in either direction.
-  std::size_t bytes_in_flight = 0;  // Of all bodies, from their arrival until their answer.
+  bool evicts = false;  // At that limit, drop the quietest client rather than let a new one wait.
+  std::chrono::seconds head{};      // This also limits a client's silence within a body.
+  std::chrono::seconds transfer{};  // This limits a whole body, in either direction.
+  std::size_t bytes_in_flight = 0;  // This bounds all bodies that are not yet answered.
 };
 
 class Connection;
@@ -36,7 +36,7 @@ struct Clients {
   std::atomic<int> unanswered = 0;
   std::atomic<bool> stopping = false;
 
-  // Whether another can be served, if need be in the place of one that is dropped now.
+  // Returns whether another client can be served, and may drop one to make room.
   bool make_room();
   void serve(Socket socket);
 };

@@ -9,7 +9,7 @@ namespace troupe::http {
 struct Peer {
   unsigned uid = 0;
   int pid = 0;
-  std::string node;  // Where that process is, if another node has passed its request on.
+  std::string node;  // This names the process's node, if another node has passed the request on.
 };
 
 using Headers = std::map<std::string, std::string>;
@@ -18,8 +18,8 @@ struct Request {
   std::string method;
   std::string target;
   std::string body;
-  Peer peer;        // These two are filled in by the server.
-  Headers headers;  // By their names in lower case. The values of a repeated one are joined.
+  Peer peer;        // The server fills in `peer` and `headers`.
+  Headers headers;  // Names are in lower case, and a repeated header's values are joined.
 };
 
 struct Response {

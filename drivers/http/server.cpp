@@ -24,10 +24,10 @@ using namespace std::chrono_literals;
 using Protocol = asio::generic::stream_protocol;
 using Error = boost::system::error_code;
 
-constexpr Limits owners_limits{.connections = 512,
-                               .head = 5min,
-                               .transfer = 30s,
-                               .bytes_in_flight = std::numeric_limits<std::size_t>::max()};
+constexpr Limits owner_limits{.connections = 512,
+                              .head = 5min,
+                              .transfer = 30s,
+                              .bytes_in_flight = std::numeric_limits<std::size_t>::max()};
 
 constexpr Limits public_limits{.connections = 256,
                                .evicts = true,
@@ -88,7 +88,7 @@ class SocketServer final : public Server {
     acceptor_.async_wait(asio::socket_base::wait_read, [this](Error) { accept(); });
   }
 
-  // Without room, or out of descriptors, clients wait in the backlog.
+  // At the limit of connections, or without a free descriptor, clients wait in the backlog.
   void accept() {
     const int fd = clients_.make_room()
                        ? ::accept4(acceptor_.native_handle(), nullptr, nullptr, socket_flags)
@@ -129,7 +129,7 @@ Result<std::unique_ptr<Server>> Server::listen(const std::filesystem::path& sock
   try {
     ::unlink(path->address.c_str());
     const asio::local::stream_protocol::endpoint address(path->address);
-    return std::make_unique<SocketServer>(address, std::move(*path), owners_limits,
+    return std::make_unique<SocketServer>(address, std::move(*path), owner_limits,
                                           std::move(service));
   } catch (const boost::system::system_error& error) {
     return fail(Fault::storage,

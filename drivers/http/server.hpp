@@ -11,7 +11,7 @@
 
 namespace troupe::http {
 
-// To be called once, from any thread.
+// This must be called once, and may be called from any thread.
 using Respond = std::function<void(Response)>;
 
 // How many bytes of body a request may have, or the answer that it gets without being read.
@@ -27,12 +27,13 @@ struct Service {
 // HTTP/1.1, served by a thread of its own.
 class Server {
  public:
-  // For the socket's owner alone, with whom it is patient. Replaces a socket that is already there.
+  // Listens on a Unix socket that only its owner may use, with generous timeouts. Replaces any
+  // socket that is already there.
   static Result<std::unique_ptr<Server>> listen(const std::filesystem::path& socket,
                                                 Service service);
 
-  // For anyone, so slow clients are dropped and all bodies together are bounded. A failure says
-  // only what went wrong, and not where.
+  // Listens on a public port, so slow clients are dropped and the total size of bodies is bounded.
+  // A failure's message does not name the address.
   static Result<std::unique_ptr<Server>> listen(const std::string& ip, std::uint16_t port,
                                                 Service service);
 

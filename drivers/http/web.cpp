@@ -41,7 +41,7 @@ void read_head(CURL* transfer, WebResponse& response) {
 }  // namespace
 
 Result<WebResponse> fetch(const WebRequest& request) {
-  // One for each thread, so that its connections are used again.
+  // Each thread has its own handle, so that its connections are reused.
   thread_local const std::unique_ptr<CURL, void (*)(CURL*)> handle(curl_easy_init(),
                                                                    curl_easy_cleanup);
   CURL* transfer = handle.get();
@@ -61,7 +61,7 @@ Result<WebResponse> fetch(const WebRequest& request) {
   if (request.method != "GET") {
     curl_easy_setopt(transfer, CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t{std::ssize(request.body)});
     curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, request.body.data());
-    // On a used connection that breaks, libcurl would send it a second time unasked.
+    // If a reused connection broke, libcurl would silently send the request a second time.
     curl_easy_setopt(transfer, CURLOPT_FRESH_CONNECT, 1L);
   }
   curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers.get());

@@ -8,7 +8,6 @@
 #include "messages/failure.hpp"
 #include "messages/time.hpp"
 
-// Calls to services on the web.
 namespace troupe::http {
 
 struct WebRequest {
@@ -20,7 +19,7 @@ struct WebRequest {
 
 struct WebResponse {
   int status = 0;
-  std::map<std::string, std::string> headers;  // By their names in lower case.
+  std::map<std::string, std::string> headers;  // The names are in lower case.
   std::string body;
   std::optional<Duration> retry_after;
 };

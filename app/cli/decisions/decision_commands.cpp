@@ -13,7 +13,7 @@ namespace {
 
 struct RecordOptions {
   std::optional<std::string> title;
-  std::optional<std::string> first;  // The title, or beside --title the folder.
+  std::optional<std::string> first;  // This is the title, or the folder if --title is given.
   std::optional<std::string> folder;
   std::optional<std::string> status;
   std::string tags;

@@ -18,9 +18,9 @@ namespace {
 namespace fs = std::filesystem;
 
 struct LedgerFile {
-  fs::path path;  // With no link in it.
+  fs::path path;  // The path has no symbolic link in it.
   std::string bytes;
-  std::optional<struct stat> facts;  // None while there is no file.
+  std::optional<struct stat> facts;  // This is empty if the file does not exist.
 };
 
 Result<fs::path> real_folder(const fs::path& folder) {
@@ -93,7 +93,8 @@ Result<std::vector<Decision>> read_ledger(const fs::path& folder) {
 
 Result<std::vector<Decision>> add_to_ledger(const fs::path& folder, const Decision& decision) {
   const auto real = real_folder(folder);
-  const auto lock = real.and_then(open_folder);  // A lock on the file would not survive its rename.
+  // The folder is locked, since a lock on the file would not survive its replacement.
+  const auto lock = real.and_then(open_folder);
   if (!lock || ::flock(lock->get(), LOCK_EX) != 0) {
     return lock ? system_failure("lock " + folder.string()) : failure_of(lock);
   }

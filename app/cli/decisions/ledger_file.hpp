@@ -7,10 +7,10 @@
 #include "config/decisions.hpp"
 #include "messages/failure.hpp"
 
-// DECISIONS.md in a user's folder.
+// These functions read and extend DECISIONS.md in a user's folder.
 namespace troupe::cli {
 
-// No file means no decisions.
+// A folder without the file has no decisions.
 Result<std::vector<Decision>> read_ledger(const std::filesystem::path& folder);
 
 // Returns the ledger as it is afterwards. Readers see the old file or the new one, and of two

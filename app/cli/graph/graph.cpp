@@ -62,7 +62,8 @@ class Builder {
     add_follow_ups(work, run);
   }
 
-  // It can run anything, so it is drawn only for what can follow a run in the project's own folder.
+  // `troupe run` can start anything, so it is drawn only if flows can follow a run in the project's
+  // own folder.
   void add_run_command() {
     auto run = config_->defaults;
     run.folder = config_->root;
@@ -118,7 +119,7 @@ class Builder {
     return places;
   }
 
-  // The same name in another folder is other work.
+  // A flow of the same name in another folder is a different node.
   std::size_t work_node(Kind kind, const std::string& name, const RunSpec& run) {
     const auto folder = run.folder ? run.folder->lexically_proximate(config_->root).string() : ".";
     const auto where = folder == "." ? "" : " in " + folder;

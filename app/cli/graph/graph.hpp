@@ -9,7 +9,7 @@
 
 namespace troupe::cli {
 
-// What can lead to what, going by the config and the flows' files.
+// The graph of what can start what, according to the config and the flows' files.
 struct Graph {
   enum class Kind : std::uint8_t { trigger, entry, flow, command, change, prompt };
   enum class Link : std::uint8_t { runs, chains, declares, reviews };
@@ -22,7 +22,7 @@ struct Graph {
   };
 
   struct Edge {
-    std::size_t from = 0;  // Places in `nodes`.
+    std::size_t from = 0;  // `from` and `to` are indexes into `nodes`.
     std::size_t to = 0;
     Link kind = Link::runs;
     std::string label;

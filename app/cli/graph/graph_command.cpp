@@ -28,7 +28,7 @@ Shape shape_of(Graph::Kind kind) {
   return {"[", "]", "box"};
 }
 
-// Mermaid reads HTML, Markdown and directives in a label, so most punctuation goes by its code.
+// Mermaid reads HTML, Markdown and directives in a label, so most punctuation is escaped.
 std::string mermaid_words(std::string_view text) {
   const auto line = printable_line(text);
   std::string words;

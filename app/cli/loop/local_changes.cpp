@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The user's git with the user's settings. Here a command that fails is an answer, not an end.
+// Runs git with the user's own settings. A non-zero exit is a result here, and not a failure.
 class UsersGit {
  public:
   UsersGit(const fs::path& program, const fs::path& folder)
@@ -34,7 +34,7 @@ class UsersGit {
     return git.result(std::move(ran));
   }
 
-  // Its output without the last line break. None unless it succeeds.
+  // Returns the command's output without its last line break, or nothing if the command fails.
   [[nodiscard]] std::optional<std::string> ask(const Words& arguments) const {
     const auto ran = run(arguments);
     if (!ran || ran->exit_code != 0) {
@@ -72,14 +72,14 @@ Result<Base> named_base(const UsersGit& git, const std::string& revision) {
                                             "tag or a commit, and fetch it first if need be",
                                             revision));
   }
-  // What a branch has gained since this one left it would otherwise look removed.
+  // The merge base is used, or else the base's newer commits would look like removals.
   const auto fork = git.ask({"merge-base", *object, "HEAD"});
   return fork && fork != resolve(*object + "^{commit}")
              ? base_at(*fork, "the merge base with " + revision)
              : base_at(*object, revision);
 }
 
-// The branches that the work may be meant for, best first.
+// Returns the branches that the work may be meant for, the likeliest first.
 Words likely_targets(const UsersGit& git) {
   const Words usual{git.ask({"config", "init.defaultBranch"}).value_or("main"), "main", "master"};
   const auto listed = git.ask({"remote"}).value_or("");
@@ -121,7 +121,7 @@ Base default_base(const UsersGit& git, bool is_gate) {
           "every file as new, as there is no upstream; --base narrows that"};
 }
 
-// git trusts no entry that is as new as the index, so the copy must be as old.
+// git trusts no entry that is as new as the index, so the copy keeps the index's time.
 Result<Done> copy_index(const fs::path& index, const fs::path& copy) {
   std::error_code error;
   const auto written = fs::last_write_time(index, error);
@@ -184,7 +184,7 @@ Result<std::string> as_committed(const UsersGit& git, const std::string& base) {
   });
 }
 
-// A diff shows only what the index lists, so the untracked files are announced to a copy of it.
+// A diff shows only what the index lists, so untracked files are added to a copy of the index.
 Result<std::string> diff_with_index(UsersGit git, const fs::path& index, const std::string& base) {
   git.use_index(index);
   const auto added = git.run({"add", "--intent-to-add", "--ignore-errors", "--", "."});
@@ -214,7 +214,7 @@ Result<LocalChanges> changes_since(const UsersGit& git, const Base& base, bool i
       [&](const std::string& more) { return LocalChanges{base.scope, *diff + more}; });
 }
 
-// A folder that the repository around it ignores is not in it.
+// A folder does not count as part of a repository that ignores it.
 Result<bool> is_in_a_repository(const UsersGit& git) {
   const auto ran = git.run({"rev-parse", "--show-prefix", "--is-inside-work-tree"});
   if (!ran) {

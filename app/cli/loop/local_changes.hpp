@@ -9,7 +9,7 @@
 
 namespace troupe::cli {
 
-// What the node takes in one request.
+// This is the most that the node takes in one request.
 constexpr std::size_t max_review_bytes = 4UL << 20;
 
 tl::unexpected<Failure> too_large_to_review();
@@ -20,13 +20,13 @@ struct LocalChanges {
   std::string diff;
 };
 
-// Changes neither the folder nor its index. Without a `base`, one is chosen, and for a gate that is
-// never one that leaves unpushed commits out.
+// Makes the diff without changing the folder or its index. Without `base` it chooses one, which for
+// a gate never leaves out unpushed commits.
 Result<LocalChanges> local_changes(const std::filesystem::path& folder,
                                    const std::optional<std::string>& base, bool is_gate);
 
-// git tells a hook which repository it is for, and that would hold for all that the hook starts:
-// our own git, in another folder, and a node with its jobs. Call it while there is one thread.
+// git sets variables that tell a hook its repository. They would mislead our own git in another
+// folder, and any node that we start. Call this while the process has one thread.
 void clear_git_hook_variables();
 
 }  // namespace troupe::cli

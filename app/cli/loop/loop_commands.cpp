@@ -1,4 +1,4 @@
-// The Loop, for changes that a person made.
+// This file has the `loop` commands, which review changes that a person made.
 
 #include <csignal>
 
@@ -131,7 +131,7 @@ Outcome loop_run(const Invocation& call, const std::string& kind,
                  const std::optional<std::string>& summary, const ReviewOptions& options) {
   clear_git_hook_variables();
   const auto diff = call.config().and_then([&](const Config& config) -> Result<std::string> {
-    // A hook with a mistyped kind would pass for ever.
+    // A gate refuses an unknown kind, or else a hook with a typo would always pass.
     if (const auto objection = config.loop.objection_to(kind); objection && options.gate) {
       return fail(Fault::invalid, *objection);
     }

@@ -9,7 +9,7 @@ namespace troupe {
 
 std::string deliveries_text(const std::vector<Delivery>& deliveries);
 
-// The decision, and what each rule made of the event.
+// Describes the decision, and why each rule did or did not match.
 std::string explanation_text(const Delivery& delivery);
 
 }  // namespace troupe

@@ -64,7 +64,8 @@ std::string loop_text(const LoopRecord& loop) {
   for (const auto& [outcomes, repair] : loop.rounds) {
     text += outcomes_text(outcomes, true) + fmt::format("  repair: run {}\n", repair.text);
   }
-  // Until a repair has completed, the outcomes are those that it was given.
+  // Until a repair has completed, the current outcomes are those of its round, which were printed
+  // above.
   const bool is_told = !loop.rounds.empty() && !loop.outcomes.empty() &&
                        loop.outcomes.front().passes == loop.rounds.back().outcomes.front().passes;
   const bool is_over = loop.state != LoopState::running && loop.state != LoopState::incomplete;

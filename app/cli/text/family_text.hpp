@@ -12,14 +12,14 @@ struct FamilyRow {
   std::string indent;
 };
 
-// Each run below its parent, oldest first, where the parent is among them. The rest keep their
-// order.
+// Puts each run below its parent, oldest first, if the parent is in the list. The other runs keep
+// their order.
 std::vector<FamilyRow> as_families(const std::vector<RunRecord>& runs);
 
-// Why a queued run cannot start, if that is another family.
+// Says which family holds the folder that a queued run waits for, if any does.
 std::string waiting_text(const RunHistory& history);
 
-// The refusals, and what the Loop found. Empty if there is neither.
+// Describes the outbox's refusals and the Loop's findings. It is empty if there are neither.
 std::string follow_ups_text(const RunHistory& history);
 
 }  // namespace troupe

@@ -30,7 +30,7 @@ std::string provider_trouble(const RunRecord& run) {
   return run.attempts.empty() ? "" : printable_line(run.attempts.back().waiting);
 }
 
-// What became of a family matters more than how its root's worker ended.
+// The family's outcome is shown in preference to how its root's worker ended.
 std::string reason_text(const RunRecord& run) {
   if (!provider_trouble(run).empty()) {
     return "waiting for its provider";

@@ -10,18 +10,19 @@ namespace troupe {
 
 std::string local_time(Instant instant);
 
-// The state, with the reason and the message where there are any.
+// Returns the state, with the reason and the message if there are any.
 std::string outcome_text(RunState state, const std::optional<Verdict>& verdict);
 
 std::string cost_text(const Usage& usage);
 
-// Whether changes that could have arrived did not. Those to protected paths never could.
+// Returns whether changes were kept that could have been applied. Those to protected paths do not
+// count.
 bool is_kept_back(const Changes& changes);
 
-// What became of the run's changes, and what the user can do about it. Empty if it made none.
+// Says what became of the run's changes, and what the user can do. It is empty if there were none.
 std::string changes_text(const RunRecord& run);
 
-// The hosts that the run was refused, with the line that would allow them.
+// Lists the hosts that the run was refused, as the setting that would allow them.
 std::string hosts_text(const RunRecord& run);
 
 std::string event_text(const Event& event);

@@ -7,7 +7,7 @@ namespace troupe {
 
 using Table = std::vector<std::vector<std::string>>;
 
-// Aligned columns. Whatever the cells hold, each row is one harmless line.
+// Aligns the columns. Each row becomes one printable line, whatever its cells hold.
 std::string render(Table table);
 
 }  // namespace troupe

@@ -6,7 +6,7 @@
 namespace troupe::usage {
 namespace {
 
-// Where the words so far have led.
+// Tracks the command and the option that the words so far have selected.
 class Position {
  public:
   explicit Position(const Outline& program) : command_(&program) {}

@@ -6,7 +6,7 @@
 
 namespace troupe::usage {
 
-// troupe(1), in roff. Its prose is in troupe.1.in.
+// Returns troupe(1) in roff. Its prose is in troupe.1.in.
 std::string man_page(const Outline& program);
 
 }  // namespace troupe::usage

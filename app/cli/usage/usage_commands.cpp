@@ -1,4 +1,4 @@
-// `completion`, and the hidden commands that its scripts and the build call.
+// This file has `completion`, and the hidden commands that its scripts and the build call.
 
 #include <map>
 #include <ranges>

@@ -5,13 +5,13 @@
 
 #include "app/console/model/protocol.hpp"
 
-// What the console says of a task.
+// These functions word a task's progress and its answer.
 namespace troupe::console {
 
-// Where it stands, in one line.
+// Says in one line where the task stands.
 std::string task_status(const OpenedRun& detail);
 
-// None until its family has ended, or waits for a person.
+// Returns nothing until the run's family has ended or waits for a person.
 std::optional<Answer> task_answer(const OpenedRun& detail);
 
 }  // namespace troupe::console

@@ -24,7 +24,7 @@ std::vector<int> widths_for(const std::vector<Column>& columns, const std::vecto
       return rest - (width > 0 ? width + gap : 0);
     });
   };
-  // The last column gives way before any that tells what a row is.
+  // The last column shrinks before a column that identifies the row is dropped.
   const int wanted = widths.back();
   for (int spare = static_cast<int>(columns.size()); spare > 0 && left_over() < 0; --spare) {
     widths.back() = spare > 3 ? wanted : std::min(widths.back(), columns.back().least);

@@ -9,15 +9,16 @@ namespace troupe::console {
 
 struct Column {
   std::string_view title;
-  int least = 0;  // It is as wide as its cells, within these two. The last takes what is left.
+  // A column fits its cells between `least` and `most`. The last column takes what is left.
+  int least = 0;
   int most = 0;
-  int spare = 0;  // On a narrow screen the highest goes first. 0 never does.
+  int spare = 0;  // A narrow screen drops the highest first, and never drops 0.
   bool numeric = false;
 };
 
 using Row = std::vector<Text>;
 
-// The titles and then each row, in the columns that there is room for.
+// Returns the titles and then each row, in the columns that there is room for.
 Lines in_columns(const std::vector<Column>& columns, const std::vector<Row>& rows, int room);
 
 }  // namespace troupe::console

@@ -1,4 +1,4 @@
-// The two lines at the top.
+// This file lays out the two lines at the top.
 
 #include <algorithm>
 
@@ -10,14 +10,14 @@
 namespace troupe::console {
 namespace {
 
-// A node that is there answers well within this.
+// A healthy node answers well within this time.
 constexpr auto stale_after = std::chrono::seconds(5);
 
 Text condition_text(const State& state) {
   if (state.down) {
     return Text(" NODE DOWN ").inverted(Tone::bad) + Text(" reconnecting…", Tone::faint);
   }
-  if (const auto silence = state.now - state.heard_at; silence > stale_after) {
+  if (const auto silence = state.now - state.updated_at; silence > stale_after) {
     return Text(fmt::format(" NO ANSWER FOR {} ", span_text(silence))).inverted(Tone::warning);
   }
   if (!state.status) {
@@ -95,7 +95,7 @@ Text status_line(const State& state, int width) {
   const Text today("today ", Tone::faint);
   const auto usd = spending_text(status) + " ";
   const auto both = usd + " " + starts_text(status) + " ";
-  // A narrow screen loses what says least.
+  // A narrow screen drops the least important parts first.
   const auto least = status.daily_budget.starts ? both : usd;
   for (const auto& [left, right] : {std::pair(brand + name + load, today + both),
                                     std::pair(" " + name + load, today + least)}) {

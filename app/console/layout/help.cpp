@@ -1,4 +1,4 @@
-// The list of keys, and the line at the bottom that names those which matter now.
+// This file lays out the list of keys, and the bottom line that names the keys which apply now.
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@ namespace {
 
 struct Hint {
   std::string_view keys;
-  std::string_view does;  // Without it, `keys` is a heading.
+  std::string_view does;  // If this is empty, `keys` is a heading.
 };
 
 using Hints = std::vector<Hint>;
@@ -179,7 +179,7 @@ Text hints_text(const Hints& hints, int width) {
   return line;
 }
 
-// The commands that the line may come to name, or what the one that it names does.
+// Describes the command that the line names, or else lists the commands that start with it.
 Text command_hint(const std::string& line) {
   if (const auto* command = command_in(line)) {
     return " " + Text(command->usage(), Tone::accent) + "  " + Text(command->help, Tone::faint);

@@ -20,7 +20,7 @@ Lines sheet_lines(const State& state, const Sheet& sheet, int width);
 
 // transcript.cpp: the last `limit` lines of all that was typed and answered.
 Lines transcript_lines(const State& state, std::size_t limit, int width);
-// What is under way and what waits, which is always in sight.
+// Returns the lines for running and queued input, which are always visible.
 Lines pending_lines(const State& state, int width);
 Text prompt_for(const Input& input, const State& state);
 

@@ -74,11 +74,12 @@ Text rule(std::string_view remark, int width) {
   return Text(dashes, Tone::faint).wrapped(width - end.width()).front() + end;
 }
 
-// Why the view may not show how things are.
+// Returns a warning if the view may be out of date.
 Lines warning_lines(const State& state, int width) {
   Lines lines;
   if (state.page != Page::output || state.sheet() != nullptr) {
-    add_paragraph(lines, " ", state.down ? state.down->cause : state.trouble, Tone::warning, width);
+    add_paragraph(lines, " ", state.down ? state.down->cause : state.poll_error, Tone::warning,
+                  width);
   }
   return slice(lines, 0, 2);
 }

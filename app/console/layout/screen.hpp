@@ -18,14 +18,14 @@ struct Cursor {
 };
 
 struct Screen {
-  Lines lines;  // One for each row, and none too wide.
+  Lines lines;  // There is one line for each row, and none is too wide.
   std::optional<Cursor> cursor;
   Viewport viewport;
 };
 
 Screen lay_out(const State& state, Size size);
 
-// For the shell that the user returns to: a task that goes on, and lines that never ran.
+// Returns what is printed on leaving: a task that goes on, and queued lines that never ran.
 std::string exit_notes(const State& state);
 
 }  // namespace troupe::console

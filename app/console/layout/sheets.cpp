@@ -1,4 +1,4 @@
-// The details of one actor, delivery or run.
+// This file lays out the details of one actor, delivery or run.
 
 #include <algorithm>
 #include <ranges>
@@ -15,7 +15,7 @@ namespace {
 
 constexpr int label_width = 10;
 
-// Lines that are made one below the other.
+// Collects lines from top to bottom, and wraps them.
 class Writer {
  public:
   explicit Writer(int width) : width_(width - 1) {}
@@ -31,7 +31,7 @@ class Writer {
     line(Text(title, Tone::special) + "  " + remark);
   }
 
-  // Nothing, if there is no text.
+  // Adds a labelled line, unless the text is empty.
   void fact(std::string_view label, std::string_view text, Tone tone = Tone::plain) {
     beside(Text(label, Tone::faint).fitted(label_width), text, tone);
   }

@@ -1,4 +1,4 @@
-// What each table shows.
+// This file defines the columns and rows of each table.
 
 #include <algorithm>
 
@@ -39,7 +39,7 @@ Row actor_row(const State& state, const Item& item, int /*width*/) {
 
 std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
-// The number of an issue says more than the end of a flow's name.
+// A long flow's name is cut to keep the issue's number visible.
 Text run_work(const Run& run, int room) {
   if (run.lineage.role != Role::root) {
     return Text(run.work).cut(room);
@@ -104,19 +104,19 @@ Row trigger_row(const State& state, const Item& item, int /*width*/) {
           rule.last_run ? last_run_text(*rule.last_run, state.now) : faint("none")};
 }
 
-// Where no rule matches, those for this type of event say more than the message.
+// If no rule matched, the reasons of the rules for this type of event say more than the message.
 Text why_of(const Delivery& delivery) {
   if (delivery.run) {
     return Text(delivery.trigger.value_or(""), Tone::strong) + ", run " +
            delivery.run->text.substr(0, 8);
   }
-  Text objections;
+  Text reasons;
   for (const auto& [rule, matches, why] : delivery.trials) {
     if (delivery.reason == IgnoreReason::no_matching_trigger && !why.starts_with("this is a ")) {
-      objections += faint((objections.width() > 0 ? "; " : "") + rule + ": ") + why;
+      reasons += faint((reasons.width() > 0 ? "; " : "") + rule + ": ") + why;
     }
   }
-  return objections.width() > 0 ? objections : Text(delivery.message);
+  return reasons.width() > 0 ? reasons : Text(delivery.message);
 }
 
 Row delivery_row(const State& state, const Item& item, int /*width*/) {
@@ -229,7 +229,7 @@ std::string why_empty(const State& state) {
   return state.page == Page::runs ? "No runs yet. Type a task below to start one." : "";
 }
 
-// Of the items from `top` up to `end`.
+// Adds the table for the items from `top` up to `end`.
 void add_table(Lines& lines, const Table& table, const State& state, int top, int end, int width) {
   std::vector<Row> rows;
   for (int at = top; at < end; ++at) {

@@ -1,4 +1,4 @@
-// What was typed, and what came of it.
+// This file lays out what was typed, and the answers to it.
 
 #include <algorithm>
 #include <ranges>
@@ -93,7 +93,7 @@ Lines pending_lines(const State& state, int width) {
     lines.push_back(echo_of(task->input, state, width));
     lines.push_back(progress_of(*task, state, width));
   }
-  // The last ones, since Up takes back from the end.
+  // The last lines of the queue are shown, since Up takes back from its end.
   const auto& waiting = conversation.waiting();
   const auto hidden = waiting.size() > shown ? waiting.size() - shown + 1 : 0;
   if (hidden > 0) {

@@ -7,22 +7,22 @@
 #include "app/console/model/rows.hpp"
 #include "app/console/model/text.hpp"
 
-// Numbers, times and states, as short as a table needs them.
+// These functions word numbers, times and states as briefly as a table needs.
 namespace troupe::console {
 
 std::string span_text(Duration span);     // 45s, 3m07s, 2h05m, 3d04h
-std::string clock_text(Instant instant);  // In the machine's zone.
+std::string clock_text(Instant instant);  // Times are in the machine's zone.
 std::string date_text(Instant instant);
 std::string count_text(std::int64_t count);  // 12,345
 std::string money_text(double usd);
 
-// Empty if no model was called, and a question mark if the price is not known.
+// The cost is empty if no model was called, and a question mark if the price is not known.
 std::string cost_text(const Usage& usage);
 std::string usage_text(const Usage& usage);
 
 std::string took_text(const RunRecord& run, Instant now);
 
-// The reason and the message, where they say more than the state.
+// Returns the reason and the message, if they say more than the state.
 std::string cause_text(RunState state, const std::optional<Verdict>& verdict);
 
 Text state_text(RunState state);
@@ -31,10 +31,10 @@ Text loop_text(LoopState state);
 Text actor_state_text(ActorState state);
 Text decision_text(const Delivery& delivery);
 
-// `body`, wrapped to stand beside `lead`.
+// Adds `body`, wrapped to stand beside `lead`.
 void add_paragraph(Lines& lines, const Text& lead, std::string_view body, Tone tone, int width);
 
-// `right` at the right edge, and `left` cut to what remains.
+// Puts `right` at the right edge, and cuts `left` to the remaining width.
 Text spread(const Text& left, const Text& right, int width);
 
 }  // namespace troupe::console

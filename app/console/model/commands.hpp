@@ -22,13 +22,13 @@ struct SlashCommand {
 
 std::span<const SlashCommand> slash_commands();
 
-// Null if the line names none.
+// Returns null if the line names no command.
 const SlashCommand* command_in(std::string_view line);
 
-// Carries out the input line. One that is refused stays there.
+// Carries out the input line. A line that finds the queue full stays in the editor.
 [[nodiscard]] Effects enter_line(State& state);
 
-// Whatever changes anything, or runs anything, has to pass this. A refusal is shown.
+// Every action that changes or runs something must pass this check, which shows any refusal.
 bool may_change(State& state);
 
 // completion.cpp

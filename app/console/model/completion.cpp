@@ -1,4 +1,4 @@
-// Tab: a command's name, its argument, or a path.
+// Tab completes a command's name, its argument, or a path.
 
 #include <algorithm>
 #include <cctype>
@@ -11,7 +11,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// What comes before the word at the cursor, and that word.
+// The text before the word at the cursor, and that word.
 struct PartialWord {
   std::string head;
   std::string word;
@@ -77,7 +77,7 @@ std::string unescaped(std::string word) {
   return word;
 }
 
-// Goes as far as the words agree.
+// Completes the word up to the longest prefix that all candidates share.
 void offer(State& state, const PartialWord& partial, Words words) {
   std::erase_if(words, [&](const std::string& word) { return !word.starts_with(partial.word); });
   if (words.empty()) {
@@ -106,7 +106,7 @@ Effects complete(State& state) {
 void complete_path(State& state, const Paths& found) {
   auto partial = word_at_cursor(state.input);
   if (state.input.empty() || unescaped(partial.word) != found.start) {
-    return;  // The user has typed on.
+    return;  // The user has typed more meanwhile.
   }
   partial.word.clear();
   Words words;

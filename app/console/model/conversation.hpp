@@ -22,12 +22,12 @@ struct Exchange {
 };
 
 struct Entry {
-  std::optional<Input> input;  // None for a notice.
+  std::optional<Input> input;  // A notice has no input.
   Answer answer;
 };
 
-// What was typed: under way, waiting its turn, or answered. At most one task and one shell command
-// are under way, and a task starts only when nothing else is.
+// Holds each typed line as it waits, runs and is answered. At most one task and one shell command
+// run at a time, and a task starts only when nothing else runs.
 class Conversation {
  public:
   static constexpr std::size_t max_waiting = 100;
@@ -41,7 +41,7 @@ class Conversation {
   [[nodiscard]] Effects end(Ended ended, Instant now);
   void advance(Progress progress);
 
-  // Cancels the shell command, or else the task. Asked again, it stops waiting for that.
+  // Cancels the shell command, or else the task. A second call stops waiting for it.
   [[nodiscard]] Effects cancel(Instant now);
 
   std::string take_back();

@@ -11,7 +11,7 @@ namespace {
 
 bool is_blank(wchar_t glyph) { return std::iswspace(static_cast<std::wint_t>(glyph)) != 0; }
 
-// An accent moves and goes with its letter.
+// The cursor moves over an accent, and erases it, together with its letter.
 bool is_attached(wchar_t glyph) { return ::wcwidth(glyph) == 0; }
 
 // A terminal pastes a line break as CR. Other control characters have no place in a line.

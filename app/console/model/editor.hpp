@@ -12,7 +12,7 @@ namespace troupe::console {
 // One line of input, with its cursor.
 class Editor {
  public:
-  // False, with nothing changed, if the line would grow past `max_input`.
+  // Returns false and changes nothing if the line would grow past `max_input`.
   bool press(const Key& key);
 
   void set(std::string_view text);
@@ -39,7 +39,7 @@ class InputHistory {
  public:
   static constexpr std::size_t capacity = 1000;
 
-  // Also ends a walk. False for a repeat of the last line.
+  // Adds a line and ends any walk. Returns false for a repeat of the last line.
   bool add(const std::string& line);
   void end_walk() { steps_back_ = 0; }
 

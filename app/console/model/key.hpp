@@ -5,7 +5,7 @@
 
 namespace troupe::console {
 
-// Named for what it means, since several keys may mean the same.
+// A code is named for its meaning, since several keys may share one.
 enum class Code : std::uint8_t {
   glyph,
   paste,
@@ -40,14 +40,14 @@ enum class Code : std::uint8_t {
 
 struct Key {
   Code code = Code::glyph;
-  std::wstring text;  // Of a glyph or a paste.
+  std::wstring text;  // Only a glyph or a paste has text.
 
   [[nodiscard]] bool is(wchar_t glyph) const {
     return code == Code::glyph && text.front() == glyph;
   }
 };
 
-// In characters.
+// The input line holds at most this many characters.
 constexpr std::size_t max_input = 100'000;
 
 }  // namespace troupe::console

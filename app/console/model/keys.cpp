@@ -1,4 +1,4 @@
-// What each key does, by who has the keyboard.
+// This file says what each key does, depending on which part has the keyboard.
 
 #include <fmt/core.h>
 
@@ -44,7 +44,7 @@ void turn_page(State& state, int step) {
   go_to(state, static_cast<Page>((static_cast<int>(state.page) + step + page_count) % page_count));
 }
 
-// worker-RUN-ATTEMPT
+// A worker session is named worker-RUN-ATTEMPT.
 std::string run_of_session(const std::string& name) {
   const auto start = name.find('-') + 1;
   return name.substr(start, name.rfind('-') - start);
@@ -118,7 +118,8 @@ void go_back(State& state) {
   } else if (!state.place().filter.empty()) {
     state.place().filter.set("");
     apply_filter(state);
-  } else if (!state.conversation.is_busy()) {  // There, one Esc too many would cancel paid work.
+  } else if (!state.conversation.is_busy()) {
+    // In the input line, one Esc too many would cancel paid work.
     state.keyboard = Keyboard::input;
   }
 }
@@ -223,7 +224,7 @@ Effects filter_key(State& state, const Key& key) {
   return {};
 }
 
-// An empty line has no use for these keys, so they reach the view. None if it is another key.
+// An empty line has no use for these keys, so they go to the view. Returns nothing for other keys.
 std::optional<Effects> empty_line_key(State& state, const Key& key) {
   if (key.is(L'?')) {
     toggle_help(state);
@@ -245,7 +246,7 @@ std::optional<Effects> empty_line_key(State& state, const Key& key) {
 }
 
 Effects escape_from_input(State& state) {
-  // Whoever closes a detail does not mean to cancel.
+  // While a sheet is open, Esc closes it and cancels nothing.
   if (state.conversation.is_busy() && state.sheets.empty()) {
     return state.conversation.cancel(state.now);
   }

@@ -1,4 +1,4 @@
-// Which view is on screen, and where in it the user is.
+// This file tracks which view is on screen, and the user's position in it.
 
 #include <algorithm>
 
@@ -88,7 +88,7 @@ const Delivery* State::delivery(std::string_view key) const {
 void go_to(State& state, Page page) {
   state.page = page;
   state.sheets.clear();
-  state.trouble.clear();
+  state.poll_error.clear();
   state.scroll().follows = page == Page::output;
   relist(state);
 }
@@ -102,13 +102,13 @@ void open(State& state, Sheet sheet) {
   }
   const Scroll scroll{.follows = sheet.kind == Sheet::Kind::activity};
   state.sheets.emplace_back(std::move(sheet), scroll);
-  state.trouble.clear();
+  state.poll_error.clear();
   state.keyboard = Keyboard::view;
 }
 
 void close_sheet(State& state) {
   state.sheets.pop_back();
-  state.trouble.clear();
+  state.poll_error.clear();
 }
 
 void move_by(State& state, int rows) {
@@ -134,7 +134,7 @@ void apply_filter(State& state) {
   relist(state);
 }
 
-// The selection follows its row. If that has gone, it stays where it was on screen.
+// The selection follows its row. If the row has gone, the selection keeps its place on the screen.
 void relist(State& state) {
   state.items = items_of(state);
   auto& place = state.place();

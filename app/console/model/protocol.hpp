@@ -8,8 +8,8 @@
 
 #include "app/console/model/rows.hpp"
 
-// All that passes between the model and the world: it asks through a Watch and through Effects, and
-// it hears News.
+// These types are all that passes between the model and the outside. The model asks through a Watch
+// and through Effects, and it receives Updates.
 namespace troupe::console {
 
 enum class Topic : std::uint8_t { none, actors, runs, triggers, nodes, actor, run };
@@ -17,11 +17,11 @@ enum class Topic : std::uint8_t { none, actors, runs, triggers, nodes, actor, ru
 // A request for the page of runs below this one.
 struct Older {
   std::string before;
-  int listing = 0;  // Tells an answer for a list that has since started over.
+  int listing = 0;  // This identifies an answer for a list that has since started over.
   friend bool operator==(const Older&, const Older&) = default;
 };
 
-// What is on screen, and so worth asking the node for again and again.
+// What is on screen, which the console therefore polls.
 struct Watch {
   struct Focus {
     Topic topic = Topic::none;
@@ -30,16 +30,17 @@ struct Watch {
   };
   Focus focus;
   std::optional<Older> older;
-  std::vector<std::string> stragglers;  // Live runs on screen that no list brings any more.
+  // These live runs are on screen, but too old for the lists that are polled.
+  std::vector<std::string> stragglers;
 };
 
 enum class InputKind : std::uint8_t { task, local, remote, command };
 
 struct Input {
   InputKind kind = InputKind::task;
-  std::string line;  // As it was typed.
-  std::string text;  // Without its sign.
-  std::string node;  // Of a remote command. Empty for the console's own.
+  std::string line;  // The line is kept as it was typed.
+  std::string text;  // This is the line without its leading !, !! or /.
+  std::string node;  // A remote command runs here. Empty means the console's own node.
 };
 
 struct Begin {
@@ -75,8 +76,8 @@ struct NodeDown {
   std::string cause;
 };
 
-// The node is there, and refused to say what was asked.
-struct Trouble {
+// The node is running, and refused the request.
+struct PollError {
   Watch::Focus focus;
   std::string message;
 };
@@ -111,7 +112,7 @@ struct Progress {
   int exchange = 0;
   std::string status;
   std::string output;
-  std::string run;  // Of a task, once the node has stored it.
+  std::string run;  // A task has a run once the node has stored it.
 };
 
 struct Answer {
@@ -121,20 +122,20 @@ struct Answer {
 };
 
 struct Ended {
-  int exchange = 0;  // 0 for a control.
+  int exchange = 0;  // This is 0 for a control.
   Answer answer;
 };
 
 struct Paths {
   std::string start;
-  std::vector<std::string> paths;  // A folder's ends in a slash.
+  std::vector<std::string> paths;  // A folder's path ends in a slash.
 };
 
-using Update = std::variant<NodeStatus, NodeDown, Trouble, ActorList, Trace, LiveRuns, OlderRuns,
+using Update = std::variant<NodeStatus, NodeDown, PollError, ActorList, Trace, LiveRuns, OlderRuns,
                             OpenedRun, std::vector<TriggerSummary>, std::vector<Delivery>,
                             std::vector<NodeSummary>, Progress, Ended, Paths>;
 
-// Of one exchange, the end of which is kept.
+// Only the last bytes of an exchange's output are kept.
 constexpr std::size_t max_output = 64UL << 10;
 
 }  // namespace troupe::console

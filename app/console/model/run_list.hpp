@@ -19,7 +19,7 @@ class Filter {
 
   [[nodiscard]] bool admits(std::string_view row) const;
 
-  // Takes out the first word that names a state, by which the node can pick runs itself.
+  // Removes and returns the first word that names a state, so that the node can filter by it.
   std::string take_state();
 
  private:
@@ -37,7 +37,7 @@ struct TreeRow {
   std::string parent;
 };
 
-// Each under its parent if that is there, and siblings in the order given.
+// Puts each row under its parent if that is in the list, and keeps the order of siblings.
 std::vector<Item> as_trees(const std::vector<TreeRow>& tree_rows);
 
 // A live window on the newest runs, which grows downwards a page at a time.
@@ -49,14 +49,14 @@ class RunList {
   void take(const LiveRuns& live);
   void take(const OlderRuns& older);
 
-  // Families that are at work come first, and then the newest.
+  // Running families come first, and then the newest.
   [[nodiscard]] std::vector<Item> items() const;
 
   [[nodiscard]] const std::map<std::string, Run>& known() const { return runs_; }
   [[nodiscard]] const std::string& state() const { return state_; }
   [[nodiscard]] bool is_straggler(const std::string& id) const;
 
-  // None once there are no more, or no more fit.
+  // Returns the request for the next page, unless there is none or the list is full.
   [[nodiscard]] std::optional<Older> older() const;
   [[nodiscard]] bool is_loaded() const { return loaded_; }
   [[nodiscard]] bool is_whole() const { return whole_; }

@@ -12,13 +12,14 @@
 #include "app/console/model/editor.hpp"
 #include "app/console/model/run_list.hpp"
 
-// The console as a value. Keys and news change it and give back effects; the layout only reads it.
+// The console's whole state is one value. Keys and updates change it and return effects, and the
+// layout only reads it.
 namespace troupe::console {
 
 enum class Page : std::uint8_t { actors, runs, triggers, nodes, output };
 constexpr int page_count = 5;
 
-// What lies over a page.
+// A view of details that covers a page.
 struct Sheet {
   enum class Kind : std::uint8_t { actor, run, activity, delivery, help };
   Kind kind = Kind::help;
@@ -29,18 +30,18 @@ enum class Keyboard : std::uint8_t { input, view, filter };
 
 struct Scroll {
   int top = 0;
-  bool follows = false;  // It stays at the end as that moves.
+  bool follows = false;  // The view stays at the end as the text grows.
 };
 
-// Where the user is on one page.
+// The user's position on one page.
 struct PagePosition {
-  std::string selected;  // Empty for whichever row is first.
+  std::string selected;  // An empty key selects whichever row is first.
   int row = 0;
   Scroll scroll;
   Editor filter;
 };
 
-// What the layout last made of the view.
+// The visible part of the view, as it was last laid out.
 struct Viewport {
   int top = 0;
   int height = 1;
@@ -56,10 +57,10 @@ struct State {
   bool read_only = false;
   Instant now;
 
-  std::optional<NodeStatus> status;  // The last that was heard, also while the node is down.
-  Instant heard_at;
+  std::optional<NodeStatus> status;  // The last status is kept while the node is down.
+  Instant updated_at;
   std::optional<NodeDown> down;
-  std::string trouble;
+  std::string poll_error;
   ActorList tree;
   std::deque<TraceEntry> trace;  // Newest first.
   RunList runs;
@@ -76,10 +77,10 @@ struct State {
   Viewport viewport;
 
   Keyboard keyboard = Keyboard::input;
-  Instant ignores_letters_until;  // In a view.
+  Instant ignores_letters_until;  // This applies only in a view.
   Editor input;
   InputHistory history;
-  std::vector<std::string> candidates;  // Of a completion that is not unique.
+  std::vector<std::string> candidates;  // These are the matches of an ambiguous completion.
   std::optional<Question> question;
   Conversation conversation;
 
@@ -105,7 +106,7 @@ struct State {
 [[nodiscard]] Effects press(State& state, const Key& key);
 
 // updates.cpp
-[[nodiscard]] Effects hear(State& state, Update update);
+[[nodiscard]] Effects receive(State& state, Update update);
 Watch watch(const State& state);
 
 // navigation.cpp
@@ -117,7 +118,7 @@ void apply_filter(State& state);
 void relist(State& state);
 void note_shown(State& state, Viewport viewport);
 
-// The actor, run, rule, delivery or node that keys act on. Empty if there is none.
+// Returns the actor, run, rule, delivery or node that keys act on, or an empty text.
 std::string subject_of(const State& state);
 
 }  // namespace troupe::console

@@ -16,15 +16,15 @@ constexpr int tab_stop = 8;
 
 int width_of(wchar_t glyph) { return glyph >= L' ' && glyph <= L'~' ? 1 : ::wcwidth(glyph); }
 
-// These make a terminal show text in another order than it has.
+// These characters make a terminal reorder the text.
 bool reorders(wchar_t glyph) {
   return (glyph >= 0x202a && glyph <= 0x202e) || (glyph >= 0x2066 && glyph <= 0x2069);
 }
 
-// Terminals disagree about the width of emoji that are joined or restyled by these.
+// Terminals disagree about the width of emoji that these characters join or restyle.
 bool blurs_width(wchar_t glyph) { return glyph == 0x200d || glyph == 0xfe0f; }
 
-// 0 unless the text starts with one.
+// Returns 0 unless the text starts with a colour code.
 std::size_t colour_code_length(std::wstring_view text) {
   if (!text.starts_with(L"\x1b[")) {
     return 0;

@@ -18,7 +18,7 @@ std::string narrow(std::wstring_view glyphs);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> lines_of(std::string_view text);
 
-// The whole lines that the last `limit` bytes hold, or just those bytes if they hold none.
+// Returns the whole lines in the last `limit` bytes, or just those bytes if they hold none.
 std::string_view tail_of(std::string_view text, std::size_t limit);
 
 enum class Tone : std::uint8_t { plain, faint, strong, accent, good, warning, bad, special };
@@ -46,14 +46,14 @@ class Text {
   Text& operator+=(const Text& more);
   friend Text operator+(Text left, const Text& right) { return left += right; }
 
-  // At most this wide, with an ellipsis where something is missing.
+  // Returns the text cut to this width, with an ellipsis if anything is missing.
   [[nodiscard]] Text cut(int width) const;
-  // Exactly this wide.
+  // Returns the text cut or padded to exactly this width.
   [[nodiscard]] Text fitted(int width) const;
   [[nodiscard]] Text inverted(Tone tone) const;
 
   enum class Break : std::uint8_t { between_words, anywhere };
-  // At least one row.
+  // Returns at least one row.
   [[nodiscard]] std::vector<Text> wrapped(int width, Break where = Break::between_words) const;
 
  private:

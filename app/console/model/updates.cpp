@@ -1,4 +1,4 @@
-// What the console asks to be told, and what it makes of the answers.
+// This file decides what the console polls, and applies the updates that arrive.
 
 #include <algorithm>
 
@@ -9,7 +9,7 @@ namespace troupe::console {
 namespace {
 
 constexpr std::size_t max_trace = 500;
-constexpr int look_ahead = 100;  // Rows below the selection that should be loaded.
+constexpr int look_ahead = 100;  // This many rows below the selection are kept loaded.
 
 Watch::Focus focus_of(const State& state) {
   if (const auto* sheet = state.sheet()) {
@@ -31,8 +31,8 @@ Watch::Focus focus_of(const State& state) {
   return {};
 }
 
-// What a look itself causes is left out: one message to every actor, and to the inspector also each
-// one's answer and the timeout that follows it.
+// The rates leave out the messages that polling causes: one to every actor, and for the inspector
+// also each actor's answer and the timeout that follows it.
 void add_rates(ActorList& seen, const State& state) {
   const std::chrono::duration<double> passed = seen.at - state.tree.at;
   for (auto& actor : seen.actors) {
@@ -50,15 +50,15 @@ struct UpdateHandler {
 
   void operator()(NodeStatus& status) {
     state.status = std::move(status);
-    state.heard_at = state.now;
+    state.updated_at = state.now;
     state.down.reset();
   }
 
   void operator()(NodeDown& down) { state.down = std::move(down); }
 
-  void operator()(Trouble& trouble) {
-    if (trouble.focus == focus_of(state)) {
-      state.trouble = std::move(trouble.message);
+  void operator()(PollError& poll_error) {
+    if (poll_error.focus == focus_of(state)) {
+      state.poll_error = std::move(poll_error.message);
     }
   }
 
@@ -87,7 +87,7 @@ struct UpdateHandler {
 
   void operator()(OpenedRun& detail) {
     state.detail = std::move(detail);
-    state.trouble.clear();
+    state.poll_error.clear();
   }
 
   void operator()(std::vector<TriggerSummary>& triggers) {
@@ -95,7 +95,7 @@ struct UpdateHandler {
     refresh();
   }
 
-  // One that is being read stays, though newer ones have pushed it out.
+  // A delivery whose sheet is open stays in the list, even after newer ones have pushed it out.
   void operator()(std::vector<Delivery>& deliveries) {
     for (const auto& [sheet, scroll] : state.sheets) {
       const auto* read = state.delivery(sheet.subject);
@@ -117,14 +117,14 @@ struct UpdateHandler {
   void operator()(Paths& paths) { complete_path(state, paths); }
 
   void refresh() {
-    state.trouble.clear();
+    state.poll_error.clear();
     relist(state);
   }
 };
 
 }  // namespace
 
-Effects hear(State& state, Update update) {
+Effects receive(State& state, Update update) {
   UpdateHandler handler{state};
   std::visit(handler, update);
   return std::move(handler.effects);

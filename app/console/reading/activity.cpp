@@ -18,7 +18,7 @@ std::string shortened(std::string_view text) {
     return std::string(text);
   }
   auto glyphs = widen(text.substr(0, max_entry_bytes));
-  glyphs.back() = L'…';  // It may be half a character.
+  glyphs.back() = L'…';  // The cut may have split the last character.
   return narrow(glyphs);
 }
 
@@ -30,7 +30,7 @@ Activity activity_of(std::string_view line) {
         return std::move(*entries);
       }
     } catch (const Json::exception&) {
-      break;  // It only looks like an agent's.
+      break;  // The line only looks like an agent's event.
     }
   }
   return {{ActivityEntry::Kind::printed, std::string(line)}};
@@ -51,7 +51,7 @@ std::string read_tail(const std::filesystem::path& file, std::size_t limit) {
 std::vector<ActivityEntry> activity_in(std::string_view log) {
   auto lines = lines_of(log);
   if (!log.ends_with('\n') && !lines.empty() && lines.back().starts_with("{\"")) {
-    lines.pop_back();  // An event that is still being written.
+    lines.pop_back();  // That event is still being written.
   }
   Activity backwards;
   for (auto line = lines.rbegin(); line != lines.rend() && backwards.size() < max_entries; ++line) {

@@ -12,10 +12,11 @@ namespace troupe::console {
 
 constexpr std::size_t max_entries = 300;
 
-// The whole lines in the last `limit` bytes of a file. Empty if it cannot be read.
+// Returns the whole lines in the last `limit` bytes of a file, or nothing if it cannot be read.
 std::string read_tail(const std::filesystem::path& file, std::size_t limit);
 
-// The last steps in a worker's output. Agents' events are put into words, and other lines stay.
+// Returns the last steps in a worker's output. An agent's events are put into words, and other
+// lines stay as they are.
 std::vector<ActivityEntry> activity_in(std::string_view log);
 
 }  // namespace troupe::console

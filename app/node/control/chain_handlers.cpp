@@ -1,4 +1,4 @@
-// Runs that an agent dispatches, and reviews of changes that exist already.
+// These handlers take the runs that an agent dispatches, and reviews of existing changes.
 
 #include "app/api/run_json.hpp"
 #include "app/node/control/exchange.hpp"

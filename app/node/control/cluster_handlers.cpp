@@ -1,4 +1,4 @@
-// The members of a cluster, and requests that pass between them.
+// These handlers list and drain a cluster's nodes, and pass requests between them.
 
 #include "app/api/node_json.hpp"
 #include "app/node/control/exchange.hpp"
@@ -24,7 +24,7 @@ void Exchange::pass_to(const std::string& name, std::function<void()> otherwise)
   auto& context = node.context();
   if (!context.config.get()->cluster) {
     refuse({Fault::invalid, "there is no node " + name + "; the only node is " + context.name});
-  } else if (!peer.node.empty()) {  // So that no request goes round.
+  } else if (!peer.node.empty()) {  // A request is passed on only once, to prevent a loop.
     otherwise ? otherwise()
               : refuse({Fault::conflict, context.name + " got a request that is for " + name});
   } else {

@@ -17,7 +17,7 @@
 
 namespace troupe {
 
-// One request of the control API, and the means to answer it.
+// One request to the control API, with the means to answer it.
 struct Exchange : HttpRequest {
   Node& node;
 
@@ -36,7 +36,7 @@ struct Exchange : HttpRequest {
     return node_with_files(run, attempt, context.config.get()->cluster ? context.name : "");
   }
 
-  // Lets another node answer. `otherwise` answers if that cannot be reached.
+  // Passes the request to another node. `otherwise` answers if that node cannot be reached.
   void pass_to(const std::string& name, std::function<void()> otherwise = {}) const;
 
   [[nodiscard]] std::filesystem::path state() const { return node.context().config.get()->state; }

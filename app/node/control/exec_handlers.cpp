@@ -12,7 +12,7 @@
 namespace troupe {
 namespace {
 
-// Well within the deadline of a request to an actor.
+// The longest wait stays well within the deadline of a request to an actor.
 constexpr int max_wait_ms = 20'000;
 
 std::string describe(const http::Peer& peer) {
@@ -35,7 +35,7 @@ auto ticket_view(const char* key_for_repeated) {
   };
 }
 
-// The answer may be huge, and is made on the thread that reads it from the disk.
+// The answer may be huge, so it is built on the thread that reads the output from the disk.
 void send_result(const Exchange& exchange, const ExecReceipt& receipt) {
   if (const auto& node = receipt.request.node; !node.empty() && exchange.is_elsewhere(node)) {
     const bool has_output = receipt.outcome.state != ExecState::denied &&
@@ -59,7 +59,8 @@ void submit_here(const Exchange& exchange, ExecRequest request) {
       ticket_view("replayed"), 202);
 }
 
-// With its id, which this node may have chosen, since the call may be sent more than once.
+// The request is passed on with its id, which this node may have chosen, so that it runs once even
+// if it is sent twice.
 void pass_on(Exchange exchange, const ExecRequest& request, const std::string& node) {
   auto body = Json::parse(exchange.body);
   body["id"] = request.id;
@@ -67,7 +68,7 @@ void pass_on(Exchange exchange, const ExecRequest& request, const std::string& n
   exchange.pass_to(node);
 }
 
-// Whatever is wrong with the attempt is for the store to say.
+// If the attempt cannot be found, the exec is submitted here, and the store says what is wrong.
 void submit_beside_attempt(const Exchange& exchange, const ExecRequest& request,
                            const AttemptId& attempt) {
   exchange.node.readers().read(
@@ -82,7 +83,7 @@ void submit_beside_attempt(const Exchange& exchange, const ExecRequest& request,
 
 void show_capabilities(const Exchange& exchange) { exchange.answer(capabilities_view()); }
 
-// The node on which it is to run decides on it, by its own config.
+// The node that is to run an exec decides on it, by its own config.
 void submit_exec(const Exchange& exchange) {
   const auto request = read_exec_request(exchange.body);
   if (!request) {

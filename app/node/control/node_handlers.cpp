@@ -63,7 +63,7 @@ View actor_rows_view(const std::vector<ActorRow>& rows) {
 
 }  // namespace
 
-// It needs no actor, so that a client can still reach a node whose store is stuck.
+// This asks no actor, so that a client can connect to a node whose store is stuck.
 void show_identity(const Exchange& exchange) {
   exchange.answer(node_info_view(info_of(exchange.node)));
 }

@@ -1,4 +1,4 @@
-// The deletion of runs for `troupe prune`, which the node does since it is the store's only writer.
+// The node deletes runs for `troupe prune`, since it is the store's only writer.
 
 #include <algorithm>
 

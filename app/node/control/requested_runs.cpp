@@ -23,7 +23,7 @@ Result<NewRun> root_run(const Json& keys, Source source, std::optional<ReviewOrd
   return requested_runs(to_text(keys), config).map([&](RunRequests requests) {
     auto& spec = requests.runs.front().spec;
     spec.review = std::move(review);
-    if (spec.review) {  // The defaults' work is not this run's.
+    if (spec.review) {  // A review does not run the default flow or command.
       spec.flow.reset();
       spec.command.reset();
     }
@@ -31,7 +31,8 @@ Result<NewRun> root_run(const Json& keys, Source source, std::optional<ReviewOrd
   });
 }
 
-// The same answer for a folder that is not there, so that a caller learns nothing of the outside.
+// A missing folder gets the same refusal as a forbidden one, so that a caller learns nothing about
+// what is outside the roots.
 Result<fs::path> permitted_folder(const std::string& name, const Config& config) {
   std::error_code missing;
   auto folder = fs::canonical(config.root / name, missing);
@@ -90,7 +91,7 @@ Result<std::vector<Declaration>> declared_in(const Json& events) {
   return declared;
 }
 
-// Otherwise the passes would wait for a person who was never asked.
+// Without a driver, the passes would wait for a person who was never asked.
 bool lacks_a_driver(const Json& keys, const std::vector<Declaration>& declared,
                     const Config& config) {
   return !config.has_default_driver && !keys.contains("driver") &&

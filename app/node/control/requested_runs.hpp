@@ -7,16 +7,16 @@
 #include "messages/failure.hpp"
 #include "messages/run.hpp"
 
-// What the body of a request asks for, or why it is refused.
+// These functions read the body of a request into runs, or say why it is refused.
 namespace troupe {
 
 // run_handlers.cpp
 Result<RunRequests> requested_runs(const std::string& body, const Config& config);
 
-// A run that an agent asks for, within the operator's limits.
+// Reads a run that an agent asks for, and checks it against the operator's limits.
 Result<NewRun> dispatched_run(const std::string& body, const Config& config);
 
-// A review of changes that exist already.
+// Reads a request to review changes that exist already.
 Result<NewRun> review_run(const std::string& body, const Config& config);
 
 }  // namespace troupe

@@ -96,7 +96,7 @@ void list_runs(const Exchange& exchange) {
                 [state = exchange.state()](const auto& runs) { return runs_view(runs, state); });
 }
 
-// Only the report is with the node that ran it.
+// Any node has the record, but only the node that ran the last attempt has the report.
 void show_run(const Exchange& exchange) {
   exchange.node.readers().read(
       FindRun{{exchange.subject}}, [exchange](const Result<RunHistory>& found) {

@@ -8,7 +8,7 @@ namespace troupe {
 
 class Node;
 
-// The node's TCP port, which anyone may reach. Null where the node is to have none.
+// Opens the node's TCP port, which anyone may reach. Returns null if the node is to have none.
 Result<std::unique_ptr<http::Server>> open_listener(Node& node);
 
 }  // namespace troupe

@@ -9,7 +9,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A small write may get through where real work has just failed.
+// After a failed write the node is unhealthy for this long, since the check's small write may
+// succeed where real work cannot.
 constexpr Duration failure_window = 5s;
 
 }  // namespace

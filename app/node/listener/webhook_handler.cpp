@@ -1,4 +1,4 @@
-// Proves where a delivery comes from and stores it. All else is decided afterwards.
+// This handler authenticates a delivery and stores it. The forge's intake decides on it later.
 
 #include <array>
 #include <atomic>
@@ -22,7 +22,7 @@ constexpr Duration store_timeout = std::chrono::seconds(8);
 // This outlasts a secret's command. A delivery is worth storing even after its forge has hung up.
 constexpr Duration secret_timeout = std::chrono::minutes(1);
 
-// Anyone can cause one, so the log hears of at most one a minute of either kind.
+// Anyone can cause a rejection, so at most one a minute is logged for each status.
 void log_rejection(const PublicRequest& request, const forges::Rejection& rejection) {
   static std::array<std::pair<unsigned, std::atomic<Instant>>, 2> logged{
       {{401, Instant()}, {404, Instant()}}};

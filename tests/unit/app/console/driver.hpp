@@ -16,7 +16,7 @@ class ConsoleTest : public testing::Test {
 
   void press(const Key& key) { take(console::press(state, key)); }
   void press(Code code) { press(Key{code}); }
-  void hear(Update update) { take(console::hear(state, std::move(update))); }
+  void receive(Update update) { take(console::receive(state, std::move(update))); }
 
   void type(std::string_view text) {
     for (const wchar_t glyph : widen(text)) {

@@ -22,7 +22,7 @@ class ConsoleInput : public ConsoleTest {
     const auto begins = asked<Begin>();
     const auto begin = std::ranges::find(begins, line, [](const Begin& b) { return b.input.line; });
     ASSERT_NE(begin, begins.end());
-    hear(Ended{begin->exchange, {output}});
+    receive(Ended{begin->exchange, {output}});
   }
 };
 
@@ -100,7 +100,7 @@ TEST_F(ConsoleInput, OutputIsBoundedAndSaysSo) {
   }
   EXPECT_EQ(state.conversation.entries().back().answer.output, "[the start is left out]\nlast\n");
   for (int times = 0; times < 10; ++times) {
-    hear(Ended{.answer = {std::string(max_output, 'y')}});
+    receive(Ended{.answer = {std::string(max_output, 'y')}});
   }
   EXPECT_EQ(state.conversation.entries().size(), 4);
 }
@@ -130,7 +130,7 @@ TEST_F(ConsoleInput, HistoryVisitsLinesThatStartWithTheDraft) {
 }
 
 TEST_F(ConsoleInput, TabCompletesAsFarAsItCan) {
-  hear(ActorList{.actors = {{{"worker-1"}}, {{"worker-2"}}, {{"store"}}}});
+  receive(ActorList{.actors = {{{"worker-1"}}, {{"worker-2"}}, {{"store"}}}});
   type("/ki");
   press(Code::tab);
   type("w");
@@ -140,13 +140,13 @@ TEST_F(ConsoleInput, TabCompletesAsFarAsItCan) {
   press(Code::interrupt);
   type("!ls a\\ ");
   press(Code::tab);
-  hear(Paths{"b", {"b.txt"}});
-  hear(Paths{asked<ListPaths>().at(0).start, {"a $b/"}});
+  receive(Paths{"b", {"b.txt"}});
+  receive(Paths{asked<ListPaths>().at(0).start, {"a $b/"}});
   EXPECT_EQ(state.input.text(), R"(!ls a\ \$b/)");
 }
 
 TEST_F(ConsoleInput, ARemoteCommandGoesToTheSelectedNode) {
-  hear(std::vector<NodeSummary>{{"north"}, {"south"}});
+  receive(std::vector<NodeSummary>{{"north"}, {"south"}});
   type("/nodes\n");
   press(Code::down);
   type("\n!!uptime\n");

@@ -64,23 +64,25 @@ class ConsoleViews : public ConsoleTest {
     std::mt19937 random(7);
     const auto below = [&](std::size_t limit) { return static_cast<int>(random() % limit); };
     constexpr std::wstring_view letters = L"12345jkgGfp?qxolcrauyyyy!/ 語";
-    hear(NodeStatus{.node = {std::string(60, 'n')}});
+    receive(NodeStatus{.node = {std::string(60, 'n')}});
     for (int step = 0; step < 4000; ++step) {
       size = {below(110) + 1, below(35) + 1};
       state.now += 1s;
       const int newest = below(40) + 1;
       switch (below(16)) {
-        case 0: hear(LiveRuns{state.runs.state(), page(newest, 1)}); break;
+        case 0: receive(LiveRuns{state.runs.state(), page(newest, 1)}); break;
         case 1:
-          hear(ActorList{.actors = {{{"a"}}, {{"worker-r1-1", "worker-session", "a"}}}});
+          receive(ActorList{.actors = {{{"a"}}, {{"worker-r1-1", "worker-session", "a"}}}});
           break;
         case 2:
-          hear(std::vector<TriggerSummary>(static_cast<std::size_t>(below(2)), {"rule"}));
-          hear(deliveries(newest, below(40) + 1));
+          receive(std::vector<TriggerSummary>(static_cast<std::size_t>(below(2)), {"rule"}));
+          receive(deliveries(newest, below(40) + 1));
           break;
-        case 3: hear(opened(newest, "a\nb")); break;
-        case 4: hear(Ended{below(20), {"out\nput", "verdict"}}); break;
-        case 5: hear(below(2) == 0 ? Update(NodeDown{std::string(200, 'x')}) : NodeStatus{}); break;
+        case 3: receive(opened(newest, "a\nb")); break;
+        case 4: receive(Ended{below(20), {"out\nput", "verdict"}}); break;
+        case 5:
+          receive(below(2) == 0 ? Update(NodeDown{std::string(200, 'x')}) : NodeStatus{});
+          break;
         case 6:
           press(Code::erase_to_start);
           type(slash_commands()[random() % slash_commands().size()].usage() + '\n');
@@ -100,20 +102,20 @@ TEST_F(ConsoleViews, FamiliesAreTreesAndThoseAtWorkComeFirst) {
   auto root = run(1);
   root.changes.state = ChangeState::pending;
   type("/runs\n");
-  hear(LiveRuns{.newest = {{run(7), run(6, RunState::queued), run(5, RunState::running, "r1"),
-                            run(4, RunState::completed, "r0"), run(3, RunState::failed, "r2"),
-                            run(2, RunState::completed, "r1"), root},
-                           true}});
+  receive(LiveRuns{.newest = {{run(7), run(6, RunState::queued), run(5, RunState::running, "r1"),
+                               run(4, RunState::completed, "r0"), run(3, RunState::failed, "r2"),
+                               run(2, RunState::completed, "r1"), root},
+                              true}});
   EXPECT_THAT(listed(), ElementsAre("r1", "├─ r2", "│  └─ r3", "└─ r5", "r6", "r7", "r4"));
 }
 
 TEST_F(ConsoleViews, TheSelectionAndAQuestionStayWithTheirRun) {
   type("/runs\n");
-  hear(LiveRuns{.newest = page(5, 1)});
+  receive(LiveRuns{.newest = page(5, 1)});
   press(Code::down);
-  hear(LiveRuns{.newest = page(9, 1)});
+  receive(LiveRuns{.newest = page(9, 1)});
   type("c");
-  hear(LiveRuns{.newest = page(3, 1)});
+  receive(LiveRuns{.newest = page(3, 1)});
   EXPECT_THAT(asked<Control>(), IsEmpty());
   type("y");
   EXPECT_EQ(asked<Control>().at(0).subject, "r4");
@@ -121,7 +123,7 @@ TEST_F(ConsoleViews, TheSelectionAndAQuestionStayWithTheirRun) {
 
 TEST_F(ConsoleViews, ASentenceTypedIntoAViewDoesNothing) {
   type("/runs\n");
-  hear(LiveRuns{.newest = page(5, 1)});
+  receive(LiveRuns{.newest = page(5, 1)});
   press(Code::tab);
   for (const auto* sentence : {"try every query", "copy the policy", "apply it today"}) {
     type(sentence);
@@ -135,24 +137,24 @@ TEST_F(ConsoleViews, ASentenceTypedIntoAViewDoesNothing) {
 
 TEST_F(ConsoleViews, OlderRunsAreAskedForNearTheEndAndKeptAsTheWindowMoves) {
   type("/runs\n");
-  hear(LiveRuns{.newest = page(500, 301)});
+  receive(LiveRuns{.newest = page(500, 301)});
   EXPECT_FALSE(watch(state).older);
   press(Code::end);
   const auto older = watch(state).older.value();
   EXPECT_EQ(older.before, "r301");
-  hear(OlderRuns{older, page(300, 101)});
-  hear(LiveRuns{.newest = page(550, 351)});
+  receive(OlderRuns{older, page(300, 101)});
+  receive(LiveRuns{.newest = page(550, 351)});
   EXPECT_EQ(state.items.size(), 450);
-  hear(LiveRuns{.newest = page(2000, 1801)});  // With a gap, the list starts over.
-  hear(OlderRuns{older, page(300, 101)});
+  receive(LiveRuns{.newest = page(2000, 1801)});  // With a gap, the list starts over.
+  receive(OlderRuns{older, page(300, 101)});
   EXPECT_EQ(state.items.size(), 200);
 }
 
 TEST_F(ConsoleViews, AnOldRunIsFollowedUntilItEnds) {
   type("/runs\n");
-  hear(LiveRuns{.newest = page(500, 301), .others = {run(1, RunState::running)}});
+  receive(LiveRuns{.newest = page(500, 301), .others = {run(1, RunState::running)}});
   EXPECT_THAT(watch(state).stragglers, ElementsAre("r1"));
-  hear(LiveRuns{.newest = page(500, 301), .others = {run(1)}});
+  receive(LiveRuns{.newest = page(500, 301), .others = {run(1)}});
   EXPECT_THAT(watch(state).stragglers, IsEmpty());
   EXPECT_EQ(listed().back(), "r1");
 }
@@ -160,16 +162,16 @@ TEST_F(ConsoleViews, AnOldRunIsFollowedUntilItEnds) {
 TEST_F(ConsoleViews, TheNodePicksByStateAndTheConsoleByWords) {
   type("/runs Completed 12\n");
   EXPECT_EQ(watch(state).focus.subject, "completed");
-  hear(LiveRuns{"", page(12, 1)});
+  receive(LiveRuns{"", page(12, 1)});
   EXPECT_THAT(listed(), IsEmpty());
-  hear(LiveRuns{"completed", page(119, 1)});
+  receive(LiveRuns{"completed", page(119, 1)});
   EXPECT_THAT(listed(), ElementsAre("r112", "r12"));
 }
 
 TEST_F(ConsoleViews, TheSelectionGoesOnFromTheRulesIntoTheDeliveries) {
   type("/triggers\n");
-  hear(std::vector<TriggerSummary>{{"one"}, {"two"}});
-  hear(deliveries(50, 1));
+  receive(std::vector<TriggerSummary>{{"one"}, {"two"}});
+  receive(deliveries(50, 1));
   press(Code::down);
   EXPECT_THAT(screen(), ContainsRegex("›two [^\n]*\n\n DELIVERY [^\n]*\n d50 "));
   for (int number = 50; number > 0; --number) {
@@ -183,31 +185,31 @@ TEST_F(ConsoleViews, TheSelectionGoesOnFromTheRulesIntoTheDeliveries) {
 
 TEST_F(ConsoleViews, AnExplanationStaysWhenNewerDeliveriesPushItOut) {
   type("/triggers\n");
-  hear(deliveries(1, 1));
+  receive(deliveries(1, 1));
   press(Code::enter);
-  hear(deliveries(9, 5));
+  receive(deliveries(9, 5));
   EXPECT_THAT(screen(), ContainsRegex("delivery d1 .*✓ rule  it matches"));
   press(Code::escape);
-  hear(deliveries(9, 5));
+  receive(deliveries(9, 5));
   EXPECT_EQ(state.items.size(), 5);
 }
 
 TEST_F(ConsoleViews, TheRateLeavesOutTheConsolesOwnLooks) {
-  hear(ActorList{Instant(0s), {{{.name = "store", .handled = 100}}}});
-  hear(ActorList{Instant(2s), {{{.name = "store", .handled = 121}}}});
+  receive(ActorList{Instant(0s), {{{.name = "store", .handled = 100}}}});
+  receive(ActorList{Instant(2s), {{{.name = "store", .handled = 121}}}});
   EXPECT_EQ(state.actor("store")->rate, 10);
-  hear(ActorList{Instant(3s), {{{.name = "store", .handled = 1, .restarts = 1}}}});
+  receive(ActorList{Instant(3s), {{{.name = "store", .handled = 1, .restarts = 1}}}});
   EXPECT_EQ(state.actor("store")->rate, 0);
 }
 
 TEST_F(ConsoleViews, TheHeaderKeepsItsFiguresAt80Columns) {
-  hear(NodeStatus{.node = {"a-long-name-for-a-node"},
-                  .census = {.paused = true,
-                             .runs = {{RunState::running, 200},
-                                      {RunState::queued, 12'000},
-                                      {RunState::held, 3}},
-                             .today = {.starts = 3, .usd = 1.5}},
-                  .daily_budget = {.starts = 25, .usd = 20}});
+  receive(NodeStatus{.node = {"a-long-name-for-a-node"},
+                     .census = {.paused = true,
+                                .runs = {{RunState::running, 200},
+                                         {RunState::queued, 12'000},
+                                         {RunState::held, 3}},
+                                .today = {.starts = 3, .usd = 1.5}},
+                     .daily_budget = {.starts = 25, .usd = 20}});
   EXPECT_THAT(screen(), ContainsRegex("PAUSED +200 running  12,000 queued  3 held +"
                                       "\\$1.50/\\$20.00  3/25 starts"));
 }
@@ -218,7 +220,7 @@ TEST_F(ConsoleViews, ActivityFollowsItsEndUntilTheUserScrolls) {
     while (detail.activity.size() < count) {
       detail.activity.push_back({.text = "line " + std::to_string(detail.activity.size() + 1)});
     }
-    hear(detail);
+    receive(detail);
   };
   type("/logs r1\n");
   grow_to(50);

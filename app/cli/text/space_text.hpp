@@ -10,7 +10,7 @@ namespace troupe {
 struct SpaceReport {
   std::filesystem::path state;
   Amounts before;
-  Amounts freed;  // In a dry run, what would be.
+  Amounts freed;  // In a dry run, this is what would be freed.
   bool dry_run = false;
 };
 

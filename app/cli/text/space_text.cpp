@@ -1,4 +1,4 @@
-#include "app/cli/text/space_views.hpp"
+#include "app/cli/text/space_text.hpp"
 
 #include <fmt/core.h>
 
