@@ -69,7 +69,7 @@ ForgeResult<repositories::CheckoutOrder> order_for(const HostedRepository& work,
     const auto branch = forge_context.branch.value_or(issue_branch(subject));
     return api.find_pull(work.repository, branch).map([&](const auto& pull) {
       return repositories::CheckoutOrder{
-          .branch = pull && pull->open ? std::optional(branch) : std::nullopt,
+          .branch = pull && pull->fate == PullFate::open ? std::optional(branch) : std::nullopt,
           .local_branch = issue_branch(subject)};
     });
   }

@@ -316,7 +316,7 @@ class Step {
     return api_->find_pull(work_.repository, destination.branch)
         .and_then([&](const std::optional<forges::PullRequest>& found)
                       -> ForgeResult<forges::PullRequest> {
-          if (found && (found->open || destination.is_own)) {
+          if (found && (found->fate == PullFate::open || destination.is_own)) {
             return *found;
           }
           const auto closing = subject_.kind == SubjectKind::issue

@@ -104,6 +104,13 @@ std::string Field::id() const {
   return is_text() && !text().empty() ? text() : std::to_string(number());
 }
 
+std::vector<Field> Field::list() const {
+  if (!*this) {
+    reject("a list");
+  }
+  return items();
+}
+
 std::string Field::text_or_empty() const { return *this ? text() : ""; }
 
 bool Field::flag() const {

@@ -26,10 +26,11 @@ class Field {
   explicit operator bool() const;  // Present, and not null.
   bool is_text() const;
 
-  // These three must be present.
+  // These four must be present.
   std::string text() const;
   std::int64_t number() const;
   std::string id() const;  // A text that is not empty, or a whole number.
+  std::vector<Field> list() const;
 
   // These three may be absent.
   std::string text_or_empty() const;

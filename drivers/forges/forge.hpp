@@ -33,7 +33,7 @@ struct Rejection {
 struct PullRequest {
   std::int64_t number = 0;
   std::string url;
-  bool open = true;
+  PullFate fate = PullFate::open;
 };
 
 // An open one, and else the newest.
@@ -77,13 +77,22 @@ class Api {
   // Whether the person may write to the repository.
   virtual ForgeResult<bool> may_trigger(const Subject& subject, const Person& person) = 0;
 
+  // Also asks the forge, where its comments and events do not say who is a bot.
+  virtual ForgeResult<bool> is_bot(const Person& person) { return person.is_bot; }
+
   virtual ForgeResult<Remote> remote(const RepositoryRef& repository) = 0;
 
   // Returns the name and address under which the forge attributes a commit to the token's account.
   // The answer is remembered until the token changes. An empty repository stands for any.
   virtual ForgeResult<Author> account(const RepositoryRef& repository) = 0;
 
+  // The result names the repository as the forge and its events do, whatever case was asked for.
   virtual ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) = 0;
+
+  // Lists the repositories of an organisation, a user, a GitLab group with its subgroups, or an
+  // Azure project, sorted by name. Forks, mirrors, and archived, disabled or empty repositories are
+  // left out. A list that cannot be read whole is an error, and an unknown owner is `absent`.
+  virtual ForgeResult<std::vector<RepositoryRef>> repositories_of(const std::string& owner) = 0;
 
   // Looks for the repository at a path below one of the sites of `root`. The path has no ".git".
   // `remote` works for the result, also if it is public and the token was not made for it.
@@ -95,6 +104,9 @@ class Api {
 
   // What people have written there, oldest first. The newest, if there are more than 1,000.
   virtual ForgeResult<std::vector<Comment>> thread(const Subject& subject) = 0;
+
+  // Returns the bodies of a pull request's submitted reviews, on forges whose reviews have one.
+  virtual ForgeResult<std::vector<Comment>> reviews(const Subject& /*pull*/) { return {}; }
 
   // Markdown, whose first line is a mark that `thread` and events give back as it is. These two
   // return the comment's id.
@@ -108,6 +120,9 @@ class Api {
                                                             const std::string& branch) = 0;
   virtual ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
                                              const PullOrder& order) = 0;
+
+  // A pull request that was deleted is `absent`.
+  virtual ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) = 0;
 
   // Tries the token, and its rights on these repositories. With none, on some that it can see.
   virtual std::vector<Finding> check(const std::vector<std::string>& repositories) = 0;

@@ -23,7 +23,9 @@ const Driver& driver_of(ForgeType kind) {
 }
 
 std::optional<PullRequest> best_of(const std::vector<PullRequest>& pulls) {
-  const auto rank = [](const PullRequest& pull) { return std::pair(pull.open, pull.number); };
+  const auto rank = [](const PullRequest& pull) {
+    return std::pair(pull.fate == PullFate::open, pull.number);
+  };
   return pulls.empty() ? std::nullopt : std::optional(std::ranges::max(pulls, {}, rank));
 }
 

@@ -21,6 +21,10 @@ class RateLimitedApi final : public Api {
     return heed([&] { return api_->may_trigger(subject, person); });
   }
 
+  ForgeResult<bool> is_bot(const Person& person) override {
+    return heed([&] { return api_->is_bot(person); });
+  }
+
   ForgeResult<Remote> remote(const RepositoryRef& repository) override {
     return heed([&] { return api_->remote(repository); });
   }
@@ -31,6 +35,10 @@ class RateLimitedApi final : public Api {
 
   ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) override {
     return heed([&] { return api_->details(repository); });
+  }
+
+  ForgeResult<std::vector<RepositoryRef>> repositories_of(const std::string& owner) override {
+    return heed([&] { return api_->repositories_of(owner); });
   }
 
   ForgeResult<RepositoryDetails> find_repository(const RepositoryRef& root,
@@ -44,6 +52,10 @@ class RateLimitedApi final : public Api {
 
   ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
     return heed([&] { return api_->thread(subject); });
+  }
+
+  ForgeResult<std::vector<Comment>> reviews(const Subject& subject) override {
+    return heed([&] { return api_->reviews(subject); });
   }
 
   ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
@@ -63,6 +75,10 @@ class RateLimitedApi final : public Api {
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
                                      const PullOrder& order) override {
     return heed([&] { return api_->open_pull(repository, order); });
+  }
+
+  ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) override {
+    return heed([&] { return api_->pull(repository, number); });
   }
 
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {

@@ -98,8 +98,10 @@ ForgeResult<std::string> edit_in_thread(const Project& project, const Subject& s
 
 PullRequest read_pull(const Project& project, const Field& pull) {
   const auto number = pull["pullRequestId"].number();
+  const auto status = pull["status"].text();
+  const auto ended = status == "completed" ? PullFate::merged : PullFate::closed;
   return {number, fmt::format("{}/pullrequest/{}", project.repository_url(), number),
-          pull["status"].text() == "active"};
+          status == "completed" || status == "abandoned" ? ended : PullFate::open};
 }
 
 ForgeResult<std::optional<PullRequest>> newest_pull(const Project& project,
@@ -145,13 +147,32 @@ ForgeResult<Author> own_account(const Project& project) {
   return project.main.get("/_apis/connectionData?api-version=7.1-preview.1", read);
 }
 
+RepositoryRef read_repository(const Project& project, const Field& repository) {
+  const auto owner = repository["project"];
+  return {owner["name"].text() + "/" + repository["name"].text(),
+          organisation_in(project.root) + "/" + owner["id"].text()};
+}
+
+// The list comes whole, without pages. An empty repository has no default branch. Azure has already
+// matched the project's name, also where its case differs outside ASCII.
+std::vector<RepositoryRef> read_usable_repositories(const Project& project, const Field& answer) {
+  std::vector<RepositoryRef> usable;
+  for (const auto& repository : answer["value"].list()) {
+    if (!repository["isFork"].flag() && !repository["isDisabled"].flag() &&
+        repository["defaultBranch"]) {
+      usable.push_back(read_repository(project, repository));
+    }
+  }
+  std::ranges::sort(usable);
+  return usable;
+}
+
 // A token belongs to one organisation, so only that organisation's addresses count.
 RepositoryDetails read_details(const Project& project, const Field& repository) {
   const auto owner = repository["project"];
   const auto organisation = organisation_in(project.root);
   RepositoryDetails details{
-      {owner["name"].text() + "/" + repository["name"].text(),
-       organisation + "/" + owner["id"].text()},
+      read_repository(project, repository),
       owner["visibility"].text_or_empty() == "public" ? Visibility::everyone : Visibility::members,
       {project.root, without_segments(repository["remoteUrl"].text_or_empty(), 3),
        without_segments(repository["sshUrl"].text_or_empty(), 2)}};
@@ -205,7 +226,7 @@ class Azure final : public Api {
   }
 
   ForgeResult<Remote> remote(const RepositoryRef& repository) override {
-    return find(repository).map([](const Project& project) {
+    return find_git(repository).map([](const Project& project) {
       return Remote{project.repository_url(), project.authorization};
     });
   }
@@ -216,8 +237,19 @@ class Azure final : public Api {
     });
   }
 
+  ForgeResult<std::vector<RepositoryRef>> repositories_of(const std::string& owner) override {
+    if (owner.empty() || owner.find('/') != std::string::npos) {
+      return forge_error(ForgeError::Kind::absent, "no project can be named " + owner);
+    }
+    return find({.full_name = owner}).and_then([](const Project& project) {
+      return project.main.get(
+          project.path() + "/_apis/git/repositories?api-version=7.1",
+          [&](const Field& answer) { return read_usable_repositories(project, answer); });
+    });
+  }
+
   ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) override {
-    return find(repository).and_then([](const Project& project) {
+    return find_git(repository).and_then([](const Project& project) {
       return project.main.get(project.git_path() + "?api-version=7.1",
                               [&](const Field& found) { return read_details(project, found); });
     });
@@ -269,7 +301,9 @@ class Azure final : public Api {
 
   ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
                                                     const std::string& branch) override {
-    return find(repository).and_then([&](const Project& it) { return newest_pull(it, branch); });
+    return find_git(repository).and_then([&](const Project& it) {
+      return newest_pull(it, branch);
+    });
   }
 
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
@@ -279,10 +313,18 @@ class Azure final : public Api {
                     {"title", cut_to(order.title, max_title_bytes)},
                     {"description", cut_to(to_azure(order.body), max_description_bytes)},
                     {"isDraft", order.draft}};
-    return find(repository).and_then([&](const Project& project) {
+    return find_git(repository).and_then([&](const Project& project) {
       return project.main.ask(
           {"POST", project.git_path() + "/pullrequests?api-version=7.1", to_text(body)},
           [&](const Field& pull) { return read_pull(project, pull); });
+    });
+  }
+
+  ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) override {
+    return find_git(repository).and_then([&](const Project& project) {
+      return project.main.get(
+          project.path_of({repository, SubjectKind::pull_request, number}) + "?api-version=7.1",
+          [&](const Field& found) { return read_pull(project, found); });
     });
   }
 
@@ -309,6 +351,16 @@ class Azure final : public Api {
  private:
   ForgeResult<Project> find(const RepositoryRef& repository) const {
     return Project::of(settings_, repository);
+  }
+
+  // A project alone is enough for a work item, but not for a call about code.
+  ForgeResult<Project> find_git(const RepositoryRef& repository) const {
+    auto project = find(repository);
+    if (project && (project->name.empty() || project->repository.empty())) {
+      return forge_error(ForgeError::Kind::absent,
+                         "a repository's name must be PROJECT/REPOSITORY");
+    }
+    return project;
   }
 
   Forge settings_;

@@ -5,6 +5,7 @@
 #include "drivers/forges/accounts.hpp"
 #include "drivers/forges/forgejo/events.hpp"
 #include "drivers/forges/forgejo/label_history.hpp"
+#include "drivers/forges/forgejo/listing.hpp"
 #include "drivers/forges/github/dialect.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/proof.hpp"
@@ -19,7 +20,7 @@ using Kind = ForgeError::Kind;
 constexpr std::size_t max_body_bytes = 65'535;  // The forge sets no limit. This is enough to read.
 constexpr int closed_pages = 4;
 
-// The timeline sends no links, and counts only the page at hand. Past its end it is null.
+// The timeline and the list of reviews send no links. Past their end, a page is null or empty.
 std::optional<std::string> next_by_number(const Call& call, const http::WebResponse& /*page*/) {
   const auto number = std::stoi(call.path.substr(call.path.rfind('=') + 1));
   return fmt::format("limit=50&page={}", number + 1);
@@ -165,7 +166,7 @@ class ForgejoApi final : public github::DialectApi {
 
   ForgeResult<Remote> remote(const RepositoryRef& repository) override {
     return read_token(*settings_.token).map([&](const std::string& token) {
-      return Remote{fmt::format("{}/{}.git", settings_.url, repository.full_name),
+      return Remote{fmt::format("{}/{}.git", settings_.url, github::segments_of(repository)),
                     basic_authorization("troupe", token)};  // The token alone says who it is.
     });
   }
@@ -178,6 +179,18 @@ class ForgejoApi final : public github::DialectApi {
         });
       };
       return account_.get(rest.secret, ask, "give the token the scope read:user");
+    });
+  }
+
+  ForgeResult<std::vector<RepositoryRef>> repositories_of(const std::string& owner) override {
+    return in({}, [&](const Rest& rest) { return list_repositories(rest, owner); });
+  }
+
+  ForgeResult<std::vector<Comment>> reviews(const Subject& subject) override {
+    const auto path = github::pull_path(subject.repository, subject.number);
+    return in(subject.repository, [&](Rest rest) {
+      rest.next_page = next_by_number;
+      return github::submitted_reviews(rest, path + "/reviews?limit=50&page=1");
     });
   }
 

@@ -7,6 +7,7 @@
 #include "drivers/forges/github/app.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/github/events.hpp"
+#include "drivers/forges/github/listing.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/forges/rate_limit.hpp"
 
@@ -142,7 +143,7 @@ class GitHubApi final : public DialectApi {
 
   ForgeResult<Remote> remote(const RepositoryRef& repository) override {
     return rest_for(repository).map([&](const Rest& rest) {
-      return Remote{fmt::format("{}/{}.git", git_root(settings_.url), repository.full_name),
+      return Remote{fmt::format("{}/{}.git", git_root(settings_.url), segments_of(repository)),
                     basic_authorization("x-access-token", rest.secret)};
     });
   }
@@ -154,6 +155,20 @@ class GitHubApi final : public DialectApi {
     return rest_for(repository).and_then([&](const Rest& rest) {
       return account_.get(rest.secret, [&] { return author_at(rest, "/user"); });
     });
+  }
+
+  ForgeResult<std::vector<RepositoryRef>> repositories_of(const std::string& owner) override {
+    const auto has_branches = [&](const RepositoryRef& repository) {
+      return in(repository, [&](const Rest& rest) {
+        return rest.get(path_of(repository) + "/branches?per_page=1",
+                        [](const Field& branches) { return !branches.list().empty(); });
+      });
+    };
+    if (app_) {
+      return app_->as_installation_on(owner).and_then(
+          [&](const Rest& rest) { return list_installation(rest, owner, has_branches); });
+    }
+    return in({}, [&](const Rest& rest) { return list_with_token(rest, owner, has_branches); });
   }
 
   // An App gets no token for a repository on which it is not installed, but any of its tokens reads
@@ -173,9 +188,9 @@ class GitHubApi final : public DialectApi {
       if (!comments || subject.kind == SubjectKind::issue) {
         return comments;
       }
-      auto on_lines = rest.list(fmt::format("{}/pulls/{}/comments?per_page=100",
-                                            path_of(subject.repository), subject.number),
-                                read_review_comment);
+      auto on_lines =
+          rest.list(pull_path(subject.repository, subject.number) + "/comments?per_page=100",
+                    read_review_comment);
       if (!on_lines) {
         return on_lines.error().kind == Kind::absent ? comments : on_lines;
       }
@@ -184,6 +199,11 @@ class GitHubApi final : public DialectApi {
       Rest::keep_last(*comments);
       return comments;
     });
+  }
+
+  ForgeResult<std::vector<Comment>> reviews(const Subject& subject) override {
+    const auto path = pull_path(subject.repository, subject.number) + "/reviews?per_page=100";
+    return in(subject.repository, [&](const Rest& rest) { return submitted_reviews(rest, path); });
   }
 
   ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,

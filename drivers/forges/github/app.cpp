@@ -140,11 +140,31 @@ ForgeResult<Rest> App::as_any_installation() const {
     if (id == ids->end()) {
       return forge_error(Kind::denied, "the App is installed nowhere");
     }
-    const Call call{"POST", fmt::format("/app/installations/{}/access_tokens", url_encoded(*id)),
-                    R"({"permissions":{"metadata":"read"}})"};
-    return rest.ask(call,
-                    [&](const Field& made) { return rest_with(root_, made["token"].text()); });
+    return with_metadata_token(rest, *id);
   });
+}
+
+ForgeResult<Rest> App::as_installation_on(const std::string& owner) const {
+  return as_itself().and_then([&](const Rest& rest) -> ForgeResult<Rest> {
+    for (const std::string accounts : {"/orgs/", "/users/"}) {
+      const auto id = rest.get(accounts + url_encoded(owner) + "/installation",
+                               [](const Field& installation) { return installation["id"].id(); });
+      if (id) {
+        return with_metadata_token(rest, *id);
+      }
+      if (id.error().kind != Kind::absent) {
+        return failure_of(id);
+      }
+    }
+    return forge_error(Kind::absent, "the App is installed on no account named " + owner);
+  });
+}
+
+ForgeResult<Rest> App::with_metadata_token(const Rest& app, const std::string& installation) const {
+  const Call call{"POST",
+                  fmt::format("/app/installations/{}/access_tokens", url_encoded(installation)),
+                  R"({"permissions":{"metadata":"read"}})"};
+  return app.ask(call, [&](const Field& made) { return rest_with(root_, made["token"].text()); });
 }
 
 std::vector<Finding> App::check(const std::vector<std::string>& repositories) const {

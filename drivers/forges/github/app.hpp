@@ -26,6 +26,9 @@ class App {
   // Makes a token that reads only metadata, for a call that is about no repository.
   ForgeResult<Rest> as_any_installation() const;
 
+  // Makes such a token for the installation on an owner. Without one, the owner is `absent`.
+  ForgeResult<Rest> as_installation_on(const std::string& owner) const;
+
   std::vector<Finding> check(const std::vector<std::string>& repositories) const;
 
  private:
@@ -35,6 +38,7 @@ class App {
   };
 
   ForgeResult<Rest> as_itself() const;
+  ForgeResult<Rest> with_metadata_token(const Rest& app, const std::string& installation) const;
   ForgeResult<Token> new_token(const RepositoryRef& repository) const;
 
   std::string root_;

@@ -26,11 +26,17 @@ bool read_may_write(const Field& answer) {
 
 }  // namespace
 
-std::string path_of(const RepositoryRef& repository) {
+std::string segments_of(const RepositoryRef& repository) {
   const auto& name = repository.full_name;
   const auto slash = name.find('/');
-  return fmt::format("/repos/{}/{}", url_encoded(name.substr(0, slash)),
-                     url_encoded(name.substr(slash + 1)));
+  return url_encoded(name.substr(0, slash)) + "/" +
+         url_encoded(slash == std::string::npos ? "" : name.substr(slash + 1));
+}
+
+std::string path_of(const RepositoryRef& repository) { return "/repos/" + segments_of(repository); }
+
+std::string pull_path(const RepositoryRef& repository, std::int64_t number) {
+  return fmt::format("{}/pulls/{}", path_of(repository), number);
 }
 
 std::string path_of(const Subject& issue) {
@@ -42,7 +48,27 @@ std::string permission_path(const RepositoryRef& repository, const std::string& 
 }
 
 PullRequest read_pull(const Field& pull) {
-  return {pull["number"].number(), pull["html_url"].text(), pull["state"].text() == "open"};
+  // GitHub's lists leave out `merged`.
+  const auto ended =
+      pull["merged"].flag() || pull["merged_at"] ? PullFate::merged : PullFate::closed;
+  return {pull["number"].number(), pull["html_url"].text(),
+          pull["state"].text() == "open" ? PullFate::open : ended};
+}
+
+ForgeResult<std::vector<Comment>> submitted_reviews(const Rest& rest, const std::string& path) {
+  std::vector<Comment> reviews;
+  const auto collect = [&](const Field& page) {
+    const auto items = page.items();
+    for (const auto& item : items) {
+      if (item["state"].text_or_empty() != "PENDING" && !item["body"].text_or_empty().empty()) {
+        auto& review = reviews.emplace_back(read_comment(item));
+        review.created_at = item["submitted_at"].text_or_empty();
+      }
+    }
+    Rest::keep_last(reviews);
+    return !items.empty();
+  };
+  return rest.each_page(path, collect).map([&] { return std::move(reviews); });
 }
 
 std::vector<std::string> read_some_writable(const Field& repositories) {
@@ -122,10 +148,15 @@ ForgeResult<std::string> DialectApi::edit_comment(const Subject& subject, const 
   return in(subject.repository, [&](const Rest& rest) { return rest.ask(call, read_id); });
 }
 
+ForgeResult<PullRequest> DialectApi::pull(const RepositoryRef& repository, std::int64_t number) {
+  return in(repository,
+            [&](const Rest& rest) { return rest.get(pull_path(repository, number), read_pull); });
+}
+
 ForgeResult<ForgeEvent> DialectApi::with_head(ForgeEvent event) {
   const auto& [repository, kind, number, in_project] = event.subject;
   if (kind == SubjectKind::pull_request && !event.head) {
-    const auto path = fmt::format("{}/pulls/{}", path_of(repository), number);
+    const auto path = pull_path(repository, number);
     auto head = in(repository, [&](const Rest& rest) { return rest.get(path, read_head); });
     if (!head) {
       return failure_of(head);

@@ -8,8 +8,15 @@
 
 namespace troupe::forges::github {
 
+// Returns OWNER/NAME as two segments of a URL, whatever the name holds.
+std::string segments_of(const RepositoryRef& repository);
+
 std::string path_of(const RepositoryRef& repository);
 std::string path_of(const Subject& issue);
+std::string pull_path(const RepositoryRef& repository, std::int64_t number);
+
+// Returns the bodies of the reviews that `rest` lists. A pending review is seen only by its author.
+ForgeResult<std::vector<Comment>> submitted_reviews(const Rest& rest, const std::string& path);
 
 PullRequest read_pull(const Field& pull);
 
@@ -33,6 +40,7 @@ class DialectApi : public Api {
   ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override;
   ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
                                         const std::string& text) override;
+  ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) override;
 
  protected:
   // Does the work with the token for that repository.

@@ -5,6 +5,7 @@
 #include "drivers/forges/accounts.hpp"
 #include "drivers/forges/git_url.hpp"
 #include "drivers/forges/gitlab/gitlab.hpp"
+#include "drivers/forges/gitlab/listing.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/forges/rate_limit.hpp"
 #include "drivers/forges/rest.hpp"
@@ -97,10 +98,12 @@ Author read_author(const Field& user) {
                    chosen.empty() ? user["email"].text_or_empty() : chosen);
 }
 
+// A merge request is `locked` while it is being merged, which may still fail.
 PullRequest read_pull(const Field& request) {
   const auto state = request["state"].text();
+  const auto ended = state == "merged" ? PullFate::merged : PullFate::closed;
   return {request["iid"].number(), request["web_url"].text(),
-          state == "opened" || state == "locked"};
+          state == "opened" || state == "locked" ? PullFate::open : ended};
 }
 
 // Without `in_full`, only Troupe's own.
@@ -164,15 +167,12 @@ class GitLab final : public Api {
       : site_(site_of(settings.url)), token_(settings.token.value()) {}
 
   ForgeResult<ForgeEvent> complete(ForgeEvent event) override {
-    // A service account may have any name, and webhooks do not say what a user is.
-    if (event.actor && !event.actor->is_bot) {
-      const auto is_bot = get("/users/" + url_encoded(event.actor->id), [](const Field& user) {
-                            return user["bot"].flag();
-                          }).or_else(no_if_absent);
-      if (!is_bot) {
-        return tl::make_unexpected(is_bot.error());
+    if (event.actor) {
+      const auto bot = is_bot(*event.actor);
+      if (!bot) {
+        return tl::make_unexpected(bot.error());
       }
-      event.actor->is_bot = *is_bot;
+      event.actor->is_bot = *bot;
     }
     if (event.subject.kind == SubjectKind::issue || event.head) {
       return event;
@@ -188,6 +188,15 @@ class GitLab final : public Api {
   ForgeResult<bool> may_trigger(const Subject& subject, const Person& person) override {
     return rest().and_then(
         [&](const Rest& rest) { return is_developer(rest, subject.repository, person); });
+  }
+
+  // A service account may have any name, and neither webhooks nor notes say what a user is.
+  ForgeResult<bool> is_bot(const Person& person) override {
+    if (person.is_bot) {
+      return true;
+    }
+    const auto read = [](const Field& user) { return user["bot"].flag(); };
+    return get("/users/" + url_encoded(person.id), read).or_else(no_if_absent);
   }
 
   ForgeResult<Remote> remote(const RepositoryRef& repository) override {
@@ -207,7 +216,15 @@ class GitLab final : public Api {
     });
   }
 
+  ForgeResult<std::vector<RepositoryRef>> repositories_of(const std::string& owner) override {
+    return rest().and_then([&](const Rest& rest) { return list_projects(rest, owner); });
+  }
+
   ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) override {
+    // The API would take a single number for a project's id.
+    if (repository.locator.empty() && repository.full_name.find('/') == std::string::npos) {
+      return forge_error(Kind::absent, "a project's path must be GROUP/NAME");
+    }
     return get(path_of(repository), [&](const Field& project) {
       const auto name = project["path_with_namespace"].text();
       const auto site_in = [&](std::string_view key) {
@@ -221,9 +238,6 @@ class GitLab final : public Api {
 
   ForgeResult<RepositoryDetails> find_repository(const RepositoryRef& /*root*/,
                                                  const std::vector<std::string>& path) override {
-    if (path.size() < 2) {  // The API would take a single number for a project's id.
-      return forge_error(Kind::absent, "a project's path must be GROUP/NAME");
-    }
     return details({fmt::format("{}", fmt::join(path, "/"))});
   }
 
@@ -258,23 +272,21 @@ class GitLab final : public Api {
 
   ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
                                                     const std::string& branch) override {
-    std::optional<PullRequest> found;
+    std::vector<PullRequest> own;
     const auto search = [&](const Field& page) {
       for (const auto& request : page.items()) {
         const auto source = request["source_project_id"];
-        const auto pull = read_pull(request);
-        if (source && source.id() == request["target_project_id"].id() &&
-            (!found || (pull.open && !found->open))) {
-          found = pull;
+        if (source && source.id() == request["target_project_id"].id()) {
+          own.push_back(read_pull(request));
         }
       }
-      return !found || !found->open;
+      return std::ranges::count(own, PullFate::open, &PullRequest::fate) == 0;
     };
     const auto path = fmt::format(
         "{}/merge_requests?source_branch={}&state=all&order_by=created_at&sort=desc&per_page=100",
         path_of(repository), url_encoded(branch));
     return rest().and_then([&](const Rest& rest) { return rest.each_page(path, search); }).map([&] {
-      return found;
+      return best_of(own);
     });
   }
 
@@ -286,6 +298,10 @@ class GitLab final : public Api {
                     {"title", title},
                     {"description", without_quick_actions(order.body)}};
     return ask({"POST", path_of(repository) + "/merge_requests", to_text(body)}, read_pull);
+  }
+
+  ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) override {
+    return get(path_of(Subject{repository, SubjectKind::pull_request, number}), read_pull);
   }
 
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {

@@ -45,13 +45,21 @@ void CannedForge::answer(const std::string& path, const std::string& json, int s
   answers_[path] = {status, json};
 }
 
+void CannedForge::answer_page(const std::string& path, const std::string& json,
+                              const std::string& next) {
+  const std::scoped_lock lock(mutex_);
+  answers_[path] = {200, json, "Link: <" + url_ + "/any?" + next + ">; rel=\"next\"\r\n"};
+}
+
 void CannedForge::use_token(const std::string& token) {
   ::setenv("CANNED_FORGE_TOKEN", token.c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
 }
 
-int CannedForge::calls() const {
+int CannedForge::calls() const { return static_cast<int>(targets().size()); }
+
+std::vector<std::string> CannedForge::targets() const {
   const std::scoped_lock lock(mutex_);
-  return calls_;
+  return targets_;
 }
 
 void CannedForge::serve(int connection) {
@@ -66,11 +74,12 @@ void CannedForge::serve(int connection) {
   }
   const auto start = request.find('/');
   const std::scoped_lock lock(mutex_);
-  ++calls_;
-  const auto path = request.substr(start, request.find_first_of(" ?", start) - start);
-  const auto& [status, body] = answers_.try_emplace(path, 404, "{}").first->second;
-  const auto response = "HTTP/1.1 " + std::to_string(status) +
-                        " \r\nConnection: close\r\nContent-Length: " + std::to_string(body.size()) +
+  const auto target = request.substr(start, request.find(' ', start) - start);
+  targets_.push_back(target);
+  const auto& [status, body, headers] =
+      answers_[answers_.contains(target) ? target : target.substr(0, target.find('?'))];
+  const auto response = "HTTP/1.1 " + std::to_string(status) + " \r\n" + headers +
+                        "Connection: close\r\nContent-Length: " + std::to_string(body.size()) +
                         "\r\n\r\n" + body;
   ::send(connection, response.data(), response.size(), MSG_NOSIGNAL);
 }

@@ -55,6 +55,7 @@ class Azure(Organisation):
     issue_keys = MappingProxyType({"repository": REPOSITORY})
     id_headers = ()
     page_size = 200
+    skipped_kinds = ("fork", "archived", "empty")  # It has no mirrors, and says "disabled".
 
     def __init__(self, folder):
         super().__init__(folder)
@@ -74,12 +75,9 @@ class Azure(Organisation):
         if request.is_for_git:
             _, organisation, project, mark, name, *_ = map(unquote, request.path.split("/"))
             assert (organisation, mark) == (ORGANISATION, "_git"), "not a repository's URL"
-            if f"{project}/{name}" != self.repository:
+            if not (found := self._sibling(f"{project}/{name}")):
                 return self._serve_other(f"{project}/{name}", request, has_token)
-            response = self.git.serve(request, has_token)
-            if request.path.endswith("/git-receive-pack"):
-                self._follow_branches(TROUPE)
-            return response
+            return found._serve_git(request, has_token, TROUPE)
         if not has_token:
             return Response(203, b"<html>Sign In</html>", {"Content-Type": "text/html"})
         place, _, call = request.path.partition("/_apis/")
@@ -92,7 +90,8 @@ class Azure(Organisation):
             return Response(401)
         if area == "git" and project and (other := self._answer_other(project[0], path)):
             return other
-        if organisation != ORGANISATION or project not in ([], [PROJECT], [PROJECT_ID]):
+        known = not project or project[0].lower() in (PROJECT.lower(), PROJECT_ID)
+        if organisation != ORGANISATION or not known:
             return NOT_FOUND
         assert bool(project) == (area == "wit") or area == "git", "the project is out of place"
         return getattr(self, f"_answer_{area}")(request, path)
@@ -192,11 +191,21 @@ class Azure(Organisation):
         return Response(200, page | more)
 
     def _answer_git(self, request, path):
+        if path == ["repositories"]:
+            return listing([it._listed() for it in self.siblings])
+        found = self._sibling(f"{PROJECT}/{path[1]}")
+        usable = found and found.repository_kind != "archived"
+        return found._answer_repository(request, path) if usable else NOT_FOUND
+
+    def _listed(self):
+        """Azure leaves out `isFork` where it is false, and an empty repository's default branch."""
+        kind = self.repository_kind
+        fields = self._repository_json() | {"isDisabled": kind == "archived"}
+        fields |= {"isFork": True} if kind == "fork" else {}
+        return fields | ({} if kind == "empty" else {"defaultBranch": "refs/heads/main"})
+
+    def _answer_repository(self, request, path):
         match request.method, *path:
-            case "GET", "repositories":
-                return listing([self._repository_json()])
-            case _, "repositories", name, *_ if name != REPOSITORY:
-                return NOT_FOUND
             case "GET", "repositories", _:
                 return Response(200, self._describe(self.repository, PROJECT_ID, self.public))
             case "GET", "repositories", _, "pullrequests":

@@ -68,6 +68,14 @@ class PullRequest:
         return self.status == "active"
 
     @property
+    def subject(self):
+        return Subject("pull_request", self.number)
+
+    @property
+    def fate(self):
+        return {"active": "open", "completed": "merged", "abandoned": "closed"}[self.status]
+
+    @property
     def head_ref(self):
         return f"refs/pull/{self.number}/source" if self.fork else f"refs/heads/{self.branch}"
 
@@ -84,11 +92,16 @@ class Organisation(SimulatedForge):
         super().__init__(folder)
         self.root = f"{self.server.url}/{ORGANISATION}"
         self.ahead = timedelta()  # Its clock, of the machine's.
-        self.users, self.items = {}, {}
+        self.users = {}
         self._ids = itertools.count(1001)
         self.add_user(OWNER, "Web Shop Team")
         self.add_user(STRANGER, "Readers")
         self.add_user(TROUPE, "Contributors")
+
+    @property
+    def name(self):
+        """The repository's name within its project."""
+        return self.repository.partition("/")[2]
 
     def add_user(self, name, *groups, kind="aad", display_name=None):
         self.users[name] = User(name, list(groups), f"{kind}.{name}", display_name or name.title())
@@ -170,7 +183,10 @@ class Organisation(SimulatedForge):
         ]
 
     def pulls(self):
-        return [Pull(p.number, p.title, p.body, p.branch, p.base, p.draft) for p in self._pulls()]
+        return [
+            Pull(p.number, p.title, p.body, p.branch, p.base, p.draft, p.fate)
+            for p in self._pulls()
+        ]
 
     # Work items
 
@@ -250,8 +266,13 @@ class Organisation(SimulatedForge):
         event = "created" if iteration["id"] == 1 else "updated"
         self._send(f"git.pullrequest.{event}", self._pull_json(pull))
 
+    def _end(self, pull, fate):
+        pull.status = {"merged": "completed", "closed": "abandoned"}[fate]
+        self._add_thread(pull, f"Owner updated the status to {pull.status}", OWNER, "system")
+        self._send("git.pullrequest.updated", self._pull_json(pull))
+
     def _repository_json(self):
-        return {"name": REPOSITORY, "project": {"id": PROJECT_ID, "name": PROJECT}}
+        return {"name": self.name, "project": {"id": PROJECT_ID, "name": PROJECT}}
 
     def _pull_json(self, pull):
         return {
@@ -281,7 +302,7 @@ class Organisation(SimulatedForge):
         self._announce_thread(pull, thread)
 
     def _announce_thread(self, pull, thread):
-        url = f"{self.root}/_apis/git/repositories/{REPOSITORY}/pullRequests/{pull.number}"
+        url = f"{self.root}/_apis/git/repositories/{self.name}/pullRequests/{pull.number}"
         links = {"_links": {"threads": {"href": f"{url}/threads/{thread['id']}"}}}
         resource = {"comment": thread["comments"][0] | links, "pullRequest": self._pull_json(pull)}
         self._send("ms.vss-code.git-pullrequest-comment-event", resource)

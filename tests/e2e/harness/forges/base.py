@@ -1,5 +1,6 @@
 """What a test can do on any forge. People act directly, so they can while Troupe finds it down."""
 
+import copy
 import http.client
 import threading
 import time
@@ -37,6 +38,11 @@ class Pull:
     branch: str
     base: str
     draft: bool
+    fate: str  # open, merged or closed
+
+    @property
+    def subject(self):
+        return Subject("pull_request", self.number)
 
 
 @dataclass(frozen=True)
@@ -47,8 +53,8 @@ class Delivery:
 
 
 class Forge(ABC):
-    """Has one repository, whose default branch is `main`. Each act returns once Troupe has answered
-    its webhooks. What Troupe itself does there causes webhooks too."""
+    """A forge, seen from one repository whose default branch is `main`. Each act returns once
+    Troupe has answered its webhooks. What Troupe itself does there causes webhooks too."""
 
     kind: str  # As the config names it.
     repository: str  # As `on.repos` matches it.
@@ -57,6 +63,7 @@ class Forge(ABC):
     issue_keys = MappingProxyType({})  # What `run` needs besides, in a rule for issues.
     id_headers: tuple  # Those that can name a delivery, in lower case.
     page_size: int  # The most comments that one call lists.
+    skipped_kinds = ("fork", "mirror", "archived", "empty")  # A glob leaves these out.
 
     def __init__(self, folder):
         self.folder = folder
@@ -81,7 +88,23 @@ class Forge(ABC):
     def environment(self):
         return {"FORGE_TOKEN": self.token, "HOOK_SECRET": self.secret}
 
+    @property
+    def owner(self):
+        """The repository's organisation, user, group or project."""
+        return self.repository.rpartition("/")[0]
+
+    def _seen_from(self, name):
+        """Returns a copy for another repository, which shares the server and the people."""
+        sibling = copy.copy(self)
+        sibling.repository, sibling.deliver = f"{self.owner}/{name}", self.deliver
+        return sibling
+
     # What people do
+
+    @abstractmethod
+    def create_sibling(self, name, files=None, kind=None):
+        """Creates another repository of the same owner, and returns the Forge as seen from there.
+        `kind` is one of `skipped_kinds`, or None for an ordinary repository."""
 
     @abstractmethod
     def create_repository(self, files):
@@ -116,6 +139,14 @@ class Forge(ABC):
     @abstractmethod
     def push(self, branch, files, fork=False):
         """Adds a commit as the same person, and returns its id."""
+
+    @abstractmethod
+    def merge_pull(self, subject, delete_branch=False):
+        """The owner merges it with a merge commit, so the base branch moves."""
+
+    @abstractmethod
+    def close_pull(self, subject):
+        """The owner closes it unmerged. Its branch stays."""
 
     # What people see
 

@@ -14,10 +14,12 @@ class BareRepository:
 
     @classmethod
     def create(cls, folder, files):
+        """With None for `files`, the repository is empty."""
         folder.mkdir(parents=True)
         git(folder, "init", "--quiet", "--bare", "--initial-branch", "main")
         repository = cls(folder)
-        repository.commit("refs/heads/main", files, start=None)
+        if files is not None:
+            repository.commit("refs/heads/main", files, start=None)
         return repository
 
     def commit(self, ref, files, start="refs/heads/main"):
@@ -32,6 +34,15 @@ class BareRepository:
         command = ["git", "-C", self.folder, "fast-import", "--quiet", "--date-format=now"]
         subprocess.run(command, input=script.encode(), env=ENVIRONMENT, check=True)
         return self.refs()[ref]
+
+    def merge(self, commit, branch):
+        """Adds a merge commit to the branch. A conflict fails."""
+        tree = git(self.folder, "merge-tree", "--write-tree", branch, commit)
+        merged = git(self.folder, "commit-tree", "-p", branch, "-p", commit, "-m", "Merge", tree)
+        self.set_ref(f"refs/heads/{branch}", merged)
+
+    def delete_branch(self, branch):
+        git(self.folder, "update-ref", "-d", f"refs/heads/{branch}")
 
     def set_ref(self, ref, commit):
         git(self.folder, "update-ref", ref, commit)

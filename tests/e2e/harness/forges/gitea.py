@@ -31,6 +31,13 @@ def end_to_end(headers):
     return {name: value for name, value in headers.items() if name.lower() not in HOP_HEADERS}
 
 
+def as_pull(pull):
+    """Takes the branch from the head's label, which outlives the branch."""
+    branches = pull["head"]["label"], pull["base"]["ref"]
+    fate = "merged" if pull["merged"] else pull["state"]
+    return Pull(pull["number"], pull["title"], pull["body"], *branches, pull["draft"], fate)
+
+
 @users.original_rights()
 def read_installation():
     """Returns the program, and the prepared files by their paths from the installation."""
@@ -87,6 +94,7 @@ class Gitea(SigningForge):
         settings["DEFAULT"].pop("WORK_PATH", None)
         settings["server"]["HTTP_PORT"] = self._address.partition(":")[2]
         settings["server"].update(self.server_settings())
+        settings["migrations"] = {"ALLOW_LOCALNETWORKS": "true"}  # It mirrors its own repositories.
         with (self.folder / "app.ini").open("w") as file:
             settings.write(file)
         log = self.folder / "gitea.log"
@@ -122,11 +130,13 @@ class Gitea(SigningForge):
             answer = connection.getresponse()
             return Response(answer.status, answer.read(), end_to_end(answer.headers))
 
+    def _headers(self, by):
+        return {"Authorization": f"token {self._tokens[by]}", "Content-Type": "application/json"}
+
     def api(self, method, path, body=None, by=OWNER):
         """A path that does not begin with a slash is the repository's."""
         path = path if path.startswith("/") else f"/repos/{self.repository}/{path}"
-        headers = {"Authorization": f"token {self._tokens[by]}", "Content-Type": "application/json"}
-        answer = self._send(method, f"/api/v1{path}", body and json.dumps(body), headers)
+        answer = self._send(method, f"/api/v1{path}", body and json.dumps(body), self._headers(by))
         assert answer.status < 300, f"{method} {path}: {answer}"
         return json.loads(answer.body or "null")
 
@@ -152,9 +162,13 @@ class Gitea(SigningForge):
             self._labels[name] = label["id"]
         return self._labels[name]
 
-    def push_url(self, name="garden", by=OWNER):
+    @property
+    def name(self):
+        return self.repository.partition("/")[2]
+
+    def push_url(self, name=None, by=OWNER):
         """The address of one of that person's repositories, with their token."""
-        return f"http://{by}:{self._tokens[by]}@{self._address}/{by}/{name}.git"
+        return f"http://{by}:{self._tokens[by]}@{self._address}/{by}/{name or self.name}.git"
 
     def _upload(self, branch, by):
         url = self.push_url(by=by)
@@ -171,9 +185,10 @@ class Gitea(SigningForge):
         return commit
 
     def _fork(self):
-        self.api("POST", "forks", {"name": "garden"}, by=STRANGER)
-        git(self.folder, "clone", "--quiet", "--bare", self.git.folder, STRANGER)
-        self._sources[STRANGER] = BareRepository(self.folder / STRANGER)
+        self.api("POST", "forks", {"name": self.name}, by=STRANGER)
+        clone = self.folder / "sources" / STRANGER / self.name
+        git(self.folder, "clone", "--quiet", "--bare", self.git.folder, clone)
+        self._sources[STRANGER] = BareRepository(clone)
 
     def use_token(self, name):
         """One of those that scripts/lib/gitea.sh has made."""
@@ -183,11 +198,37 @@ class Gitea(SigningForge):
         self.api("PUT", f"collaborators/{user}", {"permission": permission})
 
     def create_repository(self, files):
-        self.import_repository(BareRepository.create(self.folder / OWNER, files))
+        self.import_repository(
+            BareRepository.create(self.folder / "sources" / OWNER / self.name, files)
+        )
+
+    def create_sibling(self, name, files=None, kind=None):
+        sibling = self._seen_from(name)
+        sibling._labels, sibling._sources = {}, {}
+        if kind in (None, "archived"):
+            sibling.create_repository(files or {"README": f"{name}\n"})
+        elif kind == "empty":
+            self.api("POST", "/user/repos", {"name": name, "private": True})
+        else:
+            self._copy_from_stranger(name, kind)
+        sibling.grant(BOT, "admin")
+        if kind == "archived":
+            self.api("PATCH", f"/repos/{sibling.repository}", {"archived": True})
+        return sibling
+
+    def _copy_from_stranger(self, name, kind):
+        origin = f"{STRANGER}/origin-of-{name}"
+        self.api("POST", "/user/repos", {"name": f"origin-of-{name}", "auto_init": True}, STRANGER)
+        if kind == "fork":
+            self.api("POST", f"/repos/{origin}/forks", {"name": name})
+            return
+        assert kind == "mirror", kind
+        order = {"clone_addr": f"http://{self._address}/{origin}.git", "repo_name": name}
+        self.api("POST", "/repos/migrate", order | {"mirror": True})
 
     def import_repository(self, source):
         """Creates the repository from the main branch of a BareRepository."""
-        self.api("POST", "/user/repos", {"name": "garden", "private": True})
+        self.api("POST", "/user/repos", {"name": self.name, "private": True})
         self.grant(BOT, "admin")
         self.grant(STRANGER, "read")
         self._sources[OWNER] = source
@@ -256,19 +297,38 @@ class Gitea(SigningForge):
 
     def push(self, branch, files, fork=False):
         by = STRANGER if fork else OWNER
-        if not fork and branch not in [pull.branch for pull in self.pulls()]:
+        if not fork and branch not in [it.branch for it in self.pulls() if it.fate == "open"]:
             return self._commit(branch, files, by)
         return self._act("synchronized", by, lambda: self._commit(branch, files, by))
+
+    def review(self, subject, state, text, by=OWNER):
+        event = {"approved": "APPROVED", "changes_requested": "REQUEST_CHANGES"}.get(
+            state, "COMMENT"
+        )
+        self.api("POST", f"pulls/{subject.number}/reviews", {"event": event, "body": text}, by)
+
+    def merge_pull(self, subject, delete_branch=False):
+        path = f"/api/v1/repos/{self.repository}/pulls/{subject.number}/merge"
+        order = json.dumps({"Do": "merge", "delete_branch_after_merge": delete_branch})
+
+        def is_merged():
+            answer = self._send("POST", path, order, self._headers(OWNER))
+            # Gitea checks for conflicts in the background, and until then asks to try again.
+            assert answer.status == 200 or b"try again later" in answer.body, answer
+            return answer.status == 200
+
+        self._act("closed", OWNER, lambda: until(is_merged, "Gitea to merge"))
+
+    def close_pull(self, subject):
+        path = f"pulls/{subject.number}"
+        self._act("closed", OWNER, lambda: self.api("PATCH", path, {"state": "closed"}))
 
     def comments(self, subject):
         comments = self.api("GET", f"issues/{subject.number}/comments")
         return [Comment(str(c["id"]), c["body"], c["user"]["login"] == BOT) for c in comments]
 
     def pulls(self):
-        return [
-            Pull(p["number"], p["title"], p["body"], p["head"]["ref"], p["base"]["ref"], p["draft"])
-            for p in sorted(self.api("GET", "pulls?state=all"), key=lambda pull: pull["number"])
-        ]
+        return sorted(map(as_pull, self.api("GET", "pulls?state=all")), key=lambda it: it.number)
 
     @property
     def git(self):

@@ -15,7 +15,7 @@ from harness.forges.server import Response
 from harness.forges.signed import SigningForge, signed
 from harness.forges.simulated import SimulatedForge
 
-API, REPOSITORY_ID = "/api/v3", 7
+API = "/api/v3"
 SITE = "github.example.org"  # The forge calls itself so, as if behind a proxy.
 BASE_ROLES = {"maintain": "write", "triage": "read"}
 
@@ -52,6 +52,8 @@ class Item:
     comments: list = field(default_factory=list)
     line_comments: list = field(default_factory=list)
     events: list = field(default_factory=list)
+    reviews: list = field(default_factory=list)
+    merged_at: str = None
     state: str = "open"
     branch: str = None
     base: str = "main"
@@ -66,6 +68,10 @@ class Item:
     @property
     def is_open(self):
         return self.state == "open"
+
+    @property
+    def fate(self):
+        return "merged" if self.merged_at else self.state
 
     @property
     def head_ref(self):
@@ -83,7 +89,7 @@ class GitHub(SigningForge, SimulatedForge):
         self.scopes = ["repo"]  # None for a fine-grained token.
         self.sends_forms = False
         self.has_drafts = True
-        self.users, self.roles, self.items = {}, {}, {}
+        self.users, self.roles = {}, {}
         self._ids, self._ticks = itertools.count(1001), itertools.count()
         self.add_user(OWNER, "admin")
         self.add_user(STRANGER, "triage")  # Who may label, but not write.
@@ -131,10 +137,13 @@ class GitHub(SigningForge, SimulatedForge):
         parts["pull_request"] = self._as_pull(item)
         self._send("pull_request_review_comment", "created", OWNER, **parts)
 
-    def review(self, subject, state, text):
-        parts = {"review": {"id": next(self._ids), "state": state, "body": text}}
-        parts["pull_request"] = self._as_pull(self._touch(subject))
-        self._send("pull_request_review", "submitted", OWNER, **parts)
+    def review(self, subject, state, text, by=OWNER):
+        item = self._touch(subject)
+        review = {"id": next(self._ids), "state": state, "body": text, "user": self.users[by]}
+        review["submitted_at"] = item.updated
+        item.reviews.append(review | {"state": state.upper()})  # Only webhooks use lower case.
+        parts = {"review": review, "pull_request": self._as_pull(item)}
+        self._send("pull_request_review", "submitted", by, **parts)
 
     def edit_comment(self, subject, comment, text):
         self._edit(int(comment), text, OWNER)
@@ -159,7 +168,10 @@ class GitHub(SigningForge, SimulatedForge):
         ]
 
     def pulls(self):
-        return [Pull(p.number, p.title, p.body, p.branch, p.base, p.draft) for p in self._pulls()]
+        return [
+            Pull(p.number, p.title, p.body, p.branch, p.base, p.draft, p.fate)
+            for p in self._pulls()
+        ]
 
     # Its records
 
@@ -201,8 +213,20 @@ class GitHub(SigningForge, SimulatedForge):
         self.git.set_ref(item.head_ref, commit)
         self._announce(self._touch(item.subject), action, by)
 
+    def _end(self, item, fate):
+        item.state, item.merged_at = "closed", self._now() if fate == "merged" else None
+        self._announce(self._touch(item.subject), "closed", OWNER)
+
     def _as_repository(self):
-        return self._describe(REPOSITORY_ID, self.repository, self.public)
+        kind = self.repository_kind
+        return self._describe(self.repository_id, self.repository, self.public) | {
+            "fork": kind == "fork",
+            "mirror_url": "https://example.org/source.git" if kind == "mirror" else None,
+            "archived": kind == "archived",
+            "disabled": False,
+            # The size is in whole KiB, so it is 0 for some repositories that are not empty.
+            "size": 0 if kind == "empty" or self.repository_id % 2 else 12,
+        }
 
     def _describe(self, number, name, public):
         return {
@@ -241,6 +265,7 @@ class GitHub(SigningForge, SimulatedForge):
             "head": {"ref": item.branch, "sha": item.commit, "repo": source},
             "base": {"ref": item.base, "repo": self._as_repository()},
             "draft": item.draft,
+            "merged_at": item.merged_at,
         }
 
     # Webhooks
@@ -290,23 +315,32 @@ class GitHub(SigningForge, SimulatedForge):
         if not self.accepts(token):
             return error(401, "Bad credentials")
         visible = self.roles[self.bot] and (self.scopes is None or "repo" in self.scopes)
+        is_owner = len(path) > 1 and path[1].lower() == self.owner.lower()
         match request.method, *path:
             case "GET", "user", "repos":
                 return self._paged(request, [self._with_rights()] if visible else [])
             case "GET", "user":
                 return Response(200, self._profile(self.bot))
+            case "GET", "users", _ if is_owner:
+                return Response(200, {"id": 1, "login": self.owner, "type": "Organization"})
+            case "GET", "orgs", owner, "repos" if is_owner:
+                return self._paged(request, self._listed(owner) if visible else [])
             case "GET", "users", login:
                 return Response(200, self._profile(login)) if login in self.users else NOT_FOUND
             case "GET", "repos", owner, name, *rest if f"{owner}/{name}" in self.others:
                 return self._answer_other(token, f"{owner}/{name}", rest)
             case _, "repos", owner, name, *rest:
-                known = visible and f"{owner}/{name}" == self.repository
-                return self._answer_repository(request, rest) if known else NOT_FOUND
+                found = self._sibling(f"{owner}/{name}")
+                known = visible and found and self.reaches(token, found.repository)
+                return found._answer_repository(request, rest) if known else NOT_FOUND
         raise AssertionError("no such call")
+
+    def _listed(self, owner):
+        return [it._with_rights() for it in self._owned_by(owner)]
 
     def reaches(self, token, name):
         """Whether a valid token was made for the repository."""
-        return name == self.repository or self.others[name].granted
+        return name not in self.others or self.others[name].granted
 
     def _answer_other(self, token, name, path):
         other = self.others[name]
@@ -323,20 +357,19 @@ class GitHub(SigningForge, SimulatedForge):
         pair = base64.b64decode(request.headers.get("Authorization", "").removeprefix("Basic "))
         user, _, password = pair.decode().partition(":")
         has_token = user == "x-access-token" and self.accepts(password)
-        if (name := request.path[1:].partition(".git/")[0]) != self.repository:
+        name = request.path[1:].partition(".git/")[0]
+        if not (found := self._sibling(name)):
             allowed = has_token and (self.others[name].public or self.reaches(password, name))
             return self._serve_other(name, request, allowed)
-        response = self.git.serve(request, has_token and self.reaches(password, name))
-        if request.path.endswith("/git-receive-pack"):
-            self._follow_branches(self.bot)
-        return response
+        allowed = has_token and self.reaches(password, found.repository)
+        return found._serve_git(request, allowed, self.bot)
 
     def _base_role(self, login):
         return BASE_ROLES.get(self.roles[login], self.roles[login] or "none")
 
     def _with_rights(self):
         rights = {"pull": True, "push": self._base_role(self.bot) in ("write", "admin")}
-        return self._as_repository() | {"archived": False, "permissions": rights}
+        return self._as_repository() | {"permissions": rights}
 
     def _answer_repository(self, request, path):
         match request.method, *path:
@@ -348,6 +381,8 @@ class GitHub(SigningForge, SimulatedForge):
                     return error(404, f"{login} is not a user")
                 role = {"permission": self._base_role(login), "role_name": self.roles[login]}
                 return Response(200, role | {"user": self.users[login]})
+            case "GET", "branches":
+                return self._paged(request, [{"name": name} for name in self.git.branches()])
             case "GET", "pulls":
                 return self._search_pulls(request)
             case "POST", "pulls":
@@ -364,7 +399,9 @@ class GitHub(SigningForge, SimulatedForge):
     def _answer_item(self, request, item, path):
         match request.method, *path:
             case "GET", "pulls":
-                return Response(200, self._as_pull(item))
+                return Response(200, self._as_pull(item) | {"merged": item.fate == "merged"})
+            case "GET", "pulls", "reviews":
+                return self._paged(request, item.reviews)
             case "GET", "pulls", "comments":
                 return self._paged(request, item.line_comments)
             case "GET", "issues", "events":
@@ -412,7 +449,9 @@ class GitHub(SigningForge, SimulatedForge):
         last = math.ceil(len(items) / size)
         pages = {"prev": page - 1} if page > 1 else {}
         pages |= {"next": page + 1, "last": last} if page < last else {}
-        path = request.path.replace(f"/repos/{self.repository}", f"/repositories/{REPOSITORY_ID}")
+        path = request.path.replace(
+            f"/repos/{self.repository}", f"/repositories/{self.repository_id}"
+        )
         links = ", ".join(
             f'<{self.server.url}{path}?{urlencode(query | {"page": number})}>; rel="{relation}"'
             for relation, number in pages.items()

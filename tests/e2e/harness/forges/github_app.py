@@ -62,9 +62,15 @@ class GitHubApp(GitHub):
 
     def _installed_on(self):
         others = [name for name, other in self.others.items() if other.granted]
-        return [self.repository, *others] if self.installed else []
+        return [*(it.repository for it in self.siblings), *others] if self.installed else []
 
     def answer_call(self, request, token, path):
+        if path == ["installation", "repositories"]:
+            assert self.accepts(token) and not self._made_for[token], "it would list only some"
+            listed = self._listed(self.owner)
+            page = self._paged(request, listed)
+            page.body = {"total_count": len(listed), "repositories": page.body}
+            return page
         if path[0] != "app" and path[-1] != "installation":
             assert path[0] != "user", "an installation is no user"
             return super().answer_call(request, token, path)
@@ -78,7 +84,10 @@ class GitHubApp(GitHub):
             case "GET", "app", "installations":
                 return self._paged(request, [installation] if self.installed else [])
             case "GET", "repos", owner, name, "installation":
-                known = f"{owner}/{name}" in self._installed_on()
+                known = f"{owner}/{name}".lower() in map(str.lower, self._installed_on())
+                return Response(200, installation) if known else NOT_FOUND
+            case "GET", "orgs" | "users", owner, "installation":
+                known = self.installed and owner.lower() == self.owner.lower()
                 return Response(200, installation) if known else NOT_FOUND
             case "POST", "app", "installations", number, "access_tokens":
                 assert int(number) == INSTALLATION_ID
@@ -86,7 +95,8 @@ class GitHubApp(GitHub):
         raise AssertionError("no such call")
 
     def _issue_token(self, order):
-        names = [it for it in self._installed_on() if order == {"repositories": [it.split("/")[1]]}]
+        wanted = [name.lower() for name in order.get("repositories", [])]
+        names = [it for it in self._installed_on() if wanted == [it.split("/")[1].lower()]]
         assert names or order == {"permissions": {"metadata": "read"}}, "it asks for too much"
         self.token = f"ghs_{secrets.token_hex(18)}"
         self._made_for[self.token] = names

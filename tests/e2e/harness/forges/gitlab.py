@@ -18,7 +18,7 @@ from harness.forges.simulated import SimulatedForge
 
 TROUPE = "troupe"
 SITE = "gitlab.example.org"  # The forge calls itself so, as if behind a proxy.
-PROJECT_ID, FORK_ID = 7, 8
+FORK_ID = 8
 REPORTER, DEVELOPER, MAINTAINER = 20, 30, 40
 KINDS = {"issues": "issue", "merge_requests": "pull_request"}
 HOOKS = {"issue": "Issue Hook", "merge_request": "Merge Request Hook", "note": "Note Hook"}
@@ -58,8 +58,16 @@ class Item:
         return self.state == "opened"
 
     @property
+    def fate(self):
+        return "open" if self.is_open else self.state
+
+    @property
     def head_ref(self):
         return f"refs/merge-requests/{self.subject.number}/head"
+
+
+def not_found(what):
+    return Response(404, {"message": f"404 {what} Not Found"})
 
 
 def label_list(titles):
@@ -86,7 +94,7 @@ class GitLab(SimulatedForge):
         super().__init__(folder)
         self.signs = False  # With a signing token, rather than a secret token.
         self.scopes = ["api"]
-        self.users, self.items = {}, {}
+        self.users = {}
         self._ids, self._ticks = itertools.count(1001), itertools.count()
         self.add_user(OWNER, MAINTAINER, inherited=True)
         self.add_user(STRANGER)
@@ -155,7 +163,15 @@ class GitLab(SimulatedForge):
 
     def pulls(self):
         return [
-            Pull(it.subject.number, it.title, it.body, it.branch, it.base, self._is_draft(it))
+            Pull(
+                it.subject.number,
+                it.title,
+                it.body,
+                it.branch,
+                it.base,
+                self._is_draft(it),
+                it.fate,
+            )
             for it in self._pulls()
         ]
 
@@ -198,6 +214,11 @@ class GitLab(SimulatedForge):
         self._add_note(item, "added 1 commit", by, system=True)
         self._announce(item, "update", by, oldrev=before)
 
+    def _end(self, item, fate):
+        item.state = fate
+        self._add_note(item, fate, OWNER, system=True)
+        self._announce(item, {"merged": "merge", "closed": "close"}[fate], OWNER)
+
     def _fields(self, item):
         """What webhooks and the API have in common."""
         fields = {"iid": item.subject.number, "title": item.title, "description": item.body}
@@ -207,8 +228,8 @@ class GitLab(SimulatedForge):
         return fields | {
             "source_branch": item.branch,
             "target_branch": item.base,
-            "source_project_id": FORK_ID if item.fork else PROJECT_ID,
-            "target_project_id": PROJECT_ID,
+            "source_project_id": FORK_ID if item.fork else self.repository_id,
+            "target_project_id": self.repository_id,
             "draft": self._is_draft(item),
         }
 
@@ -249,7 +270,7 @@ class GitLab(SimulatedForge):
             "object_kind": kind,
             "event_type": f"confidential_{kind}" if confidential else kind,
             "user": user,
-            "project": {"id": PROJECT_ID, "path_with_namespace": self.repository},
+            "project": {"id": self.repository_id, "path_with_namespace": self.repository},
         }
         body = json.dumps(payload | parts).encode()
         self.deliver(self.under_new_id(Delivery("", {"X-Gitlab-Event": HOOKS[kind]}, body)))
@@ -307,17 +328,38 @@ class GitLab(SimulatedForge):
                 return Response(200, {"active": True, "scopes": self.scopes})
             case "GET", "projects":
                 assert request.query["membership"] == "true", "it would list strangers' projects"
-                project = {"id": PROJECT_ID, "path_with_namespace": self.repository}
+                project = {"id": self.repository_id, "path_with_namespace": self.repository}
                 return self._paged(request, [project] if self.users[TROUPE].membership else [])
+            case "GET", "groups", group, "projects":
+                return self._list_group(request, unquote(group))
+            case "GET", "users", name, "projects":
+                known = name in self.users
+                return self._paged(request, []) if known else not_found("User")
             case method, "projects", project, *path:
-                known = unquote(project) in (str(PROJECT_ID), self.repository)
-                if known and self.users[TROUPE].membership:
-                    return self._answer_project(request, method, path)
+                by_id = [it for it in self.siblings if str(it.repository_id) == project]
+                found = by_id[0] if by_id else self._sibling(unquote(project))
+                if found and self.users[TROUPE].membership:
+                    return found._answer_project(request, method, path)
                 for name, other in self.others.items():
                     if unquote(project) in (str(other.id), name) and other.is_visible:
                         return self._answer_other(name, other, method, path)
-                return Response(404, {"message": "404 Project Not Found"})
+                return not_found("Project")
         raise AssertionError("no such call")
+
+    def _list_group(self, request, group):
+        assert request.query.get("with_shared") == "false", "it would list others' projects"
+        if not (below := self._owned_by(group)):
+            return not_found("Group")
+        if request.query.get("include_subgroups") != "true":
+            below = [it for it in below if it.owner.lower() == group.lower()]
+        return self._paged(request, [it._as_project() for it in below])
+
+    def _as_project(self):
+        kind = self.repository_kind
+        origin = {"forked_from_project": {"id": FORK_ID}} if kind == "fork" else {}
+        flags = {"mirror": kind == "mirror", "archived": kind == "archived"}
+        flags |= {"empty_repo": kind == "empty", "marked_for_deletion_on": None}
+        return self._describe(self.repository_id, self.repository, self.public) | flags | origin
 
     def _describe(self, number, name, public):
         return {
@@ -344,12 +386,10 @@ class GitLab(SimulatedForge):
         pair = base64.b64decode(request.headers.get("Authorization", "").removeprefix("Basic "))
         user, _, password = pair.decode().partition(":")
         has_token = bool(user) and password == self.token
-        if (name := request.path[1:].partition(".git/")[0]) != self.repository:
+        name = request.path[1:].partition(".git/")[0]
+        if not (found := self._sibling(name)):
             return self._serve_other(name, request, has_token)
-        response = self.git.serve(request, has_token)
-        if request.path.endswith("/git-receive-pack"):
-            self._follow_branches(TROUPE)
-        return response
+        return found._serve_git(request, has_token, TROUPE)
 
     def _user(self, number):
         return next((user for user in self.users.values() if user.id == int(number)), None)
@@ -357,7 +397,7 @@ class GitLab(SimulatedForge):
     def _answer_project(self, request, method, path):
         match method, *path:
             case ("GET",):
-                return Response(200, self._describe(PROJECT_ID, self.repository, self.public))
+                return Response(200, self._as_project())
             case "GET", "members", *scope, number:
                 user = self._user(number)
                 listed = user and user.membership and (scope == ["all"] or not user.inherited)
@@ -414,7 +454,7 @@ class GitLab(SimulatedForge):
 
     def _paged(self, request, oldest_first):
         query = request.query
-        assert query.get("order_by", "created_at") == "created_at"
+        assert query.get("order_by", "created_at") in ("created_at", "id")
         items = oldest_first[:: {"asc": 1, "desc": -1}[query.get("sort", "desc")]]
         page, size = int(query.get("page", 1)), min(int(query.get("per_page", 20)), self.page_size)
         headers = {"X-Page": page, "X-Per-Page": size, "X-Next-Page": ""}

@@ -25,10 +25,14 @@ class OtherRepository:
 class SimulatedForge(Forge):
     _git = None
     public = False
+    repository_id = 7
+    repository_kind = None  # One of `skipped_kinds`, or None.
 
     def __init__(self, folder):
         super().__init__(folder)
         self.others = {}  # The keys are full names.
+        self.items = {}  # This repository's issues and pull requests.
+        self.siblings = [self]  # The forge as seen from each repository that Troupe works on.
 
     @property
     def git(self):
@@ -36,6 +40,45 @@ class SimulatedForge(Forge):
 
     def create_repository(self, files):
         self._git = BareRepository.create(self.folder / f"{self.kind}.git", files)
+
+    def create_sibling(self, name, files=None, kind=None):
+        assert kind is None or kind in self.skipped_kinds, kind
+        sibling = self._seen_from(name)
+        sibling.repository_id, sibling.repository_kind = 200 + len(self.siblings), kind
+        sibling.items = {}
+        files = None if kind == "empty" else files or {"README": f"{name}\n"}
+        sibling._git = BareRepository.create(self.folder / f"{sibling.repository_id}.git", files)
+        self.siblings.append(sibling)
+        return sibling
+
+    def _sibling(self, name):
+        """Finds a repository by its full name in any case, as all forges do."""
+        return next((it for it in self.siblings if it.repository.lower() == name.lower()), None)
+
+    def _owned_by(self, owner):
+        """Lists the repositories that were created anywhere below the owner."""
+        prefix = f"{owner.lower()}/"
+        return [it for it in self.siblings if it.git and it.repository.lower().startswith(prefix)]
+
+    def _serve_git(self, request, has_token, pusher):
+        response = self.git.serve(request, has_token)
+        if request.path.endswith("/git-receive-pack"):
+            self._follow_branches(pusher)
+        return response
+
+    def merge_pull(self, subject, delete_branch=False):
+        pull = self._open_pull(subject)
+        self.git.merge(pull.commit, pull.base)
+        self._end(pull, "merged")
+        if delete_branch:
+            self.git.delete_branch(pull.branch)
+
+    def close_pull(self, subject):
+        self._end(self._open_pull(subject), "closed")
+
+    def _open_pull(self, subject):
+        [pull] = [it for it in self._pulls() if it.subject == subject and it.is_open]
+        return pull
 
     def add_repository(self, name, files, public=False, readers=(OWNER,), granted=True):
         number = 100 + len(self.others)
@@ -66,6 +109,10 @@ class SimulatedForge(Forge):
     @abstractmethod
     def _pulls(self):
         """Its own records, each with `branch`, `fork`, `is_open`, `commit` and `head_ref`."""
+
+    @abstractmethod
+    def _end(self, pull, fate):
+        """Records that the owner merged or closed the pull request, and sends the webhook."""
 
     @abstractmethod
     def _move(self, pull, commit, by):
