@@ -61,8 +61,8 @@ struct Forge {
   std::string url;
   std::optional<SecretRef> token;
   std::optional<App> app;
-  SecretRef secret;
-  std::optional<Author> author;  // Without one, commits are from the token's account.
+  std::optional<SecretRef> secret;  // Without one, the forge's webhooks are refused.
+  std::optional<Author> author;     // Without one, commits are from the token's account.
   bool signoff = false;
   std::optional<SecretRef> signing_key;  // An SSH private key.
 

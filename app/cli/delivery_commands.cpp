@@ -10,6 +10,7 @@
 #include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/text/delivery_text.hpp"
+#include "config/blocks/forges.hpp"
 #include "drivers/forges/forge.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"
@@ -75,8 +76,9 @@ Outcome explain_payload(const Invocation& call, Delivery delivery, const std::st
       forge == config.forges.end() ? from_name<ForgeType>(delivery.forge.text) : forge->second.type;
   if (!type) {
     return fail(Fault::invalid,
-                fmt::format("--forge is {}, which is not among the config's `forges`",
-                            reading::quote(delivery.forge.text)));
+                fmt::format("--forge is {}, which is not among the config's `forges`; {}",
+                            reading::quote(delivery.forge.text),
+                            reading::advice_for_unknown_forge(delivery.forge.text, config)));
   }
   const auto event = forges::driver_of(*type).read(delivery.event, payload);
   const auto decision = event ? decide(delivery, *event, screen(*event), {}, config)

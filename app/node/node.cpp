@@ -131,7 +131,8 @@ Result<std::vector<std::string>> Node::reload() {
   }
   if (mode_ == NodeMode::service && config->listen != context_.config.get()->listen) {
     return keep_old(
-        "the address in `listen`, which the first forge also opens, cannot change while the node "
+        "the address in `listen`, which a forge's `secret` also opens, cannot change while the "
+        "node "
         "runs; restart it");
   }
   configure_log(config->log_format);

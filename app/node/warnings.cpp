@@ -17,7 +17,9 @@ std::map<std::string, SecretRef> needed_secrets(const Config& config) {
   std::map<std::string, SecretRef> secrets;
   for (const auto& [kind, forge] : config.forges) {
     const auto key = fmt::format("forges.{}.", kind.text);
-    secrets.emplace(key + "secret", forge.secret);
+    if (forge.secret) {
+      secrets.emplace(key + "secret", *forge.secret);
+    }
     if (forge.token) {
       secrets.emplace(key + "token", *forge.token);
     }

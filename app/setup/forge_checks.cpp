@@ -15,15 +15,25 @@
 namespace troupe::setup {
 namespace {
 
-std::vector<std::string> named_repositories(const Config& config, const ForgeName& kind) {
+std::vector<std::string> named_repositories(const Config& config, const ForgeName& forge) {
   std::set<std::string> names;
   for (const auto& rule : config.triggers) {
-    if (rule.forge && rule.forge->forge == kind) {
+    if (rule.forge && rule.forge->forge == forge) {
       names.insert(rule.forge->repos.begin(), rule.forge->repos.end());
     }
   }
   std::erase_if(names, [](const auto& name) { return name.find_first_of("*?[") != name.npos; });
   return {names.begin(), names.end()};
+}
+
+void check_webhook_secret(const Checkup& checkup, const std::string& check,
+                          const SecretRef& place) {
+  if (const auto secret = read_secret(place)) {
+    checkup.add(Health::ok, check, "the webhooks' secret can be read");
+  } else {
+    checkup.add(Health::failed, check, "the webhooks' secret is missing: " + secret.error(),
+                "put there the secret that the forge's webhook has");
+  }
 }
 
 void check_author(const Checkup& checkup, const std::string& check, const Forge& settings,
@@ -84,13 +94,10 @@ void check_signing_key(const Checkup& checkup, const std::string& check, const S
 }  // namespace
 
 void check_forges(const Checkup& checkup) {
-  for (const auto& [kind, settings] : checkup.config.forges) {
-    const std::string check(kind.text);
-    if (const auto secret = read_secret(settings.secret)) {
-      checkup.add(Health::ok, check, "the webhooks' secret can be read");
-    } else {
-      checkup.add(Health::failed, check, "the webhooks' secret is missing: " + secret.error(),
-                  "put there the secret that the forge's webhook has");
+  for (const auto& [forge, settings] : checkup.config.forges) {
+    const std::string check(forge.text);
+    if (settings.secret) {
+      check_webhook_secret(checkup, check, *settings.secret);
     }
     if (settings.signing_key) {
       check_signing_key(checkup, check, *settings.signing_key);
@@ -101,7 +108,7 @@ void check_forges(const Checkup& checkup) {
       continue;
     }
     const auto api = forges::driver_of(settings.type).connect(settings);
-    const auto named = named_repositories(checkup.config, kind);
+    const auto named = named_repositories(checkup.config, forge);
     bool works = true;
     for (const auto& [ok, message] : api->check(named)) {
       checkup.add(ok ? Health::ok : Health::failed, check, message);

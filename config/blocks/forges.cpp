@@ -1,3 +1,5 @@
+#include "config/blocks/forges.hpp"
+
 #include <algorithm>
 
 #include "config/blocks/blocks.hpp"
@@ -10,6 +12,8 @@ namespace troupe::reading {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t max_forge_name_bytes = 64;
 
 Forge::App read_app(Fields& fields, const fs::path& root) {
   Forge::App app;
@@ -43,13 +47,16 @@ Author read_author(Fields& fields) {
   return {name.value_or(""), email.value_or("")};
 }
 
-Forge read_forge(Fields& fields, ForgeType kind, const fs::path& root) {
-  const auto& terms = terms_of(kind);
-  Forge forge{.type = kind, .url = std::string(terms.usual_url)};
+Forge read_forge(Fields& fields, ForgeType type, const fs::path& root) {
+  fields.allow("type");
+  const auto& terms = terms_of(type);
+  Forge forge{.type = type, .url = std::string(terms.usual_url)};
   const auto url = fields["url"];
   assign(forge.url, as_url(forge.url.empty() ? url.required("give the forge's address") : url));
-  assign(forge.secret,
-         as_secret(fields["secret"].required("say where the webhooks' secret is"), root));
+  if (const auto secret = fields["secret"]) {
+    // A secret with a mistake still counts, so that rules do not report it as missing too.
+    forge.secret = as_secret(secret, root).value_or(SecretRef{});
+  }
   if (terms.has_apps && fields["app"]) {
     read_fields(fields["app"], [&](Fields& app) { forge.app = read_app(app, root); });
     fields.forbid("token", "cannot be set beside app; keep one of them");
@@ -64,18 +71,112 @@ Forge read_forge(Fields& fields, ForgeType kind, const fs::path& root) {
   return forge;
 }
 
+// The name becomes a folder's, part of actors' names, and a segment of the webhook's path.
+bool check_forge_name(const std::string& name, const Value& block) {
+  if (name == "local") {
+    block.reject("cannot have that name, since `kind: local` means no forge; choose another");
+    return false;
+  }
+  if (!is_word(name, "-_") || name.starts_with('-') || name.size() > max_forge_name_bytes ||
+      name != lower_case(name)) {
+    const auto meant = from_name<ForgeType>(lower_case(name))
+                           ? "; did you mean " + quote(lower_case(name)) + '?'
+                           : "";
+    block.reject("needs a name of 1 to 64 of a-z 0-9 _ - with no dash at the start" + meant);
+    return false;
+  }
+  return true;
+}
+
+std::optional<ForgeType> read_forge_type(const std::string& name, const Value& block) {
+  if (const auto type = block.member("type")) {
+    return as_enum<ForgeType>(type);
+  }
+  const auto type = from_name<ForgeType>(name);
+  if (!type) {
+    block.reject("has no `type`, and its name is not a forge's type; " +
+                 suggest(name, names_of<ForgeType>()));
+  }
+  return type;
+}
+
+Names forge_names(const Config& config) {
+  Names configured;
+  for (const auto& [name, forge] : config.forges) {
+    configured.emplace_back(name.text);
+  }
+  return configured;
+}
+
+bool names_a_type(const Value& kind) { return from_name<ForgeType>(kind.node().text).has_value(); }
+
+std::optional<ForgeName> as_forge_name(const Value& kind, const Names& valid) {
+  // A type that is not configured gets better advice, where a rule needs it.
+  const auto name = names_a_type(kind) ? as_text(kind) : as_one_of(kind, valid);
+  return name ? std::optional(ForgeName{*name}) : std::nullopt;
+}
+
 }  // namespace
 
 void read_forges(const Value& block, Config& config) {
-  read_fields(block, [&](Fields& forges) {
-    for (const auto& kind : names(ForgeType{})) {
-      if (const auto value = forges[kind.name]) {
-        auto& forge = config.forges[{std::string(kind.name)}];
-        read_fields(value,
-                    [&](Fields& fields) { forge = read_forge(fields, kind.value, config.root); });
-      }
+  for (const auto& entry : block.entries()) {
+    const auto& name = entry.first;
+    const auto& value = entry.second;
+    const auto type = check_forge_name(name, value) ? read_forge_type(name, value) : std::nullopt;
+    if (type) {
+      read_fields(value, [&](Fields& fields) {
+        config.forges[{name}] = read_forge(fields, *type, config.root);
+      });
     }
-  });
+  }
+}
+
+std::string advice_for_unknown_forge(std::string_view typed, const Config& config) {
+  const bool is_gitea = typed == "gitea";
+  const auto type = from_name<ForgeType>(is_gitea ? "forgejo" : typed);
+  if (!type) {
+    return config.forges.empty() ? "the config has no `forges`"
+                                 : suggest(typed, forge_names(config));
+  }
+  Names of_that_type;
+  for (const auto& [name, forge] : config.forges) {
+    if (forge.type == *type) {
+      of_that_type.emplace_back(name.text);
+    }
+  }
+  if (!of_that_type.empty()) {
+    return "a forge goes by its name under `forges`, so " + offer(of_that_type);
+  }
+  const auto addition = "add forges." + std::string(name_of(*type));
+  return is_gitea ? suggest(typed, names_of<ForgeType>()) + ", and " + addition : addition;
+}
+
+std::optional<ForgeName> read_default_forge(const Value& kind, const Config& config) {
+  auto valid = forge_names(config);
+  valid.emplace_back("local");
+  auto name = as_forge_name(kind, valid);
+  return name && name->text == "local" ? std::nullopt : name;
+}
+
+std::optional<ForgeName> read_forge_kind(Fields& run, const Config& config,
+                                         const std::optional<ForgeName>& fallback) {
+  const auto kind = run["kind"];
+  if (!kind && !fallback && config.forges.size() == 1) {
+    return config.forges.begin()->first;
+  }
+  if (config.forges.empty() && !(kind ? names_a_type(kind) : fallback.has_value())) {
+    kind.reject(std::string(kind ? "must name a forge" : "is missing") +
+                ", and the config has none; add one under `forges`");
+    return std::nullopt;
+  }
+  const auto valid = forge_names(config);
+  auto name = !kind && fallback ? fallback : as_forge_name(kind.required(offer(valid)), valid);
+  if (name && !config.forges.contains(*name)) {
+    kind.reject("is " + name->text + ", which is not configured; " +
+                advice_for_unknown_forge(name->text, config));
+    return std::nullopt;
+  }
+  return name;
 }
 
 }  // namespace troupe::reading

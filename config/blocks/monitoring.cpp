@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <arpa/inet.h>
 
 #include "config/blocks/blocks.hpp"
@@ -73,7 +75,8 @@ std::optional<ListenAddress> as_address(const Value& value) {
 }
 
 void read_monitoring(Fields& top, Config& config) {
-  if (!config.forges.empty()) {
+  const auto takes_webhooks = [](const auto& forge) { return forge.second.secret.has_value(); };
+  if (std::ranges::any_of(config.forges, takes_webhooks)) {
     config.listen.emplace();
   }
   assign(config.listen, as_address(top["listen"]));

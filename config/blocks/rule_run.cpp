@@ -1,5 +1,6 @@
 #include "config/blocks/rule_run.hpp"
 
+#include "config/blocks/forges.hpp"
 #include "config/blocks/run.hpp"
 #include "config/document/scalars.hpp"
 #include "config/forge_terms.hpp"
@@ -50,19 +51,6 @@ ForgeOptions read_forge_options(Fields& run, bool is_command, ForgeOptions optio
   return options;
 }
 
-std::optional<ForgeType> read_forge_kind(Fields& run, const Config& config,
-                                         std::optional<ForgeType> fallback) {
-  const auto kind = run["kind"];
-  const auto forge = !kind && fallback
-                         ? fallback
-                         : as_enum<ForgeType>(kind.required(offer(names_of<ForgeType>())));
-  if (forge && !config.forges.contains({std::string(name_of(*forge))})) {
-    const std::string name(name_of(*forge));
-    kind.reject("is " + name + ", which is not configured; add forges." + name);
-  }
-  return forge;
-}
-
 }  // namespace
 
 ForgeDefaults read_defaults(const Value& block, Config& config) {
@@ -70,9 +58,7 @@ ForgeDefaults read_defaults(const Value& block, Config& config) {
   read_fields(block, [&](Fields& fields) {
     read_run_defaults(fields, config);
     check_driver(fields["driver"], config.defaults.driver, config);
-    auto kinds = names_of<ForgeType>();
-    kinds.emplace_back("local");
-    defaults.forge = from_name<ForgeType>(as_one_of(fields["kind"], kinds).value_or(""));
+    defaults.forge = read_default_forge(fields["kind"], config);
     defaults.options = read_forge_options(fields, config.defaults.command.has_value(), {});
   });
   return defaults;
@@ -110,10 +96,10 @@ void read_forge_run(Fields& run, const Config& config, const ForgeDefaults& defa
   if (!forge) {
     return;
   }
-  options.forge = {std::string(name_of(*forge))};
-  if (!terms_of(*forge).issues_in_projects) {
+  options.forge = *forge;
+  if (!terms_of(config.forges.at(*forge).type).issues_in_projects) {
     run.forbid("repository",
-               "does not apply to " + std::string(name_of(*forge)) +
+               "does not apply to " + forge->text +
                    ", whose issues belong to a repository; use on.repos to pick those");
     options.repository.reset();
   }

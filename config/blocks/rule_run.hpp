@@ -10,7 +10,7 @@ namespace troupe::reading {
 
 // The part of `defaults` that only rules for a forge use.
 struct ForgeDefaults {
-  std::optional<ForgeType> forge;
+  std::optional<ForgeName> forge;
   ForgeOptions options;
 };
 

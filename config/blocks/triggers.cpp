@@ -88,8 +88,15 @@ class RuleReader {
   void read_for_forge(const TriggerKind& kind, const Value& on, const Value& run,
                       Trigger& trigger) const {
     read_fields(run, [&](Fields& fields) { read_forge_run(fields, *config_, defaults_, trigger); });
-    const auto forge =
-        trigger.forge ? from_name<ForgeType>(trigger.forge->forge.text) : std::nullopt;
+    std::optional<ForgeType> forge;
+    if (trigger.forge) {
+      const auto& name = trigger.forge->forge;
+      forge = config_->forges.at(name).type;
+      if (!config_->forges.at(name).secret) {
+        on.reject("needs webhooks, but forges." + name.text +
+                  ".secret is missing; say there where the webhooks' secret is");
+      }
+    }
     read_fields(on, [&](Fields& fields) {
       fields.allow("type");
       assign(trigger.id, as_id(fields["id"]));

@@ -5,9 +5,9 @@
 #include <map>
 #include <string>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/field.hpp"
 #include "drivers/forges/rest.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges {
 namespace {

@@ -1,6 +1,6 @@
 #include "drivers/forges/owned_repositories.hpp"
 
-#include "config/document/text.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges {
 

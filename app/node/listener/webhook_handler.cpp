@@ -9,6 +9,7 @@
 #include "app/node/call.hpp"
 #include "app/node/listener/handlers.hpp"
 #include "app/node/node.hpp"
+#include "config/blocks/forges.hpp"
 #include "drivers/forges/forge.hpp"
 #include "drivers/secrets/secrets.hpp"
 #include "messages/text/wording.hpp"
@@ -71,7 +72,7 @@ void verify_and_store(const PublicRequest& request, ForgeType type,
 void verify_after_command(const PublicRequest& request, const Forge& forge) {
   const auto held = std::make_shared<const PublicRequest>(request);
   request.node.secret_threads().post(
-      {.work = [held, type = forge.type, command = forge.secret]() -> RequestThreads::Reply {
+      {.work = [held, type = forge.type, command = *forge.secret]() -> RequestThreads::Reply {
          return
              [held, type, secret = read_secret(command)] { verify_and_store(*held, type, secret); };
        },
@@ -89,11 +90,14 @@ void receive_webhook(const PublicRequest& request) {
   const auto config = request.node.context().config.get();
   const auto forge = config->forges.find({request.subject});
   if (forge == config->forges.end()) {
-    reject(request, {404, "the path ends in no name of the config's `forges`"});
-  } else if (forge->second.secret.source == SecretRef::Source::command) {
+    reject(request, {404, "the path ends in no forge's name; " +
+                              reading::advice_for_unknown_forge(request.subject, *config)});
+  } else if (!forge->second.secret) {
+    reject(request, {401, "this forge takes no webhooks; give it a `secret` in the node's config"});
+  } else if (forge->second.secret->source == SecretRef::Source::command) {
     verify_after_command(request, forge->second);
   } else {
-    verify_and_store(request, forge->second.type, read_secret(forge->second.secret));
+    verify_and_store(request, forge->second.type, read_secret(*forge->second.secret));
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "config/document/text.hpp"
 #include "drivers/forges/owned_repositories.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::forgejo {
 namespace {

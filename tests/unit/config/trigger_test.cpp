@@ -134,6 +134,33 @@ TEST_F(Rules, ADriverMustBeChosenButNeedNotTakeCommands) {
   EXPECT_EQ(problems(start + "{command: c, driver: manual}}]"), "");
 }
 
+TEST_F(Rules, AForgeGoesByItsNameWhichMayBeLeftOutIfThereIsOne) {
+  const std::string work = "work: &forge {type: gitlab, token: {env: T}, secret: {env: S}}";
+  const auto config = [](const std::string& forges, const std::string& defaults,
+                         const std::string& run) {
+    return "forges: {" + forges + "}\ndefaults: {driver: pi, " + defaults +
+           "}\ntriggers: [{on: {type: pull_request, action: [open]}, run: {flow: f, " + run + "}}]";
+  };
+  const auto forge_in = [&](const std::string& text) {
+    return load(text).triggers.at(0).forge.value().forge.text;
+  };
+  const auto two = work + ", home: *forge";
+  EXPECT_EQ(forge_in(config(work, "", "")), "work");
+  EXPECT_EQ(forge_in(config(two, "", "kind: home")), "home");
+  EXPECT_EQ(forge_in(config(two, "kind: work", "")), "work");
+  EXPECT_EQ(forge_in(config(two, "kind: work", "kind: home")), "home");
+  expect_part(problems(config(two, "", "")), "run.kind is missing; use home or work");
+  expect_part(problems(config(two, "", "kind: wrok")), R"(did you mean "work"?)");
+  expect_part(problems(config(two, "kind: wrok", "kind: home")), R"(did you mean "work"?)");
+  expect_part(problems(config(work, "", "kind: gitlab")), "so use work");
+  expect_part(problems(config("", "", "")), "add one under `forges`");
+}
+
+TEST_F(Rules, OnlyAForgeWithASecretOpensTheListener) {
+  EXPECT_FALSE(load("forges: {github: {token: {env: T}}}").listen);
+  EXPECT_TRUE(load("forges: {github: {token: {env: T}, secret: {env: S}}}").listen);
+}
+
 TEST_F(Rules, IdsAreUniqueAcrossTypes) {
   expect_part(problems(with_rules(R"(
   - {on: {type: label, any: [a]}, run: {kind: github, flow: f}}

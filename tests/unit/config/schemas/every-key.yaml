@@ -26,6 +26,7 @@ budgets:
   monthly: {usd: 300}
 forges:
   github:
+    type: github
     url: http://127.0.0.1:3001
     app: {id: 12, key: {file: app.pem}}
     secret: {env: HOOK_SECRET}
