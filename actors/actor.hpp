@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <caf/typed_event_based_actor.hpp>
 
@@ -65,6 +66,15 @@ class Actor : public Handle::base {
 
  protected:
   [[nodiscard]] NodeContext& node_context() const { return node_; }
+
+  // An actor calls those of these four that it needs at the top of `make_behavior`. It must
+  // subscribe before it first reads the store or the config, so that it misses no later change.
+  void register_self(const std::string& name = {}) { node_.registry.add(Handle(this), name); }
+  void subscribe_to(std::vector<EventKind> kinds) {
+    node_.registry.subscribe(Handle(this), std::move(kinds));
+  }
+  void subscribe_to_every_commit() { node_.registry.subscribe(Handle(this), std::nullopt); }
+  void subscribe_to_reloads() { node_.registry.subscribe_to_reloads(Handle(this)); }
 
   Result<ActorStatus> status(std::string detail, std::vector<ChildInfo> children = {}) {
     return ActorStatus{.mailbox = this->mailbox().size(),

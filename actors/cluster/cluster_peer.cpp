@@ -19,7 +19,8 @@ constexpr Duration answer_timeout = 25s;
 }  // namespace
 
 ClusterPeerActor::behavior_type ClusterPeer::make_behavior() {
-  node_context().peer.set(this);
+  register_self();
+  subscribe_to_reloads();
   set_down_handler([this](const caf::down_msg& down) { on_down(down.source); });
   renew();
   return {

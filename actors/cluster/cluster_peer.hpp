@@ -6,6 +6,7 @@
 #include <string>
 
 #include "actors/actor.hpp"
+#include "messages/actors/cluster_peer.hpp"
 
 namespace troupe {
 

@@ -13,8 +13,9 @@ namespace {
 std::string path_of(const Fd& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
 
 wire::Port::behavior_type doorway(wire::Port::pointer self, NodeContext* node) {
-  return {
-      [self, node](wire::Call& call) { return self->delegate(node->peer.get(), std::move(call)); }};
+  return {[self, node](wire::Call& call) {
+    return self->delegate(node->registry.find<ClusterPeerActor>(), std::move(call));
+  }};
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ constexpr Duration longest_wait = std::chrono::seconds(30);
 }  // namespace
 
 DispatcherActor::behavior_type Dispatcher::make_behavior() {
-  node_context().dispatcher.set(this);
+  subscribe_to_every_commit();
+  subscribe_to_reloads();
   dispatch();
   return {
       [this](const Committed& committed) { on_committed(committed); },

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "actors/actor.hpp"
+#include "messages/actors/dispatcher.hpp"
 
 namespace troupe {
 

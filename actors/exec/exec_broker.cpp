@@ -11,7 +11,10 @@ namespace troupe {
 using namespace std::chrono_literals;
 
 ExecBrokerActor::behavior_type ExecBroker::make_behavior() {
-  node_context().exec.set(this);
+  register_self();
+  subscribe_to({EventKind::exec_asked, EventKind::exec_decided, EventKind::exec_cancelling,
+                EventKind::exec_finished});
+  subscribe_to_reloads();
   sweep();
   return {
       [this](const AwaitExec& request) { return add_waiter(request); },

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "actors/actor.hpp"
+#include "messages/actors/exec_broker.hpp"
 
 namespace troupe {
 

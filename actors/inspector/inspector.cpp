@@ -35,7 +35,7 @@ struct Inspector::Walk {
 };
 
 InspectorActor::behavior_type Inspector::make_behavior() {
-  node_context().inspector.set(this);
+  register_self();
   return {
       [this](ListActors) { return list_actors(); },
       [this](const KillActor& request) { return kill_actor(request.name); },

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "actors/actor.hpp"
+#include "messages/actors/inspector.hpp"
 
 namespace troupe {
 

@@ -7,7 +7,7 @@ namespace troupe {
 using namespace std::chrono_literals;
 
 JanitorActor::behavior_type Janitor::make_behavior() {
-  node_context().janitor.set(this);
+  subscribe_to_reloads();
   begin_sweep();
   return {
       [this](FoldersRemoved& removed) { on_removed(std::move(removed.attempts)); },

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "actors/actor.hpp"
+#include "messages/actors/janitor.hpp"
 
 namespace troupe {
 

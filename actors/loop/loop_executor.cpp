@@ -5,7 +5,7 @@
 namespace troupe {
 
 LoopExecutorActor::behavior_type LoopExecutor::make_behavior() {
-  node_context().loop.set(this);
+  subscribe_to({EventKind::follow_up_due});
   look();
   return {
       [this](const Committed&) { look(); },

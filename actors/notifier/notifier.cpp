@@ -9,7 +9,7 @@ namespace troupe {
 using namespace std::chrono_literals;
 
 NotifierActor::behavior_type Notifier::make_behavior() {
-  node_context().notifier.set(this);
+  subscribe_to({EventKind::notify_due});
   look();
   return {
       [this](const Committed&) { look(); },

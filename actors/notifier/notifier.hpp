@@ -4,6 +4,7 @@
 #include <string>
 
 #include "actors/backlog_actor.hpp"
+#include "messages/actors/notifier.hpp"
 
 namespace troupe {
 

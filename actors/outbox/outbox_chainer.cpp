@@ -5,7 +5,7 @@
 namespace troupe {
 
 OutboxChainerActor::behavior_type OutboxChainer::make_behavior() {
-  node_context().chainer.set(this);
+  subscribe_to({EventKind::follow_up_due});
   look();
   return {
       [this](const Committed&) { look(); },

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/follow_up_actor.hpp"
+#include "messages/actors/follow_ups.hpp"
 
 namespace troupe {
 

@@ -29,7 +29,7 @@ bool frees_checkout(const NotePublication& note) {
 }  // namespace
 
 ForgePublisherActor::behavior_type ForgePublisher::make_behavior() {
-  node_context().forge_publishers.update([this](auto& all) { all[forge_] = this; });
+  subscribe_to({EventKind::publication_due});
   look();
   return {
       [this](const Committed&) { look(); },

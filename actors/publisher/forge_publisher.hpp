@@ -5,6 +5,7 @@
 #include <string>
 
 #include "actors/backlog_actor.hpp"
+#include "messages/actors/forges.hpp"
 
 namespace troupe {
 

@@ -5,7 +5,7 @@
 namespace troupe {
 
 PublisherActor::behavior_type Publisher::make_behavior() {
-  node_context().publisher.set(this);
+  subscribe_to({EventKind::changes_pending});
   look();
   return {
       [this](const Committed&) { look(); },

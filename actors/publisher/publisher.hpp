@@ -5,6 +5,7 @@
 #include <string>
 
 #include "actors/actor.hpp"
+#include "messages/actors/publisher.hpp"
 
 namespace troupe {
 

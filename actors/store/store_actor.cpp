@@ -44,7 +44,7 @@ auto StoreWriter::batched() {
 }
 
 StoreActor::behavior_type StoreWriter::make_behavior() {
-  node_context().store.set(this);
+  register_self();
   return {
       batched<SubmitRuns>(),
       batched<DispatchRun>(),
@@ -131,7 +131,7 @@ void StoreWriter::commit(std::span<const Job> jobs, Mode mode) {
     }
     if (!committed->events.empty()) {
       trouble_.reset();
-      publish(*committed);
+      node_context().registry.publish(*committed);
       std::ranges::for_each(committed->events, log_event);
     }
     for (const auto& job : jobs) {
@@ -184,45 +184,13 @@ Result<Committed> StoreWriter::transact(std::span<const Job> jobs, Mode mode) {
 void StoreWriter::pass_on(std::vector<EventKind> kinds) {
   if (kinds.empty()) {
     kinds = newsworthy_kinds();
-    kinds.insert(kinds.end(), {EventKind::delivery_stored, EventKind::notify_due});
+    std::ranges::copy(node_context().registry.subscribed_kinds(), std::back_inserter(kinds));
   }
   Committed committed;
   for (const auto kind : kinds) {
     committed.events.push_back({.kind = kind});
   }
-  publish(committed);
-}
-
-void StoreWriter::publish(const Committed& committed) {
-  const auto has = [&](EventKind kind) {
-    return std::ranges::count(committed.events, kind, &Event::kind) > 0;
-  };
-  caf::anon_send(node_context().workers.get(), committed);
-  caf::anon_send(node_context().dispatcher.get(), committed);
-  if (has(EventKind::follow_up_due)) {
-    caf::anon_send(node_context().chainer.get(), committed);
-    caf::anon_send(node_context().loop.get(), committed);
-  }
-  if (has(EventKind::delivery_stored)) {
-    for (const auto& [forge, intake] : node_context().intakes.get()) {
-      caf::anon_send(intake, committed);
-    }
-  }
-  if (has(EventKind::publication_due)) {
-    for (const auto& [forge, publisher] : node_context().forge_publishers.get()) {
-      caf::anon_send(publisher, committed);
-    }
-  }
-  if (has(EventKind::changes_pending)) {
-    caf::anon_send(node_context().publisher.get(), committed);
-  }
-  if (has(EventKind::exec_asked) || has(EventKind::exec_decided) ||
-      has(EventKind::exec_cancelling) || has(EventKind::exec_finished)) {
-    caf::anon_send(node_context().exec.get(), committed);
-  }
-  if (has(EventKind::notify_due)) {
-    caf::anon_send(node_context().notifier.get(), committed);
-  }
+  node_context().registry.publish(committed);
 }
 
 void StoreWriter::complain(const Failure& failure) {

@@ -7,6 +7,7 @@
 
 #include "actors/actor.hpp"
 #include "drivers/store/store.hpp"
+#include "messages/actors/store.hpp"
 
 namespace troupe {
 
@@ -34,7 +35,6 @@ class StoreWriter final : public Actor<StoreActor> {
   void commit(std::span<const Job> jobs, Mode mode);
   Result<Committed> transact(std::span<const Job> jobs, Mode mode);
   void pass_on(std::vector<EventKind> kinds);
-  void publish(const Committed& committed);
   void complain(const Failure& failure);
 
   std::optional<Store> store_;

@@ -31,7 +31,7 @@ ChildSpec child(const std::string& name, const std::string& kind, NodeContext& n
 }
 
 ChildSpec supervisor(const std::string& name, NodeContext& node, const ChildList& children) {
-  return child<Supervisor>(name, "supervisor", node, name, children);
+  return child<Supervisor>(name, "supervisor", node, children);
 }
 
 template <class Class>
@@ -88,7 +88,7 @@ SupervisorActor start_node_tree(caf::actor_system& system, NodeContext& node, St
   const auto before = node.root.get();
   const std::string name = "node-supervisor";
   SupervisorActor root;
-  node.start_actor(name, [&] { return root = system.spawn<Supervisor>(&node, name, children); });
+  node.start_actor(name, [&] { return root = system.spawn<Supervisor>(&node, children); });
   node.root.set({name, "supervisor", before.handle ? before.restarts + 1 : 0, root});
   return root;
 }

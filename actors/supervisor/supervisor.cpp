@@ -14,7 +14,7 @@ constexpr Duration stop_timeout = std::chrono::seconds(2);
 SupervisorActor::behavior_type Supervisor::make_behavior() {
   set_down_handler([this](const caf::down_msg& down) { on_down(down); });
   set_exit_handler([this](const caf::exit_msg& exit) { shut_down(exit.reason); });
-  node_context().supervisors.update([this](auto& all) { all[name_] = this; });
+  subscribe_to_reloads();
   add_children();
   return {
       [this](AwaitStarted) { return await_started(); },

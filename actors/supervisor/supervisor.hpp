@@ -24,8 +24,8 @@ using ChildList = std::function<std::vector<ChildSpec>(const Config&)>;
 // one that keeps crashing takes the supervisor down with it.
 class Supervisor final : public Actor<SupervisorActor> {
  public:
-  Supervisor(caf::actor_config& config, NodeContext* node, std::string name, ChildList list)
-      : Actor(config, node), name_(std::move(name)), list_(std::move(list)) {}
+  Supervisor(caf::actor_config& config, NodeContext* node, ChildList list)
+      : Actor(config, node), list_(std::move(list)) {}
 
   behavior_type make_behavior() override;
   void on_exit() override;
@@ -51,7 +51,6 @@ class Supervisor final : public Actor<SupervisorActor> {
   [[nodiscard]] const Child* last_alive() const;
   [[nodiscard]] std::vector<ChildInfo> list_children() const;
 
-  std::string name_;
   ChildList list_;
   std::vector<Child> children_;
   bool started_ = false;

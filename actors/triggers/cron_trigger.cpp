@@ -21,7 +21,7 @@ constexpr Duration lateness_limit = 2min;
 }  // namespace
 
 CronTriggerActor::behavior_type CronTrigger::make_behavior() {
-  node_context().cron.set(this);
+  subscribe_to_reloads();
   sync();
   return {
       [this](Reconfigured) { sync(); },

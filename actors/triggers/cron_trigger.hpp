@@ -5,6 +5,7 @@
 #include <string>
 
 #include "actors/actor.hpp"
+#include "messages/actors/cron_trigger.hpp"
 
 namespace troupe {
 

@@ -23,7 +23,7 @@ ForgeResult<AuthorCheck> check_or_set_aside(const DueDelivery& due, const Config
 }  // namespace
 
 ForgeIntakeActor::behavior_type ForgeIntake::make_behavior() {
-  node_context().intakes.update([this](auto& all) { all[forge_] = this; });
+  subscribe_to({EventKind::delivery_stored});
   look();
   return {
       [this](const Committed&) { look(); },
@@ -66,7 +66,8 @@ void ForgeIntake::on_checked(AuthorChecked checked) {
     put_off(delivery, author_check.error());
   } else if (author_check->event) {
     trouble_.clear();
-    const auto trigger = node_context().forge_triggers.get()[author_check->event->type];
+    const auto trigger = node_context().registry.find<ForgeTriggerActor>(
+        std::string(name_of(author_check->event->type)));
     ask(this, trigger, MatchEvent{std::move(delivery), std::move(*author_check)}, then);
   } else {
     ask_store(DecideDelivery{delivery.seq, author_check->ignored}, then);

@@ -10,7 +10,7 @@
 namespace troupe {
 
 ForgeTriggerActor::behavior_type ForgeTrigger::make_behavior() {
-  node_context().forge_triggers.update([this](auto& all) { all[type_] = this; });
+  register_self(std::string(name_of(type_)));
   return {
       [this](MatchEvent& request) { return match_event(std::move(request)); },
       [this](GetStatus) { return status(detail()); },

@@ -91,7 +91,8 @@ void WorkerSession::act_on(const Evidence& evidence) {
   auto finish = conclude(job_, evidence, node_context().now());
   const auto then = std::bind_front(&WorkerSession::quit_if_stored, this);
   if (finish.verdict.state == RunState::unknown_exit) {
-    ask(this, node_context().workers.get(), RecordLoss{std::move(finish)}, then);
+    ask(this, node_context().registry.find<WorkerSupervisorActor>(), RecordLoss{std::move(finish)},
+        then);
   } else {
     ask_store(std::move(finish), then);
   }

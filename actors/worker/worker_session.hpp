@@ -4,6 +4,7 @@
 #include <string>
 
 #include "actors/actor.hpp"
+#include "messages/actors/worker.hpp"
 
 namespace troupe {
 

@@ -23,7 +23,9 @@ bool calls_for_a_look(const Event& event) {
 }  // namespace
 
 WorkerSupervisorActor::behavior_type WorkerSupervisor::make_behavior() {
-  node_context().workers.set(this);
+  register_self();
+  subscribe_to({EventKind::claimed, EventKind::cancel_requested, EventKind::node_joined,
+                EventKind::node_lost});
   set_down_handler([this](const caf::down_msg& down) { on_down(down); });
   adopt_all();
   return {

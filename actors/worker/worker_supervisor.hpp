@@ -3,6 +3,7 @@
 #include <map>
 
 #include "actors/actor.hpp"
+#include "messages/actors/worker.hpp"
 
 namespace troupe {
 

@@ -109,7 +109,7 @@ void Node::stop() {
   system_.await_all_actors_done();
   runtime_.reset();
   context_.post_to_chat = nullptr;
-  context_.forget_actors();
+  context_.root.set({});
 }
 
 Result<std::vector<std::string>> Node::reload() {
@@ -138,7 +138,7 @@ Result<std::vector<std::string>> Node::reload() {
   configure_log(config->log_format);
   auto notes = node_warnings(*config);
   context_.config.set(std::make_shared<const Config>(std::move(*config)));
-  context_.announce_config();
+  context_.registry.publish(Reconfigured{});
   spdlog::info("reloaded the config");
   for (const auto& note : notes) {
     spdlog::warn("{}", note);

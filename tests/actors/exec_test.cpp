@@ -1,4 +1,5 @@
 #include "actors/exec/exec_rules.hpp"
+#include "messages/actors/exec_broker.hpp"
 #include "tests/actors/node_fixture.hpp"
 
 namespace troupe {
@@ -62,11 +63,11 @@ TEST_F(Execs, TheTimeoutCountsFromTheFirstApproval) {
 
 TEST_F(Execs, AWaiterGetsNothingWhileItRunsAndThenTheOutcome) {
   const auto key = ask_for("a", allowed).value().receipt.key;
-  EXPECT_FALSE(answer_to(node.exec.get(), AwaitExec{"a", 5s}).value());
+  EXPECT_FALSE(answer_to(node.registry.find<ExecBrokerActor>(), AwaitExec{"a", 5s}).value());
   kill("store");
   kill("exec-broker");
   runtime.end_exec(key, {.exit_code = 3});
-  const auto ended = answer_to(node.exec.get(), AwaitExec{"a", 5s}).value();
+  const auto ended = answer_to(node.registry.find<ExecBrokerActor>(), AwaitExec{"a", 5s}).value();
   EXPECT_EQ(ended.value().outcome.exit_code, 3);
 }
 

@@ -31,7 +31,7 @@ void NodeFixture::TearDown() {
 
 void NodeFixture::configure(const std::string& yaml) {
   node.config.set(std::make_shared<const Config>(load("state: .\n" + yaml)));
-  node.announce_config();
+  node.registry.publish(Reconfigured{});
   scheduler.run();
 }
 
@@ -44,7 +44,7 @@ void NodeFixture::start_node() {
 void NodeFixture::stop_node() {
   caf::anon_send_exit(node.root.get().handle, caf::exit_reason::user_shutdown);
   scheduler.run();
-  node.forget_actors();
+  node.root.set({});
 }
 
 void NodeFixture::advance(Duration span) {
@@ -79,7 +79,7 @@ std::vector<RunRecord> NodeFixture::runs() {
 }
 
 std::map<std::string, ActorRow> NodeFixture::actors() {
-  const auto rows = answer_to(node.inspector.get(), ListActors{}).value();
+  const auto rows = answer_to(node.registry.find<InspectorActor>(), ListActors{}).value();
   std::map<std::string, ActorRow> by_name;
   for (const auto& row : rows) {
     by_name[row.actor.name] = row;
@@ -88,7 +88,7 @@ std::map<std::string, ActorRow> NodeFixture::actors() {
 }
 
 void NodeFixture::kill(const std::string& actor) {
-  ASSERT_TRUE(answer_to(node.inspector.get(), KillActor{actor})) << actor;
+  ASSERT_TRUE(answer_to(node.registry.find<InspectorActor>(), KillActor{actor})) << actor;
 }
 
 }  // namespace troupe

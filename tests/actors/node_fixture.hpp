@@ -8,6 +8,7 @@
 #include <caf/scheduler/test_coordinator.hpp>
 
 #include "actors/actor.hpp"
+#include "messages/actors/inspector.hpp"
 #include "tests/actors/scripted_runtime.hpp"
 #include "tests/support/scratch_project.hpp"
 

@@ -56,8 +56,8 @@ class Supervision : public NodeFixture {
                        }});
     }
     node.config.set(std::make_shared<Config>());
-    supervisor = system.spawn<Supervisor>(&node, std::string("root"),
-                                          ChildList([specs](const Config&) { return specs; }));
+    supervisor =
+        system.spawn<Supervisor>(&node, ChildList([specs](const Config&) { return specs; }));
     supervisor->attach_functor([this](const caf::error& reason) { end = describe(reason); });
     node.root.set({"root", "supervisor", 0, supervisor});
     scheduler.run();

@@ -28,7 +28,7 @@ void Exchange::pass_to(const std::string& name, std::function<void()> otherwise)
     otherwise ? otherwise()
               : refuse({Fault::conflict, context.name + " got a request that is for " + name});
   } else {
-    call(node.system(), context.peer,
+    call(node.system(), context.registry.slot<ClusterPeerActor>(),
          CallPeer{name, {method, target, body, context.name, peer.uid, peer.pid}},
          [exchange = *this, otherwise = std::move(otherwise)](Result<wire::Answer> answer) {
            if (answer) {

@@ -7,6 +7,7 @@
 #include "app/api/exec_json.hpp"
 #include "app/node/control/exchange.hpp"
 #include "config/exec_request.hpp"
+#include "messages/actors/exec_broker.hpp"
 #include "messages/text/strings.hpp"
 
 namespace troupe {
@@ -142,7 +143,7 @@ void await_exec(const Exchange& exchange) {
     exchange.refuse({Fault::invalid, fmt::format("waitMs must be from 0 to {}", max_wait_ms)});
     return;
   }
-  call(exchange.node.system(), exchange.node.context().exec,
+  call(exchange.node.system(), exchange.node.context().registry.slot<ExecBrokerActor>(),
        AwaitExec{exchange.subject, Duration(wait)},
        [exchange](const Result<AwaitExec::Reply>& ended) {
          if (!ended) {

@@ -9,6 +9,7 @@
 #include "app/api/trigger_json.hpp"
 #include "app/node/control/exchange.hpp"
 #include "app/node/metrics.hpp"
+#include "messages/actors/inspector.hpp"
 #include "messages/text/strings.hpp"
 
 namespace troupe {
@@ -121,11 +122,13 @@ void yield_node(const Exchange& exchange) {
 }
 
 void list_actors(const Exchange& exchange) {
-  exchange.relay(exchange.node.context().inspector, ListActors{}, actor_rows_view);
+  exchange.relay(exchange.node.context().registry.slot<InspectorActor>(), ListActors{},
+                 actor_rows_view);
 }
 
 void kill_actor(const Exchange& exchange) {
-  exchange.relay(exchange.node.context().inspector, KillActor{exchange.subject},
+  exchange.relay(exchange.node.context().registry.slot<InspectorActor>(),
+                 KillActor{exchange.subject},
                  [name = exchange.subject](Done) { return View{{"killed", name}}; });
 }
 
