@@ -16,6 +16,7 @@ enum class Fault : std::uint8_t {
   conflict,     // It does not fit the present state.
   storage,      // The disk or the database failed. Trying again may work.
   unavailable,  // An actor or the node is not there. Trying again may work.
+  too_large,    // A copy does not fit on the disk, and waiting will not help.
   internal,     // A bug, or stored data that cannot be read.
   // Of an exec.
   request_conflict,        // Its id belongs to another request.
@@ -32,6 +33,7 @@ constexpr auto names(Fault /*tag*/) {
                             {conflict, "conflict"},
                             {storage, "storage-failed"},
                             {unavailable, "unavailable"},
+                            {too_large, "too-large"},
                             {internal, "internal-error"},
                             {request_conflict, "request-conflict"},
                             {stale_generation, "stale-generation"},

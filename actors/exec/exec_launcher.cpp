@@ -1,14 +1,9 @@
-// An exec starts at most once, by the same lock and record as an attempt.
-
 #include "actors/exec/exec_launcher.hpp"
 
 #include <cerrno>
 
-#include <sys/file.h>
-
-#include "actors/worker/launch/node_variables.hpp"
+#include "drivers/keeper/node_variables.hpp"
 #include "drivers/posix/files.hpp"
-#include "drivers/posix/process_tree.hpp"
 #include "drivers/secrets/secrets.hpp"
 
 namespace troupe {
@@ -39,7 +34,7 @@ void set_variables(Program& program, const Variables& variables) {
 
 class ExecLauncher {
  public:
-  ExecLauncher(const OpenExec& exec, const Config& config, const LaunchServices& services)
+  ExecLauncher(const OpenExec& exec, const Config& config, const KeeperServices& services)
       : receipt_(exec.receipt),
         spec_(exec.spec),
         config_(config),
@@ -47,39 +42,31 @@ class ExecLauncher {
         folder_(exec_folder(config.state, receipt_.key)) {}
 
   Result<AttemptStatus> start_or_adopt() {
-    const auto lock = make_folder(folder_.root().parent_path())
-                          .and_then([&](Done) { return make_folder(folder_.root()); })
-                          .and_then([&](Done) { return open_folder(folder_.root()); });
-    if (!lock) {
-      return failure_of(lock);
-    }
-    if (::flock(lock->get(), LOCK_EX | LOCK_NB) != 0) {
-      return errno == EWOULDBLOCK ? observe_keeper() : system_failure("lock the exec's folder");
-    }
-    return read_record(folder_.record(), WorkerKind::plain)
-        .and_then([&](const std::optional<KeeperRecord>& record) -> Result<AttemptStatus> {
-          return record || receipt_.pids || rebooted() ? gather(record.value_or(KeeperRecord{}))
-                                                       : start(*lock);
-        });
+    const KeeperClaim claim{.folder = folder_,
+                            .boot_id = receipt_.boot_id,
+                            .began = receipt_.pids.has_value(),
+                            .orphan_mark = mark(),
+                            .joins_sandbox = receipt_.request.attempt.has_value()};
+    return make_folder(folder_.root().parent_path()).and_then([&](Done) {
+      return start_or_adopt_keeper(claim, {.prepare = [this] { return prepare(); }}, services_);
+    });
   }
 
  private:
-  [[nodiscard]] bool rebooted() const { return receipt_.boot_id != services_.host.boot_id; }
-
   // Every process of the exec starts with this variable.
   [[nodiscard]] std::string mark() const { return "TROUPE_EXEC=" + receipt_.key.text; }
 
-  Result<AttemptStatus> start(const Fd& lock) {
+  Result<PreparedStart> prepare() {
     const auto& request = receipt_.request;
     const auto time_left = receipt_.deadline - wall_time();
     if (receipt_.cancelled_by || (request.attempt && !spec_)) {
-      return end_unstarted({.stopped = StopCause::cancel});
+      return WorkerEnd{.stopped = StopCause::cancel};
     }
     if (time_left <= Duration::zero()) {
-      return end_unstarted({.stopped = StopCause::timeout});
+      return WorkerEnd{.stopped = StopCause::timeout};
     }
     if (request.argv.empty()) {
-      return end_unstarted({.refusal = Refusal{Reason::launch_failed, "its receipt is damaged"}});
+      return WorkerEnd{.refusal = Refusal{Reason::launch_failed, "its receipt is damaged"}};
     }
     // The shell only looks the program up, where it is to run, and reads no argument as a script.
     KeeperPlan plan{.folder = folder_.root(),
@@ -92,15 +79,15 @@ class ExecLauncher {
                     .state = config_.state};
     plan.worker.argv.insert(plan.worker.argv.end(), request.argv.begin(), request.argv.end());
     if (request.attempt) {
-      return start_in(*request.attempt, std::move(plan), lock);
+      return prepare_in(*request.attempt, std::move(plan));
     }
     set_variables(plan.worker, node_variables({"HOME", "USER", "LOGNAME", "SHELL", "TMPDIR"}));
     plan.worker.env.push_back(mark());
     plan.worker.cwd = config_.root;
-    return launch(plan, lock);
+    return plan;
   }
 
-  Result<AttemptStatus> start_in(const AttemptId& attempt, KeeperPlan plan, const Fd& lock) {
+  Result<PreparedStart> prepare_in(const AttemptId& attempt, KeeperPlan plan) {
     const AttemptFolder theirs(config_.state, attempt);
     const auto found = read_record(theirs.record(), WorkerKind::plain);
     if (!found) {
@@ -108,7 +95,7 @@ class ExecLauncher {
     }
     const auto record = found->value_or(KeeperRecord{});
     if (record.end) {
-      return end_unstarted({.stopped = StopCause::cancel});
+      return WorkerEnd{.stopped = StopCause::cancel};
     }
     if (record.pids.worker == 0) {
       return Transitioning{};  // It is just starting.
@@ -130,48 +117,13 @@ class ExecLauncher {
       worker.env.push_back(mark());
       worker.cwd = workspace;
     }
-    return launch(plan, lock);
-  }
-
-  Result<AttemptStatus> launch(const KeeperPlan& plan, const Fd& lock) {
-    return start_keeper(services_, plan, lock).and_then([&](Done) { return observe_keeper(); });
-  }
-
-  Result<AttemptStatus> end_unstarted(WorkerEnd end) {
-    end.at = wall_time();
-    const KeeperRecord record{.end = std::move(end)};
-    return RecordFile::create(folder_.record(), record).map([&](const RecordFile&) {
-      return AttemptStatus(Evidence{.record = record});
-    });
-  }
-
-  Result<AttemptStatus> observe_keeper() {
-    return read_record(folder_.record(), WorkerKind::plain)
-        .map([&](const std::optional<KeeperRecord>& found) -> AttemptStatus {
-          const auto record = found.value_or(KeeperRecord{});
-          if (record.end) {
-            return gather(record);
-          }
-          return record.pids.worker == 0 ? AttemptStatus(Transitioning{})
-                                         : Running{.pids = record.pids};
-        });
-  }
-
-  // In a sandbox, a process can pass to the attempt's runner rather than to the exec's keeper.
-  [[nodiscard]] AttemptStatus gather(const KeeperRecord& record) const {
-    const bool may_have_orphans = !record.end || receipt_.request.attempt;
-    // troupe-enter outlives a lost keeper by a moment, in which its command may yet start.
-    const bool entering = !record.end && has_argument(record.pids.worker, mark());
-    if (may_have_orphans && !rebooted() && (kill_orphans(mark()) || entering)) {
-      return Transitioning{};
-    }
-    return Evidence{.record = record, .rebooted = rebooted()};
+    return plan;
   }
 
   const ExecReceipt& receipt_;
   const std::optional<RunSpec>& spec_;
   const Config& config_;
-  const LaunchServices& services_;
+  const KeeperServices& services_;
   AttemptFolder folder_;
 };
 
@@ -181,8 +133,8 @@ AttemptFolder exec_folder(const std::filesystem::path& state, const ExecKey& key
   return AttemptFolder(execs_folder(state) / key.text);
 }
 
-Result<AttemptStatus> look_at_exec(const OpenExec& exec, const Config& config,
-                                   const LaunchServices& services) {
+Result<AttemptStatus> start_or_adopt_exec_keeper(const OpenExec& exec, const Config& config,
+                                                 const KeeperServices& services) {
   return ExecLauncher(exec, config, services).start_or_adopt();
 }
 

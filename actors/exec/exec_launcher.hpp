@@ -2,7 +2,8 @@
 
 #include <filesystem>
 
-#include "actors/worker/launch/keeper_launch.hpp"
+#include "config/config.hpp"
+#include "drivers/keeper/start_or_adopt.hpp"
 #include "messages/attempt_status.hpp"
 #include "messages/exec.hpp"
 
@@ -12,8 +13,8 @@ namespace troupe {
 AttemptFolder exec_folder(const std::filesystem::path& state, const ExecKey& key);
 
 // Runtime::start_or_adopt_exec and Runtime::read_exec_output, as blocking calls.
-Result<AttemptStatus> look_at_exec(const OpenExec& exec, const Config& config,
-                                   const LaunchServices& services);
+Result<AttemptStatus> start_or_adopt_exec_keeper(const OpenExec& exec, const Config& config,
+                                                 const KeeperServices& services);
 Result<ExecOutput> load_exec_output(const std::filesystem::path& state, const ExecReceipt& receipt);
 
 }  // namespace troupe

@@ -1,18 +1,15 @@
 #include "actors/runtime/local_runtime.hpp"
 
-#include <cerrno>
 #include <mutex>
 #include <utility>
 
-#include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
-#include <boost/optional.hpp>  // Boost.Process 1.81 forgets it.
-#include <boost/process/v2/process.hpp>
 #include <spdlog/spdlog.h>
 
 #include "actors/exec/exec_launcher.hpp"
+#include "actors/runtime/call_after.hpp"
+#include "actors/runtime/keeper_monitor.hpp"
 #include "actors/runtime/lanes.hpp"
 #include "actors/worker/launch/attempt_launcher.hpp"
 #include "drivers/attempts/outbox.hpp"
@@ -23,10 +20,11 @@
 #include "drivers/workspace/workspace.hpp"
 
 namespace troupe {
-namespace {
 
 namespace asio = boost::asio;
 using namespace std::chrono_literals;
+
+namespace {
 
 // A launch mostly waits for the disk and for its keeper.
 constexpr std::size_t pool_threads = 4;
@@ -101,7 +99,7 @@ class LocalRuntime final : public Runtime {
   }
 
   void watch(const AttemptId& attempt, std::function<void()> then) override {
-    watch_keeper(folder_of(attempt), std::move(then));
+    keepers_.watch(folder_of(attempt), std::move(then));
   }
 
   void read_meter(const AttemptId& attempt, std::function<void(Meter)> then) override {
@@ -113,7 +111,7 @@ class LocalRuntime final : public Runtime {
 
   void stop(const AttemptId& attempt) override {
     checkout_lanes_.cancel(label(attempt));
-    stop_keeper(folder_of(attempt));
+    keepers_.stop(folder_of(attempt));
   }
 
   void remove_folders(std::vector<AttemptId> attempts,
@@ -127,17 +125,17 @@ class LocalRuntime final : public Runtime {
 
   void start_or_adopt_exec(OpenExec exec, std::shared_ptr<const Config> config,
                            std::function<void(Result<AttemptStatus>)> then) override {
-    asio::post(pool_,
-               [this, exec = std::move(exec), config = std::move(config), then = std::move(then)] {
-                 then(guarded([&] { return look_at_exec(exec, *config, services_); }));
-               });
+    asio::post(pool_, [this, exec = std::move(exec), config = std::move(config),
+                       then = std::move(then)] {
+      then(guarded([&] { return start_or_adopt_exec_keeper(exec, *config, services_.keepers); }));
+    });
   }
 
   void watch_exec(const ExecKey& key, std::function<void()> then) override {
-    watch_keeper(folder_of(key), std::move(then));
+    keepers_.watch(folder_of(key), std::move(then));
   }
 
-  void stop_exec(const ExecKey& key) override { stop_keeper(folder_of(key)); }
+  void stop_exec(const ExecKey& key) override { keepers_.stop(folder_of(key)); }
 
   void remove_exec_folders(std::vector<ExecKey> keys,
                            std::function<void(std::vector<ExecKey>)> then) override {
@@ -170,33 +168,8 @@ class LocalRuntime final : public Runtime {
   }
 
   Lanes make_lanes() {
-    return {lane_limits, [this](std::function<void()> retry) { after(1s, std::move(retry)); }};
-  }
-
-  // The writing end of a FIFO reports an error once its last reader has gone. That works alike for
-  // a keeper that is this node's child and for one that it adopted.
-  void watch_keeper(const AttemptFolder& folder, std::function<void()> then) {
-    asio::post(pool_, [this, folder, then = std::move(then)] {
-      Fd control = open_keeper_control(folder.control());
-      if (!control) {
-        // Unless the FIFO just has no reader, the keeper may live, and is then polled.
-        errno == ENXIO ? then() : after(1s, then);
-        return;
-      }
-      const auto fifo = std::make_shared<asio::posix::stream_descriptor>(pool_, control.release());
-      fifo->async_wait(asio::posix::descriptor_base::wait_error,
-                       [fifo, then](auto /*error*/) { then(); });
-    });
-  }
-
-  void stop_keeper(const AttemptFolder& folder) {
-    asio::post(pool_, [this, folder] {
-      if (const Fd control = open_keeper_control(folder.control())) {
-        write_all(control.get(), "c");
-      } else if (errno != ENXIO && errno != ENOENT) {
-        after(100ms, [this, folder] { stop_keeper(folder); });
-      }
-    });
+    return {lane_limits,
+            [this](std::function<void()> retry) { call_after(pool_, 1s, std::move(retry)); }};
   }
 
   Result<Done> remove_folder(const AttemptId& attempt) { return remove_attempt(state_, attempt); }
@@ -217,11 +190,6 @@ class LocalRuntime final : public Runtime {
     });
   }
 
-  void after(Duration delay, std::function<void()> then) {
-    const auto timer = std::make_shared<asio::steady_timer>(pool_, delay);
-    timer->async_wait([timer, then = std::move(then)](auto /*error*/) { then(); });
-  }
-
   // Only success is remembered, so that a machine which is put right needs no restart.
   Checked<SandboxSupport> sandbox_support() {
     const std::scoped_lock lock(probing_);
@@ -231,27 +199,18 @@ class LocalRuntime final : public Runtime {
     return support_;
   }
 
-  // A handle, since a `process` would kill the keeper when the node stops.
-  void reap(pid_t keeper) {
-    try {
-      const auto handle =
-          std::make_shared<boost::process::v2::process_handle>(pool_.get_executor(), keeper);
-      handle->async_wait([handle](auto /*error*/, auto /*status*/) {});
-    } catch (const boost::system::system_error& error) {
-      spdlog::warn("keeper {} will stay a zombie: {}", keeper, error.what());
-    }
-  }
-
   Host host_;
   std::filesystem::path state_;
   ForgeClients forges_;
-  LaunchServices services_{host_, [this] { return sandbox_support(); },
-                           [this](pid_t pid) { reap(pid); }, &forges_};
+  LaunchServices services_{.keepers = {host_, [this](pid_t pid) { keepers_.reap(pid); }},
+                           .sandbox_support = [this] { return sandbox_support(); },
+                           .forges = forges_};
   std::mutex probing_;
   Checked<SandboxSupport> support_ = refuse(Reason::sandbox_unavailable, "not tried yet");
   // Last, so that their threads end first.
   Housekeeper housekeeper_{state_, host_.boot_id};
   asio::thread_pool pool_{pool_threads};
+  KeeperMonitor keepers_{pool_};
   asio::thread_pool publishing_{1};
   asio::thread_pool answering_{1};
   Lanes intake_lanes_ = make_lanes();

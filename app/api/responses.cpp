@@ -17,6 +17,7 @@ unsigned http_status(Fault fault) {
     case Fault::generation_conflict:
     case Fault::not_running:
     case Fault::conflict: return 409;
+    case Fault::too_large:
     case Fault::storage: return 507;
     case Fault::unavailable: return 503;
     case Fault::internal: break;

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "drivers/agents/instructions.hpp"
 #include "drivers/agents/model_access.hpp"
 #include "drivers/posix/files.hpp"
 
@@ -43,24 +42,6 @@ std::optional<std::string> api_mismatch(const Agent& agent, const RunSpec& spec,
   }
   return fmt::format("{} speaks only {}, and the provider \"{}\" has `api: {}`", agent.title,
                      name_of(*agent.api), spec.model.value().provider, name_of(provider->api));
-}
-
-Checked<Done> prepare_agent(const Agent& agent, const LaunchContext& context,
-                            WorkerCommand& command, AttemptFiles& attempt_files) {
-  const auto& folder = context.folder;
-  if (attempt_files.files[folder.prompt()].find_first_not_of(" \t\r\n") == std::string::npos) {
-    return refuse(Reason::task_missing, "an agent needs a `task`, a `flow` or a `command`");
-  }
-  if (context.job.spec.command && !agent.runs_commands) {
-    return refuse(Reason::driver_commands_unsupported,
-                  fmt::format("{} cannot run a command, whatever its manifest says", agent.title));
-  }
-  if (const auto mismatch = api_mismatch(agent, context.job.spec, context.config)) {
-    return refuse(Reason::config, *mismatch + "; choose another `model` or `driver`");
-  }
-  give_home(context, command, attempt_files);
-  attempt_files.files[folder.instructions()] = standing_instructions(context);
-  return agent.prepare(context, command, attempt_files);
 }
 
 Model model_for(const LaunchContext& context) {

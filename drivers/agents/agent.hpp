@@ -39,10 +39,6 @@ const KnownAgent* agent_of(const Manifest& driver);
 std::optional<std::string> api_mismatch(const Agent& agent, const RunSpec& spec,
                                         const Config& config);
 
-// Adds what an agent needs to its command and its material.
-Checked<Done> prepare_agent(const Agent& agent, const LaunchContext& context,
-                            WorkerCommand& command, AttemptFiles& attempt_files);
-
 // What the config says of the run's model, which is nothing for a run without one.
 Model model_for(const LaunchContext& context);
 

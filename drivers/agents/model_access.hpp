@@ -1,9 +1,10 @@
 #pragma once
 
-#include <optional>
+#include <string>
 
-#include "drivers/agents/launch_context.hpp"
-#include "drivers/keeper/gateway_protocol.hpp"
+#include "config/config.hpp"
+#include "messages/metering.hpp"
+#include "messages/run_spec.hpp"
 
 namespace troupe {
 
@@ -19,10 +20,5 @@ std::string model_id(const Provider& provider, const std::string& name);
 
 // What the config says of a model, which is nothing if it does not list it.
 Model model_of(const Provider& provider, const std::string& name);
-
-// Makes the free checks on a run's model, key and budget, and tells the job how to reach its
-// gateway. None where the job has neither a model nor a host to reach.
-Checked<std::optional<GatewayPlan>> plan_gateway(const LaunchContext& context,
-                                                 WorkerCommand& command);
 
 }  // namespace troupe

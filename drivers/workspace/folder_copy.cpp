@@ -132,7 +132,7 @@ Result<Done> FolderCopy::make_room(std::int64_t bytes) {
   // A small copy is worth waiting for, since it fits as soon as the shortage has passed.
   const bool is_large = room.bytes.is_short() ? written_bytes_ > room.bytes.floor
                                               : written_entries_ > room.inodes.floor;
-  return is_large ? fail(Fault::invalid, std::string(copy_does_not_fit))
+  return is_large ? copy_does_not_fit()
                   : fail(Fault::storage,
                          "the state's disk has no room for the job's copy of its folder");
 }

@@ -5,10 +5,13 @@
 
 namespace troupe::layers {
 
-// A copy fails with this message if it is too large for waiting to help.
-constexpr std::string_view copy_does_not_fit =
-    "the job's copy of its folder does not fit on the state's disk; make room there, as with "
-    "`troupe prune`, or move `state` to a larger disk";
+// The failure of a copy that is too large for waiting to help.
+inline tl::unexpected<Failure> copy_does_not_fit() {
+  return fail(
+      Fault::too_large,
+      "the job's copy of its folder does not fit on the state's disk; make room there, as with "
+      "`troupe prune`, or move `state` to a larger disk");
+}
 
 // Makes a layer's view equal to the folder. The view may be one that an earlier job has worked in.
 // No job can set an entry's ctime, so whatever still is as the manifest says was not touched.

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "actors/worker/launch/launch.hpp"
-#include "actors/worker/launch/node_variables.hpp"
 #include "config/placeholders.hpp"
+#include "drivers/keeper/node_variables.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/secrets/secrets.hpp"
 

@@ -1,4 +1,4 @@
-#include "actors/worker/launch/node_variables.hpp"
+#include "drivers/keeper/node_variables.hpp"
 
 #include "drivers/posix/child.hpp"
 

@@ -1,4 +1,4 @@
-#include "drivers/agents/instructions.hpp"
+#include "actors/worker/launch/instructions.hpp"
 
 #include <fmt/format.h>
 

@@ -1,17 +1,16 @@
-#include "actors/worker/launch/keeper_launch.hpp"
+#include "actors/worker/launch/launch_plan.hpp"
 
-#include <cerrno>
-#include <csignal>
+#include <algorithm>
+#include <iterator>
 
-#include <fcntl.h>
-#include <sys/stat.h>
+#include <fmt/core.h>
 
+#include "actors/worker/launch/gateway_plan.hpp"
+#include "actors/worker/launch/instructions.hpp"
 #include "config/worker_kind.hpp"
 #include "drivers/agents/agent.hpp"
-#include "drivers/agents/model_access.hpp"
 #include "drivers/keeper/runner_orders.hpp"
 #include "drivers/posix/environment.hpp"
-#include "drivers/posix/process_tree.hpp"
 
 namespace troupe {
 namespace {
@@ -89,8 +88,27 @@ void put_under_runner(KeeperPlan& plan, const LaunchContext& context,
   plan.has_runner = true;
 }
 
+// Checks that the agent can do this run, and adds what it needs to its command and its files.
+Checked<Done> prepare_agent(const Agent& agent, const LaunchContext& context,
+                            WorkerCommand& command, AttemptFiles& attempt_files) {
+  const auto& folder = context.folder;
+  if (attempt_files.files[folder.prompt()].find_first_not_of(" \t\r\n") == std::string::npos) {
+    return refuse(Reason::task_missing, "an agent needs a `task`, a `flow` or a `command`");
+  }
+  if (context.job.spec.command && !agent.runs_commands) {
+    return refuse(Reason::driver_commands_unsupported,
+                  fmt::format("{} cannot run a command, whatever its manifest says", agent.title));
+  }
+  if (const auto mismatch = api_mismatch(agent, context.job.spec, context.config)) {
+    return refuse(Reason::config, *mismatch + "; choose another `model` or `driver`");
+  }
+  give_home(context, command, attempt_files);
+  attempt_files.files[folder.instructions()] = standing_instructions(context);
+  return agent.prepare(context, command, attempt_files);
+}
+
 Checked<Launch> plan_process(const LaunchContext& context, WorkerCommand command,
-                             const LaunchServices& services) {
+                             const SandboxProbe& probe_support) {
   Launch launch{.attempt_files = plan_attempt_files(context)};
   if (const auto* known = agent_of(context.driver)) {
     const auto ready = prepare_agent(*known->agent, context, command, launch.attempt_files);
@@ -103,7 +121,7 @@ Checked<Launch> plan_process(const LaunchContext& context, WorkerCommand command
     return failure_of(gateway);
   }
   if (context.config.sandbox != Sandbox::none) {
-    auto sandbox = services.sandbox_support().and_then([&](const SandboxSupport& support) {
+    auto sandbox = probe_support().and_then([&](const SandboxSupport& support) {
       return plan_sandbox(context, support, command, launch.attempt_files);
     });
     if (!sandbox) {
@@ -113,7 +131,7 @@ Checked<Launch> plan_process(const LaunchContext& context, WorkerCommand command
   }
   auto& plan = launch.plan.emplace(keeper_plan(context, command));
   if (const auto& wanted = *gateway) {
-    add_gateway(plan, *wanted, services.host);
+    add_gateway(plan, *wanted, context.host);
   }
   if (plan.gateway || launch.sandbox) {
     put_under_runner(plan, context, command);
@@ -121,109 +139,15 @@ Checked<Launch> plan_process(const LaunchContext& context, WorkerCommand command
   return launch;
 }
 
-std::string nul_terminated(const std::vector<std::string>& texts) {
-  std::string packed;
-  for (const auto& text : texts) {
-    packed.append(text).push_back('\0');
-  }
-  return packed;
-}
-
-// The job's variables are set inside. They hold secrets, and some would steer bubblewrap's loader.
-void enclose(KeeperPlan& plan, const Bubblewrap& bubblewrap, SandboxLayout layout) {
-  auto options = bubblewrap_options(std::move(layout));
-  for (const auto& variable : std::exchange(plan.worker.env, {})) {
-    const auto equals = variable.find('=');
-    options.insert(options.end(),
-                   {"--setenv", variable.substr(0, equals), variable.substr(equals + 1)});
-  }
-  // bubblewrap ties the sandbox to the keeper only once it is built. Until then it can be orphaned.
-  plan.worker.env = {orphan_mark(AttemptFolder(plan.folder))};
-  plan.sandbox_options = nul_terminated(options);
-  auto& argv = plan.worker.argv;
-  argv.insert(argv.begin(),
-              {bubblewrap.program, "--args", std::to_string(runner_fd::sandbox_options), "--"});
-  plan.worker.cwd = "/";
-}
-
-// Podman would write them to disk, so here the runner sets them.
-void enclose(KeeperPlan& plan, const Container& container, const SandboxLayout& layout) {
-  plan.sandbox_options = nul_terminated(std::exchange(plan.worker.env, {}));
-  plan.worker = podman_run(container, layout, plan.worker, runner_fd::tether + 1);
-  plan.in_container = true;
-}
-
-// Open for writing too, so that the keeper never reads an end of file from it.
-Result<Fd> control_descriptor(const std::filesystem::path& fifo) {
-  const bool exists = ::mkfifo(fifo.c_str(), 0600) == 0 || errno == EEXIST;
-  Fd fd(exists ? ::open(fifo.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1);
-  if (!fd) {
-    return system_failure("create " + fifo.string());
-  }
-  return fd;
-}
-
 }  // namespace
 
-Checked<Launch> plan_launch(const LaunchContext& context, const LaunchServices& services) {
+Checked<Launch> plan_launch(const LaunchContext& context, const SandboxProbe& probe_support) {
   if (!context.driver.starts_process || context.job.spec.review) {
     return Launch{.attempt_files = plan_attempt_files(context)};
   }
-  return worker_command(context).and_then(
-      [&](WorkerCommand command) { return plan_process(context, std::move(command), services); });
-}
-
-std::string orphan_mark(const AttemptFolder& folder) {
-  return "PF_AGENT_RUN_DIR=" + folder.job().string();
-}
-
-bool kill_orphans(const std::string& mark) {
-  bool any = false;
-  for (const pid_t pid : processes_marked(mark)) {
-    any = (pid != ::getpid() && ::kill(pid, SIGKILL) == 0) || any;
-  }
-  return any;
-}
-
-Result<Done> wrap_in_sandbox(KeeperPlan& plan, const JobSandbox& sandbox) {
-  if (sandbox.layer) {
-    plan.original = sandbox.layer->folder;
-  }
-  return build_sandbox(sandbox, plan.worker.env).map([&](SandboxLayout layout) {
-    std::visit([&](const auto& enclosure) { enclose(plan, enclosure, std::move(layout)); },
-               sandbox.enclosure);
-    return Done{};
+  return worker_command(context).and_then([&](WorkerCommand command) {
+    return plan_process(context, std::move(command), probe_support);
   });
-}
-
-Result<Done> start_keeper(const LaunchServices& services, const KeeperPlan& plan, const Fd& lock) {
-  const auto plan_fd = memory_file(encode_plan(plan));  // It holds secrets.
-  if (!plan_fd) {
-    return failure_of(plan_fd);
-  }
-  const auto control = control_descriptor(AttemptFolder(plan.folder).control());
-  if (!control) {
-    return failure_of(control);
-  }
-  auto handshake = make_pipe();
-  if (!handshake) {
-    return failure_of(handshake);
-  }
-  const int voice = handshake->writer.get();
-  static_assert(keeper_fd::plan == 0 && keeper_fd::lock == 3 && keeper_fd::control == 4);
-  // The argument is only for people who read a list of processes.
-  const auto pid =
-      start_independent({.argv = {services.host.keeper(), plan.folder.filename()}, .cwd = "/"},
-                        {plan_fd->get(), voice, voice, lock.get(), control->get()});
-  if (!pid) {
-    return failure_of(pid);
-  }
-  services.reap(*pid);
-  handshake->writer.close();
-  if (auto complaint = read_up_to(handshake->reader.get(), 4096); !complaint.empty()) {
-    return fail(Fault::storage, std::move(complaint));
-  }
-  return Done{};
 }
 
 }  // namespace troupe

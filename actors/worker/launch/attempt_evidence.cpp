@@ -1,0 +1,59 @@
+#include "actors/worker/launch/attempt_evidence.hpp"
+
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include "actors/worker/launch/launch.hpp"
+#include "drivers/attempts/exit_marker.hpp"
+#include "drivers/attempts/outbox.hpp"
+#include "drivers/sandbox/container.hpp"
+#include "drivers/secrets/secret_mask.hpp"
+#include "drivers/secrets/secrets.hpp"
+#include "drivers/workspace/tree_sync.hpp"
+#include "drivers/workspace/workspace.hpp"
+
+namespace troupe {
+namespace {
+
+// A stored verdict has the job's files applied, so a power loss must not tear them afterwards.
+// Reading the changes puts them on the disk. If that fails, the publisher tries again.
+Result<Done> sync_layer(const std::filesystem::path& layer) {
+  return close_layer(layer) ? Done{} : layers::sync_tree(layer);
+}
+
+// Podman removes a container that has ended, unless Podman was killed itself. The verdict stands
+// either way.
+void clear_container(const AttemptId& attempt, const Host& host) {
+  const auto name = container_name(attempt);
+  if (const auto removed = remove_container(host, name); !removed) {
+    spdlog::warn("the container {} may be left: {}", name, removed.error().message);
+  }
+}
+
+}  // namespace
+
+Result<Evidence> collect_evidence(const Assignment& job, const std::filesystem::path& state,
+                                  const Host& host, Evidence evidence) {
+  const AttemptFolder folder(state, job.attempt);
+  const auto& record = evidence.record;
+  if (job.spec.image && (record.sandboxed || !record.end)) {
+    clear_container(job.attempt, host);
+  }
+  if (!record.end) {
+    mask_file(folder.report(), granted_secrets(job.spec));
+  }
+  evidence.layered = job.lineage.role != Role::pass && ::access(folder.layer().c_str(), F_OK) == 0;
+  if (const auto synced = evidence.layered ? sync_layer(folder.layer()) : Done{}; !synced) {
+    return failure_of(synced);
+  }
+  auto marker = read_marker(folder.marker());
+  if (!marker) {
+    return failure_of(marker);
+  }
+  evidence.marker = std::move(*marker);
+  evidence.has_outbox = !is_outbox_empty(folder);
+  drop_family_files(job, evidence, state);
+  return evidence;
+}
+
+}  // namespace troupe
