@@ -57,6 +57,15 @@ struct AgentReport {
   std::optional<int> signal;  // What killed the agent before it had a result.
 };
 
+// How the command in a run's `when` ended, if it kept the worker from starting.
+struct WhenStop {
+  std::optional<int> exit_code;
+  std::optional<int> signal;
+  std::string errors;  // The end of its standard error, or why it could not be run.
+
+  [[nodiscard]] bool is_skip() const { return exit_code == 1; }
+};
+
 struct WorkerEnd {
   Instant at;
   std::optional<Refusal> refusal;  // The worker was never started.
@@ -76,6 +85,9 @@ struct KeeperRecord {
   AgentReport agent;
   std::optional<Meter> meter;  // Of an attempt with a gateway.
   std::optional<WorkerEnd> end;
+  std::optional<WhenStop> when;
+
+  [[nodiscard]] bool is_skipped() const { return when && when->is_skip(); }
 };
 
 // The worker's own word on how it ended. It has at least one of the two.

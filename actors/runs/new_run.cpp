@@ -70,6 +70,7 @@ RunSpec inherited_spec(const ParentRun& parent) {
   spec.command.reset();
   spec.loop.clear();
   spec.review.reset();
+  spec.when.reset();
   return spec;
 }
 

@@ -56,6 +56,21 @@ Verdict overused(const Overuse& overuse) {
   return verdict;
 }
 
+Verdict judge_when(const WhenStop& stop) {
+  if (stop.is_skip()) {
+    return {RunState::skipped, Reason::nothing_to_do, "its `when` found nothing to do"};
+  }
+  std::string how = "could not be run";
+  if (stop.exit_code) {
+    how = "exited with code " + std::to_string(*stop.exit_code);
+  } else if (stop.signal) {
+    how = "was killed by signal " + std::to_string(*stop.signal);
+  }
+  return {RunState::failed, Reason::when_failed,
+          "its `when` " + how + (stop.errors.empty() ? "" : ": ") + stop.errors, stop.exit_code,
+          stop.signal};
+}
+
 Verdict agent_result(Reason reason, const std::string& message) {
   const int code = agent_exit_code(reason);
   // The runner gives these two only before the agent has been set to work.
@@ -156,7 +171,7 @@ Verdict judge(const ExitMarker& marker) {
 }
 
 Verdict judge(const Evidence& evidence) {
-  const auto& [kind, pids, sandboxed, agent, meter, end] = evidence.record;
+  const auto& [kind, pids, sandboxed, agent, meter, end, when] = evidence.record;
   if (end && end->refusal) {
     return {RunState::refused, end->refusal->reason, end->refusal->message};
   }
@@ -173,6 +188,9 @@ Verdict judge(const Evidence& evidence) {
     verdict.exit_code = end->exit_code;
     verdict.signal = end->signal;
     return verdict;
+  }
+  if (when) {
+    return judge_when(*when);
   }
   // An agent knows only a status, which may even be the gateway's own.
   if (agent.result == Reason::provider_error && meter && meter->failure) {

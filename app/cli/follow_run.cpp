@@ -81,6 +81,7 @@ Exit conclude(const Invocation& call, const RunHistory& history, const std::file
   }
   switch (run.state) {
     case RunState::completed: return is_kept_back(run.changes) ? Exit::unsuccessful : Exit::success;
+    case RunState::skipped: return Exit::success;
     case RunState::refused: return Exit::refused;
     default: return Exit::unsuccessful;
   }

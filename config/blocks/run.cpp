@@ -51,6 +51,29 @@ void read_flow_and_task(Fields& run, RunSpec& spec) {
   assign(spec.task, as_text(task));
 }
 
+// An empty text takes back the `when` of the defaults.
+void read_when(const Value& value, RunSpec& spec) {
+  constexpr std::size_t max_bytes = 16UL << 10;
+  const auto text = as_text(value);
+  if (!text) {
+    return;
+  }
+  if (text->size() > max_bytes) {
+    value.reject("is longer than 16 KiB; put the commands in a script, and name that here");
+  } else if (text->find('\0') != std::string::npos) {
+    value.reject("holds a NUL character, which a shell cannot read; remove it");
+  }
+  spec.when = is_blank(*text) ? std::nullopt : text;
+}
+
+void check_when_driver(const Value& value, const RunSpec& spec, const Config& config) {
+  const auto driver = config.drivers.resolve(spec.driver);
+  if (value && spec.when && driver && !(*driver)->starts_process) {
+    value.reject("runs in the job's sandbox, and the driver " + quote(spec.driver) +
+                 " is manual, so it has none; choose another driver, or remove when");
+  }
+}
+
 void read_worker(Fields& run, const Config& config, RunSpec& spec) {
   assign(spec.driver, as_name(run["driver"]));
   if (config.has_default_driver && spec.driver != config.defaults.driver) {
@@ -181,6 +204,7 @@ RunSpec read_over_defaults(Fields& run, const Config& config) {
   assign(spec.folder, (config.cluster ? as_path : as_folder)(run["folder"], config.root));
   read_worker(run, config, spec);
   read_model(run, config, spec);
+  read_when(run["when"], spec);
   read_limits(run, spec);
   read_resource_limits(run["limits"], spec.limits);
   read_env(run["env"], config.root, spec);
@@ -200,6 +224,7 @@ RunSpec read_run(Fields& run, const Config& config) {
     provider.reject("has no model to apply to; set model as well");
   }
   check_cost_cap(run["maxCostUsd"], spec, config);
+  check_when_driver(run["when"], spec, config);
   check_declared_kinds(run["loop"], spec, config);
   return spec;
 }

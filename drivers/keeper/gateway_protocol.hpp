@@ -52,6 +52,9 @@ struct GatewayPlan {
   Allowance allowance;
   bool proxies = false;
   std::vector<std::string> hosts;
+  // Model calls are refused until the runner sends a byte, which the gateway then echoes. So the
+  // command in a run's `when` can use the proxy, but not the model.
+  bool model_locked = false;
 };
 
 std::string encode_gateway_plan(const GatewayPlan& plan);

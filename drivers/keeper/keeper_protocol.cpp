@@ -19,13 +19,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperPlan, folder, kind, worker
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pids, worker, keeper)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Refusal, reason, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentReport, result, message, signal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WhenStop, exit_code, signal, errors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerReport, launch_error, wait_status, all_ended,
-                                                agent, evicted)
+                                                agent, when_passed, when, evicted)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overuse, resource, used, limit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorkerEnd, at, refusal, stopped, exit_code, signal,
                                                 left_running, output_lost, overuse)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperRecord, kind, pids, sandboxed, agent, meter,
-                                                end)
+                                                end, when)
 
 namespace {
 
@@ -38,6 +39,9 @@ std::string page_of(KeeperRecord record) {
   auto text = to_text(Json(record));
   while (text.size() >= record_size) {
     halve(record.agent.message);
+    if (record.when) {
+      halve(record.when->errors);
+    }
     if (record.meter) {
       halve(record.meter->message);
       halve(record.meter->refused_hosts);

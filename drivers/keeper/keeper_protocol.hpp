@@ -35,6 +35,8 @@ struct RunnerReport {
   std::optional<int> wait_status;  // Of a worker that is no agent.
   bool all_ended = false;          // That worker's descendants too.
   std::optional<AgentReport> agent;
+  bool when_passed = false;  // The run's `when` has exited with 0, and the worker starts next.
+  std::optional<WhenStop> when;
   bool evicted = false;  // The sandbox that an exec joined has ended.
 };
 

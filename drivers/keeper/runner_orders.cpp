@@ -4,9 +4,10 @@
 
 namespace troupe {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WhenOrder, command, workspace, output)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerOrders, protocol, prompt, secret_variables,
                                                 has_gateway, marked_files, sessions, conversation,
-                                                in_container, max_processes)
+                                                in_container, max_processes, when)
 
 std::string encode_orders(const RunnerOrders& orders) { return to_text(Json(orders)); }
 

@@ -68,6 +68,7 @@ class AttemptFolder {
   [[nodiscard]] Path marker() const { return job() / "exit.json"; }
   [[nodiscard]] Path outbox() const { return job() / "outbox"; }
   [[nodiscard]] Path conversation() const { return job() / "conversation.jsonl"; }
+  [[nodiscard]] Path when_output() const { return job() / "when-output.txt"; }
   [[nodiscard]] Path home() const { return job() / "home"; }
 
  private:

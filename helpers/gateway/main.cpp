@@ -40,8 +40,9 @@ int main() {
   const Fd listener = receive_descriptor(gateway_fd::runner);
   if (listener) {
     std::thread([&] { server.serve(listener); }).detach();
-    while (!read_up_to(gateway_fd::runner, 1).empty()) {
-      // The runner has no more to say. Only its going matters.
+    while (!read_up_to(gateway_fd::runner, 1).empty()) {  // The loop ends when the runner does.
+      server.unlock_model();
+      write_all(gateway_fd::runner, "u");
     }
   }
   ledger.report_and_exit();

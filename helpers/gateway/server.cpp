@@ -61,6 +61,9 @@ std::optional<Rejection> Server::answer(JobConnection& job) {
     return plan_.proxies ? serve_proxy_request(*head, plan_.hosts, job, ledger_)
                          : Rejection{403, "this run has no proxy"};
   }
+  if (model_locked_) {
+    return Rejection{403, "the command in `when` cannot call the model"};
+  }
   return plan_.upstream ? call_model(*head, job) : Rejection{404, "this run has no model"};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -19,6 +20,8 @@ class Server {
 
   [[noreturn]] void serve(const Fd& listener);
 
+  void unlock_model() { model_locked_ = false; }
+
  private:
   void converse(Fd socket);
   std::optional<Rejection> answer(JobConnection& job);
@@ -27,6 +30,7 @@ class Server {
 
   GatewayPlan plan_;
   Ledger& ledger_;
+  std::atomic<bool> model_locked_ = plan_.model_locked;
   ProviderAccess provider_{plan_.upstream.value_or(Upstream{})};
   Capacity connections_{256};  // More wait in the listener's backlog.
   Capacity body_bytes_{4 * JobConnection::max_body_bytes};

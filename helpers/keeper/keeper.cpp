@@ -220,6 +220,9 @@ void Keeper::on_report(std::string_view line) {
   if (report->launch_error) {
     refusal_ = {Reason::launch_failed, *report->launch_error};
   }
+  if (report->when || report->when_passed) {
+    on_when_ended(*report);
+  }
   if (report->wait_status) {
     watch_.worker_ended(*report->wait_status, now());
   }
@@ -235,6 +238,23 @@ void Keeper::on_report(std::string_view line) {
     if (record_.agent.result) {
       watch_.agent_gave_result();
     }
+    save();
+  }
+}
+
+// Only the first report counts, since it comes before the worker has started. A command that was
+// told to stop decides nothing, and its worker must not run on through the grace period.
+void Keeper::on_when_ended(const RunnerReport& report) {
+  if (std::exchange(when_has_ended_, true)) {
+    return;
+  }
+  if (watch_.end().stopped) {
+    signal_tree(Watch::Order::kill_job);
+  } else if (report.when) {
+    record_.when = report.when;
+    record_.when->errors = SecretMask(plan_.secrets).masked(report.when->errors);
+    job_has_ended_ = true;
+    watch_.job_ended(now());
     save();
   }
 }
@@ -406,6 +426,9 @@ void Keeper::finish(const Guard::Remains& remains) {
     end.output_lost = end.output_lost || log.damaged();
   }
   mask_file(AttemptFolder(plan_.folder).report(), plan_.secrets);
+  if (when_has_ended_) {
+    mask_file(AttemptFolder(plan_.folder).when_output(), plan_.secrets);
+  }
   end.refusal = refusal_;
   end.at = wall_time();
   record_.end = std::move(end);

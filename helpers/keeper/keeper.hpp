@@ -32,6 +32,7 @@ class Keeper {
   bool hold_lifeline();
   void await_events();
   void on_report(std::string_view line);
+  void on_when_ended(const RunnerReport& report);
   void on_meter(std::string_view line);
   void read_stop_requests();
   void stop(StopCause cause);
@@ -62,6 +63,7 @@ class Keeper {
   pid_t child_ = 0;  // The worker, or what wraps it. These two are 0 once reaped.
   pid_t gateway_ = 0;
   bool runner_started_ = false;
+  bool when_has_ended_ = false;
   bool job_has_ended_ = false;  // Its sandbox may still be coming down.
   std::optional<Refusal> refusal_;
   timespec last_beat_{};

@@ -52,4 +52,11 @@ Result<Done> open_gateway_port(const RunnerOrders& orders, Program& worker) {
   return Done{};
 }
 
+Result<Done> unlock_model() {
+  if (!write_all(runner_fd::gateway, "u") || read_up_to(runner_fd::gateway, 1).empty()) {
+    return fail(Fault::unavailable, "the gateway ended while the command in `when` ran");
+  }
+  return Done{};
+}
+
 }  // namespace troupe

@@ -9,4 +9,7 @@ namespace troupe {
 // across the sandbox's wall. Then puts its URL wherever the mark stands.
 Result<Done> open_gateway_port(const RunnerOrders& orders, Program& worker);
 
+// Lets the job call its model from now on, and waits until the gateway has taken that in.
+Result<Done> unlock_model();
+
 }  // namespace troupe

@@ -18,11 +18,12 @@
 #include "helpers/runner/gateway_port.hpp"
 #include "helpers/runner/process_limit.hpp"
 #include "helpers/runner/sessions.hpp"
+#include "helpers/runner/when_command.hpp"
 
 namespace troupe {
 namespace {
 
-Result<AgentInput> read_errand(const std::string& prompt_file) {
+Result<AgentInput> read_agent_input(const std::string& prompt_file) {
   if (const auto text = env_value("PI_COMMAND")) {
     auto command = Command::parse(*text);
     if (!command) {
@@ -37,21 +38,26 @@ Result<AgentInput> read_errand(const std::string& prompt_file) {
   return std::move(*prompt);
 }
 
+SecretMask mask_for(const RunnerOrders& orders) {
+  std::vector<std::string> secrets;
+  secrets.reserve(orders.secret_variables.size());
+  for (const auto& name : orders.secret_variables) {
+    secrets.push_back(env_value(name).value_or(""));
+  }
+  return SecretMask(secrets);
+}
+
 Result<int> run_agent(const RunnerOrders& orders, const Program& agent) {
   const auto protocols = known_protocols();
   const auto protocol = std::ranges::find(protocols, orders.protocol.value(), &Protocol::name);
   if (protocol == protocols.end()) {
     return fail(Fault::invalid, "troupe-runner is of another version than the node; install both");
   }
-  std::vector<std::string> secrets;
-  for (const auto& name : orders.secret_variables) {
-    secrets.push_back(env_value(name).value_or(""));
-  }
-  return read_errand(orders.prompt).and_then([&](AgentInput input) {
+  return read_agent_input(orders.prompt).and_then([&](AgentInput input) {
     const auto conversation = protocol->converse(std::move(input), env_value("PF_AGENT_MODEL"));
-    auto code = AgentRunner(*conversation, env_value("TROUPE_REPORT_PATH").value_or(""),
-                            SecretMask(secrets))
-                    .run(agent);
+    auto code =
+        AgentRunner(*conversation, env_value("TROUPE_REPORT_PATH").value_or(""), mask_for(orders))
+            .run(agent);
     if (orders.sessions && !conversation->session().empty()) {
       keep_session(*orders.sessions, conversation->session(), orders.conversation);
     }
@@ -79,6 +85,20 @@ Result<int> run_worker(const Program& program) {
   return 0;
 }
 
+Result<int> run_job(const RunnerOrders& orders, const Program& worker) {
+  if (orders.when) {
+    if (auto stop = run_when_command(*orders.when, worker.env, mask_for(orders))) {
+      tell_keeper({.when = std::move(stop)});
+      return 0;
+    }
+    tell_keeper({.when_passed = true});
+    if (const auto unlocked = orders.has_gateway ? unlock_model() : Done{}; !unlocked) {
+      return failure_of(unlocked);
+    }
+  }
+  return orders.protocol ? run_agent(orders, worker) : run_worker(worker);
+}
+
 int run(const std::vector<std::string>& args) {
   const auto orders = args.size() < 2 ? std::nullopt : decode_orders(args.front());
   if (!orders) {
@@ -99,8 +119,7 @@ int run(const std::vector<std::string>& args) {
   if (ready && orders->has_gateway) {
     ready = open_gateway_port(*orders, worker);
   }
-  const auto code = ready.and_then(
-      [&](Done) { return orders->protocol ? run_agent(*orders, worker) : run_worker(worker); });
+  const auto code = ready.and_then([&](Done) { return run_job(*orders, worker); });
   if (!code) {
     tell_keeper({.launch_error = code.error().message});
   }

@@ -42,6 +42,10 @@ Result<Evidence> collect_evidence(const Assignment& job, const std::filesystem::
   if (!record.end) {
     mask_file(folder.report(), granted_secrets(job.spec));
   }
+  if (record.is_skipped()) {
+    drop_family_files(job, evidence, state);
+    return evidence;
+  }
   evidence.layered = job.lineage.role != Role::pass && ::access(folder.layer().c_str(), F_OK) == 0;
   if (const auto synced = evidence.layered ? sync_layer(folder.layer()) : Done{}; !synced) {
     return failure_of(synced);

@@ -121,12 +121,15 @@ Result<Done> write_family_files(const LaunchContext& context) {
 void drop_family_files(const Assignment& job, const Evidence& evidence, const fs::path& state) {
   const auto& end = evidence.record.end;
   const bool is_last = (end && end->exit_code == 0) || job.tries >= job.max_attempts;
-  if (job.lineage.role == Role::pass) {
+  const bool is_skipped = evidence.record.is_skipped();
+  if (job.lineage.role == Role::pass || is_skipped) {
     const AttemptFolder folder(state, job.attempt);
     static_cast<void>(job.spec.folder ? discard_layer(folder.layer())
                                       : remove_tree(folder.scratch_workspace()));
-  } else if (job.lineage.role == Role::root && job.spec.folder && is_last && !evidence.has_outbox &&
-             job.spec.loop.empty()) {
+  }
+  const bool nothing_follows =
+      is_skipped || (is_last && !evidence.has_outbox && job.spec.loop.empty());
+  if (job.lineage.role == Role::root && job.spec.folder && nothing_follows) {
     static_cast<void>(remove_tree(AttemptFolder(state, job.first).baseline()));
   }
 }

@@ -28,6 +28,12 @@ Checked<const Manifest*> usable_driver(const Assignment& job, const Config& conf
                               "longer is; submit the run again",
                               manifest.id));
   }
+  if (job.spec.when && !manifest.starts_process && !job.spec.review) {
+    return refuse(Reason::config,
+                  fmt::format("`when` runs in the job's sandbox, and the driver \"{}\" is manual, "
+                              "so it has none; choose another `driver`, or set `when: \"\"`",
+                              manifest.id));
+  }
   if (job.spec.node && !config.cluster) {
     return refuse(Reason::feature_unavailable, "`node` needs a `cluster` in the config");
   }

@@ -80,6 +80,9 @@ void put_under_runner(KeeperPlan& plan, const LaunchContext& context,
   if (context.config.sandbox != Sandbox::none && !orders.in_container) {
     orders.max_processes = plan.limits.processes;
   }
+  if (const auto& when = context.job.spec.when) {
+    orders.when = {*when, context.workspace, context.folder.when_output()};
+  }
   if (const auto* known = agent_of(context.driver)) {
     orders.protocol = known->name;
   }
@@ -133,7 +136,7 @@ Checked<Launch> plan_process(const LaunchContext& context, WorkerCommand command
   if (const auto& wanted = *gateway) {
     add_gateway(plan, *wanted, context.host);
   }
-  if (plan.gateway || launch.sandbox) {
+  if (plan.gateway || launch.sandbox || context.job.spec.when) {
     put_under_runner(plan, context, command);
   }
   return launch;

@@ -181,6 +181,9 @@ Checked<WorkerCommand> worker_command(const LaunchContext& context) {
     return failure_of(added);
   }
   add_reserved_variables(spec, fill, command);
+  if (spec.when) {
+    command.env["TROUPE_WHEN_OUTPUT"] = context.folder.when_output();
+  }
   note_reads(context, command);
   return command;
 }

@@ -9,7 +9,7 @@ from harness.agents import PI, for_each_agent
 from harness.case import AsUser
 from harness.images import AgentInImage, InImage
 from node import test_chaos, test_restart
-from runs import test_stopping, test_verdicts
+from runs import test_stopping, test_verdicts, test_when
 from sandbox import test_sandbox
 from workspaces import test_workspace
 
@@ -43,6 +43,10 @@ class Lost(InImage, test_verdicts.Lost):
 
 
 class Detached(InImage, test_verdicts.Detached):
+    pass
+
+
+class When(InImage, test_when.When):
     pass
 
 

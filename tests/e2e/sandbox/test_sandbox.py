@@ -185,6 +185,11 @@ class Network(Confinement):
         shown = self.troupe.call("show", self.record["id"]).stdout
         self.assertRegex(shown, r"network: \[.*other\.test")
 
+    def test_the_command_in_when_has_the_same_hosts(self):
+        when = self.board.script("curl -f http://packages.test && ! curl -f http://other.test")
+        self.assertEqual(self.tried("", when=when, network=["packages.test"]), [])
+        self.assertEqual(len(self.site.requests), 1)
+
     def test_an_open_network_is_the_hosts(self):
         script = "try host curl -f http://other.test; try model call_model"
         self.assertEqual(self.tried(script, network="open"), ["host", "model"])

@@ -38,6 +38,21 @@ TEST(Verdict, WhatTroupeDecidedComesBeforeAnyExitOrMarker) {
             "timed_out silence");
 }
 
+TEST(Verdict, OnlyExitCodeOneOfTheWhenCommandIsASkip) {
+  const auto stopped_by = [](WhenStop stop, std::optional<WorkerEnd> end = WorkerEnd{}) {
+    return Evidence{.record = {.end = std::move(end), .when = std::move(stop)}, .marker = good};
+  };
+  EXPECT_EQ(outcome(stopped_by({.exit_code = 1})), "skipped nothing-to-do");
+  EXPECT_EQ(outcome(stopped_by({.exit_code = 1}, std::nullopt)), "skipped nothing-to-do");
+  EXPECT_EQ(outcome(stopped_by({.exit_code = 2})), "failed when-failed");
+  EXPECT_EQ(outcome(stopped_by({.exit_code = 127})), "failed when-failed retried");
+  EXPECT_EQ(outcome(stopped_by({.signal = 1})), "failed when-failed retried");
+  EXPECT_EQ(judge(stopped_by({.exit_code = 3, .errors = "no luck"})).message,
+            "its `when` exited with code 3: no luck");
+  EXPECT_EQ(judge(stopped_by({.errors = "no shell"})).message,
+            "its `when` could not be run: no shell");
+}
+
 TEST(Verdict, AWorkerThatExitsByItselfIsJudgedByItsCode) {
   EXPECT_EQ(outcome(ended(plain, {.exit_code = 0})), "completed exit");
   EXPECT_EQ(outcome(ended(plain, {.exit_code = 1}, good)), "failed exit retried");

@@ -77,6 +77,7 @@ triggers:
       model: m1
       timeout: 20m
       silence: 90s
+      when: test -e TODO
       attempts: 2
       retryDelay: 500ms
       retryLost: true
