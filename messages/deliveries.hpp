@@ -64,13 +64,6 @@ struct NextDelivery {
   ForgeName forge;
 };
 
-// What reading a delivery, and asking the forge about it, came to.
-struct AuthorCheck {
-  std::optional<ForgeEvent> event;  // Unless the payload holds none.
-  std::optional<Ignored> ignored;
-  bool allowed = false;  // Its author has passed the gate. Nobody asks where no rule could match.
-};
-
 struct PostponeDelivery {
   using Reply = Done;
   std::int64_t seq = 0;

@@ -3,20 +3,22 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/forge_retry_delay.hpp"
-#include "actors/triggers/author_check.hpp"
 
 namespace troupe {
 namespace {
 
 constexpr Duration longest_delay = std::chrono::hours(24);
 
-// The same payload would only throw again.
-ForgeResult<AuthorCheck> check_or_set_aside(const DueDelivery& due, const Config& config,
-                                            ForgeClients& forges) {
+// A match may make several calls to a slow forge. A trigger actor that ends answers at once.
+constexpr Duration match_deadline = std::chrono::minutes(15);
+
+// A payload that causes an exception is set aside, since it would only cause it again.
+tl::expected<ForgeEvent, Ignored> read_payload(ForgeType type, const Delivery& delivery,
+                                               std::string_view payload) {
   try {
-    return check_author(*due.delivery, due.payload, config, forges);
+    return forges::driver_of(type).read(delivery.event, payload);
   } catch (const std::exception& bug) {
-    return AuthorCheck{.ignored = Ignored{IgnoreReason::internal_error, bug.what()}};
+    return tl::unexpected<Ignored>({IgnoreReason::internal_error, bug.what()});
   }
 }
 
@@ -27,7 +29,7 @@ ForgeIntakeActor::behavior_type ForgeIntake::make_behavior() {
   look();
   return {
       [this](const Committed&) { look(); },
-      [this](AuthorChecked& checked) { on_checked(std::move(checked)); },
+      [this](PayloadRead& read) { on_read(std::move(read)); },
       [this](Wake wake) { on_wake(wake); },
       [this](GetStatus) { return status(detail()); },
   };
@@ -50,37 +52,51 @@ void ForgeIntake::take_on(DueDelivery due) {
     rest(due.next_due);
     return;
   }
+  const auto config = node_context().config.get();
+  const auto settings = settings_of(forge_, *config);
+  if (!settings) {
+    postpone(*due.delivery, settings.error());
+    return;
+  }
+  // A payload can be large, so it is parsed in the lane and not on the actors' threads.
   node_context().runtime->with_forge(
       {ForgeLane::Kind::intake, forge_},
-      [self = ForgeIntakeActor(this), config = node_context().config.get(), due = std::move(due)](
-          ForgeClients& forges, const Host& /*host*/) {
-        caf::anon_send(self,
-                       AuthorChecked{*due.delivery, check_or_set_aside(due, *config, forges)});
+      [self = ForgeIntakeActor(this), type = (*settings)->type, delivery = std::move(*due.delivery),
+       payload = std::move(due.payload)](ForgeClients& /*forges*/, const Host& /*host*/) {
+        caf::anon_send(self, PayloadRead{delivery, read_payload(type, delivery, payload)});
       });
 }
 
-void ForgeIntake::on_checked(AuthorChecked checked) {
-  auto& [delivery, author_check] = checked;
-  const auto then = std::bind_front(&ForgeIntake::finish, this);
-  if (!author_check) {
-    put_off(delivery, author_check.error());
-  } else if (author_check->event) {
-    trouble_.clear();
-    const auto trigger = node_context().registry.find<ForgeTriggerActor>(
-        std::string(name_of(author_check->event->type)));
-    ask(this, trigger, MatchEvent{std::move(delivery), std::move(*author_check)}, then);
-  } else {
-    ask_store(DecideDelivery{delivery.seq, author_check->ignored}, then);
+void ForgeIntake::on_read(PayloadRead read) {
+  if (!read.event) {
+    ask_store(DecideDelivery{read.delivery.seq, read.event.error()},
+              std::bind_front(&ForgeIntake::finish, this));
+    return;
   }
+  const auto trigger =
+      node_context().registry.find<ForgeTriggerActor>(std::string(name_of(read.event->type)));
+  ask(
+      this, trigger, MatchEvent{read.delivery, std::move(*read.event)},
+      [this, delivery = read.delivery](const Result<ForgeResult<Done>>& matched) {
+        if (!matched) {
+          finish(failure_of(matched));
+        } else if (!*matched) {
+          postpone(delivery, matched->error());
+        } else {
+          trouble_.clear();
+          finish(Done{});
+        }
+      },
+      match_deadline);
 }
 
 // A token that lacks a right is worth waiting for too, since an operator can grant that.
-void ForgeIntake::put_off(const Delivery& delivery, const ForgeError& error) {
+void ForgeIntake::postpone(const Delivery& delivery, const ForgeError& error) {
   const auto then = std::bind_front(&ForgeIntake::finish, this);
   const auto now = node_context().now();
-  const bool may_pass =
+  const bool is_worth_waiting =
       error.kind == ForgeError::Kind::transient || error.kind == ForgeError::Kind::denied;
-  if (!may_pass || now - delivery.received_at > longest_delay) {
+  if (!is_worth_waiting || now - delivery.received_at > longest_delay) {
     ask_store(DecideDelivery{delivery.seq, Ignored{IgnoreReason::lookup_failed, error.message}},
               then);
     return;

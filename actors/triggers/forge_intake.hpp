@@ -7,8 +7,9 @@
 
 namespace troupe {
 
-// Takes one forge's stored deliveries, in their order, through the author gate to a trigger actor.
-// One whose lookups fail is put off, and holds up no other.
+// Takes one forge's stored deliveries in their order, reads each into an event, and hands that to
+// the trigger actor for its type. A delivery that the forge cannot be asked about is postponed, and
+// holds up no other.
 class ForgeIntake final : public BacklogActor<ForgeIntakeActor> {
  public:
   ForgeIntake(caf::actor_config& config, NodeContext* node, ForgeName forge)
@@ -19,12 +20,12 @@ class ForgeIntake final : public BacklogActor<ForgeIntakeActor> {
  private:
   void take_next() override;
   void take_on(DueDelivery due);
-  void on_checked(AuthorChecked checked);
-  void put_off(const Delivery& delivery, const ForgeError& error);
+  void on_read(PayloadRead read);
+  void postpone(const Delivery& delivery, const ForgeError& error);
   [[nodiscard]] std::string detail() const;
 
   ForgeName forge_;
-  Instant quiet_until_;  // The forge has asked for that.
+  Instant quiet_until_;  // The forge has asked for no request before this time.
   std::string trouble_;
 };
 

@@ -1,6 +1,7 @@
 #include "actors/triggers/forge_rules.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -143,6 +144,20 @@ DecideDelivery decide(const Delivery& delivery, ForgeEvent event, std::optional<
   }
   decision.event = std::move(event);
   return decision;
+}
+
+void turn_away_author(DecideDelivery& decision) {
+  const auto run = std::exchange(decision.run, std::nullopt);
+  if (!run) {
+    return;
+  }
+  if (const auto& author = decision.event->actor) {
+    decision.ignored = {IgnoreReason::author_not_allowed,
+                        fmt::format("{} may not write to {}", author->login,
+                                    run->spec.hosted->repository.full_name)};
+  } else {
+    decision.ignored = {IgnoreReason::author_unknown, "the forge does not say who did this"};
+  }
 }
 
 std::string subject_key(const ForgeName& forge, const Subject& subject) {

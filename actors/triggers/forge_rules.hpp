@@ -34,6 +34,10 @@ std::optional<Ignored> screen(const ForgeEvent& event);
 DecideDelivery decide(const Delivery& delivery, ForgeEvent event, std::optional<Ignored> ignored,
                       const SubjectHistory& known, const Config& config);
 
+// Takes the run out of a decision, because its event's author is unknown or may not write to the
+// repository. A decision without a run stays as it is.
+void turn_away_author(DecideDelivery& decision);
+
 // Also what a family holds in place of a folder, so it has no slash.
 std::string subject_key(const ForgeName& forge, const Subject& subject);
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <memory>
 #include <string>
 
 #include "actors/actor.hpp"
@@ -7,22 +10,44 @@
 
 namespace troupe {
 
-// Holds one type of event against the rules, and stores what comes of it.
+// Matches one type of event against the rules, and stores the decision. It has the forge complete
+// an event only if a rule could match, and check the author only if one does.
 class ForgeTrigger final : public Actor<ForgeTriggerActor> {
  public:
   ForgeTrigger(caf::actor_config& config, NodeContext* node, EventType type)
       : Actor(config, node), type_(type) {}
 
   behavior_type make_behavior() override;
+  void on_exit() override;
 
  private:
-  using Promise = caf::typed_response_promise<Result<Done>>;
+  using Answer = Result<MatchEvent::Reply>;
 
-  Promise match_event(MatchEvent request);
-  void conclude(const MatchEvent& request, const SubjectHistory& known, Promise promise);
+  // An event on its way to a decision. There is one for each forge whose intake waits.
+  struct Match {
+    caf::typed_response_promise<Answer> promise;
+    std::shared_ptr<const Config> config;
+    Delivery delivery;
+    DecideDelivery decision;
+  };
+
+  caf::typed_response_promise<Answer> begin(MatchEvent request);
+  void on_completed(EventCompleted completed);
+  void apply_rules(std::uint64_t id, const ForgeEvent& event, const SubjectHistory& known);
+  void on_author_checked(const AuthorChecked& checked);
+  void set_aside(const MatchCrashed& crash);
+  void store_decision(std::uint64_t id);
+  void answer(std::uint64_t id, Answer reply);
+
+  // Calls the forge in its lane, and sends the result back to this actor as a `Message`.
+  template <class Message, class Call>
+  void ask_forge(std::uint64_t id, Call call);
+
   [[nodiscard]] std::string detail() const;
 
   EventType type_;
+  std::map<std::uint64_t, Match> matches_;
+  std::uint64_t next_id_ = 0;
 };
 
 }  // namespace troupe

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <string>
 
 #include "messages/actors/basics.hpp"
@@ -8,22 +8,44 @@
 
 namespace troupe {
 
-struct AuthorChecked {
+// The intake's lane has read a delivery's payload.
+struct PayloadRead {
   Delivery delivery;
-  ForgeResult<AuthorCheck> author_check;
+  tl::expected<ForgeEvent, Ignored> event;
 };
 
-using ForgeIntakeActor = Inspectable::extend<caf::reacts_to<Committed>,
-                                             caf::reacts_to<AuthorChecked>, caf::reacts_to<Wake>>;
+using ForgeIntakeActor = Inspectable::extend<caf::reacts_to<Committed>, caf::reacts_to<PayloadRead>,
+                                             caf::reacts_to<Wake>>;
 
-// Asks a trigger actor to hold an event against its rules. Answered once the decision is stored.
+// Asks a trigger actor to match an event against its rules. The actor answers once it has stored
+// the decision, or with the error of a forge that it could not ask.
 struct MatchEvent {
-  using Reply = Done;
+  using Reply = ForgeResult<Done>;
   Delivery delivery;
-  AuthorCheck author_check;
+  ForgeEvent event;
 };
 
-using ForgeTriggerActor = Inspectable::extend<Answers<MatchEvent>>;
+// The forge has told what an event's payload left out.
+struct EventCompleted {
+  std::uint64_t match = 0;
+  ForgeResult<ForgeEvent> event;
+};
+
+// The forge has told whether an event's author may start a run.
+struct AuthorChecked {
+  std::uint64_t match = 0;
+  ForgeResult<bool> allowed;
+};
+
+// Work on a match has thrown an exception.
+struct MatchCrashed {
+  std::uint64_t match = 0;
+  std::string cause;
+};
+
+using ForgeTriggerActor =
+    Inspectable::extend<Answers<MatchEvent>, caf::reacts_to<EventCompleted>,
+                        caf::reacts_to<AuthorChecked>, caf::reacts_to<MatchCrashed>>;
 
 // One step of a publication has been taken.
 struct Stepped {
