@@ -4,7 +4,7 @@ namespace troupe {
 
 using namespace std::chrono_literals;
 
-// An actor is back within moments. A disk takes a person.
+// Retry soon after an actor failure, and slowly after a storage failure, which needs an operator.
 Duration delay_after(const Failure& failure) {
   return failure.fault == Fault::unavailable ? Duration(20ms) : Duration(1s);
 }

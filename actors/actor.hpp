@@ -15,23 +15,23 @@ namespace troupe {
 
 constexpr Duration request_deadline = std::chrono::seconds(30);
 
-// A stored item that causes this many is set aside.
+// A stored item that causes this many crashes is set aside.
 constexpr int max_crashes = 3;
 
-// How long an actor waits before it repeats a request that failed.
+// Returns how long an actor waits before it repeats a request that failed.
 Duration delay_after(const Failure& failure);
 
 Failure unanswered(const caf::error& error);
 
-// An actor's exit reason for an exception, and the text of any exit reason.
+// These turn an exception into an actor's exit reason, and any exit reason into text.
 caf::error crash_reason(const std::exception_ptr& exception);
 std::string describe(const caf::error& exit_reason);
 
-// The exit reason of `troupe actors kill`. Unlike CAF's own, it lets a supervisor see its children
-// end first, so that none of them runs beside its successor.
+// Returns the exit reason of `troupe actors kill`. Unlike CAF's own, this one lets a supervisor see
+// its children end first, so that none of them runs beside its successor.
 caf::error kill_order();
 
-// A kill is an exercise, and does not count against any limit on crashes.
+// An operator's kill does not count against any limit on crashes.
 bool was_killed(const caf::error& exit_reason);
 
 template <class Request>
@@ -46,12 +46,13 @@ void ask(Self* self, const Handle& receiver, Request request, OnReply<Request> t
             [then](const caf::error& error) { then(tl::unexpected(unanswered(error))); });
 }
 
-// What all of Troupe's actors have in common.
+// The base class of Troupe's actors. It gives them the node's context, tracing, a status and a
+// timer.
 template <class Handle>
 class Actor : public Handle::base {
  public:
   Actor(caf::actor_config& config, NodeContext* node)
-      : Handle::base(config), node_(*node), born_(this->clock().now()) {
+      : Handle::base(config), node_(*node), started_at_(this->clock().now()) {
     this->set_exception_handler(
         [](const std::exception_ptr& exception) { return crash_reason(exception); });
   }
@@ -79,7 +80,7 @@ class Actor : public Handle::base {
   Result<ActorStatus> status(std::string detail, std::vector<ChildInfo> children = {}) {
     return ActorStatus{.mailbox = this->mailbox().size(),
                        .handled = handled_,
-                       .uptime = std::chrono::floor<Duration>(this->clock().now() - born_),
+                       .uptime = std::chrono::floor<Duration>(this->clock().now() - started_at_),
                        .detail = std::move(detail),
                        .children = std::move(children)};
   }
@@ -95,7 +96,7 @@ class Actor : public Handle::base {
 
  private:
   NodeContext& node_;
-  caf::actor_clock::time_point born_;
+  caf::actor_clock::time_point started_at_;
   std::uint64_t handled_ = 0;
   std::uint64_t timer_ = 0;
 };

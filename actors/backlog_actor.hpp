@@ -15,7 +15,8 @@ class BacklogActor : public Actor<Handle> {
   using Actor<Handle>::Actor;
 
  protected:
-  // Asks the store for an item, and works on it. To end in `finish` or `rest`.
+  // Asks the store for an item, and works on it. The work must end with a call of `finish` or
+  // `rest`.
   virtual void take_next() = 0;
 
   void look() {
@@ -36,7 +37,7 @@ class BacklogActor : public Actor<Handle> {
     result ? look() : this->wake_after(delay_after(result.error()));
   }
 
-  // Nothing is due before `until`. Without that, nothing is until the store has news.
+  // Waits until `until`, or without that time, until the store has news.
   void rest(std::optional<Instant> until = std::nullopt) {
     busy_ = false;
     if (outdated_) {
@@ -48,7 +49,7 @@ class BacklogActor : public Actor<Handle> {
 
  private:
   bool busy_ = false;
-  bool outdated_ = false;  // More became due while it was busy.
+  bool outdated_ = false;  // More work became due while the actor was busy.
 };
 
 }  // namespace troupe

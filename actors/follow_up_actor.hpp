@@ -18,7 +18,7 @@ class FollowUpActor : public BacklogActor<Handle> {
       : BacklogActor<Handle>(config, node), kind_(kind) {}
 
  protected:
-  // To end in `conclude`.
+  // The work must end with a call of `conclude`.
   virtual void work_on(const ParentRun& run) = 0;
 
   // Stores what `rule` makes of `input`. Stored data that makes the rule throw must not take the

@@ -16,22 +16,22 @@
 
 namespace troupe {
 
-// What a node's actors share. It outlives them all.
+// The state that a node's actors share. It outlives them all.
 struct NodeContext {
   std::string name;
   std::string boot_id;
-  std::string identity;  // Of its state folder, in a cluster.
+  std::string identity;  // In a cluster, this identifies the node's state folder.
   std::function<Instant()> now = wall_time;
   Instant started_at;
   Runtime* runtime = nullptr;
   http::PostToChat post_to_chat;
   std::function<void(wire::Call, std::function<void(wire::Answer)>)> serve_peer;
-  bool on_demand = false;  // It fires no trigger, and leaves a service's runs alone.
+  bool on_demand = false;  // Such a node fires no trigger, and leaves a service's runs alone.
   Slot<std::shared_ptr<const Config>> config;
 
-  // For those who watch.
+  // These three serve `troupe actors`, the metrics and the health check.
   Tracer tracer;
-  Slot<std::map<std::string, int>> restarts;  // By name, with all worker sessions as one.
+  Slot<std::map<std::string, int>> restarts;  // All worker sessions count as one actor.
   Slot<Instant> store_failed_at;
 
   Registry registry;

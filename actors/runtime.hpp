@@ -24,7 +24,7 @@ struct ForgeLane {
 
   Kind kind = Kind::intake;
   ForgeName forge;
-  std::string repository;  // Empty for the intake, which keeps a forge's deliveries in order.
+  std::string repository;  // This is empty for the intake, which has one lane for each forge.
 };
 
 // The seam between the actors and the machine's processes and folders. No call blocks, and
@@ -49,7 +49,7 @@ class Runtime {
 
   virtual void read_outbox(const ParentRun& parent, std::function<void(Result<Outbox>)> then) = 0;
 
-  // Its end, if it is long.
+  // Reads an attempt's report. A report over 1 MiB is cut to its last 1 MiB.
   virtual void read_report(const AttemptId& attempt,
                            std::function<void(Result<std::string>)> then) = 0;
 
@@ -64,14 +64,14 @@ class Runtime {
   virtual void remove_folders(std::vector<AttemptId> attempts,
                               std::function<void(std::vector<AttemptId>)> then) = 0;
 
-  // The time from which ages are counted for pruning. It does not follow a clock that jumps ahead.
+  // Returns the time from which pruning counts ages. It does not follow a clock that jumps ahead.
   virtual Instant trusted_time() = 0;
 
   // Removes, in the background, unused caches and the HOME and /tmp of attempts that have ended.
   virtual void tidy() = 0;
   [[nodiscard]] virtual bool is_tidying() const = 0;
 
-  // These do for an exec what attend, watch, stop and remove_folders do for an attempt.
+  // These do for an exec what start_or_adopt, watch, stop and remove_folders do for an attempt.
   virtual void start_or_adopt_exec(OpenExec exec, std::shared_ptr<const Config> config,
                                    std::function<void(Result<AttemptStatus>)> then) = 0;
   virtual void watch_exec(const ExecKey& key, std::function<void()> then) = 0;

@@ -15,7 +15,7 @@ namespace {
 
 using Content = caf::type_erased_tuple;
 
-constexpr auto afterglow = std::chrono::seconds(5);
+constexpr auto trace_lifetime = std::chrono::seconds(5);
 constexpr std::size_t max_entries = 1024;
 constexpr std::size_t id_length = 16;
 
@@ -38,7 +38,7 @@ std::string type_of(const Content& content, bool is_reply) {
 
 using MaybeRun = std::optional<RunId>;
 
-// Each of these holds one run, or several of which the first is shown.
+// These find the run that a message is about. Of several runs, the first is shown.
 MaybeRun run_in(const RunId& run) { return run; }
 MaybeRun run_in(const AttemptId& attempt) { return attempt.run; }
 MaybeRun run_in(const NewRun& run) { return run.id; }
@@ -128,7 +128,7 @@ Result<TracePage> Tracer::read(const std::string& name, std::optional<std::uint6
                 "no actor is called \"" + name + "\"; `troupe actors` lists them");
   }
   auto& trace = traces_[name];
-  trace.until = Clock::now() + afterglow;
+  trace.until = Clock::now() + trace_lifetime;
   on_ = true;
   const auto unseen = trace.total - std::min(after.value_or(trace.total), trace.total);
   const auto kept = std::min<std::uint64_t>(unseen, trace.latest.size());

@@ -29,7 +29,8 @@ class Tracer {
 
   void note(caf::actor_id actor, caf::mailbox_element& message);
 
-  // What followed an earlier page's `next`; without one, nothing yet. It keeps the trace on.
+  // Returns the entries after an earlier page's `next`, or none without that. Each call keeps the
+  // trace on for some more seconds.
   Result<TracePage> read(const std::string& name, std::optional<std::uint64_t> after);
 
  private:

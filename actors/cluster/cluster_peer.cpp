@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Together they are within the deadline of the request that they serve.
+// These timeouts together fit within the deadline of the request that they serve.
 constexpr Duration connect_timeout = 4s;
 constexpr Duration answer_timeout = 25s;
 
@@ -38,7 +38,7 @@ void ClusterPeer::renew() {
   const auto request = lease_request(*node.config.get(), node.identity, node.boot_id);
   ask_store(request, [this, lease = request.lease](const Result<Done>& renewed) {
     if (!renewed && renewed.error().fault == Fault::conflict) {
-      throw std::runtime_error(renewed.error().message);  // It has been replaced, and must end.
+      throw std::runtime_error(renewed.error().message);  // Another node has replaced this one.
     }
     detail_ = renewed ? "holds a lease of " + format_duration(lease) : renewed.error().message;
     wake_after(renewed ? renewal_interval(lease) : 200ms);

@@ -8,13 +8,13 @@
 
 namespace troupe {
 
-// The config must be a cluster's.
+// The config must have a `cluster`.
 RenewLease lease_request(const Config& config, std::string identity, std::string boot_id);
 
-// Also how often a node looks for work of which it may not have heard.
+// At this interval a node renews its lease, and looks for work that it may not have heard of.
 Duration renewal_interval(Duration lease);
 
-// Or why that node cannot be called.
+// Returns a node's address, or fails with the reason why the node cannot be called.
 Result<PeerAddress> address_of(const std::string& node, const std::vector<Member>& members);
 
 }  // namespace troupe

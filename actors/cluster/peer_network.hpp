@@ -5,7 +5,8 @@
 #include "actors/node_context.hpp"
 #include "drivers/cluster/certificates.hpp"
 
-// CAF's network layer. Without credentials it would let anyone in, so it is then not even loaded.
+// Sets up CAF's network layer. Without credentials that would let anyone in, so it is then not
+// loaded.
 namespace troupe {
 
 // The credentials must outlive the actor system.

@@ -58,14 +58,14 @@ void ExecBroker::take_on(ExecWork work) {
   for (auto& exec : work.open) {
     auto& receipt = exec.receipt;
     if (const auto known = before.find(receipt.key); known != before.end() && !receipt.pids) {
-      receipt.pids = known->second.receipt.pids;  // The store has yet to hear of them.
+      receipt.pids = known->second.receipt.pids;  // The pids are not stored yet.
     }
     ids.insert(receipt.request.id);
     open_[receipt.key] = exec;
     if (receipt.cancelled_by) {
       node_context().runtime->stop_exec(receipt.key);
     }
-    if (receipt.outcome.state == ExecState::running && has_observed_.insert(receipt.key).second) {
+    if (receipt.outcome.state == ExecState::running && in_progress_.insert(receipt.key).second) {
       start_or_adopt(receipt.key);
     }
   }
@@ -109,7 +109,7 @@ Duration ExecBroker::time_to_next_sweep() const {
 void ExecBroker::start_or_adopt(const ExecKey& key) {
   const auto exec = open_.find(key);
   if (exec == open_.end()) {
-    has_observed_.erase(key);
+    in_progress_.erase(key);
     return;
   }
   auto& node = node_context();
@@ -123,7 +123,7 @@ void ExecBroker::start_or_adopt(const ExecKey& key) {
 void ExecBroker::on_observed(const ExecKey& key, const Result<AttemptStatus>& observed) {
   const auto exec = open_.find(key);
   if (exec == open_.end()) {
-    has_observed_.erase(key);  // The broker before this one saw its end.
+    in_progress_.erase(key);  // The broker before this one saw the exec end.
   } else if (!observed) {
     start_over(key, observed.error());
   } else if (const auto* work = std::get_if<Running>(&*observed)) {
@@ -131,10 +131,10 @@ void ExecBroker::on_observed(const ExecKey& key, const Result<AttemptStatus>& ob
   } else if (const auto* evidence = std::get_if<Evidence>(&*observed)) {
     ask_store(FinishExec{key, conclude_exec(exec->second.receipt, *evidence)},
               [this, key](const Result<Done>& stored) {
-                stored ? void(has_observed_.erase(key)) : start_over(key, stored.error());
+                stored ? void(in_progress_.erase(key)) : start_over(key, stored.error());
               });
   } else {
-    has_observed_.erase(key);
+    in_progress_.erase(key);
     wake_after(10ms);
   }
 }
@@ -142,7 +142,7 @@ void ExecBroker::on_observed(const ExecKey& key, const Result<AttemptStatus>& ob
 void ExecBroker::watch(OpenExec& exec, const Pids& pids) {
   const auto key = exec.receipt.key;
   exec.receipt.pids = pids;
-  // A keeper that was still starting has missed the first order.
+  // A keeper that was still starting has missed the first request to stop.
   if (exec.receipt.cancelled_by) {
     node_context().runtime->stop_exec(key);
   }
@@ -161,7 +161,7 @@ void ExecBroker::start_over(const ExecKey& key, const Failure& failure) {
       std::exchange(trouble_, failure.message) != failure.message) {
     spdlog::error("an exec has to wait: {}", failure.message);
   }
-  has_observed_.erase(key);
+  in_progress_.erase(key);
   wake_after(delay_after(failure));
 }
 

@@ -45,7 +45,8 @@ class ExecBroker final : public Actor<ExecBrokerActor> {
   void answer(std::uint64_t waiter, const Result<AwaitExec::Reply>& reply);
 
   std::map<ExecKey, OpenExec> open_;
-  std::set<ExecKey> has_observed_;  // A look, a watch or a request to the store is under way.
+  // For these execs a check, a watch or a request to the store is under way.
+  std::set<ExecKey> in_progress_;
   std::vector<ExecKey> removed_;
   std::map<std::uint64_t, Waiter> waiters_;
   std::uint64_t last_waiter_ = 0;

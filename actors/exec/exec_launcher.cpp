@@ -73,7 +73,8 @@ class ExecLauncher {
                     .worker = {.argv = {"/bin/sh", "-c", "exec \"$@\"", "troupe"}},
                     .stdout_log = folder_.stdout_log(),
                     .stderr_log = folder_.stderr_log(),
-                    .max_output_bytes = max_exec_stream_bytes + 1,  // Which shows an excess.
+                    // The extra byte shows that the output was cut.
+                    .max_output_bytes = max_exec_stream_bytes + 1,
                     .overflow = Overflow::drop_end,
                     .timeout = std::min(time_left, request.timeout),
                     .state = config_.state};
@@ -98,7 +99,7 @@ class ExecLauncher {
       return WorkerEnd{.stopped = StopCause::cancel};
     }
     if (record.pids.worker == 0) {
-      return Transitioning{};  // It is just starting.
+      return Transitioning{};  // The attempt's keeper is just starting.
     }
     std::error_code ignored;
     const auto workspace = spec_->folder ? std::filesystem::canonical(*spec_->folder, ignored)
@@ -145,7 +146,7 @@ Result<ExecOutput> load_exec_output(const std::filesystem::path& state,
   for (const auto& [file, bytes] :
        {std::pair(folder.stdout_log(), &output.out), std::pair(folder.stderr_log(), &output.err)}) {
     auto stored = read_regular_file(file, max_exec_stream_bytes + 1);
-    // One that ended in another way may never have started.
+    // An exec that did not complete may never have started, and then it has no logs.
     if (!stored && (errno != ENOENT || receipt.outcome.state == ExecState::completed)) {
       return system_failure("read " + file.string());
     }

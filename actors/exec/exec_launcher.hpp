@@ -9,10 +9,11 @@
 
 namespace troupe {
 
-// It has what a keeper needs of an attempt's folder: the lock, the record, the FIFO and two logs.
+// An exec's folder has the parts of an attempt's that a keeper needs: the lock, the record, the
+// FIFO and two logs.
 AttemptFolder exec_folder(const std::filesystem::path& state, const ExecKey& key);
 
-// Runtime::start_or_adopt_exec and Runtime::read_exec_output, as blocking calls.
+// These do the work of Runtime::start_or_adopt_exec and read_exec_output, and block meanwhile.
 Result<AttemptStatus> start_or_adopt_exec_keeper(const OpenExec& exec, const Config& config,
                                                  const KeeperServices& services);
 Result<ExecOutput> load_exec_output(const std::filesystem::path& state, const ExecReceipt& receipt);

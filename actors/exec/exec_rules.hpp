@@ -9,7 +9,7 @@
 
 namespace troupe {
 
-// None where the config leaves the decision to a person.
+// Applies the policy to a command. It returns nothing where a person has to decide.
 std::optional<ExecRuling> rule_on(const std::vector<std::string>& argv, const ExecPolicy& policy);
 
 ExecOutcome conclude_exec(const ExecReceipt& receipt, const Evidence& evidence);

@@ -7,7 +7,7 @@
 
 namespace troupe {
 
-// Whether the next step depends on the report of the run that the Loop waited for.
+// Says whether the next step depends on the report of the run that the Loop waited for.
 bool needs_report(const ParentRun& root);
 
 // Takes in the end of that run, if there was one, and goes on: to a pass, a repair or the end.

@@ -18,7 +18,8 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
 }
 
-// The length of the object that `text` begins with, going by its braces. Else, of all of it.
+// Returns the length of the JSON object that `text` begins with, going by its braces. An object
+// that is never closed takes all of the text.
 std::size_t object_length(std::string_view text) {
   int depth = 0;
   bool quoted = false;
@@ -48,7 +49,7 @@ std::vector<std::string> blockers_in(const Json& list) {
   return blockers;
 }
 
-// Whether the text sets out to list a blocker. A mere mention of the format does not.
+// Says whether the text begins to list a blocker. A mere mention of the format does not count.
 bool begins_a_list(std::string_view text) {
   for (auto at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
     auto rest = text.substr(at + key.size());
@@ -76,7 +77,8 @@ bool opens_with_a_blocker(std::string_view object) {
 std::optional<std::vector<std::string>> find_blockers(std::string_view report) {
   std::optional<std::vector<std::string>> last;
   std::size_t last_end = 0;
-  // Each brace may be read on to the end, and a job wrote them.
+  // The search may read from each brace to the end, and a job wrote the text, so the work is
+  // bounded.
   auto effort_left = std::ssize(report) * 16 + (1L << 20);
   for (auto at = report.find('{'); at != std::string_view::npos; at = report.find('{', at + 1)) {
     if (!trimmed(report.substr(at + 1)).starts_with('"')) {

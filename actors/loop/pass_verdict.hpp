@@ -7,8 +7,8 @@
 
 namespace troupe {
 
-// The blockers of the last {"blockers": [...]} in a report, bare or fenced. None if it has no
-// verdict that can be relied on.
+// Returns the blockers of the last {"blockers": [...]} in a report, bare or fenced. It returns
+// nothing if the report has no verdict that can be relied on.
 std::optional<std::vector<std::string>> find_blockers(std::string_view report);
 
 }  // namespace troupe

@@ -16,16 +16,18 @@ constexpr std::size_t max_kind_bytes = 128;
 template <class T>
 using Admitted = tl::expected<T, ChainRefusal>;
 
-tl::unexpected<ChainRefusal> turn_down(const OutboxFile& file, ChainCheck check, std::string why) {
+tl::unexpected<ChainRefusal> refuse_file(const OutboxFile& file, ChainCheck check,
+                                         std::string why) {
   return tl::unexpected<ChainRefusal>({file.name, check, std::move(why)});
 }
 
 Admitted<std::string_view> contents(const OutboxFile& file, std::size_t limit) {
   if (!file.bytes) {
-    return turn_down(file, ChainCheck::not_regular_file, "it is no regular file that can be read");
+    return refuse_file(file, ChainCheck::not_regular_file,
+                       "it is no regular file that can be read");
   }
   if (file.bytes->size() > limit) {
-    return turn_down(file, ChainCheck::oversize, fmt::format("it is over {} KiB", limit >> 10));
+    return refuse_file(file, ChainCheck::oversize, fmt::format("it is over {} KiB", limit >> 10));
   }
   return *file.bytes;
 }
@@ -34,34 +36,35 @@ Admitted<NewRun> admit_request(const OutboxFile& file, std::string_view text, co
                                const ParentRun& parent, const Config& config) {
   const auto request = parse_foreign(text);
   if (request.is_object() && !request.value("task", Json("")).is_string()) {
-    return turn_down(file, ChainCheck::parse_error, "`task` must be text");
+    return refuse_file(file, ChainCheck::parse_error, "`task` must be text");
   }
   if (!request.is_object()) {
-    return turn_down(
+    return refuse_file(
         file, ChainCheck::parse_error,
         R"(it is not valid JSON, or no object such as {"flow": "NAME", "task": "TEXT"})");
   }
   if (request.contains("command")) {
-    return turn_down(file, ChainCheck::command_refused,
-                     "a job can ask for a flow, never a command");
+    return refuse_file(file, ChainCheck::command_refused,
+                       "a job can ask for a flow, never a command");
   }
   const auto named = request.value("flow", Json());
   const auto flow = named.is_string() ? named.get<std::string>() : "";
   if (!is_flow_name(flow)) {
-    return turn_down(file, ChainCheck::bad_flow_name,
-                     "`flow` must be 1 to 64 of a-z 0-9 _ - with a letter or a digit at each end");
+    return refuse_file(
+        file, ChainCheck::bad_flow_name,
+        "`flow` must be 1 to 64 of a-z 0-9 _ - with a letter or a digit at each end");
   }
   if (parent.lineage.depth >= config.chain.max_depth) {
-    return turn_down(file, ChainCheck::depth_cap,
-                     fmt::format("`chain.maxDepth` is {}", config.chain.max_depth));
+    return refuse_file(file, ChainCheck::depth_cap,
+                       fmt::format("`chain.maxDepth` is {}", config.chain.max_depth));
   }
   if (!outbox.open_flows.contains(flow)) {
-    return turn_down(file, ChainCheck::gate_deny,
-                     outbox.flow_problems.contains(flow)
-                         ? outbox.flow_problems.at(flow)
-                         : fmt::format("before the family began, there was no flow \"{}\" with "
-                                       "`ai-trigger: allow` in its front matter",
-                                       flow));
+    return refuse_file(file, ChainCheck::gate_deny,
+                       outbox.flow_problems.contains(flow)
+                           ? outbox.flow_problems.at(flow)
+                           : fmt::format("before the family began, there was no flow \"{}\" with "
+                                         "`ai-trigger: allow` in its front matter",
+                                         flow));
   }
   auto spec = inherited_spec(parent);
   spec.flow = flow;
@@ -72,7 +75,7 @@ Admitted<NewRun> admit_request(const OutboxFile& file, std::string_view text, co
 Admitted<Declaration> admit_event(const OutboxFile& file, std::string_view text, const RunId& by) {
   auto declared = parse_declaration(text);
   if (!declared) {
-    return turn_down(file, ChainCheck::parse_error, declared.error());
+    return refuse_file(file, ChainCheck::parse_error, declared.error());
   }
   declared->by = by;
   return *declared;
@@ -90,8 +93,8 @@ void judge_requests(const Outbox& outbox, const ParentRun& parent, const Config&
     const auto text =
         ++seen <= config.chain.max_per_run
             ? contents(file, max_request_bytes)
-            : turn_down(file, ChainCheck::count_cap,
-                        fmt::format("`chain.maxPerRun` is {}", config.chain.max_per_run));
+            : refuse_file(file, ChainCheck::count_cap,
+                          fmt::format("`chain.maxPerRun` is {}", config.chain.max_per_run));
     sort_into(text ? admit_request(file, *text, outbox, parent, config) : failure_of(text),
               note.children, note.refusals);
   }
@@ -105,8 +108,8 @@ void judge_events(const Outbox& outbox, const ParentRun& parent, NoteOutbox& not
     const auto text =
         earlier + note.declared.size() < max_family_events
             ? contents(file, max_event_bytes)
-            : turn_down(file, ChainCheck::count_cap,
-                        fmt::format("a family may declare {} events", max_family_events));
+            : refuse_file(file, ChainCheck::count_cap,
+                          fmt::format("a family may declare {} events", max_family_events));
     sort_into(text ? admit_event(file, *text, parent.attempt.run) : failure_of(text), note.declared,
               note.refusals);
   }

@@ -11,10 +11,11 @@
 
 namespace troupe {
 
-// What comes of a completed run's outbox: its children, its events, and why not the rest.
+// Decides which of a completed run's requests and events are accepted, and why the rest are
+// refused.
 NoteOutbox judge_outbox(const Outbox& outbox, const ParentRun& parent, const Config& config);
 
-// One event, as JSON. The error is a sentence.
+// Parses one event from its JSON. The error is a sentence for the job's author.
 tl::expected<Declaration, std::string> parse_declaration(std::string_view text);
 
 }  // namespace troupe

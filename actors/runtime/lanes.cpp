@@ -118,7 +118,7 @@ class Lanes::State : public std::enable_shared_from_this<State> {
   }
 
   static void run_next(Lane& lane, std::unique_lock<std::mutex>& lock) {
-    if (lane.waiting.empty()) {  // Its tasks were cancelled while it waited for a thread.
+    if (lane.waiting.empty()) {  // The lane's tasks were cancelled while it waited for a thread.
       return;
     }
     auto task = std::move(lane.waiting.front());
@@ -128,7 +128,7 @@ class Lanes::State : public std::enable_shared_from_this<State> {
     current_work = lane.stop.get_token();
     lock.unlock();
     task.run();
-    task = {};  // What it captured may take long to destroy, so that happens without the lock.
+    task = {};  // A task's captures may take long to destroy, so the lock is not held.
     lock.lock();
     lane.running_id.clear();
   }
@@ -138,7 +138,7 @@ class Lanes::State : public std::enable_shared_from_this<State> {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::condition_variable thread_ended_;
-  LaneMap lanes_;                        // Each is either on a thread or in `ready_`.
+  LaneMap lanes_;                        // Each lane is either on a thread or in `ready_`.
   std::deque<LaneMap::iterator> ready_;  // These lanes wait for a thread.
   Threads threads_;
   std::jthread last_ended_;

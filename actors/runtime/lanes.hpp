@@ -14,14 +14,14 @@ namespace troupe {
 class Lanes {
  public:
   struct Limits {
-    std::size_t threads = 1;  // Further lanes take turns.
+    std::size_t threads = 1;  // Lanes beyond this number take turns.
     Duration idle_time{};     // A thread ends after this long without a task.
   };
 
   struct Task {
-    std::function<void()> run;      // It must not throw.
-    std::string id;                 // The name by which it can be cancelled, if any.
-    std::function<void()> dropped;  // Called in place of `run` if it is cancelled while it waits.
+    std::function<void()> run;      // This must not throw.
+    std::string id;                 // A task with an id can be cancelled.
+    std::function<void()> dropped;  // This is called instead if a waiting task is cancelled.
   };
 
   // Calls its argument after a pause. Lanes use it to try again when the system refuses a thread.

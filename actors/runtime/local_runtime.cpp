@@ -92,7 +92,8 @@ class LocalRuntime final : public Runtime {
   void settle(const Unsettled& work, std::function<void(Result<Changes>)> then) override {
     asio::post(publishing_, [this, work, then = std::move(then)] {
       for (const auto& attempt : work.superseded) {
-        static_cast<void>(remove_tree(folder_of(attempt).layer()));  // At worst, retention will.
+        // Pruning removes what is left.
+        static_cast<void>(remove_tree(folder_of(attempt).layer()));
       }
       then(guarded([&] { return settle_layer(folder_of(work.layer).layer(), work.intent); }));
     });
@@ -207,7 +208,7 @@ class LocalRuntime final : public Runtime {
                            .forges = forges_};
   std::mutex probing_;
   Checked<SandboxSupport> support_ = refuse(Reason::sandbox_unavailable, "not tried yet");
-  // Last, so that their threads end first.
+  // These members come last, so that their threads end before the others are destroyed.
   Housekeeper housekeeper_{state_, host_.boot_id};
   asio::thread_pool pool_{pool_threads};
   KeeperMonitor keepers_{pool_};

@@ -8,7 +8,7 @@
 
 namespace troupe {
 
-// Keepers on this machine. Destroying it leaves them running.
+// Makes the runtime that starts keepers on this machine. They go on running when it is destroyed.
 std::unique_ptr<Runtime> make_local_runtime(Host host, std::filesystem::path state);
 
 }  // namespace troupe

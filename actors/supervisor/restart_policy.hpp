@@ -8,7 +8,7 @@
 
 namespace troupe {
 
-// One child's recent crashes.
+// Remembers one child's recent crashes.
 class CrashHistory {
  public:
   using Time = std::chrono::steady_clock::time_point;

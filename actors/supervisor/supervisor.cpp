@@ -114,7 +114,7 @@ void Supervisor::shut_down(caf::error reason) {
   }
 }
 
-// Ask, wait, kill.
+// The child is asked to end, and is killed if it has not ended after a timeout.
 void Supervisor::stop_last_child() {
   if (const auto* child = last_alive()) {
     send_exit(child->handle, caf::exit_reason::user_shutdown);

@@ -55,7 +55,7 @@ class Supervisor final : public Actor<SupervisorActor> {
   std::vector<Child> children_;
   bool started_ = false;
   std::vector<caf::typed_response_promise<Result<Done>>> awaiting_start_;
-  std::optional<caf::error> exit_reason_;  // Set once it is shutting down.
+  std::optional<caf::error> exit_reason_;  // This is set once the supervisor shuts down.
 };
 
 }  // namespace troupe

@@ -24,7 +24,7 @@ RepositoryRef code_repository(const Subject& subject, const ForgeOptions& option
   return repository;
 }
 
-// Whether the event is any business of the rule at all.
+// Objects if the event is of another type than the rule's, or outside its repositories.
 Objection out_of_scope(const Trigger& trigger, const ForgeEvent& event) {
   const auto name = code_repository(event.subject, *trigger.forge).full_name;
   const auto& globs = trigger.forge->repos;
@@ -146,7 +146,7 @@ DecideDelivery decide(const Delivery& delivery, ForgeEvent event, std::optional<
   return decision;
 }
 
-void turn_away_author(DecideDelivery& decision) {
+void refuse_author(DecideDelivery& decision) {
   const auto run = std::exchange(decision.run, std::nullopt);
   if (!run) {
     return;

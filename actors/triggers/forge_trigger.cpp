@@ -92,7 +92,7 @@ void ForgeTrigger::apply_rules(std::uint64_t id, const ForgeEvent& event,
                              });
     return;
   }
-  turn_away_author(match.decision);
+  refuse_author(match.decision);
   store_decision(id);
 }
 
@@ -102,7 +102,7 @@ void ForgeTrigger::on_author_checked(const AuthorChecked& checked) {
     return;
   }
   if (!*checked.allowed) {
-    turn_away_author(matches_.at(checked.match).decision);
+    refuse_author(matches_.at(checked.match).decision);
   }
   store_decision(checked.match);
 }

@@ -11,7 +11,7 @@ namespace troupe {
 namespace {
 
 constexpr int final_failure = 2;
-constexpr int max_void_attempts = 100;  // Some six hours of a forge that is down.
+constexpr int max_void_attempts = 100;  // This covers some six hours of a forge's outage.
 constexpr Duration longest_backoff = std::chrono::hours(24);
 
 bool is_success(const ExitMarker& marker) {
@@ -115,7 +115,7 @@ Verdict exited(const Evidence& evidence, const WorkerEnd& end, int code) {
   return {RunState::completed, Reason::exit, "", code};
 }
 
-// What the verdict does not say of the attempt's model calls, though it may explain its result.
+// Describes a failed model call that the verdict does not mention, since it may explain the result.
 std::string unmentioned_failure(const Verdict& verdict, const Meter& meter) {
   const auto& failure = meter.failure;
   if (meter.stop || (failure && failure->message == verdict.message)) {
@@ -126,7 +126,7 @@ std::string unmentioned_failure(const Verdict& verdict, const Meter& meter) {
              : meter.refusal;
 }
 
-// What a person should know of the attempt besides its verdict.
+// Lists what a person should know about the attempt besides its verdict.
 std::vector<std::string> remarks_on(const Verdict& verdict, const KeeperRecord& record) {
   std::vector remarks{unmentioned_failure(verdict, record.meter.value_or(Meter{}))};
   if (verdict.reason == Reason::provider_auth) {
@@ -149,7 +149,7 @@ std::vector<std::string> remarks_on(const Verdict& verdict, const KeeperRecord& 
 }
 
 // Another attempt of a worker that failed after such a call would fail in the same way.
-bool cannot_pass(const std::optional<CallFailure>& failure) {
+bool is_permanent(const std::optional<CallFailure>& failure) {
   return failure &&
          (failure->reason == Reason::provider_auth || failure->reason == Reason::provider_rejected);
 }
@@ -178,7 +178,8 @@ Verdict judge(const Evidence& evidence) {
   if (meter && meter->stop) {
     return {RunState::failed, *meter->stop, meter->message, agent_exit_code(*meter->stop)};
   }
-  // Also after an interruption, when a marker could otherwise vouch for files that were deleted.
+  // An overuse counts after an interruption too, or a marker could vouch for files that were
+  // deleted.
   if (end && end->overuse &&
       (end->stopped == StopCause::overuse || end->stopped == StopCause::interrupted)) {
     return overused(*end->overuse);
@@ -241,7 +242,7 @@ FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant 
   if (job.spec.review && verdict.state == RunState::completed) {
     verdict = {RunState::completed, Reason::declared};
   }
-  if (verdict.state != RunState::failed || !cannot_pass(meter.failure)) {
+  if (verdict.state != RunState::failed || !is_permanent(meter.failure)) {
     finish.retry_at = retry_time(verdict, job, finish.ended_at);
   }
   if (verdict.reason == Reason::forge_unavailable && job.attempt.number < max_void_attempts) {

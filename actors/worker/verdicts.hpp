@@ -8,15 +8,15 @@
 
 namespace troupe {
 
-// The verdict table. A report file is no evidence, so it does not appear here.
+// Applies the verdict table. A report file is no evidence, so it plays no part.
 Verdict judge(const Evidence& evidence);
 
 Verdict judge(const ExitMarker& marker);
 
-// When the next attempt is due, if there is to be one.
+// Returns when the next attempt is due, if there is to be one.
 std::optional<Instant> retry_time(const Verdict& verdict, const Assignment& job, Instant ended_at);
 
-// All that is to be stored about an attempt that has ended.
+// Returns all that is to be stored about an attempt that has ended.
 FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant now);
 
 }  // namespace troupe

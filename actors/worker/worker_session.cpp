@@ -112,7 +112,7 @@ void WorkerSession::read_meter() {
   });
 }
 
-// A reading with fewer tokens is one that the keeper was just overwriting.
+// A reading with fewer tokens is ignored, since the keeper was just overwriting it.
 void WorkerSession::note_progress(const Meter& meter) {
   const bool is_news =
       meter.settled != stored_progress_.usage || meter.waiting != stored_progress_.waiting;
@@ -129,7 +129,7 @@ void WorkerSession::note_progress(const Meter& meter) {
   });
 }
 
-// A keeper that is still starting misses this, and is told again when it has been sighted.
+// A keeper that is still starting misses this request, and is told again once it is seen running.
 void WorkerSession::stop_worker() {
   job_.cancel_requested = true;
   node_context().runtime->stop(attempt_);

@@ -14,8 +14,8 @@ constexpr const char* session_kind = "worker-session";
 
 std::string session_name(const AttemptId& attempt) { return "worker-" + label(attempt); }
 
-// Only the store can say which attempts these concern on this node.
-bool calls_for_a_look(const Event& event) {
+// Only the store can say which of this node's attempts such an event concerns.
+bool affects_running_attempts(const Event& event) {
   using enum EventKind;
   return event.kind == cancel_requested || event.kind == node_joined || event.kind == node_lost;
 }
@@ -80,7 +80,7 @@ void WorkerSupervisor::record_orphan(const AttemptId& attempt) {
 }
 
 void WorkerSupervisor::on_committed(const Committed& committed) {
-  if (std::ranges::any_of(committed.events, calls_for_a_look)) {
+  if (std::ranges::any_of(committed.events, affects_running_attempts)) {
     adopt_all();
   }
   for (const auto& event : committed.events) {
@@ -126,7 +126,7 @@ void WorkerSupervisor::on_down(const caf::down_msg& down) {
   }
 }
 
-// So that one bad record cannot hold a slot, or take the node down.
+// Fails the attempt, so that one bad record cannot hold a slot or take the node down.
 void WorkerSupervisor::set_aside(const AttemptId& attempt, const std::string& cause) {
   node_context().runtime->stop(attempt);
   ask_store(FinishAttempt{attempt,

@@ -200,7 +200,7 @@ RunSpec read_over_defaults(Fields& run, const Config& config) {
   } else {
     read_flow_and_task(run, spec);
   }
-  // In a cluster, another node may have it.
+  // In a cluster the folder need not exist here, since another node may have it.
   assign(spec.folder, (config.cluster ? as_path : as_folder)(run["folder"], config.root));
   read_worker(run, config, spec);
   read_model(run, config, spec);

@@ -6,13 +6,13 @@
 
 namespace troupe::reading {
 
-// The keys that a run takes wherever it is written, laid over the config's defaults.
+// Reads the keys that a run takes wherever it is written, on top of the config's defaults.
 RunSpec read_run(Fields& run, const Config& config);
 
 // Reads those keys as the defaults themselves.
 void read_run_defaults(Fields& defaults, Config& config);
 
-// MODEL or PROVIDER/MODEL. An empty text gives none.
+// Reads MODEL or PROVIDER/MODEL. An empty text means no model.
 std::optional<ModelRef> as_model(const Value& value, const Config& config);
 
 // Reports at `value`, if that is set, a driver that cannot be used.

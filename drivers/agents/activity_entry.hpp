@@ -6,7 +6,7 @@
 
 namespace troupe {
 
-// One step of a worker, in words.
+// Describes one step of a worker in words.
 struct ActivityEntry {
   enum class Kind : std::uint8_t { said, ran, result, error, printed };
   Kind kind = Kind::printed;

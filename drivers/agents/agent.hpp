@@ -12,40 +12,40 @@
 
 namespace troupe {
 
-// What the node knows of an agent. Each agent's folder defines one, as `agent`.
+// Describes an agent to the node. Each agent's folder defines one, as `agent`.
 struct Agent {
   std::string_view title;
-  std::string_view package;     // On npm.
-  std::array<int, 3> oldest;    // Another major version will not do either.
-  std::pair<int, int> node{};   // The oldest Node.js, where it is installed as a script.
-  std::optional<ModelApi> api;  // If it speaks only one.
+  std::string_view package;     // This is its name on npm.
+  std::array<int, 3> oldest;    // A newer major version is not supported either.
+  std::pair<int, int> node{};   // The oldest Node.js that runs it, if it is a script.
+  std::optional<ModelApi> api;  // This is set if the agent speaks only one API.
   bool runs_commands = false;
 
-  // Tells it its provider, its standing instructions and the conversation to go on with.
+  // Tells the agent its provider, its standing instructions and the conversation to resume.
   Checked<Done> (*prepare)(const LaunchContext&, WorkerCommand&, AttemptFiles&) = nullptr;
 };
 
 struct KnownAgent {
-  std::string_view name;  // Of its protocol, and of its built-in driver.
+  std::string_view name;  // Its protocol and its built-in driver have this name.
   const Agent* agent;
 };
 
 std::span<const KnownAgent> known_agents();
 
-// None for a driver that starts no agent.
+// Returns null for a driver that starts no agent.
 const KnownAgent* agent_of(const Manifest& driver);
 
-// Why the agent cannot work with the run's provider, if so.
+// Says why the agent cannot work with the run's provider, if it cannot.
 std::optional<std::string> api_mismatch(const Agent& agent, const RunSpec& spec,
                                         const Config& config);
 
-// What the config says of the run's model, which is nothing for a run without one.
+// Returns the config's settings for the run's model. They are empty for a run without a model.
 Model model_for(const LaunchContext& context);
 
-// Whether a later run may go on with this run's conversation.
+// Says whether a later run may resume this run's conversation.
 bool keeps_conversation(const LaunchContext& context);
 
-// The one that this run goes on with, as the earlier job left it.
+// Returns the conversation that this run resumes, as the earlier job left it.
 std::optional<std::string> earlier_conversation(const LaunchContext& context);
 
 }  // namespace troupe

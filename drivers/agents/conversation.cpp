@@ -17,7 +17,7 @@ Turn Conversation::on_line(std::string_view line) {
   try {
     return on_event(Json::parse(line));
   } catch (const Json::exception&) {
-    return {};  // Not one of the agent's records: something else printed it.
+    return {};  // Something other than the agent printed this line.
   }
 }
 

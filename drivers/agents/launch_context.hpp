@@ -26,13 +26,13 @@ struct LaunchContext {
   std::filesystem::path workspace;
   std::optional<Flow> flow;
   TrustedSnapshot snapshot;
-  std::optional<AttemptFolder> base;  // Of the attempt whose work this one starts from.
+  std::optional<AttemptFolder> base;  // This attempt starts from the work in that folder.
   std::string forge_event;  // The event.json of the family's root, if a forge started that.
 };
 
-// What must be in the attempt folder before the work begins.
+// Lists what must be in the attempt folder before the work begins.
 struct AttemptFiles {
-  std::vector<std::filesystem::path> folders;  // Parents first.
+  std::vector<std::filesystem::path> folders;  // A parent comes before its children.
   std::map<std::filesystem::path, std::string> files;
   std::map<std::filesystem::path, std::filesystem::path> links;
 };
@@ -43,9 +43,9 @@ struct WorkerCommand {
   std::set<std::string> secret_variables;
   std::filesystem::path cwd;
   std::set<std::filesystem::path> reads;  // The operator's files, which a sandbox has to show.
-  // Where an agent finds the token that it has in place of its provider's key.
+  // An agent finds the gateway's token in this variable, in place of its provider's key.
   std::string token_variable = "TROUPE_PROVIDER_KEY";
-  std::vector<std::filesystem::path> marked_files;  // For both, see RunnerOrders.
+  std::vector<std::filesystem::path> marked_files;  // RunnerOrders explains this and the next.
   std::optional<std::filesystem::path> sessions;
 };
 

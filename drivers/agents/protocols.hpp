@@ -11,12 +11,12 @@
 
 namespace troupe {
 
-// How an agent's events are read. Each agent's folder defines the two functions.
+// Says how an agent's events are read. Each agent's folder defines the two functions.
 struct Protocol {
   using Converse = std::unique_ptr<Conversation>(AgentInput input,
                                                  std::optional<std::string> model);
 
-  // None for an event that is not this agent's. May throw on one of another shape.
+  // This returns nothing for another agent's event, and may throw on an event of another shape.
   using Describe = std::optional<Activity>(const nlohmann::json& event);
 
   std::string_view name;
@@ -26,10 +26,10 @@ struct Protocol {
 
 std::span<const Protocol> known_protocols();
 
-// The texts of a message's blocks, without the white space around them.
+// Returns the texts of a message's blocks, without the white space around them.
 std::string words_in(const nlohmann::json& content);
 
-// A tool's name with the arguments that say most, or else a shell's command.
+// Returns a tool's name with its most telling arguments, or the command of a shell tool.
 std::string call_in_words(std::string tool, const nlohmann::json& arguments);
 
 }  // namespace troupe

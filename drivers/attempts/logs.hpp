@@ -12,7 +12,7 @@ struct LogPiece {
   bool skipped = false;  // The log was full, and has been cut back to before the offset.
 };
 
-// About 1 MiB of what a log has from that offset on. Nothing if it is not there yet.
+// Reads about 1 MiB of a log from that offset on. A log that is not there yet reads as empty.
 LogPiece read_log(const std::filesystem::path& log, std::int64_t offset);
 
 }  // namespace troupe

@@ -31,7 +31,7 @@ Listing open_listing(const fs::path& folder) {
   return listing;
 }
 
-// Empty at the end, where errno tells a failure.
+// Returns the empty text at the end of the listing, where errno tells a failure.
 std::string_view next_name(const Listing& listing) {
   for (errno = 0; const dirent* entry = ::readdir(listing.get()); errno = 0) {
     if (const std::string_view name = entry->d_name; name != "." && name != "..") {
@@ -41,12 +41,12 @@ std::string_view next_name(const Listing& listing) {
   return {};
 }
 
-// As opposed to an error that a job can bring about with what it leaves.
+// Tells an error of the machine from one that a job can cause with the files that it leaves.
 bool is_machine_error() {
   return errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO;
 }
 
-// The lowest-numbered files of one kind, in memory that does not grow with their number.
+// Keeps the lowest-numbered files of one kind, in memory that does not grow with their number.
 class Series {
  public:
   explicit Series(std::string_view stem) : stem_(stem) {}

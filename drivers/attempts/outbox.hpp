@@ -6,15 +6,16 @@
 #include "messages/failure.hpp"
 #include "messages/outbox.hpp"
 
-// What a job that has ended has to say. It made these files, so none is read through a link, waited
-// for, or read past a limit. A failure is the machine's, and worth another try.
+// Reads the outbox and the report of a job that has ended. The job made these files, so none is
+// read through a link, waited for, or read past a limit. A failure is the machine's, and worth
+// another try.
 namespace troupe {
 
 bool is_outbox_empty(const AttemptFolder& attempt);
 
 Result<Outbox> read_outbox(const AttemptFolder& attempt, const AttemptFolder& first);
 
-// The last mebibyte, where a verdict is. Empty if there is no report.
+// Reads the last 1 MiB of the report, where a verdict stands. A missing report reads as empty.
 Result<std::string> read_report_end(const AttemptFolder& attempt);
 
 }  // namespace troupe

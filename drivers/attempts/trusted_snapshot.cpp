@@ -23,7 +23,7 @@ void read_decisions(const fs::path& folder, TrustedSnapshot& snapshot) {
     return;
   }
   reading::Report report(file);
-  // Its text goes to a model, and a branch under review may have made it a link to anything.
+  // The ledger goes to a model, and a branch under review may have made it a link to anything.
   if (std::error_code dangling; is_within(fs::canonical(file, dangling), folder) || dangling) {
     snapshot.decisions = reading::load_text(file, report).value_or("");
   } else {
@@ -54,7 +54,7 @@ TrustedSnapshot take_snapshot(const std::optional<fs::path>& folder,
 
 Result<Done> store_snapshot(const fs::path& file, const TrustedSnapshot& snapshot) {
   const auto text = to_text(Json(snapshot));
-  // One that is empty reads the same if a reboot loses it, and most are.
+  // An empty snapshot needs no sync, since it reads the same if a reboot loses it. Most are empty.
   if (snapshot.open_flows.empty() && snapshot.decisions.empty() && !snapshot.decisions_problem) {
     return write_file(file, text);
   }

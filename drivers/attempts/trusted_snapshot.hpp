@@ -10,8 +10,8 @@
 
 namespace troupe {
 
-// What a family goes by, as it was before its root run started. So no job can grant itself a flow,
-// or tell its reviewer what has been decided.
+// Holds the flows and the ledger as they were before a family's root run started. So no job can
+// grant itself a flow, or tell its reviewer what has been decided.
 struct TrustedSnapshot {
   std::map<std::string, Flow> open_flows;
   std::map<std::string, std::string> flow_problems;
@@ -24,7 +24,7 @@ TrustedSnapshot take_snapshot(const std::optional<std::filesystem::path>& folder
 
 Result<Done> store_snapshot(const std::filesystem::path& file, const TrustedSnapshot& snapshot);
 
-// None if it was never stored.
+// Returns nothing if the snapshot was never stored.
 Result<std::optional<TrustedSnapshot>> load_snapshot(const std::filesystem::path& file);
 
 }  // namespace troupe

@@ -10,41 +10,41 @@
 #include "messages/metering.hpp"
 #include "messages/time.hpp"
 
-// What passes between an attempt's gateway and its keeper and runner.
+// Defines what passes between an attempt's gateway and its keeper and runner.
 namespace troupe {
 
 namespace gateway_fd {
 constexpr int plan = 0;
-constexpr int meter = 1;  // A Meter a line, for the keeper. An empty line is only a sign of life.
-// A socket to the runner, which sends over it the TCP socket that the job connects to. So the
-// gateway serves the job's loopback from outside its sandbox. It ends when this closes.
+constexpr int meter = 1;  // Each line is a Meter for the keeper. An empty one is a sign of life.
+// Over this socket the runner sends the TCP socket that the job connects to. So the gateway serves
+// the job's loopback from outside its sandbox. The gateway ends when this socket closes.
 constexpr int runner = 3;
 }  // namespace gateway_fd
 
 // A header of every request to the provider. The key is in one of these.
 struct ProviderHeader {
-  std::string name;    // In lower case.
+  std::string name;    // The name is in lower case.
   std::string prefix;  // Such as "Bearer ".
   std::string value;
   bool is_secret = false;
-  std::optional<Program> renewal;  // It prints a new value, for one that has expired.
+  std::optional<Program> renewal;  // This program prints a new value when the old one has expired.
 };
 
 struct Upstream {
   ModelApi api = ModelApi::openai_chat;
   std::string url;
   std::vector<ProviderHeader> headers;
-  std::string token;                                   // What the job has in place of the key.
-  std::map<std::string, std::optional<Price>> models;  // No other may be called.
-  bool provider_tools = false;                         // Such as web search, and remote MCP.
-  bool has_tiers = false;                              // It is known to accept `service_tier`.
+  std::string token;                                   // The job has this in place of the key.
+  std::map<std::string, std::optional<Price>> models;  // No other model may be called.
+  bool provider_tools = false;  // These are web search, remote MCP and the like.
+  bool has_tiers = false;       // The provider is known to accept `service_tier`.
   Duration provider_wait{};
   // An agent gets only whole replies, and is ended when no call can pass. Any other worker gets
   // each event as it comes, and decides for itself what an error means.
   bool serves_agent = false;
 };
 
-// The values of the headers that are secrets.
+// Returns the values of the headers that are secrets.
 std::vector<std::string> secrets_in(const std::vector<ProviderHeader>& headers);
 
 struct GatewayPlan {

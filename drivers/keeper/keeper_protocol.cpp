@@ -62,7 +62,7 @@ std::string page_of(KeeperRecord record) {
 
 }  // namespace
 
-// MessagePack, since arguments and variables are bytes and need not be UTF-8.
+// A plan is MessagePack, since arguments and variables are bytes and need not be UTF-8.
 std::string encode_plan(const KeeperPlan& plan) {
   std::string bytes;
   Json::to_msgpack(Json(plan), bytes);
@@ -127,7 +127,7 @@ Result<std::optional<KeeperRecord>> read_record(const std::filesystem::path& fil
   if (!text && errno != ENOENT && errno != EINVAL && errno != ELOOP) {
     return system_failure("read " + file.string());
   }
-  // A keeper that left it empty was killed before it started anything.
+  // A keeper that left the record empty was killed before it started anything.
   if (text ? text->empty() : errno == ENOENT) {
     return std::optional<KeeperRecord>();
   }

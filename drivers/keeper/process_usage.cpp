@@ -21,14 +21,14 @@ std::string in_proc(pid_t pid, const char* name) {
 
 struct Memory {
   std::int64_t own = 0;
-  std::int64_t shared = 0;  // Mapped from /dev/shm and the like.
+  std::int64_t shared = 0;  // These bytes are mapped from /dev/shm and the like.
 
   [[nodiscard]] std::int64_t sum() const { return own + shared; }
 };
 
 struct Status {
   pid_t parent = 0;
-  std::pair<std::int64_t, std::int64_t> layout;  // Its address space's size, and its mapped files.
+  std::pair<std::int64_t, std::int64_t> layout;  // The sizes of its address space and mapped files.
   Memory resident;
 };
 

@@ -18,7 +18,7 @@ std::int64_t threads_of(const Processes& processes);
 std::int64_t memory_of(const Processes& processes);
 
 struct OpenFile {
-  const char* link;  // Its descriptor in /proc.
+  const char* link;  // This is the path of the file's descriptor in /proc.
   bool for_writing = false;
   struct statx facts{};
 };

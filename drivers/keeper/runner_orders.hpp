@@ -19,17 +19,19 @@ struct WhenOrder {
   std::filesystem::path output;
 };
 
-// The runner's first argument; the worker's command follows it. It holds no secret and no task.
+// The orders are the runner's first argument, and the worker's command follows. They hold no secret
+// and no task.
 struct RunnerOrders {
-  std::optional<std::string> protocol;  // None for a worker that is no agent.
+  std::optional<std::string> protocol;  // A worker that is no agent has no protocol.
   std::filesystem::path prompt;
   std::vector<std::string> secret_variables;
   bool has_gateway = false;
-  std::vector<std::filesystem::path> marked_files;  // The mark may be in any variable, too.
-  std::optional<std::filesystem::path> sessions;    // Where the agent keeps its conversation,
-  std::filesystem::path conversation;               // and where a later run looks for it.
+  // These files hold the mark, as any variable may.
+  std::vector<std::filesystem::path> marked_files;
+  std::optional<std::filesystem::path> sessions;  // The agent keeps its conversation in here.
+  std::filesystem::path conversation;             // A later run looks for the conversation here.
   bool in_container = false;
-  std::optional<std::int64_t> max_processes;  // Only for a sandbox with its own user namespace.
+  std::optional<std::int64_t> max_processes;  // This needs a sandbox with its own user namespace.
   std::optional<WhenOrder> when;
 };
 

@@ -27,8 +27,8 @@ namespace {
 
 constexpr int keeper_died = SIGUSR1;
 
-struct Door {
-  Fd process;  // The sandbox's first. Unlike a pid, this can never mean another.
+struct SandboxEntry {
+  Fd process;  // This pidfd names the sandbox's first process, and unlike a pid is never reused.
   int namespaces = CLONE_NEWNS | CLONE_NEWPID;
   std::string image_variables;
 };
@@ -37,7 +37,7 @@ std::string in_proc(pid_t pid, const std::string& name) {
   return "/proc/" + std::to_string(pid) + '/' + name;
 }
 
-// 0 unless there is such a process, and its name starts so.
+// Returns a process's parent, or 0 unless the process exists and its name starts with `name`.
 pid_t parent_of(pid_t pid, const std::string& name = "") {
   constexpr std::string_view key = "\nPPid:\t";
   const auto status = read_regular_file(in_proc(pid, "status"), 4096).value_or("");
@@ -47,7 +47,7 @@ pid_t parent_of(pid_t pid, const std::string& name = "") {
              : 0;
 }
 
-// One that the sandbox shares with the host, as under `network: open`, cannot be joined.
+// A namespace that the sandbox shares with the host, as under `network: open`, cannot be joined.
 bool shares_namespace(pid_t pid, const std::string& kind) {
   struct stat ours{};
   struct stat theirs{};
@@ -57,11 +57,11 @@ bool shares_namespace(pid_t pid, const std::string& kind) {
 
 // The first process becomes the runner once the sandbox is complete, and not before. Its parent is
 // the keeper's child: bubblewrap, or the monitor that Podman leaves with a container.
-std::optional<Door> look_for_door(const Pids& attempt) {
+std::optional<SandboxEntry> find_entry(const Pids& attempt) {
   for (const pid_t pid : descendants_of(attempt.keeper)) {
-    Door door{Fd(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)))};
+    SandboxEntry entry_point{Fd(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)))};
     const pid_t parent = parent_of(pid, "troupe-runner\n");
-    if (!door.process || parent_of(parent) != attempt.keeper || inner_pid(pid) != 1) {
+    if (!entry_point.process || parent_of(parent) != attempt.keeper || inner_pid(pid) != 1) {
       continue;
     }
     for (const auto& [kind, flag] : {std::pair("user", CLONE_NEWUSER),
@@ -69,27 +69,28 @@ std::optional<Door> look_for_door(const Pids& attempt) {
                                      {"ipc", CLONE_NEWIPC},
                                      {"uts", CLONE_NEWUTS},
                                      {"cgroup", CLONE_NEWCGROUP}}) {
-      door.namespaces |= shares_namespace(pid, kind) ? 0 : flag;
+      entry_point.namespaces |= shares_namespace(pid, kind) ? 0 : flag;
     }
     if (parent != attempt.worker) {  // Under bubblewrap these are the job's, secrets and all.
-      door.image_variables = read_regular_file(in_proc(pid, "environ"), 4UL << 20).value_or("");
+      entry_point.image_variables =
+          read_regular_file(in_proc(pid, "environ"), 4UL << 20).value_or("");
     }
-    return door;
+    return entry_point;
   }
   return std::nullopt;
 }
 
-// None once the attempt has ended. Its keeper is asked last: if that still reads its FIFO, then
-// the pid which the search went by was still the keeper's.
-std::optional<Door> await_door(const AttemptFolder& attempt) {
+// Returns nothing once the attempt has ended. The keeper is asked last: if it still reads its FIFO,
+// then the pid which the search went by was still the keeper's.
+std::optional<SandboxEntry> await_entry(const AttemptFolder& attempt) {
   while (const auto record =
              read_record(attempt.record(), WorkerKind::plain).value_or(std::nullopt)) {
-    auto door = look_for_door(record->pids);
+    auto entry_point = find_entry(record->pids);
     if (!open_keeper_control(attempt.control())) {
       break;
     }
-    if (door) {
-      return door;
+    if (entry_point) {
+      return entry_point;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
@@ -97,7 +98,7 @@ std::optional<Door> await_door(const AttemptFolder& attempt) {
 }
 
 // Joining gave every capability within the sandbox. After this, the next program has none.
-bool give_up_rights() {
+bool drop_capabilities() {
   int capability = 0;
   while (::prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0) {
     ++capability;
@@ -105,8 +106,8 @@ bool give_up_rights() {
   return errno == EINVAL && capability > 0 && ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
 }
 
-// The sandbox's own copy of the runner, since a job can reach the file behind a process that it
-// sees, and this program's lies on a writable mount.
+// Runs the sandbox's own copy of the runner, since a job can reach the file behind a process that
+// it sees, and this program's file lies on a writable mount.
 [[noreturn]] void become_runner(const char* workspace, char* mark, char** command) {
   auto orders = encode_orders({});
   std::string name = "troupe-runner";
@@ -115,10 +116,10 @@ bool give_up_rights() {
     argv.push_back(*command);
   }
   argv.push_back(nullptr);
-  // It must outlast the command's processes, or they would pass to the attempt.
+  // The runner must outlast the command's processes, or they would pass to the attempt.
   static_cast<void>(std::signal(SIGTERM, SIG_IGN));
   if (::setsid() > 0 && ::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::putenv(mark) == 0 &&
-      give_up_rights() && ::chdir(workspace) == 0) {
+      drop_capabilities() && ::chdir(workspace) == 0) {
     ::execv("/proc/1/exe", argv.data());
     if (errno == ENOENT || errno == ESRCH) {  // The sandbox's first process has begun to exit.
       tell_keeper({.evicted = true});
@@ -150,14 +151,14 @@ int await_runner(pid_t runner, const sigset_t& signals) {
 }
 
 void enter(const AttemptFolder& attempt, const char* workspace, char* mark, char** command) {
-  const auto door = await_door(attempt);
-  if (!door || ::setns(door->process.get(), door->namespaces) != 0) {
-    tell_keeper(!door || errno == ESRCH
+  const auto entry_point = await_entry(attempt);
+  if (!entry_point || ::setns(entry_point->process.get(), entry_point->namespaces) != 0) {
+    tell_keeper(!entry_point || errno == ESRCH
                     ? RunnerReport{.evicted = true}
                     : RunnerReport{system_failure("join the attempt's sandbox").value().message});
     return;
   }
-  add_to_environment(door->image_variables, IfSet::keep);
+  add_to_environment(entry_point->image_variables, IfSet::keep);
   const auto signals = block_signals({SIGCHLD, keeper_died});
   ::prctl(PR_SET_PDEATHSIG, keeper_died);
   ::prctl(PR_SET_DUMPABLE, 0);  // The job will see the child, which still has every capability.

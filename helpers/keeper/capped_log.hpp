@@ -20,7 +20,7 @@ class CappedLog {
   void append(std::string_view bytes);
   void sync();
 
-  // A write failed, as on a full disk.
+  // Says whether a write has failed, as on a full disk.
   [[nodiscard]] bool damaged() const { return damaged_; }
 
  private:
@@ -34,7 +34,7 @@ class CappedLog {
   std::int64_t cap_;
   Overflow overflow_;
   std::int64_t size_ = 0;
-  std::int64_t total_ = 0;  // Appended so far, kept or not.
+  std::int64_t total_ = 0;  // This counts all bytes appended so far, kept or not.
   bool damaged_ = false;
 };
 

@@ -51,7 +51,7 @@ class Guard {
   Ranking ranking_;
   Gauge processes_;
   Gauge memory_;
-  Gauge disk_cap_;  // For the job's files on any disk. The next two are for the state's disk.
+  Gauge disk_cap_;  // This gauge covers any disk, and the next two cover the state's disk.
   Gauge disk_;
   Gauge inodes_;
   std::optional<DiskWalk> walk_;

@@ -96,7 +96,7 @@ Result<std::vector<Fd>> Keeper::open_streams() {
   opened.push_back(open_log(stderr_, plan_.stderr_log));
   if (plan_.has_runner) {
     opened.push_back(reports_.open(by_lines(std::bind_front(&Keeper::on_report, this))));
-    opened.push_back(open_input("/dev/null"));  // Keeps the gateway's place.
+    opened.push_back(open_input("/dev/null"));  // This holds the place of the gateway's socket.
   }
   if (plan_.sandbox_options) {
     opened.push_back(memory_file(*plan_.sandbox_options));
@@ -158,7 +158,7 @@ bool Keeper::hold_lifeline() {
   return !plan_.lifeline || lifeline_;
 }
 
-void Keeper::see_through() {
+void Keeper::run_to_end() {
   if (record_.end) {
     return;
   }
@@ -339,7 +339,8 @@ Processes Keeper::job_processes() const {
   return processes;
 }
 
-// Whether any descendant is left. Orphans come to the subreaper, so no child means no descendant.
+// Reaps children, and says whether any descendant is left. Orphans pass to the subreaper, so no
+// child means no descendant.
 bool Keeper::reap() {
   int status = 0;
   pid_t pid = 0;

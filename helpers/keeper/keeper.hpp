@@ -23,7 +23,7 @@ class Keeper {
   Result<Done> begin();
 
   // Returns once no descendant is left and the end is recorded.
-  void see_through();
+  void run_to_end();
 
  private:
   Result<std::vector<Fd>> open_streams();
@@ -54,13 +54,13 @@ class Keeper {
   Fd signals_;
   Fd control_{keeper_fd::control};
   Fd lifeline_;
-  Fd tether_;  // See runner_fd.
+  Fd tether_;  // runner_fd::tether explains this pipe.
   Inlet stdout_;
   Inlet stderr_;
   Inlet reports_;
   Inlet meters_;
   std::vector<MaskedLog> logs_;
-  pid_t child_ = 0;  // The worker, or what wraps it. These two are 0 once reaped.
+  pid_t child_ = 0;  // This is the worker, or what wraps it. Both pids are 0 once reaped.
   pid_t gateway_ = 0;
   bool runner_started_ = false;
   bool when_has_ended_ = false;

@@ -28,6 +28,6 @@ int main() {
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     ::dup2(null.get(), fd);
   }
-  keeper.see_through();
+  keeper.run_to_end();
   return 0;
 }

@@ -22,10 +22,11 @@ class Inlet {
 
   [[nodiscard]] int fd() const { return pipe_.get(); }
 
-  // Reads once, without waiting. Whether there was anything.
+  // Reads once, without waiting, and says whether there was anything.
   bool read();
 
-  // Reads what is there. Bounded, since a process outside the tree may have been handed the pipe.
+  // Reads what is there, up to a bound, since a process outside the tree may have been handed the
+  // pipe.
   void drain();
 
  private:

@@ -8,7 +8,7 @@
 
 namespace troupe {
 
-// The keeper's decisions: when to signal the worker's tree, and what to record about its end.
+// Makes the keeper's decisions: when to signal the worker's tree, and what to record about its end.
 // It does no I/O and is told the time.
 class Watch {
  public:
@@ -18,7 +18,7 @@ class Watch {
   enum class Order : std::uint8_t {
     wait,
     terminate,
-    kill_job,  // Spares the gateway, which has yet to report the cost of the last calls.
+    kill_job,  // This spares the gateway, which has yet to report the cost of the last calls.
     kill,
     give_up,  // Something survives SIGKILL, such as a process of another user.
   };
@@ -52,7 +52,7 @@ class Watch {
   // From here on an agent's result stands, whatever ends it.
   void agent_gave_result() { decided_ = true; }
 
-  // To be called while the tree has a process, after every event and at `next_deadline`.
+  // Call this while the tree has a process, after every event and at `next_deadline`.
   Order order(Time now);
   [[nodiscard]] std::optional<Time> next_deadline(Time now) const;
 
@@ -66,7 +66,7 @@ class Watch {
   Time started_;
   Time last_sign_;
   bool decided_ = false;              // No later stop changes the verdict.
-  std::optional<Time> terminate_at_;  // Set once the tree is to end.
+  std::optional<Time> terminate_at_;  // This is set once the tree is to end.
   std::optional<Time> terminated_;
   WorkerEnd end_;
 };

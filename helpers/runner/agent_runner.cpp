@@ -71,7 +71,8 @@ Result<Done> AgentRunner::start(const Program& agent) {
   return Done{};
 }
 
-// Waits for something to happen and deals with it. False once there is nothing more to wait for.
+// Waits for something to happen and deals with it. Returns false once there is nothing more to wait
+// for.
 bool AgentRunner::pump() {
   std::array<pollfd, 4> fds{{{.fd = child_signals_.get(), .events = POLLIN},
                              {.fd = events_.get(), .events = POLLIN},
@@ -83,12 +84,12 @@ bool AgentRunner::pump() {
 
   reap();
   if (wait_status_) {
-    // Bounded, since a tool that the agent left behind may still be writing.
+    // The reading is bounded, since a tool that the agent left behind may still be writing.
     for (int chunk = 0; chunk < 64 && (read_errors() || read_events()); ++chunk) {
     }
     return false;
   }
-  read_errors();  // First, since an event may end the conversation.
+  read_errors();  // Errors are read first, since an event may end the conversation.
   read_events();
   send_pending();
   if (wake_at_ && Clock::now() >= *wake_at_) {
@@ -101,7 +102,7 @@ bool AgentRunner::pump() {
   return true;
 }
 
-// Every orphan of the job comes here.
+// Every orphan of the job passes to the runner, and is reaped here.
 void AgentRunner::reap() {
   read_chunk(child_signals_);
   int status = 0;
@@ -131,7 +132,7 @@ bool AgentRunner::read_events() {
 bool AgentRunner::read_errors() {
   const auto chunk = read_chunk(errors_);
   write_all(STDERR_FILENO, chunk);
-  // Masked before it is cut, or the cut could leave half a secret.
+  // The text is masked before it is cut, since the cut could leave half a secret.
   const auto masked = error_mask_.feed(chunk);
   error_lines_.feed(masked, [this](std::string_view line) { conversation_.on_error_line(line); });
   last_errors_ += masked;

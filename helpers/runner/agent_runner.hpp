@@ -46,7 +46,7 @@ class AgentRunner {
   LineSplitter lines_;
   LineSplitter error_lines_;
   std::string pending_;
-  bool input_ends_ = false;  // Once nothing is pending.
+  bool input_ends_ = false;  // The input is closed once nothing is pending.
   std::string last_errors_;
   std::optional<Clock::time_point> wake_at_;
 };

@@ -13,8 +13,9 @@
 namespace troupe {
 namespace {
 
-// It looks for itself, since the job can send the signal too. The container ends with the runner.
-void end_if_let_go(int /*signal*/) {
+// The handler checks the pipe itself, since the job can send the signal too. The container ends
+// with the runner.
+void exit_if_tether_closed(int /*signal*/) {
   const int saved = errno;
   pollfd tether{.fd = runner_fd::tether};
   if (::poll(&tether, 1, 0) > 0) {
@@ -26,11 +27,11 @@ void end_if_let_go(int /*signal*/) {
 // The runner is no child of the keeper's here, so a pipe has to tell it, whatever it is waiting
 // for.
 bool hold_tether() {
-  const bool held = std::signal(SIGIO, end_if_let_go) != SIG_ERR &&
+  const bool held = std::signal(SIGIO, exit_if_tether_closed) != SIG_ERR &&
                     ::fcntl(runner_fd::tether, F_SETOWN, ::getpid()) == 0 &&
                     ::fcntl(runner_fd::tether, F_SETFL, O_ASYNC) == 0;
   if (held) {
-    end_if_let_go(SIGIO);
+    exit_if_tether_closed(SIGIO);
   }
   return held;
 }

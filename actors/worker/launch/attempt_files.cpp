@@ -145,7 +145,7 @@ AttemptFiles plan_attempt_files(const LaunchContext& context) {
   }
   if (!may_chain(job.lineage.role)) {
     attempt_files.files[folder.decisions()] = snapshot.decisions;
-    attempt_files.files[folder.diff()] = "";  // Filled with the family's files.
+    attempt_files.files[folder.diff()] = "";  // `write_family_files` fills it.
   }
   if (driver.create_prompt || driver.prompt_on_stdin || driver.protocol) {
     attempt_files.files[folder.prompt()] = prompt_text(

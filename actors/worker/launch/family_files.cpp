@@ -1,4 +1,4 @@
-// What passes from one run of a family to the next.
+// Writes and removes the files that pass from one run of a family to the next.
 
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
@@ -21,7 +21,7 @@ bool works_in_place(const LaunchContext& context) {
          (context.config.sandbox == Sandbox::none || !context.driver.starts_process);
 }
 
-// Only a review needs it, so the run goes on without.
+// Only a review needs the baseline, so the run goes on if it cannot be taken.
 void note_start(const LaunchContext& context, const AttemptFolder& first) {
   const auto noted = note_baseline({.folder = context.workspace,
                                     .layer = first.baseline(),
@@ -34,7 +34,8 @@ void note_start(const LaunchContext& context, const AttemptFolder& first) {
   }
 }
 
-// What a job does in a checkout itself is read against this, and keeps that from being used again.
+// A job that works in the checkout itself has its changes read against this baseline. The baseline
+// also keeps the checkout from being reused.
 Result<Done> note_checkout(const LaunchContext& context) {
   const auto& job = context.job;
   if (!job.spec.hosted || !works_in_place(context)) {
@@ -82,7 +83,7 @@ Result<Done> write_family_diff(const LaunchContext& context, const AttemptFolder
   return Done{};
 }
 
-Result<Done> hand_down(const LaunchContext& context, const AttemptFolder& base) {
+Result<Done> copy_from_base(const LaunchContext& context, const AttemptFolder& base) {
   const auto role = context.job.lineage.role;
   if (!context.job.spec.folder) {
     if (auto copied =
@@ -106,7 +107,7 @@ Result<Done> write_family_files(const LaunchContext& context) {
     return noted;
   }
   if (context.base) {
-    return hand_down(context, *context.base);
+    return copy_from_base(context, *context.base);
   }
   if (const auto& review = context.job.spec.review) {
     const auto fill = [&](int fd) { return write_all(fd, review->diff); };

@@ -21,7 +21,7 @@ Checked<const Manifest*> usable_driver(const Assignment& job, const Config& conf
         Reason::driver_commands_unsupported,
         fmt::format("the driver \"{}\" cannot run a command; use `driver: pi`", manifest.id));
   }
-  // It was admitted without a slot and without its folder.
+  // A manual run was admitted without a slot and without its folder, so it must start no process.
   if (job.kind == WorkerKind::manual && manifest.starts_process) {
     return refuse(Reason::driver_not_found,
                   fmt::format("the driver \"{}\" was manual when this run was submitted, and no "
@@ -69,7 +69,7 @@ Checked<Done> add_flow(LaunchContext& context) {
     return Done{};
   }
   const auto& name = *job.spec.flow;
-  // An agent chose it, so it is the text that passed the gate.
+  // An agent chose this flow, so the run gets the text that passed the gate.
   if (job.origin.source == Source::chain || job.origin.source == Source::dispatch) {
     const auto& open = context.snapshot.open_flows;
     if (!open.contains(name)) {

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::int64_t default_max_turns = 200;
 
-// The config checks this too, but may have changed since the run was submitted.
+// Loading the config checks this too, but the config may have changed since the run was submitted.
 Checked<Done> check_cost_cap(const RunSpec& spec, const Budgets& budgets, bool priced) {
   if (spec.max_cost_usd && !priced) {
     return refuse(Reason::price_missing,
@@ -118,7 +118,7 @@ Checked<Upstream> reach_model(const LaunchContext& context) {
 }
 
 // A command may well call no model, and a plain worker may only want the model's name.
-bool gets_by_without_model(const LaunchContext& context, Reason lack) {
+bool can_run_without_model(const LaunchContext& context, Reason lack) {
   const auto& spec = context.job.spec;
   if (!context.driver.protocol) {
     return lack != Reason::price_missing && lack != Reason::cost_cap_missing;
@@ -137,8 +137,8 @@ Allowance what_is_left(const RunSpec& spec, const Usage& used) {
   return left;
 }
 
-// A plain worker finds it under the names that the providers' own libraries read. If the run sets
-// either itself, it has its own way to a model, and half of each would send a key astray.
+// A plain worker finds the gateway under the variables that the providers' own libraries read. If
+// the run sets the URL or the key itself, neither is set here, since a mix would send a key astray.
 void point_at_model(const Upstream& upstream, bool is_agent, WorkerCommand& command) {
   const std::string family = upstream.api == ModelApi::anthropic_messages ? "ANTHROPIC" : "OPENAI";
   auto& env = command.env;
@@ -170,13 +170,14 @@ Checked<std::optional<GatewayPlan>> plan_gateway(const LaunchContext& context,
   if (auto upstream = reach_model(context)) {
     point_at_model(*upstream, is_agent, command);
     plan.upstream = std::move(*upstream);
-  } else if (!gets_by_without_model(context, upstream.error().reason)) {
+  } else if (!can_run_without_model(context, upstream.error().reason)) {
     return failure_of(upstream);
   }
   if (!is_agent && !plan.upstream && (!plan.proxies || plan.hosts.empty())) {
     return std::optional<GatewayPlan>();
   }
-  // Also with no host to allow, so that the record can name those that the job asked for.
+  // The proxy is set even with no host to allow, so that the record can name those that the job
+  // asked for.
   if (plan.proxies) {
     point_at_proxy(command);
   }

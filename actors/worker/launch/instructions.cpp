@@ -5,7 +5,7 @@
 namespace troupe {
 namespace {
 
-// A longer one would crowd the work out of the model's context.
+// A longer ledger would crowd the work out of the model's context.
 constexpr std::size_t max_quoted_ledger = 64UL << 10;
 
 std::string on_the_sandbox(const LaunchContext& context) {

@@ -6,7 +6,7 @@
 
 namespace troupe {
 
-// What Troupe adds to an agent's system prompt.
+// Returns the text that Troupe adds to an agent's system prompt.
 std::string standing_instructions(const LaunchContext& context);
 
 }  // namespace troupe

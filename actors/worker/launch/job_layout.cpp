@@ -26,7 +26,7 @@ void append(Mounts& mounts, const Mounts& more) {
   mounts.insert(mounts.end(), more.begin(), more.end());
 }
 
-// The programs of a manifest: its executable, and each argument that names a script.
+// Adds a manifest's programs: its executable, and each argument that names a script.
 void add_scripts(const Manifest& manifest, const fs::path& root, std::set<fs::path>& paths) {
   static const std::set<fs::path> endings{".sh",  ".bash", ".py", ".js", ".mjs",
                                           ".cjs", ".ts",   ".rb", ".pl"};
@@ -42,7 +42,8 @@ void add_scripts(const Manifest& manifest, const fs::path& root, std::set<fs::pa
   std::ranges::for_each(manifest.args, add);
 }
 
-// All that Troupe will trust in a later run. A run from the API names things that no config does.
+// Lists the paths that Troupe will trust in a later run. A run from the API can name paths that the
+// config does not.
 std::set<fs::path> protected_paths(const LaunchContext& context, const WorkerCommand& command) {
   const auto& spec = context.job.spec;
   auto paths = context.config.named_paths;
@@ -78,7 +79,7 @@ Checked<Enclosure> enclosure_for(const LaunchContext& context, const SandboxSupp
   return Container{std::move(*image), container_name(job.attempt)};
 }
 
-// The programs, and the files that the operator gave them.
+// Shows the job its programs, and the files that the operator gave them.
 Mounts program_mounts(const LaunchContext& context, const WorkerCommand& command) {
   const auto& program = command.argv.front();
   const auto path = command.env.contains("PATH") ? command.env.at("PATH") : "";
@@ -249,10 +250,10 @@ Checked<JobSandbox> plan_sandbox(const LaunchContext& context, const SandboxSupp
       .notes_file = folder.notes()};
   auto wanted = program_mounts(context, command);
   for (const auto& mount : job.spec.mounts) {
-    show_path(mount.path, wanted);  // For the link, if it is named through one.
+    show_path(mount.path, wanted);  // The path may lead through a link.
   }
   if (job.spec.folder) {
-    show_path(*job.spec.folder, wanted);  // Likewise.
+    show_path(*job.spec.folder, wanted);  // So may this one.
   }
   auto& mounts = sandbox.layout.mounts;
   append(mounts, *granted);
@@ -304,7 +305,7 @@ Result<SandboxLayout> build_sandbox(JobSandbox sandbox, std::vector<std::string>
     }
   }
   append(mounts, covers(sandbox, others));
-  // In front, so that a workspace or a mount at /tmp lies over the job's own.
+  // The job's own mounts come first, so that a workspace or a mount at /tmp lies over them.
   mounts.insert(mounts.begin(), sandbox.own.begin(), sandbox.own.end());
   return std::move(sandbox.layout);
 }

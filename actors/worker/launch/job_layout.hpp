@@ -16,16 +16,16 @@ struct Bubblewrap {
   std::filesystem::path program;
 };
 
-// What makes a sandbox of a layout: around the host's system, or around an image's.
+// An enclosure makes a sandbox of a layout, around either the host's system or an image's.
 using Enclosure = std::variant<Bubblewrap, Container>;
 
 struct JobSandbox {
   Enclosure enclosure;
-  SandboxLayout layout;               // What it sees of the host, but for the layer.
-  std::vector<SandboxMount> own;      // What it sees of its attempt folder.
-  std::optional<LayerRequest> layer;  // None for a scratch workspace.
+  SandboxLayout layout;               // What the job sees of the host, apart from its layer.
+  std::vector<SandboxMount> own;      // What the job sees of its attempt folder.
+  std::optional<LayerRequest> layer;  // A scratch workspace has no layer.
   std::set<std::filesystem::path> hidden;
-  std::filesystem::path blank;       // An empty file, to lay over a hidden one.
+  std::filesystem::path blank;       // This empty file is mounted over each hidden one.
   std::filesystem::path notes_file;  // The layer adds its own notes to it.
 };
 
@@ -33,7 +33,7 @@ constexpr Purpose purpose_of(Role role) {
   return role == Role::pass ? Purpose::review : Purpose::work;
 }
 
-// The state folder and the secrets' files, as real paths.
+// Returns the real paths of the state folder and of the secrets' files.
 std::set<std::filesystem::path> hidden_paths(const LaunchContext& context);
 
 // Decides what a job sees, and gives it a home and a temporary folder. `command` is the worker's

@@ -8,7 +8,7 @@
 
 namespace troupe {
 
-// The free checks. None of these writes or starts anything.
+// These two make the free checks. They neither write nor start anything.
 Checked<LaunchContext> check_launch(const Assignment& job, const Config& config, const Host& host);
 Checked<WorkerCommand> worker_command(const LaunchContext& context);
 
@@ -19,7 +19,8 @@ AttemptFiles plan_attempt_files(const LaunchContext& context);
 
 Result<Done> write_attempt_files(const AttemptFiles& attempt_files);
 
-// After the material: a root notes how things stand, and a later run gets its family's work.
+// Call this after `write_attempt_files`. A root takes its snapshot, and a later run gets its
+// family's work.
 Result<Done> write_family_files(const LaunchContext& context);
 
 // Removes what an attempt that has ended holds only for a family that will not need it.

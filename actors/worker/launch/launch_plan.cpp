@@ -47,7 +47,7 @@ KeeperPlan keeper_plan(const LaunchContext& context, const WorkerCommand& comman
   return plan;
 }
 
-// How the node's machine reaches the outside.
+// The gateway gets the node's settings for proxies and certificates.
 std::vector<std::string> gateway_environment() {
   std::vector<std::string> variables;
   for (const std::string name : {"SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "HTTPS_PROXY",

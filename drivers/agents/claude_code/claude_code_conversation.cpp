@@ -6,13 +6,14 @@
 namespace troupe::claude_code {
 namespace {
 
-// Claude Code in print mode, with JSON lines both ways. Its `subtype` says `success` even when the
-// provider refused every call.
+// Talks to Claude Code in print mode, with JSON lines both ways. Its `subtype` says `success` even
+// when the provider refused every call.
 class ClaudeCodeConversation final : public Conversation {
  public:
   explicit ClaudeCodeConversation(std::string prompt) : prompt_(std::move(prompt)) {}
 
-  // Without `client_composed` it would run a leading /command, and inline the file behind an @path.
+  // Without `client_composed`, Claude Code would run a leading /command, and inline the file behind
+  // an @path.
   Turn open() override {
     const Json message{{"type", "user"},
                        {"client_composed", true},
@@ -81,7 +82,7 @@ class ClaudeCodeConversation final : public Conversation {
     }
   }
 
-  // It words its own errors as messages of the model, and passes on those of sub-agents.
+  // Claude Code reports its own errors as messages of the model, and passes on those of sub-agents.
   void on_assistant_message(const Json& event) {
     const bool is_own = event.value("parent_tool_use_id", Json()).is_null();
     if (event.contains("error")) {
@@ -98,7 +99,7 @@ class ClaudeCodeConversation final : public Conversation {
     }
   }
 
-  // A tool that is denied as a whole is unknown to it.
+  // Claude Code reports a tool that is denied as a whole as an unknown one.
   void on_tool_results(const Json& blocks) {
     for (const auto& block : blocks) {
       const auto text = block.value("is_error", false) ? as_words(block.at("content")) : "";

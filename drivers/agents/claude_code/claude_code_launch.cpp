@@ -49,7 +49,7 @@ Json permissions(const LaunchContext& context) {
   Json denied{"AskUserQuestion", "EnterPlanMode", "EnterWorktree",  "ExitPlanMode",
               "ExitWorktree",    "Monitor",       "ScheduleWakeup", "Workflow"};
   if (!context.job.spec.open_network) {
-    denied.push_back("WebSearch");  // The provider runs it.
+    denied.push_back("WebSearch");  // The provider would run the search.
   }
   // The mode counts where a project forbids bypassing permissions, and the folder where it forbids
   // reading outside the workspace.
@@ -58,7 +58,7 @@ Json permissions(const LaunchContext& context) {
           {"additionalDirectories", Json::array({context.folder.root()})}};
 }
 
-// These outrank the project's own settings.
+// These settings outrank the project's own.
 Json settings(const LaunchContext& context, const WorkerCommand& command) {
   const auto& job = context.job;
   // Even a trusted hook may start a script that the work under review has changed. Claude Code's
@@ -91,7 +91,7 @@ Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
   env["ANTHROPIC_BASE_URL"] = job_side_url(ModelApi::anthropic_messages);
   command.token_variable = "ANTHROPIC_API_KEY";
   if (context.config.sandbox != Sandbox::none) {
-    env["IS_SANDBOX"] = "1";  // Elsewhere it refuses to work unasked as root.
+    env["IS_SANDBOX"] = "1";  // Otherwise Claude Code refuses to work unasked as root.
   }
   env.merge(model_variables(model_for(context)));  // The run's own `env` stays.
   attempt_files.files[own / "troupe.json"] = to_text(settings(context, command), 2) + '\n';

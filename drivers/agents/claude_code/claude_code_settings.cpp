@@ -15,7 +15,7 @@ constexpr auto steering_prefixes = std::to_array<std::string_view>(
      "ENABLE_PROMPT_CACHING", "ENABLE_TOOL_SEARCH", "FALLBACK_FOR_ALL_PRIMARY_MODELS",
      "FORCE_PROMPT_CACHING", "IS_SANDBOX", "MAX_THINKING_TOKENS"});
 
-// How the shell tool behaves is the project's to say.
+// Says whether a variable steers Claude Code itself. The project may set those of the shell tool.
 bool steers(std::string_view name) {
   return !name.starts_with("CLAUDE_BASH_") &&
          std::ranges::any_of(steering_prefixes,

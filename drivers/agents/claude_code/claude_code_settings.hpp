@@ -13,13 +13,13 @@ namespace troupe::claude_code {
 
 using Variables = std::map<std::string, std::string>;
 
-// The variables that tell Claude Code what the config says of its model.
+// Returns the variables that tell Claude Code what the config says of its model.
 Variables model_variables(const Model& model);
 
-// Those names in the `env` of a settings file that would steer Claude Code itself.
+// Returns the names in the `env` of a settings file that would steer Claude Code itself.
 std::set<std::string> steering_variables(std::string_view settings_text);
 
-// The PATH in the `env` of a settings file, or the empty text.
+// Returns the PATH in the `env` of a settings file, or the empty text.
 std::string path_in(std::string_view settings_text);
 
 }  // namespace troupe::claude_code

@@ -6,7 +6,7 @@ namespace {
 
 using enum ActivityEntry::Kind;
 
-// It reports the whole line that it starts: /bin/bash -c 'COMMAND'.
+// Codex reports the whole line that it starts, as in /bin/bash -c 'COMMAND'.
 std::string without_shell(const std::string& line) {
   constexpr std::string_view option = "sh -c ";
   const auto at = line.find(option);

@@ -6,13 +6,14 @@
 namespace troupe::codex {
 namespace {
 
-// What follows `mark`, if the text has it.
+// Returns what follows `mark`, if the text has it.
 std::optional<std::string_view> after(std::string_view mark, std::string_view text) {
   const auto at = text.find(mark);
   return at == std::string_view::npos ? std::nullopt : std::optional(text.substr(at + mark.size()));
 }
 
-// `codex exec --json`. Only the end of the turn is final: it calls warnings and retries errors too.
+// Talks to `codex exec --json`. Only the end of the turn is final, since Codex also reports
+// warnings and retries as errors.
 class CodexConversation final : public Conversation {
  public:
   explicit CodexConversation(std::string prompt) : prompt_(std::move(prompt)) {}
@@ -52,7 +53,7 @@ class CodexConversation final : public Conversation {
     } else if (type != "reasoning" && type != "error" &&
                calls_.insert(item.value("id", "")).second) {
       note_tool_call();
-      note_answer("");  // What it said before was not its answer.
+      note_answer("");  // What Codex said before this was not its answer.
     }
   }
 

@@ -83,7 +83,7 @@ void keep_conversation(const LaunchContext& context, const std::filesystem::path
   command.sessions = sessions;
   auto earlier = earlier_conversation(context);
   if (const auto thread = earlier ? thread_of(*earlier) : std::nullopt) {
-    // It finds a conversation only under such a name, and would go back to the earlier checkout.
+    // Codex finds a conversation only under such a name, and would go back to the earlier checkout.
     attempt_files.folders.push_back(sessions);
     attempt_files.files[sessions / ("rollout-2000-01-01T00-00-00-" + *thread + ".jsonl")] =
         std::move(*earlier);

@@ -24,7 +24,7 @@ std::optional<Activity> activity_in(const Json& event) {
   if (type == "extension_error") {
     return Activity{{error, event.value("error", "")}};
   }
-  // The records that say nothing new, by the start of their type.
+  // A record whose type starts with one of these says nothing new.
   constexpr auto quiet = std::to_array<std::string_view>(
       {"response", "agent_", "turn_", "message_", "tool_execution_", "queue_update",
        "entry_appended", "session", "thinking_level", "compaction_", "auto_retry_",

@@ -182,7 +182,7 @@ void PiConversation::on_assistant_message(const Json& message) {
   note_answer(std::move(text));
 }
 
-// A tool that `--tools` leaves out is unknown to it.
+// pi reports a tool that `--tools` leaves out as an unknown one.
 void PiConversation::on_tool_result(const Json& message) {
   const auto text = message.value("/content/0/text"_json_pointer, "");
   if (message.value("isError", false) &&

@@ -9,8 +9,8 @@
 
 namespace troupe {
 
-// pi 1.x in RPC mode. Its print mode would hide a handler's throw, and its exit code is 0 even
-// when the provider refused every call.
+// Talks to pi 1.x in RPC mode. Its print mode would hide a handler's exception, and its exit code
+// is 0 even when the provider refused every call.
 class PiConversation final : public Conversation {
  public:
   PiConversation(AgentInput input, std::optional<std::string> model)
@@ -22,8 +22,8 @@ class PiConversation final : public Conversation {
 
  private:
   enum class Phase : std::uint8_t {
-    starting,   // Asking for its model and its commands.
-    prompting,  // Waiting for pi to take the prompt, or for the handler to return.
+    starting,   // The runner asks for pi's model and commands.
+    prompting,  // pi has yet to take the prompt, or the handler to return.
     working,
     backing_off,  // pi waits before it calls the model again.
     settling,     // pi was idle a moment ago.

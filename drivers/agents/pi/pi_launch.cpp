@@ -42,7 +42,7 @@ constexpr const char* signatures_js = R"(export default function (pi) {
 
 // pi says that it is idle while a message for the model passes through `input` hooks. This one is
 // the first of them, and tells the runner.
-constexpr const char* herald_js = R"(export default function (pi) {
+constexpr const char* input_hook_js = R"(export default function (pi) {
   pi.on("input", (event, ctx) => { ctx.ui.setStatus("troupe-message", "on its way"); });
 }
 )";
@@ -110,7 +110,7 @@ Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
     keep_session(context, command, attempt_files);
   }
   if (spec.command) {
-    attempt_files.files[agent_dir / "herald.js"] = herald_js;
+    attempt_files.files[agent_dir / "herald.js"] = input_hook_js;
     argv.insert(argv.end(), {"--extension", agent_dir / "herald.js"});
   }
   for (const auto& extension : *extensions) {
