@@ -78,7 +78,7 @@ TEST(ForgeTexts, ABodyThatLacksChangesNamesThemAndClosesNothing) {
   publication.shipment = Shipment{.changes = changes};
   const auto crowded =
       pull_body(publication, "Closes #7", std::string(9000, 'x'), {.max_pull_body_bytes = 3800});
-  EXPECT_LE(crowded.size(), {.max_pull_body_bytes = 3800});
+  EXPECT_LE(crowded.size(), 3800);
   EXPECT_THAT(crowded, HasSubstr("@`\n\n(Shortened."));
 
   changes.withheld = {".github/workflows/ci.yml"};
