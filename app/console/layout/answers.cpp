@@ -91,7 +91,7 @@ std::optional<Answer> task_answer(const OpenedRun& detail) {
   return Answer{words_of(detail),
                 fmt::format("run {} {}{}{}", run.id.text, name_of(run.state),
                             cause.empty() ? "" : " (" + cause + ')', follow_ups_of(detail)),
-                run.state == RunState::completed && !held_back};
+                (run.state == RunState::completed || run.state == RunState::skipped) && !held_back};
 }
 
 }  // namespace troupe::console

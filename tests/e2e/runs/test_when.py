@@ -8,8 +8,6 @@ from harness.folder_jobs import FolderJobs
 from harness.model import ModelTest
 from harness.waiting import until
 
-COPY_OUTPUT = 'cp "$TROUPE_WHEN_OUTPUT" "$TROUPE_REPORT_PATH"'
-
 
 class When(NodeTest):
     def checked(self, when, script="note worker", **keys):
@@ -38,9 +36,9 @@ class When(NodeTest):
         self.assertEqual(attempt_file(record, "stderr.log").read_text(), "aside\n")
 
     def test_long_output_is_cut_and_says_so(self):
-        record = self.troupe.run(self.checked("yes | head -c 3000000", COPY_OUTPUT))
-        output = attempt_file(record, "job/report.md").read_text()
-        self.assertEqual(output[: 1 << 20], "y\n" * (1 << 19))
+        record = self.troupe.run(self.checked("printf %03000000d 0"))
+        output = attempt_file(record, "job/when-output.txt").read_text()
+        self.assertEqual(output[: 1 << 20], "0" * (1 << 20))
         self.assertRegex(output[1 << 20 :], r"^\n\[Troupe cut this output .*\]\n$")
 
     def test_another_exit_fails_with_the_end_of_its_errors(self):
