@@ -121,6 +121,18 @@ class Lanes(ForgeJobs):
         until(self.stalled.is_set, "the search for the issue's pull request")
         self.assert_cancelled_unstarted(run)
 
+    def test_a_delivery_outlives_a_trigger_actor_that_is_killed_while_the_forge_stalls(self):
+        self.stall(lambda request: request.path.endswith("/permission"))
+        self.start_with_script(WORK)
+        self.board.open("done")
+        self.ask()
+        until(self.stalled.is_set, "the check of the author")
+        self.troupe.call("actors", "kill", "label-trigger")
+        self.troupe.call("actors", "kill", "comment-trigger")
+        self.recovered.set()
+        (run,) = [delivery["run"] for delivery in self.decided() if delivery.get("run")]
+        self.assert_published(run)
+
     def test_a_run_is_cancelled_while_another_process_holds_the_mirror(self):
         self.start_with_script(WORK)
         self.board.open("done")
