@@ -53,4 +53,10 @@ ClaimRuns next_claim(const NodeContext& node) {
           .state = config->state};
 }
 
+StandingClaim standing_claim(const NodeContext& node) {
+  return {[&node](std::span<const Event> events) {
+    return may_let_a_run_start(events) ? std::optional(next_claim(node)) : std::nullopt;
+  }};
+}
+
 }  // namespace troupe

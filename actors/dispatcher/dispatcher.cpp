@@ -57,6 +57,8 @@ void Dispatcher::dispatch() {
     return;
   }
   in_round_ = true;
+  // A store that has restarted has no standing claim. Its first commit without one leads here.
+  send(node_context().store.get(), standing_claim(node_context()));
   ask_store(next_claim(node_context()), [this](const Result<Claimed>& claimed) {
     claimed ? end_round(*claimed) : fail_round(claimed.error());
   });

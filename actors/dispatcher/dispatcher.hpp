@@ -7,10 +7,10 @@
 
 namespace troupe {
 
-// Claims queued runs when they may start. The store adds a claim to each of its own commits that
-// may allow one, which leaves time, a new config, the end of a checkout and other nodes to this
-// actor. It asks in rounds, one at a time. The worker supervisor hears of each claim from the
-// store.
+// Decides which queued runs start. It leaves a standing claim with the store, which the store makes
+// at the end of each commit that may let a run start. It claims by itself, one round at a time,
+// when time passes, the config changes, a checkout ends or another node commits. The worker
+// supervisor hears of each claim from the store.
 class Dispatcher final : public Actor<DispatcherActor> {
  public:
   using Actor::Actor;

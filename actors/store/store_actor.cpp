@@ -2,9 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/dispatcher/claiming.hpp"
+#include "actors/store/transactions.hpp"
 #include "drivers/log.hpp"
 #include "drivers/store/news.hpp"
+#include "drivers/store/nodes.hpp"
 #include "drivers/store/reserve.hpp"
 
 namespace troupe {
@@ -43,64 +44,11 @@ auto StoreWriter::batched() {
   };
 }
 
-StoreActor::behavior_type StoreWriter::make_behavior() {
-  register_self();
+template <class... Requests>
+StoreActor::behavior_type StoreWriter::handlers(RequestList<Requests...> /*requests*/) {
   return {
-      batched<SubmitRuns>(),
-      batched<DispatchRun>(),
-      batched<FindRun>(),
-      batched<ListRuns>(),
-      batched<CountRuns>(),
-      batched<HasOnDemandWork>(),
-      batched<SetPaused>(),
-      batched<CancelRun>(),
-      batched<RetryRun>(),
-      batched<ClaimRuns>(),
-      batched<ListRunning>(),
-      batched<LoadAssignment>(),
-      batched<NoteStarted>(),
-      batched<NoteProgress>(),
-      batched<NoteManualRequired>(),
-      batched<FinishAttempt>(),
-      batched<NextFollowUp>(),
-      batched<LoadParent>(),
-      batched<NoteOutbox>(),
-      batched<AdvanceLoop>(),
-      batched<SetAside>(),
-      batched<ListUnsettled>(),
-      batched<NoteSettled>(),
-      batched<MoveChanges>(),
-      batched<SyncSchedules>(),
-      batched<FireTick>(),
-      batched<PruneRuns>(),
-      batched<SubmitExec>(),
-      batched<ResolveExec>(),
-      batched<CancelExec>(),
-      batched<FindExec>(),
-      batched<ListExecs>(),
-      batched<SweepExecs>(),
-      batched<NoteExecStarted>(),
-      batched<FinishExec>(),
-      batched<CheckStore>(),
-      batched<FindLastRuns>(),
-      batched<ReadMeasurements>(),
-      batched<NextNotification>(),
-      batched<NoteNotifying>(),
-      batched<StoreDelivery>(),
-      batched<NextDelivery>(),
-      batched<PostponeDelivery>(),
-      batched<LoadSubjectHistory>(),
-      batched<DecideDelivery>(),
-      batched<ListDeliveries>(),
-      batched<FindDelivery>(),
-      batched<NextPublication>(),
-      batched<LoadPublication>(),
-      batched<NotePublication>(),
-      batched<RenewLease>(),
-      batched<ListNodes>(),
-      batched<DrainNode>(),
-      batched<LoseAttempt>(),
-      batched<ForgetRuns>(),
+      batched<Requests>()...,
+      [this](StandingClaim& claim) { standing_claim_ = std::move(claim); },
       [this](const CommittedElsewhere& news) { pass_on(news.kinds); },
       [this](Flush) { flush(); },
       [this](GetStatus) {
@@ -108,6 +56,11 @@ StoreActor::behavior_type StoreWriter::make_behavior() {
                                : fmt::format("transactions: {}", transactions_));
       },
   };
+}
+
+StoreActor::behavior_type StoreWriter::make_behavior() {
+  register_self();
+  return handlers(StoreRequests{});
 }
 
 void StoreWriter::on_exit() {
@@ -161,8 +114,9 @@ Result<Committed> StoreWriter::transact(std::span<const Job> jobs, Mode mode) {
   ++transactions_;
   std::optional<Claimed> claimed;
   auto events = store_->transact(node_context().now(), [&](Transaction& tx) {
-    if (config->cluster) {
-      check_identity(tx, node_context().identity);
+    // A node that was replaced while it was away would take its successor's work for its own.
+    if (config->cluster && is_name_taken(tx, node_context().identity)) {
+      throw sql::Error(Fault::conflict, "another node has taken the name " + tx.node);
     }
     if (config->notify) {
       tx.notify_on = config->notify->on;
@@ -170,15 +124,17 @@ Result<Committed> StoreWriter::transact(std::span<const Job> jobs, Mode mode) {
     for (const auto& job : jobs) {
       job.perform(tx);
     }
-    claimed.reset();  // PostgreSQL may have the work done again.
-    if (mode == Mode::batch && may_let_a_run_start(tx.events)) {
-      claimed = perform(tx, next_claim(node_context())).value();
-    }
+    claimed = mode == Mode::batch ? make_standing_claim(tx) : std::nullopt;
   });
   if (!events) {
     return failure_of(events);
   }
   return Committed{std::move(*events), std::move(claimed)};
+}
+
+std::optional<Claimed> StoreWriter::make_standing_claim(Transaction& tx) const {
+  const auto claim = standing_claim_ ? standing_claim_->after(tx.events) : std::nullopt;
+  return claim ? std::optional(perform(tx, *claim).value()) : std::nullopt;
 }
 
 void StoreWriter::pass_on(std::vector<EventKind> kinds) {

@@ -26,18 +26,22 @@ class StoreWriter final : public Actor<StoreActor> {
     std::function<void(const std::optional<Failure>&)> answer;
   };
 
-  // A batch ends with a claim, which saves each run a commit before it starts.
+  // Only a batch ends with the standing claim, so that a claim that fails fails no other job.
   enum class Mode : std::uint8_t { batch, alone };
 
   template <class Request>
   auto batched();
+  template <class... Requests>
+  behavior_type handlers(RequestList<Requests...> requests);
   void flush();
   void commit(std::span<const Job> jobs, Mode mode);
   Result<Committed> transact(std::span<const Job> jobs, Mode mode);
+  std::optional<Claimed> make_standing_claim(Transaction& tx) const;
   void pass_on(std::vector<EventKind> kinds);
   void complain(const Failure& failure);
 
   std::optional<Store> store_;
+  std::optional<StandingClaim> standing_claim_;
   std::vector<Job> waiting_;
   std::uint64_t transactions_ = 0;
   bool was_cut_off_ = false;

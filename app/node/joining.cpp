@@ -1,6 +1,7 @@
 #include "app/node/joining.hpp"
 
 #include "actors/cluster/membership.hpp"
+#include "actors/store/transactions.hpp"
 #include "app/node/state_folder.hpp"
 #include "drivers/store/relocation.hpp"
 #include "drivers/store/store.hpp"

@@ -1,68 +1,18 @@
-// All that a worker session needs to know about its attempt.
+#include "drivers/store/assignments.hpp"
+
+#include <algorithm>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/history.hpp"
 #include "drivers/store/queries.hpp"
-#include "drivers/store/transaction.hpp"
+#include "drivers/store/reads.hpp"
+#include "drivers/store/runs.hpp"
+#include "messages/stored_family.hpp"
 
 namespace troupe {
 namespace {
 
-Result<FamilyContext> load_family_context(Transaction& tx, const Lineage& lineage) {
-  FamilyContext family_context;
-  std::string declared;
-  std::string loop;
-  tx.db
-      .run(
-          "SELECT base_run, base_attempt, declared, COALESCE(loop, '') FROM families "
-          "WHERE root_id = $1",
-          lineage.root)
-      .at(0)
-      .read(family_context.base.run, family_context.base.number, declared, loop);
-  family_context.declared =
-      decode<std::vector<Declaration>>(declared).value_or(std::vector<Declaration>());
-  if (lineage.role != Role::repair) {
-    return family_context;
-  }
-  family_context.findings = decode<LoopRecord>(loop).value_or(LoopRecord{}).outcomes;
-  return load_spec(tx, lineage.root).map([&](const RunSpec& root) {
-    family_context.task = root.task;
-    return family_context;
-  });
-}
-
-void count_earlier_use(Transaction& tx, Assignment& job) {
-  if (job.attempt.number > 1) {
-    for (const auto& earlier : load_attempts(tx, job.attempt.run)) {
-      job.spent = job.spent || earlier.usage.turns > 0;
-      if (earlier.number > job.attempt.number - job.tries) {
-        job.used = job.used + earlier.usage;
-      }
-    }
-  }
-  if (job.lineage.role != Role::root) {
-    const auto own_turns = job.used.turns;
-    job.used = family_usage(tx, job.lineage.root);
-    job.used.turns = own_turns;
-  }
-}
-
-}  // namespace
-
-Result<RunSpec> load_spec(Transaction& tx, const RunId& run) {
-  const auto stored =
-      sole_value<std::string>(tx, "SELECT spec FROM run_specs WHERE run_id = $1", run);
-  if (auto spec = decode<RunSpec>(stored)) {
-    return std::move(*spec);
-  }
-  return fail(Fault::internal, "the run's stored settings cannot be read");
-}
-
-// A retry by hand starts the family anew.
-AttemptId first_attempt(Transaction& tx, const RunId& root) {
-  return {root, sole_value<int>(tx, "SELECT earlier_attempts + 1 FROM runs WHERE id = $1", root)};
-}
-
-// So does a retry on another node, which has none of the earlier attempts' files.
+// A retry on another node starts the family anew, since that node has none of the earlier files.
 AttemptId first_attempt_here(Transaction& tx, const RunId& root) {
   auto first = first_attempt(tx, root);
   if (!tx.node.empty()) {
@@ -74,45 +24,85 @@ AttemptId first_attempt_here(Transaction& tx, const RunId& root) {
   return first;
 }
 
-Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment& request) {
+}  // namespace
+
+Result<std::optional<Assignment>> load_assignment(Transaction& tx, const AttemptId& attempt) {
   const auto rows = tx.db.run(
       "SELECT source, trigger_id, pattern, scheduled_for, role, root_id, parent_id, depth, prompt, "
       "worker_kind, boot_id, number - earlier_attempts, max_attempts, pid IS NOT NULL, "
       "cancel_requested = 1 OR loss_state IS NOT NULL "
       "FROM attempts JOIN runs ON runs.id = attempts.run_id "
-      "WHERE run_id = $1 AND number = $2 AND (attempts.state = 'running' OR loss_state = "
-      "'superseded')",
-      request.attempt.run, request.attempt.number);
+      "WHERE run_id = $1 AND number = $2 AND (attempts.state = $3 OR loss_state = $4)",
+      attempt.run, attempt.number, RunState::running, LossState::superseded);
   if (rows.empty()) {
     return std::optional<Assignment>();
   }
-  Assignment job{.attempt = request.attempt};
+  Assignment job{.attempt = attempt};
   auto& [source, trigger, pattern, scheduled_for] = job.origin;
   auto& [role, root, parent, depth, prompt] = job.lineage;
   rows[0].read(source, trigger, pattern, scheduled_for, role, root, parent, depth, prompt, job.kind,
                job.boot_id, job.tries, job.max_attempts, job.began, job.cancel_requested);
-  auto spec = load_spec(tx, job.attempt.run);
+  auto spec = load_spec(tx, attempt.run);
   if (!spec) {
     return failure_of(spec);
   }
   job.spec = std::move(*spec);
   job.first = first_attempt_here(tx, root);
-  count_earlier_use(tx, job);
-  if (job.spec.hosted && role == Role::root) {
-    auto forge_context = load_forge_context(tx, root);
-    if (!forge_context) {
-      return failure_of(forge_context);
-    }
-    job.forge_context = std::move(*forge_context);
-  }
-  if (role != Role::root) {
-    auto family_context = load_family_context(tx, job.lineage);
-    if (!family_context) {
-      return failure_of(family_context);
-    }
-    job.family_context = std::move(*family_context);
-  }
   return job;
+}
+
+Result<FamilyContext> load_family_context(Transaction& tx, const Lineage& lineage) {
+  FamilyContext context;
+  std::string declared;
+  std::string loop;
+  tx.db
+      .run(
+          "SELECT base_run, base_attempt, declared, COALESCE(loop, '') FROM families "
+          "WHERE root_id = $1",
+          lineage.root)
+      .at(0)
+      .read(context.base.run, context.base.number, declared, loop);
+  context.declared = decode<std::vector<Declaration>>(declared).value_or(context.declared);
+  if (lineage.role != Role::repair) {
+    return context;
+  }
+  context.findings = decode<LoopRecord>(loop).value_or(LoopRecord{}).outcomes;
+  return load_spec(tx, lineage.root).map([&](const RunSpec& root) {
+    context.task = root.task;
+    return context;
+  });
+}
+
+Result<ParentRun> perform(Transaction& tx, const LoadParent& request) {
+  auto run = load_run(tx, request.run);
+  auto spec = load_spec(tx, run.id);
+  if (!spec) {
+    return failure_of(spec);
+  }
+  ParentRun parent{.attempt = {run.id, static_cast<int>(run.attempts.size())},
+                   .first = first_attempt_here(tx, run.lineage.root),
+                   .origin = std::move(run.origin),
+                   .lineage = std::move(run.lineage),
+                   .spec = std::move(*spec)};
+  std::string declared;
+  std::string loop;
+  tx.db
+      .run(
+          "SELECT on_demand, declared, COALESCE(loop, '') FROM runs "
+          "JOIN families ON families.root_id = runs.root_id WHERE id = $1",
+          run.id)
+      .at(0)
+      .read(parent.on_demand, declared, loop);
+  auto declarations = decode<std::vector<Declaration>>(declared);
+  parent.loop = decode<LoopRecord>(loop);
+  if (!declarations || (!loop.empty() && !parent.loop)) {
+    return fail(Fault::internal, "the family's stored record cannot be read");
+  }
+  parent.declared = std::move(*declarations);
+  if (parent.loop && parent.loop->awaited) {
+    parent.awaited = load_run(tx, *parent.loop->awaited);
+  }
+  return parent;
 }
 
 }  // namespace troupe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <filesystem>
@@ -55,6 +56,11 @@ Value to_value(const T& value) {
   }
 }
 
+template <class... Ts>
+std::array<Value, sizeof...(Ts)> to_values(const Ts&... values) {
+  return {to_value(values)...};
+}
+
 template <class T>
 T from_value(const Value& value) {
   if constexpr (Optional<T>) {
@@ -67,8 +73,8 @@ T from_value(const Value& value) {
       return *known;
     }
     throw Error(Fault::internal, "the store holds the unknown name \"" + name + '"');
-  } else if constexpr (std::same_as<T, Instant>) {
-    return Instant(Duration(from_value<std::int64_t>(value)));
+  } else if constexpr (std::same_as<T, Instant> || std::same_as<T, Duration>) {
+    return T(Duration(from_value<std::int64_t>(value)));
   } else {
     using Text = std::conditional_t<std::same_as<T, double>, double, std::string>;
     using Stored = std::conditional_t<std::integral<T>, std::int64_t, Text>;
@@ -89,11 +95,24 @@ struct Row {
 
   // Fills the targets from the columns, in order.
   template <class... Ts>
-  void read(Ts&... targets) const {
-    std::size_t column = 0;
-    ((targets = from_value<Ts>(values.at(column++))), ...);
+  void read(Ts&... targets) const;
+};
+
+// Reads a row in several steps, each of which goes on where the last one stopped.
+struct Cursor {
+  const Row& row;
+  std::size_t column = 0;
+
+  template <class... Ts>
+  void read(Ts&... targets) {
+    ((targets = from_value<Ts>(row.values.at(column++))), ...);
   }
 };
+
+template <class... Ts>
+void Row::read(Ts&... targets) const {
+  Cursor{*this}.read(targets...);
+}
 
 using Rows = std::vector<Row>;
 
@@ -111,8 +130,7 @@ class Database {
 
   template <class... Args>
   Rows run(std::string_view statement, const Args&... args) {
-    const std::array<Value, sizeof...(Args)> values{to_value(args)...};
-    return execute(statement, values);
+    return execute(statement, to_values(args...));
   }
 
   // Several statements that define tables, in SQLite's words.

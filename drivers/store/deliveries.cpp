@@ -1,77 +1,83 @@
-// Webhooks as they were received.
+#include "drivers/store/deliveries.hpp"
 
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/queries.hpp"
-#include "drivers/store/transaction.hpp"
+#include "drivers/store/reads.hpp"
 
 namespace troupe {
 namespace {
 
-Delivery load_delivery(Transaction& tx, std::int64_t seq) {
-  Delivery delivery{.seq = seq};
-  std::string trials;
-  tx.db
-      .run(
-          "SELECT id, forge, event, received_at, tries, decision, reason, message, subject, "
-          "trigger_id, run_id, trials FROM deliveries WHERE seq = $1",
-          seq)
-      .at(0)
-      .read(delivery.id, delivery.forge, delivery.event, delivery.received_at, delivery.tries,
-            delivery.decision, delivery.reason, delivery.message, delivery.subject,
-            delivery.trigger, delivery.run, trials);
-  delivery.trials = decode<std::vector<RuleTrial>>(trials).value_or(delivery.trials);
-  return delivery;
-}
+// The statement is written with the state in it, since only then is the partial index used.
+const std::string first_pending = fmt::format(
+    "SELECT seq, tries, due_at FROM deliveries WHERE forge = $1 AND node = $2 AND decision = {} "
+    "ORDER BY due_at, seq LIMIT 1",
+    literal(DeliveryDecision::pending));
 
 }  // namespace
 
-Result<Done> perform(Transaction& tx, const StoreDelivery& request) {
+void save_new_delivery(Transaction& tx, const StoreDelivery& received) {
   const auto seq = sole_value<std::int64_t>(
       tx,
       "INSERT INTO deliveries (id, forge, event, received_at, due_at, node) "
       "VALUES ($1, $2, $3, $4, $4, $5) RETURNING seq",
-      request.id, request.forge, request.event, tx.now, tx.node);
-  tx.db.run("INSERT INTO payloads VALUES ($1, $2)", seq, request.payload);
-  tx.journal({.kind = EventKind::delivery_stored,
-              .message = fmt::format("{} {} {}", request.forge.text, request.event, request.id)});
-  return Done{};
+      received.id, received.forge, received.event, tx.now, tx.node);
+  tx.db.run("INSERT INTO payloads VALUES ($1, $2)", seq, received.payload);
 }
 
-Result<DueDelivery> perform(Transaction& tx, const NextDelivery& request) {
-  DueDelivery due;
-  for (const auto& row :
-       tx.db.run("SELECT seq, due_at, tries FROM deliveries WHERE forge = $1 "
-                 "AND node = $2 AND decision = 'pending' ORDER BY due_at, seq LIMIT 1",
-                 request.forge, tx.node)) {
-    std::int64_t seq = 0;
-    Instant due_at;
-    int tries = 0;
-    row.read(seq, due_at, tries);
-    if (tries > 0 && due_at > tx.now) {  // A new one is due even if the clock was set back.
-      due.next_due = due_at;
-    } else {
-      due.delivery = load_delivery(tx, seq);
-      tx.db.run("SELECT payload FROM payloads WHERE seq = $1", seq).at(0).read(due.payload);
-    }
+std::optional<PendingDelivery> first_pending_delivery(Transaction& tx, const ForgeName& forge) {
+  const auto rows = tx.db.run(first_pending, forge, tx.node);
+  if (rows.empty()) {
+    return std::nullopt;
   }
-  return due;
+  PendingDelivery first;
+  rows[0].read(first.seq, first.tries, first.due_at);
+  return first;
 }
 
-Result<Done> perform(Transaction& tx, const PostponeDelivery& request) {
+std::optional<Delivery> load_delivery(Transaction& tx, std::int64_t seq) {
+  const auto rows = tx.db.run(
+      "SELECT id, forge, event, received_at, tries, decision, reason, message, subject, "
+      "trigger_id, run_id, trials FROM deliveries WHERE seq = $1",
+      seq);
+  if (rows.empty()) {
+    return std::nullopt;
+  }
+  Delivery delivery{.seq = seq};
+  std::string trials;
+  rows[0].read(delivery.id, delivery.forge, delivery.event, delivery.received_at, delivery.tries,
+               delivery.decision, delivery.reason, delivery.message, delivery.subject,
+               delivery.trigger, delivery.run, trials);
+  delivery.trials = decode<std::vector<RuleTrial>>(trials).value_or(delivery.trials);
+  return delivery;
+}
+
+std::string load_payload(Transaction& tx, std::int64_t seq) {
+  return sole_value<std::string>(tx, "SELECT payload FROM payloads WHERE seq = $1", seq);
+}
+
+void save_postponement(Transaction& tx, const PostponeDelivery& postponement) {
   tx.db.run(
       "UPDATE deliveries SET due_at = $2, message = $3, tries = tries + 1 "
-      "WHERE seq = $1 AND decision = 'pending'",
-      request.seq, request.until, request.cause);
-  return Done{};
+      "WHERE seq = $1 AND decision = $4",
+      postponement.seq, postponement.until, postponement.cause, DeliveryDecision::pending);
+}
+
+void save_decision(Transaction& tx, const Delivery& decided) {
+  tx.db.run(
+      "UPDATE deliveries SET decision = $2, reason = $3, message = $4, subject = $5, "
+      "trigger_id = $6, run_id = $7, trials = $8 WHERE seq = $1",
+      decided.seq, decided.decision, decided.reason, decided.message, decided.subject,
+      decided.trigger, decided.run, encode(decided.trials));
+  tx.db.run("DELETE FROM payloads WHERE seq = $1", decided.seq);
 }
 
 Result<std::vector<Delivery>> perform(Transaction& tx, const ListDeliveries& request) {
   std::vector<Delivery> list;
   for (const auto& row :
        tx.db.run("SELECT seq FROM deliveries ORDER BY seq DESC LIMIT $1", request.limit)) {
-    list.push_back(load_delivery(tx, row.first<std::int64_t>()));
+    list.push_back(load_delivery(tx, row.first<std::int64_t>()).value());
   }
   return list;
 }
@@ -91,10 +97,9 @@ Result<Delivery> perform(Transaction& tx, const FindDelivery& request) {
                 fmt::format("\"{}\" is ambiguous; give more of the id", request.id));
   }
   const auto seq = sole_value<std::int64_t>(
-      tx,
-      "SELECT seq FROM deliveries WHERE id = $1 ORDER BY decision = 'fired' DESC, seq DESC LIMIT 1",
-      id);
-  return load_delivery(tx, seq);
+      tx, "SELECT seq FROM deliveries WHERE id = $1 ORDER BY decision = $2 DESC, seq DESC LIMIT 1",
+      id, DeliveryDecision::fired);
+  return load_delivery(tx, seq).value();
 }
 
 }  // namespace troupe

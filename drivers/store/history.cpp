@@ -1,33 +1,21 @@
-// Reading runs back.
+#include "drivers/store/history.hpp"
 
-#include <iterator>
 #include <limits>
 #include <map>
-#include <sstream>
 
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/columns.hpp"
 #include "drivers/store/queries.hpp"
-#include "drivers/store/transaction.hpp"
+#include "drivers/store/reads.hpp"
+#include "drivers/store/spending.hpp"
 
 namespace troupe {
 namespace {
 
-// The columns that runs and attempts have in common.
-struct StoredVerdict {
-  std::optional<Reason> reason;
-  std::optional<std::string> message;
-  std::optional<int> exit_code;
-  std::optional<int> signal;
-
-  [[nodiscard]] std::optional<Verdict> with(RunState state) const {
-    if (!reason) {
-      return std::nullopt;
-    }
-    return Verdict{state, *reason, message.value_or(""), exit_code, signal};
-  }
-};
+const std::string select_attempts =
+    fmt::format("SELECT {} FROM attempts AS a WHERE run_id = $1 ORDER BY number", attempt_columns);
 
 std::vector<Event> load_timeline(Transaction& tx, const RunId& id) {
   std::vector<Event> timeline;
@@ -57,7 +45,8 @@ void add_changes(Transaction& tx, RunRecord& run) {
   if (layer_run && layer_attempt) {
     run.layer = {*layer_run, *layer_attempt};
   }
-  if (!unsettled && !is_family_open(tx, owner)) {
+  if (!unsettled &&
+      !any_row(tx, "SELECT 1 FROM families WHERE root_id = $1 AND is_open = 1", owner)) {
     run.changes = decode<Changes>(changes).value_or(Changes{.state = ChangeState::none});
   }
 }
@@ -66,9 +55,9 @@ void add_family(Transaction& tx, RunRecord& run) {
   const auto& root = run.lineage.root;
   for (const auto& row :
        tx.db.run("SELECT COALESCE(loop, '') FROM families WHERE root_id = $1", root)) {
-    run.children = run_ids(tx.db.run(
-        "SELECT id FROM runs WHERE root_id = $1 AND parent_id = $2 AND role = 'child' ORDER BY seq",
-        root, run.id));
+    run.children = all_values<RunId>(
+        tx, "SELECT id FROM runs WHERE root_id = $1 AND parent_id = $2 AND role = $3 ORDER BY seq",
+        root, run.id, Role::child);
     if (run.id == root) {
       run.loop = decode<LoopRecord>(row.first<std::string>());
       run.family_usage = family_usage(tx, root);
@@ -102,8 +91,8 @@ std::vector<RunRecord> load_runs(Transaction& tx, const std::vector<RunId>& ids)
 // One state at a time, since only then is the index sure to give the order.
 std::vector<RunId> newest_ids(Transaction& tx, const ListRuns& request, std::int64_t before) {
   if (!request.state && !request.only_open) {
-    return run_ids(tx.db.run("SELECT id FROM runs WHERE seq < $1 ORDER BY seq DESC LIMIT $2",
-                             before, request.limit));
+    return all_values<RunId>(tx, "SELECT id FROM runs WHERE seq < $1 ORDER BY seq DESC LIMIT $2",
+                             before, request.limit);
   }
   std::map<std::int64_t, RunId, std::greater<>> found;
   for (const auto& [state, name] : names(RunState{})) {
@@ -129,29 +118,9 @@ std::vector<RunId> newest_ids(Transaction& tx, const ListRuns& request, std::int
 
 std::vector<AttemptRecord> load_attempts(Transaction& tx, const RunId& id) {
   std::vector<AttemptRecord> attempts;
-  for (const auto& row : tx.db.run(
-           "SELECT number, node, state, reason, message, exit_code, signal, pid, keeper_pid, "
-           "turns, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, "
-           "estimated, refused_hosts, started_at, ended_at FROM attempts "
-           "WHERE run_id = $1 ORDER BY number",
-           id)) {
-    auto& attempt = attempts.emplace_back();
-    auto& usage = attempt.usage;
-    StoredVerdict end;
-    std::optional<int> pid;
-    std::optional<int> keeper_pid;
-    std::string hosts;
-    row.read(attempt.number, attempt.node, attempt.state, end.reason, end.message, end.exit_code,
-             end.signal, pid, keeper_pid, usage.turns, usage.input_tokens, usage.output_tokens,
-             usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd, usage.estimated,
-             hosts, attempt.started_at, attempt.ended_at);
-    std::istringstream words(hosts);
-    attempt.refused_hosts.assign(std::istream_iterator<std::string>(words), {});
-    attempt.verdict = end.with(attempt.state);
-    attempt.waiting = attempt.verdict ? "" : end.message.value_or("");
-    if (pid && keeper_pid) {
-      attempt.pids = Pids{*pid, *keeper_pid};
-    }
+  for (const auto& row : tx.db.run(select_attempts, id)) {
+    sql::Cursor cursor{row};
+    read_attempt(cursor, attempts.emplace_back());
   }
   return attempts;
 }
@@ -160,29 +129,35 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
   const auto rows = tx.db.run(
       "SELECT dedup_key, source, trigger_id, pattern, scheduled_for, role, root_id, parent_id, "
       "depth, prompt, driver, flow, command, folder, state, reason, message, exit_code, signal, "
-      "created_at, CASE WHEN retrying = 1 THEN ready_at END, ended_at, COALESCE(refusals, ''), "
-      "forge, CASE WHEN state = 'held' AND ready_at > created_at THEN ready_at END "
-      "FROM runs WHERE id = $1",
+      "created_at, ended_at, retrying, ready_at, COALESCE(refusals, ''), forge, "
+      "COALESCE(repository, ''), subject_kind, subject_number FROM runs WHERE id = $1",
       id);
   RunRecord run{.id = id};
   auto& [source, trigger, pattern, scheduled_for] = run.origin;
   auto& [role, root, parent, depth, prompt] = run.lineage;
-  StoredVerdict end;
+  VerdictColumns end;
+  bool retrying = false;
+  Instant ready_at;
   std::string refusals;
   std::optional<ForgeName> forge;
+  std::string repository;
+  std::optional<SubjectKind> subject_kind;
+  std::optional<std::int64_t> subject_number;
   rows.at(0).read(run.key, source, trigger, pattern, scheduled_for, role, root, parent, depth,
                   prompt, run.driver, run.flow, run.command, run.folder, run.state, end.reason,
-                  end.message, end.exit_code, end.signal, run.created_at, run.retry_at,
-                  run.ended_at, refusals, forge, run.held_until);
+                  end.message, end.exit_code, end.signal, run.created_at, run.ended_at, retrying,
+                  ready_at, refusals, forge, repository, subject_kind, subject_number);
+  if (retrying) {
+    run.retry_at = ready_at;
+  }
+  if (run.state == RunState::held && ready_at > run.created_at) {
+    run.held_until = ready_at;
+  }
   if (forge) {
-    std::optional<SubjectKind> kind;
-    std::optional<std::int64_t> number;
-    tx.db.run("SELECT repository, subject_kind, subject_number FROM runs WHERE id = $1", id)
-        .at(0)
-        .read(run.hosted.emplace(RepositoryName{*forge}).repository, kind, number);
-    if (kind && number) {
-      run.about = {*kind, *number};
-    }
+    run.hosted = {*forge, repository};
+  }
+  if (subject_kind && subject_number) {
+    run.about = {*subject_kind, *subject_number};
   }
   run.verdict = end.with(run.state);
   run.attempts = load_attempts(tx, id);
@@ -196,13 +171,27 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
   return run;
 }
 
-std::vector<RunId> run_ids(const sql::Rows& rows) {
-  std::vector<RunId> ids;
-  ids.reserve(rows.size());
-  for (const auto& row : rows) {
-    ids.push_back(row.first<RunId>());
+std::vector<RunId> members_of(Transaction& tx, const RunId& root) {
+  return all_values<RunId>(
+      tx, "SELECT id FROM runs WHERE root_id = $1 AND parent_id IS NOT NULL ORDER BY seq", root);
+}
+
+AttemptId first_attempt(Transaction& tx, const RunId& root) {
+  return {root, sole_value<int>(tx, "SELECT earlier_attempts + 1 FROM runs WHERE id = $1", root)};
+}
+
+Usage family_usage(Transaction& tx, const RunId& root) {
+  Usage total;
+  const int first = first_attempt(tx, root).number;
+  for (const auto& attempt : load_attempts(tx, root)) {
+    total = attempt.number < first ? total : total + attempt.usage;
   }
-  return ids;
+  for (const auto& member : members_of(tx, root)) {
+    for (const auto& attempt : load_attempts(tx, member)) {
+      total = total + attempt.usage;
+    }
+  }
+  return total;
 }
 
 Result<RunRecord> find_run(Transaction& tx, const RunPrefix& prefix) {

@@ -1,10 +1,10 @@
-// The store's side of the health check, the metrics and the list of triggers.
+#include "drivers/store/monitoring.hpp"
 
 #include <algorithm>
 
 #include "drivers/store/counters.hpp"
 #include "drivers/store/queries.hpp"
-#include "drivers/store/transaction.hpp"
+#include "drivers/store/reads.hpp"
 
 namespace troupe {
 namespace {
@@ -43,7 +43,7 @@ void tally_queue_wait(Transaction& tx, Duration wait) {
   tally(tx, queue_wait_seconds, "", "", std::chrono::duration<double>(wait).count());
 }
 
-void note_success(Transaction& tx, const RunId& root) {
+void save_last_success(Transaction& tx, const RunId& root) {
   tx.db.run(
       "INSERT INTO last_successes SELECT trigger_id, $2 FROM runs "
       "WHERE id = $1 AND trigger_id IS NOT NULL "
@@ -51,12 +51,12 @@ void note_success(Transaction& tx, const RunId& root) {
       root, tx.now);
 }
 
-// Anyone who reaches the listener can ask, so it goes to the disk at most once a second.
-Result<Done> perform(Transaction& tx, const CheckStore& /*request*/) {
-  if (any_row(tx, "SELECT 1 FROM node_state WHERE ABS(checked_at - $1) >= 1000", tx.now)) {
-    tx.db.run("UPDATE node_state SET checked_at = $1", tx.now);
-  }
-  return Done{};
+Instant load_checked_at(Transaction& tx) {
+  return sole_value<Instant>(tx, "SELECT checked_at FROM node_state");
+}
+
+void save_checked_at(Transaction& tx) {
+  tx.db.run("UPDATE node_state SET checked_at = $1", tx.now);
 }
 
 Result<FindLastRuns::Reply> perform(Transaction& tx, const FindLastRuns& request) {

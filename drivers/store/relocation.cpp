@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "drivers/store/nodes.hpp"
 #include "drivers/store/schema.hpp"
 #include "drivers/store/store.hpp"
 

@@ -1,8 +1,8 @@
-// The ledger of starts and model use, which outlives the runs that it counts.
+#include "drivers/store/spending.hpp"
 
 #include "drivers/store/counters.hpp"
 #include "drivers/store/queries.hpp"
-#include "drivers/store/transaction.hpp"
+#include "drivers/store/reads.hpp"
 
 namespace troupe {
 namespace {
@@ -23,56 +23,22 @@ void tally_usage(Transaction& tx, const RunId& run, const Usage& usage) {
 
 }  // namespace
 
-void book_admission(Transaction& tx, const RunId& run) {
-  tx.db.run("UPDATE runs SET reserved_usd = cost_cap WHERE id = $1 AND cost_cap > 0", run);
-  tx.db.run("INSERT INTO starts SELECT id, $2 FROM runs WHERE id = $1 AND counts_as_start = 1", run,
-            tx.now);
+void save_start(Transaction& tx, const RunId& run) {
+  tx.db.run("INSERT INTO starts VALUES ($1, $2)", run, tx.now);
 }
 
-void book_usage(Transaction& tx, const FinishAttempt& finish) {
-  const auto& run = finish.attempt.run;
-  const auto& usage = finish.usage;
-  if (usage.turns == 0) {
-    return;
-  }
+void delete_start(Transaction& tx, const RunId& run) {
+  tx.db.run("DELETE FROM starts WHERE run_id = $1", run);
+}
+
+void save_usage(Transaction& tx, const RunId& run, const Usage& usage, Instant at) {
   tally_usage(tx, run, usage);
   tx.db.run(
       "INSERT INTO spending SELECT $2, id, trigger_id, "
       "CASE WHEN source = 'loop' THEN 'loop:' || COALESCE(prompt, role) ELSE flow END, "
       "model, COALESCE(repository, folder), $3, $4, $5, $6, $7, $8, $9 FROM runs WHERE id = $1",
-      run, finish.ended_at, usage.turns, usage.input_tokens, usage.output_tokens,
-      usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd, usage.estimated);
-}
-
-void book_attempt(Transaction& tx, const FinishAttempt& finish) {
-  const auto& run = finish.attempt.run;
-  const auto& usage = finish.usage;
-  if (finish.verdict.state == RunState::refused && finish.attempt.number == 1 && !finish.is_void) {
-    tx.db.run("DELETE FROM starts WHERE run_id = $1", run);
-  }
-  if (usage.turns == 0) {
-    return;
-  }
-  book_usage(tx, finish);
-  tx.db.run(
-      "UPDATE runs SET reserved_usd = CASE WHEN reserved_usd > $2 THEN reserved_usd - $2 ELSE 0 "
-      "END WHERE id = (SELECT root_id FROM runs WHERE id = $1)",
-      run, usage.cost_usd.value_or(0));
-}
-
-// Without what the root used before it was last retried by hand.
-Usage family_usage(Transaction& tx, const RunId& root) {
-  Usage total;
-  const int first = first_attempt(tx, root).number;
-  for (const auto& attempt : load_attempts(tx, root)) {
-    total = attempt.number < first ? total : total + attempt.usage;
-  }
-  for (const auto& member : members_of(tx, root)) {
-    for (const auto& attempt : load_attempts(tx, member)) {
-      total = total + attempt.usage;
-    }
-  }
-  return total;
+      run, at, usage.turns, usage.input_tokens, usage.output_tokens, usage.cache_read_tokens,
+      usage.cache_write_tokens, usage.cost_usd, usage.estimated);
 }
 
 BudgetCharge spent_since(Transaction& tx, Instant start) {
@@ -87,8 +53,6 @@ BudgetCharge spent_since(Transaction& tx, Instant start) {
   return spent;
 }
 
-// A reservation counts in whichever window is the present one, and that of a lost attempt in the
-// window of its loss.
 BudgetCharge charged_since(Transaction& tx, Instant start) {
   auto charged = spent_since(tx, start);
   charged.usd += sole_value<double>(
@@ -98,6 +62,23 @@ BudgetCharge charged_since(Transaction& tx, Instant start) {
       "WHERE loss_state IS NOT NULL AND ended_at >= $1)",
       start);
   return charged;
+}
+
+int count_dispatches_after(Transaction& tx, Instant start) {
+  return sole_value<int>(tx, "SELECT COUNT(*) FROM dispatches WHERE at > $1", start);
+}
+
+void save_dispatch(Transaction& tx, Instant forget_until) {
+  tx.db.run("DELETE FROM dispatches WHERE at <= $1", forget_until);
+  tx.db.run("INSERT INTO dispatches VALUES ($1)", tx.now);
+}
+
+// The rows have no key, so all with that time are deleted, and all but one are put back.
+void delete_dispatch(Transaction& tx, Instant at) {
+  const auto deleted = tx.db.run("DELETE FROM dispatches WHERE at = $1 RETURNING 1", at).size();
+  for (std::size_t restored = 1; restored < deleted; ++restored) {
+    tx.db.run("INSERT INTO dispatches VALUES ($1)", at);
+  }
 }
 
 Result<std::vector<Spent>> perform(Transaction& tx, const ListSpending& request) {

@@ -9,6 +9,8 @@
 
 #include "config/config.hpp"
 #include "drivers/store/postgres/postgres.hpp"
+#include "drivers/store/reads.hpp"
+#include "drivers/store/retention.hpp"
 #include "drivers/store/sqlite_database.hpp"
 #include "drivers/store/transaction.hpp"
 

@@ -1,5 +1,7 @@
 #include "drivers/store/transaction.hpp"
 
+#include <utility>
+
 namespace troupe {
 
 void Transaction::journal(Event event) {
@@ -12,23 +14,8 @@ void Transaction::journal(Event event) {
   events.push_back(std::move(event));
 }
 
-void Transaction::move_run(const RunId& run, RunState from, RunState to,
-                           const std::optional<Verdict>& verdict) {
-  const auto told = verdict.value_or(Verdict{});
-  db.run(
-      "UPDATE runs SET state = $2, reason = $3, message = $4, exit_code = $5, signal = $6, "
-      "retrying = 0, ended_at = $7 WHERE id = $1",
-      run, to, verdict ? std::optional(told.reason) : std::nullopt, told.message, told.exit_code,
-      told.signal, has_ended(to) ? std::optional(now) : std::nullopt);
-  count(from, -1);
-  count(to, 1);
-}
-
-void Transaction::count(RunState state, int change) {
-  db.run(
-      "INSERT INTO run_counts VALUES ($1, $2) "
-      "ON CONFLICT (state) DO UPDATE SET total = run_counts.total + excluded.total",
-      state, change);
+void Transaction::signal(EventKind kind, const RunId& run) {
+  events.push_back({.kind = kind, .run = run, .at = now});
 }
 
 }  // namespace troupe

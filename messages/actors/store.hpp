@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "messages/actors/basics.hpp"
@@ -28,22 +30,45 @@ struct CommittedElsewhere {
   std::vector<EventKind> kinds;
 };
 
-using StoreActor = Inspectable::extend<
-    Answers<SubmitRuns>, Answers<DispatchRun>, Answers<FindRun>, Answers<ListRuns>,
-    Answers<CountRuns>, Answers<HasOnDemandWork>, Answers<SetPaused>, Answers<CancelRun>,
-    Answers<RetryRun>, Answers<ClaimRuns>, Answers<ListRunning>, Answers<LoadAssignment>,
-    Answers<NoteStarted>, Answers<NoteProgress>, Answers<NoteManualRequired>,
-    Answers<FinishAttempt>, Answers<NextFollowUp>, Answers<LoadParent>, Answers<NoteOutbox>,
-    Answers<AdvanceLoop>, Answers<SetAside>, Answers<ListUnsettled>, Answers<NoteSettled>,
-    Answers<MoveChanges>, Answers<SyncSchedules>, Answers<FireTick>, Answers<PruneRuns>,
-    Answers<SubmitExec>, Answers<ResolveExec>, Answers<CancelExec>, Answers<FindExec>,
-    Answers<ListExecs>, Answers<SweepExecs>, Answers<NoteExecStarted>, Answers<FinishExec>,
-    Answers<CheckStore>, Answers<FindLastRuns>, Answers<ReadMeasurements>,
-    Answers<NextNotification>, Answers<NoteNotifying>, Answers<StoreDelivery>,
-    Answers<NextDelivery>, Answers<PostponeDelivery>, Answers<LoadSubjectHistory>,
-    Answers<DecideDelivery>, Answers<ListDeliveries>, Answers<FindDelivery>,
-    Answers<NextPublication>, Answers<LoadPublication>, Answers<NotePublication>,
-    Answers<RenewLease>, Answers<ListNodes>, Answers<DrainNode>, Answers<LoseAttempt>,
-    Answers<ForgetRuns>, caf::reacts_to<CommittedElsewhere>, caf::reacts_to<Flush>>;
+// From the dispatcher. The store calls this at the end of each batch, with the batch's events, and
+// makes the claim that it returns in the same transaction. A run then needs no commit of its own to
+// start.
+struct StandingClaim {
+  std::function<std::optional<ClaimRuns>(std::span<const Event>)> after;
+};
+
+template <class... Requests>
+struct RequestList {
+  template <class... Others>
+  using Interface = Inspectable::extend<Answers<Requests>..., Others...>;
+};
+
+// The store answers each of these with its `perform`, which is declared in
+// actors/store/transactions.hpp, or in drivers/store/reads.hpp if it only reads.
+using StoreRequests = RequestList<
+    // Runs and the queue.
+    SubmitRuns, DispatchRun, FindRun, ListRuns, CountRuns, HasOnDemandWork, SetPaused, CancelRun,
+    RetryRun, MoveChanges, ClaimRuns,
+    // Attempts.
+    ListRunning, LoadAssignment, NoteStarted, NoteProgress, NoteManualRequired, FinishAttempt,
+    LoseAttempt,
+    // What follows a verdict.
+    NextFollowUp, LoadParent, NoteOutbox, AdvanceLoop, SetAside, ListUnsettled, NoteSettled,
+    NextNotification, NoteNotifying,
+    // Schedules.
+    SyncSchedules, FireTick,
+    // Forges.
+    StoreDelivery, NextDelivery, PostponeDelivery, LoadSubjectHistory, DecideDelivery,
+    ListDeliveries, FindDelivery, NextPublication, LoadPublication, NotePublication,
+    // Execs.
+    SubmitExec, ResolveExec, CancelExec, FindExec, ListExecs, SweepExecs, NoteExecStarted,
+    FinishExec,
+    // Nodes, monitoring and retention.
+    RenewLease, ListNodes, DrainNode, CheckStore, FindLastRuns, ReadMeasurements, PruneRuns,
+    ForgetRuns>;
+
+using StoreActor =
+    StoreRequests::Interface<caf::reacts_to<StandingClaim>, caf::reacts_to<CommittedElsewhere>,
+                             caf::reacts_to<Flush>>;
 
 }  // namespace troupe

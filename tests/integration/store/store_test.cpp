@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "actors/store/families.hpp"
+#include "actors/store/transactions.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/retention.hpp"
@@ -196,6 +198,41 @@ TEST_P(StoreTest, ALateCancelKeepsASuccessAndStopsARetry) {
   const auto job = ok(LoadAssignment{{{"b"}, 2}}).value();
   EXPECT_EQ(job.tries, 1);
   EXPECT_FALSE(job.cancel_requested);
+}
+
+TEST_P(StoreTest, AnIllegalTransitionFailsTheWholeTransaction) {
+  submit("a");
+  submit("b");
+  ok(CancelRun{{"b"}});
+  const auto both = [](const auto&) { return Admission{{{"a"}, {"b"}}}; };
+  EXPECT_EQ(store->execute(ClaimRuns{.choose = both}).error().fault, Fault::internal);
+  EXPECT_EQ(state_of("a"), RunState::queued);
+  EXPECT_EQ(state_of("b"), RunState::cancelled);
+}
+
+TEST_P(StoreTest, ASkippedRunGivesItsStartAndItsDispatchBack) {
+  const auto dispatch = [&](const char* id) {
+    const NewRun run{.id = {id}, .origin = {Source::dispatch}, .charge = {1, 2}};
+    return store->execute(DispatchRun{run, 2}, now).has_value();
+  };
+  ASSERT_TRUE(dispatch("a") && dispatch("b"));
+  claim("a");
+  EXPECT_EQ(ok(CountRuns{}).today.starts, 1);
+  finish({{"a"}, 1}, RunState::skipped);
+  EXPECT_EQ(ok(CountRuns{}).today.starts, 0);
+  EXPECT_TRUE(dispatch("c"));
+  EXPECT_FALSE(dispatch("d"));
+  EXPECT_EQ(ok(RetryRun{{"a"}}).state, RunState::queued);
+}
+
+TEST_P(StoreTest, ATriggerCanEndARunAndNotifyInTheTransactionThatStoresIt) {
+  ASSERT_TRUE(store->transact(now, [](Transaction& tx) {
+    insert_run(tx, {.id = {"a"}});
+    end_run(tx, {"a"}, {RunState::refused, Reason::config});
+    owe_notification(tx, {.run = {"a"}, .message = "look"});
+  }));
+  EXPECT_EQ(ok(CountRuns{}).runs[RunState::refused], 1);
+  EXPECT_EQ(ok(NextNotification{}).value().message, "look");
 }
 
 TEST_P(StoreTest, PrunedFoldersAreRememberedUntilTheyAreGone) {

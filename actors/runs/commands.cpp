@@ -1,0 +1,119 @@
+#include "actors/runs/commands.hpp"
+
+#include <fmt/core.h>
+
+#include "actors/runs/attempts.hpp"
+#include "actors/runs/endings.hpp"
+#include "actors/runs/transitions.hpp"
+
+namespace troupe::runs {
+namespace {
+
+void cancel_unended(FamilyUpdate& update, StoredRun& run) {
+  const AttemptId last{run.id, run.last_attempt};
+  if (run.state == RunState::running) {
+    run.cancel_requested = true;
+    update.journal(last, {.kind = EventKind::cancel_requested});
+  } else if (run.state == RunState::manual_required) {
+    cancel_attempt(update, last);
+  } else {
+    end_run(update, run, {RunState::cancelled, Reason::cancelled});
+  }
+}
+
+void cancel_family(FamilyUpdate& update) {
+  halt_family(update, "it was cancelled");
+  update.journal({.kind = EventKind::cancel_requested, .run = update.root().id});
+  for (auto& run : update.family.runs) {
+    if (!has_ended(run.state)) {
+      cancel_unended(update, run);
+    }
+  }
+  if (update.is_open()) {  // The family's last run may have been lost with its node.
+    advance_family(update);
+  }
+}
+
+// Returns whether the run had a lost attempt.
+bool supersede_lost_attempts(StoredRun& run) {
+  bool found = false;
+  for (auto& attempt : run.attempts) {
+    if (attempt.loss == LossState::lost) {
+      attempt.loss = LossState::superseded;
+      found = true;
+    }
+  }
+  return found;
+}
+
+std::optional<std::string> why_not_retried(const StoredRun& run, const RunId& root,
+                                           ChangeState changes) {
+  const auto& id = run.id.text;
+  if (run.role != Role::root) {
+    return fmt::format(
+        "run {} belongs to the family of {}, which cannot be retried; submit a new run, or use "
+        "`troupe apply` and `troupe loop run`",
+        id, root.text);
+  }
+  if (!next_state(run.state, RunEvent::retry_by_hand)) {
+    return fmt::format("run {} is {}; only a run that ended without success can be retried", id,
+                       name_of(run.state));
+  }
+  if (changes == ChangeState::pending) {
+    return fmt::format("the changes of run {} are still being dealt with; try again in a moment",
+                       id);
+  }
+  if (changes == ChangeState::applied) {
+    return fmt::format(
+        "the changes of run {0} are in its folder; use `troupe undo {0}` first, or submit a new "
+        "run to build on them",
+        id);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<Done> cancel(FamilyUpdate& update, const RunId& id) {
+  auto& run = update.run(id);
+  if (run.state == RunState::cancelled) {
+    return Done{};
+  }
+  if (run.role == Role::root && update.is_open()) {
+    cancel_family(update);
+  } else if (!has_ended(run.state)) {
+    cancel_unended(update, run);
+  } else if (supersede_lost_attempts(run)) {
+    update.journal({.kind = EventKind::cancel_requested,
+                    .run = id,
+                    .message = "it will be stopped if its node comes back"});
+  } else {
+    return fail(Fault::conflict,
+                fmt::format("run {} has already ended as {}", id.text, name_of(run.state)));
+  }
+  return Done{};
+}
+
+Result<Done> retry_by_hand(FamilyUpdate& update, const RunId& id, ChangeState changes,
+                           bool on_demand) {
+  auto& run = update.run(id);
+  if (const auto why = why_not_retried(run, update.root().id, changes)) {
+    return fail(Fault::conflict, *why);
+  }
+  transition(run, RunEvent::retry_by_hand, update.now);
+  run.earlier_attempts = run.last_attempt;
+  run.cancel_requested = false;
+  run.ready_at = update.now;
+  run.counts_as_start = false;
+  run.layer.reset();
+  run.on_demand = on_demand && !run.has_subject;  // Only a service answers on an issue.
+  update.effects.changes[id] = std::nullopt;
+  if (run.is_hosted) {
+    update.effects.by_hand = false;
+  }
+  update.announce(run);
+  update.journal({.kind = EventKind::requeued, .run = id, .state = run.state});
+  return Done{};
+}
+
+}  // namespace troupe::runs

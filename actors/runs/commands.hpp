@@ -1,0 +1,16 @@
+#pragma once
+
+#include "actors/runs/family_update.hpp"
+
+// What a person can do to a stored run. A command that is refused changes nothing.
+namespace troupe::runs {
+
+// Ends a run that has no worker, and asks for the worker of any other to be stopped. The root of an
+// open family takes the family with it.
+Result<Done> cancel(FamilyUpdate& update, const RunId& id);
+
+// Queues a root that ended without success for a new round of attempts, which counts as no start.
+Result<Done> retry_by_hand(FamilyUpdate& update, const RunId& id, ChangeState changes,
+                           bool on_demand);
+
+}  // namespace troupe::runs

@@ -1,0 +1,84 @@
+// What worker sessions and their supervisor ask and report about an attempt.
+
+#include "actors/runs/attempts.hpp"
+
+#include <utility>
+
+#include "actors/runs/lost_nodes.hpp"
+#include "actors/store/families.hpp"
+#include "actors/store/transactions.hpp"
+#include "drivers/store/assignments.hpp"
+#include "drivers/store/history.hpp"
+#include "drivers/store/nodes.hpp"
+#include "drivers/store/subjects.hpp"
+
+namespace troupe {
+namespace {
+
+Result<Done> add_context(Transaction& tx, Assignment& job) {
+  if (job.lineage.role != Role::root) {
+    return load_family_context(tx, job.lineage).map([&](FamilyContext context) {
+      job.family_context = std::move(context);
+      return Done{};
+    });
+  }
+  if (job.spec.hosted) {
+    return load_forge_context(tx, job.lineage.root).map([&](ForgeContext context) {
+      job.forge_context = std::move(context);
+      return Done{};
+    });
+  }
+  return Done{};
+}
+
+}  // namespace
+
+Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment& request) {
+  auto found = load_assignment(tx, request.attempt);
+  if (!found || !*found) {
+    return found;
+  }
+  auto& job = **found;
+  const bool is_root = job.lineage.role == Role::root;
+  runs::count_earlier_use(
+      job,
+      job.attempt.number > 1 ? load_attempts(tx, job.attempt.run) : std::vector<AttemptRecord>(),
+      is_root ? std::nullopt : std::optional(family_usage(tx, job.lineage.root)));
+  if (const auto added = add_context(tx, job); !added) {
+    return failure_of(added);
+  }
+  return found;
+}
+
+Result<Done> perform(Transaction& tx, const NoteStarted& request) {
+  update_family(tx, request.attempt.run,
+                [&](auto& update) { runs::note_started(update, request); });
+  return Done{};
+}
+
+Result<Done> perform(Transaction& tx, const NoteProgress& request) {
+  update_family(tx, request.attempt.run,
+                [&](auto& update) { runs::note_progress(update, request); });
+  return Done{};
+}
+
+Result<Done> perform(Transaction& tx, const NoteManualRequired& request) {
+  update_family(tx, request.attempt.run,
+                [&](auto& update) { runs::await_person(update, request.attempt); });
+  return Done{};
+}
+
+Result<Done> perform(Transaction& tx, const FinishAttempt& request) {
+  update_family(tx, request.attempt.run,
+                [&](auto& update) { runs::finish_attempt(update, request); });
+  return Done{};
+}
+
+Result<Done> perform(Transaction& tx, const LoseAttempt& request) {
+  const auto lost_nodes = load_lost_nodes(tx);
+  update_family(tx, request.attempt.run,
+                [&](auto& update) { runs::lose_attempt(update, request, lost_nodes); });
+  return Done{};
+}
+
+}  // namespace troupe

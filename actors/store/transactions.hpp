@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "drivers/store/reads.hpp"
+#include "messages/publication.hpp"
+
+// One function for each request that writes or decides. Each loads a view with drivers/store, calls
+// a rule in actors/runs, and saves the result. One that returns a failure has written nothing.
+namespace troupe {
+
+// runs.cpp
+Result<std::vector<Submitted>> perform(Transaction& tx, const SubmitRuns& request);
+Result<RunRecord> perform(Transaction& tx, const DispatchRun& request);
+Result<RunRecord> perform(Transaction& tx, const CancelRun& request);
+Result<RunRecord> perform(Transaction& tx, const RetryRun& request);
+Result<RunRecord> perform(Transaction& tx, const MoveChanges& request);
+
+// queue.cpp
+Result<Census> perform(Transaction& tx, const SetPaused& request);
+Result<Claimed> perform(Transaction& tx, const ClaimRuns& request);
+
+// attempts.cpp
+Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment& request);
+Result<Done> perform(Transaction& tx, const NoteStarted& request);
+Result<Done> perform(Transaction& tx, const NoteProgress& request);
+Result<Done> perform(Transaction& tx, const NoteManualRequired& request);
+Result<Done> perform(Transaction& tx, const FinishAttempt& request);
+Result<Done> perform(Transaction& tx, const LoseAttempt& request);
+
+// follow_ups.cpp
+Result<Done> perform(Transaction& tx, const NoteOutbox& request);
+Result<Done> perform(Transaction& tx, const AdvanceLoop& request);
+Result<Done> perform(Transaction& tx, const SetAside& request);
+Result<Done> perform(Transaction& tx, const NoteSettled& request);
+Result<Done> perform(Transaction& tx, const NoteNotifying& request);
+
+// deliveries.cpp
+Result<Done> perform(Transaction& tx, const StoreDelivery& request);
+Result<DueDelivery> perform(Transaction& tx, const NextDelivery& request);
+Result<Done> perform(Transaction& tx, const PostponeDelivery& request);
+Result<Done> perform(Transaction& tx, const DecideDelivery& request);
+
+// publications.cpp
+Result<DuePublication> perform(Transaction& tx, const NextPublication& request);
+Result<std::optional<Publication>> perform(Transaction& tx, const LoadPublication& request);
+Result<Done> perform(Transaction& tx, const NotePublication& request);
+
+// schedules.cpp
+Result<SyncSchedules::Reply> perform(Transaction& tx, const SyncSchedules& request);
+Result<Done> perform(Transaction& tx, const FireTick& request);
+
+// execs.cpp
+Result<ExecTicket> perform(Transaction& tx, const SubmitExec& request);
+Result<ExecTicket> perform(Transaction& tx, const ResolveExec& request);
+Result<ExecTicket> perform(Transaction& tx, const CancelExec& request);
+Result<ExecWork> perform(Transaction& tx, const SweepExecs& request);
+Result<Done> perform(Transaction& tx, const NoteExecStarted& request);
+Result<Done> perform(Transaction& tx, const FinishExec& request);
+void lose_execs(Transaction& tx, const std::string& node);
+
+// nodes.cpp
+Result<Done> perform(Transaction& tx, const RenewLease& request);
+Result<Done> perform(Transaction& tx, const DrainNode& request);
+
+// upkeep.cpp
+Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request);
+Result<std::vector<RunId>> perform(Transaction& tx, const ForgetRuns& request);
+Result<Done> perform(Transaction& tx, const CheckStore& request);
+
+}  // namespace troupe

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "drivers/store/transaction.hpp"
+
+// Saves new runs, and the large values of a run that are not loaded with its family.
+namespace troupe {
+
+// Returns the stored run that has the same id or key.
+std::optional<RunId> find_duplicate(Transaction& tx, const NewRun& run);
+
+bool is_run_stored(Transaction& tx, const RunId& run);
+
+// Saves the run as queued.
+void save_new_run(Transaction& tx, const NewRun& run);
+
+Result<RunSpec> load_spec(Transaction& tx, const RunId& run);
+void save_spec(Transaction& tx, const RunId& run, const RunSpec& spec);
+
+void save_changes(Transaction& tx, const RunId& run, const std::optional<Changes>& changes);
+void save_refusals(Transaction& tx, const RunId& run, const std::vector<ChainRefusal>& refusals);
+
+// The number of runs in each state is stored, so that counting them reads no run.
+void adjust_run_count(Transaction& tx, RunState state, int change);
+
+}  // namespace troupe

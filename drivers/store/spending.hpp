@@ -1,0 +1,27 @@
+#pragma once
+
+#include "drivers/store/transaction.hpp"
+
+// The ledger of starts, dispatches and model use. It outlives the runs that it counts.
+namespace troupe {
+
+void save_start(Transaction& tx, const RunId& run);
+void delete_start(Transaction& tx, const RunId& run);
+
+void save_usage(Transaction& tx, const RunId& run, const Usage& usage, Instant at);
+
+BudgetCharge spent_since(Transaction& tx, Instant start);
+
+// Returns what is spent and what is reserved. A run's reservation counts in whichever window is the
+// present one, and that of a lost attempt counts in the window of its loss.
+BudgetCharge charged_since(Transaction& tx, Instant start);
+
+int count_dispatches_after(Transaction& tx, Instant start);
+
+// Saves a dispatch at the transaction's time, and deletes those up to `forget_until`.
+void save_dispatch(Transaction& tx, Instant forget_until);
+
+// Deletes one of the dispatches that were made at this time.
+void delete_dispatch(Transaction& tx, Instant at);
+
+}  // namespace troupe

@@ -1,0 +1,103 @@
+#include "drivers/store/subjects.hpp"
+
+#include "drivers/store/codecs.hpp"
+#include "drivers/store/queries.hpp"
+#include "drivers/store/reads.hpp"
+
+namespace troupe {
+
+std::optional<RunId> run_fired_by(Transaction& tx, const std::string& event_identity) {
+  return first_value<RunId>(tx, "SELECT run_id FROM fired_events WHERE identity = $1",
+                            event_identity);
+}
+
+void save_fired_event(Transaction& tx, const RunId& run, std::int64_t delivery_seq,
+                      const std::string& event_identity, const FiredEvent& fired) {
+  tx.db.run("INSERT INTO run_events VALUES ($1, $2, $3)", run, delivery_seq, encode(fired));
+  tx.db.run("INSERT INTO fired_events VALUES ($1, $2, $3)", event_identity, run, tx.now);
+}
+
+std::vector<SubjectRun> load_subject_runs(Transaction& tx, const std::string& subject_key) {
+  std::vector<SubjectRun> open;
+  for (const auto& row :
+       tx.db.run("SELECT id, state, attempts > earlier_attempts, repository, flow, command "
+                 "FROM publications CROSS JOIN runs WHERE subject_key = $1 "
+                 "AND id = publications.root_id AND ended_at IS NULL ORDER BY seq",
+                 subject_key)) {
+    auto& run = open.emplace_back();
+    row.read(run.id, run.state, run.has_begun, run.repository, run.flow, run.command);
+  }
+  return open;
+}
+
+std::vector<Instant> load_admissions(Transaction& tx, const std::string& subject_key, int limit) {
+  return all_values<Instant>(tx,
+                             "SELECT admitted_at FROM publications WHERE subject_key = $1 "
+                             "ORDER BY admitted_at DESC LIMIT $2",
+                             subject_key, limit);
+}
+
+bool has_later_run_begun(Transaction& tx, const RunId& root) {
+  return any_row(tx, R"(
+SELECT 1 FROM publications AS own
+JOIN publications AS other ON other.subject_key = own.subject_key AND other.root_id <> own.root_id
+JOIN attempts ON run_id = other.root_id
+WHERE own.root_id = $1 AND started_at > (SELECT MAX(started_at) FROM attempts WHERE run_id = $1))",
+                 root);
+}
+
+void save_labels(Transaction& tx, const std::string& subject_key,
+                 const std::vector<std::string>& labels) {
+  tx.db.run(
+      "INSERT INTO subjects (subject_key, labels, at) VALUES ($1, $2, $3) "
+      "ON CONFLICT (subject_key) DO UPDATE SET labels = excluded.labels, at = excluded.at",
+      subject_key, encode(labels), tx.now);
+}
+
+void save_subject_branch(Transaction& tx, const RunId& root, const std::string& branch) {
+  tx.db.run(
+      "INSERT INTO subjects (subject_key, branch, at) "
+      "SELECT subject_key, $2, $3 FROM publications WHERE root_id = $1 "
+      "ON CONFLICT (subject_key) DO UPDATE SET branch = excluded.branch, at = excluded.at",
+      root, branch, tx.now);
+}
+
+void save_own_commit(Transaction& tx, const std::string& commit) {
+  tx.db.run("INSERT INTO own_commits VALUES ($1, $2) ON CONFLICT (id) DO NOTHING", commit, tx.now);
+}
+
+Result<SubjectHistory> perform(Transaction& tx, const LoadSubjectHistory& request) {
+  const auto labels = first_value<std::string>(
+      tx, "SELECT COALESCE(labels, '') FROM subjects WHERE subject_key = $1", request.subject_key);
+  return SubjectHistory{
+      .own_commit = any_row(tx, "SELECT 1 FROM own_commits WHERE id = $1", request.commit),
+      .labels = decode<std::vector<std::string>>(labels.value_or(""))
+                    .value_or(std::vector<std::string>())};
+}
+
+Result<ForgeContext> load_forge_context(Transaction& tx, const RunId& root) {
+  ForgeContext context;
+  for (const auto& stored : all_values<std::string>(
+           tx, "SELECT fired FROM run_events WHERE run_id = $1 ORDER BY delivery", root)) {
+    auto fired = decode<FiredEvent>(stored);
+    if (!fired) {
+      return fail(Fault::internal, "the run's stored event cannot be read");
+    }
+    context.events.push_back(std::move(*fired));
+  }
+  const auto key =
+      sole_value<std::string>(tx, "SELECT subject_key FROM publications WHERE root_id = $1", root);
+  for (const auto& row : tx.db.run("SELECT branch FROM subjects WHERE subject_key = $1", key)) {
+    row.read(context.branch);
+  }
+  for (auto& earlier : attempt_ids(tx.db.run(
+           "SELECT id, attempts FROM publications CROSS JOIN runs WHERE subject_key = $1 "
+           "AND resumable = 1 AND id = publications.root_id AND state = $3 "
+           "AND driver = (SELECT driver FROM runs WHERE id = $2) ORDER BY ended_at DESC LIMIT 1",
+           key, root, RunState::completed))) {
+    context.resumes = std::move(earlier);
+  }
+  return context;
+}
+
+}  // namespace troupe

@@ -1,0 +1,115 @@
+// The rules between a trigger and a stored run, and between a family and its forge.
+
+#include <gmock/gmock.h>
+
+#include "actors/runs/forge_events.hpp"
+#include "actors/runs/publications.hpp"
+#include "actors/runs/retention.hpp"
+#include "actors/runs/ticks.hpp"
+
+namespace troupe::runs {
+namespace {
+
+using namespace std::literals;
+using testing::ElementsAre;
+
+constexpr Instant now{1000h};
+
+TEST(ForgeEvents, OnlyAPostponedDeliveryWaitsForItsTime) {
+  EXPECT_TRUE(is_delivery_due(0, now + 1h, now));
+  EXPECT_FALSE(is_delivery_due(1, now + 1h, now));
+  EXPECT_TRUE(is_delivery_due(1, now, now));
+}
+
+TEST(ForgeEvents, AnEventFiresOnce) {
+  const DecideDelivery decision{.event = ForgeEvent{.subject = {{"acme/api"}, {}, 7}},
+                                .run = NewRun{.origin = {.trigger = "fix"}}};
+  Delivery first{.message = "the forge was down"};
+  decide_delivery(first, decision, std::nullopt);
+  EXPECT_EQ(first.decision, DeliveryDecision::fired);
+  EXPECT_EQ(first.subject, "acme/api#7");
+  EXPECT_EQ(first.trigger, "fix");
+  EXPECT_EQ(first.message, "");
+  Delivery second;
+  decide_delivery(second, decision, RunId{"a"});
+  EXPECT_EQ(second.reason, IgnoreReason::duplicate);
+  EXPECT_FALSE(second.trigger);
+}
+
+TEST(ForgeEvents, ACommentDoesNotTellItsSubjectsLabels) {
+  EXPECT_TRUE(tells_labels({.type = EventType::label}));
+  EXPECT_TRUE(tells_labels({.type = EventType::pull_request, .change = PullChange::opened}));
+  EXPECT_FALSE(tells_labels({.type = EventType::comment}));
+}
+
+TEST(ForgeEvents, AnEventJoinsTheOldestWaitingRunWithTheSameWork) {
+  const std::vector<SubjectRun> open{{{"running"}, RunState::running, true, "acme/api", "fix"},
+                                     {{"retrying"}, RunState::queued, true, "acme/api", "fix"},
+                                     {{"elsewhere"}, RunState::queued, false, "acme/web", "fix"},
+                                     {{"task"}, RunState::queued, false, "acme/api"},
+                                     {{"held"}, RunState::held, false, "acme/api", "fix"},
+                                     {{"younger"}, RunState::queued, false, "acme/api", "fix"}};
+  RunSpec wanted{.flow = "fix", .hosted = HostedRepository{.repository = {"acme/api"}}};
+  EXPECT_EQ(run_to_join(open, wanted), RunId{"held"});
+  wanted.flow = "review";
+  EXPECT_FALSE(run_to_join(open, wanted));
+  wanted.flow.reset();
+  EXPECT_FALSE(run_to_join(open, wanted));
+}
+
+TEST(ForgeEvents, TheEleventhRunOfAnHourWaitsUntilTheFirstIsAnHourOld) {
+  std::vector<Instant> admissions(max_runs_an_hour - 1, now);
+  EXPECT_FALSE(hourly_limit_hold({"a"}, admissions, now));
+  admissions.push_back(now - 20min);
+  EXPECT_EQ(hourly_limit_hold({"a"}, admissions, now).value().until, now + 40min);
+  EXPECT_FALSE(hourly_limit_hold({"a"}, admissions, now + 40min));
+}
+
+TEST(Ticks, OnlyAnUnchangedScheduleKeepsItsCursor) {
+  const std::vector<StoredSchedule> stored{
+      {"changed", "a", now - 1h}, {"gone", "a", now - 1h}, {"same", "a", now - 1h}};
+  const auto changes = sync_schedules(stored, {{"changed", "b"}, {"new", "a"}, {"same", "a"}}, now);
+  EXPECT_THAT(changes.removed, ElementsAre("changed", "gone"));
+  EXPECT_EQ(changes.added.size(), 2);
+  EXPECT_EQ(changes.cursors,
+            (std::map<std::string, Instant>{{"changed", now}, {"new", now}, {"same", now - 1h}}));
+}
+
+TEST(Ticks, AnOpenFamilyOverlapsUnlessItsNodeIsLost) {
+  const std::vector<OpenRoot> family{{{"a"}, RunState::completed, "node"}};
+  EXPECT_EQ(overlapping_run(family, {}), RunId{"a"});
+  EXPECT_FALSE(overlapping_run(family, {"node"}));
+  const std::vector<OpenRoot> queued{{{"b"}, RunState::queued, "node"}};
+  EXPECT_EQ(overlapping_run(queued, {"node"}), RunId{"b"});
+}
+
+TEST(PublicationSteps, AnOutdatedStepStoresOnlyItsComment) {
+  StoredPublication publication{.version = 2, .due_at = now};
+  EXPECT_EQ(note_step(publication, {.version = 1, .comment = "7", .finished = true}, now),
+            StepOutcome::outdated);
+  EXPECT_EQ(publication.comment, "7");
+  EXPECT_EQ(publication.due_at, now);
+}
+
+TEST(PublicationSteps, FailuresAreCountedUntilAStepSucceeds) {
+  StoredPublication publication{.due_at = now};
+  EXPECT_EQ(note_step(publication, {.retry_at = now + 1s}, now), StepOutcome::first_failure);
+  EXPECT_EQ(note_step(publication, {.retry_at = now + 2s}, now), StepOutcome::later_failure);
+  EXPECT_EQ(publication.due_at, now + 2s);
+  EXPECT_EQ(note_step(publication, {.shipment = Shipment{}}, now), StepOutcome::stored);
+  EXPECT_EQ(publication.failures, 0);
+  EXPECT_TRUE(publication.shipment);
+  note_step(publication, {.shipment = Shipment{}, .finished = true}, now);
+  EXPECT_FALSE(publication.due_at || publication.shipment);
+}
+
+TEST(Retention, AClockThatIsAheadAndKeptChangesSpareARun) {
+  EXPECT_TRUE(may_prune(now, std::nullopt));
+  EXPECT_TRUE(may_prune(now, now - 1h));
+  EXPECT_FALSE(may_prune(now, now - 61min));
+  EXPECT_FALSE(may_forget(true, KeptWork::spare));
+  EXPECT_TRUE(may_forget(true, KeptWork::discard));
+}
+
+}  // namespace
+}  // namespace troupe::runs
