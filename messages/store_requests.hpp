@@ -16,14 +16,14 @@
 // but RetryRun and MoveChanges can be sent again when the answer went missing.
 namespace troupe {
 
-// A run's id, or the start of one.
+// A user may name a run by the start of its id.
 struct RunPrefix {
   std::string text;
 };
 
 struct Submitted {
   RunRecord run;
-  bool replayed = false;  // Its key was known, and this is the earlier run.
+  bool replayed = false;  // The key was known, and `run` is the earlier run that has it.
 };
 
 struct SubmitRuns {
@@ -31,7 +31,7 @@ struct SubmitRuns {
   std::vector<NewRun> runs;
 };
 
-// As SubmitRuns, unless so many runs have been dispatched within the last hour.
+// Stores the run, unless `per_hour` runs have been dispatched within the last hour.
 struct DispatchRun {
   using Reply = RunRecord;
   NewRun run;
@@ -44,11 +44,11 @@ struct FindRun {
 };
 
 struct ListRuns {
-  using Reply = std::vector<RunRecord>;  // Newest first.
+  using Reply = std::vector<RunRecord>;  // The newest run is first.
   std::optional<RunState> state;
   int limit = 50;
   bool only_open = false;
-  std::optional<RunPrefix> before;  // Only runs that are older than this one.
+  std::optional<RunPrefix> before;  // Only runs that are older than this one are listed.
 };
 
 struct CountRuns {
@@ -56,7 +56,7 @@ struct CountRuns {
   Instant day_start;
 };
 
-// Whether an on-demand node has anything left to do.
+// Asks whether an on-demand node has anything left to do.
 struct HasOnDemandWork {
   using Reply = bool;
 };
@@ -67,8 +67,8 @@ struct SetPaused {
   Instant day_start;
 };
 
-// Ends a run that has no worker. For one that has, notes the wish for its session. A root takes its
-// family with it.
+// Ends a run that has no worker, and asks the session of any other run to stop its worker.
+// Cancelling a root cancels its family.
 struct CancelRun {
   using Reply = RunRecord;
   RunPrefix run;
@@ -93,32 +93,32 @@ struct Candidate {
   std::filesystem::path workspace;
   bool needs_slot = true;
   std::optional<Instant> retry_at;  // Between two attempts, a run keeps its workspace.
-  BudgetCharge charge;              // Nothing for a retry, which was admitted before.
-  std::optional<Hold> hold;         // Why it is held, if it is.
-  std::string repository;  // The hosted repository that it checks out, with its forge, or empty.
+  BudgetCharge charge;              // A retry was admitted before, and is not charged again.
+  std::optional<Hold> hold;         // A held run has its present hold here.
+  std::string repository;  // It is FORGE:NAME if the run makes a checkout, and otherwise empty.
 };
 
 struct QueueView {
   bool paused = false;
-  int running = 0;                          // On this node.
-  std::vector<std::filesystem::path> busy;  // Workspaces that a family holds.
-  std::vector<Candidate> candidates;        // Open families' next runs, then the oldest first.
-  std::map<Window, BudgetCharge> charged;   // Only where a candidate draws on the budgets.
-  std::set<std::string> checking_out;       // Repositories that a run on this node is checking out.
+  int running = 0;                          // This counts the runs on this node alone.
+  std::vector<std::filesystem::path> busy;  // Families are using these workspaces.
+  std::vector<Candidate> candidates;        // Open families come first, then the oldest runs.
+  std::map<Window, BudgetCharge> charged;   // It is zero unless some candidate has a charge.
+  std::set<std::string> checking_out;       // Runs on this node are checking these out.
 };
 
 struct Admission {
   std::vector<RunId> runs;
-  std::vector<Hold> holds;            // Holds that are new, or whose cause has changed.
-  std::vector<RunId> released;        // Held runs whose cause has passed.
-  bool awaits_budget = false;         // Some run is, or stays, held.
-  std::optional<Instant> look_again;  // When the next retry falls due.
+  std::vector<Hold> holds;            // These holds are new, or their cause has changed.
+  std::vector<RunId> released;        // The cause of these runs' holds has passed.
+  bool awaits_budget = false;         // Some run is held for lack of budget.
+  std::optional<Instant> look_again;  // A run that waits may be able to start at this time.
   bool awaits_checkout = false;       // Some run waits for another's checkout of its repository.
 };
 
 struct Claimed {
   Admission admission;
-  int running = 0;  // Before the claim.
+  int running = 0;  // This many runs were running before the claim.
   bool paused = false;
 };
 
@@ -129,7 +129,7 @@ struct ClaimRuns {
   int slots = 0;
   std::function<Admission(const QueueView&)> choose;
   std::map<Window, Instant> window_starts;
-  // Such a node has some shell's environment, in which a service's runs would be refused.
+  // An on-demand node has some shell's environment, in which a service's runs would be refused.
   bool on_demand_only = false;
   std::string node;
   std::string boot_id;
@@ -138,8 +138,8 @@ struct ClaimRuns {
 
 struct RunningAttempts {
   std::vector<AttemptId> own;
-  std::vector<AttemptId> unwanted;  // Those among them that are cancelled or superseded.
-  std::vector<AttemptId> orphaned;  // On nodes that have been given up.
+  std::vector<AttemptId> unwanted;  // These are among `own`, and are cancelled or superseded.
+  std::vector<AttemptId> orphaned;  // These are on nodes that have been given up.
 };
 
 struct ListRunning {
@@ -147,7 +147,7 @@ struct ListRunning {
 };
 
 struct LoadAssignment {
-  using Reply = std::optional<Assignment>;  // None once the attempt no longer runs.
+  using Reply = std::optional<Assignment>;  // It is empty once the attempt no longer runs.
   AttemptId attempt;
 };
 
@@ -171,7 +171,7 @@ struct NoteManualRequired {
   AttemptId attempt;
 };
 
-// Only the first verdict of an attempt counts. Of one that was superseded, only the usage does.
+// Only the first verdict of an attempt counts. For a superseded attempt, only the usage does.
 struct FinishAttempt {
   using Reply = Done;
   AttemptId attempt;
@@ -182,28 +182,28 @@ struct FinishAttempt {
   std::optional<Pids> pids;
   Usage usage;
   std::vector<std::string> refused_hosts;
-  std::optional<ChangeIntent> layer;  // For its changes, if it had a layer and is the last attempt.
+  std::optional<ChangeIntent> layer;  // It is set if the attempt had a layer of changes.
   bool has_outbox = false;
-  bool is_void = false;  // It could not begin, and the next attempt counts as the first.
+  bool is_void = false;  // The attempt could not begin, so it does not count as a try.
 };
 
-// The run that has waited longest for this.
+// Finds the run that has waited longest for this kind of follow-up.
 struct NextFollowUp {
   using Reply = std::optional<RunId>;
   FollowUp kind = FollowUp::outbox;
 };
 
-// A completed run, as the runs that follow from it need to know it.
+// This is what the runs that follow from a completed run need to know about it.
 struct ParentRun {
   AttemptId attempt;
-  AttemptId first;  // Of its family.
+  AttemptId first;  // This is the family's first attempt on this node.
   Origin origin;
   Lineage lineage;
   RunSpec spec;
   bool on_demand = false;
-  std::vector<Declaration> declared;  // By its family so far.
+  std::vector<Declaration> declared;  // The family has declared these changes so far.
   std::optional<LoopRecord> loop;
-  std::optional<RunRecord> awaited;  // As `loop` names it.
+  std::optional<RunRecord> awaited;  // This is the run that `loop` awaits.
 };
 
 struct LoadParent {
@@ -219,7 +219,7 @@ struct NoteOutbox {
   std::vector<Declaration> declared;
   std::vector<ChainRefusal> refusals;
   std::string remark;
-  std::optional<std::string> halt;  // Why the family cannot go on.
+  std::optional<std::string> halt;  // If it is set, the family stops for this reason.
 };
 
 // Stores the Loop's next step, if the run that it follows on is still the awaited one.
@@ -243,7 +243,7 @@ struct Unsettled {
   RunId run;
   AttemptId layer;
   ChangeIntent intent = ChangeIntent::keep;
-  std::vector<AttemptId> superseded;  // Earlier layers of the family, which `layer` includes.
+  std::vector<AttemptId> superseded;  // `layer` includes these earlier layers of the family.
 };
 
 struct ListUnsettled {
@@ -269,9 +269,9 @@ struct ListSpending {
   Instant since;
 };
 
-// Makes these the known cron rules. One that is new, or whose schedule changed, starts from now.
+// Makes these the known cron rules. A rule that is new, or whose schedule changed, starts from now.
 struct SyncSchedules {
-  using Reply = std::map<std::string, Instant>;  // For each rule, how far its ticks are dealt with.
+  using Reply = std::map<std::string, Instant>;  // Each rule has ticked up to its time.
   std::map<std::string, std::string> schedules;
 };
 
@@ -281,7 +281,7 @@ struct FireTick {
   std::string rule;
   Instant tick;
   NewRun run;
-  // A run that an earlier node left running may long have ended. Until it has been seen at work
+  // A run that an earlier node left running may long have ended. Until it has been seen running
   // after this time, the request fails as unavailable.
   std::optional<Instant> node_started_at;
 };
@@ -289,17 +289,17 @@ struct FireTick {
 // Deletes a batch of runs that ended long ago. Their attempts are remembered until a later request
 // reports their folders as removed, so that a crash leaves no folder behind.
 struct PruneRuns {
-  using Reply = std::vector<AttemptId>;  // Folders to remove.
+  using Reply = std::vector<AttemptId>;  // The folders of these attempts are to be removed.
   Instant ended_before;
   std::vector<AttemptId> removed;
 };
 
-// Whether a family is deleted even if it has changes that were neither applied nor published.
+// Says whether a family is deleted even if it has changes that were neither applied nor published.
 enum class KeptWork : std::uint8_t { spare, discard };
 
-// Deletes these families at a user's wish, apart from those that no longer meet the conditions.
+// Deletes these families at a user's request, apart from those that no longer meet the conditions.
 struct ForgetRuns {
-  using Reply = std::vector<RunId>;  // The roots that are gone.
+  using Reply = std::vector<RunId>;  // These roots are no longer stored.
   std::vector<RunId> roots;
   Instant ended_before;
   KeptWork kept = KeptWork::spare;

@@ -18,7 +18,7 @@ bool overlaps(const Path& workspace, const std::vector<Path>& others) {
   });
 }
 
-// Says what a budget lacks for the draw. A cap that could never fit is let through, to be refused.
+// Says what a budget lacks for the charge. A cap that could never fit passes, and is refused later.
 std::optional<std::string> shortfall(const BudgetCharge& charge, Window window,
                                      const Budget& budget, const BudgetCharge& used) {
   constexpr double rounding = 1e-9;
@@ -129,7 +129,7 @@ Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Insta
         checking_out.insert(run.repository);
       }
     }
-    // Also when it has to wait, or younger runs in its subfolders could starve it.
+    // A run that waits takes its folder too, or younger runs in its subfolders could starve it.
     if (!run.workspace.empty()) {
       taken.push_back(run.workspace);
     }

@@ -6,9 +6,9 @@
 
 namespace troupe {
 
-// Which runs start now: the oldest first, while there are slots and the budgets allow, and one at a
-// time in a folder and all that lies inside it. A hosted repository is checked out for one run at a
-// time, and its other runs wait without a slot.
+// Chooses the runs that start now. The oldest go first, while there are slots and the budgets
+// allow. A folder, with all that lies inside it, has one run at a time. A hosted repository is
+// checked out for one run at a time, and its other runs wait without a slot.
 Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Instant now,
                 const cctz::time_zone& zone = cctz::utc_time_zone());
 

@@ -9,7 +9,7 @@
 
 namespace troupe {
 
-// When each budget's present window began.
+// Returns the time at which each budget's present window began.
 std::map<Window, Instant> window_starts(const Budgets& budgets, const cctz::time_zone& zone,
                                         Instant now);
 
@@ -17,7 +17,7 @@ Instant window_end(Window window, const cctz::time_zone& zone, Instant now);
 
 Instant day_start(const cctz::time_zone& zone, Instant now);
 
-// Every window turns at a midnight.
+// Every window ends at a midnight, so no budget is renewed before this time.
 Instant next_midnight(const cctz::time_zone& zone, Instant now);
 
 }  // namespace troupe

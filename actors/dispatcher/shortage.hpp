@@ -8,7 +8,7 @@
 
 namespace troupe {
 
-// Why the machine has no room for another run.
+// Says why the machine has no room for another run.
 struct Shortage {
   Reason reason = Reason::low_disk;
   std::string message;

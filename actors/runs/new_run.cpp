@@ -74,7 +74,7 @@ RunSpec inherited_spec(const ParentRun& parent) {
   return spec;
 }
 
-// The root has the workspace and the reservation for all.
+// A member has no workspace and no charge, since its root has those for the whole family.
 NewRun new_member(const ParentRun& parent, Role role, RunSpec spec, const std::string& name,
                   const Config& config) {
   auto run = identified(std::move(spec), config.drivers);

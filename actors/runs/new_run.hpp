@@ -11,7 +11,7 @@ namespace troupe {
 // Gives a root run its id, and settles what admission needs to know about it.
 NewRun new_run(RunSpec spec, Origin origin, std::optional<std::string> key, const Config& config);
 
-// A further run of the parent's family, with all of the parent's settings and none of its work.
+// Returns the spec for a further run of the family. It has the parent's settings, but not its work.
 RunSpec inherited_spec(const ParentRun& parent);
 NewRun new_member(const ParentRun& parent, Role role, RunSpec spec, const std::string& name,
                   const Config& config);

@@ -11,8 +11,8 @@
 
 namespace troupe {
 
-// The node's only writer. Whatever is waiting is committed as one transaction, and answered
-// afterwards.
+// This actor is the node's only writer. It commits all waiting requests as one transaction, and
+// answers them afterwards.
 class StoreWriter final : public Actor<StoreActor> {
  public:
   using Actor::Actor;
@@ -45,7 +45,7 @@ class StoreWriter final : public Actor<StoreActor> {
   std::vector<Job> waiting_;
   std::uint64_t transactions_ = 0;
   bool was_cut_off_ = false;
-  std::optional<Failure> trouble_;  // Since the last change that was stored.
+  std::optional<Failure> trouble_;  // This failure came after the last change that was stored.
 };
 
 }  // namespace troupe

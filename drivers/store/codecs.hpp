@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-// Stored values with many parts: JSON, keyed by the members' names. A missing key reads as the
-// member's default, so members can be added, but never renamed. codecs.cpp lists the types.
+// A value with many parts is stored as JSON, keyed by its members' names. A missing key reads as
+// the default, so members can be added, but never renamed. codecs.cpp lists the types.
 namespace troupe {
 
 template <class T>

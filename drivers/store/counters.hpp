@@ -34,7 +34,7 @@ constexpr Counter deliveries_decided{"troupe_deliveries_total",
 inline constexpr std::array counters{runs_ended,    dollars_spent,       tokens_used,
                                      loop_outcomes, notifications_ended, deliveries_decided};
 
-// The parts of a histogram. A wait is counted under the lowest bound that holds it, or under "".
+// These make up a histogram. A wait is counted under the lowest bound that holds it, or under "".
 constexpr Counter queue_waits{"queue_waits"};
 constexpr Counter queue_wait_seconds{"queue_wait_seconds"};
 constexpr auto queue_wait_bounds_ms = std::to_array<Duration::rep>(

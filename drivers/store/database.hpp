@@ -18,11 +18,11 @@
 #include "messages/names.hpp"
 #include "messages/time.hpp"
 
-// The thin layer between the store's statements and an engine. Statements number their parameters
-// $1, $2 and so on.
+// This thin layer lies between the store's statements and an engine. Statements number their
+// parameters $1, $2 and so on.
 namespace troupe::sql {
 
-// Unwinds a transaction. It never leaves the store, which hands it on as a Failure.
+// An Error unwinds a transaction. It never leaves the store, which returns it as a Failure.
 class Error : public std::runtime_error {
  public:
   Error(Fault fault, const std::string& message) : std::runtime_error(message), fault_(fault) {}
@@ -116,7 +116,7 @@ void Row::read(Ts&... targets) const {
 
 using Rows = std::vector<Row>;
 
-// Another node has written since the transaction began. Begun anew for writing, it goes through.
+// Another node has written since the transaction began, so it has to begin anew as a writer.
 class Overtaken : public std::exception {};
 
 enum class Purpose : std::uint8_t { unknown, writing, migrating };
@@ -133,7 +133,7 @@ class Database {
     return execute(statement, to_values(args...));
   }
 
-  // Several statements that define tables, in SQLite's words.
+  // Runs several statements that define tables. They are written in SQLite's dialect.
   virtual void define(const std::string& statements) = 0;
 
   virtual void begin(Purpose purpose) = 0;
@@ -144,7 +144,7 @@ class Database {
   // Does nothing outside a transaction.
   virtual void roll_back() noexcept = 0;
 
-  // 0 for a database that is still empty.
+  // Returns 0 for a database that is still empty.
   virtual int schema_version() = 0;
 };
 

@@ -88,7 +88,7 @@ std::vector<RunRecord> load_runs(Transaction& tx, const std::vector<RunId>& ids)
   return runs;
 }
 
-// One state at a time, since only then is the index sure to give the order.
+// Reads one state at a time, since only then is the index sure to give the order.
 std::vector<RunId> newest_ids(Transaction& tx, const ListRuns& request, std::int64_t before) {
   if (!request.state && !request.only_open) {
     return all_values<RunId>(tx, "SELECT id FROM runs WHERE seq < $1 ORDER BY seq DESC LIMIT $2",

@@ -26,7 +26,7 @@ constexpr auto newsworthy = [] {
 
 constexpr int pause_ms = 500;
 
-// False once it is to stop.
+// Returns false once the listener is to stop.
 bool wait_for(int socket, const Fd& stop, int milliseconds) {
   std::array<pollfd, 2> watched{{{stop.get(), POLLIN}, {socket, POLLIN}}};
   ::poll(watched.data(), watched.size(), milliseconds);
@@ -48,7 +48,7 @@ std::vector<EventKind> take_news(PGconn* connection, std::string_view own_name) 
   return kinds;
 }
 
-// Until the connection breaks. The store says why, so this need not.
+// Listens until the connection breaks. The store logs the cause, so this function does not.
 void listen(const Cluster& cluster, const Fd& stop, const Heard& heard) try {
   const sql::Connection connection(server_of(cluster));
   connection.send(std::string("LISTEN ") + sql::news_channel);

@@ -13,7 +13,7 @@ using sql::Database;
 
 constexpr int rows_at_once = 50;
 
-// In the order of their making, which is that of their references.
+// Lists the tables in the order of their creation, so each comes after those that it refers to.
 std::vector<std::string> tables_of(Database& source) {
   std::vector<std::string> tables;
   for (const auto& row : source.run("SELECT name FROM sqlite_master WHERE type = 'table' AND name "
@@ -50,8 +50,8 @@ void continue_counters(Database& target) {
   }
 }
 
-// What was submitted with a folder stays with that folder. The node has no lease yet, and an hour
-// to get one before it is given up.
+// A run that was submitted with a folder stays on this node. The node has no lease yet, and has an
+// hour to get one before it is given up.
 void give_work_to(Transaction& tx, const std::string& identity) {
   tx.db.run("UPDATE attempts SET node = ''");
   tx.db.run(
@@ -91,7 +91,8 @@ Result<std::int64_t> relocate(const std::filesystem::path& state, const sql::Ser
   target->run("UPDATE node_state SET paused = $1",
               source->run("SELECT paused FROM node_state").at(0).first<bool>());
   const auto runs = target->run("SELECT COUNT(*) FROM runs").at(0).first<std::int64_t>();
-  // First, so that the queue can never run twice. If the commit fails, this can be repeated.
+  // The source is marked first, so that the queue can never run twice. If the commit fails, the
+  // move can be repeated.
   source->run("UPDATE node_state SET moved = 1");
   target->commit("");
   return runs;

@@ -7,12 +7,12 @@
 
 namespace troupe {
 
-// The room that SQLite's write-ahead log owns in advance, so that it can commit on a full disk.
+// SQLite's write-ahead log owns this much room in advance, so that it can commit on a full disk.
 inline std::int64_t store_reserve(const Room& disk) {
   return std::min<std::int64_t>(disk.total / 25, 8 << 20);
 }
 
-// New work would then eat the reserve, which is for the verdicts of work that was accepted.
+// Returns whether new work would use up the reserve, which is for the verdicts of accepted work.
 inline bool lives_on_reserve(const Room& disk) { return disk.free < store_reserve(disk); }
 
 }  // namespace troupe

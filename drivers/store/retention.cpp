@@ -12,11 +12,11 @@
 namespace troupe {
 namespace {
 
-// Keeps the transaction short, since new work waits behind it.
+// These limits keep the transaction short, since new work waits behind it.
 constexpr int family_batch = 200;
 constexpr int delivery_batch = 50'000;
 
-// A family goes as a whole, since its root's changes lie in the folder of its last run.
+// A family is deleted as a whole, since its root's changes lie in the folder of its last run.
 const std::string old_families = R"(
 SELECT id FROM runs WHERE ended_at < $1 AND parent_id IS NULL AND change_intent IS NULL
 AND NOT EXISTS (SELECT 1 FROM families
@@ -24,7 +24,7 @@ AND NOT EXISTS (SELECT 1 FROM families
 AND NOT EXISTS (SELECT 1 FROM runs AS member WHERE member.root_id = runs.id
                 AND member.parent_id IS NOT NULL AND member.change_intent IS NOT NULL) )";
 
-// Withheld files count, since only the run's diff has them.
+// Withheld files count as kept, since only the run's diff has them.
 bool are_kept(const std::string& stored_changes) {
   const auto changes = decode<Changes>(stored_changes);
   return changes && (changes->state == ChangeState::kept || !changes->withheld.empty());

@@ -12,7 +12,7 @@ struct EndedFamily {
   RunId root;
   Instant ended_at;
   std::vector<AttemptId> attempts;
-  bool has_kept_changes = false;  // Some were neither applied nor published.
+  bool has_kept_changes = false;  // Some changes were neither applied nor published.
 };
 
 // Lists the families whose files are on this node.

@@ -7,7 +7,7 @@ namespace troupe::sql {
 // Brings the schema up to this version's, in one transaction. Refuses a newer one.
 void migrate(Database& db);
 
-// For a reader, which cannot migrate.
+// Throws unless the schema is this version's. A reader calls this, since it cannot migrate.
 void require_current_schema(Database& db);
 
 }  // namespace troupe::sql

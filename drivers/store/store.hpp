@@ -16,7 +16,7 @@
 
 namespace troupe {
 
-// The durable state of a deployment. For one thread at a time.
+// A Store is one connection to the durable state. Only one thread may use it at a time.
 class Store {
  public:
   // A writer creates and migrates the database. A reader gets Fault::not_found before that.
@@ -28,7 +28,8 @@ class Store {
   // Fault::unavailable it is not known which. Returns what it added to the journal.
   Result<std::vector<Event>> transact(Instant now, const std::function<void(Transaction&)>& work);
 
-  // One request in a transaction of its own.
+  // Performs one request in a transaction of its own. A request that writes needs
+  // actors/store/transactions.hpp.
   template <class Request>
   Result<typename Request::Reply> execute(const Request& request, Instant now = wall_time()) {
     Result<typename Request::Reply> reply;

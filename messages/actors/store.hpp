@@ -15,23 +15,24 @@
 
 namespace troupe {
 
-// From the store to itself: commit what has gathered.
+// The store sends this to itself, to commit the requests that have gathered.
 struct Flush {};
 
-// From the store after a commit, to the actors that act on changes. Of the events of other nodes
-// it knows only the kinds.
+// The store sends this after a commit to the actors that act on changes. An event of another node
+// has only its kind.
 struct Committed {
   std::vector<Event> events;
-  std::optional<Claimed> claimed;  // Where the transaction ended with a claim.
+  std::optional<Claimed> claimed;  // It is set if the transaction ended with the standing claim.
 };
 
-// Another node has committed events of these kinds. With none, it may have committed anything.
+// Another node has committed events of these kinds. If the list is empty, it may have committed
+// anything.
 struct CommittedElsewhere {
   std::vector<EventKind> kinds;
 };
 
-// From the dispatcher. The store calls this at the end of each batch, with the batch's events, and
-// makes the claim that it returns in the same transaction. A run then needs no commit of its own to
+// The dispatcher leaves this with the store. The store calls `after` at the end of each batch, and
+// makes any claim that it returns in the same transaction, so a run needs no commit of its own to
 // start.
 struct StandingClaim {
   std::function<std::optional<ClaimRuns>(std::span<const Event>)> after;

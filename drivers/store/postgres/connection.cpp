@@ -20,7 +20,7 @@ constexpr std::string_view settings =
     "SELECT set_config('synchronous_commit', 'on', false) "
     "WHERE current_setting('synchronous_commit') = 'off'";
 
-// libpq's own words for this would repeat the text, password and all.
+// libpq's own message about a bad URL would repeat the URL, with its password.
 void check_form(const std::string& url) {
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> parsed(
       PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
@@ -42,8 +42,8 @@ void check_form(const std::string& url) {
 
 Fault fault_of(std::string_view state) {
   const bool is_ours = state.starts_with("22") || state.starts_with("23") ||
-                       (state.starts_with("42") && state != "42501");  // That one is a right.
-  if (state.starts_with("54")) {  // A key too long for an index.
+                       (state.starts_with("42") && state != "42501");  // 42501 is a missing right.
+  if (state.starts_with("54")) {  // A key is too long for an index.
     return Fault::invalid;
   }
   return is_ours ? Fault::internal : Fault::storage;

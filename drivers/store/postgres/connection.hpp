@@ -11,10 +11,10 @@ namespace troupe::sql {
 
 using Answer = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
-// The channel on which nodes tell each other what they have committed.
+// On this channel the nodes tell each other what they have committed.
 constexpr const char* news_channel = "troupe";
 
-// Throws an Error, which is Fault::unavailable if the server is out of reach.
+// Each failure throws an Error, which is Fault::unavailable if the server is out of reach.
 class Connection {
  public:
   explicit Connection(const Server& server);
@@ -24,7 +24,7 @@ class Connection {
   // Takes what a call of libpq has returned.
   Answer checked(PGresult* result) const;
 
-  // Statements without parameters. The answer is that of the last.
+  // Sends statements without parameters, and returns the answer to the last.
   Answer send(const std::string& statements) const {  // NOLINT(modernize-use-nodiscard)
     return checked(PQexec(get(), statements.c_str()));
   }

@@ -91,7 +91,7 @@ class PostgresDatabase final : public Database {
 
   void roll_back() noexcept override { PQclear(PQexec(connection_.get(), "ROLLBACK")); }
 
-  // From the catalogue's rows, since its cache may be older than the wait for another migration.
+  // Reads the catalogue's rows, since its cache may be older than the wait for another migration.
   int schema_version() override {
     const bool empty = run("SELECT 1 FROM pg_tables WHERE schemaname = current_schema() "
                            "AND tablename = 'node_state'")
@@ -129,7 +129,8 @@ class PostgresDatabase final : public Database {
   }
 
  private:
-  // While the server is away, all that waits fails at once rather than one timeout after another.
+  // While the server is away, every waiting request fails at once rather than one timeout after
+  // another.
   void connect() {
     if (refusal_ && Clock::now() < next_try_) {
       throw Error(Fault::unavailable, *refusal_);
@@ -144,7 +145,7 @@ class PostgresDatabase final : public Database {
     statements_.clear();
   }
 
-  // Its name.
+  // Returns the name of the prepared statement.
   const std::string& prepared(std::string_view text) {
     if (const auto known = statements_.find(text); known != statements_.end()) {
       return known->second;

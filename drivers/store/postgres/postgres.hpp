@@ -8,12 +8,12 @@
 namespace troupe::sql {
 
 struct Server {
-  std::string url;                              // A secret.
-  Duration timeout = std::chrono::seconds(10);  // With a peer that has gone silent.
+  std::string url;                              // The URL is a secret.
+  Duration timeout = std::chrono::seconds(10);  // A silent server is given up after this.
 };
 
-// It connects anew when its connection has broken. Statements can call now_ms(), which is the
-// server's clock.
+// The database connects anew when its connection has broken. Statements can call now_ms(), which
+// reads the server's clock.
 std::unique_ptr<Database> open_postgres(Server server);
 
 }  // namespace troupe::sql

@@ -5,7 +5,7 @@
 namespace troupe::sql {
 namespace {
 
-// U+10E000 to U+10EFFF begin so. The next two bytes have six bits each for the byte they stand for.
+// U+10E000 to U+10EFFF begin with these bytes. The next two hold the escaped byte, six bits each.
 constexpr std::string_view escape = "\xf4\x8e";
 constexpr unsigned low_bits = 0x3f;
 constexpr unsigned continuation = 0x80;
