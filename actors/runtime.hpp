@@ -20,7 +20,7 @@ namespace troupe {
 // Work that waits for a forge goes in order within its lane, so a slow call holds up only the same
 // kind of work on the same repository.
 struct ForgeLane {
-  enum class Kind : std::uint8_t { intake, checkout, publishing };
+  enum class Kind : std::uint8_t { intake, checkout, publishing, watching };
 
   Kind kind = Kind::intake;
   ForgeName forge;

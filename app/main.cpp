@@ -56,6 +56,11 @@ void add_run_command(Syntax troupe) {
                [&](const auto& call) { return run(call, given); })
       .option("FOLDER", given.folder, about_folder)
       .takes(usage::Takes::folder)
+      .option("--repo", given.repository,
+              "Work on this OWNER/NAME or glob, and open a pull request")
+      .excludes({"FOLDER"})
+      .option("--branch", given.branch, "The base for --repo; by default the default branch")
+      .option("--forge", given.forge, "The forge of --repo, where the config has several")
       .option("--task", given.task, "What to do")
       .option("--task-file", given.task_file, "Read the task from a file, or - for input")
       .takes(usage::Takes::file)
@@ -69,8 +74,8 @@ void add_run_command(Syntax troupe) {
       .option("--timeout", given.timeout, "A limit on wall time, such as 30m")
       .option("--node", given.node, "The name or a label of the nodes that may take it")
       .option("--trigger", given.trigger, "Run a cron rule now")
-      .excludes({"FOLDER", "--task", "--task-file", "--flow", "--command", "--driver",
-                 "--executable", "--model", "--timeout", "--node"})
+      .excludes({"FOLDER", "--repo", "--branch", "--forge", "--task", "--task-file", "--flow",
+                 "--command", "--driver", "--executable", "--model", "--timeout", "--node"})
       .option("--key", given.key, "Submit nothing if a run already has this key")
       .flag("--detach", given.detach, "Print the run's id and do not wait");
 }
@@ -129,7 +134,10 @@ void add_control_commands(Syntax troupe) {
       .option("--status", ending, "completed, failed or cancelled")
       .offers({"completed", "failed", "cancelled"});
   troupe.command("pause", "Start no more attempts", pause);
-  troupe.command("resume", "End a pause", resume);
+  auto& paused_rule = troupe.keep<std::optional<std::string>>();
+  troupe
+      .command("resume", "End a pause", [&](const auto& call) { return resume(call, paused_rule); })
+      .option("--trigger", paused_rule, "Lift the pauses of this cron rule, and not the node's");
 }
 
 void add_node_commands(Syntax troupe) {

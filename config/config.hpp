@@ -93,6 +93,7 @@ struct Config {
   std::optional<std::string> default_provider;  // For a run whose model names none.
   std::map<std::string, Provider> providers;
   std::map<ForgeName, Forge> forges;
+  ForgeDefaults forge_defaults;
   std::vector<Trigger> triggers;
   ChainLimits chain;
   DispatchLimits dispatch;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/blocks/repositories.hpp"
 #include "config/blocks/rule_run.hpp"
 #include "config/blocks/run.hpp"
 #include "config/document/document.hpp"
@@ -16,14 +17,14 @@ using namespace reading;
 constexpr std::size_t max_runs = 10'000;
 constexpr std::size_t max_key_bytes = 512;
 
-RunSpec spec_of_rule(const Value& value, const std::string& id, const Config& config) {
+Trigger cron_rule_named(const Value& value, const std::string& id, const Config& config) {
   Names ids;
   for (const auto& trigger : config.triggers) {
     if (!std::holds_alternative<CronRule>(trigger.on)) {
       continue;
     }
     if (trigger.id == id) {
-      return trigger.run;
+      return trigger;
     }
     ids.push_back(trigger.id);
   }
@@ -38,7 +39,9 @@ void read_from_rule(Fields& fields, const Config& config, RunRequest& request) {
   const auto trigger = fields["trigger"];
   request.trigger = as_name(trigger);
   if (request.trigger) {
-    request.spec = spec_of_rule(trigger, *request.trigger, config);
+    auto rule = cron_rule_named(trigger, *request.trigger, config);
+    request.spec = std::move(rule.run);
+    request.repositories = std::move(rule.repositories);
   }
   fields.explain_others("cannot be set beside trigger, whose rule says all about the run");
 }
@@ -64,10 +67,11 @@ void read_request(Fields& fields, const Config& config, RunRequest& request) {
     read_from_rule(fields, config, request);
     return;
   }
-  as_one_of(fields["kind"], {"local"});
   request.spec = read_run(fields, config);
   forbid_new_commands(fields["env"], request.spec, config);
-  forbid_forge_keys(fields, request.spec);
+  fields.forbid("whileOpen", "applies only to a cron rule; remove it");
+  request.repositories = read_repository_choice(fields, config, request.spec);
+  forbid_event_keys(fields, request.spec);
 }
 
 RunRequests read_body(const Value& body, const Config& config) {
@@ -76,21 +80,52 @@ RunRequests read_body(const Value& body, const Config& config) {
     body.reject("holds more than 10,000 runs; send them in several requests");
     return requests;
   }
-  for (const auto& item : requests.is_list ? body.items() : std::vector{body}) {
+  std::size_t runs = 0;
+  const auto items = requests.is_list ? body.items() : std::vector{body};
+  for (const auto& item : items) {
     auto& request = requests.runs.emplace_back();
     read_fields(item.required("send an object that describes a run"),
                 [&](Fields& fields) { read_request(fields, config, request); });
+    if (needs_survey(request) && items.size() > 1) {
+      item.reject("names a glob, or a rule for repositories; send it in a request of its own");
+    }
+    runs += request.repositories ? request.repositories->patterns.size() : 1;
+    if (runs > max_runs) {
+      body.reject("holds more than 10,000 runs; send them in several requests");
+      break;
+    }
+    requests.is_list =
+        requests.is_list || needs_survey(request) || item.member("repository").is(Node::Kind::list);
   }
   return requests;
 }
 
 }  // namespace
 
+bool needs_survey(const RunRequest& request) {
+  return request.repositories &&
+         (request.trigger || std::ranges::any_of(request.repositories->patterns, is_glob));
+}
+
 Loaded<RunRequests> read_run_requests(std::string_view json, const Config& config) {
   Report report("");
   const auto text = decode_text(json, report);
   const auto document = text ? parse_json(*text, report) : nullptr;
   return report.result(document ? read_body(Value(*document, report), config) : RunRequests{});
+}
+
+Loaded<std::optional<std::string>> read_resume_request(std::string_view json,
+                                                       const Config& config) {
+  Report report("");
+  std::optional<std::string> rule;
+  const auto text = is_blank(json) ? std::nullopt : decode_text(json, report);
+  if (const auto document = text ? parse_json(*text, report) : nullptr) {
+    read_fields(Value(*document, report), [&](Fields& fields) {
+      const auto id = as_name(fields["trigger"]);
+      rule = id ? std::optional(cron_rule_named(fields["trigger"], *id, config).id) : std::nullopt;
+    });
+  }
+  return report.result(std::move(rule));
 }
 
 }  // namespace troupe

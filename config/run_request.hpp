@@ -16,14 +16,21 @@ struct RunRequest {
   RunSpec spec;
   std::optional<std::string> key;      // Makes asking twice harmless.
   std::optional<std::string> trigger;  // The cron rule that `spec` was taken from.
+  std::optional<RepositoryChoice> repositories;
 };
+
+// Tells whether the forge must be asked first, about a glob or about a rule's pull requests.
+bool needs_survey(const RunRequest& request);
 
 struct RunRequests {
   std::vector<RunRequest> runs;
-  bool is_list = false;
+  bool is_list = false;  // The answer is an array, whatever the number of runs.
 };
 
 // Reads the JSON body of `POST /v1/runs`: one object, or an array of them.
 Loaded<RunRequests> read_run_requests(std::string_view json, const Config& config);
+
+// Reads the body of `POST /v1/resume`, and returns the cron rule that it names, if it names one.
+Loaded<std::optional<std::string>> read_resume_request(std::string_view json, const Config& config);
 
 }  // namespace troupe

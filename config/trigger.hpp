@@ -12,6 +12,7 @@
 #include "config/cron_pattern.hpp"
 #include "messages/forge.hpp"
 #include "messages/names.hpp"
+#include "messages/repository_choice.hpp"
 #include "messages/run_spec.hpp"
 
 namespace troupe {
@@ -41,11 +42,25 @@ struct ForgeOptions {
   std::optional<std::string> repository;
 };
 
+// The part of `defaults` that only runs on a forge use.
+struct ForgeDefaults {
+  std::optional<ForgeName> forge;
+  ForgeOptions options;
+};
+
 struct Trigger {
   std::string id;  // `on.id`, or TYPE-INDEX for a forge rule without one.
   std::variant<CronRule, EventRule> on;
   RunSpec run;
-  std::optional<ForgeOptions> forge;  // Absent on cron rules.
+  std::optional<ForgeOptions> forge;             // Only a rule for events has this.
+  std::optional<RepositoryChoice> repositories;  // Only a cron rule can have this.
+
+  [[nodiscard]] std::optional<ForgeName> forge_name() const {
+    if (repositories) {
+      return repositories->each.forge;
+    }
+    return forge ? std::optional(forge->forge) : std::nullopt;
+  }
 };
 
 }  // namespace troupe

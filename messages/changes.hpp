@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "messages/forge.hpp"
 #include "messages/names.hpp"
 
 namespace troupe {
@@ -44,6 +45,7 @@ struct Changes {
   std::optional<std::string> branch;        // Holds the job's commits.
   std::vector<std::string> other_branches;  // Hold the commits that `branch` does not lead to.
   std::optional<std::string> pull_request;  // Its address.
+  std::optional<PullFate> fate;  // The store adds this from its record of the pull request.
   bool draft = false;
   std::string message;  // Why the intent was not carried out, or not in full.
 };

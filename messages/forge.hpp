@@ -183,12 +183,20 @@ constexpr auto names(Publish /*tag*/) {
   return name_table<Publish>({{changes, "changes"}, {comment, "comment"}, {none, "none"}});
 }
 
+// What a cron rule's tick does while the rule's pull request is open.
+enum class WhileOpen : std::uint8_t { skip, update };
+
+constexpr auto names(WhileOpen /*tag*/) {
+  return name_table<WhileOpen>({{WhileOpen::skip, "skip"}, {WhileOpen::update, "update"}});
+}
+
 // A repository on a forge, as the workspace of a run.
 struct HostedRepository {
   ForgeName forge;
   RepositoryRef repository;
   std::optional<std::string> branch;  // The base of the work. Without one, the default branch.
   Publish publish = Publish::changes;
+  WhileOpen while_open = WhileOpen::skip;
 
   friend bool operator==(const HostedRepository&, const HostedRepository&) = default;
 };

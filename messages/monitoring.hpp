@@ -54,6 +54,7 @@ struct ReadMeasurements {
 struct NotifyOn {
   std::set<RunState> ends;
   bool blocked = false;  // A family's changes were held back.
+  bool paused = false;   // A rule has paused on a repository.
 };
 
 // It holds all that it says, since its run may be retried or pruned before it is sent.

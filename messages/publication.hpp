@@ -17,6 +17,9 @@ struct Shipment {
   std::map<std::string, std::string> other_commits;  // The job's other branches, by its names.
   std::optional<std::string> issue_branch;           // For later runs on the issue to build on.
   std::string patch;                                 // For a fork, which Troupe never pushes to.
+  std::optional<std::int64_t> pull_number;           // This belongs to `changes.pull_request`.
+  bool updates_pull = false;  // The pull request was open before, so its body is another run's.
+  bool is_refused = false;    // Publishing has failed in a way that waiting cannot cure.
 };
 
 struct Publication {
@@ -61,6 +64,7 @@ struct NotePublication {
   bool finished = false;  // Nothing more is to be done for this version.
   std::optional<Instant> retry_at;
   std::string trouble;
+  std::optional<RuleRunEnd> rule_run;  // A cron rule's run has this in its last step.
 };
 
 }  // namespace troupe

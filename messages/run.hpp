@@ -15,6 +15,7 @@
 #include "messages/ids.hpp"
 #include "messages/loop.hpp"
 #include "messages/outcome.hpp"
+#include "messages/rule_history.hpp"
 #include "messages/run_spec.hpp"
 
 namespace troupe {
@@ -65,9 +66,10 @@ struct FamilyContext {
 
 // What the root of a family on a hosted repository starts from.
 struct ForgeContext {
-  std::vector<FiredEvent> events;     // The first started it. Empty without a subject.
-  std::optional<std::string> branch;  // That Troupe last used for the issue.
-  std::optional<AttemptId> resumes;   // Whose conversation it goes on with.
+  std::vector<FiredEvent> events;     // The first started the run. Without a subject there is none.
+  std::optional<std::string> branch;  // The run builds on this branch if its pull request is open.
+  std::optional<AttemptId> resumes;   // The run goes on with this attempt's conversation.
+  std::vector<PreviousRun> previous;  // These are a cron rule's earlier runs, newest first.
 };
 
 // One attempt, as its worker session needs to know it.
@@ -187,6 +189,9 @@ enum class EventKind : std::uint8_t {
   node_draining,
   corrected,
   superseded,
+  pull_request_changed,
+  rule_paused,
+  rule_resumed,
 };
 
 constexpr auto names(EventKind /*tag*/) {
@@ -229,7 +234,10 @@ constexpr auto names(EventKind /*tag*/) {
                                 {node_lost, "node-lost"},
                                 {node_draining, "node-draining"},
                                 {corrected, "corrected"},
-                                {superseded, "superseded"}});
+                                {superseded, "superseded"},
+                                {pull_request_changed, "pull-request-changed"},
+                                {rule_paused, "rule-paused"},
+                                {rule_resumed, "rule-resumed"}});
 }
 
 // Who recorded the end of an attempt.

@@ -61,17 +61,25 @@ struct MirrorFinder {
   }
 };
 
-ForgeResult<repositories::CheckoutOrder> order_for(const HostedRepository& work,
-                                                   const Subject& subject,
+ForgeResult<repositories::CheckoutOrder> order_for(const RunSpec& spec,
                                                    const ForgeContext& forge_context,
                                                    forges::Api& api) {
-  if (subject.kind == SubjectKind::issue) {
-    const auto branch = forge_context.branch.value_or(issue_branch(subject));
+  const auto& work = *spec.hosted;
+  const auto build_on = [&](const std::string& branch, const std::string& local_branch) {
     return api.find_pull(work.repository, branch).map([&](const auto& pull) {
-      return repositories::CheckoutOrder{
-          .branch = pull && pull->fate == PullFate::open ? std::optional(branch) : std::nullopt,
-          .local_branch = issue_branch(subject)};
+      const bool is_open = pull && pull->fate == PullFate::open;
+      return repositories::CheckoutOrder{.branch = is_open ? std::optional(branch) : std::nullopt,
+                                         .local_branch = local_branch,
+                                         .base = work.branch};
     });
+  };
+  if (!spec.about) {
+    const auto& branch = forge_context.branch;
+    return branch ? build_on(*branch, *branch) : repositories::CheckoutOrder{.base = work.branch};
+  }
+  const auto& subject = spec.about->subject;
+  if (subject.kind == SubjectKind::issue) {
+    return build_on(forge_context.branch.value_or(issue_branch(subject)), issue_branch(subject));
   }
   for (const auto& [delivery, event] : std::views::reverse(forge_context.events)) {
     if (event.head) {
@@ -98,7 +106,7 @@ ForgeResult<StartingPoint> check_out(const repositories::Mirror& mirror,
   order.folder = folder.work();
   order.spares = std::move(spares);
   return repositories::check_out(mirror, order).map([&](const repositories::Checkout& made) {
-    StartingPoint start{made.commit, made.default_branch, made.default_branch};
+    StartingPoint start{made.commit, made.default_branch, order.base.value_or(made.default_branch)};
     start.gaps = made.gaps;
     if (order.pull) {
       start.base_branch = order.pull->base_branch;
@@ -109,6 +117,20 @@ ForgeResult<StartingPoint> check_out(const repositories::Mirror& mirror,
     }
     return start;
   });
+}
+
+ForgeResult<std::string> event_text(const Assignment& job, const StartingPoint& start,
+                                    forges::Api& api) {
+  const auto& about = job.spec.about;
+  if (!about) {
+    return repository_event_text(job, start);
+  }
+  // A thread that is only out of reach is worth waiting for. Otherwise the job is told the cause.
+  const auto thread = api.thread(about->subject);
+  if (!thread && thread.error().kind == ForgeError::Kind::transient) {
+    return failure_of(thread);
+  }
+  return forge_event_text(*job.spec.hosted, *about, *job.forge_context, thread);
 }
 
 }  // namespace
@@ -136,28 +158,21 @@ void free_work_tree(const HostedRepository& work, const RunId& family, const fs:
 ForgeResult<Done> prepare_checkout(const Assignment& job, forges::Api& api, const Host& host,
                                    const fs::path& state) {
   const auto& work = *job.spec.hosted;
-  const auto& subject = job.spec.about->subject;
+  const auto& events = job.forge_context->events;
+  const auto starter = events.empty() ? std::nullopt : events.front().event.actor;
   const CheckoutFolder folder(state, job.lineage.root);
   const auto emptied = on_disk(
       remove_tree(folder.root).and_then([&](Done) { return layers::make_folders(folder.root); }));
-  const auto mirror =
-      emptied ? MirrorFinder{work, api, host, state, job.forge_context->events.front().event.actor}
-                    .find(work.repository)
-              : failure_of(emptied);
-  const auto order =
-      mirror ? order_for(work, subject, *job.forge_context, api) : failure_of(mirror);
+  const auto mirror = emptied ? MirrorFinder{work, api, host, state, starter}.find(work.repository)
+                              : failure_of(emptied);
+  const auto order = mirror ? order_for(job.spec, *job.forge_context, api) : failure_of(mirror);
   const auto start = order ? check_out(*mirror, *order, folder, spares_of(work, folder, state))
                            : failure_of(order);
   if (!start) {
     return failure_of(start);
   }
-  // A thread that is only out of reach is worth waiting for. Else the job is told why it has none.
-  const auto thread = api.thread(subject);
-  if (!thread && thread.error().kind == ForgeError::Kind::transient) {
-    return failure_of(thread);
-  }
-  return write_text(folder.event(),
-                    forge_event_text(work, *job.spec.about, *job.forge_context, thread))
+  return event_text(job, *start, api)
+      .and_then([&](const std::string& text) { return write_text(folder.event(), text); })
       .and_then([&](Done) { return write_text(folder.facts(), to_text(Json(*start))); });
 }
 

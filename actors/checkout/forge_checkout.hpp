@@ -16,8 +16,8 @@ namespace troupe {
 struct StartingPoint {
   std::string commit;
   std::string default_branch;
-  std::string base_branch;            // The pull request's, or else the default branch.
-  std::optional<std::string> branch;  // The pull request's, or Troupe's open one for the issue.
+  std::string base_branch;            // The work is to be merged into this branch.
+  std::optional<std::string> branch;  // The work builds on this open pull request's branch.
   bool from_fork = false;
   std::vector<std::string> gaps;  // A sentence for each thing that could not be fetched.
 };
@@ -40,10 +40,11 @@ void free_work_tree(const HostedRepository& work, const RunId& family,
 ForgeResult<Done> prepare_checkout(const Assignment& job, forges::Api& api, const Host& host,
                                    const std::filesystem::path& state);
 
-// None if the family never had a checkout.
+// Returns nothing if the family never had a checkout.
 Result<std::optional<StartingPoint>> starting_point(const CheckoutFolder& folder);
 
-// The text of event.json.
+// These two return the text of event.json, for a run without a subject and for a run with one.
+std::string repository_event_text(const Assignment& job, const StartingPoint& start);
 std::string forge_event_text(const HostedRepository& work, const RunSubject& about,
                              const ForgeContext& forge_context,
                              const ForgeResult<std::vector<Comment>>& thread);

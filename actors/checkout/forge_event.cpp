@@ -1,6 +1,7 @@
-// The one way in which a forge's text reaches a job.
+// A forge's text reaches a job in one way alone, which is this file's event.json.
 
 #include "actors/checkout/forge_checkout.hpp"
+#include "actors/checkout/origin_facts.hpp"
 #include "drivers/json.hpp"
 #include "messages/text/strings.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 
 using Facts = nlohmann::ordered_json;
 
-// As the forge has it: a number, or a UUID.
+// An id keeps the form that the forge gives it: a number, or a UUID.
 Facts id_of(const std::string& id) {
   const auto number = reading::parse_number<std::int64_t>(id);
   return number ? Facts(*number) : Facts(id);
@@ -50,7 +51,32 @@ Facts facts_of(const FiredEvent& fired, const HostedRepository& work) {
   return facts;
 }
 
+Facts facts_of(const PreviousRun& run) {
+  Facts facts{{"run", run.id.text},         {"endedAt", format_instant(run.ended_at)},
+              {"state", run.verdict.state}, {"reason", run.verdict.reason},
+              {"report", run.report},       {"pullRequest", run.pull_request},
+              {"fate", run.fate},           {"remarks", Facts::array()}};
+  for (const auto& remark : run.remarks) {
+    facts["remarks"].push_back(facts_of(remark));
+  }
+  return facts;
+}
+
 }  // namespace
+
+std::string repository_event_text(const Assignment& job, const StartingPoint& start) {
+  auto facts = origin_facts(job.origin);
+  facts.update(
+      {{"forge", job.spec.hosted->forge},
+       {"repository", {{"full_name", job.spec.hosted->repository.full_name}}},
+       {"base", {{"ref", start.base_branch}}},
+       {"head", {{"ref", start.branch.value_or(start.base_branch)}, {"sha", start.commit}}},
+       {"previous", Facts::array()}});
+  for (const auto& run : job.forge_context->previous) {
+    facts["previous"].push_back(facts_of(run));
+  }
+  return to_text(facts, 2) + '\n';
+}
 
 std::string forge_event_text(const HostedRepository& work, const RunSubject& about,
                              const ForgeContext& forge_context,

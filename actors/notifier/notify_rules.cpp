@@ -64,6 +64,12 @@ bool is_permanent(int status) { return status < 500 && status != 408 && status !
 std::string chat_text(const Notification& notification, const std::string& node) {
   const auto& [seq, run, root, trigger, state, reason, message, cost, tries, created_at, due_at] =
       notification;
+  if (reason == name_of(EventKind::rule_paused)) {
+    return fmt::format(
+        "Troupe's rule {0} has paused {1}\n`troupe resume --trigger {0}` lifts that. "
+        "Last run: {2}, node: {3}",
+        trigger.value_or(""), defused(message), run.text, defused(node));
+  }
   const auto outcome = state ? fmt::format("ended as {} ({})", name_of(*state), reason)
                              : fmt::format("is blocked, and its changes are held back ({})",
                                            "the Loop's outcome: " + reason);

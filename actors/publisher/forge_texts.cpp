@@ -215,7 +215,52 @@ std::string reference_to(const Subject& issue) {
                      issue.in_project ? "work item " : "#", issue.number);
 }
 
+// An issue is not done if any change was withheld, so the pull request then does not close it.
+std::string purpose_of(const Publication& publication, bool is_whole, const forges::Driver& forge) {
+  const auto& about = publication.spec.about;
+  if (!about) {
+    const auto& rule = publication.family.run.origin.trigger;
+    return rule ? fmt::format(
+                      "This comes from the rule {}. If you close it, say why: the rule's "
+                      "next run reads that.\n\n",
+                      as_code(*rule))
+                : "";
+  }
+  const auto& subject = about->subject;
+  if (subject.kind == SubjectKind::pull_request) {
+    return fmt::format("For pull request {}.\n\n", subject.number);
+  }
+  return (is_whole ? forge.closing_words(subject) : reference_to(subject)) + "\n\n";
+}
+
+// Without an issue, the first line of the task is the best name that the work has.
+std::string headline_of(const Publication& publication) {
+  constexpr std::size_t max_bytes = 72;
+  const auto& run = publication.family.run;
+  const auto task = reading::trim(publication.spec.task);
+  auto line = task.substr(0, task.find_first_of("\r\n"));
+  line = line.substr(0, line.find_last_not_of(". \t") + 1);
+  if (line.empty()) {
+    return "Run " + run.origin.trigger.value_or(run.flow.value_or(run.id.text));
+  }
+  if (line.size() <= max_bytes) {
+    return on_one_line(line);
+  }
+  const auto start = start_of(line, max_bytes);
+  return on_one_line(start.substr(0, start.rfind(' '))) + "…";
+}
+
 }  // namespace
+
+std::string commit_message(const Publication& publication) {
+  const auto& about = publication.spec.about;
+  const bool is_issue = about && about->subject.kind == SubjectKind::issue;
+  const auto* const kind = is_issue ? "issue" : "pull request";
+  return fmt::format(
+      "{}\n\nMade by Troupe's run {}.\n",
+      about ? fmt::format("Work on {} {}", kind, about->subject.number) : headline_of(publication),
+      publication.family.run.id.text);
+}
 
 std::string mark_of(const RunId& root) {
   return fmt::format("{}run:{} -->", forges::mark_start, root.text);
@@ -239,14 +284,17 @@ std::string status_comment(const Publication& publication, std::string_view repo
 }
 
 std::string pull_title(const Publication& publication) {
+  if (!publication.spec.about) {
+    return defused_line(headline_of(publication));
+  }
   const auto& work = *publication.spec.about;
   return work.title.empty()
              ? fmt::format("Changes for {} {}", name_of(work.subject.kind), work.subject.number)
              : defused_line(work.title);
 }
 
-std::string pull_body(const Publication& publication, std::string_view closing_words,
-                      std::string_view report, const forges::Driver& forge) {
+std::string pull_body(const Publication& publication, std::string_view report,
+                      const forges::Driver& forge) {
   const auto max_bytes = forge.max_pull_body_bytes;
   const auto& run = publication.family.run;
   const auto why =
@@ -254,13 +302,9 @@ std::string pull_body(const Publication& publication, std::string_view closing_w
           ? "This is a draft, since the work is not done. " + outcome_line(run) + "\n\n"
           : "";
   const auto place = forge.closes_from_code ? PostedIn::raw_text : PostedIn::markdown;
-  const auto& subject = publication.spec.about->subject;
   const auto changes = publication.shipment ? publication.shipment->changes : Changes{};
   const bool is_whole = changes.withheld.empty();
-  const auto start =
-      fmt::format("{}{}\n\n", heading_of(run),
-                  is_whole || subject.kind != SubjectKind::issue ? std::string(closing_words)
-                                                                 : reference_to(subject));
+  const auto start = heading_of(run) + purpose_of(publication, is_whole, forge);
   const auto facts = shortened(
       why + list_of_names("**Withheld**, so not in this pull request:", changes.withheld, place) +
           (is_whole ? "" : note_of(changes, place)) +

@@ -10,7 +10,7 @@
 // What Troupe writes on a forge, in Markdown.
 namespace troupe {
 
-// The first line of all that is written for this family.
+// Returns the first line of all that is written for this family.
 std::string mark_of(const RunId& root);
 
 std::string status_comment(const Publication& publication, std::string_view report,
@@ -18,8 +18,10 @@ std::string status_comment(const Publication& publication, std::string_view repo
 
 std::string pull_title(const Publication& publication);
 
-// `closing_words` are left out if any change was withheld, since the issue is then not done.
-std::string pull_body(const Publication& publication, std::string_view closing_words,
-                      std::string_view report, const forges::Driver& forge);
+std::string pull_body(const Publication& publication, std::string_view report,
+                      const forges::Driver& forge);
+
+// Returns the message for a commit of what the job left uncommitted.
+std::string commit_message(const Publication& publication);
 
 }  // namespace troupe

@@ -19,13 +19,19 @@ struct Destination {
   std::optional<std::string> pull_into;  // The base of the pull request that the branch is to have.
   bool is_issue_branch = false;          // Later runs on the issue build on it.
   bool is_own = false;                   // No other run uses this name.
+  bool must_be_new = false;  // If the branch exists, it holds other work and is left alone.
 };
 
-// The branch that the work began on, or an issue's own. None if the work may not go there.
+// Returns the branch that the work began on, or else that of its issue, its rule or its run.
+// Returns nothing if the work may not go there.
 std::optional<Destination> usual_destination(const Publication& publication,
                                              const StartingPoint& start);
 
-// For a draft, and for work whose usual branch has moved or is gone.
+// Returns the place for a draft, and for work whose usual branch has moved, is gone or is taken.
 Destination own_destination(const Publication& publication, const StartingPoint& start);
+
+// Returns where the status comment goes, if there is to be one. A run without a subject comments
+// only on a pull request that it has added to, whose body describes an earlier run.
+std::optional<Subject> comment_place(const Publication& publication);
 
 }  // namespace troupe

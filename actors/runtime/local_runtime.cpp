@@ -164,6 +164,7 @@ class LocalRuntime final : public Runtime {
     switch (lane.kind) {
       case ForgeLane::Kind::intake: intake_lanes_.post(name, std::move(task)); break;
       case ForgeLane::Kind::checkout: checkout_lanes_.post(name, std::move(task)); break;
+      case ForgeLane::Kind::watching: watching_lanes_.post(name, std::move(task)); break;
       case ForgeLane::Kind::publishing: publishing_lanes_.post(name, std::move(task)); break;
     }
   }
@@ -217,6 +218,7 @@ class LocalRuntime final : public Runtime {
   Lanes intake_lanes_ = make_lanes();
   Lanes checkout_lanes_ = make_lanes();
   Lanes publishing_lanes_ = make_lanes();
+  Lanes watching_lanes_ = make_lanes();
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "actors/runs/lost_nodes.hpp"
 #include "actors/store/families.hpp"
+#include "actors/store/hosted_rules.hpp"
 #include "actors/store/transactions.hpp"
 #include "drivers/store/assignments.hpp"
 #include "drivers/store/history.hpp"
@@ -24,6 +25,9 @@ Result<Done> add_context(Transaction& tx, Assignment& job) {
   }
   if (job.spec.hosted) {
     return load_forge_context(tx, job.lineage.root).map([&](ForgeContext context) {
+      if (!job.spec.about && job.origin.trigger) {
+        add_rule_history(tx, job, context);
+      }
       job.forge_context = std::move(context);
       return Done{};
     });

@@ -6,6 +6,7 @@
 #include "actors/runs/endings.hpp"
 #include "actors/runs/notifications.hpp"
 #include "actors/runs/transitions.hpp"
+#include "actors/store/hosted_rules.hpp"
 #include "drivers/store/counters.hpp"
 #include "drivers/store/families.hpp"
 #include "drivers/store/history.hpp"
@@ -121,6 +122,9 @@ void update_family(Transaction& tx, const RunId& run,
 
 void insert_run(Transaction& tx, const NewRun& run) {
   save_new_run(tx, run);
+  if (run.spec.hosted && !run.spec.about && run.lineage.role == Role::root) {
+    insert_publication_without_subject(tx, run);
+  }
   // A node with that name or label may yet join, so its absence is no reason to refuse the run.
   const bool has_a_node = run.placement.empty() || is_placement_known(tx, run.placement);
   tx.journal(
@@ -137,10 +141,6 @@ void end_run(Transaction& tx, const RunId& run, const Verdict& verdict) {
 void note_changes(Transaction& tx, const RunId& run, const Changes& changes) {
   update_family(tx, run,
                 [&](auto& update) { runs::settle_changes(update, update.run(run), changes); });
-}
-
-void owe_notification(Transaction& tx, const runs::DueNotification& notification) {
-  update_family(tx, notification.run, [&](auto& update) { runs::notify(update, notification); });
 }
 
 }  // namespace troupe

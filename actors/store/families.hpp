@@ -13,7 +13,7 @@ namespace troupe {
 void update_family(Transaction& tx, const RunId& run,
                    const std::function<void(runs::FamilyUpdate&)>& rule);
 
-// Stores a run as queued. A root on a hosted repository also needs `insert_publication`.
+// Stores a run as queued. A root that has a subject also needs `insert_publication`.
 void insert_run(Transaction& tx, const NewRun& run);
 
 // Ends a run that has no open attempt, with all that follows from that.
@@ -21,8 +21,5 @@ void end_run(Transaction& tx, const RunId& run, const Verdict& verdict);
 
 // Records what became of a run's changes.
 void note_changes(Transaction& tx, const RunId& run, const Changes& changes);
-
-// Stores a notification, whatever the config says about which ones are wanted.
-void owe_notification(Transaction& tx, const runs::DueNotification& notification);
 
 }  // namespace troupe

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "actors/store/families.hpp"
+#include "actors/store/hosted_rules.hpp"
 #include "actors/store/transactions.hpp"
 #include "drivers/store/families.hpp"
 #include "drivers/store/nodes.hpp"
@@ -85,6 +86,11 @@ Result<Done> perform(Transaction& tx, const NotePublication& request) {
     remember_shipment(tx, root, *request.shipment);
     if (request.finished) {
       note_changes(tx, root, request.shipment->changes);
+    } else if (request.shipment->pull_number) {
+      remember_pull(tx, root, *request.shipment);
+    }
+    if (request.rule_run && !request.retry_at) {
+      remember_rule_run(tx, root, *request.rule_run);
     }
   }
   return Done{};

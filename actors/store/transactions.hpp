@@ -52,6 +52,12 @@ Result<Done> perform(Transaction& tx, const NotePublication& request);
 Result<SyncSchedules::Reply> perform(Transaction& tx, const SyncSchedules& request);
 Result<Done> perform(Transaction& tx, const FireTick& request);
 
+// hosted_rules.cpp
+Result<StartedRuns> perform(Transaction& tx, const StartRuleRuns& request);
+Result<std::vector<RulePause>> perform(Transaction& tx, const ResumeRule& request);
+Result<DuePull> perform(Transaction& tx, const TakeDuePull& request);
+Result<Done> perform(Transaction& tx, const NotePull& request);
+
 // execs.cpp
 Result<ExecTicket> perform(Transaction& tx, const SubmitExec& request);
 Result<ExecTicket> perform(Transaction& tx, const ResolveExec& request);

@@ -17,6 +17,7 @@
 #include "actors/triggers/cron_trigger.hpp"
 #include "actors/triggers/forge_intake.hpp"
 #include "actors/triggers/forge_trigger.hpp"
+#include "actors/watcher/forge_watcher.hpp"
 #include "actors/worker/worker_supervisor.hpp"
 
 namespace troupe {
@@ -55,6 +56,7 @@ std::vector<ChildSpec> triggers(NodeContext& node, const Config& config) {
 
 std::vector<ChildSpec> forge_actors(NodeContext& node, const Config& config) {
   std::vector<ChildSpec> children;
+  add_for_each_forge<ForgeWatcher>(children, "watcher", node, config);
   add_for_each_forge<ForgePublisher>(children, "publisher", node, config);
   return children;
 }

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include "actors/runs/new_run.hpp"
 #include "config/triggers/kind.hpp"
@@ -28,9 +27,7 @@ RepositoryRef code_repository(const Subject& subject, const ForgeOptions& option
 Objection out_of_scope(const Trigger& trigger, const ForgeEvent& event) {
   const auto name = code_repository(event.subject, *trigger.forge).full_name;
   const auto& globs = trigger.forge->repos;
-  const auto covers = [&](const std::string& glob) {
-    return ::fnmatch(glob.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
-  };
+  const auto covers = [&](const std::string& glob) { return matches_repository(glob, name); };
   if (!globs.empty() && std::ranges::none_of(globs, covers)) {
     return name + " is not among its `repos`";
   }

@@ -31,8 +31,15 @@ constexpr auto changes_shape = [](auto& json, auto& changes) {
   json("otherBranches", changes.other_branches);
   json("branch", changes.branch);
   json("pullRequest", changes.pull_request);
+  json("fate", changes.fate);
   json("draft", changes.draft);
   json.null_if_empty("message", changes.message);
+};
+
+constexpr auto skipped_shape = [](auto& json, auto& skipped) {
+  json("repository", skipped.repository);
+  json("reason", skipped.reason);
+  json("message", skipped.message);
 };
 
 constexpr auto event_shape = [](auto& json, auto& event) {
@@ -239,6 +246,19 @@ std::optional<std::string> read_report(const RunRecord& run, const fs::path& sta
   }
   const AttemptFolder folder(state, {run.id, run.attempts.back().number});
   return read_regular_file(folder.report(), max_report_bytes);
+}
+
+View started_view(const StartedRuns& started, const std::filesystem::path& state) {
+  View view{{"skipped", shapes::write(started.skipped, skipped_shape)}, {"runs", View::array()}};
+  for (const auto& [run, replayed] : started.runs) {
+    view["runs"].emplace_back(run_view(run, state))["replayed"] = replayed;
+  }
+  return view;
+}
+
+std::vector<SkippedRepository> read_skipped(const View& started) {
+  return shapes::read<std::vector<SkippedRepository>>(lenient::member(started, "skipped"),
+                                                      skipped_shape);
 }
 
 }  // namespace troupe

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/api/view.hpp"
+#include "messages/rule_requests.hpp"
 #include "messages/run.hpp"
 
 // A run's record as the API and `--json` give it. `state` is the state folder, from which the
@@ -22,11 +23,14 @@ View run_view(const RunRecord& run, const std::filesystem::path& state);
 View runs_view(const std::vector<RunRecord>& runs, const std::filesystem::path& state);
 View history_view(const RunHistory& history, const std::filesystem::path& state,
                   const std::optional<std::string>& report);
+// Returns `{runs, skipped}`, in which each run's record also has `replayed`.
+View started_view(const StartedRuns& started, const std::filesystem::path& state);
 View usage_view(const Usage& usage);
 View changes_view(const Changes& changes);
 
 RunRecord read_run(const View& view);
 std::vector<RunRecord> read_runs(const View& view);
+std::vector<SkippedRepository> read_skipped(const View& started);
 RunDetails read_run_details(const View& view);
 
 // Reads the report that the run's last attempt left, up to 1 MiB.

@@ -1,5 +1,7 @@
 #include "app/api/trigger_json.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "actors/triggers/cron_times.hpp"
@@ -22,6 +24,12 @@ Condition condition(const CronRule& rule) {
 
 Condition condition(const EventRule& rule) { return {rule.kind->name, rule.filter->text()}; }
 
+constexpr auto pause_shape = [](auto& json, auto& pause) {
+  json("repository", pause.repository);
+  json("cause", pause.cause);
+  json("since", pause.since);
+};
+
 constexpr auto rule_shape = [](auto& json, auto& trigger) {
   json("id", trigger.id);
   json("type", trigger.type);
@@ -32,6 +40,8 @@ constexpr auto rule_shape = [](auto& json, auto& trigger) {
   json("flow", trigger.flow);
   json("command", trigger.command);
   json("next", trigger.next);
+  json("repositories", trigger.repositories);
+  json("paused", trigger.paused, pause_shape);
 };
 
 constexpr auto last_run_shape = [](auto& json, auto& run) {
@@ -49,23 +59,29 @@ constexpr auto trigger_shape = [](auto& json, auto& trigger) {
 
 }  // namespace
 
-TriggerSummary trigger_summary(const Trigger& trigger) {
+TriggerSummary trigger_summary(const Trigger& trigger, const std::vector<RulePause>& pauses) {
   const auto [type, when] =
       std::visit([](const auto& rule) { return condition(rule); }, trigger.on);
   const auto& run = trigger.run;
   const auto* cron = std::get_if<CronRule>(&trigger.on);
   const auto next = cron != nullptr ? next_tick(*cron, wall_time()) : std::nullopt;
   const auto runs = run.command ? run.command->prompt() : run.flow.value_or("");
-  return {.id = trigger.id,
-          .type = std::string(type),
-          .kind = trigger.forge ? trigger.forge->forge.text : "local",
-          .when = when,
-          .driver = run.driver,
-          .runs = runs,
-          .flow = run.flow,
-          .command = run.command ? std::optional(run.command->text()) : std::nullopt,
-          .next = next ? std::optional(zoned(*next, cron->zone)) : std::nullopt,
-          .work = runs.empty() ? run.task.substr(0, run.task.find('\n')) : runs};
+  TriggerSummary summary{.id = trigger.id,
+                         .type = std::string(type),
+                         .kind = trigger.forge_name().value_or(ForgeName{"local"}).text,
+                         .when = when,
+                         .driver = run.driver,
+                         .runs = runs,
+                         .flow = run.flow,
+                         .command = run.command ? std::optional(run.command->text()) : std::nullopt,
+                         .next = next ? std::optional(zoned(*next, cron->zone)) : std::nullopt,
+                         .work = runs.empty() ? run.task.substr(0, run.task.find('\n')) : runs};
+  if (trigger.repositories) {
+    summary.repositories = trigger.repositories->patterns;
+    std::ranges::copy_if(pauses, std::back_inserter(summary.paused),
+                         [&](const RulePause& pause) { return pause.rule == trigger.id; });
+  }
+  return summary;
 }
 
 View trigger_view(const TriggerSummary& trigger) { return shapes::write(trigger, rule_shape); }
@@ -76,6 +92,14 @@ View triggers_view(const std::vector<TriggerSummary>& triggers) {
 
 std::vector<TriggerSummary> read_triggers(const View& view) {
   return shapes::read<std::vector<TriggerSummary>>(view, trigger_shape);
+}
+
+View resumed_view(const std::vector<RulePause>& lifted) {
+  return {{"resumed", shapes::write(lifted, pause_shape)}};
+}
+
+std::vector<RulePause> read_resumed(const View& view) {
+  return shapes::read<std::vector<RulePause>>(lenient::member(view, "resumed"), pause_shape);
 }
 
 }  // namespace troupe

@@ -7,6 +7,7 @@
 #include "app/api/view.hpp"
 #include "config/trigger.hpp"
 #include "messages/monitoring.hpp"
+#include "messages/rule_requests.hpp"
 
 namespace troupe {
 
@@ -23,14 +24,20 @@ struct TriggerSummary {
   std::optional<std::string> next;  // The next tick, in the rule's zone.
   std::string work;                 // `runs`, or else the first line of the task.
   std::optional<LastRun> last_run;
+  std::vector<std::string> repositories;
+  std::vector<RulePause> paused;
 };
 
-TriggerSummary trigger_summary(const Trigger& trigger);
+TriggerSummary trigger_summary(const Trigger& trigger, const std::vector<RulePause>& pauses);
 
 // This leaves out `work` and `last_run`, which only the node tells.
 View trigger_view(const TriggerSummary& trigger);
 
 View triggers_view(const std::vector<TriggerSummary>& triggers);
 std::vector<TriggerSummary> read_triggers(const View& view);
+
+// These two write and read the answer to POST /v1/resume for a rule.
+View resumed_view(const std::vector<RulePause>& lifted);
+std::vector<RulePause> read_resumed(const View& view);
 
 }  // namespace troupe

@@ -46,6 +46,9 @@ Outcome describe_driver(const Invocation& call, const ProjectRoot& root, const s
 // run_command.cpp
 struct RunOptions {
   std::optional<std::string> folder;
+  std::optional<std::string> repository;
+  std::optional<std::string> branch;
+  std::optional<std::string> forge;
   std::optional<std::string> task;
   std::optional<std::string> task_file;
   std::optional<std::string> flow;
@@ -86,7 +89,7 @@ Outcome retry(const Invocation& call, const std::string& id);
 Outcome collect(const Invocation& call, const std::string& id,
                 const std::optional<std::string>& status);
 Outcome pause(const Invocation& call);
-Outcome resume(const Invocation& call);
+Outcome resume(const Invocation& call, const std::optional<std::string>& trigger);
 
 // node_commands.cpp
 Outcome node(const Invocation& call, NodeMode mode, std::optional<LogFormat> format);

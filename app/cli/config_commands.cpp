@@ -7,10 +7,12 @@
 #include "actors/triggers/cron_times.hpp"
 #include "app/api/times.hpp"
 #include "app/api/trigger_json.hpp"
+#include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/text/problems_json.hpp"
 #include "app/cli/text/table.hpp"
 #include "drivers/json.hpp"
+#include "drivers/posix/printable.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -45,17 +47,42 @@ Outcome validate(const Invocation& call) {
                               : "there is no troupe.yaml here, so the defaults apply");
 }
 
+namespace {
+
+// The rules can be listed without a store, so a store that cannot be read only gets a remark.
+std::vector<RulePause> stored_pauses(const Invocation& call, const Config& config) {
+  if (std::ranges::none_of(config.triggers,
+                           [](const Trigger& rule) { return rule.repositories.has_value(); })) {
+    return {};
+  }
+  const auto pauses = History::open(call).and_then(
+      [](History history) { return history.store.execute(ListRulePauses{}); });
+  if (!pauses && pauses.error().fault != Fault::not_found) {
+    tell("note: the rules' pauses cannot be read: " + pauses.error().message);
+  }
+  return pauses.value_or(std::vector<RulePause>());
+}
+
+}  // namespace
+
 Outcome list_triggers(const Invocation& call) {
   return call.config().map([&](const Config& config) {
     View list = View::array();
     Table table{{"ID", "TYPE", "KIND", "WHEN", "DRIVER", "RUNS", "NEXT"}};
+    const auto pauses = stored_pauses(call, config);
+    std::string notes;
     for (const auto& trigger : config.triggers) {
-      const auto rule = trigger_summary(trigger);
+      const auto rule = trigger_summary(trigger, pauses);
+      for (const auto& pause : rule.paused) {
+        notes += fmt::format(
+            "\n{0} is paused on {1}, since {2}; `troupe resume --trigger {0}` lifts that", rule.id,
+            printable_line(pause.repository), pause.cause);
+      }
       list.push_back(trigger_view(rule));
       table.push_back({rule.id, rule.type, rule.kind, rule.when, rule.driver, rule.runs,
                        rule.next.value_or("")});
     }
-    return present(call, list, render(table));
+    return present(call, list, render(table) + notes);
   });
 }
 

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "app/api/trigger_json.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
 #include "drivers/json.hpp"
+#include "drivers/posix/printable.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -24,6 +26,16 @@ Outcome act_on_run(const Invocation& call, const std::string& id, const char* ac
                        fmt::format("run {} is {}", run.value("id", ""),
                                    is_stopping ? "being stopped" : state));
       });
+}
+
+Outcome resume_rule(const Invocation& call, const std::string& rule) {
+  return post(call, "/v1/resume", to_text(Json{{"trigger", rule}})).map([&](const View& answer) {
+    std::string text;
+    for (const auto& pause : read_resumed(answer)) {
+      text += fmt::format("resumed {} on {}\n", rule, printable_line(pause.repository));
+    }
+    return present(call, answer, text.empty() ? rule + " was not paused anywhere" : text);
+  });
 }
 
 }  // namespace
@@ -52,7 +64,10 @@ Outcome pause(const Invocation& call) {
   });
 }
 
-Outcome resume(const Invocation& call) {
+Outcome resume(const Invocation& call, const std::optional<std::string>& trigger) {
+  if (trigger) {
+    return resume_rule(call, *trigger);
+  }
   return post(call, "/v1/resume").map([&](const View& status) {
     return present(call, status, "resumed");
   });

@@ -65,10 +65,8 @@ void tell_next_step(const RunRecord& run, const std::filesystem::path& state) {
                   run.driver, folder.prompt().string(), run.id.text));
 }
 
-Exit conclude(const Invocation& call, const RunHistory& history, const std::filesystem::path& state,
-              const std::optional<std::string>& report) {
+Exit conclude(const RunHistory& history, const std::filesystem::path& state) {
   const auto& run = history.run;
-  present(call, history_view(history, state, report), report.value_or(""));
   tell(fmt::format("run {} {}", run.id.text, outcome_text(run.state, run.verdict)));
   tell(follow_ups_text(history) + changes_text(run) + hosts_text(run));
   if (const auto* waiting = manual_run_in(history)) {
@@ -87,6 +85,19 @@ Exit conclude(const Invocation& call, const RunHistory& history, const std::file
   }
 }
 
+Result<RunHistory> show_progress(History& history, const std::string& id, Until until,
+                                 const std::function<Result<Done>()>& between_polls) {
+  ProgressPrinter tell_progress;
+  auto settled = history.await_settled(id, until, [&](const RunHistory& seen) {
+    tell_progress(seen);
+    return between_polls();
+  });
+  if (settled) {
+    tell_progress(*settled);
+  }
+  return settled;
+}
+
 }  // namespace
 
 Outcome follow_run(const Invocation& call, const std::string& id, Until until,
@@ -95,17 +106,35 @@ Outcome follow_run(const Invocation& call, const std::string& id, Until until,
   if (!history) {
     return failure_of(history);
   }
-  ProgressPrinter tell_progress;
-  return history
-      ->await_settled(id, until,
-                      [&](const RunHistory& seen) {
-                        tell_progress(seen);
-                        return between_polls();
-                      })
-      .map([&](const RunHistory& seen) {
-        tell_progress(seen);
-        return conclude(call, seen, history->state, history->report_of(seen.run));
-      });
+  return show_progress(*history, id, until, between_polls).map([&](const RunHistory& seen) {
+    const auto report = history->report_of(seen.run);
+    present(call, history_view(seen, history->state, report), report.value_or(""));
+    return conclude(seen, history->state);
+  });
+}
+
+Outcome follow_runs(const Invocation& call, const std::vector<std::string>& ids,
+                    const std::function<Result<Done>()>& between_polls) {
+  auto history = History::open(call);
+  if (!history) {
+    return failure_of(history);
+  }
+  auto records = View::array();
+  auto exit = Exit::success;
+  for (const auto& id : ids) {
+    const auto seen = show_progress(*history, id, Until::settled_or_manual, between_polls);
+    if (!seen) {
+      return failure_of(seen);
+    }
+    const auto report = history->report_of(seen->run);
+    records.push_back(history_view(*seen, history->state, report));
+    if (!call.json) {
+      present(call, {}, report.value_or(""));
+    }
+    exit = conclude(*seen, history->state) == Exit::success ? exit : Exit::unsuccessful;
+  }
+  present(call, records, "");
+  return exit;
 }
 
 }  // namespace troupe::cli

@@ -1,14 +1,16 @@
 #include <csignal>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "app/api/run_json.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/request_body.hpp"
 #include "app/cli/run_waiter.hpp"
 #include "config/document/text.hpp"
 #include "drivers/json.hpp"
+#include "drivers/posix/printable.hpp"
 #include "drivers/posix/signals.hpp"
 
 namespace troupe::cli {
@@ -34,9 +36,14 @@ Result<std::string> request_body(const RunOptions& options) {
       !options.trigger) {
     return fail(Fault::invalid, "say what to do, with --task, --flow, --command or --trigger");
   }
+  if (!options.repository && (options.branch || options.forge)) {
+    return fail(Fault::invalid, "--branch and --forge apply only with --repo");
+  }
   Json body{{"task", options.task},       {"flow", options.flow},     {"command", options.command},
             {"trigger", options.trigger}, {"driver", options.driver}, {"model", options.model},
             {"timeout", options.timeout}, {"key", options.key},       {"node", options.node}};
+  body.update(
+      {{"repository", options.repository}, {"branch", options.branch}, {"kind", options.forge}});
   if (options.task_file) {
     const auto task = read_task(*options.task_file);
     if (!task) {
@@ -45,7 +52,7 @@ Result<std::string> request_body(const RunOptions& options) {
     body["task"] = *task;
   }
   // The node would start a relative path at the project root.
-  if (!options.trigger) {
+  if (!options.trigger && !options.repository) {
     body["folder"] = fs::current_path() / options.folder.value_or(".");
   }
   if (options.executable) {
@@ -54,6 +61,28 @@ Result<std::string> request_body(const RunOptions& options) {
   std::erase_if(body.get_ref<Json::object_t&>(),
                 [](const auto& entry) { return entry.second.is_null(); });
   return exact_text(body);
+}
+
+// A glob or a rule starts any number of runs, which may be none.
+Outcome report_started(const Invocation& call, ApiClient node, const View& started, bool detach) {
+  auto exit = Exit::success;
+  for (const auto& [repository, reason, message] : read_skipped(started)) {
+    tell(printable_line(fmt::format("skipped {}: {}", repository, message)));
+    exit = reason == SkipReason::forge_unavailable ? Exit::unsuccessful : exit;
+  }
+  std::vector<std::string> ids;
+  for (const auto& record : read_runs(started.at("runs"))) {
+    ids.push_back(record.id.text);
+    tell(fmt::format("run {} is for {}", record.id.text,
+                     printable_line(record.hosted.value_or(RepositoryName{}).repository)));
+  }
+  if (detach || ids.empty()) {
+    present(call, started.at("runs"), fmt::to_string(fmt::join(ids, "\n")));
+    return exit;
+  }
+  return wait_and_report_all(call, std::move(node), ids).map([&](Exit of_runs) {
+    return of_runs == Exit::success ? exit : of_runs;
+  });
 }
 
 }  // namespace
@@ -68,9 +97,12 @@ Outcome run(const Invocation& call, const RunOptions& options) {
     return failure_of(node);
   }
   block_signals({SIGINT});
-  const auto record = node->post("/v1/runs", *body);
+  const auto record = node->post("/v1/runs?skipped=true", *body);
   if (!record) {
     return failure_of(record);
+  }
+  if (record->contains("runs")) {
+    return report_started(call, std::move(*node), *record, options.detach);
   }
   const auto id = record->value("id", "");
   if (record->value("replayed", false)) {

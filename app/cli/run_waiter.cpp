@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/follow_run.hpp"
 #include "app/cli/on_demand.hpp"
@@ -22,17 +22,16 @@ bool take_signal(const sigset_t& signals) {
 // Between two polls of a run, this handles Ctrl-C and checks that a node is still there.
 class RunWaiter {
  public:
-  RunWaiter(const Invocation& call, ApiClient node, std::string id)
-      : call_(call), node_(std::move(node)), id_(std::move(id)) {}
+  RunWaiter(const Invocation& call, ApiClient node, std::vector<std::string> ids)
+      : call_(call), node_(std::move(node)), ids_(std::move(ids)) {}
 
   Result<Done> operator()(bool interrupted) {
     if (interrupted && std::exchange(cancelling_, true)) {
-      return fail(Fault::unavailable, fmt::format("no longer waiting for run {}", id_));
+      return fail(Fault::unavailable,
+                  fmt::format("no longer waiting for run {}", fmt::join(ids_, ", ")));
     }
     if (interrupted) {
-      auto node = reach_node(call_);
-      const auto cancelled = node ? node->post("/v1/runs/" + id_ + "/cancel") : failure_of(node);
-      tell(cancelled ? "cancelling; another Ctrl-C stops waiting" : cancelled.error().message);
+      cancel_runs();
     } else if (const auto now = std::chrono::steady_clock::now(); now >= next_check_) {
       next_check_ = now + 1s;
       check_node();
@@ -43,6 +42,17 @@ class RunWaiter {
   [[nodiscard]] bool was_interrupted() const { return cancelling_; }
 
  private:
+  // Among several runs, those that have ended refuse to be cancelled, which is no failure.
+  void cancel_runs() {
+    auto node = reach_node(call_);
+    Result<Done> cancelled = fail(Fault::conflict, "");
+    for (const auto& id : ids_) {
+      const auto answer = node ? node->post("/v1/runs/" + id + "/cancel") : failure_of(node);
+      cancelled = cancelled || answer ? Result<Done>() : failure_of(answer);
+    }
+    tell(cancelled ? "cancelling; another Ctrl-C stops waiting" : cancelled.error().message);
+  }
+
   void check_node() {
     const auto status = node_.get("/v1/status");
     if (status) {
@@ -65,7 +75,7 @@ class RunWaiter {
 
   const Invocation& call_;
   ApiClient node_;
-  std::string id_;
+  std::vector<std::string> ids_;
   bool cancelling_ = false;
   std::string said_;
   std::chrono::steady_clock::time_point next_check_;
@@ -75,14 +85,21 @@ class RunWaiter {
 
 Outcome wait_and_report(const Invocation& call, ApiClient node, const std::string& id) {
   const auto interrupts = block_signals({SIGINT});
-  RunWaiter waiter(call, std::move(node), id);
+  RunWaiter waiter(call, std::move(node), {id});
   return follow_run(call, id, Until::settled_or_manual,
                     [&] { return waiter(take_signal(interrupts)); });
 }
 
+Outcome wait_and_report_all(const Invocation& call, ApiClient node,
+                            const std::vector<std::string>& ids) {
+  const auto interrupts = block_signals({SIGINT});
+  RunWaiter waiter(call, std::move(node), ids);
+  return follow_runs(call, ids, [&] { return waiter(take_signal(interrupts)); });
+}
+
 Result<RunRecord> await_run(const Invocation& call, ApiClient node, const std::string& id) {
   const auto interrupts = block_signals({SIGINT});
-  RunWaiter waiter(call, std::move(node), id);
+  RunWaiter waiter(call, std::move(node), {id});
   const auto ended = History::open(call).and_then([&](History history) {
     return history.await_settled(
         id, Until::settled, [&](const RunHistory&) { return waiter(take_signal(interrupts)); });

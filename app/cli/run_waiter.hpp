@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "app/api/client.hpp"
 #include "app/cli/commands.hpp"
@@ -12,6 +13,10 @@ namespace troupe::cli {
 // ended. Ctrl-C cancels the run, even one that was pressed while SIGINT was blocked for the
 // submission.
 Outcome wait_and_report(const Invocation& call, ApiClient node, const std::string& id);
+
+// Does the same for several runs, and exits with 1 unless all succeed. Ctrl-C cancels them all.
+Outcome wait_and_report_all(const Invocation& call, ApiClient node,
+                            const std::vector<std::string>& ids);
 
 // Waits in the same way and prints nothing. SIGINT stays blocked, and is pending if one came.
 Result<RunRecord> await_run(const Invocation& call, ApiClient node, const std::string& id);

@@ -21,8 +21,11 @@ std::vector<std::string> named_repositories(const Config& config, const ForgeNam
     if (rule.forge && rule.forge->forge == forge) {
       names.insert(rule.forge->repos.begin(), rule.forge->repos.end());
     }
+    if (rule.repositories && rule.forge_name() == forge) {
+      names.insert(rule.repositories->patterns.begin(), rule.repositories->patterns.end());
+    }
   }
-  std::erase_if(names, [](const auto& name) { return name.find_first_of("*?[") != name.npos; });
+  std::erase_if(names, is_glob);
   return {names.begin(), names.end()};
 }
 

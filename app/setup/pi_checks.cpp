@@ -104,7 +104,7 @@ void check_command(const Checkup& checkup, const Trigger& rule, const Manifest& 
     report(Health::failed, known.error().message, "repair or remove the extension that fails");
   } else if (std::ranges::find(*known, name) != known->end()) {
     report(Health::ok, "an extension registers it");
-  } else if (rule.forge) {
+  } else if (rule.forge_name()) {
     postpone("the repository's own extensions are not here");
   } else {
     report(Health::failed, "no extension registers it",

@@ -205,11 +205,11 @@ class RunChecker {
     if (flow) {
       report(Health::ok, flow->folder.string());
     } else if (std::error_code absent;
-               rule.forge && spec.skills_dir && !fs::exists(*spec.skills_dir, absent)) {
+               rule.forge_name() && spec.skills_dir && !fs::exists(*spec.skills_dir, absent)) {
       report(Health::failed,
              fmt::format("its `skillsDir`, {}, does not exist; correct or remove that",
                          spec.skills_dir->string()));
-    } else if (rule.forge) {
+    } else if (rule.forge_name()) {
       report(Health::note,
              (spec.skills_dir ? "it is not in " + spec.skills_dir->string() + ", so " : "") +
                  "it is looked for in the repository when a run starts");

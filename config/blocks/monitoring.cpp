@@ -53,6 +53,7 @@ void read_notify(Fields& fields, Config& config) {
   if (const auto on = fields["on"]) {
     notify.on = as_notify_on(on);
   }
+  notify.on.paused = true;  // A rule that has paused would otherwise stay silent for good.
 }
 
 }  // namespace

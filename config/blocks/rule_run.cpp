@@ -1,6 +1,7 @@
 #include "config/blocks/rule_run.hpp"
 
 #include "config/blocks/forges.hpp"
+#include "config/blocks/repositories.hpp"
 #include "config/blocks/run.hpp"
 #include "config/document/scalars.hpp"
 #include "config/forge_terms.hpp"
@@ -53,41 +54,43 @@ ForgeOptions read_forge_options(Fields& run, bool is_command, ForgeOptions optio
 
 }  // namespace
 
-ForgeDefaults read_defaults(const Value& block, Config& config) {
-  ForgeDefaults defaults;
+void read_defaults(const Value& block, Config& config) {
+  auto& defaults = config.forge_defaults;
   read_fields(block, [&](Fields& fields) {
     read_run_defaults(fields, config);
     check_driver(fields["driver"], config.defaults.driver, config);
     defaults.forge = read_default_forge(fields["kind"], config);
     defaults.options = read_forge_options(fields, config.defaults.command.has_value(), {});
   });
-  return defaults;
 }
 
-void forbid_forge_keys(Fields& run, const RunSpec& spec) {
+void forbid_event_keys(Fields& run, const RunSpec& spec) {
   if (spec.command) {
     forbid_beside_command(run);
   }
-  for (const auto* key : {"instructions", "resume", "publish", "repository"}) {
-    run.forbid(key, "applies only to a rule for a forge; remove it");
+  for (const auto* key : {"instructions", "resume"}) {
+    run.forbid(key, "applies only to a rule for a forge's events; remove it");
   }
 }
 
-RunSpec read_cron_run(Fields& run, const Config& config) {
-  as_one_of(run["kind"], {"local"});
-  auto spec = read_rule_run(run, config);
+void read_cron_run(Fields& run, const Config& config, Trigger& trigger) {
+  auto& spec = trigger.run = read_rule_run(run, config);
+  trigger.repositories = read_repository_choice(run, config, spec);
   if (spec.flow && is_blank(spec.task)) {
     run["task"].reject("is missing; on a cron rule, a flow needs a task");
   }
-  if (spec.flow && !spec.folder && !spec.skills_dir && !run["folder"]) {
-    run["folder"].reject("is missing; give the folder to work in, which holds the flow");
+  if (spec.flow && !spec.folder && !spec.skills_dir && !run["folder"] && !trigger.repositories) {
+    run["folder"].reject(
+        "is missing; give the folder to work in, which holds the flow, or a repository");
   }
-  forbid_forge_keys(run, spec);
-  return spec;
+  forbid_event_keys(run, spec);
 }
 
-void read_forge_run(Fields& run, const Config& config, const ForgeDefaults& defaults,
-                    Trigger& trigger) {
+void read_forge_run(Fields& run, const Config& config, Trigger& trigger) {
+  const auto& defaults = config.forge_defaults;
+  for (const auto* key : {"branch", "whileOpen"}) {
+    run.forbid(key, "applies only to a cron rule with a repository; remove it");
+  }
   const auto forge = read_forge_kind(run, config, defaults.forge);
   trigger.run = read_rule_run(run, config);
   trigger.run.folder.reset();

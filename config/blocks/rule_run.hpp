@@ -1,28 +1,19 @@
 #pragma once
 
-#include <optional>
-
 #include "config/config.hpp"
 #include "config/document/value.hpp"
 
 // What the `run` of a rule needs beyond the keys of any run.
 namespace troupe::reading {
 
-// The part of `defaults` that only rules for a forge use.
-struct ForgeDefaults {
-  std::optional<ForgeName> forge;
-  ForgeOptions options;
-};
+void read_defaults(const Value& block, Config& config);
 
-ForgeDefaults read_defaults(const Value& block, Config& config);
+// Reports the keys that only a rule for a forge's events may have.
+void forbid_event_keys(Fields& run, const RunSpec& spec);
 
-// For a local run.
-void forbid_forge_keys(Fields& run, const RunSpec& spec);
-
-RunSpec read_cron_run(Fields& run, const Config& config);
+void read_cron_run(Fields& run, const Config& config, Trigger& trigger);
 
 // Leaves `trigger.forge` empty if the run names no forge.
-void read_forge_run(Fields& run, const Config& config, const ForgeDefaults& defaults,
-                    Trigger& trigger);
+void read_forge_run(Fields& run, const Config& config, Trigger& trigger);
 
 }  // namespace troupe::reading

@@ -29,8 +29,7 @@ CronRule read_cron_rule(Fields& on, const cctz::time_zone& default_zone) {
 
 class RuleReader {
  public:
-  RuleReader(Config& config, ForgeDefaults defaults)
-      : config_(&config), defaults_(std::move(defaults)) {}
+  explicit RuleReader(Config& config) : config_(&config) {}
 
   std::vector<Trigger> read(const Value& list) {
     note_rules(list, *config_);
@@ -82,12 +81,12 @@ class RuleReader {
       assign(trigger.id, as_id(fields["id"].required("give the cron rule a name")));
       trigger.on = read_cron_rule(fields, config_->timezone);
     });
-    read_fields(run, [&](Fields& fields) { trigger.run = read_cron_run(fields, *config_); });
+    read_fields(run, [&](Fields& fields) { read_cron_run(fields, *config_, trigger); });
   }
 
   void read_for_forge(const TriggerKind& kind, const Value& on, const Value& run,
                       Trigger& trigger) const {
-    read_fields(run, [&](Fields& fields) { read_forge_run(fields, *config_, defaults_, trigger); });
+    read_fields(run, [&](Fields& fields) { read_forge_run(fields, *config_, trigger); });
     std::optional<ForgeType> forge;
     if (trigger.forge) {
       const auto& name = trigger.forge->forge;
@@ -120,7 +119,6 @@ class RuleReader {
   }
 
   Config* config_;
-  ForgeDefaults defaults_;
   std::map<std::string, int> id_lines_;
 };
 
@@ -139,7 +137,8 @@ Loaded<std::vector<Trigger>> load_rules(const std::filesystem::path& file, RuleR
 }  // namespace
 
 void read_triggers(Fields& top, Config& config, Report& report) {
-  RuleReader reader(config, read_defaults(top["defaults"], config));
+  read_defaults(top["defaults"], config);
+  RuleReader reader(config);
   const auto value = top["triggers"];
   if (value.is(Node::Kind::list) || value.is(Node::Kind::mapping)) {
     config.triggers = reader.read(value);

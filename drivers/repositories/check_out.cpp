@@ -81,6 +81,12 @@ class CheckoutMaker {
 
   void choose_commit() {
     note_.commit = note_.default_commit = note_.base_commit = state_.tip(state_.default_branch);
+    if (order_.base) {
+      note_.commit = note_.base_commit = state_.tip(*order_.base);
+      if (note_.commit.empty()) {
+        git_.refuse("the repository has no branch " + *order_.base);
+      }
+    }
     note_.time = std::to_string(std::time(nullptr));
     note_.known = state_.refs;
     if (!detached_at_.empty()) {
@@ -132,9 +138,11 @@ class CheckoutMaker {
       git_.run({"update-ref", "--no-deref", "HEAD", detached_at_});
       return;
     }
-    const auto own = order_.pull || on_branch_ ? order_.local_branch : state_.default_branch;
+    const auto target = order_.base.value_or(state_.default_branch);
+    const auto own = order_.pull || on_branch_ ? order_.local_branch : target;
     Refs refs{{ref_of(own), note_.commit}};
-    for (const auto& base : {state_.default_branch, order_.pull ? order_.pull->base_branch : ""}) {
+    for (const auto& base :
+         {state_.default_branch, order_.pull ? order_.pull->base_branch : target}) {
       if (!state_.tip(base).empty() && can_coexist(own, base)) {
         refs[ref_of(base)] = state_.tip(base);
       }

@@ -8,9 +8,10 @@ namespace {
 
 constexpr std::size_t max_patch = 16UL << 20;
 
-// How it stands with the branch now. None if the commit can go onto it.
+// Tells how the branch stands now, or returns nothing if the commit can go onto it.
 std::optional<Pushed> look_at_branch(Git& git, const Remote& remote, const Note& note,
-                                     const std::string& commit, const std::string& branch) {
+                                     const std::string& commit, const std::string& branch,
+                                     IfBranchExists if_exists) {
   const auto state = look_at_remote(git, remote, ref_of(branch));
   if (branch == state.default_branch) {
     git.refuse("Troupe never pushes to the default branch, which is " + branch);
@@ -28,7 +29,8 @@ std::optional<Pushed> look_at_branch(Git& git, const Remote& remote, const Note&
   if (exists && contains(git, "refs/tip", commit)) {
     return Pushed::arrived;
   }
-  const bool diverged = exists && !contains(git, commit, "refs/tip");
+  const bool diverged =
+      exists && (if_exists == IfBranchExists::leave_it || !contains(git, commit, "refs/tip"));
   const bool cut_back =
       branch == note.branch && !(exists && contains(git, "refs/tip", note.commit));
   return diverged || cut_back ? std::optional(Pushed::moved) : std::nullopt;
@@ -44,7 +46,7 @@ ForgeResult<bool> has_branch(const Mirror& mirror, const fs::path& checkout,
 }
 
 ForgeResult<Pushed> push(const Mirror& mirror, const fs::path& checkout, const std::string& commit,
-                         const std::string& branch) {
+                         const std::string& branch, IfBranchExists if_exists) {
   auto [git, note] = reopen(mirror.git, checkout);
   if (!is_object_id(commit) || !is_ref_name(ref_of(branch))) {
     git.refuse("git does not allow the name of the branch or the id of the commit to push");
@@ -52,7 +54,7 @@ ForgeResult<Pushed> push(const Mirror& mirror, const fs::path& checkout, const s
   // A fetch then asks only for what the checkout lacks.
   git.run({"update-ref", "refs/proposal", commit});
   git.run({"update-ref", "refs/default", note.default_commit});
-  if (const auto state = look_at_branch(git, mirror.remote, note, commit, branch)) {
+  if (const auto state = look_at_branch(git, mirror.remote, note, commit, branch, if_exists)) {
     return answer(git, *state);
   }
   send_lfs(git, mirror.remote,
@@ -62,7 +64,7 @@ ForgeResult<Pushed> push(const Mirror& mirror, const fs::path& checkout, const s
     return Pushed::arrived;
   }
   // Someone may have got there first, or only the answer was lost.
-  const auto state = look_at_branch(git, mirror.remote, note, commit, branch);
+  const auto state = look_at_branch(git, mirror.remote, note, commit, branch, if_exists);
   if (state && git.ok()) {
     return *state;
   }

@@ -35,6 +35,8 @@ struct CheckoutOrder {
   std::optional<std::string> branch;  // this branch if it exists, and else the default branch.
   std::string local_branch;  // The name that the job sees, unless it is on the default branch.
   std::optional<Spares> spares;
+  std::optional<std::string>
+      base;  // This branch must exist, and replaces the default branch above.
 };
 
 struct Checkout {
@@ -92,15 +94,19 @@ ForgeResult<std::string> patch_of(const ProposalOrder& order, const std::string&
 
 enum class Pushed : std::uint8_t {
   arrived,  // Now, or by an earlier call.
-  moved,    // The branch has commits that this one lacks, so nothing was pushed.
+  moved,    // The branch has commits that this one lacks, or was to be left alone, so nothing was
+            // pushed.
 };
 
 // Whether the forge has it now.
 ForgeResult<bool> has_branch(const Mirror& mirror, const std::filesystem::path& checkout,
                              const std::string& branch);
 
+enum class IfBranchExists : std::uint8_t { add_to_it, leave_it };
+
 // Sends the LFS objects first. Never forces, and refuses the default branch.
 ForgeResult<Pushed> push(const Mirror& mirror, const std::filesystem::path& checkout,
-                         const std::string& commit, const std::string& branch);
+                         const std::string& commit, const std::string& branch,
+                         IfBranchExists if_exists = IfBranchExists::add_to_it);
 
 }  // namespace troupe::repositories

@@ -22,7 +22,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ForgeEvent, type, event, action,
                                                 change, comment, review, identity)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FiredEvent, delivery, event)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HostedRepository, forge, repository, branch,
-                                                publish)
+                                                publish, while_open)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSubject, subject, title, rule, resume)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleTrial, trigger, matches, why)
 
@@ -82,7 +82,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopRecord, state, message, plan
                                                 outcomes, rounds, awaited)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shipment, changes, commit, other_commits,
-                                                issue_branch, patch)
+                                                issue_branch, patch, pull_number, updates_pull,
+                                                is_refused)
 
 template <class T>
 std::string encode(const T& value) {
@@ -94,22 +95,13 @@ std::optional<T> decode(std::string_view text) {
   return text.empty() ? std::nullopt : from_text<T>(text);
 }
 
-std::string with_forge_member_split(std::string_view spec) {
-  auto json = Json::parse(spec, nullptr, false);
-  if (!json.is_object() || !json.contains("forge")) {
-    return std::string(spec);
-  }
-  json["hosted"] = json["about"] = Json(json["forge"]);
-  json.erase("forge");
-  return to_text(json);
-}
-
 template std::string encode(const RunSpec&);
 template std::string encode(const std::vector<std::string>&);
 template std::string encode(const Changes&);
 template std::string encode(const LoopRecord&);
 template std::string encode(const FiredEvent&);
 template std::string encode(const Shipment&);
+template std::string encode(const std::vector<Comment>&);
 template std::string encode(const std::vector<RuleTrial>&);
 template std::string encode(const std::vector<ChainRefusal>&);
 template std::string encode(const std::vector<Declaration>&);
@@ -120,6 +112,7 @@ template std::optional<Changes> decode(std::string_view);
 template std::optional<LoopRecord> decode(std::string_view);
 template std::optional<FiredEvent> decode(std::string_view);
 template std::optional<Shipment> decode(std::string_view);
+template std::optional<std::vector<Comment>> decode(std::string_view);
 template std::optional<std::vector<RuleTrial>> decode(std::string_view);
 template std::optional<std::vector<ChainRefusal>> decode(std::string_view);
 template std::optional<std::vector<Declaration>> decode(std::string_view);

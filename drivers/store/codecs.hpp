@@ -14,7 +14,4 @@ std::string encode(const T& value);
 template <class T>
 std::optional<T> decode(std::string_view text);
 
-// Version 1 of the schema stored a spec's repository and its subject in one member, `forge`.
-std::string with_forge_member_split(std::string_view spec);
-
 }  // namespace troupe

@@ -49,6 +49,10 @@ void add_changes(Transaction& tx, RunRecord& run) {
       !any_row(tx, "SELECT 1 FROM families WHERE root_id = $1 AND is_open = 1", owner)) {
     run.changes = decode<Changes>(changes).value_or(Changes{.state = ChangeState::none});
   }
+  if (const auto& url = run.changes.pull_request) {
+    run.changes.fate =
+        first_value<PullFate>(tx, "SELECT fate FROM pull_requests WHERE url = $1", *url);
+  }
 }
 
 void add_family(Transaction& tx, RunRecord& run) {

@@ -44,4 +44,12 @@ void delete_notification(Transaction& tx, const Notification& tried) {
   tx.db.run("DELETE FROM notifications WHERE seq = $1", tried.seq);
 }
 
+void save_rule_notification(Transaction& tx, const RunId& last_run, const std::string& rule,
+                            const std::string& message) {
+  tx.db.run(
+      "INSERT INTO notifications (run_id, root_id, trigger_id, reason, message, created_at, "
+      "due_at, node) VALUES ($1, $1, $2, $3, $4, $5, $5, $6)",
+      last_run, rule, EventKind::rule_paused, message, tx.now, tx.node);
+}
+
 }  // namespace troupe

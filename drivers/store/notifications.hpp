@@ -19,4 +19,8 @@ void save_failed_try(Transaction& tx, const Notification& tried, const std::stri
                      Instant retry_at);
 void delete_notification(Transaction& tx, const Notification& tried);
 
+// Saves a notification that the rule has paused. `last_run` need no longer be stored.
+void save_rule_notification(Transaction& tx, const RunId& last_run, const std::string& rule,
+                            const std::string& message);
+
 }  // namespace troupe

@@ -8,6 +8,7 @@
 #include "messages/deliveries.hpp"
 #include "messages/exec.hpp"
 #include "messages/monitoring.hpp"
+#include "messages/rule_requests.hpp"
 #include "messages/store_requests.hpp"
 
 // The requests that only read, which a read-only store can answer too. The requests that write or
@@ -51,5 +52,11 @@ Result<std::optional<Notification>> perform(Transaction& tx, const NextNotificat
 
 // nodes.cpp
 Result<std::vector<Member>> perform(Transaction& tx, const ListNodes& request);
+
+// pull_requests.cpp
+Result<std::vector<OwnPull>> perform(Transaction& tx, const ListRulePulls& request);
+
+// rule_history.cpp
+Result<std::vector<RulePause>> perform(Transaction& tx, const ListRulePauses& request);
 
 }  // namespace troupe

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "drivers/store/codecs.hpp"
+#include "drivers/store/version_1.hpp"
 
 namespace troupe::sql {
 namespace {
@@ -322,16 +322,49 @@ constexpr const char* second_schema = R"(
 ALTER TABLE runs RENAME COLUMN home TO home_node;
 ALTER TABLE attempts RENAME COLUMN fate TO loss_state;
 ALTER TABLE publications RENAME COLUMN speaker TO publishing_node;
-)";
 
-void split_forge_specs(Database& db) {
-  for (const auto& row : db.run("SELECT id FROM runs WHERE forge IS NOT NULL")) {
-    const auto run = row.first<RunId>();
-    const auto spec = db.run("SELECT spec FROM run_specs WHERE run_id = $1", run).at(0);
-    db.run("UPDATE run_specs SET spec = $2 WHERE run_id = $1", run,
-           with_forge_member_split(spec.first<std::string>()));
-  }
-}
+-- These three tables outlive their runs. A rule key names a cron rule and a hosted repository.
+CREATE TABLE pull_requests (
+  url        TEXT PRIMARY KEY,
+  forge      TEXT NOT NULL,
+  repository TEXT NOT NULL,
+  locator    TEXT NOT NULL,
+  number     BIGINT NOT NULL,
+  branch     TEXT NOT NULL,
+  root_id    TEXT NOT NULL,
+  rule       TEXT,
+  rule_key   TEXT,
+  fate       TEXT NOT NULL,
+  remarks    TEXT NOT NULL DEFAULT '',
+  opened_at  BIGINT NOT NULL,
+  changed_at BIGINT NOT NULL,
+  check_at   BIGINT                             -- NULL once its fate is final
+);
+CREATE INDEX watched_pulls ON pull_requests (forge, check_at) WHERE check_at IS NOT NULL;
+CREATE INDEX pulls_by_rule ON pull_requests (rule_key, opened_at);
+
+CREATE TABLE rule_runs (
+  root_id  TEXT PRIMARY KEY,
+  rule_key TEXT NOT NULL,
+  ended_at BIGINT NOT NULL,
+  state    TEXT NOT NULL,
+  reason   TEXT NOT NULL,
+  report   TEXT NOT NULL,
+  pull_url TEXT
+);
+CREATE INDEX rule_runs_by_key ON rule_runs (rule_key, ended_at);
+
+CREATE TABLE rule_standings (
+  rule_key    TEXT PRIMARY KEY,
+  rule        TEXT NOT NULL,
+  repository  TEXT NOT NULL,
+  failures    INTEGER NOT NULL DEFAULT 0,       -- since the last success or resume
+  pause_cause TEXT,
+  paused_at   BIGINT,
+  resumed_at  BIGINT NOT NULL DEFAULT 0,
+  at          BIGINT NOT NULL
+);
+)";
 
 struct Migration {
   const char* statements;
@@ -340,7 +373,7 @@ struct Migration {
 
 // Entry N takes version N to N + 1. An entry that has been released never changes.
 constexpr std::array migrations{Migration{first_schema},
-                                Migration{second_schema, split_forge_specs}};
+                                Migration{second_schema, convert_from_version_1}};
 constexpr int current_version = migrations.size();
 
 int known_version(Database& db) {
@@ -354,14 +387,29 @@ int known_version(Database& db) {
   return version;
 }
 
+// An older node could not use the new schema, so its peers would give up the work that it runs.
+void refuse_beside_older_nodes(Database& db, const std::string& node) {
+  const auto others =
+      db.run("SELECT name FROM nodes WHERE name <> $1 AND lease_until > now_ms()", node);
+  if (!others.empty()) {
+    throw Error(Fault::conflict,
+                fmt::format("the store must be upgraded, but {} runs an older Troupe on it; stop "
+                            "every node, and start them again once their leases are over",
+                            others.front().first<std::string>()));
+  }
+}
+
 }  // namespace
 
-void migrate(Database& db) {
+void migrate(Database& db, const std::string& node) {
   if (known_version(db) == current_version) {
     return;
   }
   db.begin(Purpose::migrating);
   const int version = known_version(db);  // Another node may have been quicker.
+  if (!node.empty() && version > 0 && version < current_version) {
+    refuse_beside_older_nodes(db, node);
+  }
   for (const auto& [statements, convert_rows] :
        std::span(migrations).subspan(static_cast<std::size_t>(version))) {
     db.define(statements);

@@ -5,7 +5,8 @@
 namespace troupe::sql {
 
 // Brings the schema up to this version's, in one transaction. Refuses a newer one.
-void migrate(Database& db);
+// In a cluster, `node` is the one that asks.
+void migrate(Database& db, const std::string& node = "");
 
 // Throws unless the schema is this version's. A reader calls this, since it cannot migrate.
 void require_current_schema(Database& db);

@@ -28,7 +28,7 @@ sql::Server server_of(const Cluster& cluster) {
 Store::Store(std::unique_ptr<sql::Database> db, std::string node, sql::Access access)
     : db_(std::move(db)), node_(std::move(node)) {
   if (access == sql::Access::read_write) {
-    sql::migrate(*db_);
+    sql::migrate(*db_, node_);
   } else {
     sql::require_current_schema(*db_);
   }

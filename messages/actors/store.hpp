@@ -11,6 +11,7 @@
 #include "messages/exec.hpp"
 #include "messages/monitoring.hpp"
 #include "messages/publication.hpp"
+#include "messages/rule_requests.hpp"
 #include "messages/store_requests.hpp"
 
 namespace troupe {
@@ -57,7 +58,7 @@ using StoreRequests = RequestList<
     NextFollowUp, LoadParent, NoteOutbox, AdvanceLoop, SetAside, ListUnsettled, NoteSettled,
     NextNotification, NoteNotifying,
     // Schedules.
-    SyncSchedules, FireTick,
+    SyncSchedules, FireTick, StartRuleRuns, ResumeRule, ListRulePulls, TakeDuePull, NotePull,
     // Forges.
     StoreDelivery, NextDelivery, PostponeDelivery, LoadSubjectHistory, DecideDelivery,
     ListDeliveries, FindDelivery, NextPublication, LoadPublication, NotePublication,

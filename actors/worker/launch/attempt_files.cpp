@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "actors/checkout/forge_checkout.hpp"
+#include "actors/checkout/origin_facts.hpp"
 #include "actors/worker/launch/launch.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/files.hpp"
@@ -49,19 +50,12 @@ void add_review(const LaunchContext& context, const FamilyContext& family_contex
 
 std::string event_of(const LaunchContext& context) {
   const auto& job = context.job;
-  const auto& [source, trigger, pattern, scheduled_for] = job.origin;
   if (job.forge_context) {
     return context.forge_event;
   }
-  Facts event{{"source", source}};
+  auto event = origin_facts(job.origin);
   if (job.spec.hosted && job.lineage.role != Role::pass) {
     event["origin"] = Facts::parse(context.forge_event, nullptr, false);
-  }
-  if (trigger) {
-    event["trigger"] = {{"id", *trigger}, {"pattern", pattern}};
-  }
-  if (scheduled_for) {
-    event["scheduledFor"] = format_instant(*scheduled_for);
   }
   if (const auto& parent = job.lineage.parent) {
     event.update({{"role", job.lineage.role},
@@ -149,7 +143,8 @@ AttemptFiles plan_attempt_files(const LaunchContext& context) {
   }
   if (driver.create_prompt || driver.prompt_on_stdin || driver.protocol) {
     attempt_files.files[folder.prompt()] = prompt_text(
-        job.spec, flow, job.forge_context ? std::optional(folder.event()) : std::nullopt);
+        job.spec, flow,
+        job.forge_context && job.spec.about ? std::optional(folder.event()) : std::nullopt);
   }
   if (driver.create_capsule) {
     attempt_files.files[folder.capsule()] = capsule_of(context);

@@ -124,6 +124,12 @@ std::string standing_instructions(const LaunchContext& context) {
         "of the forge's branches are here as origin/NAME, and you may merge or rebase. Add to git "
         "any folder of over 100 new files that is meant to be published.\n";
   }
+  if (const auto& forge = context.job.forge_context; forge && !forge->previous.empty()) {
+    text +=
+        "\nThis work is done on a schedule. Before you begin, read `previous` in the event: it has "
+        "the reports of the last runs, what became of their pull requests, and what the "
+        "maintainers said. Do not propose again what they have turned down.\n";
+  }
   if (context.flow) {
     text += fmt::format("\nThe files that belong to your flow are in {}.\n",
                         context.flow->folder.string());

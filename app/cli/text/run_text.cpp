@@ -116,7 +116,7 @@ bool is_kept_back(const Changes& changes) {
 
 std::string changes_text(const RunRecord& run) {
   const auto& [state, files, withheld, conflicts, hidden, branch, other_branches, pull_request,
-               draft, message] = run.changes;
+               fate, draft, message] = run.changes;
   const bool exist = state != ChangeState::pending && state != ChangeState::none;
   if (!exist && withheld.empty() && hidden.empty() && message.empty()) {
     return "";
@@ -130,7 +130,8 @@ std::string changes_text(const RunRecord& run) {
   }
   text += list_line("other branches", other_branches);
   if (pull_request) {
-    text += list_line(draft ? "draft" : "pull request", {*pull_request});
+    text += list_line(draft ? "draft" : "pull request",
+                      {*pull_request + (fate ? fmt::format(" ({})", name_of(*fate)) : "")});
   }
   if (exist && run.layer) {
     text += fmt::format("  see `troupe diff {}`", run.id.text);

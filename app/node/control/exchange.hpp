@@ -65,8 +65,10 @@ struct Exchange : HttpRequest {
   }
 };
 
-// run_handlers.cpp
+// submit_handler.cpp
 void submit_runs(const Exchange& exchange);
+
+// run_handlers.cpp
 void list_runs(const Exchange& exchange);
 void show_run(const Exchange& exchange);
 void show_log(const Exchange& exchange);

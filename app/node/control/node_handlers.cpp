@@ -33,11 +33,11 @@ auto status_of(Node& node) {
   };
 }
 
-std::vector<TriggerSummary> summaries_of(const Config& config,
-                                         const FindLastRuns::Reply& last_runs) {
+std::vector<TriggerSummary> summaries_of(const Config& config, const FindLastRuns::Reply& last_runs,
+                                         const std::vector<RulePause>& pauses) {
   std::vector<TriggerSummary> summaries;
   for (const auto& trigger : config.triggers) {
-    auto& summary = summaries.emplace_back(trigger_summary(trigger));
+    auto& summary = summaries.emplace_back(trigger_summary(trigger, pauses));
     if (const auto last = last_runs.find(trigger.id); last != last_runs.end()) {
       summary.last_run = last->second;
     }
@@ -79,9 +79,16 @@ void list_triggers(const Exchange& exchange) {
   for (const auto& trigger : config->triggers) {
     request.triggers.push_back(trigger.id);
   }
-  exchange.read(std::move(request), [config](const auto& last_runs) {
-    return triggers_view(summaries_of(*config, last_runs));
-  });
+  exchange.node.readers().read(
+      ListRulePauses{}, [exchange, config, request](const Result<std::vector<RulePause>>& pauses) {
+        if (!pauses) {
+          exchange.refuse(pauses.error());
+          return;
+        }
+        exchange.read(request, [config, pauses](const auto& last_runs) {
+          return triggers_view(summaries_of(*config, last_runs, *pauses));
+        });
+      });
 }
 
 void list_deliveries(const Exchange& exchange) {
@@ -102,6 +109,15 @@ void pause_node(const Exchange& exchange) {
 }
 
 void resume_node(const Exchange& exchange) {
+  const auto rule = read_resume_request(exchange.body, *exchange.node.context().config.get());
+  if (!rule) {
+    exchange.refuse({Fault::invalid, describe(rule.error())});
+    return;
+  }
+  if (*rule) {
+    exchange.relay(exchange.node.context().store, ResumeRule{**rule}, resumed_view);
+    return;
+  }
   exchange.relay(exchange.node.context().store, SetPaused{false, today(exchange)},
                  status_of(exchange.node));
 }

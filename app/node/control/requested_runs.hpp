@@ -10,7 +10,6 @@
 // These functions read the body of a request into runs, or say why it is refused.
 namespace troupe {
 
-// run_handlers.cpp
 Result<RunRequests> requested_runs(const std::string& body, const Config& config);
 
 // Reads a run that an agent asks for, and checks it against the operator's limits.

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "actors/runs/new_run.hpp"
 #include "actors/worker/verdicts.hpp"
 #include "app/api/run_filter.hpp"
 #include "app/api/run_json.hpp"
@@ -59,28 +58,6 @@ Result<FinishAttempt> collection(const RunRecord& run, std::optional<RunState> s
 }
 
 }  // namespace
-
-void submit_runs(const Exchange& exchange) {
-  const auto config = exchange.node.context().config.get();
-  auto requests = requested_runs(exchange.body, *config);
-  if (!requests) {
-    exchange.refuse(requests.error());
-    return;
-  }
-  SubmitRuns submit;
-  for (auto& [spec, key, trigger] : requests->runs) {
-    submit.runs.push_back(new_run(std::move(spec), {.trigger = trigger}, key, *config));
-    submit.runs.back().on_demand = exchange.node.context().on_demand;
-  }
-  const auto view = [config, is_list = requests->is_list](const std::vector<Submitted>& stored) {
-    View list = View::array();
-    for (const auto& [run, replayed] : stored) {
-      list.emplace_back(run_view(run, config->state))["replayed"] = replayed;
-    }
-    return is_list ? list : list.front();
-  };
-  exchange.relay(store(exchange), std::move(submit), view, 201);
-}
 
 void list_runs(const Exchange& exchange) {
   auto query = exchange.query;

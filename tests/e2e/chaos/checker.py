@@ -65,7 +65,10 @@ def nothing_starts_twice(evidence):
     known = attempts_of(evidence).keys() | {Try(name, 1) for name in evidence.execs}
     for attempt in set(starts) - known:
         yield f"{attempt} was started, and the store does not know it"
-    for cause in ("key", "scheduledFor", "issue"):
+    ticks = [(run["trigger"], run["scheduledFor"]) for run in evidence.runs.values()]
+    for rule, tick in repeated(tick for tick in ticks if tick[1]):
+        yield f"the tick of {rule} at {tick} has several runs"
+    for cause in ("key", "issue"):
         for value, runs in grouped(evidence, cause).items():
             if value is not None and len(runs) > 1:
                 yield f"{len(runs)} runs have the {cause} {value}"
@@ -179,6 +182,18 @@ def results_are_published_once(evidence):
                 yield f"issue {number} has the comments {issue.comments}"
 
 
+def hosted_work_is_published_once(evidence):
+    """A request gets a pull request of its own. The rule's runs all add to one, in their order."""
+    due = defaultdict(list)
+    for run in sorted(evidence.runs.values(), key=lambda run: run["createdAt"]):
+        if run.get("repository") and not run.get("issue") and run["state"] == "completed":
+            due[f"troupe/{run['trigger'] or run['id']}"].append(signature(run))
+    if sorted(evidence.hosted_pulls) != sorted(due.items()):
+        extra = [pull for pull in evidence.hosted_pulls if pull not in due.items()]
+        missing = [pull for pull in due.items() if pull not in evidence.hosted_pulls]
+        yield f"the hosted repository lacks the pull requests {missing}, and has {extra}"
+
+
 def no_process_is_left(evidence):
     for command in evidence.processes:
         yield f"still running: {command}"
@@ -215,6 +230,7 @@ CHECKS = (
     follow_ups_happen_once,
     changes_arrive_once,
     results_are_published_once,
+    hosted_work_is_published_once,
     no_process_is_left,
     nothing_crashes_or_hangs,
     everything_was_tried,

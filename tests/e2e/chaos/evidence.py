@@ -9,6 +9,7 @@ LEDGERS = ("ledger", "copy/ledger")  # Each job adds its name to both, in its wo
 
 VICTIMS = ("node", "keeper", "worker", "actor")
 LOADS = ("plain", "retried", "cron", "webhook", "chain", "child", "reviewed", "pass", "exec")
+LOADS += ("hosted", "upkeep")  # These work on a hosted repository, by request and by a cron rule.
 
 
 class Try(NamedTuple):
@@ -69,6 +70,7 @@ class Evidence:
     # What is there in the end
     folders: dict  # For each folder that sandboxed jobs changed, the lines of each file.
     issues: dict  # Each Issue, by its number.
+    hosted_pulls: list  # The branch and the ledger's lines of each pull request without an issue.
     processes: list = ()  # The command lines of those that should have ended.
     mishaps: list = ()  # Why the trial could not go on.
 

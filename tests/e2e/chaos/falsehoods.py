@@ -113,6 +113,11 @@ def open_no_pull_request(evidence):
         issue.ledgers.clear()
 
 
+@noticed_by(checker.hosted_work_is_published_once)
+def open_a_second_pull_request(evidence):
+    evidence.hosted_pulls.append(("troupe/upkeep", []))
+
+
 @noticed_by(checker.no_process_is_left)
 def leave_a_process(evidence):
     evidence.processes = ["sleep 3600"]

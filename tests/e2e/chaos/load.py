@@ -85,6 +85,7 @@ class Load:
         self.acknowledged = Acknowledged()
         self.forge = PatientForge(troupe.home.parent / "forge", self.acknowledged.deliveries)
         self.forge.create_repository({FLOW: flow_file("Fix it.")})
+        self.hosted = self.forge.create_sibling("hosted", {"README": "A garden\n"})
         self.folders = [troupe.folder(name) for name in ("one", "two", "tracked")]
         for folder, ledger in itertools.product(self.folders, LEDGERS):
             troupe.write(folder / ledger, "")
@@ -104,6 +105,16 @@ class Load:
             "on": {"type": "cron", "id": "tick", "pattern": "* * * * * *"},
             "run": tick,
         }
+        self._troupe.add_flow("upkeep", "Tidy up.", under="skills")
+        upkeep = self._board.folder / "upkeep.sh"
+        upkeep.write_text("#!/bin/sh\n" + self._script("upkeep", 0.2, SIGN))
+        upkeep.chmod(0o755)
+        on_hosted = {"repository": f"{self.hosted.owner}/host*", "whileOpen": "update"}
+        on_hosted |= {"executable": str(upkeep), "flow": "upkeep", "skillsDir": "skills"}
+        upkeep_rule = {
+            "on": {"type": "cron", "id": "upkeep", "pattern": "* * * * * *"},
+            "run": fix | on_hosted | {"task": "Tidy up."},
+        }
         review = self._script("pass", 0.1, """report '{"blockers": []}'""")
         self._troupe.env |= self.forge.environment()
         self._troupe.defaults |= {"attempts": ATTEMPTS, "retryDelay": "10ms"}
@@ -114,7 +125,7 @@ class Load:
             "exec": {"policy": "allow"},
             "loop": {"prompts": {prompt: {"text": review} for prompt in PASSES}},
         }
-        self._troupe.configure(triggers=[self._on_label, self._on_time])
+        self._troupe.configure(triggers=[self._on_label, self._on_time, upkeep_rule])
 
     def end_schedule(self):
         self._troupe.configure(triggers=[self._on_label])
@@ -146,7 +157,7 @@ class Load:
     def _deal(self):
         """From a shuffled deck, so that each kind comes soon."""
         deck = [self._plain, self._retried, self._exec, self._exec_in_attempt] * 2
-        deck += [self._chain, self._reviewed, self._webhook]
+        deck += [self._chain, self._reviewed, self._webhook, self._hosted]
         while True:
             self._dice.shuffle(deck)
             yield from deck
@@ -170,9 +181,14 @@ class Load:
     def _reviewed(self):
         self._submit("reviewed", declare("ui-flow"))
 
+    def _hosted(self):
+        self._submit("hosted", repository=self.hosted.repository)
+        # Three kills in a row may have paused the rule.
+        insist(self._troupe, "POST", "/v1/resume", {"trigger": "upkeep"})
+
     def _submit(self, kind, outbox="", codes=(0, 0), **keys):
         order = Order(kind, f"run-{next(self._numbers)}", retry_lost=self._dice.random() < 0.5)
-        if self._dice.random() < 0.5:
+        if self._dice.random() < 0.5 and "repository" not in keys:
             keys["folder"] = str(self._dice.choice(self.folders))
         keys |= {"key": order.key, "retryLost": order.retry_lost}
         keys["task"] = self._script(kind, files=SIGN + outbox, codes=codes)

@@ -108,6 +108,7 @@ class Trial:
             deliveries=self._get("/v1/deliveries?limit=100000"),
             folders=self._folders(),
             issues=self._issues(),
+            hosted_pulls=self._hosted_pulls(),
             notes=read_notes(self._board.entries()),
             node_log=self._troupe.node_log.read_text(errors="replace"),
         )
@@ -136,6 +137,13 @@ class Trial:
             for number, item in forge.items.items()
             if not item.branch
         }
+
+    def _hosted_pulls(self):
+        hosted = self._load.hosted
+        return [
+            (pull.branch, hosted.git.files(pull.branch).get(LEDGERS[0], "").split())
+            for pull in hosted.pulls()
+        ]
 
     def _leftovers(self):
         def find():

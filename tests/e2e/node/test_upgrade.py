@@ -11,8 +11,10 @@ from harness.forges.git import BareRepository
 from harness.forges.gitea import BOT
 from harness.forges.scripted_jobs import ScriptedJobs
 from harness.paths import RELEASED
+from harness.postgres import OnPostgres
 from harness.released_state import PLACE, AtFixedPlace
 from harness.repository import contents, git
+from harness.waiting import until
 
 BEFORE = {
     ".gitignore": "*.log\n",
@@ -141,6 +143,43 @@ class OldWorkerOnGitea(Upgrade, ScriptedJobs):
         self.assertIn("Build a shed", self.on_forge("log", "--format=%s", "troupe/issue-1"))
         branch = self.publish("echo again >>a.txt", self.subject)
         self.assertEqual(self.forge.git.files(branch)["a.txt"], "one\njob\nagain")
+
+
+class OldQueue(Upgrade, ScriptedJobs):
+    def test_queued_runs_unpublished_changes_and_pull_requests_carry_over(self):
+        self.start({"a.txt": "one\n"})
+        self.publish("echo first >first")
+        published = self.record["id"]
+        waiting = self.begin("note waiting; await down; echo job >>a.txt")
+        self.board.await_notes("waiting")
+        self.troupe.call("pause")
+        queued = [self.begin("echo later >later"), self.troupe.submit(self.job("report done"))]
+        self.forge.go_down()
+        self.board.open("down")
+        self.troupe.await_event(waiting, "publication-delayed")
+        before = {run["id"]: run for run in self.troupe.runs()}
+        self.troupe.stop_node()
+
+        self.troupe.program = self.current
+        self.troupe.start_node()
+        after = {run["id"]: run for run in self.troupe.runs()}
+        self.assertEqual(after.keys(), before.keys())
+        for run, record in before.items():
+            kept = ("state", "reason", "source", "trigger", "createdAt", "kind")
+            self.assert_has(after[run], **{key: record[key] for key in kept})
+        self.forge.come_back()
+        self.troupe.call("resume")
+        for run in (waiting, *queued):
+            self.assert_ended(self.troupe.await_end(run), "completed", "exit")
+        pulls = self.forge.pulls()
+        files = [self.changed_files(pull.branch) for pull in pulls]
+        self.assertEqual(files, [["first"], ["a.txt"], ["later"]])
+        self.forge.merge_pull(pulls[0].subject)
+        until(lambda: self.troupe.show(published)["changes"]["fate"] == "merged", "the fate")
+
+
+class OldQueueOnPostgres(OnPostgres, OldQueue):
+    pass
 
 
 class OldStateAsUser(AsUser, OldState):

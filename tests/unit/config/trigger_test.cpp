@@ -31,6 +31,32 @@ triggers: )" +
   }
 };
 
+TEST_F(Rules, ACronRuleNamesRepositoriesOnce) {
+  const auto hosted = rule(R"({on: {type: cron, id: a, pattern: '@daily'}, run: {kind: github,
+      command: c, repository: [acme/api, ACME/Api, "acme/web-*"], branch: dev, whileOpen: update}})");
+  const auto& [each, patterns] = hosted.repositories.value();
+  EXPECT_EQ(patterns, (Texts{"acme/api", "acme/web-*"}));
+  EXPECT_EQ(each, (HostedRepository{{"github"}, {}, "dev", Publish::comment, WhileOpen::update}));
+}
+
+TEST_F(Rules, MistakesAboutRepositoriesAreNamed) {
+  const std::map<std::string, std::string> mistakes{
+      {"repository: a/b", "kind is missing"},
+      {"kind: github", "needs a `repository`"},
+      {"branch: dev", "add `repository`"},
+      {"kind: github, repository: a/b, folder: .", "beside repository"},
+      {"kind: github, repository: a/b, publish: comment", "none"},
+      {"kind: github, repository: []", "must list 1 to 1,000"},
+      {"kind: github, repository: api", "write OWNER/NAME"},
+      {"kind: github, repository: a/../b", "write OWNER/NAME"},
+      {"kind: github, repository: 'git@host:a/b.git'", "and no address"},
+      {"kind: github, repository: 'a/b, a/c'", "or a list of them"},
+      {"kind: github, repository: 'ac*/b'", "owner must be written out"}};
+  for (const auto& [keys, words] : mistakes) {
+    expect_part(cron_problems("{command: c, " + keys + "}"), words);
+  }
+}
+
 TEST_F(Rules, CronTakesTheConfigsZoneUnlessItNamesOne) {
   const auto plain = rule("{on: {type: cron, id: a, pattern: 0 3 * * *}, run: {command: c}}");
   EXPECT_EQ(plain.id, "a");

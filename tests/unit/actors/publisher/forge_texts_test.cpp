@@ -12,6 +12,15 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
+std::string closing_words(const Subject& issue) {
+  return "Closes #" + std::to_string(issue.number);
+}
+
+constexpr forges::Driver markdown_forge{.closing_words = closing_words,
+                                        .max_pull_body_bytes = 3800};
+constexpr forges::Driver raw_text_forge{
+    .closing_words = closing_words, .max_pull_body_bytes = 3800, .closes_from_code = true};
+
 Publication completed() {
   Publication publication{.intent = ChangeIntent::apply, .shipment = Shipment{}};
   publication.spec.hosted.emplace();
@@ -70,32 +79,44 @@ TEST(ForgeTexts, TheCommentListsNamesSoThatTheyCanBeCopied) {
 TEST(ForgeTexts, ABodyThatLacksChangesNamesThemAndClosesNothing) {
   auto publication = completed();
   publication.spec.about = RunSubject{.subject = {.number = 7}};
-  EXPECT_THAT(pull_body(publication, "Closes #7", "Done.", {.max_pull_body_bytes = 3800}),
+  EXPECT_THAT(pull_body(publication, "Done.", markdown_forge),
               EndsWith("Closes #7\n\n> Done.\n\n"));
 
   Changes changes{.withheld = std::vector<std::string>(30, std::string(200, '@')),
                   .message = "It is protected; see `allowChanges`."};
   publication.shipment = Shipment{.changes = changes};
-  const auto crowded =
-      pull_body(publication, "Closes #7", std::string(9000, 'x'), {.max_pull_body_bytes = 3800});
+  const auto crowded = pull_body(publication, std::string(9000, 'x'), markdown_forge);
   EXPECT_LE(crowded.size(), 3800);
   EXPECT_THAT(crowded, HasSubstr("@`\n\n(Shortened."));
 
   changes.withheld = {".github/workflows/ci.yml"};
   publication.shipment = Shipment{.changes = changes};
-  const auto body = pull_body(publication, "Closes #7", "Closes #7, by `fixes #7`",
-                              {.max_pull_body_bytes = 3800});
+  const auto body = pull_body(publication, "Closes #7, by `fixes #7`", markdown_forge);
   EXPECT_THAT(body, HasSubstr("Part of #7,"));
   EXPECT_THAT(body, HasSubstr("- `.github/workflows/ci.yml`\n\nNote: " + changes.message));
   EXPECT_THAT(body, HasSubstr("Closes #\u200b7, by `fixes #7`"));
-  EXPECT_THAT(pull_body(publication, "", "`fixes #7`",
-                        {.max_pull_body_bytes = 3800, .closes_from_code = true}),
-              Not(HasSubstr("es #7")));
+  EXPECT_THAT(pull_body(publication, "`fixes #7`", raw_text_forge), Not(HasSubstr("es #7")));
 
   publication.spec.about = RunSubject{.subject = {.number = 7, .in_project = true}};
-  const auto on_azure = pull_body(publication, "Fixes #7", "", {.max_pull_body_bytes = 3800});
+  const auto on_azure = pull_body(publication, "", markdown_forge);
   EXPECT_THAT(on_azure, HasSubstr("Part of work item 7,"));
   EXPECT_THAT(on_azure, Not(HasSubstr("#7")));
+}
+
+TEST(ForgeTexts, WithoutASubjectTheTasksFirstLineIsTheTitle) {
+  auto publication = completed();
+  publication.spec.about.reset();
+  const auto title = [&](std::string task) {
+    publication.spec.task = std::move(task);
+    return pull_title(publication);
+  };
+  EXPECT_EQ(title("\n Remove dead code.\r\nBe careful."), "Remove dead code");
+  EXPECT_EQ(title(std::string(60, 'a') + " and then some more words"),
+            std::string(60, 'a') + " and then…");
+  EXPECT_EQ(title("..."), "Run r1");
+  publication.family.run.origin.trigger = "upkeep";
+  EXPECT_EQ(title(""), "Run upkeep");
+  EXPECT_THAT(pull_body(publication, "", markdown_forge), HasSubstr("the rule `upkeep`"));
 }
 
 TEST(ForgeTexts, APatchCannotEndItsFence) {

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+
+#include "actors/publisher/forge_texts.hpp"
+#include "actors/publisher/publish_step.hpp"
+#include "actors/publisher/shipping_rules.hpp"
+
+namespace troupe {
+namespace {
+
+using repositories::Pushed;
+
+// An issue's branch may have had a pull request before, which people have merged or closed.
+ForgeResult<forges::PullRequest> pull_for(PublishStep& step, const Destination& destination,
+                                          bool draft) {
+  return step.api->find_pull(step.hosted.repository, destination.branch)
+      .and_then(
+          [&](const std::optional<forges::PullRequest>& found) -> ForgeResult<forges::PullRequest> {
+            if (found && (found->fate == PullFate::open || destination.is_own)) {
+              return *found;
+            }
+            return step.api->open_pull(
+                step.hosted.repository,
+                {destination.branch, *destination.pull_into,
+                 step.masked(pull_title(step.publication)),
+                 step.masked(pull_body(step.publication, step.report(), step.driver())), draft});
+          });
+}
+
+ForgeResult<Done> note_arrival(PublishStep& step, const Destination& destination,
+                               const StartingPoint& start, Shipment& shipment) {
+  auto& changes = shipment.changes;
+  changes.branch = destination.branch;
+  changes.draft = shipping_of(step.publication) == Shipping::draft;
+  if (destination.pull_into) {
+    const auto pull = pull_for(step, destination, changes.draft);
+    if (!pull) {
+      return failure_of(pull);
+    }
+    changes.pull_request = pull->url;
+    shipment.pull_number = pull->number;
+    shipment.updates_pull = destination.branch == start.branch;
+  }
+  changes.state = ChangeState::published;
+  shipment.commit.reset();
+  shipment.other_commits.clear();
+  shipment.issue_branch = destination.is_issue_branch ? changes.branch : std::nullopt;
+  return Done{};
+}
+
+// They get no pull request. One that the forge refuses does not hold the main work back.
+ForgeResult<Done> push_other_branches(const PublishStep& step, const Destination& destination,
+                                      const repositories::Mirror& mirror, Shipment& shipment) {
+  const auto stem = destination.is_own
+                        ? destination.branch
+                        : fmt::format("{}-{}", destination.branch, step.root.id.text);
+  for (const auto& [name, commit] : shipment.other_commits) {
+    const auto branch = fmt::format("{}-{}", stem, name);
+    const auto pushed = repositories::push(mirror, step.checkout.work(), commit, branch);
+    if (!pushed && pushed.error().kind == ForgeError::Kind::transient) {
+      return failure_of(pushed);
+    }
+    if (pushed == Pushed::arrived) {
+      shipment.changes.other_branches.push_back(branch);
+    } else {
+      remark(shipment.changes,
+             fmt::format("The branch {} could not be pushed; `troupe diff` shows its commits.",
+                         branch));
+    }
+  }
+  return Done{};
+}
+
+// Failing that destination, to a branch of their own.
+ForgeResult<Done> ship_to(PublishStep& step, std::optional<Destination> destination,
+                          const StartingPoint& start, const repositories::Mirror& mirror,
+                          Shipment& shipment) {
+  const auto push = [&](const Destination& to) {
+    return repositories::push(mirror, step.checkout.work(), *shipment.commit, to.branch,
+                              to.must_be_new ? repositories::IfBranchExists::leave_it
+                                             : repositories::IfBranchExists::add_to_it);
+  };
+  auto pushed = destination ? push(*destination) : Pushed::moved;
+  if (pushed && *pushed == Pushed::moved) {
+    if (destination && !destination->must_be_new) {
+      remark(shipment.changes,
+             fmt::format("The branch {} had moved, and Troupe never forces, so the "
+                         "changes are on a new one.",
+                         destination->branch));
+    }
+    destination = own_destination(step.publication, start);
+    pushed = push(*destination);
+  }
+  if (pushed && *pushed == Pushed::moved) {
+    return tl::unexpected(
+        ForgeError{ForgeError::Kind::refused, destination->branch + " has other commits"});
+  }
+  return pushed
+      .and_then([&](Pushed) { return push_other_branches(step, *destination, mirror, shipment); })
+      .and_then([&](Done) { return note_arrival(step, *destination, start, shipment); });
+}
+
+}  // namespace
+
+ForgeResult<Done> ship(PublishStep& step, Shipment& shipment) {
+  const auto start = on_disk(starting_point(step.checkout));
+  const auto mirror =
+      start ? mirror_of(step.hosted, *step.api, step.host, step.config.state) : failure_of(start);
+  if (!mirror) {
+    return failure_of(mirror);
+  }
+  const auto& branch = start->value().branch;
+  const auto remains =
+      branch ? repositories::has_branch(*mirror, step.checkout.work(), *branch) : true;
+  return remains.and_then([&](bool is_there) {
+    auto from = start->value();
+    if (is_there) {
+      return ship_to(step, usual_destination(step.publication, from), from, *mirror, shipment);
+    }
+    remark(shipment.changes,
+           fmt::format("The branch {} was deleted, so the changes are on a new one.", *branch));
+    from.branch.reset();
+    return ship_to(step, std::nullopt, from, *mirror, shipment);
+  });
+}
+
+}  // namespace troupe

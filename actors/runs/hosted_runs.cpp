@@ -1,0 +1,50 @@
+#include "actors/runs/hosted_runs.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "actors/runs/new_run.hpp"
+#include "messages/repository_choice.hpp"
+
+namespace troupe {
+
+std::string rule_key(const std::string& rule, const ForgeName& forge,
+                     const std::string& repository) {
+  auto name = folded_name(repository);
+  std::ranges::replace(name, '/', ':');
+  return fmt::format("{}:{}:rule:{}", forge.text, name, rule);
+}
+
+NewRun hosted_run(const HostedWish& wish, const RepositoryRef& repository, const Config& config) {
+  auto spec = wish.spec;
+  spec.hosted = wish.each;
+  spec.hosted->repository = repository;
+  const auto key =
+      wish.key ? std::optional(*wish.key + '@' + folded_name(repository.full_name)) : std::nullopt;
+  auto run = new_run(std::move(spec), wish.origin, key, config);
+  if (const auto& rule = wish.origin.trigger; rule && run.kind != WorkerKind::manual) {
+    run.workspace = rule_key(*rule, wish.each.forge, repository.full_name);
+  }
+  return run;
+}
+
+RuleTick plan_tick(const HostedWish& wish, RepositorySurvey survey, const Config& config) {
+  RuleTick tick{.start = {.rule = wish.origin.trigger.value(), .news = std::move(survey.news)}};
+  for (const auto& repository : survey.found) {
+    tick.start.runs.push_back({hosted_run(wish, repository, config)});
+  }
+  for (const auto& [name, error] : survey.failed) {
+    if (error.kind == ForgeError::Kind::transient) {
+      tick.postponed.push_back({name, SkipReason::forge_unavailable, error.message});
+      tick.retry_after = std::max(tick.retry_after, error.retry_after);
+    } else {
+      tick.start.runs.push_back(
+          {hosted_run(wish, {name}, config), Refusal{Reason::checkout_failed, error.message}});
+    }
+  }
+  return tick;
+}
+
+}  // namespace troupe

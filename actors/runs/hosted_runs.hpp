@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/config.hpp"
+#include "messages/rule_requests.hpp"
+
+// How one wish for work becomes a run on each of the hosted repositories that it names.
+namespace troupe {
+
+// Names a rule's work on a repository. A family holds this in place of a folder, so it has no
+// slash.
+std::string rule_key(const std::string& rule, const ForgeName& forge,
+                     const std::string& repository);
+
+struct HostedWish {
+  RunSpec spec;
+  HostedRepository each;
+  Origin origin;
+  std::optional<std::string> key;  // Each run's key is this and its repository's name.
+};
+
+NewRun hosted_run(const HostedWish& wish, const RepositoryRef& repository, const Config& config);
+
+struct RuleTick {
+  StartRuleRuns start;
+  std::vector<SkippedRepository> postponed;  // The forge could not be asked about these just now.
+  std::optional<Duration> retry_after;
+};
+
+// A glob that the forge cannot answer for good gets a refused run, so that the operator hears of it
+// as of any other failure.
+RuleTick plan_tick(const HostedWish& wish, RepositorySurvey survey, const Config& config);
+
+}  // namespace troupe

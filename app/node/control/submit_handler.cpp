@@ -1,0 +1,135 @@
+// POST /v1/runs, whose runs work in folders or on hosted repositories.
+
+#include <utility>
+
+#include "actors/runs/hosted_runs.hpp"
+#include "actors/runs/new_run.hpp"
+#include "app/api/run_json.hpp"
+#include "app/node/control/exchange.hpp"
+#include "messages/actors/watcher.hpp"
+
+namespace troupe {
+namespace {
+
+// The command line waits for a minute, and no run may be stored after it has given up.
+constexpr Duration survey_timeout = std::chrono::seconds(45);
+
+using SharedConfig = std::shared_ptr<const Config>;
+
+HostedWish wish_of(const RunRequest& request) {
+  return {
+      request.spec, request.repositories.value().each, {.trigger = request.trigger}, request.key};
+}
+
+// The request must need no survey, so its patterns are all plain names.
+void add_runs(RunRequest request, const Config& config, std::vector<NewRun>& runs) {
+  if (!request.repositories) {
+    runs.push_back(
+        new_run(std::move(request.spec), {.trigger = request.trigger}, request.key, config));
+    return;
+  }
+  const auto wish = wish_of(request);
+  for (const auto& name : request.repositories->patterns) {
+    runs.push_back(hosted_run(wish, {name}, config));
+  }
+  if (request.repositories->patterns.size() == 1) {
+    runs.back().key = request.key;
+  }
+}
+
+View answer_of(const Exchange& exchange, const StartedRuns& started, bool is_list) {
+  auto view = started_view(started, exchange.state());
+  if (!is_list) {
+    return std::move(view["runs"].front());
+  }
+  return exchange.parameter("skipped") == "true" ? std::move(view) : std::move(view["runs"]);
+}
+
+// The answer's copy of the exchange needs no body, which may be megabytes long.
+Exchange without_body(Exchange exchange) {
+  exchange.body = std::string();
+  return exchange;
+}
+
+void store_runs(const Exchange& exchange, std::vector<NewRun> runs, bool is_list) {
+  for (auto& run : runs) {
+    run.on_demand = exchange.node.context().on_demand;
+  }
+  exchange.relay(
+      exchange.node.context().store, SubmitRuns{std::move(runs)},
+      [exchange = without_body(exchange), is_list](const std::vector<Submitted>& stored) {
+        return answer_of(exchange, {stored}, is_list);
+      },
+      201);
+}
+
+// Unlike a tick, a request by hand starts all of its runs or none.
+void store_surveyed(const Exchange& exchange, const HostedWish& wish,
+                    const RepositorySurvey& survey, const Config& config) {
+  if (!survey.failed.empty()) {
+    const auto& error = survey.failed.begin()->second;
+    const bool may_pass = error.kind == ForgeError::Kind::transient;
+    exchange.refuse({may_pass ? Fault::unavailable : Fault::invalid, error.message});
+    return;
+  }
+  std::vector<NewRun> runs;
+  runs.reserve(survey.found.size());
+  for (const auto& repository : survey.found) {
+    runs.push_back(hosted_run(wish, repository, config));
+  }
+  store_runs(exchange, std::move(runs), true);
+}
+
+void store_tick(const Exchange& exchange, RuleTick tick) {
+  for (auto& [run, refusal] : tick.start.runs) {
+    run.on_demand = exchange.node.context().on_demand;
+  }
+  exchange.relay(
+      exchange.node.context().store, std::move(tick.start),
+      [exchange, postponed = std::move(tick.postponed)](StartedRuns started) {
+        started.skipped.insert(started.skipped.end(), postponed.begin(), postponed.end());
+        return answer_of(exchange, started, true);
+      },
+      201);
+}
+
+void survey_and_store(const Exchange& exchange, const RunRequest& request,
+                      const SharedConfig& config) {
+  const auto& [each, patterns] = request.repositories.value();
+  call(
+      exchange.node.system(),
+      exchange.node.context().registry.slot<ForgeWatcherActor>(each.forge.text),
+      SurveyRepositories{patterns, request.trigger},
+      [exchange, config, wish = wish_of(request)](Result<RepositorySurvey> survey) {
+        if (!survey) {
+          exchange.refuse(survey.error());
+        } else if (wish.origin.trigger) {
+          store_tick(exchange, plan_tick(wish, std::move(*survey), *config));
+        } else {
+          store_surveyed(exchange, wish, *survey, *config);
+        }
+      },
+      survey_timeout);
+}
+
+}  // namespace
+
+void submit_runs(const Exchange& exchange) {
+  const auto config = exchange.node.context().config.get();
+  auto requests = requested_runs(exchange.body, *config);
+  if (!requests) {
+    exchange.refuse(requests.error());
+    return;
+  }
+  if (requests->runs.size() == 1 && needs_survey(requests->runs.front())) {
+    survey_and_store(exchange, requests->runs.front(), config);
+    return;
+  }
+  std::vector<NewRun> runs;
+  for (auto& request : requests->runs) {
+    add_runs(std::move(request), *config, runs);
+  }
+  store_runs(exchange, std::move(runs), requests->is_list);
+}
+
+}  // namespace troupe

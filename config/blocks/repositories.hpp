@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "config/config.hpp"
+#include "config/document/value.hpp"
+#include "messages/repository_choice.hpp"
+
+namespace troupe::reading {
+
+// Reads where a run works that no event starts. With `repository` that is on a forge, and `spec`
+// loses the default folder. Without it, this returns nothing and reports any key for a forge.
+std::optional<RepositoryChoice> read_repository_choice(Fields& run, const Config& config,
+                                                       RunSpec& spec);
+
+}  // namespace troupe::reading
