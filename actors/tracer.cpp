@@ -71,8 +71,8 @@ MaybeRun run_of(const Content& content) {
     static_cast<void>(((run = run_at(content, members)) || ...));
     return run;
   };
-  return first(&Committed::events, &SubmitRuns::runs, &DispatchRun::run, &FindRun::run,
-               &CancelRun::run, &RetryRun::run, &LoseAttempt::attempt, &LoadAssignment::attempt,
+  return first(&Committed::events, &SubmitRuns::runs, &DispatchRun::run, &CancelRun::run,
+               &RetryRun::run, &LoseAttempt::attempt, &LoadAssignment::attempt,
                &NoteStarted::attempt, &NoteManualRequired::attempt, &FinishAttempt::attempt,
                &LoadParent::run, &NoteOutbox::parent, &AdvanceLoop::root, &SetAside::run,
                &NoteSettled::work, &MoveChanges::run, &FireTick::run, &NoteNotifying::tried,

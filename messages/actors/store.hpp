@@ -46,11 +46,12 @@ struct RequestList {
 };
 
 // The store answers each of these with its `perform`, which is declared in
-// actors/store/transactions.hpp, or in drivers/store/reads.hpp if it only reads.
+// actors/store/transactions.hpp, or in drivers/store/reads.hpp if it only reads. The API's reads
+// are not among them, since they use read-only connections.
 using StoreRequests = RequestList<
     // Runs and the queue.
-    SubmitRuns, DispatchRun, FindRun, ListRuns, CountRuns, HasOnDemandWork, SetPaused, CancelRun,
-    RetryRun, MoveChanges, ClaimRuns,
+    SubmitRuns, DispatchRun, HasOnDemandWork, SetPaused, CancelRun, RetryRun, MoveChanges,
+    ClaimRuns,
     // Attempts.
     ListRunning, LoadAssignment, NoteStarted, NoteProgress, NoteManualRequired, FinishAttempt,
     LoseAttempt,
@@ -61,13 +62,11 @@ using StoreRequests = RequestList<
     SyncSchedules, FireTick, StartRuleRuns, ResumeRule, ListRulePulls, TakeDuePull, NotePull,
     // Forges.
     StoreDelivery, NextDelivery, PostponeDelivery, LoadSubjectHistory, DecideDelivery,
-    ListDeliveries, FindDelivery, NextPublication, LoadPublication, NotePublication,
+    NextPublication, LoadPublication, NotePublication,
     // Execs.
-    SubmitExec, ResolveExec, CancelExec, FindExec, ListExecs, SweepExecs, NoteExecStarted,
-    FinishExec,
+    SubmitExec, ResolveExec, CancelExec, FindExec, SweepExecs, NoteExecStarted, FinishExec,
     // Nodes, monitoring and retention.
-    RenewLease, ListNodes, DrainNode, CheckStore, FindLastRuns, ReadMeasurements, PruneRuns,
-    ForgetRuns>;
+    RenewLease, ListNodes, DrainNode, CheckStore, PruneRuns, ForgetRuns>;
 
 using StoreActor =
     StoreRequests::Interface<caf::reacts_to<StandingClaim>, caf::reacts_to<CommittedElsewhere>,

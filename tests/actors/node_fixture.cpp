@@ -68,12 +68,10 @@ RunId NodeFixture::submit(const RunSpec& spec) {
   return answer_to(node.store.get(), SubmitRuns{{run}}).value().at(0).run.id;
 }
 
-RunHistory NodeFixture::history(const RunId& run) {
-  return answer_to(node.store.get(), FindRun{{run.text}}).value();
-}
+RunHistory NodeFixture::history(const RunId& run) { return read(FindRun{{run.text}}).value(); }
 
 std::vector<RunRecord> NodeFixture::runs() {
-  auto all = answer_to(node.store.get(), ListRuns{.limit = 1000}).value();
+  auto all = read(ListRuns{.limit = 1000}).value();
   std::ranges::reverse(all);
   return all;
 }

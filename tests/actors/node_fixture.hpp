@@ -8,6 +8,7 @@
 #include <caf/scheduler/test_coordinator.hpp>
 
 #include "actors/actor.hpp"
+#include "drivers/store/store.hpp"
 #include "messages/actors/inspector.hpp"
 #include "tests/actors/scripted_runtime.hpp"
 #include "tests/support/scratch_project.hpp"
@@ -43,6 +44,14 @@ class NodeFixture : public ScratchProject {
       advance(std::chrono::seconds(1));
     }
     return std::move(*answer);
+  }
+
+  // Reads as the API does, once the store actor has handled all that was sent to it before.
+  template <class Request>
+  Result<typename Request::Reply> read(const Request& request) {
+    return answer_to(node.store.get(), HasOnDemandWork{})
+        .and_then([&](bool) { return Store::open(*node.config.get(), sql::Access::read_only); })
+        .and_then([&](Store store) { return store.execute(request, node.now()); });
   }
 
   RunId submit(const RunSpec& spec = {.driver = "generic-shell"});

@@ -130,7 +130,7 @@ TEST_P(KillAtEveryStep, EveryStoredRunIsJudgedExactlyOnce) {
     submit();
     caf::anon_send(node.store.get(), SetPaused{false});
     busy = kill_after(steps, actor);
-    if (answer_to(node.store.get(), CountRuns{})->paused) {
+    if (read(CountRuns{})->paused) {
       ASSERT_TRUE(answer_to(node.store.get(), SetPaused{false}));  // The kill came first.
     }
     for (const auto& run : runs()) {

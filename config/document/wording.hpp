@@ -1,3 +1,0 @@
-#pragma once
-
-#include "messages/text/wording.hpp"
