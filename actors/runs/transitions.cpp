@@ -24,7 +24,6 @@ constexpr auto transition_table = [] {
       {queued, claim, running},
       {queued, cancel, cancelled},
       {queued, refuse, refused},  // A trigger may end a run as soon as it has stored it.
-      {queued, skip, skipped},
       {queued, reopen, running},  // The run was waiting to retry the lost attempt.
 
       {held, hold, held},  // The cause of the hold has changed.

@@ -11,8 +11,21 @@ from harness.paths import CLONE
 from harness.project import REGISTRY
 
 # A block in any other language fails until a check is written for it, or it is listed here.
-NOT_READ_BY_TROUPE = {"cmake", "cpp", "dockerfile", "ini", "js", "promql"}
+NOT_READ_BY_TROUPE = {"cmake", "cpp", "dockerfile", "ini", "js", "mermaid", "promql"}
 COMMAND_LINE = re.compile(r"(?:^ *|`|: |sudo -u \w+ )troupe ((?:\\\n|[^\n`#;&|>])+)", re.MULTILINE)
+
+
+class StateDiagram(TroupeTest):
+    def test_it_is_the_table_of_transitions(self):
+        table = (CLONE / "actors/runs/transitions.cpp").read_text()
+        page = (CLONE / "docs/architecture.md").read_text()
+        drawn = {
+            (start, event, end)
+            for start, end, events in re.findall(r"(\w+) --> (\w+): (.+)", page)
+            for event in events.split(", ")
+        }
+        self.assertIn(("running", "complete", "completed"), drawn)
+        self.assertEqual(drawn, set(re.findall(r"\{(\w+), (\w+), (\w+)\},", table)))
 
 
 class Blocks(TroupeTest):
