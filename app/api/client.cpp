@@ -1,12 +1,8 @@
 #include "app/api/client.hpp"
 
-#include <cctype>
-
-#include <fmt/core.h>
-
 #include "app/api/responses.hpp"
+#include "drivers/http/url_encoding.hpp"
 #include "drivers/json.hpp"
-#include "messages/text/strings.hpp"
 
 namespace troupe {
 
@@ -41,19 +37,9 @@ Result<View> ApiClient::send(const http::Request& request) {
 std::string on_node(std::string target, std::string_view node) {
   if (!node.empty()) {
     target += target.find('?') == std::string::npos ? "?node=" : "&node=";
-    target += reading::is_word(node, "._-") ? std::string(node) : path_segment(node);
+    target += http::url_encoded(node);
   }
   return target;
-}
-
-std::string path_segment(std::string_view text) {
-  std::string segment;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    segment += std::isalnum(byte) != 0 || c == '-' || c == '_' ? std::string(1, c)
-                                                               : fmt::format("%{:02X}", byte);
-  }
-  return segment;
 }
 
 }  // namespace troupe

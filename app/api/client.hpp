@@ -42,7 +42,4 @@ class ApiClient {
 // Adds the query that makes the named node answer. An empty name leaves the target as it is.
 std::string on_node(std::string target, std::string_view node);
 
-// Escapes a user's text, so that it is one segment of a path.
-std::string path_segment(std::string_view text);
-
 }  // namespace troupe

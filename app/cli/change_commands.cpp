@@ -8,6 +8,7 @@
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/text/run_text.hpp"
+#include "drivers/http/url_encoding.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/fd.hpp"
 #include "drivers/state/attempt_folder.hpp"
@@ -57,7 +58,7 @@ Outcome diff(const Invocation& call, const std::string& id) {
 
 Outcome move_changes(const Invocation& call, const std::string& id, ChangeIntent intent) {
   auto node = reach_node(call);
-  const auto path = fmt::format("/v1/runs/{}/{}", path_segment(id), name_of(intent));
+  const auto path = fmt::format("/v1/runs/{}/{}", http::url_encoded(id), name_of(intent));
   const auto accepted = node ? node->post(path) : failure_of(node);
   auto history = accepted ? History::open(call) : failure_of(accepted);
   const auto settled =

@@ -5,6 +5,7 @@
 #include "app/api/trigger_json.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
+#include "drivers/http/url_encoding.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/printable.hpp"
 
@@ -17,7 +18,7 @@ Result<View> post(const Invocation& call, const std::string& path, const std::st
 
 Outcome act_on_run(const Invocation& call, const std::string& id, const char* action,
                    const std::string& body = "") {
-  return post(call, fmt::format("/v1/runs/{}/{}", path_segment(id), action), body)
+  return post(call, fmt::format("/v1/runs/{}/{}", http::url_encoded(id), action), body)
       .map([&](const View& run) {
         const auto state = run.value("state", "");
         const bool is_stopping =

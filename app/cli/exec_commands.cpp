@@ -11,6 +11,7 @@
 #include "app/cli/output.hpp"
 #include "app/cli/text/table.hpp"
 #include "config/exec_request.hpp"
+#include "drivers/http/url_encoding.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/signals.hpp"
 #include "messages/text/strings.hpp"
@@ -133,7 +134,7 @@ std::string resolution_text(const View& answer) {
 }
 
 Outcome resolve(const Invocation& call, const std::string& id, ExecDecision decision) {
-  const auto segment = reading::is_word(id, "._-") ? id : path_segment(id);
+  const auto segment = http::url_encoded(id);
   return reach_node(call)
       .and_then([&](ApiClient node) {
         return node.post("/v1/execs/" + segment + "/resolve",

@@ -7,6 +7,7 @@
 #include "app/cli/output.hpp"
 #include "app/cli/text/node_text.hpp"
 #include "app/node/serve.hpp"
+#include "drivers/http/url_encoding.hpp"
 #include "drivers/json.hpp"
 #include "drivers/log.hpp"
 
@@ -63,7 +64,7 @@ Outcome list_actors(const Invocation& call, const std::string& node) {
 Outcome kill_actor(const Invocation& call, const std::string& name, const std::string& node) {
   return running_node(call)
       .and_then([&](ApiClient own) {
-        return own.post(on_node("/v1/actors/" + path_segment(name) + "/kill", node));
+        return own.post(on_node("/v1/actors/" + http::url_encoded(name) + "/kill", node));
       })
       .map([&](const View& view) { return present(call, view, "killed " + name); });
 }

@@ -7,6 +7,7 @@
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/text/node_text.hpp"
+#include "drivers/http/url_encoding.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::cli {
@@ -33,7 +34,7 @@ void show_page(const Invocation& call, const TracePage& page) {
 
 Outcome trace_actor(const Invocation& call, const std::string& name, const std::string& node) {
   auto own = running_node(call);
-  const auto path = "/v1/actors/" + path_segment(name) + "/trace";
+  const auto path = "/v1/actors/" + http::url_encoded(name) + "/trace";
   auto page = own ? own->get(on_node(path, node)).map(read_trace) : failure_of(own);
   if (page) {
     tell("tracing " + name + "; Ctrl-C ends it");

@@ -9,6 +9,7 @@
 #include "app/console/layout/answers.hpp"
 #include "app/console/model/text.hpp"
 #include "app/console/reading/attempt_files.hpp"
+#include "drivers/http/url_encoding.hpp"
 #include "drivers/json_members.hpp"
 #include "messages/ids.hpp"
 
@@ -110,7 +111,7 @@ struct Call {
 };
 
 Call call_for(const Control& control) {
-  const auto subject = path_segment(control.subject);
+  const auto subject = http::url_encoded(control.subject);
   const auto run = "/v1/runs/" + subject;
   switch (control.verb) {
     case Verb::pause: return {"/v1/pause", "paused: attempts under way go on, and no other starts"};

@@ -7,6 +7,7 @@
 #include "app/api/client.hpp"
 #include "app/api/delivery_json.hpp"
 #include "app/console/reading/attempt_files.hpp"
+#include "drivers/http/url_encoding.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::console {
@@ -77,7 +78,7 @@ class Poller {
       case Topic::actor: return poll_actors().and_then([this] { return poll_trace(); });
       case Topic::runs: return poll_runs(watch, status);
       case Topic::run:
-        return relay("/v1/runs/" + path_segment(subject),
+        return relay("/v1/runs/" + http::url_encoded(subject),
                      [](const View& view) { return with_files(read_run_details(view)); });
       case Topic::triggers: return poll_triggers();
       case Topic::nodes: return relay("/v1/nodes", read_nodes);
@@ -104,7 +105,7 @@ class Poller {
 
   Polled poll_trace() {
     const auto path =
-        fmt::format("/v1/actors/{}/trace?after={}", path_segment(traced_.actor), traced_.next);
+        fmt::format("/v1/actors/{}/trace?after={}", http::url_encoded(traced_.actor), traced_.next);
     return relay(path, [&](const View& view) {
       auto page = read_trace(view);
       traced_.next = page.next;

@@ -1,32 +1,17 @@
 #include "drivers/forges/git_url.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 
+#include "drivers/http/url_encoding.hpp"
 #include "messages/text/strings.hpp"
 
 namespace troupe::forges {
 namespace {
 
-std::optional<std::string> decoded(std::string_view segment) {
-  std::string text;
-  while (!segment.empty()) {
-    auto byte = static_cast<std::uint8_t>(segment.front());
-    const auto code = segment.substr(1, byte == '%' ? 2 : 0);
-    if (byte == '%' && (code.size() < 2 ||
-                        std::from_chars(code.begin(), code.end(), byte, 16).ptr != code.end())) {
-      return std::nullopt;
-    }
-    text += static_cast<char>(byte);
-    segment.remove_prefix(1 + code.size());
-  }
-  return text;
-}
-
 bool append_path(std::string_view path, GitUrl& url) {
   for (const auto segment : reading::split(path, '/')) {
-    const auto name = decoded(segment);
+    const auto name = http::url_decoded(segment);
     if (!name || name == "." || name == ".." ||
         name->find_first_of("/\\?#") != std::string_view::npos ||
         std::ranges::any_of(*name, reading::is_control)) {

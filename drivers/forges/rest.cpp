@@ -70,21 +70,6 @@ Kind kind_of(int status) {
 
 }  // namespace
 
-std::string url_encoded(std::string_view text) {
-  const bool only_dots = text.find_first_not_of('.') == std::string_view::npos;
-  const std::string_view marks = only_dots ? "" : "-._~";
-  std::string encoded;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (std::isalnum(byte) != 0 || marks.find(letter) != std::string_view::npos) {
-      encoded += letter;
-    } else {
-      encoded += fmt::format("%{:02X}", byte);
-    }
-  }
-  return encoded;
-}
-
 std::string cut_to(std::string text, std::size_t bytes) {
   auto end = std::min(text.size(), bytes);
   while (end > 0 && (text[end] & 0xC0) == 0x80) {

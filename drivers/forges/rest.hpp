@@ -9,6 +9,7 @@
 
 #include "drivers/forges/field.hpp"
 #include "drivers/forges/forge.hpp"
+#include "drivers/http/url_encoding.hpp"
 #include "drivers/http/web.hpp"
 
 // Calls to a forge's JSON API.
@@ -17,8 +18,7 @@ namespace troupe::forges {
 constexpr int max_pages = 200;
 constexpr std::size_t max_thread = 1000;
 
-// As one segment of a path, or one value in a query.
-std::string url_encoded(std::string_view text);
+using http::url_encoded;
 
 // No more than that many bytes, and no part of a character.
 std::string cut_to(std::string text, std::size_t bytes);

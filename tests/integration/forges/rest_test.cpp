@@ -65,6 +65,9 @@ TEST(Rest, TakesOnlyTheQueryOfALink) {
 TEST(Rest, KeepsTextInsideOneSegmentAndCharactersWhole) {
   EXPECT_EQ(url_encoded("a.b/c d?é"), "a.b%2Fc%20d%3F%C3%A9");
   EXPECT_EQ(url_encoded(".."), "%2E%2E");
+  EXPECT_EQ(http::url_decoded("a.b%2fc%20d%3F%C3%A9"), "a.b/c d?é");
+  EXPECT_EQ(http::url_decoded("100%"), std::nullopt);
+  EXPECT_EQ(http::url_decoded("%4g"), std::nullopt);
   EXPECT_EQ(cut_to("aé", 2), "a");
   EXPECT_EQ(cut_to("aé", 3), "aé");
 }
