@@ -7,7 +7,7 @@
 #include "config/config.hpp"
 #include "config/document/value.hpp"
 
-// How the rest of a config refers to its forges.
+// The rest of a config refers to its forges through these functions.
 namespace troupe::reading {
 
 // Says what to write in place of a name that no forge has.

@@ -19,7 +19,7 @@ struct LabelSet {
 
   [[nodiscard]] Objection against(const Labels& labels) const;
 
-  // Also objects if they matched before the event, so that a rule fires once.
+  // Also objects if the labels matched before the event, so that a rule fires once.
   [[nodiscard]] Objection against_change(const ForgeEvent& event) const;
 
   [[nodiscard]] std::string text() const;

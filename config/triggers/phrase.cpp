@@ -17,7 +17,8 @@ constexpr char blank = '\1';
 
 bool is_ascii_word(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 
-// Accented Latin, Greek and Cyrillic letters. Scripts without spaces do not join a word.
+// These bytes begin accented Latin, Greek and Cyrillic letters. Scripts without spaces do not join
+// a word.
 bool is_letter_lead(char c) {
   const auto byte = static_cast<unsigned char>(c);
   return byte >= 0xc3 && byte <= 0xd4;
@@ -31,7 +32,7 @@ bool joins_before(std::string_view before) {
                        (before.back() == '-' && is_ascii_word(before[size - 2]))));
 }
 
-// A name may go on after one of these, as in @troupe-bot and @troupe/team.
+// A name may go on after a dash, a dot or a slash, as in @troupe-bot and @troupe/team.
 bool joins_after(std::string_view after) {
   const bool linked = after.size() > 1 && std::string_view("-./").find(after[0]) != none;
   return !after.empty() && (is_ascii_word(after[linked ? 1 : 0]) || is_letter_lead(after[0]));
@@ -41,7 +42,7 @@ std::size_t run_length(std::string_view text) {
   return text.empty() ? 0 : std::min(text.find_first_not_of(text[0]), text.size());
 }
 
-// Fenced and indented code, and block quotes, also within a list.
+// Blanks fenced and indented code and block quotes, also within a list.
 void blank_blocks(std::string& text) {
   std::string fence;
   bool after_gap = true;
@@ -69,7 +70,7 @@ void blank_blocks(std::string& text) {
 struct Span {
   std::string_view opening;
   std::string_view closing;
-  std::string_view limit;  // It has to close before this.
+  std::string_view limit;  // The span has to close before this text.
 };
 
 constexpr auto spans = std::to_array<Span>({{"<!--", "-->", ""},
@@ -108,7 +109,7 @@ class Lookahead {
   std::map<std::string, std::size_t> found_;
 };
 
-// The length of the quotation or code that begins at `at`, or 0.
+// Returns the length of the quotation or code that begins at `at`, or 0.
 std::size_t span_length(std::string_view text, std::size_t at, Lookahead& ahead) {
   constexpr std::size_t max_ticks = 16;  // Each length is a mark of its own.
   const auto rest = text.substr(at);
@@ -126,7 +127,7 @@ std::size_t span_length(std::string_view text, std::size_t at, Lookahead& ahead)
   return closes ? end + closing.size() - at : 0;
 }
 
-std::string spoken_part(std::string text) {
+std::string without_quotes_and_code(std::string text) {
   blank_blocks(text);
   Lookahead ahead(text);
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -151,7 +152,7 @@ PhraseUse find_phrase(std::string_view comment, std::string_view phrase) {
   const auto wanted = lower_case(phrase);
   const auto lowered = lower_case(comment);
   const std::string_view text = lowered;
-  const auto spoken = text.find(wanted) == none ? "" : spoken_part(lowered);
+  const auto spoken = text.find(wanted) == none ? "" : without_quotes_and_code(lowered);
   PhraseUse best;
   for (auto at = text.find(wanted); at != none; at = text.find(wanted, at + 1)) {
     const auto after = text.substr(at + wanted.size());

@@ -7,11 +7,11 @@
 namespace troupe {
 
 struct PhraseUse {
-  // From worst to best. The best use in a comment is the one that counts.
+  // The kinds go from worst to best. The best use in a comment is the one that counts.
   enum class Kind : std::uint8_t { absent, inside_a_word, quoted, said };
 
   Kind kind = Kind::absent;
-  std::string next_word;  // In lower case, where it was said.
+  std::string next_word;  // The word is in lower case, and set only for `said`.
 };
 
 // Looks in a Markdown comment for the phrase as a whole word, in any case, outside quotes and code.

@@ -7,7 +7,7 @@
 
 #include "messages/forge.hpp"
 
-// What all drivers need in order to tell whose token they have.
+// Every driver uses these to tell whose token it has.
 namespace troupe::forges {
 
 // The login stands in for a name that is empty, or that git would not accept.
@@ -17,7 +17,7 @@ Author author_of(const std::string& name, const std::string& login, const std::s
 class AccountCache {
  public:
   // Calls `ask` only for a new token. An author that git would not accept is an error. Errors are
-  // not remembered, and one that will not pass gets `advice` added, which says what to grant.
+  // not remembered, and one that is not transient gets `advice` added, which says what to grant.
   ForgeResult<Author> get(const std::string& token, const std::function<ForgeResult<Author>()>& ask,
                           const std::string& advice = "");
 

@@ -20,16 +20,16 @@ class Field {
   // Text that is no JSON, or is too deep or has too many values, is a problem too.
   static Field parse(std::string_view text);
 
-  // Absent where this is absent, so a whole path may be optional.
+  // A member of an absent field is absent, so a whole path may be optional.
   Field operator[](std::string_view key) const;
 
-  explicit operator bool() const;  // Present, and not null.
+  explicit operator bool() const;  // A null counts as absent.
   bool is_text() const;
 
   // These four must be present.
   std::string text() const;
   std::int64_t number() const;
-  std::string id() const;  // A text that is not empty, or a whole number.
+  std::string id() const;  // An id is a text that is not empty, or a whole number.
   std::vector<Field> list() const;
 
   // These three may be absent.
@@ -37,11 +37,12 @@ class Field {
   bool flag() const;
   std::vector<Field> items() const;
 
-  // For a value of the right type that still makes no sense. `wanted` follows "must be".
+  // Records a problem with a value of the right type that still makes no sense. `wanted` follows
+  // "must be".
   void reject(std::string_view wanted) const;
 
   const std::optional<std::string>& problem() const;
-  bool is_too_large() const;  // Whether that is the problem.
+  bool is_too_large() const;  // Tells whether the problem is the document's size.
 
  private:
   struct Document;
@@ -53,14 +54,14 @@ class Field {
   std::string path_;
 };
 
-// As RFC 3339 writes it.
+// Reads a time in the form of RFC 3339.
 std::optional<Instant> parse_time(const std::string& text);
 
 using ReadEvent = tl::expected<ForgeEvent, Ignored>;
 
 tl::unexpected<Ignored> unhandled(std::string message);
 
-// What `read` makes of the payload, or `invalid-payload` if it met a problem there.
+// Returns what `read` makes of the payload, or `invalid-payload` if it met a problem there.
 template <class Read>
 ReadEvent read_payload(std::string_view payload, Read read) {
   const auto root = Field::parse(payload);

@@ -12,19 +12,19 @@
 #include "config/config.hpp"
 #include "messages/forge.hpp"
 
-// All that Troupe needs of a forge. Each forge's folder defines a Driver, as `driver`.
+// This is all that Troupe needs of a forge. Each forge's folder defines a Driver, as `driver`.
 namespace troupe::forges {
 
-using Headers = std::map<std::string, std::string>;  // By their names in lower case.
+using Headers = std::map<std::string, std::string>;  // The keys are in lower case.
 
-// A delivery that has proved where it comes from.
+// A delivery whose signature or secret has been checked.
 struct Envelope {
   std::string id;
   std::string event;
-  std::string payload;  // JSON, if the sender kept to its own rules.
+  std::string payload;  // The payload should be JSON, but is not checked yet.
 };
 
-// Answered with this HTTP status.
+// Why a delivery is refused, and the HTTP status that answers it.
 struct Rejection {
   unsigned status = 401;
   std::string message;
@@ -36,14 +36,14 @@ struct PullRequest {
   PullFate fate = PullFate::open;
 };
 
-// An open one, and else the newest.
+// Picks an open pull request, or else the newest one.
 std::optional<PullRequest> best_of(const std::vector<PullRequest>& pulls);
 
 struct PullOrder {
   std::string branch;
   std::string base_branch;
   std::string title;
-  std::string body;  // Markdown. Its first line is a mark.
+  std::string body;  // The body is Markdown, and its first line is Troupe's mark.
   bool draft = false;
 };
 
@@ -61,11 +61,12 @@ struct RepositoryDetails {
 // One fact about the token, for `doctor`.
 struct Finding {
   bool ok = true;
-  std::string message;  // With the fix, if it is not.
+  std::string message;  // A failure's message says how to fix it.
 };
 
 // A forge's API. Calls block, and may come from several threads. Lists are read through all their
-// pages. A rate limit is a passing error that says how long to wait; no call waits it out.
+// pages. A rate limit is a transient error that says how long to wait; no call waits it out. A
+// repository may be given by its full name alone.
 class Api {
  public:
   virtual ~Api() = default;
@@ -74,10 +75,10 @@ class Api {
   // commented on, who changed which label.
   virtual ForgeResult<ForgeEvent> complete(ForgeEvent event) = 0;
 
-  // Whether the person may write to the repository.
+  // Tells whether the person may write to the repository.
   virtual ForgeResult<bool> may_trigger(const Subject& subject, const Person& person) = 0;
 
-  // Also asks the forge, where its comments and events do not say who is a bot.
+  // Tells whether the person is a bot, and asks the forge if its comments and events do not say.
   virtual ForgeResult<bool> is_bot(const Person& person) { return person.is_bot; }
 
   virtual ForgeResult<Remote> remote(const RepositoryRef& repository) = 0;
@@ -102,20 +103,19 @@ class Api {
   // Tells whether the person may read the code of a repository that is not public.
   virtual ForgeResult<bool> may_read(const RepositoryRef& repository, const Person& person) = 0;
 
-  // What people have written there, oldest first. The newest, if there are more than 1,000.
+  // Returns the newest 1,000 comments on an issue or a pull request, oldest first.
   virtual ForgeResult<std::vector<Comment>> thread(const Subject& subject) = 0;
 
   // Returns the bodies of a pull request's submitted reviews, on forges whose reviews have one.
   virtual ForgeResult<std::vector<Comment>> reviews(const Subject& /*pull*/) { return {}; }
 
-  // Markdown, whose first line is a mark that `thread` and events give back as it is. These two
-  // return the comment's id.
+  // These two return the comment's id. The text is Markdown, and its first line is Troupe's mark,
+  // which `thread` and events give back unchanged.
   virtual ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) = 0;
   virtual ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
                                                 const std::string& text) = 0;
 
-  // The newest from this branch of the repository itself, never a fork's; an open one if there is
-  // one.
+  // Finds the open pull request from this branch, or else the newest. A fork's branch never counts.
   virtual ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
                                                             const std::string& branch) = 0;
   virtual ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
@@ -124,12 +124,14 @@ class Api {
   // A pull request that was deleted is `absent`.
   virtual ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) = 0;
 
-  // Tries the token, and its rights on these repositories. With none, on some that it can see.
+  // Tries the token and its rights on these repositories, or on some that it can see if none is
+  // given.
   virtual std::vector<Finding> check(const std::vector<std::string>& repositories) = 0;
 };
 
 struct Driver {
-  // These two do no I/O. The proof is checked on the raw bytes, in constant time, before all else.
+  // These two do no I/O. `open` first checks the signature or secret, on the raw bytes and in
+  // constant time.
   tl::expected<Envelope, Rejection> (*open)(const Headers& headers, std::string body,
                                             const std::string& secret, Instant now);
   tl::expected<ForgeEvent, Ignored> (*read)(std::string_view event, std::string_view payload);
@@ -137,7 +139,7 @@ struct Driver {
   // Secrets are read for each call, so that they can be replaced while the node runs.
   std::unique_ptr<Api> (*connect)(const Forge& settings);
 
-  // What closes an issue when a pull request with this in its body is merged, or else links to it.
+  // Returns the words for a pull request's body that close the issue on a merge, or link to it.
   std::string (*closing_words)(const Subject& issue);
 
   std::size_t max_comment_bytes;

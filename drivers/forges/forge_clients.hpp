@@ -10,7 +10,7 @@
 
 namespace troupe {
 
-// Fails as denied where the config no longer has the forge.
+// Finds a forge's settings, and fails as `denied` if the config no longer has the forge.
 ForgeResult<const Forge*> settings_of(const ForgeName& forge, const Config& config);
 
 // The node's clients for forges, which all threads share. Each is made on first use, and again

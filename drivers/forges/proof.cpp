@@ -16,10 +16,12 @@ const unsigned char* bytes_of(std::string_view text) {
   return reinterpret_cast<const unsigned char*>(text.data());
 }
 
-unsigned char* room_in(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
+unsigned char* buffer_of(std::string& text) {
+  return reinterpret_cast<unsigned char*>(text.data());
+}
 
-// A digest that was left blank would match another such, and so prove anything.
-void insist_on(const unsigned char* digest) {
+// A digest that was left blank would match any other blank one, and so accept any secret.
+void require_digest(const unsigned char* digest) {
   if (digest == nullptr) {
     throw std::runtime_error("OpenSSL cannot compute SHA-256");
   }
@@ -42,14 +44,14 @@ bool same_secret(std::string_view one, std::string_view other) {
 
 std::string sha256(std::string_view text) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  insist_on(SHA256(bytes_of(text), text.size(), room_in(digest)));
+  require_digest(SHA256(bytes_of(text), text.size(), buffer_of(digest)));
   return digest;
 }
 
 std::string hmac_sha256(std::string_view key, std::string_view text) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  insist_on(HMAC(EVP_sha256(), bytes_of(key), static_cast<int>(key.size()), bytes_of(text),
-                 text.size(), room_in(digest), nullptr));
+  require_digest(HMAC(EVP_sha256(), bytes_of(key), static_cast<int>(key.size()), bytes_of(text),
+                      text.size(), buffer_of(digest), nullptr));
   return digest;
 }
 
@@ -59,13 +61,13 @@ std::string to_hex(std::string_view bytes) {
 
 std::string to_base64(std::string_view bytes) {
   std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(room_in(text), bytes_of(bytes), static_cast<int>(bytes.size()));
+  EVP_EncodeBlock(buffer_of(text), bytes_of(bytes), static_cast<int>(bytes.size()));
   return text;
 }
 
 std::optional<std::string> from_base64(std::string_view text) {
   std::string bytes(text.size(), '\0');
-  const int size = EVP_DecodeBlock(room_in(bytes), bytes_of(text), static_cast<int>(text.size()));
+  const int size = EVP_DecodeBlock(buffer_of(bytes), bytes_of(text), static_cast<int>(text.size()));
   const auto padding = std::ranges::count(text, '=');  // OpenSSL decodes it as zeros.
   if (size < padding) {
     return std::nullopt;

@@ -6,18 +6,18 @@
 
 #include "drivers/forges/forge.hpp"
 
-// What it takes to tell where a delivery comes from.
+// These functions check where a delivery comes from.
 namespace troupe::forges {
 
-// Of a delivery's id and of its event, which are stored and listed.
+// A delivery's id and its event's name are stored and listed, so their length is limited.
 constexpr std::size_t max_name_bytes = 200;
 
-// Empty if there is none.
+// Returns an empty text for a missing header.
 std::string header_of(const Headers& headers, const std::string& name);
 
 tl::unexpected<Rejection> reject(unsigned status, std::string message);
 
-// The time taken tells nothing of where they differ.
+// Compares in constant time, so that the time taken does not tell where the two differ.
 bool same_secret(std::string_view one, std::string_view other);
 
 // These two return raw bytes.
@@ -28,7 +28,7 @@ std::string to_hex(std::string_view bytes);
 std::string to_base64(std::string_view bytes);
 std::optional<std::string> from_base64(std::string_view text);
 
-// The value of an Authorization header.
+// Returns the value of an Authorization header.
 std::string basic_authorization(const std::string& user, const std::string& password);
 
 }  // namespace troupe::forges

@@ -14,71 +14,71 @@ class RateLimitedApi final : public Api {
   explicit RateLimitedApi(std::unique_ptr<Api> api) : api_(std::move(api)) {}
 
   ForgeResult<ForgeEvent> complete(ForgeEvent event) override {
-    return heed([&] { return api_->complete(std::move(event)); });
+    return unless_limited([&] { return api_->complete(std::move(event)); });
   }
 
   ForgeResult<bool> may_trigger(const Subject& subject, const Person& person) override {
-    return heed([&] { return api_->may_trigger(subject, person); });
+    return unless_limited([&] { return api_->may_trigger(subject, person); });
   }
 
   ForgeResult<bool> is_bot(const Person& person) override {
-    return heed([&] { return api_->is_bot(person); });
+    return unless_limited([&] { return api_->is_bot(person); });
   }
 
   ForgeResult<Remote> remote(const RepositoryRef& repository) override {
-    return heed([&] { return api_->remote(repository); });
+    return unless_limited([&] { return api_->remote(repository); });
   }
 
   ForgeResult<Author> account(const RepositoryRef& repository) override {
-    return heed([&] { return api_->account(repository); });
+    return unless_limited([&] { return api_->account(repository); });
   }
 
   ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) override {
-    return heed([&] { return api_->details(repository); });
+    return unless_limited([&] { return api_->details(repository); });
   }
 
   ForgeResult<std::vector<RepositoryRef>> repositories_of(const std::string& owner) override {
-    return heed([&] { return api_->repositories_of(owner); });
+    return unless_limited([&] { return api_->repositories_of(owner); });
   }
 
   ForgeResult<RepositoryDetails> find_repository(const RepositoryRef& root,
                                                  const std::vector<std::string>& path) override {
-    return heed([&] { return api_->find_repository(root, path); });
+    return unless_limited([&] { return api_->find_repository(root, path); });
   }
 
   ForgeResult<bool> may_read(const RepositoryRef& repository, const Person& person) override {
-    return heed([&] { return api_->may_read(repository, person); });
+    return unless_limited([&] { return api_->may_read(repository, person); });
   }
 
   ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
-    return heed([&] { return api_->thread(subject); });
+    return unless_limited([&] { return api_->thread(subject); });
   }
 
   ForgeResult<std::vector<Comment>> reviews(const Subject& subject) override {
-    return heed([&] { return api_->reviews(subject); });
+    return unless_limited([&] { return api_->reviews(subject); });
   }
 
   ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
-    return heed([&] { return api_->add_comment(subject, text); });
+    return unless_limited([&] { return api_->add_comment(subject, text); });
   }
 
   ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
                                         const std::string& text) override {
-    return heed([&] { return api_->edit_comment(subject, id, text); });
+    return unless_limited([&] { return api_->edit_comment(subject, id, text); });
   }
 
   ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
                                                     const std::string& branch) override {
-    return heed([&] { return api_->find_pull(repository, branch); });
+    return unless_limited([&] { return api_->find_pull(repository, branch); });
   }
 
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
                                      const PullOrder& order) override {
-    return heed([&] { return api_->open_pull(repository, order); });
+    return unless_limited([&] { return api_->open_pull(repository, order); });
   }
 
   ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) override {
-    return heed([&] { return api_->pull(repository, number); });
+    return unless_limited([&] { return api_->pull(repository, number); });
   }
 
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
@@ -87,7 +87,7 @@ class RateLimitedApi final : public Api {
 
  private:
   template <class Call>
-  std::invoke_result_t<Call> heed(Call call) {
+  std::invoke_result_t<Call> unless_limited(Call call) {
     if (auto limit = limit_in_force()) {
       return tl::make_unexpected(std::move(*limit));
     }

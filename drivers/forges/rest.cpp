@@ -22,7 +22,7 @@ std::string without_query(const std::string& path) { return path.substr(0, path.
 
 std::string name_of(const Call& call) { return call.method + " " + without_query(call.path); }
 
-// A forge's own words for an error, on one short line.
+// Returns the forge's own words for an error, on one short line.
 std::string explanation(const http::WebResponse& answer, const std::string& secret) {
   const auto json = Field::parse(answer.body);
   const bool is_plain = json["message"].is_text() && !json["errors"];
@@ -36,8 +36,8 @@ std::string explanation(const http::WebResponse& answer, const std::string& secr
   return words;
 }
 
-// How long to wait, if this is a rate limit. GitHub's come as 403 too, and its secondary ones may
-// have no header, in which case it asks for a minute.
+// Returns how long to wait, if the answer is a rate limit. GitHub also sends those as 403, and its
+// documentation asks for a minute's wait where a secondary limit has no header.
 std::optional<Duration> rate_limit(const http::WebResponse& answer, const std::string& words) {
   if (answer.status != 403 && answer.status != 429) {
     return std::nullopt;
@@ -127,7 +127,7 @@ ForgeResult<http::WebResponse> Rest::send(const Call& call) const {
   }
   return http::fetch(request).map_error([&](const Failure& failure) {
     const auto lasting = failure.fault == Fault::invalid ? Kind::denied : Kind::refused;
-    const auto place = root.substr(root.rfind('@') + 1);  // Without a password that it may hold.
+    const auto place = root.substr(root.rfind('@') + 1);  // The URL may hold a password.
     return ForgeError{failure.fault == Fault::unavailable ? Kind::transient : lasting,
                       fmt::format("{} failed at {}: {}", name_of(call), place, failure.message)};
   });
@@ -147,11 +147,11 @@ ForgeError Rest::error_of(const Call& call, const http::WebResponse& answer) con
 
 tl::unexpected<ForgeError> Rest::unreadable(const Call& call, const Field& json) const {
   const auto& problem = json.problem().value();
-  if (json.is_too_large()) {  // A list that has no pages. It would be no shorter the next time.
+  if (json.is_too_large()) {  // A retry would get the same oversized list.
     return forge_error(Kind::refused,
                        fmt::format("the answer to {} is too large: {}", name_of(call), problem));
   }
-  // A proxy's maintenance page, for one.
+  // The answer may be a proxy's maintenance page, so a retry can help.
   return forge_error(Kind::transient,
                      fmt::format("the answer to {} makes no sense: {}", name_of(call), problem));
 }

@@ -20,7 +20,7 @@ constexpr std::size_t max_thread = 1000;
 
 using http::url_encoded;
 
-// No more than that many bytes, and no part of a character.
+// Cuts UTF-8 text to at most that many bytes, on a character boundary.
 std::string cut_to(std::string text, std::size_t bytes);
 
 // A token that cannot be read is `denied`, or `transient` if its command failed.
@@ -30,24 +30,25 @@ tl::unexpected<ForgeError> forge_error(ForgeError::Kind kind, std::string messag
 
 struct Call {
   std::string method = "GET";
-  std::string path;  // From the API's root, with its query.
-  std::string body;  // JSON, or empty.
+  std::string path;  // The path starts at the API's root, and includes the query.
+  std::string body;  // The body is JSON, or empty.
 };
 
-// The query of the next page, if there is one. No forge's answer chooses where the token is sent.
+// Returns the query of the next page, if there is one. Only the query is taken from an answer, so
+// that the answer cannot choose where the token is sent.
 using NextPage = std::optional<std::string> (*)(const Call& call, const http::WebResponse& page);
 
-// From `Link: <...>; rel="next"`.
+// Takes the next page's query from the header `Link: <...>; rel="next"`.
 std::optional<std::string> next_by_link(const Call& call, const http::WebResponse& page);
 
-// Cheap, and made anew for each piece of work, with the token as it is then.
+// A client is cheap, and is made anew for each piece of work so that it has the current token.
 struct Rest {
   std::string root;
   std::map<std::string, std::string> headers;
-  std::string secret;  // Kept out of messages, also where the forge repeats it.
+  std::string secret;  // The secret is masked in messages, since a forge may repeat it.
   NextPage next_page = next_by_link;
 
-  // What `read` makes of the answer's JSON.
+  // Sends the call, and returns what `read` makes of the answer's JSON.
   template <class Read>
   ForgeResult<std::invoke_result_t<Read, Field>> ask(const Call& call, Read read) const {
     return send(call).and_then([&](const auto& answer) { return take(call, answer, read); });
@@ -62,7 +63,7 @@ struct Rest {
   ForgeResult<void> each_page(std::string path,
                               const std::function<bool(const Field&)>& visit) const;
 
-  // What `read` makes of the last 1,000 items of a list.
+  // Returns what `read` makes of each of a list's last 1,000 items.
   template <class Read>
   ForgeResult<std::vector<std::invoke_result_t<Read, Field>>> list(std::string path,
                                                                    Read read) const {
@@ -77,7 +78,7 @@ struct Rest {
     return each_page(std::move(path), collect).map([&] { return std::move(items); });
   }
 
-  // The two halves of `ask`, for a caller to whom some status means something of its own.
+  // `send` and `take` are the two halves of `ask`, for a caller that treats some status specially.
   ForgeResult<http::WebResponse> send(const Call& call) const;
 
   template <class Read>

@@ -67,7 +67,7 @@ ForgeResult<bool> is_allowed(Api& api, const RepositoryDetails& root,
   return owner_of(submodule.repository) == owner_of(root.repository);
 }
 
-// The words depend on nothing that was learnt about the submodule.
+// The refusal depends on nothing that was learnt about the submodule, so it reveals nothing.
 std::string refusal(Visibility root, bool has_starter) {
   std::string words = "Troupe's account finds no such repository, or ";
   if (root == Visibility::everyone) {

@@ -20,7 +20,7 @@ constexpr std::size_t max_checked = 5;
 constexpr int pulls_per_page = 100;
 constexpr int max_pulls = 5000;
 
-// The API's definition has the one name, and its examples the other.
+// The API's definition calls the field `id`, and its examples call it `commentId`.
 std::string comment_id(const Field& comment) {
   return (comment["id"] ? comment["id"] : comment["commentId"]).id();
 }
@@ -76,7 +76,8 @@ ForgeResult<std::string> write_work_item_comment(const Project& project, std::st
                           comment_id);
 }
 
-// Closed, since a branch policy may hold up a pull request for as long as a thread is active.
+// The thread starts closed, since a branch policy may hold up a pull request for as long as a
+// thread is active.
 ForgeResult<std::string> start_thread(const Project& project, const Subject& subject,
                                       const std::string& text) {
   const Json comment{{"parentCommentId", 0}, {"content", to_azure(text)}, {"commentType", "text"}};
@@ -186,7 +187,7 @@ RepositoryDetails read_details(const Project& project, const Field& repository) 
   return details;
 }
 
-// Only writing would show whether the token may write.
+// Checks only the rights to read, since only a write would show whether the token may write.
 Finding check_repository(const Project& project) {
   const auto name = project.name + "/" + project.repository;
   const auto lacks = [&](std::string_view what, std::string_view scope, const ForgeError& error) {

@@ -14,7 +14,7 @@ ReadEvent read_event(std::string_view event, std::string_view payload);
 std::optional<Person> read_person(const Field& identity);
 PullHead read_head(const Field& pull);
 std::vector<std::string> read_pull_labels(const Field& labels);
-bool is_by_a_person(const Field& pull_comment);  // And not deleted.
+bool is_by_a_person(const Field& pull_comment);  // A deleted comment does not count.
 Comment read_pull_comment(const Field& comment, const std::string& thread);
 
 std::unique_ptr<Api> connect(const Forge& settings);

@@ -14,7 +14,7 @@ std::string branch_of(const std::string& ref) {
   return ref.starts_with(heads) ? ref.substr(heads.size()) : ref;
 }
 
-// `url` is that of something in the project.
+// `url` is the address of anything in the project.
 std::string read_locator(const Field& root, const Field& project_id, const Field& url) {
   const auto base = root["resourceContainers"]["collection"]["baseUrl"];
   return organisation_in((base ? base : url).text_or_empty()) + "/" + project_id.text_or_empty();
@@ -144,7 +144,7 @@ ReadEvent read_new_pull(const Field& root) {
   return event;
 }
 
-// It may be a push, a vote or a new title, by anyone.
+// An update may be a push, a vote or a new title, by anyone.
 ReadEvent read_pull_update(const Field& root) {
   if (root["resource"]["status"].text() != "active") {
     return unhandled("the pull request is completed or abandoned");
@@ -193,7 +193,7 @@ std::optional<Person> read_person(const Field& identity) {
   if (!identity["id"]) {
     return std::nullopt;
   }
-  // Service identities, such as a pipeline's, and service principals.
+  // Service identities, such as a pipeline's, and service principals are bots.
   const auto descriptor = identity["descriptor"].text_or_empty();
   const bool is_bot = descriptor.starts_with("svc.") || descriptor.starts_with("s2s.") ||
                       descriptor.starts_with("aadsp.");

@@ -20,14 +20,14 @@ std::string utf8_of(std::uint32_t code) {
     return {static_cast<char>(code)};
   }
   std::string bytes;
-  std::uint32_t room = 0x3F;  // In the first byte.
+  std::uint32_t room = 0x3F;  // These bits fit into the first byte.
   for (; code > room; code >>= 6, room >>= 1) {
     bytes.insert(bytes.begin(), static_cast<char>(0x80 | (code & 0x3F)));
   }
   return static_cast<char>((~room << 1) | code) + bytes;
 }
 
-// What `&name;` stands for, or nothing.
+// Returns what `&name;` stands for, or nothing.
 std::string entity(std::string_view name) {
   constexpr std::array<std::pair<std::string_view, const char*>, 7> known{{{"amp", "&"},
                                                                            {"lt", "<"},
@@ -75,7 +75,7 @@ class Converter {
     write(bytes);
   }
 
-  // Whether it is known.
+  // Returns whether the tag is known.
   bool tag(const std::string& name, bool opens) {
     if (name == "br") {
       write("\n");
@@ -102,7 +102,7 @@ class Converter {
   }
 
  private:
-  // Whether this enters the outermost of its kind, or leaves it.
+  // Returns whether this enters or leaves the outermost element of its kind.
   static bool count(int& depth, bool opens) {
     const int before = std::exchange(depth, std::max(0, depth + (opens ? 1 : -1)));
     return (before == 0) != (depth == 0);
@@ -125,7 +125,7 @@ class Converter {
   void quote(bool opens) {
     end_line();
     if (count(quotes_, opens) && !opens) {
-      write("\n");  // Or the next line would continue the quote.
+      write("\n");  // Without a blank line, the quote would go on.
     }
   }
 

@@ -12,7 +12,7 @@ using Kind = ForgeError::Kind;
 
 constexpr std::string_view cloud = "https://dev.azure.com";
 
-// Before and after the first slash.
+// Splits the text at its first slash.
 std::pair<std::string, std::string> halves(const std::string& text) {
   const auto slash = text.find('/');
   return {text.substr(0, slash), slash == std::string::npos ? "" : text.substr(slash + 1)};
@@ -23,7 +23,7 @@ std::pair<std::string, std::string> halves(const std::string& text) {
 std::string organisation_in(std::string_view url) {
   constexpr std::string_view old_domain = ".visualstudio.com";
   const auto lower = reading::lower_case(url);
-  const auto parts = reading::split(lower, '/');  // The scheme, nothing, the host, and the path.
+  const auto parts = reading::split(lower, '/');  // The host is the third part.
   std::string_view name;
   if (parts.size() > 3 && parts[2] == "dev.azure.com") {
     name = parts[3];
@@ -99,7 +99,8 @@ ForgeResult<Project> Project::of(const Forge& settings, const RepositoryRef& rep
   });
 }
 
-// By its id, so that another organisation's event cannot reach a project of the same name.
+// The path uses the project's id, so that another organisation's event cannot reach a project of
+// the same name.
 std::string Project::path() const { return "/" + url_encoded(id.empty() ? name : id); }
 
 std::string Project::git_path() const {

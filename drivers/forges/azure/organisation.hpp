@@ -6,10 +6,10 @@
 
 #include "drivers/forges/rest.hpp"
 
-// Where an organisation's APIs are, and how they are called.
+// These types find and call an organisation's APIs.
 namespace troupe::forges::azure {
 
-// Only a name, and empty unless the URL is one of the cloud's.
+// Returns the organisation's name, or an empty text unless the URL is one of the cloud's.
 std::string organisation_in(std::string_view url);
 
 struct Roots {
@@ -48,18 +48,18 @@ class Service {
 struct Project {
   static ForgeResult<Project> of(const Forge& settings, const RepositoryRef& repository);
 
-  // Paths from `main`'s root.
+  // These three paths start at the root of `main`.
   std::string path() const;
   std::string git_path() const;
   std::string path_of(const Subject& subject) const;
 
-  std::string repository_url() const;  // For git, and for people.
+  std::string repository_url() const;  // Both git and people use this address.
 
   std::string root;
   std::string authorization;
   Service main;
   Service graph;
-  std::string id;  // May be empty.
+  std::string id;  // The id is empty if only the project's name is known.
   std::string name;
   std::string repository;
 };

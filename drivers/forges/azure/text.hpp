@@ -3,18 +3,18 @@
 #include <string>
 #include <string_view>
 
-// Text on its way to and from Azure DevOps.
+// These functions convert text on its way to and from Azure DevOps.
 namespace troupe::forges::azure {
 
 // Work items lose HTML comments, so the mark becomes a link definition, which Markdown hides too.
-// Nobody is mentioned.
+// Mentions are broken up, so that nobody is notified.
 std::string to_azure(std::string_view markdown);
 
-// Gives the mark back.
+// Turns the link definition back into Troupe's mark.
 std::string from_azure(std::string markdown);
 
-// For a work item's comments, which may be HTML or Markdown, as a webhook does not say. Lines,
-// quotes and code are kept, and so is whatever is no known tag.
+// Converts a work item's comment, which may be HTML or Markdown, since a webhook does not say
+// which. Lines, quotes and code are kept, and so is whatever is no known tag.
 std::string html_to_markdown(std::string_view html);
 
 }  // namespace troupe::forges::azure

@@ -17,7 +17,7 @@ namespace {
 using github::path_of;
 using Kind = ForgeError::Kind;
 
-constexpr std::size_t max_body_bytes = 65'535;  // The forge sets no limit. This is enough to read.
+constexpr std::size_t max_body_bytes = 65'535;  // The forge itself sets no limit.
 constexpr int closed_pages = 4;
 
 // The timeline and the list of reviews send no links. Past their end, a page is null or empty.
@@ -47,9 +47,9 @@ ForgeResult<std::vector<LabelChange>> label_history(Rest rest, const Subject& su
   });
 }
 
-// The forge checks a token's scope before the request, so one that can have no effect shows it.
-bool has_scope(const Rest& rest, const Call& futile) {
-  const auto answer = rest.send(futile);
+// The forge checks a token's scope first, so a request that can have no effect tests the scope.
+bool has_scope(const Rest& rest, const Call& harmless) {
+  const auto answer = rest.send(harmless);
   return !answer || answer->status != 403;
 }
 
@@ -80,7 +80,7 @@ Finding check_repository(const Rest& rest, const std::string& name) {
                      : finding.error().message + "; check url and token"};
 }
 
-// The account's own list takes the scope read:user, which nothing else needs.
+// Listing the account's own repositories takes the scope read:user, which nothing else needs.
 ForgeResult<std::vector<std::string>> some_repositories(const Rest& rest) {
   auto names = rest.get("/user/repos?limit=50", github::read_some_writable);
   if (names || names.error().kind != Kind::denied) {
@@ -167,7 +167,7 @@ class ForgejoApi final : public github::DialectApi {
   ForgeResult<Remote> remote(const RepositoryRef& repository) override {
     return read_token(*settings_.token).map([&](const std::string& token) {
       return Remote{fmt::format("{}/{}.git", settings_.url, github::segments_of(repository)),
-                    basic_authorization("troupe", token)};  // The token alone says who it is.
+                    basic_authorization("troupe", token)};  // The forge ignores the user.
     });
   }
 
@@ -204,7 +204,8 @@ class ForgejoApi final : public github::DialectApi {
     return or_absent(subject, DialectApi::add_comment(subject, text));
   }
 
-  // The list cannot be filtered by branch, and is slow. So it is read whole only for open ones.
+  // The list of pull requests is slow and cannot be filtered by branch, so only the open ones are
+  // all read.
   ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
                                                     const std::string& branch) override {
     std::vector<PullRequest> pulls;
@@ -235,7 +236,7 @@ class ForgejoApi final : public github::DialectApi {
 
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
                                      const PullOrder& order) override {
-    const auto title = (order.draft ? "WIP: " : "") + order.title;  // That is what makes a draft.
+    const auto title = (order.draft ? "WIP: " : "") + order.title;  // The prefix makes a draft.
     const auto call =
         github::call_to_open(repository, {order.branch, order.base_branch, title, order.body});
     return in(repository, [&](const Rest& rest) { return rest.ask(call, github::read_pull); });
@@ -283,7 +284,7 @@ class ForgejoApi final : public github::DialectApi {
     return owner == "public" ? Visibility::everyone : Visibility::signed_in;
   }
 
-  std::string fix_for_lookups(const RepositoryRef& repository) const override {
+  std::string advice_for_denied_lookup(const RepositoryRef& repository) const override {
     return "the token must be valid, and its account needs the role admin on " +
            repository.full_name;
   }

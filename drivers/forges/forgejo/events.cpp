@@ -18,7 +18,7 @@ ForgeEvent read_label_change(EventType type, std::string_view name, const Field&
   if (event.action == "opened") {
     event.labels_before.emplace();
   } else if (event.action == "label_cleared") {
-    event.labels.clear();  // Gitea lists those that it has removed.
+    event.labels.clear();  // Gitea lists the labels that it has removed.
   }
   event.action = "label_updated";
   const auto subject = payload[type == EventType::label ? "issue" : "pull_request"];
@@ -55,7 +55,7 @@ ReadEvent read_issue_comment(const Field& payload) {
 tl::expected<Envelope, Rejection> open(const Headers& headers, std::string body,
                                        const std::string& secret, Instant now) {
   auto envelope = github::open_signed(headers, std::move(body), secret, now);
-  if (!envelope && github::is_form(headers)) {  // Its signature is not of the bytes that were sent.
+  if (!envelope && github::is_form(headers)) {  // Gitea does not sign a form's own bytes.
     envelope.error().message += ", and that its content type is application/json";
   }
   return envelope;

@@ -15,7 +15,8 @@ using LabelSet = std::set<std::string>;
 constexpr std::size_t max_remembered = 10'000;
 constexpr auto one_tick = 1s;  // Times are whole seconds, and an act may fall across two.
 
-// After that many changes. A label that never changed, as on a migrated issue, is as in `labels`.
+// Returns the labels after that many changes. A label that never changed, as on a migrated issue,
+// is as in `labels`.
 LabelSet labels_after(std::size_t count, const History& history, LabelSet labels) {
   const auto put = [&](const std::string& label, bool present) {
     present ? void(labels.insert(label)) : void(labels.erase(label));
@@ -29,7 +30,8 @@ LabelSet labels_after(std::size_t count, const History& history, LabelSet labels
   return labels;
 }
 
-// How many changes there had been when the delivery was sent, or 0 if none of them is its own.
+// Returns how many changes there had been when the delivery was sent, or 0 if none of them is its
+// own.
 std::size_t end_of_act(const ForgeEvent& event, const History& history, const LabelSet& labels) {
   const auto time = github::time_in(event.identity);
   for (auto count = history.size(); count > 0; --count) {

@@ -14,7 +14,7 @@ struct LabelChange {
   std::int64_t id = 0;
   std::string label;
   bool added = true;
-  std::string actor;  // The person's id.
+  std::string actor;  // This is the person's id.
   Instant time;
 };
 
@@ -27,7 +27,7 @@ class LabelActs {
   void place(ForgeEvent& event, const std::vector<LabelChange>& history);
 
  private:
-  // For recent changes, by their ids: the id of the last change of the same act.
+  // This maps the id of each recent change to the id of the last change of the same act.
   std::map<std::int64_t, std::int64_t> acts_;
 };
 

@@ -20,7 +20,7 @@ using Kind = ForgeError::Kind;
 constexpr std::size_t max_body_bytes = 65'536;
 
 struct Labelling {
-  std::string label;  // Empty for any other event.
+  std::string label;  // The label is empty for any other kind of event.
   std::string actor;
   Instant time;
 };
@@ -35,7 +35,7 @@ Labelling read_labelling(const Field& event) {
 
 // A delivery names one label, and its set already has those that were added along with it. Were
 // they taken as older, a rule for any one of them would seem to have been true all along.
-void discount_companions(ForgeEvent& event, const std::vector<Labelling>& history) {
+void discount_labels_added_together(ForgeEvent& event, const std::vector<Labelling>& history) {
   auto& before = *event.labels_before;
   const auto time = time_in(event.identity);
   std::vector<std::string> companions;
@@ -52,7 +52,7 @@ void discount_companions(ForgeEvent& event, const std::vector<Labelling>& histor
   std::erase_if(before, [&](const auto& label) { return std::ranges::count(companions, label); });
 }
 
-// `answer` is GitHub's to a question about the repository.
+// `answer` is the response that held the repository. Its headers list a classic token's scopes.
 Finding judge(const std::string& name, const Field& repository, const http::WebResponse& answer) {
   if (repository["archived"].flag()) {
     return {false, name + " is archived, so nothing can be published there"};
@@ -134,7 +134,7 @@ class GitHubApi final : public DialectApi {
       return rest.list(path_of(event.subject) + "/events?per_page=100", read_labelling);
     });
     if (history) {
-      discount_companions(event, *history);
+      discount_labels_added_together(event, *history);
     } else if (history.error().kind != Kind::absent) {
       return failure_of(history);
     }
@@ -279,14 +279,14 @@ class GitHubApi final : public DialectApi {
     return token.map([&](const std::string& text) { return rest_with(settings_.url, text); });
   }
 
-  // It may have been revoked, or be older than a right that the App has been given.
-  void distrust_token(const RepositoryRef& repository) override {
+  // A cached token may have been revoked, or be older than a permission that the App was given.
+  void drop_cached_token(const RepositoryRef& repository) override {
     if (app_) {
       app_->forget(token_holder(repository));
     }
   }
 
-  std::string fix_for_lookups(const RepositoryRef& repository) const override {
+  std::string advice_for_denied_lookup(const RepositoryRef& repository) const override {
     return "the token must be valid, and have write access to " + repository.full_name;
   }
 

@@ -19,7 +19,7 @@ using namespace std::chrono_literals;
 using Kind = ForgeError::Kind;
 
 // A token that is handed out must outlast a long fetch or push.
-constexpr auto least_life = 15min;
+constexpr auto min_token_lifetime = 15min;
 
 std::string base64url(std::string_view bytes) {
   auto text = to_base64(bytes);
@@ -30,7 +30,9 @@ std::string base64url(std::string_view bytes) {
 }
 
 std::optional<std::string> sign_rs256(const std::string& pem, const std::string& text) {
-  const auto no_password = [](char*, int, int, void*) { return -1; };  // Or OpenSSL would prompt.
+  const auto no_password = [](char*, int, int, void*) {
+    return -1;
+  };  // This stops OpenSSL's prompt.
   const std::unique_ptr<BIO, decltype(&BIO_free)> source(
       BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
   const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key(
@@ -49,10 +51,11 @@ std::optional<std::string> sign_rs256(const std::string& pem, const std::string&
   return done ? std::optional(signature) : std::nullopt;
 }
 
-// It may be valid for ten minutes at most. A minute is left at each end for clocks that differ.
-ForgeResult<std::string> web_token(const std::string& issuer, const std::string& key) {
+// An App's JWT may be valid for ten minutes at most. A minute is left at each end for clocks that
+// differ.
+ForgeResult<std::string> make_jwt(const std::string& issuer, const std::string& key) {
   const auto now = std::chrono::floor<std::chrono::seconds>(wall_time()).time_since_epoch();
-  const auto number = reading::parse_number<std::int64_t>(issuer);  // Or else a client id.
+  const auto number = reading::parse_number<std::int64_t>(issuer);  // A client id is no number.
   const Json claims{{"iat", (now - 1min).count()},
                     {"exp", (now + 9min).count()},
                     {"iss", number ? Json(*number) : Json(issuer)}};
@@ -104,7 +107,7 @@ Rest rest_with(const std::string& root, const std::string& token) {
 ForgeResult<std::string> App::token_for(const RepositoryRef& repository) {
   {
     const std::scoped_lock lock(mutex_);
-    const auto soon = wall_time() + least_life;
+    const auto soon = wall_time() + min_token_lifetime;
     std::erase_if(tokens_, [&](const auto& entry) { return entry.second.expires < soon; });
     if (const auto known = tokens_.find(repository.full_name); known != tokens_.end()) {
       return known->second.text;
@@ -123,13 +126,13 @@ void App::forget(const RepositoryRef& repository) {
 }
 
 ForgeResult<std::string> App::bot_login() const {
-  return as_itself().and_then([](const Rest& rest) {
+  return with_jwt().and_then([](const Rest& rest) {
     return rest.get("/app", [](const Field& app) { return app["slug"].text() + "[bot]"; });
   });
 }
 
 ForgeResult<Rest> App::as_any_installation() const {
-  return as_itself().and_then([&](const Rest& rest) -> ForgeResult<Rest> {
+  return with_jwt().and_then([&](const Rest& rest) -> ForgeResult<Rest> {
     const auto ids = rest.list("/app/installations?per_page=100", [](const Field& installation) {
       return installation["suspended_at"] ? "" : installation["id"].id();
     });
@@ -145,7 +148,7 @@ ForgeResult<Rest> App::as_any_installation() const {
 }
 
 ForgeResult<Rest> App::as_installation_on(const std::string& owner) const {
-  return as_itself().and_then([&](const Rest& rest) -> ForgeResult<Rest> {
+  return with_jwt().and_then([&](const Rest& rest) -> ForgeResult<Rest> {
     for (const std::string accounts : {"/orgs/", "/users/"}) {
       const auto id = rest.get(accounts + url_encoded(owner) + "/installation",
                                [](const Field& installation) { return installation["id"].id(); });
@@ -168,7 +171,7 @@ ForgeResult<Rest> App::with_metadata_token(const Rest& app, const std::string& i
 }
 
 std::vector<Finding> App::check(const std::vector<std::string>& repositories) const {
-  const auto rest = as_itself();
+  const auto rest = with_jwt();
   if (!rest) {
     return {{false, rest.error().message}};
   }
@@ -192,14 +195,14 @@ std::vector<Finding> App::check(const std::vector<std::string>& repositories) co
   return *findings;
 }
 
-ForgeResult<Rest> App::as_itself() const {
+ForgeResult<Rest> App::with_jwt() const {
   return read_token(settings_.key)
-      .and_then([&](const std::string& key) { return web_token(settings_.id, key); })
+      .and_then([&](const std::string& key) { return make_jwt(settings_.id, key); })
       .map([&](const std::string& token) { return rest_with(root_, token); });
 }
 
 ForgeResult<App::Token> App::new_token(const RepositoryRef& repository) const {
-  const auto rest = as_itself();
+  const auto rest = with_jwt();
   if (!rest) {
     return failure_of(rest);
   }

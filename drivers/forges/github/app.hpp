@@ -37,7 +37,7 @@ class App {
     Instant expires;
   };
 
-  ForgeResult<Rest> as_itself() const;
+  ForgeResult<Rest> with_jwt() const;
   ForgeResult<Rest> with_metadata_token(const Rest& app, const std::string& installation) const;
   ForgeResult<Token> new_token(const RepositoryRef& repository) const;
 

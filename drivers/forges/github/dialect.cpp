@@ -10,7 +10,7 @@
 namespace troupe::forges::github {
 namespace {
 
-// None for a deleted account. Gitea gives its own actors, such as Actions, ids below zero.
+// A deleted account gives nobody. Gitea gives its own actors, such as Actions, ids below zero.
 std::optional<Person> read_person(const Field& user) {
   const auto login = user["login"].text_or_empty();
   if (login.empty() || login == "ghost" || login == "Ghost") {

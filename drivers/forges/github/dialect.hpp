@@ -7,7 +7,7 @@
 #include "drivers/forges/field.hpp"
 #include "drivers/forges/forge.hpp"
 
-// What GitHub sends, as far as Forgejo and Gitea send the same.
+// These functions read what GitHub sends, as far as Forgejo and Gitea send the same.
 namespace troupe::forges::github {
 
 using Labels = std::vector<std::string>;
@@ -21,7 +21,7 @@ Instant read_time(const Field& time);
 Comment read_comment(const Field& comment);
 PullHead read_head(const Field& pull);
 
-// All that the payloads about an issue or a pull request have in common.
+// Reads what all payloads about an issue or a pull request have in common.
 ForgeEvent read_event(EventType type, std::string_view name, const Field& payload);
 
 ReadEvent read_comment_event(std::string_view name, const Field& payload);

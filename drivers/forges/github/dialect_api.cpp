@@ -103,8 +103,8 @@ ForgeResult<bool> DialectApi::may_trigger(const Subject& subject, const Person& 
     if (allowed || allowed.error().kind == Kind::transient) {
       return allowed;
     }
-    return forge_error(Kind::denied,
-                       allowed.error().message + "; " + fix_for_lookups(subject.repository));
+    return forge_error(Kind::denied, allowed.error().message + "; " +
+                                         advice_for_denied_lookup(subject.repository));
   });
 }
 

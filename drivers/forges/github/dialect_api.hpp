@@ -20,13 +20,13 @@ ForgeResult<std::vector<Comment>> submitted_reviews(const Rest& rest, const std:
 
 PullRequest read_pull(const Field& pull);
 
-// The path at which the forge tells what the person may do in the repository.
+// Returns the path at which the forge tells what the person may do in the repository.
 std::string permission_path(const RepositoryRef& repository, const std::string& login);
 
-// The names of up to three in a list of repositories.
+// Returns the names of up to three repositories in the list that the token may write to.
 std::vector<std::string> read_some_writable(const Field& repositories);
 
-// `draft` is left out unless it is true.
+// Makes the call that opens a pull request. It leaves `draft` out unless that is true.
 Call call_to_open(const RepositoryRef& repository, const PullOrder& order);
 
 // The calls in which GitHub, Forgejo and Gitea agree.
@@ -48,7 +48,7 @@ class DialectApi : public Api {
   std::invoke_result_t<Work, const Rest&> in(const RepositoryRef& repository, Work work) {
     auto result = rest_for(repository).and_then(work);
     if (!result && result.error().kind == ForgeError::Kind::denied) {
-      distrust_token(repository);
+      drop_cached_token(repository);
     }
     return result;
   }
@@ -56,13 +56,13 @@ class DialectApi : public Api {
   ForgeResult<ForgeEvent> with_head(ForgeEvent event);
 
   virtual ForgeResult<Rest> rest_for(const RepositoryRef& repository) = 0;
-  virtual void distrust_token(const RepositoryRef& /*repository*/) {}
+  virtual void drop_cached_token(const RepositoryRef& /*repository*/) {}
 
   virtual std::string configured_site() const = 0;
   virtual Visibility read_visibility(const Field& repository) const = 0;
 
-  // What the operator must do, if the token may not ask who can write.
-  virtual std::string fix_for_lookups(const RepositoryRef& repository) const = 0;
+  // Says what the operator must do if the token may not ask who can write.
+  virtual std::string advice_for_denied_lookup(const RepositoryRef& repository) const = 0;
 };
 
 }  // namespace troupe::forges::github

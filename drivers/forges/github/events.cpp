@@ -37,7 +37,7 @@ ForgeEvent read_label_change(EventType type, std::string_view name, const Field&
   auto event = read_event(type, name, payload);
   Labels before;
   if (event.action != "opened") {
-    // It is absent where the label itself was deleted.
+    // The payload names no label if the label itself was deleted.
     const auto label = payload["label"]["name"].text_or_empty();
     before = event.labels;
     std::erase(before, label);

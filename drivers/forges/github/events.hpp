@@ -12,7 +12,7 @@ ReadEvent read(std::string_view event, std::string_view payload);
 // Review comments are numbered apart from the others.
 Comment read_review_comment(const Field& comment);
 
-// Where git finds the repositories of the API at this address.
+// Returns the address under which git finds the repositories of this API.
 std::string git_root(const std::string& api_root);
 
 }  // namespace troupe::forges::github

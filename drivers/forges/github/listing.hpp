@@ -6,7 +6,7 @@
 
 #include "drivers/forges/rest.hpp"
 
-// How GitHub lists an owner's repositories.
+// These functions list an owner's repositories on GitHub.
 namespace troupe::forges::github {
 
 // GitHub has no flag for an empty repository, and a small or new one has the size 0 too. For those,

@@ -106,7 +106,7 @@ PullRequest read_pull(const Field& request) {
           state == "opened" || state == "locked" ? PullFate::open : ended};
 }
 
-// Without `in_full`, only Troupe's own.
+// Without `in_full`, this returns only Troupe's own notes.
 ForgeResult<std::vector<Comment>> read_notes(const Rest& rest, const Subject& subject,
                                              bool in_full) {
   std::vector<Comment> notes;

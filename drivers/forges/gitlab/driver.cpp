@@ -19,7 +19,7 @@ std::string signing_key(const std::string& secret) {
   return key && !key->empty() ? *key : secret;
 }
 
-// As Standard Webhooks has it. The header may list several signatures.
+// Checks a signature as Standard Webhooks defines it. The header may list several signatures.
 bool is_signed(const Headers& headers, const std::string& body, const std::string& secret) {
   const auto signatures = header_of(headers, "webhook-signature");
   if (signatures.empty()) {

@@ -6,7 +6,7 @@
 namespace troupe::forges::gitlab {
 namespace {
 
-// The users behind project and group access tokens, and service accounts under their given names.
+// Recognises the users of project and group access tokens, and service accounts with default names.
 bool is_bot_name(std::string_view name) {
   const auto parts = reading::split(name, '_');
   return name.starts_with("service_account_") ||
@@ -22,7 +22,7 @@ std::vector<std::string> read_labels(const Field& labels) {
   return titles;
 }
 
-// A job's branch and pull request can be read by people who cannot read these.
+// Confidential items start nothing, since more people can read a job's branch and pull request.
 bool is_confidential(const Field& root) {
   const auto object = root["object_attributes"];
   return root["event_type"].text_or_empty().starts_with("confidential") ||
@@ -30,7 +30,7 @@ bool is_confidential(const Field& root) {
          root["issue"]["confidential"].flag();
 }
 
-// What all events say. `item` is the issue or merge request.
+// Reads what all events have in common. `item` is the issue or merge request.
 ForgeEvent read_common(const Field& root, const Field& item, SubjectKind kind) {
   const auto project = root["project"];
   ForgeEvent event{
@@ -145,7 +145,7 @@ Person read_person(const Field& user) {
 }
 
 PullHead read_head(const Field& merge_request, const Field& commit) {
-  const auto source = merge_request["source_project_id"];  // None once a fork is deleted.
+  const auto source = merge_request["source_project_id"];  // A deleted fork has no id.
   return {
       .branch = merge_request["source_branch"].text(),
       .commit = commit.text(),

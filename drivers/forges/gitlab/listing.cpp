@@ -13,7 +13,7 @@ bool is_fork(const Field& project) {
   return project["forked_from_project"] || project["mr_default_target_self"];
 }
 
-bool takes_work(const Field& project) {
+bool is_usable(const Field& project) {
   return !is_fork(project) && !project["mirror"].flag() && !project["archived"].flag() &&
          !project["empty_repo"].flag() && !project["marked_for_deletion_on"] &&
          project["repository_access_level"].text_or_empty() != "disabled";
@@ -28,7 +28,7 @@ ForgeResult<std::vector<RepositoryRef>> list_projects(const Rest& rest, const st
     for (const auto& project : page.list()) {
       const auto name = project["path_with_namespace"].text();
       is_another_owner = is_another_owner || !owned.owns(name);
-      if (takes_work(project)) {
+      if (is_usable(project)) {
         owned.add({name, project["id"].id()});
       }
     }
