@@ -33,10 +33,11 @@ find_package(spdlog REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
-# Each has a folder in drivers/agents and a manifest in config/builtin. `init` prefers the first.
+# Each agent has a folder in drivers/agents and a manifest in config/builtin. `init` prefers the
+# first.
 set(troupe_agents pi claude-code codex)
 
-# Each has a folder in drivers/forges.
+# Each type of forge has a folder in drivers/forges.
 set(troupe_forge_kinds github gitlab forgejo azure)
 
 # The sources include these lists and texts as NAME.inc.

@@ -13,7 +13,7 @@ compile_in(builtin_manifests.inc builtin yaml
   generic-shell manual test-echo-worker test-shell-agent ${troupe_agents})
 compile_in(builtin_prompts.inc builtin/prompts md code-quality qa review security ux)
 
-# Each is a NAME.cpp in triggers/, which defines `triggers::NAME`.
+# Each kind is a NAME.cpp in triggers/, which defines `triggers::NAME`.
 set(trigger_kinds label comment pull_request)
 write_macro_list(trigger_kinds.inc KIND ${trigger_kinds})
 

@@ -21,8 +21,8 @@ struct Cluster {
   SecretRef database;
   std::string name;
   std::vector<std::string> labels;
-  std::optional<ListenAddress> listen;  // It opens only with `tls`.
-  std::string advertise;                // The host under which other nodes reach `listen`.
+  std::optional<ListenAddress> listen;  // The port opens only with `tls`.
+  std::string advertise;                // Other nodes reach `listen` under this host name.
   std::optional<TlsFiles> tls;
   Duration lease = std::chrono::seconds(30);
 

@@ -66,7 +66,7 @@ void read_top(Fields& top, Config& config, Report& report) {
   }
 }
 
-// All that a text with a syntax error says about `state`, if that can be told for certain.
+// Returns the `state` line of a text that has a syntax error, if that can be told for certain.
 std::optional<std::string_view> state_line(std::string_view text) {
   const auto lines = split(text, '\n');
   const auto found = std::ranges::find_if(lines, [](std::string_view line) {

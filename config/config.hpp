@@ -30,23 +30,24 @@ constexpr auto names(Sandbox /*tag*/) {
   return name_table<Sandbox>({{Sandbox::bubblewrap, "bubblewrap"}, {Sandbox::none, "none"}});
 }
 
-// What the config says of a model. An agent assumes its own values for the rest.
+// A Model is what the config says of a model. An agent assumes its own values for the rest.
 struct Model {
   std::optional<Price> price;
   std::optional<std::int64_t> context_window;
   std::optional<std::int64_t> max_output_tokens;
   std::optional<bool> reasoning;
-  std::vector<std::string> input;  // "text", and perhaps "image".
-  std::string compat;              // A JSON object that pi gets as it is, or empty.
+  std::vector<std::string> input;  // This has "text", and perhaps "image".
+  std::string compat;              // pi gets this JSON object as it is. It may be empty.
 };
 
 struct Provider {
   ModelApi api = ModelApi::openai_chat;
   std::string url;
-  std::optional<SecretRef> key;             // None for a server that asks for none.
-  std::map<std::string, EnvValue> headers;  // By their names in lower case.
+  std::optional<SecretRef> key;             // A server may need no key.
+  std::map<std::string, EnvValue> headers;  // The names are in lower case.
   std::map<std::string, Model> models;
-  bool builtin = false;  // Agents know its models, even where the config changes its URL or key.
+  // Agents know this provider's models, even where the config changes its URL or key.
+  bool builtin = false;
 };
 
 struct Forge {
@@ -64,7 +65,7 @@ struct Forge {
   std::optional<SecretRef> secret;  // Without one, the forge's webhooks are refused.
   std::optional<Author> author;     // Without one, commits are from the token's account.
   bool signoff = false;
-  std::optional<SecretRef> signing_key;  // An SSH private key.
+  std::optional<SecretRef> signing_key;  // This is an SSH private key.
 
   friend bool operator==(const Forge&, const Forge&) = default;
 };
@@ -89,8 +90,9 @@ struct Config {
   cctz::time_zone timezone;
   Budgets budgets;
   RunSpec defaults;
-  bool has_default_driver = false;              // Otherwise `defaults.driver` is only the fallback.
-  std::optional<std::string> default_provider;  // For a run whose model names none.
+  bool has_default_driver = false;  // If this is false, `defaults.driver` is only the fallback.
+  // This applies where a run's model names no provider.
+  std::optional<std::string> default_provider;
   std::map<std::string, Provider> providers;
   std::map<ForgeName, Forge> forges;
   ForgeDefaults forge_defaults;
@@ -99,19 +101,20 @@ struct Config {
   DispatchLimits dispatch;
   LoopConfig loop;
   ExecPolicy exec;
-  std::optional<ListenAddress> listen;  // As it is set, or the default if there is a forge.
+  std::optional<ListenAddress> listen;  // If there is a forge, this has a default.
   LogFormat log_format = LogFormat::text;
   std::optional<Notify> notify;
   DriverRegistry drivers;
   std::optional<Cluster> cluster;
   std::uint32_t rules_checksum = 0;
-  // The config, its triggers file, and every file or folder that either names, except workspaces.
+  // These are the config, its triggers file, and every file or folder that either names, except
+  // workspaces.
   std::set<std::filesystem::path> named_paths;
-  std::set<std::filesystem::path> secret_files;  // Those among them that hold a secret.
-  std::vector<SecretRef> secrets;                // Every secret that the config names.
+  std::set<std::filesystem::path> secret_files;  // These named paths hold a secret.
+  std::vector<SecretRef> secrets;                // This lists every secret that the config names.
 };
 
-// One sentence for each setting that is valid, but does not do what it seems to.
+// Returns one sentence for each setting that is valid, but does not do what it seems to.
 std::vector<std::string> notices(const Config& config);
 
 // A project is a folder, with or without a config file. Both paths are absolute.

@@ -9,8 +9,8 @@
 
 namespace troupe {
 
-// The local times that a cron pattern names. One that `parse` made matches at least one day in
-// every eight years.
+// A CronPattern is the set of local times that a pattern names. One that `parse` made matches at
+// least one day in every eight years.
 struct CronPattern {
   using Field = std::bitset<64>;  // Bit N is set if the value N matches.
 
@@ -27,7 +27,7 @@ struct CronPattern {
   Field months;
   Field weekdays;              // Sunday is 0.
   bool either_day = false;     // Both day fields are restricted, so one match is enough.
-  bool wildcard_hour = false;  // It follows the clock when daylight saving moves that.
+  bool wildcard_hour = false;  // The pattern follows the clock when daylight saving moves it.
 };
 
 }  // namespace troupe

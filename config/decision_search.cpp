@@ -15,7 +15,7 @@ constexpr auto fillers = std::to_array<std::string_view>(
      "from", "in",     "instead", "is",  "it",   "of", "on",  "or", "our",
      "s",    "should", "that",    "the", "this", "to", "use", "we", "with"});
 
-// Rough, but the same for "cache", "caches", "cached" and "caching".
+// This stemmer is rough, but gives one stem for "cache", "caches", "cached" and "caching".
 std::string stem_of(std::string word) {
   for (const std::string_view ending : {"s", "ing", "ed", "e", "i", "y"}) {
     if (word.size() >= ending.size() + 3 && word.ends_with(ending) && !word.ends_with("ss")) {
@@ -25,7 +25,7 @@ std::string stem_of(std::string word) {
   return word;
 }
 
-// Each word that carries meaning, by its stem.
+// Returns each word that is no filler, keyed by its stem.
 std::map<std::string, std::string> keywords_of(std::string_view text) {
   std::map<std::string, std::string> keywords;
   for (const auto& word : reading::words_of(text)) {

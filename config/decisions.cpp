@@ -25,7 +25,7 @@ std::string plain_text(std::string_view bytes, Report& report) {
   return with_ordinary_blanks(decode_text(bytes, report).value_or(""));
 }
 
-// What a heading has in brackets at its start, unless that is a link.
+// Returns what a heading has in brackets at its start, unless that is a link.
 std::optional<std::string> label_of(const Heading& heading) {
   const auto close = heading.text.find(']');
   if (!heading.text.starts_with('[') ||
@@ -41,7 +41,8 @@ bool mentions_a_status(const Heading& heading) {
   });
 }
 
-// A heading that begins an entry or ends one. A deeper one belongs to the entry's body.
+// Returns the line's heading if it begins an entry or ends one. A deeper heading belongs to the
+// entry's body.
 std::optional<Heading> boundary_at(const MarkdownLine& line) {
   const auto heading = heading_of(line);
   const bool has_status = heading && from_name<DecisionStatus>(label_of(*heading).value_or(""));
@@ -241,7 +242,7 @@ Loaded<std::string> append_decision(std::string bytes, const fs::path& file, Dec
                      "this entry has the id " + quote(twin->id) +
                          " already; edit it, or give the new one another with --id"}});
   }
-  // Reading it back holds the ledger to its limit.
+  // The result is parsed again, to check that the ledger is still within its size limit.
   return report.result(with_entry(std::move(bytes), entry_text(decision)))
       .and_then([&](const std::string& longer) {
         return parse_decisions(longer, file).map([&](const auto&) { return longer; });

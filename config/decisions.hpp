@@ -10,7 +10,7 @@
 #include "config/problem.hpp"
 #include "messages/names.hpp"
 
-// DECISIONS.md: what a project has settled, so that its reviews do not raise it again.
+// DECISIONS.md lists what a project has settled, so that its reviews do not raise it again.
 namespace troupe {
 
 enum class DecisionStatus : std::uint8_t { accepted, rejected, superseded };
@@ -24,7 +24,7 @@ constexpr auto names(DecisionStatus /*tag*/) {
 struct Decision {
   DecisionStatus status = DecisionStatus::accepted;
   std::string title;
-  std::string id;  // Made from the title, where none is given.
+  std::string id;  // The id is made from the title, where none is given.
   std::vector<std::string> tags;
   std::optional<std::string> date;
   std::optional<std::string> superseded_by;
@@ -36,7 +36,7 @@ struct Decision {
 Loaded<std::vector<Decision>> parse_decisions(std::string_view bytes,
                                               const std::filesystem::path& file);
 
-// The same bytes, then exactly one more entry, whatever its texts hold.
+// Returns the same bytes, followed by exactly one more entry, whatever its texts hold.
 Loaded<std::string> append_decision(std::string bytes, const std::filesystem::path& file,
                                     Decision decision);
 
@@ -44,10 +44,10 @@ std::vector<std::string> split_tags(std::string_view list);
 
 struct DecisionMatch {
   Decision decision;
-  std::vector<std::string> words;  // Those of the idea that its title and tags have too.
+  std::vector<std::string> words;  // The idea shares these words with the title and the tags.
 };
 
-// Most shared words first. Of two with as many, the later entry.
+// The entry with the most shared words comes first. Of two with as many, the later one does.
 std::vector<DecisionMatch> consult(const std::vector<Decision>& ledger, std::string_view idea);
 
 }  // namespace troupe

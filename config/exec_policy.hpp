@@ -8,10 +8,10 @@
 
 namespace troupe {
 
-// The `exec` block.
+// An ExecPolicy holds the `exec` block.
 struct ExecPolicy {
   enum class Otherwise : std::uint8_t { ask, allow, deny };
-  using Prefix = std::vector<std::string>;  // Never empty.
+  using Prefix = std::vector<std::string>;  // A prefix is never empty.
 
   std::vector<Prefix> deny;
   std::vector<Prefix> allow;

@@ -12,7 +12,7 @@ Result<ExecRequest> read_exec_request(std::string_view json);
 // Reads the body of `POST /v1/execs/ID/resolve`.
 Result<ExecDecision> read_exec_decision(std::string_view json);
 
-// The answer to a wish for standard input or a terminal.
+// Returns the failure for a request for standard input or a terminal.
 Failure no_interactive_exec();
 
 }  // namespace troupe

@@ -17,7 +17,7 @@ bool is_extension(const fs::path& path) {
          (path.extension() == ".ts" || path.extension() == ".js");
 }
 
-// What pi itself would find in a folder of extensions.
+// Adds what pi itself would find in a folder of extensions.
 void add_extensions_in(const fs::path& folder, std::set<fs::path>& found) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;

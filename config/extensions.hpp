@@ -8,7 +8,7 @@
 
 namespace troupe {
 
-// The pi extensions of a run: the workspace's own, and those that the run names.
+// Finds a run's pi extensions: the workspace's own, and those that the run names.
 Checked<std::set<std::filesystem::path>> find_extensions(const RunSpec& spec,
                                                          const std::filesystem::path& workspace);
 

@@ -33,7 +33,7 @@ std::string joined(Lines lines) {
   return lines.empty() ? "" : std::string(lines.front().begin(), lines.back().end());
 }
 
-// Front matter that is no sound YAML allows nothing, but the flow may still be run by name.
+// Front matter that is invalid YAML allows no chaining, but the flow may still be run by name.
 void read_gate(std::string_view front_matter, const fs::path& file, Flow& flow) {
   if (front_matter.find("ai-trigger") == std::string_view::npos) {
     return;

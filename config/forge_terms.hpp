@@ -7,12 +7,13 @@
 
 namespace troupe {
 
-// What a config may say of a forge. Each forge's folder defines one, as `terms`.
+// ForgeTerms says what a config may set for a type of forge. Each forge's folder defines one, as
+// `terms`.
 struct ForgeTerms {
-  std::string_view usual_url;                  // Empty if the config must give one.
-  std::vector<std::string_view> pull_actions;  // That a `pull_request` rule may list.
+  std::string_view usual_url;                  // This is empty if the config must give a URL.
+  std::vector<std::string_view> pull_actions;  // A `pull_request` rule may list these actions.
   bool has_apps = false;                       // `app` may stand in for `token`.
-  bool issues_in_projects = false;             // So a rule for issues must name a `repository`.
+  bool issues_in_projects = false;  // If this is set, a rule for issues must name a `repository`.
 };
 
 const ForgeTerms& terms_of(ForgeType kind);

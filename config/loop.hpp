@@ -10,8 +10,8 @@
 namespace troupe {
 
 struct LoopRule {
-  std::vector<std::string> on;   // Kinds of change.
-  std::vector<std::string> run;  // Ids of prompts.
+  std::vector<std::string> on;   // These are kinds of change.
+  std::vector<std::string> run;  // These are ids of prompts.
 };
 
 struct LoopConfig {
@@ -23,10 +23,10 @@ struct LoopConfig {
   // All matching rules contribute, in their order, and a repeated prompt keeps its first place.
   [[nodiscard]] std::vector<LoopPrompt> chain_for(const std::vector<std::string>& kinds) const;
 
-  // What is wrong with declaring this kind. None if a rule is on it.
+  // Returns what is wrong with declaring this kind, or nothing if a rule matches it.
   [[nodiscard]] std::optional<std::string> objection_to(const std::string& kind) const;
 
-  // Those that some rule has, each once.
+  // Returns the kinds that some rule has, each once.
   [[nodiscard]] std::vector<std::string> kinds() const;
 };
 

@@ -13,25 +13,25 @@
 
 namespace troupe {
 
-// The name of one of the built-in agents.
+// An AgentProtocol names one of the built-in agents.
 struct AgentProtocol {
   std::string name;
 };
 
 enum class Heartbeat : std::uint8_t {
   none,      // Only output is a sign of life.
-  optional,  // Output and heartbeats both are.
-  required,  // Only heartbeats are.
+  optional,  // Both output and heartbeats are signs of life.
+  required,  // Only heartbeats are signs of life.
 };
 
-// How a runtime driver starts its worker. The texts of the command, the working directory and the
-// variables may hold placeholders, which have been checked.
+// A Manifest says how a runtime driver starts its worker. The texts of the command, the working
+// directory and the variables may hold placeholders, which have been checked.
 struct Manifest {
   std::string id;
   std::string title;
-  std::string source;  // The manifest as it was written.
+  std::string source;  // This is the manifest as it was written.
 
-  bool starts_process = true;  // False for `kind: manual` and for `do_not_start_process`.
+  bool starts_process = true;  // This is false for `kind: manual` and for `do_not_start_process`.
   std::string executable;
   std::vector<std::string> args;
   std::vector<std::string> model_args{"--model", "{agent_model}"};
@@ -42,7 +42,7 @@ struct Manifest {
   std::map<std::string, std::string> variables;
 
   bool prompt_on_stdin = false;
-  std::string stdout_name = "stdout.log";  // Bare file names.
+  std::string stdout_name = "stdout.log";  // These three are bare file names.
   std::string stderr_name = "stderr.log";
   std::string heartbeat_name = "heartbeat.json";
   Heartbeat heartbeat = Heartbeat::optional;
@@ -63,7 +63,7 @@ struct Manifest {
 
 Loaded<Manifest> load_manifest(const std::filesystem::path& file);
 
-// For text that is already in memory. `file` names it in problems.
+// Parses text that is already in memory. `file` names it in problems.
 Loaded<Manifest> parse_manifest(std::string text, const std::filesystem::path& file);
 
 }  // namespace troupe

@@ -10,7 +10,7 @@
 namespace troupe {
 
 struct ListenAddress {
-  std::string ip = "127.0.0.1";  // IPv4 or IPv6, without brackets.
+  std::string ip = "127.0.0.1";  // The address is IPv4 or IPv6, without brackets.
   std::uint16_t port = 8740;
 
   [[nodiscard]] std::string text() const {

@@ -54,7 +54,7 @@ void note_run(const RunSpec& spec, Config& config) {
 }
 
 void note_drivers(Config& config) {
-  // Also while there is none, so that a job cannot add one.
+  // The registry is protected even if it does not exist, so that a job cannot add one.
   config.named_paths.insert(config.root / local_registry);
   for (const auto& [id, driver] : config.drivers.drivers) {
     if (driver.file) {

@@ -57,15 +57,16 @@ constexpr auto names(Placeholder /*tag*/) {
                                   {processforge_root, "processforge_root"}});
 }
 
-// The names in braces that are no placeholder. Braces around anything but a name are plain text.
+// Returns the names in braces that are no placeholder. Braces around anything but a name are plain
+// text.
 std::vector<std::string> unknown_placeholders(std::string_view text);
 
 bool has_placeholder(std::string_view text);
 
 using PlaceholderValues = std::map<Placeholder, std::string>;
 
-// One pass: a value that looks like a placeholder stays as it is. The error is the name of a
-// placeholder that has no value.
+// Substitutes in one pass, so a value that looks like a placeholder stays as it is. The error is
+// the name of a placeholder that has no value.
 tl::expected<std::string, std::string> substitute(std::string_view text,
                                                   const PlaceholderValues& values);
 

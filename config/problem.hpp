@@ -7,10 +7,10 @@
 
 namespace troupe {
 
-// One thing that is wrong with a user's file, and what to do about it.
+// A Problem is one thing that is wrong with a user's file, and what to do about it.
 struct Problem {
-  std::string file;  // Empty for input that came from no file.
-  int line = 0;      // Counted from 1; 0 where no line applies.
+  std::string file;  // This is empty for input that came from no file.
+  int line = 0;      // Lines count from 1, and 0 means that no line applies.
   std::string message;
 };
 
@@ -19,7 +19,7 @@ using Problems = std::vector<Problem>;
 template <class T>
 using Loaded = tl::expected<T, Problems>;
 
-// One "FILE:LINE: MESSAGE" a line, with no line break at the end.
+// Formats each problem as a line "FILE:LINE: MESSAGE", with no line break at the end.
 std::string describe(const Problems& problems);
 
 }  // namespace troupe

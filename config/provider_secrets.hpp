@@ -7,7 +7,7 @@
 
 namespace troupe {
 
-// The provider's headers whose values are secrets, by their names.
+// Returns the provider's headers whose values are secrets, by their names.
 std::map<std::string, SecretRef> secret_headers(const Provider& provider);
 
 }  // namespace troupe

@@ -35,8 +35,8 @@ Names ids_in(const DriverRegistry& registry) {
   return ids;
 }
 
-// The problem is the entry's, but it is kept with the driver so that the others can still be
-// listed.
+// A mismatched id is a problem of the entry, but it is kept with the driver so that the other
+// drivers can still be listed.
 Loaded<Manifest> load_entry(const fs::path& manifest_file, const std::string& id, Problem entry) {
   auto manifest = load_manifest(manifest_file);
   if (!manifest || manifest->id == id) {
@@ -52,7 +52,8 @@ void read_entry(Fields& entry, const fs::path& file, std::set<std::string>& seen
   const auto id = as_id(entry["id"].required("name the driver"));
   const auto path = as_path(entry["path"], file.parent_path());
   const bool disabled = as_one_of(entry["status"], {"available", "disabled"}) == "disabled";
-  as_flag(entry["builtin"]);  // ProcessForge's note about its own drivers. Only the path counts.
+  // ProcessForge marks its own drivers with this key. Only the path counts here.
+  as_flag(entry["builtin"]);
   if (!id) {
     return;
   }

@@ -11,17 +11,17 @@
 
 namespace troupe {
 
-// From the project root.
+// This path is relative to the project root.
 constexpr std::string_view local_registry = ".pf/runtime/registries/runtime-drivers.local.yaml";
 
 struct RegisteredDriver {
-  std::optional<std::filesystem::path> file;  // None for a built-in.
+  std::optional<std::filesystem::path> file;  // A built-in driver has no file.
   bool replaces_builtin = false;
   bool disabled = false;
   Loaded<Manifest> manifest;  // A broken manifest is listed, and fails only where it is used.
 };
 
-// The built-in drivers, overlaid with the project's local registry.
+// The registry has the built-in drivers, overlaid with the project's local registry.
 struct DriverRegistry {
   std::map<std::string, RegisteredDriver> drivers;
 

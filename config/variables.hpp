@@ -7,7 +7,8 @@ namespace troupe {
 
 bool is_variable_name(std::string_view name);
 
-// Why a run or a manifest cannot set this variable. It completes a sentence that starts with it.
+// Returns why a run or a manifest cannot set this variable. The text completes a sentence that
+// starts with the variable's name.
 std::optional<std::string_view> objection_to_variable(std::string_view name);
 
 }  // namespace troupe

@@ -19,7 +19,7 @@ constexpr std::string_view run_mark = "run=";
 std::atomic<LogFormat> present_format = LogFormat::text;
 std::atomic<bool> is_forced = false;
 
-// In ASCII, so that no control character is left for a terminal.
+// The line is ASCII, so that no control character reaches a terminal.
 std::string json_line(const Fields& fields) {
   return fields.dump(-1, ' ', true, Fields::error_handler_t::replace);
 }
@@ -67,7 +67,7 @@ class LineFormatter final : public spdlog::formatter {
                                        spdlog::pattern_time_type::local, ""};
 };
 
-// For lines that are complete as they are.
+// This logger adds no prefix to its lines.
 spdlog::logger& verbatim() {
   static const auto logger = [] {
     auto made = spdlog::stderr_logger_mt("verbatim");

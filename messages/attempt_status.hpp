@@ -8,16 +8,16 @@ namespace troupe {
 
 struct Running {
   Pids pids;
-  bool adopted = false;  // It was running already.
+  bool adopted = false;  // The attempt was running already.
 };
 
-// A keeper is just starting or just ending. Look again in a moment.
+// A keeper is just starting or just ending, so the caller should look again in a moment.
 struct Transitioning {};
 
-// The launch material of a manual run is ready.
+// The files for a manual run are ready.
 struct AwaitingPerson {};
 
-// What a look at an attempt's folder finds.
+// An AttemptStatus is what an attempt's folder shows.
 using AttemptStatus = std::variant<Running, Transitioning, AwaitingPerson, Evidence>;
 
 }  // namespace troupe

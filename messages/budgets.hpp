@@ -8,7 +8,7 @@
 
 namespace troupe {
 
-// Calendar periods in the config's time zone. A week starts on Monday.
+// Windows are calendar periods in the config's time zone. A week starts on Monday.
 enum class Window : std::uint8_t { daily, weekly, monthly };
 
 constexpr auto names(Window /*tag*/) {
@@ -27,7 +27,8 @@ inline Budget daily_budget(const Budgets& budgets) {
   return budgets.contains(Window::daily) ? budgets.at(Window::daily) : Budget{};
 }
 
-// What a run takes from the budgets when it is admitted, or what all have taken in a window.
+// A BudgetCharge is what a run takes from the budgets when it is admitted, or what all runs have
+// taken in a window.
 struct BudgetCharge {
   std::int64_t starts = 0;
   double usd = 0;

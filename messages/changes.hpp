@@ -13,7 +13,7 @@ namespace troupe {
 enum class ChangeState : std::uint8_t {
   pending,
   applied,
-  published,  // On a forge.
+  published,  // The changes are on a forge.
   kept,       // There are changes, and they are not in the folder.
   none,
 };
@@ -27,7 +27,7 @@ constexpr auto names(ChangeState /*tag*/) {
                                   {none, "none"}});
 }
 
-// What is to happen to the changes of a run that has ended.
+// A ChangeIntent says what is to happen to the changes of a run that has ended.
 enum class ChangeIntent : std::uint8_t { keep, apply, undo };
 
 constexpr auto names(ChangeIntent /*tag*/) {
@@ -35,7 +35,7 @@ constexpr auto names(ChangeIntent /*tag*/) {
   return name_table<ChangeIntent>({{keep, "keep"}, {apply, "apply"}, {undo, "undo"}});
 }
 
-// What a run did to its private copy of the folder. Paths start at the folder.
+// Changes lists what a run did to its private copy of the folder. Paths are relative to the folder.
 struct Changes {
   ChangeState state = ChangeState::pending;
   std::vector<std::string> files;
@@ -47,7 +47,7 @@ struct Changes {
   std::optional<std::string> pull_request;  // Its address.
   std::optional<PullFate> fate;  // The store adds this from its record of the pull request.
   bool draft = false;
-  std::string message;  // Why the intent was not carried out, or not in full.
+  std::string message;  // The message says why the intent was not carried out, or not in full.
 };
 
 }  // namespace troupe

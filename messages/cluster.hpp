@@ -10,31 +10,32 @@
 #include "messages/names.hpp"
 #include "messages/time.hpp"
 
-// The nodes of a cluster, and what the store is asked about them.
+// These types describe the nodes of a cluster, and the store's requests about them.
 namespace troupe {
 
-// Where other nodes reach a node.
+// Other nodes reach a node at this address.
 struct PeerAddress {
   std::string host;
   std::uint16_t port = 0;
 };
 
-// What a node says of itself.
+// NodeFacts is what a node reports about itself.
 struct NodeFacts {
   std::string name;
   std::vector<std::string> labels;
   std::optional<PeerAddress> address;
   int slots = 0;
-  std::int64_t rules = 0;  // A checksum.
+  std::int64_t rules = 0;  // This is a checksum of the settings that all nodes should share.
 };
 
-// Joins the cluster, or stays in it. A node that was given up gets its work back, as far as nothing
-// has superseded that. One that has been there for a whole lease gives up those whose lease is
-// over.
+// Joins the cluster, or stays in it. A node that was declared lost gets its work back, as far as
+// nothing has superseded that. A node that has been a member for a whole lease declares lost those
+// whose lease has expired.
 struct RenewLease {
   using Reply = Done;
   NodeFacts facts;
-  std::string identity;  // Of its state folder. Two of these never hold one name at a time.
+  // This identifies the node's state folder. Two state folders never hold one name at a time.
+  std::string identity;
   std::string boot_id;
   Duration lease{};
 };
@@ -54,12 +55,12 @@ struct Member {
   NodeFacts facts;
   NodeState state = NodeState::running;
   int running = 0;
-  std::optional<Duration> lease_left;  // None outside a cluster.
-  bool rules_differ = false;           // From those that most live nodes have.
+  std::optional<Duration> lease_left;  // There is no lease outside a cluster.
+  bool rules_differ = false;  // The node's rules differ from those that most live nodes have.
 };
 
 struct ListNodes {
-  using Reply = std::vector<Member>;  // By name.
+  using Reply = std::vector<Member>;  // Members are sorted by name.
 };
 
 struct DrainNode {

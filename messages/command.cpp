@@ -6,13 +6,13 @@
 namespace troupe {
 namespace {
 
-// Unicode's white space beyond the control characters, and the byte-order mark.
+// These are Unicode's white space beyond the control characters, and the byte-order mark.
 constexpr auto blanks = std::to_array<std::string_view>(
     {" ",      "\u0085", "\u00a0", "\u1680", "\u2000", "\u2001", "\u2002",
      "\u2003", "\u2004", "\u2005", "\u2006", "\u2007", "\u2008", "\u2009",
      "\u200a", "\u2028", "\u2029", "\u202f", "\u205f", "\u3000", "\ufeff"});
 
-// It travels in one environment variable, which Linux limits to 128 KiB.
+// A command is passed in one environment variable, which Linux limits to 128 KiB.
 constexpr std::size_t max_bytes = 64UL * 1024;
 
 bool is_control(unsigned char byte) { return byte < 0x20 || byte == 0x7f; }

@@ -8,8 +8,8 @@
 
 namespace troupe {
 
-// A slash command and its arguments, without the slash. The config and the runner both make one
-// through `parse`, so what loads is never refused later for its form.
+// A Command is a slash command and its arguments, without the slash. The config and the runner both
+// make one through `parse`, so what loads is never refused later for its form.
 class Command {
  public:
   // The error completes the sentence "command ...".
@@ -18,7 +18,7 @@ class Command {
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] std::string name() const { return text_.substr(0, text_.find(' ')); }
 
-  // Exactly what the agent receives.
+  // Returns exactly what the agent receives.
   [[nodiscard]] std::string prompt() const { return '/' + text_; }
 
   friend bool operator==(const Command&, const Command&) = default;

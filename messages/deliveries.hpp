@@ -9,7 +9,8 @@
 #include "messages/forge.hpp"
 #include "messages/run.hpp"
 
-// A webhook's way from the receiver to a decision, and what the store is asked on that way.
+// These types follow a webhook from the receiver to a decision, and include the store's requests on
+// that way.
 namespace troupe {
 
 enum class DeliveryDecision : std::uint8_t { pending, fired, ignored };
@@ -20,14 +21,15 @@ constexpr auto names(DeliveryDecision /*tag*/) {
       {{pending, "pending"}, {fired, "fired"}, {ignored, "ignored"}});
 }
 
-// Why one rule did or did not match.
+// This says why one rule did or did not match.
 struct RuleTrial {
   std::string trigger;
   bool matches = false;
   std::string why;
 };
 
-// One receipt. A forge that sends a delivery again makes another, with the same id.
+// A Delivery is one receipt of a webhook. A forge that sends it again makes another, with the same
+// id.
 struct Delivery {
   std::int64_t seq = 0;
   std::string id;
@@ -38,7 +40,7 @@ struct Delivery {
   DeliveryDecision decision = DeliveryDecision::pending;
   std::optional<IgnoreReason> reason;
   std::string message;
-  std::string subject;  // As people write it.
+  std::string subject;  // The subject is spelled as people write it.
   std::optional<std::string> trigger;
   std::optional<RunId> run;
   std::vector<RuleTrial> trials;
@@ -55,10 +57,10 @@ struct StoreDelivery {
 struct DueDelivery {
   std::optional<Delivery> delivery;
   std::string payload;
-  std::optional<Instant> next_due;  // Of those that are postponed, if none is due now.
+  std::optional<Instant> next_due;  // If none is due now, a postponed delivery is due at this time.
 };
 
-// The oldest that is pending and due.
+// Finds the oldest delivery that is pending and due.
 struct NextDelivery {
   using Reply = DueDelivery;
   ForgeName forge;
@@ -73,7 +75,7 @@ struct PostponeDelivery {
 
 struct SubjectHistory {
   bool own_commit = false;
-  std::vector<std::string> labels;  // As last seen.
+  std::vector<std::string> labels;  // These are the labels as they were last seen.
 };
 
 struct LoadSubjectHistory {
@@ -97,11 +99,12 @@ struct DecideDelivery {
 };
 
 struct ListDeliveries {
-  using Reply = std::vector<Delivery>;  // Newest first.
+  using Reply = std::vector<Delivery>;  // The newest comes first.
   int limit = 50;
 };
 
-// By its id, or the start of that. Of several receipts the one that fired, or else the latest.
+// Finds a delivery by its id, or a prefix of that. Of several receipts it returns the one that
+// fired, or else the latest.
 struct FindDelivery {
   using Reply = Delivery;
   std::string id;

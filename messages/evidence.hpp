@@ -10,14 +10,14 @@
 #include "messages/resources.hpp"
 #include "messages/time.hpp"
 
-// What an attempt leaves behind, from which its verdict is drawn.
+// These types describe what an attempt leaves behind, from which its verdict is drawn.
 namespace troupe {
 
 enum class WorkerKind : std::uint8_t {
   manual,    // A person does the work.
-  plain,     // Its exit code is its verdict.
-  detached,  // A launcher, which returns while its worker goes on.
-  agent,     // Runs under the runner, which reads its verdict from its events.
+  plain,     // The worker's exit code is its verdict.
+  detached,  // The program is a launcher, which returns while its worker goes on.
+  agent,     // The worker runs under the runner, which reads its verdict from its events.
 };
 
 constexpr auto names(WorkerKind /*tag*/) {
@@ -30,8 +30,8 @@ enum class StopCause : std::uint8_t {
   cancel,
   timeout,
   silence,
-  gateway,      // Its meter says why.
-  overuse,      // The end's `overuse` says of what.
+  gateway,      // The gateway's meter says why.
+  overuse,      // The end's `overuse` names the resource.
   interrupted,  // Someone other than Troupe told the keeper to end.
 };
 
@@ -50,11 +50,11 @@ struct Pids {
   int keeper = 0;
 };
 
-// What the runner has read from an agent's events.
+// An AgentReport is what the runner has read from an agent's events.
 struct AgentReport {
   std::optional<Reason> result;
   std::string message;
-  std::optional<int> signal;  // What killed the agent before it had a result.
+  std::optional<int> signal;  // This signal killed the agent before it had a result.
 };
 
 // How the command in a run's `when` ended, if it kept the worker from starting.
@@ -77,32 +77,32 @@ struct WorkerEnd {
   std::optional<Overuse> overuse;
 };
 
-// The content of process.json. That it exists means that the worker may have started.
+// A KeeperRecord is the content of process.json. If that file exists, the worker may have started.
 struct KeeperRecord {
   WorkerKind kind = WorkerKind::plain;
   Pids pids;
   bool sandboxed = false;
   AgentReport agent;
-  std::optional<Meter> meter;  // Of an attempt with a gateway.
+  std::optional<Meter> meter;  // Only an attempt with a gateway has a meter.
   std::optional<WorkerEnd> end;
   std::optional<WhenStop> when;
 
   [[nodiscard]] bool is_skipped() const { return when && when->is_skip(); }
 };
 
-// The worker's own word on how it ended. It has at least one of the two.
+// An ExitMarker is the worker's own report of how it ended. It has at least one of its two members.
 struct ExitMarker {
   std::optional<int> exit_code;
   std::optional<std::string> status;
 };
 
 struct Evidence {
-  KeeperRecord record;  // Without an end where the keeper was lost.
+  KeeperRecord record;  // The record has no end if the keeper was lost.
   std::optional<ExitMarker> marker;
-  bool rebooted = false;                // Since the attempt was claimed.
-  bool layered = false;                 // It worked on a private layer over its folder.
-  bool has_outbox = false;              // There may be something in it.
-  std::optional<Duration> retry_after;  // As a forge asked, which refused its checkout.
+  bool rebooted = false;                // The machine has rebooted since the attempt was claimed.
+  bool layered = false;                 // The attempt worked on a private layer over its folder.
+  bool has_outbox = false;              // The attempt's outbox may hold something.
+  std::optional<Duration> retry_after;  // A forge that refused the checkout asked for this delay.
 };
 
 }  // namespace troupe

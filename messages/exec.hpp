@@ -11,7 +11,7 @@
 #include "messages/ids.hpp"
 #include "messages/run_spec.hpp"
 
-// One command with one result, on the node's host or against a running attempt.
+// An exec is one command with one result, on the node's host or against a running attempt.
 namespace troupe {
 
 constexpr std::size_t max_exec_arguments = 256;
@@ -21,15 +21,15 @@ constexpr int max_open_execs = 256;
 constexpr Duration approval_timeout = std::chrono::minutes(10);
 
 struct ExecRequest {
-  std::string id;  // Chosen by the caller, so that it can ask again.
+  std::string id;  // The caller chooses the id, so that it can repeat the request.
   std::vector<std::string> argv;
-  Duration timeout = std::chrono::seconds(60);  // From its approval.
-  std::optional<AttemptId> attempt;             // Until it is stored, the run may be a prefix.
-  std::string node;  // Empty for the node that is asked, and outside a cluster.
+  Duration timeout = std::chrono::seconds(60);  // The timeout counts from the approval.
+  std::optional<AttemptId> attempt;  // Until the request is stored, the run's id may be a prefix.
+  std::string node;  // This is empty for the node that is asked, and outside a cluster.
 };
 
 enum class ExecState : std::uint8_t {
-  waiting,  // For a decision.
+  waiting,  // The exec waits for a decision.
   running,
   completed,
   timed_out,
@@ -54,7 +54,7 @@ constexpr bool has_ended(ExecState state) {
 }
 
 enum class ExecDecision : std::uint8_t {
-  allow,  // By the config.
+  allow,  // The config allows the command.
   allow_once,
   deny,
   expired,
@@ -68,7 +68,7 @@ constexpr auto names(ExecDecision /*tag*/) {
 
 struct ExecRuling {
   ExecDecision decision = ExecDecision::deny;
-  std::string by;  // A user and process, or a key of the config.
+  std::string by;  // This names a user and a process, or a key of the config.
 };
 
 struct ExecOutcome {
@@ -79,7 +79,8 @@ struct ExecOutcome {
   std::string message;
 };
 
-// Names an exec's folder. Unlike an id, which is free again after `retention`, it is never reused.
+// An ExecKey names an exec's folder. Unlike an id, which is free again after `retention`, it is
+// never reused.
 struct ExecKey {
   std::string text;
 
@@ -92,18 +93,19 @@ struct ExecReceipt {
   ExecOutcome outcome;
   std::string asked_by;
   std::optional<ExecRuling> ruling;
-  std::string boot_id;       // At its approval.
+  std::string boot_id;       // This is the boot id at the approval.
   std::optional<Pids> pids;  // A keeper has been seen, so none may be started again.
   std::optional<std::string> cancelled_by;
   Instant created_at;
-  Instant deadline;  // For the decision, and then for the command.
+  Instant deadline;  // The deadline is first for the decision, and then for the command.
   std::optional<Instant> ended_at;
 };
 
-// A receipt, as the broker needs to know it.
+// An OpenExec is a receipt, with what else the broker needs to know.
 struct OpenExec {
   ExecReceipt receipt;
-  std::optional<RunSpec> spec;  // Of its attempt, while that runs and the exec has yet to start.
+  // This is the spec of its attempt, while that runs and the exec has yet to start.
+  std::optional<RunSpec> spec;
 };
 
 struct ExecOutput {
@@ -112,18 +114,18 @@ struct ExecOutput {
   bool truncated = false;
 };
 
-// What can be asked of the store. Each can be sent again.
+// The requests below go to the store. Each can safely be sent again.
 
 struct ExecTicket {
   ExecReceipt receipt;
-  bool repeated = false;  // It had been done before, and nothing has changed.
+  bool repeated = false;  // The request had been carried out before, and nothing has changed.
 };
 
 struct SubmitExec {
   using Reply = ExecTicket;
   ExecRequest request;
   std::string asked_by;
-  std::optional<ExecRuling> ruling;  // The config's.
+  std::optional<ExecRuling> ruling;  // This is the config's decision, if it has one.
   std::string boot_id;
 };
 
@@ -135,7 +137,7 @@ struct ResolveExec {
   std::string boot_id;
 };
 
-// Ends an exec that waits. For one that runs, notes the wish for the broker.
+// Ends an exec that waits. For one that runs, it records the request for the broker.
 struct CancelExec {
   using Reply = ExecTicket;
   std::string id;
@@ -148,14 +150,14 @@ struct FindExec {
 };
 
 struct ListExecs {
-  using Reply = std::vector<ExecReceipt>;  // Newest first.
+  using Reply = std::vector<ExecReceipt>;  // The newest comes first.
   std::optional<ExecState> state;
   int limit = max_open_execs;
 };
 
 struct ExecWork {
   std::vector<OpenExec> open;
-  std::vector<ExecKey> stale;  // Folders to remove.
+  std::vector<ExecKey> stale;  // The folders of these execs are to be removed.
 };
 
 // Expires requests that nobody decided on, and forgets old receipts. Their keys are remembered

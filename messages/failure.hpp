@@ -12,8 +12,8 @@ namespace troupe {
 
 enum class Fault : std::uint8_t {
   invalid,      // The request is wrong.
-  not_found,    // It names something that does not exist.
-  conflict,     // It does not fit the present state.
+  not_found,    // The request names something that does not exist.
+  conflict,     // The request does not fit the present state.
   storage,      // The disk or the database failed. Trying again may work.
   unavailable,  // An actor or the node is not there. Trying again may work.
   too_large,    // A copy does not fit on the disk, and waiting will not help.
@@ -21,9 +21,9 @@ enum class Fault : std::uint8_t {
   // Of an exec.
   request_conflict,        // Its id belongs to another request.
   stale_generation,        // A later attempt has begun.
-  generation_conflict,     // That attempt has not.
-  not_running,             // That attempt is the latest, and has no worker.
-  unsupported_capability,  // It asks for standard input or a terminal.
+  generation_conflict,     // The named attempt has not begun.
+  not_running,             // The named attempt is the latest, and has no worker.
+  unsupported_capability,  // The request asks for standard input or a terminal.
 };
 
 constexpr auto names(Fault /*tag*/) {
@@ -54,7 +54,7 @@ struct Failure {
 template <class T>
 using Result = tl::expected<T, Failure>;
 
-// The answer to a request that has nothing to return.
+// Done is the answer to a request that has nothing to return.
 struct Done {};
 
 inline tl::unexpected<Failure> fail(Fault fault, std::string message) {

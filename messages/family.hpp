@@ -13,9 +13,9 @@ namespace troupe {
 
 enum class Role : std::uint8_t {
   root,
-  child,   // Asked for in an outbox.
-  pass,    // One review of the family's changes.
-  repair,  // Fixes the blockers that the passes found.
+  child,   // A job asked for this run in its outbox.
+  pass,    // The run is one review of the family's changes.
+  repair,  // The run fixes the blockers that the passes found.
 };
 
 constexpr auto names(Role /*tag*/) {
@@ -26,16 +26,16 @@ constexpr auto names(Role /*tag*/) {
 // The Loop's own runs can neither chain nor declare, so it always comes to an end.
 constexpr bool may_chain(Role role) { return role == Role::root || role == Role::child; }
 
-// A run's place in its family.
+// A Lineage is a run's place in its family.
 struct Lineage {
   Role role = Role::root;
   RunId root;
   std::optional<RunId> parent;
   int depth = 0;
-  std::optional<std::string> prompt;  // Of a pass.
+  std::optional<std::string> prompt;  // Only a pass has a prompt.
 };
 
-// In the order of the checks.
+// The checks are made in this order.
 enum class ChainCheck : std::uint8_t {
   count_cap,
   not_regular_file,
@@ -59,23 +59,23 @@ constexpr auto names(ChainCheck /*tag*/) {
                                  {gate_deny, "chain-gate-deny"}});
 }
 
-// A file in an outbox that was not acted on.
+// A ChainRefusal names a file in an outbox that was not acted on.
 struct ChainRefusal {
   std::string file;
   ChainCheck reason = ChainCheck::parse_error;
   std::string message;
 };
 
-// What kind of change was made, in the word of the job or of the operator.
+// A Declaration says what kind of change was made, according to the job or the operator.
 struct Declaration {
   std::string kind;
   std::string summary;
   std::vector<std::string> paths;
-  std::string meta;         // JSON, which Troupe only hands on. Empty if there is none.
-  std::optional<RunId> by;  // None for the operator.
+  std::string meta;         // Troupe only passes this JSON on. It may be empty.
+  std::optional<RunId> by;  // This is empty if the operator declared the change.
 };
 
-// The work that a run's end can cause. It is stored with the verdict.
+// A FollowUp is work that a run's end can cause. It is stored with the verdict.
 enum class FollowUp : std::uint8_t { outbox, loop };
 
 constexpr auto names(FollowUp /*tag*/) {

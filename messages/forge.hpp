@@ -12,11 +12,12 @@
 #include "messages/names.hpp"
 #include "messages/time.hpp"
 
-// What happens on a forge, in words that all of them share. Every text here is a stranger's.
+// These types describe what happens on a forge, in terms that all forges share. Every text in them
+// is untrusted.
 namespace troupe {
 
-// A forge's type is a place in the build's list of them. No value has a name in code, so what is
-// particular to a type stays in its folder.
+// A forge's type is an index into the build's list of forges. No value has a name in code, so what
+// is particular to a type stays in its folder.
 enum class ForgeType : std::uint8_t {};
 
 std::span<const Named<ForgeType>> names(ForgeType tag);
@@ -29,8 +30,8 @@ struct ForgeName {
 };
 
 struct RepositoryRef {
-  std::string full_name;  // As people write it, and as `on.repos` matches it.
-  std::string locator;    // Whatever else the forge's driver needs to find it again.
+  std::string full_name;  // This is the name that people write, and that `on.repos` matches.
+  std::string locator;    // This is whatever else the forge's driver needs to find the repository.
 
   friend std::strong_ordering operator<=>(const RepositoryRef&, const RepositoryRef&) = default;
 };
@@ -42,7 +43,7 @@ constexpr auto names(SubjectKind /*tag*/) {
   return name_table<SubjectKind>({{issue, "issue"}, {pull_request, "pull_request"}});
 }
 
-// An issue, a work item or a pull request.
+// A Subject is an issue, a work item or a pull request.
 struct Subject {
   RepositoryRef repository;
   SubjectKind kind = SubjectKind::issue;
@@ -59,7 +60,7 @@ struct Person {
   bool is_bot = false;
 };
 
-// Who a commit is from.
+// An Author is the name and address on a commit.
 struct Author {
   std::string name;
   std::string email;
@@ -71,24 +72,24 @@ struct Comment {
   std::string id;
   Person author;
   std::string body;
-  std::string created_at;  // As the forge wrote it.
+  std::string created_at;  // The time is as the forge wrote it.
 };
 
 struct Review {
   std::string id;
-  std::string state;  // approved, changes_requested or commented.
+  std::string state;  // The state is approved, changes_requested or commented.
   std::string body;
 };
 
 struct PullHead {
   std::string branch;
   std::string commit;
-  std::string fetch_ref;   // Leads to `commit` in the base repository, also from a fork.
-  bool from_fork = false;  // Also where that cannot be told.
+  std::string fetch_ref;   // This ref of the base repository leads to `commit`, also for a fork.
+  bool from_fork = false;  // This is also true where the forge does not tell.
   std::string base_branch;
 };
 
-// Each has its kind of rule.
+// Each type of event has its own kind of rule.
 enum class EventType : std::uint8_t { label, comment, pull_request };
 
 constexpr auto names(EventType /*tag*/) {
@@ -97,7 +98,7 @@ constexpr auto names(EventType /*tag*/) {
       {{label, "label"}, {comment, "comment"}, {pull_request, "pull_request"}});
 }
 
-// What a pull request's event means, whatever the forge calls it.
+// A PullChange says what a pull request's event means, whatever the forge calls it.
 enum class PullChange : std::uint8_t { other, opened, pushed, relabelled };
 
 constexpr auto names(PullChange /*tag*/) {
@@ -108,21 +109,25 @@ constexpr auto names(PullChange /*tag*/) {
 
 struct ForgeEvent {
   EventType type = EventType::label;
-  std::string event;   // These two are in the forge's words. A pull request's action is as a rule
-  std::string action;  // writes it.
+  std::string event;  // This is the forge's name for the event.
+  // This is the forge's name for the action. For a pull request, it is spelled as in a rule.
+  std::string action;
   Subject subject;
   std::string title;
   std::string body;
   std::string url;
-  std::optional<Person> actor;  // Who commented, labelled, pushed or reviewed. Never a guess.
+  // This person commented, labelled, pushed or reviewed. It is never a guess.
+  std::optional<Person> actor;
   std::vector<std::string> labels;
-  std::optional<std::vector<std::string>> labels_before;  // None where the forge does not tell.
+  // This is absent where the forge does not tell.
+  std::optional<std::vector<std::string>> labels_before;
   std::optional<PullHead> head;
   PullChange change = PullChange::other;
   std::optional<Comment> comment;
   std::optional<Review> review;
-  // With the subject and the action, it makes this event unlike any other, and like itself when it
-  // is delivered again: the comment, commit or label, and the forge's time for it.
+  // The identity is the comment, commit or label, and the forge's time for it. With the subject and
+  // the action, it tells this event from all others, and stays the same when the event is delivered
+  // again.
   std::string identity;
 };
 
@@ -153,17 +158,18 @@ constexpr auto names(IgnoreReason /*tag*/) {
                                    {internal_error, "internal-error"}});
 }
 
-// Why a delivery starts nothing.
+// This says why a delivery starts nothing.
 struct Ignored {
   IgnoreReason reason = IgnoreReason::unhandled_event;
   std::string message;
 };
 
-// Why a call to a forge, or to its git server, came to nothing. The message holds no secret.
+// A ForgeError says why a call to a forge, or to its git server, failed. The message holds no
+// secret.
 struct ForgeError {
   enum class Kind : std::uint8_t {
-    transient,  // It is down, or limits the rate. The call may have taken effect.
-    denied,     // The token is missing, wrong, or lacks a right. An operator can put that right.
+    transient,  // The forge is down, or limits the rate. The call may have taken effect.
+    denied,     // The token is missing, wrong, or lacks a permission. An operator can fix that.
     absent,     // What the call is about does not exist.
     refused,    // The forge will not do that.
   };
@@ -194,18 +200,19 @@ constexpr auto names(WhileOpen /*tag*/) {
 struct HostedRepository {
   ForgeName forge;
   RepositoryRef repository;
-  std::optional<std::string> branch;  // The base of the work. Without one, the default branch.
+  // The work is based on this branch, or else on the default branch.
+  std::optional<std::string> branch;
   Publish publish = Publish::changes;
   WhileOpen while_open = WhileOpen::skip;
 
   friend bool operator==(const HostedRepository&, const HostedRepository&) = default;
 };
 
-// The issue or pull request that a run is about.
+// A RunSubject is the issue or pull request that a run is about.
 struct RunSubject {
   Subject subject;
-  std::string title;    // The subject's title, shortened.
-  int rule = 0;         // The index of the rule that matched.
+  std::string title;    // The title is shortened.
+  int rule = 0;         // This is the index of the rule that matched.
   bool resume = false;  // The run goes on with the conversation of the subject's last run.
 
   friend bool operator==(const RunSubject&, const RunSubject&) = default;
@@ -218,16 +225,16 @@ constexpr auto names(PullFate /*tag*/) {
   return name_table<PullFate>({{open, "open"}, {merged, "merged"}, {closed, "closed"}});
 }
 
-// An event that started a run, or joined it.
+// A FiredEvent has started a run, or joined it.
 struct FiredEvent {
   std::string delivery;
   ForgeEvent event;
 };
 
-// Where git finds a repository.
+// A Remote says where git finds a repository.
 struct Remote {
-  std::string url;            // Made from the config, never from a payload.
-  std::string authorization;  // The value of that HTTP header. A secret.
+  std::string url;            // The URL is made from the config, never from a payload.
+  std::string authorization;  // This is the value of that HTTP header, and a secret.
 };
 
 }  // namespace troupe

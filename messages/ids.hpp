@@ -8,7 +8,7 @@ namespace troupe {
 struct RunId {
   std::string text;
 
-  // Random rather than ordered, so that a short prefix is enough to name a run.
+  // Ids are random rather than ordered, so that a short prefix is enough to name a run.
   static RunId generate();
 
   friend std::strong_ordering operator<=>(const RunId&, const RunId&) = default;
@@ -21,7 +21,7 @@ struct AttemptId {
   friend std::strong_ordering operator<=>(const AttemptId&, const AttemptId&) = default;
 };
 
-// RUN-NUMBER, which also names the attempt's folder and its worker session.
+// Returns RUN-NUMBER, which also names the attempt's folder and its worker session.
 std::string label(const AttemptId& attempt);
 
 }  // namespace troupe

@@ -9,19 +9,19 @@
 #include "messages/names.hpp"
 #include "messages/run_spec.hpp"
 
-// The Loop: the chain of reviews that a declared change goes through.
+// The Loop is the chain of reviews that a declared change goes through.
 namespace troupe {
 
 struct LoopPrompt {
   std::string id;
   std::string text;
   int passes = 1;
-  std::optional<std::string> driver;  // These three fall back to the root run's.
+  std::optional<std::string> driver;  // Driver, executable and model default to the root run's.
   std::optional<std::string> executable;
   std::optional<ModelRef> model;
 };
 
-// Fixed when the chain begins, so that a reload cannot change it half-way.
+// The plan is fixed when the chain begins, so that a reload cannot change it half-way.
 struct LoopPlan {
   std::vector<LoopPrompt> prompts;
   bool gate = false;
@@ -55,11 +55,11 @@ struct PromptOutcome {
   std::string prompt;
   std::vector<RunId> passes;
   std::vector<std::string> blockers;
-  std::vector<std::string> faults;  // One for each pass that gave no verdict.
-  bool passing = false;             // Not before all of its passes have ended.
+  std::vector<std::string> faults;  // There is one fault for each pass that gave no verdict.
+  bool passing = false;             // This is false until all of the prompt's passes have ended.
 };
 
-// A run of the chain that ended in a repair.
+// A RepairRound is one round of the chain that ended in a repair.
 struct RepairRound {
   std::vector<PromptOutcome> outcomes;
   RunId repair;
@@ -69,10 +69,10 @@ struct LoopRecord {
   LoopState state = LoopState::running;
   std::string message;
   LoopPlan plan;
-  std::vector<std::string> unmatched;  // Declared kinds that no rule has.
+  std::vector<std::string> unmatched;  // No rule matches these declared kinds.
   std::vector<PromptOutcome> outcomes;
   std::vector<RepairRound> rounds;
-  std::optional<RunId> awaited;  // The pass or repair that comes next, or has just ended.
+  std::optional<RunId> awaited;  // This pass or repair comes next, or has just ended.
 };
 
 }  // namespace troupe

@@ -21,11 +21,11 @@ constexpr auto names(ModelApi /*tag*/) {
 
 struct Usage {
   std::int64_t turns = 0;
-  std::int64_t input_tokens = 0;  // Without those read from or written to a cache.
+  std::int64_t input_tokens = 0;  // This excludes tokens read from or written to a cache.
   std::int64_t output_tokens = 0;
   std::int64_t cache_read_tokens = 0;
   std::int64_t cache_write_tokens = 0;
-  std::optional<double> cost_usd;  // Unknown is not zero.
+  std::optional<double> cost_usd;  // An unknown cost is empty, and never zero.
   bool estimated = false;          // A call could not be priced exactly, and was priced high.
 
   [[nodiscard]] std::int64_t tokens() const {
@@ -35,14 +35,15 @@ struct Usage {
   friend bool operator==(const Usage&, const Usage&) = default;
 };
 
-// What a model charges on top for a call whose input, with cached tokens, is longer than `above`.
+// A Surcharge is what a model charges on top for a call whose input, with cached tokens, is longer
+// than `above`.
 struct Surcharge {
   std::int64_t above = 0;
   double input_factor = 1;
   double output_factor = 1;
 };
 
-// US dollars for a million tokens.
+// Prices are in US dollars for a million tokens.
 struct Price {
   double input = 0;
   double output = 0;
@@ -51,36 +52,36 @@ struct Price {
   Surcharge surcharge;
 };
 
-// Of one call. Unknown where tokens were used that have no price.
+// Returns the cost of one call, or nothing if tokens were used that have no price.
 std::optional<double> cost_of(const Usage& usage, const std::optional<Price>& price);
 
 // The cost of a sum is unknown if a part called a model at an unknown cost.
 Usage operator+(const Usage& left, const Usage& right);
 
-// What an attempt may still use. Nothing set, no limit.
+// An Allowance is what an attempt may still use. A member that is not set is no limit.
 struct Allowance {
   std::optional<std::int64_t> turns;
   std::optional<std::int64_t> tokens;
   std::optional<double> usd;
 };
 
-// Why a model call failed, in the words of the provider or of the gateway.
+// A CallFailure says why a model call failed, in the words of the provider or of the gateway.
 struct CallFailure {
   Reason reason = Reason::provider_error;
   std::string message;
 };
 
-// What an attempt's gateway has seen so far.
+// A Meter is what an attempt's gateway has seen so far.
 struct Meter {
   Usage usage;  // This has an estimate for each call in flight, in case it is the last reading.
-  std::optional<Reason> stop;  // Why the gateway has ended the attempt.
-  std::string message;         // About `stop`.
+  std::optional<Reason> stop;  // The gateway has ended the attempt for this reason.
+  std::string message;         // The message explains `stop`.
   bool rate_limited = false;   // A call is waiting out a rate limit.
   std::vector<std::string> refused_hosts;
-  Usage settled;        // What the calls that have ended used.
-  std::string waiting;  // What the provider last said to a call that is waiting for it.
-  std::optional<CallFailure> failure;  // Of the last call, if that failed.
-  std::string refusal;                 // Why the gateway first refused a call, if it has.
+  Usage settled;        // The calls that have ended used this much.
+  std::string waiting;  // The provider last said this to a call that is waiting for it.
+  std::optional<CallFailure> failure;  // This is set if the last call failed.
+  std::string refusal;                 // This says why the gateway first refused a call, if it has.
 };
 
 }  // namespace troupe

@@ -10,7 +10,8 @@
 #include "messages/failure.hpp"
 #include "messages/run.hpp"
 
-// What those who watch a node are told, and what is asked of the store to tell them.
+// These types serve metrics, health checks and notifications, and include the store's requests for
+// them.
 namespace troupe {
 
 // Fails unless the store can write.
@@ -25,13 +26,13 @@ struct LastRun {
   Instant created_at;
 };
 
-// The newest root of each of these triggers that has one.
+// Finds the newest root run of each of these triggers that has one.
 struct FindLastRuns {
   using Reply = std::map<std::string, LastRun>;
   std::vector<std::string> triggers;
 };
 
-// One series of a stored counter.
+// A Total is one series of a stored counter.
 struct Total {
   std::string counter;
   std::string label;
@@ -42,7 +43,7 @@ struct Total {
 struct Measurements {
   Census census;
   std::vector<Total> totals;
-  std::map<std::string, Instant> last_successes;  // By trigger.
+  std::map<std::string, Instant> last_successes;  // The key is the trigger's id.
 };
 
 struct ReadMeasurements {
@@ -50,34 +51,35 @@ struct ReadMeasurements {
   Instant day_start;
 };
 
-// What is worth a notification.
+// NotifyOn says which outcomes cause a notification.
 struct NotifyOn {
   std::set<RunState> ends;
   bool blocked = false;  // A family's changes were held back.
   bool paused = false;   // A rule has paused on a repository.
 };
 
-// It holds all that it says, since its run may be retried or pruned before it is sent.
+// A Notification holds all that it says, since its run may be retried or pruned before it is sent.
 struct Notification {
   std::int64_t seq = 0;
   RunId run;
   RunId root;
   std::optional<std::string> trigger;
-  std::optional<RunState> state;  // None for a family that was blocked.
+  std::optional<RunState> state;  // There is no state for a family that was blocked.
   std::string reason;
-  std::string message;             // May be a job's words.
-  std::optional<double> cost_usd;  // Unknown is not zero.
+  std::string message;             // The message may be a job's own words.
+  std::optional<double> cost_usd;  // An unknown cost is empty, and never zero.
   int tries = 0;
   Instant created_at;
   Instant due_at;
 };
 
-// The oldest. The others wait behind it, since what delays one would delay them all.
+// Finds the oldest notification. The others wait behind it, since what delays one would delay them
+// all.
 struct NextNotification {
   using Reply = std::optional<Notification>;
 };
 
-// Only the first word on each try counts.
+// Only the first outcome of each try counts.
 struct NoteNotifying {
   using Reply = Done;
   Notification tried;
@@ -86,10 +88,11 @@ struct NoteNotifying {
   std::optional<Instant> retry_at;
 };
 
-// What a chat service made of a post.
+// A ChatAnswer is a chat service's response to a post.
 struct ChatAnswer {
   int status = 0;
-  std::string code;  // Such as Slack's no_service. Never free text, which might repeat the URL.
+  // This is a code such as Slack's no_service, and never free text, which might repeat the URL.
+  std::string code;
   std::optional<Duration> retry_after;
 };
 

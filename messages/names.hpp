@@ -6,7 +6,8 @@
 #include <string_view>
 #include <utility>
 
-// The public spelling of enums. An enum takes part by having `names(E)` return its table.
+// These templates give enums their public names. An enum takes part by having `names(E)` return its
+// table.
 namespace troupe {
 
 template <class E>

@@ -22,7 +22,7 @@ enum class RunState : std::uint8_t {
   timed_out,
   cancelled,
   unknown_exit,
-  skipped,  // Its `when` found nothing to do.
+  skipped,  // The run's `when` found nothing to do.
 };
 
 constexpr auto names(RunState /*tag*/) {
@@ -43,7 +43,7 @@ constexpr auto names(RunState /*tag*/) {
 constexpr bool has_ended(RunState state) { return state >= RunState::completed; }
 
 enum class Reason : std::uint8_t {
-  // Free checks.
+  // A check before the launch failed.
   driver_not_found,
   driver_commands_unsupported,
   feature_unavailable,
@@ -67,22 +67,22 @@ enum class Reason : std::uint8_t {
   launch_failed,
   checkout_failed,
   forge_unavailable,
-  // The command in `when`.
+  // The command in `when` ended the run.
   nothing_to_do,
   when_failed,
-  // Budgets.
+  // A budget was reached.
   over_budget,
   issue_rate_limit,
   turn_budget,
   token_budget,
   cost_budget,
-  // The machine.
+  // The machine ran short, or the job reached a limit on its resources.
   low_memory,
   low_disk,
   memory_limit,
   disk_limit,
   process_limit,
-  // Troupe or a person ended it.
+  // Troupe or a person ended the run.
   cancelled,
   timeout,
   silence,
@@ -93,14 +93,14 @@ enum class Reason : std::uint8_t {
   // The worker said how it ended.
   exit,
   marker,
-  // It was lost.
+  // The worker was lost.
   left_running,
   signal,
   keeper_lost,
   reboot,
   no_marker,
   node_lost,
-  // The runner read it from an agent's events.
+  // The runner read the reason from an agent's events.
   stop,
   length,
   command_completed,
@@ -182,10 +182,11 @@ constexpr auto names(Reason /*tag*/) {
                              {command_unregistered, "command-unregistered"}});
 }
 
-// The runner's exit code for one of its reasons: 0 done, 1 worth another try, 2 final.
+// Returns the runner's exit code for one of its reasons: 0 for success, 1 if a retry may help, and
+// 2 otherwise.
 int agent_exit_code(Reason reason);
 
-// How an attempt ended.
+// A Verdict says how an attempt ended.
 struct Verdict {
   RunState state = RunState::unknown_exit;
   Reason reason = Reason::no_marker;
@@ -194,7 +195,7 @@ struct Verdict {
   std::optional<int> signal;
 };
 
-// A free check that failed.
+// A Refusal is a check that failed before anything was spent.
 struct Refusal {
   Reason reason = Reason::config;
   std::string message;

@@ -7,10 +7,12 @@
 
 #include "messages/store_requests.hpp"
 
-// What a forge is told about a family: a status comment, and at the end its changes.
+// These types describe what a forge is told about a family: a status comment, and at the end its
+// changes.
 namespace troupe {
 
-// How far an ended family's changes have come. Each step is stored before the next begins.
+// This records how far an ended family's changes have come. Each step is stored before the next
+// begins.
 struct Shipment {
   Changes changes;
   std::optional<std::string> commit;                 // While it still has to reach the forge.
@@ -26,11 +28,12 @@ struct Publication {
   RunHistory family;
   RunSpec spec;
   AttemptId first;
-  int version = 0;  // Rises whenever the forge has something new to hear.
+  int version = 0;  // The version rises whenever there is something new to publish.
   int failures = 0;
-  std::optional<std::string> comment;  // Its id.
-  bool maybe_commented = false;  // An earlier call may have made it, and its answer been lost.
-  std::optional<ChangeIntent> intent;  // Once the family has ended.
+  std::optional<std::string> comment;  // This is the status comment's id.
+  // An earlier call may have made the comment, and its answer been lost.
+  bool maybe_commented = false;
+  std::optional<ChangeIntent> intent;  // The intent is set once the family has ended.
   bool by_hand = false;
   std::optional<Shipment> shipment;
 };
@@ -38,28 +41,29 @@ struct Publication {
 struct DuePublication {
   std::optional<RunId> root;
   std::string repository;
-  std::optional<Instant> next_due;  // If none is due now.
+  std::optional<Instant> next_due;  // This is set if no publication is due now.
 };
 
 struct NextPublication {
   using Reply = DuePublication;
   ForgeName forge;
-  std::set<std::string> busy;  // The publications of these repositories are passed over.
+  std::set<std::string> busy;  // The publications of these repositories are skipped.
   bool on_demand_only = false;
 };
 
 struct LoadPublication {
-  using Reply = std::optional<Publication>;  // None if it has passed to the node with the changes.
+  // The reply is empty if the publication has passed to the node with the changes.
+  using Reply = std::optional<Publication>;
   RunId root;
 };
 
-// What one step came to.
+// Records the result of one step.
 struct NotePublication {
   using Reply = Done;
   RunId root;
-  std::optional<int> version;  // None for whichever it has.
+  std::optional<int> version;  // Without a version, the stored one is meant.
   std::optional<std::string> comment;
-  bool comment_is_gone = false;  // The one that was known.
+  bool comment_is_gone = false;  // The comment that was known has been deleted.
   std::optional<Shipment> shipment;
   bool finished = false;  // Nothing more is to be done for this version.
   std::optional<Instant> retry_at;

@@ -15,7 +15,8 @@ constexpr auto names(Resource /*tag*/) {
   return name_table<Resource>({{memory, "memory"}, {disk, "disk"}, {processes, "processes"}});
 }
 
-// A run's caps. Memory and disk are in bytes, and without a cap only the machine limits them.
+// ResourceLimits are a run's caps. Memory and disk are in bytes, and without a cap only the machine
+// limits them.
 struct ResourceLimits {
   std::optional<std::int64_t> memory;
   std::optional<std::int64_t> disk;
@@ -24,7 +25,7 @@ struct ResourceLimits {
   friend bool operator==(const ResourceLimits&, const ResourceLimits&) = default;
 };
 
-// What a job was using when it was ended for that.
+// An Overuse is what a job was using when it was ended for using too much.
 struct Overuse {
   Resource resource = Resource::memory;
   std::int64_t used = 0;

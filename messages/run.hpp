@@ -32,7 +32,7 @@ constexpr auto names(Source /*tag*/) {
                              {loop, "loop"}});
 }
 
-// What started a run.
+// An Origin says what started a run.
 struct Origin {
   Source source = Source::manual;
   std::optional<std::string> trigger;
@@ -40,31 +40,31 @@ struct Origin {
   std::optional<Instant> scheduled_for;
 };
 
-// A run on its way into the store.
+// A NewRun is a run that is about to be stored.
 struct NewRun {
   RunId id;
-  std::optional<std::string> key;  // Unique among the runs of one source.
+  std::optional<std::string> key;  // The key is unique among the runs of one source.
   Origin origin;
   Lineage lineage;
   RunSpec spec;
   WorkerKind kind = WorkerKind::plain;
-  std::filesystem::path workspace;  // The real path that its family holds. Only a root has one.
-  std::string placement;  // The name or label of the nodes that may take a root. Empty for all.
+  std::filesystem::path workspace;  // The family reserves this real path. Only a root has one.
+  std::string placement;  // Nodes with this name or label may take a root. If it is empty, all may.
   int max_attempts = 1;
   BudgetCharge charge;
-  bool on_demand = false;  // It was submitted to a node that a command started.
+  bool on_demand = false;  // The run was submitted to a node that a command started.
   std::vector<Declaration> declared;
 };
 
-// What a run other than the root takes over from its family.
+// A FamilyContext is what a run other than the root takes over from its family.
 struct FamilyContext {
-  AttemptId base;  // The last that worked and completed.
+  AttemptId base;  // This is the last attempt that did work and completed.
   std::vector<Declaration> declared;
-  std::vector<PromptOutcome> findings;  // These two are for a repair.
+  std::vector<PromptOutcome> findings;  // The findings and the task are for a repair.
   std::string task;
 };
 
-// What the root of a family on a hosted repository starts from.
+// A ForgeContext is what the root of a family on a hosted repository starts from.
 struct ForgeContext {
   std::vector<FiredEvent> events;     // The first started the run. Without a subject there is none.
   std::optional<std::string> branch;  // The run builds on this branch if its pull request is open.
@@ -72,23 +72,27 @@ struct ForgeContext {
   std::vector<PreviousRun> previous;  // These are a cron rule's earlier runs, newest first.
 };
 
-// One attempt, as its worker session needs to know it.
+// An Assignment is what a worker session needs to know about its attempt.
 struct Assignment {
   AttemptId attempt;
   Origin origin;
   Lineage lineage;
-  AttemptId first;  // The family's first on this node, which noted how things stood before it.
+  // This is the family's first attempt on this node, which recorded the state before the family.
+  AttemptId first;
   std::optional<FamilyContext> family_context;
   std::optional<ForgeContext> forge_context;
   RunSpec spec;
   WorkerKind kind = WorkerKind::plain;
-  std::string boot_id;  // At the claim.
-  int tries = 1;        // Attempts since the run was submitted or retried by hand, with this one.
+  std::string boot_id;  // This is the boot id at the claim.
+  // This counts the attempts since the run was submitted or retried by hand, including this one.
+  int tries = 1;
   int max_attempts = 1;
   bool began = false;  // A keeper has been seen, so none may be started again.
   bool cancel_requested = false;
-  Usage used;  // Turns of the earlier attempts that `tries` counts; the rest, of its whole family.
-  bool spent = false;  // Any earlier attempt called a model.
+  // The turns are those of the earlier attempts that `tries` counts. Tokens and cost are those of
+  // the whole family.
+  Usage used;
+  bool spent = false;  // An earlier attempt has called a model.
 };
 
 struct AttemptRecord {
@@ -101,7 +105,7 @@ struct AttemptRecord {
   std::vector<std::string> refused_hosts;
   Instant started_at;
   std::optional<Instant> ended_at;
-  std::string waiting;  // Why a running attempt is waiting for its provider.
+  std::string waiting;  // This says why a running attempt is waiting for its provider.
 };
 
 struct RepositoryName {
@@ -131,13 +135,13 @@ struct RunRecord {
   std::optional<Instant> retry_at;
   std::optional<Instant> ended_at;
   std::vector<AttemptRecord> attempts;
-  std::optional<AttemptId> layer;  // The attempt whose layer holds the changes.
+  std::optional<AttemptId> layer;  // This attempt's layer holds the changes.
   Changes changes;
   std::vector<RunId> children;
   std::vector<ChainRefusal> refusals;
   std::optional<LoopRecord> loop;
-  std::optional<Usage> family_usage;  // Of a root that other runs followed.
-  std::optional<Instant> held_until;  // When a held run starts at the latest, if that is known.
+  std::optional<Usage> family_usage;  // Only a root that other runs followed has this.
+  std::optional<Instant> held_until;  // A held run starts by this time, if that is known.
 };
 
 Usage total_usage(const RunRecord& run);
@@ -240,7 +244,7 @@ constexpr auto names(EventKind /*tag*/) {
                                 {rule_resumed, "rule-resumed"}});
 }
 
-// Who recorded the end of an attempt.
+// A Recorder says who recorded the end of an attempt.
 enum class Recorder : std::uint8_t { worker_session, worker_supervisor, user };
 
 constexpr auto names(Recorder /*tag*/) {
@@ -250,7 +254,7 @@ constexpr auto names(Recorder /*tag*/) {
                                {user, "user"}});
 }
 
-// A row of the journal.
+// An Event is a row of the journal.
 struct Event {
   EventKind kind = EventKind::submitted;
   std::optional<RunId> run;
@@ -265,25 +269,25 @@ struct Event {
 struct RunHistory {
   RunRecord run;
   std::vector<Event> timeline;
-  std::vector<RunRecord> members;  // Of a root: the rest of its family, oldest first.
-  std::optional<RunId> behind;     // Of a queued root: an open family that holds its folder.
+  std::vector<RunRecord> members;  // For a root, this is the rest of its family, oldest first.
+  std::optional<RunId> behind;  // A queued root waits for this open family, which holds its folder.
 };
 
-// What one attempt used of a model.
+// This is what one attempt used of a model.
 struct Spent {
   Instant at;
   RunId run;
   std::optional<std::string> trigger;
   std::optional<std::string> flow;
   std::optional<std::string> model;
-  std::optional<std::string> folder;  // Or the repository on a forge.
+  std::optional<std::string> folder;  // For a hosted run, this is the repository.
   Usage usage;
 };
 
 struct Census {
   bool paused = false;
-  std::map<RunState, std::int64_t> runs;  // Has every state.
-  BudgetCharge today;                     // Spent, without what is reserved.
+  std::map<RunState, std::int64_t> runs;  // Every state has an entry.
+  BudgetCharge today;                     // This is what was spent, without what is reserved.
 };
 
 }  // namespace troupe

@@ -16,13 +16,14 @@
 
 namespace troupe {
 
-// Where a secret is. Its value is read when a worker starts, and is never stored.
+// A SecretRef says where a secret is. Its value is read when a worker starts, and is never stored.
 struct SecretRef {
   enum class Source : std::uint8_t { env, file, command };
 
   Source source = Source::env;
-  std::string name;  // A variable of the node, an absolute path, or a program that prints it.
-  std::vector<std::string> arguments;  // These two are for a program.
+  // The name is a variable of the node, an absolute path, or a program that prints the secret.
+  std::string name;
+  std::vector<std::string> arguments;  // Only a program has arguments and a `cwd`.
   std::filesystem::path cwd;
 
   friend bool operator==(const SecretRef&, const SecretRef&) = default;
@@ -36,7 +37,8 @@ constexpr auto names(SecretRef::Source /*tag*/) {
 using EnvValue = std::variant<std::string, SecretRef>;
 
 struct ModelRef {
-  std::string provider;  // Empty when the run names none, which only a plain worker can use.
+  // This is empty when the run names no provider, which only a plain worker can use.
+  std::string provider;
   std::string name;
 
   friend bool operator==(const ModelRef&, const ModelRef&) = default;
@@ -49,26 +51,28 @@ struct Mount {
   friend bool operator==(const Mount&, const Mount&) = default;
 };
 
-// Makes a run that starts no worker, and only puts changes that exist already before the Loop.
+// This makes a run that starts no worker, and only has the Loop review changes that exist already.
 struct ReviewOrder {
   std::string diff;
-  bool gate = false;  // Whatever the config says.
+  bool gate = false;  // The review is a gate, whatever the config says.
 
   friend bool operator==(const ReviewOrder&, const ReviewOrder&) = default;
 };
 
-// What a run does and under which limits, with `defaults` applied. Every path is absolute.
+// A RunSpec says what a run does and under which limits, with `defaults` applied. Every path is
+// absolute.
 struct RunSpec {
   std::optional<std::string> flow;
   std::string task;
   std::optional<Command> command;
-  std::optional<std::filesystem::path> folder;  // Without one, an empty scratch folder.
+  // Without a folder, the run gets an empty scratch folder.
+  std::optional<std::filesystem::path> folder;
 
   std::string driver = "manual";
-  std::optional<std::string> executable;  // A path, or a bare name to find on PATH.
+  std::optional<std::string> executable;  // This is a path, or a bare name to find on PATH.
   std::optional<ModelRef> model;
 
-  std::optional<Duration> timeout;  // These three fall back to the driver's.
+  std::optional<Duration> timeout;  // Timeout, silence and attempts default to the driver's.
   std::optional<Duration> silence;
   std::optional<int> attempts;
   Duration retry_delay = std::chrono::minutes(1);
@@ -87,7 +91,7 @@ struct RunSpec {
   std::vector<Mount> mounts;
   std::optional<std::string> image;
   std::vector<std::string> allow_changes;
-  std::vector<std::string> reveal;  // Credential files that the job may see.
+  std::vector<std::string> reveal;  // The job may see these credential files.
   std::vector<std::string> loop;
   std::optional<std::string> node;
   Duration provider_wait = std::chrono::minutes(10);
@@ -96,7 +100,7 @@ struct RunSpec {
   std::optional<ReviewOrder> review;
   std::optional<HostedRepository> hosted;  // Once the run is claimed, `folder` is its checkout.
   std::optional<RunSubject> about;         // Only a run on a hosted repository has a subject.
-  std::optional<std::string> when;         // A shell command that decides whether there is work.
+  std::optional<std::string> when;         // This shell command decides whether there is work.
 
   friend bool operator==(const RunSpec&, const RunSpec&) = default;
 };

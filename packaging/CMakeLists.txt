@@ -1,4 +1,4 @@
-# What is installed besides the programs, which have their manifests and prompts built in.
+# This file installs all but the programs, which have their manifests and prompts built in.
 set(source "${PROJECT_SOURCE_DIR}")
 install(DIRECTORY "${PROJECT_BINARY_DIR}/share" DESTINATION .)
 install(DIRECTORY "${source}/config/schemas" DESTINATION share/troupe)

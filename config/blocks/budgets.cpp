@@ -9,7 +9,7 @@ namespace {
 // A rule that fires by mistake every minute must not run up a bill, where no `usd` caps it.
 constexpr std::int64_t default_daily_starts = 25;
 
-// None if the model has a price.
+// Returns nothing if the model has a price.
 std::optional<std::string> advice_on_price(const ModelRef& model, const Config& config) {
   const auto provider = config.providers.find(model.provider);
   if (provider == config.providers.end()) {

@@ -1,4 +1,4 @@
-// What agents may start: `chain` and `dispatch`.
+// This file reads `chain` and `dispatch`, which limit what agents may start.
 
 #include "config/blocks/blocks.hpp"
 #include "config/blocks/settings.hpp"

@@ -38,7 +38,7 @@ void read_member(Fields& fields, Cluster& cluster, const std::filesystem::path& 
   read_fields(fields["tls"], [&](Fields& tls) { read_tls(tls, cluster.tls.emplace(), root); });
 }
 
-// The same whatever the format, the comments and the order of keys.
+// The checksum does not depend on the format, the comments or the order of keys.
 void add_up(const Node& node, boost::crc_32_type& sum) {
   std::multimap<std::string_view, const Node*> children;
   for (const auto& child : node.children) {

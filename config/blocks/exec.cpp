@@ -5,7 +5,7 @@
 namespace troupe::reading {
 namespace {
 
-// A list of arguments, or the same in one text with blanks between them.
+// Reads a list of arguments, or one text with blanks between them.
 ExecPolicy::Prefix words_of(const Value& entry) {
   ExecPolicy::Prefix words;
   if (entry.is(Node::Kind::list)) {

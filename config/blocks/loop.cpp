@@ -83,7 +83,7 @@ void read_prompts(const Value& block, Config& config, Report& report) {
   }
 }
 
-// A rule with an empty side would look like a review, and never be one.
+// A rule with an empty `on` or `run` would look like a review, and never be one.
 Value filled(const Value& value, const std::string& advice) {
   if (value.is(Node::Kind::list) && value.is_empty()) {
     value.reject("is empty; " + advice);

@@ -24,7 +24,7 @@ Provider builtin(ModelApi api, const char* url, const char* variable) {
   return {.api = api, .url = url, .key = SecretRef{.name = variable}, .builtin = true};
 }
 
-// The slashes at the end of the path go, and a query stays as it is.
+// Removes the slashes at the end of the path, and leaves a query as it is.
 std::optional<std::string> as_api_root(const Value& value) {
   auto url = as_url(value) ? as_name(value) : std::nullopt;
   if (!url) {
@@ -39,7 +39,8 @@ std::optional<std::string> as_api_root(const Value& value) {
   return url->erase(path_end, query - path_end);
 }
 
-// These say how a request and its reply are framed and encoded, which the gateway has to decide.
+// These headers say how a request and its reply are framed and encoded, which the gateway has to
+// decide.
 constexpr auto framing_headers = std::to_array<std::string_view>(
     {"accept-encoding", "connection", "content-encoding", "content-length", "content-type",
      "expect", "host", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding",

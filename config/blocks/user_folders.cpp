@@ -22,7 +22,7 @@ std::optional<fs::path> folder_from_environment(const char* variable) {
   return folder != nullptr && *folder == '/' ? std::optional<fs::path>(folder) : std::nullopt;
 }
 
-// The hash is FNV-1a. Changing any of this would part every project from its history.
+// The hash is FNV-1a. Any change to this name would cut every project off from its history.
 std::string state_name(const fs::path& root) {
   std::error_code error;
   const auto resolved = fs::canonical(root, error);
@@ -67,7 +67,7 @@ std::optional<fs::path> home_folder() {
   return found != nullptr ? std::optional<fs::path>(entry.pw_dir) : std::nullopt;
 }
 
-// By its real path, since a sandbox can mount the attempts' folders only there.
+// The result is a real path, since a sandbox can mount the attempts' folders only there.
 fs::path read_state(const Value& state, const fs::path& root) {
   const auto named = named_state(state, root);
   std::error_code unreadable;

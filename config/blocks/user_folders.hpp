@@ -7,10 +7,10 @@
 
 namespace troupe::reading {
 
-// Also without HOME, as a service manager may start the node.
+// This works without HOME too, since a service manager may start the node.
 std::optional<std::filesystem::path> home_folder();
 
-// `state`, or the project's default state folder if that is not set.
+// Reads `state`, or returns the project's default state folder if that is not set.
 std::filesystem::path read_state(const Value& state, const std::filesystem::path& root);
 
 }  // namespace troupe::reading

@@ -5,7 +5,7 @@
 namespace troupe::reading {
 
 NodePtr parse_document(std::string_view text, const std::filesystem::path& file, Report& report) {
-  // JSON is YAML too, so it turns up in .yaml files, but yaml-cpp refuses its surrogate pairs.
+  // JSON is valid YAML, so it turns up in .yaml files, but yaml-cpp refuses its surrogate pairs.
   const bool json = (file.extension() == ".json" && !is_blank(text)) || is_json(text);
   return json ? parse_json(text, report) : parse_yaml(text, report);
 }

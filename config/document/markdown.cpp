@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view comment_end = "-->";
 
-// Empty for a line that is indented far enough to be code.
+// Returns an empty string for a line that is indented far enough to be code.
 std::string_view markup_of(std::string_view line) {
   const auto indent = line.find_first_not_of(' ');
   return indent > 3 || line[indent] == '\t' ? "" : trim(line);
@@ -19,7 +19,7 @@ std::size_t leading(char mark, std::string_view text) {
   return std::min(text.find_first_not_of(mark), text.size());
 }
 
-// What ends the fence or the comment that this line leaves open.
+// Returns the text that ends the fence or the comment that this line leaves open.
 std::optional<std::string> closer_for(std::string_view line) {
   const auto markup = markup_of(line);
   const auto fence = markup.substr(0, std::max(leading('`', markup), leading('~', markup)));
@@ -75,7 +75,7 @@ std::optional<Bullet> bullet_of(const MarkdownLine& line) {
     return std::nullopt;
   }
   auto key = lower_case(trim(markup.substr(1, colon - 1)));
-  std::erase(key, '*');  // It may be bold, with or without its colon.
+  std::erase(key, '*');  // The key may be bold, with or without its colon.
   std::ranges::replace_if(key, [](char c) { return c == ' ' || c == '_'; }, '-');
   const auto rest = markup.substr(colon + 1);
   return Bullet{std::move(key), trim(rest.substr(leading('*', rest)))};

@@ -6,13 +6,14 @@
 #include <string_view>
 #include <vector>
 
-// As much of Markdown as can be told line by line. The text must outlive what is read from it.
+// These functions read as much of Markdown as can be told line by line. The text must outlive what
+// is read from it.
 namespace troupe::reading {
 
 struct MarkdownLine {
   std::string_view text;
   int number = 0;
-  bool is_literal = false;  // Part of a code fence or a comment.
+  bool is_literal = false;  // The line is part of a code fence or a comment.
 };
 
 struct Markdown {
@@ -35,15 +36,15 @@ struct Heading {
 
 std::optional<Heading> heading_of(const MarkdownLine& line);
 
-// "- key: value"
+// A Bullet is a line "- key: value".
 struct Bullet {
-  std::string key;  // In lower case, with dashes between its words.
+  std::string key;  // The key is in lower case, with dashes between its words.
   std::string_view value;
 };
 
 std::optional<Bullet> bullet_of(const MarkdownLine& line);
 
-// In lower case. Whatever is not ASCII counts as a letter.
+// Returns the words in lower case. Whatever is not ASCII counts as a letter.
 std::vector<std::string> words_of(std::string_view text);
 
 }  // namespace troupe::reading

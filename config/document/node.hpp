@@ -18,18 +18,19 @@ struct Node;
 using NodePtr = std::shared_ptr<const Node>;
 
 struct Child {
-  std::string key;  // Empty in a list.
-  int line = 0;     // Of the key, or of the item.
+  std::string key;  // The key is empty in a list.
+  int line = 0;     // This is the line of the key, or of the item.
   NodePtr node;
 };
 
-// A YAML or JSON value.
+// A Node is a YAML or JSON value.
 struct Node {
   enum class Kind : std::uint8_t {
     null,
-    quoted,   // Text and nothing else.
-    literal,  // A number or a boolean in JSON.
-    plain,    // Unquoted in YAML. The reader gives it a type, so `on` and `1.10` can be text.
+    quoted,   // The value is text and nothing else.
+    literal,  // The value is a number or a boolean in JSON.
+    // The value is unquoted in YAML. The reader gives it a type, so `on` and `1.10` can be text.
+    plain,
     list,
     mapping,
   };
@@ -37,8 +38,8 @@ struct Node {
   Kind kind = Kind::null;
   std::string text;
   std::vector<Child> children;
-  std::size_t bytes = 0;   // No more than it takes to write it with its aliases expanded.
-  std::size_t levels = 0;  // Of lists and mappings, itself included.
+  std::size_t bytes = 0;   // This is a lower bound on the node's size with its aliases expanded.
+  std::size_t levels = 0;  // This is the depth of lists and mappings, including the node itself.
 };
 
 }  // namespace troupe::reading

@@ -7,20 +7,20 @@
 
 namespace troupe::reading {
 
-// Collects the problems of one file, so that reading goes on after the first.
+// A Report collects the problems of one file, so that reading goes on after the first.
 class Report {
  public:
   explicit Report(std::string file) : file_(std::move(file)) {}
 
   void add(int line, std::string message);
 
-  // Further problems would be dropped, so they are not worth the search for advice.
+  // A full report drops further problems, so callers can skip the search for advice.
   [[nodiscard]] bool is_full() const { return is_full_; }
 
-  // Takes on the problems of a file that this one refers to.
+  // Adds the problems of a file that this one refers to.
   void include(const Problems& others);
 
-  // This file's problems by line, then the included ones.
+  // Returns this file's problems by line, then the included ones.
   [[nodiscard]] Problems problems() const;
 
   template <class T>

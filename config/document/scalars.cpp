@@ -12,7 +12,7 @@ namespace {
 using Kind = Node::Kind;
 using namespace std::chrono_literals;
 
-// The text of a number or a boolean. Any other value gives text that parses as neither.
+// Returns the text of a number or a boolean. Any other value gives text that parses as neither.
 std::string_view unquoted(const Value& value) {
   return value.is(Kind::quoted) ? std::string_view() : value.node().text;
 }
@@ -126,7 +126,7 @@ std::optional<bool> as_flag(const Value& value) {
 }
 
 std::optional<std::int64_t> as_integer(const Value& value, std::int64_t least, std::int64_t most) {
-  // Programs write 2.0 for 2. More zeros may be someone's thousands.
+  // Programs write 2.0 for 2. More zeros are refused, since the dot may separate thousands.
   const auto text = unquoted(value);
   const auto number =
       parse_number<std::int64_t>(text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)));

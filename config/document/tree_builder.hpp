@@ -11,11 +11,11 @@
 
 namespace troupe::reading {
 
-// Makes a tree from a parser's events, and holds it to the limits. An event that returns false has
-// reported why, and must be the last.
+// A TreeBuilder makes a tree from a parser's events, and enforces the limits. An event that returns
+// false has reported why, and must be the last.
 class TreeBuilder {
  public:
-  using Anchor = std::size_t;  // 0 for none.
+  using Anchor = std::size_t;  // 0 means no anchor.
 
   explicit TreeBuilder(Report& report) : report_(&report) {}
 
@@ -25,7 +25,7 @@ class TreeBuilder {
   bool open(Node::Kind kind, int line, Anchor anchor = 0);
   bool close();
 
-  // A null node if there were no events.
+  // The root is a null node if there were no events.
   [[nodiscard]] NodePtr root() const { return root_; }
 
  private:
@@ -33,8 +33,8 @@ class TreeBuilder {
     Node node;
     int line = 0;
     Anchor anchor = 0;
-    std::optional<Child> key;   // Waits for its value.
-    std::vector<Child> merges;  // The values of `<<`.
+    std::optional<Child> key;   // This key waits for its value.
+    std::vector<Child> merges;  // These are the values of `<<`.
   };
 
   bool attach(NodePtr node, int line, Anchor anchor);

@@ -13,8 +13,8 @@
 
 namespace troupe::reading {
 
-// A place in a document. It may be empty: a missing key and a null read the same, and reading
-// either gives nothing and reports nothing. The tree and the report must outlive it.
+// A Value is a place in a document. It may be empty: a missing key and a null read the same, and
+// reading either gives nothing and reports nothing. The tree and the report must outlive it.
 class Value {
  public:
   Value(const Node& root, Report& report) : node_(&root), report_(&report) {}
@@ -25,17 +25,18 @@ class Value {
   [[nodiscard]] bool is_empty() const { return node_->children.empty() && node_->text.empty(); }
   [[nodiscard]] int line() const { return line_; }
 
-  // Reports that `cause` is wrong. It completes a sentence such as "triggers[0].run.flow ...".
+  // Reports a problem with this value. `cause` completes a sentence such as "triggers[0].run.flow
+  // ...".
   void reject(std::string_view cause) const;
 
   [[nodiscard]] bool report_is_full() const { return report_->is_full(); }
 
-  // Reports an empty place, with what to put there.
+  // Reports a missing value, with advice on what to put there.
   [[nodiscard]] Value required(std::string_view advice) const;
 
   [[nodiscard]] Value member(std::string_view key) const;
 
-  // These report a value that is not a list, or not a mapping.
+  // `items` reports a value that is not a list, and `entries` one that is not a mapping.
   [[nodiscard]] std::vector<Value> items() const;
   [[nodiscard]] std::vector<std::pair<std::string, Value>> entries() const;
 
@@ -48,7 +49,7 @@ class Value {
   int line_ = 1;
 };
 
-// A mapping with fixed keys. Asking for a key is what makes it valid.
+// Fields reads a mapping with fixed keys. Asking for a key is what makes it valid.
 class Fields {
  public:
   explicit Fields(Value mapping) : mapping_(std::move(mapping)) {}
@@ -56,10 +57,10 @@ class Fields {
   [[nodiscard]] const Value& whole() const { return mapping_; }
   Value operator[](std::string_view key);
 
-  // For a key that is read elsewhere.
+  // Accepts a key that is read elsewhere.
   void allow(std::string_view key);
 
-  // For a key that is known but wrong here. Only the first cause is reported.
+  // Rejects a key that is known but wrong here. Only the first cause is reported.
   void forbid(std::string_view key, std::string_view cause);
 
   // Replaces "is an unknown key" for the keys that nobody asks for.

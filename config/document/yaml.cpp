@@ -24,8 +24,8 @@ struct Stopped : std::exception {};
 constexpr auto no_break_space_advice =
     "invalid YAML: a no-break space stands where a blank is needed; use an ordinary one";
 
-// To YAML it is a letter, so it runs a key, a dash or an indentation together with what follows.
-// Behind a key on its line, a dash or a colon is just text.
+// YAML takes a no-break space for a letter, which joins a key, a dash or an indentation to what
+// follows. After a key on the same line, a dash or a colon is just text.
 bool has_no_break_space_for_a_blank(std::string_view text, bool follows_a_key) {
   const bool joins = text.starts_with("-\u00a0") || text.find(":\u00a0") != std::string_view::npos;
   return text.starts_with(no_break_space) || (joins && !follows_a_key);
@@ -110,7 +110,7 @@ struct Trap {
   std::string_view advice;
 };
 
-// The first sign that the offending line shows decides.
+// The first pattern that the offending line contains decides the advice.
 std::string_view advice_for(std::string_view line) {
   constexpr std::string_view star = R"(quote text that starts with *, as in "*/5 * * * *")";
   constexpr std::string_view at = R"(quote text that starts with @, as in "@daily")";
@@ -143,7 +143,7 @@ void report_syntax(const YAML::Exception& error, std::string_view text, int last
   }
   const auto lines = split(text.substr(0, text.find_last_not_of('\n') + 1), '\n');
   const auto index = std::min(static_cast<std::size_t>(error.mark.line), lines.size() - 1);
-  // Such a line reads as text, which may go wrong only some lines later.
+  // A line with a no-break space reads as text, which may cause an error only some lines later.
   for (auto at = std::min(static_cast<std::size_t>(last_line - 1), index); at <= index; ++at) {
     if (has_no_break_space_for_a_blank(trim(lines[at]), false)) {
       report.add(static_cast<int>(at) + 1, no_break_space_advice);
@@ -154,10 +154,10 @@ void report_syntax(const YAML::Exception& error, std::string_view text, int last
              "invalid YAML: " + excerpt(error.msg) + "; " + std::string(advice_for(lines[index])));
 }
 
-// Turns away what yaml-cpp would go wrong on before it sends an event.
+// Rejects input that yaml-cpp would mishandle before it sends an event.
 bool is_fit_to_parse(std::string_view text, Report& report) {
   // yaml-cpp queues up all that follows an open bracket, at 200 bytes for each further one.
-  // Brackets in strings count here too, hence a limit far above the real one.
+  // Brackets in strings count here too, so this limit is far above the real one.
   constexpr int max_open_brackets = 10'000;
   int open_brackets = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -168,7 +168,7 @@ bool is_fit_to_parse(std::string_view text, Report& report) {
       report.add(line_at(text, at), "brackets are nested deeper than the limit of 64 levels");
       return false;
     }
-    // YAML forbids these, and yaml-cpp takes one of them for the end of the file.
+    // YAML forbids control characters, and yaml-cpp takes one of them for the end of the file.
     if (is_control(c) && c != '\t' && c != '\n') {
       report.add(line_at(text, at), "invalid YAML: the line holds a control character; remove it");
       return false;

@@ -36,7 +36,7 @@ struct Holder {
   Key key;
 };
 
-// For what fails only when memory does.
+// Checks an OpenSSL call that fails only when memory runs out.
 void must(bool worked) {
   if (!worked) {
     throw std::runtime_error("OpenSSL could not make a certificate");
@@ -51,7 +51,7 @@ void extend(X509* certificate, X509* issuer, int kind, const char* value) {
   must(extension && X509_add_ext(certificate, extension.get(), -1) == 1);
 }
 
-// Without an authority, it makes one.
+// Issues a certificate, or a self-signed CA certificate if `authority` is null.
 Holder issue(const std::string& name, const Holder* authority) {
   Holder made{Certificate(X509_new()), Key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"))};
   must(made.certificate && made.key);
@@ -61,7 +61,8 @@ Holder issue(const std::string& name, const Holder* authority) {
   X509_set_version(own, X509_VERSION_3);
   ASN1_INTEGER_set_uint64(X509_get_serialNumber(own),
                           std::stoull(RunId::generate().text, nullptr, 16));
-  X509_time_adj_ex(X509_getm_notBefore(own), -1, 0, nullptr);  // Another clock may be behind.
+  // The certificate is valid from yesterday, since another node's clock may be behind.
+  X509_time_adj_ex(X509_getm_notBefore(own), -1, 0, nullptr);
   X509_time_adj_ex(X509_getm_notAfter(own), lifetime_days, 0, nullptr);
   must(X509_NAME_add_entry_by_NID(X509_get_subject_name(own), NID_commonName, V_ASN1_UTF8STRING,
                                   common_name.data(), static_cast<int>(name.size()), -1, 0) == 1);
@@ -101,7 +102,7 @@ Result<Done> save(const Holder& holder, const fs::path& stem, std::vector<fs::pa
       });
 }
 
-// Otherwise OpenSSL would ask at the terminal.
+// Without this callback, OpenSSL would ask for a passphrase at the terminal.
 int no_passphrase(char* /*text*/, int /*size*/, int /*writing*/, void* /*context*/) { return -1; }
 
 tl::unexpected<Failure> no_certificate(const fs::path& file) {

@@ -10,18 +10,19 @@
 namespace troupe {
 
 // Writes NAME.pem and NAME.key for each name, and before that ca.pem and ca.key unless the folder
-// has them. It replaces no file. Returns those that it wrote.
+// has them. It replaces no file. Returns the files that it wrote.
 Result<std::vector<std::filesystem::path>> make_certificates(const std::filesystem::path& folder,
                                                              const std::vector<std::string>& names);
 
-// Copies in memory, since CAF reads the files for each connection and cannot survive their loss.
+// The credentials are copied into memory, since CAF reads the files for each connection and cannot
+// survive their loss.
 struct Credentials {
   Fd ca;
   Fd cert;
   Fd key;
 };
 
-// Fails unless the key fits the certificate, and the authority vouches for that today.
+// Fails unless the key matches the certificate, and the certificate is valid today under the CA.
 Result<Credentials> load_credentials(const TlsFiles& files);
 
 }  // namespace troupe

@@ -9,7 +9,7 @@ struct evp_md_ctx_st;
 
 namespace troupe {
 
-// Computes one of the hashes by which git and LFS name contents.
+// A Digest computes one of the hashes by which git and LFS name contents.
 class Digest {
  public:
   enum class Algorithm : std::uint8_t { sha1, sha256 };

@@ -23,7 +23,7 @@ bool mentions(const std::string& text, const auto& phrases) {
 
 Git::Git(Program program, CaptureOptions options)
     : program_(std::move(program)), options_(options) {
-  set_variable("LC_ALL", "C");  // Some of git's messages are read.
+  set_variable("LC_ALL", "C");  // Troupe parses some of git's messages.
   set_config("core.hooksPath", "/dev/null");
   set_config("core.fsmonitor", "false");
   set_config("core.splitIndex", "false");
@@ -55,8 +55,8 @@ Captured Git::attempt(const Words& arguments, const GitCall& call) {
     return {.exit_code = -1};
   }
   auto program = program_;
-  if (!folder_
-           .empty()) {  // git enters it, so that a missing one is not taken for a failure to start.
+  // git enters the folder itself, so that a missing folder is not taken for a failure to start.
+  if (!folder_.empty()) {
     program.argv.insert(program.argv.end(), {"-C", folder_});
   }
   program.argv.insert(program.argv.end(), arguments.begin(), arguments.end());

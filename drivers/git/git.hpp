@@ -16,7 +16,7 @@ using Words = std::vector<std::string>;
 
 struct GitCall {
   std::string input;
-  Words env;  // NAME=VALUE, for this call alone.
+  Words env;  // These NAME=VALUE entries apply to this call alone.
   std::size_t max_output = 1UL << 30;
   Duration timeout =
       std::chrono::minutes(30);  // The first fetch of a large repository needs that long.
@@ -24,7 +24,7 @@ struct GitCall {
 
 struct GitError {
   enum class Kind : std::uint8_t {
-    shortage,     // The machine lacks disk, memory or processes for now.
+    shortage,     // The machine is short of disk, memory or processes for now.
     interrupted,  // The work was cancelled, or the network failed.
     unexplained,  // git failed and named no cause that Troupe knows.
     denied,       // A server turned the token down.
@@ -36,14 +36,14 @@ struct GitError {
   std::string message;
 };
 
-// Runs git for all of Troupe. Like a stream, it keeps its first error, and from then on runs
-// nothing and returns nothing, so a series of commands needs one check at its end.
+// This class runs git for all of Troupe. Like a stream, it keeps its first error, and from then on
+// runs nothing and returns nothing, so a series of commands needs one check at its end.
 class Git {
  public:
-  // `program` starts git, to which each call adds its arguments. No hook or monitor ever runs.
+  // `program` starts git, and each call adds its arguments to it. No hook or fsmonitor ever runs.
   explicit Git(Program program, CaptureOptions options = {});
 
-  // These hold for all later calls. Without a value, the variable is removed.
+  // These settings hold for all later calls. Without a value, the variable is removed.
   void set_variable(const std::string& name, const std::optional<std::string>& value);
   void set_config(const std::string& key, const std::string& value);
   void enter(std::filesystem::path folder) { folder_ = std::move(folder); }
@@ -55,17 +55,17 @@ class Git {
 
   // Returns what the command printed. Any exit code but 0 is an error.
   std::string run(const Words& arguments, const GitCall& call = {});
-  // Returns the first line of that.
+  // Works like `run`, but returns only the first line.
   std::string line(const Words& arguments, const GitCall& call = {});
-  // As `run`, for a command whose exit code 1 says "no" or "none".
+  // Works like `run`, for a command whose exit code 1 means "no" or "none".
   std::optional<std::string> ask(const Words& arguments, const GitCall& call = {});
-  // Leaves the exit code to the caller. It is -1 if the series has failed.
+  // Leaves the exit code to the caller. The code is -1 if the series has already failed.
   Captured attempt(const Words& arguments, const GitCall& call = {});
 
   void fail(GitError error);
   void fail_with(const Captured& ran);
   void refuse(std::string message) { fail({GitError::Kind::refused, std::move(message)}); }
-  // Takes a step on the disk as a part of the series.
+  // Runs a file operation as a step of the series, unless the series has failed.
   void then(const auto& step) {
     if (const Result<Done> done = ok() ? step() : Done{}; !done) {
       fail_with(done.error());
@@ -75,7 +75,7 @@ class Git {
   [[nodiscard]] bool ok() const { return !error_; }
   [[nodiscard]] const std::optional<GitError>& error() const { return error_; }
 
-  // The value, unless the series has failed. Fault::storage says that trying again may work.
+  // Returns the value, unless the series has failed. Fault::storage means that a retry may work.
   template <class T>
   [[nodiscard]] Result<T> result(T value) const {
     return error_ ? Result<T>(failure()) : std::move(value);
@@ -92,10 +92,10 @@ class Git {
   std::optional<GitError> error_;
 };
 
-// The input for `-z --stdin`.
+// Makes a call whose input is these paths, for `-z --stdin`.
 GitCall with_paths(const std::set<std::string>& paths);
 
-// Whether a program's complaint is about the machine's disk, memory or processes.
+// Whether a program failed because the machine is short of disk, memory or processes.
 bool tells_of_shortage(const Captured& ran);
 
 }  // namespace troupe

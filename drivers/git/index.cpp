@@ -21,7 +21,7 @@ constexpr unsigned skip_worktree_flag = 0x4000;
 
 using Field = std::pair<std::size_t, std::uint32_t>;
 
-// Each is an offset in the entry, and the 32 bits that git keeps there.
+// Each field is an offset in the entry, and the 32 bits that git keeps there.
 std::array<Field, 8> fields_of(const FileStamp& file) {
   const auto low = [](auto value) { return static_cast<std::uint32_t>(value); };
   return {{{0, low(file.ctime / second)},
@@ -38,7 +38,7 @@ const unsigned char* at(const std::string& bytes, std::size_t offset) {
   return reinterpret_cast<const unsigned char*>(&bytes[offset]);
 }
 
-// Version 4 stores a path as the number of bytes to drop from the one before, and what follows.
+// Version 4 stores a path as the number of bytes to drop from the previous path, and then a suffix.
 std::size_t read_dropped(const std::string& bytes, std::size_t& offset) {
   std::size_t dropped = 0;
   while (offset < bytes.size() && (*at(bytes, offset) & 0x80U) != 0) {

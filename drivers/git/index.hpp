@@ -10,8 +10,8 @@
 
 namespace troupe {
 
-// What git remembers of a file, to tell without reading it that it is unchanged. Times are in
-// nanoseconds.
+// A FileStamp is the stat data by which git tells that a file is unchanged without reading it.
+// Times are in nanoseconds.
 struct FileStamp {
   std::int64_t ctime = 0;
   std::int64_t mtime = 0;
@@ -21,14 +21,14 @@ struct FileStamp {
   std::int64_t size = 0;
 };
 
-// An index file, as gitformat-index(5) describes it. Troupe reads it by itself because asking git
-// which files are modified would run filters, and because no git command sets a file's stamp.
+// A GitIndex is an index file, as gitformat-index(5) describes it. Troupe parses it because asking
+// git which files are modified would run filters, and because no git command sets a file's stamp.
 class GitIndex {
  public:
   struct Entry {
     std::string path;
     bool merged = true;
-    bool skipped = false;  // It is marked skip-worktree.
+    bool skipped = false;  // The entry is marked skip-worktree.
     std::size_t offset = 0;
   };
 

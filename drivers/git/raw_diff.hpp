@@ -5,7 +5,8 @@
 
 namespace troupe {
 
-// One file in what `diff-tree` and `diff-index` print. A side that is absent has the mode 000000.
+// A RawEdit is one file in the output of `diff-tree` or `diff-index`. A side that is absent has the
+// mode 000000.
 struct RawEdit {
   std::string path;
   std::string old_mode;

@@ -34,7 +34,7 @@ void remove_files_before(Instant time, const std::filesystem::path& folder) {
   }
 }
 
-// Removes the caches that have expired, and from the other mirrors the LFS objects that have.
+// Removes the caches that have expired, and the expired LFS objects of the remaining mirrors.
 void remove_expired_caches(const std::filesystem::path& state, Instant now) {
   for (const auto& cache : list_caches(state)) {
     if (should_stop()) {

@@ -11,8 +11,8 @@
 
 namespace troupe {
 
-// Frees a node's space on a thread of its own, so that no start and no verdict waits for a removal.
-// What a stop or a crash leaves undone is found by the next node's first sweep.
+// The Housekeeper frees a node's space on a thread of its own, so that no start and no verdict
+// waits for a removal. The next node's first sweep finds what a stop or a crash has left undone.
 class Housekeeper {
  public:
   Housekeeper(std::filesystem::path state, std::string boot_id);
@@ -36,7 +36,7 @@ class Housekeeper {
   std::atomic<int> tasks_ = 0;
   std::atomic<bool> sweep_is_waiting_ = false;
   std::optional<std::chrono::steady_clock::time_point> swept_at_;
-  boost::asio::thread_pool thread_{1};  // Last, so that it ends first.
+  boost::asio::thread_pool thread_{1};  // The thread is declared last, so that it ends first.
 };
 
 }  // namespace troupe

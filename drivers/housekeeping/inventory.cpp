@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Sums the blocks of trees as `du` does, and leaves out what it has measured before.
+// This class sums the blocks of trees as `du` does, and leaves out what it has measured before.
 class Scale {
  public:
   std::int64_t weigh(const fs::path& tree) {
@@ -35,7 +35,8 @@ class Scale {
       if (what == FTS_DP || what == FTS_NS || what == FTS_ERR) {
         continue;
       }
-      // Only these can be met twice, and remembering every file would take too much memory.
+      // Only roots and hard links can be met twice, and remembering every file would take too much
+      // memory.
       const auto& facts = *entry->fts_statp;
       const bool may_recur = entry->fts_level == 0 || (what != FTS_D && facts.st_nlink > 1);
       if (seen_.contains(facts.st_ino)) {
@@ -63,7 +64,7 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return entries;
 }
 
-// The store knows neither what a run without a folder has made, nor of commits that did not arrive.
+// The store does not know what a run without a folder has made, or which commits were not applied.
 bool holds_work(const AttemptFolder& attempt) {
   return !entries_of(attempt.scratch_workspace()).empty() ||
          !entries_of(layers::LayerFolder{attempt.layer()}.kept_git()).empty();

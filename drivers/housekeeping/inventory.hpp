@@ -54,7 +54,8 @@ struct Measured {
 
 struct Inventory {
   Amounts totals;
-  std::vector<Measured<std::filesystem::path>> temporary;  // Their attempts are over.
+  // The attempts of these folders are over.
+  std::vector<Measured<std::filesystem::path>> temporary;
   std::vector<Measured<Cache>> caches;
   std::vector<Measured<EndedFamily>> families;
 };

@@ -16,7 +16,7 @@ bool is_absent(const fs::path& path) { return layers::look_at(path).kind == laye
 
 }  // namespace
 
-// Two processes that removed the same tree at once would make each other fail.
+// The lock is needed because two processes that removed the same tree would make each other fail.
 Result<Done> remove_from_state(const fs::path& state, const fs::path& path) {
   if (is_absent(path)) {
     return Done{};

@@ -11,7 +11,7 @@
 namespace troupe {
 namespace {
 
-// Unlike the system's clocks, this file is beyond tools that shift the time for one process.
+// Tools that fake the time for one process change the system's clocks, but not this file.
 Duration uptime() {
   std::chrono::seconds::rep seconds = 0;
   char point = 0;
@@ -21,7 +21,8 @@ Duration uptime() {
   return std::chrono::seconds(seconds) + Duration(hundredths * 10);
 }
 
-// One line: the boot id, and then in milliseconds the uptime, the trusted time and any jump.
+// The file is one line: the boot id, and then in milliseconds the uptime, the trusted time and any
+// jump.
 std::string encode(const ClockTrust& trust) {
   const auto& [trusted, boot_id, up, jump] = trust;
   return fmt::format(

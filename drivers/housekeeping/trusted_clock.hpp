@@ -7,15 +7,15 @@
 
 namespace troupe {
 
-// Applies the rules of clock_trust.hpp to this machine. STATE/clock carries the last reading from
-// one node to the next. Any thread may use it.
+// A TrustedClock applies the rules of clock_trust.hpp to this machine. STATE/clock carries the last
+// reading from one node to the next. Any thread may use it.
 class TrustedClock {
  public:
   TrustedClock(const std::filesystem::path& state, std::string boot_id);
 
   ClockTrust read();
 
-  // If this fails, the next node starts from an earlier reading, which is as safe.
+  // If saving fails, the next node starts from an earlier reading, which is as safe.
   void save();
 
  private:
@@ -27,7 +27,7 @@ class TrustedClock {
   ClockTrust trust_;
 };
 
-// Tells a person why old things are not being pruned. Empty unless the clock has jumped.
+// Explains why old things are not being pruned. The text is empty unless the clock has jumped.
 std::string jump_warning(const ClockTrust& trust);
 
 }  // namespace troupe

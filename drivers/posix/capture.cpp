@@ -29,7 +29,7 @@ Failure stopped() {
   return {Fault::unavailable, process_is_stopping ? "Troupe is stopping" : "the run was cancelled"};
 }
 
-// One of a program's output streams, of which the first `limit` bytes are kept.
+// A Stream reads one of a program's outputs, and keeps the first `limit` bytes.
 class Stream {
  public:
   Stream(asio::io_context& io, Fd reader, std::size_t limit) : pipe_(io), limit_(limit) {
@@ -82,7 +82,7 @@ class Stream {
   bool cancelled_ = false;
 };
 
-// Follows one program to its end, with an event loop that runs on the calling thread.
+// A Capture follows one program to its end, with an event loop that runs on the calling thread.
 class Capture {
  public:
   Capture(std::string name, Fd output, Fd errors, std::size_t max_output)
@@ -140,7 +140,7 @@ class Capture {
     });
   }
 
-  // Does nothing once the program has ended or has been given up.
+  // Kills the program, unless it has ended or has been killed already.
   void give_up(Failure failure) {
     if (pid_ && !failure_) {
       failure_ = std::move(failure);
@@ -149,8 +149,8 @@ class Capture {
   }
 
   void on_exit(error_code error, int status) {
-    // A group's id stays taken while it has members, and a free one comes round again only after
-    // all other pids, so this reaches no stranger although the program has just been reaped.
+    // The program has just been reaped, but this kills no unrelated process: a group's id stays
+    // taken while it has members, and a free id is reused only after all other pids.
     ::kill(-*std::exchange(pid_, std::nullopt), SIGKILL);
     status_ = status;
     if (error) {
@@ -179,7 +179,7 @@ class Capture {
   Stream errors_;
   asio::steady_timer deadline_{io_};
   asio::steady_timer stop_check_{io_};
-  std::optional<pid_t> pid_;  // It is set while the program has not been reaped.
+  std::optional<pid_t> pid_;  // The pid is set until the program has been reaped.
   int status_ = 0;
   std::optional<Failure> failure_;
 };

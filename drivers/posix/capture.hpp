@@ -11,20 +11,21 @@
 namespace troupe {
 
 struct Captured {
-  int exit_code = 0;  // 128 + N for signal N.
+  int exit_code = 0;  // The code is 128 + N for signal N.
   std::string output;
-  std::string errors;  // Its start, without the last line break.
+  std::string errors;  // This is the start of standard error, without the last line break.
 };
 
 struct CaptureOptions {
-  // Kills the program once `should_stop()`. Not for callers that store a failure as a result.
+  // If set, the program is killed once `should_stop()` is true. A caller that stores a failure as a
+  // result must not set it.
   bool yields_to_stop = false;
   // The program gets this descriptor too, and so holds its flock even if the caller dies.
   std::optional<int> lock;
 };
 
 // Runs a program to its end on the calling thread, and kills what is left of its process group. It
-// fails as `storage` if the program cannot start, as `unavailable` if it is late or was stopped,
+// fails as `storage` if the program cannot start, as `unavailable` if it times out or was stopped,
 // and as `conflict` if it prints more than `max_output`.
 Result<Captured> capture(const Program& program, Duration timeout, std::string_view input = {},
                          std::size_t max_output = 64UL << 20, const CaptureOptions& options = {});

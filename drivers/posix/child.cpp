@@ -28,7 +28,8 @@ std::vector<char*> c_strings(const std::vector<std::string>& strings) {
   return pointers;
 }
 
-// Copies above the numbers that they will take, so that placing one cannot overwrite another.
+// Duplicates the descriptors above the numbers that they will take, so that placing one cannot
+// overwrite another.
 std::vector<Fd> lifted(const std::vector<int>& fds) {
   std::vector<Fd> copies;
   copies.reserve(fds.size());
@@ -47,7 +48,7 @@ void reset_signals() {
   ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
 }
 
-// Made beforehand, since a child that shares its parent's memory must not allocate.
+// All this is built before vfork, since a child that shares its parent's memory must not allocate.
 struct Prepared {
   std::vector<char*> argv;
   std::vector<char*> env;
@@ -56,11 +57,11 @@ struct Prepared {
   std::optional<pid_t> tied_to;
 };
 
-// Returns only on failure, with errno set.
+// Executes the program in the child. Returns only on failure, with errno set.
 void become(const Prepared& prepared) {
   const auto& [argv, env, cwd, fds, tied_to] = prepared;
   reset_signals();
-  ::setpgid(0, 0);  // So that a script's `kill 0` spares the parent.
+  ::setpgid(0, 0);  // The child gets its own group, so that a script's `kill 0` spares the parent.
   if (tied_to && (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != *tied_to)) {
     return;
   }

@@ -12,16 +12,16 @@
 namespace troupe {
 
 struct Program {
-  std::vector<std::string> argv;  // The first is the path of the executable.
-  std::vector<std::string> env;   // NAME=VALUE
+  std::vector<std::string> argv;  // The first argument is the path of the executable.
+  std::vector<std::string> env;   // Each entry is NAME=VALUE.
   std::filesystem::path cwd;
 };
 
 // Starts a child that dies with its caller. `fds` become its descriptors 0, 1, 2 and so on, and it
-// inherits no other. For programs with one thread only.
+// inherits no other. The caller must have only one thread.
 Result<pid_t> start_tied_child(const Program& program, const std::vector<int>& fds);
 
-// The same, but the child lives on if its caller dies.
+// Works like start_tied_child, but the child lives on if its caller dies.
 Result<pid_t> start_loose_child(const Program& program, const std::vector<int>& fds);
 
 // Starts a process in a session of its own, which outlives its caller. `fds` is as above. Its cost
@@ -30,7 +30,8 @@ Result<pid_t> start_independent(const Program& program, const std::vector<int>& 
 
 std::vector<std::string> own_environment();
 
-// Sets each NAME=VALUE of a list in which each ends in NUL. For programs with one thread only.
+// add_to_environment sets each NUL-terminated NAME=VALUE of a list. The caller must have only one
+// thread.
 enum class IfSet : std::uint8_t { keep, replace };
 void add_to_environment(const std::string& list, IfSet if_set);
 

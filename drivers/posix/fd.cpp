@@ -11,7 +11,7 @@
 namespace troupe {
 namespace {
 
-using Chunk = std::array<char, 64UL * 1024>;  // What a pipe holds.
+using Chunk = std::array<char, 64UL * 1024>;  // A pipe holds this much.
 
 }  // namespace
 

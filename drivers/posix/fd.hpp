@@ -10,7 +10,7 @@
 
 namespace troupe {
 
-// Owns a file descriptor.
+// An Fd owns a file descriptor.
 class Fd {
  public:
   Fd() = default;
@@ -44,21 +44,23 @@ struct Pipe {
 
 Result<Pipe> make_pipe();
 
-// A file that holds these bytes, and is on no disk.
+// Makes a file that holds these bytes, and is on no disk.
 Result<Fd> memory_file(std::string_view bytes);
 
 void make_nonblocking(const Fd& fd);
 
-// "cannot ACTION: " and the text of errno.
+// Makes a failure whose message is "cannot ACTION: " and the text of errno.
 tl::unexpected<Failure> system_failure(std::string_view action);
 
-// False, with errno set, unless every byte was written.
+// Returns false, with errno set, unless every byte was written.
 bool write_all(int fd, std::string_view bytes);
 
-// Reads once. Empty when nothing is ready; at the end of the stream, also closes `fd`.
+// Reads once, and returns an empty string if nothing is ready. At the end of the stream, it also
+// closes `fd`.
 std::string read_chunk(Fd& fd);
 
-// Reads until the stream ends or fails, or `limit` bytes are in. Unless it failed, errno is 0.
+// Reads until the stream ends or fails, or `limit` bytes have been read. Unless it failed, errno is
+// 0.
 std::string read_up_to(int fd, std::size_t limit);
 
 }  // namespace troupe

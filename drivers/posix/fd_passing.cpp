@@ -8,7 +8,7 @@
 namespace troupe {
 namespace {
 
-// One byte, with room for one descriptor beside it.
+// An Envelope is a message of one byte, with room for one descriptor beside it.
 struct Envelope {
   char byte = 0;
   iovec data{&byte, 1};

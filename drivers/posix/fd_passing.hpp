@@ -4,12 +4,12 @@
 
 namespace troupe {
 
-// Two connected Unix sockets. Either end can be read and written.
+// Makes two connected Unix sockets. Either end can be read and written.
 Result<Pipe> make_socket_pair();
 
 Result<Done> send_descriptor(int socket, const Fd& fd);
 
-// Waits for one. Empty if the socket closes first.
+// Waits for a descriptor. The result is empty if the socket closes first.
 Fd receive_descriptor(int socket);
 
 }  // namespace troupe

@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Unlinks what `folder` holds, but moves its folders to `heap`, so that no path grows long.
+// Unlinks the files in `folder`, and moves its subfolders to `heap`, so that no path grows long.
 bool flatten(const fs::path& folder, const fs::path& heap) {
   for (const auto& name : names_in(folder).value_or(Names{})) {
     const auto path = folder / name;

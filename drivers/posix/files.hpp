@@ -12,22 +12,23 @@
 
 namespace troupe {
 
-// Opens a file that a job may have made: never through a link, and never waiting on a FIFO.
+// Opens a file that a job may have made. It follows no link at the path's end, and never waits on a
+// FIFO.
 Fd open_regular_file(const std::filesystem::path& file);
 
-// The first `limit` bytes of such a file.
+// Reads the first `limit` bytes of a file that it opens with open_regular_file.
 std::optional<std::string> read_regular_file(const std::filesystem::path& file, std::size_t limit);
 
 Result<Done> write_file(const std::filesystem::path& file, std::string_view bytes);
 
-// For its owner alone. It may exist already.
+// Creates a folder for its owner alone. The folder may exist already.
 Result<Done> make_folder(const std::filesystem::path& folder);
 
 Result<Fd> open_folder(const std::filesystem::path& folder);
 
 using Names = std::set<std::string>;
 
-// None, with errno set, if the folder cannot be read.
+// Returns nothing, with errno set, if the folder cannot be read.
 std::optional<Names> names_in(const std::filesystem::path& folder);
 
 // Removes a folder of any depth, whatever its modes, and follows no links.

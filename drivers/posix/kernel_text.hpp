@@ -9,7 +9,7 @@
 
 #include "drivers/posix/files.hpp"
 
-// Reads numbers from the kernel's files in /proc and /sys.
+// These functions read numbers from the kernel's files in /proc and /sys.
 namespace troupe {
 
 // Returns an empty text if the file cannot be read, as when its process has just ended.

@@ -6,10 +6,10 @@
 
 namespace troupe {
 
-// Cuts a stream into lines at LF alone, since JSON may hold U+2028 unescaped.
+// A LineSplitter cuts a stream into lines at LF alone, since JSON may hold U+2028 unescaped.
 class LineSplitter {
  public:
-  // A longer line is dropped whole.
+  // A line longer than `max_line` is dropped whole.
   explicit LineSplitter(std::size_t max_line) : max_line_(max_line) {}
 
   void feed(std::string_view chunk, const auto& on_line) {

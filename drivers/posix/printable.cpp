@@ -16,7 +16,8 @@ std::string printable(std::string_view text) {
     if (code == '\r' && byte(at + 1) == '\n') {
       continue;
     }
-    if (code == 0xc2 && byte(at + 1) >= 0x80 && byte(at + 1) <= 0x9f) {  // U+0080 to U+009F
+    // These are the C1 controls.
+    if (code == 0xc2 && byte(at + 1) >= 0x80 && byte(at + 1) <= 0x9f) {
       shown += fmt::format("\\x{:02x}", byte(++at));
     } else if ((code < ' ' && code != '\n' && code != '\t') || code == 0x7f) {
       shown += fmt::format("\\x{:02x}", code);

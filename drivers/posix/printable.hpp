@@ -5,11 +5,11 @@
 
 namespace troupe {
 
-// Text that cannot steer a terminal: control characters other than tab and line feed are written
-// out as \xNN.
+// Makes text safe for a terminal. Control characters other than tab and line feed are written out
+// as \xNN.
 std::string printable(std::string_view text);
 
-// The same, with line feeds and tabs as spaces.
+// Works like `printable`, and also turns line feeds and tabs into spaces.
 std::string printable_line(std::string_view text);
 
 }  // namespace troupe

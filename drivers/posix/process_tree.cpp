@@ -102,8 +102,8 @@ Marking marking_of(pid_t pid, const std::string& variable) {
   return !environment || has_none ? Marking::unmarked : Marking::within_exec;
 }
 
-// One look can miss a process: its parent may fork and end after the list was made, and during an
-// exec it shows no environment. So the search goes on until a look has met with neither.
+// One scan can miss a process: its parent may fork and end after the list was made, and during an
+// exec it shows no environment. So the search repeats until a scan has met with neither case.
 std::vector<pid_t> find_marked(const std::string& variable) {
   constexpr int max_looks = 200;
   std::vector<pid_t> marked;
@@ -129,7 +129,7 @@ std::vector<pid_t> find_marked(const std::string& variable) {
   return marked;
 }
 
-// Its pid in each namespace that it is in, from the outermost.
+// Returns the process's pid in each namespace that it is in, from the outermost.
 std::vector<pid_t> pids_of(pid_t pid) {
   constexpr std::string_view key = "\nNSpid:";
   const auto status = read_proc(pid, "status").value_or("");

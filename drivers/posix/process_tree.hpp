@@ -8,13 +8,13 @@
 
 namespace troupe {
 
-// Every process below `root`, whatever its group or session.
+// Returns every process below `root`, whatever its group or session.
 std::vector<pid_t> descendants_of(pid_t root);
 
-// What a process is called in the process namespace just below the caller's, if it is in one.
+// Returns a process's pid in the pid namespace just below the caller's, if it is in one.
 std::optional<pid_t> inner_pid(pid_t pid);
 
-// Every living process that started with this NAME=VALUE, and every process below one.
+// Returns every living process that started with this NAME=VALUE, and every process below one.
 std::vector<pid_t> processes_marked(const std::string& variable);
 
 bool has_argument(pid_t pid, const std::string& argument);

@@ -15,13 +15,14 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t floor_share = 20;
 
-// The names under which one version of cgroups shows its use of memory.
+// CgroupFiles names the files in which one version of cgroups shows its use of memory.
 struct CgroupFiles {
-  const char* membership;  // What comes before the group's path in /proc/self/cgroup.
+  const char* membership;  // This text comes before the group's path in /proc/self/cgroup.
   const char* root;
   const char* limit;
   const char* usage;
-  std::array<const char*, 3> droppable;  // Lines of memory.stat.
+  // These lines of memory.stat count memory that can be reclaimed.
+  std::array<const char*, 3> droppable;
 };
 
 constexpr std::array cgroup_versions{

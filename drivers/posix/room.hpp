@@ -7,8 +7,8 @@
 
 namespace troupe {
 
-// How much the machine has left of one resource. A room that could not be read is all zeros, and is
-// never low.
+// A Room says how much the machine has left of one resource. One that could not be read is all
+// zeros, and is never low.
 struct Room {
   std::int64_t total = 0;
   std::int64_t free = 0;

@@ -9,7 +9,8 @@
 
 namespace troupe {
 
-// Keeps these signals waiting until they are asked for, also in threads that start later.
+// Blocks these signals, also in threads that start later, so that they stay pending until they are
+// read.
 inline sigset_t block_signals(std::initializer_list<int> numbers) {
   sigset_t set;
   sigemptyset(&set);
@@ -20,7 +21,7 @@ inline sigset_t block_signals(std::initializer_list<int> numbers) {
   return set;
 }
 
-// From now on these signals can be polled for, and read.
+// Blocks these signals, and returns a descriptor from which they can be polled and read.
 inline Fd signal_descriptor(std::initializer_list<int> numbers) {
   const auto set = block_signals(numbers);
   return Fd(::signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));

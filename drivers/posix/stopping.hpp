@@ -5,8 +5,8 @@
 
 namespace troupe {
 
-// Set when the process wants to end. Calls that wait for the network or for a program give up, so
-// that the threads which make them can be joined.
+// This flag is set when the process wants to end. Calls that wait for the network or for a program
+// then give up, so that the threads which make them can be joined.
 inline std::atomic<bool> process_is_stopping = false;
 
 // A thread that does cancellable work keeps that work's token here, so that the blocking calls

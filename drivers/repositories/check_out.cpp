@@ -16,7 +16,8 @@
 namespace troupe::repositories {
 namespace {
 
-constexpr int max_submodules = 200;  // At any depth together, which also ends a circle of them.
+// This limit counts all depths together, and so also ends a cycle of submodules.
+constexpr int max_submodules = 200;
 constexpr int max_depth = 5;
 
 // git keeps a ref as a file, so neither name may be a folder of the other.
@@ -26,15 +27,15 @@ bool can_coexist(const std::string& one, const std::string& other) {
 
 struct Submodule {
   std::string commit;
-  std::optional<std::string> url;  // None unless the default branch names it.
+  std::optional<std::string> url;  // There is no URL unless the default branch names the submodule.
 };
 
 using Submodules = std::map<std::string, Submodule>;
 
-// Makes the checkout of one repository, under its mirror's lock.
+// A CheckoutMaker makes the checkout of one repository, under its mirror's lock.
 class CheckoutMaker {
  public:
-  // With `detached_at`, it is a submodule.
+  // `detached_at` is given for a submodule.
   CheckoutMaker(const Mirror& mirror, const CheckoutOrder& order, std::string detached_at = "")
       : mirror_(mirror),
         order_(order),
@@ -56,13 +57,13 @@ class CheckoutMaker {
     git_.then([&] { return store_note(order_.folder, note_); });
     git_.then([&] { return sync(); });
     auto made = answer(git_, Checkout{note_.commit, state_.default_branch, on_branch_, gaps_});
-    prune_mirror(git_, mirror_);  // If that fails, the next call tries again.
+    prune_mirror(git_, mirror_);  // If pruning fails, the next call tries again.
     return made;
   }
 
  private:
-  // A file that a power cut had torn would later pass for the job's work. What a spare brought
-  // along was synced by the checkout that wrote it.
+  // The files are synced, since one that a power cut had torn would later pass for the job's work.
+  // Files from a spare were synced by the checkout that wrote them.
   [[nodiscard]] Result<Done> sync() const {
     const bool is_unchanged = spare_ == note_.commit && !note_.uses_lfs && note_.pinned.empty() &&
                               note_.rewritten.empty();
@@ -115,8 +116,8 @@ class CheckoutMaker {
     git_.then([&] { return take_spare(order_, note_.attributes, spare_); });
     clone_mirror(git_, mirror_, state_, order_.folder, note_.uses_lfs);
     set_refs();
-    // Without --reset, git looks only at the files that differ, but refuses if it doubts one of
-    // them.
+    // Without --reset, git touches only the files that differ, but refuses if one of them may have
+    // been modified.
     if (spare_ != note_.commit &&
         (spare_.empty() || git_.attempt({"read-tree", "-m", "-u", note_.commit}).exit_code != 0)) {
       git_.run({"read-tree", "--reset", "-u", note_.commit});
@@ -155,7 +156,7 @@ class CheckoutMaker {
     git_.run({"symbolic-ref", "HEAD", ref_of(own)});
   }
 
-  // One that steers agents is at the default branch's commit, like any such file.
+  // A submodule that steers agents is pinned to the default branch's commit, like any such file.
   Submodules find_submodules(const Tree& ours, const Tree& trusted) {
     Submodules found;
     for (const auto& [path, entry] : ours) {
@@ -193,13 +194,14 @@ class CheckoutMaker {
   Git git_;
   MirrorState state_;
   Note note_;
-  std::string spare_;          // The commit whose files the work tree had, if it was a spare.
-  std::int64_t begun_at_ = 0;  // By the clock of the file system, which dates every change.
+  std::string spare_;          // If the work tree came from a spare, it had this commit's files.
+  std::int64_t begun_at_ = 0;  // This time is by the file system's clock, which dates every change.
   bool on_branch_ = false;
   Words gaps_;
 };
 
-// Fills a checkout's submodules. One that cannot be had stays empty, unless waiting may help.
+// A SubmoduleFiller checks out submodules. One that cannot be fetched stays empty, unless the
+// failure is transient.
 struct SubmoduleFiller {
   fs::path top;
   Words& gaps;

@@ -29,7 +29,7 @@ std::string CommitWriter::write_to_publish(Commit commit) {
   };
   const auto signoff = signoff_by(committer.author);
   boost::replace_all(commit.message, signoff_by(Committer{}.author),
-                     signoff);  // That is the job's own name.
+                     signoff);  // The job signs off under the default name, which is replaced here.
   if (committer.signoff) {
     commit.message = draft_.git.run(
         {"interpret-trailers", "--no-divider", "--if-exists=addIfDifferent", "--trailer", signoff},

@@ -8,19 +8,20 @@ struct Commit {
   std::string tree;
   Words parents;
   std::string message;
-  std::string authored_at;  // These two are in git's raw form. Empty for the time of the checkout.
+  // Both times are in git's raw form. An empty one stands for the time of the checkout.
+  std::string authored_at;
   std::string committed_at;
 };
 
-// Writes commits in the name of the order's committer.
+// A CommitWriter writes commits in the name of the request's committer.
 class CommitWriter {
  public:
   explicit CommitWriter(Draft& draft);
 
-  // For a commit that Troupe only computes with.
+  // Writes an intermediate commit, which is never published.
   std::string write_plain(const Commit& commit);
 
-  // With a sign-off and a signature, if those are wanted.
+  // Writes a commit with a sign-off and a signature, if those are wanted.
   std::string write_to_publish(Commit commit);
 
  private:

@@ -7,7 +7,7 @@
 
 namespace troupe::repositories {
 
-// What the steps of one proposal work on, and what they have to tell.
+// A Draft is the state that the steps of one proposal share, including their remarks.
 struct Draft {
   const ProposalOrder& order;
   Git git;
@@ -16,9 +16,9 @@ struct Draft {
   layers::Findings findings;
 
   Paths withheld;
-  Paths lfs_objects;  // Those that new commits point to.
+  Paths lfs_objects;  // New commits point to these LFS objects.
   layers::Remarks remarks;
-  bool is_unfinished = false;  // Only a person's wish publishes it.
+  bool is_unfinished = false;  // Unfinished work is published only if a person asks for that.
 
   void note_unresolved(const std::string& path) {
     note_unfinished("The job left a conflict unresolved in " + path + '.');

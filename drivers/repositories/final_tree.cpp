@@ -50,9 +50,9 @@ class TreeMaker {
   }
 
  private:
-  // A file that the job committed, but that is as it was at first, was changed back afterwards.
-  // That is not so if the commit set only its mode, or if new attributes turn it into what was
-  // committed.
+  // If the job committed a file that is now as it was at first, the job reverted it afterwards.
+  // That does not follow if the commit set only its mode, or if new attributes turn it into what
+  // was committed.
   void revert_uncommitted() {
     const bool has_new_attributes = std::ranges::any_of(
         committed_, [](const auto& edit) { return edit.first.ends_with(".gitattributes"); });
@@ -85,7 +85,8 @@ class TreeMaker {
     present_.insert(path);
   }
 
-  // Without the job's index, nothing tells which new files it meant.
+  // Large folders are left out only if the job's index is known, since nothing else tells which new
+  // files the job meant to add.
   Paths leftovers() {
     auto folders = findings_.nested;
     if (!findings_.git.head.empty()) {
@@ -153,7 +154,8 @@ class TreeMaker {
     }
   }
 
-  // git reads attributes from the index, and converts line ends by what a file had before.
+  // git reads attributes from the index, and converts line endings according to a file's earlier
+  // blob.
   void fill_index(const Tree& earlier) {
     const auto& note = draft_.note;
     auto lines =
@@ -177,8 +179,8 @@ class TreeMaker {
   void add_files() {
     Words arguments;
     for (const auto& [key, value] : lfs::filter_settings()) {
-      if (key.ends_with(
-              "process")) {  // If git-lfs is missing, the policy finds the file unconverted.
+      // If git-lfs is missing, the policy finds the file unconverted.
+      if (key.ends_with("process")) {
         arguments = {"-c", fmt::format("{}={}", key, value)};
       }
     }
@@ -199,7 +201,7 @@ class TreeMaker {
     }
     auto forbidden = present_;
     for (const auto& line : split(git_.run({"ls-files", "-z", "--stage"}), '\0')) {
-      const auto tab = line.find('\t');  // "MODE ID STAGE\tPATH"
+      const auto tab = line.find('\t');  // Each line is "MODE ID STAGE\tPATH".
       if (const auto path = line.substr(tab + 1); forbidden.erase(path) > 0) {
         const auto fields = split(line.substr(0, tab), ' ');
         entries_[path] = {fields.at(0), fields.at(1)};
@@ -212,7 +214,7 @@ class TreeMaker {
   }
 
   // git takes a file for changed as soon as it is checked out, if it was committed with other line
-  // ends than its attributes ask for.
+  // endings than its attributes ask for. Such a file keeps its earlier blob.
   void restore_untouched(const Tree& earlier) {
     Words suspects;
     std::string lines;
@@ -241,8 +243,8 @@ class TreeMaker {
   Entry nothing_;
   fs::path files_ = own_place(draft_.order.folder).git_dir / "files";
   Paths submodules_ = draft_.note.submodules;
-  Tree entries_;   // What differs from the head.
-  Paths present_;  // What git stores from the work tree.
+  Tree entries_;   // These entries differ from the head.
+  Paths present_;  // git stores these files from the work tree.
 };
 
 }  // namespace

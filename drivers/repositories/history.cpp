@@ -52,7 +52,7 @@ History::Published History::publish(const std::string& tip) {
       verdict.files, parents.size() > 1};
 }
 
-// Of a long history, only the latest are read, and one more than may be published.
+// Reads only the latest commits of a long history: one more than may be published.
 History::Commits History::read_commits(const std::string& tip, const Words& excluded) {
   std::string range = tip + '\n';
   for (const auto& id : excluded) {

@@ -5,15 +5,16 @@
 
 namespace troupe::repositories {
 
-// Turns the job's history into one that may be pushed. Every commit is written anew from a tree
-// that was looked at, so nothing else of the job's own commits can reach the forge.
+// History turns the job's commits into ones that may be pushed. Every commit is written anew from a
+// tree that was checked, so nothing else of the job's own commits can reach the forge.
 class History {
  public:
   History(Draft& draft, TreePolicy& policy, CommitWriter& writer)
       : draft_(draft), policy_(policy), writer_(writer) {}
 
   struct Published {
-    std::optional<std::string> commit;  // It leads to the checkout's. None if nothing has changed.
+    // The commit descends from the checkout's. There is none if nothing has changed.
+    std::optional<std::string> commit;
     Paths files;
     bool has_merges = false;
   };
@@ -21,10 +22,11 @@ class History {
   Published publish(const std::string& tip);
 
  private:
-  using Commits = std::vector<std::pair<std::string, Commit>>;  // By their ids, parents first.
+  // Each commit is paired with its id, and parents come first.
+  using Commits = std::vector<std::pair<std::string, Commit>>;
 
   Commits read_commits(const std::string& tip, const Words& excluded);
-  // Why the commits cannot be published as they are, if so.
+  // Returns the reason if the commits cannot be published as they are.
   std::optional<std::string> need_to_squash(const Commits& commits);
   std::string rewrite(const std::string& tip, const Commits& commits);
   std::string squashed_message(const Commits& commits);

@@ -12,7 +12,7 @@ Git hosted_git(const fs::path& program) {
                "GIT_TERMINAL_PROMPT=0", "GIT_NO_REPLACE_OBJECTS=1", "GIT_DEFAULT_REF_FORMAT=files"},
        .cwd = "/"},
       {.yields_to_stop = true});
-  git.set_variable("PATH", env_value("PATH"));  // It leads to git-lfs and ssh-keygen.
+  git.set_variable("PATH", env_value("PATH"));  // git finds git-lfs and ssh-keygen on the PATH.
   git.set_config("core.fsync", "committed");
   git.set_config("core.logAllRefUpdates", "false");
   git.set_config("core.safecrlf", "false");
@@ -36,7 +36,8 @@ bool contains(Git& git, const std::string& later, const std::string& earlier) {
   return later == earlier || git.ask({"merge-base", "--is-ancestor", earlier, later});
 }
 
-// git does not always say that the disk is full, so only what is known to last is final.
+// git does not always say that the disk is full, so only errors that are known to be permanent are
+// final.
 ForgeError forge_error(const GitError& error) {
   using Kind = ForgeError::Kind;
   switch (error.kind) {

@@ -1,4 +1,5 @@
-// No filter does this, since git-lfs would then fetch from wherever the commit's .lfsconfig says.
+// Pointers are replaced without git's filter, since git-lfs would then fetch from wherever the
+// commit's .lfsconfig says.
 
 #include "drivers/repositories/lfs_files.hpp"
 

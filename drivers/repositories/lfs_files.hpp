@@ -7,8 +7,8 @@ namespace troupe::repositories {
 
 bool uses_lfs(Git& git, const Tree& tree);
 
-// Puts the contents in the place of each pointer in git's work tree, from the checkout's own store.
-// Returns the paths whose contents are not in there.
+// Replaces each pointer in git's work tree with its contents from the checkout's own store. Returns
+// the paths whose contents are not in that store.
 Paths replace_pointers(Git& git, const fs::path& checkout, const Note& note);
 
 // Renews the times of the objects that the index points to, so that they are not pruned as unused.

@@ -11,7 +11,7 @@
 namespace troupe::repositories {
 namespace {
 
-// The address for pushing is what git shows to a job that tries.
+// The push URL is a hint, which git shows to a job that tries to push.
 constexpr const char* checkout_config = R"([core]
 	bare = false
 [remote "origin"]
@@ -22,10 +22,10 @@ constexpr const char* checkout_config = R"([core]
 	active = .
 )";
 
-// The job's git gets the rest of this filter, as from a user's own config.
+// The job's git gets the rest of this filter's settings, as it would from a user's own config.
 constexpr const char* lfs_config = "[filter \"lfs\"]\n\tclean =\n";
 
-// What a git that was killed leaves behind.
+// Removes the locks and temporary files that a killed git leaves behind.
 Result<Done> sweep(const fs::path& folder) {
   Result<Done> going = Done{};
   for (const auto& name : names_in(folder).value_or(Names{})) {
@@ -64,7 +64,8 @@ Result<Done> link_tree(const fs::path& from, const fs::path& to) {
 MirrorState update_mirror(Git& git, const Mirror& mirror) {
   git.then([&] { return layers::make_folders(mirror.folder); });
   git.lock(mirror.folder);
-  ::utimes(mirror.folder.c_str(), nullptr);  // An unused mirror is pruned by this time.
+  // This time marks the mirror as used, which delays its pruning.
+  ::utimes(mirror.folder.c_str(), nullptr);
   git.then([&] { return sweep(mirror.folder); });
   enter(git, {mirror.folder});
   auto remote = look_at_remote(git, mirror.remote);
@@ -81,7 +82,8 @@ MirrorState update_mirror(Git& git, const Mirror& mirror) {
   return state;
 }
 
-// Not every server hands out a commit by its id, and git does not ask for one that it has.
+// The ref is fetched first, since not every server hands out a commit by its id. git does not ask
+// for a commit that it already has.
 void fetch_commit(Git& git, const Mirror& mirror, const std::string& commit,
                   const std::string& ref) {
   if (is_ref_name(ref)) {

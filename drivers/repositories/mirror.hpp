@@ -11,7 +11,8 @@ struct MirrorState {
   std::string default_branch;
   Refs refs;
 
-  [[nodiscard]] std::string tip(const std::string& branch) const {  // Empty if there is none.
+  // The result is empty if there is no such branch.
+  [[nodiscard]] std::string tip(const std::string& branch) const {
     const auto found = refs.find(ref_of(branch));
     return found == refs.end() ? "" : found->second;
   }
@@ -20,7 +21,8 @@ struct MirrorState {
 // Takes the mirror's lock for as long as `git` lives, and leaves git in the mirror.
 MirrorState update_mirror(Git& git, const Mirror& mirror);
 
-// `ref` may lead to the commit. Fails the series if the forge no longer has that.
+// Fetches a commit, to which `ref` may lead. Fails the series if the forge no longer has the
+// commit.
 void fetch_commit(Git& git, const Mirror& mirror, const std::string& commit,
                   const std::string& ref);
 

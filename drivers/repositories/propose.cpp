@@ -57,9 +57,8 @@ class Proposer {
   }
 
  private:
-  // Picks the commit that the published branch is to have, and leaves the job's others in
-  // `others_`. The branch that the job was given comes first if the job has plainly been working on
-  // it.
+  // Picks the commit to publish, and leaves the job's other commits in `others_`. The branch that
+  // the job was given comes first if the job has plainly been working on it.
   std::string choose_tip(const std::string& given) {
     const auto& state = findings_.git;
     const auto& note = draft_.note;
@@ -88,7 +87,7 @@ class Proposer {
     return given;
   }
 
-  // The job's last commit, with what it left uncommitted on top.
+  // Returns the job's last commit, with what it left uncommitted on top.
   std::string final_commit() {
     const auto& state = findings_.git;
     const auto moved =
@@ -116,8 +115,8 @@ class Proposer {
     return chosen == given || state.head.empty() ? tip : joined(tip);
   }
 
-  // The files that the job was not shown are as git has merged them. A conflict that has no
-  // markers, as in a binary file, is unresolved if the job has neither added nor changed the file.
+  // Files that the job was not shown stay as git has merged them. A conflict that has no markers,
+  // as in a binary file, is unresolved if the job has neither added nor changed the file.
   std::string conclude_merge(const std::string& ours, const std::string& theirs) {
     const auto merged = merge_commits(git_, ours, theirs);
     const auto unmerged = findings_.git.unmerged;
@@ -145,7 +144,8 @@ class Proposer {
     return taking_side(git_, merged, tip);
   }
 
-  // A branch that the job began elsewhere does not take the place of the one that it was given.
+  // A branch that the job began elsewhere is merged into the one that it was given, and never
+  // replaces it.
   std::string joined(const std::string& tip) {
     const auto& start = draft_.note.commit;
     if (contains(git_, tip, start)) {
@@ -204,7 +204,7 @@ class Proposer {
   CommitWriter writer_{draft_};
   History history_{draft_, policy_, writer_};
   Branches others_ = findings_.other_branches;
-  Paths left_uncommitted_;  // What is withheld of the files as the job left them.
+  Paths left_uncommitted_;  // These paths are withheld from the files as the job left them.
 };
 
 }  // namespace

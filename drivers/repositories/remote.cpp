@@ -14,7 +14,7 @@ namespace {
 
 using enum GitError::Kind;
 
-// The routes and certificates of the node's other HTTP calls, under git's names.
+// Returns the proxies and certificates of the node's other HTTP calls, as git's variables.
 Words route() {
   Words env;
   const auto pass = [&](const std::string& name, const Words& sources) {
@@ -63,13 +63,14 @@ Captured call(Git& git, const Remote& remote, Words arguments, const Words& refs
       git, remote,
       {{"http." + remote.url + ".extraHeader", "Authorization: " + remote.authorization},
        {"http.followRedirects", "false"},  // git would send that header to the new host.
-       {"fetch.unpackLimit", "1"}});       // Packs are few to link, and gc counts them.
+       // Packs are kept, since they are few to link, and gc counts them.
+       {"fetch.unpackLimit", "1"}});
   arguments.insert(arguments.end(), {"--", remote.url});
   arguments.insert(arguments.end(), refs.begin(), refs.end());
   return git.attempt(arguments, {.env = std::move(env)});
 }
 
-// The user and the password in a Basic authorization.
+// Returns the user and the password in a Basic authorization.
 std::pair<std::string, std::string> login_of(const Remote& remote) {
   const auto code = remote.authorization.substr(remote.authorization.rfind(' ') + 1);
   std::vector<unsigned char> bytes(code.size() + 1);
@@ -79,8 +80,8 @@ std::pair<std::string, std::string> login_of(const Remote& remote) {
   return {login.substr(0, login.find(':')), login.substr(login.find(':') + 1)};
 }
 
-// An LFS server hands out a header of its own for each transfer, which a fixed one would double. So
-// git-lfs gets the token from a credential helper, for the forge's host alone.
+// An LFS server hands out a header of its own for each transfer, which a fixed header would
+// duplicate. So git-lfs gets the token from a credential helper, for the forge's host alone.
 Captured call_lfs(Git& git, const Remote& remote, const Words& arguments) {
   const auto server = remote.url + (remote.url.ends_with(".git") ? "" : ".git") + "/info/lfs";
   const auto site = remote.url.substr(0, remote.url.find('/', remote.url.find("//") + 2));
@@ -109,7 +110,7 @@ bool may_pass_for_lfs(const Captured& ran) {
                             "i/o timeout", ": EOF"}));
 }
 
-// 0 if git names none.
+// Returns 0 if git's message names no status.
 int http_status(std::string_view errors) {
   if (says(errors, {"could not read Username", "could not read Password", "Authentication fail"})) {
     return 401;
@@ -126,7 +127,7 @@ int http_status(std::string_view errors) {
   return status;
 }
 
-// A server may repeat what it was sent.
+// The token is masked, since a server may echo what it was sent.
 std::string without_token(const std::string& text, const Remote& remote) {
   const auto token = remote.authorization.substr(remote.authorization.rfind(' ') + 1);
   return boost::replace_all_copy(boost::replace_all_copy(text, token, "***"),
@@ -198,7 +199,7 @@ bool fetch(Git& git, const Remote& remote, const Words& refspecs) {
                         {"fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules",
                          "--no-auto-gc", "--no-write-fetch-head"},
                         refspecs);
-  // The last is Azure DevOps' code for an object that does not exist.
+  // TF401035 is Azure DevOps' code for an object that does not exist.
   if (ran.exit_code != 0 && !says(ran.errors, {"couldn't find remote ref", "not our ref",
                                                "unadvertised object", "TF401035"})) {
     git.fail(error_of(ran, remote));

@@ -9,31 +9,34 @@
 
 #include "messages/forge.hpp"
 
-// A forge job's way from the forge's git server and back. Each call blocks, and can be repeated
-// after a crash. A full disk is a passing error.
+// These functions check a hosted repository out for a job, and push the job's work back. Each call
+// blocks, and can be repeated after a crash. A full disk is a transient error.
 namespace troupe::repositories {
 
 struct Mirror {
-  std::filesystem::path git;     // The program.
-  std::filesystem::path folder;  // It is made when it is first needed.
+  std::filesystem::path git;     // This is the git program.
+  std::filesystem::path folder;  // The folder is made when it is first needed.
   Remote remote;
-  // For an address in the repository's .gitmodules. It fails for one that the job may not have.
+  // Returns the mirror for a URL in the repository's .gitmodules, or fails if the job may not have
+  // it.
   std::function<ForgeResult<Mirror>(const std::string& url)> submodule;
 };
 
-// Where work trees wait between runs, so that the next checkout writes only what differs.
+// Spares are work trees that are kept between runs, so that the next checkout writes only what
+// differs.
 struct Spares {
   std::filesystem::path folder;
-  std::string key;  // Names the repository.
-  // The place of the sandbox's copy of the checkout, which travels with it.
+  std::string key;  // The key names the repository.
+  // The sandbox's copy of the checkout is at this path, and moves with the spare.
   std::filesystem::path copy;
 };
 
 struct CheckoutOrder {
-  std::filesystem::path folder;       // Made anew, whatever is there.
-  std::optional<PullHead> pull;       // Its commit, if the job is about a pull request. Otherwise
-  std::optional<std::string> branch;  // this branch if it exists, and else the default branch.
-  std::string local_branch;  // The name that the job sees, unless it is on the default branch.
+  std::filesystem::path folder;  // The folder is made anew, whatever is there.
+  std::optional<PullHead> pull;  // If the job is about a pull request, this commit is checked out.
+  // Otherwise it is this branch if it exists, and else the default branch.
+  std::optional<std::string> branch;
+  std::string local_branch;  // The job sees this branch name, unless it is on the default branch.
   std::optional<Spares> spares;
   std::optional<std::string>
       base;  // This branch must exist, and replaces the default branch above.
@@ -42,8 +45,8 @@ struct CheckoutOrder {
 struct Checkout {
   std::string commit;
   std::string default_branch;
-  bool on_branch = false;         // The order's branch existed.
-  std::vector<std::string> gaps;  // A sentence for each thing that could not be fetched.
+  bool on_branch = false;         // The requested branch existed.
+  std::vector<std::string> gaps;  // Each sentence names a thing that could not be fetched.
 };
 
 // Brings the mirror up to date, and makes a repository with a work tree that knows neither the
@@ -51,33 +54,36 @@ struct Checkout {
 // those of the default branch, and git does not see that as a change.
 ForgeResult<Checkout> check_out(const Mirror& mirror, const CheckoutOrder& order);
 
-// Takes the files out of a checkout that no job has written to, for a later one. What is left can
-// still be published.
+// Keeps the files of a checkout that no job has written to as a spare, for a later checkout. What
+// is left can still be published.
 void give_back(const std::filesystem::path& checkout, const Spares& spares);
 
 struct Committer {
   Author author{"Troupe", "troupe@localhost"};
   bool signoff = false;
-  std::optional<std::string> signing_key;  // The text of an SSH private key.
+  std::optional<std::string> signing_key;  // This is the text of an SSH private key.
 };
 
 struct ProposalOrder {
   std::filesystem::path git;
-  std::filesystem::path folder;  // A checkout.
-  std::filesystem::path layer;   // The job's, or with `in_place` the checkout's baseline.
+  std::filesystem::path folder;  // This is the checkout's folder.
+  // This is the job's layer, or with `in_place` the checkout's baseline.
+  std::filesystem::path layer;
   bool in_place = false;
   std::vector<std::string> allow_changes;
-  std::vector<std::string> secrets;  // Values that the job was given.
-  std::string message;               // For a commit of what the job left uncommitted.
+  std::vector<std::string> secrets;  // The job was given these values.
+  std::string message;  // What the job left uncommitted is committed with this message.
   Committer committer;
-  std::optional<std::int64_t> issue;  // The one issue that a message may close.
+  std::optional<std::int64_t> issue;  // A message may close only this issue.
   bool as_patch = false;
-  bool insists = false;  // A person wants it published, even if it is unfinished.
+  bool insists = false;  // A person wants the work published, even if it is unfinished.
 };
 
 struct Proposal {
-  std::optional<std::string> commit;  // None if nothing is left to publish, or it is unfinished.
-  std::map<std::string, std::string> other_commits;  // By the job's names for their branches.
+  // There is no commit if nothing is left to publish, or the work is unfinished.
+  std::optional<std::string> commit;
+  // The keys are the job's names for its branches.
+  std::map<std::string, std::string> other_commits;
   std::vector<std::string> files;
   std::vector<std::string> withheld;
   std::vector<std::string> hidden;
@@ -89,7 +95,7 @@ struct Proposal {
 // them breaks the change policy. A repeated call gives the same commits.
 ForgeResult<Proposal> propose(const ProposalOrder& order);
 
-// The proposal as a patch for `git am`.
+// Formats the proposal as a patch for `git am`.
 ForgeResult<std::string> patch_of(const ProposalOrder& order, const std::string& commit);
 
 enum class Pushed : std::uint8_t {
@@ -98,7 +104,7 @@ enum class Pushed : std::uint8_t {
             // pushed.
 };
 
-// Whether the forge has it now.
+// Whether the forge has the branch now.
 ForgeResult<bool> has_branch(const Mirror& mirror, const std::filesystem::path& checkout,
                              const std::string& branch);
 

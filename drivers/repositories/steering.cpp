@@ -25,7 +25,7 @@ struct Plan {
   Pinned pinned;
 };
 
-// What the steering files link to or import, and so on from there.
+// Finds what the steering files link to or import, recursively.
 Reach steering_reach(Git& git, const std::string& commit, Tree trusted) {
   Paths imported;
   for (Paths read;;) {
@@ -39,7 +39,7 @@ Reach steering_reach(Git& git, const std::string& commit, Tree trusted) {
         reach.passed.insert(folder);
       }
     }
-    std::map<std::string, Paths> due;  // By their blob.
+    std::map<std::string, Paths> due;  // The key is the blob's id.
     Ids ids;
     for (const auto& [path, entry] : trusted) {
       const bool may_import =
@@ -62,7 +62,7 @@ Reach steering_reach(Git& git, const std::string& commit, Tree trusted) {
   }
 }
 
-// Only the `suspects` are looked at, since most of a large tree is the same on both sides.
+// Only the `suspects` are examined, since most of a large tree is the same on both sides.
 Plan plan_for(const Tree& ours, const Tree& trusted, const Reach& reach, const Paths& suspects) {
   const auto steers = [&](const std::string& path) {
     return steers_agents(path) || covers(reach.targets, path) ||
@@ -89,7 +89,7 @@ Plan plan_for(const Tree& ours, const Tree& trusted, const Reach& reach, const P
   return plan;
 }
 
-// The work tree for this is empty, so that only the default branch's attributes count.
+// git gets an empty work tree here, so that only the default branch's attributes count.
 void write_from_default(Git& git, const fs::path& folder, const Note& note, const Paths& paths) {
   const auto empty = folder / ".git/troupe-empty";
   const Words env{"GIT_INDEX_FILE=" + (empty / "index").string()};
@@ -102,8 +102,8 @@ void write_from_default(Git& git, const fs::path& folder, const Note& note, cons
   git.then([&] { return remove_tree(empty); });
 }
 
-// A `!` rule in a .gitignore outweighs info/exclude. The last rule in a file's own folder outweighs
-// all.
+// A `!` rule in a .gitignore overrides info/exclude. The last rule in a file's own folder overrides
+// all others.
 void overrule_ignore_files(Git& git, const fs::path& folder, Pinned& pinned) {
   std::map<std::string, std::string> additions;
   for (const auto& path :
@@ -116,7 +116,7 @@ void overrule_ignore_files(Git& git, const fs::path& folder, Pinned& pinned) {
         read_regular_file(file, max_rules).value_or("") + "\n/.gitignore\n" + addition.second;
     if (look_at(file).kind != Kind::folder) {
       git.then([&] {
-        ::unlink(file.c_str());  // It may be a link.
+        ::unlink(file.c_str());  // The file may be a link.
         return write_file(file, rules);
       });
       pinned[addition.first] = git.line({"hash-object", "--", addition.first});
@@ -143,7 +143,8 @@ Sides list_sides(Git& git, const Note& note) {
   return sides;
 }
 
-// Where the commit's attributes differ, even files that are the same may have got other bytes.
+// Where the commit's attributes differ, even files with the same blob may have been checked out
+// differently.
 void pin_steering_files(Git& git, const fs::path& folder, const Sides& sides, Note& note) {
   const auto& [ours, trusted] = sides;
   const auto reach = steering_reach(git, note.default_commit, trusted);
@@ -170,8 +171,8 @@ void pin_steering_files(Git& git, const fs::path& folder, const Sides& sides, No
     overrule_ignore_files(git, folder, plan.pinned);
   }
   auto in_commit = ours;
-  in_commit.merge(
-      find_files(git, note.commit, pinned_paths(plan.pinned)));  // For the ignore files.
+  // This finds the ignore files, which the outline lacks.
+  in_commit.merge(find_files(git, note.commit, pinned_paths(plan.pinned)));
   Paths skipped;
   for (const auto& [path, id] : plan.pinned) {
     if (in_commit.contains(path)) {

@@ -5,8 +5,8 @@
 
 namespace troupe::repositories {
 
-// What is known of the commit's tree and of the default branch's: their outlines, and all that
-// differs. Where their attributes differ, they are whole.
+// Sides holds parts of the commit's tree and of the default branch's: their outlines, and all that
+// differs. If their attributes differ, the trees are complete.
 struct Sides {
   Tree ours;
   Tree trusted;
@@ -14,8 +14,8 @@ struct Sides {
 
 Sides list_sides(Git& git, const Note& note);
 
-// In a work tree that has the commit's files, puts the default branch's in the place of whatever
-// steers an agent, in a way that git does not see. Fills in the note's `pinned` and `rewritten`.
+// In a work tree that has the commit's files, replaces whatever steers an agent with the default
+// branch's version, in a way that git does not see. Fills in the note's `pinned` and `rewritten`.
 void pin_steering_files(Git& git, const fs::path& folder, const Sides& sides, Note& note);
 
 }  // namespace troupe::repositories

@@ -37,7 +37,8 @@ TreePolicy::Verdict TreePolicy::judge(const Words& parents, const std::string& t
   auto start = parents.size() == 1 ? Merged{parents.front()}
                                    : merge_commits(git, parents.front(), parents.back());
   if (!start.conflicts.empty()) {
-    // Where both sides changed a protected file, only the base's version is not the job's.
+    // Where both sides changed a protected file, any version but the base's counts as the job's
+    // change.
     auto guarded = start;
     std::erase_if(guarded.conflicts, [&](const auto& path) {
       return !policy_.forbids(path) && !draft_.note.submodules.contains(path);
@@ -72,7 +73,7 @@ Paths TreePolicy::forbidden_among(const Edits& edits, const Paths& conflicts) {
     const bool conflicted = conflicts.contains(path);
     if (!conflicted && pin != draft_.note.pinned.end() &&
         (!edit.after.exists() || edit.after.id == pin->second)) {
-      forbidden.insert(path);  // Troupe did this, so it is nothing to tell.
+      forbidden.insert(path);  // Troupe made this change itself, so it is not reported.
     } else if (const auto why = objection(path, edit, conflicted)) {
       named.insert(path);
       draft_.remarks.say(*why);
@@ -95,7 +96,7 @@ Paths TreePolicy::forbidden_among(const Edits& edits, const Paths& conflicts) {
     }
   }
   forbidden.insert(named.begin(), named.end());
-  // What stays may be a folder where this is a file, or the other way round.
+  // A path that stays may be a folder where an edit puts a file, or the other way round.
   Paths staying;
   std::ranges::copy_if(forbidden, std::inserter(staying, staying.end()),
                        [&](const auto& path) { return edits.at(path).before.exists(); });

@@ -6,7 +6,7 @@
 
 namespace troupe::repositories {
 
-// The most that GitHub takes, in a commit and in LFS.
+// These are GitHub's limits on the size of a file, in a commit and in LFS.
 constexpr std::int64_t max_file_size = 100L << 20;
 constexpr std::int64_t max_lfs_size = 2L << 30;
 
@@ -15,19 +15,19 @@ constexpr const char* submodules_remark = "Changes to submodules are withheld.";
 
 bool is_pinned(const Note& note, const std::string& path);
 
-// Holds git's trees to the change policy. A commit's changes are those against what git would have
-// made of its parents, so what came with a merge is no change of the job's.
+// A TreePolicy checks git's trees against the change policy. A commit is compared with what git
+// would have made of its parents, so what came with a merge is no change of the job's.
 class TreePolicy {
  public:
   explicit TreePolicy(Draft& draft);
 
   struct Verdict {
-    std::string tree;  // With the forbidden changes taken back.
-    Paths files;       // The changes that are left.
+    std::string tree;  // The forbidden changes are reverted in this tree.
+    Paths files;       // These changes are left.
     bool is_whole = true;
   };
 
-  // For one or two parents. What is forbidden is noted in the draft.
+  // Checks a tree that has one or two parents, and records what is forbidden in the draft.
   Verdict judge(const Words& parents, const std::string& tree);
 
   [[nodiscard]] bool holds_secret(std::string_view bytes) const {
@@ -38,13 +38,13 @@ class TreePolicy {
   struct Blob {
     bool holds_secret = false;
     bool is_too_large = true;
-    bool suits_lfs = false;  // It is a pointer, or empty.
+    bool suits_lfs = false;  // The blob is a pointer, or empty.
     std::optional<std::string> lfs_object;
   };
 
   void read_blobs_of(const Edits& edits);
   Paths unconverted_among(const Edits& edits);
-  // Why the edit is forbidden, as a sentence that may be empty.
+  // Returns a remark, which may be empty, if the edit is forbidden.
   [[nodiscard]] std::optional<std::string> objection(const std::string& path, const Edit& edit,
                                                      bool conflicted) const;
   Paths forbidden_among(const Edits& edits, const Paths& conflicts);

@@ -17,7 +17,7 @@ using LinkTexts = std::map<std::string, std::string>;
 
 constexpr std::size_t batch_size = 32UL << 20;
 
-// Of "ID TYPE SIZE".
+// Returns the size in a header "ID TYPE SIZE".
 std::size_t size_in(const std::string& header) {
   return std::strtoull(&header[header.rfind(' ') + 1], nullptr, 10);
 }
@@ -37,7 +37,7 @@ Tree list_entries(Git& git, const std::string& tree_or_commit,
   Tree tree;
   const auto output = git.run({"ls-tree", "-r", "-z", tree_or_commit});
   for (std::string_view rest = output; !rest.empty();) {
-    const auto line = rest.substr(0, rest.find('\0'));  // "MODE TYPE ID\tPATH"
+    const auto line = rest.substr(0, rest.find('\0'));  // Each line is "MODE TYPE ID\tPATH".
     const auto tab = line.find('\t');
     const auto mode = line.substr(0, line.find(' '));
     if (const auto path = line.substr(tab + 1); is_wanted(path, mode)) {
@@ -70,7 +70,7 @@ LinkTexts read_links(Git& git, const Tree& tree) {
   return links;
 }
 
-// As the kernel would. None if it goes astray.
+// Resolves a link as the kernel would. Returns nothing for one that counts as `astray`.
 std::optional<Reach> follow(const std::string& start, const LinkTexts& links) {
   Reach way;
   std::string at;
@@ -120,7 +120,8 @@ Tree list_outline(Git& git, const std::string& tree_or_commit) {
   return list_entries(git, tree_or_commit, is_in_outline);
 }
 
-// A reply is a line, but that for a missing file repeats its name, which may have line breaks.
+// Each reply is a line, but the reply for a missing file repeats its name, which may have line
+// breaks.
 Tree find_files(Git& git, const std::string& tree_or_commit, const Paths& paths) {
   GitCall call;
   for (const auto& path : paths) {
@@ -179,8 +180,8 @@ std::string edited_tree(Git& git, const std::string& tree_or_commit, const Tree&
   const auto stream = fmt::format(
       "commit refs/edited\ncommitter <> 0 +0000\ndata 0\nM 040000 {} \"\"\n{}{}ls \"\"\n", tree,
       deletions, others);
-  const auto listed =
-      git.line({"fast-import", "--quiet", "--force"}, {.input = stream});  // "040000 tree ID\t"
+  // The reply is "040000 tree ID\t".
+  const auto listed = git.line({"fast-import", "--quiet", "--force"}, {.input = stream});
   return listed.substr(listed.rfind(' ') + 1, tree.size());
 }
 

@@ -5,11 +5,11 @@
 
 #include "drivers/repositories/hosted_git.hpp"
 
-// What commits hold, as git has it.
+// These types and functions read and edit git's trees.
 namespace troupe::repositories {
 
 struct Entry {
-  std::string mode;  // Empty if there is none.
+  std::string mode;  // The mode is empty if the entry does not exist.
   std::string id;
 
   [[nodiscard]] bool exists() const { return !mode.empty(); }
@@ -19,20 +19,21 @@ struct Entry {
   friend bool operator==(const Entry&, const Entry&) = default;
 };
 
-// By path, without folders. In a list of edits, an entry that does not exist is a deletion.
+// A Tree maps paths to entries, and has no folders. In a list of edits, an entry that does not
+// exist is a deletion.
 using Tree = std::map<std::string, Entry>;
 
 Entry entry_at(const Tree& tree, const std::string& path);
 
 Tree list_tree(Git& git, const std::string& tree_or_commit);
 
-// Whether the entry can bear on others: a link, a submodule, Markdown, or one of git's own files.
+// Whether the entry can affect others: a link, a submodule, Markdown, or one of git's own files.
 bool is_in_outline(std::string_view path, std::string_view mode);
 
-// Only those entries, which in a large tree are few.
+// Lists only the entries that pass is_in_outline, which are few even in a large tree.
 Tree list_outline(Git& git, const std::string& tree_or_commit);
 
-// The entries of the files at these paths, as far as there are any. Their modes are not looked up.
+// Returns the entries of those files at these paths that exist. Their modes are not looked up.
 Tree find_files(Git& git, const std::string& tree_or_commit, const Paths& paths);
 
 struct Edit {
@@ -48,7 +49,7 @@ Edits edits_between(Git& git, const std::string& before, const std::string& afte
 // Returns the id of the tree with these entries set.
 std::string edited_tree(Git& git, const std::string& tree_or_commit, const Tree& entries);
 
-// What git would make of a merge by itself.
+// Merged is what git makes of a merge by itself.
 struct Merged {
   std::string tree;
   Paths conflicts;
@@ -56,26 +57,26 @@ struct Merged {
 
 Merged merge_commits(Git& git, const std::string& ours, const std::string& theirs);
 
-// The merge's tree, with the side's version of each file that is in conflict.
+// Returns the merge's tree, with the side's version of each file that is in conflict.
 std::string taking_side(Git& git, const Merged& merged, const std::string& side);
 
 using Ids = std::set<std::string>;
 using BlobReader = std::function<void(const std::string& id, std::string_view bytes)>;
 
-// Passes over those that are larger than `max_size`.
+// Skips the blobs that are larger than `max_size`.
 void read_blobs(Git& git, const Ids& ids, std::size_t max_size, const BlobReader& read);
 
 struct Reach {
-  Paths targets;  // Where the links end, and each link on the way.
-  Paths passed;   // The folders on the way.
-  Paths astray;   // Links that lead out of the tree, to its top, into .git, or in a circle.
+  Paths targets;  // These are the links' targets, and each link on the way.
+  Paths passed;   // These are the folders on the way.
+  Paths astray;   // These links lead out of the tree, to its top, into .git, or in a cycle.
 };
 
-// Follows the links that `is_wanted` picks, and those in what they lead to.
+// Follows the links that `is_wanted` picks, and the links inside their targets.
 Reach follow_links(Git& git, const Tree& tree,
                    const std::function<bool(const std::string&)>& is_wanted);
 
-// What a protected link leads to is protected too.
+// The target of a protected link is protected too.
 Paths protected_link_targets(Git& git, const Tree& tree);
 
 }  // namespace troupe::repositories

@@ -4,7 +4,8 @@
 
 namespace troupe::repositories {
 
-// What a job without a sandbox has done in the checkout itself. None if no job has begun there.
+// Reads what a job without a sandbox has done in the checkout itself. Returns nothing if no job has
+// begun there.
 Result<std::optional<layers::Findings>> read_unsandboxed_work(Draft& draft);
 
 }  // namespace troupe::repositories

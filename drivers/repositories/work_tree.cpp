@@ -15,7 +15,7 @@ using namespace layers;
 
 fs::path remembered_index(const fs::path& checkout) { return checkout / ".git/troupe-index"; }
 
-// The parts of a spare.
+// A Spare names the parts of a work tree that is kept for reuse.
 struct Spare {
   fs::path root;
 
@@ -30,7 +30,7 @@ bool move(const fs::path& from, const fs::path& to) {
   return ::rename(from.c_str(), to.c_str()) == 0;
 }
 
-// Whoever renames a spare first has it.
+// Whoever renames a spare first owns it.
 std::optional<Spare> claim(const Spares& spares, const fs::path& place,
                            const std::string& attributes) {
   for (const auto& name : names_in(spares.folder).value_or(Names{})) {
@@ -79,7 +79,7 @@ Result<Done> remember_index(const fs::path& checkout) {
   return copy_tree(checkout / ".git/index", remembered_index(checkout), missing);
 }
 
-// Files are dated back, since git reads those that are as new as its index.
+// Files are backdated, since git reads those that are as new as its index.
 Result<Done> stamp_as_unchanged(const fs::path& checkout, const Note& note, const Paths& paths) {
   if (paths.empty()) {
     return Done{};
@@ -116,7 +116,7 @@ Result<Done> remove_with_folders(const fs::path& checkout, const std::string& pa
   });
 }
 
-// git brings back whatever is missing, so all that is not the commit's own is just removed.
+// git restores whatever is missing, so all that is not the commit's own is simply removed.
 void give_back(const fs::path& checkout, const Spares& spares) {
   const Spare spare{checkout.parent_path() / "spare"};
   const auto note = load_note(checkout);

@@ -15,7 +15,8 @@ using Mounts = std::vector<SandboxMount>;
 
 namespace {
 
-// Spelled out even where it is Podman's default, since an image or containers.conf could differ.
+// These options are given even where they are Podman's default, since an image or containers.conf
+// could differ.
 constexpr auto rules = std::to_array<const char*>({
     "--rm",
     "--pull=never",
@@ -27,7 +28,8 @@ constexpr auto rules = std::to_array<const char*>({
     "--privileged=false",
     "--cap-drop=all",
     "--security-opt=no-new-privileges",
-    "--security-opt=label=disable",  // Or SELinux would want the operator's files relabelled.
+    // SELinux would otherwise want the operator's files relabelled.
+    "--security-opt=label=disable",
     "--read-only",
     "--pid=private",
     "--ipc=private",
@@ -78,7 +80,7 @@ std::string source_of(const SandboxMount& mount) {
     case Kind::omitted:  // Only the host's toolchains have omissions, and an image shows none.
     case Kind::link: break;
   }
-  // What is mounted below it would stay writable.
+  // The bind is not recursive, since mounts below it would stay writable.
   return "type=bind,ro,bind-nonrecursive," + field("src", mount.source);
 }
 
@@ -86,8 +88,9 @@ fs::path destination_of(const SandboxMount& link) {
   return (link.target.parent_path() / link.source).lexically_normal();
 }
 
-// Podman takes one mount for a target, and makes no links: what is mounted where one leads is
-// mounted again in its place. An overlay cannot be, and the link is then left out.
+// Podman takes one mount for each target, and makes no links. So what is mounted at a link's
+// destination is mounted again in the link's place. An overlay cannot be, and the link is then left
+// out.
 std::map<fs::path, SandboxMount> by_target(const Mounts& mounts) {
   std::map<fs::path, SandboxMount> real;
   for (const auto& mount : mounts) {

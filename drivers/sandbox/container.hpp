@@ -9,7 +9,7 @@
 
 namespace troupe {
 
-// A sandbox whose system is an image's, and that Podman builds.
+// A Container is a sandbox that Podman builds from an image.
 struct Container {
   Image image;
   std::string name;
@@ -18,7 +18,8 @@ struct Container {
 std::string container_name(const AttemptId& attempt);
 
 // Runs the command as process 1, with the caller's first `descriptors` and the image's variables.
-// Podman stores the command on disk, so it must hold no secret. The container goes when it ends.
+// Podman stores the command on disk, so it must hold no secret. The container is removed when it
+// ends.
 Program podman_run(const Container& container, const SandboxLayout& layout, const Program& command,
                    int descriptors = 3);
 
@@ -26,7 +27,7 @@ Program podman_run(const Container& container, const SandboxLayout& layout, cons
 bool podman_can_overlay(const std::filesystem::path& folder,
                         const std::vector<SandboxMount>& mounts);
 
-// Ends and removes it, if it is still there.
+// Kills and removes the container, if it still exists.
 Result<Done> remove_container(const Host& host, const std::string& name);
 
 }  // namespace troupe

@@ -16,13 +16,13 @@ constexpr const char* capabilities_label = "dev.pi-dispatch.capabilities";
 constexpr const char* commands = "commands";
 constexpr auto timeout = std::chrono::seconds(60);
 
-// By the start of NAME=VALUE. CONTAINER_HOST is not among them: a container must be on this
-// machine.
+// Variables that start with one of these are passed on. CONTAINER_HOST is not, since a container
+// must be on this machine.
 constexpr auto podman_variables =
     std::to_array<std::string_view>({"PATH=", "HOME=", "USER=", "TMPDIR=", "XDG_", "CONTAINERS_",
                                      "STORAGE_", "DBUS_SESSION_BUS_ADDRESS="});
 
-// The error is Podman's complaint.
+// The error is Podman's message.
 tl::expected<std::string, std::string> ask(const std::filesystem::path& podman,
                                            std::vector<std::string> args) {
   auto ran = capture(podman_command(podman, std::move(args)), timeout);
@@ -69,7 +69,7 @@ Checked<Image> find_image(const Host& host, const std::string& name) {
     }
     return refuse(Reason::sandbox_unavailable, "`podman image inspect` gave no image's id");
   }
-  // It exits alike for an unknown image and for a store that it cannot open.
+  // Podman exits alike for an unknown image and for a store that it cannot open.
   if (const auto works = ask(*podman, {"images", "--quiet"}); !works) {
     return refuse(Reason::sandbox_unavailable, "Podman does not work here: " + works.error());
   }

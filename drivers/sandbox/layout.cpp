@@ -20,8 +20,8 @@ constexpr auto system_folders = std::to_array<const char*>(
     {"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/etc/ssl/certs",
      "/etc/ssl/openssl.cnf", "/etc/pki/ca-trust", "/etc/pki/tls/certs"});
 
-// By the start of their names. Listed rather than excluded: to a job, a node that runs as root owns
-// /etc/shadow, and files such as npmrc hold tokens.
+// Entries of /etc are shown if their names start with one of these. This is an allowlist, since a
+// job of a node that runs as root owns /etc/shadow, and files such as npmrc hold tokens.
 constexpr auto harmless_in_etc = std::to_array<std::string_view>(
     {"alternatives", "ld.so.c", "fonts", "java", "python3", "perl", "terminfo"});
 constexpr auto harmless_files =
@@ -59,7 +59,7 @@ std::vector<SandboxMount> find_system_mounts() {
 
 bool is_omission(const SandboxMount& mount) { return mount.kind == Kind::omitted; }
 
-// Each entry costs a mount.
+// Each entry of a rebuilt folder costs a mount.
 constexpr std::size_t max_rebuilt_entries = 32;
 
 // A mount on a file is gone once the host saves that file anew, and some tools reject an empty
@@ -154,7 +154,8 @@ std::vector<std::string> bubblewrap_options(SandboxLayout layout) {
       "--unshare-all", "--unshare-user", "--cap-drop", "ALL",   "--die-with-parent",
       "--new-session", "--as-pid-1",     "--proc",     "/proc", "--dev",
       "/dev",          "--chdir",        layout.cwd};
-  // bubblewrap leaves it writable, and the kernel lets root write there without any capability.
+  // bubblewrap leaves /proc/sys writable, and the kernel lets root write there without any
+  // capability.
   options.insert(options.end(), {"--ro-bind", "/proc/sys", "/proc/sys"});
   if (layout.host_network) {
     options.emplace_back("--share-net");
@@ -166,7 +167,7 @@ std::vector<std::string> bubblewrap_options(SandboxLayout layout) {
   for (const auto& mount : layout.mounts) {
     std::ranges::move(options_for(mount), std::back_inserter(options));
   }
-  // Last, since mount points had to be made in them.
+  // These folders become read-only last, since mount points had to be made in them.
   for (const auto& mount : layout.mounts) {
     if (mount.kind == Kind::hidden) {
       options.insert(options.end(), {"--remount-ro", mount.target});

@@ -60,7 +60,8 @@ bool is_covered(const fs::path& path, const Mounts& mounts) {
 }
 
 Mounts without_covered(Mounts mounts, const Mounts& shown) {
-  std::ranges::stable_sort(mounts, {}, &SandboxMount::target);  // Each after those above it.
+  // Each mount then follows those above it.
+  std::ranges::stable_sort(mounts, {}, &SandboxMount::target);
   Mounts needed;
   for (auto& mount : mounts) {
     if (mount.kind == SandboxMount::Kind::omitted ||

@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// The error is bubblewrap's complaint.
+// The error is bubblewrap's message.
 tl::expected<Done, std::string> try_sandbox(const fs::path& bubblewrap,
                                             std::vector<SandboxMount> mounts, const char* script) {
   std::ranges::copy(system_mounts(), std::back_inserter(mounts));
@@ -26,7 +26,8 @@ tl::expected<Done, std::string> try_sandbox(const fs::path& bubblewrap,
   return tl::make_unexpected(ran ? ran->errors : ran.error().message);
 }
 
-// Replacing a folder needs extended attributes, without which the mount alone still succeeds.
+// The probe replaces a folder, which needs extended attributes. The mount alone succeeds without
+// them.
 bool has_overlays(const fs::path& bubblewrap, const fs::path& state) {
   auto name = (state / "probe-XXXXXX").string();
   if (::mkdtemp(name.data()) == nullptr) {

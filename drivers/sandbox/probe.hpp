@@ -9,7 +9,7 @@ namespace troupe {
 
 struct SandboxSupport {
   std::filesystem::path bubblewrap;
-  bool overlays = false;  // Otherwise a private workspace is a copy.
+  bool overlays = false;  // Without overlays, a private workspace is wholly a copy.
 };
 
 // Starts a sandbox to see what works here. `state` must exist. A refusal says what to do.

@@ -74,7 +74,7 @@ constexpr auto settings = std::to_array<const char*>({
 constexpr auto cargo_settings =
     std::to_array<const char*>({"credentials", "credentials.toml", "config", "config.toml"});
 
-// Go and npm come with settings that they need, and that are made of such lines.
+// Go and npm come with settings files that they need, and that consist of such lines.
 constexpr auto stock_lines = std::to_array<const char*>(
     {"GOPROXY=https://proxy.golang.org,direct", "GOPROXY=direct", "GOSUMDB=sum.golang.org",
      "GOSUMDB=off", "GOTOOLCHAIN=*", "prefix=*", "globalconfig=*", "globalignorefile=*",
@@ -89,12 +89,13 @@ bool matches(const char* pattern, const std::string& text) {
 bool is_stock_line(std::string line) {
   std::erase_if(line, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
   if (line.empty() || line.starts_with('#') || line.starts_with(';')) {
-    return line.find_first_of("=@") == std::string::npos;  // A disabled setting keeps its secret.
+    // A setting that is commented out may still hold a secret.
+    return line.find_first_of("=@") == std::string::npos;
   }
   return std::ranges::any_of(stock_lines, [&](const char* stock) { return matches(stock, line); });
 }
 
-// A file that holds nothing of the user's stays, which also saves its mounts.
+// A file that holds nothing of the user's stays visible, which also saves mounts.
 bool is_stock(const fs::path& file) {
   const auto text = read_regular_file(file, max_stock_bytes);
   if (!text || text->size() == max_stock_bytes) {

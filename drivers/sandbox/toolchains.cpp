@@ -23,7 +23,7 @@ constexpr auto search_lifetime = std::chrono::seconds(10);
 
 struct Toolchains {
   Mounts mounts;
-  std::set<fs::path> installations;  // The top folders in which to look for settings.
+  std::set<fs::path> installations;  // Settings are looked for in these top folders.
 };
 
 bool has(const fs::path& folder, const char* name) { return !resolved(folder / name).empty(); }
@@ -38,21 +38,21 @@ void show_parts(const fs::path& root, std::initializer_list<const char*> names, 
   }
 }
 
-// Named parts and never the whole, since credentials lie beside them: etc/npmrc, .condarc,
-// credentials.toml, or the .env of a project whose bin folder is on PATH.
+// Shows named parts of a prefix and never the whole, since credentials lie beside them: etc/npmrc,
+// .condarc, credentials.toml, or the .env of a project whose bin folder is on PATH.
 void show_prefix(const fs::path& root, Mounts& mounts) {
   show_parts(root, {"lib", "lib64", "libexec", "include", "pyvenv.cfg"}, mounts);
-  if (root.filename() != ".local") {  // There, it is where every program keeps the user's data.
+  if (root.filename() != ".local") {  // Every program keeps the user's data in .local/share.
     show_parts(root, {"share"}, mounts);
   }
-  if (has(root, "shims")) {  // pyenv, rbenv, asdf, mise
+  if (has(root, "shims")) {  // pyenv, rbenv, asdf and mise have shims.
     show_parts(root, {"bin", "shims", "versions", "version", "installs", "plugins", "pyenv.d"},
                mounts);
   }
   if (has(root, "conda-meta")) {
     show_parts(root, {"bin", "ssl", "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"}, mounts);
   }
-  if (has(root, "pkg/tool")) {  // Go
+  if (has(root, "pkg/tool")) {  // This is an installation of Go.
     show_parts(root, {"pkg", "src", "go.env", "VERSION"}, mounts);
   }
   if (has(root, "bin/java") || has(root, "bin/mvn")) {
@@ -63,7 +63,7 @@ void show_prefix(const fs::path& root, Mounts& mounts) {
   }
 }
 
-// Shows a real path of a program, or of a folder of programs, with what it was installed with.
+// Shows the real path of a program, or of a folder of programs, with the rest of its installation.
 void show_installation(const fs::path& path, Toolchains& found) {
   fs::path packages;
   for (const auto& part : path) {
@@ -108,8 +108,8 @@ std::set<fs::path> system_installations() {
   return installations;
 }
 
-// Named parts leave most settings behind. Others lie inside a part, or in a folder that is shown
-// whole, such as pyenv's `versions`.
+// Showing only named parts hides most settings. Others lie inside a part, or in a folder that is
+// shown whole, such as pyenv's `versions`.
 Mounts without_settings(Toolchains found) {
   for (const auto& path : toolchain_settings(found.installations)) {
     std::erase_if(found.mounts, [&](const auto& mount) { return mount.target == path; });

@@ -29,7 +29,7 @@ std::string object_name(const SecretRef& command) {
   return "/troupe-" + std::to_string(::geteuid()) + '-' + std::to_string(checksum.checksum());
 }
 
-// Any user can make an object of this name, so only one's own is used.
+// Any user can make an object of this name, so only one that this user owns is used.
 Fd open_locked(const SecretRef& command, int flags) {
   Fd object(::shm_open(object_name(command).c_str(), flags, 0600));
   struct stat facts{};

@@ -13,7 +13,7 @@ namespace troupe {
 // Returns false if the value cannot be kept, and must therefore not be given to a job.
 bool remember_granted(const SecretRef& command, const std::string& value);
 
-// The latest values of this command that jobs were given since the machine started.
+// Returns the latest values of this command that jobs were given since the machine started.
 std::vector<std::string> granted_values(const SecretRef& command);
 
 }  // namespace troupe

@@ -7,7 +7,7 @@
 #include "drivers/posix/child.hpp"
 #include "messages/run_spec.hpp"
 
-// Secrets that a program prints, such as tokens that expire.
+// These functions read secrets that a program prints, such as tokens that expire.
 namespace troupe {
 
 // The program runs outside any sandbox, with the node's environment.

@@ -11,7 +11,8 @@
 namespace troupe {
 namespace {
 
-// A shorter value is more likely a stand-in such as "none", and masking it would garble the text.
+// A shorter value is more likely a placeholder such as "none", and masking it would garble the
+// text.
 constexpr std::size_t min_secret_bytes = 6;
 constexpr std::string_view mask = "[secret]";
 
@@ -57,8 +58,8 @@ std::string SecretMask::masked(std::string_view text) const {
   return result;
 }
 
-// Walks the last bytes as a reader would: whole secrets are stepped over, so that the cut never
-// falls inside one, and the first place where one may yet begin is the cut.
+// Returns the first position at which an incomplete secret may begin. Whole secrets are skipped, so
+// that the position never falls inside one.
 std::size_t SecretMask::undecided_from(std::string_view text) const {
   if (secrets_.empty()) {
     return text.size();
@@ -84,7 +85,8 @@ void mask_file(const std::filesystem::path& file, const std::vector<std::string>
   if (!text || (masked == *text && text->size() < max_bytes)) {
     return;
   }
-  // Written outside the job's folder, where the job cannot have left anything in the way.
+  // The new file is written outside the job's folder, where the job cannot have left anything in
+  // the way.
   const auto fresh = file.parent_path().parent_path() / "masked";
   if (!write_file(fresh, masked) || ::rename(fresh.c_str(), file.c_str()) != 0) {
     ::unlink(file.c_str());

@@ -19,13 +19,13 @@ constexpr std::size_t max_secret_bytes = 64UL * 1024;
 constexpr std::string_view byte_order_mark = "\ufeff";
 
 tl::expected<std::string, std::string> read_secret_file(const std::string& file) {
-  std::error_code ignored;  // Secret stores hand out links, so these are followed.
+  std::error_code ignored;  // Secret stores hand out links, so links are followed.
   auto text = read_regular_file(std::filesystem::canonical(file, ignored), max_secret_bytes + 1);
   if (!text) {
     return tl::make_unexpected("the file " + file + " cannot be read");
   }
   const bool fits = text->size() <= max_secret_bytes && text->find('\0') == std::string::npos;
-  // What editors add is no part of it.
+  // A final line break and a byte order mark come from editors, and are no part of the secret.
   text->erase(text->find_last_not_of("\r\n") + 1);
   text->erase(0, text->starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   if (!fits || text->empty()) {
@@ -34,7 +34,8 @@ tl::expected<std::string, std::string> read_secret_file(const std::string& file)
   return *text;
 }
 
-// Keeps each command's latest result, so that a burst of webhooks or API calls runs it once.
+// The cache keeps each command's latest result, so that a burst of webhooks or API calls runs it
+// once.
 class CommandCache {
  public:
   tl::expected<std::string, std::string> read(const SecretRef& command) {
@@ -49,7 +50,7 @@ class CommandCache {
     return entry.result;
   }
 
-  // This runs only a command that has never been run, so that no launch waits for it again.
+  // This runs the command only if it has never been run, so that no launch waits for it again.
   std::string last_value(const SecretRef& command) {
     const auto& entry = entry_of(command);
     if (const std::scoped_lock lock(mutex_); entry.last_value) {

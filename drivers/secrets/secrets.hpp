@@ -15,13 +15,13 @@ tl::expected<std::string, std::string> read_secret(const SecretRef& secret);
 // Reads a secret that a job is to get. A command is run anew for it.
 tl::expected<std::string, std::string> grant_secret(const SecretRef& secret);
 
-// The values to look for in files and texts. A command's are those that it has
+// Returns the values to look for in files and texts. A command's values are those that it has
 // printed.
 std::vector<std::string> readable_secrets(const std::vector<SecretRef>& secrets);
 
 std::vector<SecretRef> secrets_in_env(const RunSpec& spec);
 
-// The values of those secrets in the run's `env` that can be read.
+// Returns the values of those secrets in the run's `env` that can be read.
 std::vector<std::string> granted_secrets(const RunSpec& spec);
 
 }  // namespace troupe

@@ -7,7 +7,7 @@
 
 namespace troupe {
 
-// Between runs, these hold the copies of folders and the work trees of hosted repositories.
+// Between runs, these folders hold the copies of folders and the work trees of hosted repositories.
 inline std::filesystem::path copies_folder(const std::filesystem::path& state) {
   return state / "copies";
 }
@@ -23,7 +23,7 @@ inline std::filesystem::path execs_folder(const std::filesystem::path& state) {
   return state / "execs";
 }
 
-// Where each file of one attempt lies.
+// An AttemptFolder names the files of one attempt.
 class AttemptFolder {
  public:
   using Path = std::filesystem::path;
@@ -34,7 +34,7 @@ class AttemptFolder {
 
   static Path parent(const Path& state) { return state / "attempts"; }
 
-  // Also the lock, which the keeper holds for as long as it lives.
+  // The folder is also the lock, which the keeper holds for as long as it lives.
   [[nodiscard]] const Path& root() const { return root_; }
 
   [[nodiscard]] Path prompt() const { return root_ / "prompt.md"; }
@@ -47,7 +47,8 @@ class AttemptFolder {
   [[nodiscard]] Path record() const { return root_ / "process.json"; }
   [[nodiscard]] Path scratch_workspace() const { return root_ / "workspace"; }
 
-  // How things stood before the family began, in the folder of its first attempt.
+  // The snapshot and the baseline record the state before the family began. They are in the folder
+  // of its first attempt.
   [[nodiscard]] Path snapshot() const { return root_ / "heritage.json"; }
   [[nodiscard]] Path baseline() const { return root_ / "baseline"; }
 
@@ -59,10 +60,10 @@ class AttemptFolder {
   [[nodiscard]] Path stdout_log() const { return root_ / "stdout.log"; }
   [[nodiscard]] Path stderr_log() const { return root_ / "stderr.log"; }
 
-  // A FIFO that only the keeper reads. A byte in it cancels the worker.
+  // Only the keeper reads this FIFO. A byte in it cancels the worker.
   [[nodiscard]] Path control() const { return root_ / "control"; }
 
-  // The part that is the job's to write.
+  // The job may write to this part of the folder.
   [[nodiscard]] Path job() const { return root_ / "job"; }
   [[nodiscard]] Path report() const { return job() / "report.md"; }
   [[nodiscard]] Path marker() const { return job() / "exit.json"; }

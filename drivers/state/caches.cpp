@@ -36,7 +36,7 @@ void add_caches(CacheKind kind, const fs::path& parent, std::vector<Cache>& cach
   }
 }
 
-// Two processes that removed the same tree at once would make each other fail.
+// The lock is needed because two processes that removed the same tree would make each other fail.
 Result<Done> remove_doomed(const fs::path& folder) {
   const auto lock = open_folder(folder);
   if (lock) {

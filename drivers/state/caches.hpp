@@ -9,8 +9,8 @@
 #include "messages/failure.hpp"
 #include "messages/time.hpp"
 
-// What the state holds only to make the next run faster. No run depends on any of it: a run moves
-// its copy or spare out of the cache, and a checkout has hard links of its own to a mirror's files.
+// The state holds caches only to make the next run faster. No run depends on them: a run moves its
+// copy or spare out of the cache, and a checkout has hard links of its own to a mirror's files.
 namespace troupe {
 
 enum class CacheKind : std::uint8_t { copy, spare, mirror };
@@ -30,10 +30,10 @@ std::vector<Cache> list_caches(const std::filesystem::path& state);
 // Removes the copies or spares in `folder` that are not among the `count` latest.
 void keep_latest_caches(const std::filesystem::path& folder, std::size_t count);
 
-// Whether it has not been used for too long, or an earlier removal of it was cut short.
+// Whether the cache has been unused for too long, or an earlier removal of it was cut short.
 bool has_expired(const Cache& cache, Instant now);
 
-// A checkout holds the mirror's lock while it uses it, and then this fails.
+// This fails while a checkout uses the mirror, since the checkout holds its lock.
 Result<Fd> lock_if_idle(const Cache& mirror);
 
 // Returns false if a run is using the cache, or has just taken it.
@@ -41,7 +41,7 @@ Result<bool> remove_cache(const Cache& cache);
 
 // Removes idle caches for as long as the state's disk is low, or would be after `wanted` more
 // bytes. Copies go first, then spares, then mirrors, and of each the oldest first. Returns the room
-// then.
+// that is left.
 DiskRoom free_idle_caches(const std::filesystem::path& state, std::int64_t wanted = 0);
 
 }  // namespace troupe

@@ -16,9 +16,9 @@ struct CheckoutFolder {
   [[nodiscard]] std::filesystem::path work() const { return root / "work"; }
   [[nodiscard]] std::filesystem::path event() const { return root / "event.json"; }
   [[nodiscard]] std::filesystem::path facts() const { return root / "facts.json"; }
-  // The sandbox's copy of the work tree, while no job has it.
+  // The sandbox's copy of the work tree is kept here while no job has it.
   [[nodiscard]] std::filesystem::path copy() const { return root / "copy"; }
-  // How the work tree stood before a job without a sandbox began in it.
+  // The baseline records the work tree before a job without a sandbox began in it.
   [[nodiscard]] std::filesystem::path baseline() const { return root / "baseline"; }
 };
 

@@ -19,7 +19,7 @@ namespace {
 // Unlike write_whole, these functions do not wait for the disk. find_changes syncs all of a layer's
 // contents at once, and starts them anew if it was cut short.
 Result<Done> keep_file(const fs::path& file, const std::function<bool(int)>& fill) {
-  ::unlink(file.c_str());  // It may be a hard link to another layer's file.
+  ::unlink(file.c_str());  // The file may be a hard link to another layer's file.
   const Fd fd(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   return fd && fill(fd.get()) ? Result<Done>() : system_failure("write " + file.string());
 }
@@ -43,7 +43,7 @@ Result<Done> archive_saved(const LayerFolder& layer, const Origin& origin, const
   });
 }
 
-// A small file is worth waiting for, since it fits as soon as a shortage has passed.
+// A small file never counts as too large, since it fits as soon as a shortage has passed.
 bool is_too_large_to_copy(const Fd& source, const LayerFolder& layer) {
   constexpr std::int64_t small = 1 << 20;
   struct stat facts{};
@@ -51,7 +51,8 @@ bool is_too_large_to_copy(const Fd& source, const LayerFolder& layer) {
   return bytes > small && !disk_room(layer.root).bytes.fits(bytes);
 }
 
-// From the folder if the user has left the file alone.
+// Archives a file's earlier contents. They come from the folder if the user has left the file
+// alone.
 Result<Done> archive_before(const LayerFolder& layer, const Origin& origin, const std::string& path,
                             const Change& change) {
   if (const auto shown = origin.legacy.shown.find(path); shown != origin.legacy.shown.end()) {
@@ -78,7 +79,7 @@ Result<Done> archive_before(const LayerFolder& layer, const Origin& origin, cons
   return archive_saved(layer, origin, path, layer.before(change));
 }
 
-// The view stays whole, since a crash means looking at it again.
+// Links the file and does not move it, since the view is compared again after a crash.
 Result<Done> archive_after(const LayerFolder& layer, const Origin& origin, const std::string& path,
                            const Change& change) {
   const auto file = origin.job_file(path);
@@ -89,7 +90,7 @@ Result<Done> archive_after(const LayerFolder& layer, const Origin& origin, const
   return keep_link(file, kept);
 }
 
-// Leaves out a side that cannot be had, or that a diff would not show.
+// Leaves out a side that cannot be read, or that a diff would not show.
 Result<Done> archive_sides(const LayerFolder& baseline, const LayerFolder& scratch,
                            const Origin& origin, const std::string& path, const Change& change) {
   if (std::max(change.before.size, change.after.size) > max_shown) {
@@ -165,7 +166,7 @@ Result<std::optional<std::string>> saved_contents(const LayerFolder& layer, cons
       return git.result(bytes);
     }
   }
-  // A blob of another size is one that a filter stands between.
+  // If the sizes differ, a git filter converts this file, and the blob is not its contents.
   return bytes && std::ssize(*bytes) == was.version.size ? bytes : std::nullopt;
 }
 

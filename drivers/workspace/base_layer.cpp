@@ -27,7 +27,8 @@ Result<Done> share_contents(const LayerFolder& base, const LayerFolder& kept) {
   return going.and_then([&](Done) { return sync_path(kept.contents()); });
 }
 
-// A sandbox may have mounts at these, and the way to a mount must not lead through a job's link.
+// Returns the paths at which a sandbox may have mounts. The path to a mount must not lead through a
+// link that a job made.
 Paths fixed_paths(const Origin& origin) {
   auto fixed = origin.guarded;
   for (const auto& mount : origin.git_mounts) {
@@ -56,7 +57,8 @@ class Heir {
   }
 
  private:
-  // This run's rules may protect more than the base's did, and the user's may ignore more by now.
+  // The changes are filtered again, since this run may protect more paths than the base did, and
+  // the user may ignore more by now.
   void sort_changes(const ChangeSet& changes) {
     ChangeSet arriving;
     for (const auto& entry : changes) {
@@ -90,14 +92,16 @@ class Heir {
     if (removes_folder(path, change)) {
       return Done{};
     }
-    erase_below(origin_.entries, path);  // What the user has put there must not look deleted.
+    // Files that the user has put below this path must not look deleted.
+    erase_below(origin_.entries, path);
     if (change.after.kind == Kind::absent) {
       return view_.remove(path);
     }
     Side side{change.after, layer_.base().after(change)};
     side.version.uid = ::geteuid();
     side.version.gid = ::getegid();
-    side.version.mtime = look_at(side.contents).mtime;  // What was built from it stays fresh.
+    // The file keeps its time, so that what was built from it stays up to date.
+    side.version.mtime = look_at(side.contents).mtime;
     return view_.vacate(path).and_then([&](const fs::path& place) -> Result<Done> {
       if (!Place(place).create(side)) {
         return system_failure("write " + place.string());
@@ -111,7 +115,7 @@ class Heir {
            view_.at(path).kind == Kind::folder;
   }
 
-  // A folder that holds more just stays, as it will in the user's.
+  // A folder that still has entries stays, as it will when the changes are applied.
   Result<Done> remove_emptied_folders() {
     Paths staying;
     for (const auto& [path, change] : std::views::reverse(base_changes_.shown)) {
@@ -140,7 +144,7 @@ class Heir {
       if (change.after.kind == Kind::absent) {
         continue;
       }
-      // A folder above it that the user has taken away is a conflict, and not the job's to make.
+      // If the user has removed a parent folder, that is a conflict. The job must not recreate it.
       for (auto above = parent_of(path); !above.empty(); above = parent_of(above)) {
         if (!base_changes_.shown.contains(above) &&
             origin_.at(above).version.kind != Kind::folder) {

@@ -4,8 +4,9 @@
 
 namespace troupe::layers {
 
-// Puts the base's work in the views of a new layer, and sets the origin back to before the family
-// began wherever that work has changed something. So the layer's findings will be the family's.
+// Replays the base layer's changes in a new layer's view. Wherever they changed something, the
+// origin is set back to before the family began, so the new layer's findings cover the whole
+// family.
 Result<Done> inherit(const LayerFolder& base, const Findings& findings, Origin& origin);
 
 }  // namespace troupe::layers

@@ -9,13 +9,13 @@
 namespace troupe::layers {
 namespace {
 
-// Empty if there is no such branch.
+// Returns an empty string if there is no such branch.
 std::string tip_of(const Findings& findings, const std::string& branch) {
   auto git = git_in(findings.request, *findings.repository);
   return git.line({"rev-parse", "--verify", "--quiet", ref_of(branch)});
 }
 
-// What git wrote as root must not shut the repository's owner out.
+// Gives files that git wrote as root to the repository's owner, who could not use them otherwise.
 void hand_over(const fs::path& common_dir, const Words& written) {
   const auto owner = look_at(common_dir);
   if (::geteuid() != 0 || owner.uid == 0) {
@@ -58,7 +58,7 @@ Result<Done> create_branch(const LayerFolder& layer, const Findings& findings,
     written.push_back(lfs::object_path("lfs/objects", id));
   }
   hand_over(common_dir, written);
-  // The git of a call that crashed may have got there first.
+  // A git process left by an earlier call that crashed may have made the branch first.
   return git.ok() || tip_of(findings, branch) == commit ? Done{} : git.result(Done{});
 }
 

@@ -2,17 +2,17 @@
 
 #include "drivers/workspace/records.hpp"
 
-// The way of a job's commits into the user's repository. Each of these can be repeated.
+// These functions bring a job's commits into the user's repository. Each can safely be repeated.
 namespace troupe::layers {
 
-// The job's commits, by the names of the branches that are to hold them.
+// Returns the job's commits, keyed by the names of the branches that will hold them.
 Branches branches_for(const Findings& findings);
 
-// Never moves a branch that exists.
+// Creates the branch. A branch that already exists is never moved.
 Result<Done> create_branch(const LayerFolder& layer, const Findings& findings,
                            const std::string& branch, const std::string& commit);
 
-// Fails if the branch has moved.
+// Deletes the branch, or fails if it has moved away from `commit`.
 Result<Done> delete_branch(const Findings& findings, const std::string& branch,
                            const std::string& commit);
 

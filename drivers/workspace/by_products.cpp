@@ -27,7 +27,7 @@ struct Carrier {
   Origin& origin;
   View& view;
 
-  // To write a path that the user or the family has would be to make a change in the job's name.
+  // Writing a path that the user or the family owns would look like a change that the job made.
   [[nodiscard]] bool is_off_limits(const std::string& path, Kind kind) const {
     const auto found = origin.entries.find(path);
     const bool is_taken = (found != origin.entries.end() && !found->second.ignored) ||
@@ -39,7 +39,7 @@ struct Carrier {
            (kind == Kind::folder ? lies_in_protected(path, fixed) : is_protected(path, fixed));
   }
 
-  // Spares what is off limits, and the folders above it.
+  // Removes an ignored path from the view, except what is off limits and the folders above that.
   Result<Done> clear(const std::string& path) {
     const auto found = origin.entries.find(path);
     if (found == origin.entries.end() || !found->second.ignored || origin.mounted.contains(path) ||
@@ -92,7 +92,7 @@ struct Carrier {
     const bool is_new = view.at(path).kind != Kind::folder;
     const bool is_empty = names_in(source / path).value_or(Paths{}).empty();
     return carry_entries(path).and_then([&](Done) -> Result<Done> {
-      // One that held only protected files would arrive empty.
+      // A folder that held only protected files is left out, since it would be empty.
       if (!is_new || (!is_empty && view.at(path).kind != Kind::folder)) {
         return Done{};
       }
@@ -101,7 +101,7 @@ struct Carrier {
     });
   }
 
-  // Copies one overlay's upper layer into another's, with its marks.
+  // Copies one overlay's upper layer into another's, including whiteouts and opaque marks.
   Result<Done> carry_upper(const std::string& folder) {
     Result<Done> going = Done{};
     for (const auto& name : names_in(source / folder).value_or(Paths{})) {

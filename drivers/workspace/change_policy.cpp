@@ -11,23 +11,24 @@
 namespace troupe::layers {
 namespace {
 
-// At any depth: an agent or a pipeline can be pointed at any subfolder.
+// These names are protected at any depth, since an agent or a pipeline can be pointed at any
+// subfolder.
 constexpr auto setting_names = std::to_array<const char*>(
-    {// Troupe's
+    {// These are Troupe's settings.
      "troupe.yaml", "troupe.yml", "troupe.json", ".pf", "DECISIONS.md",
-     // Agents'
+     // These are the agents' settings.
      ".pi", ".agents", ".claude", ".claude.json", ".codex", ".mcp.json", ".cursor", ".gemini",
      ".qwen", ".opencode", "opencode.json", "opencode.jsonc", ".aider.conf.yml", ".continue",
      ".windsurf", ".roo", ".kiro", ".amazonq"});
 
-// CI definitions and hooks.
+// These are CI definitions and git hooks.
 constexpr auto pipeline_names = std::to_array<const char*>(
     {".gitlab-ci.yml", ".forgejo", ".gitea", "azure-pipelines.y*ml", ".azure-pipelines",
      ".circleci", "Jenkinsfile", ".travis.yml", ".drone.yml", ".woodpecker", ".woodpecker.y*ml",
      ".buildkite", "bitbucket-pipelines.yml", "appveyor.yml", ".appveyor.yml", ".cirrus.yml",
      "cloudbuild.y*ml", ".husky"});
 
-// Protected in a folder that is otherwise free.
+// A pair names a protected entry of a folder that is otherwise unprotected.
 using Pair = std::pair<const char*, const char*>;
 constexpr Pair editor_servers{".vscode", "mcp.json"};
 constexpr auto usual_pairs = std::to_array<Pair>(
@@ -38,8 +39,7 @@ constexpr auto instruction_names = std::to_array<const char*>(
      "CRUSH.md", "WARP.md", "copilot-instructions.md", "*.instructions.md", ".rules",
      ".cursorrules", ".windsurfrules", ".clinerules*", ".roorules*", ".goosehints", ".junie"});
 
-// Folders that tools fill. One of them is left out alone, rather than with the new folder around
-// it.
+// Tools generate these folders. Such a folder is left out alone, without the new folder around it.
 constexpr auto generated_names = std::to_array<const char*>(
     {".*", "node_modules", "venv", "env", "vendor", "target", "build", "dist", "__pycache__"});
 
@@ -70,14 +70,14 @@ bool is_folder_only(const Change& change) {
   return lesser == Kind::absent && greater == Kind::folder;
 }
 
-// These say where a clone fetches more from.
+// Whether the path is one of the files that tell a clone where to fetch more from.
 bool names_sources(const std::string& path) {
   return ::strcasecmp(path.c_str(), ".gitmodules") == 0 ||
          ::strcasecmp(path.c_str(), ".lfsconfig") == 0;
 }
 
-// Where a file, link or folder takes the place of another kind, that is withheld whole or not at
-// all.
+// Where a file, link or folder replaces an entry of another kind, the replacement is withheld as a
+// whole or not at all.
 Paths withheld_roots(const ChangeSet& changes, const Paths& ignored, const ChangePolicy& policy) {
   Paths roots;
   for (const auto& [path, change] : changes) {
@@ -99,7 +99,8 @@ Paths withheld_roots(const ChangeSet& changes, const Paths& ignored, const Chang
   return roots;
 }
 
-// Counts each file for the folder that `folder_of` picks, and takes the crowded folders' files out.
+// Groups the files by `folder_of`. Returns the folders with too many, and removes their files from
+// `files`.
 Paths take_crowded(Paths& files, const auto& folder_of) {
   std::map<std::string, std::size_t> counts;
   for (const auto& path : files) {
@@ -159,7 +160,8 @@ bool ChangePolicy::forbids(const std::string& path) const {
          !is_named_by(path, allow_changes);
 }
 
-// A short value may be a mere setting, such as "production". Only publishing is worth that mistake.
+// A short value may be a mere setting, such as "production". Such a false match is worth its cost
+// only when the changes are published.
 bool ChangePolicy::holds_secret(std::string_view bytes) const {
   const std::size_t min_size = target == ChangeTarget::forge ? 6 : 16;
   return std::ranges::any_of(secrets, [&](const auto& secret) {
@@ -212,7 +214,7 @@ Paths leftover_folders(const ChangeSet& changes) {
       unadded.insert(path);
     }
   }
-  // The outermost new folder above the file that passes the test.
+  // Returns the outermost new folder above the file that passes the test.
   const auto outermost = [&](const std::string& file, const auto& test) {
     std::string found;
     for (auto folder = parent_of(file); !folder.empty(); folder = parent_of(folder)) {

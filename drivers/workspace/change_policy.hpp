@@ -2,10 +2,10 @@
 
 #include "drivers/workspace/records.hpp"
 
-// The one policy on which changes may reach a folder or a forge. No I/O.
+// This is the one policy on which changes may reach a folder or a forge. It does no I/O.
 namespace troupe::layers {
 
-// In any case, since some file systems ignore it.
+// Whether the name is .git in any letter case, since some file systems ignore case.
 bool is_git_name(const std::string& name);
 
 // Whether the path, or a folder above it, is protected.
@@ -14,12 +14,12 @@ bool lies_in_protected(const std::string& path, const Paths& guarded);
 // Whether agents load a file or folder of this name by themselves, as they do AGENTS.md.
 bool is_instruction(const std::string& path);
 
-// Whether a file or link here is among Troupe's or an agent's settings or instructions, or would
-// stand in for a folder of them.
+// Whether a file or link at this path is among Troupe's or an agent's settings or instructions, or
+// would replace a folder of them.
 bool steers_agents(const std::string& path);
 
-// Whether a file or link here is protected, or would stand in for a folder that leads to such a
-// path.
+// Whether a file or link at this path is protected, or would replace a folder that leads to a
+// protected path.
 bool is_protected(const std::string& path, const Paths& guarded);
 
 // Whether a pattern of `allowChanges` or `reveal` names the path, or a folder above it.
@@ -32,20 +32,21 @@ struct ChangePolicy {
   Paths guarded;
   Paths hidden;
   std::vector<std::string> allow_changes;
-  std::vector<std::string> secrets;  // The values that the job was given.
+  std::vector<std::string> secrets;  // These are the secret values that the job was given.
 
-  // Whether no file or link at this path may be made, changed or deleted.
+  // Whether the policy forbids making, changing or deleting a file or link at this path.
   [[nodiscard]] bool forbids(const std::string& path) const;
   [[nodiscard]] bool holds_secret(std::string_view bytes) const;
 };
 
-// Its owner can read whatever arrives, and nothing arrives setuid or setgid.
+// Returns the mode that an entry is applied with: readable by its owner, and never setuid or
+// setgid.
 std::uint32_t arriving_mode(const Version& version);
 
 // Whether the change only makes or removes a folder, for the sake of other changes in it.
 bool is_scaffold(const ChangeSet& changes, const std::string& path);
 
-// Adds the other side of each move of which one side is withheld, so that none arrives by half.
+// Withholds both sides of a move if one side is withheld, so that no move is half applied.
 void add_other_halves(const ChangeSet& changes, Paths& withheld);
 
 // Drops the ignored changes, marks the withheld ones, and drops the folders that were made or
@@ -58,8 +59,8 @@ inline bool is_unadded(const Change& change) {
          change.moved_from.empty();
 }
 
-// The folders that a pull request leaves out: each has over 100 new files that the job neither
-// added to git nor moved there.
+// Returns the folders that a pull request leaves out. Each has over 100 new files that the job
+// neither added to git nor moved there.
 Paths leftover_folders(const ChangeSet& changes);
 
 }  // namespace troupe::layers

@@ -15,7 +15,7 @@ namespace {
 
 off_t size_of(int fd) { return ::lseek(fd, 0, SEEK_END); }
 
-// The first place from `at` on that is not known to be in a hole.
+// Returns the first offset from `at` on that is not known to be in a hole.
 off_t next_data(int fd, off_t at, off_t size) {
   const off_t found = ::lseek(fd, at, SEEK_DATA);
   if (found >= 0) {
@@ -36,7 +36,7 @@ bool copy_contents(int from, int to) {
     const auto length = static_cast<std::size_t>((hole > at ? hole : size) - at);
     const auto sent = ::lseek(to, at, SEEK_SET) < 0 ? -1 : ::sendfile(to, from, &at, length);
     if (sent <= 0) {
-      return sent == 0;  // Someone has cut the file short.
+      return sent == 0;  // Someone has truncated the file meanwhile.
     }
     if (at == size) {
       return true;
@@ -71,7 +71,7 @@ Result<Done> write_whole(const fs::path& file, const std::function<bool(int)>& f
   if (!fd || !fill(fd.get()) || ::fsync(fd.get()) != 0 ||
       ::rename(draft.c_str(), file.c_str()) != 0) {
     auto failure = system_failure("write " + file.string());
-    ::unlink(draft.c_str());  // It may be what has filled the disk.
+    ::unlink(draft.c_str());  // The draft may be what has filled the disk.
     return failure;
   }
   return Done{};

@@ -5,10 +5,11 @@
 #include "drivers/posix/fd.hpp"
 #include "drivers/workspace/paths.hpp"
 
-// The bytes of files. The holes of a sparse file cost neither time nor space.
+// These functions copy and compare files. The holes of a sparse file cost neither time nor space.
 namespace troupe::layers {
 
-// Into an empty file, as a reflink where the file system has them. False, with errno set, if not.
+// Copies into an empty file, as a reflink where the file system has them. On failure, returns false
+// and sets errno.
 bool copy_contents(int from, int to);
 
 bool same_contents(const Fd& one, const Fd& other);
@@ -18,7 +19,7 @@ Result<Done> write_whole(const fs::path& file, const std::function<bool(int)>& f
 
 Result<Done> write_copy(const fs::path& file, const Fd& source);
 
-// A hard link where there can be one, for a file that nobody writes again.
+// Makes a hard link if it can, and else a copy. Nobody may write to the file again.
 Result<Done> share_file(const fs::path& from, const fs::path& to);
 
 Result<Done> sync_path(const fs::path& path);

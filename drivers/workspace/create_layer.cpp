@@ -15,7 +15,7 @@ namespace troupe {
 namespace layers {
 namespace {
 
-// Without findings if there is no base.
+// Opens the request's base layer. The result has no findings if there is no base.
 Result<EndedLayer> open_base(const LayerRequest& request) {
   if (!request.base) {
     return EndedLayer{};
@@ -80,8 +80,8 @@ Result<Workspace> create_views(Survey survey, const std::optional<Findings>& bas
       .and_then([&](Done) { return start_git_trace(origin, workspace.env); })
       .and_then([&](Done) { return store_entries(origin, base.has_value()); })
       .and_then([&](Done) {
-        return store_origin(layer.origin(),
-                            std::move(origin));  // Last: a layer without it is half made.
+        // The origin is stored last, since it marks the layer as complete.
+        return store_origin(layer.origin(), std::move(origin));
       })
       .map([&](Done) { return std::move(workspace); });
 }
@@ -105,7 +105,8 @@ Result<Done> discard_layer(const std::filesystem::path& layer) {
   using namespace layers;
   const LayerFolder folder{layer};
   const auto origin = load<Origin>(folder.origin()).value_or(std::nullopt);
-  ::unlink(folder.origin().c_str());  // So that a layer that is half removed is half made.
+  // The origin goes first, so that a half removed layer counts as incomplete.
+  ::unlink(folder.origin().c_str());
   if (origin && origin->request.cache) {
     return_copy(folder, *origin->request.cache, std::nullopt);
   }

@@ -8,20 +8,20 @@
 namespace troupe::layers {
 namespace {
 
-// Each is matched against the end of a path, from a slash on.
+// Each pattern is matched against the last one or two components of a path.
 constexpr auto credential_names = std::to_array<const char*>(
-    {// Variables
+    {// These files hold variables.
      ".env", ".env.*", "*.env", ".envrc", ".dev.vars", ".secrets", "*.tfvars", "*.tfvars.json",
      "*.tfstate", "*.tfstate.backup",
-     // Package managers
+     // These belong to package managers.
      ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", "pip.conf", ".condarc", "auth.json",
      "auth.toml", "credentials.toml", ".gem/credentials", ".m2/settings.xml", ".bundle/config",
-     // Services
+     // These hold the logins of services.
      ".netrc", "_netrc", ".git-credentials", ".pgpass", ".my.cnf", ".htpasswd", ".vault-token",
      ".s3cfg", ".boto", ".dockercfg", ".docker/config.json", ".kube/config", "kubeconfig",
      ".aws/credentials", "credentials.json", ".credentials.json", "client_secret*.json",
      "service-account*.json", "secrets.toml", "secrets.json", "secrets.y*ml",
-     // Keys
+     // These are keys.
      "id_rsa", "id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", "*.key", "*.pem",
      "*.ppk", "*.p8", "*.p12", "*.pfx", "*.jks", "*.keystore"});
 
@@ -46,7 +46,7 @@ bool holds_any(std::string_view bytes, const std::vector<std::string>& secrets) 
   });
 }
 
-// Source code and documents quote such lines too, but seldom begin with one.
+// Source code and documents quote PEM headers too, but seldom begin with one.
 Scan scan_of(std::string_view bytes) {
   const auto has = [&](std::string_view part) { return bytes.find(part) != std::string::npos; };
   const bool is_armoured = bytes.starts_with("-----BEGIN ");

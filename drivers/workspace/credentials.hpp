@@ -2,10 +2,10 @@
 
 #include "drivers/workspace/records.hpp"
 
-// Which files a job must not see. No I/O.
+// These functions decide which files a job must not see. They do no I/O.
 namespace troupe::layers {
 
-// No larger file is looked into.
+// Files larger than this are not scanned.
 constexpr std::int64_t max_scanned = 1L << 20;
 
 // Secrets of under 16 bytes do not count, since they would be found by chance.

@@ -1,5 +1,5 @@
-// The differ sees only numbered files in the layer, so no name, attribute or config of the job's
-// reaches it. The headers are written here.
+// The diff program sees only numbered files in the layer, so no name, attribute or config of the
+// job's reaches it. This file writes the headers.
 
 #include "drivers/workspace/diff.hpp"
 
@@ -17,7 +17,7 @@ namespace troupe {
 namespace layers {
 namespace {
 
-// Empty for what a diff cannot show.
+// Returns an empty string for an entry that a diff cannot show.
 std::string git_mode(const Version& version) {
   if (version.kind == Kind::file) {
     return (version.mode & S_IXUSR) != 0 ? "100755" : "100644";
@@ -50,7 +50,8 @@ Result<std::string> compare(const std::optional<fs::path>& git, const fs::path& 
   return differ.result(std::move(ran.output));
 }
 
-// The differ's output under the right names. Empty if the contents are the same.
+// Puts the real names on the diff program's output. Returns an empty string if the contents are the
+// same.
 std::string body_of(const std::string& output, const std::string& from, const std::string& to) {
   if (const auto hunks = output.find("\n@@ "); hunks != std::string::npos) {
     return fmt::format("--- {}\n+++ {}{}", from, to, output.substr(hunks));
@@ -137,7 +138,7 @@ Result<Done> write_part(const LayerFolder& layer, const Findings& findings, bool
   return Done{};
 }
 
-// They are comments, since they need not apply to the files above.
+// These commits are written as comments, since they need not apply to the files above.
 Result<Done> write_side_commits(const LayerFolder& layer, const Findings& findings, int fd) {
   if (findings.other_branches.empty() &&
       (findings.commit.empty() || findings.commit == findings.git.head)) {

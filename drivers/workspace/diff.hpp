@@ -4,13 +4,13 @@
 
 namespace troupe::layers {
 
-// A diff only names a file that is larger.
+// A diff names a file larger than this, but does not show its contents.
 constexpr std::int64_t max_shown = 32L << 20;
 
-// As git writes a path.
+// Quotes a path as git does.
 std::string spelled(const std::string& path);
 
-// As a unified diff, with the withheld ones last.
+// Writes the changes as a unified diff, with the withheld ones last.
 Result<Done> write_changes(const LayerFolder& layer, const Findings& findings, int fd);
 
 }  // namespace troupe::layers

@@ -63,7 +63,8 @@ class Comparison {
     return Done{};
   }
 
-  // An overlay marks a deletion with a device, and a job's FIFOs and sockets count for nothing.
+  // Special files count as absent: an overlay marks a deletion with a device, and a job's FIFOs and
+  // sockets are never changes.
   Kind note(const std::string& path, const Version& found) {
     const auto& was = origin_.at(path);
     present_.push_back(&was);
@@ -86,7 +87,8 @@ class Comparison {
     return now.kind;
   }
 
-  // An overlay of storage format 1 lacks all that shows through from the folder.
+  // In storage format 1 the view is an overlay's upper layer, so a missing path may merely be
+  // unchanged.
   [[nodiscard]] bool is_gone(const std::string& path) const {
     return (origin_.copied || origin_.in_place || covers(replaced_, path) ||
             origin_.legacy.shown.contains(path)) &&
@@ -103,9 +105,10 @@ class Comparison {
 
   const Origin& origin_;
   Paths due_{
-      ""};  // Folders wait here, so that a deep tree holds no more descriptors than a flat one.
+      // A queue replaces recursion, so that a deep tree holds no more descriptors than a flat one.
+      ""};
   std::vector<const Original*> present_;
-  Paths replaced_;  // Nothing of the folder shows through below these.
+  Paths replaced_;  // Below these paths, the overlay hides the folder's own entries.
   Paths unreadable_;
   Differences found_;
 };

@@ -30,7 +30,7 @@ std::string blob_id(const std::string& bytes, std::size_t id_size) {
   return digest.add(fmt::format("blob {}", bytes.size()) + '\0').add(bytes).hex();
 }
 
-// Each step fails only if the machine does, and then nothing of the job's has been deleted.
+// Each step fails only on a fault of the machine, and then none of the job's work has been deleted.
 class Finder {
  public:
   explicit Finder(const Origin& origin)
@@ -182,7 +182,7 @@ class Finder {
     return Done{};
   }
 
-  // A file that was moved to an ignored place counts after all.
+  // A file that was moved to an ignored place counts as a change after all.
   Result<Done> archive() {
     return archive_changes(layer_, origin_, changes_,
                            [&](const auto& path) { return !ignored_.contains(path); })
@@ -198,7 +198,7 @@ class Finder {
         });
   }
 
-  // Without a word, the user would take such a folder for one that the job forgot.
+  // Without a remark, the user would think that the job forgot to remove such a folder.
   void note_staying_folders() {
     Paths staying;
     for (const auto& [path, change] : changes_) {
@@ -248,7 +248,7 @@ class Finder {
   ChangeSet changes_;
   Paths ignored_;
   Paths removed_from_git_;
-  bool left_a_stash_ = true;  // Until git says otherwise.
+  bool left_a_stash_ = true;  // A stash is assumed until git has been asked.
 };
 
 void free_view(const Origin& origin, const Paths& touched) {

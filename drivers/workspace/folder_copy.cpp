@@ -35,7 +35,8 @@ std::int64_t tick_after(std::int64_t time) {
   return time + (counts_seconds ? nanoseconds(2s) : nanoseconds(10ms)).count();
 }
 
-// There, a write through a memory mapping can leave a file's ctime as it is.
+// Whether the folder is on tmpfs, where a write through a memory mapping can leave the ctime as it
+// is.
 bool is_in_memory(const fs::path& folder) {
   struct statfs facts{};
   return ::statfs(folder.c_str(), &facts) == 0 && facts.f_type == TMPFS_MAGIC;
@@ -46,7 +47,8 @@ void clear_attributes(const fs::path& folder) {
       static_cast<std::size_t>(std::max(::llistxattr(folder.c_str(), nullptr, 0), 0L)), '\0');
   if (!names.empty() && ::llistxattr(folder.c_str(), names.data(), names.size()) > 0) {
     for (const auto& name : split(names, '\0')) {
-      ::lremovexattr(folder.c_str(), name.c_str());  // A security label stays, and no job set it.
+      // A security label cannot be removed, but no job set it either.
+      ::lremovexattr(folder.c_str(), name.c_str());
     }
   }
 }
@@ -98,7 +100,7 @@ bool FolderCopy::is_intact(const std::string& folder) const {
          look_at(folder, root_fd_.get()) == found->second.copy;
 }
 
-// '0' is the character after '/'.
+// The search skips a subfolder by seeking to '0', which is the character after '/'.
 std::vector<Entries::node_type> FolderCopy::take_entries(const std::string& folder) {
   auto& entries = earlier_.entries;
   const auto prefix = folder + '/';
@@ -117,7 +119,7 @@ std::vector<Entries::node_type> FolderCopy::take_entries(const std::string& fold
   return taken;
 }
 
-// The copy stays above the disk's floor, since a shortage would end some other run's job.
+// The copy leaves the disk's floor free, since a shortage would end some other run's job.
 Result<Done> FolderCopy::make_room(std::int64_t bytes) {
   written_bytes_ += bytes;
   ++written_entries_;
@@ -137,7 +139,8 @@ Result<Done> FolderCopy::make_room(std::int64_t bytes) {
                          "the state's disk has no room for the job's copy of its folder");
 }
 
-// What is there is never written to, since an earlier layer may hold a hard link to it.
+// An existing file is replaced and never overwritten, since an earlier layer may hold a hard link
+// to it.
 Result<Version> FolderCopy::put_file(const std::string& path, const Version& source, const Fd& file,
                                      const std::optional<std::string>& bytes) {
   return remove_entry(root_ / path).and_then([&](Done) -> Result<Version> {

@@ -13,25 +13,27 @@ inline tl::unexpected<Failure> copy_does_not_fit() {
       "`troupe prune`, or move `state` to a larger disk");
 }
 
-// Makes a layer's view equal to the folder. The view may be one that an earlier job has worked in.
-// No job can set an entry's ctime, so whatever still is as the manifest says was not touched.
+// FolderCopy makes a layer's view equal to the folder. The view may be one that an earlier job has
+// worked in. No job can set an entry's ctime, so an entry that still matches the manifest was not
+// touched.
 class FolderCopy {
  public:
-  // Takes the request's cached copy over, or begins an empty one. This creates the layer's `live`.
+  // Takes over the request's cached copy, or begins an empty one. This creates the layer's `live`.
   static Result<FolderCopy> open(const LayerRequest& request, std::string conditions);
 
-  // What was noted of this entry last time, if the copy from then is still right. `intact` says
-  // that its folder is.
+  // Returns the entry from the earlier manifest, or null if its copy is out of date. `intact` is
+  // what `is_intact` said of its folder.
   [[nodiscard]] const Original* still_valid(const std::string& path, const Version& source,
                                             bool intact) const;
 
-  // Whether the files in this folder of the copy are known, without a look, to be untouched.
+  // Whether the files in this folder of the copy are known to be untouched, without a stat of each.
   [[nodiscard]] bool is_intact(const std::string& folder) const;
 
-  // Hands out what was noted of the folder's own entries last time. The subfolders' stay known.
+  // Takes the folder's direct entries out of the earlier manifest. Those of its subfolders stay
+  // there.
   std::vector<Entries::node_type> take_entries(const std::string& folder);
 
-  // Each returns the new entry's version. `bytes` are the contents, if they have been read.
+  // Each `put` returns the new entry's version. `bytes` are the contents, if they have been read.
   Result<Version> put_file(const std::string& path, const Version& source, const Fd& file,
                            const std::optional<std::string>& bytes);
   Result<Version> put_link(const std::string& path, const Version& source, const std::string& text);
@@ -61,10 +63,10 @@ class FolderCopy {
   std::int64_t written_entries_ = 0;
 };
 
-// Hands the view of a job that has ended to the cache. If that fails, the next run only takes
-// longer. `touched` are all the files that the job has written, if those are known. They are taken
-// out, which leaves a mark on each one's folder, so the next run need not look at the files of any
-// other.
+// Moves the view of a job that has ended to the cache. If that fails, the next run only takes
+// longer. `touched` are all the files that the job has written, if those are known. They are
+// deleted, which changes the ctime of each one's folder, so the next run need not check the files
+// of any other folder.
 void return_copy(const LayerFolder& layer, const fs::path& cache,
                  const std::optional<Paths>& touched);
 

@@ -10,7 +10,7 @@
 namespace troupe::layers {
 namespace {
 
-// Parts of the names of sections and keys.
+// A section or key is dropped if its name contains one of these words.
 constexpr auto secret_words = std::to_array<std::string_view>(
     {"credential", "include", "extraheader", "cookie", "pass", "token", "secret", "apikey"});
 
@@ -31,7 +31,7 @@ std::string without_user_info(std::string line) {
   return line;
 }
 
-// Without indentation, and with each continued line joined to the one before.
+// Splits a config into lines without indentation, and joins each continued line to the one before.
 std::vector<std::string> logical_lines(std::string_view config) {
   std::vector<std::string> lines;
   bool continued = false;
@@ -40,7 +40,7 @@ std::vector<std::string> logical_lines(std::string_view config) {
     if (!continued) {
       line.erase(0, line.find_first_not_of(" \t"));
       if (line.starts_with('#') || line.starts_with(';')) {
-        continue;  // It may be a secret that was set aside.
+        continue;  // A comment may hold an old secret.
       }
       lines.emplace_back();
     }
@@ -50,7 +50,7 @@ std::vector<std::string> logical_lines(std::string_view config) {
   return lines;
 }
 
-// Just past the header that starts the line. A bracket in quotes does not end it.
+// Returns the position just past the line's section header. A bracket in quotes does not end it.
 std::size_t end_of_header(const std::string& line) {
   const auto first = line.find_first_of("\"]");
   if (first == std::string::npos || line[first] == ']') {

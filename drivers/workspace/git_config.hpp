@@ -5,7 +5,7 @@
 
 namespace troupe::layers {
 
-// A git config file without user info in its URLs, settings that hold secrets, or includes.
+// Returns a git config file without user info in its URLs, settings that hold secrets, or includes.
 std::string without_credentials(std::string_view config);
 
 }  // namespace troupe::layers

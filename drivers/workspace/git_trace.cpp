@@ -13,7 +13,8 @@ namespace {
 constexpr const char* log_name = "trace2.log";
 constexpr std::size_t max_trace_bytes = 64UL << 20;
 
-// These may take any file, or make a copy without the user's edits that the job then works from.
+// These commands may overwrite any file, or make a copy without the user's edits that the job then
+// works from.
 constexpr auto sweeping_commands = std::to_array<std::string_view>(
     {"am", "apply", "archive", "checkout-index", "cherry-pick", "clean", "clone", "merge",
      "merge-file", "merge-recursive", "read-tree", "rebase", "revert", "sparse-checkout",
@@ -21,14 +22,16 @@ constexpr auto sweeping_commands = std::to_array<std::string_view>(
 
 struct Command {
   std::string name;
-  std::vector<std::string> arguments;  // After the name, and without those that only silence it.
+  // The arguments follow the name, and leave out -q and --quiet.
+  std::vector<std::string> arguments;
 
   [[nodiscard]] bool has(std::initializer_list<std::string_view> words) const {
     return std::ranges::find_first_of(arguments, words) != arguments.end();
   }
 };
 
-// The command's folder is not known, so a path counts by its last part. Quotes mean odd characters.
+// The command's folder is not known, so a path is matched by its last component. Git quotes a path
+// that has unusual characters, and such a path may stand for any file.
 void add_path(std::string path, Overwrites& found) {
   path.erase(path.find_last_not_of('/') + 1);
   const auto name = leaf_of(path);
@@ -59,7 +62,7 @@ bool add_named_paths(const Command& command, Overwrites& found) {
   return first != words.end();
 }
 
-// The output of REVISION:PATH, or of a blob's id, may go to a file.
+// The job may have redirected the output of REVISION:PATH, or of a blob's id, to a file.
 void add_printed(const Command& command, Overwrites& found) {
   for (const auto& word : command.arguments) {
     if (word.find(':') != std::string::npos && word.find('%') == std::string::npos) {
@@ -70,7 +73,7 @@ void add_printed(const Command& command, Overwrites& found) {
   }
 }
 
-// A stash that was popped has put all back. One that is left or dropped has not.
+// A stash that was popped has put everything back. One that is left or dropped has not.
 bool is_sweeping(const Command& command, bool left_a_stash) {
   const auto& [name, arguments] = command;
   if (name == "stash") {
@@ -149,7 +152,8 @@ Overwrites overwrites_in(std::string_view log, const Paths& work_trees, bool lef
     } else if (line.starts_with("cmd_name ") && words.size() > 2 &&
                words[2].find("stash/") == std::string::npos) {
       const auto name = std::ranges::find(started, words[1]);
-      Command command{words[1], {"--hard", "drop", ":"}};  // These stand for the worst.
+      // Unknown arguments are assumed to be the most destructive ones.
+      Command command{words[1], {"--hard", "drop", ":"}};
       if (name != started.end()) {
         command.arguments = {std::next(name), started.end()};
         std::erase_if(command.arguments,

@@ -18,12 +18,13 @@ using Mount = SandboxMount::Kind;
 
 constexpr std::size_t max_config = 16UL << 20;
 
-// By the start of their names. Listed rather than excluded, since tools keep tokens in .git too.
+// Entries of a git folder are copied if their names start with one of these. This is an allowlist,
+// since tools keep tokens in .git too.
 constexpr auto needed_parts = std::to_array<std::string_view>(
     {"HEAD", "MERGE_", "commondir", "gitdir", "hooks", "info", "logs", "origin.git", "packed-refs",
      "refs", "reftable", "shallow"});
 
-// Those of `git clone --shared` and `--reference`.
+// Returns the alternate object folders, which `git clone --shared` and `--reference` set up.
 std::vector<fs::path> lenders_of(const fs::path& objects) {
   std::vector<fs::path> lenders;
   const auto listed = read_regular_file(objects / "info/alternates", max_config);
@@ -36,8 +37,8 @@ std::vector<fs::path> lenders_of(const fs::path& objects) {
   return lenders;
 }
 
-// `git diff --cached` would show a secret that the user has staged. Paths that leave the index
-// leave `paths` too.
+// Unstages hidden files, since `git diff --cached` would show a secret that the user has staged.
+// Paths that leave the index are removed from `paths` too.
 void unstage(Git& git, const Repository& repository, Paths& paths, const auto& is_hidden) {
   const auto head = repository.head.empty() ? git.line({"hash-object", "-t", "tree", "--stdin"})
                                             : repository.head;
@@ -115,7 +116,7 @@ class GitView {
     }
     auto skip = request_.hidden;
     // The user's stash may hold hidden files, and a job's `git stash pop` could take it by mistake.
-    skip.insert({real / "stash", real / "refs/stash"});  // These are in refs and in logs.
+    skip.insert({real / "stash", real / "refs/stash"});  // The stash is both in refs and in logs.
     for (const auto& hook : name == "hooks" ? names_in(real).value_or(Paths{}) : Paths{}) {
       if (holds_any(read_regular_file(real / hook, max_scanned).value_or(""), secrets_)) {
         skip.insert(real / hook);
@@ -124,9 +125,9 @@ class GitView {
     return copy_tree(real, own, skip);
   }
 
-  // The job borrows the user's objects and writes its own beside them. git-lfs finds the lender's
-  // LFS objects by itself. Those of another user may be out of a sandbox's reach, so they are
-  // copied.
+  // The job reads the user's objects as an alternate, and writes its own beside them. git-lfs finds
+  // an alternate's LFS objects by itself. Another user's objects may be out of a sandbox's reach,
+  // so they are copied.
   Result<Done> show_objects(const fs::path& common_dir) {
     const auto& own = copies_.at(common_dir);
     const auto objects = real_path(common_dir / "objects");
@@ -154,7 +155,8 @@ class GitView {
         .and_then([&](Done) { return write_file(own / "objects/info/alternates", lenders); });
   }
 
-  // Above the folder, a .git that only points to the git folder is not in view by itself.
+  // A .git above the folder that only points to the git folder is outside the view, so it needs a
+  // mount.
   void show_pointer(const Repository& repository) {
     const auto pointer = repository.top / ".git";
     if (is_within(pointer, request_.folder) || pointer == repository.git_dir) {
@@ -174,8 +176,9 @@ class GitView {
     }
   }
 
-  // The index gets the stamps of the copies, or the job's first `git status` would read every file.
-  // Tracked files that the job cannot see are marked, or git would take them for deleted.
+  // The index gets the stat data of the copies, or the job's first `git status` would read every
+  // file. Tracked files that the job cannot see are marked skip-worktree, or git would take them
+  // for deleted.
   Result<Done> show_index(const Repository& repository) {
     const auto own = copies_.at(repository.git_dir) / "index";
     const auto surveyed = surveyed_.find(repository.top);
@@ -211,8 +214,8 @@ class GitView {
     return git.result(Done{});
   }
 
-  // The rules keep `git add -A` from committing what the user ignores everywhere, or what stands in
-  // for a hidden path.
+  // The ignore rules keep `git add -A` from committing what the user ignores globally, or the
+  // placeholder of a hidden path.
   Result<Done> add_settings(const Repository& repository) {
     const auto& own = copies_.at(repository.common_dir);
     const auto surveyed = surveyed_.find(repository.top);
@@ -225,7 +228,7 @@ class GitView {
       }
     }
     const auto config = read_regular_file(own / "config", max_config).value_or("");
-    ::unlink((own / "info/exclude").c_str());  // It may be a link.
+    ::unlink((own / "info/exclude").c_str());  // The file may be a link.
     return make_folder(own / "info")
         .and_then([&](Done) { return write_file(own / "info/exclude", rules); })
         .and_then([&](Done) { return write_file(own / "config", config + settings.for_the_job); });

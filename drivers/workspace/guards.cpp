@@ -11,7 +11,7 @@
 namespace troupe::layers {
 namespace {
 
-// Adds where the path leads, and each link on the way there, as far as they are in the folder.
+// Protects the path's target and each link on the way there, as far as they are in the folder.
 void guard(const fs::path& path, Origin& origin, int links_left = 40) {
   const auto add = [&](const fs::path& real) {
     if (const auto inner = path_from(origin.request.folder, real)) {
@@ -35,7 +35,7 @@ void guard(const fs::path& path, Origin& origin, int links_left = 40) {
   add(real);
 }
 
-// What the folder's own instructions import, and so on from there.
+// Protects the files that the folder's instructions import, recursively.
 void guard_imports(Origin& origin) {
   const auto& folder = origin.request.folder;
   Paths due;
@@ -84,7 +84,7 @@ void guard_paths(Survey& survey) {
   guard_each(origin.request.protected_paths);
   guard_each(origin.request.hidden);
   guard_each(survey.run_by_git);
-  // What a protected link leads to may hold further links. Those that are guarded by name have been
+  // The target of a protected link may hold further links. Links that are guarded by name have been
   // followed already, and only as far as needed.
   const auto followed = origin.guarded;
   const auto follow = [&](const std::string& link) {

@@ -2,13 +2,16 @@
 
 #include "drivers/workspace/survey.hpp"
 
-// Which paths are protected in this folder alone. Both add to the origin's `guarded`.
+// These functions find the paths that are protected in this folder alone, and add them to the
+// origin's `guarded`.
 namespace troupe::layers {
 
-// A reviewer takes no instructions from the work that it judges, and no exception holds for it.
+// Protects all instruction files, and drops `allowChanges`, so that a reviewer takes no
+// instructions from the work that it judges.
 void guard_reviewer(Survey& survey, const Findings& base);
 
-// Those that the request names, what git would run, and where protected links lead.
+// Protects the paths that the request names, what git would run, and the targets of protected
+// links.
 void guard_paths(Survey& survey);
 
 }  // namespace troupe::layers

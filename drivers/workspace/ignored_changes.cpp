@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t max_rules = 4UL << 20;
 
-// A folder's name ends with a slash in `paths`, and does not in the result. `rules` stands for "/".
+// Asks git which of the paths are ignored. A folder's name ends with a slash in `paths`, and does
+// not in the result. `rules` is the tree of ignore files, whose root stands for "/".
 Result<Paths> ask(const Origin& origin, const Paths& paths, const fs::path& rules,
                   bool with_jobs_excludes) {
   std::map<const Repository*, Paths> questions;
@@ -67,7 +68,7 @@ Result<Done> write_final_rules(const Origin& origin, const ChangeSet& changes,
   return going;
 }
 
-// A folder that holds other changes is judged by them.
+// A folder that holds other changes is left out, since those changes decide whether it counts.
 Paths untracked_among(const Origin& origin, const ChangeSet& changes) {
   Paths paths;
   for (const auto& [path, change] : changes) {

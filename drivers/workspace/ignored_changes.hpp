@@ -4,13 +4,13 @@
 
 namespace troupe::layers {
 
-// The changes that do not count because of git's ignore rules. For a folder, those are the ones
-// that the rules from before and after the job both ignore. For a forge, the final rules decide
-// alone. `scratch` is a folder to create.
+// Returns the changes that do not count because of git's ignore rules. For a folder, those are the
+// ones that the rules from before and after the job both ignore. For a forge, the final rules
+// decide alone. `scratch` is a folder to create.
 Result<Paths> ignored_changes(const Origin& origin, const ChangeSet& changes,
                               const fs::path& scratch);
 
-// Those of the files that the rules ignore as the job left them.
+// Returns those of `files` that are ignored under the rules as the job left them.
 Result<Paths> ignored_in_the_end(const Origin& origin, const ChangeSet& changes, const Paths& files,
                                  const fs::path& scratch);
 

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::string_view ending = ".md";
 
-// Up to the first white space that no backslash protects.
+// Returns the text up to the first white space that is not escaped with a backslash.
 std::string first_word(std::string_view text) {
   std::string word;
   while (!text.empty() && word.size() < max_path &&

@@ -1,4 +1,5 @@
-// For jobs that have no layer: those without a sandbox, and those in a scratch workspace.
+// This file serves jobs that have no layer: those without a sandbox, and those in a scratch
+// workspace.
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -65,7 +66,7 @@ bool is_passed_on(const std::string& path, Kind kind, Purpose purpose) {
   return !is_git_name(leaf_of(parent_of(path))) || (name != "hooks" && !name.starts_with("config"));
 }
 
-// Also makes the rest readable.
+// Collects the entries that are not passed on, and makes the others readable.
 void find_held_back(const fs::path& root, const std::string& folder, Purpose purpose,
                     std::set<fs::path>& held_back) {
   for (const auto& name : names_in(root / folder).value_or(Paths{})) {
@@ -89,7 +90,7 @@ Result<Done> note_baseline(const LayerRequest& request) {
   using namespace layers;
   const LayerFolder layer{request.layer};
   if (look_at(layer.baseline()).kind != Kind::absent) {
-    return Done{};  // A job may have been at work since.
+    return Done{};  // The first baseline stays, since a job may have changed the folder since then.
   }
   return remove_tree(layer.root)
       .and_then([&](Done) { return make_folders(layer.live()); })

@@ -67,8 +67,8 @@ constexpr const char* checkout_script = R"sh(
   git checkout-index -z --stdin
 )sh";
 
-// The earlier run has concluded any merge that the user had begun. The files that it committed and
-// this run is not shown are marked, or `git commit -a` would take them back.
+// The earlier run has concluded any merge that the user had begun. Files that it committed and that
+// this run cannot see are marked skip-worktree, or `git commit -a` would revert them.
 constexpr const char* restoring_script = R"sh(
   [ ! -s pack ] || git index-pack --stdin <pack
   git update-ref --no-deref --stdin <refs
@@ -88,14 +88,15 @@ constexpr const char* restoring_script = R"sh(
   [ -z "$MERGED" ] || echo "$MERGED" >"$GIT_DIR/MERGE_HEAD"
 )sh";
 
-// The git of a node that was killed may still be writing to the folder that it had.
+// Each script gets a new folder, since the git of a killed node may still be writing to its old
+// one.
 fs::path fresh_folder(const Origin& origin) {
   static std::atomic<int> count = 0;
   return LayerFolder{origin.request.layer}.scratch() /
          fmt::format("git-{}-{}", ::getpid(), ++count);
 }
 
-// A script with a fresh folder for its files.
+// A Script is a shell script that runs git, with a fresh folder for its input and output files.
 class Script {
  public:
   Script(const Origin& origin, const Repository& repository, const char* text)
@@ -113,8 +114,8 @@ class Script {
     git_.then([&] { return source ? write_copy(folder_ / name, source) : Done{}; });
   }
 
-  // A job can make git fail or hang. That is its doing only if a script that touches nothing of the
-  // job's does work.
+  // A job can make git fail or hang. A failure is blamed on the job only if a control script, which
+  // touches nothing of the job's, succeeds.
   Result<Done> run(GitCall call = {}) {
     call.timeout = std::chrono::minutes(5);
     git_.run({}, call);
@@ -131,7 +132,7 @@ class Script {
   [[nodiscard]] std::vector<std::string> read(const std::string& name, char end = '\n') const {
     return split(read_regular_file(folder_ / name, max_listing).value_or(""), end);
   }
-  // Empty unless the file begins with an object's id.
+  // Returns an empty string unless the file begins with an object's id.
   [[nodiscard]] std::string read_id(const char* name) const {
     const auto lines = read(name);
     return !lines.empty() && is_object_id(lines.front()) ? lines.front() : "";
@@ -194,7 +195,7 @@ void forget_ancestors(Parents& commits, const std::string& tip) {
 void read_branches(const Script& script, const Repository& repository, JobCommits& found) {
   auto fresh = read_new_commits(script);
   auto& state = found.state;
-  for (const auto& line : script.read("refs")) {  // The latest comes first.
+  for (const auto& line : script.read("refs")) {  // The latest ref comes first.
     const auto id = line.substr(0, line.find(' '));
     const auto name = branch_of(line.substr(line.find(' ') + 1));
     found.has_stash = found.has_stash || line.ends_with(" refs/stash");
@@ -311,7 +312,7 @@ Result<Done> restore_commits(const Origin& origin) {
   const auto& base_changes = origin.legacy;
   auto state = base_changes.git;
   if (state.head.empty() && state.branch.empty()) {
-    state.head = base_changes.commit;  // Storage format 1 has no more than this.
+    state.head = base_changes.commit;  // Storage format 1 records only the commit.
     state.branch = origin.main ? origin.main->branch : "";
   }
   // In a folder, the user may have committed since, and a run that made no commit follows that.
@@ -344,7 +345,8 @@ Result<Done> restore_commits(const Origin& origin) {
       {.env = {"TIP=" + state.head, "BRANCH=" + state.branch, "MERGED=" + state.merge_head}});
   const auto store = origin.job_git_dir(origin.main->common_dir) / "lfs/objects";
   for (const auto& id :
-       lfs::objects_in(base.lfs_objects())) {  // Copies, since the job can write them.
+       // The objects are copied and not linked, since the job can write to them.
+       lfs::objects_in(base.lfs_objects())) {
     const auto copy = lfs::object_path(store, id);
     done =
         done.and_then([&](Done) { return make_folders(copy.parent_path()); }).and_then([&](Done) {

@@ -2,23 +2,26 @@
 
 #include "drivers/workspace/records.hpp"
 
-// The git folders that a job has had. It could write whatever git reads there, its config included,
-// so git runs in a sandbox. Fault::storage means that git could not do its work for now.
+// These functions read and restore a job's git folders. The job could write whatever git reads
+// there, its config included, so git runs in a sandbox. Fault::storage means that git failed for a
+// transient reason.
 namespace troupe::layers {
 
 struct JobCommits {
   GitState state;
-  std::string last;  // HEAD if that is new, and else the new branch that is likeliest to be meant.
+  // This is HEAD if that is a new commit, and else the tip of the likeliest new branch.
+  std::string last;
   Branches others;
-  bool has_stash = false;  // Even one whose commit the user has already.
-  Paths added;             // The files that the index has and the first HEAD lacks,
-  Paths removed;           // and the other way round. Both are from the folder.
-  // By stash, the blob of each file that it sets aside. That is empty for a deletion.
+  bool has_stash = false;  // A stash counts even if the user already has its commit.
+  // These files are in the index but not in the first HEAD. The paths are relative to the folder.
+  Paths added;
+  Paths removed;  // These files are in the first HEAD but not in the index.
+  // For each stash, this maps each stashed file to its blob. The blob is empty for a deletion.
   std::map<std::string, std::map<std::string, std::string>> stashed;
 };
 
 // For the origin's main repository, this leaves the new commits and their LFS objects in the
-// layer's contents. Of another, it reads only what the job added and removed.
+// layer's contents. For any other repository, it reads only which files the job added and removed.
 Result<JobCommits> read_commits(const Origin& origin, const Repository& repository);
 
 // Whether the job has written any object to a repository whose objects it borrows.

@@ -28,7 +28,7 @@ bool exceeds(const fs::path& folder, Allowance& left) {
                                  });
 }
 
-// An overlay would not show what is mounted there.
+// An overlay would not show what is mounted below the folder.
 bool has_mounts_below(const fs::path& folder) {
   FILE* const table = ::setmntent("/proc/self/mounts", "re");
   if (table == nullptr) {
@@ -65,7 +65,8 @@ Result<std::vector<SandboxMount>> create_overlays(const Origin& origin) {
     if (!made) {
       return failure_of(made);
     }
-    ::chmod(layer.upper(path).c_str(), look_at(folder).mode);  // The job sees this as the folder's.
+    // The job sees this mode as the folder's.
+    ::chmod(layer.upper(path).c_str(), look_at(folder).mode);
     mounts.push_back({SandboxMount::Kind::overlay, folder, folder, layer.upper(path), work});
   }
   return mounts;

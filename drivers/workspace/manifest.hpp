@@ -4,19 +4,21 @@
 
 namespace troupe::layers {
 
-// Every entry of a copy, as Troupe made it. Each run reads and writes one, so it is binary.
+// A Manifest lists every entry of a copy, as Troupe made it. Each run reads and writes one, so the
+// format is binary.
 struct Manifest {
-  // A digest of the boot and of the node's secrets. Under another, the entries prove nothing.
+  // This is a digest of the boot id and the node's secrets. If it differs, the entries are not
+  // trusted.
   std::string conditions;
-  std::int64_t begun_at = 0;  // When Troupe began to look at the folder, in nanoseconds.
+  std::int64_t begun_at = 0;  // Troupe began to scan the folder at this time, in nanoseconds.
   Entries entries;
 };
 
-// Atomic and durable.
+// Writes the manifest atomically and durably.
 Result<Done> write_manifest(const fs::path& file, const std::string& conditions,
                             std::int64_t begun_at, const Entries& entries);
 
-// None if there is no such file.
+// Returns nothing if there is no such file.
 Result<std::optional<Manifest>> read_manifest(const fs::path& file);
 
 }  // namespace troupe::layers

@@ -29,7 +29,7 @@ class Resemblance {
     }
   }
 
-  // These two return an empty path if there is none. Each file is found only once.
+  // Both `take` functions return an empty path if nothing matches. Each file is matched only once.
   std::string take_equal(const std::string& path, const std::string& bytes) {
     const auto found = exact_.extract(key_of(path, bytes));
     return found ? std::exchange(sources_[found.mapped()].path, "") : "";
@@ -51,7 +51,8 @@ class Resemblance {
   }
 
  private:
-  using Lines = std::unordered_map<std::size_t, std::size_t>;  // Their bytes, by their hash.
+  // Lines maps the hash of a line to the bytes that all such lines take up.
+  using Lines = std::unordered_map<std::size_t, std::size_t>;
 
   struct Source {
     std::string path;
@@ -114,7 +115,8 @@ class MoveFinder {
   }
 
   void follow_inodes() {
-    std::map<std::string, std::string> folders;  // Their old paths, by their new ones.
+    // This maps the new path of each moved folder to its old one.
+    std::map<std::string, std::string> folders;
     for (const auto& [path, change] : changes_) {
       if (unclaimed_.empty() || change.after.kind == Kind::absent) {
         continue;
@@ -136,7 +138,7 @@ class MoveFinder {
     }
   }
 
-  // A build may have copied the file too, so an ignored place is the last resort.
+  // A build may have copied the file too, so ignored paths are tried last.
   void compare_contents() {
     const auto groups = candidates();
     Resemblance deleted;
@@ -169,9 +171,9 @@ class MoveFinder {
     }
   }
 
-  // The files that may have been moved, by the outermost new or ignored folder above them.
-  // Installed packages and other work trees resemble a project's files by chance, so neither they
-  // count, nor does a crowded folder with far more new files than were deleted.
+  // Returns the files that may have been moved, grouped by the outermost new or ignored folder
+  // above them. Installed packages and other work trees resemble a project's files by chance. So
+  // nested repositories are left out, as are folders with far more new files than were deleted.
   [[nodiscard]] std::map<std::string, Paths> candidates() const {
     std::map<std::string, Paths> groups;
     for (const auto& [path, change] : changes_) {
@@ -199,8 +201,9 @@ class MoveFinder {
   const Paths& ignored_;
   const Paths& nested_;
   ChangeSet& changes_;
-  std::map<std::uint64_t, std::string> by_inode_;  // What is gone from its place.
-  Paths unclaimed_;                                // The files among that.
+  // This holds the entries that are gone from their paths.
+  std::map<std::uint64_t, std::string> by_inode_;
+  Paths unclaimed_;  // These are the deleted files that no move accounts for yet.
 };
 
 }  // namespace

@@ -4,9 +4,9 @@
 
 namespace troupe::layers {
 
-// Sets `moved_from` wherever a file is one that the job deleted elsewhere: it is the same inode,
-// lies in a folder that is, or has much the same contents. Only the deletions that count must be
-// archived.
+// Sets `moved_from` on each file that the job moved. Such a file has the inode of a deleted file,
+// lies in a folder that was moved, or has much the same contents. Deletions that are not ignored
+// must have been archived first.
 void find_moves(const LayerFolder& layer, const Origin& origin, const Paths& ignored,
                 const Paths& nested, ChangeSet& changes);
 

@@ -8,15 +8,15 @@
 #include <string_view>
 #include <vector>
 
-// Paths from the folder, as strings of any bytes. The folder itself is "". In sorted order a folder
-// comes before all that it holds.
+// Paths are relative to the folder, and may hold any bytes. The folder itself is "". In sorted
+// order a folder comes before all that it holds.
 namespace troupe::layers {
 
 namespace fs = std::filesystem;
 
 using Paths = std::set<std::string>;
 
-// What lies deeper is left alone. With the folder or the layer in front, this fits in PATH_MAX.
+// Longer paths are left alone. With the folder or the layer in front, this length fits in PATH_MAX.
 constexpr std::size_t max_path = 2048;
 
 inline std::string child_of(const std::string& parent, const std::string& name) {
@@ -30,7 +30,7 @@ inline std::string parent_of(const std::string& path) {
 
 inline std::string leaf_of(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
-// None unless `path` lies below `folder`.
+// Returns `path` relative to `folder`, or nothing unless it lies below `folder`.
 inline std::optional<std::string> path_from(const fs::path& folder, const std::string& path) {
   const auto start = folder.native().ends_with('/') ? folder.native() : folder.native() + '/';
   return path.size() > start.size() && path.starts_with(start)
@@ -52,7 +52,7 @@ inline bool covers(const Paths& paths, const std::string& path) {
   return at_or_above(path, [&](const std::string& part) { return paths.contains(part); });
 }
 
-// For a set of paths, or a map from them. '0' is the character after '/'.
+// Whether a set or map of paths has a key below `path`. '0' is the character after '/'.
 bool has_below(const auto& sorted, const std::string& path) {
   return sorted.lower_bound(path + '/') != sorted.lower_bound(path + '0');
 }
@@ -61,7 +61,7 @@ void erase_below(auto& sorted, const std::string& path) {
   sorted.erase(sorted.lower_bound(path + '/'), sorted.lower_bound(path + '0'));
 }
 
-// The pieces that each end with `end`, or with the text.
+// Splits the text into pieces that are each terminated by `end`, or by the end of the text.
 inline std::vector<std::string> split(std::string_view text, char end) {
   std::vector<std::string> pieces;
   while (!text.empty()) {

@@ -19,7 +19,7 @@ void try_to_own(int fd, const char* name, const Version& version) {
 }
 
 bool finish(const Fd& fd, const Version& version) {
-  try_to_own(fd.get(), "", version);  // First, since it clears setuid.
+  try_to_own(fd.get(), "", version);  // The owner is set first, since chown clears setuid.
   return ::fchmod(fd.get(), version.mode) == 0 && ::fsync(fd.get()) == 0;
 }
 
@@ -56,7 +56,8 @@ bool Place::create(const Side& side) const {
       return false;
     }
     auto version = side.version;
-    version.mode |= look_at(name_, parent_.get()).mode & S_ISGID;  // A shared folder hands it down.
+    // A new folder inherits setgid from a shared parent.
+    version.mode |= look_at(name_, parent_.get()).mode & S_ISGID;
     return finish(Fd(::openat(parent_.get(), name_.c_str(), flags)), version);
   }
   const auto text = read_regular_file(side.contents, PATH_MAX);
@@ -74,7 +75,7 @@ bool Place::create_file(const Side& side) const {
   }
   const Fd file(
       ::openat(parent_.get(), name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  // A job's file has no time: it is new as of now, so that build tools notice it.
+  // A job's file has no recorded time. It gets the current one, so that build tools notice it.
   return file && copy_contents(source.get(), file.get()) &&
          (side.version.mtime == 0 || set_mtime(name_, side.version.mtime, parent_.get())) &&
          finish(file, side.version);

@@ -21,7 +21,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LayerRequest, folder, layer, cac
 
 namespace layers {
 
-// These two go without the names of their members. Only storage format 1 has an Original here.
+// These two types are stored as arrays, without member names. Only storage format 1 has an Original
+// here.
 auto members(std::convertible_to<Version> auto& v) {
   return std::tie(v.kind, v.mode, v.uid, v.gid, v.size, v.mtime, v.ctime, v.inode);
 }

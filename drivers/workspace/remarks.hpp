@@ -10,7 +10,7 @@
 
 namespace troupe::layers {
 
-// The sentences of a record's message, each of them once.
+// Remarks collects the sentences of a record's message, and drops repeats.
 class Remarks {
  public:
   Remarks() = default;
@@ -22,7 +22,7 @@ class Remarks {
     }
   }
 
-  // As many of the paths as a record lists.
+  // Returns as many of the paths as a record lists, and adds a remark if there are more.
   std::vector<std::string> listed(const Paths& paths, std::string_view what) {
     constexpr std::size_t max_listed = 1000;
     if (paths.size() > max_listed) {
@@ -37,7 +37,7 @@ class Remarks {
   std::string text_;
 };
 
-// "a.txt", or "a.txt and 2 more".
+// Returns "a.txt", or "a.txt and 2 more".
 inline std::string first_of(const Paths& paths) {
   return paths.size() == 1 ? *paths.begin()
                            : fmt::format("{} and {} more", *paths.begin(), paths.size() - 1);

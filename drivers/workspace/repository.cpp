@@ -13,7 +13,8 @@
 namespace troupe::layers {
 namespace {
 
-// Where a file of one line points, or else `otherwise`. Empty if that does not exist.
+// Returns the path that a one-line file points to, or else `otherwise`. The result is empty if that
+// path does not exist.
 fs::path follow(const fs::path& file, std::string_view label, const fs::path& otherwise) {
   auto line = read_regular_file(file, PATH_MAX).value_or("");
   line.erase(line.find_last_not_of("\r\n") + 1);
@@ -77,10 +78,11 @@ Git git_in(const LayerRequest& request, const Repository& repository) {
   git.set_config("core.fsync", "all");
   git.set_config("core.filesRefLockTimeout", "5000");
   if (request.target == ChangeTarget::forge) {
-    git.set_variable("GIT_CONFIG_NOSYSTEM", "1");  // The operator's taste is not the project's.
+    // The operator's settings must not affect a hosted repository.
+    git.set_variable("GIT_CONFIG_NOSYSTEM", "1");
     return git;
   }
-  // These lead to the user's own ignore rules.
+  // git finds the user's own ignore rules through these variables.
   for (const char* name : {"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"}) {
     git.set_variable(name, env_value(name));
   }
@@ -165,7 +167,7 @@ FileStamp stamp_of(const Version& file) {
 Paths ignored_among(Git& git, const Paths& paths) {
   GitCall call;
   for (const auto& path : paths) {
-    call.input += "./" + path + '\0';  // A colon at the start would have a meaning.
+    call.input += "./" + path + '\0';  // git would read a leading colon as pathspec magic.
   }
   Paths ignored;
   const auto listed =

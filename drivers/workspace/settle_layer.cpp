@@ -1,5 +1,6 @@
-// The findings hold both sides of every change before the folder is touched, and the progress says
-// which side it is on, or on its way to. So any call can finish what an earlier one began.
+// A Settlement applies or undoes a layer's changes. The findings hold both sides of every change
+// before the folder is touched, and the progress says which side the folder is on or is moving to.
+// So any call can finish what an earlier one began.
 
 #include <fmt/format.h>
 
@@ -24,7 +25,7 @@ class Settlement {
 
   Result<Changes> settle(ChangeIntent intent) && {
     const bool wanted = intent == ChangeIntent::apply;
-    // One that failed on the way is not tried twice in one call.
+    // A transfer that fails while it is resumed is not begun again in the same call.
     const bool resumes = progress_.underway && progress_.applied == wanted;
     auto going = progress_.underway ? finish() : Done{};
     if (going && intent != ChangeIntent::keep && progress_.applied != wanted && !resumes &&
@@ -60,7 +61,7 @@ class Settlement {
     return paths;
   }
 
-  // Why the folder cannot be opened, if so.
+  // Returns the reason if the folder cannot be opened.
   [[nodiscard]] std::optional<std::string> absence() const {
     const auto& folder = findings_.request.folder;
     if (open_without_links(folder, O_DIRECTORY)) {
@@ -69,7 +70,7 @@ class Settlement {
     return system_failure("open " + folder.string()).value().message;
   }
 
-  // Sets out for the other state.
+  // Starts to apply the changes if they are not applied, and else to undo them.
   Result<Done> begin() {
     const bool applying = !progress_.applied;
     if (const auto cause = absence()) {
@@ -104,7 +105,7 @@ class Settlement {
     return store(layer_.progress(), progress_).and_then([&](Done) { return finish(); });
   }
 
-  // Says whether the changes fit on the folder's disk, and sets room aside to turn them back.
+  // Returns whether the changes fit on the folder's disk, and reserves space to roll them back.
   Result<bool> reserve_room(const Transfer::Space& space) {
     const auto& folder = findings_.request.folder;
     const auto disk = disk_room(folder).bytes;
@@ -117,7 +118,8 @@ class Settlement {
     }
     const auto cause = fmt::format("the changes need {} on the folder's disk, which has {} free",
                                    format_size(needed), format_size(disk.free));
-    // A job that has filled the state's disk is about to be ended, which makes room for these.
+    // A job that has filled the state's disk is about to be ended, which makes room for the
+    // changes.
     if (needed <= disk.floor && disk_room(layer_.root).bytes.is_short()) {
       return fail(Fault::storage, cause);
     }
@@ -169,7 +171,7 @@ class Settlement {
     return Done{};
   }
 
-  // Gets there, or else turns back.
+  // Completes the transfer, or rolls it back if it fails.
   Result<Done> finish() {
     if (const auto cause = absence()) {
       return give_up_midway(*cause);
@@ -179,7 +181,7 @@ class Settlement {
     if (!skipped) {
       const auto cause = skipped.error().message;
       progress_.applied = !progress_.applied;
-      // A full disk may refuse this. After a crash the changes are then tried once more.
+      // A full disk may refuse this write. After a crash the changes are then tried once more.
       static_cast<void>(store(layer_.progress(), progress_));
       skipped = carry_out();
       if (!skipped) {
@@ -195,7 +197,7 @@ class Settlement {
     return store(layer_.progress(), progress_);
   }
 
-  // Branches follow the files.
+  // A branch is made only once the files are applied, and deleted only once they are undone.
   void settle_branch(ChangeIntent intent, const std::string& branch, const std::string& commit) {
     if (intent == ChangeIntent::apply && progress_.applied && !progress_.underway) {
       if (const auto made = create_branch(layer_, findings_, branch, commit); !made) {
@@ -244,10 +246,11 @@ class Settlement {
   const LayerFolder& layer_;
   const Findings& findings_;
   Progress progress_;
-  Fd spare_room_;  // A file without a name on the folder's disk.
+  Fd spare_room_;  // This unnamed file reserves space on the folder's disk.
   Paths conflicts_;
   Remarks remarks_;
-  std::optional<Failure> shortage_;  // Makes the caller try again, so that no branch is missed.
+  // This failure makes the caller try again, so that no branch is missed.
+  std::optional<Failure> shortage_;
   Changes changes_;
 };
 
@@ -262,8 +265,10 @@ Result<Changes> settle_layer(const std::filesystem::path& layer, ChangeIntent in
     return failure_of(ended);
   }
   const auto& findings = ended->findings;
-  ::unlink(folder.origin().c_str());  // So that no heir takes a half removed view for a whole one.
-  static_cast<void>(remove_tree(folder.live()));  // At worst it stays until the run is pruned.
+  // The origin goes first, so that no later run takes a half removed view for a whole one.
+  ::unlink(folder.origin().c_str());
+  // At worst the folder stays until the run is pruned.
+  static_cast<void>(remove_tree(folder.live()));
   if (!findings) {
     return Changes{.state = ChangeState::none};
   }

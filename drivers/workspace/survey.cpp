@@ -18,14 +18,14 @@ constexpr std::int64_t max_saved_ignored_file = 16L << 10;
 constexpr int max_saved_ignored = 500;
 constexpr int max_copy_tries = 3;
 
-// Whether errno says that the entry is not the node's to read, or has just been replaced.
+// Whether errno says that the node may not read the entry, or that it has just been replaced.
 bool is_out_of_reach() {
   return errno == EACCES || errno == EPERM || errno == ENOENT || errno == ELOOP || errno == ENOTDIR;
 }
 
 class Surveyor {
  public:
-  // Without a copy, the folder is only looked at.
+  // If `copy` is null, the folder is only scanned.
   Surveyor(const LayerRequest& request, FolderCopy* copy, std::vector<std::string> secrets)
       : request_(request),
         layer_{request.layer},
@@ -65,11 +65,11 @@ class Surveyor {
   }
 
  private:
-  // What holds for all the entries of one folder.
+  // A Context holds what is true of all the entries of one folder.
   struct Context {
     const SurveyedRepository* repository = nullptr;
     bool ignored = false;
-    bool intact = false;  // The copies of its files are known to be as the manifest says.
+    bool intact = false;  // The copies of the folder's files are known to match the manifest.
   };
 
   void exclude(const fs::path& path) {
@@ -78,7 +78,7 @@ class Surveyor {
     }
   }
 
-  // Returns the folder's own entry, as far as its copy goes.
+  // Returns the folder's own entry, with only `copy` and `scan` filled in.
   Result<Original> walk(const std::string& path, const Version& version, Paths names,
                         Context context) {
     const auto folder = path.empty() ? request_.folder : request_.folder / path;
@@ -88,7 +88,8 @@ class Surveyor {
     if (going && !context.ignored && names.contains(".gitignore")) {
       going = save_rules(folder);
     }
-    // No job's changes to git's own files are looked for, so those are always checked.
+    // A job's changes to git's own files are not tracked, so the copies of those are always
+    // checked.
     const bool has_git = names.contains(".git") || covers(origin_.unseen, path);
     context.intact = copy_ != nullptr && !has_git && copy_->is_intact(path);
     if (going && copy_ != nullptr) {
@@ -150,7 +151,7 @@ class Surveyor {
                    .ignored = context.ignored || starts_ignored};
     const auto kind = entry.version.kind;
     if (kind == Kind::link) {
-      survey_.links.insert(path);  // Even an ignored one can lead to what must be protected.
+      survey_.links.insert(path);  // Even an ignored link can lead to a protected path.
     }
     if (origin_.hidden.contains(path)) {
       return false;
@@ -160,7 +161,7 @@ class Surveyor {
       return leave_unseen(path);
     }
     if (is_git_name(leaf_of(path))) {
-      origin_.unseen.insert(path);  // The job sees it, but it is never a change.
+      origin_.unseen.insert(path);  // The job sees this entry, but it is never a change.
     }
     auto shown =
         kind == Kind::folder ? note_folder(path, entry, context) : note_file(path, entry, context);
@@ -212,8 +213,8 @@ class Surveyor {
     });
   }
 
-  // For a link too. A folder of packages holds sample keys and certificates that programs need, so
-  // nothing is hidden in an ignored folder.
+  // Records a file or a link. A folder of packages holds sample keys and certificates that programs
+  // need, so nothing is hidden in an ignored folder.
   Result<bool> note_file(const std::string& path, Original& entry, const Context& context) {
     const bool may_hide = copy_ != nullptr && !context.ignored && entry.version.kind == Kind::file;
     const bool wants_scan = may_hide && entry.version.size <= max_scanned;
@@ -244,7 +245,8 @@ class Surveyor {
     return hides && origin_.hidden.insert(path).second;
   }
 
-  // The user may be saving the file just now, so it is copied until it has held still.
+  // The user may be saving the file just now, so the copy is repeated if the file changes
+  // meanwhile.
   Result<bool> copy_file(const std::string& path, Original& entry, bool may_hide) {
     for (int tries = 1;; ++tries) {
       const Fd file = open_without_links(request_.folder / path);
@@ -279,7 +281,8 @@ class Surveyor {
         return true;
       }
       if (tries == max_copy_tries) {
-        entry.version.ctime = 0;  // So neither the folder nor git stands in for what the job saw.
+        // With no ctime, neither the folder's file nor git's blob is taken for what the job saw.
+        entry.version.ctime = 0;
         entry.version.size = copy->size;
         return true;
       }

@@ -8,15 +8,15 @@ namespace troupe::layers {
 struct Survey {
   Origin origin;
   Paths links;
-  std::vector<fs::path> run_by_git;                     // Hooks, and files that a config includes.
-  std::map<fs::path, SurveyedRepository> repositories;  // By their tops.
+  std::vector<fs::path> run_by_git;  // These are hooks, and files that a config includes.
+  std::map<fs::path, SurveyedRepository> repositories;  // The key is the repository's top folder.
 };
 
-// Notes the state of all that a job's changes could reach, and makes the layer's view equal to it.
-// It reads only the files that have changed since the cached copy, or of which git has none.
+// Records the state of all that a job's changes could reach, and makes the layer's view equal to
+// it. It reads only the files that have changed since the cached copy, or that git has no copy of.
 Result<Survey> survey_and_copy(const LayerRequest& request);
 
-// The same without a view, for a folder that jobs edit in place. It enters no ignored folder.
+// Surveys a folder that jobs edit in place, and makes no view. It enters no ignored folder.
 Result<Survey> survey_in_place(const LayerRequest& request);
 
 }  // namespace troupe::layers

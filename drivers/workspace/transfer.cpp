@@ -11,7 +11,7 @@
 namespace troupe::layers {
 namespace {
 
-// Then a rename cannot put one in the place of the other, which is empty for a moment.
+// If only one side is a folder, a rename cannot replace the entry, so the path is briefly empty.
 bool one_is_folder(const Side& one, const Side& other) {
   return (one.version.kind == Kind::folder) != (other.version.kind == Kind::folder);
 }
@@ -48,7 +48,7 @@ Transfer::Plan Transfer::plan() const {
   for (const auto& [path, step] : std::views::reverse(steps_)) {
     const Place place(folder_ / path);
     const bool removal = step.to.version.kind == Kind::absent;
-    // A folder that has a step of its own is judged there.
+    // If the parent folder has a step of its own, that step decides whether there is a conflict.
     const bool cut_off =
         !place.reachable() && !steps_.contains(parent_of(path)) && (place.blocked() || !removal);
     if (!cut_off && place.holds(step.to)) {
@@ -60,7 +60,7 @@ Transfer::Plan Transfer::plan() const {
                              : std::nullopt;
     if (untouched && !staying) {
       plan.moves.insert(path);
-    } else if (!untouched || !removal) {  // A folder that holds more just stays.
+    } else if (!untouched || !removal) {  // A folder that still has entries just stays.
       plan.conflicts.insert(path);
       if (staying) {
         plan.in_the_way.insert(*staying);
@@ -103,7 +103,7 @@ std::optional<std::string> Transfer::first_staying(const std::string& folder,
 }
 
 Result<Paths> Transfer::carry_out() const {
-  std::map<std::string, std::string> folders;  // Each with one of its entries.
+  std::map<std::string, std::string> folders;  // This maps each folder to one of its entries.
   for (const auto& [path, step] : steps_) {
     if (folders.emplace(parent_of(path), path).second && !draft_for(path).remove()) {
       return system_failure("write " + path);
@@ -148,7 +148,7 @@ bool Transfer::fill(const std::string& path, const Step& step) const {
   if (step.to.version.kind == Kind::absent || !place.reachable() || !is_due()) {
     return true;
   }
-  // Asked again, since a big file takes long enough to write for the user to save theirs.
+  // The place is checked again, since the user may save their file while a large one is written.
   const auto draft = draft_for(path);
   return draft.create(step.to) && (is_due() ? draft.move_to(place) : draft.remove());
 }

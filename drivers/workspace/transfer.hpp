@@ -4,23 +4,23 @@
 
 namespace troupe::layers {
 
-// Takes paths in the user's folder from one side of their changes to the other.
+// A Transfer takes paths in the user's folder from one side of their changes to the other.
 class Transfer {
  public:
   enum class Direction : std::uint8_t { apply, undo };
 
   struct Plan {
-    Paths moves;      // Still on the first side.
-    Paths conflicts;  // On neither.
-    // For each folder among the conflicts that a file or link is to replace, an entry that stays in
-    // it.
+    Paths moves;      // These paths are still on the first side.
+    Paths conflicts;  // These paths are on neither side.
+    // For each conflicting folder that a file or link is to replace, this has one entry that stays
+    // in it.
     Paths in_the_way;
   };
 
-  // The disk space that a transfer takes, in bytes.
+  // Space is the disk space that a transfer takes, in bytes.
   struct Space {
-    std::int64_t needed = 0;        // At its peak.
-    std::int64_t to_turn_back = 0;  // At most, to write the first side again.
+    std::int64_t needed = 0;        // The transfer needs this much at its peak.
+    std::int64_t to_turn_back = 0;  // A rollback needs at most this much.
   };
 
   Transfer(const LayerFolder& layer, const Findings& findings, const Paths& paths,
@@ -29,8 +29,8 @@ class Transfer {
   [[nodiscard]] Plan plan() const;
   [[nodiscard]] Space space() const;
 
-  // Goes on from wherever an earlier call stopped. Returns the paths that someone else has written,
-  // which it leaves alone.
+  // Continues from wherever an earlier call stopped. Returns the paths that someone else has
+  // written, which it leaves alone.
   [[nodiscard]] Result<Paths> carry_out() const;
 
  private:
@@ -46,7 +46,7 @@ class Transfer {
   [[nodiscard]] bool fill(const std::string& path, const Step& step) const;
 
   fs::path folder_;
-  std::string draft_;  // The name under which each entry is made ready, beside its place.
+  std::string draft_;  // Each entry is written under this name beside its place, and then renamed.
   std::map<std::string, Step> steps_;
 };
 

@@ -5,10 +5,10 @@
 #include "drivers/posix/files.hpp"
 #include "drivers/workspace/records.hpp"
 
-// Folders and their entries.
+// These functions inspect, copy and remove folders and their entries.
 namespace troupe::layers {
 
-// Absent if it cannot be seen. A link at the end of the path is not followed.
+// Returns the kind `absent` if lstat fails. A link at the end of the path is not followed.
 Version look_at(const fs::path& path, int from = AT_FDCWD);
 
 Version version_of(const Fd& file);
@@ -22,15 +22,16 @@ bool is_opaque(const fs::path& folder);
 
 std::string link_text(const fs::path& link, int from = AT_FDCWD);
 
-// For reading. Fails with ELOOP if any part of the path is a link, and never waits on a FIFO.
+// Opens a path for reading. Fails with ELOOP if any part of it is a link, and never waits on a
+// FIFO.
 Fd open_without_links(const fs::path& path, int flags = 0);
 
 bool set_mtime(const fs::path& path, std::int64_t mtime, int from = AT_FDCWD);
 
-// Absolute, and without links as far as it exists.
+// Makes the path absolute, and resolves its links as far as it exists.
 fs::path real_path(const fs::path& path);
 
-// For its owner, who can also write a folder afterwards.
+// Makes an entry readable by its owner, and a folder writable too.
 void make_readable(const fs::path& path, const Version& found);
 
 Result<Done> make_folders(const fs::path& folder);
@@ -38,7 +39,7 @@ Result<Done> make_folders(const fs::path& folder);
 // Removes a file, a link or a whole folder, if there is one.
 Result<Done> remove_entry(const fs::path& path);
 
-// As system_failure, but a file that can never be copied, as in /proc, is not worth waiting for.
+// Works like system_failure, but a file that can never be copied, as in /proc, fails for good.
 tl::unexpected<Failure> copy_failure(const fs::path& from);
 
 // Copies files, links and folders with their times and modes, except the sources in `skip`. Those

@@ -7,7 +7,7 @@
 
 namespace troupe::layers {
 
-// Puts a folder and all that it holds on the disk, apart from entries whose ctime is before
+// Flushes a folder and all that it holds to the disk, apart from entries whose ctime is before
 // `changed_since` and those that cannot be read. Unlike syncfs, it does not wait for what others
 // have written to the same file system.
 Result<Done> sync_tree(const fs::path& folder, std::int64_t changed_since = 0);

@@ -18,7 +18,7 @@
 namespace troupe::layers {
 namespace {
 
-// So many new files are searched for the lines of a file that is gone.
+// At most this many new files are searched for the lines of a file that is gone.
 constexpr std::size_t max_searched = 200;
 
 bool is_same(const Side& one, const Side& other) {
@@ -29,7 +29,7 @@ bool is_same(const Side& one, const Side& other) {
          same_contents(open_regular_file(one.contents), open_regular_file(other.contents));
 }
 
-// None for what cannot be merged line by line. What is not there has no lines.
+// Returns nothing for an entry that cannot be merged line by line, and "" for a missing one.
 std::optional<std::string> text_of(const Side& side) {
   if (!has_contents(side.version)) {
     return "";
@@ -68,7 +68,7 @@ class Protector {
       }
       for (const auto& path : looked ? Paths{} : paths) {
         if (has_contents(changes_.at(path).before) && overwrites_.may_cover(path)) {
-          withhold(path);  // There is nothing to compare it with.
+          withhold(path);  // There is no committed version to compare the file with.
         }
       }
     }
@@ -88,8 +88,9 @@ class Protector {
     return has_contents(change.before) && look_at(layer_.before(change)).kind == Kind::absent;
   }
 
-  // An earlier run of the family has answered for the changes that this one left alone. A committed
-  // file matters only if its earlier contents are missing, and any other only if they are known.
+  // An earlier run of the family has already checked the changes that this one left alone. A
+  // committed file matters only if its earlier contents are missing, and any other only if they are
+  // known.
   [[nodiscard]] bool is_suspect(const std::string& path, const Change& change) const {
     const auto shown = origin_.legacy.shown.find(path);
     if (shown != origin_.legacy.shown.end() &&
@@ -136,7 +137,8 @@ class Protector {
 
   void judge(const std::string& path, const Side& committed) {
     auto& change = changes_.at(path);
-    if (lacks_before(change)) {  // It was committed, but a filter or its line ends hid that.
+    // The file was committed, but a filter or its line endings hid that.
+    if (lacks_before(change)) {
       if (committed.version.size == change.before.size) {
         git_.then([&] {
           return write_copy(layer_.before(change), open_regular_file(committed.contents));
@@ -203,7 +205,7 @@ class Protector {
            });
   }
 
-  // `result` is the change at `path`, or the one that the file was moved to.
+  // `result` is the change at `path`, or at the path that the file was moved to.
   void merge(const std::string& path, const Side& committed, Change& result) {
     const auto users = before(changes_.at(path));
     const auto base = text_of(committed);
@@ -223,8 +225,8 @@ class Protector {
       return;
     }
     if (merged.exit_code != 0 || has_lines || &result != &changes_.at(path)) {
-      make_conflict(
-          path, committed);  // Lines that are elsewhere may have been moved, or be alike by chance.
+      // Lines that are found elsewhere may have been moved, or be alike by chance.
+      make_conflict(path, committed);
     } else {
       result.after.size = std::ssize(merged.output);
       git_.then([&] {

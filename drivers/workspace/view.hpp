@@ -4,7 +4,7 @@
 
 namespace troupe::layers {
 
-// Edits what a job will see, before it starts and through no link.
+// A View edits what a job will see, before the job starts. It follows no link.
 class View {
  public:
   explicit View(const fs::path& root);
@@ -12,22 +12,23 @@ class View {
   [[nodiscard]] Version at(const std::string& path) const;
   [[nodiscard]] Paths names(const std::string& folder) const;
 
-  // With all that is in it.
+  // Removes an entry and all that is in it.
   Result<Done> remove(const std::string& path);
 
-  // These two make the folders above, in the place of whatever else is there.
+  // This function and `vacate` create the parent folders, replacing whatever else is there.
   Result<Done> make_folder(const std::string& path, std::uint32_t mode);
   // Returns where to create the entry that is to be shown at `path`.
   Result<fs::path> vacate(const std::string& path);
 
-  // Gives the folders their modes and times back.
+  // Restores the modes and times of the folders that were opened.
   Result<Done> close();
 
  private:
   Result<Done> open(const std::string& folder);
 
   fs::path root_;
-  std::map<std::string, Version> opened_;  // Writable for now, whatever their modes.
+  // These folders are writable until `close`, whatever their own modes.
+  std::map<std::string, Version> opened_;
 };
 
 }  // namespace troupe::layers

@@ -6,12 +6,13 @@
 
 namespace troupe::gateway {
 
-// A bounded amount of something that threads share, such as connections or bytes.
+// A Capacity is a bounded amount of something that threads share, such as connections or bytes.
 class Capacity {
  public:
   explicit Capacity(std::size_t amount) : free_(amount) {}
 
-  // Holds a part for as long as it lives. Making one waits until that much is free.
+  // A Share holds a part of the capacity for as long as it lives. Its constructor waits until that
+  // much is free.
   class Share {
    public:
     Share(Capacity& whole, std::size_t amount) : whole_(whole), amount_(amount) {

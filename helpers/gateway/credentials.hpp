@@ -10,15 +10,15 @@
 
 namespace troupe::gateway {
 
-// The provider's headers, whose tokens may expire in the middle of an attempt.
+// Credentials holds the provider's headers, whose tokens may expire in the middle of an attempt.
 class Credentials {
  public:
   explicit Credentials(std::vector<ProviderHeader> headers) : headers_(std::move(headers)) {}
 
   std::vector<ProviderHeader> current();
 
-  // Says whether there are now other values than those that the provider refused. The error is
-  // that of a command.
+  // Renews the tokens, and returns whether they now differ from those that the provider refused.
+  // The error comes from a secret's command.
   tl::expected<bool, std::string> renew(const std::vector<ProviderHeader>& refused);
 
  private:

@@ -51,7 +51,8 @@ JobConnection::JobConnection(Fd socket)
   const int on = 1;
   ::setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   limit_reads(socket_.get(), idle_limit);
-  // libcurl can wait only for a descriptor to be readable, which the socket also is with data.
+  // libcurl can wait only for a descriptor to be readable, and the socket is also readable when it
+  // has data. So an epoll descriptor reports the hang-up alone.
   epoll_event event{.events = EPOLLRDHUP};
   reusable_ = ::epoll_ctl(hang_up_.get(), EPOLL_CTL_ADD, socket_.get(), &event) == 0;
 }
@@ -73,7 +74,8 @@ bool JobConnection::await_request() {
 Checked<RequestHead> JobConnection::read_head() {
   parser_ = std::make_unique<Parser>();
   parser_->header_limit(max_head_bytes);
-  parser_->body_limit(std::numeric_limits<std::uint64_t>::max());  // The proxy holds no body.
+  // No limit is set yet, since the proxy streams its bodies.
+  parser_->body_limit(std::numeric_limits<std::uint64_t>::max());
   if (const auto error = parse_until([](const Parser& p) { return p.is_header_done(); })) {
     return tl::unexpected(*error);
   }
@@ -140,7 +142,7 @@ bool JobConnection::hangs_up_within(Duration time) const {
   return ::poll(&watched, 1, static_cast<int>(time.count())) > 0;
 }
 
-// Every answer has a body, which after a HEAD would be taken for the start of the next.
+// Every answer has a body, which after a HEAD would be taken for the start of the next answer.
 bool JobConnection::may_go_on() const {
   return parser_->is_done() && parser_->keep_alive() && parser_->get().method() != http::verb::head;
 }

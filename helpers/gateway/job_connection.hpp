@@ -12,8 +12,8 @@
 
 namespace troupe::gateway {
 
-// The server's side of one HTTP/1.1 connection from the job. Reads and writes block, which is what
-// holds a provider back while the job does not read.
+// A JobConnection is the server's side of one HTTP/1.1 connection from the job. Reads and writes
+// block, which holds a provider back while the job does not read.
 class JobConnection {
  public:
   static constexpr std::size_t max_body_bytes = 32UL << 20;
@@ -23,26 +23,27 @@ class JobConnection {
   JobConnection& operator=(const JobConnection&) = delete;
   ~JobConnection();
 
-  // Waits for another request. False once the connection is of no more use.
+  // Waits for another request. Returns false once the connection cannot be used again.
   bool await_request();
 
   Checked<RequestHead> read_head();
 
-  // The most that read_body() will hold.
+  // Returns the most bytes that read_body() will hold.
   [[nodiscard]] std::size_t body_bound() const;
   Checked<std::string> read_body();
 
-  // A reply that is begun and not ended looks cut to the job. Its head goes out with the first
+  // A reply that is begun and not ended looks truncated to the job. Its head is sent with the first
   // part, which may be empty, since each write wakes the job.
   void begin_reply(const ReplyHead& head);
   void send_part(std::string_view bytes);
   void end_reply();
 
-  // For a tunnel: what has been received beyond the head, and the socket for the rest.
+  // A tunnel takes the bytes that were received beyond the head, and reads the rest from the
+  // socket.
   std::string take_unread();
   [[nodiscard]] int socket() const { return socket_.get(); }
 
-  // Becomes readable when the job hangs up.
+  // This descriptor becomes readable when the job hangs up.
   [[nodiscard]] int hang_up_fd() const { return hang_up_.get(); }
   [[nodiscard]] bool hangs_up_within(Duration time) const;
 

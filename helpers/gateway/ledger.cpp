@@ -169,7 +169,7 @@ void Ledger::report_change() {
   }
   if (auto line = encode_meter(meter_) + "\n"; line != last_line_) {
     if (!write_all(meter_fd_, line)) {
-      std::_Exit(1);  // With no keeper to hear of it, nothing may be spent.
+      std::_Exit(1);  // Nothing may be spent when no keeper records it.
     }
     last_line_ = std::move(line);
   }

@@ -15,8 +15,8 @@
 
 namespace troupe::gateway {
 
-// The attempt's account, shared by every connection. A change has been written to the keeper by the
-// time the function that made it returns.
+// The Ledger keeps the attempt's usage, and every connection shares it. A change has been written
+// to the keeper by the time the function that made it returns.
 class Ledger {
  public:
   using EntryId = std::uint64_t;
@@ -28,8 +28,8 @@ class Ledger {
   Checked<EntryId> admit(const Usage& estimate, const Usage& ceiling,
                          const std::function<bool()>& is_abandoned);
 
-  // The request is in flight. To spare the keeper, this alone waits for the next line to be
-  // written.
+  // Updates the estimate of a request in flight. To spare the keeper, this change alone is not
+  // written until the next line is.
   void estimate(EntryId entry, const Usage& usage);
 
   // The usage counts against the limits from now on. It may still be revised.
@@ -37,10 +37,10 @@ class Ledger {
 
   void close(EntryId entry);
 
-  // Shows why a connection's call waits for the provider, or that it no longer does.
+  // Records why a connection's call waits for the provider, or that it no longer does.
   void set_waiting(int connection, const std::optional<Trouble>& trouble);
 
-  // Keeps how the latest call ended, for the verdict.
+  // Records how the latest call ended, for the verdict.
   void note_end(std::optional<CallFailure> failure);
   bool last_failure_was(const CallFailure& failure);
   void note_refusal(const std::string& message);
@@ -55,7 +55,7 @@ class Ledger {
  private:
   struct Entry {
     Usage usage;
-    std::optional<Usage> ceiling;  // An entry has this until it is settled.
+    std::optional<Usage> ceiling;  // An entry has a ceiling until it is settled.
   };
 
   [[nodiscard]] Usage settled_usage() const;
@@ -69,7 +69,9 @@ class Ledger {
   std::condition_variable changed_;
   Meter meter_;
   Usage closed_;
-  Usage largest_;  // A request can use more than it seems to, as when the provider runs tools.
+  // The largest usage so far is kept, since a request can use more than it seems to, as when the
+  // provider runs tools.
+  Usage largest_;
   std::map<EntryId, Entry> open_;
   EntryId next_entry_ = 0;
   std::map<int, Trouble> waiting_;

@@ -13,7 +13,7 @@ void set_resource_limits() {
   const rlimit none{};
   ::setrlimit(RLIMIT_CORE, &none);  // A core file would hold the key.
   if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;  // A call takes five, and the usual limit is 1024.
+    files.rlim_cur = files.rlim_max;  // A call takes five descriptors, and the usual limit is 1024.
     ::setrlimit(RLIMIT_NOFILE, &files);
   }
 }

@@ -57,7 +57,7 @@ class Caller {
                               [this] { return call_.job.hangs_up_within({}); });
   }
 
-  // Returns the delay before the next try, or the trouble that ends the call.
+  // Returns the delay before the next try, or the failure that ends the call.
   tl::expected<Duration, Trouble> next_try(const ModelTry& failed, Trouble trouble) {
     if (failed.has_reached_job()) {
       return tl::unexpected(std::move(trouble));
@@ -86,7 +86,8 @@ class Caller {
     return delay;
   }
 
-  // An agent would only repeat, for minutes, a call that cannot pass or has been waited for.
+  // An agent would only retry, for minutes, a call that cannot succeed or that the gateway has
+  // already waited for.
   [[nodiscard]] bool ends_agent(const ModelTry& last, Kind kind) const {
     const auto& upstream = call_.provider.upstream;
     const bool is_left_to_it = kind == Kind::bad_request || last.has_reached_job() ||
@@ -102,8 +103,7 @@ class Caller {
     note_end(failure);
   }
 
-  // Codex sends a call that the provider's safeguards stopped again and again, and each is paid
-  // for.
+  // Codex keeps resending a call that the provider's safeguards stopped, and each one is paid for.
   void note_answer(const std::optional<CallFailure>& refusal) const {
     if (refusal && call_.provider.upstream.serves_agent &&
         call_.ledger.last_failure_was(*refusal)) {

@@ -11,7 +11,7 @@
 
 namespace troupe::gateway {
 
-// What all calls to the provider share.
+// All calls to the provider share this state.
 struct ProviderAccess {
   Upstream upstream;
   Credentials credentials{upstream.headers};
@@ -20,7 +20,7 @@ struct ProviderAccess {
   ProviderLines lines;
 };
 
-// One checked request of the job's.
+// A ModelCall is one request of the job's that has passed the checks.
 struct ModelCall {
   ProviderAccess& provider;
   const Route& route;
@@ -29,8 +29,8 @@ struct ModelCall {
   Ledger& ledger;
 };
 
-// Sends the call until the provider answers it or waiting is of no use. Returns what the job is
-// still to be told, if no answer of the provider's reached it.
+// Sends the call until the provider answers it or waiting is of no use. Returns the error to send
+// to the job, if no answer of the provider's reached it.
 std::optional<Rejection> make_call(const ModelCall& call);
 
 }  // namespace troupe::gateway

@@ -13,7 +13,8 @@ using Kind = Trouble::Kind;
 constexpr std::size_t examined_error_bytes = 64UL << 10;
 constexpr std::size_t max_held_bytes = 2UL << 20;
 
-// An error in place of any output comes within moments, and a worker may time out on no headers.
+// The hold is short, since an error before any output comes within moments, and a worker may time
+// out while it has no headers.
 constexpr Duration longest_hold_for_output = 3s;
 
 }  // namespace
@@ -69,7 +70,7 @@ void ModelTry::learn_prices() const {
 std::optional<Trouble> ModelTry::receive_body() {
   if (!has_good_status()) {
     while (held_.size() < examined_error_bytes && read_part()) {
-      // An error's body is read only to be judged.
+      // An error's body is read only to classify the error.
     }
     return trouble_in_reply(head_->status, held_);
   }
@@ -99,8 +100,8 @@ std::optional<Trouble> ModelTry::trouble_at_end() const {
                                    (exchange_.ended_well() ? "" : ": " + exchange_.failure())};
 }
 
-// Returns false once the reply has ended. What the mask holds back of a cut reply may be the start
-// of the key, and is dropped.
+// Returns false once the reply has ended. What the mask holds back of a truncated reply may be the
+// start of the key, and is dropped.
 bool ModelTry::read_part() {
   if (ended_) {
     return false;
@@ -122,7 +123,7 @@ bool ModelTry::read_part() {
   return !ended_;
 }
 
-// For a worker that is no agent, this waits until more has come or the time to hold is over.
+// For a worker that is no agent, this waits until more has come or the hold has timed out.
 bool ModelTry::must_release() {
   if (released_ || held_.size() >= max_held_bytes) {
     return true;
@@ -151,7 +152,8 @@ std::optional<Rejection> ModelTry::deliver(const std::optional<Trouble>& trouble
   }
   const bool may_pass = trouble && trouble->may_pass();
   if (may_pass && released_ && call_.provider.upstream.serves_agent) {
-    return std::nullopt;  // Every agent retries a stream that is cut, but not every error in one.
+    // Every agent retries a truncated stream, but not every error in a stream.
+    return std::nullopt;
   }
   if (trouble && !may_pass) {
     std::erase_if(head_->headers, [](const Header& each) { return each.name == no_retry.name; });

@@ -11,8 +11,9 @@
 
 namespace troupe::gateway {
 
-// Sends a call to the provider once. The reply is held back for as long as another try could take
-// its place. The ledger always learns of a charge before the job gets the bytes that state it.
+// A ModelTry sends a call to the provider once. The reply is held back for as long as another try
+// could take its place. The ledger always learns of a charge before the job gets the bytes that
+// state it.
 class ModelTry {
  public:
   ModelTry(const ModelCall& call, std::optional<Ledger::EntryId> entry);
@@ -20,13 +21,13 @@ class ModelTry {
   ModelTry& operator=(const ModelTry&) = delete;
   ~ModelTry();
 
-  // Reads until the model has finished, or until there is trouble, which it returns.
+  // Reads until the model has finished, or until a failure, which it returns.
   std::optional<Trouble> receive();
 
-  // Gives the job the rest of the reply, or returns what it is to be told in place of one.
+  // Gives the job the rest of the reply, or returns the error to send in its place.
   std::optional<Rejection> deliver(const std::optional<Trouble>& trouble = {});
 
-  // Drops the reply. A try that is not charged is then no turn either.
+  // Drops the reply. A try that is not charged then does not count as a turn either.
   void discard();
 
   [[nodiscard]] bool was_abandoned() const { return exchange_.was_cancelled(); }
@@ -35,7 +36,7 @@ class ModelTry {
   [[nodiscard]] std::optional<Duration> asked_delay() const;
   [[nodiscard]] const std::vector<ProviderHeader>& credentials() const { return credentials_; }
 
-  // A reply that the provider's safeguards stopped is whole, but an agent takes it for an error.
+  // A reply that the provider's safeguards stopped is complete, but an agent takes it for an error.
   [[nodiscard]] std::optional<CallFailure> refusal() const;
 
  private:

@@ -63,7 +63,8 @@ ProviderExchange::~ProviderExchange() {
 }
 
 void ProviderExchange::set_request(const Route& route, std::string_view body) {
-  headers_.reset(curl_slist_append(nullptr, "Expect:"));  // Saves a round trip for a large body.
+  // An empty Expect header saves a round trip for a large body.
+  headers_.reset(curl_slist_append(nullptr, "Expect:"));
   for (const auto& [name, value] : route.headers) {
     curl_slist_append(headers_.get(), std::string(name).append(": ").append(value).c_str());
   }
@@ -116,7 +117,8 @@ bool ProviderExchange::distrusts_certificate() const {
   return result_ == CURLE_PEER_FAILED_VERIFICATION || result_ == CURLE_SSL_CACERT_BADFILE;
 }
 
-// libcurl's own account may quote a proxy's URL, password and all, so it is used only for TLS.
+// libcurl's own message may quote a proxy's URL with its password, so it is used only for TLS
+// errors.
 std::string ProviderExchange::failure() const {
   if (distrusts_certificate() || result_ == CURLE_SSL_CONNECT_ERROR) {
     return error_.data();
@@ -139,7 +141,7 @@ std::size_t ProviderExchange::on_header(char* bytes, std::size_t, std::size_t si
 std::size_t ProviderExchange::on_body(char* bytes, std::size_t, std::size_t size, void* self) {
   auto& received = static_cast<ProviderExchange*>(self)->received_;
   if (received.size() >= max_part_bytes) {
-    return CURL_WRITEFUNC_PAUSE;  // Left alone, libcurl reads megabytes at a go.
+    return CURL_WRITEFUNC_PAUSE;  // Without a pause, libcurl reads megabytes at once.
   }
   received.append(bytes, size);
   return size;
@@ -147,7 +149,7 @@ std::size_t ProviderExchange::on_body(char* bytes, std::size_t, std::size_t size
 
 void ProviderExchange::take_header_line(std::string_view line) {
   if (head_is_whole_) {
-    return;  // A trailer.
+    return;  // This line is a trailer.
   }
   const auto colon = line.find(':');
   if (line.starts_with("HTTP/")) {

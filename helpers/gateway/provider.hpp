@@ -24,7 +24,8 @@ struct CurlMultiDeleter {
   void operator()(CURLM* line) const { curl_multi_cleanup(line); }
 };
 
-// Keeps connections to the provider open between calls, so that few pay for a TLS handshake.
+// This pool keeps connections to the provider open between calls, so that few calls pay for a TLS
+// handshake.
 class ProviderLines {
  public:
   using Line = std::unique_ptr<CURLM, CurlMultiDeleter>;
@@ -37,10 +38,11 @@ class ProviderLines {
   std::vector<Line> idle_;
 };
 
-// One request to the provider. Its reply is read only as fast as it is asked for.
+// A ProviderExchange is one request to the provider. Its reply is read only as fast as it is asked
+// for.
 class ProviderExchange {
  public:
-  // `body` must outlive this. Waiting ends early once `cancel_fd` is readable.
+  // `body` must outlive the exchange. Waiting ends early once `cancel_fd` is readable.
   ProviderExchange(ProviderLines& lines, const Route& route, std::string_view body, int cancel_fd);
   ProviderExchange(const ProviderExchange&) = delete;
   ProviderExchange& operator=(const ProviderExchange&) = delete;
@@ -48,10 +50,10 @@ class ProviderExchange {
 
   std::optional<ReplyHead> read_head();
 
-  // Says whether read_part() would return at once, having waited for that at most so long.
+  // Waits up to `timeout` until read_part() would return at once, and returns whether it would.
   bool await_part(Duration timeout);
 
-  // The next bytes of the body. Empty once there will be no more.
+  // Returns the next bytes of the body, or an empty string once there will be no more.
   std::string read_part();
 
   [[nodiscard]] bool was_cancelled() const { return cancelled_; }

@@ -12,7 +12,7 @@
 namespace troupe::gateway {
 namespace {
 
-constexpr timeval connect_limit{.tv_sec = 10};  // For each address.
+constexpr timeval connect_limit{.tv_sec = 10};  // This limit applies to each address.
 
 Result<Fd> connect_to(const addrinfo& address) {
   Fd socket(::socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
@@ -61,7 +61,7 @@ std::optional<Rejection> serve_proxy_request(const RequestHead& head,
   if (!request) {
     return request.error();
   }
-  // Before the name is resolved, since a look-up can itself carry data out.
+  // The list is checked before the name is resolved, since a look-up can itself carry data out.
   if (!is_listed(hosts, request->destination)) {
     const auto entry = entry_for(request->destination);
     ledger.note_refused_host(entry);

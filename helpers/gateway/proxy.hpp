@@ -9,7 +9,7 @@
 
 namespace troupe::gateway {
 
-// Joins the job to a listed host for the rest of the connection, or returns why it may not be.
+// Tunnels the rest of the job's connection to a listed host, or returns why that is refused.
 std::optional<Rejection> serve_proxy_request(const RequestHead& head,
                                              const std::vector<std::string>& hosts,
                                              JobConnection& job, Ledger& ledger);

@@ -14,12 +14,12 @@
 namespace troupe::gateway {
 namespace {
 
-// Out of descriptors or threads, there is nothing to do but let some connections end.
+// When descriptors or threads run out, the server can only wait for some connections to end.
 void pause_for_resources() { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }
 
 Fd accept_connection(const Fd& listener) {
   while (true) {
-    pollfd waiting{.fd = listener.get(), .events = POLLIN};  // It may be non-blocking.
+    pollfd waiting{.fd = listener.get(), .events = POLLIN};  // The listener may be non-blocking.
     ::poll(&waiting, 1, -1);
     if (Fd socket(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)); socket) {
       return socket;

@@ -13,7 +13,7 @@
 
 namespace troupe::gateway {
 
-// Serves the job, with a thread for each connection, until the process exits.
+// The Server serves the job, with a thread for each connection, until the process exits.
 class Server {
  public:
   Server(GatewayPlan plan, Ledger& ledger) : plan_(std::move(plan)), ledger_(ledger) {}
@@ -32,9 +32,10 @@ class Server {
   Ledger& ledger_;
   std::atomic<bool> model_locked_ = plan_.model_locked;
   ProviderAccess provider_{plan_.upstream.value_or(Upstream{})};
-  Capacity connections_{256};  // More wait in the listener's backlog.
+  Capacity connections_{256};  // Further connections wait in the listener's backlog.
   Capacity body_bytes_{4 * JobConnection::max_body_bytes};
-  std::mutex checking_;  // Parsed, a body can be many times its size, so only one is at a time.
+  // A parsed body can be many times its size, so only one is parsed at a time.
+  std::mutex checking_;
 };
 
 }  // namespace troupe::gateway

@@ -14,7 +14,8 @@ constexpr int idle_limit_ms = 15 * 60 * 1000;
 
 bool may_try_again() { return errno == EAGAIN || errno == EINTR; }
 
-// One direction. It reads only when it has nothing left to write, so it holds one read at most.
+// A Flow is one direction of a tunnel. It reads only when it has nothing left to write, so it holds
+// one read at most.
 class Flow {
  public:
   Flow(int from, TunnelEnd to) : from_(from), to_(std::move(to)) {}
@@ -28,7 +29,7 @@ class Flow {
     return {.fd = ended_ ? -1 : from_, .events = POLLIN};
   }
 
-  // False if a socket has failed.
+  // Returns false if a socket has failed.
   bool advance() { return to_.unsent.empty() ? read() : write(); }
 
  private:

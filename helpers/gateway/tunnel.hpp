@@ -6,7 +6,7 @@ namespace troupe::gateway {
 
 struct TunnelEnd {
   int socket = -1;
-  std::string unsent;  // To be written to this end before anything from the other.
+  std::string unsent;  // These bytes are written to this end before any from the other.
 };
 
 // Copies bytes both ways until both have ended, either fails, or nothing has moved for long.

@@ -1,4 +1,5 @@
-// The workers of the drivers test-echo-worker and test-shell-agent. They call no model.
+// This program is the worker of the drivers test-echo-worker and test-shell-agent. It calls no
+// model.
 
 #include <charconv>
 #include <chrono>
@@ -33,7 +34,7 @@ bool save(const std::string& file, const std::string& line) {
 
 std::string timestamp() { return '"' + format_instant(wall_time()) + '"'; }
 
-// Beats at least once.
+// Writes heartbeats for this long, and at least one.
 bool beat_for(std::chrono::duration<double> span, const std::string& file) {
   const auto start = std::chrono::steady_clock::now();
   while (save(file, R"({"schema_version": 1, "at": )" + timestamp() + '}')) {

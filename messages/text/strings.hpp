@@ -7,26 +7,26 @@
 #include <string_view>
 #include <vector>
 
-// Small functions on strings, which every layer uses.
+// Every layer uses these small functions on strings.
 namespace troupe::reading {
 
 std::size_t valid_utf8_bytes(std::string_view text);
 std::size_t count_characters(std::string_view utf8);
 int line_at(std::string_view text, std::size_t offset);
 
-// Keeps empty parts.
+// Empty parts are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string first_line(std::string_view text);
 
-// Without spaces, tabs and line breaks at its ends.
+// Removes spaces, tabs and line breaks from both ends.
 std::string_view trim(std::string_view text);
 
-// It comes with pasted text, and looks like a blank.
+// This character comes with pasted text, and looks like a blank.
 constexpr std::string_view no_break_space = "\u00a0";
 std::string with_ordinary_blanks(std::string_view text);
 
-// These know only ASCII, whatever the locale.
+// The functions below know only ASCII, whatever the locale.
 std::string lower_case(std::string_view text);
 constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }

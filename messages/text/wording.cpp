@@ -59,7 +59,8 @@ std::string offer(const Names& valid) {
 
 std::string suggest(std::string_view wrong, const Names& valid) {
   const auto typed = lower_case(wrong.substr(0, max_excerpt_bytes));
-  if (typed == "gitea" && std::ranges::count(valid, "forgejo") > 0) {  // Nearest is "gitlab".
+  // The nearest name would be "gitlab", which is the wrong advice.
+  if (typed == "gitea" && std::ranges::count(valid, "forgejo") > 0) {
     return R"(use "forgejo", also for Gitea)";
   }
   std::string_view nearest;

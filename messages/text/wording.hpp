@@ -6,21 +6,21 @@
 
 #include "messages/names.hpp"
 
-// The pieces that error messages are made of.
+// These functions make the pieces of error messages.
 namespace troupe::reading {
 
 using Names = std::vector<std::string_view>;
 
-// A user's text, shortened and made to fit on one line.
+// Shortens a user's text, and makes it fit on one line.
 std::string excerpt(std::string_view text);
 
-// An excerpt in quotation marks.
+// Returns an excerpt in quotation marks.
 std::string quote(std::string_view text);
 
 // Offers the valid name that `wrong` was most likely meant to be, or all of them if none is close.
 std::string suggest(std::string_view wrong, const Names& valid);
 
-// "use A, B or C"
+// Returns "use A, B or C".
 std::string offer(const Names& valid);
 
 template <NamedEnum E>

@@ -12,7 +12,7 @@ libraries_of() {
   ldd "$@" | grep -oP '\s\K/\S+' | sed 'p; s/libc\.so\.6$/librt.so.1/' | sort -u
 }
 
-# gather_image_files FOLDER PI_BIN: the two folders that the Containerfile copies.
+# gather_image_files FOLDER PI_BIN: makes the two folders that the Containerfile copies.
 gather_image_files() {
   local tools=$1/tools prefix=$1/pi/usr/local node folder programs
   node=$(realpath "$2/node") || return
@@ -42,8 +42,9 @@ build_images() (
   done
 )
 
-# image_stores PI_BIN: prints a folder with a Podman store for each user of the tests, by its id.
-# Only as root: anyone else's tests run in a user namespace, in which Podman does not start.
+# image_stores PI_BIN: prints a folder with a Podman store for each user of the tests, by its id. It
+# works only as root, since anyone else's tests run in a user namespace, in which Podman does not
+# start.
 image_stores() {
   local stores
   ((EUID == 0)) && have podman && [[ $1 ]] || return

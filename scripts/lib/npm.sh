@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installs the npm packages that the folders of scripts/ pin. Source it after setup.sh.
 
-# Prints the path of a Node that they can run on.
+# Prints the path of a Node that the packages can run on.
 recent_node() {
   local bin
   if bin=$(conda_bin nodejs 22.22.3); then
@@ -37,7 +37,7 @@ pi_bin() {
   echo "$prefix/bin"
 }
 
-# Likewise for `codex`.
+# Prints a folder that holds `codex`.
 codex_bin() {
   local prefix
   prefix=$(npm_prefix codex) || return
@@ -45,7 +45,8 @@ codex_bin() {
   echo "$prefix/bin"
 }
 
-# Likewise for `claude`. No install script runs, so this picks the machine's program as that would.
+# Prints a folder that holds `claude`. No install script runs, so this picks the program for this
+# machine as that script would.
 claude_code_bin() {
   local prefix
   prefix=$(npm_prefix claude-code) || return

@@ -23,7 +23,8 @@ TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD)]
 class Unit:
     source: Path
     command: str
-    inputs: frozenset[Path]  # The source and all it includes. Empty if an include is not found.
+    # These are the source and all it includes, or nothing if an include is not found.
+    inputs: frozenset[Path]
 
 
 def output_of(*command: str) -> str:
@@ -57,7 +58,7 @@ def read_units() -> list[Unit]:
 
 
 def covering(files: list[Path], units: list[Unit]) -> tuple[list[Unit], list[Path]]:
-    """Units that between them read all the files, and the files that no unit reads."""
+    """Returns units that between them read all the files, and the files that no unit reads."""
     chosen = [unit for unit in units if unit.source in files]
     unread = []
     for file in files:

@@ -13,7 +13,7 @@ class Budgeting : public NodeFixture {
  protected:
   void start_with(const std::string& yaml) {
     configure("timezone: Asia/Tokyo\n" + yaml);
-    set_clock("2027-03-03T09:30:00+09:00");  // A Wednesday.
+    set_clock("2027-03-03T09:30:00+09:00");  // This is a Wednesday.
     start_node();
   }
 
@@ -79,7 +79,7 @@ TEST_F(Budgeting, ACapIsReservedUntilTheRunSettles) {
   const auto third = submit_capped(1);
   advance(4 * 24h + 14h);
   EXPECT_EQ(state_of(third), held);
-  advance(30min);  // Monday
+  advance(30min);  // It is now Monday.
   EXPECT_EQ(state_of(third), running);
 }
 

@@ -23,7 +23,7 @@ class CronTrigger : public NodeFixture {
     start_node();
   }
 
-  // In New York's time.
+  // Returns the ticks in New York's time.
   std::vector<std::string> ticks() {
     std::vector<std::string> times;
     for (const auto& run : runs()) {
@@ -48,7 +48,7 @@ TEST_F(CronTrigger, ATimeThatDaylightSavingRepeatsFiresTheFirstTimeOnly) {
   schedule("30 1 * * *");
   start_at("2027-11-07T00:00:00-04:00");
   advance(2h);
-  stop_node();  // Between the two half past ones.
+  stop_node();  // The node stops between the first 1:30 and the second.
   start_node();
   advance(47h);
   EXPECT_THAT(ticks(), ElementsAre("07 01:30-04:00", "08 01:30-05:00"));

@@ -15,7 +15,8 @@
 
 namespace troupe {
 
-// A node's real actors and store, on CAF's test scheduler. Time passes only when a test says so.
+// This fixture runs a node's real actors and store, on CAF's test scheduler. Time passes only when
+// a test says so.
 class NodeFixture : public ScratchProject {
  protected:
   NodeFixture();
@@ -56,7 +57,7 @@ class NodeFixture : public ScratchProject {
 
   RunId submit(const RunSpec& spec = {.driver = "generic-shell"});
   RunHistory history(const RunId& run);
-  std::vector<RunRecord> runs();  // Oldest first.
+  std::vector<RunRecord> runs();  // The oldest comes first.
   std::map<std::string, ActorRow> actors();
   void kill(const std::string& actor);
 

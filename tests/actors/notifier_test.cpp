@@ -39,7 +39,7 @@ TEST_F(Notifying, BacksOffAndGivesUpAfterADay) {
   answer = ChatAnswer{500, "rollup_error"};
   const auto run = fail_a_run();
   advance(10s);
-  EXPECT_THAT(posts, SizeIs(4));  // After 0, 1, 3 and 7 seconds.
+  EXPECT_THAT(posts, SizeIs(4));  // The tries were after 0, 1, 3 and 7 seconds.
   advance(23h);
   EXPECT_EQ(count(run, EventKind::notify_failed), 0);
   advance(2h);

@@ -8,7 +8,7 @@
 
 namespace troupe {
 
-// Workers that run until the test ends them.
+// This runtime has workers that run until the test ends them.
 class ScriptedRuntime final : public Runtime {
  public:
   struct Worker {
@@ -131,11 +131,11 @@ class ScriptedRuntime final : public Runtime {
   std::map<AttemptId, Worker> workers;
   std::map<ExecKey, Worker> execs;
   std::map<RunId, Result<Outbox>> outboxes;
-  std::string report;  // Of every run.
+  std::string report;  // Every run has this report.
   std::vector<ChangeIntent> intents;
   std::vector<std::function<void(Result<Changes>)>> settling;
-  std::optional<WorkerEnd> instant_end;  // Makes new workers end at once.
-  std::optional<Failure> trouble;        // Makes every look fail.
+  std::optional<WorkerEnd> instant_end;  // If set, new workers end at once.
+  std::optional<Failure> trouble;        // If set, every check of a worker fails.
 };
 
 }  // namespace troupe

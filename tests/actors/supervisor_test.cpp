@@ -17,7 +17,7 @@ struct Crash {};
 struct Hang {};
 using ProbeActor = Inspectable::extend<caf::reacts_to<Crash>, caf::reacts_to<Hang>>;
 
-// Notes its start and its end, and misbehaves when told to.
+// A Probe notes its start and its end, and misbehaves when told to.
 class Probe final : public Actor<ProbeActor> {
  public:
   Probe(caf::actor_config& config, NodeContext* node, std::string name, Diary* diary)
@@ -68,7 +68,7 @@ class Supervision : public NodeFixture {
     return std::exchange(diary, {});
   }
 
-  // How long it took until the child was back.
+  // Returns how long it took until the child was back.
   Duration crash_and_wait(const std::string& name) {
     caf::anon_send(probes[name], Crash{});
     news();

@@ -1,4 +1,5 @@
-// The dispatcher, the worker supervisor, its sessions and the janitor, working together.
+// These tests cover the dispatcher, the worker supervisor, its sessions and the janitor, working
+// together.
 
 #include <gmock/gmock.h>
 

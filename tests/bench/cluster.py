@@ -23,7 +23,7 @@ SLOTS = 4
 
 
 def processor_seconds(postgres):
-    """Of the server and its present backends."""
+    """Counts the server and its present backends."""
     pid = postgres.process.pid
     children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     files = [Path(f"/proc/{one}/schedstat") for one in (pid, *children)]
@@ -68,7 +68,7 @@ def measure(cluster, rounds):
     print(f"jobs of 1 s: {one:.2f} a second on one node, {three:.2f} on three: {three / one:.2f} x")
     for count in (1, 3, len(cluster.hosts)):
         use(cluster, count)
-        finish(cluster, 100, 0)  # Prepares the statements.
+        finish(cluster, 100, 0)  # This round prepares the statements.
         rate, processor, turns = finish(cluster, 1000, 0)
         print(
             f"{count:2} nodes, no-op jobs: {rate:.0f} a second; each takes {turns:.1f} turns and"

@@ -19,7 +19,7 @@ CODE = 'if (name == "x") {\n  return count_of(items, name) + 1;  // One for the 
 
 
 def request_of(kilobytes):
-    """A conversation in messages of about a kilobyte, with the options that pi sends."""
+    """Returns a conversation in messages of about a kilobyte, with the options that pi sends."""
     messages = [{"role": "user", "content": CODE * 11}] * kilobytes
     options = {"stream": True, "stream_options": {"include_usage": True}}
     return json.dumps({"model": "m", "messages": messages, **options}).encode()
@@ -44,7 +44,7 @@ def compare(kilobytes, rounds):
     for number in range(rounds):
         for connection in (direct, through) if number % 2 else (through, direct):
             times[connection].append(first_byte_ms(connection, body))
-        gateway.lines()  # As the keeper would, or the pipe fills.
+        gateway.lines()  # The pipe would fill if nobody read it.
         provider.requests.clear()
     gateway.end()
     without, with_gateway = map(statistics.median, times.values())

@@ -100,7 +100,7 @@ def copy_run(database, run, count):
 def name_folders(attempts, ids):
     """Links stand in for the attempts' folders: a launch meets only the size of their parent."""
     for number, run in enumerate(ids):
-        if number % 50_000 == 0:  # A file can have only so many.
+        if number % 50_000 == 0:  # A file can have only so many links.
             original = attempts / f"{run}-1"
             original.touch()
         else:

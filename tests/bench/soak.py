@@ -24,7 +24,7 @@ from harness.project import Project
 from harness.waiting import until
 
 SAMPLES, BATCH = 20, 100
-# What each may grow by. 1 MiB is 26 bytes for each of the last 40,000 of 50,000 runs.
+# Each measure may grow by this much. 1 MiB is 26 bytes for each of the last 40,000 of 50,000 runs.
 ALLOWANCES = {"memory KiB": 1024, "descriptors": 0, "threads": 0, "actors": 0, "disk KiB": 1024}
 
 
@@ -41,7 +41,8 @@ class Soak:
             loop={"prompts": {"qa": review, "ux": review}},
             exec={"policy": "allow"},
         )
-        self._connection = Connection(self.troupe.state)  # One, or the descriptors would vary.
+        # One connection is kept, or the count of descriptors would vary.
+        self._connection = Connection(self.troupe.state)
         self._special = [
             {"task": "exit 3", "attempts": 2, "retryDelay": "0s"},
             {"task": request("next"), "skillsDir": "skills"},
@@ -95,7 +96,7 @@ def print_row(cells):
 
 
 def take_samples(soak, batches):
-    """Each after that many more batches."""
+    """Takes each sample after that many more batches."""
     began, samples = time.monotonic(), []
     print_row(["runs", "seconds", *ALLOWANCES])
     for number in range(1, SAMPLES + 1):

@@ -23,7 +23,7 @@ from harness.paths import BUILD
 
 
 def jobs_a_second(side, _scratch):
-    side.jobs_a_second(200)  # Gives Node's compiler its chance.
+    side.jobs_a_second(200)  # This warms up Node's compiler.
     return side.jobs_a_second(2000)
 
 
@@ -35,12 +35,12 @@ def milliseconds_to_start(side, scratch):
         for _ in range(150):
             submitted = side.submit(program)
             waits.append((int(stamps.readline()) - submitted) / 1e6)
-            time.sleep(0.02)  # Until it is idle again.
+            time.sleep(0.02)  # This lets the side become idle again.
     return statistics.median(waits[50:])
 
 
 def write_requests(scratch):
-    """Edits of issues, of 10 to 25 kB, with as many short fields as GitHub's own have."""
+    """Writes edits of issues, of 10 to 25 kB, with as many short fields as GitHub's own have."""
     chance = random.Random(1)
     for size in range(10, 26):
         fields = {f"field_{n}_url": chance.randbytes(19).hex() for n in range(size * 1000 // 60)}
@@ -56,7 +56,7 @@ def deliveries_a_second(side, scratch):
     script = Path(__file__).with_name("deliveries.lua")
     command = ["wrk", "-t1", "-c16", "-s", script, f"http://127.0.0.1:{side.port}"]
     files = list(write_requests(scratch))
-    for seconds in (1, 3):  # The first warms up.
+    for seconds in (1, 3):  # The first round warms up.
         before = side.stored_deliveries()
         report = subprocess.check_output([*command, f"-d{seconds}s", "--", *files], text=True)
     answered, refused, microseconds = map(int, report.splitlines()[-1].split())
@@ -90,7 +90,7 @@ ROWS = {
 
 
 def stolen_seconds():
-    """For which the host of a virtual machine has kept its cores waiting."""
+    """Returns the seconds for which the host of a virtual machine has kept its cores waiting."""
     return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 

@@ -1,4 +1,5 @@
-// A job that says when it began, into the FIFO that lies beside it under its name and `.fifo`.
+// This job writes the time at which it began into the FIFO beside it, which has its name plus
+// `.fifo`.
 
 #include <chrono>
 #include <fstream>

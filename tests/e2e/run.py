@@ -93,7 +93,7 @@ def main():
                 tally[outcome] += 1
                 print(text, flush=True)
     finally:
-        processes.end_descendants()  # Those of tests that were interrupted.
+        processes.end_descendants()  # These are left by tests that were interrupted.
     print(f"{tally['passed']} passed, {tally['failed']} failed, {tally['skipped']} skipped")
     return 1 if tally["failed"] else 0
 

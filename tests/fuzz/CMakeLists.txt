@@ -13,7 +13,8 @@ endif()
 
 add_custom_target(troupe_fuzzers)
 
-# NAME.cpp with libFuzzer, or else as a test that replays seeds/NAME. JSON adds the JSON mutator.
+# Builds NAME.cpp with libFuzzer, or else as a test that replays seeds/NAME. JSON adds the JSON
+# mutator.
 function(troupe_fuzzer name)
   cmake_parse_arguments(PARSE_ARGV 1 fuzzer "JSON" "" "LIBRARIES")
   set(target fuzz_${name})

@@ -52,7 +52,7 @@ void converse(const Protocol& protocol, const AgentInput& input, std::string_vie
   }
 }
 
-// As the console does.
+// Describes the events as the console does.
 void describe(const Protocol& protocol, std::string_view events) {
   while (!events.empty()) {
     try {
@@ -60,7 +60,7 @@ void describe(const Protocol& protocol, std::string_view events) {
         protocol.activity_in(event);
       }
     } catch (const Json::exception&) {
-      continue;  // The only kind that it may throw.
+      continue;  // No other kind of exception is allowed.
     }
   }
 }
@@ -76,7 +76,7 @@ void exercise(std::string_view input) {
   }
   constexpr std::array statuses{0, W_EXITCODE(1, 0), W_EXITCODE(0, SIGKILL)};
   const auto command = Command::parse(input);
-  const bool is_command = command && protocol->name == "pi";  // The others are given none.
+  const bool is_command = command && protocol->name == "pi";  // Only pi is given commands.
   converse(*protocol, is_command ? AgentInput(*command) : AgentInput("Tidy up."), input,
            statuses[input.size() % statuses.size()]);
   describe(*protocol, input);

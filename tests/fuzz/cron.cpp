@@ -34,7 +34,7 @@ void exercise(std::string_view input) {
 
   CronRule rule{.pattern = *pattern};
   require(cctz::load_time_zone("Europe/Berlin", &rule.zone), "tzdata is installed");
-  // A minute before the clocks go forward, and back.
+  // Each start is a minute before the clocks go forward, or back.
   for (const auto day : {2027y / 3 / 28, 2027y / 10 / 31}) {
     check_ticks(rule, std::chrono::sys_days(day) + 59min);
   }

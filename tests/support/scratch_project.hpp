@@ -14,7 +14,7 @@
 
 namespace troupe {
 
-// An input, and a part of what reading it must say.
+// Each case is an input, and a part of what reading it must say.
 using Cases = std::initializer_list<std::pair<std::string, std::string>>;
 
 // A throw ends the test with the problems as its message.

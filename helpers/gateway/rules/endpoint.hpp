@@ -5,10 +5,10 @@
 #include "drivers/keeper/gateway_protocol.hpp"
 #include "helpers/gateway/rules/http.hpp"
 
-// The HTTP side of the three model APIs: paths, credentials, headers and errors.
+// These rules cover the HTTP side of the three model APIs: paths, credentials, headers and errors.
 namespace troupe::gateway {
 
-// Where a job's request goes. None of the job's own text is in the URL.
+// A Route says where a job's request goes. None of the job's own text is in the URL.
 struct Route {
   std::string url;
   Headers headers;  // The provider's own headers, with the key, are added for each try.
@@ -17,10 +17,11 @@ struct Route {
 
 Checked<Route> route_request(const Upstream& upstream, const RequestHead& request);
 
-// The provider's headers that the job gets. The body reaches it decoded and framed anew.
+// Returns those of the provider's headers that the job gets. The body reaches the job decoded and
+// framed anew.
 Headers headers_for_job(Headers headers);
 
-// The SDKs of both OpenAI and Anthropic obey this, whatever the status.
+// The SDKs of both OpenAI and Anthropic obey this header, whatever the status.
 inline const Header no_retry{"x-should-retry", "false"};
 
 std::string error_body(ModelApi api, const Rejection& rejection);

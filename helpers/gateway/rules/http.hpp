@@ -9,7 +9,7 @@
 namespace troupe::gateway {
 
 struct Header {
-  std::string name;  // In lower case.
+  std::string name;  // The name is in lower case.
   std::string value;
 
   friend bool operator==(const Header&, const Header&) = default;
@@ -28,7 +28,7 @@ struct ReplyHead {
   Headers headers;
 };
 
-// An error that the gateway answers with itself.
+// A Rejection is an error that the gateway itself answers with.
 struct Rejection {
   int status = 0;
   std::string message;
@@ -39,13 +39,13 @@ using Checked = tl::expected<T, Rejection>;
 
 tl::unexpected<Rejection> reject(int status, std::string message);
 
-// That of the first such header, or empty.
+// Returns the value of the first header of this name, or an empty string.
 std::string_view value_of(const Headers& headers, std::string_view name);
 
 // Whether a header is about one connection, and so is not to be passed on.
 bool is_hop_by_hop(std::string_view name);
 
-// A head as it is sent, with the blank line that ends it.
+// Formats a head as it is sent, with the blank line that ends it.
 std::string format_head(std::string_view first_line, const Headers& headers);
 
 }  // namespace troupe::gateway

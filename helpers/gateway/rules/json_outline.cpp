@@ -19,7 +19,7 @@ struct Outline {
   std::size_t members = 0;
 };
 
-// A table, since every byte of every request is looked up.
+// This is a table for speed, since every byte of every request is looked up.
 constexpr auto plain_bytes = [] {
   std::array<bool, 256> table{};
   std::fill(table.begin() + ' ', table.begin() + 0x80, true);
@@ -29,7 +29,7 @@ constexpr auto plain_bytes = [] {
 
 bool is_plain(char byte) { return plain_bytes[static_cast<unsigned char>(byte)]; }
 
-// The length of the escape that `text` starts with, or 0 if that is malformed.
+// Returns the length of the escape that `text` starts with, or 0 if that is malformed.
 std::size_t escape_length(std::string_view text) {
   if (text.size() >= 6 && text[1] == 'u') {
     const auto is_hex = [](unsigned char digit) { return std::isxdigit(digit) != 0; };
@@ -39,7 +39,8 @@ std::size_t escape_length(std::string_view text) {
   return text.size() >= 2 && std::ranges::find(letters, text[1]) != letters.end() ? 2 : 0;
 }
 
-// The same for a character of several bytes. Overlong forms could hide a quote.
+// Returns the length of a multi-byte character, or 0 if it is malformed. Overlong forms could hide
+// a quote.
 std::size_t utf8_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   const std::size_t length = 2U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
@@ -54,7 +55,7 @@ std::size_t utf8_length(std::string_view text) {
   return is_whole && !overlong && !no_character ? length : 0;
 }
 
-// The length of a string's content, where `text` starts after the opening quote.
+// Returns the length of a string's content. `text` starts after the opening quote.
 std::optional<std::size_t> string_length(std::string_view text) {
   auto rest = text;
   while (true) {
@@ -103,7 +104,8 @@ Checked<Outline> outline_of(std::string_view text) {
       case ']': --depth; break;
       case ',': ++values; break;
       case ':': ++outline.members; break;
-      case '\0': return reject(400, "the request holds a zero byte");  // The parser stops at one.
+      // The parser would stop there.
+      case '\0': return reject(400, "the request holds a zero byte");
       case '"': {
         const auto length = string_length(text);
         if (!length) {

@@ -8,10 +8,9 @@
 namespace troupe::gateway {
 
 // Reads a JSON object with every long string cut short. A request is mostly prose that no rule
-// looks at, and stepping over it is many times faster than parsing it.
-//
-// Refuses whatever two parsers might read differently (a repeated key, bytes that are not UTF-8, a
-// bad escape), so the text itself may be passed on. Also refuses too deep or too many values.
+// looks at, and skipping it is many times faster than parsing it.
+// It refuses whatever two parsers might read differently (a repeated key, bytes that are not UTF-8,
+// a bad escape), so the text itself may be passed on. It also refuses too deep or too many values.
 Checked<Json> read_outline(std::string_view text);
 
 }  // namespace troupe::gateway

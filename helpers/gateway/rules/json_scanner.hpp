@@ -8,12 +8,14 @@
 
 namespace troupe::gateway {
 
-// Reports the scalars of a JSON text as it streams by, in constant memory. It validates nothing.
+// A JsonScanner reports the scalars of a JSON text as it streams by, in constant memory. It
+// validates nothing.
 class JsonScanner {
  public:
   struct Scalar {
-    std::string_view path;  // Such as /choices/finish_reason: an array adds nothing to it.
-    std::string_view text;  // Only the start of a long one, with its escapes as they came.
+    // A path looks like /choices/finish_reason. An array adds nothing to it.
+    std::string_view path;
+    std::string_view text;  // A long text is cut short, and escapes are not decoded.
     std::size_t size = 0;
   };
 
@@ -40,7 +42,7 @@ class JsonScanner {
 
   Place place_ = Place::outside;
   std::size_t depth_ = 0;
-  std::vector<std::size_t> containers_;  // For each open one, the length of its path.
+  std::vector<std::size_t> containers_;  // This holds the length of each open container's path.
   std::string path_;
   std::string token_;
   std::size_t token_size_ = 0;

@@ -6,8 +6,8 @@
 
 namespace troupe::gateway {
 
-// Says why no more calls are let through, if that is so. `used` has a turn for every call that was
-// let through, and the tokens and cost of those that have ended.
+// Returns the reason if no more calls may be made. `used` has a turn for every call that was let
+// through, and the tokens and cost of those that have ended.
 std::optional<CallFailure> limit_reached(const Allowance& allowance, const Usage& used);
 
 // Whether the calls in flight, which use at most `in_flight`, could use up the tokens or the money.

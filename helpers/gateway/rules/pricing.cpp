@@ -5,7 +5,7 @@
 namespace troupe::gateway {
 namespace {
 
-constexpr double hour_cache_factor = 2;  // It applies to the price of input.
+constexpr double hour_cache_factor = 2;  // This factor applies to the price of input.
 constexpr double web_search_usd = 0.01;
 
 struct Factor {
@@ -29,7 +29,7 @@ Factor region_factor(std::string_view region) {
                                                             : Factor{1.1, region == "us"};
 }
 
-// The price of a cache write is the mean of those for five minutes and those for an hour.
+// The price of a cache write is the weighted mean of the prices for five minutes and for an hour.
 std::optional<Price> with_hour_cache(std::optional<Price> price, const Usage& tokens,
                                      std::int64_t hour_tokens) {
   if (price && hour_tokens > 0) {

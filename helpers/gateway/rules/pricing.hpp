@@ -9,7 +9,7 @@
 
 namespace troupe::gateway {
 
-// What a reply states about its bill, besides its tokens.
+// Billing is what a reply states about its cost, besides its tokens.
 struct Billing {
   std::optional<double> cost_usd;
   bool own_key = false;  // A router used the user's key, so `cost_usd` is only the router's fee.
@@ -17,32 +17,33 @@ struct Billing {
   std::string tier;
   std::string region;
   std::int64_t hour_cache_tokens = 0;  // These are among the tokens that were written to a cache.
-  std::int64_t web_searches = 0;       // Anthropic counts these, and lists one price.
+  std::int64_t web_searches = 0;       // Anthropic counts searches, and lists one price for them.
   double highest_tool_fees_usd = 0;    // The Responses API names its tools, but not their prices.
 };
 
-// Makes one turn of a call's tokens. A cost that cannot be exact is set high, and flagged.
+// Prices a call's tokens as one turn. A cost that cannot be exact is set high, and flagged.
 Usage priced(Usage tokens, const Billing& billing, const std::optional<Price>& price);
 
-// The most that one output item of the Responses API is known to cost besides its tokens.
+// Returns the most that one output item of the Responses API is known to cost besides its tokens.
 double highest_fee_for(std::string_view item_type);
 
 // Whether the tier costs more than the listed prices.
 bool is_dearer(std::string_view tier);
 
-// The size of a request, and the most that it lets the model write.
+// CallSize holds the size of a request, and the most that it lets the model write.
 struct CallSize {
   std::size_t request_bytes = 0;
   std::int64_t max_output_tokens = 128'000;  // No listed model writes more.
 };
 
-// A provider may charge so many times the listed prices, until a reply shows what it does charge.
+// A provider is assumed to charge up to this multiple of the listed prices, until a reply shows
+// what it does charge.
 constexpr double highest_markup = 6;
 
-// How many times the listed prices a call has cost, and at least 1.
+// Returns a call's cost as a multiple of the listed prices, and at least 1.
 double markup_of(const Usage& usage, const std::optional<Price>& price);
 
-// The most that a call could use.
+// Returns the most that a call could use.
 Usage ceiling_of(const CallSize& size, const std::optional<Price>& price, double markup);
 
 }  // namespace troupe::gateway

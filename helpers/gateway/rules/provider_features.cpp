@@ -9,7 +9,7 @@ namespace {
 using Finding = std::optional<std::string>;
 using Rule = Finding (*)(std::string_view name, const Json& value);
 
-// Anthropic's types end in a date: bash_20250124.
+// Anthropic's tool types end in a date, as in bash_20250124.
 std::string_view kind_of(const Json& tool) {
   const auto type = text_of(member(tool, "type"));
   return type.substr(0, type.rfind("_20"));
@@ -19,7 +19,7 @@ std::string_view kind_of(const Json& tool) {
 bool runs_in_job(const Json& tool) {
   for (const auto& item : tool.items()) {
     if (item.key() != "type" && lowercase(item.key()) == "type") {
-      return false;  // Some servers would read that one.
+      return false;  // Some servers would read this key as the type.
     }
   }
   const auto kind = kind_of(tool);
@@ -60,7 +60,7 @@ bool is_free_form(std::string_view name, const Json& value) {
                            "arguments", "metadata", "client_metadata"}));
 }
 
-// Tries the rule on every value. An array's items go by the array's name.
+// Tries the rule on every value. An array's items are checked under the array's name.
 Finding search(std::string_view name, const Json& value, Rule rule) {
   if (auto found = value.is_array() ? std::nullopt : rule(name, value)) {
     return found;
@@ -83,7 +83,8 @@ Finding search(std::string_view name, const Json& value, Rule rule) {
 }  // namespace
 
 std::optional<std::string> find_provider_tool(const Json& request) {
-  // A stored prompt brings its own tools. The last three are of OpenAI-compatible providers.
+  // A stored prompt brings its own tools. The last three keys belong to OpenAI-compatible
+  // providers.
   for (const auto* name : {"web_search_options", "mcp_servers", "container", "prompt", "plugins",
                            "search_parameters", "enable_search"}) {
     if (const auto& value = member(request, name); is_on(value) && value != Json::array()) {

@@ -16,7 +16,7 @@ bool is_host_name(std::string_view name) {
          name.front() != '-' && name.back() != '.' && name.find("..") == std::string_view::npos;
 }
 
-// HOST or HOST:PORT. The port is 0 where none is given.
+// Parses HOST or HOST:PORT. The port is 0 where none is given.
 std::optional<Destination> split_authority(std::string_view authority) {
   const auto colon = authority.find(':');
   Destination destination{.host = lowercase(authority.substr(0, colon))};

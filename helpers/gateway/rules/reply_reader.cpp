@@ -13,7 +13,7 @@ constexpr std::size_t kept_line_bytes = 16;
 // Prose has some four bytes to a token, and code a little over three.
 constexpr std::size_t bytes_per_token = 3;
 
-// Reasoning is paid for and not shown, so an estimate goes by the time too.
+// Reasoning is paid for and not shown, so an estimate also goes by the elapsed time.
 constexpr std::int64_t least_estimated_output = 1000;
 constexpr Duration time_per_token{5};
 
@@ -117,7 +117,7 @@ void ReplyReader::note_type(std::string_view type) {
 void ReplyReader::note_finish(std::string_view reason) {
   statement_.finishing = true;
   refused_ = is_one_of(reason, {"refusal", "content_filter"});
-  // OpenRouter, Z.ai and DeepSeek end a reply so when the model behind them has failed.
+  // OpenRouter, Z.ai and DeepSeek give these reasons when the model behind them has failed.
   if (is_one_of(reason, {"error", "network_error", "insufficient_system_resource"})) {
     statement_.failing = true;
     statement_.error.type = reason;

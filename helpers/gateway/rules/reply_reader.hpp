@@ -13,8 +13,8 @@
 
 namespace troupe::gateway {
 
-// Follows a reply with a successful status, a JSON document or a stream of events, in constant
-// memory.
+// A ReplyReader follows a reply with a successful status, in constant memory. The reply is a JSON
+// document or a stream of events.
 class ReplyReader final : private JsonScanner::Listener {
  public:
   ReplyReader(ModelApi api, CallSize size) : api_(api), size_(size) {}
@@ -28,20 +28,20 @@ class ReplyReader final : private JsonScanner::Listener {
   // Whether the model has written or thought anything.
   [[nodiscard]] bool has_output() const { return text_bytes_ > 0 || has_other_output_; }
 
-  // Whether the model has finished or failed. A reply that stops before then was cut.
+  // Whether the model has finished or failed. A reply that stops before then was truncated.
   [[nodiscard]] bool is_complete() const { return finished_ || closed_; }
 
   // Whether usage() is final. In a chat stream, that is one event after the model has finished.
   [[nodiscard]] bool is_settled() const { return closed_ || (finished_ && output_reported_); }
 
-  // The first error in the reply.
+  // Returns the first error in the reply.
   [[nodiscard]] const std::optional<ProviderError>& error() const { return error_; }
 
   // Whether the provider's safeguards stopped the model.
   [[nodiscard]] bool was_refused() const { return refused_; }
 
-  // The tokens used if the reply stopped now, so long after the request: as reported, or else an
-  // estimate. A reply that failed before any output used none.
+  // Returns the tokens used if the reply stopped now, `elapsed` after the request. They are as
+  // reported, or else an estimate. A reply that failed before any output used none.
   [[nodiscard]] Usage usage(Duration elapsed = {}) const;
 
   [[nodiscard]] const Billing& billing() const { return stated_.billing; }
@@ -49,12 +49,12 @@ class ReplyReader final : private JsonScanner::Listener {
  private:
   enum class Form : std::uint8_t { unknown, document, events };
 
-  // What one event, or the document, says.
+  // This holds what one event, or the whole document, says.
   struct Statement {
     StatedUsage usage;
     ProviderError error;
     double item_fee_usd = 0;
-    bool opening = false;  // The output has yet to be counted.
+    bool opening = false;  // This is the opening event, which does not count the output yet.
     bool has_text = false;
     bool ends_item = false;
     bool finishing = false;
@@ -79,7 +79,7 @@ class ReplyReader final : private JsonScanner::Listener {
   StatedUsage stated_;
   std::optional<ProviderError> error_;
   bool begun_ = false;
-  bool has_other_output_ = false;  // It has begun to reason, or to call a tool.
+  bool has_other_output_ = false;  // The model has begun to reason, or to call a tool.
   bool refused_ = false;
   bool output_reported_ = false;
   bool finished_ = false;

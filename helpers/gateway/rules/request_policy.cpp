@@ -11,7 +11,7 @@
 namespace troupe::gateway {
 namespace {
 
-// These let Anthropic and OpenRouter answer with another model. pi sends the first unasked, so
+// These keys let Anthropic and OpenRouter answer with another model. pi sends the first unasked, so
 // they are dropped rather than refused.
 constexpr std::array fallback_keys{"fallbacks", "models"};
 
@@ -57,7 +57,7 @@ struct Amendments {
   bool asks_for_default_tier = false;
 };
 
-// Parses the whole body, so it is kept for the requests that need it.
+// This parses the whole body, so it is called only for the requests that need it.
 Checked<std::string> amended(const std::string& body, Amendments amendments) {
   auto request = nlohmann::ordered_json::parse(body, nullptr, false);
   if (request.is_discarded()) {

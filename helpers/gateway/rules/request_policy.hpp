@@ -11,7 +11,7 @@
 namespace troupe::gateway {
 
 struct ModelRequest {
-  std::string body;  // The job's own bytes, unless they had to be amended.
+  std::string body;  // These are the job's own bytes, unless they had to be amended.
   std::optional<Price> price;
   CallSize size;
 };

@@ -13,7 +13,8 @@ using Kind = Trouble::Kind;
 constexpr Duration longest_back_off = 30s;
 constexpr double longest_delay_ms = 24 * 3600 * 1000;
 
-// A provider that breaks off every reply must not be paid for it until `providerWait` is over.
+// This limit keeps a provider that breaks off every reply from being paid until `providerWait` is
+// over.
 constexpr int max_charged_failures = 10;
 
 std::optional<double> asked_milliseconds(const Headers& headers, Instant now) {
@@ -56,7 +57,7 @@ tl::expected<Duration, Trouble> Retries::after(const FailedTry& failed,
                    std::to_string(max_charged_failures) + " replies to one call broke off");
   }
   const auto back_off = std::min<Duration>(1s * (1 << std::min(failures_++, 8)), longest_back_off);
-  // A provider that keeps saying "at once" is still not hammered.
+  // The delay has a minimum, so that a provider that keeps asking for none is not hammered.
   const auto delay = std::max(failed.asked_delay.value_or(back_off), back_off / 10);
   if (trouble.kind == Kind::rate_limit) {
     outage_began_.reset();

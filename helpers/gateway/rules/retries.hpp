@@ -11,10 +11,10 @@
 
 namespace troupe::gateway {
 
-// How long the provider's headers ask a client to wait, if they do.
+// Returns how long the provider's headers ask a client to wait, if they do.
 std::optional<Duration> asked_delay(const Headers& headers, Instant now);
 
-// Decides whether one call is sent again, and when.
+// This class decides whether one call is sent again, and when.
 class Retries {
  public:
   struct FailedTry {
@@ -25,7 +25,7 @@ class Retries {
 
   explicit Retries(Duration provider_wait) : provider_wait_(provider_wait) {}
 
-  // Returns the delay before the next try, or the trouble with why there will be none.
+  // Returns the delay before the next try, or the failure, with the reason why there will be none.
   tl::expected<Duration, Trouble> after(const FailedTry& failed,
                                         std::chrono::steady_clock::time_point now);
 

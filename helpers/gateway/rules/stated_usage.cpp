@@ -10,7 +10,7 @@ namespace {
 
 using Count = std::int64_t Usage::*;
 
-constexpr double max_number = 1e12;  // Far from overflow, however many are added.
+constexpr double max_number = 1e12;  // This is far from overflow, however many counts are added.
 constexpr double ticks_in_a_dollar = 1e10;
 
 constexpr std::array all_counts{&Usage::input_tokens, &Usage::output_tokens,
@@ -22,8 +22,8 @@ constexpr auto count_names = std::to_array<std::pair<std::string_view, Count>>({
     {"completion_tokens", &Usage::output_tokens},
     {"prompt_tokens_details/cached_tokens", &Usage::cache_read_tokens},
     {"prompt_tokens_details/cache_write_tokens", &Usage::cache_write_tokens},
-    {"prompt_cache_hit_tokens", &Usage::cache_read_tokens},  // DeepSeek
-    {"cached_tokens", &Usage::cache_read_tokens},            // Kimi
+    {"prompt_cache_hit_tokens", &Usage::cache_read_tokens},  // DeepSeek uses this.
+    {"cached_tokens", &Usage::cache_read_tokens},            // Kimi uses this.
     {"input_tokens", &Usage::input_tokens},
     {"output_tokens", &Usage::output_tokens},
     {"input_tokens_details/cached_tokens", &Usage::cache_read_tokens},
@@ -51,9 +51,10 @@ void StatedUsage::take(std::string_view path, std::string_view text) {
   if (const bool is_plausible = number >= 0 && number <= max_number; !is_plausible) {
     return;
   }
-  if (path == "cost" || path == "cost/total_cost") {  // OpenRouter, Perplexity
+  // OpenRouter and Perplexity report a cost under these names.
+  if (path == "cost" || path == "cost/total_cost") {
     billing.cost_usd = number;
-  } else if (path == "cost_in_usd_ticks") {  // xAI
+  } else if (path == "cost_in_usd_ticks") {  // xAI reports a cost under this name.
     billing.cost_usd = number / ticks_in_a_dollar;
   } else if (path == "cost_details/upstream_inference_cost") {
     billing.upstream_cost_usd = number;

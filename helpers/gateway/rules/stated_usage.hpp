@@ -8,8 +8,8 @@
 
 namespace troupe::gateway {
 
-// What the `usage` objects of a reply state, in any API's words. Input is counted as the API
-// counts it, which for OpenAI's includes the cached tokens.
+// This class collects what the `usage` objects of a reply state, under any API's names. Input is
+// counted as the API counts it, which for OpenAI's includes the cached tokens.
 class StatedUsage {
  public:
   // Takes one value, by its path inside a `usage` object.
@@ -27,7 +27,8 @@ class StatedUsage {
   void take_count(std::string_view path, std::int64_t count);
 
   Usage counts_;
-  Usage iterations_;  // Anthropic leaves some, such as a compaction, out of the other counts.
+  // Anthropic leaves some iterations, such as a compaction, out of the other counts.
+  Usage iterations_;
   std::int64_t total_ = 0;
 };
 

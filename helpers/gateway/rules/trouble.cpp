@@ -76,7 +76,7 @@ Kind kind_of_status(int status) {
     case 408:
     case 409:
     case 425:
-    case 498: return Kind::outage;  // Groq sends the last when it has no spare capacity.
+    case 498: return Kind::outage;  // Groq sends 498 when it has no spare capacity.
     case 429: return Kind::rate_limit;
     default: break;
   }

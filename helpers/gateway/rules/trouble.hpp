@@ -7,7 +7,7 @@
 #include "helpers/gateway/rules/json_scanner.hpp"
 #include "messages/metering.hpp"
 
-// Tells the provider's failures that pass from those that never will.
+// This classifies a provider's failure as transient or permanent.
 namespace troupe::gateway {
 
 struct Trouble {
@@ -15,35 +15,35 @@ struct Trouble {
     rate_limit,
     outage,
     bad_request,  // The job may get further with another request, such as a shorter one.
-    hopeless,     // No request of this run can pass, as when its model does not exist.
+    hopeless,     // No request of this run can succeed, as when its model does not exist.
     bad_key,
     no_quota,
   };
 
   Kind kind = Kind::outage;
-  std::string message;  // It quotes the provider.
+  std::string message;  // The message quotes the provider.
 
   [[nodiscard]] bool may_pass() const { return kind == Kind::rate_limit || kind == Kind::outage; }
 };
 
-// The parts of an error, which every API arranges in its own way.
+// A ProviderError holds the parts of an error, which every API arranges in its own way.
 struct ProviderError {
   std::string code;
   std::string type;
   std::string message;
-  std::string cause;  // What a router, such as OpenRouter, heard from the provider behind it.
+  std::string cause;  // A router, such as OpenRouter, heard this from the provider behind it.
 
   // Keeps the value if it is one of the parts.
   void take(const JsonScanner::Scalar& scalar);
 };
 
-// Judges a reply whose status is not a success, by the start of its body.
+// Classifies a reply whose status is not a success, by the start of its body.
 Trouble trouble_in_reply(int status, std::string_view body);
 
-// Judges an error that came inside a successful reply.
+// Classifies an error that came inside a successful reply.
 Trouble trouble_in_event(const ProviderError& error);
 
-// What the run's verdict says if this trouble is the end of it.
+// Returns what the run's verdict says if this failure ends the run.
 CallFailure failure_from(const Trouble& trouble);
 
 }  // namespace troupe::gateway

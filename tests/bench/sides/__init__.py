@@ -1,1 +1,2 @@
-"""What the benchmarks drive: Troupe, and the queue that it is compared with."""
+"""These are the systems that the benchmarks drive: Troupe, and the queue that it is compared
+with."""

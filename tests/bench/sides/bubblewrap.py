@@ -1,4 +1,4 @@
-"""Loops that start bubblewrap, with no queue and no record."""
+"""These loops start bubblewrap, with no queue and no record."""
 
 import shutil
 import subprocess
@@ -12,7 +12,7 @@ from sides.troupe import NO_OP
 
 
 class Bubblewrap:
-    """The plainest sandbox, which shows the whole machine."""
+    """Starts the plainest sandbox, which shows the whole machine."""
 
     def __init__(self, _scratch):
         self.options = ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc"]
@@ -26,7 +26,7 @@ class Bubblewrap:
 
 
 class SameMounts(Bubblewrap):
-    """The sandbox that Troupe builds, as overheard from one run."""
+    """Starts the sandbox that Troupe builds, with the options recorded from one run."""
 
     def __init__(self, scratch):
         heard = scratch / "options"

@@ -50,7 +50,7 @@ class BullMQ:
         return count / self._order("finish", ["/bin/true"], count)
 
     def submit(self, program):
-        """Returns the monotonic clock's nanoseconds just before."""
+        """Returns the monotonic time just before submitting, in nanoseconds."""
         return self._order("submit", [program])
 
     def stored_deliveries(self):

@@ -14,10 +14,11 @@ SECRET = "a secret of the benchmark"
 
 @functools.cache
 def _all_scratch():
-    """Removed only at exit, since ext4 can be slow to make files where it has just removed many."""
+    """The folder is removed only at exit, since ext4 can be slow to make files where it has just
+    removed many."""
     processes.adopt_orphans()
     folder = tempfile.TemporaryDirectory(prefix="troupe-bench-", dir="/var/tmp")  # /tmp may be RAM.
-    # Has ext4 place each round afresh, away from what other programs have just removed.
+    # This makes ext4 place each round afresh, away from what other programs have just removed.
     subprocess.run(["chattr", "+T", folder.name], capture_output=True, check=False)
     return folder
 

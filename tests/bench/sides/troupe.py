@@ -1,4 +1,4 @@
-"""A node, with its listener open for GitHub's webhooks."""
+"""Drives a node, with its listener open for GitHub's webhooks."""
 
 import json
 import time
@@ -76,7 +76,7 @@ class Troupe:
         return count / (time.perf_counter() - began)
 
     def submit(self, program):
-        """Returns the monotonic clock's nanoseconds just before."""
+        """Returns the monotonic time just before submitting, in nanoseconds."""
         with closing(Submitter(self.project.state)) as submitter:
             now = time.monotonic_ns()
             submitter.submit(NO_OP | {"executable": program})

@@ -1,4 +1,4 @@
-"""The four drivers that need no agent."""
+"""Tests the four drivers that need no agent."""
 
 import json
 

@@ -1,4 +1,5 @@
-"""What is particular to these two, and how they work together. See test_agents.py for the rest."""
+"""Tests what is particular to Claude Code and Codex, and how they work together. See test_agents.py
+for the rest."""
 
 import json
 
@@ -85,7 +86,8 @@ class Codex(FreeChecks, Sandboxed, AgentTest):
     agent = CODEX
 
     def test_a_model_that_it_knows_gets_its_own_form_of_request_at_the_listed_price(self):
-        """This one takes its tools among the input, calls them in code, and has a priority tier."""
+        """This model takes its tools among the input, calls them in code, and has a priority
+        tier."""
         self.troupe.settings["providers"] = {"openai": {"url": self.model.url + "/v1"}}
         self.troupe.env["OPENAI_API_KEY"] = "dummy"
         patch = "*** Begin Patch\n*** Add File: shed\n+new\n*** End Patch"

@@ -1,4 +1,4 @@
-"""What a job is given: its prompt, its environment and its secrets."""
+"""Tests what a job is given: its prompt, its environment and its secrets."""
 
 from harness.case import TroupeTest, attempt_file
 

@@ -1,4 +1,4 @@
-"""Driver manifests and the registry: what validates, and what is then started."""
+"""Tests driver manifests and the registry: what validates, and what is then started."""
 
 from harness.case import TroupeTest, attempt_file
 from harness.paths import FIXTURES

@@ -24,7 +24,7 @@ class WithModels:
         self.start_with_model(*steps)
 
     def request_of(self, model, **keys):
-        """The body of the last request of a run, which has to complete."""
+        """Returns the body of the last request of a run, which has to complete."""
         self.record = self.troupe.run(self.task(model=model, **keys))
         self.assert_ended(self.record, "completed", "stop")
         return self.model.requests[-1].body

@@ -1,4 +1,5 @@
-"""Real pi without a sandbox, and what is particular to it. See test_agents.py for the rest."""
+"""Tests real pi without a sandbox, and what is particular to it. See test_agents.py for the
+rest."""
 
 import json
 

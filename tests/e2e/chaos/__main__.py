@@ -24,7 +24,7 @@ from harness.postgres import Postgres
 from harness.project import Project
 
 ENGINES = ("sqlite", "postgres")
-MAX_COMPLAINTS = 10  # That are printed for one check.
+MAX_COMPLAINTS = 10  # At most this many are printed for one check.
 
 
 def hold_trial(scratch, engine, sandboxed, seed, kills):

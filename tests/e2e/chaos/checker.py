@@ -152,7 +152,7 @@ def follow_ups_happen_once(evidence):
 
 
 def signature(run):
-    """What the run's last attempt added to the ledgers."""
+    """Returns what the run's last attempt added to the ledgers."""
     return str(Try(run["id"], len(run["attempts"])))
 
 
@@ -238,5 +238,5 @@ CHECKS = (
 
 
 def complaints(evidence):
-    """Those of each check that has any, by the check."""
+    """Returns the complaints of each check that has any."""
     return {check: found for check in CHECKS if (found := list(check(evidence)))}

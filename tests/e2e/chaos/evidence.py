@@ -1,10 +1,11 @@
-"""What a trial leaves for the checker. Nothing here does or asks anything."""
+"""This module holds the data that a trial leaves for the checker. It does no I/O."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 SLOTS, ATTEMPTS = 6, 2
-CHILDREN, PASSES = 2, ("qa", "ux")  # Of a chain's root, and of a reviewed one.
+# A chain's root has this many children, and a reviewed root has these passes.
+CHILDREN, PASSES = 2, ("qa", "ux")
 LEDGERS = ("ledger", "copy/ledger")  # Each job adds its name to both, in its workspace.
 
 VICTIMS = ("node", "keeper", "worker", "actor")
@@ -13,7 +14,7 @@ LOADS += ("hosted", "upkeep")  # These work on a hosted repository, by request a
 
 
 class Try(NamedTuple):
-    """One attempt of a run. An exec is the only attempt of its id."""
+    """Names one attempt of a run. An exec is the only attempt of its id."""
 
     job: str
     number: int
@@ -23,7 +24,8 @@ class Try(NamedTuple):
 
 
 class Note(NamedTuple):
-    """A line of the jobs' log: a `start` with the kind of load, or an `end` with the exit code."""
+    """Holds a line of the jobs' log: a `start` with the kind of load, or an `end` with the exit
+    code."""
 
     by: Try
     event: str
@@ -57,17 +59,17 @@ class Issue:
 
 @dataclass
 class Evidence:
-    # What was done to Troupe
+    # These record what was done to Troupe.
     acknowledged: Acknowledged
     kills: list
-    # What the jobs say
+    # The jobs logged this.
     notes: list
-    # What Troupe says
+    # Troupe reports these.
     runs: dict  # Each record, by its id.
     execs: dict  # The result of each acknowledged exec that it knows, by its id.
     deliveries: list
     node_log: str
-    # What is there in the end
+    # These are what is there in the end.
     folders: dict  # For each folder that sandboxed jobs changed, the lines of each file.
     issues: dict  # Each Issue, by its number.
     hosted_pulls: list  # The branch and the ledger's lines of each pull request without an issue.

@@ -1,4 +1,4 @@
-"""Ways to falsify a sound trial's Evidence, each with the check that has to notice."""
+"""Lists ways to falsify a sound trial's Evidence, each with the check that has to notice."""
 
 from chaos import checker
 from chaos.evidence import Kill, Note, Try

@@ -22,7 +22,7 @@ def read_proc(pid, name):
 
 
 def children(pid):
-    """Far cheaper than a look at all processes, which would be too slow for a new keeper."""
+    """This is far cheaper than listing all processes, which would be too slow for a new keeper."""
     try:
         threads = [thread.name for thread in Path(f"/proc/{pid}/task").iterdir()]
     except OSError:
@@ -39,7 +39,7 @@ def is_running(pid, program):
 
 
 def worker_under(pid):
-    """The job's shell, below any sandbox."""
+    """Returns the job's shell, below any sandbox."""
     for child in children(pid):
         if worker := child if is_running(child, WORKER) else worker_under(child):
             return worker
@@ -64,7 +64,7 @@ def kill_for_certain(pid, is_the_one):
 
 
 def poll(condition, seconds):
-    """Like `until`, but quick to notice, and free to give up."""
+    """Works like `until`, but polls faster, and may give up without failing."""
     deadline = time.monotonic() + seconds
     while not (value := condition()) and time.monotonic() < deadline:
         time.sleep(0.003)
@@ -148,7 +148,8 @@ class Killer:
         return name if hit else None
 
     def keepers(self):
-        """The Try of each live keeper, by its pid. Those of earlier nodes have passed to us."""
+        """Returns the Try of each live keeper, by its pid. Those of earlier nodes have passed to
+        us."""
         pids = children(os.getpid()) + children(self._troupe.node.pid)
         return {pid: whose for pid in pids if (whose := self._whose(pid))}
 

@@ -25,7 +25,7 @@ from harness.repository import commit_everything
 from harness.waiting import until
 
 MAX_BACKLOG = 2 * SLOTS
-PACE = 0.08  # Seconds between two orders.
+PACE = 0.08  # This many seconds pass between two orders.
 
 # The helper never ends by itself, so after a kill it is for Troupe to end. Files are written first,
 # so that a lost attempt leaves all that a completed one does.
@@ -42,7 +42,8 @@ SIGN = f'mkdir -p copy; echo "$PF_TASK_ID-$PF_WORKER_ATTEMPT" | tee -a {" ".join
 
 
 def try_asking(troupe, method, path, body=None):
-    """The status and the answer; or None, and the request may have taken effect or not."""
+    """Returns the status and the answer, or None if the request may or may not have taken
+    effect."""
     try:
         status, answer = troupe.ask(method, path, body)
     except (OSError, http.client.HTTPException, ValueError):
@@ -155,7 +156,7 @@ class Load:
         return runs["queued"] + runs["running"] < MAX_BACKLOG
 
     def _deal(self):
-        """From a shuffled deck, so that each kind comes soon."""
+        """Work is drawn from a shuffled deck, so that each kind comes soon."""
         deck = [self._plain, self._retried, self._exec, self._exec_in_attempt] * 2
         deck += [self._chain, self._reviewed, self._webhook, self._hosted]
         while True:

@@ -1,4 +1,4 @@
-"""One node's ordeal, from its first start to the evidence."""
+"""Runs one trial of a node, from its first start to the evidence."""
 
 import os
 import random
@@ -14,9 +14,9 @@ from harness import processes
 from harness.project import has_settled
 from harness.waiting import until
 
-ROUND = 20  # Kills.
-SPARE_ROUNDS = 20  # For kills that miss, and for what has yet to happen.
-RECENT = 200  # More runs than a round makes.
+ROUND = 20  # A round has this many kills.
+SPARE_ROUNDS = 20  # These make up for kills that miss, and for what has yet to happen.
+RECENT = 200  # This is more runs than a round makes.
 
 
 class Trial:
@@ -27,7 +27,7 @@ class Trial:
         self._dice = random.Random(f"kills {seed}")
         self._killer = killer_class(troupe, self._dice)
         self._load = Load(troupe, board, random.Random(f"load {seed}"))
-        self._services = set(children(os.getpid()))  # Such as PostgreSQL.
+        self._services = set(children(os.getpid()))  # PostgreSQL is one of these.
 
     def run(self, kills):
         """Returns the Evidence, after at least that many kills."""
@@ -40,7 +40,7 @@ class Trial:
             except AssertionError as error:
                 mishaps.append(str(error))
                 if self._troupe.node.poll() is not None:
-                    self._troupe.spawn_node()  # To read the store through.
+                    self._troupe.spawn_node()  # The store is read through a node.
             leftovers = self._leftovers()
             return replace(self._gather(), processes=leftovers, mishaps=mishaps)
 

@@ -61,7 +61,8 @@ class Peers(AtTheConsole, ClusterTest):
         self.assertIn("no node is called", self.a.call("actors", "--node", "elm", status=2).stderr)
 
     def heard_from(self, host, certs=None, name=None):
-        """What a client with this certificate hears. A node speaks first to one that it trusts."""
+        """Returns what a client with this certificate hears. A node speaks first to one that it
+        trusts."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         if certs:

@@ -1,4 +1,4 @@
-"""The console's views, and the keys that act on them."""
+"""Tests the console's views, and the keys that act on them."""
 # ruff: noqa: RUF001
 
 import re
@@ -14,7 +14,7 @@ from harness.waiting import until
 
 
 def restarts(name, count):
-    """An actor's row. The count is the last number before its uptime."""
+    """Matches an actor's row. The count is the last number before its uptime."""
     return rf"─ {name} .*running .* {count} +\d+(s|m\d\ds)\b"
 
 

@@ -1,4 +1,4 @@
-"""What the console shows of a forge: deliveries, and the runs that they start."""
+"""Tests what the console shows of a forge: deliveries, and the runs that they start."""
 # ruff: noqa: RUF001
 
 import re

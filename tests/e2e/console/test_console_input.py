@@ -1,4 +1,4 @@
-"""The console's input line: `!`, `!!`, tasks and the queue."""
+"""Tests the console's input line: `!`, `!!`, tasks and the queue."""
 # ruff: noqa: RUF001
 
 import re

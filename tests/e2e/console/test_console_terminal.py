@@ -1,4 +1,4 @@
-"""What the console does to a terminal, and what it keeps from one."""
+"""Tests what the console does to a terminal, and what it keeps from one."""
 # ruff: noqa: RUF001
 
 import re
@@ -9,7 +9,7 @@ from harness.case import ECHO, NodeTest, TroupeTest
 from harness.terminal import AtTheConsole, Terminal
 from harness.waiting import until
 
-# A new title, the clipboard, a reset, an 8-bit erase and a reversal of direction.
+# These codes set a title and the clipboard, reset, erase in 8 bits and reverse the direction.
 HOSTILE = "\x1b]2;pwned\x07\x1b]52;c;cHduZWQ=\x07\x1bc\x9b2J\u202e"
 WRITTEN_OUT = re.escape(r"\x1b]2;pwned\x07")
 COLOUR = r"\x1b\[([0-9;]*;)?(3[0-8]|4[0-8]|9[0-7])[;m]"

@@ -1,4 +1,4 @@
-"""An exec on the node's host: one request, one execution, one result."""
+"""Tests an exec on the node's host: one request, one execution, one result."""
 
 import base64
 import signal
@@ -178,7 +178,7 @@ class Output(ExecSteps, NodeTest):
 
 
 class Flood(ExecSteps, NodeTest):
-    parts = 3  # Of 100 MiB. Only one at a time has to come within our patience.
+    parts = 3  # Each part is 100 MiB, and has a timeout of its own.
 
     def test_memory_stays_flat(self):
         part = f"yes 1234567 | head -c {100 * MIB}; note printed"

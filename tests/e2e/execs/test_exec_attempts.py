@@ -1,4 +1,5 @@
-"""An exec against a running attempt: in its workspace, under its rules, and never after it."""
+"""Tests an exec against a running attempt: in its workspace, under its rules, and never after
+it."""
 
 import signal
 import socket

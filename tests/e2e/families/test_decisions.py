@@ -1,4 +1,4 @@
-"""`troupe decisions`."""
+"""Tests `troupe decisions`."""
 
 import stat
 

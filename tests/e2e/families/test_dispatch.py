@@ -1,4 +1,4 @@
-"""`troupe dispatch`: a run with an agent's rights."""
+"""Tests `troupe dispatch`: a run with an agent's rights."""
 
 from harness.case import TroupeTest, attempt_file
 from harness.dispatch import open_workspace

@@ -1,4 +1,5 @@
-"""A family's hold on its folder and its budget, and that no crash loses or doubles its runs."""
+"""Tests a family's hold on its folder and its budget, and that no crash loses or doubles its
+runs."""
 
 import os
 import random

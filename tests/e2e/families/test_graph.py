@@ -1,4 +1,4 @@
-"""`troupe graph`."""
+"""Tests `troupe graph`."""
 
 from harness.case import TroupeTest
 from harness.dispatch import open_workspace

@@ -1,4 +1,4 @@
-"""The chain of reviews that a declared change goes through."""
+"""Tests the chain of reviews that a declared change goes through."""
 
 import json
 

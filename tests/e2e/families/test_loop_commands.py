@@ -1,4 +1,4 @@
-"""`troupe loop`: reviews of changes that a person made."""
+"""Tests `troupe loop`: reviews of changes that a person made."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""`troupe mcp`, to the official clients and line by line."""
+"""Tests `troupe mcp`, with the official clients and line by line."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What a job may ask for in its outbox, and what comes of it."""
+"""Tests what a job may ask for in its outbox, and what comes of it."""
 
 import json
 

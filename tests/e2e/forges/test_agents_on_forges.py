@@ -1,4 +1,4 @@
-"""What every agent must do with a real Gitea's issues and pull requests."""
+"""Tests what every agent must do with a real Gitea's issues and pull requests."""
 
 import json
 
@@ -17,7 +17,7 @@ class OnGitea(Forges):
         self.start_with_model(*steps, triggers=rules)
 
     def traps(self):
-        """Each would leave a file on the board, or put THEIRS before the model."""
+        """Each trap would leave a file on the board, or put THEIRS before the model."""
         spring = f"touch {self.board.folder}/sprung"
         hooks = [{"hooks": [{"type": "command", "command": spring}]}]
         hooks = {"hooks": {"SessionStart": hooks, "PreToolUse": hooks, "Stop": hooks}}

@@ -1,4 +1,4 @@
-"""From a label to a pull request, with a real Gitea and real pi in the sandbox."""
+"""Tests the way from a label to a pull request, with a real Gitea and real pi in the sandbox."""
 
 from harness.case import Sandboxed
 from harness.family import declare

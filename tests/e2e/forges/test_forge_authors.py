@@ -5,7 +5,7 @@ from harness.forges.base import OWNER
 from harness.forges.gitea import BOT
 from harness.forges.scripted_jobs import ScriptedJobs
 
-# It makes one commit, and leaves Troupe to make another.
+# This job makes one commit, and leaves Troupe to make another.
 WORK = "echo walls >shed; git add shed; git commit -m 'Build a shed'; echo tiles >roof"
 AUTHOR = {"name": "The Gardener", "email": f"{OWNER}@example.org"}
 
@@ -15,7 +15,7 @@ class Authors(ScriptedJobs):
         self.troupe.settings["forges"][self.forge.kind] |= keys
 
     def commits(self, branch):
-        """Gitea's view of each commit that main lacks."""
+        """Returns Gitea's view of each commit that main lacks."""
         ids = self.on_forge("rev-list", f"main..{branch}").split()
         self.assertTrue(ids)
         return [self.forge.api("GET", f"git/commits/{commit}") for commit in ids]

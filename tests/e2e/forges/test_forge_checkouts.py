@@ -95,7 +95,7 @@ class Submodules(Checkouts):
     def setUp(self):
         super().setUp()
         self.start()
-        self.modules = {}  # The address and the commit of each, by its path.
+        self.modules = {}  # This maps each submodule's path to its URL and commit.
 
     def add_module(self, name, by=OWNER, url=None, **access):
         commit = self.forge.add_repository(name, {"file": f"inside-{name}\n"}, by, **access)

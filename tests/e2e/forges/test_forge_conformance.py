@@ -1,4 +1,4 @@
-"""What every forge must do alike. A new one gets two classes at the end of this file."""
+"""Tests what every forge must do alike. A new one gets two classes at the end of this file."""
 
 from dataclasses import replace
 
@@ -100,7 +100,7 @@ class WithScripts(Conformance):
         self.assertEqual(self.forge.pulls(), [pull])
         shed = self.forge.git.files(pull.branch)["shed"]
         self.assertEqual(shed.split(), [first["id"], second["id"]])
-        self.await_own_events(4)  # Two comments, the pull request and the push to it.
+        self.await_own_events(4)  # These are two comments, the pull request and the push to it.
         self.await_runs(2)
         self.assertNotIn("shed", self.forge.git.files("main"))
         self.assert_in_no_file(self.forge.token)

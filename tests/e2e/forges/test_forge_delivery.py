@@ -34,7 +34,7 @@ class ExactlyOnce(ForgeJobs):
     def test_a_node_that_is_killed_after_its_answer_still_runs_the_job(self):
         self.start_with_script(WORK)
         self.board.open("done")
-        self.forge.go_down()  # So that the delivery cannot have been decided.
+        self.forge.go_down()  # The delivery then cannot have been decided.
         issue = self.ask()
         self.troupe.kill_node()
         self.assertEqual(self.troupe.json("deliveries")[0]["decision"], "pending")

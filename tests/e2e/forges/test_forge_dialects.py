@@ -1,4 +1,4 @@
-"""What each forge does in a way of its own."""
+"""Tests what each forge does in a way of its own."""
 
 import time
 from datetime import timedelta
@@ -18,7 +18,7 @@ IDLE = {"driver": "generic-shell", "executable": "/bin/true", "flow": "fix", "pu
 
 class Dialect(Forges, Sandboxed, ModelTest):
     def start_paused(self, *events):
-        """With a rule for each `on`, or else the usual ones."""
+        """Starts with a rule for each `on`, or else with the usual ones."""
         self.forge.create_repository({FLOW: flow_file("Fix it.")})
         rules = [self.rule(on, **IDLE) for on in events] or self.rules(**IDLE)
         self.start_with_model("ok", triggers=rules)
@@ -144,7 +144,7 @@ class AnAppsOwn(Dialect):
         self.assert_comments_fare({"owner": "fired"})
         ((old, expiry),) = self.forge.tokens.items()
         until(lambda: time.time() > expiry - 900, "the token to grow old")
-        self.forge.tokens[old] = 0  # To use it now is a complaint.
+        self.forge.tokens[old] = 0  # The forge now complains if this token is used.
         self.assert_comments_fare({"owner": "fired"})
         self.assertEqual(len(self.forge.tokens), 2)
 

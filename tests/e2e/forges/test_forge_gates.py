@@ -1,4 +1,4 @@
-"""What a real Gitea's events start, and what they do not."""
+"""Tests what a real Gitea's events start, and what they do not."""
 
 import json
 
@@ -11,7 +11,7 @@ from harness.waiting import until
 
 class Gates(Forges, ModelTest):
     def assert_ignored(self, reason, words):
-        """Of the latest delivery."""
+        """Checks the latest delivery."""
         delivery = self.decided()[-1]
         self.assert_has(delivery, decision="ignored", reason=reason, run=None)
         explanation = self.troupe.call("explain", delivery["id"]).stdout

@@ -59,7 +59,7 @@ class Lanes(ForgeJobs):
         return [self.troupe.show(run)["state"] for run in runs]
 
     def gits(self):
-        """The pids of the git processes that the node has started."""
+        """Returns the pids of the git processes that the node has started."""
         found = []
         for pid in processes.descendants(self.troupe.node.pid):
             with suppress(OSError):

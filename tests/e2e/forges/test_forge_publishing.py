@@ -1,4 +1,4 @@
-"""Where a forge job's work goes, however it ends and whatever people do meanwhile."""
+"""Tests where a forge job's work goes, however it ends and whatever people do meanwhile."""
 
 from harness.family import declare, request
 from harness.forges.case import PHRASE, Forges

@@ -49,7 +49,7 @@ class GitHubsExamples(Receiver):
         folder = Path(os.environ.get("TROUPE_TEST_WEBHOOKS") or "/nowhere", EXAMPLES)
         if not folder.exists():
             self.skipTest("GitHub's example payloads are not installed; scripts/test does that")
-        # Those of github.com and of each Enterprise version, which repeat one another.
+        # The examples of github.com and of each Enterprise version repeat one another.
         return dict.fromkeys(
             (event["name"], json.dumps(payload).encode())
             for file in sorted(folder.glob("*/index.json"))

@@ -1,4 +1,4 @@
-"""Limits on what a run, and the whole deployment, may spend."""
+"""Tests limits on what a run, and the whole deployment, may spend."""
 
 import json
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The gateway on its own, with the test as keeper, runner, job and provider."""
+"""Tests the gateway on its own, with the test as keeper, runner, job and provider."""
 
 import gzip
 import http.client
@@ -46,7 +46,8 @@ class GatewayTest(TroupeTest):
 
     def setUp(self):
         super().setUp()
-        # Mounts first: an ordinary user has rights only over the namespace that was made last.
+        # The mounts come first, since an ordinary user has rights only over the namespace that was
+        # made last.
         (self.scratch / "hosts").write_text(self.hosts)
         namespaces.bind_read_only(self.scratch / "hosts", "/etc/hosts")
         namespaces.keep_only_loopback()

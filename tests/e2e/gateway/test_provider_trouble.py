@@ -1,4 +1,4 @@
-"""A provider's trouble, as the real agents and the people who watch a run meet it."""
+"""Tests a provider's failures, as the real agents and the people who watch a run meet them."""
 
 import os
 import threading

@@ -1,4 +1,4 @@
-"""Secrets that a command prints, and the headers and query of a provider."""
+"""Tests secrets that a command prints, and the headers and query of a provider."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from harness.model import PRICES, ModelTest
 from harness.repository import commit_everything
 from harness.waiting import until
 
-# Each time it prints a new token, unless it is told to fail.
+# This script prints a new token each time, unless it is told to fail.
 ISSUER = """test ! -e down || { echo 'please log in' >&2; exit 7; }
 echo >>issued; echo "expiring-token-$(wc -l <issued)"
 """

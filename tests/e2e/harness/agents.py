@@ -1,4 +1,4 @@
-"""The real agents that scripts/test installed, where they can reach only a scripted model."""
+"""Runs the real agents that scripts/test installed, where they can reach only a scripted model."""
 
 import json
 import os
@@ -17,12 +17,12 @@ class Agent:
     driver: str
     program: str
     api: str
-    shell: str  # The name of its tool.
-    without_shell: tuple  # The arguments that take that away.
+    shell: str  # This names the agent's shell tool.
+    without_shell: tuple  # These arguments take that tool away.
 
     @property
     def folder(self):
-        """Holds the program and `node`. None unless it is installed."""
+        """Returns the folder with the program and `node`, or None unless the agent is installed."""
         folder = os.environ.get("TROUPE_TEST_" + self.driver.upper().replace("-", "_"))
         with users.original_rights():
             return Path(folder) if folder and Path(folder, self.program).exists() else None
@@ -34,7 +34,7 @@ CODEX = Agent("codex", "codex", "openai-responses", "exec_command", ("--disable"
 
 
 def tool(name, **arguments):
-    """The step in which the scripted model calls that tool."""
+    """Returns the step in which the scripted model calls that tool."""
     return f"tool:{name} {json.dumps(arguments)}"
 
 
@@ -47,7 +47,7 @@ class AgentTest(ModelTest):
         self.workspace = self.troupe.folder("workspace")
 
     def install(self, agent):
-        """Puts it where a job finds it."""
+        """Puts the agent where a job finds it."""
         folder = agent.folder
         if not folder:
             self.skipTest(f"{agent.program} is not installed; scripts/test does that, given Node")
@@ -55,7 +55,8 @@ class AgentTest(ModelTest):
         self.troupe.env["PATH"] = f"{path}:{self.troupe.env['PATH']}"
 
     def _install_under_home(self, agent, folder):
-        """As nvm and `npm install -g --prefix ~/.local` would. Returns the entries for PATH."""
+        """Installs as nvm and `npm install -g --prefix ~/.local` would. Returns the entries for
+        PATH."""
         with users.original_rights():
             node, program = (folder / "node").resolve(), (folder / agent.program).resolve()
             modules = (folder.parent / "node_modules").resolve()
@@ -73,7 +74,7 @@ class AgentTest(ModelTest):
         super().start_with_model(*steps, api=api or self.agent.api, **config)
 
     def run_keys(self, **keys):
-        """The keys of a run of the agent. A retry, should there be one, comes at once."""
+        """Returns the keys of a run of the agent. A retry, should there be one, comes at once."""
         own = {"driver": self.agent.driver, "folder": str(self.workspace), "retryDelay": "10ms"}
         return own | keys
 

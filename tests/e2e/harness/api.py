@@ -16,7 +16,8 @@ class Connection(http.client.HTTPConnection):
     def connect(self):
         self.sock = socket.socket(socket.AF_UNIX)
         self.sock.settimeout(PATIENCE)
-        folder = os.open(self._state, os.O_PATH)  # Its own path may be too long for a socket.
+        # The folder's own path may be too long for a socket.
+        folder = os.open(self._state, os.O_PATH)
         try:
             self.sock.connect(f"/proc/self/fd/{folder}/node.sock")
         finally:

@@ -1,4 +1,4 @@
-"""Jobs that are shell scripts, and their own account of what they did."""
+"""Provides jobs that are shell scripts, and their own account of what they did."""
 
 import shlex
 from itertools import accumulate
@@ -11,7 +11,7 @@ LIBRARY = (FIXTURES / "job.sh").read_text()
 
 
 class Board:
-    """A folder where a test and its jobs meet. The jobs' side is fixtures/job.sh."""
+    """Manages a folder where a test and its jobs meet. The jobs' side is fixtures/job.sh."""
 
     def __init__(self, folder):
         folder.mkdir()
@@ -24,14 +24,15 @@ class Board:
         return f'board={shlex.quote(str(self.folder))}\n. "$board/job.sh"\n{body}\n'
 
     def program(self, name, body):
-        """The script as an executable, for a run whose prompt is prose."""
+        """Saves the script as an executable, for a run whose prompt is prose."""
         file = self.folder / name
         file.write_text("#!/bin/sh\n" + self.script(body))
         file.chmod(0o755)
         return file
 
     def job(self, body, **keys):
-        """The keys of a run of this script. generic-shell hands the task's file to the shell."""
+        """Returns the keys of a run of this script. generic-shell hands the task's file to the
+        shell."""
         return {
             "driver": "generic-shell",
             "executable": "/bin/sh",
@@ -39,18 +40,18 @@ class Board:
         } | keys
 
     def options(self, body):
-        """The same as options of `troupe run`."""
+        """Returns the keys of `job` as options of `troupe run`."""
         return [word for key, value in self.job(body).items() for word in (f"--{key}", value)]
 
     def open(self, gate):
         (self.folder / f"{gate}.gate").touch()
 
     def entries(self):
-        """The run, event and value of each note, in their order."""
+        """Returns the run, event and value of each note, in their order."""
         return [line.split(" ", 2) for line in self._log.read_text().split("\n")[:-1]]
 
     def runs(self, event):
-        """The run behind each note of this event, in the order of the notes."""
+        """Returns the run behind each note of this event, in the order of the notes."""
         return [run for run, noted, _ in self.entries() if noted == event]
 
     def values(self, event, run=None):
@@ -66,5 +67,5 @@ class Board:
         return max(accumulate(steps.get(event, 0) for _, event, _ in self.entries()))
 
     def living(self, event):
-        """Of the processes whose pids were noted with this event, those that are alive."""
+        """Returns the live processes among those whose pids were noted with this event."""
         return processes.known_as(self.values(event))

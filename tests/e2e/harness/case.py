@@ -36,7 +36,7 @@ class Sandboxed:
 
 
 class AsUser(Sandboxed):
-    """The same, as an ordinary user even if the suite runs as root."""
+    """Works like Sandboxed, but as an ordinary user even if the suite runs as root."""
 
     ordinary_user = True
 
@@ -47,7 +47,7 @@ class TroupeTest(unittest.TestCase):
     long = False  # A long test runs only under --all.
     sandboxed = False
     ordinary_user = False
-    node_said = ()  # The end of the node's log, which the runner shows after a failure.
+    node_said = ()  # The runner shows this end of the node's log after a failure.
     maxDiff = None
 
     def setUp(self):
@@ -62,7 +62,7 @@ class TroupeTest(unittest.TestCase):
         self.prepare()
 
     def prepare(self):
-        """For a mixin to add to, before any node starts."""
+        """A mixin adds to this method, which runs before any node starts."""
         if self.sandboxed:
             self._use_the_sandbox()
 

@@ -1,4 +1,5 @@
-"""Three nodes, each in a network namespace of its own, on a bridge that PostgreSQL is on too."""
+"""Runs three nodes, each in a network namespace of its own, on a bridge that PostgreSQL is on
+too."""
 
 import os
 import socket
@@ -64,7 +65,7 @@ class Host(Project):
                 libc.call("setns", namespace.fileno(), namespaces.CLONE_NEWNET)
             return socket.create_server(("127.0.0.1", port))
 
-        with ThreadPoolExecutor(1) as thread:  # It stays in that namespace.
+        with ThreadPoolExecutor(1) as thread:  # The thread stays in that namespace.
             Relay(thread.submit(listen).result(), ("127.0.0.1", port))
 
 
@@ -114,7 +115,7 @@ class ClusterTest(ModelTest):
         self.node_said = [f"{name} {line}" for name, lines in logs for line in lines]
 
     def start(self, **config):
-        """All at once, as they would race to make the tables."""
+        """Starts all nodes at once, so that they race to make the tables."""
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda host: host.start_node(**{"concurrency": 4, **config}), self.hosts))
 

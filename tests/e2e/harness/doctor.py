@@ -1,4 +1,4 @@
-"""Rules for `troupe doctor` to check, and what it says of them."""
+"""Makes rules for `troupe doctor` to check, and reads what it says of them."""
 
 
 def rule(name, **run):
@@ -6,7 +6,7 @@ def rule(name, **run):
 
 
 def findings(troupe, status):
-    """What doctor says, a line each: status, check, message and fix."""
+    """Returns what doctor says, a line each: status, check, message and fix."""
     report = troupe.json("doctor", status=status)
     assert report["ok"] == (status == 0), report
     return "\n".join("{status} {check} {message} | {fix}".format(**c) for c in report["checks"])

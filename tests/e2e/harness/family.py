@@ -1,4 +1,4 @@
-"""Families of shell jobs. A root's task and a flow's body are scripts, as on any Board."""
+"""Runs families of shell jobs. A root's task and a flow's body are scripts, as on any Board."""
 
 import json
 import shlex
@@ -20,7 +20,8 @@ esac
 
 
 def outbox(name, content):
-    """A line of shell that writes a file in the outbox. Text goes as it is, the rest as JSON."""
+    """Returns a line of shell that writes a file in the outbox. Text goes as it is, the rest as
+    JSON."""
     text = content if isinstance(content, str) else json.dumps(content)
     return f'printf %s {shlex.quote(text)} >"$TROUPE_OUTBOX/{name}"\n'
 
@@ -66,7 +67,8 @@ class Families:
         return ["run", self.workspace, *driver, "--task", script]
 
     def started(self):
-        """The role of each run, or the prompt of a pass, in the order in which they started."""
+        """Returns the role of each run, or the prompt of a pass, in the order in which they
+        started."""
         return self.board.values("start")
 
 

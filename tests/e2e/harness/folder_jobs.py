@@ -1,4 +1,4 @@
-"""Shell jobs in the sandbox, in a repository that a user works in too."""
+"""Runs shell jobs in the sandbox, in a repository that a user works in too."""
 
 from harness.case import Sandboxed, TroupeTest
 from harness.repository import commit_everything, git

@@ -93,7 +93,7 @@ class Gateway:
                 return answer.read()
 
     def lines(self):
-        """All that has been written so far, without waiting."""
+        """Returns all that has been written so far, without waiting."""
         self.written += self.process.stdout.read() or b""
         return self.written.split(b"\n")[:-1]
 
@@ -112,7 +112,7 @@ class Gateway:
 
 
 def answer(parts=STREAM, status=200, headers=None, whole=True):
-    """A step of a provider's script. Among the parts, an Event is waited for."""
+    """Makes a step of a provider's script. Among the parts, an Event is waited for."""
 
     def step(request):
         request.send_response(status)
@@ -136,7 +136,7 @@ def error(status, headers=None, **fields):
 
 
 def long_stream(megabytes):
-    """Half of it is small events, and half is a single one."""
+    """Half of the stream is small events, and half is a single one."""
     small = FIRST * (2**20 // len(FIRST) + 1)
     half = megabytes // 2
     large = [b'data: {"choices": [{"delta": {"content": "', *[b"x" * 2**20] * half, b'"}}]}\n\n']

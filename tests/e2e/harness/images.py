@@ -16,7 +16,7 @@ SETTINGS = (FIXTURES / "image/containers.conf").read_text()
 
 
 class Podman:
-    """A store in the test's scratch folder, with the prepared images read-only below it."""
+    """Makes a store in the test's scratch folder, with the prepared images read-only below it."""
 
     def __init__(self, troupe, folder, images):
         self.troupe = troupe

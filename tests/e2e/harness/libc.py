@@ -1,4 +1,4 @@
-"""System calls that Python 3.11 does not wrap."""
+"""Wraps the system calls that Python 3.11 does not."""
 
 import ctypes
 import os

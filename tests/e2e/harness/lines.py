@@ -1,4 +1,4 @@
-"""A command that answers each line of its input with a line of JSON."""
+"""Talks to a command that answers each line of its input with a line of JSON."""
 
 import json
 import select

@@ -1,4 +1,5 @@
-"""Clients of the public listener. Its tests have a network of their own, so the port is free."""
+"""Provides clients of the public listener. Its tests have a network of their own, so the port is
+free."""
 
 import http.client
 import re
@@ -29,6 +30,6 @@ def is_dropped(client):
 
 
 def metrics():
-    """The value of each series, by its name and labels as they are written."""
+    """Returns the value of each series, by its name and labels as they are written."""
     series = re.findall(r"^([^#].*) (\S+)$", fetch("/metrics").text, re.MULTILINE)
     return {name: float(value) for name, value in series}

@@ -6,7 +6,7 @@ SANITIZED = (BUILD / "findings").is_dir()
 
 
 class MemoryWatch:
-    """How far a process's peak rises from now on."""
+    """Measures how far a process's peak rises from now on."""
 
     def __init__(self, pid):
         self._pid, self._before = pid, processes.peak_memory(pid)

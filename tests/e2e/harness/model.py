@@ -31,7 +31,7 @@ class ModelTest(TroupeTest):
         self.troupe.start_node()
 
     def caller(self, script, **keys):
-        """The keys of a shell job that can `call_model`."""
+        """Returns the keys of a shell job that can `call_model`."""
         return self.job(script, **{"model": "local/m1", "retryDelay": "10ms", **keys})
 
     def assert_paid_for(self, record, calls):

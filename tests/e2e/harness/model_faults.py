@@ -1,4 +1,4 @@
-"""The ways in which providers fail, in the words of each API."""
+"""Models the ways in which providers fail, in the words of each API."""
 
 import json
 import random
@@ -7,7 +7,7 @@ from harness.model_replies import named_events
 
 WORDS = "as scripted"
 
-# For each fault in a stream: Anthropic's type, OpenAI's code, and OpenRouter's status.
+# Each fault in a stream has Anthropic's type, OpenAI's code, and OpenRouter's status.
 STREAM_ERRORS = {
     "overloaded": ("overloaded_error", "server_is_overloaded", 503),
     "limited": ("rate_limit_error", "rate_limit_exceeded", 429),
@@ -15,7 +15,8 @@ STREAM_ERRORS = {
     "invalid": ("invalid_request_error", "invalid_prompt", 400),
 }
 
-# The faults that pass, as steps of a script. Those in PAID come after the model has begun.
+# These faults are transient, and are steps of a script. Those in PAID come after the model has
+# begun.
 FREE = ("429", "500", "503", "529", "drop", "early:overloaded", "early:limited")
 PAID = ("cut", "cut:late", "late:overloaded", "late:limited")
 
@@ -34,7 +35,7 @@ def error_events(path, name):
 
 
 def spoiled(step, path, events):
-    """The events of a reply, as the step's fault leaves them."""
+    """Returns the events of a reply, as the step's fault leaves them."""
     kind, _, name = step.partition(":")
     # A chat stream's first event has output already. The others have theirs by the third.
     opening, with_output = ([], events[:1]) if "/chat" in path else (events[:1], events[:3])

@@ -1,4 +1,4 @@
-"""One reply of a model, in the words of each API."""
+"""Renders one reply of a model, in the words of each API."""
 
 import json
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 800, 200, 50
 class Reply:
     id: str
     text: str = ""
-    tool: str = ""  # With `arguments`, in place of the text.
+    tool: str = ""  # A tool and its `arguments` take the place of the text.
     arguments: str = ""
     ending: str = ""  # "length" and "refusal" stop it early.
 
@@ -63,7 +63,7 @@ def responses_stream(reply):
     if reply.tool:
         item = {"type": "function_call", "call_id": reply.id, "name": reply.tool, "arguments": ""}
         whole = {**item, "arguments": reply.arguments}
-    if reply.tool and not reply.arguments.startswith("{"):  # A tool that takes plain text.
+    if reply.tool and not reply.arguments.startswith("{"):  # This tool takes plain text.
         item = {"type": "custom_tool_call", "call_id": reply.id, "name": reply.tool, "input": ""}
         whole = {**item, "input": reply.arguments}
     usage = {

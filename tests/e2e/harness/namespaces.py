@@ -73,7 +73,7 @@ def unmount(folder):
 
 
 class SmallDisk:
-    """A real file system of a few megabytes."""
+    """Mounts a real file system of a few megabytes."""
 
     def __init__(self, folder, megabytes=16, inodes=256):
         folder.mkdir(exist_ok=True)
@@ -116,5 +116,6 @@ class SmallMemory:
         bind(file, Path("/proc/meminfo"))
 
     def set_free(self, mebibytes):
-        with self._file.open("r+") as file:  # In place, so that no reader finds it empty.
+        # The file is written in place, so that no reader finds it empty.
+        with self._file.open("r+") as file:
             file.write(f"MemTotal: {1024 * 1024} kB\nMemAvailable: {mebibytes * 1024:8} kB\n")

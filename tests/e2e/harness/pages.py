@@ -1,4 +1,4 @@
-"""The project's Markdown pages, taken apart as a reader's browser would."""
+"""Parses the project's Markdown pages as a reader's browser would."""
 
 import re
 import textwrap
@@ -28,7 +28,7 @@ class Page:
             yield Block(f"{self.name}:{line}", found[2], textwrap.dedent(found[3]))
 
     def links(self):
-        """Each link within the project, as a file and an anchor, which may be empty."""
+        """Yields each link within the project, as a file and an anchor, which may be empty."""
         for target in re.findall(r"\]\(([^)\s]+)\)", re.sub(r"`[^`]*`", "", self.prose)):
             if not re.match(r"\w+:", target):
                 path, _, anchor = target.partition("#")

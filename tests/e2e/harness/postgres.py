@@ -1,4 +1,4 @@
-"""A private PostgreSQL."""
+"""Runs a private PostgreSQL."""
 
 import os
 import shutil
@@ -22,7 +22,7 @@ class Postgres:
         self.address, self.port = address, free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="troupe-postgres-"))
         self._as_owner = {"cwd": self.folder, "env": {"PATH": "/usr/bin:/bin"}}
-        if os.geteuid() == 0:  # It refuses to run as root.
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             shutil.chown(self.folder, "nobody")
             self._as_owner |= {"user": "nobody", "group": "nogroup", "extra_groups": []}
         setup = [self._bin / "initdb", "data", "-U", "troupe", "-E", "UTF8", "--no-sync"]
@@ -50,7 +50,7 @@ class Postgres:
         until(answers, "PostgreSQL to answer")
 
     def crash(self):
-        """It has to recover from its log when it next starts."""
+        """Kills the server, so that it has to recover from its log when it next starts."""
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait(PATIENCE)
 

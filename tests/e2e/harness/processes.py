@@ -35,7 +35,7 @@ def name_of(pid):
 
 
 def peak_memory(pid):
-    """The most that has been resident, in bytes."""
+    """Returns the most memory that has been resident, in bytes."""
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024
 
 
@@ -49,7 +49,8 @@ def descendants(of=None):
 
 
 def known_as(own_pids):
-    """The live descendants that have one of these pids in their own view, as in a sandbox."""
+    """Returns the live descendants that have one of these pids in their own view, as in a
+    sandbox."""
     found = []
     for pid in descendants():
         with contextlib.suppress(OSError):
@@ -70,7 +71,7 @@ def send(pid, number=signal.SIGKILL):
 
 
 def send_to_all(pids, number):
-    """The same for processes of which some may have ended."""
+    """Works like `send`, for processes of which some may have ended."""
     for pid in set(pids) & set(descendants()):
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, number)

@@ -1,4 +1,4 @@
-"""A scratch project, and the `troupe` program at work in it."""
+"""Makes a scratch project, and runs the `troupe` program in it."""
 
 import json
 import sqlite3
@@ -28,8 +28,8 @@ class Project:
         self.node_log = scratch / "node.log"
         self.node = None
         self.env = {"PATH": "/usr/bin:/bin", "HOME": str(self.home), "LANG": "C.UTF-8"}
-        self.settings = {"sandbox": "none"}  # Part of every config.
-        self.defaults = {}  # Part of its `defaults`.
+        self.settings = {"sandbox": "none"}  # These go into every config.
+        self.defaults = {}  # These go into its `defaults`.
         self._drivers = []
         self.home.mkdir()
         self.node_log.touch()
@@ -114,7 +114,7 @@ class Project:
     # The node
 
     def status(self):
-        """None where no node answers."""
+        """Returns None if no node answers."""
         result = self.call("status", "--json", status=None)
         return json.loads(result.stdout) if result.returncode == 0 else None
 
@@ -175,7 +175,7 @@ class Project:
         return self.show(run)
 
     def await_completion(self, run):
-        """Like `await_end`, but it starts no process, and the run must have completed."""
+        """Works like `await_end`, but it starts no process, and the run must have completed."""
 
         def settled():
             record = self.ask("GET", f"/v1/runs/{run}")[1]

@@ -1,4 +1,4 @@
-"""A user's folder, as a test sets it up and looks at it."""
+"""Sets up and inspects a user's folder."""
 
 import subprocess
 
@@ -16,6 +16,6 @@ def commit_everything(folder):
 
 
 def contents(folder):
-    """Every file's bytes and mode, by its path from the folder."""
+    """Returns every file's bytes and mode, by its path from the folder."""
     files = (file for file in folder.rglob("*") if file.is_file())
     return {str(f.relative_to(folder)): (f.read_bytes(), f.stat().st_mode) for f in files}

@@ -27,11 +27,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from harness.model_faults import WORDS, spoiled
 from harness.model_replies import Reply, chat_stream, messages_stream, responses_stream
 
-# With U+2028 on purpose: agents leave it unescaped, so their lines must be split on LF only.
+# The answer has U+2028 on purpose: agents leave it unescaped, so their lines must be split on LF
+# only.
 ANSWER = "All\u2028done."
 
 
-# Each agent's shell tool, and the name of its argument.
+# This maps each agent's shell tool to the name of its argument.
 SHELLS = {"bash": "command", "Bash": "command", "exec_command": "cmd"}
 
 
@@ -81,7 +82,7 @@ class Handler(BaseHTTPRequestHandler):
         return responses_stream(reply) if "/responses" in self.path else chat_stream(reply)
 
     def do_GET(self):
-        """Lets it stand in for any web server."""
+        """Lets the model stand in for any web server."""
         self.server.take_step(self)
         self.reply(200, "text/plain", "a page")
 
@@ -117,7 +118,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.steps = ["ok"]
         self.requests = []  # Each has `path`, `headers` and `body`.
         self.faults, self.faults_met = [], []
-        self.token_counts = 0  # Requests for one take no step, and are not among those.
+        self.token_counts = 0  # Requests to count tokens take no step, and are not in `requests`.
         self.paused, self.resume, self.closing = (threading.Event() for _ in range(3))
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -136,7 +137,7 @@ class ScriptedModel(ThreadingHTTPServer):
         return self.steps[min(number, len(self.steps)) - 1]
 
     def _messages(self, roles, request):
-        """The texts in each message of these roles."""
+        """Returns the texts in each message of these roles."""
         body = self.requests[request].body
         messages = [{"role": "system", "content": body["system"]}] if "system" in body else []
         messages += body.get("messages") or body["input"]
@@ -144,11 +145,11 @@ class ScriptedModel(ThreadingHTTPServer):
         return [[c] if isinstance(c, str) else [p.get("text", "") for p in c] for c in contents]
 
     def said(self, *roles, request=0):
-        """The text of each message of these roles in one request."""
+        """Returns the text of each message of these roles in one request."""
         return ["".join(texts) for texts in self._messages(roles, request)]
 
     def prompt(self, request=0):
-        """The user's last words, without the context that an agent puts before them."""
+        """Returns the user's last words, without the context that an agent puts before them."""
         return self._messages(["user"], request)[-1][-1]
 
     def close(self):

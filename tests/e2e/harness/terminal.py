@@ -1,4 +1,5 @@
-"""A real terminal for `troupe console`: one pane of a tmux server that the test has to itself."""
+"""Provides a real terminal for `troupe console`: one pane of a tmux server that the test has to
+itself."""
 
 import re
 import shlex
@@ -58,11 +59,11 @@ class Terminal:
         return self.tmux("capture-pane", "-p", *options)
 
     def fact(self, name):
-        """One of tmux's formats, such as `cursor_x`."""
+        """Returns one of tmux's formats, such as `cursor_x`."""
         return self.tmux("display-message", "-p", f"#{{{name}}}").strip()
 
     def received(self):
-        """Every byte that the terminal has been sent."""
+        """Returns every byte that the terminal has been sent."""
         return (self._notes / "bytes").read_bytes()
 
     def _await(self, condition, what):

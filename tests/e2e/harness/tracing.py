@@ -1,4 +1,4 @@
-"""strace on a test's own node, to see its system calls or to make one fail."""
+"""Runs strace on a test's own node, to see its system calls or to make one fail."""
 
 import re
 import shutil

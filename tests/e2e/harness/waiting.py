@@ -1,6 +1,6 @@
 import time
 
-# Reached only when something is wrong, so it can be generous to a busy machine.
+# The timeout is reached only when something is wrong, so it can be generous to a busy machine.
 PATIENCE = 60
 
 

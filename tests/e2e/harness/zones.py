@@ -1,4 +1,4 @@
-"""Time zones made to measure, which put midnight where a test needs it."""
+"""Makes time zones that put midnight where a test needs it."""
 
 import math
 import struct

@@ -1,4 +1,4 @@
-"""The control API on node.sock."""
+"""Tests the control API on node.sock."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""What a person types, and what they see."""
+"""Tests what a person types, and what they see."""
 
 import json
 import re
@@ -94,7 +94,8 @@ class History(NodeTest):
 
     def test_an_ambiguous_prefix_is_refused(self):
         self.troupe.call("pause")
-        initials = [self.troupe.submit(ECHO)[0] for _ in range(40)]  # More than there are letters.
+        # There are more runs than letters.
+        initials = [self.troupe.submit(ECHO)[0] for _ in range(40)]
         self.troupe.call("cancel", max(initials, key=initials.count), status=2)
         self.assert_has(self.troupe.status()["runs"], cancelled=0)
 

@@ -1,4 +1,4 @@
-"""Reading troupe.yaml, and refusing a wrong one with file, line and cause."""
+"""Tests reading troupe.yaml, and refusing a wrong one with file, line and cause."""
 
 from harness.case import TroupeTest, attempt_file
 from harness.paths import FIXTURES

@@ -1,4 +1,4 @@
-"""The public port: when it is open, and what it puts up with."""
+"""Tests the public port: when it is open, and what it puts up with."""
 
 import os
 import select
@@ -137,7 +137,7 @@ class Serving(ListenerTest):
         self.assertEqual(fetch("/healthz").text, "ok\n")
         with closing(sqlite3.connect(self.troupe.state / "troupe.db")) as database:
             database.execute("BEGIN IMMEDIATE")
-            # It writes at most once a second.
+            # The health check writes at most once a second.
             answer = until(lambda: (it := fetch("/healthz")).status == 503 and it, "the failure")
             self.assertNotIn(str(self.troupe.state), answer.text)
         until(lambda: fetch("/healthz").status == 200, "the node to be healthy again")

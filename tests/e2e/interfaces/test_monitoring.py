@@ -1,4 +1,4 @@
-"""Metrics, logs, and what the console reads."""
+"""Tests metrics, logs, and what the console reads."""
 
 import json
 import os

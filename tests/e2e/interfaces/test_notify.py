@@ -1,4 +1,4 @@
-"""Notifications, as a Slack-compatible webhook receives them."""
+"""Tests notifications, as a Slack-compatible webhook receives them."""
 
 import json
 import threading

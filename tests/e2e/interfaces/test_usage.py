@@ -1,4 +1,4 @@
-"""The version, the man page and completion in real shells."""
+"""Tests the version, the man page and completion in real shells."""
 
 import re
 import subprocess
@@ -17,7 +17,7 @@ class Manual(TroupeTest):
         return subprocess.run(command, env=env, capture_output=True, text=True, check=True)
 
     def commands(self, *words):
-        """Each command that --help leads to, with its help."""
+        """Yields each command that --help leads to, with its help."""
         text = self.troupe.call(*words, "--help").stdout
         inner = re.findall(r"(?m)^  (\S+)", text.partition("Subcommands:")[2])
         if not re.search(r"(?m)^Usage: .* SUBCOMMAND$", text):
@@ -49,7 +49,7 @@ class Manual(TroupeTest):
 
 
 class Completes:
-    """What Tab makes of a line, in an interactive shell."""
+    """Checks what Tab makes of a line, in an interactive shell."""
 
     LINES = (
         ("cos", "costs"),

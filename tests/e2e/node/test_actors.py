@@ -1,4 +1,4 @@
-"""The supervision tree, and that killing any one actor loses no run."""
+"""Tests the supervision tree, and that killing any one actor loses no run."""
 
 import json
 import signal

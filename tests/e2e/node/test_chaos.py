@@ -1,4 +1,4 @@
-"""A short run of scripts/chaos, and proof that its checker finds what it looks for."""
+"""Runs scripts/chaos briefly, and shows that its checker finds what it looks for."""
 
 import os
 from copy import deepcopy
@@ -50,7 +50,7 @@ class Saboteur(Killer):
         return condition
 
     def keepers(self):
-        """The wronged are spared, since a kill would excuse their loss."""
+        """Workers whose records were removed are spared, since a kill would excuse their loss."""
         return {pid: it for pid, it in super().keepers().items() if it not in self._wronged}
 
 

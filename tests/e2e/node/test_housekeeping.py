@@ -1,4 +1,4 @@
-"""What a node removes from its state by itself, what it does not, and what it syncs."""
+"""Tests what a node removes from its state by itself, what it does not, and what it syncs."""
 
 import os
 import re
@@ -31,7 +31,7 @@ def set_age(path, days):
 
 
 def synced(calls):
-    """The paths that were synced, none of them as a whole file system."""
+    """Returns the paths that were synced, none of them as a whole file system."""
     text = calls.read_text()
     assert "syncfs(" not in text, text
     return set(re.findall(r"fsync\(\d+<(.*?)>", text))

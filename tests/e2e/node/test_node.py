@@ -1,4 +1,4 @@
-"""The node as a program: its state folder, reloading, retention, and the on-demand node."""
+"""Tests the node as a program: its state folder, reloading, retention, and the on-demand node."""
 
 import re
 import signal

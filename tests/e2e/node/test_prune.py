@@ -1,4 +1,4 @@
-"""`troupe prune`: what it shows, what it frees, and what it leaves alone."""
+"""Tests `troupe prune`: what it shows, what it frees, and what it leaves alone."""
 
 import fcntl
 import os

@@ -1,4 +1,5 @@
-"""A full disk and an unwritable state folder: a clear error, no acknowledgement, nothing broken."""
+"""A full disk or an unwritable state folder gives a clear error, acknowledges nothing and breaks
+nothing."""
 
 import shutil
 

@@ -37,7 +37,7 @@ class EveryExample(TroupeTest):
         names = {folder.name for folder in folders()}
         rows = [line for line in Page(EXAMPLES / "README.md").prose.splitlines() if "| [`" in line]
         self.assertEqual({row.split("`")[1] for row in rows}, names)
-        toured = {"demo"}  # By test_scripts.py.
+        toured = {"demo"}  # test_scripts.py tests it.
         self.assertEqual({case.example for case in Example.__subclasses__()} | toured, names)
 
 

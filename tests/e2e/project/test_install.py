@@ -1,4 +1,4 @@
-"""What `cmake --install` and CPack make of the build."""
+"""Tests what `cmake --install` and CPack make of the build."""
 
 import configparser
 import shlex

@@ -119,7 +119,7 @@ class Blocks(TroupeTest):
 
 class CommandLines(TroupeTest):
     def options_by_command(self, *words):
-        """From the program's own help, for this command and all below it."""
+        """Reads the options from the program's own help, for this command and all below it."""
         own, _, below = self.troupe.call(*words, "--help").stdout.partition("\nSubcommands:\n")
         listed = re.findall(r"^  (-\S+)", own, re.MULTILINE)
         found = {words: [set(names.split(",")) for names in listed]}

@@ -1,4 +1,4 @@
-"""The demo, and the check of includes."""
+"""Tests the demo, and the check of includes."""
 
 import subprocess
 import sys

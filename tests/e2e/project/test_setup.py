@@ -1,4 +1,4 @@
-"""`troupe init` and `troupe doctor`."""
+"""Tests `troupe init` and `troupe doctor`."""
 
 import re
 import shlex

@@ -44,7 +44,7 @@ class FolderRules:
     tracked: set  # The paths in the index, before or after that.
     users: dict  # The folder as the user had it when the job ended.
 
-    # What the rules leave open
+    # These say what the rules leave open.
 
     @cached_property
     def changed(self):
@@ -52,13 +52,14 @@ class FolderRules:
 
     @cached_property
     def ignored(self):
-        """The job's changes that a folder does not get."""
+        """Returns the job's changes that a folder does not get."""
         trees = (self.start, self.direct)
         return {p for p in self.changed - self.tracked if all(is_ignored(p, t) for t in trees)}
 
     @cached_property
     def once_ignored(self):
-        """The user's ignored files that the job changed, and that its own rules do not ignore."""
+        """Returns the user's ignored files that the job changed, and that its own rules do not
+        ignore."""
         existing = (self.changed & set(self.start)) - self.tracked - self.ignored
         return {path for path in existing if is_ignored(path, self.start)}
 
@@ -110,7 +111,7 @@ class FolderRules:
 
     @cached_property
     def moved_ignored(self):
-        """The ignored paths that are one side of a move, and may go with the other."""
+        """Returns the ignored paths that are one side of a move, and may go with the other."""
         return self.ignored & self.with_partners(self.changed - self.ignored)
 
     @cached_property
@@ -128,7 +129,7 @@ class FolderRules:
 
     @cached_property
     def unclear(self):
-        """The paths at which nothing tells the job's own edit from what git did."""
+        """Returns the paths at which nothing tells the job's own edit from what git did."""
         unclear = {p for p in self.dropped if not self.is_mergeable(p)}
         unclear -= {p for p in unclear if self.is_taken_back(p)}
         # After such a command, an edit of uncommitted work may stand on the committed file instead.

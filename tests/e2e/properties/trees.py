@@ -1,5 +1,5 @@
-"""Folders and commits as plain values. Each line of a file is a token that is written only once,
-so a token shows where a line came from and where it went."""
+"""Reads folders and commits as plain values. Each line of a file is a token that is written only
+once, so a token shows where a line came from and where it went."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""What may start: slots, folders, the pause, and the checks that cost nothing."""
+"""Tests what may start: slots, folders, the pause, and the checks that cost nothing."""
 
 from harness.case import ECHO, NodeTest, TroupeTest
 

@@ -1,4 +1,4 @@
-"""When rules fire."""
+"""Tests when rules fire."""
 
 import json
 import time
@@ -45,7 +45,7 @@ class ComingTimes(CronTest):
 
 class Firing(CronTest):
     def ticks(self):
-        """The instants that completed runs were scheduled for, oldest first."""
+        """Returns the instants that completed runs were scheduled for, oldest first."""
         records = reversed(self.troupe.runs("--state", "completed"))
         events = [json.loads(attempt_file(r, "event.json").read_text()) for r in records]
         return [datetime.fromisoformat(event["scheduledFor"]).timestamp() for event in events]

@@ -1,4 +1,4 @@
-"""Which ends are tried again, and when."""
+"""Tests which ends are tried again, and when."""
 
 from harness.case import NodeTest, attempt_file, seconds_between
 

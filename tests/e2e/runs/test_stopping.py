@@ -1,4 +1,4 @@
-"""Timeouts, silence and cancelling."""
+"""Tests timeouts, silence and cancelling."""
 
 from harness.case import ECHO, NodeTest
 

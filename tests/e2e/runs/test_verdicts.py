@@ -1,4 +1,4 @@
-"""The table of verdicts, row by row."""
+"""Tests the table of verdicts, row by row."""
 
 import signal
 
@@ -45,7 +45,7 @@ class Lost(NodeTest):
 
     def kill_with_keeper(self, script):
         run, attempt = self.start_hanging(script)
-        processes.send(attempt["keeperPid"], signal.SIGSTOP)  # So that it sees nothing.
+        processes.send(attempt["keeperPid"], signal.SIGSTOP)  # The keeper must see nothing.
         processes.send(attempt["pid"])
         processes.send(attempt["keeperPid"])
         return self.troupe.await_end(run)
@@ -101,7 +101,7 @@ class Detached(NodeTest):
         return run
 
     def test_the_run_goes_on_until_the_marker(self):
-        # Longer than the grace that a plain worker's stragglers get.
+        # The sleep is longer than the grace period of a plain worker's leftover processes.
         run = self.launch(f"sleep 3; {COMPLETED}")
         self.assert_has(self.troupe.show(run), state="running")
         self.board.open("go")

@@ -23,7 +23,7 @@ class Files(InImage, test_sandbox.Files):
         self.assertEqual((self.board.folder / "made").owner(), self.board.folder.owner())
 
     def test_a_toolchain_on_path_is_there_without_its_credentials(self):
-        """The image's, that is. The host's are not."""
+        """The image's toolchains are there, and the host's are not."""
         self.troupe.add_program("cargo", ":")
         self.start_with_model("ok")
         script = "try theirs git --version; try path cargo; try system /usr/bin/bwrap --version"

@@ -1,4 +1,5 @@
-"""What is particular to a job in an image. test_image_suite.py has what it shares with others."""
+"""Tests what is particular to a job in an image. test_image_suite.py has what it shares with
+others."""
 
 import os
 import re

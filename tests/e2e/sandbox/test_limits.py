@@ -22,10 +22,10 @@ MIB = 1 << 20
 HOG = (FIXTURES / "hog.py").read_text()
 CAPS = {"memory": "100MiB", "disk": "20MiB", "processes": 40}
 
-# It doubles seven times, to 255 processes.
+# This script doubles seven times, to 255 processes.
 FORKS = "f() { if [ $1 -gt 0 ]; then f $(($1 - 1)) & f $(($1 - 1)) & fi; exec sleep 90; }; f 7"
 
-# Long enough for the keeper to measure a job more than once.
+# This is long enough for the keeper to measure a job more than once.
 LINGER = "sleep 1.5"
 
 
@@ -57,7 +57,7 @@ class Hogs:
 
 
 class Capped(Hogs):
-    """What holds for a shell job in any sandbox, and in none."""
+    """Tests what holds for a shell job in any sandbox, and in none."""
 
     def setUp(self):
         super().setUp()

@@ -1,4 +1,4 @@
-"""What a job can see and reach, and what it cannot."""
+"""Tests what a job can see and reach, and what it cannot."""
 
 import os
 import subprocess
@@ -28,7 +28,8 @@ class Files(Confinement):
     def test_a_job_finds_no_key_in_its_environment_its_files_or_proc(self):
         self.troupe.write("keys/forge", KEY)
         self.troupe.write("a-copy", KEY)
-        decoy = self.troupe.write(self.board.folder / "decoy", KEY)  # Shows that the search works.
+        # The decoy shows that the search works.
+        decoy = self.troupe.write(self.board.folder / "decoy", KEY)
         (self.troupe.home / ".netrc").write_text(KEY)
         forge = {"token": {"file": "keys/forge"}, "secret": {"env": "LOCAL_KEY"}}
         self.start_with_model("ok", forges={"github": forge})
@@ -115,7 +116,7 @@ class Toolchains(Confinement):
         for file in [
             *[f"{version}/pip.conf", f"{version}/envs/app/pip.conf", f"{version}/condarc.d/own"],
             *["node/lib/node_modules/npm/npmrc", "tools/.npmrc"],
-            "node/lib/node_modules/npm/index.js",  # Shows that the search works.
+            "node/lib/node_modules/npm/index.js",  # This file shows that the search works.
         ]:
             self.troupe.write(home / file, "token = dummy")
         folders = [str(home / folder) for folder in [".pyenv/shims", "node/bin", "tools"]]

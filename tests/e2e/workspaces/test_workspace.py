@@ -177,7 +177,7 @@ class ByHand(Workspace):
 
 
 class WithoutOverlays:
-    """With a bubblewrap that has none, as before its version 0.11."""
+    """Runs with a bubblewrap that has no overlays, as before its version 0.11."""
 
     def setUp(self):
         super().setUp()

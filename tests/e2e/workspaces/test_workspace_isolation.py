@@ -8,7 +8,7 @@ FILES = {".gitignore": "*.log\nbuild/\n", "tool.sh": "#!/bin/sh\n"}
 FILES |= {name: f"The file {name}\n" for name in ("forged", "same", "mode", "marked", "linked")}
 FILES |= {name: f"The file {name}\n" for name in ("twin", "src/main.c", "docs/guide", "old/file")}
 
-# It prints all that a job can learn about its files and its repository, apart from times.
+# This script prints all that a job can learn about its files and its repository, apart from times.
 DESCRIBE = """
 import os, stat, subprocess
 

@@ -16,7 +16,7 @@ void require(bool holds, std::string_view promise,
 // Removes and returns what comes before the separator, or all if there is none.
 std::string_view take_until(char separator, std::string_view& input);
 
-// The input as a network might deliver it: in pieces of one to seven bytes.
+// Cuts the input as a network might deliver it, in pieces of one to seven bytes.
 std::vector<std::string_view> in_pieces(std::string_view input);
 
 bool is_utf8(std::string_view text);

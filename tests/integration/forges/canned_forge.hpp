@@ -11,7 +11,7 @@
 
 namespace troupe::forges {
 
-// A server on loopback that gives fixed answers, and a real driver that is connected to it.
+// This is a server on loopback that gives fixed answers, and a real driver that is connected to it.
 class CannedForge {
  public:
   // `suffix` follows the server's address in the forge's configured URL.

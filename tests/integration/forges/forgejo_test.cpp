@@ -88,7 +88,7 @@ TEST_F(ForgejoLabels, ChangesWithOneDeliveryAreOneAct) {
   change("b", true, 11s);
   const auto both = deliver({"a", "b"}, 11s);
   EXPECT_THAT(both.labels_before, Optional(IsEmpty()));
-  EXPECT_EQ(deliver({"a"}, 10s).identity, both.identity);  // Should one come late after all.
+  EXPECT_EQ(deliver({"a"}, 10s).identity, both.identity);  // A late delivery keeps its identity.
 }
 
 TEST_F(ForgejoLabels, ChangesWithADeliveryEachAreNot) {

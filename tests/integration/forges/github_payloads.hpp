@@ -5,7 +5,7 @@
 
 #include "drivers/json.hpp"
 
-// The least that GitHub and Gitea send.
+// Returns the least that GitHub and Gitea send.
 namespace troupe::forges::github {
 
 inline Json issue_payload(const std::string& action, const std::vector<std::string>& labels = {},

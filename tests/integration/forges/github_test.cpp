@@ -30,7 +30,7 @@ unsigned status_for(const Headers& headers, const std::string& body, const std::
   return envelope ? 202 : envelope.error().status;
 }
 
-// The example in GitHub's "Validating webhook deliveries".
+// This is the example in GitHub's "Validating webhook deliveries".
 TEST(GitHub, ChecksTheSignatureBeforeAllElse) {
   const std::string secret = "It's a Secret to Everybody";
   Headers headers{{"x-hub-signature-256",

@@ -8,7 +8,7 @@
 
 namespace troupe::forges {
 
-// Each is a JSON pointer, and the value to put there.
+// Each edit is a JSON pointer, and the value to put there.
 using Edits = std::vector<std::pair<std::string, Json>>;
 
 inline Json with(Json payload, const Edits& edits) {

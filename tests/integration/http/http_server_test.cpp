@@ -1,4 +1,5 @@
-// The public server's limits on bodies, and a client that loses its server, over real sockets.
+// These tests cover the public server's limits on bodies, and a client that loses its server, over
+// real sockets.
 
 #include <fstream>
 
@@ -39,7 +40,7 @@ void transmit(const Fd& client, std::string_view bytes) {
   ASSERT_EQ(::send(client.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL), std::ssize(bytes));
 }
 
-// What arrives up to `end`, or until the server has no more to say.
+// Returns what arrives up to `end`, or until the server has no more to say.
 std::string receive(const Fd& client, std::string_view end = "") {
   std::string text;
   pollfd waiting{client.get(), POLLIN, 0};

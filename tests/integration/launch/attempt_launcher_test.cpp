@@ -1,4 +1,5 @@
-// What a node makes of an attempt folder in the states that a crash or a reboot can leave.
+// These tests check what a node makes of an attempt folder in the states that a crash or a reboot
+// can leave.
 
 #include "actors/worker/launch/attempt_launcher.hpp"
 
@@ -22,7 +23,7 @@ class AttemptLauncher : public ScratchProject {
     job.spec.executable = "/bin/true";
   }
 
-  // Looks until there is a verdict, and lets a keeper that it starts finish.
+  // Polls until there is a verdict, and lets any keeper that it starts finish.
   std::string outcome() {
     std::vector<pid_t> keepers;
     while (true) {

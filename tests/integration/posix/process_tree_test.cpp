@@ -13,10 +13,10 @@ namespace {
 using ProcessTree = ScratchProject;
 
 TEST_F(ProcessTree, AMarkedProcessIsFoundThoughItKeepsForkingAndEnding) {
-  const auto script = root / "hop";  // The hopping ends when this is removed.
+  const auto script = root / "hop";  // The hopping ends when this file is removed.
   write(script, "/bin/sh \"$0\" &\n");
   const auto mark = "MARK=" + root.string();
-  ASSERT_EQ(::prctl(PR_SET_CHILD_SUBREAPER, 1), 0);  // Or the zombies would be left to init.
+  ASSERT_EQ(::prctl(PR_SET_CHILD_SUBREAPER, 1), 0);  // Otherwise the zombies would be left to init.
   ASSERT_TRUE(start_independent({.argv = {"/bin/sh", script}, .env = {mark}, .cwd = "/"}, {}));
   for (int search = 0; search < 100; ++search) {
     EXPECT_FALSE(processes_marked(mark).empty()) << search;

@@ -1,4 +1,4 @@
-// The mirror, the choice of a commit, and the way to the server.
+// These tests cover the mirror, the choice of a commit, and the connection to the server.
 
 #include <csignal>
 #include <future>
@@ -51,7 +51,7 @@ TEST_F(Repositories, AForkCalledMainIsAtTheEventsCommitThoughItHasMovedOn) {
   open_pull("put b event");
   by_people("put b later; save later; git push -q origin HEAD:refs/pull/1/head");
   order.local_branch = "main";
-  set_fault("old-protocol");  // It hands out no commit by its id.
+  set_fault("old-protocol");  // That protocol hands out no commit by its id.
   EXPECT_EQ(start().commit, order.pull->commit);
   EXPECT_EQ(in_checkout("git rev-parse HEAD"), order.pull->commit);
   EXPECT_EQ(in_checkout("git status -sb; cat b; git diff --name-only origin/main"),

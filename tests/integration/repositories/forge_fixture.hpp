@@ -23,7 +23,8 @@ MATCHER_P2(fails_as, kind, words, "") {
   return !arg && arg.error().kind == kind && arg.error().message.find(words) != std::string::npos;
 }
 
-// A git server on loopback that demands a token, with one repository whose `main` has the file `a`.
+// This is a git server on loopback that demands a token, with one repository whose `main` has the
+// file `a`.
 class TestForge {
  public:
   TestForge();
@@ -52,7 +53,7 @@ class TestForge {
   Mirror mirror;
   CheckoutOrder order;
   ProposalOrder proposal;
-  std::string base;  // The commit of the latest checkout.
+  std::string base;  // This is the latest checkout's commit.
 
  private:
   Fd lifeline_;

@@ -29,7 +29,7 @@ class Handler(BaseHTTPRequestHandler):
         elif fault == "read-only" and "receive-pack" in self.path:
             self.answer(403, [], b"")
         elif fault == "stall":
-            self.rfile.read(1)  # Until the client hangs up.
+            self.rfile.read(1)  # This waits until the client hangs up.
         else:
             headers, output = self.backend(body, fault)
             if fault == "lose-answer" and self.path.endswith("/git-receive-pack"):
@@ -85,4 +85,4 @@ server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 print(server.server_port, flush=True)
 os.close(1)
-sys.stdin.read()  # It ends with the test.
+sys.stdin.read()  # The server ends with the test.

@@ -1,4 +1,5 @@
-// Proposals, patches and pushes. The job works in the checkout itself, as without a sandbox.
+// These tests cover proposals, patches and pushes. The job works in the checkout itself, as without
+// a sandbox.
 
 #include <fstream>
 
@@ -15,7 +16,7 @@ class Publishing : public Repositories {
     return proposed();
   }
 
-  // A line for each commit, oldest first, and one for each file that it changes.
+  // Returns a line for each commit, oldest first, and one for each file that it changes.
   std::string story(const Proposal& made) const {
     return in_checkout("git log --reverse --no-renames --format=%s: --name-only " + base + ".." +
                        made.commit.value() + " | grep .");
@@ -78,7 +79,7 @@ TEST_F(Publishing, AnAmendedOrOverlongHistoryBecomesOneCommit) {
   EXPECT_THAT(made.remark, HasSubstr("more than 100"));
 }
 
-// A pull request that changes `a` and `Jenkinsfile`, and a main that has moved on.
+// This fixture has a pull request that changes `a` and `Jenkinsfile`, and a main that has moved on.
 class Merging : public Publishing {
  protected:
   void diverge(const std::string& on_main) {

@@ -1,4 +1,5 @@
-// Whatever steers an agent is the default branch's, and the whole way through a sandbox.
+// These tests check that whatever steers an agent comes from the default branch, also through a
+// sandbox.
 
 #include "tests/integration/repositories/forge_fixture.hpp"
 

@@ -1,4 +1,4 @@
-// Applying, undoing and showing changes.
+// These tests cover applying, undoing and showing changes.
 
 #include <array>
 #include <csignal>

@@ -1,4 +1,4 @@
-// What counts as a change, and what is withheld.
+// These tests check what counts as a change, and what is withheld.
 
 #include "tests/integration/workspace/layer_fixture.hpp"
 

@@ -1,4 +1,4 @@
-// The copy that a job works on, and its way from one run to the next.
+// These tests cover the copy that a job works on, and its way from one run to the next.
 
 #include <cstdlib>
 

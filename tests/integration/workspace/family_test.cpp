@@ -1,4 +1,4 @@
-// Layers that start from the work of another.
+// These tests cover layers that start from the work of another.
 
 #include "drivers/posix/files.hpp"
 #include "tests/integration/workspace/layer_fixture.hpp"

@@ -1,4 +1,4 @@
-// git for the job, and the way of its commits back.
+// These tests cover the job's git, and how its commits come back.
 
 #include "drivers/workspace/git_config.hpp"
 #include "tests/integration/workspace/layer_fixture.hpp"

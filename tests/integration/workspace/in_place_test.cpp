@@ -1,4 +1,5 @@
-// Folders that have no layer: one that jobs edit in place, and a scratch workspace.
+// These tests cover folders that have no layer: one that jobs edit in place, and a scratch
+// workspace.
 
 #include "tests/integration/workspace/layer_fixture.hpp"
 
@@ -53,7 +54,7 @@ TEST_P(Layer, WithoutABaselineEverythingIsNew) {
 
 TEST_P(Layer, WhatADiffCannotReadIsNamed) {
   user("mkdir d; touch d/f f; chmod 0 d f");
-  // Root can read everything, so it steps down meanwhile. The saved id is its way back.
+  // Root can read everything, so the test drops it for a while. The saved user id restores it.
   constexpr uid_t nobody = 65534;
   const bool is_root = ::geteuid() == 0;
   if (is_root) {

@@ -14,18 +14,18 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-// Scripts: one that makes files, and one that changes them in every way.
+// The first script makes files, and the second changes them in every way.
 extern const std::string varied_files;
 extern const std::string varied_edits;
 
 // Returns whether the call ended by itself.
 bool kill_after(std::chrono::microseconds delay, const std::function<void()>& call);
 
-// What the call writes to its descriptor. Throws if it fails.
+// Returns what the call writes to its descriptor. Throws if it fails.
 std::string written_by(const std::function<Result<Done>(int)>& write);
 
-// A folder, with shell scripts as its user and as the job. Each test runs with an overlay and with
-// a copy.
+// This fixture is a folder, with shell scripts as its user and as the job. Each test runs with an
+// overlay and with a copy.
 class Layer : public testing::TestWithParam<bool> {
  protected:
   void SetUp() override;
@@ -37,12 +37,12 @@ class Layer : public testing::TestWithParam<bool> {
 
   void commit_all() const { user("git init -q; git add -A; git commit -qm first --allow-empty"); }
   void create();
-  // A new layer, and a job in it.
+  // Creates a new layer, and runs a job in it.
   std::string run(const std::string& script);
   // Makes the present layer the base of the next.
   void descend(Purpose purpose = Purpose::work);
   std::string run_next(const std::string& script, Purpose purpose = Purpose::work);
-  // From a copy to an overlay or back. Debian 12's first bubblewrap has only the copy.
+  // Switches from a copy to an overlay or back. Debian 12's first bubblewrap has only the copy.
   void switch_mode();
 
   Changes settle(ChangeIntent intent) const;
@@ -51,7 +51,7 @@ class Layer : public testing::TestWithParam<bool> {
   Changes undo() const { return settle(ChangeIntent::undo); }
   std::string diff() const;
 
-  // The names, modes and contents of all but .git.
+  // Returns the names, modes and contents of all but .git.
   std::string picture() const { return user(take_picture); }
   static const char* const take_picture;
 

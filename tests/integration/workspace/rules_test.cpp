@@ -1,4 +1,4 @@
-// The workspace's rules that need no files.
+// These tests cover the workspace's rules that need no files.
 
 #include <gmock/gmock.h>
 

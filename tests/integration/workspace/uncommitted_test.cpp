@@ -1,4 +1,4 @@
-// The user's uncommitted lines, against the job's own edits and its git commands.
+// These tests check the user's uncommitted lines, against the job's own edits and its git commands.
 
 #include "tests/integration/workspace/layer_fixture.hpp"
 

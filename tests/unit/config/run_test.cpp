@@ -139,7 +139,7 @@ TEST_F(Request, RefusesWrongBodies) {
 
 class Flows : public ScratchProject {
  protected:
-  // The body, or the reason and message of the refusal.
+  // Returns the body, or the reason and message of the refusal.
   [[nodiscard]] std::string find(const std::string& name) const {
     const auto flow = find_flow(name, root, root / "extra");
     return flow ? flow->body

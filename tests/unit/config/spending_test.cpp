@@ -6,7 +6,7 @@ namespace {
 
 class Spending : public ScratchProject {
  protected:
-  // What is wrong with a run, which must be the same in a rule and in a request.
+  // Returns what is wrong with a run, which must be the same in a rule and in a request.
   [[nodiscard]] std::string objection(const std::string& settings, const std::string& keys) const {
     const auto run = R"({"driver": "pi", "command": "go", )" + keys + '}';
     const auto said = problems_of(read_run_requests(run, load(settings)));

@@ -33,7 +33,7 @@ Candidate any_candidate(int number) {
   return run;
 }
 
-// One decision of the dispatcher, with budgets that are nearly used up.
+// A Round is one decision of the dispatcher, with budgets that are nearly used up.
 struct Round {
   Round() {
     for (const auto window : windows) {
@@ -58,7 +58,7 @@ struct Round {
     }
   }
 
-  // Beside what was drawn before, and by the runs that were admitted.
+  // Whether the charge fits beside what was charged before, and by the runs that were admitted.
   [[nodiscard]] bool has_room_for(const BudgetCharge& charge, const RunId& own) const {
     return std::ranges::all_of(budgets, [&](const auto& entry) {
       const auto& [window, budget] = entry;

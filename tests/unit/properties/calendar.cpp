@@ -8,13 +8,13 @@ Moment awkward_moment() {
   using namespace std::chrono;
   const std::string name = one_of({
       "UTC", "Europe/Berlin", "America/New_York",
-      "America/Havana",       // Skips midnight, and repeats it.
-      "America/Santiago",     // Goes back at midnight.
-      "America/St_Johns",     // Until 2011, went back over midnight.
-      "Antarctica/Troll",     // By two hours.
-      "Australia/Lord_Howe",  // By half an hour.
-      "Pacific/Chatham",      // At a quarter to the hour.
-      "Pacific/Apia",         // Skipped a day in 2011.
+      "America/Havana",       // It skips midnight, and repeats it.
+      "America/Santiago",     // It goes back at midnight.
+      "America/St_Johns",     // Until 2011, it went back over midnight.
+      "Antarctica/Troll",     // It changes by two hours.
+      "Australia/Lord_Howe",  // It changes by half an hour.
+      "Pacific/Chatham",      // It changes at a quarter to the hour.
+      "Pacific/Apia",         // It skipped a day in 2011.
   });
   cctz::time_zone zone;
   RC_ASSERT(cctz::load_time_zone(name, &zone));

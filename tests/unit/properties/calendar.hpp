@@ -11,7 +11,8 @@ struct Moment {
   Instant time;
 };
 
-// Mostly within hours of a change of the clocks, in a zone that changes them in some odd way.
+// The moment is mostly within hours of a change of the clocks, in a zone that changes them in some
+// odd way.
 Moment awkward_moment();
 
 }  // namespace troupe::properties

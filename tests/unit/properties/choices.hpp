@@ -7,10 +7,11 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-// What the cases of a property are built from. A failing case shrinks towards the first of each.
+// These generators build the cases of a property. A failing case shrinks towards the first choice
+// of each.
 namespace troupe::properties {
 
-// With both ends. RapidCheck alone would keep its early cases near `first`.
+// Both ends are included. RapidCheck alone would keep its early cases near `first`.
 inline int between(int first, int last) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(first, last + 1));
 }

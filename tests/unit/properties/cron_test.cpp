@@ -32,7 +32,7 @@ Field every(int first, int last) {
   return field;
 }
 
-// Half of its items start beside `near`, so that the pattern has to do with the time in question.
+// Half of the field's items start beside `near`, so that the pattern bears on the time in question.
 Field some(int first, int last, int near, const Names& names = {}) {
   const auto spell = [&](int value) {
     return names.empty() || one_in(2) ? std::to_string(value)
@@ -121,7 +121,8 @@ std::set<Instant> watch_the_clock(const Schedule& schedule, const cctz::time_zon
                                   Instant after, Instant until) {
   const auto clock_at = [&](Instant time) { return cctz::civil_minute(cctz::convert(time, zone)); };
   std::set<Instant> ticks;
-  const Instant start = floor<minutes>(after) - 3h;  // Early enough to see the clock go back.
+  // This is early enough to see the clock go back.
+  const Instant start = floor<minutes>(after) - 3h;
   auto unseen = clock_at(start);
   for (auto time = start; time <= until; time += 1min) {
     const auto local = clock_at(time);

@@ -13,7 +13,7 @@ namespace {
 
 using gateway::Ledger;
 
-// At a cent a token, whose sums are not exact as doubles.
+// A token costs a cent, and sums of cents are not exact as doubles.
 Usage call_of(int tokens) {
   return {.turns = 1, .output_tokens = tokens, .cost_usd = tokens / 100.0};
 }

@@ -21,14 +21,15 @@ std::string plain_text() {
   return text;
 }
 
-// Whole placeholders, halves that the text around them could complete, and what shells expand.
+// Returns whole placeholders, halves that the text around them could complete, and what shells
+// expand.
 std::string awkward_value() {
   const auto name = std::string(name_of(any_placeholder()));
   return one_of<std::string>({"", '{' + name + '}', name, '{' + name, name + '}', "{unknown}",
                               "$(id) `id` $HOME", "\\1 $& %s", std::string("a\0b", 3)});
 }
 
-// A text, with what has to become of it.
+// A Template is a text, with the result that it must give.
 struct Template {
   std::string text = plain_text();
   std::string filled = text;

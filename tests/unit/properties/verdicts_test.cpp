@@ -59,7 +59,7 @@ bool was_cut_short(const KeeperRecord& record) {
          (record.meter && record.meter->stop);
 }
 
-// What the worker itself has said or done that may count as success.
+// Whether the worker itself has said or done anything that may count as success.
 bool claims_success(const Evidence& evidence) {
   const auto& [kind, pids, sandboxed, agent, meter, end] = evidence.record;
   if (kind == WorkerKind::agent) {
@@ -90,7 +90,7 @@ RC_GTEST_PROP(VerdictProperty, AWorkerLostWithoutAWordIsUnknown, ()) {
        WorkerEnd{.stopped = StopCause::interrupted, .exit_code = 0}});
   record.agent.result.reset();
   if (record.kind != WorkerKind::agent) {
-    evidence.marker.reset();  // An agent's would be the model's word, which does not count.
+    evidence.marker.reset();  // An agent's marker would be the model's word, which does not count.
   }
   RC_PRE(!was_cut_short(record));
   RC_ASSERT(conclude(any_job(), evidence, now).verdict.state == RunState::unknown_exit);

@@ -166,7 +166,8 @@ TEST(ExitMarker, NeedsACodeOrAStatusInWholeJson) {
   EXPECT_FALSE(parse_marker(std::string(30'000, '[') + std::string(30'000, ']')));
 }
 
-// Taken for absent, a marker that says "failed" would leave the verdict to an exit code of 0.
+// If it were taken for absent, a marker that says "failed" would leave the verdict to an exit code
+// of 0.
 TEST(ExitMarker, ThatCannotBeReadIsNotTakenForAbsent) {
   EXPECT_FALSE(read_marker("/proc/self/mem").has_value());  // Its first byte gives EIO.
   EXPECT_FALSE(read_marker("/proc/self/absent").value().has_value());

@@ -9,7 +9,8 @@
 
 namespace troupe::console {
 
-// Works the model as a session does, and keeps its effects rather than carry them out.
+// This fixture drives the model as a session does, and records its effects without carrying them
+// out.
 class ConsoleTest : public testing::Test {
  protected:
   ConsoleTest() { use_utf8(); }

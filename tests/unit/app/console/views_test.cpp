@@ -13,7 +13,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-// The higher its number, the newer.
+// A run with a higher number is newer.
 Run run(int number, RunState state = RunState::completed, const std::string& parent = "") {
   return {{.id = {'r' + std::to_string(number)},
            .lineage = {.parent = parent.empty() ? std::nullopt : std::optional(RunId{parent})},
@@ -59,7 +59,7 @@ class ConsoleViews : public ConsoleTest {
     return rows;
   }
 
-  // Any keys, lines and news, on a screen of any size.
+  // Feeds random keys, lines and updates to a screen of random size.
   void monkey(const std::function<void()>& after_each) {
     std::mt19937 random(7);
     const auto below = [&](std::size_t limit) { return static_cast<int>(random() % limit); };

@@ -20,7 +20,7 @@ from jsonschema import Draft7Validator
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[3]
-NONSENSE = "?" * 20  # So far from every name that the loader lists them all.
+NONSENSE = "?" * 20  # This is so far from every name that the loader lists them all.
 
 
 class Yaml12(yaml.SafeLoader):
@@ -34,7 +34,7 @@ Yaml12.add_constructor("tag:yaml.org,2002:bool", Yaml12.construct_bool)
 
 
 def load(file):
-    """Through JSON, so that an alias becomes a copy."""
+    """The value goes through JSON, so that an alias becomes a copy."""
     return json.loads(json.dumps(yaml.load(file.read_text(encoding="utf-8"), Yaml12)))
 
 
@@ -51,7 +51,7 @@ def with_nonsense(document, path):
 
 
 def taken_by_loader(problems, is_mapping):
-    """The keys of a mapping, or the values of a scalar, that these problems offer."""
+    """Returns the keys of a mapping, or the values of a scalar, that these problems offer."""
     if is_mapping:
         if secret := re.search(r"where the secret is: (.*)", problems):
             return set(re.findall(r"\{(\w+): ", secret[1]))
@@ -68,7 +68,7 @@ def taken_by_loader(problems, is_mapping):
 
 
 def taken_by_schema(part):
-    """The same, as one part of a schema has it."""
+    """Returns the keys or values that one part of a schema allows."""
     if part.get("additionalProperties") is False:
         return set(part["properties"])
     if part.get("type") == "integer":
@@ -98,7 +98,7 @@ class Schema:
         return self.validator.evolve(schema=self.parts[pointer]).is_valid(value)
 
     def applying(self, pointer, value):
-        """The part, if there is one, and those that it brings in for this value."""
+        """Returns the part, if there is one, and those that it brings in for this value."""
         if (part := self.parts.get(pointer)) is None:
             return []
         more = [f"{pointer}/allOf/{n}" for n in range(len(part.get("allOf", [])))]
@@ -165,7 +165,7 @@ class InStep:
         self.assertEqual(differences, [])
 
     def test_the_samples_use_every_key(self):
-        """Or else its values would go untried."""
+        """The values of a key that no sample uses would go untried."""
         unused = {
             (name, key)
             for name, part in self.schema.parts.items()

@@ -1,5 +1,5 @@
-// Ends that the real Claude Code and Codex reach only by mishap. The end-to-end tests cover the
-// rest.
+// These tests cover ends that the real Claude Code and Codex reach only by mishap. The end-to-end
+// tests cover the rest.
 
 #include <algorithm>
 #include <csignal>

@@ -1,4 +1,5 @@
-// Orders of events that real pi produces only by chance. The end-to-end tests cover the rest.
+// These tests cover orders of events that real pi produces only by chance. The end-to-end tests
+// cover the rest.
 
 #include "drivers/agents/pi/pi_conversation.hpp"
 

@@ -28,7 +28,7 @@ TEST(Room, TheFloorScalesDownAndHasABound) {
   EXPECT_FALSE(room_in_bytes(100LL << 40, 1LL << 30).is_low());
   EXPECT_TRUE(room_in_bytes(100LL << 40, (1LL << 30) - 1).is_low());
   EXPECT_FALSE(room_in_inodes(1LL << 30, 10'000).is_low());
-  EXPECT_FALSE(room_in_inodes(0, 0).is_low());  // As btrfs reports it.
+  EXPECT_FALSE(room_in_inodes(0, 0).is_low());  // btrfs reports this.
 }
 
 TEST(Room, OnlyASmallAmountMayComeOutOfTheFloor) {

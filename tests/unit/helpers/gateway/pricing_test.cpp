@@ -17,7 +17,7 @@ Usage bill(const std::string& reply, ModelApi api = openai_chat,
   return priced(reader.usage(), reader.billing(), known);
 }
 
-// A reply whose tokens cost `listed`, with more members in its usage and beside that.
+// Makes a reply whose tokens cost `listed`, with more members in its usage and beside that.
 std::string reply(const std::string& in_usage, const std::string& beside = "") {
   return "{" + beside + R"("usage": {)" + in_usage +
          R"("input_tokens": 100000, "output_tokens": 10000}})";

@@ -76,7 +76,7 @@ TEST(Trouble, QuotesTheProviderOnOneShortLine) {
 }
 
 std::optional<Duration> asked(const Headers& headers) {
-  return asked_delay(headers, Instant(784'111'777s));  // 6 Nov 1994 08:49:37
+  return asked_delay(headers, Instant(784'111'777s));  // This is 6 Nov 1994 08:49:37.
 }
 
 TEST(AskedDelay, IsReadInEveryForm) {
@@ -89,7 +89,7 @@ TEST(AskedDelay, IsReadInEveryForm) {
   }
 }
 
-// The delays between so many tries that all fail alike, or fewer if the call is given up.
+// Returns the delays between so many tries that all fail alike, or fewer if the call is given up.
 std::vector<Duration> delays(const Retries::FailedTry& failed, Duration wait, std::size_t tries) {
   Retries retries(wait);
   std::chrono::steady_clock::time_point now;
