@@ -179,7 +179,7 @@ std::optional<std::string> objection_to(const Decision& decision) {
 }
 
 // Markdown's own escape keeps a line from being read as a part of the ledger.
-std::string harmless(std::string_view body) {
+std::string escaped_body(std::string_view body) {
   const auto markdown = scan_markdown(body);
   std::string text;
   for (const auto& line : markdown.lines) {
@@ -199,7 +199,7 @@ std::string entry_text(const Decision& decision) {
   add_bullet("tags", boost::join(decision.tags, ", "));
   add_bullet("date", decision.date.value_or(""));
   add_bullet("superseded-by", decision.superseded_by.value_or(""));
-  return decision.body.empty() ? text : text + '\n' + harmless(decision.body);
+  return decision.body.empty() ? text : text + '\n' + escaped_body(decision.body);
 }
 
 // Adds the entry after a blank line, with the line ending that the ledger's first line has.

@@ -39,12 +39,14 @@ constexpr auto names(ChangeIntent /*tag*/) {
 struct Changes {
   ChangeState state = ChangeState::pending;
   std::vector<std::string> files;
-  std::vector<std::string> withheld;        // Only in the diff: never applied or published.
-  std::vector<std::string> conflicts;       // Changed by someone else meanwhile.
-  std::vector<std::string> hidden;          // Files with secrets, which the job did not see.
-  std::optional<std::string> branch;        // Holds the job's commits.
-  std::vector<std::string> other_branches;  // Hold the commits that `branch` does not lead to.
-  std::optional<std::string> pull_request;  // Its address.
+  // These are only in the diff, and are never applied or published.
+  std::vector<std::string> withheld;
+  std::vector<std::string> conflicts;  // Someone else has changed these files meanwhile.
+  std::vector<std::string> hidden;     // These files hold secrets, so the job did not see them.
+  std::optional<std::string> branch;   // This branch holds the job's commits.
+  // These hold the commits that `branch` does not lead to.
+  std::vector<std::string> other_branches;
+  std::optional<std::string> pull_request;  // This is the pull request's URL.
   std::optional<PullFate> fate;  // The store adds this from its record of the pull request.
   bool draft = false;
   std::string message;  // The message says why the intent was not carried out, or not in full.

@@ -17,9 +17,9 @@ enum class Fault : std::uint8_t {
   storage,      // The disk or the database failed. Trying again may work.
   unavailable,  // An actor or the node is not there. Trying again may work.
   too_large,    // A copy does not fit on the disk, and waiting will not help.
-  internal,     // A bug, or stored data that cannot be read.
-  // Of an exec.
-  request_conflict,        // Its id belongs to another request.
+  internal,     // There is a bug, or stored data cannot be read.
+  // The faults below concern an exec.
+  request_conflict,        // The id belongs to another request.
   stale_generation,        // A later attempt has begun.
   generation_conflict,     // The named attempt has not begun.
   not_running,             // The named attempt is the latest, and has no worker.

@@ -189,14 +189,14 @@ constexpr auto names(Publish /*tag*/) {
   return name_table<Publish>({{changes, "changes"}, {comment, "comment"}, {none, "none"}});
 }
 
-// What a cron rule's tick does while the rule's pull request is open.
+// WhileOpen says what a cron rule's tick does while the rule's pull request is open.
 enum class WhileOpen : std::uint8_t { skip, update };
 
 constexpr auto names(WhileOpen /*tag*/) {
   return name_table<WhileOpen>({{WhileOpen::skip, "skip"}, {WhileOpen::update, "update"}});
 }
 
-// A repository on a forge, as the workspace of a run.
+// A HostedRepository is a repository on a forge, as the workspace of a run.
 struct HostedRepository {
   ForgeName forge;
   RepositoryRef repository;

@@ -15,11 +15,12 @@ namespace troupe {
 // begins.
 struct Shipment {
   Changes changes;
-  std::optional<std::string> commit;                 // While it still has to reach the forge.
-  std::map<std::string, std::string> other_commits;  // The job's other branches, by its names.
-  std::optional<std::string> issue_branch;           // For later runs on the issue to build on.
-  std::string patch;                                 // For a fork, which Troupe never pushes to.
-  std::optional<std::int64_t> pull_number;           // This belongs to `changes.pull_request`.
+  std::optional<std::string> commit;  // The commit is set while it still has to be pushed.
+  // The keys are the job's names for its other branches.
+  std::map<std::string, std::string> other_commits;
+  std::optional<std::string> issue_branch;  // Later runs on the issue build on this branch.
+  std::string patch;  // A fork gets this patch, since Troupe never pushes to one.
+  std::optional<std::int64_t> pull_number;  // This belongs to `changes.pull_request`.
   bool updates_pull = false;  // The pull request was open before, so its body is another run's.
   bool is_refused = false;    // Publishing has failed in a way that waiting cannot cure.
 };

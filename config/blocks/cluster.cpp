@@ -39,7 +39,7 @@ void read_member(Fields& fields, Cluster& cluster, const std::filesystem::path& 
 }
 
 // The checksum does not depend on the format, the comments or the order of keys.
-void add_up(const Node& node, boost::crc_32_type& sum) {
+void add_to_checksum(const Node& node, boost::crc_32_type& sum) {
   std::multimap<std::string_view, const Node*> children;
   for (const auto& child : node.children) {
     children.emplace(child.key, child.node.get());
@@ -48,7 +48,7 @@ void add_up(const Node& node, boost::crc_32_type& sum) {
   for (const auto& [key, child] : children) {
     sum.process_bytes(key.data(), key.size());
     sum.process_byte('(');
-    add_up(*child, sum);
+    add_to_checksum(*child, sum);
     sum.process_byte(')');
   }
 }
@@ -64,7 +64,7 @@ void read_cluster(const Value& block, Config& config) {
 
 void note_rules(const Value& rules, Config& config) {
   boost::crc_32_type sum(config.rules_checksum);
-  add_up(rules.node(), sum);
+  add_to_checksum(rules.node(), sum);
   config.rules_checksum = sum.checksum();
 }
 

@@ -105,8 +105,8 @@ class YamlEvents final : public YAML::EventHandler {
   bool after_scalar_ = false;
 };
 
-struct Trap {
-  std::string_view sign;
+struct SyntaxHint {
+  std::string_view pattern;
   std::string_view advice;
 };
 
@@ -115,23 +115,25 @@ std::string_view advice_for(std::string_view line) {
   constexpr std::string_view star = R"(quote text that starts with *, as in "*/5 * * * *")";
   constexpr std::string_view at = R"(quote text that starts with @, as in "@daily")";
   constexpr std::string_view brace = R"(quote text that holds a placeholder, as in "{run_id}.log")";
-  constexpr auto traps = std::to_array<Trap>({
-      {.sign = "\t", .advice = "indent with spaces, not tabs"},
-      {.sign = "\u00a0", .advice = "the line holds a no-break space; use an ordinary one"},
-      {.sign = "```", .advice = "remove the Markdown fence"},
-      {.sign = ": *", .advice = star},
-      {.sign = ": @", .advice = at},
-      {.sign = "- @", .advice = at},
-      {.sign = "\\", .advice = "a backslash starts an escape in double quotes; use single quotes"},
-      {.sign = "}/", .advice = brace},
-      {.sign = "}.", .advice = brace},
-      {.sign = "={", .advice = brace},
-      {.sign = "/{", .advice = brace},
+  constexpr auto hints = std::to_array<SyntaxHint>({
+      {.pattern = "\t", .advice = "indent with spaces, not tabs"},
+      {.pattern = "\u00a0", .advice = "the line holds a no-break space; use an ordinary one"},
+      {.pattern = "```", .advice = "remove the Markdown fence"},
+      {.pattern = ": *", .advice = star},
+      {.pattern = ": @", .advice = at},
+      {.pattern = "- @", .advice = at},
+      {.pattern = "\\",
+       .advice = "a backslash starts an escape in double quotes; use single quotes"},
+      {.pattern = "}/", .advice = brace},
+      {.pattern = "}.", .advice = brace},
+      {.pattern = "={", .advice = brace},
+      {.pattern = "/{", .advice = brace},
   });
-  const auto* trap = std::ranges::find_if(
-      traps, [&](const Trap& each) { return line.find(each.sign) != std::string_view::npos; });
-  return trap != traps.end()
-             ? trap->advice
+  const auto* hint = std::ranges::find_if(hints, [&](const SyntaxHint& each) {
+    return line.find(each.pattern) != std::string_view::npos;
+  });
+  return hint != hints.end()
+             ? hint->advice
              : R"(check the indentation and the brackets, and quote text that holds ": ")";
 }
 

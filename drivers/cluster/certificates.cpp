@@ -21,17 +21,17 @@ constexpr int lifetime_days = 3650;
 constexpr std::size_t max_file_bytes = 1UL << 20;
 
 template <auto Free>
-struct Freeing {
+struct Deleter {
   void operator()(auto* object) const { Free(object); }
 };
 
 template <class T, auto Free>
-using Owned = std::unique_ptr<T, Freeing<Free>>;
+using Owned = std::unique_ptr<T, Deleter<Free>>;
 using Key = Owned<EVP_PKEY, EVP_PKEY_free>;
 using Certificate = Owned<X509, X509_free>;
 using Stream = Owned<BIO, BIO_free>;
 
-struct Holder {
+struct Identity {
   Certificate certificate;
   Key key;
 };
@@ -52,8 +52,8 @@ void extend(X509* certificate, X509* issuer, int kind, const char* value) {
 }
 
 // Issues a certificate, or a self-signed CA certificate if `authority` is null.
-Holder issue(const std::string& name, const Holder* authority) {
-  Holder made{Certificate(X509_new()), Key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"))};
+Identity issue(const std::string& name, const Identity* authority) {
+  Identity made{Certificate(X509_new()), Key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"))};
   must(made.certificate && made.key);
   X509* own = made.certificate.get();
   const auto& issuer = authority != nullptr ? *authority : made;
@@ -89,16 +89,17 @@ Result<Done> write_new(const fs::path& file, mode_t mode, const std::function<in
                                             : system_failure("write " + file.string());
 }
 
-Result<Done> save(const Holder& holder, const fs::path& stem, std::vector<fs::path>& written) {
+Result<Done> save(const Identity& identity, const fs::path& stem, std::vector<fs::path>& written) {
   written.insert(written.end(), {stem.string() + ".pem", stem.string() + ".key"});
   return write_new(written.back(), 0600,
                    [&](BIO* to) {
-                     return PEM_write_bio_PrivateKey(to, holder.key.get(), nullptr, nullptr, 0,
+                     return PEM_write_bio_PrivateKey(to, identity.key.get(), nullptr, nullptr, 0,
                                                      nullptr, nullptr);
                    })
       .and_then([&](Done) {
-        return write_new(stem.string() + ".pem", 0644,
-                         [&](BIO* to) { return PEM_write_bio_X509(to, holder.certificate.get()); });
+        return write_new(stem.string() + ".pem", 0644, [&](BIO* to) {
+          return PEM_write_bio_X509(to, identity.certificate.get());
+        });
       });
 }
 
@@ -112,34 +113,34 @@ tl::unexpected<Failure> no_certificate(const fs::path& file) {
                           file.string()));
 }
 
-Result<Holder> load_holder(const fs::path& certificate, const fs::path& key) {
+Result<Identity> load_identity(const fs::path& certificate, const fs::path& key) {
   const auto open = [](const fs::path& file) { return Stream(BIO_new_file(file.c_str(), "r")); };
-  Holder holder;
+  Identity identity;
   if (const auto stream = open(certificate)) {
-    holder.certificate.reset(PEM_read_bio_X509(stream.get(), nullptr, no_passphrase, nullptr));
+    identity.certificate.reset(PEM_read_bio_X509(stream.get(), nullptr, no_passphrase, nullptr));
   }
   if (const auto stream = open(key)) {
-    holder.key.reset(PEM_read_bio_PrivateKey(stream.get(), nullptr, no_passphrase, nullptr));
+    identity.key.reset(PEM_read_bio_PrivateKey(stream.get(), nullptr, no_passphrase, nullptr));
   }
-  if (!holder.certificate) {
+  if (!identity.certificate) {
     return no_certificate(certificate);
   }
-  if (!holder.key) {
+  if (!identity.key) {
     return fail(Fault::invalid, "cannot read a PEM key without a passphrase from " + key.string());
   }
-  if (X509_check_private_key(holder.certificate.get(), holder.key.get()) != 1) {
+  if (X509_check_private_key(identity.certificate.get(), identity.key.get()) != 1) {
     return fail(Fault::invalid, key.string() + " is not the key of " + certificate.string());
   }
-  return holder;
+  return identity;
 }
 
-Result<Done> verify(const Holder& holder, const TlsFiles& files) {
+Result<Done> verify(const Identity& identity, const TlsFiles& files) {
   const Owned<X509_STORE, X509_STORE_free> trusted(X509_STORE_new());
   const Owned<X509_STORE_CTX, X509_STORE_CTX_free> check(X509_STORE_CTX_new());
   if (X509_STORE_load_file(trusted.get(), files.ca.c_str()) != 1) {
     return no_certificate(files.ca);
   }
-  X509_STORE_CTX_init(check.get(), trusted.get(), holder.certificate.get(), nullptr);
+  X509_STORE_CTX_init(check.get(), trusted.get(), identity.certificate.get(), nullptr);
   if (X509_verify_cert(check.get()) != 1) {
     return fail(Fault::invalid,
                 fmt::format("{} does not vouch for {}: {}", files.ca.string(), files.cert.string(),
@@ -164,9 +165,10 @@ Result<std::vector<fs::path>> make_certificates(const fs::path& folder,
   std::vector<fs::path> written;
   const bool is_new = !fs::exists(folder / "ca.pem", error);
   const auto authority = is_new ? issue("Troupe " + RunId::generate().text, nullptr)
-                                : load_holder(folder / "ca.pem", folder / "ca.key");
-  auto saved = authority.and_then(
-      [&](const Holder& holder) { return is_new ? save(holder, folder / "ca", written) : Done{}; });
+                                : load_identity(folder / "ca.pem", folder / "ca.key");
+  auto saved = authority.and_then([&](const Identity& identity) {
+    return is_new ? save(identity, folder / "ca", written) : Done{};
+  });
   for (const auto& name : names) {
     saved = saved.and_then(
         [&](Done) { return save(issue(name, &*authority), folder / name, written); });
@@ -175,8 +177,8 @@ Result<std::vector<fs::path>> make_certificates(const fs::path& folder,
 }
 
 Result<Credentials> load_credentials(const TlsFiles& files) {
-  const auto checked = load_holder(files.cert, files.key).and_then([&](const Holder& holder) {
-    return verify(holder, files);
+  const auto checked = load_identity(files.cert, files.key).and_then([&](const Identity& identity) {
+    return verify(identity, files);
   });
   if (!checked) {
     return failure_of(checked);

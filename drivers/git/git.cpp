@@ -89,7 +89,7 @@ std::string Git::line(const Words& arguments, const GitCall& call) {
 
 std::optional<std::string> Git::ask(const Words& arguments, const GitCall& call) {
   auto ran = attempt(arguments, call);
-  if (ran.exit_code > 1 || (ran.exit_code == 1 && tells_of_shortage(ran))) {
+  if (ran.exit_code > 1 || (ran.exit_code == 1 && ran_out_of_resources(ran))) {
     fail_with(ran);
   }
   return ran.exit_code == 0 ? std::optional(std::move(ran.output)) : std::nullopt;
@@ -104,7 +104,7 @@ void Git::fail(GitError error) {
 void Git::fail_with(const Captured& ran) {
   const bool lasts = mentions(ran.errors, std::array{"invalid path", "File name too long"});
   const auto kind = lasts ? refused : unexplained;
-  fail({tells_of_shortage(ran) ? shortage : kind,
+  fail({ran_out_of_resources(ran) ? shortage : kind,
         ran.errors.empty() ? "git ended with status " + std::to_string(ran.exit_code)
                            : "git failed: " + ran.errors});
 }
@@ -115,8 +115,8 @@ void Git::fail_with(const Failure& failure) {
 }
 
 tl::unexpected<Failure> Git::failure() const {
-  const bool may_pass = error_->kind == shortage || error_->kind == interrupted;
-  return troupe::fail(may_pass ? Fault::storage : Fault::conflict, error_->message);
+  const bool is_transient = error_->kind == shortage || error_->kind == interrupted;
+  return troupe::fail(is_transient ? Fault::storage : Fault::conflict, error_->message);
 }
 
 GitCall with_paths(const std::set<std::string>& paths) {
@@ -127,7 +127,7 @@ GitCall with_paths(const std::set<std::string>& paths) {
   return call;
 }
 
-bool tells_of_shortage(const Captured& ran) {
+bool ran_out_of_resources(const Captured& ran) {
   constexpr std::array phrases{"Resource temporarily unavailable",
                                "Cannot fork",
                                "can't fork",

@@ -96,6 +96,6 @@ class Git {
 GitCall with_paths(const std::set<std::string>& paths);
 
 // Whether a program failed because the machine is short of disk, memory or processes.
-bool tells_of_shortage(const Captured& ran);
+bool ran_out_of_resources(const Captured& ran);
 
 }  // namespace troupe

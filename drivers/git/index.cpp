@@ -111,7 +111,7 @@ std::string GitIndex::blob(const Entry& entry) const {
 }
 
 // A file that is as new as the index may have changed again within the same tick of the clock.
-bool GitIndex::vouches_for(const Entry& entry, const FileStamp& file) const {
+bool GitIndex::matches_stamp(const Entry& entry, const FileStamp& file) const {
   return entry.merged && file.mtime < written_at_ &&
          std::ranges::all_of(
              fields_of(file),

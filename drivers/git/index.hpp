@@ -39,7 +39,7 @@ class GitIndex {
   [[nodiscard]] std::string blob(const Entry& entry) const;
 
   // Whether a file with this stamp is known to equal the entry's blob.
-  [[nodiscard]] bool vouches_for(const Entry& entry, const FileStamp& file) const;
+  [[nodiscard]] bool matches_stamp(const Entry& entry, const FileStamp& file) const;
   void set_stamp(const Entry& entry, const FileStamp& file);
 
   [[nodiscard]] Result<Done> write(const std::filesystem::path& file);

@@ -10,8 +10,8 @@ constexpr Duration usual_correction = std::chrono::minutes(1);
 // Nothing measures how long a machine was off, so a long weekend is taken on trust.
 constexpr Duration usual_downtime = std::chrono::days(3);
 
-ClockTrust weigh(Instant trusted, std::optional<ClockJump> jump, Duration tolerance,
-                 const ClockReading& now) {
+ClockTrust reconcile(Instant trusted, std::optional<ClockJump> jump, Duration tolerance,
+                     const ClockReading& now) {
   if (jump && jump->age >= clock_probation) {
     trusted = std::max(trusted, jump->time);
     jump.reset();
@@ -25,7 +25,7 @@ ClockTrust weigh(Instant trusted, std::optional<ClockJump> jump, Duration tolera
 }  // namespace
 
 ClockTrust first_trust(Instant last_use, const ClockReading& now) {
-  return weigh(last_use, std::nullopt, usual_downtime, now);
+  return reconcile(last_use, std::nullopt, usual_downtime, now);
 }
 
 ClockTrust next_trust(const ClockTrust& before, const ClockReading& now) {
@@ -35,7 +35,8 @@ ClockTrust next_trust(const ClockTrust& before, const ClockReading& now) {
   if (jump) {
     jump = {jump->time + passed, jump->age + passed};
   }
-  return weigh(before.trusted + passed, jump, same_boot ? usual_correction : usual_downtime, now);
+  return reconcile(before.trusted + passed, jump, same_boot ? usual_correction : usual_downtime,
+                   now);
 }
 
 }  // namespace troupe

@@ -7,7 +7,7 @@
 
 #include "drivers/housekeeping/leftovers.hpp"
 #include "drivers/posix/stopping.hpp"
-#include "drivers/repositories/note.hpp"
+#include "drivers/repositories/checkout_record.hpp"
 #include "drivers/state/caches.hpp"
 #include "drivers/workspace/tree.hpp"
 

@@ -19,9 +19,9 @@ namespace fs = std::filesystem;
 namespace {
 
 // This class sums the blocks of trees as `du` does, and leaves out what it has measured before.
-class Scale {
+class DiskUsageCounter {
  public:
-  std::int64_t weigh(const fs::path& tree) {
+  std::int64_t measure(const fs::path& tree) {
     constexpr std::int64_t block = 512;
     std::string root = tree;
     const std::array<char*, 2> roots{root.data(), nullptr};
@@ -94,14 +94,15 @@ class InventoryTaker {
     }
     for (auto& cache : list_caches(state_)) {
       found_.caches
-          .emplace_back(Measured<Cache>{cache, holding_of(cache.kind), scale_.weigh(cache.folder)})
+          .emplace_back(
+              Measured<Cache>{cache, holding_of(cache.kind), usage_.measure(cache.folder)})
           .add_to(found_.totals);
     }
     for (const auto& exec : entries_of(execs_folder(state_))) {
-      Measured<fs::path>{exec, Holding::execs, scale_.weigh(exec)}.add_to(found_.totals);
+      Measured<fs::path>{exec, Holding::execs, usage_.measure(exec)}.add_to(found_.totals);
     }
     for (const char* suffix : {"", "-wal", "-shm"}) {
-      found_.totals[Holding::database].bytes += scale_.weigh(database_in(state_) += suffix);
+      found_.totals[Holding::database].bytes += usage_.measure(database_in(state_) += suffix);
     }
     found_.totals[Holding::database].count = found_.totals[Holding::database].bytes > 0 ? 1 : 0;
     return std::move(found_);
@@ -115,7 +116,7 @@ class InventoryTaker {
     }
     for (const auto& folder : folders) {
       found_.temporary
-          .emplace_back(Measured<fs::path>{folder, Holding::temporary, scale_.weigh(folder)})
+          .emplace_back(Measured<fs::path>{folder, Holding::temporary, usage_.measure(folder)})
           .add_to(found_.totals);
     }
   }
@@ -133,7 +134,7 @@ class InventoryTaker {
       const std::string name = attempt.filename();
       if (const RunId run{name.substr(0, name.rfind('-'))}; !ended_runs.contains(run)) {
         open.insert(run);
-        total.bytes += scale_.weigh(attempt) + scale_.weigh(CheckoutFolder(state_, run).root);
+        total.bytes += usage_.measure(attempt) + usage_.measure(CheckoutFolder(state_, run).root);
       }
     }
     total.count = std::ssize(open);
@@ -141,11 +142,11 @@ class InventoryTaker {
 
   void add_family(EndedFamily family) {
     bool is_kept = family.has_kept_changes;
-    auto bytes = scale_.weigh(CheckoutFolder(state_, family.root).root);
+    auto bytes = usage_.measure(CheckoutFolder(state_, family.root).root);
     for (const auto& attempt : family.attempts) {
       const AttemptFolder folder(state_, attempt);
       is_kept = is_kept || holds_work(folder);
-      bytes += scale_.weigh(folder.root());
+      bytes += usage_.measure(folder.root());
     }
     found_.families
         .emplace_back(Measured<EndedFamily>{
@@ -154,7 +155,7 @@ class InventoryTaker {
   }
 
   fs::path state_;
-  Scale scale_;
+  DiskUsageCounter usage_;
   Inventory found_;
 };
 

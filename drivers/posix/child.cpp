@@ -30,7 +30,7 @@ std::vector<char*> c_strings(const std::vector<std::string>& strings) {
 
 // Duplicates the descriptors above the numbers that they will take, so that placing one cannot
 // overwrite another.
-std::vector<Fd> lifted(const std::vector<int>& fds) {
+std::vector<Fd> duplicated_above(const std::vector<int>& fds) {
   std::vector<Fd> copies;
   copies.reserve(fds.size());
   for (const int fd : fds) {
@@ -49,7 +49,7 @@ void reset_signals() {
 }
 
 // All this is built before vfork, since a child that shares its parent's memory must not allocate.
-struct Prepared {
+struct ChildSetup {
   std::vector<char*> argv;
   std::vector<char*> env;
   const char* cwd;
@@ -58,8 +58,8 @@ struct Prepared {
 };
 
 // Executes the program in the child. Returns only on failure, with errno set.
-void become(const Prepared& prepared) {
-  const auto& [argv, env, cwd, fds, tied_to] = prepared;
+void exec_in_child(const ChildSetup& setup) {
+  const auto& [argv, env, cwd, fds, tied_to] = setup;
   reset_signals();
   ::setpgid(0, 0);  // The child gets its own group, so that a script's `kill 0` spares the parent.
   if (tied_to && (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != *tied_to)) {
@@ -80,13 +80,13 @@ void become(const Prepared& prepared) {
 // The callers have one thread, and no signal handler that writes to memory, so vfork is safe.
 Result<pid_t> start_child(const Program& program, const std::vector<int>& fds,
                           std::optional<pid_t> tied_to) {
-  const Prepared prepared{c_strings(program.argv), c_strings(program.env), program.cwd.c_str(),
-                          lifted(fds), tied_to};
+  const ChildSetup setup{c_strings(program.argv), c_strings(program.env), program.cwd.c_str(),
+                         duplicated_above(fds), tied_to};
   volatile int error = 0;
   // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
   const pid_t child = ::vfork();
   if (child == 0) {
-    become(prepared);
+    exec_in_child(setup);
     error = errno;
     ::_exit(127);
   }
@@ -112,7 +112,7 @@ Result<pid_t> start_loose_child(const Program& program, const std::vector<int>& 
 }
 
 Result<pid_t> start_independent(const Program& program, const std::vector<int>& fds) {
-  const auto copies = lifted(fds);
+  const auto copies = duplicated_above(fds);
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   for (std::size_t target = 0; target < copies.size(); ++target) {

@@ -8,8 +8,8 @@
 namespace troupe {
 namespace {
 
-// An Envelope is a message of one byte, with room for one descriptor beside it.
-struct Envelope {
+// An FdMessage is a message of one byte, with room for one descriptor beside it.
+struct FdMessage {
   char byte = 0;
   iovec data{&byte, 1};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
@@ -30,24 +30,24 @@ Result<Pipe> make_socket_pair() {
 }
 
 Result<Done> send_descriptor(int socket, const Fd& fd) {
-  Envelope envelope;
-  cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
+  FdMessage fd_message;
+  cmsghdr* header = CMSG_FIRSTHDR(&fd_message.message);
   header->cmsg_level = SOL_SOCKET;
   header->cmsg_type = SCM_RIGHTS;
   header->cmsg_len = CMSG_LEN(sizeof(int));
   const int number = fd.get();
   std::memcpy(CMSG_DATA(header), &number, sizeof number);
-  if (::sendmsg(socket, &envelope.message, MSG_NOSIGNAL) != 1) {
+  if (::sendmsg(socket, &fd_message.message, MSG_NOSIGNAL) != 1) {
     return system_failure("pass a descriptor");
   }
   return Done{};
 }
 
 Fd receive_descriptor(int socket) {
-  Envelope envelope;
+  FdMessage fd_message;
   int number = -1;
-  if (::recvmsg(socket, &envelope.message, MSG_CMSG_CLOEXEC) == 1) {
-    const cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
+  if (::recvmsg(socket, &fd_message.message, MSG_CMSG_CLOEXEC) == 1) {
+    const cmsghdr* header = CMSG_FIRSTHDR(&fd_message.message);
     if (header != nullptr && header->cmsg_type == SCM_RIGHTS) {
       std::memcpy(&number, CMSG_DATA(header), sizeof number);
     }

@@ -92,12 +92,12 @@ std::optional<Names> names_in(const fs::path& folder) {
 
 Result<Done> remove_tree(const fs::path& folder) {
   while (::rmdir(folder.c_str()) != 0 && errno != ENOENT) {
-    bool going = (errno == ENOTEMPTY || errno == EEXIST) && flatten(folder, folder);
-    const auto names = going ? names_in(folder) : std::nullopt;
+    bool ok = (errno == ENOTEMPTY || errno == EEXIST) && flatten(folder, folder);
+    const auto names = ok ? names_in(folder) : std::nullopt;
     for (const auto& name : names.value_or(Names{})) {
-      going = going && flatten(folder / name, folder) && ::rmdir((folder / name).c_str()) == 0;
+      ok = ok && flatten(folder / name, folder) && ::rmdir((folder / name).c_str()) == 0;
     }
-    if (!names || !going) {
+    if (!names || !ok) {
       return system_failure("remove " + folder.string());
     }
   }

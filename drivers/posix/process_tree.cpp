@@ -105,11 +105,11 @@ Marking marking_of(pid_t pid, const std::string& variable) {
 // One scan can miss a process: its parent may fork and end after the list was made, and during an
 // exec it shows no environment. So the search repeats until a scan has met with neither case.
 std::vector<pid_t> find_marked(const std::string& variable) {
-  constexpr int max_looks = 200;
+  constexpr int max_scans = 200;
   std::vector<pid_t> marked;
   std::set<pid_t> settled;
   bool in_doubt = true;
-  for (int look = 0; in_doubt && marked.empty() && look < max_looks; ++look) {
+  for (int scan = 0; in_doubt && marked.empty() && scan < max_scans; ++scan) {
     in_doubt = false;
     for (const pid_t pid : all_pids()) {
       if (!settled.insert(pid).second) {

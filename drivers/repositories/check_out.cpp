@@ -46,17 +46,17 @@ class CheckoutMaker {
     check_names();
     state_ = update_mirror(git_, mirror_);
     choose_commit();
-    const auto sides = list_sides(git_, note_);
-    write_files(sides.ours);
-    pin_steering_files(git_, order_.folder, sides, note_);
-    note_.guarded = protected_link_targets(git_, sides.ours);
-    note_.guarded.merge(protected_link_targets(git_, sides.trusted));
-    submodules = find_submodules(sides.ours, sides.trusted);
+    const auto trees = list_both_trees(git_, record_);
+    write_files(trees.ours);
+    pin_steering_files(git_, order_.folder, trees, record_);
+    record_.guarded = protected_link_targets(git_, trees.ours);
+    record_.guarded.merge(protected_link_targets(git_, trees.trusted));
+    submodules = find_submodules(trees.ours, trees.trusted);
     std::ranges::copy(std::views::keys(submodules),
-                      std::inserter(note_.submodules, note_.submodules.end()));
-    git_.then([&] { return store_note(order_.folder, note_); });
+                      std::inserter(record_.submodules, record_.submodules.end()));
+    git_.then([&] { return store_checkout_record(order_.folder, record_); });
     git_.then([&] { return sync(); });
-    auto made = answer(git_, Checkout{note_.commit, state_.default_branch, on_branch_, gaps_});
+    auto made = answer(git_, Checkout{record_.commit, state_.default_branch, on_branch_, gaps_});
     prune_mirror(git_, mirror_);  // If pruning fails, the next call tries again.
     return made;
   }
@@ -65,8 +65,8 @@ class CheckoutMaker {
   // The files are synced, since one that a power cut had torn would later pass for the job's work.
   // Files from a spare were synced by the checkout that wrote them.
   [[nodiscard]] Result<Done> sync() const {
-    const bool is_unchanged = spare_ == note_.commit && !note_.uses_lfs && note_.pinned.empty() &&
-                              note_.rewritten.empty();
+    const bool is_unchanged = spare_ == record_.commit && !record_.uses_lfs &&
+                              record_.pinned.empty() && record_.rewritten.empty();
     return layers::sync_tree(is_unchanged ? order_.folder / ".git" : order_.folder, begun_at_)
         .and_then([&](Done) { return layers::sync_path(order_.folder.parent_path()); });
   }
@@ -81,55 +81,58 @@ class CheckoutMaker {
   }
 
   void choose_commit() {
-    note_.commit = note_.default_commit = note_.base_commit = state_.tip(state_.default_branch);
+    record_.commit = record_.default_commit = record_.base_commit =
+        state_.tip(state_.default_branch);
     if (order_.base) {
-      note_.commit = note_.base_commit = state_.tip(*order_.base);
-      if (note_.commit.empty()) {
+      record_.commit = record_.base_commit = state_.tip(*order_.base);
+      if (record_.commit.empty()) {
         git_.refuse("the repository has no branch " + *order_.base);
       }
     }
-    note_.time = std::to_string(std::time(nullptr));
-    note_.known = state_.refs;
+    record_.time = std::to_string(std::time(nullptr));
+    record_.known = state_.refs;
     if (!detached_at_.empty()) {
-      fetch_commit(git_, mirror_, note_.commit = detached_at_, "");
+      fetch_commit(git_, mirror_, record_.commit = detached_at_, "");
     } else if (const auto& pull = order_.pull) {
-      fetch_commit(git_, mirror_, note_.commit = pull->commit, pull->fetch_ref);
-      note_.branch = pull->from_fork ? "" : pull->branch;
+      fetch_commit(git_, mirror_, record_.commit = pull->commit, pull->fetch_ref);
+      record_.branch = pull->from_fork ? "" : pull->branch;
       if (const auto base = state_.tip(pull->base_branch); !base.empty()) {
-        note_.base_commit = base;
+        record_.base_commit = base;
       }
     } else if (order_.branch && !state_.tip(*order_.branch).empty()) {
       on_branch_ = true;
-      note_.commit = state_.tip(*order_.branch);
-      note_.branch = *order_.branch;
+      record_.commit = state_.tip(*order_.branch);
+      record_.branch = *order_.branch;
     }
   }
 
   // The base's LFS objects are fetched too, since the job may merge it.
   void write_files(const Tree& ours) {
-    note_.attributes = attributes_of(ours);
-    note_.uses_lfs = uses_lfs(git_, ours);
-    const auto complaint =
-        note_.uses_lfs ? fetch_lfs(git_, mirror_.remote, {note_.commit, note_.base_commit}) : "";
+    record_.attributes = attributes_of(ours);
+    record_.uses_lfs = uses_lfs(git_, ours);
+    const auto lfs_error =
+        record_.uses_lfs ? fetch_lfs(git_, mirror_.remote, {record_.commit, record_.base_commit})
+                         : "";
     git_.then([&] { return layers::make_folders(order_.folder); });
     begun_at_ = layers::look_at(order_.folder).ctime;
-    git_.then([&] { return take_spare(order_, note_.attributes, spare_); });
-    clone_mirror(git_, mirror_, state_, order_.folder, note_.uses_lfs);
+    git_.then([&] { return take_spare(order_, record_.attributes, spare_); });
+    clone_mirror(git_, mirror_, state_, order_.folder, record_.uses_lfs);
     set_refs();
     // Without --reset, git touches only the files that differ, but refuses if one of them may have
     // been modified.
-    if (spare_ != note_.commit &&
-        (spare_.empty() || git_.attempt({"read-tree", "-m", "-u", note_.commit}).exit_code != 0)) {
-      git_.run({"read-tree", "--reset", "-u", note_.commit});
+    if (spare_ != record_.commit &&
+        (spare_.empty() ||
+         git_.attempt({"read-tree", "-m", "-u", record_.commit}).exit_code != 0)) {
+      git_.run({"read-tree", "--reset", "-u", record_.commit});
     }
-    if (note_.uses_lfs) {
-      note_.pointers = replace_pointers(git_, order_.folder, note_);
+    if (record_.uses_lfs) {
+      record_.pointers = replace_pointers(git_, order_.folder, record_);
       mark_lfs_objects_used(git_, lfs_store(mirror_.folder));
     }
-    if (!note_.pointers.empty()) {
+    if (!record_.pointers.empty()) {
       gaps_.push_back(fmt::format(
           "The Git LFS contents of {} could not be fetched, so the job had only pointers{}.",
-          layers::first_of(note_.pointers), complaint.empty() ? "" : ": " + complaint));
+          layers::first_of(record_.pointers), lfs_error.empty() ? "" : ": " + lfs_error));
     }
     git_.then([&] { return order_.spares ? remember_index(order_.folder) : Done{}; });
   }
@@ -141,7 +144,7 @@ class CheckoutMaker {
     }
     const auto target = order_.base.value_or(state_.default_branch);
     const auto own = order_.pull || on_branch_ ? order_.local_branch : target;
-    Refs refs{{ref_of(own), note_.commit}};
+    Refs refs{{ref_of(own), record_.commit}};
     for (const auto& base :
          {state_.default_branch, order_.pull ? order_.pull->base_branch : target}) {
       if (!state_.tip(base).empty() && can_coexist(own, base)) {
@@ -160,11 +163,11 @@ class CheckoutMaker {
   Submodules find_submodules(const Tree& ours, const Tree& trusted) {
     Submodules found;
     for (const auto& [path, entry] : ours) {
-      if (entry.is_submodule() && !note_.pinned.contains(path)) {
+      if (entry.is_submodule() && !record_.pinned.contains(path)) {
         found[path].commit = entry.id;
       }
     }
-    for (const auto& [path, id] : note_.pinned) {
+    for (const auto& [path, id] : record_.pinned) {
       if (!id.empty() && entry_at(trusted, path).is_submodule()) {
         found[path].commit = id;
       }
@@ -193,7 +196,7 @@ class CheckoutMaker {
   std::string detached_at_;
   Git git_;
   MirrorState state_;
-  Note note_;
+  CheckoutRecord record_;
   std::string spare_;          // If the work tree came from a spare, it had this commit's files.
   std::int64_t begun_at_ = 0;  // This time is by the file system's clock, which dates every change.
   bool on_branch_ = false;

@@ -50,7 +50,7 @@ std::string CommitWriter::write(const Commit& commit, Words options) {
     env.insert(env.end(), {fmt::format("GIT_{}_NAME={}", role, author.name),
                            fmt::format("GIT_{}_EMAIL={}", role, author.email),
                            fmt::format("GIT_{}_DATE=@{}", role,
-                                       time.empty() ? draft_.note.time + " +0000" : time)});
+                                       time.empty() ? draft_.record.time + " +0000" : time)});
   }
   for (const auto& parent : commit.parents) {
     options.insert(options.end(), {"-p", parent});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/repositories/note.hpp"
+#include "drivers/repositories/checkout_record.hpp"
 #include "drivers/repositories/repositories.hpp"
 #include "drivers/workspace/records.hpp"
 #include "drivers/workspace/remarks.hpp"
@@ -11,7 +11,7 @@ namespace troupe::repositories {
 struct Draft {
   const ProposalOrder& order;
   Git git;
-  Note note;
+  CheckoutRecord record;
   layers::LayerFolder layer;
   layers::Findings findings;
 

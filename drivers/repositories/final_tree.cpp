@@ -26,7 +26,7 @@ class TreeMaker {
   TreeMaker(Draft& draft, const std::string& head)
       : draft_(draft),
         head_(head),
-        committed_(edits_between(git_, draft.note.commit, head)),
+        committed_(edits_between(git_, draft.record.commit, head)),
         nothing_{.id = std::string(head.size(), '0')} {}
 
   std::string make() && {
@@ -57,7 +57,7 @@ class TreeMaker {
     const bool has_new_attributes = std::ranges::any_of(
         committed_, [](const auto& edit) { return edit.first.ends_with(".gitattributes"); });
     for (const auto& [path, edit] : committed_) {
-      const bool is_unshown = is_pinned(draft_.note, path) || findings_.hidden.contains(path) ||
+      const bool is_unshown = is_pinned(draft_.record, path) || findings_.hidden.contains(path) ||
                               edit.before.is_submodule() || edit.after.is_submodule();
       if (edit.after.is_submodule()) {
         submodules_.insert(path);
@@ -122,7 +122,7 @@ class TreeMaker {
                   "new files that the job did not add to git.")) {
       return true;
     }
-    if (change.after.size > (draft_.note.uses_lfs ? max_lfs_size : max_file_size) &&
+    if (change.after.size > (draft_.record.uses_lfs ? max_lfs_size : max_file_size) &&
         change.after.kind == Kind::file) {
       draft_.withheld.insert(path);
       draft_.remarks.say(size_remark);
@@ -157,9 +157,9 @@ class TreeMaker {
   // git reads attributes from the index, and converts line endings according to a file's earlier
   // blob.
   void fill_index(const Tree& earlier) {
-    const auto& note = draft_.note;
+    const auto& record = draft_.record;
     auto lines =
-        note.is_format_1 ? attributes_of(list_outline(git_, note.commit)) : note.attributes;
+        record.is_format_1 ? attributes_of(list_outline(git_, record.commit)) : record.attributes;
     const auto set = [&](const std::string& path, const Entry& entry) {
       lines += fmt::format("{} {}\t{}", entry.exists() ? entry.mode : "0", entry.id, path) + '\0';
     };
@@ -187,12 +187,12 @@ class TreeMaker {
     arguments.insert(arguments.end(), {"update-index", "--add", "--replace", "-z", "--stdin"});
     // git stops at a file that is not in the encoding which its attributes name.
     for (auto ran = git_.attempt(arguments, with_paths(present_));
-         git_.ok() && (ran.exit_code != 0 || tells_of_shortage(ran));
+         git_.ok() && (ran.exit_code != 0 || ran_out_of_resources(ran));
          ran = git_.attempt(arguments, with_paths(present_))) {
       const auto named = std::ranges::find_if(present_, [&](const auto& path) {
         return ran.errors.find('\'' + path + '\'') != std::string::npos;
       });
-      if (named == present_.end() || tells_of_shortage(ran)) {
+      if (named == present_.end() || ran_out_of_resources(ran)) {
         return git_.fail_with(ran);
       }
       draft_.remarks.say(
@@ -242,7 +242,7 @@ class TreeMaker {
   Edits committed_;
   Entry nothing_;
   fs::path files_ = own_place(draft_.order.folder).git_dir / "files";
-  Paths submodules_ = draft_.note.submodules;
+  Paths submodules_ = draft_.record.submodules;
   Tree entries_;   // These entries differ from the head.
   Paths present_;  // git stores these files from the work tree.
 };

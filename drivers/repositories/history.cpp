@@ -18,23 +18,23 @@ constexpr std::size_t max_message = 64UL << 10;
 
 History::Published History::publish(const std::string& tip) {
   auto& git = draft_.git;
-  const auto& note = draft_.note;
-  Words parents{note.commit};
-  const auto fork = note.commit == note.base_commit
+  const auto& record = draft_.record;
+  Words parents{record.commit};
+  const auto fork = record.commit == record.base_commit
                         ? ""
-                        : git.ask({"merge-base", tip, note.base_commit}).value_or("");
+                        : git.ask({"merge-base", tip, record.base_commit}).value_or("");
   if (const auto merged = fork.substr(0, fork.find('\n'));
-      !merged.empty() && !contains(git, note.commit, merged)) {
+      !merged.empty() && !contains(git, record.commit, merged)) {
     parents.push_back(merged);
   }
   const auto verdict = policy_.judge(parents, edited_tree(git, tip, {}));
   if (verdict.files.empty() && parents.size() == 1) {
     return {};
   }
-  Words excluded{note.commit, note.base_commit};
-  std::ranges::copy(std::views::values(note.known), std::back_inserter(excluded));
+  Words excluded{record.commit, record.base_commit};
+  std::ranges::copy(std::views::values(record.known), std::back_inserter(excluded));
   const auto commits = read_commits(tip, excluded);
-  auto why = contains(git, tip, note.commit)
+  auto why = contains(git, tip, record.commit)
                  ? need_to_squash(commits)
                  : "it had rewritten the branch, and Troupe never forces";
   if (!why && !verdict.is_whole) {
@@ -112,7 +112,7 @@ std::string History::rewrite(const std::string& tip, const Commits& commits) {
 // A rebase has copied the branch's own commits, whose messages are on the forge already.
 std::string History::squashed_message(const Commits& commits) {
   Paths told{boost::trim_copy(draft_.order.message)};
-  for (const auto& [id, commit] : read_commits(draft_.note.commit, {draft_.note.base_commit})) {
+  for (const auto& [id, commit] : read_commits(draft_.record.commit, {draft_.record.base_commit})) {
     told.insert(boost::trim_copy(commit.message));
   }
   Words messages;

@@ -28,7 +28,7 @@ bool uses_lfs(Git& git, const Tree& tree) {
   return found;
 }
 
-Paths replace_pointers(Git& git, const fs::path& checkout, const Note& note) {
+Paths replace_pointers(Git& git, const fs::path& checkout, const CheckoutRecord& record) {
   Paths replaced;
   Paths missing;
   for (const auto& path :
@@ -52,7 +52,7 @@ Paths replace_pointers(Git& git, const fs::path& checkout, const Note& note) {
       missing.insert(path);
     }
   }
-  git.then([&] { return stamp_as_unchanged(checkout, note, replaced); });
+  git.then([&] { return stamp_as_unchanged(checkout, record, replaced); });
   return missing;
 }
 

@@ -4,7 +4,7 @@
 #include <sys/time.h>
 
 #include "drivers/posix/files.hpp"
-#include "drivers/repositories/note.hpp"
+#include "drivers/repositories/checkout_record.hpp"
 #include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/tree.hpp"
 
@@ -26,8 +26,8 @@ constexpr const char* checkout_config = R"([core]
 constexpr const char* lfs_config = "[filter \"lfs\"]\n\tclean =\n";
 
 // Removes the locks and temporary files that a killed git leaves behind.
-Result<Done> sweep(const fs::path& folder) {
-  Result<Done> going = Done{};
+Result<Done> remove_stale_files(const fs::path& folder) {
+  Result<Done> outcome = Done{};
   for (const auto& name : names_in(folder).value_or(Names{})) {
     const auto path = folder / name;
     const bool among_packs =
@@ -36,18 +36,18 @@ Result<Done> sweep(const fs::path& folder) {
                        (among_packs && (name.starts_with("tmp_") || name.starts_with(".tmp-") ||
                                         name.ends_with(".keep")));
     if (layers::look_at(path).kind == layers::Kind::folder) {
-      going = going.and_then([&](Done) { return sweep(path); });
+      outcome = outcome.and_then([&](Done) { return remove_stale_files(path); });
     } else if (stale && ::unlink(path.c_str()) != 0) {
       return system_failure("remove " + path.string());
     }
   }
-  return going;
+  return outcome;
 }
 
 Result<Done> link_tree(const fs::path& from, const fs::path& to) {
-  auto going = layers::make_folders(to);
+  auto outcome = layers::make_folders(to);
   for (const auto& name : names_in(from).value_or(Names{})) {
-    going = going.and_then([&](Done) -> Result<Done> {
+    outcome = outcome.and_then([&](Done) -> Result<Done> {
       if (layers::look_at(from / name).kind == layers::Kind::folder) {
         return link_tree(from / name, to / name);
       }
@@ -56,7 +56,7 @@ Result<Done> link_tree(const fs::path& from, const fs::path& to) {
                  : layers::write_copy(to / name, open_regular_file(from / name));
     });
   }
-  return going;
+  return outcome;
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ MirrorState update_mirror(Git& git, const Mirror& mirror) {
   git.lock(mirror.folder);
   // This time marks the mirror as used, which delays its pruning.
   ::utimes(mirror.folder.c_str(), nullptr);
-  git.then([&] { return sweep(mirror.folder); });
+  git.then([&] { return remove_stale_files(mirror.folder); });
   enter(git, {mirror.folder});
   auto remote = look_at_remote(git, mirror.remote);
   init(git, remote.refs["HEAD"]);

@@ -61,12 +61,12 @@ class Proposer {
   // the job was given comes first if the job has plainly been working on it.
   std::string choose_tip(const std::string& given) {
     const auto& state = findings_.git;
-    const auto& note = draft_.note;
+    const auto& record = draft_.record;
     const auto& latest = findings_.commit;
     if (latest.empty()) {
       // A branch of the job's own may have gained commits by a fast-forward alone.
       const bool is_own_branch =
-          !state.branch.empty() && !note.known.contains(ref_of(state.branch));
+          !state.branch.empty() && !record.known.contains(ref_of(state.branch));
       return is_own_branch && !state.head.empty() && contains(git_, state.head, given) ? state.head
                                                                                        : given;
     }
@@ -74,10 +74,11 @@ class Proposer {
       return latest;
     }
     const bool has_left_edits =
-        state.head == given && (!note.branch.empty() || draft_.order.as_patch) &&
+        state.head == given && (!record.branch.empty() || draft_.order.as_patch) &&
         std::ranges::any_of(findings_.changes,
                             [](const auto& change) { return has_contents(change.second.before); });
-    const bool has_gone_elsewhere = given != note.commit && !contains(git_, latest, note.commit);
+    const bool has_gone_elsewhere =
+        given != record.commit && !contains(git_, latest, record.commit);
     if (!has_left_edits && !has_gone_elsewhere) {
       return latest;
     }
@@ -92,7 +93,7 @@ class Proposer {
     const auto& state = findings_.git;
     const auto moved =
         state.branches.find(findings_.repository ? findings_.repository->branch : "");
-    const auto given = moved == state.branches.end() ? draft_.note.commit : moved->second;
+    const auto given = moved == state.branches.end() ? draft_.record.commit : moved->second;
     const auto chosen = choose_tip(given);
     const auto head = state.head.empty() ? chosen : state.head;
     Words parents{chosen};
@@ -147,7 +148,7 @@ class Proposer {
   // A branch that the job began elsewhere is merged into the one that it was given, and never
   // replaces it.
   std::string joined(const std::string& tip) {
-    const auto& start = draft_.note.commit;
+    const auto& start = draft_.record.commit;
     if (contains(git_, tip, start)) {
       return tip;
     }
@@ -171,10 +172,10 @@ class Proposer {
   void add_other_branches(Proposal& proposal) {
     Paths kept;
     for (const auto& [name, tip] : others_) {
-      const bool is_pushed = proposal.commit && !draft_.order.as_patch &&
-                             findings_.git.branches.contains(name) &&
-                             proposal.other_commits.size() < max_other_branches &&
-                             !policy_.holds_secret(name) && contains(git_, tip, draft_.note.commit);
+      const bool is_pushed =
+          proposal.commit && !draft_.order.as_patch && findings_.git.branches.contains(name) &&
+          proposal.other_commits.size() < max_other_branches && !policy_.holds_secret(name) &&
+          contains(git_, tip, draft_.record.commit);
       if (const auto commit = is_pushed ? history_.publish(tip).commit : std::nullopt) {
         proposal.other_commits[name] = *commit;
       } else {
@@ -211,7 +212,7 @@ class Proposer {
 
 ForgeResult<Proposal> propose(const ProposalOrder& order) {
   auto reopened = reopen(order.git, order.folder);
-  Draft draft{order, std::move(reopened.git), std::move(reopened.note), {order.layer}};
+  Draft draft{order, std::move(reopened.git), std::move(reopened.record), {order.layer}};
   std::optional<Findings> findings;
   draft.git.then([&] {
     auto found = order.in_place ? read_unsandboxed_work(draft)

@@ -1,5 +1,5 @@
 #include "drivers/posix/files.hpp"
-#include "drivers/repositories/note.hpp"
+#include "drivers/repositories/checkout_record.hpp"
 #include "drivers/repositories/remote.hpp"
 #include "drivers/repositories/repositories.hpp"
 
@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t max_patch = 16UL << 20;
 
 // Tells how the branch stands now, or returns nothing if the commit can go onto it.
-std::optional<Pushed> look_at_branch(Git& git, const Remote& remote, const Note& note,
+std::optional<Pushed> look_at_branch(Git& git, const Remote& remote, const CheckoutRecord& note,
                                      const std::string& commit, const std::string& branch,
                                      IfBranchExists if_exists) {
   const auto state = look_at_remote(git, remote, ref_of(branch));

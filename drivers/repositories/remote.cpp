@@ -15,7 +15,7 @@ namespace {
 using enum GitError::Kind;
 
 // Returns the proxies and certificates of the node's other HTTP calls, as git's variables.
-Words route() {
+Words proxy_variables() {
   Words env;
   const auto pass = [&](const std::string& name, const Words& sources) {
     for (const auto& source : sources) {
@@ -48,7 +48,7 @@ Words environment(Git& git, const Remote& remote, const Settings& settings) {
   if (remote.authorization.find_first_of("\r\n") != std::string::npos) {
     git.fail({denied, "the forge's token has a line break in it"});
   }
-  auto env = route();
+  auto env = proxy_variables();
   env.emplace_back("GIT_ALLOW_PROTOCOL=http:https");
   env.push_back(fmt::format("GIT_CONFIG_COUNT={}", settings.size()));
   for (std::size_t at = 0; at < settings.size(); ++at) {
@@ -103,9 +103,9 @@ bool says(std::string_view text, std::initializer_list<std::string_view> phrases
   return std::ranges::any_of(phrases, [&](auto one) { return text.find(one) != text.npos; });
 }
 
-bool may_pass_for_lfs(const Captured& ran) {
+bool is_transient_lfs_error(const Captured& ran) {
   return ran.exit_code != 0 &&
-         (tells_of_shortage(ran) ||
+         (ran_out_of_resources(ran) ||
           says(ran.errors, {"Server error", "Rate limit", "connection refused", "connection reset",
                             "i/o timeout", ": EOF"}));
 }
@@ -145,7 +145,7 @@ GitError error_of(const Captured& ran, const Remote& remote) {
     return error(broke ? interrupted : refused,
                  "the git server declined the push " + reason.substr(0, reason.find('\n')));
   }
-  if (tells_of_shortage(ran)) {
+  if (ran_out_of_resources(ran)) {
     return error(shortage, "git failed");
   }
   const int status = http_status(ran.errors);
@@ -217,7 +217,7 @@ std::string fetch_lfs(Git& git, const Remote& remote, const Words& commits) {
   Words arguments{"lfs", "fetch", remote.url};
   arguments.insert(arguments.end(), commits.begin(), commits.end());
   const auto ran = call_lfs(git, remote, arguments);
-  if (may_pass_for_lfs(ran)) {
+  if (is_transient_lfs_error(ran)) {
     git.fail(error_of(ran, remote));
   }
   return says(ran.errors, {"is not a git command"})
@@ -232,7 +232,7 @@ void send_lfs(Git& git, const Remote& remote, const Words& objects) {
     const auto end = std::ranges::next(next, batch_size, objects.end());
     arguments.insert(arguments.end(), std::exchange(next, end), end);
     if (const auto ran = call_lfs(git, remote, arguments); ran.exit_code != 0) {
-      git.fail({may_pass_for_lfs(ran) ? interrupted : refused,
+      git.fail({is_transient_lfs_error(ran) ? interrupted : refused,
                 without_token("the LFS objects could not be pushed: " + ran.errors, remote)});
     }
   }

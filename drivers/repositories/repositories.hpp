@@ -99,7 +99,7 @@ ForgeResult<Proposal> propose(const ProposalOrder& order);
 ForgeResult<std::string> patch_of(const ProposalOrder& order, const std::string& commit);
 
 enum class Pushed : std::uint8_t {
-  arrived,  // Now, or by an earlier call.
+  arrived,  // This call or an earlier one has pushed the commit.
   moved,    // The branch has commits that this one lacks, or was to be left alone, so nothing was
             // pushed.
 };
@@ -110,7 +110,7 @@ ForgeResult<bool> has_branch(const Mirror& mirror, const std::filesystem::path& 
 
 enum class IfBranchExists : std::uint8_t { add_to_it, leave_it };
 
-// Sends the LFS objects first. Never forces, and refuses the default branch.
+// Pushes the LFS objects, and then the commit. It never forces, and refuses the default branch.
 ForgeResult<Pushed> push(const Mirror& mirror, const std::filesystem::path& checkout,
                          const std::string& commit, const std::string& branch,
                          IfBranchExists if_exists = IfBranchExists::add_to_it);

@@ -26,7 +26,7 @@ struct Plan {
 };
 
 // Finds what the steering files link to or import, recursively.
-Reach steering_reach(Git& git, const std::string& commit, Tree trusted) {
+LinkTargets steering_reach(Git& git, const std::string& commit, Tree trusted) {
   Paths imported;
   for (Paths read;;) {
     auto reach = follow_links(git, trusted, [&](const std::string& link) {
@@ -63,14 +63,15 @@ Reach steering_reach(Git& git, const std::string& commit, Tree trusted) {
 }
 
 // Only the `suspects` are examined, since most of a large tree is the same on both sides.
-Plan plan_for(const Tree& ours, const Tree& trusted, const Reach& reach, const Paths& suspects) {
+Plan plan_for(const Tree& ours, const Tree& trusted, const LinkTargets& reach,
+              const Paths& suspects) {
   const auto steers = [&](const std::string& path) {
     return steers_agents(path) || covers(reach.targets, path) ||
            (reach.passed.contains(path) && entry_at(trusted, path).is_submodule());
   };
   Plan plan;
   for (const auto& path : suspects) {
-    if (trusted.contains(path) && steers(path) && !reach.astray.contains(path)) {
+    if (trusted.contains(path) && steers(path) && !reach.unresolved.contains(path)) {
       plan.from_default.insert(path);
       if (entry_at(ours, path) != trusted.at(path)) {
         plan.pinned[path] = trusted.at(path).id;
@@ -90,12 +91,13 @@ Plan plan_for(const Tree& ours, const Tree& trusted, const Reach& reach, const P
 }
 
 // git gets an empty work tree here, so that only the default branch's attributes count.
-void write_from_default(Git& git, const fs::path& folder, const Note& note, const Paths& paths) {
+void write_from_default(Git& git, const fs::path& folder, const CheckoutRecord& record,
+                        const Paths& paths) {
   const auto empty = folder / ".git/troupe-empty";
   const Words env{"GIT_INDEX_FILE=" + (empty / "index").string()};
   git.then([&] { return make_folder(empty); });
   enter(git, {folder / ".git", empty});
-  git.run({"read-tree", note.default_commit}, {.env = env});
+  git.run({"read-tree", record.default_commit}, {.env = env});
   git.run({"checkout-index", "--force", "--prefix=" + folder.string() + '/', "-z", "--stdin"},
           {.input = with_paths(paths).input, .env = env});
   enter(git, {folder / ".git", folder});
@@ -126,30 +128,31 @@ void overrule_ignore_files(Git& git, const fs::path& folder, Pinned& pinned) {
 
 }  // namespace
 
-Sides list_sides(Git& git, const Note& note) {
-  const auto edits = edits_between(git, note.default_commit, note.commit);
+TreePair list_both_trees(Git& git, const CheckoutRecord& record) {
+  const auto edits = edits_between(git, record.default_commit, record.commit);
   const bool attributes_differ = std::ranges::any_of(
       edits, [](const auto& edit) { return edit.first.ends_with(".gitattributes"); });
-  const auto trusted = attributes_differ ? list_tree(git, note.default_commit)
-                                         : list_outline(git, note.default_commit);
-  Sides sides{trusted, trusted};
+  const auto trusted = attributes_differ ? list_tree(git, record.default_commit)
+                                         : list_outline(git, record.default_commit);
+  TreePair trees{trusted, trusted};
   for (const auto& [path, edit] : edits) {
-    sides.ours[path] = edit.after;
-    sides.trusted[path] = edit.before;
+    trees.ours[path] = edit.after;
+    trees.trusted[path] = edit.before;
   }
-  for (auto* tree : {&sides.ours, &sides.trusted}) {
+  for (auto* tree : {&trees.ours, &trees.trusted}) {
     std::erase_if(*tree, [](const auto& file) { return !file.second.exists(); });
   }
-  return sides;
+  return trees;
 }
 
 // Where the commit's attributes differ, even files with the same blob may have been checked out
 // differently.
-void pin_steering_files(Git& git, const fs::path& folder, const Sides& sides, Note& note) {
-  const auto& [ours, trusted] = sides;
-  const auto reach = steering_reach(git, note.default_commit, trusted);
+void pin_steering_files(Git& git, const fs::path& folder, const TreePair& trees,
+                        CheckoutRecord& record) {
+  const auto& [ours, trusted] = trees;
+  const auto reach = steering_reach(git, record.default_commit, trusted);
   const bool attributes_differ = attributes_of(ours) != attributes_of(trusted);
-  auto suspects = reach.astray;
+  auto suspects = reach.unresolved;
   for (const auto* tree : {&ours, &trusted}) {
     for (const auto& path : std::views::keys(*tree)) {
       if (attributes_differ || entry_at(ours, path) != entry_at(trusted, path)) {
@@ -164,7 +167,7 @@ void pin_steering_files(Git& git, const fs::path& folder, const Sides& sides, No
     rules += ours.contains(path) ? "" : ignore_rule_for(path);
   }
   if (!plan.from_default.empty()) {
-    write_from_default(git, folder, note, plan.from_default);
+    write_from_default(git, folder, record, plan.from_default);
   }
   git.then([&] { return write_file(folder / ".git/info/exclude", rules); });
   if (!rules.empty()) {
@@ -172,7 +175,7 @@ void pin_steering_files(Git& git, const fs::path& folder, const Sides& sides, No
   }
   auto in_commit = ours;
   // This finds the ignore files, which the outline lacks.
-  in_commit.merge(find_files(git, note.commit, pinned_paths(plan.pinned)));
+  in_commit.merge(find_files(git, record.commit, pinned_paths(plan.pinned)));
   Paths skipped;
   for (const auto& [path, id] : plan.pinned) {
     if (in_commit.contains(path)) {
@@ -182,10 +185,10 @@ void pin_steering_files(Git& git, const fs::path& folder, const Sides& sides, No
   if (!skipped.empty()) {
     git.run({"update-index", "--skip-worktree", "-z", "--stdin"}, with_paths(skipped));
   }
-  note.rewritten = plan.from_default;
+  record.rewritten = plan.from_default;
   skipped.merge(plan.from_default);
-  git.then([&] { return stamp_as_unchanged(folder, note, skipped); });
-  note.pinned = std::move(plan.pinned);
+  git.then([&] { return stamp_as_unchanged(folder, record, skipped); });
+  record.pinned = std::move(plan.pinned);
 }
 
 }  // namespace troupe::repositories

@@ -12,10 +12,11 @@ namespace {
 using namespace layers;
 
 Paths guarded_paths(Draft& draft) {
-  const auto& note = draft.note;
+  const auto& record = draft.record;
   auto guarded = draft.findings.guarded;
-  guarded.insert(note.guarded.begin(), note.guarded.end());
-  for (const auto& commit : note.is_format_1 ? Words{note.commit, note.default_commit} : Words{}) {
+  guarded.insert(record.guarded.begin(), record.guarded.end());
+  for (const auto& commit :
+       record.is_format_1 ? Words{record.commit, record.default_commit} : Words{}) {
     guarded.merge(protected_link_targets(draft.git, list_outline(draft.git, commit)));
   }
   return guarded;
@@ -23,8 +24,8 @@ Paths guarded_paths(Draft& draft) {
 
 }  // namespace
 
-bool is_pinned(const Note& note, const std::string& path) {
-  return at_or_above(path, [&](const auto& part) { return note.pinned.contains(part); });
+bool is_pinned(const CheckoutRecord& record, const std::string& path) {
+  return at_or_above(path, [&](const auto& part) { return record.pinned.contains(part); });
 }
 
 TreePolicy::TreePolicy(Draft& draft)
@@ -41,7 +42,7 @@ TreePolicy::Verdict TreePolicy::judge(const Words& parents, const std::string& t
     // change.
     auto guarded = start;
     std::erase_if(guarded.conflicts, [&](const auto& path) {
-      return !policy_.forbids(path) && !draft_.note.submodules.contains(path);
+      return !policy_.forbids(path) && !draft_.record.submodules.contains(path);
     });
     start.tree = taking_side(git, guarded, parents.back());
   }
@@ -69,9 +70,9 @@ Paths TreePolicy::forbidden_among(const Edits& edits, const Paths& conflicts) {
   auto named = unconverted_among(edits);
   Paths forbidden;
   for (const auto& [path, edit] : edits) {
-    const auto pin = draft_.note.pinned.find(path);
+    const auto pin = draft_.record.pinned.find(path);
     const bool conflicted = conflicts.contains(path);
-    if (!conflicted && pin != draft_.note.pinned.end() &&
+    if (!conflicted && pin != draft_.record.pinned.end() &&
         (!edit.after.exists() || edit.after.id == pin->second)) {
       forbidden.insert(path);  // Troupe made this change itself, so it is not reported.
     } else if (const auto why = objection(path, edit, conflicted)) {
@@ -121,14 +122,14 @@ std::optional<std::string> TreePolicy::objection(const std::string& path, const 
   if (blob.is_too_large) {
     return size_remark;
   }
-  if (is_pinned(draft_.note, path) && !conflicted) {
+  if (is_pinned(draft_.record, path) && !conflicted) {
     return "The job saw the default branch's settings and instructions, so its changes to those "
            "that differ on this branch are withheld.";
   }
   if (edit.after.is_submodule() || edit.before.is_submodule()) {
     return submodules_remark;
   }
-  if (edit.after.exists() && draft_.note.pointers.contains(path)) {
+  if (edit.after.exists() && draft_.record.pointers.contains(path)) {
     return "Changes to LFS files that could not be fetched are withheld.";
   }
   return policy_.forbids(path) ? std::optional("") : std::nullopt;
@@ -162,7 +163,7 @@ Paths TreePolicy::unconverted_among(const Edits& edits) {
     return leaf_of(change.first) == ".gitattributes";
   };
   Paths plain;
-  if (draft_.note.uses_lfs || std::ranges::any_of(draft_.findings.changes, is_attributes)) {
+  if (draft_.record.uses_lfs || std::ranges::any_of(draft_.findings.changes, is_attributes)) {
     for (const auto& [path, edit] : edits) {
       if (edit.after.is_blob() && !edit.after.is_link() && edit.after.id != edit.before.id &&
           !blobs_.at(edit.after.id).suits_lfs) {

@@ -13,7 +13,7 @@ constexpr std::int64_t max_lfs_size = 2L << 30;
 constexpr const char* size_remark = "Files over 100 MB, or over 2 GB in Git LFS, are withheld.";
 constexpr const char* submodules_remark = "Changes to submodules are withheld.";
 
-bool is_pinned(const Note& note, const std::string& path);
+bool is_pinned(const CheckoutRecord& record, const std::string& path);
 
 // A TreePolicy checks git's trees against the change policy. A commit is compared with what git
 // would have made of its parents, so what came with a merge is no change of the job's.

@@ -70,9 +70,9 @@ LinkTexts read_links(Git& git, const Tree& tree) {
   return links;
 }
 
-// Resolves a link as the kernel would. Returns nothing for one that counts as `astray`.
-std::optional<Reach> follow(const std::string& start, const LinkTexts& links) {
-  Reach way;
+// Resolves a link as the kernel would. Returns nothing for one that counts as `unresolved`.
+std::optional<LinkTargets> follow(const std::string& start, const LinkTexts& links) {
+  LinkTargets way;
   std::string at;
   int hops_left = 40;
   for (auto ahead = split(start, '/'); !ahead.empty();) {
@@ -172,9 +172,9 @@ std::string edited_tree(Git& git, const std::string& tree_or_commit, const Tree&
   std::string others;
   for (const auto& [path, entry] : entries) {
     if (entry.exists()) {
-      others += fmt::format("M {} {} {}\n", entry.mode, entry.id, layers::spelled(path));
+      others += fmt::format("M {} {} {}\n", entry.mode, entry.id, layers::quoted_path(path));
     } else {
-      deletions += fmt::format("D {}\n", layers::spelled(path));
+      deletions += fmt::format("D {}\n", layers::quoted_path(path));
     }
   }
   const auto stream = fmt::format(
@@ -229,10 +229,10 @@ void read_blobs(Git& git, const Ids& ids, std::size_t max_size, const BlobReader
   read_batch(git, batch, read);
 }
 
-Reach follow_links(Git& git, const Tree& tree,
-                   const std::function<bool(const std::string&)>& is_wanted) {
+LinkTargets follow_links(Git& git, const Tree& tree,
+                         const std::function<bool(const std::string&)>& is_wanted) {
   const auto links = read_links(git, tree);
-  Reach reach;
+  LinkTargets reach;
   const auto follow_if_due = [&](const auto& link) {
     if (!is_wanted(link.first) && !layers::covers(reach.targets, link.first)) {
       return false;
@@ -241,7 +241,7 @@ Reach follow_links(Git& git, const Tree& tree,
       reach.targets.merge(way->targets);
       reach.passed.merge(way->passed);
     } else {
-      reach.astray.insert(link.first);
+      reach.unresolved.insert(link.first);
     }
     return true;
   };

@@ -66,15 +66,15 @@ using BlobReader = std::function<void(const std::string& id, std::string_view by
 // Skips the blobs that are larger than `max_size`.
 void read_blobs(Git& git, const Ids& ids, std::size_t max_size, const BlobReader& read);
 
-struct Reach {
-  Paths targets;  // These are the links' targets, and each link on the way.
-  Paths passed;   // These are the folders on the way.
-  Paths astray;   // These links lead out of the tree, to its top, into .git, or in a cycle.
+struct LinkTargets {
+  Paths targets;     // These are the links' targets, and each link on the way.
+  Paths passed;      // These are the folders on the way.
+  Paths unresolved;  // These links lead out of the tree, to its top, into .git, or in a cycle.
 };
 
 // Follows the links that `is_wanted` picks, and the links inside their targets.
-Reach follow_links(Git& git, const Tree& tree,
-                   const std::function<bool(const std::string&)>& is_wanted);
+LinkTargets follow_links(Git& git, const Tree& tree,
+                         const std::function<bool(const std::string&)>& is_wanted);
 
 // The target of a protected link is protected too.
 Paths protected_link_targets(Git& git, const Tree& tree);

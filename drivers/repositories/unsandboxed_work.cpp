@@ -20,12 +20,12 @@ Origin origin_from_commit(Draft& draft) {
       .in_place = true,
       .unseen = {".git"},
       .main = repository_at(order.folder),
-      .known_commits = fmt::format("^{}\n^{}\n", draft.note.commit, draft.note.default_commit)};
+      .known_commits = fmt::format("^{}\n^{}\n", draft.record.commit, draft.record.default_commit)};
   if (origin.main) {
-    origin.main->head = draft.note.commit;
+    origin.main->head = draft.record.commit;
     origin.repositories = {*origin.main};
   }
-  for (const auto& [path, entry] : list_tree(draft.git, draft.note.commit)) {
+  for (const auto& [path, entry] : list_tree(draft.git, draft.record.commit)) {
     origin.entries[path] = {.version = {.kind = entry.is_submodule() ? Kind::folder : Kind::file},
                             .tracked = true};
     for (auto folder = parent_of(path); !folder.empty(); folder = parent_of(folder)) {
@@ -38,8 +38,8 @@ Origin origin_from_commit(Draft& draft) {
 }  // namespace
 
 Result<std::optional<Findings>> read_unsandboxed_work(Draft& draft) {
-  auto origin = draft.note.is_format_1 ? std::optional(origin_from_commit(draft))
-                                       : load_origin(draft.layer.baseline());
+  auto origin = draft.record.is_format_1 ? std::optional(origin_from_commit(draft))
+                                         : load_origin(draft.layer.baseline());
   if (!origin || !*origin) {
     return origin.map([](const auto&) { return std::optional<Findings>(); });
   }

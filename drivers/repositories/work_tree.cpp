@@ -80,7 +80,8 @@ Result<Done> remember_index(const fs::path& checkout) {
 }
 
 // Files are backdated, since git reads those that are as new as its index.
-Result<Done> stamp_as_unchanged(const fs::path& checkout, const Note& note, const Paths& paths) {
+Result<Done> stamp_as_unchanged(const fs::path& checkout, const CheckoutRecord& record,
+                                const Paths& paths) {
   if (paths.empty()) {
     return Done{};
   }
@@ -88,7 +89,7 @@ Result<Done> stamp_as_unchanged(const fs::path& checkout, const Note& note, cons
       std::chrono::nanoseconds(std::chrono::seconds(std::time(nullptr) - 60)).count();
   const auto file = checkout / ".git/index";
   return GitIndex::read(
-             file, note.commit.size() == 64 ? Digest::Algorithm::sha256 : Digest::Algorithm::sha1)
+             file, record.commit.size() == 64 ? Digest::Algorithm::sha256 : Digest::Algorithm::sha1)
       .and_then([&](GitIndex index) {
         for (const auto& entry : index.entries()) {
           const Fd folder =
@@ -119,24 +120,25 @@ Result<Done> remove_with_folders(const fs::path& checkout, const std::string& pa
 // git restores whatever is missing, so all that is not the commit's own is simply removed.
 void give_back(const fs::path& checkout, const Spares& spares) {
   const Spare spare{checkout.parent_path() / "spare"};
-  const auto note = load_note(checkout);
-  if (!note || !remove_tree(spare.root) || !make_folders(spare.files()) ||
+  const auto record = load_checkout_record(checkout);
+  if (!record || !remove_tree(spare.root) || !make_folders(spare.files()) ||
       !move(remembered_index(checkout), spare.index())) {
     static_cast<void>(remove_tree(spare.root));
     return;
   }
-  auto strangers = pinned_paths(note->pinned);
-  strangers.insert(note->rewritten.begin(), note->rewritten.end());
-  strangers.insert(note->submodules.begin(), note->submodules.end());
-  bool whole = std::ranges::all_of(
-      strangers, [&](const auto& path) { return remove_with_folders(checkout, path).has_value(); });
+  auto foreign_paths = pinned_paths(record->pinned);
+  foreign_paths.insert(record->rewritten.begin(), record->rewritten.end());
+  foreign_paths.insert(record->submodules.begin(), record->submodules.end());
+  bool whole = std::ranges::all_of(foreign_paths, [&](const auto& path) {
+    return remove_with_folders(checkout, path).has_value();
+  });
   const auto names = names_in(checkout);
   for (const auto& name : names.value_or(Names{})) {
     whole = whole && (name == ".git" || move(checkout / name, spare.files() / name));
   }
   move(spares.copy, spare.copy());
-  if (whole && names && write_file(spare.attributes(), note->attributes) &&
-      (!strangers.empty() || write_file(spare.commit(), note->commit)) &&
+  if (whole && names && write_file(spare.attributes(), record->attributes) &&
+      (!foreign_paths.empty() || write_file(spare.commit(), record->commit)) &&
       make_folders(spares.folder)) {
     move(spare.root,
          spares.folder / (spares.key + '-' + std::to_string(look_at(spare.root).inode)));

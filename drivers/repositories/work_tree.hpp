@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/repositories/note.hpp"
+#include "drivers/repositories/checkout_record.hpp"
 #include "drivers/repositories/repositories.hpp"
 #include "drivers/repositories/trees.hpp"
 
@@ -20,7 +20,8 @@ Result<Done> take_spare(const CheckoutOrder& order, const std::string& attribute
 Result<Done> remember_index(const fs::path& checkout);
 
 // Makes git believe that the files at these paths equal their entries in its index.
-Result<Done> stamp_as_unchanged(const fs::path& checkout, const Note& note, const Paths& paths);
+Result<Done> stamp_as_unchanged(const fs::path& checkout, const CheckoutRecord& record,
+                                const Paths& paths);
 
 // Removes a path, and the folders above it that are then empty. It follows no link.
 Result<Done> remove_with_folders(const fs::path& checkout, const std::string& path);

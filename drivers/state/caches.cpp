@@ -37,7 +37,7 @@ void add_caches(CacheKind kind, const fs::path& parent, std::vector<Cache>& cach
 }
 
 // The lock is needed because two processes that removed the same tree would make each other fail.
-Result<Done> remove_doomed(const fs::path& folder) {
+Result<Done> remove_locked(const fs::path& folder) {
   const auto lock = open_folder(folder);
   if (lock) {
     ::flock(lock->get(), LOCK_EX);
@@ -69,22 +69,22 @@ Result<Fd> lock_if_idle(const Cache& mirror) { return lock_folder(mirror.folder,
 
 // The cache is renamed first, so that no run takes it while it is being removed.
 Result<bool> remove_cache(const Cache& cache) {
-  auto doomed = cache.folder;
-  if (!is_half_removed(doomed)) {
-    doomed += ".pruned";
-    if (const auto cleared = remove_doomed(doomed); !cleared) {
+  auto renamed = cache.folder;
+  if (!is_half_removed(renamed)) {
+    renamed += ".pruned";
+    if (const auto cleared = remove_locked(renamed); !cleared) {
       return failure_of(cleared);
     }
     const auto lock = cache.kind == CacheKind::mirror ? lock_if_idle(cache) : Fd();
     if (!lock) {
       return false;
     }
-    if (::rename(cache.folder.c_str(), doomed.c_str()) != 0) {
+    if (::rename(cache.folder.c_str(), renamed.c_str()) != 0) {
       return errno == ENOENT ? Result<bool>(false)
                              : system_failure("remove " + cache.folder.string());
     }
   }
-  return remove_doomed(doomed).map([](Done) { return true; });
+  return remove_locked(renamed).map([](Done) { return true; });
 }
 
 void keep_latest_caches(const fs::path& folder, std::size_t count) {

@@ -108,7 +108,7 @@ Result<Done> archive_sides(const LayerFolder& baseline, const LayerFolder& scrat
 
 bool is_only_touched(const LayerFolder& layer, const Change& change) {
   return change.before.kind == change.after.kind &&
-         arriving_mode(change.before) == change.after.mode &&
+         applied_mode(change.before) == change.after.mode &&
          same_contents(open_regular_file(layer.before(change)),
                        open_regular_file(layer.after(change)));
 }

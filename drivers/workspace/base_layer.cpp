@@ -18,13 +18,13 @@ Result<Done> share_contents(const LayerFolder& base, const LayerFolder& kept) {
   if (!names) {
     return system_failure("read " + base.contents().string());
   }
-  auto going = make_folders(kept.contents());
-  for (auto name = names->begin(); going && name != names->end(); ++name) {
+  auto outcome = make_folders(kept.contents());
+  for (auto name = names->begin(); outcome && name != names->end(); ++name) {
     const auto from = base.contents() / *name;
-    going = from == base.lfs_objects() ? share_lfs_objects(from, kept.lfs_objects())
-                                       : share_file(from, kept.contents() / *name);
+    outcome = from == base.lfs_objects() ? share_lfs_objects(from, kept.lfs_objects())
+                                         : share_file(from, kept.contents() / *name);
   }
-  return going.and_then([&](Done) { return sync_path(kept.contents()); });
+  return outcome.and_then([&](Done) { return sync_path(kept.contents()); });
 }
 
 // Returns the paths at which a sandbox may have mounts. The path to a mount must not lead through a
@@ -39,9 +39,9 @@ Paths fixed_paths(const Origin& origin) {
   return fixed;
 }
 
-class Heir {
+class BaseReplayer {
  public:
-  explicit Heir(Origin& origin) : origin_(origin) {}
+  explicit BaseReplayer(Origin& origin) : origin_(origin) {}
 
   Result<Done> inherit(const LayerFolder& base, const Findings& findings) {
     sort_changes(findings.changes);
@@ -170,7 +170,7 @@ Result<Done> inherit(const LayerFolder& base, const Findings& findings, Origin& 
                    .git = findings.git,
                    .remark = findings.remark};
   return share_contents(base, layer.base())
-      .and_then([&](Done) { return Heir(origin).inherit(base, findings); })
+      .and_then([&](Done) { return BaseReplayer(origin).inherit(base, findings); })
       .and_then([&](Done) { return restore_commits(origin); });
 }
 

@@ -16,7 +16,7 @@ std::string tip_of(const Findings& findings, const std::string& branch) {
 }
 
 // Gives files that git wrote as root to the repository's owner, who could not use them otherwise.
-void hand_over(const fs::path& common_dir, const Words& written) {
+void chown_to_owner(const fs::path& common_dir, const Words& written) {
   const auto owner = look_at(common_dir);
   if (::geteuid() != 0 || owner.uid == 0) {
     return;
@@ -57,7 +57,7 @@ Result<Done> create_branch(const LayerFolder& layer, const Findings& findings,
   for (const auto& id : lfs::objects_in(layer.lfs_objects())) {
     written.push_back(lfs::object_path("lfs/objects", id));
   }
-  hand_over(common_dir, written);
+  chown_to_owner(common_dir, written);
   // A git process left by an earlier call that crashed may have made the branch first.
   return git.ok() || tip_of(findings, branch) == commit ? Done{} : git.result(Done{});
 }

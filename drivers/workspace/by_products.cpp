@@ -20,7 +20,7 @@ Result<Done> move(const fs::path& from, const fs::path& to) {
       });
 }
 
-struct Carrier {
+struct ByProductCopier {
   fs::path source;
   const Findings& findings;
   const Paths& fixed;
@@ -46,19 +46,19 @@ struct Carrier {
         is_off_limits(path, found->second.version.kind)) {
       return Done{};
     }
-    Result<Done> going = Done{};
+    Result<Done> outcome = Done{};
     for (const auto& name : view.names(path)) {
-      going = going.and_then([&](Done) { return clear(child_of(path, name)); });
+      outcome = outcome.and_then([&](Done) { return clear(child_of(path, name)); });
     }
-    return going && view.names(path).empty() ? view.remove(path) : going;
+    return outcome && view.names(path).empty() ? view.remove(path) : outcome;
   }
 
   Result<Done> carry_entries(const std::string& folder) {
-    Result<Done> going = Done{};
+    Result<Done> outcome = Done{};
     for (const auto& name : names_in(source / folder).value_or(Paths{})) {
-      going = going.and_then([&](Done) { return carry(child_of(folder, name)); });
+      outcome = outcome.and_then([&](Done) { return carry(child_of(folder, name)); });
     }
-    return going;
+    return outcome;
   }
 
   // The base may have had an overlay here, which marks a deletion with a device.
@@ -97,36 +97,36 @@ struct Carrier {
         return Done{};
       }
       origin.legacy.by_products.insert(path);
-      return view.make_folder(path, arriving_mode(theirs));
+      return view.make_folder(path, applied_mode(theirs));
     });
   }
 
   // Copies one overlay's upper layer into another's, including whiteouts and opaque marks.
   Result<Done> carry_upper(const std::string& folder) {
-    Result<Done> going = Done{};
+    Result<Done> outcome = Done{};
     for (const auto& name : names_in(source / folder).value_or(Paths{})) {
       const auto path = child_of(folder, name);
       const auto theirs = look_at(source / path);
       const auto place = origin.job_file(path);
       std::set<fs::path> unreadable;
-      if (!going || is_git_name(name) || is_protected(path, fixed) || path.size() > max_path) {
+      if (!outcome || is_git_name(name) || is_protected(path, fixed) || path.size() > max_path) {
         continue;
       }
       if (theirs.kind == Kind::special) {
-        going = ::mknod(place.c_str(), S_IFCHR, 0) == 0
-                    ? Result<Done>()
-                    : system_failure("create " + place.string());
+        outcome = ::mknod(place.c_str(), S_IFCHR, 0) == 0
+                      ? Result<Done>()
+                      : system_failure("create " + place.string());
       } else if (theirs.kind != Kind::folder) {
-        going = copy_tree(source / path, place, unreadable);
+        outcome = copy_tree(source / path, place, unreadable);
       } else {
-        going = make_folder(place).and_then([&](Done) { return carry_upper(path); });
+        outcome = make_folder(place).and_then([&](Done) { return carry_upper(path); });
         if (is_opaque(source / path)) {
           ::lsetxattr(place.c_str(), "user.overlay.opaque", "y", 1, 0);
         }
-        ::chmod(place.c_str(), arriving_mode(theirs));
+        ::chmod(place.c_str(), applied_mode(theirs));
       }
     }
-    return going;
+    return outcome;
   }
 };
 
@@ -135,37 +135,37 @@ struct Carrier {
 Result<Done> set_by_products_aside(const Origin& origin, const ChangeSet& dropped,
                                    const ChangeSet& selected) {
   const LayerFolder layer{origin.request.layer};
-  Result<Done> going = Done{};
+  Result<Done> outcome = Done{};
   std::string removed;
   Paths moved = origin.mounted;
   for (const auto& [path, change] : dropped) {
-    if (!going || covers(moved, path)) {
+    if (!outcome || covers(moved, path)) {
       continue;
     }
     if (change.before.kind != Kind::absent && change.before.kind != change.after.kind) {
       removed += path + '\0';
     }
     if (change.after.kind != Kind::absent && !has_below(selected, path)) {
-      going = move(layer.view() / path, layer.by_products() / path);
+      outcome = move(layer.view() / path, layer.by_products() / path);
       moved.insert(path);
     }
   }
-  return going.and_then([&](Done) { return write_file(layer.removed_by_products(), removed); });
+  return outcome.and_then([&](Done) { return write_file(layer.removed_by_products(), removed); });
 }
 
 Result<Done> carry_by_products(const LayerFolder& base, const Findings& findings,
                                const Paths& fixed, Origin& origin, View& view) {
-  Carrier carrier{real_path(base.by_products()), findings, fixed, origin, view};
-  Result<Done> going = Done{};
+  ByProductCopier copier{real_path(base.by_products()), findings, fixed, origin, view};
+  Result<Done> outcome = Done{};
   for (const auto& path :
        split(read_regular_file(base.removed_by_products(), SIZE_MAX).value_or(""), '\0')) {
-    going = going.and_then([&](Done) { return carrier.clear(path); });
+    outcome = outcome.and_then([&](Done) { return copier.clear(path); });
   }
   for (const auto& tree : {base.by_products(), base.upper("")}) {
-    carrier.source = real_path(tree);
-    going = going.and_then([&](Done) { return carrier.carry_entries(""); });
+    copier.source = real_path(tree);
+    outcome = outcome.and_then([&](Done) { return copier.carry_entries(""); });
   }
-  return going;
+  return outcome;
 }
 
 }  // namespace troupe::layers

@@ -84,7 +84,8 @@ Paths withheld_roots(const ChangeSet& changes, const Paths& ignored, const Chang
     const bool forbidden =
         policy.forbids(path) && (!is_folder_only(change) || policy.hidden.contains(path) ||
                                  lies_in_protected(path, policy.guarded));
-    if (!ignored.contains(path) && !is_scaffold(changes, path) && (forbidden || change.withheld)) {
+    if (!ignored.contains(path) && !is_implied_folder(changes, path) &&
+        (forbidden || change.withheld)) {
       roots.insert(path);
     }
   }
@@ -101,19 +102,19 @@ Paths withheld_roots(const ChangeSet& changes, const Paths& ignored, const Chang
 
 // Groups the files by `folder_of`. Returns the folders with too many, and removes their files from
 // `files`.
-Paths take_crowded(Paths& files, const auto& folder_of) {
+Paths take_large_folders(Paths& files, const auto& folder_of) {
   std::map<std::string, std::size_t> counts;
   for (const auto& path : files) {
     ++counts[folder_of(path)];
   }
-  Paths crowded;
+  Paths large;
   for (const auto& [folder, count] : counts) {
     if (!folder.empty() && count > max_unadded_files) {
-      crowded.insert(folder);
+      large.insert(folder);
     }
   }
-  std::erase_if(files, [&](const auto& path) { return crowded.contains(folder_of(path)); });
-  return crowded;
+  std::erase_if(files, [&](const auto& path) { return large.contains(folder_of(path)); });
+  return large;
 }
 
 }  // namespace
@@ -169,11 +170,11 @@ bool ChangePolicy::holds_secret(std::string_view bytes) const {
   });
 }
 
-std::uint32_t arriving_mode(const Version& version) {
+std::uint32_t applied_mode(const Version& version) {
   return (version.mode & ACCESSPERMS) | (version.kind == Kind::folder ? S_IRWXU : S_IRUSR);
 }
 
-bool is_scaffold(const ChangeSet& changes, const std::string& path) {
+bool is_implied_folder(const ChangeSet& changes, const std::string& path) {
   return is_folder_only(changes.at(path)) && has_below(changes, path);
 }
 
@@ -225,10 +226,10 @@ Paths leftover_folders(const ChangeSet& changes) {
     }
     return found;
   };
-  auto folders = take_crowded(unadded, [&](const std::string& file) {
+  auto folders = take_large_folders(unadded, [&](const std::string& file) {
     return outermost(file, [](const auto& folder) { return matches_any(generated_names, folder); });
   });
-  folders.merge(take_crowded(unadded, [&](const std::string& file) {
+  folders.merge(take_large_folders(unadded, [&](const std::string& file) {
     const auto folder = outermost(file, [](const auto&) { return true; });
     return folder.empty() ? parent_of(file) : folder;
   }));

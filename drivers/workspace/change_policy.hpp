@@ -41,10 +41,10 @@ struct ChangePolicy {
 
 // Returns the mode that an entry is applied with: readable by its owner, and never setuid or
 // setgid.
-std::uint32_t arriving_mode(const Version& version);
+std::uint32_t applied_mode(const Version& version);
 
 // Whether the change only makes or removes a folder, for the sake of other changes in it.
-bool is_scaffold(const ChangeSet& changes, const std::string& path);
+bool is_implied_folder(const ChangeSet& changes, const std::string& path);
 
 // Withholds both sides of a move if one side is withheld, so that no move is half applied.
 void add_other_halves(const ChangeSet& changes, Paths& withheld);

@@ -35,7 +35,7 @@ Result<EndedLayer> open_base(const LayerRequest& request) {
 std::string note_on(const Paths& paths, std::string_view what) {
   std::string list;
   for (const auto& path : paths) {
-    list += "- " + spelled(path) + '\n';
+    list += "- " + quoted_path(path) + '\n';
   }
   return paths.empty() ? "" : fmt::format("{}\n\n{}\n", what, list);
 }

@@ -73,15 +73,15 @@ Result<std::string> patch(const Findings& findings, const std::string& path, con
     return "";
   }
   const fs::path nothing = "/dev/null";
-  const auto a = spelled("a/" + path);
-  const auto b = spelled("b/" + path);
+  const auto a = quoted_path("a/" + path);
+  const auto b = quoted_path("b/" + path);
   return compare(findings.request.git, from_mode.empty() ? nothing : from.contents,
                  to_mode.empty() ? nothing : to.contents)
       .map([&](const std::string& output) {
         const auto text = mode_lines(from_mode, to_mode) +
                           body_of(output, from_mode.empty() ? nothing.string() : a,
                                   to_mode.empty() ? nothing.string() : b);
-        return text.empty() ? fmt::format("# {}: mode {:o} becomes {:o}\n", spelled(path),
+        return text.empty() ? fmt::format("# {}: mode {:o} becomes {:o}\n", quoted_path(path),
                                           from.version.mode, to.version.mode)
                             : fmt::format("diff --git {} {}\n{}", a, b, text);
       });
@@ -100,18 +100,18 @@ Result<std::string> describe(const LayerFolder& layer, const Findings& findings,
   const Side before{change.before, layer.before(change)};
   const Side after{change.after, layer.after(change)};
   if (std::max(change.before.size, change.after.size) > max_shown) {
-    return fmt::format("# {}: too large to show\n", spelled(path));
+    return fmt::format("# {}: too large to show\n", quoted_path(path));
   }
   if (!git_mode(change.before).empty() && look_at(before.contents).kind == Kind::absent) {
     return patch(findings, path, {}, look_at(after.contents).kind == Kind::absent ? Side{} : after)
         .map([&](const std::string& made) {
           return fmt::format(
               "# {}: changed in the folder too, and its earlier contents are not known\n{}",
-              spelled(path), as_comments(made));
+              quoted_path(path), as_comments(made));
         });
   }
   if (!git_mode(change.after).empty() && look_at(after.contents).kind == Kind::absent) {
-    return fmt::format("# {}: cannot be read\n", spelled(path));
+    return fmt::format("# {}: cannot be read\n", quoted_path(path));
   }
   if (change.before.kind == change.after.kind) {
     return patch(findings, path, before, after);
@@ -153,7 +153,7 @@ Result<Done> write_side_commits(const LayerFolder& layer, const Findings& findin
 
 }  // namespace
 
-std::string spelled(const std::string& path) {
+std::string quoted_path(const std::string& path) {
   std::string text;
   for (const char c : path) {
     const auto byte = static_cast<unsigned char>(c);

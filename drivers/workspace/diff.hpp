@@ -8,7 +8,7 @@ namespace troupe::layers {
 constexpr std::int64_t max_shown = 32L << 20;
 
 // Quotes a path as git does.
-std::string spelled(const std::string& path);
+std::string quoted_path(const std::string& path);
 
 // Writes the changes as a unified diff, with the withheld ones last.
 Result<Done> write_changes(const LayerFolder& layer, const Findings& findings, int fd);

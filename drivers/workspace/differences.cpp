@@ -40,7 +40,7 @@ class Comparison {
     const auto names = names_in(place);
     if (!names && origin_.in_place && !folder.empty()) {
       unreadable_.insert(folder);
-      found_.remarks.insert(spelled(folder) + ": cannot be read");
+      found_.remarks.insert(quoted_path(folder) + ": cannot be read");
       return Done{};
     }
     const auto fd = open_folder(place);
@@ -99,7 +99,7 @@ class Comparison {
     const auto id = found_.changes.size();
     found_.changes[path] = {
         .before = before,
-        .after = {.kind = now.kind, .mode = arriving_mode(now), .size = now.size},
+        .after = {.kind = now.kind, .mode = applied_mode(now), .size = now.size},
         .id = id};
   }
 

@@ -31,9 +31,9 @@ std::string blob_id(const std::string& bytes, std::size_t id_size) {
 }
 
 // Each step fails only on a fault of the machine, and then none of the job's work has been deleted.
-class Finder {
+class ChangeFinder {
  public:
-  explicit Finder(const Origin& origin)
+  explicit ChangeFinder(const Origin& origin)
       : origin_(origin),
         layer_{origin.request.layer},
         remarks_(origin.legacy.remark),
@@ -285,7 +285,7 @@ Result<Findings> find_changes(const Origin& origin) {
   const LayerFolder layer{origin.request.layer};
   return remove_tree(layer.contents())
       .and_then([&](Done) { return make_folders(layer.contents()); })
-      .and_then([&](Done) { return Finder(origin).find(); })
+      .and_then([&](Done) { return ChangeFinder(origin).find(); })
       .and_then([&](Findings found) {
         return sync_tree(layer.contents()).map([&](Done) { return std::move(found); });
       });

@@ -5,7 +5,7 @@
 
 namespace troupe::layers {
 
-// The failure of a copy that is too large for waiting to help.
+// Returns the failure of a copy that is so large that waiting for space would not help.
 inline tl::unexpected<Failure> copy_does_not_fit() {
   return fail(
       Fault::too_large,

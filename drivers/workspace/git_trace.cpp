@@ -15,7 +15,7 @@ constexpr std::size_t max_trace_bytes = 64UL << 20;
 
 // These commands may overwrite any file, or make a copy without the user's edits that the job then
 // works from.
-constexpr auto sweeping_commands = std::to_array<std::string_view>(
+constexpr auto destructive_commands = std::to_array<std::string_view>(
     {"am", "apply", "archive", "checkout-index", "cherry-pick", "clean", "clone", "merge",
      "merge-file", "merge-recursive", "read-tree", "rebase", "revert", "sparse-checkout",
      "worktree"});
@@ -74,7 +74,7 @@ void add_printed(const Command& command, Overwrites& found) {
 }
 
 // A stash that was popped has put everything back. One that is left or dropped has not.
-bool is_sweeping(const Command& command, bool left_a_stash) {
+bool is_destructive(const Command& command, bool left_a_stash) {
   const auto& [name, arguments] = command;
   if (name == "stash") {
     return left_a_stash || command.has({"drop", "clear", "branch"});
@@ -88,14 +88,14 @@ bool is_sweeping(const Command& command, bool left_a_stash) {
     return arguments.size() != 2 || !command.has({"-b", "-qb", "-c", "-qc"});
   }
   return name == "restore" || (name == "rm" && !command.has({"--cached"})) ||
-         std::ranges::count(sweeping_commands, name) > 0;
+         std::ranges::count(destructive_commands, name) > 0;
 }
 
 void add_command(const Command& command, bool left_a_stash, Overwrites& found) {
   const auto& name = command.name;
   if (name == "show" || name == "cat-file") {
     add_printed(command, found);
-  } else if (is_sweeping(command, left_a_stash) &&
+  } else if (is_destructive(command, left_a_stash) &&
              !((name == "checkout" || name == "restore" || name == "rm") &&
                add_named_paths(command, found))) {
     found.all = true;

@@ -25,16 +25,16 @@ constexpr auto needed_parts = std::to_array<std::string_view>(
      "refs", "reftable", "shallow"});
 
 // Returns the alternate object folders, which `git clone --shared` and `--reference` set up.
-std::vector<fs::path> lenders_of(const fs::path& objects) {
-  std::vector<fs::path> lenders;
+std::vector<fs::path> alternates_of(const fs::path& objects) {
+  std::vector<fs::path> alternates;
   const auto listed = read_regular_file(objects / "info/alternates", max_config);
   for (const auto& line : split(listed.value_or(""), '\n')) {
-    const auto lender = (objects / line).lexically_normal();
-    if (look_at(lender / "pack").kind == Kind::folder) {
-      lenders.push_back(lender);
+    const auto alternate = (objects / line).lexically_normal();
+    if (look_at(alternate / "pack").kind == Kind::folder) {
+      alternates.push_back(alternate);
     }
   }
-  return lenders;
+  return alternates;
 }
 
 // Unstages hidden files, since `git diff --cached` would show a secret that the user has staged.
@@ -141,18 +141,18 @@ class GitView {
           .and_then([&](Done) { return make_folder(own / "lfs"); })
           .and_then([&](Done) { return copy_tree(lfs, own / "lfs/objects", unreadable); });
     }
-    const auto lender = "/troupe/git" / own.filename();
-    mounts_.push_back({Mount::read_only, lender / "objects", objects});
+    const auto alternate = "/troupe/git" / own.filename();
+    mounts_.push_back({Mount::read_only, alternate / "objects", objects});
     if (look_at(lfs).kind == Kind::folder) {
-      mounts_.push_back({Mount::read_only, lender / "lfs/objects", lfs});
+      mounts_.push_back({Mount::read_only, alternate / "lfs/objects", lfs});
     }
-    auto lenders = (lender / "objects").string() + '\n';
-    for (const auto& further : lenders_of(common_dir / "objects")) {
-      lenders += further.string() + '\n';
+    auto alternates = (alternate / "objects").string() + '\n';
+    for (const auto& further : alternates_of(common_dir / "objects")) {
+      alternates += further.string() + '\n';
     }
     return make_folders(own / "objects/info")
         .and_then([&](Done) { return make_folder(own / "objects/pack"); })
-        .and_then([&](Done) { return write_file(own / "objects/info/alternates", lenders); });
+        .and_then([&](Done) { return write_file(own / "objects/info/alternates", alternates); });
   }
 
   // A .git above the folder that only points to the git folder is outside the view, so it needs a
@@ -168,10 +168,10 @@ class GitView {
   }
 
   void show_borrowed_objects(const fs::path& objects) {
-    for (const auto& lender : lenders_of(objects)) {
-      if (std::ranges::count(mounts_, lender, &SandboxMount::target) == 0) {
-        mounts_.push_back({Mount::read_only, lender, lender});
-        show_borrowed_objects(lender);
+    for (const auto& alternate : alternates_of(objects)) {
+      if (std::ranges::count(mounts_, alternate, &SandboxMount::target) == 0) {
+        mounts_.push_back({Mount::read_only, alternate, alternate});
+        show_borrowed_objects(alternate);
       }
     }
   }

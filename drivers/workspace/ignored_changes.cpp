@@ -46,12 +46,12 @@ Result<Paths> ask(const Origin& origin, const Paths& paths, const fs::path& rule
 Result<Done> write_final_rules(const Origin& origin, const ChangeSet& changes,
                                const fs::path& rules) {
   std::set<fs::path> missing;
-  auto going =
+  auto outcome =
       remove_tree(rules).and_then([&](Done) { return make_folders(rules); }).and_then([&](Done) {
         return copy_tree(LayerFolder{origin.request.layer}.rules("/"), rules, missing);
       });
   for (const auto& [path, change] : changes) {
-    if (going && leaf_of(path) == ".gitignore") {
+    if (outcome && leaf_of(path) == ".gitignore") {
       const auto file = rules / (origin.request.folder / path).relative_path();
       const auto text = change.after.kind == Kind::file
                             ? read_regular_file(origin.job_file(path), max_rules)
@@ -59,13 +59,13 @@ Result<Done> write_final_rules(const Origin& origin, const ChangeSet& changes,
       if (look_at(file).kind != Kind::folder && !at_or_above(parent_of(path), [](const auto& part) {
             return leaf_of(part) == ".gitignore";
           })) {
-        going = make_folders(file.parent_path()).and_then([&](Done) {
+        outcome = make_folders(file.parent_path()).and_then([&](Done) {
           return write_file(file, text.value_or(""));
         });
       }
     }
   }
-  return going;
+  return outcome;
 }
 
 // A folder that holds other changes is left out, since those changes decide whether it counts.

@@ -290,14 +290,14 @@ Result<JobCommits> read_commits(const Origin& origin, const Repository& reposito
 
 bool has_new_objects(const Origin& origin, const Repository& repository) {
   const auto objects = origin.job_git_dir(repository.common_dir) / "objects";
-  const auto all_are_lent = [&](const std::string& folder) {
+  const auto all_are_borrowed = [&](const std::string& folder) {
     return std::ranges::all_of(names_in(objects / folder).value_or(Names{}), [&](const auto& name) {
       return look_at(repository.common_dir / "objects" / folder / name).kind != Kind::absent;
     });
   };
   auto folders = names_in(objects).value_or(Names{});
   folders.erase("info");
-  return !std::ranges::all_of(folders, all_are_lent);
+  return !std::ranges::all_of(folders, all_are_borrowed);
 }
 
 Result<fs::path> check_out_committed(const Origin& origin, const Repository& repository,
@@ -358,16 +358,16 @@ Result<Done> restore_commits(const Origin& origin) {
 }
 
 Result<Done> share_lfs_objects(const fs::path& from, const fs::path& to) {
-  Result<Done> going = Done{};
+  Result<Done> outcome = Done{};
   for (const auto& id : lfs::objects_in(from)) {
     const auto file = lfs::object_path(to, id);
-    if (going && look_at(file).kind == Kind::absent) {
-      going = make_folders(file.parent_path()).and_then([&](Done) {
+    if (outcome && look_at(file).kind == Kind::absent) {
+      outcome = make_folders(file.parent_path()).and_then([&](Done) {
         return share_file(lfs::object_path(from, id), file);
       });
     }
   }
-  return going;
+  return outcome;
 }
 
 }  // namespace troupe::layers

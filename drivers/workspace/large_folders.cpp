@@ -10,12 +10,12 @@
 namespace troupe::layers {
 namespace {
 
-struct Allowance {
+struct CopyLimits {
   std::int64_t entries = 20'000;
   std::int64_t bytes = 256L << 20;
 };
 
-bool exceeds(const fs::path& folder, Allowance& left) {
+bool exceeds(const fs::path& folder, CopyLimits& left) {
   const auto names = names_in(folder).value_or(Names{});
   left.entries -= std::ssize(names);
   return left.entries < 0 || std::ranges::any_of(
@@ -49,8 +49,8 @@ bool has_mounts_below(const fs::path& folder) {
 // A sandbox maps only the node's own user and group, and an overlay cannot write for another.
 bool suits_an_overlay(const fs::path& folder) {
   const auto found = look_at(folder);
-  Allowance allowance;
-  return found.uid == ::geteuid() && found.gid == ::getegid() && exceeds(folder, allowance) &&
+  CopyLimits limits;
+  return found.uid == ::geteuid() && found.gid == ::getegid() && exceeds(folder, limits) &&
          !has_mounts_below(folder);
 }
 

@@ -11,11 +11,11 @@ namespace {
 constexpr std::size_t max_compared = 16UL << 20;  // Of a larger file, only the start is compared.
 constexpr std::size_t max_indexed_lines = 2'000'000;
 constexpr std::size_t max_files_with_a_line = 50;
-constexpr std::size_t max_uncrowded = 100;
+constexpr std::size_t max_small_group = 100;
 
 // Finds the deleted file that a new one resembles, as git does: at least half of the bytes must be
 // in lines that both have.
-class Resemblance {
+class SimilarityIndex {
  public:
   void add(const std::string& path, const std::string& bytes) {
     const auto file = sources_.size();
@@ -141,7 +141,7 @@ class MoveFinder {
   // A build may have copied the file too, so ignored paths are tried last.
   void compare_contents() {
     const auto groups = candidates();
-    Resemblance deleted;
+    SimilarityIndex deleted;
     for (const auto& path : groups.empty() ? Paths{} : unclaimed_) {
       if (const auto bytes = read_regular_file(layer_.before(changes_.at(path)), max_compared)) {
         deleted.add(path, *bytes);
@@ -159,7 +159,7 @@ class MoveFinder {
     }
   }
 
-  void compare(const std::string& path, bool exactly, Resemblance& deleted) {
+  void compare(const std::string& path, bool exactly, SimilarityIndex& deleted) {
     const auto& change = changes_.at(path);
     if (!unclaimed_.empty() && change.moved_from.empty() &&
         (exactly || !has_contents(change.before))) {
@@ -186,7 +186,7 @@ class MoveFinder {
       }
     }
     std::erase_if(groups, [&](const auto& group) {
-      return group.second.size() > std::max(max_uncrowded, 2 * unclaimed_.size());
+      return group.second.size() > std::max(max_small_group, 2 * unclaimed_.size());
     });
     return groups;
   }

@@ -27,15 +27,15 @@ class Settlement {
     const bool wanted = intent == ChangeIntent::apply;
     // A transfer that fails while it is resumed is not begun again in the same call.
     const bool resumes = progress_.underway && progress_.applied == wanted;
-    auto going = progress_.underway ? finish() : Done{};
-    if (going && intent != ChangeIntent::keep && progress_.applied != wanted && !resumes &&
+    auto outcome = progress_.underway ? finish() : Done{};
+    if (outcome && intent != ChangeIntent::keep && progress_.applied != wanted && !resumes &&
         !progress_.underway) {
-      going = begin();
+      outcome = begin();
     }
-    if (going && !std::exchange(progress_.reported, true) && !overlapping().empty()) {
-      going = store(layer_.progress(), progress_);
+    if (outcome && !std::exchange(progress_.reported, true) && !overlapping().empty()) {
+      outcome = store(layer_.progress(), progress_);
     }
-    return going.and_then([&](Done) -> Result<Changes> {
+    return outcome.and_then([&](Done) -> Result<Changes> {
       for (const auto& [branch, commit] : branches_for(findings_)) {
         settle_branch(intent, branch, commit);
       }
@@ -62,7 +62,7 @@ class Settlement {
   }
 
   // Returns the reason if the folder cannot be opened.
-  [[nodiscard]] std::optional<std::string> absence() const {
+  [[nodiscard]] std::optional<std::string> open_error() const {
     const auto& folder = findings_.request.folder;
     if (open_without_links(folder, O_DIRECTORY)) {
       return std::nullopt;
@@ -73,7 +73,7 @@ class Settlement {
   // Starts to apply the changes if they are not applied, and else to undo them.
   Result<Done> begin() {
     const bool applying = !progress_.applied;
-    if (const auto cause = absence()) {
+    if (const auto cause = open_error()) {
       say(obstacle(applying, *cause));
       return Done{};
     }
@@ -109,7 +109,7 @@ class Settlement {
   Result<bool> reserve_room(const Transfer::Space& space) {
     const auto& folder = findings_.request.folder;
     const auto disk = disk_room(folder).bytes;
-    const auto margin = std::min(disk.floor, space.to_turn_back);
+    const auto margin = std::min(disk.floor, space.for_rollback);
     const auto needed = disk.needed_for(space.needed) + margin;
     if (disk.total == 0 || disk.free >= needed) {
       spare_room_ = Fd(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600));
@@ -159,8 +159,8 @@ class Settlement {
                        applying ? "applied" : "undone", cause, applying ? "apply" : "undo");
   }
 
-  [[nodiscard]] Result<Paths> carry_out() const {
-    return transfer(progress_.moved, progress_.applied).carry_out();
+  [[nodiscard]] Result<Paths> execute() const {
+    return transfer(progress_.moved, progress_.applied).execute();
   }
 
   Result<Done> give_up_midway(const std::string& cause) {
@@ -173,17 +173,17 @@ class Settlement {
 
   // Completes the transfer, or rolls it back if it fails.
   Result<Done> finish() {
-    if (const auto cause = absence()) {
+    if (const auto cause = open_error()) {
       return give_up_midway(*cause);
     }
-    auto skipped = carry_out();
+    auto skipped = execute();
     spare_room_.close();
     if (!skipped) {
       const auto cause = skipped.error().message;
       progress_.applied = !progress_.applied;
       // A full disk may refuse this write. After a crash the changes are then tried once more.
       static_cast<void>(store(layer_.progress(), progress_));
-      skipped = carry_out();
+      skipped = execute();
       if (!skipped) {
         return give_up_midway(cause);
       }
@@ -224,7 +224,7 @@ class Settlement {
     Paths files;
     Paths withheld;
     for (const auto& [path, change] : findings_.changes) {
-      if (!is_scaffold(findings_.changes, path)) {
+      if (!is_implied_folder(findings_.changes, path)) {
         (change.withheld ? withheld : files).insert(path);
       }
     }

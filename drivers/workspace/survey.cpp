@@ -47,20 +47,20 @@ class Surveyor {
 
   Result<Survey> run() && {
     const auto above = enclosing_repository(request_);
-    Result<Done> going = above.map([](const auto&) { return Done{}; });
+    Result<Done> outcome = above.map([](const auto&) { return Done{}; });
     Context top;
-    if (going && *above) {
-      going = adopt(**above, top);
-      for (auto folder = request_.folder; going && folder != (*above)->top;) {
+    if (outcome && *above) {
+      outcome = adopt(**above, top);
+      for (auto folder = request_.folder; outcome && folder != (*above)->top;) {
         folder = folder.parent_path();
-        going = save_rules(folder);
+        outcome = save_rules(folder);
       }
     }
-    const auto names = going ? names_in(request_.folder) : Paths{};
+    const auto names = outcome ? names_in(request_.folder) : Paths{};
     if (!names) {
       return system_failure("read " + request_.folder.string());
     }
-    return going.and_then([&](Done) { return walk("", look_at(request_.folder), *names, top); })
+    return outcome.and_then([&](Done) { return walk("", look_at(request_.folder), *names, top); })
         .map([&](const Original&) { return std::move(survey_); });
   }
 
@@ -84,31 +84,31 @@ class Surveyor {
     const auto folder = path.empty() ? request_.folder : request_.folder / path;
     const auto repository =
         !context.ignored && names.contains(".git") ? repository_at(folder) : std::nullopt;
-    auto going = repository ? adopt(*repository, context) : Done{};
-    if (going && !context.ignored && names.contains(".gitignore")) {
-      going = save_rules(folder);
+    auto outcome = repository ? adopt(*repository, context) : Done{};
+    if (outcome && !context.ignored && names.contains(".gitignore")) {
+      outcome = save_rules(folder);
     }
     // A job's changes to git's own files are not tracked, so the copies of those are always
     // checked.
     const bool has_git = names.contains(".git") || covers(origin_.unseen, path);
     context.intact = copy_ != nullptr && !has_git && copy_->is_intact(path);
-    if (going && copy_ != nullptr) {
-      going = copy_->open_folder(path);
+    if (outcome && copy_ != nullptr) {
+      outcome = copy_->open_folder(path);
     }
     const auto count = names.size();
-    for (auto name = names.begin(); going && name != names.end();) {
+    for (auto name = names.begin(); outcome && name != names.end();) {
       auto own = context;
       if (is_git_name(*name)) {
         own = {.repository = context.repository, .ignored = true};
       }
-      going = note(child_of(path, *name), own).map([&](bool is_shown) {
+      outcome = note(child_of(path, *name), own).map([&](bool is_shown) {
         name = is_shown ? std::next(name) : names.erase(name);
         return Done{};
       });
     }
     const bool is_whole =
         !has_git && names.size() == count && std::ranges::none_of(names, is_git_name);
-    return going
+    return outcome
         .and_then([&](Done) {
           return copy_ == nullptr ? version : copy_->close_folder(path, version, names);
         })
@@ -119,12 +119,12 @@ class Surveyor {
 
   // git replaces a checkout's files and never writes to them, so there a folder that has not
   // changed has the same files as last time. Only its subfolders are looked at.
-  Result<Done> take_over(const std::string& folder, const Context& context) {
-    Result<Done> going = Done{};
+  Result<Done> reuse_entries(const std::string& folder, const Context& context) {
+    Result<Done> outcome = Done{};
     auto next = origin_.entries.end();
     for (auto& node : copy_->take_entries(folder)) {
       if (node.mapped().version.kind == Kind::folder) {
-        going = going.and_then([&](Done) { return note(node.key(), context); }).map([](bool) {
+        outcome = outcome.and_then([&](Done) { return note(node.key(), context); }).map([](bool) {
           return Done{};
         });
         continue;
@@ -132,12 +132,12 @@ class Surveyor {
       if (node.mapped().version.kind == Kind::link) {
         survey_.links.insert(node.key());
       }
-      if (going && node.key().ends_with("/.gitignore")) {
-        going = save_rules(request_.folder / folder);
+      if (outcome && node.key().ends_with("/.gitignore")) {
+        outcome = save_rules(request_.folder / folder);
       }
       next = std::next(origin_.entries.insert(next, std::move(node)));
     }
-    return going;
+    return outcome;
   }
 
   // Returns whether the path is in the job's view.
@@ -167,7 +167,7 @@ class Surveyor {
         kind == Kind::folder ? note_folder(path, entry, context) : note_file(path, entry, context);
     if (shown.value_or(false) && kind != Kind::folder &&
         (!entry.ignored || may_save_ignored(entry)) &&
-        (tracked == nullptr || !repository->vouch_for(*tracked, entry))) {
+        (tracked == nullptr || !repository->record_blob(*tracked, entry))) {
       shown = save_contents(path, entry).map([](Done) { return true; });
     }
     if (shown.value_or(false)) {
@@ -193,7 +193,7 @@ class Surveyor {
                                   : nullptr;
         earlier != nullptr && earlier->scan == Scan::plain && copy_->is_intact(path)) {
       entry = *earlier;
-      return take_over(path, context).map([](Done) { return true; });
+      return reuse_entries(path, context).map([](Done) { return true; });
     }
     const auto folder = request_.folder / path;
     const bool starts_ignored = entry.ignored && !std::exchange(context.ignored, true);

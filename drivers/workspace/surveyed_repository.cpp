@@ -13,8 +13,8 @@ const GitIndex::Entry* SurveyedRepository::find(const std::string& path) const {
   return found != index.entries().end() && found->path == name ? &*found : nullptr;
 }
 
-bool SurveyedRepository::vouch_for(const GitIndex::Entry& tracked, Original& file) const {
-  if (!index.vouches_for(tracked, stamp_of(file.version))) {
+bool SurveyedRepository::record_blob(const GitIndex::Entry& tracked, Original& file) const {
+  if (!index.matches_stamp(tracked, stamp_of(file.version))) {
     return false;
   }
   file.blob = index.blob(tracked);

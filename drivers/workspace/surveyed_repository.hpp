@@ -19,7 +19,7 @@ struct SurveyedRepository {
   [[nodiscard]] const GitIndex::Entry* find(const std::string& path) const;
 
   // Records the file's blob if git knows the file to be unchanged, and returns whether it does.
-  bool vouch_for(const GitIndex::Entry& tracked, Original& file) const;
+  bool record_blob(const GitIndex::Entry& tracked, Original& file) const;
 };
 
 // Also records HEAD in `repository`. `scratch` is a file to create.

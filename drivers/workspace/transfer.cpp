@@ -77,7 +77,7 @@ Transfer::Space Transfer::space() const {
   std::int64_t grown = 0;
   for (const auto& [path, step] : steps_) {
     const auto from = bytes_of(step.from);
-    space.to_turn_back += from;
+    space.for_rollback += from;
     if (step.to.version.kind == Kind::absent) {
       removed += from;
     } else {
@@ -102,7 +102,7 @@ std::optional<std::string> Transfer::first_staying(const std::string& folder,
   return std::nullopt;
 }
 
-Result<Paths> Transfer::carry_out() const {
+Result<Paths> Transfer::execute() const {
   std::map<std::string, std::string> folders;  // This maps each folder to one of its entries.
   for (const auto& [path, step] : steps_) {
     if (folders.emplace(parent_of(path), path).second && !draft_for(path).remove()) {

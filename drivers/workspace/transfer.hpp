@@ -20,7 +20,7 @@ class Transfer {
   // Space is the disk space that a transfer takes, in bytes.
   struct Space {
     std::int64_t needed = 0;        // The transfer needs this much at its peak.
-    std::int64_t to_turn_back = 0;  // A rollback needs at most this much.
+    std::int64_t for_rollback = 0;  // A rollback needs at most this much.
   };
 
   Transfer(const LayerFolder& layer, const Findings& findings, const Paths& paths,
@@ -31,7 +31,7 @@ class Transfer {
 
   // Continues from wherever an earlier call stopped. Returns the paths that someone else has
   // written, which it leaves alone.
-  [[nodiscard]] Result<Paths> carry_out() const;
+  [[nodiscard]] Result<Paths> execute() const;
 
  private:
   struct Step {

@@ -109,7 +109,7 @@ fs::path real_path(const fs::path& path) {
 }
 
 void make_readable(const fs::path& path, const Version& found) {
-  const auto mode = arriving_mode(found);
+  const auto mode = applied_mode(found);
   if (found.kind != Kind::link && (~found.mode & mode) != 0) {
     ::chmod(path.c_str(), mode);
   }

@@ -42,9 +42,9 @@ std::optional<std::string> text_of(const Side& side) {
 
 bool is_executable(const Version& version) { return (version.mode & S_IXUSR) != 0; }
 
-class Protector {
+class UncommittedWorkGuard {
  public:
-  Protector(const LayerFolder& layer, const Origin& origin, ChangeSet& changes)
+  UncommittedWorkGuard(const LayerFolder& layer, const Origin& origin, ChangeSet& changes)
       : layer_(layer), origin_(origin), changes_(changes), git_(plain_git(*origin.request.git)) {}
 
   Result<Done> run(bool left_a_stash, Remarks& remarks) && {
@@ -62,7 +62,7 @@ class Protector {
       overwrites_ = find_overwrites(origin_, left_a_stash);
     }
     for (const auto& [repository, paths] : suspects) {
-      const auto looked = look_into(*repository, paths);
+      const auto looked = check_repository(*repository, paths);
       if (!looked && looked.error().fault == Fault::storage) {
         return looked;
       }
@@ -101,7 +101,7 @@ class Protector {
            origin_.at(path).committed == lacks_before(change);
   }
 
-  Result<Done> look_into(const Repository& repository, const Paths& paths) {
+  Result<Done> check_repository(const Repository& repository, const Paths& paths) {
     const PathMap map(origin_.request.folder, repository);
     auto git = git_in(origin_.request, repository);
     const auto in_head = repository.head.empty()
@@ -188,7 +188,7 @@ class Protector {
                          jobs.kind == Kind::file &&
                          is_executable(users) != is_executable(committed) &&
                          is_executable(jobs) == is_executable(committed);
-    jobs.mode = is_lost ? arriving_mode(users) : jobs.mode;
+    jobs.mode = is_lost ? applied_mode(users) : jobs.mode;
     return is_lost;
   }
 
@@ -218,7 +218,7 @@ class Protector {
         {"merge-file", "--stdout", layer_.after(result),
          has_contents(committed.version) ? committed.contents : "/dev/null", users.contents});
     const bool has_lines = has_users_lines(*base, *theirs, *ours);
-    if (tells_of_shortage(merged)) {
+    if (ran_out_of_resources(merged)) {
       return git_.fail_with(merged);
     }
     if (merged.exit_code == 0 ? merged.output == *ours : has_lines) {
@@ -293,7 +293,7 @@ Result<Done> protect_uncommitted_work(const LayerFolder& layer, const Origin& or
   if (!origin.request.git || origin.request.target != ChangeTarget::folder) {
     return Done{};
   }
-  return Protector(layer, origin, changes).run(left_a_stash, remarks);
+  return UncommittedWorkGuard(layer, origin, changes).run(left_a_stash, remarks);
 }
 
 bool has_users_lines(std::string_view committed, std::string_view users, std::string_view jobs) {

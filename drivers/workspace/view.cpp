@@ -27,13 +27,13 @@ Result<Done> View::open(const std::string& folder) {
   }
   const auto shown = at(folder);
   const bool is_new = shown.kind != Kind::folder;
-  Result<Done> going = Done{};
+  Result<Done> outcome = Done{};
   if (is_new) {
-    going = vacate(folder).and_then(troupe::make_folder);
+    outcome = vacate(folder).and_then(troupe::make_folder);
   } else if (!folder.empty()) {
-    going = open(parent_of(folder));
+    outcome = open(parent_of(folder));
   }
-  return going.map([&](Done) {
+  return outcome.map([&](Done) {
     ::chmod((root_ / folder).c_str(), S_IRWXU);
     opened_[folder] = is_new ? Version{.mode = 0755} : shown;
     return Done{};

@@ -12,8 +12,8 @@ namespace troupe::gateway {
 namespace {
 
 constexpr std::size_t max_refused_hosts = 12;
-constexpr std::chrono::milliseconds between_signs_of_life{250};
-constexpr std::chrono::seconds between_looks_at_the_job{1};
+constexpr std::chrono::milliseconds heartbeat_interval{250};
+constexpr std::chrono::seconds hang_up_check_interval{1};
 
 const Usage& larger(const Usage& left, const Usage& right) {
   const auto size = [](const Usage& usage) { return std::pair(usage.cost_usd, usage.tokens()); };
@@ -42,7 +42,7 @@ Checked<Ledger::EntryId> Ledger::admit(const Usage& estimate, const Usage& ceili
     if (is_abandoned()) {
       return reject(408, "the job gave up on the call");
     }
-    changed_.wait_for(lock, between_looks_at_the_job);
+    changed_.wait_for(lock, hang_up_check_interval);
   }
   open_[next_entry_] = {.usage = estimate, .ceiling = ceiling};
   report_change();
@@ -70,16 +70,16 @@ void Ledger::close(EntryId entry) {
   }
 }
 
-void Ledger::set_waiting(int connection, const std::optional<Trouble>& trouble) {
+void Ledger::set_waiting(int connection, const std::optional<ProviderFault>& fault) {
   const std::scoped_lock lock(mutex_);
-  if (trouble) {
-    waiting_[connection] = *trouble;
+  if (fault) {
+    waiting_[connection] = *fault;
   } else if (waiting_.erase(connection) == 0) {
     return;
   }
   const auto* shown = waiting_.empty() ? nullptr : &waiting_.begin()->second;
   meter_.waiting = shown != nullptr ? shown->message : "";
-  meter_.rate_limited = shown != nullptr && shown->kind == Trouble::Kind::rate_limit;
+  meter_.rate_limited = shown != nullptr && shown->kind == ProviderFault::Kind::rate_limit;
   report_change();
 }
 
@@ -119,11 +119,11 @@ void Ledger::note_refused_host(const std::string& host) {
   }
 }
 
-void Ledger::show_life() {
+void Ledger::send_heartbeat() {
   const std::scoped_lock lock(mutex_);
   const auto now = std::chrono::steady_clock::now();
-  if (now - last_sign_of_life_ >= between_signs_of_life) {
-    last_sign_of_life_ = now;
+  if (now - last_heartbeat_ >= heartbeat_interval) {
+    last_heartbeat_ = now;
     report_change();
     write_all(meter_fd_, "\n");
   }

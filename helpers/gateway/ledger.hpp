@@ -10,7 +10,7 @@
 #include <string>
 
 #include "helpers/gateway/rules/http.hpp"
-#include "helpers/gateway/rules/trouble.hpp"
+#include "helpers/gateway/rules/provider_fault.hpp"
 #include "messages/metering.hpp"
 
 namespace troupe::gateway {
@@ -38,7 +38,7 @@ class Ledger {
   void close(EntryId entry);
 
   // Records why a connection's call waits for the provider, or that it no longer does.
-  void set_waiting(int connection, const std::optional<Trouble>& trouble);
+  void set_waiting(int connection, const std::optional<ProviderFault>& fault);
 
   // Records how the latest call ended, for the verdict.
   void note_end(std::optional<CallFailure> failure);
@@ -47,7 +47,7 @@ class Ledger {
 
   void stop(const CallFailure& failure);
   void note_refused_host(const std::string& host);
-  void show_life();
+  void send_heartbeat();
 
   // Writes the last Meter. No call is admitted after it, since the lock is never released.
   [[noreturn]] void report_and_exit();
@@ -74,9 +74,9 @@ class Ledger {
   Usage largest_;
   std::map<EntryId, Entry> open_;
   EntryId next_entry_ = 0;
-  std::map<int, Trouble> waiting_;
+  std::map<int, ProviderFault> waiting_;
   std::string last_line_;
-  std::chrono::steady_clock::time_point last_sign_of_life_;
+  std::chrono::steady_clock::time_point last_heartbeat_;
 };
 
 }  // namespace troupe::gateway

@@ -8,16 +8,16 @@
 namespace troupe::gateway {
 namespace {
 
-using Kind = Trouble::Kind;
+using Kind = ProviderFault::Kind;
 
-constexpr Duration between_signs_of_waiting = std::chrono::seconds(1);
+constexpr Duration waiting_heartbeat_interval = std::chrono::seconds(1);
 
-class Caller {
+class RetryingCall {
  public:
-  explicit Caller(const ModelCall& call) : call_(call) {}
-  Caller(const Caller&) = delete;
-  Caller& operator=(const Caller&) = delete;
-  ~Caller() { call_.ledger.set_waiting(call_.job.socket(), std::nullopt); }
+  explicit RetryingCall(const ModelCall& call) : call_(call) {}
+  RetryingCall(const RetryingCall&) = delete;
+  RetryingCall& operator=(const RetryingCall&) = delete;
+  ~RetryingCall() { call_.ledger.set_waiting(call_.job.socket(), std::nullopt); }
 
   std::optional<Rejection> run() {
     for (Duration delay{}; wait_out(delay);) {
@@ -26,15 +26,15 @@ class Caller {
         return entry.error();
       }
       ModelTry current(call_, *entry);
-      const auto trouble = current.receive();
+      const auto fault = current.receive();
       if (current.was_abandoned()) {
         break;
       }
-      if (!trouble) {
+      if (!fault) {
         note_answer(current.refusal());
         return current.deliver();
       }
-      const auto next = next_try(current, *trouble);
+      const auto next = next_try(current, *fault);
       if (!next) {
         give_up(current, next.error());
         return current.deliver(next.error());
@@ -58,30 +58,30 @@ class Caller {
   }
 
   // Returns the delay before the next try, or the failure that ends the call.
-  tl::expected<Duration, Trouble> next_try(const ModelTry& failed, Trouble trouble) {
+  tl::expected<Duration, ProviderFault> next_try(const ModelTry& failed, ProviderFault fault) {
     if (failed.has_reached_job()) {
-      return tl::unexpected(std::move(trouble));
+      return tl::unexpected(std::move(fault));
     }
     const bool had_new_key = std::exchange(has_new_key_, false);
-    if (trouble.kind == Kind::bad_key && !had_new_key) {
+    if (fault.kind == Kind::bad_key && !had_new_key) {
       const auto renewed = call_.provider.credentials.renew(failed.credentials());
       if (renewed.value_or(false)) {
         has_new_key_ = true;
         return Duration::zero();
       }
       if (!renewed) {
-        trouble = {Kind::outage,
-                   trouble.message + "; the key could not be renewed: " + renewed.error()};
+        fault = {Kind::outage,
+                 fault.message + "; the key could not be renewed: " + renewed.error()};
       }
     }
     // Many providers cannot count tokens, and say so with any status.
-    if (!call_.route.metered && trouble.kind != Kind::rate_limit) {
-      return tl::unexpected(std::move(trouble));
+    if (!call_.route.metered && fault.kind != Kind::rate_limit) {
+      return tl::unexpected(std::move(fault));
     }
-    auto delay = retries_.after({trouble, failed.asked_delay(), failed.is_charged()},
+    auto delay = retries_.after({fault, failed.asked_delay(), failed.is_charged()},
                                 std::chrono::steady_clock::now());
     if (delay) {
-      call_.ledger.set_waiting(call_.job.socket(), trouble);
+      call_.ledger.set_waiting(call_.job.socket(), fault);
     }
     return delay;
   }
@@ -95,9 +95,9 @@ class Caller {
     return upstream.serves_agent && call_.route.metered && !is_left_to_it;
   }
 
-  void give_up(const ModelTry& last, const Trouble& trouble) const {
-    const auto failure = failure_from(trouble);
-    if (trouble.kind == Kind::no_quota || ends_agent(last, trouble.kind)) {
+  void give_up(const ModelTry& last, const ProviderFault& fault) const {
+    const auto failure = failure_from(fault);
+    if (fault.kind == Kind::no_quota || ends_agent(last, fault.kind)) {
       call_.ledger.stop(failure);
     }
     note_end(failure);
@@ -120,9 +120,9 @@ class Caller {
 
   // Returns false if the job hangs up first.
   [[nodiscard]] bool wait_out(Duration delay) const {
-    for (; delay > Duration::zero(); delay -= between_signs_of_waiting) {
-      call_.ledger.show_life();
-      if (call_.job.hangs_up_within(std::min(delay, between_signs_of_waiting))) {
+    for (; delay > Duration::zero(); delay -= waiting_heartbeat_interval) {
+      call_.ledger.send_heartbeat();
+      if (call_.job.hangs_up_within(std::min(delay, waiting_heartbeat_interval))) {
         return false;
       }
     }
@@ -130,12 +130,12 @@ class Caller {
   }
 
   const ModelCall& call_;
-  Retries retries_{call_.provider.upstream.provider_wait};
+  RetryPolicy retries_{call_.provider.upstream.provider_wait};
   bool has_new_key_ = false;
 };
 
 }  // namespace
 
-std::optional<Rejection> make_call(const ModelCall& call) { return Caller(call).run(); }
+std::optional<Rejection> make_call(const ModelCall& call) { return RetryingCall(call).run(); }
 
 }  // namespace troupe::gateway

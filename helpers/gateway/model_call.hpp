@@ -17,7 +17,7 @@ struct ProviderAccess {
   Credentials credentials{upstream.headers};
   std::atomic<Tiers> tiers{upstream.has_tiers ? Tiers::known : Tiers::none};
   std::atomic<double> markup{highest_markup};
-  ProviderLines lines;
+  ConnectionPool pool;
 };
 
 // A ModelCall is one request of the job's that has passed the checks.

@@ -8,7 +8,7 @@ namespace troupe::gateway {
 namespace {
 
 using namespace std::chrono_literals;
-using Kind = Trouble::Kind;
+using Kind = ProviderFault::Kind;
 
 constexpr std::size_t examined_error_bytes = 64UL << 10;
 constexpr std::size_t max_held_bytes = 2UL << 20;
@@ -22,7 +22,7 @@ constexpr Duration longest_hold_for_output = 3s;
 ModelTry::ModelTry(const ModelCall& call, std::optional<Ledger::EntryId> entry)
     : call_(call),
       entry_(entry),
-      exchange_(call.provider.lines, route(), call.request.body, call.job.hang_up_fd()),
+      exchange_(call.provider.pool, route(), call.request.body, call.job.hang_up_fd()),
       reader_(call.provider.upstream.api, call.request.size) {}
 
 ModelTry::~ModelTry() {
@@ -39,40 +39,40 @@ Route ModelTry::route() const {
   return route;
 }
 
-std::optional<Trouble> ModelTry::receive() {
+std::optional<ProviderFault> ModelTry::receive() {
   head_ = exchange_.read_head();
-  std::optional<Trouble> trouble;
+  std::optional<ProviderFault> fault;
   if (head_) {
-    call_.ledger.show_life();
-    trouble = receive_body();
+    call_.ledger.send_heartbeat();
+    fault = receive_body();
   } else {
     ended_ = true;
-    trouble = {exchange_.distrusts_certificate() ? Kind::hopeless : Kind::outage,
-               "the provider cannot be reached: " + exchange_.failure()};
+    fault = {exchange_.distrusts_certificate() ? Kind::permanent : Kind::outage,
+             "the provider cannot be reached: " + exchange_.failure()};
   }
   account();
-  if (!trouble && entry_) {
+  if (!fault && entry_) {
     learn_prices();
   }
-  if (trouble) {
-    trouble->message = mask_.masked(trouble->message);
+  if (fault) {
+    fault->message = mask_.masked(fault->message);
   }
-  return trouble;
+  return fault;
 }
 
 void ModelTry::learn_prices() const {
   call_.provider.markup = markup_of(usage(), call_.request.price);
-  if (is_dearer(reader_.billing().tier)) {
+  if (costs_more(reader_.billing().tier)) {
     call_.provider.tiers = Tiers::known;
   }
 }
 
-std::optional<Trouble> ModelTry::receive_body() {
+std::optional<ProviderFault> ModelTry::receive_body() {
   if (!has_good_status()) {
     while (held_.size() < examined_error_bytes && read_part()) {
       // An error's body is read only to classify the error.
     }
-    return trouble_in_reply(head_->status, held_);
+    return fault_in_reply(head_->status, held_);
   }
   // An agent acts on the closing event, and does not wait for the stream to end.
   while (!reader_.is_settled()) {
@@ -83,21 +83,22 @@ std::optional<Trouble> ModelTry::receive_body() {
       break;
     }
   }
-  return trouble_at_end();
+  return fault_at_end();
 }
 
-std::optional<Trouble> ModelTry::trouble_at_end() const {
+std::optional<ProviderFault> ModelTry::fault_at_end() const {
   if (const auto& error = reader_.error()) {
-    return trouble_in_event(*error);
+    return fault_in_event(*error);
   }
   if (reader_.is_complete()) {
     return std::nullopt;
   }
   if (!reader_.has_begun() && value_of(head_->headers, "content-type").starts_with("text/html")) {
-    return Trouble{Kind::hopeless, "the provider answered with a web page; check its `url`"};
+    return ProviderFault{Kind::permanent, "the provider answered with a web page; check its `url`"};
   }
-  return Trouble{Kind::outage, "the provider's reply broke off" +
-                                   (exchange_.ended_well() ? "" : ": " + exchange_.failure())};
+  return ProviderFault{Kind::outage,
+                       "the provider's reply broke off" +
+                           (exchange_.ended_well() ? "" : ": " + exchange_.failure())};
 }
 
 // Returns false once the reply has ended. What the mask holds back of a truncated reply may be the
@@ -111,7 +112,7 @@ bool ModelTry::read_part() {
   const auto part = ended_ && exchange_.ended_well() ? mask_.finish() : mask_.feed(raw);
   held_ += part;
   if (!ended_) {
-    call_.ledger.show_life();
+    call_.ledger.send_heartbeat();
   }
   if (has_good_status()) {
     reader_.feed(part);
@@ -146,16 +147,16 @@ void ModelTry::release() {
   call_.job.send_part(std::exchange(held_, {}));
 }
 
-std::optional<Rejection> ModelTry::deliver(const std::optional<Trouble>& trouble) {
+std::optional<Rejection> ModelTry::deliver(const std::optional<ProviderFault>& fault) {
   if (!head_) {
-    return Rejection{502, trouble ? trouble->message : ""};
+    return Rejection{502, fault ? fault->message : ""};
   }
-  const bool may_pass = trouble && trouble->may_pass();
-  if (may_pass && released_ && call_.provider.upstream.serves_agent) {
+  const bool is_transient = fault && fault->is_transient();
+  if (is_transient && released_ && call_.provider.upstream.serves_agent) {
     // Every agent retries a truncated stream, but not every error in a stream.
     return std::nullopt;
   }
-  if (trouble && !may_pass) {
+  if (fault && !is_transient) {
     std::erase_if(head_->headers, [](const Header& each) { return each.name == no_retry.name; });
     head_->headers.push_back(no_retry);
   }

@@ -22,10 +22,10 @@ class ModelTry {
   ~ModelTry();
 
   // Reads until the model has finished, or until a failure, which it returns.
-  std::optional<Trouble> receive();
+  std::optional<ProviderFault> receive();
 
   // Gives the job the rest of the reply, or returns the error to send in its place.
-  std::optional<Rejection> deliver(const std::optional<Trouble>& trouble = {});
+  std::optional<Rejection> deliver(const std::optional<ProviderFault>& fault = {});
 
   // Drops the reply. A try that is not charged then does not count as a turn either.
   void discard();
@@ -43,8 +43,8 @@ class ModelTry {
   [[nodiscard]] Route route() const;
   [[nodiscard]] bool has_good_status() const { return head_ && head_->status < 300; }
   void learn_prices() const;
-  std::optional<Trouble> receive_body();
-  [[nodiscard]] std::optional<Trouble> trouble_at_end() const;
+  std::optional<ProviderFault> receive_body();
+  [[nodiscard]] std::optional<ProviderFault> fault_at_end() const;
   bool read_part();
   [[nodiscard]] bool must_release();
   void release();

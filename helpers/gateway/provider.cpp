@@ -12,31 +12,31 @@ namespace troupe::gateway {
 namespace {
 
 constexpr long connect_limit_seconds = 30;
-constexpr std::size_t max_idle_lines = 8;
+constexpr std::size_t max_idle_connections = 8;
 constexpr std::size_t max_part_bytes = 64UL << 10;
 
 }  // namespace
 
-ProviderLines::Line ProviderLines::take() {
+ConnectionPool::Connection ConnectionPool::take() {
   const std::scoped_lock lock(mutex_);
   if (idle_.empty()) {
-    return Line(curl_multi_init());
+    return Connection(curl_multi_init());
   }
-  auto line = std::move(idle_.back());
+  auto connection = std::move(idle_.back());
   idle_.pop_back();
-  return line;
+  return connection;
 }
 
-void ProviderLines::give_back(Line line) {
+void ConnectionPool::give_back(Connection connection) {
   const std::scoped_lock lock(mutex_);
-  if (line && idle_.size() < max_idle_lines) {
-    idle_.push_back(std::move(line));
+  if (connection && idle_.size() < max_idle_connections) {
+    idle_.push_back(std::move(connection));
   }
 }
 
-ProviderExchange::ProviderExchange(ProviderLines& lines, const Route& route, std::string_view body,
+ProviderExchange::ProviderExchange(ConnectionPool& pool, const Route& route, std::string_view body,
                                    int cancel_fd)
-    : lines_(lines), line_(lines.take()), cancel_fd_(cancel_fd) {
+    : pool_(pool), connection_(pool.take()), cancel_fd_(cancel_fd) {
   CURL* transfer = transfer_.get();
   set_request(route, body);
   troupe::http::set_route(transfer, route.url);
@@ -52,14 +52,14 @@ ProviderExchange::ProviderExchange(ProviderLines& lines, const Route& route, std
   curl_easy_setopt(transfer, CURLOPT_HEADERDATA, this);
   curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_body);
   curl_easy_setopt(transfer, CURLOPT_WRITEDATA, this);
-  if (curl_multi_add_handle(line_.get(), transfer) != CURLM_OK) {
+  if (curl_multi_add_handle(connection_.get(), transfer) != CURLM_OK) {
     result_ = CURLE_FAILED_INIT;
   }
 }
 
 ProviderExchange::~ProviderExchange() {
-  curl_multi_remove_handle(line_.get(), transfer_.get());
-  lines_.give_back(std::move(line_));
+  curl_multi_remove_handle(connection_.get(), transfer_.get());
+  pool_.give_back(std::move(connection_));
 }
 
 void ProviderExchange::set_request(const Route& route, std::string_view body) {
@@ -78,13 +78,13 @@ void ProviderExchange::set_request(const Route& route, std::string_view body) {
 void ProviderExchange::run_until(const auto& is_ready, Duration longest_poll) {
   while (!is_ready() && !result_ && !cancelled_) {
     int count = 0;
-    if (curl_multi_perform(line_.get(), &count) != CURLM_OK) {
+    if (curl_multi_perform(connection_.get(), &count) != CURLM_OK) {
       result_ = CURLE_FAILED_INIT;
-    } else if (const auto* done = curl_multi_info_read(line_.get(), &count)) {
+    } else if (const auto* done = curl_multi_info_read(connection_.get(), &count)) {
       result_ = done->data.result;
     } else {
       curl_waitfd cancel{.fd = cancel_fd_, .events = CURL_WAIT_POLLIN};
-      curl_multi_poll(line_.get(), &cancel, 1,
+      curl_multi_poll(connection_.get(), &cancel, 1,
                       is_ready() ? 0 : static_cast<int>(longest_poll.count()), nullptr);
       cancelled_ = cancel.revents != 0;
     }

@@ -21,21 +21,21 @@ struct CurlDeleter {
 };
 
 struct CurlMultiDeleter {
-  void operator()(CURLM* line) const { curl_multi_cleanup(line); }
+  void operator()(CURLM* connection) const { curl_multi_cleanup(connection); }
 };
 
 // This pool keeps connections to the provider open between calls, so that few calls pay for a TLS
 // handshake.
-class ProviderLines {
+class ConnectionPool {
  public:
-  using Line = std::unique_ptr<CURLM, CurlMultiDeleter>;
+  using Connection = std::unique_ptr<CURLM, CurlMultiDeleter>;
 
-  Line take();
-  void give_back(Line line);
+  Connection take();
+  void give_back(Connection connection);
 
  private:
   std::mutex mutex_;
-  std::vector<Line> idle_;
+  std::vector<Connection> idle_;
 };
 
 // A ProviderExchange is one request to the provider. Its reply is read only as fast as it is asked
@@ -43,7 +43,7 @@ class ProviderLines {
 class ProviderExchange {
  public:
   // `body` must outlive the exchange. Waiting ends early once `cancel_fd` is readable.
-  ProviderExchange(ProviderLines& lines, const Route& route, std::string_view body, int cancel_fd);
+  ProviderExchange(ConnectionPool& pool, const Route& route, std::string_view body, int cancel_fd);
   ProviderExchange(const ProviderExchange&) = delete;
   ProviderExchange& operator=(const ProviderExchange&) = delete;
   ~ProviderExchange();
@@ -69,8 +69,8 @@ class ProviderExchange {
   void take_header_line(std::string_view line);
   void run_until(const auto& is_ready, Duration longest_poll = std::chrono::minutes(1));
 
-  ProviderLines& lines_;
-  ProviderLines::Line line_;
+  ConnectionPool& pool_;
+  ConnectionPool::Connection connection_;
   std::unique_ptr<curl_slist, CurlDeleter> headers_;
   std::array<char, CURL_ERROR_SIZE> error_{};
   std::unique_ptr<CURL, CurlDeleter> transfer_{curl_easy_init()};

@@ -35,7 +35,7 @@ void Server::serve(const Fd& listener) {
     auto place = std::make_unique<Capacity::Share>(connections_, 1);
     try {
       std::thread([this, held = std::move(place), socket = accept_connection(listener)]() mutable {
-        converse(std::move(socket));
+        serve_connection(std::move(socket));
       }).detach();
     } catch (const std::system_error&) {
       pause_for_resources();
@@ -43,7 +43,7 @@ void Server::serve(const Fd& listener) {
   }
 }
 
-void Server::converse(Fd socket) {
+void Server::serve_connection(Fd socket) {
   JobConnection job(std::move(socket));
   while (job.await_request()) {
     if (const auto rejection = answer(job)) {

@@ -23,7 +23,7 @@ class Server {
   void unlock_model() { model_locked_ = false; }
 
  private:
-  void converse(Fd socket);
+  void serve_connection(Fd socket);
   std::optional<Rejection> answer(JobConnection& job);
   std::optional<Rejection> call_model(const RequestHead& head, JobConnection& job);
   void refuse(JobConnection& job, const Rejection& rejection) const;

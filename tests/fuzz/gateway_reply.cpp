@@ -24,7 +24,7 @@ void check_usage(const gateway::ReplyReader& reader) {
 }  // namespace
 
 void exercise(std::string_view input) {
-  require(!gateway::trouble_in_reply(500, input).message.empty(), "every error has words");
+  require(!gateway::fault_in_reply(500, input).message.empty(), "every error has words");
   // openai-responses counts as openai-chat does.
   for (const auto api : {ModelApi::openai_chat, ModelApi::anthropic_messages}) {
     gateway::ReplyReader whole(api, size);

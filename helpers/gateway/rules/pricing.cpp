@@ -82,7 +82,7 @@ double highest_fee_for(std::string_view item_type) {
   return item_type == "code_interpreter_call" || item_type == "image_generation_call" ? 0.25 : 0;
 }
 
-bool is_dearer(std::string_view tier) { return tier_factor(tier).value > 1; }
+bool costs_more(std::string_view tier) { return tier_factor(tier).value > 1; }
 
 double markup_of(const Usage& usage, const std::optional<Price>& price) {
   const auto listed = cost_of(usage, price).value_or(0);

@@ -28,7 +28,7 @@ Usage priced(Usage tokens, const Billing& billing, const std::optional<Price>& p
 double highest_fee_for(std::string_view item_type);
 
 // Whether the tier costs more than the listed prices.
-bool is_dearer(std::string_view tier);
+bool costs_more(std::string_view tier);
 
 // CallSize holds the size of a request, and the most that it lets the model write.
 struct CallSize {

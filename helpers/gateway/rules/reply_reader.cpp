@@ -69,7 +69,7 @@ void ReplyReader::end_line(char ending) {
   if (line_start_.empty() && !rest_of_crlf) {
     // An event that was not JSON must not spoil the next.
     scanner_ = {};
-    statement_ = {};
+    event_ = {};
   }
   closed_ = closed_ || is_one_of(line_start_, {"data: [DONE]", "data:[DONE]"});
   after_return_ = ending == '\r';
@@ -81,55 +81,54 @@ void ReplyReader::on_scalar(const JsonScanner::Scalar& scalar) {
   const auto text = scalar.text;
   if (is_model_text(scalar)) {
     text_bytes_ += scalar.size;
-    statement_.has_text = true;
+    event_.has_text = true;
   } else if (strip(path, "/message/usage/")) {
-    statement_.opening = true;
-    statement_.usage.take(path, text);
+    event_.opening = true;
+    event_.usage.take(path, text);
   } else if (strip(path, "/usage/") || strip(path, "/response/usage/") ||
              strip(path, "/choices/usage/") || strip(path, "/x_groq/usage/")) {
-    statement_.usage.take(path, text);
+    event_.usage.take(path, text);
   } else if (text == "null") {
     return;
   } else if (path == "/type") {
     note_type(text);
   } else if (is_one_of(path, {"/service_tier", "/response/service_tier"})) {
-    statement_.usage.billing.tier = text;
+    event_.usage.billing.tier = text;
   } else if (is_one_of(path,
                        {"/choices/finish_reason", "/delta/stop_reason", "/stop_reason",
                         "/incomplete_details/reason", "/response/incomplete_details/reason"})) {
     note_finish(text);
   } else if (is_one_of(path, {"/item/type", "/output/type", "/content_block/type"})) {
-    statement_.item_fee_usd += highest_fee_for(text);
+    event_.item_fee_usd += highest_fee_for(text);
     has_other_output_ = has_other_output_ || !is_one_of(text, {"message", "text"});
   } else {
-    statement_.failing = statement_.failing || is_one_of(path, {"/error", "/error/message"});
-    statement_.error.take(scalar);
+    event_.failing = event_.failing || is_one_of(path, {"/error", "/error/message"});
+    event_.error.take(scalar);
   }
 }
 
 void ReplyReader::note_type(std::string_view type) {
-  statement_.ends_item = type == "response.output_item.done";
-  statement_.closing =
-      is_one_of(type, {"message_stop", "response.completed", "response.incomplete"});
-  statement_.failing = statement_.failing || is_one_of(type, {"error", "response.failed"});
+  event_.ends_item = type == "response.output_item.done";
+  event_.closing = is_one_of(type, {"message_stop", "response.completed", "response.incomplete"});
+  event_.failing = event_.failing || is_one_of(type, {"error", "response.failed"});
 }
 
 void ReplyReader::note_finish(std::string_view reason) {
-  statement_.finishing = true;
+  event_.finishing = true;
   refused_ = is_one_of(reason, {"refusal", "content_filter"});
   // OpenRouter, Z.ai and DeepSeek give these reasons when the model behind them has failed.
   if (is_one_of(reason, {"error", "network_error", "insufficient_system_resource"})) {
-    statement_.failing = true;
-    statement_.error.type = reason;
+    event_.failing = true;
+    event_.error.type = reason;
   }
 }
 
 void ReplyReader::on_document_end() {
-  auto said = std::exchange(statement_, {});
+  auto said = std::exchange(event_, {});
   if (said.ends_item || form_ == Form::document) {
     said.usage.billing.highest_tool_fees_usd = said.item_fee_usd;
   }
-  stated_.update(said.usage);
+  reported_.update(said.usage);
   if (said.failing && !error_) {
     error_ = std::move(said.error);
   }
@@ -143,7 +142,7 @@ void ReplyReader::on_document_end() {
 }
 
 Usage ReplyReader::usage(Duration elapsed) const {
-  auto usage = stated_.tokens(api_);
+  auto usage = reported_.tokens(api_);
   if (is_complete() && output_reported_) {
     return usage;
   }

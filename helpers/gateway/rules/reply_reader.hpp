@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "helpers/gateway/rules/json_scanner.hpp"
-#include "helpers/gateway/rules/stated_usage.hpp"
-#include "helpers/gateway/rules/trouble.hpp"
+#include "helpers/gateway/rules/provider_fault.hpp"
+#include "helpers/gateway/rules/reported_usage.hpp"
 #include "messages/time.hpp"
 
 namespace troupe::gateway {
@@ -44,14 +44,14 @@ class ReplyReader final : private JsonScanner::Listener {
   // reported, or else an estimate. A reply that failed before any output used none.
   [[nodiscard]] Usage usage(Duration elapsed = {}) const;
 
-  [[nodiscard]] const Billing& billing() const { return stated_.billing; }
+  [[nodiscard]] const Billing& billing() const { return reported_.billing; }
 
  private:
   enum class Form : std::uint8_t { unknown, document, events };
 
   // This holds what one event, or the whole document, says.
-  struct Statement {
-    StatedUsage usage;
+  struct EventFields {
+    ReportedUsage usage;
     ProviderError error;
     double item_fee_usd = 0;
     bool opening = false;  // This is the opening event, which does not count the output yet.
@@ -75,8 +75,8 @@ class ReplyReader final : private JsonScanner::Listener {
   JsonScanner scanner_;
   std::string line_start_;
   bool after_return_ = false;
-  Statement statement_;
-  StatedUsage stated_;
+  EventFields event_;
+  ReportedUsage reported_;
   std::optional<ProviderError> error_;
   bool begun_ = false;
   bool has_other_output_ = false;  // The model has begun to reason, or to call a tool.

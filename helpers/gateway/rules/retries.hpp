@@ -6,7 +6,7 @@
 #include <tl/expected.hpp>
 
 #include "helpers/gateway/rules/http.hpp"
-#include "helpers/gateway/rules/trouble.hpp"
+#include "helpers/gateway/rules/provider_fault.hpp"
 #include "messages/time.hpp"
 
 namespace troupe::gateway {
@@ -15,19 +15,19 @@ namespace troupe::gateway {
 std::optional<Duration> asked_delay(const Headers& headers, Instant now);
 
 // This class decides whether one call is sent again, and when.
-class Retries {
+class RetryPolicy {
  public:
   struct FailedTry {
-    Trouble trouble;
+    ProviderFault fault;
     std::optional<Duration> asked_delay;
     bool was_charged = false;
   };
 
-  explicit Retries(Duration provider_wait) : provider_wait_(provider_wait) {}
+  explicit RetryPolicy(Duration provider_wait) : provider_wait_(provider_wait) {}
 
   // Returns the delay before the next try, or the failure, with the reason why there will be none.
-  tl::expected<Duration, Trouble> after(const FailedTry& failed,
-                                        std::chrono::steady_clock::time_point now);
+  tl::expected<Duration, ProviderFault> after(const FailedTry& failed,
+                                              std::chrono::steady_clock::time_point now);
 
  private:
   Duration provider_wait_;

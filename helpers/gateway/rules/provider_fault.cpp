@@ -1,4 +1,4 @@
-#include "helpers/gateway/rules/trouble.hpp"
+#include "helpers/gateway/rules/provider_fault.hpp"
 
 #include <optional>
 
@@ -8,7 +8,7 @@
 namespace troupe::gateway {
 namespace {
 
-using Kind = Trouble::Kind;
+using Kind = ProviderFault::Kind;
 
 constexpr std::size_t max_quoted_bytes = 600;
 
@@ -40,7 +40,7 @@ std::string as_line(std::string_view text) {
   return line.substr(0, line.find_last_not_of(' ') + 1);
 }
 
-std::string words_of(const ProviderError& error) {
+std::string message_of(const ProviderError& error) {
   const auto& name = error.code.empty() ? error.type : error.code;
   const auto& said = error.message.empty() ? name : error.message;
   return as_line(error.cause.empty() ? said : said + ": " + error.cause);
@@ -72,7 +72,7 @@ Kind kind_of_status(int status) {
     case 405:
     case 410:
     case 501:
-    case 505: return Kind::hopeless;
+    case 505: return Kind::permanent;
     case 408:
     case 409:
     case 425:
@@ -83,7 +83,7 @@ Kind kind_of_status(int status) {
   if (status >= 500) {
     return Kind::outage;
   }
-  return status >= 400 ? Kind::bad_request : Kind::hopeless;  // No redirect is followed.
+  return status >= 400 ? Kind::bad_request : Kind::permanent;  // No redirect is followed.
 }
 
 std::optional<Kind> kind_of_name(std::string_view name) {
@@ -107,11 +107,11 @@ std::optional<Kind> kind_of_name(std::string_view name) {
   return std::nullopt;
 }
 
-Trouble judged(Kind kind, const ProviderError& error, std::string message) {
+ProviderFault classified(Kind kind, const ProviderError& error, std::string message) {
   if (is_out_of_quota(error)) {
     kind = Kind::no_quota;
   } else if (kind == Kind::rate_limit && exceeds_whole_limit(error)) {
-    kind = Kind::hopeless;
+    kind = Kind::permanent;
   }
   return {kind, std::move(message)};
 }
@@ -143,36 +143,36 @@ void ProviderError::take(const JsonScanner::Scalar& scalar) {
   }
 }
 
-Trouble trouble_in_reply(int status, std::string_view body) {
+ProviderFault fault_in_reply(int status, std::string_view body) {
   ErrorReader reader;
   JsonScanner().feed(body, reader);
-  auto words = words_of(reader.error);
+  auto words = message_of(reader.error);
   words = words.empty() ? as_line(body) : words;
-  return judged(
+  return classified(
       kind_of_status(status), reader.error,
       "the provider answered " + std::to_string(status) + (words.empty() ? "" : ": ") + words);
 }
 
 // An error that has no known name is more often the provider's fault than the request's.
-Trouble trouble_in_event(const ProviderError& error) {
+ProviderFault fault_in_event(const ProviderError& error) {
   const auto kind =
       kind_of_name(error.code).value_or(kind_of_name(error.type).value_or(Kind::outage));
-  const auto words = words_of(error);
-  return judged(kind, error,
-                "the provider's reply ended in an error" + (words.empty() ? "" : ": " + words));
+  const auto words = message_of(error);
+  return classified(kind, error,
+                    "the provider's reply ended in an error" + (words.empty() ? "" : ": " + words));
 }
 
-CallFailure failure_from(const Trouble& trouble) {
-  switch (trouble.kind) {
+CallFailure failure_from(const ProviderFault& fault) {
+  switch (fault.kind) {
     case Kind::rate_limit:
     case Kind::outage: break;
     case Kind::bad_request:
-    case Kind::hopeless: return {Reason::provider_rejected, trouble.message};
-    case Kind::bad_key: return {Reason::provider_auth, trouble.message};
+    case Kind::permanent: return {Reason::provider_rejected, fault.message};
+    case Kind::bad_key: return {Reason::provider_auth, fault.message};
     case Kind::no_quota:
-      return {Reason::provider_quota, "the quota is exhausted; " + trouble.message};
+      return {Reason::provider_quota, "the quota is exhausted; " + fault.message};
   }
-  return {Reason::provider_error, trouble.message};
+  return {Reason::provider_error, fault.message};
 }
 
 }  // namespace troupe::gateway

@@ -17,7 +17,7 @@ inline Paths pinned_paths(const Pinned& pinned) {
 }
 
 // A checkout keeps this record of how it was made. A sandbox does not show it.
-struct Note {
+struct CheckoutRecord {
   std::string commit;
   std::string default_commit;
   std::string base_commit;  // This is the tip of the branch that the work is to be merged into.
@@ -37,12 +37,12 @@ struct Note {
   bool is_format_1 = false;
 };
 
-Result<Done> store_note(const fs::path& checkout, const Note& note);
-std::optional<Note> load_note(const fs::path& checkout);
+Result<Done> store_checkout_record(const fs::path& checkout, const CheckoutRecord& record);
+std::optional<CheckoutRecord> load_checkout_record(const fs::path& checkout);
 
 struct Reopened {
   Git git;
-  Note note;
+  CheckoutRecord record;
 };
 
 // The returned git has the checkout's objects in a new bare repository, so that it ignores any

@@ -1,4 +1,4 @@
-#include "helpers/gateway/rules/stated_usage.hpp"
+#include "helpers/gateway/rules/reported_usage.hpp"
 
 #include <array>
 #include <utility>
@@ -34,7 +34,7 @@ constexpr auto count_names = std::to_array<std::pair<std::string_view, Count>>({
 
 }  // namespace
 
-void StatedUsage::take(std::string_view path, std::string_view text) {
+void ReportedUsage::take(std::string_view path, std::string_view text) {
   if (text == "null") {
     return;
   }
@@ -63,7 +63,7 @@ void StatedUsage::take(std::string_view path, std::string_view text) {
   }
 }
 
-void StatedUsage::take_count(std::string_view path, std::int64_t count) {
+void ReportedUsage::take_count(std::string_view path, std::int64_t count) {
   const bool of_iteration = strip(path, "iterations/");
   const auto* named = std::ranges::find(count_names, path, [](auto& pair) { return pair.first; });
   if (named != count_names.end() && of_iteration) {
@@ -79,7 +79,7 @@ void StatedUsage::take_count(std::string_view path, std::int64_t count) {
   }
 }
 
-void StatedUsage::update(const StatedUsage& later) {
+void ReportedUsage::update(const ReportedUsage& later) {
   for (const auto count : all_counts) {
     counts_.*count = std::max({counts_.*count, later.counts_.*count, later.iterations_.*count});
   }
@@ -95,7 +95,7 @@ void StatedUsage::update(const StatedUsage& later) {
              .highest_tool_fees_usd = billing.highest_tool_fees_usd + said.highest_tool_fees_usd};
 }
 
-Usage StatedUsage::tokens(ModelApi api) const {
+Usage ReportedUsage::tokens(ModelApi api) const {
   auto usage = counts_;
   if (api != ModelApi::anthropic_messages) {
     const auto cached = usage.cache_read_tokens + usage.cache_write_tokens;

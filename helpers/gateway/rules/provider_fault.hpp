@@ -7,15 +7,15 @@
 #include "helpers/gateway/rules/json_scanner.hpp"
 #include "messages/metering.hpp"
 
-// This classifies a provider's failure as transient or permanent.
+// A ProviderFault classifies a provider's failure as transient or permanent.
 namespace troupe::gateway {
 
-struct Trouble {
+struct ProviderFault {
   enum class Kind : std::uint8_t {
     rate_limit,
     outage,
     bad_request,  // The job may get further with another request, such as a shorter one.
-    hopeless,     // No request of this run can succeed, as when its model does not exist.
+    permanent,    // No request of this run can succeed, as when its model does not exist.
     bad_key,
     no_quota,
   };
@@ -23,7 +23,9 @@ struct Trouble {
   Kind kind = Kind::outage;
   std::string message;  // The message quotes the provider.
 
-  [[nodiscard]] bool may_pass() const { return kind == Kind::rate_limit || kind == Kind::outage; }
+  [[nodiscard]] bool is_transient() const {
+    return kind == Kind::rate_limit || kind == Kind::outage;
+  }
 };
 
 // A ProviderError holds the parts of an error, which every API arranges in its own way.
@@ -38,12 +40,12 @@ struct ProviderError {
 };
 
 // Classifies a reply whose status is not a success, by the start of its body.
-Trouble trouble_in_reply(int status, std::string_view body);
+ProviderFault fault_in_reply(int status, std::string_view body);
 
 // Classifies an error that came inside a successful reply.
-Trouble trouble_in_event(const ProviderError& error);
+ProviderFault fault_in_event(const ProviderError& error);
 
 // Returns what the run's verdict says if this failure ends the run.
-CallFailure failure_from(const Trouble& trouble);
+CallFailure failure_from(const ProviderFault& fault);
 
 }  // namespace troupe::gateway

@@ -6,21 +6,21 @@ namespace troupe::gateway {
 namespace {
 
 using namespace std::chrono_literals;
-using enum Trouble::Kind;
+using enum ProviderFault::Kind;
 using testing::HasSubstr;
 
 std::string error_with(const std::string& members) { return R"({"error": {)" + members + "}}"; }
 
-Trouble::Kind kind(int status, const std::string& members = "") {
-  return trouble_in_reply(status, error_with(members)).kind;
+ProviderFault::Kind kind(int status, const std::string& members = "") {
+  return fault_in_reply(status, error_with(members)).kind;
 }
 
-TEST(Trouble, GoesByTheStatus) {
+TEST(ProviderFault, GoesByTheStatus) {
   for (const int status : {408, 500, 502, 503, 504, 529}) {
     EXPECT_EQ(kind(status), outage) << status;
   }
   for (const int status : {301, 404, 501}) {
-    EXPECT_EQ(kind(status), hopeless) << status;
+    EXPECT_EQ(kind(status), permanent) << status;
   }
   for (const int status : {400, 413, 422}) {
     EXPECT_EQ(kind(status), bad_request) << status;
@@ -29,11 +29,11 @@ TEST(Trouble, GoesByTheStatus) {
   EXPECT_EQ(kind(402), no_quota);
 }
 
-TEST(Trouble, TellsARateLimitFromWhatNeverPasses) {
+TEST(ProviderFault, TellsARateLimitFromWhatNeverPasses) {
   EXPECT_EQ(kind(429, R"("type": "rate_limit_error", "code": 429)"), rate_limit);
   EXPECT_EQ(kind(429, R"("message": "Limit 30000, Used 29000, Requested 4500")"), rate_limit);
-  EXPECT_EQ(trouble_in_reply(429, R"({"error": "insufficient"})").kind, rate_limit);
-  EXPECT_EQ(kind(429, R"("message": "Request too large for m: Limit 3, Requested 4")"), hopeless);
+  EXPECT_EQ(fault_in_reply(429, R"({"error": "insufficient"})").kind, rate_limit);
+  EXPECT_EQ(kind(429, R"("message": "Request too large for m: Limit 3, Requested 4")"), permanent);
   EXPECT_EQ(kind(400, R"("message": "Your credit balance is too low")"), no_quota);
   for (const auto* members :
        {R"("type": "insufficient_quota")", R"("code": "project_spend_limit_exceeded")",
@@ -43,21 +43,21 @@ TEST(Trouble, TellsARateLimitFromWhatNeverPasses) {
   }
 }
 
-TEST(Trouble, InsideAStreamGoesByItsCodeAndThenItsType) {
+TEST(ProviderFault, InsideAStreamGoesByItsCodeAndThenItsType) {
   const auto in_stream = [](std::string code, std::string type) {
-    return trouble_in_event({.code = std::move(code), .type = std::move(type)}).kind;
+    return fault_in_event({.code = std::move(code), .type = std::move(type)}).kind;
   };
   EXPECT_EQ(in_stream("rate_limit_exceeded", "invalid_request_error"), rate_limit);
   EXPECT_EQ(in_stream("insufficient_quota", ""), no_quota);
   EXPECT_EQ(in_stream("context_length_exceeded", ""), bad_request);
   EXPECT_EQ(in_stream("", "overloaded_error"), outage);
   EXPECT_EQ(in_stream("", "authentication_error"), bad_key);
-  EXPECT_EQ(in_stream("404", ""), hopeless);
+  EXPECT_EQ(in_stream("404", ""), permanent);
   EXPECT_EQ(in_stream("not_yet_invented", ""), outage);
 }
 
-TEST(Trouble, QuotesTheProviderOnOneShortLine) {
-  const auto said = [](const std::string& body) { return trouble_in_reply(503, body).message; };
+TEST(ProviderFault, QuotesTheProviderOnOneShortLine) {
+  const auto said = [](const std::string& body) { return fault_in_reply(503, body).message; };
   EXPECT_EQ(said(error_with(R"("message": "a \"b\"\n\u00e9")")),
             "the provider answered 503: a \"b\" é");
   EXPECT_THAT(said('[' + error_with(R"("message": "listed")") + ']'), HasSubstr(": listed"));
@@ -90,8 +90,9 @@ TEST(AskedDelay, IsReadInEveryForm) {
 }
 
 // Returns the delays between so many tries that all fail alike, or fewer if the call is given up.
-std::vector<Duration> delays(const Retries::FailedTry& failed, Duration wait, std::size_t tries) {
-  Retries retries(wait);
+std::vector<Duration> delays(const RetryPolicy::FailedTry& failed, Duration wait,
+                             std::size_t tries) {
+  RetryPolicy retries(wait);
   std::chrono::steady_clock::time_point now;
   std::vector<Duration> all;
   for (auto delay = retries.after(failed, now); delay && all.size() < tries;
@@ -102,12 +103,12 @@ std::vector<Duration> delays(const Retries::FailedTry& failed, Duration wait, st
   return all;
 }
 
-TEST(Retries, BackOffUntilTheWaitForAnOutageIsOver) {
+TEST(RetryPolicy, BackOffUntilTheWaitForAnOutageIsOver) {
   EXPECT_THAT(delays({{outage}}, 100s, 20),
               testing::ElementsAre(1s, 2s, 4s, 8s, 16s, 30s, 30s, 9s));
   EXPECT_THAT(delays({{outage}, 1h}, 100s, 20), testing::ElementsAre(100s));
   EXPECT_THAT(delays({{outage}}, 0s, 20), testing::IsEmpty());
-  Retries retries(90s);
+  RetryPolicy retries(90s);
   ASSERT_TRUE(retries.after({{outage}}, {}));
   EXPECT_EQ(retries.after({{outage, "words"}}, std::chrono::steady_clock::time_point(90s))
                 .error()
@@ -115,20 +116,20 @@ TEST(Retries, BackOffUntilTheWaitForAnOutageIsOver) {
             "the `providerWait` of 90s is over; words");
 }
 
-TEST(Retries, OutlastAnyRateLimitWithoutHammering) {
+TEST(RetryPolicy, OutlastAnyRateLimitWithoutHammering) {
   const auto all = delays({{rate_limit}, 0s}, 0s, 1000);
   ASSERT_EQ(all.size(), 1000);
   EXPECT_EQ(all.front(), 100ms);
   EXPECT_EQ(all.back(), 3s);
 }
 
-TEST(Retries, StopPayingForRepliesThatBreakOff) {
+TEST(RetryPolicy, StopPayingForRepliesThatBreakOff) {
   EXPECT_EQ(delays({{outage}, std::nullopt, true}, 1s, 1000).size(), 9);
   EXPECT_EQ(delays({{rate_limit}, std::nullopt, true}, 24h, 1000).size(), 9);
 }
 
-TEST(Retries, LeaveAloneWhatCannotPass) {
-  for (const auto final_kind : {bad_request, hopeless, bad_key, no_quota}) {
+TEST(RetryPolicy, LeaveAloneWhatCannotPass) {
+  for (const auto final_kind : {bad_request, permanent, bad_key, no_quota}) {
     EXPECT_THAT(delays({{final_kind}}, 1h, 5), testing::IsEmpty());
   }
 }
