@@ -5,7 +5,7 @@ import ssl
 
 from harness.cluster import PEER_PORT, ClusterTest
 from harness.terminal import AtTheConsole
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 
 class Peers(AtTheConsole, ClusterTest):
@@ -67,7 +67,7 @@ class Peers(AtTheConsole, ClusterTest):
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         if certs:
             context.load_cert_chain(certs / f"{name}.pem", certs / f"{name}.key")
-        with socket.create_connection((host.address, PEER_PORT), PATIENCE) as plain:
+        with socket.create_connection((host.address, PEER_PORT), TIMEOUT) as plain:
             try:
                 with context.wrap_socket(plain) as secure:
                     return secure.recv(4096)

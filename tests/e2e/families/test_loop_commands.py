@@ -8,7 +8,7 @@ import subprocess
 from harness.case import Sandboxed, TroupeTest, attempt_file
 from harness.lines import Dialogue
 from harness.repository import commit_everything, contents, git
-from harness.waiting import PATIENCE
+from harness.waiting import TIMEOUT
 
 REVIEWER = """
 note hook-variables "${GIT_DIR:-}${GIT_INDEX_FILE:-}"
@@ -184,7 +184,7 @@ class Hook(LoopTest):
         self.work = self.troupe.root / "linked"
 
         def push():
-            options = {"cwd": self.work, "env": self.troupe.env, "timeout": PATIENCE}
+            options = {"cwd": self.work, "env": self.troupe.env, "timeout": TIMEOUT}
             words = ["git", "push", "origin", "topic"]
             return subprocess.run(words, capture_output=True, text=True, check=False, **options)
 

@@ -10,7 +10,7 @@ from harness.case import ECHO, TroupeTest
 from harness.dispatch import open_workspace
 from harness.lines import Dialogue
 from harness.paths import FIXTURES
-from harness.waiting import PATIENCE
+from harness.waiting import TIMEOUT
 
 VERSION = "io.modelcontextprotocol/protocolVersion"
 
@@ -47,7 +47,7 @@ class OfficialClients(McpTest):
             [*client, revision, self.troupe.program, json.dumps(calls)],
             cwd=self.troupe.root,
             env=self.troupe.env | {"NODE_PATH": str(self.prefix / "node_modules")},
-            timeout=PATIENCE,
+            timeout=TIMEOUT,
         )
         seen = json.loads(output)
         self.assertEqual((seen["server"]["name"], seen["faults"]), ("troupe", []))

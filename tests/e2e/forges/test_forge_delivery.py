@@ -9,7 +9,7 @@ from harness.forges.git import BareRepository
 from harness.forges.jobs import WORK, ForgeJobs
 from harness.forges.server import Response
 from harness.repository import git
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 
 class ExactlyOnce(ForgeJobs):
@@ -86,7 +86,7 @@ class ExactlyOnce(ForgeJobs):
         def stall_git(request):
             if request.is_for_git and not rebooted.is_set():
                 fetching.set()
-                rebooted.wait(PATIENCE)
+                rebooted.wait(TIMEOUT)
                 return Response(502)
             return answer(request)
 

@@ -11,7 +11,7 @@ from harness.forges.base import OWNER
 from harness.forges.gitea import BOT, EVENTS
 from harness.forges.jobs import WORK, ForgeJobs
 from harness.forges.server import Response
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 GARDEN, ORCHARD = f"{OWNER}/garden", f"{OWNER}/orchard"
 
@@ -26,7 +26,7 @@ class Lanes(ForgeJobs):
         def hold(request):
             if GARDEN in request.path and is_stalled(request):
                 self.stalled.set()
-                if not self.recovered.wait(5 * PATIENCE):
+                if not self.recovered.wait(5 * TIMEOUT):
                     return Response(504)
             try:
                 return answer(request)

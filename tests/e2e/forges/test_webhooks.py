@@ -15,7 +15,7 @@ from harness.forges.signed import signed
 from harness.listener import PORT, fetch, is_dropped
 from harness.memory import MemoryWatch
 from harness.model import ModelTest
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 MIB = 1 << 20
 EXAMPLES = "node_modules/@octokit/webhooks-examples"
@@ -76,7 +76,7 @@ class GitHubsExamples(Receiver):
 
 class BadInput(Receiver):
     def connect(self, head):
-        client = socket.create_connection(("127.0.0.1", PORT), PATIENCE)
+        client = socket.create_connection(("127.0.0.1", PORT), TIMEOUT)
         self.addCleanup(client.close)
         client.sendall(f"POST /webhooks/github HTTP/1.1\r\n{head}\r\n\r\n".encode())
         return client

@@ -5,7 +5,7 @@ import json
 import os
 import socket
 
-from harness.waiting import PATIENCE
+from harness.waiting import TIMEOUT
 
 
 class Connection(http.client.HTTPConnection):
@@ -15,7 +15,7 @@ class Connection(http.client.HTTPConnection):
 
     def connect(self):
         self.sock = socket.socket(socket.AF_UNIX)
-        self.sock.settimeout(PATIENCE)
+        self.sock.settimeout(TIMEOUT)
         # The folder's own path may be too long for a socket.
         folder = os.open(self._state, os.O_PATH)
         try:

@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 
 class ExecSteps:
@@ -24,7 +24,7 @@ class ExecSteps:
     def raw(self, *words):
         command = [self.troupe.program, "exec", *words]
         place = {"cwd": self.troupe.root, "env": self.troupe.env}
-        return subprocess.run(command, capture_output=True, timeout=PATIENCE, check=False, **place)
+        return subprocess.run(command, capture_output=True, timeout=TIMEOUT, check=False, **place)
 
     def receipt(self, name):
         return self.troupe.ask("GET", f"/v1/execs/{name}")[1]

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from harness import processes
 from harness.paths import BUILD
-from harness.waiting import PATIENCE
+from harness.waiting import TIMEOUT
 
 PROGRAM = BUILD / "libexec/troupe/troupe-gateway"
 KEY, TOKEN = "sk-test-0123456789", "job-token"
@@ -70,7 +70,7 @@ class Gateway:
         return self
 
     def connect(self):
-        return http.client.HTTPConnection(*self.address, timeout=PATIENCE)
+        return http.client.HTTPConnection(*self.address, timeout=TIMEOUT)
 
     def send(self, path=CHAT, headers=None, connection=None, **fields):
         connection = connection or self.connect()
@@ -87,7 +87,7 @@ class Gateway:
 
     def send_raw(self, data):
         """Returns all that comes back until the gateway closes the connection."""
-        with socket.create_connection(self.address, PATIENCE) as connection:
+        with socket.create_connection(self.address, TIMEOUT) as connection:
             connection.sendall(data)
             with connection.makefile("rb") as answer:
                 return answer.read()
@@ -106,7 +106,7 @@ class Gateway:
     def end(self):
         """Returns the last meter."""
         self.runner.close()
-        if (status := self.process.wait(PATIENCE)) != 0:
+        if (status := self.process.wait(TIMEOUT)) != 0:
             raise AssertionError(f"the gateway ended with {status}")
         return self.meter()
 

@@ -10,7 +10,7 @@ from harness import processes
 from harness.agents import PI
 from harness.case import Sandboxed
 from harness.paths import FIXTURES
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 SETTINGS = (FIXTURES / "image/containers.conf").read_text()
 
@@ -43,7 +43,7 @@ class Podman:
         }
 
     def call(self, *args):
-        options = {"env": self.troupe.env, "cwd": "/", "timeout": PATIENCE, "text": True}
+        options = {"env": self.troupe.env, "cwd": "/", "timeout": TIMEOUT, "text": True}
         result = subprocess.run(["podman", *args], capture_output=True, check=False, **options)
         assert result.returncode == 0, f"podman {args}:\n{result.stderr}"
         return result.stdout

@@ -4,7 +4,7 @@ import json
 import select
 import subprocess
 
-from harness.waiting import PATIENCE
+from harness.waiting import TIMEOUT
 
 
 class Dialogue:
@@ -21,7 +21,7 @@ class Dialogue:
         self.process.stdin.flush()
 
     def receive(self):
-        assert select.select([self.process.stdout], [], [], PATIENCE)[0], "no answer came"
+        assert select.select([self.process.stdout], [], [], TIMEOUT)[0], "no answer came"
         return json.loads(self.process.stdout.readline())
 
     def ask(self, line):
@@ -30,6 +30,6 @@ class Dialogue:
 
     def end(self, status=0):
         """Closes the input, and returns the answers that were still to come."""
-        rest, _ = self.process.communicate(timeout=PATIENCE)
+        rest, _ = self.process.communicate(timeout=TIMEOUT)
         assert self.process.returncode == status, f"it exited with {self.process.returncode}"
         return [json.loads(line) for line in rest.splitlines()]

@@ -5,7 +5,7 @@ import http.client
 import re
 from contextlib import closing
 
-from harness.waiting import PATIENCE
+from harness.waiting import TIMEOUT
 
 PORT = 8740
 LISTEN = f"127.0.0.1:{PORT}"
@@ -13,7 +13,7 @@ LISTEN = f"127.0.0.1:{PORT}"
 
 def fetch(path, method="GET", body=None, host="127.0.0.1", headers=()):
     """Returns the response, with its body as `text`."""
-    with closing(http.client.HTTPConnection(host, PORT, timeout=PATIENCE)) as connection:
+    with closing(http.client.HTTPConnection(host, PORT, timeout=TIMEOUT)) as connection:
         connection.request(method, path, body, dict(headers))
         response = connection.getresponse()
         response.text = response.read().decode()

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness.ports import free_port
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 
 class Postgres:
@@ -52,7 +52,7 @@ class Postgres:
     def crash(self):
         """Kills the server, so that it has to recover from its log when it next starts."""
         self.process.send_signal(signal.SIGQUIT)
-        self.process.wait(PATIENCE)
+        self.process.wait(TIMEOUT)
 
     def query(self, statement):
         command = [self._bin / "psql", "-XAtq", "-c", statement, self.url()]

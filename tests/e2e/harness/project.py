@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from harness.api import Connection
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 OPEN_STATES = {"queued", "held", "running", "manual_required"}
 REGISTRY = ".pf/runtime/registries/runtime-drivers.local.yaml"
@@ -100,7 +100,7 @@ class Project:
 
     def finish(self, process, status=0):
         """Waits for a command, which must exit with `status` unless that is None."""
-        output = process.communicate(timeout=PATIENCE)
+        output = process.communicate(timeout=TIMEOUT)
         result = subprocess.CompletedProcess(process.args, process.returncode, *output)
         assert status in (None, result.returncode), f"expected status {status}: {result}"
         return result
@@ -136,11 +136,11 @@ class Project:
     def kill_node(self):
         assert self.node.poll() is None, f"the node had exited with {self.node.returncode}"
         self.node.kill()
-        self.node.wait(PATIENCE)
+        self.node.wait(TIMEOUT)
 
     def stop_node(self):
         self.node.terminate()
-        assert self.node.wait(PATIENCE) == 0, f"the node exited with {self.node.returncode}"
+        assert self.node.wait(TIMEOUT) == 0, f"the node exited with {self.node.returncode}"
 
     def ask(self, method, path, body=None):
         with closing(Connection(self.state)) as connection:

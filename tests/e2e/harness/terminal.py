@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 # The shell around the console notes its pid, and the terminal's modes before and after.
 SHELL = """stty -g >{notes}/before; echo "the shell's screen"
@@ -32,7 +32,7 @@ class Terminal:
 
     def tmux(self, *args, **keys):
         command = ["tmux", "-u", "-f", "/dev/null", "-S", self._notes / "tmux", *args]
-        options = {"env": self._env, "timeout": PATIENCE, "check": True, "stdout": subprocess.PIPE}
+        options = {"env": self._env, "timeout": TIMEOUT, "check": True, "stdout": subprocess.PIPE}
         return subprocess.run(list(map(str, command)), **options, **keys).stdout.decode()
 
     # Input

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import SkipTest
 
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 
 @contextmanager
@@ -30,4 +30,4 @@ def traced(troupe, *options):
         yield calls
     finally:
         tracer.kill()  # If it were asked to end, it would wait for a stopped child of vfork.
-        tracer.wait(PATIENCE)
+        tracer.wait(TIMEOUT)

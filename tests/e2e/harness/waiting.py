@@ -1,12 +1,12 @@
 import time
 
 # The timeout is reached only when something is wrong, so it can be generous to a busy machine.
-PATIENCE = 60
+TIMEOUT = 60
 
 
 def until(condition, what):
     """Returns the first true value of `condition()`."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     pause = 0.01
     while not (value := condition()):
         if time.monotonic() > deadline:

@@ -11,7 +11,7 @@ from pathlib import Path
 from harness import namespaces
 from harness.case import ECHO, TroupeTest
 from harness.listener import LISTEN, PORT, fetch, is_dropped
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 FORGES = {"github": {"token": {"env": "T"}, "secret": {"env": "S"}}}
 
@@ -22,7 +22,7 @@ class ListenerTest(TroupeTest):
         super().setUp()
 
     def connect(self, sending=b""):
-        client = socket.create_connection(("127.0.0.1", PORT), PATIENCE)
+        client = socket.create_connection(("127.0.0.1", PORT), TIMEOUT)
         self.addCleanup(client.close)
         client.sendall(sending)
         return client

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from harness.case import ECHO, Sandboxed
 from harness.family import Families, declare
 from harness.model import CALL_COST, ModelTest
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 TOKEN = "thewebhookssecret"
 
@@ -18,7 +18,7 @@ class Webhook(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         assert (self.path, self.headers["Content-Type"]) == (f"/{TOKEN}", "application/json")
         server.posts.append(body["text"])
-        server.gate.wait(PATIENCE)
+        server.gate.wait(TIMEOUT)
         status, text = server.answers.pop(0) if server.answers else (200, "ok")
         self.send_response(status)
         self.send_header("Retry-After", "3600" if status == 429 else "0")

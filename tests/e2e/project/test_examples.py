@@ -13,7 +13,7 @@ from harness.paths import CLONE
 from harness.pi import PiTest
 from harness.postgres import Postgres
 from harness.repository import commit_everything, git
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 EXAMPLES = CLONE / "examples"
 CLEAN, BLOCKED = 'say:{"blockers": []}', 'say:{"blockers": ["It has no test"]}'
@@ -131,7 +131,7 @@ class ReviewGate(Example, AgentTest):
         env = self.troupe.env | {"PATH": f"{self.troupe.program.parent}:{self.troupe.env['PATH']}"}
 
         def push():
-            options = {"capture_output": True, "text": True, "timeout": PATIENCE}
+            options = {"capture_output": True, "text": True, "timeout": TIMEOUT}
             command = ["git", "-C", root, "push", remote, "main"]
             return subprocess.run(command, env=env, check=False, **options)
 

@@ -6,12 +6,12 @@ import sys
 from harness import processes
 from harness.case import Sandboxed, TroupeTest
 from harness.paths import CLONE, TROUPE
-from harness.waiting import PATIENCE
+from harness.waiting import TIMEOUT
 
 
 class ScriptTest(TroupeTest):
     def execute(self, *command, **env):
-        options = {"cwd": self.troupe.root, "env": self.troupe.env | env, "timeout": 3 * PATIENCE}
+        options = {"cwd": self.troupe.root, "env": self.troupe.env | env, "timeout": 3 * TIMEOUT}
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
     def tour(self):

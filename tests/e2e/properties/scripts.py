@@ -4,7 +4,7 @@ import random
 import subprocess
 from itertools import count
 
-from harness.waiting import PATIENCE
+from harness.waiting import TIMEOUT
 from properties.trees import all_tokens, read_folder
 
 # With these names and times, a commit has the same id wherever the script runs.
@@ -23,7 +23,7 @@ RULES = ["lib/", "out/", "*.log", "*.tmp"]
 
 
 def run_shell(folder, script):
-    options = {"env": {"PATH": "/usr/bin:/bin"}, "timeout": PATIENCE, "capture_output": True}
+    options = {"env": {"PATH": "/usr/bin:/bin"}, "timeout": TIMEOUT, "capture_output": True}
     return subprocess.run(["sh", "-c", PRELUDE + script], cwd=folder, check=False, **options)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from harness.project import has_settled
 from harness.repository import git
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 from properties.folder_rules import FolderRules, names
 from properties.scripts import PRELUDE, Job, User, run_shell
 from properties.trees import (
@@ -71,7 +71,7 @@ class Meeting:
             self._pipes.append(os.open(board.folder / name, os.O_RDWR))
 
     def await_job(self):
-        require(select.select(self._pipes[:1], [], [], PATIENCE)[0], "the job did not get there")
+        require(select.select(self._pipes[:1], [], [], TIMEOUT)[0], "the job did not get there")
         os.read(self._pipes[0], 1)
 
     def release_job(self):

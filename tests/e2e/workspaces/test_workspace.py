@@ -8,7 +8,7 @@ import signal
 from harness.case import AsUser, NodeTest, Sandboxed
 from harness.project import REGISTRY
 from harness.repository import commit_everything, contents, git
-from harness.waiting import PATIENCE
+from harness.waiting import TIMEOUT
 
 EDITS = "echo edited >kept.txt; rm old.txt; mkdir src; echo new >src/new.txt; chmod +x src/new.txt"
 EDITED = ["kept.txt", "old.txt", "src/new.txt"]
@@ -121,7 +121,7 @@ class Applying(Workspace):
         fcntl.fcntl(watched, fcntl.F_SETSIG, signal.SIGKILL)
         fcntl.fcntl(watched, fcntl.F_NOTIFY, fcntl.DN_CREATE)
         self.board.open("finish")
-        self.assertEqual(self.troupe.node.wait(PATIENCE), -signal.SIGKILL)
+        self.assertEqual(self.troupe.node.wait(TIMEOUT), -signal.SIGKILL)
         self.assertIn(len(contents(self.root / "many")), range(1, len(names)))
 
         self.troupe.start_node()

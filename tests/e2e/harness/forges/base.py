@@ -11,7 +11,7 @@ from types import MappingProxyType
 from urllib.parse import urlsplit
 
 from harness.forges.server import Response, Server
-from harness.waiting import PATIENCE
+from harness.waiting import TIMEOUT
 
 OWNER, STRANGER = "owner", "stranger"  # The one may write to the repository, the other only read.
 TOKEN, SECRET = "dummy-token-of-a-test-forge", "dummy-secret-of-a-test-forge"
@@ -180,7 +180,7 @@ class Forge(ABC):
             return None
         url = urlsplit(self.webhook_url)
         try:
-            with closing(http.client.HTTPConnection(url.netloc, timeout=PATIENCE)) as connection:
+            with closing(http.client.HTTPConnection(url.netloc, timeout=TIMEOUT)) as connection:
                 connection.request("POST", url.path, delivery.body, delivery.headers)
                 return connection.getresponse().status
         except (OSError, http.client.HTTPException):

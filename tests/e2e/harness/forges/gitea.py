@@ -17,7 +17,7 @@ from harness.forges.server import Response, Server
 from harness.forges.signed import SigningForge
 from harness.ports import free_port
 from harness.repository import git
-from harness.waiting import PATIENCE, until
+from harness.waiting import TIMEOUT, until
 
 BOT = "troupe"
 HOP_HEADERS = {"connection", "content-length", "transfer-encoding", "host", "date", "server"}
@@ -125,7 +125,7 @@ class Gitea(SigningForge):
         super().close()
 
     def _send(self, method, target, body, headers):
-        with closing(http.client.HTTPConnection(self._address, timeout=PATIENCE)) as connection:
+        with closing(http.client.HTTPConnection(self._address, timeout=TIMEOUT)) as connection:
             connection.request(method, target, body, headers)
             answer = connection.getresponse()
             return Response(answer.status, answer.read(), end_to_end(answer.headers))
