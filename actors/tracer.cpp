@@ -75,7 +75,7 @@ MaybeRun run_of(const Content& content) {
                &RetryRun::run, &LoseAttempt::attempt, &LoadAssignment::attempt,
                &NoteStarted::attempt, &NoteManualRequired::attempt, &FinishAttempt::attempt,
                &LoadParent::run, &NoteOutbox::parent, &AdvanceLoop::root, &SetAside::run,
-               &NoteSettled::work, &MoveChanges::run, &FireTick::run, &NoteNotifying::tried,
+               &NoteSettled::work, &MoveChanges::run, &FireTick::run, &NoteNotification::tried,
                &RecordLoss::finish, &OutboxRead::parent, &ReportRead::root, &LayerSettled::work,
                &Posted::notification);
 }

@@ -6,7 +6,10 @@ compile_in(completion_scripts.inc cli/usage/scripts in bash fish zsh)
 compile_in(man_page.inc cli/usage in troupe.1)
 
 add_library(troupe_app STATIC)
-troupe_sources(troupe_app . EXCEPT "^(\\./)?main.cpp")
+troupe_sources(troupe_app node)
+troupe_sources(troupe_app api mcp setup)
+troupe_sources(troupe_app cli)
+troupe_sources(troupe_app console)
 target_compile_definitions(troupe_app PRIVATE "TROUPE_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(troupe_app
   PUBLIC troupe_actors

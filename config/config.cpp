@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/blocks/blocks.hpp"
+#include "config/blocks/forges.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/blocks/user_folders.hpp"
 #include "config/document/document.hpp"
@@ -55,6 +56,7 @@ void read_top(Fields& top, Config& config, Report& report) {
     note_rules(top[key], config);
   }
   read_triggers(top, config, report);
+  require_webhook_secrets(top["forges"], config);
   read_chain(top["chain"], config);
   read_dispatch(top["dispatch"], config);
   read_loop(top["loop"], config, report);

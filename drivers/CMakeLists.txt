@@ -16,9 +16,12 @@ add_library(troupe_curl STATIC http/addresses.cpp http/curl_setup.cpp)
 target_link_libraries(troupe_curl PUBLIC troupe_system CURL::libcurl)
 
 add_library(troupe_drivers STATIC log.cpp)
-troupe_sources(troupe_drivers
-  agents attempts cluster forges git housekeeping http repositories sandbox store workspace
-  EXCEPT "(_activity|conversation|agents/protocols|http/addresses|curl_setup|terms)\\.cpp")
+troupe_sources(troupe_drivers forges EXCEPT /terms.cpp)
+troupe_sources(troupe_drivers git repositories workspace)
+troupe_sources(troupe_drivers store housekeeping)
+troupe_sources(troupe_drivers http cluster EXCEPT "/(addresses|curl_setup).cpp")
+troupe_sources(troupe_drivers agents attempts sandbox
+  EXCEPT "(_activity|conversation|/protocols).cpp")
 target_link_libraries(troupe_drivers
   PUBLIC troupe_agent_protocols troupe_config troupe_curl troupe_system spdlog::spdlog
   PRIVATE OpenSSL::Crypto PostgreSQL::PostgreSQL SQLite::SQLite3)

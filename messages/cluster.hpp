@@ -19,8 +19,8 @@ struct PeerAddress {
   std::uint16_t port = 0;
 };
 
-// NodeFacts is what a node reports about itself.
-struct NodeFacts {
+// NodeDescription is what a node reports about itself.
+struct NodeDescription {
   std::string name;
   std::vector<std::string> labels;
   std::optional<PeerAddress> address;
@@ -33,7 +33,7 @@ struct NodeFacts {
 // whose lease has expired.
 struct RenewLease {
   using Reply = Done;
-  NodeFacts facts;
+  NodeDescription facts;
   // This identifies the node's state folder. Two state folders never hold one name at a time.
   std::string identity;
   std::string boot_id;
@@ -52,7 +52,7 @@ constexpr auto names(NodeState /*tag*/) {
 }
 
 struct Member {
-  NodeFacts facts;
+  NodeDescription facts;
   NodeState state = NodeState::running;
   int running = 0;
   std::optional<Duration> lease_left;  // There is no lease outside a cluster.

@@ -22,7 +22,7 @@ constexpr auto names(DeliveryDecision /*tag*/) {
 }
 
 // This says why one rule did or did not match.
-struct RuleTrial {
+struct RuleResult {
   std::string trigger;
   bool matches = false;
   std::string why;
@@ -43,7 +43,7 @@ struct Delivery {
   std::string subject;  // The subject is spelled as people write it.
   std::optional<std::string> trigger;
   std::optional<RunId> run;
-  std::vector<RuleTrial> trials;
+  std::vector<RuleResult> trials;
 };
 
 struct StoreDelivery {
@@ -91,7 +91,7 @@ struct DecideDelivery {
   using Reply = Done;
   std::int64_t seq = 0;
   std::optional<Ignored> ignored;
-  std::vector<RuleTrial> trials;
+  std::vector<RuleResult> trials;
   std::optional<ForgeEvent> event;
   std::string identity;
   std::string subject_key;

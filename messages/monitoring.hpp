@@ -41,7 +41,7 @@ struct Total {
 };
 
 struct Measurements {
-  Census census;
+  RunCounts census;
   std::vector<Total> totals;
   std::map<std::string, Instant> last_successes;  // The key is the trigger's id.
 };
@@ -80,7 +80,7 @@ struct NextNotification {
 };
 
 // Only the first outcome of each try counts.
-struct NoteNotifying {
+struct NoteNotification {
   using Reply = Done;
   Notification tried;
   EventKind outcome = EventKind::notified;
@@ -88,8 +88,8 @@ struct NoteNotifying {
   std::optional<Instant> retry_at;
 };
 
-// A ChatAnswer is a chat service's response to a post.
-struct ChatAnswer {
+// A ChatResponse is a chat service's response to a post.
+struct ChatResponse {
   int status = 0;
   // This is a code such as Slack's no_service, and never free text, which might repeat the URL.
   std::string code;

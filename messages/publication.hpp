@@ -22,7 +22,7 @@ struct Shipment {
   std::string patch;  // A fork gets this patch, since Troupe never pushes to one.
   std::optional<std::int64_t> pull_number;  // This belongs to `changes.pull_request`.
   bool updates_pull = false;  // The pull request was open before, so its body is another run's.
-  bool is_refused = false;    // Publishing has failed in a way that waiting cannot cure.
+  bool is_stacked = false;    // The pull request goes into the branch that the work began on.
 };
 
 struct Publication {

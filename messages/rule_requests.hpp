@@ -16,7 +16,7 @@ namespace troupe {
 struct PullNews {
   std::string url;
   PullFate fate = PullFate::open;
-  std::vector<Comment> remarks;
+  std::optional<std::vector<Comment>> remarks;  // Without them, the stored ones stay.
 };
 
 struct DuePull {
@@ -36,8 +36,7 @@ struct NotePull {
   PullNews news;
 };
 
-// Lists the pull requests whose fate decides a rule's next tick: those that are open, and on each
-// repository the latest if it was closed lately, since someone may have reopened it.
+// Lists a rule's pull requests whose fate is not yet final, since those decide its next tick.
 struct ListRulePulls {
   using Reply = std::vector<OwnPull>;
   ForgeName forge;

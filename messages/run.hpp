@@ -274,7 +274,7 @@ struct RunHistory {
 };
 
 // This is what one attempt used of a model.
-struct Spent {
+struct UsageEntry {
   Instant at;
   RunId run;
   std::optional<std::string> trigger;
@@ -284,7 +284,7 @@ struct Spent {
   Usage usage;
 };
 
-struct Census {
+struct RunCounts {
   bool paused = false;
   std::map<RunState, std::int64_t> runs;  // Every state has an entry.
   BudgetCharge today;                     // This is what was spent, without what is reserved.

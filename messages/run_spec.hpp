@@ -52,11 +52,11 @@ struct Mount {
 };
 
 // This makes a run that starts no worker, and only has the Loop review changes that exist already.
-struct ReviewOrder {
+struct ReviewRequest {
   std::string diff;
   bool gate = false;  // The review is a gate, whatever the config says.
 
-  friend bool operator==(const ReviewOrder&, const ReviewOrder&) = default;
+  friend bool operator==(const ReviewRequest&, const ReviewRequest&) = default;
 };
 
 // A RunSpec says what a run does and under which limits, with `defaults` applied. Every path is
@@ -97,7 +97,7 @@ struct RunSpec {
   Duration provider_wait = std::chrono::minutes(10);
   ResourceLimits limits;
 
-  std::optional<ReviewOrder> review;
+  std::optional<ReviewRequest> review;
   std::optional<HostedRepository> hosted;  // Once the run is claimed, `folder` is its checkout.
   std::optional<RunSubject> about;         // Only a run on a hosted repository has a subject.
   std::optional<std::string> when;         // This shell command decides whether there is work.

@@ -52,7 +52,7 @@ struct ListRuns {
 };
 
 struct CountRuns {
-  using Reply = Census;
+  using Reply = RunCounts;
   Instant day_start;
 };
 
@@ -62,7 +62,7 @@ struct HasOnDemandWork {
 };
 
 struct SetPaused {
-  using Reply = Census;
+  using Reply = RunCounts;
   bool paused = false;
   Instant day_start;
 };
@@ -72,6 +72,7 @@ struct SetPaused {
 struct CancelRun {
   using Reply = RunRecord;
   RunPrefix run;
+  bool on_demand = false;
 };
 
 // Queues a run that has ended for a new round of attempts.
@@ -265,7 +266,7 @@ struct MoveChanges {
 };
 
 struct ListSpending {
-  using Reply = std::vector<Spent>;
+  using Reply = std::vector<UsageEntry>;
   Instant since;
 };
 

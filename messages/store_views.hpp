@@ -43,11 +43,12 @@ struct SubjectRun {
   std::optional<std::string> command;
 };
 
-// A root of some trigger that has not ended, or whose family is still open.
+// A root of some trigger that has not ended, whose family is open, or that is yet to be published.
 struct OpenRoot {
   RunId id;
   RunState state = RunState::queued;
   std::string home_node;
+  std::string rule_key;  // Only a root on a hosted repository has one.
 };
 
 struct StoredSchedule {

@@ -61,21 +61,21 @@ struct MirrorFinder {
   }
 };
 
-ForgeResult<repositories::CheckoutOrder> order_for(const RunSpec& spec,
-                                                   const ForgeContext& forge_context,
-                                                   forges::Api& api) {
+ForgeResult<repositories::CheckoutRequest> order_for(const RunSpec& spec,
+                                                     const ForgeContext& forge_context,
+                                                     forges::Api& api) {
   const auto& work = *spec.hosted;
   const auto build_on = [&](const std::string& branch, const std::string& local_branch) {
     return api.find_pull(work.repository, branch).map([&](const auto& pull) {
       const bool is_open = pull && pull->fate == PullFate::open;
-      return repositories::CheckoutOrder{.branch = is_open ? std::optional(branch) : std::nullopt,
-                                         .local_branch = local_branch,
-                                         .base = work.branch};
+      return repositories::CheckoutRequest{.branch = is_open ? std::optional(branch) : std::nullopt,
+                                           .local_branch = local_branch,
+                                           .base = work.branch};
     });
   };
   if (!spec.about) {
     const auto& branch = forge_context.branch;
-    return branch ? build_on(*branch, *branch) : repositories::CheckoutOrder{.base = work.branch};
+    return branch ? build_on(*branch, *branch) : repositories::CheckoutRequest{.base = work.branch};
   }
   const auto& subject = spec.about->subject;
   if (subject.kind == SubjectKind::issue) {
@@ -83,25 +83,25 @@ ForgeResult<repositories::CheckoutOrder> order_for(const RunSpec& spec,
   }
   for (const auto& [delivery, event] : std::views::reverse(forge_context.events)) {
     if (event.head) {
-      return repositories::CheckoutOrder{.pull = event.head,
-                                         .local_branch = fmt::format("pull-{}", subject.number)};
+      return repositories::CheckoutRequest{.pull = event.head,
+                                           .local_branch = fmt::format("pull-{}", subject.number)};
     }
   }
   return tl::unexpected(
       ForgeError{ForgeError::Kind::absent, "the pull request's commit is not known"});
 }
 
-ForgeResult<Done> on_disk(const Result<Done>& written) {
+ForgeResult<Done> as_transient(const Result<Done>& written) {
   return written.map_error(
       [](const Failure& failure) { return ForgeError{.message = failure.message}; });
 }
 
 ForgeResult<Done> write_text(const fs::path& file, const std::string& text) {
-  return on_disk(layers::write_whole(file, [&](int fd) { return write_all(fd, text); }));
+  return as_transient(layers::write_whole(file, [&](int fd) { return write_all(fd, text); }));
 }
 
 ForgeResult<StartingPoint> check_out(const repositories::Mirror& mirror,
-                                     repositories::CheckoutOrder order,
+                                     repositories::CheckoutRequest order,
                                      const CheckoutFolder& folder, repositories::Spares spares) {
   order.folder = folder.work();
   order.spares = std::move(spares);
@@ -150,7 +150,7 @@ ForgeResult<repositories::Mirror> mirror_of(const HostedRepository& work, forges
 
 void free_work_tree(const HostedRepository& work, const RunId& family, const fs::path& state) {
   const CheckoutFolder folder(state, family);
-  if (layers::look_at(folder.baseline()).kind == layers::Kind::absent) {
+  if (layers::stat_entry(folder.baseline()).kind == layers::Kind::absent) {
     repositories::give_back(folder.work(), spares_of(work, folder, state));
   }
 }
@@ -161,7 +161,7 @@ ForgeResult<Done> prepare_checkout(const Assignment& job, forges::Api& api, cons
   const auto& events = job.forge_context->events;
   const auto starter = events.empty() ? std::nullopt : events.front().event.actor;
   const CheckoutFolder folder(state, job.lineage.root);
-  const auto emptied = on_disk(
+  const auto emptied = as_transient(
       remove_tree(folder.root).and_then([&](Done) { return layers::make_folders(folder.root); }));
   const auto mirror = emptied ? MirrorFinder{work, api, host, state, starter}.find(work.repository)
                               : failure_of(emptied);

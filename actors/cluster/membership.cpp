@@ -8,7 +8,8 @@ namespace troupe {
 
 RenewLease lease_request(const Config& config, std::string identity, std::string boot_id) {
   const auto cluster = config.cluster.value_or(Cluster{});
-  NodeFacts facts{cluster.name, cluster.labels, {}, config.concurrency, config.rules_checksum};
+  NodeDescription facts{
+      cluster.name, cluster.labels, {}, config.concurrency, config.rules_checksum};
   if (cluster.listen && cluster.tls) {
     facts.address = {cluster.advertise, cluster.listen->port};
   }

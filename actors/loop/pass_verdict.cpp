@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t max_blockers = 100;
 constexpr std::size_t max_blocker_bytes = 4000;
-constexpr std::string_view key = "blockers";
+constexpr std::string_view blockers_key = "blockers";
 constexpr std::string_view blanks = " \t\r\n";
 
 std::string_view trimmed(std::string_view text) {
@@ -51,8 +51,9 @@ std::vector<std::string> blockers_in(const Json& list) {
 
 // Says whether the text begins to list a blocker. A mere mention of the format does not count.
 bool begins_a_list(std::string_view text) {
-  for (auto at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
-    auto rest = text.substr(at + key.size());
+  for (auto at = text.find(blockers_key); at != std::string_view::npos;
+       at = text.find(blockers_key, at + 1)) {
+    auto rest = text.substr(at + blockers_key.size());
     const bool is_quoted = rest.starts_with('"') || rest.starts_with('\'');
     rest = trimmed(rest.substr(is_quoted ? 1 : 0));
     if (!is_quoted || !rest.starts_with(':')) {

@@ -47,7 +47,7 @@ void Notifier::take_on(const Notification& next) {
   } else {
     detail_ = "at run " + next.run.text;
     node.post_to_chat(config->notify->url, chat_text(next, node.name),
-                      [self = NotifierActor(this), next](Result<ChatAnswer> answer) {
+                      [self = NotifierActor(this), next](Result<ChatResponse> answer) {
                         caf::anon_send(self, Posted{next, std::move(answer)});
                       });
   }
@@ -57,7 +57,7 @@ void Notifier::on_posted(const Posted& posted) {
   record(judge_post(posted.notification, posted.answer, node_context().now()));
 }
 
-void Notifier::record(NoteNotifying outcome) {
+void Notifier::record(NoteNotification outcome) {
   unrecorded_ = outcome;
   ask_store(std::move(outcome), [this](const Result<Done>& stored) {
     if (stored) {

@@ -19,9 +19,10 @@ class Notifier final : public BacklogActor<NotifierActor> {
   void take_next() override;
   void take_on(const Notification& next);
   void on_posted(const Posted& posted);
-  void record(NoteNotifying outcome);
+  void record(NoteNotification outcome);
 
-  std::optional<NoteNotifying> unrecorded_;  // Kept, so that a failing store sends nothing twice.
+  std::optional<NoteNotification>
+      unrecorded_;  // Kept, so that a failing store sends nothing twice.
   std::string detail_ = "idle";
 };
 

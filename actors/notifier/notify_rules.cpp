@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t max_quoted_bytes = 400;
+constexpr std::size_t max_chat_quote_bytes = 400;
 constexpr Duration longest_back_off = 5min;
 constexpr Duration timeout = 24h;
 
@@ -43,7 +43,8 @@ std::string defused(std::string_view words) {
 }
 
 std::string quotation(std::string_view words) {
-  const auto start = words.substr(0, reading::valid_utf8_bytes(words.substr(0, max_quoted_bytes)));
+  const auto start =
+      words.substr(0, reading::valid_utf8_bytes(words.substr(0, max_chat_quote_bytes)));
   return words.empty() ? "" : "\n> " + defused(start) + (start == words ? "" : "…");
 }
 
@@ -51,7 +52,7 @@ std::string cost_text(std::optional<double> usd) {
   return usd ? fmt::format("${:.{}f}", *usd, *usd > 0 && *usd < 0.1 ? 4 : 2) : "unknown";
 }
 
-std::string answer_text(const ChatAnswer& answer) {
+std::string answer_text(const ChatResponse& answer) {
   return fmt::format("the webhook answered {}{}{}", answer.status, answer.code.empty() ? "" : " ",
                      answer.code);
 }
@@ -78,7 +79,8 @@ std::string chat_text(const Notification& notification, const std::string& node)
                      root == run ? "" : ", family: " + root.text, quotation(message));
 }
 
-NoteNotifying judge_post(const Notification& tried, const Result<ChatAnswer>& answer, Instant now) {
+NoteNotification judge_post(const Notification& tried, const Result<ChatResponse>& answer,
+                            Instant now) {
   const auto said = answer ? answer_text(*answer) : answer.error().message;
   if (answer && answer->status / 100 == 2) {
     return {tried, EventKind::notified, said};

@@ -10,6 +10,7 @@ namespace troupe {
 std::string chat_text(const Notification& notification, const std::string& node);
 
 // Whether a try was the last, and when the next is due if not.
-NoteNotifying judge_post(const Notification& tried, const Result<ChatAnswer>& answer, Instant now);
+NoteNotification judge_post(const Notification& tried, const Result<ChatResponse>& answer,
+                            Instant now);
 
 }  // namespace troupe

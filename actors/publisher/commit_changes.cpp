@@ -18,7 +18,7 @@ std::filesystem::path layer_of(const PublishStep& step) {
                          : step.checkout.baseline();
 }
 
-repositories::ProposalOrder order_for(const PublishStep& step, const StartingPoint& start) {
+repositories::ProposalRequest order_for(const PublishStep& step, const StartingPoint& start) {
   const auto& about = step.publication.spec.about;
   const bool is_issue = about && about->subject.kind == SubjectKind::issue;
   return {.git = step.host.find_executable("git", "/").value_or("git"),

@@ -81,12 +81,12 @@ bool starts_block(std::string_view before) {
 // list items that are indented with tabs.
 bool opens_uncertain_block(std::string_view before, std::string_view after) {
   const auto earlier = before.substr(0, before.size() - 1);
-  const auto blanks = [&] { return after.substr(0, after.find_first_not_of(" \t")); };
+  const auto blank_run = [&] { return after.substr(0, after.find_first_not_of(" \t")); };
   switch (before.back()) {
     case '<': return !is_space(after.front()) && starts_block(earlier);
-    case ':': return !blanks().empty() && starts_line(earlier);
+    case ':': return !blank_run().empty() && starts_line(earlier);
     case '>': {
-      const auto rest = after.substr(blanks().size());
+      const auto rest = after.substr(blank_run().size());
       return before.ends_with(">>>") && (rest.starts_with('\n') || rest.starts_with('['));
     }
     case ']': {
@@ -95,8 +95,8 @@ bool opens_uncertain_block(std::string_view before, std::string_view after) {
              starts_block(earlier.substr(0, open));
     }
     default:
-      return std::string_view("*+-.)").find(before.back()) != none && blanks().size() > 1 &&
-             blanks().find('\t') != none && starts_block(earlier);
+      return std::string_view("*+-.)").find(before.back()) != none && blank_run().size() > 1 &&
+             blank_run().find('\t') != none && starts_block(earlier);
   }
 }
 

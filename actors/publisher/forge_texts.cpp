@@ -185,7 +185,7 @@ std::string fenced(const std::string& patch) {
   return fmt::format("{0}diff\n{1}{2}{0}\n\n", fence, patch, patch.ends_with('\n') ? "" : "\n");
 }
 
-std::string ending_of(const RunRecord& run) {
+std::string ending_text(const RunRecord& run) {
   const auto verdict = run.verdict.value_or(Verdict{});
   return fmt::format(
       "{}{}{}", name_of(run.state),
@@ -198,7 +198,7 @@ std::string outcome_line(const RunRecord& run) {
   const auto* const unpriced = usage.turns == 0 ? "no model was called" : "unknown";
   const bool held_back = run.loop && holds_changes_back(run.loop->state);
   return fmt::format(
-      "**Outcome:** {}{}. **Cost:** {}", ending_of(run),
+      "**Outcome:** {}{}. **Cost:** {}", ending_text(run),
       held_back ? fmt::format(", but {}", name_of(run.loop->state)) : "",
       usage.cost_usd ? fmt::format("{}${:.4f}", usage.estimated ? "about " : "", *usage.cost_usd)
                      : unpriced);
@@ -271,7 +271,7 @@ std::string status_comment(const Publication& publication, std::string_view repo
   const auto& run = publication.family.run;
   if (!publication.shipment) {
     const bool is_waiting = !has_ended(run.state) && run.state != RunState::running;
-    return heading_of(run) + "**Status:** " + (is_waiting ? ending_of(run) : "running");
+    return heading_of(run) + "**Status:** " + (is_waiting ? ending_text(run) : "running");
   }
   const auto& shipment = *publication.shipment;
   const auto facts = shortened(changes_text(publication, shipment) +

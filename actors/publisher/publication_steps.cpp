@@ -23,8 +23,7 @@ constexpr std::size_t max_remembered_bytes = 16UL << 10;
 constexpr int retries_on_disk = 4;         // A quarter of a minute.
 constexpr int retries_on_forge = 7 * 288;  // A week.
 
-void give_up(const PublishStep& step, Shipment& shipment, const ForgeError& error) {
-  const auto& cause = error.message;
+void give_up(const PublishStep& step, Shipment& shipment, const std::string& cause) {
   auto& changes = shipment.changes;
   shipment.commit.reset();
   shipment.other_commits.clear();
@@ -33,7 +32,6 @@ void give_up(const PublishStep& step, Shipment& shipment, const ForgeError& erro
     return;
   }
   changes.state = ChangeState::kept;
-  shipment.is_refused = error.kind != ForgeError::Kind::transient;
   remark(changes, fmt::format("Publishing failed: {}. Put that right and use `troupe apply {}`.",
                               cause, step.root.id.text));
 }
@@ -56,9 +54,9 @@ std::map<RunId, Reason> failed_calls_of(const PublishStep& step) {
 RuleRunEnd rule_run_end(const PublishStep& step, const Shipment& shipment) {
   auto text = step.report();
   text.resize(reading::valid_utf8_bytes(std::string_view(text).substr(0, max_remembered_bytes)));
-  return {step.publication.by_hand
-              ? Score::neither
-              : runs::score_of(step.publication.family, failed_calls_of(step), shipment.is_refused),
+  return {step.publication.by_hand ? Score::neither
+                                   : runs::score_of(step.publication.family, failed_calls_of(step),
+                                                    is_undelivered(step.publication, shipment)),
           std::move(text)};
 }
 
@@ -124,7 +122,7 @@ NotePublication take_step(Publication publication, const Config& config, ForgeCl
     step.note.retry_at =
         now() + forge_retry_delay(step.publication.failures, outcome.error().retry_after);
   } else if (!outcome && shipment) {
-    give_up(step, *shipment, outcome.error());
+    give_up(step, *shipment, outcome.error().message);
   }
   if (step.note.finished && shipment && !step.publication.spec.about && step.root.origin.trigger) {
     step.note.rule_run = rule_run_end(step, *shipment);

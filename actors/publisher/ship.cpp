@@ -38,6 +38,7 @@ ForgeResult<Done> note_arrival(PublishStep& step, const Destination& destination
     }
     changes.pull_request = pull->url;
     shipment.pull_number = pull->number;
+    shipment.is_stacked = destination.pull_into == start.branch;
     shipment.updates_pull = destination.branch == start.branch;
   }
   changes.state = ChangeState::published;
@@ -99,6 +100,16 @@ ForgeResult<Done> ship_to(PublishStep& step, std::optional<Destination> destinat
       .and_then([&](Done) { return note_arrival(step, *destination, start, shipment); });
 }
 
+// A new pull request from that branch would propose again what people have just turned down.
+ForgeResult<bool> builds_on_rejected_work(const PublishStep& step, const StartingPoint& start) {
+  if (step.publication.spec.about || !start.branch || step.publication.by_hand) {
+    return false;
+  }
+  return step.api->find_pull(step.hosted.repository, *start.branch).map([](const auto& pull) {
+    return pull && pull->fate == PullFate::closed;
+  });
+}
+
 }  // namespace
 
 ForgeResult<Done> ship(PublishStep& step, Shipment& shipment) {
@@ -107,6 +118,18 @@ ForgeResult<Done> ship(PublishStep& step, Shipment& shipment) {
       start ? mirror_of(step.hosted, *step.api, step.host, step.config.state) : failure_of(start);
   if (!mirror) {
     return failure_of(mirror);
+  }
+  const auto is_rejected = builds_on_rejected_work(step, start->value());
+  if (!is_rejected) {
+    return failure_of(is_rejected);
+  }
+  if (*is_rejected) {
+    remark(
+        shipment.changes,
+        "The pull request that this work builds on was closed meanwhile, so it is not published.");
+    shipment.commit.reset();
+    shipment.other_commits.clear();
+    return Done{};
   }
   const auto& branch = start->value().branch;
   const auto remains =

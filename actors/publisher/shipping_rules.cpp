@@ -104,4 +104,10 @@ std::optional<Subject> comment_place(const Publication& publication) {
   return std::nullopt;
 }
 
+bool is_undelivered(const Publication& publication, const Shipment& shipment) {
+  const auto& changes = shipment.changes;
+  return shipping_of(publication) != Shipping::keep &&
+         (changes.state == ChangeState::kept || (changes.draft && shipment.is_stacked));
+}
+
 }  // namespace troupe

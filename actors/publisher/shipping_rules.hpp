@@ -34,4 +34,7 @@ Destination own_destination(const Publication& publication, const StartingPoint&
 // only on a pull request that it has added to, whose body describes an earlier run.
 std::optional<Subject> comment_place(const Publication& publication);
 
+// Tells whether work that was to be published is in no pull request that anyone could merge.
+bool is_undelivered(const Publication& publication, const Shipment& shipment);
+
 }  // namespace troupe

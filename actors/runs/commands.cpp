@@ -74,7 +74,7 @@ std::optional<std::string> why_not_retried(const StoredRun& run, const RunId& ro
 
 }  // namespace
 
-Result<Done> cancel(FamilyUpdate& update, const RunId& id) {
+Result<Done> cancel(FamilyUpdate& update, const RunId& id, bool on_demand) {
   auto& run = update.run(id);
   if (run.state == RunState::cancelled) {
     return Done{};
@@ -91,6 +91,7 @@ Result<Done> cancel(FamilyUpdate& update, const RunId& id) {
     return fail(Fault::conflict,
                 fmt::format("run {} has already ended as {}", id.text, name_of(run.state)));
   }
+  run.on_demand = run.on_demand || (on_demand && is_hosted_root(run));
   return Done{};
 }
 

@@ -6,8 +6,9 @@
 namespace troupe::runs {
 
 // Ends a run that has no worker, and asks for the worker of any other to be stopped. The root of an
-// open family takes the family with it.
-Result<Done> cancel(FamilyUpdate& update, const RunId& id);
+// open family takes the family with it. With `on_demand`, a node that a command started may
+// publish the end of a hosted root, which would otherwise hold up its rule until a service runs.
+Result<Done> cancel(FamilyUpdate& update, const RunId& id, bool on_demand = false);
 
 // Queues a root that ended without success for a new round of attempts, which counts as no start.
 Result<Done> retry_by_hand(FamilyUpdate& update, const RunId& id, ChangeState changes,

@@ -17,23 +17,24 @@ std::string rule_key(const std::string& rule, const ForgeName& forge,
   return fmt::format("{}:{}:rule:{}", forge.text, name, rule);
 }
 
-NewRun hosted_run(const HostedWish& wish, const RepositoryRef& repository, const Config& config) {
-  auto spec = wish.spec;
-  spec.hosted = wish.each;
+NewRun hosted_run(const HostedRequest& wanted, const RepositoryRef& repository,
+                  const Config& config) {
+  auto spec = wanted.spec;
+  spec.hosted = wanted.each;
   spec.hosted->repository = repository;
-  const auto key =
-      wish.key ? std::optional(*wish.key + '@' + folded_name(repository.full_name)) : std::nullopt;
-  auto run = new_run(std::move(spec), wish.origin, key, config);
-  if (const auto& rule = wish.origin.trigger; rule && run.kind != WorkerKind::manual) {
-    run.workspace = rule_key(*rule, wish.each.forge, repository.full_name);
+  const auto key = wanted.key ? std::optional(*wanted.key + '@' + folded_name(repository.full_name))
+                              : std::nullopt;
+  auto run = new_run(std::move(spec), wanted.origin, key, config);
+  if (const auto& rule = wanted.origin.trigger; rule && run.kind != WorkerKind::manual) {
+    run.workspace = rule_key(*rule, wanted.each.forge, repository.full_name);
   }
   return run;
 }
 
-RuleTick plan_tick(const HostedWish& wish, RepositorySurvey survey, const Config& config) {
-  RuleTick tick{.start = {.rule = wish.origin.trigger.value(), .news = std::move(survey.news)}};
+RuleTick plan_tick(const HostedRequest& wanted, RepositorySurvey survey, const Config& config) {
+  RuleTick tick{.start = {.rule = wanted.origin.trigger.value(), .news = std::move(survey.news)}};
   for (const auto& repository : survey.found) {
-    tick.start.runs.push_back({hosted_run(wish, repository, config)});
+    tick.start.runs.push_back({hosted_run(wanted, repository, config)});
   }
   for (const auto& [name, error] : survey.failed) {
     if (error.kind == ForgeError::Kind::transient) {
@@ -41,7 +42,7 @@ RuleTick plan_tick(const HostedWish& wish, RepositorySurvey survey, const Config
       tick.retry_after = std::max(tick.retry_after, error.retry_after);
     } else {
       tick.start.runs.push_back(
-          {hosted_run(wish, {name}, config), Refusal{Reason::checkout_failed, error.message}});
+          {hosted_run(wanted, {name}, config), Refusal{Reason::checkout_failed, error.message}});
     }
   }
   return tick;

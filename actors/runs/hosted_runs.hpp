@@ -7,7 +7,7 @@
 #include "config/config.hpp"
 #include "messages/rule_requests.hpp"
 
-// How one wish for work becomes a run on each of the hosted repositories that it names.
+// How one request for work becomes a run on each of the hosted repositories that it names.
 namespace troupe {
 
 // Names a rule's work on a repository. A family holds this in place of a folder, so it has no
@@ -15,14 +15,15 @@ namespace troupe {
 std::string rule_key(const std::string& rule, const ForgeName& forge,
                      const std::string& repository);
 
-struct HostedWish {
+struct HostedRequest {
   RunSpec spec;
   HostedRepository each;
   Origin origin;
   std::optional<std::string> key;  // Each run's key is this and its repository's name.
 };
 
-NewRun hosted_run(const HostedWish& wish, const RepositoryRef& repository, const Config& config);
+NewRun hosted_run(const HostedRequest& wanted, const RepositoryRef& repository,
+                  const Config& config);
 
 struct RuleTick {
   StartRuleRuns start;
@@ -30,8 +31,8 @@ struct RuleTick {
   std::optional<Duration> retry_after;
 };
 
-// A glob that the forge cannot answer for good gets a refused run, so that the operator hears of it
-// as of any other failure.
-RuleTick plan_tick(const HostedWish& wish, RepositorySurvey survey, const Config& config);
+// A glob or a repository about which the forge refuses to answer gets a refused run, so that the
+// operator hears of it as of any other failure.
+RuleTick plan_tick(const HostedRequest& wanted, RepositorySurvey survey, const Config& config);
 
 }  // namespace troupe

@@ -32,8 +32,8 @@ std::optional<double> notified_cost(const Usage& usage) {
   return usage.turns == 0 ? std::optional(0.0) : usage.cost_usd;
 }
 
-std::optional<Event> journal_entry_for(const NoteNotifying& note, const std::string& last_trouble,
-                                       bool run_is_stored) {
+std::optional<Event> journal_entry_for(const NoteNotification& note,
+                                       const std::string& last_trouble, bool run_is_stored) {
   if (note.retry_at && last_trouble == note.message) {
     return std::nullopt;
   }

@@ -21,7 +21,7 @@ std::optional<double> notified_cost(const Usage& usage);
 
 // Returns the journal's entry for one try. A try that fails as the one before it did has none, so
 // that a day of the same trouble is one row of the timeline.
-std::optional<Event> journal_entry_for(const NoteNotifying& note, const std::string& last_trouble,
-                                       bool run_is_stored);
+std::optional<Event> journal_entry_for(const NoteNotification& note,
+                                       const std::string& last_trouble, bool run_is_stored);
 
 }  // namespace troupe::runs

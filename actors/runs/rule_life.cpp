@@ -34,8 +34,9 @@ Score score_of_run(const RunRecord& run, const std::map<RunId, Reason>& failed_c
 
 }  // namespace
 
-std::optional<SkippedRepository> why_skip(const std::string& rule, const HostedRepository& hosted,
+std::optional<SkippedRepository> why_skip(const std::string& rule, const RepositoryRun& wanted,
                                           const RuleStanding& standing) {
+  const auto& hosted = wanted.run.spec.hosted.value();
   const auto& name = hosted.repository.full_name;
   if (standing.pause_cause) {
     return SkippedRepository{
@@ -47,7 +48,7 @@ std::optional<SkippedRepository> why_skip(const std::string& rule, const HostedR
     return SkippedRepository{name, SkipReason::run_open,
                              fmt::format("run {} is still at work there", standing.open_run->text)};
   }
-  if (standing.open_pull && hosted.while_open == WhileOpen::skip) {
+  if (standing.open_pull && hosted.while_open == WhileOpen::skip && !wanted.refusal) {
     return SkippedRepository{name, SkipReason::pull_request_open,
                              "the rule's pull request is still open: " + standing.open_pull->url};
   }
@@ -68,9 +69,9 @@ std::optional<PreviousRun> as_previous_run(const RunRecord& run, const std::stri
 }
 
 Score score_of(const RunHistory& family, const std::map<RunId, Reason>& failed_calls,
-               bool publishing_refused) {
+               bool is_undelivered) {
   const auto& root = family.run;
-  if (publishing_refused) {
+  if (is_undelivered && root.state == RunState::completed) {
     return Score::failure;
   }
   if (root.state != RunState::completed || !root.loop ||
@@ -120,7 +121,7 @@ bool apply_news(OwnPull& pull, const PullNews& news, Instant now) {
   if (pull.fate == PullFate::merged) {
     return false;
   }
-  pull.remarks = news.remarks;
+  pull.remarks = news.remarks.value_or(pull.remarks);
   if (std::exchange(pull.fate, news.fate) == news.fate) {
     return false;
   }

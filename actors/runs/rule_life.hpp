@@ -17,8 +17,9 @@ constexpr int setbacks_before_pause = 3;
 // A run can read about this many of the runs before it.
 constexpr int previous_runs_kept = 5;
 
-// Returns why the repository gets no run, if it gets none.
-std::optional<SkippedRepository> why_skip(const std::string& rule, const HostedRepository& hosted,
+// Returns why the repository gets no run, if it gets none. A refusal is told despite an open pull
+// request, since it may be the reason why that still counts as open.
+std::optional<SkippedRepository> why_skip(const std::string& rule, const RepositoryRun& wanted,
                                           const RuleStanding& standing);
 
 // Returns the branch of the open pull request, if the rule's next run is to add to it.
@@ -29,10 +30,10 @@ std::optional<std::string> branch_to_build_on(const HostedRepository& hosted,
 std::optional<PreviousRun> as_previous_run(const RunRecord& run, const std::string& report);
 
 // An outage, a cancellation and a skipped run say nothing about the rule, so they do not count.
-// Work that the forge refused to take is a failure, since each tick would pay for it again.
+// Work that reached no pull request is a failure, since each tick would pay for it again.
 // `failed_calls` says why a run's last model call failed, which a plain worker's verdict does not.
 Score score_of(const RunHistory& family, const std::map<RunId, Reason>& failed_calls,
-               bool publishing_refused);
+               bool is_undelivered);
 
 int failures_after(int failures, Score score);
 

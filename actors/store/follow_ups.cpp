@@ -34,7 +34,7 @@ Result<Done> perform(Transaction& tx, const NoteSettled& request) {
   return Done{};
 }
 
-Result<Done> perform(Transaction& tx, const NoteNotifying& request) {
+Result<Done> perform(Transaction& tx, const NoteNotification& request) {
   const auto& tried = request.tried;
   const auto last_trouble = load_last_trouble(tx, tried);
   if (!last_trouble) {

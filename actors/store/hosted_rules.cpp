@@ -3,6 +3,7 @@
 #include "actors/store/hosted_rules.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -98,8 +99,9 @@ void remember_pull(Transaction& tx, const RunId& root, const Shipment& shipment)
                .rule = spec->about ? std::nullopt : load_run(tx, root).origin.trigger,
                .changed_at = tx.now};
   pull.check_at = runs::next_check(pull, tx.now);
+  // A stacked pull request is not the one that its rule waits for, or builds on.
   save_new_pull(tx, pull,
-                pull.rule
+                pull.rule && !shipment.is_stacked
                     ? std::optional(rule_key(*pull.rule, hosted.forge, hosted.repository.full_name))
                     : std::nullopt);
 }
@@ -144,9 +146,13 @@ Result<StartedRuns> perform(Transaction& tx, const StartRuleRuns& request) {
   if (request.tick && !move_cursor(tx, rule, *request.tick)) {
     return started;
   }
-  auto open_roots = load_open_hosted_roots(tx, rule);
+  std::map<std::string, std::vector<OpenRoot>> open_roots;
+  for (const auto& root : load_open_roots(tx, rule)) {
+    open_roots[root.rule_key].push_back(root);
+  }
   const auto lost_nodes = load_lost_nodes(tx);
-  for (const auto& [run, refusal] : request.runs) {
+  for (const auto& wanted : request.runs) {
+    const auto& [run, refusal] = wanted;
     if (const auto earlier = find_duplicate(tx, run)) {
       started.runs.push_back({load_run(tx, *earlier), *earlier != run.id});
       continue;
@@ -155,7 +161,7 @@ Result<StartedRuns> perform(Transaction& tx, const StartRuleRuns& request) {
     const auto key = rule_key(rule, hosted.forge, hosted.repository.full_name);
     auto standing = standing_of(tx, key);
     standing.open_run = runs::overlapping_run(open_roots[key], lost_nodes);
-    if (auto skipped = runs::why_skip(rule, hosted, standing)) {
+    if (auto skipped = runs::why_skip(rule, wanted, standing)) {
       tx.journal(
           {.kind = EventKind::tick_skipped,
            .message = fmt::format("{} on {}: {}", rule, skipped->repository, skipped->message)});

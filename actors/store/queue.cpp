@@ -61,7 +61,7 @@ void claim_run(Transaction& tx, const RunId& run, const ClaimRuns& request) {
 
 }  // namespace
 
-Result<Census> perform(Transaction& tx, const SetPaused& request) {
+Result<RunCounts> perform(Transaction& tx, const SetPaused& request) {
   if (save_paused(tx, request.paused)) {
     tx.journal({.kind = request.paused ? EventKind::paused : EventKind::resumed});
   }

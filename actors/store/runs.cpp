@@ -54,8 +54,9 @@ Result<RunRecord> perform(Transaction& tx, const DispatchRun& request) {
 }
 
 Result<RunRecord> perform(Transaction& tx, const CancelRun& request) {
-  return carry_out(tx, request.run,
-                   [](auto& update, const RunRecord& run) { return runs::cancel(update, run.id); });
+  return carry_out(tx, request.run, [&](auto& update, const RunRecord& run) {
+    return runs::cancel(update, run.id, request.on_demand && !run.about);
+  });
 }
 
 Result<RunRecord> perform(Transaction& tx, const RetryRun& request) {

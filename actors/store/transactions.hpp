@@ -19,7 +19,7 @@ Result<RunRecord> perform(Transaction& tx, const RetryRun& request);
 Result<RunRecord> perform(Transaction& tx, const MoveChanges& request);
 
 // queue.cpp
-Result<Census> perform(Transaction& tx, const SetPaused& request);
+Result<RunCounts> perform(Transaction& tx, const SetPaused& request);
 Result<Claimed> perform(Transaction& tx, const ClaimRuns& request);
 
 // attempts.cpp
@@ -35,7 +35,7 @@ Result<Done> perform(Transaction& tx, const NoteOutbox& request);
 Result<Done> perform(Transaction& tx, const AdvanceLoop& request);
 Result<Done> perform(Transaction& tx, const SetAside& request);
 Result<Done> perform(Transaction& tx, const NoteSettled& request);
-Result<Done> perform(Transaction& tx, const NoteNotifying& request);
+Result<Done> perform(Transaction& tx, const NoteNotification& request);
 
 // deliveries.cpp
 Result<Done> perform(Transaction& tx, const StoreDelivery& request);

@@ -63,8 +63,12 @@ void CronTrigger::sync() {
     } else if (config == node_context().config.get()) {  // Otherwise another sync follows.
       config_ = config;
       seen_until_ = std::move(*cursors);
-      // The cursors have not moved past the ticks that wait, so those are found again.
-      std::erase_if(hosted_ticks_, [](const auto& entry) { return !entry.second.is_under_way; });
+      // A tick that waits for the forge is kept, unless its rule is gone or has a new schedule.
+      std::erase_if(hosted_ticks_, [this](const auto& entry) {
+        const auto& [rule, due] = entry;
+        return !due.is_under_way &&
+               (!seen_until_.contains(rule) || seen_until_.at(rule) >= due.tick);
+      });
       fire_due_ticks();
     }
   });
@@ -127,16 +131,17 @@ void CronTrigger::fire(const Trigger& trigger, Instant tick) {
 void CronTrigger::survey(const Trigger& trigger, HostedTick& due) {
   due.is_under_way = true;
   const auto& [each, patterns] = *trigger.repositories;
-  const HostedWish wish{trigger.run, each, origin_of(trigger, due.tick), key_of(trigger, due.tick)};
+  const HostedRequest wanted{trigger.run, each, origin_of(trigger, due.tick),
+                             key_of(trigger, due.tick)};
   ask(
       this, node_context().registry.find<ForgeWatcherActor>(each.forge.text),
       SurveyRepositories{patterns, trigger.id},
-      [this, wish, tick = due.tick, config = config_](Result<RepositorySurvey> found) {
+      [this, wanted, tick = due.tick, config = config_](Result<RepositorySurvey> found) {
         // After a reload the rule may differ or be gone, so the tick starts anew.
         if (found && config == node_context().config.get()) {
-          start_runs(tick, plan_tick(wish, std::move(*found), *config));
+          start_runs(tick, plan_tick(wanted, std::move(*found), *config));
         } else {
-          postpone(*wish.origin.trigger, "", std::nullopt);
+          postpone(*wanted.origin.trigger, "", std::nullopt);
         }
       },
       survey_deadline);

@@ -16,7 +16,7 @@ struct RuleMatch {
 };
 
 struct Trials {
-  std::vector<RuleTrial> each;  // There is one trial for each rule of the forge, in order.
+  std::vector<RuleResult> each;  // There is one trial for each rule of the forge, in order.
   std::optional<RuleMatch> match;
 };
 

@@ -36,7 +36,7 @@ ForgeWatcherActor::behavior_type ForgeWatcher::make_behavior() {
   look();
   return {
       [this](const SurveyRepositories& request) { return begin_survey(request); },
-      [this](Surveyed& done) { answer(done.id, std::move(done.survey)); },
+      [this](Surveyed& surveyed) { answer(surveyed.id, std::move(surveyed.survey)); },
       [this](const PullChecked& checked) { on_checked(checked.news); },
       [this](const Committed&) { look(); },
       [this](Wake wake) { on_wake(wake); },

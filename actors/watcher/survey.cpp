@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include "drivers/forges/closing_remarks.hpp"
 #include "messages/repository_choice.hpp"
@@ -108,7 +109,11 @@ ForgeResult<PullNews> check_pull(forges::Api& api, const OwnPull& pull) {
     if (!remarks && remarks.error().kind == ForgeError::Kind::transient) {
       return failure_of(remarks);
     }
-    news.remarks = std::move(remarks).value_or(std::vector<Comment>());
+    if (remarks) {
+      news.remarks = std::move(*remarks);
+    } else {
+      spdlog::warn("the remarks on {} cannot be read: {}", pull.url, remarks.error().message);
+    }
     return news;
   });
 }
@@ -125,8 +130,9 @@ RepositorySurvey survey_repositories(forges::Api& api, const std::vector<std::st
     const auto& name = pulls[at].repository.full_name;
     if (auto& news = all_news[at]) {
       survey.news.push_back(std::move(*news));
-    } else if (is_transient(news)) {
-      survey.failed[name] = news.error();
+    } else if (pulls[at].fate == PullFate::open || is_transient(news)) {
+      auto& error = survey.failed[name] = news.error();
+      error.message = fmt::format("{} cannot be checked: {}", pulls[at].url, error.message);
       found.erase(folded_name(name));
     }
   }

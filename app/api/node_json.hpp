@@ -25,7 +25,7 @@ struct NodeInfo {
 // The answer to GET /v1/status.
 struct NodeStatus {
   NodeInfo node;
-  Census census;
+  RunCounts census;
   Budget daily_budget;
 };
 

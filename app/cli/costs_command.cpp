@@ -18,7 +18,7 @@ struct Total {
   Usage usage;
 };
 
-std::optional<std::string> group_of(const Spent& spent, const std::string& by,
+std::optional<std::string> group_of(const UsageEntry& spent, const std::string& by,
                                     const cctz::time_zone& zone) {
   const std::map<std::string, std::optional<std::string>> groups{
       {"day", cctz::format("%Y-%m-%d", spent.at, zone)},
@@ -29,11 +29,11 @@ std::optional<std::string> group_of(const Spent& spent, const std::string& by,
   return groups.at(by);
 }
 
-Result<std::vector<Spent>> read_spending(const Invocation& call, const cctz::time_zone& zone,
-                                         int days) {
+Result<std::vector<UsageEntry>> read_spending(const Invocation& call, const cctz::time_zone& zone,
+                                              int days) {
   auto history = History::open(call);
   if (!history && history.error().fault == Fault::not_found) {
-    return std::vector<Spent>();
+    return std::vector<UsageEntry>();
   }
   const auto today = cctz::civil_day(cctz::convert(wall_time(), zone));
   return history ? history->store.execute(ListSpending{cctz::convert(today - days + 1, zone)})

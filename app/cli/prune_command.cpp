@@ -81,7 +81,7 @@ class Pruner {
     if (cutoff) {
       std::erase_if(found.families, [&](const auto& family) {
         return family.thing.ended_at >= *cutoff ||
-               (family.kind == Holding::kept_work && !given_.include_kept);
+               (family.kind == SpaceCategory::kept_work && !given_.include_kept);
       });
       delete_families(found.families, *cutoff);
     }

@@ -24,16 +24,16 @@ constexpr wint_t control(char letter) { return static_cast<wint_t>(letter & 0x1f
 constexpr wint_t escape = control('[');
 
 // ncurses's key codes overlap with characters, so a flag tells them apart.
-struct Stroke {
+struct KeyPress {
   wint_t value = 0;
   bool named = false;
-  friend bool operator==(const Stroke&, const Stroke&) = default;
+  friend bool operator==(const KeyPress&, const KeyPress&) = default;
 };
 
 // Our key codes start above those that ncurses gives to a terminal's extra keys.
 constexpr int own_keys = 2000;
-constexpr Stroke paste_start{own_keys - 2, true};
-constexpr Stroke paste_end{own_keys - 1, true};
+constexpr KeyPress paste_start{own_keys - 2, true};
+constexpr KeyPress paste_end{own_keys - 1, true};
 
 struct Binding {
   Code code;
@@ -83,10 +83,10 @@ void teach(const char* sequence, int key) {
 
 void mark_pastes(bool on) { write_all(STDOUT_FILENO, on ? "\033[?2004h" : "\033[?2004l"); }
 
-std::optional<Stroke> next_input() {
+std::optional<KeyPress> next_input() {
   wint_t value = 0;
   const int kind = ::get_wch(&value);
-  return kind == ERR ? std::nullopt : std::optional(Stroke{value, kind == KEY_CODE_YES});
+  return kind == ERR ? std::nullopt : std::optional(KeyPress{value, kind == KEY_CODE_YES});
 }
 
 // Esc cancels work, so it must not be read into an unknown key or a chord with Alt.
@@ -112,7 +112,7 @@ bool is_lone_escape() {
   return true;
 }
 
-std::optional<Key> key_for(Stroke input) {
+std::optional<Key> key_for(KeyPress input) {
   const int key = static_cast<int>(input.value);
   const auto* binding = std::ranges::find_if(bindings, [&](const Binding& b) {
     return input.named ? key == b.key || key == own_key(b.code) : input.value == b.character;
@@ -120,7 +120,7 @@ std::optional<Key> key_for(Stroke input) {
   if (binding != bindings.end() && input.value != 0) {
     return Key{binding->code};
   }
-  if (input == Stroke{escape}) {
+  if (input == KeyPress{escape}) {
     return is_lone_escape() ? std::optional(Key{Code::escape}) : std::nullopt;
   }
   if (input.named || input.value < L' ') {
@@ -239,7 +239,7 @@ std::vector<Key> Terminal::read_keys() {
       add_to_paste(input->named ? L'\0' : static_cast<wchar_t>(input->value));
     } else if (*input == paste_start) {
       paste_ = Key{Code::paste};
-    } else if (*input == Stroke{control('z')}) {
+    } else if (*input == KeyPress{control('z')}) {
       suspend();
     } else if (auto key = key_for(*input)) {
       ::clearok(stdscr, key->code == Code::clear || ::is_cleared(stdscr));

@@ -35,7 +35,7 @@ MetricFamily gauge(const char* name, const char* help, std::optional<Number> val
 
 double seconds(Duration span) { return std::chrono::duration<double>(span).count(); }
 
-MetricFamily runs_by_state(const Census& census) {
+MetricFamily runs_by_state(const RunCounts& census) {
   auto family = gauge("troupe_runs", "Stored runs, by state.");
   for (const auto& [state, count] : census.runs) {
     add(family, count, {{"state", std::string(name_of(state))}});

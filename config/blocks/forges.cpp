@@ -179,4 +179,17 @@ std::optional<ForgeName> read_forge_kind(Fields& run, const Config& config,
   return name;
 }
 
+void require_webhook_secrets(const Value& block, const Config& config) {
+  for (const auto& entry : config.forges) {
+    const auto listens = [&](const Trigger& rule) {
+      return rule.forge && rule.forge->forge == entry.first;
+    };
+    if (!entry.second.secret && std::ranges::any_of(config.triggers, listens)) {
+      block.member(entry.first.text)
+          .member("secret")
+          .reject("is missing, and a rule needs webhooks; say where the webhooks' secret is");
+    }
+  }
+}
+
 }  // namespace troupe::reading

@@ -81,6 +81,10 @@ std::optional<RepositoryChoice> read_repository_choice(Fields& run, const Config
   // Without an issue or a pull request, there is no place for a comment.
   if (const auto publish = as_one_of(run["publish"], {"changes", "none"})) {
     assign(choice.each.publish, from_name<Publish>(*publish));
+  } else if (!run["publish"] && choice.each.publish == Publish::comment) {
+    run["publish"].reject(
+        "is missing, and that of `defaults` asks for a comment, which needs an issue; set it to "
+        "changes or none here");
   }
   return choice;
 }

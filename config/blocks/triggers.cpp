@@ -87,15 +87,8 @@ class RuleReader {
   void read_for_forge(const TriggerKind& kind, const Value& on, const Value& run,
                       Trigger& trigger) const {
     read_fields(run, [&](Fields& fields) { read_forge_run(fields, *config_, trigger); });
-    std::optional<ForgeType> forge;
-    if (trigger.forge) {
-      const auto& name = trigger.forge->forge;
-      forge = config_->forges.at(name).type;
-      if (!config_->forges.at(name).secret) {
-        on.reject("needs webhooks, but forges." + name.text +
-                  ".secret is missing; say there where the webhooks' secret is");
-      }
-    }
+    const auto forge =
+        trigger.forge ? std::optional(config_->forges.at(trigger.forge->forge).type) : std::nullopt;
     read_fields(on, [&](Fields& fields) {
       fields.allow("type");
       assign(trigger.id, as_id(fields["id"]));

@@ -12,8 +12,6 @@ namespace {
 using reading::is_digit;
 using reading::is_letter;
 
-constexpr auto none = std::string_view::npos;
-
 // The bound keeps the search linear in a text that is one long word.
 constexpr std::size_t max_reference_bytes = 2048;
 
@@ -149,7 +147,7 @@ class Scanner {
       return true;
     }
     const auto sign = rest().find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-/");
-    if (sign == none || (rest()[sign] != '#' && rest()[sign] != '!') ||
+    if (sign == std::string_view::npos || (rest()[sign] != '#' && rest()[sign] != '!') ||
         !has_digit_at(at_ + sign + 1)) {
       return false;
     }
@@ -162,7 +160,8 @@ class Scanner {
   // Takes GitLab's [issue:7] and [work_item:group/project/7].
   bool take_bracketed() {
     const auto end = rest().find(']');
-    if ((!rest().starts_with("[issue:") && !rest().starts_with("[work_item:")) || end == none) {
+    if ((!rest().starts_with("[issue:") && !rest().starts_with("[work_item:")) ||
+        end == std::string_view::npos) {
       return false;
     }
     const auto digits = rest().find_last_of(":/", end) + 1;
@@ -181,7 +180,8 @@ class Scanner {
   // it names no issue of the forge, and "Fix UTF-8" looks the same.
   bool take_tracker_key() {
     const auto dash = rest().find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_");
-    if (dash == none || dash < 2 || rest()[dash] != '-' || !has_digit_at(at_ + dash + 1)) {
+    if (dash == std::string_view::npos || dash < 2 || rest()[dash] != '-' ||
+        !has_digit_at(at_ + dash + 1)) {
       return false;
     }
     at_ += dash + 1;

@@ -39,7 +39,7 @@ struct PullRequest {
 // Picks an open pull request, or else the newest one.
 std::optional<PullRequest> best_of(const std::vector<PullRequest>& pulls);
 
-struct PullOrder {
+struct NewPullRequest {
   std::string branch;
   std::string base_branch;
   std::string title;
@@ -119,7 +119,7 @@ class Api {
   virtual ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
                                                             const std::string& branch) = 0;
   virtual ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
-                                             const PullOrder& order) = 0;
+                                             const NewPullRequest& order) = 0;
 
   // A pull request that was deleted is `absent`.
   virtual ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) = 0;

@@ -73,7 +73,7 @@ class RateLimitedApi final : public Api {
   }
 
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
-                                     const PullOrder& order) override {
+                                     const NewPullRequest& order) override {
     return unless_limited([&] { return api_->open_pull(repository, order); });
   }
 

@@ -25,7 +25,7 @@ void warn_if_failed(const Result<Done>& removed) {
 
 void remove_files_before(Instant time, const std::filesystem::path& folder) {
   for (const auto& name : names_in(folder).value_or(Names{})) {
-    const auto version = layers::look_at(folder / name);
+    const auto version = layers::stat_entry(folder / name);
     if (version.kind == layers::Kind::folder) {
       remove_files_before(time, folder / name);
     } else if (std::chrono::nanoseconds(version.mtime) < time.time_since_epoch()) {

@@ -70,13 +70,13 @@ bool holds_work(const AttemptFolder& attempt) {
          !entries_of(layers::LayerFolder{attempt.layer()}.kept_git()).empty();
 }
 
-Holding holding_of(CacheKind kind) {
+SpaceCategory holding_of(CacheKind kind) {
   switch (kind) {
-    case CacheKind::copy: return Holding::copies;
-    case CacheKind::spare: return Holding::spares;
+    case CacheKind::copy: return SpaceCategory::copies;
+    case CacheKind::spare: return SpaceCategory::spares;
     case CacheKind::mirror: break;
   }
-  return Holding::mirrors;
+  return SpaceCategory::mirrors;
 }
 
 class InventoryTaker {
@@ -99,12 +99,13 @@ class InventoryTaker {
           .add_to(found_.totals);
     }
     for (const auto& exec : entries_of(execs_folder(state_))) {
-      Measured<fs::path>{exec, Holding::execs, usage_.measure(exec)}.add_to(found_.totals);
+      Measured<fs::path>{exec, SpaceCategory::execs, usage_.measure(exec)}.add_to(found_.totals);
     }
     for (const char* suffix : {"", "-wal", "-shm"}) {
-      found_.totals[Holding::database].bytes += usage_.measure(database_in(state_) += suffix);
+      found_.totals[SpaceCategory::database].bytes += usage_.measure(database_in(state_) += suffix);
     }
-    found_.totals[Holding::database].count = found_.totals[Holding::database].bytes > 0 ? 1 : 0;
+    found_.totals[SpaceCategory::database].count =
+        found_.totals[SpaceCategory::database].bytes > 0 ? 1 : 0;
     return std::move(found_);
   }
 
@@ -116,7 +117,8 @@ class InventoryTaker {
     }
     for (const auto& folder : folders) {
       found_.temporary
-          .emplace_back(Measured<fs::path>{folder, Holding::temporary, usage_.measure(folder)})
+          .emplace_back(
+              Measured<fs::path>{folder, SpaceCategory::temporary, usage_.measure(folder)})
           .add_to(found_.totals);
     }
   }
@@ -129,7 +131,7 @@ class InventoryTaker {
       }
     }
     std::set<RunId> open;
-    auto& total = found_.totals[Holding::open_runs];
+    auto& total = found_.totals[SpaceCategory::open_runs];
     for (const auto& attempt : attempts) {
       const std::string name = attempt.filename();
       if (const RunId run{name.substr(0, name.rfind('-'))}; !ended_runs.contains(run)) {
@@ -150,7 +152,8 @@ class InventoryTaker {
     }
     found_.families
         .emplace_back(Measured<EndedFamily>{
-            std::move(family), is_kept ? Holding::kept_work : Holding::ended_runs, bytes})
+            std::move(family), is_kept ? SpaceCategory::kept_work : SpaceCategory::ended_runs,
+            bytes})
         .add_to(found_.totals);
   }
 

@@ -8,7 +8,7 @@
 // An inventory says what takes the space in a state folder.
 namespace troupe {
 
-enum class Holding : std::uint8_t {
+enum class SpaceCategory : std::uint8_t {
   open_runs,
   ended_runs,
   kept_work,  // These runs have ended, and their work is nowhere else.
@@ -20,17 +20,17 @@ enum class Holding : std::uint8_t {
   database,
 };
 
-constexpr auto names(Holding /*tag*/) {
-  using enum Holding;
-  return name_table<Holding>({{open_runs, "open-runs"},
-                              {ended_runs, "ended-runs"},
-                              {kept_work, "kept-work"},
-                              {temporary, "temporary"},
-                              {copies, "copies"},
-                              {spares, "spares"},
-                              {mirrors, "mirrors"},
-                              {execs, "execs"},
-                              {database, "database"}});
+constexpr auto names(SpaceCategory /*tag*/) {
+  using enum SpaceCategory;
+  return name_table<SpaceCategory>({{open_runs, "open-runs"},
+                                    {ended_runs, "ended-runs"},
+                                    {kept_work, "kept-work"},
+                                    {temporary, "temporary"},
+                                    {copies, "copies"},
+                                    {spares, "spares"},
+                                    {mirrors, "mirrors"},
+                                    {execs, "execs"},
+                                    {database, "database"}});
 }
 
 struct Amount {
@@ -38,12 +38,12 @@ struct Amount {
   std::int64_t bytes = 0;
 };
 
-using Amounts = std::map<Holding, Amount>;
+using Amounts = std::map<SpaceCategory, Amount>;
 
 template <class Thing>
 struct Measured {
   Thing thing;
-  Holding kind = Holding::open_runs;
+  SpaceCategory kind = SpaceCategory::open_runs;
   std::int64_t bytes = 0;
 
   void add_to(Amounts& amounts) const {

@@ -12,7 +12,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-bool is_absent(const fs::path& path) { return layers::look_at(path).kind == layers::Kind::absent; }
+bool is_absent(const fs::path& path) {
+  return layers::stat_entry(path).kind == layers::Kind::absent;
+}
 
 }  // namespace
 

@@ -23,14 +23,14 @@ Duration uptime() {
 
 // The file is one line: the boot id, and then in milliseconds the uptime, the trusted time and any
 // jump.
-std::string encode(const ClockTrust& trust) {
+std::string trust_text(const ClockTrust& trust) {
   const auto& [trusted, boot_id, up, jump] = trust;
   return fmt::format(
       "{} {} {}{}\n", boot_id, up.count(), trusted.time_since_epoch().count(),
       jump ? fmt::format(" {} {}", jump->time.time_since_epoch().count(), jump->age.count()) : "");
 }
 
-std::optional<ClockTrust> decode(const std::string& text) {
+std::optional<ClockTrust> parse_trust(const std::string& text) {
   std::istringstream words(text);
   ClockTrust trust;
   Duration::rep first = 0;
@@ -50,8 +50,9 @@ std::optional<ClockTrust> decode(const std::string& text) {
 
 TrustedClock::TrustedClock(const std::filesystem::path& state, std::string boot_id)
     : file_(state / "clock"), boot_id_(std::move(boot_id)) {
-  const std::chrono::nanoseconds last_attempt(layers::look_at(AttemptFolder::parent(state)).mtime);
-  trust_ = decode(read_regular_file(file_, 256).value_or(""))
+  const std::chrono::nanoseconds last_attempt(
+      layers::stat_entry(AttemptFolder::parent(state)).mtime);
+  trust_ = parse_trust(read_regular_file(file_, 256).value_or(""))
                .value_or(first_trust(Instant(std::chrono::floor<Duration>(last_attempt)), look()));
 }
 
@@ -64,7 +65,7 @@ ClockTrust TrustedClock::read() {
 
 void TrustedClock::save() {
   static_cast<void>(
-      layers::write_whole(file_, [&](int fd) { return write_all(fd, encode(read())); }));
+      layers::write_whole(file_, [&](int fd) { return write_all(fd, trust_text(read())); }));
 }
 
 std::string jump_warning(const ClockTrust& trust) {

@@ -20,7 +20,7 @@ std::string error_code(const std::string& body, const std::string& url) {
   return is_code && url.find(code) == std::string::npos ? code : "";
 }
 
-Result<ChatAnswer> post_now(const SecretRef& secret, const std::string& text) {
+Result<ChatResponse> post_now(const SecretRef& secret, const std::string& text) {
   const auto url = read_secret(secret).map(
       [](const std::string& read) { return std::string(reading::trim(read)); });
   if (!url) {
@@ -33,7 +33,7 @@ Result<ChatAnswer> post_now(const SecretRef& secret, const std::string& text) {
   return fetch(
              {"POST", *url, {{"Content-Type", "application/json"}}, to_text(Json{{"text", text}})})
       .map([&](const WebResponse& response) {
-        return ChatAnswer{response.status, error_code(response.body, *url), response.retry_after};
+        return ChatResponse{response.status, error_code(response.body, *url), response.retry_after};
       });
 }
 
@@ -42,7 +42,7 @@ Result<ChatAnswer> post_now(const SecretRef& secret, const std::string& text) {
 PostToChat make_chat_poster() {
   return [thread = std::make_shared<boost::asio::thread_pool>(1)](
              const SecretRef& url, const std::string& text,
-             const std::function<void(Result<ChatAnswer>)>& then) {
+             const std::function<void(Result<ChatResponse>)>& then) {
     boost::asio::post(*thread, [=] { then(post_now(url, text)); });
   };
 }

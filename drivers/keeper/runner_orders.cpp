@@ -4,7 +4,7 @@
 
 namespace troupe {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WhenOrder, command, workspace, output)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WhenPlan, command, workspace, output)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerOrders, protocol, prompt, secret_variables,
                                                 has_gateway, marked_files, sessions, conversation,
                                                 in_container, max_processes, when)

@@ -13,7 +13,7 @@ namespace troupe {
 constexpr std::string_view gateway_url_mark = "http://troupe-gateway.invalid";
 
 // The shell command in a run's `when`, which the runner runs before the worker.
-struct WhenOrder {
+struct WhenPlan {
   std::string command;
   std::filesystem::path workspace;
   std::filesystem::path output;
@@ -32,7 +32,7 @@ struct RunnerOrders {
   std::filesystem::path conversation;             // A later run looks for the conversation here.
   bool in_container = false;
   std::optional<std::int64_t> max_processes;  // This needs a sandbox with its own user namespace.
-  std::optional<WhenOrder> when;
+  std::optional<WhenPlan> when;
 };
 
 std::string encode_orders(const RunnerOrders& orders);

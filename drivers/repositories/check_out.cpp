@@ -36,7 +36,7 @@ using Submodules = std::map<std::string, Submodule>;
 class CheckoutMaker {
  public:
   // `detached_at` is given for a submodule.
-  CheckoutMaker(const Mirror& mirror, const CheckoutOrder& order, std::string detached_at = "")
+  CheckoutMaker(const Mirror& mirror, const CheckoutRequest& order, std::string detached_at = "")
       : mirror_(mirror),
         order_(order),
         detached_at_(std::move(detached_at)),
@@ -114,7 +114,7 @@ class CheckoutMaker {
         record_.uses_lfs ? fetch_lfs(git_, mirror_.remote, {record_.commit, record_.base_commit})
                          : "";
     git_.then([&] { return layers::make_folders(order_.folder); });
-    begun_at_ = layers::look_at(order_.folder).ctime;
+    begun_at_ = layers::stat_entry(order_.folder).ctime;
     git_.then([&] { return take_spare(order_, record_.attributes, spare_); });
     clone_mirror(git_, mirror_, state_, order_.folder, record_.uses_lfs);
     set_refs();
@@ -192,7 +192,7 @@ class CheckoutMaker {
   }
 
   const Mirror& mirror_;
-  const CheckoutOrder& order_;
+  const CheckoutRequest& order_;
   std::string detached_at_;
   Git git_;
   MirrorState state_;
@@ -241,7 +241,7 @@ struct SubmoduleFiller {
     }
     return parent.submodule(*submodule.url).and_then([&](const Mirror& mirror) {
       Submodules nested;
-      const CheckoutOrder order{.folder = top / path};
+      const CheckoutRequest order{.folder = top / path};
       return CheckoutMaker(mirror, order, submodule.commit)
           .make(nested)
           .and_then([&](const Checkout& made) {
@@ -256,7 +256,7 @@ struct SubmoduleFiller {
 
 }  // namespace
 
-ForgeResult<Checkout> check_out(const Mirror& mirror, const CheckoutOrder& order) {
+ForgeResult<Checkout> check_out(const Mirror& mirror, const CheckoutRequest& order) {
   Submodules submodules;
   auto made = CheckoutMaker(mirror, order).make(submodules);
   if (!made || submodules.empty()) {

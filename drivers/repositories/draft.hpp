@@ -9,7 +9,7 @@ namespace troupe::repositories {
 
 // A Draft is the state that the steps of one proposal share, including their remarks.
 struct Draft {
-  const ProposalOrder& order;
+  const ProposalRequest& order;
   Git git;
   CheckoutRecord record;
   layers::LayerFolder layer;

@@ -40,7 +40,7 @@ Paths replace_pointers(Git& git, const fs::path& checkout, const CheckoutRecord&
     if (contents) {
       git.then([&] {
         // The file is replaced, as git would, so that its folder shows the change.
-        const auto mode = layers::look_at(file).mode;
+        const auto mode = layers::stat_entry(file).mode;
         ::unlink(file.c_str());
         const Fd pointer(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
         return pointer && layers::copy_contents(contents.get(), pointer.get())

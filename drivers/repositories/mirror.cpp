@@ -35,7 +35,7 @@ Result<Done> remove_stale_files(const fs::path& folder) {
     const bool stale = name.ends_with(".lock") ||
                        (among_packs && (name.starts_with("tmp_") || name.starts_with(".tmp-") ||
                                         name.ends_with(".keep")));
-    if (layers::look_at(path).kind == layers::Kind::folder) {
+    if (layers::stat_entry(path).kind == layers::Kind::folder) {
       outcome = outcome.and_then([&](Done) { return remove_stale_files(path); });
     } else if (stale && ::unlink(path.c_str()) != 0) {
       return system_failure("remove " + path.string());
@@ -48,7 +48,7 @@ Result<Done> link_tree(const fs::path& from, const fs::path& to) {
   auto outcome = layers::make_folders(to);
   for (const auto& name : names_in(from).value_or(Names{})) {
     outcome = outcome.and_then([&](Done) -> Result<Done> {
-      if (layers::look_at(from / name).kind == layers::Kind::folder) {
+      if (layers::stat_entry(from / name).kind == layers::Kind::folder) {
         return link_tree(from / name, to / name);
       }
       return ::link((from / name).c_str(), (to / name).c_str()) == 0

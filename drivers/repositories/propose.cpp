@@ -21,7 +21,7 @@ class Proposer {
   explicit Proposer(Draft& draft) : draft_(draft) {}
 
   Proposal propose() && {
-    if (look_at(draft_.layer.pack()).size > 0) {
+    if (stat_entry(draft_.layer.pack()).size > 0) {
       import_pack(git_, draft_.layer.pack());
     }
     git_.then([&] {
@@ -210,7 +210,7 @@ class Proposer {
 
 }  // namespace
 
-ForgeResult<Proposal> propose(const ProposalOrder& order) {
+ForgeResult<Proposal> propose(const ProposalRequest& order) {
   auto reopened = reopen(order.git, order.folder);
   Draft draft{order, std::move(reopened.git), std::move(reopened.record), {order.layer}};
   std::optional<Findings> findings;

@@ -72,7 +72,7 @@ ForgeResult<Pushed> push(const Mirror& mirror, const fs::path& checkout, const s
   return answer(git, Pushed::moved);
 }
 
-ForgeResult<std::string> patch_of(const ProposalOrder& order, const std::string& commit) {
+ForgeResult<std::string> patch_of(const ProposalRequest& order, const std::string& commit) {
   auto [git, note] = reopen(order.git, order.folder);
   if (!is_object_id(commit)) {
     git.refuse("a patch needs the whole id of a commit");

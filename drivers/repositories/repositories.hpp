@@ -31,7 +31,7 @@ struct Spares {
   std::filesystem::path copy;
 };
 
-struct CheckoutOrder {
+struct CheckoutRequest {
   std::filesystem::path folder;  // The folder is made anew, whatever is there.
   std::optional<PullHead> pull;  // If the job is about a pull request, this commit is checked out.
   // Otherwise it is this branch if it exists, and else the default branch.
@@ -52,7 +52,7 @@ struct Checkout {
 // Brings the mirror up to date, and makes a repository with a work tree that knows neither the
 // token nor the mirror. Flows, extensions, agents' settings and instructions, and the ledger are
 // those of the default branch, and git does not see that as a change.
-ForgeResult<Checkout> check_out(const Mirror& mirror, const CheckoutOrder& order);
+ForgeResult<Checkout> check_out(const Mirror& mirror, const CheckoutRequest& order);
 
 // Keeps the files of a checkout that no job has written to as a spare, for a later checkout. What
 // is left can still be published.
@@ -64,7 +64,7 @@ struct Committer {
   std::optional<std::string> signing_key;  // This is the text of an SSH private key.
 };
 
-struct ProposalOrder {
+struct ProposalRequest {
   std::filesystem::path git;
   std::filesystem::path folder;  // This is the checkout's folder.
   // This is the job's layer, or with `in_place` the checkout's baseline.
@@ -93,10 +93,10 @@ struct Proposal {
 
 // Makes commits from the job's work, committed or not, that can be pushed without force. None of
 // them breaks the change policy. A repeated call gives the same commits.
-ForgeResult<Proposal> propose(const ProposalOrder& order);
+ForgeResult<Proposal> propose(const ProposalRequest& order);
 
 // Formats the proposal as a patch for `git am`.
-ForgeResult<std::string> patch_of(const ProposalOrder& order, const std::string& commit);
+ForgeResult<std::string> patch_of(const ProposalRequest& order, const std::string& commit);
 
 enum class Pushed : std::uint8_t {
   arrived,  // This call or an earlier one has pushed the commit.

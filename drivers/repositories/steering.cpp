@@ -116,7 +116,7 @@ void overrule_ignore_files(Git& git, const fs::path& folder, Pinned& pinned) {
     const auto file = folder / addition.first;
     const auto rules =
         read_regular_file(file, max_rules).value_or("") + "\n/.gitignore\n" + addition.second;
-    if (look_at(file).kind != Kind::folder) {
+    if (stat_entry(file).kind != Kind::folder) {
       git.then([&] {
         ::unlink(file.c_str());  // The file may be a link.
         return write_file(file, rules);

@@ -55,7 +55,7 @@ std::string attributes_of(const Tree& tree) {
   return listed;
 }
 
-Result<Done> take_spare(const CheckoutOrder& order, const std::string& attributes,
+Result<Done> take_spare(const CheckoutRequest& order, const std::string& attributes,
                         std::string& commit) {
   const auto& folder = order.folder;
   const auto place = folder.parent_path() / "spare";
@@ -97,7 +97,7 @@ Result<Done> stamp_as_unchanged(const fs::path& checkout, const CheckoutRecord& 
                   ? open_without_links(real_path(checkout) / parent_of(entry.path), O_DIRECTORY)
                   : Fd();
           if (folder && set_mtime(leaf_of(entry.path), a_while_ago, folder.get())) {
-            index.set_stamp(entry, stamp_of(look_at(leaf_of(entry.path), folder.get())));
+            index.set_stamp(entry, stamp_of(stat_entry(leaf_of(entry.path), folder.get())));
           }
         }
         return index.write(file);
@@ -141,7 +141,7 @@ void give_back(const fs::path& checkout, const Spares& spares) {
       (!foreign_paths.empty() || write_file(spare.commit(), record->commit)) &&
       make_folders(spares.folder)) {
     move(spare.root,
-         spares.folder / (spares.key + '-' + std::to_string(look_at(spare.root).inode)));
+         spares.folder / (spares.key + '-' + std::to_string(stat_entry(spare.root).inode)));
   }
   static_cast<void>(remove_tree(spare.root));
   prune_cache(spares.folder);

@@ -13,7 +13,7 @@ std::string attributes_of(const Tree& tree);
 
 // Makes the request's folder with an empty .git, from a spare if one has the same attributes. If
 // the spare has all the files of a commit, it sets `commit` to that.
-Result<Done> take_spare(const CheckoutOrder& order, const std::string& attributes,
+Result<Done> take_spare(const CheckoutRequest& order, const std::string& attributes,
                         std::string& commit);
 
 // Keeps the index as it is now, for whoever takes the work tree next.

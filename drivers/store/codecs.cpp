@@ -10,7 +10,7 @@ namespace troupe {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SecretRef, source, name, arguments, cwd)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelRef, provider, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mount, path, writable)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReviewOrder, diff, gate)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReviewRequest, diff, gate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RepositoryRef, full_name, locator)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Subject, repository, kind, number, in_project)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Person, id, login, is_bot)
@@ -24,7 +24,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FiredEvent, delivery, event)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HostedRepository, forge, repository, branch,
                                                 publish, while_open)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSubject, subject, title, rule, resume)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleTrial, trigger, matches, why)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleResult, trigger, matches, why)
 
 }  // namespace troupe
 
@@ -83,7 +83,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopRecord, state, message, plan
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shipment, changes, commit, other_commits,
                                                 issue_branch, patch, pull_number, updates_pull,
-                                                is_refused)
+                                                is_stacked)
 
 template <class T>
 std::string encode(const T& value) {
@@ -102,7 +102,7 @@ template std::string encode(const LoopRecord&);
 template std::string encode(const FiredEvent&);
 template std::string encode(const Shipment&);
 template std::string encode(const std::vector<Comment>&);
-template std::string encode(const std::vector<RuleTrial>&);
+template std::string encode(const std::vector<RuleResult>&);
 template std::string encode(const std::vector<ChainRefusal>&);
 template std::string encode(const std::vector<Declaration>&);
 
@@ -113,7 +113,7 @@ template std::optional<LoopRecord> decode(std::string_view);
 template std::optional<FiredEvent> decode(std::string_view);
 template std::optional<Shipment> decode(std::string_view);
 template std::optional<std::vector<Comment>> decode(std::string_view);
-template std::optional<std::vector<RuleTrial>> decode(std::string_view);
+template std::optional<std::vector<RuleResult>> decode(std::string_view);
 template std::optional<std::vector<ChainRefusal>> decode(std::string_view);
 template std::optional<std::vector<Declaration>> decode(std::string_view);
 

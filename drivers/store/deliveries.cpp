@@ -49,7 +49,7 @@ std::optional<Delivery> load_delivery(Transaction& tx, std::int64_t seq) {
   rows[0].read(delivery.id, delivery.forge, delivery.event, delivery.received_at, delivery.tries,
                delivery.decision, delivery.reason, delivery.message, delivery.subject,
                delivery.trigger, delivery.run, trials);
-  delivery.trials = decode<std::vector<RuleTrial>>(trials).value_or(delivery.trials);
+  delivery.trials = decode<std::vector<RuleResult>>(trials).value_or(delivery.trials);
   return delivery;
 }
 

@@ -235,9 +235,9 @@ Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request)
   return load_runs(tx, newest_ids(tx, request, before));
 }
 
-Result<Census> perform(Transaction& tx, const CountRuns& request) {
-  Census census{.paused = sole_value<bool>(tx, "SELECT paused FROM node_state"),
-                .today = spent_since(tx, request.day_start)};
+Result<RunCounts> perform(Transaction& tx, const CountRuns& request) {
+  RunCounts census{.paused = sole_value<bool>(tx, "SELECT paused FROM node_state"),
+                   .today = spent_since(tx, request.day_start)};
   for (const auto& entry : names(RunState{})) {
     census.runs[entry.value] = 0;
   }

@@ -74,7 +74,7 @@ Result<FindLastRuns::Reply> perform(Transaction& tx, const FindLastRuns& request
 }
 
 Result<Measurements> perform(Transaction& tx, const ReadMeasurements& request) {
-  return perform(tx, CountRuns{request.day_start}).map([&](const Census& census) {
+  return perform(tx, CountRuns{request.day_start}).map([&](const RunCounts& census) {
     Measurements all{census};
     for (const auto& row : tx.db.run("SELECT counter, label, second_label, value FROM totals "
                                      "ORDER BY counter, label, second_label")) {

@@ -113,7 +113,7 @@ bool is_placement_known(Transaction& tx, const std::string& placement) {
   return any_row(tx, "SELECT 1 FROM placements WHERE placement = $1 LIMIT 1", placement);
 }
 
-std::string stored_labels(const NodeFacts& facts) {
+std::string stored_labels(const NodeDescription& facts) {
   return fmt::to_string(fmt::join(facts.labels, " "));
 }
 
@@ -126,7 +126,7 @@ void save_lease(Transaction& tx, const RenewLease& renewal) {
             renewal.lease.count());
 }
 
-void save_placements(Transaction& tx, const NodeFacts& facts) {
+void save_placements(Transaction& tx, const NodeDescription& facts) {
   tx.db.run("DELETE FROM placements WHERE node = $1", tx.node);
   auto placements = facts.labels;
   placements.insert(placements.end(), {"", tx.node});

@@ -22,11 +22,11 @@ bool is_name_taken(Transaction& tx, const std::string& identity);
 bool is_placement_known(Transaction& tx, const std::string& placement);
 
 // Returns the labels in the form that `NodeLease::labels` has.
-std::string stored_labels(const NodeFacts& facts);
+std::string stored_labels(const NodeDescription& facts);
 
 // Saves this node as not lost, with a lease that starts now by the database's clock.
 void save_lease(Transaction& tx, const RenewLease& renewal);
-void save_placements(Transaction& tx, const NodeFacts& facts);
+void save_placements(Transaction& tx, const NodeDescription& facts);
 void save_as_lost(Transaction& tx, const std::string& node);
 
 // Returns false if no node has that name.

@@ -12,17 +12,22 @@ namespace {
 // An on-demand node stays for a notification's first few tries, which follow each other closely.
 constexpr Duration notification_wait = std::chrono::seconds(5);
 
-const std::string on_demand_work =
-    fmt::format(R"(
+const std::string unsettled_in_folders = fmt::format(
+    "SELECT id, layer_run, layer_attempt, change_intent FROM runs "
+    "WHERE change_intent IS NOT NULL AND NOT {} AND home_node = $1 ORDER BY ended_at",
+    hosted_root);
+
+const std::string on_demand_work = fmt::format(R"(
 SELECT 1 FROM runs WHERE state = {}
 UNION ALL SELECT 1 FROM runs WHERE change_intent IS NOT NULL
-AND (forge IS NULL OR parent_id IS NOT NULL OR on_demand = 1)
+AND (NOT {} OR on_demand = 1)
 UNION ALL SELECT 1 FROM runs WHERE follow_up IS NOT NULL
 UNION ALL SELECT 1 FROM execs WHERE ended_at IS NULL
 UNION ALL SELECT 1 FROM notifications WHERE seq = (SELECT MIN(seq) FROM notifications) AND due_at <= $1
 UNION ALL SELECT 1 FROM runs, node_state WHERE state IN ({}, {}) AND on_demand = 1 AND paused = 0
 LIMIT 1)",
-                literal(RunState::running), literal(RunState::queued), literal(RunState::held));
+                                               literal(RunState::running), hosted_root,
+                                               literal(RunState::queued), literal(RunState::held));
 
 }  // namespace
 
@@ -58,10 +63,7 @@ Result<std::optional<RunId>> perform(Transaction& tx, const NextFollowUp& reques
 
 Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& /*request*/) {
   std::vector<Unsettled> list;
-  for (const auto& row : tx.db.run("SELECT id, layer_run, layer_attempt, change_intent FROM runs "
-                                   "WHERE change_intent IS NOT NULL AND (forge IS NULL OR "
-                                   "parent_id IS NOT NULL) AND home_node = $1 ORDER BY ended_at",
-                                   tx.node)) {
+  for (const auto& row : tx.db.run(unsettled_in_folders, tx.node)) {
     auto& [run, layer, intent, superseded] = list.emplace_back();
     row.read(run, layer.run, layer.number, intent);
     if (layer.run != run) {

@@ -73,11 +73,8 @@ std::vector<PullFate> load_fates(Transaction& tx, const std::string& rule_key, I
 }
 
 Result<std::vector<OwnPull>> perform(Transaction& tx, const ListRulePulls& request) {
-  return pulls_where(tx,
-                     "forge = $1 AND rule = $2 AND check_at IS NOT NULL AND (fate = $3 OR "
-                     "opened_at = (SELECT MAX(opened_at) FROM pull_requests AS other "
-                     "WHERE other.rule_key = pull_requests.rule_key)) ORDER BY check_at",
-                     request.forge, request.rule, PullFate::open);
+  return pulls_where(tx, "forge = $1 AND rule = $2 AND check_at IS NOT NULL ORDER BY check_at",
+                     request.forge, request.rule);
 }
 
 }  // namespace troupe

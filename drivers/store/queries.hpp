@@ -10,6 +10,9 @@
 // Short ways to run a statement whose answer is a yes or a no, one value, or one column.
 namespace troupe {
 
+// This condition holds for a row of `runs` that is a root on a hosted repository.
+constexpr std::string_view hosted_root = "(forge IS NOT NULL AND parent_id IS NULL)";
+
 // With RETURNING, this tells whether the statement changed a row.
 template <class... Args>
 bool any_row(Transaction& tx, std::string_view statement, const Args&... args) {

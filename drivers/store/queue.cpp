@@ -16,8 +16,8 @@ constexpr int manual_batch = 32;
 constexpr int held_batch = 200;
 
 // Only a hosted root makes a checkout, and the rest of its family works on that.
-constexpr std::string_view repository_column =
-    "CASE WHEN forge IS NOT NULL AND parent_id IS NULL THEN forge || ':' || repository ELSE '' END";
+const std::string repository_column =
+    fmt::format("CASE WHEN {} THEN forge || ':' || repository ELSE '' END", hosted_root);
 
 // Fills in the names in braces. `add_queued` reads the columns in this order.
 std::string queue_statement(std::string_view statement) {
@@ -28,8 +28,9 @@ std::string queue_statement(std::string_view statement) {
       repository_column);
   return fmt::format(
       fmt::runtime(statement), fmt::arg("columns", columns),
-      fmt::arg("repository", repository_column), fmt::arg("queued", literal(RunState::queued)),
-      fmt::arg("held", literal(RunState::held)), fmt::arg("running", literal(RunState::running)),
+      fmt::arg("repository", repository_column), fmt::arg("hosted_root", hosted_root),
+      fmt::arg("queued", literal(RunState::queued)), fmt::arg("held", literal(RunState::held)),
+      fmt::arg("running", literal(RunState::running)),
       fmt::arg("superseded", literal(LossState::superseded)),
       fmt::arg("manual", literal(WorkerKind::manual)));
 }
@@ -81,7 +82,7 @@ WHERE loss_state = {superseded} AND node = $1)");
 
 // The last column is the repository of a run whose worker has yet to start.
 const std::string running_runs = queue_statement(R"(
-SELECT workspace, home_node = $1, CASE WHEN forge IS NOT NULL AND parent_id IS NULL AND EXISTS (
+SELECT workspace, home_node = $1, CASE WHEN {hosted_root} AND EXISTS (
   SELECT 1 FROM attempts WHERE run_id = id AND number = runs.attempts AND pid IS NULL)
   THEN {repository} END
 FROM runs WHERE state = {running} AND worker_kind <> {manual}

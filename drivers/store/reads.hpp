@@ -18,7 +18,7 @@ namespace troupe {
 // history.cpp
 Result<RunHistory> perform(Transaction& tx, const FindRun& request);
 Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request);
-Result<Census> perform(Transaction& tx, const CountRuns& request);
+Result<RunCounts> perform(Transaction& tx, const CountRuns& request);
 
 // open_work.cpp
 Result<bool> perform(Transaction& tx, const HasOnDemandWork& request);
@@ -30,7 +30,7 @@ Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& req
 Result<ParentRun> perform(Transaction& tx, const LoadParent& request);
 
 // spending.cpp
-Result<std::vector<Spent>> perform(Transaction& tx, const ListSpending& request);
+Result<std::vector<UsageEntry>> perform(Transaction& tx, const ListSpending& request);
 
 // deliveries.cpp
 Result<std::vector<Delivery>> perform(Transaction& tx, const ListDeliveries& request);

@@ -51,27 +51,6 @@ Result<std::vector<RulePause>> perform(Transaction& tx, const ListRulePauses& /*
   return pauses;
 }
 
-std::map<std::string, std::vector<OpenRoot>> load_open_hosted_roots(Transaction& tx,
-                                                                    const std::string& rule) {
-  std::map<std::string, std::vector<OpenRoot>> roots;
-  for (const auto& row : tx.db.run(R"(
-SELECT subject_key, id, state, home_node FROM (
-  SELECT id, state, home_node FROM runs
-  WHERE trigger_id = $1 AND ended_at IS NULL AND parent_id IS NULL
-  UNION ALL SELECT id, state, home_node FROM families CROSS JOIN runs
-  WHERE is_open = 1 AND id = families.root_id AND trigger_id = $1
-  UNION ALL SELECT id, state, home_node FROM runs
-  WHERE change_intent IS NOT NULL AND trigger_id || '' = $1  -- This reads the smaller index.
-) AS open_roots JOIN publications ON root_id = id)",
-                                   rule)) {
-    std::string key;
-    OpenRoot root;
-    row.read(key, root.id, root.state, root.home_node);
-    roots[key].push_back(std::move(root));
-  }
-  return roots;
-}
-
 void save_rule_run(Transaction& tx, const std::string& rule_key, const PreviousRun& run, int kept) {
   tx.db.run("DELETE FROM rule_runs WHERE root_id = $1", run.id);
   tx.db.run("INSERT INTO rule_runs VALUES ($1, $2, $3, $4, $5, $6, $7)", run.id, rule_key,

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
 #include "drivers/store/transaction.hpp"
 #include "messages/rule_requests.hpp"
-#include "messages/store_views.hpp"
 
 // What is remembered of each cron rule on each hosted repository. A rule key names such a pair.
 namespace troupe {
@@ -20,10 +18,6 @@ void save_pause(Transaction& tx, const std::string& rule_key, const RulePause& p
 
 // Lifts the rule's pauses, and starts their counts anew.
 void delete_pauses(Transaction& tx, const std::string& rule);
-
-// Returns the rule's roots that have not ended or are not yet published, by their rule keys.
-std::map<std::string, std::vector<OpenRoot>> load_open_hosted_roots(Transaction& tx,
-                                                                    const std::string& rule);
 
 // Saves the run, without its pull request's fate, and forgets all but the latest `kept`.
 void save_rule_run(Transaction& tx, const std::string& rule_key, const PreviousRun& run, int kept);

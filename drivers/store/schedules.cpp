@@ -1,8 +1,26 @@
 #include "drivers/store/schedules.hpp"
 
+#include <fmt/core.h>
+
 #include "drivers/store/queries.hpp"
 
 namespace troupe {
+namespace {
+
+// The last comparison is spelt so that SQLite reads the short index of unsettled runs, and not all
+// of the rule's runs.
+const std::string open_roots_statement = fmt::format(R"(
+SELECT id, state, home_node, COALESCE(subject_key, '') FROM (
+  SELECT id, state, home_node FROM runs
+  WHERE trigger_id = $1 AND ended_at IS NULL AND parent_id IS NULL
+  UNION ALL SELECT id, state, home_node FROM families CROSS JOIN runs
+  WHERE is_open = 1 AND id = families.root_id AND trigger_id = $1
+  UNION ALL SELECT id, state, home_node FROM runs
+  WHERE change_intent IS NOT NULL AND {} AND trigger_id || '' = $1
+) AS roots LEFT JOIN publications ON root_id = id)",
+                                                     hosted_root);
+
+}  // namespace
 
 std::vector<StoredSchedule> load_schedules(Transaction& tx) {
   std::vector<StoredSchedule> schedules;
@@ -31,14 +49,9 @@ bool move_cursor(Transaction& tx, const std::string& rule, Instant tick) {
 
 std::vector<OpenRoot> load_open_roots(Transaction& tx, const std::string& rule) {
   std::vector<OpenRoot> roots;
-  for (const auto& row :
-       tx.db.run("SELECT id, state, home_node FROM runs "
-                 "WHERE trigger_id = $1 AND ended_at IS NULL AND parent_id IS NULL "
-                 "UNION ALL SELECT id, state, home_node FROM families CROSS JOIN runs "
-                 "WHERE is_open = 1 AND id = families.root_id AND trigger_id = $1",
-                 rule)) {
+  for (const auto& row : tx.db.run(open_roots_statement, rule)) {
     auto& root = roots.emplace_back();
-    row.read(root.id, root.state, root.home_node);
+    row.read(root.id, root.state, root.home_node, root.rule_key);
   }
   return roots;
 }

@@ -81,8 +81,8 @@ void delete_dispatch(Transaction& tx, Instant at) {
   }
 }
 
-Result<std::vector<Spent>> perform(Transaction& tx, const ListSpending& request) {
-  std::vector<Spent> list;
+Result<std::vector<UsageEntry>> perform(Transaction& tx, const ListSpending& request) {
+  std::vector<UsageEntry> list;
   for (
       const auto& row : tx.db.run(
           "SELECT at, run_id, trigger_id, flow, model, folder, turns, input_tokens, output_tokens, "

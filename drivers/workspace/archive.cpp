@@ -56,24 +56,25 @@ bool is_too_large_to_copy(const Fd& source, const LayerFolder& layer) {
 Result<Done> archive_before(const LayerFolder& layer, const Origin& origin, const std::string& path,
                             const Change& change) {
   if (const auto shown = origin.legacy.shown.find(path); shown != origin.legacy.shown.end()) {
-    if (const auto kept = layer.base().before(shown->second); look_at(kept).kind != Kind::absent) {
+    if (const auto kept = layer.base().before(shown->second);
+        stat_entry(kept).kind != Kind::absent) {
       return keep_link(kept, layer.before(change));
     }
   }
   const auto file = origin.request.folder / path;
-  if (change.before.kind == Kind::file && !origin.in_place && look_at(file) == change.before) {
+  if (change.before.kind == Kind::file && !origin.in_place && stat_entry(file) == change.before) {
     if (const Fd source = open_without_links(file)) {
       if (origin.request.target == ChangeTarget::folder && is_too_large_to_copy(source, layer)) {
         return Done{};  // `recover_originals` tries again before the changes are applied.
       }
       auto copied = keep_copy(layer.before(change), source);
-      if (!copied || look_at(file) == change.before) {
+      if (!copied || stat_entry(file) == change.before) {
         return copied;
       }
       ::unlink(layer.before(change).c_str());
     }
   }
-  if (change.before.kind == Kind::link && !origin.in_place && look_at(file) == change.before) {
+  if (change.before.kind == Kind::link && !origin.in_place && stat_entry(file) == change.before) {
     return keep_bytes(layer.before(change), link_text(file));
   }
   return archive_saved(layer, origin, path, layer.before(change));
@@ -194,7 +195,7 @@ Result<Done> add_carried_changes(const LayerFolder& layer, const Origin& origin,
     for (const auto& [from, to] : {std::pair(layer.base().before(theirs), layer.before(ours)),
                                    std::pair(layer.base().after(theirs), layer.after(ours))}) {
       ::unlink(to.c_str());  // A change that was dropped may have had this id.
-      if (auto shared = look_at(from).kind == Kind::absent ? Done{} : keep_link(from, to);
+      if (auto shared = stat_entry(from).kind == Kind::absent ? Done{} : keep_link(from, to);
           !shared) {
         return shared;
       }
@@ -205,11 +206,11 @@ Result<Done> add_carried_changes(const LayerFolder& layer, const Origin& origin,
 
 Result<Done> recover_originals(const LayerFolder& layer, const Findings& findings) {
   for (const auto& [path, change] : findings.changes) {
-    if (change.before.kind != Kind::file || look_at(layer.before(change)).kind != Kind::absent) {
+    if (change.before.kind != Kind::file || stat_entry(layer.before(change)).kind != Kind::absent) {
       continue;
     }
     const auto file = findings.request.folder / path;
-    const auto now = look_at(file);
+    const auto now = stat_entry(file);
     const bool back = now.kind == Kind::file && now.size == change.before.size &&
                       now.mtime == change.before.mtime;
     if (const Fd source = back ? open_without_links(file) : Fd()) {

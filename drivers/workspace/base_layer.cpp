@@ -101,7 +101,7 @@ class BaseReplayer {
     side.version.uid = ::geteuid();
     side.version.gid = ::getegid();
     // The file keeps its time, so that what was built from it stays up to date.
-    side.version.mtime = look_at(side.contents).mtime;
+    side.version.mtime = stat_entry(side.contents).mtime;
     return view_.vacate(path).and_then([&](const fs::path& place) -> Result<Done> {
       if (!Place(place).create(side)) {
         return system_failure("write " + place.string());
@@ -134,7 +134,7 @@ class BaseReplayer {
   }
 
   void set_origin_back() {
-    const auto some_folder = look_at(origin_.request.folder);
+    const auto some_folder = stat_entry(origin_.request.folder);
     for (const auto& [path, change] : base_changes_.shown) {
       if (change.before.kind == Kind::absent) {
         origin_.entries.erase(path);

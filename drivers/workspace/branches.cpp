@@ -17,7 +17,7 @@ std::string tip_of(const Findings& findings, const std::string& branch) {
 
 // Gives files that git wrote as root to the repository's owner, who could not use them otherwise.
 void chown_to_owner(const fs::path& common_dir, const Words& written) {
-  const auto owner = look_at(common_dir);
+  const auto owner = stat_entry(common_dir);
   if (::geteuid() != 0 || owner.uid == 0) {
     return;
   }

@@ -63,7 +63,7 @@ struct ByProductCopier {
 
   // The base may have had an overlay here, which marks a deletion with a device.
   Result<Done> carry(const std::string& path) {
-    const auto theirs = look_at(source / path);
+    const auto theirs = stat_entry(source / path);
     if (origin.mounted.contains(path)) {
       return theirs.kind == Kind::folder ? carry_upper(path) : Done{};
     }
@@ -106,7 +106,7 @@ struct ByProductCopier {
     Result<Done> outcome = Done{};
     for (const auto& name : names_in(source / folder).value_or(Paths{})) {
       const auto path = child_of(folder, name);
-      const auto theirs = look_at(source / path);
+      const auto theirs = stat_entry(source / path);
       const auto place = origin.job_file(path);
       std::set<fs::path> unreadable;
       if (!outcome || is_git_name(name) || is_protected(path, fixed) || path.size() > max_path) {

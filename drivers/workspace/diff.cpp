@@ -102,15 +102,16 @@ Result<std::string> describe(const LayerFolder& layer, const Findings& findings,
   if (std::max(change.before.size, change.after.size) > max_shown) {
     return fmt::format("# {}: too large to show\n", quoted_path(path));
   }
-  if (!git_mode(change.before).empty() && look_at(before.contents).kind == Kind::absent) {
-    return patch(findings, path, {}, look_at(after.contents).kind == Kind::absent ? Side{} : after)
+  if (!git_mode(change.before).empty() && stat_entry(before.contents).kind == Kind::absent) {
+    return patch(findings, path, {},
+                 stat_entry(after.contents).kind == Kind::absent ? Side{} : after)
         .map([&](const std::string& made) {
           return fmt::format(
               "# {}: changed in the folder too, and its earlier contents are not known\n{}",
               quoted_path(path), as_comments(made));
         });
   }
-  if (!git_mode(change.after).empty() && look_at(after.contents).kind == Kind::absent) {
+  if (!git_mode(change.after).empty() && stat_entry(after.contents).kind == Kind::absent) {
     return fmt::format("# {}: cannot be read\n", quoted_path(path));
   }
   if (change.before.kind == change.after.kind) {
@@ -174,7 +175,7 @@ Result<Done> write_changes(const LayerFolder& layer, const Findings& findings, i
 Result<Done> write_diff(const std::filesystem::path& layer, int fd) {
   using namespace layers;
   const LayerFolder folder{std::filesystem::absolute(layer)};
-  const bool unsettled = look_at(folder.origin()).kind != Kind::absent;
+  const bool unsettled = stat_entry(folder.origin()).kind != Kind::absent;
   return load<Findings>(folder.findings()).and_then([&](const auto& findings) -> Result<Done> {
     if (!findings && unsettled) {
       return fail(Fault::conflict, "the run's changes are not known until it has ended");

@@ -56,7 +56,7 @@ class Comparison {
         found_.nested.insert(folder);
       } else if (path.size() > max_path) {
         found_.remarks.insert(fmt::format("Paths longer than {} bytes were left out", max_path));
-      } else if (note(path, look_at(name, fd->get())) == Kind::folder) {
+      } else if (note(path, stat_entry(name, fd->get())) == Kind::folder) {
         due_.insert(std::move(path));
       }
     }
@@ -73,14 +73,14 @@ class Comparison {
     }
     const auto file = origin_.job_file(path);
     if (!origin_.in_place) {
-      make_readable(file, look_at(file));
+      make_readable(file, stat_entry(file));
     }
     if (!origin_.copied && (found.kind != Kind::folder || is_opaque(file))) {
       replaced_.insert(path);
     }
     const auto now = found.kind == Kind::special ? Version{} : found;
     const auto before =
-        covers(origin_.mounted, path) ? look_at(origin_.request.folder / path) : was.version;
+        covers(origin_.mounted, path) ? stat_entry(origin_.request.folder / path) : was.version;
     if (now.kind != before.kind || has_contents(now)) {
       add(path, before, now);
     }

@@ -159,7 +159,7 @@ class ChangeFinder {
     found_.commit = base_changes.commit;
     found_.other_branches = base_changes.other_branches;
     found_.git = base_changes.git;
-    const bool has_pack = look_at(layer_.base().pack()).kind != Kind::absent;
+    const bool has_pack = stat_entry(layer_.base().pack()).kind != Kind::absent;
     return (has_pack ? share_file(layer_.base().pack(), layer_.pack()) : Done{})
         .and_then([&](Done) {
           return share_lfs_objects(layer_.base().lfs_objects(), layer_.lfs_objects());
@@ -293,7 +293,7 @@ Result<Findings> find_changes(const Origin& origin) {
 
 Result<EndedLayer> open_ended_layer(const LayerFolder& layer) {
   auto lock = open_folder(layer.root);
-  if (!lock && look_at(layer.root).kind == Kind::absent) {
+  if (!lock && stat_entry(layer.root).kind == Kind::absent) {
     return EndedLayer{};
   }
   if (!lock || ::flock(lock->get(), LOCK_EX) != 0) {

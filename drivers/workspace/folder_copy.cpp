@@ -89,7 +89,7 @@ const Original* FolderCopy::still_valid(const std::string& path, const Version& 
   const auto found = earlier_.entries.find(path);
   const bool valid = found != earlier_.entries.end() && found->second.version == source &&
                      tick_after(source.ctime) < earlier_.begun_at &&
-                     (intact || look_at(path, root_fd_.get()) == found->second.copy);
+                     (intact || stat_entry(path, root_fd_.get()) == found->second.copy);
   return valid ? &found->second : nullptr;
 }
 
@@ -97,7 +97,7 @@ bool FolderCopy::is_intact(const std::string& folder) const {
   const auto found = earlier_.entries.find(folder);
   return was_cleaned_ && found != earlier_.entries.end() &&
          found->second.copy.kind == Kind::folder &&
-         look_at(folder, root_fd_.get()) == found->second.copy;
+         stat_entry(folder, root_fd_.get()) == found->second.copy;
 }
 
 // The search skips a subfolder by seeking to '0', which is the character after '/'.
@@ -178,14 +178,14 @@ Result<Version> FolderCopy::stamp(const std::string& path, const Version& source
   if (!set_mtime(name, source.mtime, root_fd_.get())) {
     return copy_failure(path);
   }
-  const auto version = look_at(name, root_fd_.get());
+  const auto version = stat_entry(name, root_fd_.get());
   newest_ = std::max(newest_, version.ctime);
   return version;
 }
 
 Result<Done> FolderCopy::open_folder(const std::string& path) {
   const auto folder = root_ / path;
-  const auto found = look_at(folder);
+  const auto found = stat_entry(folder);
   if (found.kind != Kind::folder) {
     return remove_entry(folder).and_then([&](Done) { return make_folder(folder); });
   }
@@ -212,7 +212,7 @@ Result<Version> FolderCopy::close_folder(const std::string& path, const Version&
     }
   }
   const auto mode = source.mode & ACCESSPERMS;
-  if (const auto found = look_at(folder); found.mode == mode && found.mtime == source.mtime) {
+  if (const auto found = stat_entry(folder); found.mode == mode && found.mtime == source.mtime) {
     return found;
   }
   return ::chmod(folder.c_str(), mode) == 0 ? stamp(path, source) : copy_failure(path);

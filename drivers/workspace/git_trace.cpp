@@ -121,13 +121,13 @@ bool Overwrites::may_cover(const std::string& path) const {
 Overwrites find_overwrites(const Origin& origin, bool left_a_stash) {
   const auto file = origin.job_git_dir(origin.repositories.front().git_dir) / log_name;
   const auto log = read_regular_file(file, max_trace_bytes);
-  const auto logged_at = look_at(file).mtime;
+  const auto logged_at = stat_entry(file).mtime;
   Paths work_trees;
   bool is_whole = log && log->size() < max_trace_bytes;
   for (const auto& repository : origin.repositories) {
     work_trees.insert(repository.top);
     is_whole =
-        is_whole && look_at(origin.job_git_dir(repository.git_dir) / "index").mtime <= logged_at;
+        is_whole && stat_entry(origin.job_git_dir(repository.git_dir) / "index").mtime <= logged_at;
   }
   // Only the main repository's stash is read.
   return is_whole ? overwrites_in(*log, work_trees, left_a_stash || work_trees.size() > 1)

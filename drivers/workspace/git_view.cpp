@@ -30,7 +30,7 @@ std::vector<fs::path> alternates_of(const fs::path& objects) {
   const auto listed = read_regular_file(objects / "info/alternates", max_config);
   for (const auto& line : split(listed.value_or(""), '\n')) {
     const auto alternate = (objects / line).lexically_normal();
-    if (look_at(alternate / "pack").kind == Kind::folder) {
+    if (stat_entry(alternate / "pack").kind == Kind::folder) {
       alternates.push_back(alternate);
     }
   }
@@ -132,10 +132,10 @@ class GitView {
     const auto& own = copies_.at(common_dir);
     const auto objects = real_path(common_dir / "objects");
     const auto lfs = real_path(common_dir / "lfs/objects");
-    if (look_at(own / "objects").kind != Kind::absent) {
+    if (stat_entry(own / "objects").kind != Kind::absent) {
       return Done{};
     }
-    if (look_at(objects).uid != ::geteuid()) {
+    if (stat_entry(objects).uid != ::geteuid()) {
       std::set<fs::path> unreadable;
       return copy_tree(objects, own / "objects", unreadable)
           .and_then([&](Done) { return make_folder(own / "lfs"); })
@@ -143,7 +143,7 @@ class GitView {
     }
     const auto alternate = "/troupe/git" / own.filename();
     mounts_.push_back({Mount::read_only, alternate / "objects", objects});
-    if (look_at(lfs).kind == Kind::folder) {
+    if (stat_entry(lfs).kind == Kind::folder) {
       mounts_.push_back({Mount::read_only, alternate / "lfs/objects", lfs});
     }
     auto alternates = (alternate / "objects").string() + '\n';
@@ -162,7 +162,7 @@ class GitView {
     if (is_within(pointer, request_.folder) || pointer == repository.git_dir) {
       return;
     }
-    mounts_.push_back(look_at(pointer).kind == Kind::link
+    mounts_.push_back(stat_entry(pointer).kind == Kind::link
                           ? SandboxMount{Mount::link, pointer, repository.git_dir}
                           : SandboxMount{Mount::read_only, pointer, pointer});
   }

@@ -25,7 +25,7 @@ void guard(const fs::path& path, Origin& origin, int links_left = 40) {
     } else if (*part != "." && !part->empty()) {
       real /= *part;
     }
-    if (links_left > 0 && look_at(real).kind == Kind::link) {
+    if (links_left > 0 && stat_entry(real).kind == Kind::link) {
       add(real);
       auto onward = real.parent_path() / link_text(real);
       std::for_each(std::next(part), path.end(), [&](const fs::path& rest) { onward /= rest; });

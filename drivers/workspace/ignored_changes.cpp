@@ -56,9 +56,9 @@ Result<Done> write_final_rules(const Origin& origin, const ChangeSet& changes,
       const auto text = change.after.kind == Kind::file
                             ? read_regular_file(origin.job_file(path), max_rules)
                             : "";
-      if (look_at(file).kind != Kind::folder && !at_or_above(parent_of(path), [](const auto& part) {
-            return leaf_of(part) == ".gitignore";
-          })) {
+      if (stat_entry(file).kind != Kind::folder &&
+          !at_or_above(parent_of(path),
+                       [](const auto& part) { return leaf_of(part) == ".gitignore"; })) {
         outcome = make_folders(file.parent_path()).and_then([&](Done) {
           return write_file(file, text.value_or(""));
         });

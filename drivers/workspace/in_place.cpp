@@ -71,7 +71,7 @@ void find_held_back(const fs::path& root, const std::string& folder, Purpose pur
                     std::set<fs::path>& held_back) {
   for (const auto& name : names_in(root / folder).value_or(Paths{})) {
     const auto path = child_of(folder, name);
-    const auto found = look_at(root / path);
+    const auto found = stat_entry(root / path);
     if (!is_passed_on(path, found.kind, purpose)) {
       held_back.insert(root / path);
       continue;
@@ -89,7 +89,7 @@ void find_held_back(const fs::path& root, const std::string& folder, Purpose pur
 Result<Done> note_baseline(const LayerRequest& request) {
   using namespace layers;
   const LayerFolder layer{request.layer};
-  if (look_at(layer.baseline()).kind != Kind::absent) {
+  if (stat_entry(layer.baseline()).kind != Kind::absent) {
     return Done{};  // The first baseline stays, since a job may have changed the folder since then.
   }
   return remove_tree(layer.root)
@@ -129,7 +129,7 @@ Result<Done> write_diff_in_place(const std::filesystem::path& folder,
 Result<Done> inherit_workspace(const std::filesystem::path& from, const std::filesystem::path& to,
                                Purpose purpose) {
   using namespace layers;
-  const auto found = look_at(from);
+  const auto found = stat_entry(from);
   if (found.kind != Kind::folder) {
     return fail(Fault::not_found, "the workspace " + from.string() + " is gone");
   }

@@ -253,11 +253,12 @@ Result<Done> keep_objects(const Script& script, const Origin& origin,
   });
   const auto lfs = origin.job_git_dir(repository.common_dir) / "lfs";
   for (const auto& id :
-       look_at(lfs).kind == Kind::folder ? lfs::objects_in(lfs / "objects") : Words{}) {
+       stat_entry(lfs).kind == Kind::folder ? lfs::objects_in(lfs / "objects") : Words{}) {
     const auto file = lfs::object_path(lfs / "objects", id);
     const auto copy = lfs::object_path(layer.lfs_objects(), id);
     const bool is_new =
-        look_at(lfs::object_path(repository.common_dir / "lfs/objects", id)).kind == Kind::absent;
+        stat_entry(lfs::object_path(repository.common_dir / "lfs/objects", id)).kind ==
+        Kind::absent;
     if (kept && is_new && lfs::is_intact(file, id)) {
       kept =
           make_folders(copy.parent_path()).and_then([&](Done) { return share_file(file, copy); });
@@ -277,7 +278,9 @@ Result<JobCommits> read_commits(const Origin& origin, const Repository& reposito
     return failure_of(ran);
   }
   const auto git_dir = origin.job_git_dir(repository.git_dir);
-  const auto has = [&](const char* name) { return look_at(git_dir / name).kind != Kind::absent; };
+  const auto has = [&](const char* name) {
+    return stat_entry(git_dir / name).kind != Kind::absent;
+  };
   const auto branch = script.read("branch");
   JobCommits found{.state = {.head = script.read_id("head"),
                              .branch = branch.empty() ? "" : branch_of(branch.front()),
@@ -292,7 +295,7 @@ bool has_new_objects(const Origin& origin, const Repository& repository) {
   const auto objects = origin.job_git_dir(repository.common_dir) / "objects";
   const auto all_are_borrowed = [&](const std::string& folder) {
     return std::ranges::all_of(names_in(objects / folder).value_or(Names{}), [&](const auto& name) {
-      return look_at(repository.common_dir / "objects" / folder / name).kind != Kind::absent;
+      return stat_entry(repository.common_dir / "objects" / folder / name).kind != Kind::absent;
     });
   };
   auto folders = names_in(objects).value_or(Names{});
@@ -361,7 +364,7 @@ Result<Done> share_lfs_objects(const fs::path& from, const fs::path& to) {
   Result<Done> outcome = Done{};
   for (const auto& id : lfs::objects_in(from)) {
     const auto file = lfs::object_path(to, id);
-    if (outcome && look_at(file).kind == Kind::absent) {
+    if (outcome && stat_entry(file).kind == Kind::absent) {
       outcome = make_folders(file.parent_path()).and_then([&](Done) {
         return share_file(lfs::object_path(from, id), file);
       });

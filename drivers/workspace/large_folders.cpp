@@ -21,7 +21,7 @@ bool exceeds(const fs::path& folder, CopyLimits& left) {
   return left.entries < 0 || std::ranges::any_of(
                                  names,
                                  [&](const std::string& name) {
-                                   const auto entry = look_at(folder / name);
+                                   const auto entry = stat_entry(folder / name);
                                    left.bytes -= entry.kind == Kind::file ? entry.size : 0;
                                    return left.bytes < 0 || (entry.kind == Kind::folder &&
                                                              exceeds(folder / name, left));
@@ -48,7 +48,7 @@ bool has_mounts_below(const fs::path& folder) {
 
 // A sandbox maps only the node's own user and group, and an overlay cannot write for another.
 bool suits_an_overlay(const fs::path& folder) {
-  const auto found = look_at(folder);
+  const auto found = stat_entry(folder);
   CopyLimits limits;
   return found.uid == ::geteuid() && found.gid == ::getegid() && exceeds(folder, limits) &&
          !has_mounts_below(folder);
@@ -66,7 +66,7 @@ Result<std::vector<SandboxMount>> create_overlays(const Origin& origin) {
       return failure_of(made);
     }
     // The job sees this mode as the folder's.
-    ::chmod(layer.upper(path).c_str(), look_at(folder).mode);
+    ::chmod(layer.upper(path).c_str(), stat_entry(folder).mode);
     mounts.push_back({SandboxMount::Kind::overlay, folder, folder, layer.upper(path), work});
   }
   return mounts;

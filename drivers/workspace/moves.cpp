@@ -122,7 +122,7 @@ class MoveFinder {
         continue;
       }
       const auto file = origin_.job_file(path);
-      const auto same = by_inode_.find(look_at(file).inode);
+      const auto same = by_inode_.find(stat_entry(file).inode);
       const auto above = folders.find(parent_of(path));
       std::string source;
       if (same != by_inode_.end() && is_same_inode(file, origin_.at(same->second).copy)) {

@@ -30,10 +30,10 @@ Place::Place(const fs::path& path)
       blocked_(!parent_ && errno != ENOENT),
       name_(path.filename()) {}
 
-Kind Place::kind() const { return look_at(name_, parent_.get()).kind; }
+Kind Place::kind() const { return stat_entry(name_, parent_.get()).kind; }
 
 bool Place::holds(const Side& side) const {
-  const auto now = look_at(name_, parent_.get());
+  const auto now = stat_entry(name_, parent_.get());
   if (now.kind != side.version.kind) {
     return false;
   }
@@ -57,7 +57,7 @@ bool Place::create(const Side& side) const {
     }
     auto version = side.version;
     // A new folder inherits setgid from a shared parent.
-    version.mode |= look_at(name_, parent_.get()).mode & S_ISGID;
+    version.mode |= stat_entry(name_, parent_.get()).mode & S_ISGID;
     return finish(Fd(::openat(parent_.get(), name_.c_str(), flags)), version);
   }
   const auto text = read_regular_file(side.contents, PATH_MAX);

@@ -39,11 +39,11 @@ std::string lfs_config() {
 
 std::optional<Repository> repository_at(const fs::path& top) {
   const auto git_dir = follow(top / ".git", "gitdir: ", top / ".git");
-  if (git_dir.empty() || look_at(git_dir / "HEAD").kind == Kind::absent) {
+  if (git_dir.empty() || stat_entry(git_dir / "HEAD").kind == Kind::absent) {
     return std::nullopt;
   }
   const auto common_dir = follow(git_dir / "commondir", "", git_dir);
-  if (common_dir.empty() || look_at(common_dir / "objects").kind == Kind::absent) {
+  if (common_dir.empty() || stat_entry(common_dir / "objects").kind == Kind::absent) {
     return std::nullopt;
   }
   return Repository{top, git_dir, common_dir};
@@ -146,7 +146,7 @@ GitIndex copy_index(Git& git, const Repository& repository, const GitSettings& s
   if (missing.empty() &&
       std::ranges::any_of(names_in(repository.git_dir).value_or(Names{}),
                           [](const auto& name) { return name.starts_with("sharedindex."); })) {
-    const auto written_at = look_at(copy).mtime;
+    const auto written_at = stat_entry(copy).mtime;
     git.run({"update-index", "--force-write-index"}, {.env = {"GIT_INDEX_FILE=" + copy.string()}});
     set_mtime(copy, written_at);
   }

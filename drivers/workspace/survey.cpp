@@ -37,7 +37,7 @@ class Surveyor {
     exclude(request.layer);
     for (const auto& path : request.hidden) {
       const auto inner = path_from(request.folder, path);
-      if (copy != nullptr && inner && look_at(path).kind == Kind::file) {
+      if (copy != nullptr && inner && stat_entry(path).kind == Kind::file) {
         origin_.hidden.insert(*inner);
       } else {
         exclude(path);
@@ -60,7 +60,8 @@ class Surveyor {
     if (!names) {
       return system_failure("read " + request_.folder.string());
     }
-    return outcome.and_then([&](Done) { return walk("", look_at(request_.folder), *names, top); })
+    return outcome
+        .and_then([&](Done) { return walk("", stat_entry(request_.folder), *names, top); })
         .map([&](const Original&) { return std::move(survey_); });
   }
 
@@ -146,7 +147,7 @@ class Surveyor {
     const auto* tracked = repository == nullptr ? nullptr : repository->find(path);
     const bool starts_ignored =
         repository != nullptr && tracked == nullptr && repository->ignored.contains(path);
-    Original entry{.version = look_at(path, root_.get()),
+    Original entry{.version = stat_entry(path, root_.get()),
                    .tracked = tracked != nullptr || is_checkout_,
                    .ignored = context.ignored || starts_ignored};
     const auto kind = entry.version.kind;

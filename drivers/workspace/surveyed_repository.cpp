@@ -55,11 +55,11 @@ Result<std::optional<Repository>> enclosing_repository(const LayerRequest& reque
   }
   const auto repository = repository_at(top);
   const auto inner = path_from(top, request.folder);
-  const auto owner = look_at(top / ".git").uid;
+  const auto owner = stat_entry(top / ".git").uid;
   std::error_code no_home;
   if (!request.git || !repository || !inner ||
       fs::equivalent(top, env_value("HOME").value_or(""), no_home) ||
-      (owner != ::geteuid() && owner != look_at(request.folder).uid)) {
+      (owner != ::geteuid() && owner != stat_entry(request.folder).uid)) {
     return std::nullopt;
   }
   auto git = git_in(request, *repository);

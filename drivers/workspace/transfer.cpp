@@ -32,7 +32,7 @@ Transfer::Transfer(const LayerFolder& layer, const Findings& findings, const Pat
                    Direction direction)
     : folder_(findings.request.folder),
       draft_(".troupe-draft-" + leaf_of(findings.request.branch)) {
-  const auto owner = look_at(folder_);
+  const auto owner = stat_entry(folder_);
   for (const auto& path : paths) {
     const auto& change = findings.changes.at(path);
     Side before{change.before, layer.before(change)};
@@ -94,7 +94,7 @@ std::optional<std::string> Transfer::first_staying(const std::string& folder,
                                                    const Paths& moves) const {
   for (const auto& name : names_in(folder_ / folder).value_or(Paths{})) {
     if (const auto path = child_of(folder, name); !moves.contains(path)) {
-      return look_at(folder_ / path).kind == Kind::folder
+      return stat_entry(folder_ / path).kind == Kind::folder
                  ? first_staying(path, moves).value_or(path)
                  : path;
     }

@@ -60,7 +60,7 @@ Version version_in(const struct stat& facts) {
 
 }  // namespace
 
-Version look_at(const fs::path& path, int from) {
+Version stat_entry(const fs::path& path, int from) {
   struct stat facts{};
   return ::fstatat(from, path.c_str(), &facts, AT_SYMLINK_NOFOLLOW) == 0 ? version_in(facts)
                                                                          : Version{};
@@ -116,14 +116,14 @@ void make_readable(const fs::path& path, const Version& found) {
 }
 
 Result<Done> make_folders(const fs::path& folder) {
-  if (look_at(folder).kind != Kind::absent) {
+  if (stat_entry(folder).kind != Kind::absent) {
     return Done{};
   }
   return make_folders(folder.parent_path()).and_then([&](Done) { return make_folder(folder); });
 }
 
 Result<Done> remove_entry(const fs::path& path) {
-  if (look_at(path).kind == Kind::folder) {
+  if (stat_entry(path).kind == Kind::folder) {
     ::chmod(path.c_str(), S_IRWXU);
     return remove_tree(path);
   }
@@ -141,7 +141,7 @@ tl::unexpected<Failure> copy_failure(const fs::path& from) {
 
 Result<Done> copy_tree(const fs::path& from, const fs::path& to, std::set<fs::path>& skip) {
   const auto entry =
-      skip.contains(from) || to.native().size() >= PATH_MAX ? Version{} : look_at(from);
+      skip.contains(from) || to.native().size() >= PATH_MAX ? Version{} : stat_entry(from);
   const auto mode = entry.mode & ACCESSPERMS;
   bool made = false;
   if (entry.kind == Kind::link) {

@@ -9,7 +9,7 @@
 namespace troupe::layers {
 
 // Returns the kind `absent` if lstat fails. A link at the end of the path is not followed.
-Version look_at(const fs::path& path, int from = AT_FDCWD);
+Version stat_entry(const fs::path& path, int from = AT_FDCWD);
 
 Version version_of(const Fd& file);
 

@@ -17,7 +17,7 @@ constexpr std::size_t files_per_thread = 8;
 
 // A link has no contents of its own, and is stored with its folder.
 void list_changed(const fs::path& path, std::int64_t since, std::vector<std::string>& changed) {
-  const auto version = look_at(path);
+  const auto version = stat_entry(path);
   if (version.kind == Kind::folder) {
     for (const auto& name : names_in(path).value_or(Names{})) {
       list_changed(path / name, since, changed);

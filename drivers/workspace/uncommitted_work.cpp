@@ -85,7 +85,7 @@ class UncommittedWorkGuard {
   }
 
   [[nodiscard]] bool lacks_before(const Change& change) const {
-    return has_contents(change.before) && look_at(layer_.before(change)).kind == Kind::absent;
+    return has_contents(change.before) && stat_entry(layer_.before(change)).kind == Kind::absent;
   }
 
   // An earlier run of the family has already checked the changes that this one left alone. A
@@ -127,7 +127,7 @@ class UncommittedWorkGuard {
   // A filter of the job's may have written there, so no link is followed.
   Side committed_side(const fs::path& file) {
     const Fd folder = open_without_links(file.parent_path(), O_DIRECTORY);
-    Side side{look_at(file.filename(), folder.get()), file};
+    Side side{stat_entry(file.filename(), folder.get()), file};
     if (side.version.kind == Kind::link) {
       const auto text = link_text(file);
       git_.then([&] { return write_whole(file, [&](int fd) { return write_all(fd, text); }); });

@@ -14,7 +14,7 @@ Version View::at(const std::string& path) const {
   const auto parent = parent_of(path);
   const bool reachable =
       path.empty() || opened_.contains(parent) || at(parent).kind == Kind::folder;
-  return reachable ? look_at(root_ / path) : Version{};
+  return reachable ? stat_entry(root_ / path) : Version{};
 }
 
 Paths View::names(const std::string& folder) const {

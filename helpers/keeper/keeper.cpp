@@ -117,7 +117,7 @@ Result<std::vector<Fd>> Keeper::open_streams() {
   return ends;
 }
 
-Result<Fd> Keeper::open_log(Inlet& inlet, const std::filesystem::path& file) {
+Result<Fd> Keeper::open_log(ChildPipe& inlet, const std::filesystem::path& file) {
   return CappedLog::create(file, plan_.max_output_bytes, plan_.overflow)
       .and_then([&](CappedLog log) {
         logs_.push_back({SecretMask(plan_.secrets), std::move(log)});
@@ -196,7 +196,7 @@ void Keeper::await_events() {
   const auto timeout = std::clamp(std::chrono::ceil<Duration>(deadline - now()), 0ms, longest);
   ::poll(fds.data(), fds.size(), static_cast<int>(timeout.count()));
 
-  for (Inlet* inlet : {&stdout_, &stderr_, &meters_, &reports_}) {
+  for (ChildPipe* inlet : {&stdout_, &stderr_, &meters_, &reports_}) {
     inlet->read();
   }
   if (fds[0].revents != 0 || fds[1].revents != 0) {
@@ -405,7 +405,7 @@ bool Keeper::is_spared(pid_t pid, Watch::Order order) const {
 }
 
 void Keeper::finish(const Guard::Remains& remains) {
-  for (Inlet* inlet : {&stdout_, &stderr_, &meters_, &reports_}) {
+  for (ChildPipe* inlet : {&stdout_, &stderr_, &meters_, &reports_}) {
     inlet->drain();
   }
   auto end = watch_.end();

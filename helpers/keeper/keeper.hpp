@@ -27,7 +27,7 @@ class Keeper {
 
  private:
   Result<std::vector<Fd>> open_streams();
-  Result<Fd> open_log(Inlet& inlet, const std::filesystem::path& file);
+  Result<Fd> open_log(ChildPipe& inlet, const std::filesystem::path& file);
   Result<Fd> start_gateway();
   bool hold_lifeline();
   void await_events();
@@ -55,10 +55,10 @@ class Keeper {
   Fd control_{keeper_fd::control};
   Fd lifeline_;
   Fd tether_;  // runner_fd::tether explains this pipe.
-  Inlet stdout_;
-  Inlet stderr_;
-  Inlet reports_;
-  Inlet meters_;
+  ChildPipe stdout_;
+  ChildPipe stderr_;
+  ChildPipe reports_;
+  ChildPipe meters_;
   std::vector<MaskedLog> logs_;
   pid_t child_ = 0;  // This is the worker, or what wraps it. Both pids are 0 once reaped.
   pid_t gateway_ = 0;

@@ -8,7 +8,7 @@ constexpr std::size_t max_line = 64UL * 1024;
 
 }  // namespace
 
-Result<Fd> Inlet::open(OnChunk on_chunk) {
+Result<Fd> ChildPipe::open(OnChunk on_chunk) {
   return make_pipe().map([&](Pipe pipe) {
     make_nonblocking(pipe.reader);
     pipe_ = std::move(pipe.reader);
@@ -17,7 +17,7 @@ Result<Fd> Inlet::open(OnChunk on_chunk) {
   });
 }
 
-bool Inlet::read() {
+bool ChildPipe::read() {
   const auto chunk = pipe_ ? read_chunk(pipe_) : "";
   if (!chunk.empty()) {
     on_chunk_(chunk);
@@ -25,12 +25,12 @@ bool Inlet::read() {
   return !chunk.empty();
 }
 
-void Inlet::drain() {
+void ChildPipe::drain() {
   for (int chunk = 0; chunk < max_drained_chunks && read(); ++chunk) {
   }
 }
 
-Inlet::OnChunk by_lines(Inlet::OnChunk on_line) {
+ChildPipe::OnChunk by_lines(ChildPipe::OnChunk on_line) {
   return [lines = LineSplitter(max_line), on_line = std::move(on_line)](auto chunk) mutable {
     lines.feed(chunk, on_line);
   };

@@ -13,7 +13,7 @@
 namespace troupe {
 
 // A pipe from one of the keeper's children.
-class Inlet {
+class ChildPipe {
  public:
   using OnChunk = std::function<void(std::string_view)>;
 
@@ -35,7 +35,7 @@ class Inlet {
 };
 
 // Makes chunks into a call for each line.
-Inlet::OnChunk by_lines(Inlet::OnChunk on_line);
+ChildPipe::OnChunk by_lines(ChildPipe::OnChunk on_line);
 
 // One of the worker's two logs.
 struct MaskedLog {

@@ -134,8 +134,7 @@ class WhenCommand {
 
 }  // namespace
 
-std::optional<WhenStop> run_when_command(const WhenOrder& order,
-                                         const std::vector<std::string>& env,
+std::optional<WhenStop> run_when_command(const WhenPlan& order, const std::vector<std::string>& env,
                                          const SecretMask& mask) {
   WhenCommand command(mask);
   const auto status =

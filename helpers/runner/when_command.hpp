@@ -12,8 +12,7 @@ namespace troupe {
 
 // Runs the command in a run's `when` with the worker's variables, and kills whatever it leaves
 // running. After exit 0 this writes the command's output for the job, and returns nothing.
-std::optional<WhenStop> run_when_command(const WhenOrder& order,
-                                         const std::vector<std::string>& env,
+std::optional<WhenStop> run_when_command(const WhenPlan& order, const std::vector<std::string>& env,
                                          const SecretMask& mask);
 
 }  // namespace troupe

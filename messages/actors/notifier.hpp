@@ -9,7 +9,7 @@ namespace troupe {
 // A try at sending a notification is over.
 struct Posted {
   Notification notification;
-  Result<ChatAnswer> answer;
+  Result<ChatResponse> answer;
 };
 
 using NotifierActor =

@@ -57,7 +57,7 @@ using StoreRequests = RequestList<
     LoseAttempt,
     // What follows a verdict.
     NextFollowUp, LoadParent, NoteOutbox, AdvanceLoop, SetAside, ListUnsettled, NoteSettled,
-    NextNotification, NoteNotifying,
+    NextNotification, NoteNotification,
     // Schedules.
     SyncSchedules, FireTick, StartRuleRuns, ResumeRule, ListRulePulls, TakeDuePull, NotePull,
     // Forges.

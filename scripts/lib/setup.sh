@@ -78,9 +78,17 @@ configure() {
   cmake --preset "$preset" --log-level=WARNING >/dev/null
 }
 
+# Prints how many compilers to run at once. The largest units take about 1.6 GB each.
+compiler_jobs() {
+  awk -v cores="$(nproc)" '/^MemAvailable:/ {
+    fit = int($2 / 1600000)
+    print (fit < 1 ? 1 : fit < cores ? fit : cores)
+  }' /proc/meminfo
+}
+
 # build TARGET...
 build() {
   configure
   say "Building $*"
-  cmake --build --preset "$preset" --parallel "$(nproc)" --target "$@"
+  cmake --build --preset "$preset" --parallel "$(compiler_jobs)" --target "$@"
 }

@@ -31,12 +31,12 @@ class Notifying : public NodeFixture {
     return std::ranges::count(history(run).timeline, kind, &Event::kind);
   }
 
-  Result<ChatAnswer> answer = ChatAnswer{200};
+  Result<ChatResponse> answer = ChatResponse{200};
   std::vector<std::string> posts;
 };
 
 TEST_F(Notifying, BacksOffAndGivesUpAfterADay) {
-  answer = ChatAnswer{500, "rollup_error"};
+  answer = ChatResponse{500, "rollup_error"};
   const auto run = fail_a_run();
   advance(10s);
   EXPECT_THAT(posts, SizeIs(4));  // The tries were after 0, 1, 3 and 7 seconds.
@@ -51,9 +51,9 @@ TEST_F(Notifying, BacksOffAndGivesUpAfterADay) {
 }
 
 TEST_F(Notifying, RetryAfterHoldsEveryNotificationBackAlsoAcrossARestart) {
-  answer = ChatAnswer{.status = 429, .retry_after = 10min};
+  answer = ChatResponse{.status = 429, .retry_after = 10min};
   const auto first = fail_a_run();
-  answer = ChatAnswer{200};
+  answer = ChatResponse{200};
   const auto second = fail_a_run();
   kill("notifier");
   advance(9min);
@@ -70,14 +70,14 @@ TEST_F(Notifying, OneThatOutlivesItsRunIsStillSent) {
   const auto run = fail_a_run();
   advance(1h);
   ASSERT_THAT(runs(), SizeIs(0));
-  answer = ChatAnswer{200};
+  answer = ChatResponse{200};
   posts.clear();
   advance(1h);
   EXPECT_THAT(posts, testing::ElementsAre(HasSubstr(run.text)));
 }
 
 TEST_F(Notifying, RemovingNotifyEndsWhatWaits) {
-  answer = ChatAnswer{503};
+  answer = ChatResponse{503};
   const auto run = fail_a_run();
   configure("");
   advance(1h);

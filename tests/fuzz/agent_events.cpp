@@ -68,14 +68,14 @@ void describe(const Protocol& protocol, std::string_view events) {
 }  // namespace
 
 void exercise(std::string_view input) {
-  auto input = take_until('\n', input);
+  auto first_line = take_until('\n', input);
   const auto protocols = known_protocols();
-  const auto protocol = std::ranges::find(protocols, take_until(' ', input), &Protocol::name);
+  const auto protocol = std::ranges::find(protocols, take_until(' ', first_line), &Protocol::name);
   if (protocol == protocols.end()) {
     return;
   }
   constexpr std::array statuses{0, W_EXITCODE(1, 0), W_EXITCODE(0, SIGKILL)};
-  const auto command = Command::parse(input);
+  const auto command = Command::parse(first_line);
   const bool is_command = command && protocol->name == "pi";  // Only pi is given commands.
   converse(*protocol, is_command ? AgentInput(*command) : AgentInput("Tidy up."), input,
            statuses[input.size() % statuses.size()]);

@@ -165,8 +165,7 @@ Checked<std::optional<GatewayPlan>> plan_gateway(const LaunchContext& context,
   const bool is_agent = context.driver.protocol.has_value();
   GatewayPlan plan{.allowance = what_is_left(spec, context.job.used),
                    .proxies = context.config.sandbox != Sandbox::none && !spec.open_network,
-                   .hosts = spec.hosts,
-                   .model_locked = spec.when.has_value()};
+                   .hosts = spec.hosts};
   if (auto upstream = reach_model(context)) {
     point_at_model(*upstream, is_agent, command);
     plan.upstream = std::move(*upstream);

@@ -11,6 +11,7 @@
 #include "drivers/agents/agent.hpp"
 #include "drivers/keeper/runner_orders.hpp"
 #include "drivers/posix/environment.hpp"
+#include "drivers/posix/files.hpp"
 
 namespace troupe {
 namespace {
@@ -67,8 +68,8 @@ void add_gateway(KeeperPlan& plan, const GatewayPlan& gateway, const Host& host)
   }
 }
 
-void put_under_runner(KeeperPlan& plan, const LaunchContext& context,
-                      const WorkerCommand& command) {
+void put_under_runner(KeeperPlan& plan, const LaunchContext& context, const WorkerCommand& command,
+                      bool runs_when) {
   const auto& secrets = command.secret_variables;
   RunnerOrders orders{.prompt = context.folder.prompt(),
                       .secret_variables = {secrets.begin(), secrets.end()},
@@ -80,8 +81,8 @@ void put_under_runner(KeeperPlan& plan, const LaunchContext& context,
   if (context.config.sandbox != Sandbox::none && !orders.in_container) {
     orders.max_processes = plan.limits.processes;
   }
-  if (const auto& when = context.job.spec.when) {
-    orders.when = {*when, context.workspace, context.folder.when_output()};
+  if (runs_when) {
+    orders.when = {context.job.spec.when.value(), context.workspace, context.folder.when_output()};
   }
   if (const auto* known = agent_of(context.driver)) {
     orders.protocol = known->name;
@@ -110,6 +111,22 @@ Checked<Done> prepare_agent(const Agent& agent, const LaunchContext& context,
   return agent.prepare(context, command, attempt_files);
 }
 
+// Once `when` has passed, a retry gets its output and does not run it again. Otherwise an attempt's
+// own half-done work could make the run end as skipped.
+std::optional<std::string> earlier_when_output(const LaunchContext& context) {
+  constexpr std::size_t max_bytes = 2UL << 20;
+  const auto& job = context.job;
+  for (int number = job.first.number; job.spec.when && number < job.attempt.number; ++number) {
+    const AttemptFolder earlier(context.config.state, {job.attempt.run, number});
+    const auto record = read_record(earlier.record(), job.kind).value_or(std::nullopt);
+    if (auto output = read_regular_file(earlier.when_output(), max_bytes);
+        output && !(record && record->when)) {
+      return output;
+    }
+  }
+  return std::nullopt;
+}
+
 Checked<Launch> plan_process(const LaunchContext& context, WorkerCommand command,
                              const SandboxProbe& probe_support) {
   Launch launch{.attempt_files = plan_attempt_files(context)};
@@ -119,7 +136,12 @@ Checked<Launch> plan_process(const LaunchContext& context, WorkerCommand command
       return failure_of(ready);
     }
   }
-  const auto gateway = plan_gateway(context, command);
+  const auto when_output = earlier_when_output(context);
+  const bool runs_when = context.job.spec.when && !when_output;
+  if (when_output) {
+    launch.attempt_files.files[context.folder.when_output()] = *when_output;
+  }
+  auto gateway = plan_gateway(context, command);
   if (!gateway) {
     return failure_of(gateway);
   }
@@ -133,11 +155,12 @@ Checked<Launch> plan_process(const LaunchContext& context, WorkerCommand command
     launch.sandbox = std::move(*sandbox);
   }
   auto& plan = launch.plan.emplace(keeper_plan(context, command));
-  if (const auto& wanted = *gateway) {
+  if (auto& wanted = *gateway) {
+    wanted->model_locked = runs_when;
     add_gateway(plan, *wanted, context.host);
   }
-  if (plan.gateway || launch.sandbox || context.job.spec.when) {
-    put_under_runner(plan, context, command);
+  if (plan.gateway || launch.sandbox || runs_when) {
+    put_under_runner(plan, context, command, runs_when);
   }
   return launch;
 }

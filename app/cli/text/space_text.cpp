@@ -17,17 +17,17 @@ std::int64_t bytes_of(const Amounts& amounts) {
   return bytes;
 }
 
-const char* explanation(Holding kind) {
+const char* explanation(SpaceCategory kind) {
   switch (kind) {
-    case Holding::open_runs: return "runs that are still at work";
-    case Holding::ended_runs: return "logs, reports and diffs; freed with --older-than";
-    case Holding::kept_work: return "work that is nowhere else; also needs --include-kept";
-    case Holding::temporary: return "the HOME and /tmp of jobs that have ended";
-    case Holding::copies: return "cached copies of folders";
-    case Holding::spares: return "cached work trees of hosted repositories";
-    case Holding::mirrors: return "cached clones of hosted repositories";
-    case Holding::execs: return "the output of `troupe exec`";
-    case Holding::database: break;
+    case SpaceCategory::open_runs: return "runs that are still at work";
+    case SpaceCategory::ended_runs: return "logs, reports and diffs; freed with --older-than";
+    case SpaceCategory::kept_work: return "work that is nowhere else; also needs --include-kept";
+    case SpaceCategory::temporary: return "the HOME and /tmp of jobs that have ended";
+    case SpaceCategory::copies: return "cached copies of folders";
+    case SpaceCategory::spares: return "cached work trees of hosted repositories";
+    case SpaceCategory::mirrors: return "cached clones of hosted repositories";
+    case SpaceCategory::execs: return "the output of `troupe exec`";
+    case SpaceCategory::database: break;
   }
   return "records of runs, costs and deliveries";
 }
@@ -36,7 +36,7 @@ const char* explanation(Holding kind) {
 
 View space_view(SpaceReport report) {
   View kinds = View::array();
-  for (const auto& [kind, name] : names(Holding{})) {
+  for (const auto& [kind, name] : names(SpaceCategory{})) {
     kinds.push_back({{"kind", name},
                      {"count", report.before[kind].count},
                      {"bytes", report.before[kind].bytes},
@@ -52,7 +52,7 @@ View space_view(SpaceReport report) {
 
 std::string space_text(SpaceReport report) {
   Table table{{"KIND", "COUNT", "SIZE", report.dry_run ? "TO FREE" : "FREED", "HOLDS"}};
-  for (const auto& [kind, name] : names(Holding{})) {
+  for (const auto& [kind, name] : names(SpaceCategory{})) {
     const auto& [count, bytes] = report.before[kind];
     const auto& freed = report.freed[kind];
     table.push_back({std::string(name), std::to_string(count), format_size(bytes),

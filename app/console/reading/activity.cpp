@@ -54,7 +54,8 @@ std::vector<ActivityEntry> activity_in(std::string_view log) {
     lines.pop_back();  // That event is still being written.
   }
   Activity backwards;
-  for (auto line = lines.rbegin(); line != lines.rend() && backwards.size() < max_entries; ++line) {
+  for (auto line = lines.rbegin(); line != lines.rend() && backwards.size() < max_activity_entries;
+       ++line) {
     auto entries = activity_of(*line);
     std::ranges::reverse(entries);
     for (const auto& [kind, text] : entries) {

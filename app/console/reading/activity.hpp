@@ -10,7 +10,7 @@
 
 namespace troupe::console {
 
-constexpr std::size_t max_entries = 300;
+constexpr std::size_t max_activity_entries = 300;
 
 // Returns the whole lines in the last `limit` bytes of a file, or nothing if it cannot be read.
 std::string read_tail(const std::filesystem::path& file, std::size_t limit);

@@ -57,7 +57,7 @@ void list_nodes(const Exchange& exchange) {
     exchange.read(ListNodes{}, nodes_view);
     return;
   }
-  exchange.read(CountRuns{node.now()}, [&node](const Census& census) {
+  exchange.read(CountRuns{node.now()}, [&node](const RunCounts& census) {
     return nodes_view({{.facts = {.name = node.name, .slots = node.config.get()->concurrency},
                         .state = census.paused ? NodeState::paused : NodeState::running,
                         .running = static_cast<int>(census.runs.at(RunState::running))}});

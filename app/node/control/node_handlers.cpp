@@ -28,7 +28,7 @@ NodeInfo info_of(Node& node) {
 }
 
 auto status_of(Node& node) {
-  return [&node](const Census& census) {
+  return [&node](const RunCounts& census) {
     return status_view({info_of(node), census, daily_budget(node.context().config.get()->budgets)});
   };
 }

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_diff_bytes = 4UL << 20;
 
-Result<NewRun> root_run(const Json& keys, Source source, std::optional<ReviewOrder> review,
+Result<NewRun> root_run(const Json& keys, Source source, std::optional<ReviewRequest> review,
                         const Config& config) {
   return requested_runs(to_text(keys), config).map([&](RunRequests requests) {
     auto& spec = requests.runs.front().spec;
@@ -133,7 +133,7 @@ Result<NewRun> review_run(const std::string& body, const Config& config) {
     return fail(Fault::invalid,
                 "a review has a folder and events, and may have the text diff and the flag gate");
   }
-  ReviewOrder review{keys.value("diff", ""), keys.value("gate", false)};
+  ReviewRequest review{keys.value("diff", ""), keys.value("gate", false)};
   if (review.diff.size() > max_diff_bytes) {
     return fail(Fault::invalid, "the diff is over 4 MiB; review it in parts");
   }

@@ -109,7 +109,8 @@ void show_log(const Exchange& exchange) {
 }
 
 void cancel_run(const Exchange& exchange) {
-  exchange.relay(store(exchange), CancelRun{{exchange.subject}}, record_view(exchange));
+  exchange.relay(store(exchange), CancelRun{{exchange.subject}, exchange.node.context().on_demand},
+                 record_view(exchange));
 }
 
 void retry_run(const Exchange& exchange) {

@@ -16,7 +16,7 @@ constexpr Duration survey_timeout = std::chrono::seconds(45);
 
 using SharedConfig = std::shared_ptr<const Config>;
 
-HostedWish wish_of(const RunRequest& request) {
+HostedRequest hosted_request_of(const RunRequest& request) {
   return {
       request.spec, request.repositories.value().each, {.trigger = request.trigger}, request.key};
 }
@@ -28,9 +28,9 @@ void add_runs(RunRequest request, const Config& config, std::vector<NewRun>& run
         new_run(std::move(request.spec), {.trigger = request.trigger}, request.key, config));
     return;
   }
-  const auto wish = wish_of(request);
+  const auto wanted = hosted_request_of(request);
   for (const auto& name : request.repositories->patterns) {
-    runs.push_back(hosted_run(wish, {name}, config));
+    runs.push_back(hosted_run(wanted, {name}, config));
   }
   if (request.repositories->patterns.size() == 1) {
     runs.back().key = request.key;
@@ -64,7 +64,7 @@ void store_runs(const Exchange& exchange, std::vector<NewRun> runs, bool is_list
 }
 
 // Unlike a tick, a request by hand starts all of its runs or none.
-void store_surveyed(const Exchange& exchange, const HostedWish& wish,
+void store_surveyed(const Exchange& exchange, const HostedRequest& wanted,
                     const RepositorySurvey& survey, const Config& config) {
   if (!survey.failed.empty()) {
     const auto& error = survey.failed.begin()->second;
@@ -75,7 +75,7 @@ void store_surveyed(const Exchange& exchange, const HostedWish& wish,
   std::vector<NewRun> runs;
   runs.reserve(survey.found.size());
   for (const auto& repository : survey.found) {
-    runs.push_back(hosted_run(wish, repository, config));
+    runs.push_back(hosted_run(wanted, repository, config));
   }
   store_runs(exchange, std::move(runs), true);
 }
@@ -100,13 +100,13 @@ void survey_and_store(const Exchange& exchange, const RunRequest& request,
       exchange.node.system(),
       exchange.node.context().registry.slot<ForgeWatcherActor>(each.forge.text),
       SurveyRepositories{patterns, request.trigger},
-      [exchange, config, wish = wish_of(request)](Result<RepositorySurvey> survey) {
+      [exchange, config, wanted = hosted_request_of(request)](Result<RepositorySurvey> survey) {
         if (!survey) {
           exchange.refuse(survey.error());
-        } else if (wish.origin.trigger) {
-          store_tick(exchange, plan_tick(wish, std::move(*survey), *config));
+        } else if (wanted.origin.trigger) {
+          store_tick(exchange, plan_tick(wanted, std::move(*survey), *config));
         } else {
-          store_surveyed(exchange, wish, *survey, *config);
+          store_surveyed(exchange, wanted, *survey, *config);
         }
       },
       survey_timeout);

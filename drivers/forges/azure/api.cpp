@@ -308,7 +308,7 @@ class Azure final : public Api {
   }
 
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
-                                     const PullOrder& order) override {
+                                     const NewPullRequest& order) override {
     const Json body{{"sourceRefName", "refs/heads/" + order.branch},
                     {"targetRefName", "refs/heads/" + order.base_branch},
                     {"title", cut_to(order.title, max_title_bytes)},

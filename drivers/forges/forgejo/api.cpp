@@ -235,7 +235,7 @@ class ForgejoApi final : public github::DialectApi {
   }
 
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
-                                     const PullOrder& order) override {
+                                     const NewPullRequest& order) override {
     const auto title = (order.draft ? "WIP: " : "") + order.title;  // The prefix makes a draft.
     const auto call =
         github::call_to_open(repository, {order.branch, order.base_branch, title, order.body});

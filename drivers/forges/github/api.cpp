@@ -227,14 +227,15 @@ class GitHubApi final : public DialectApi {
   }
 
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
-                                     const PullOrder& order) override {
+                                     const NewPullRequest& order) override {
     return in(repository, [&](const Rest& rest) {
       auto pull = rest.ask(call_to_open(repository, order), read_pull);
       if (pull || !order.draft || pull.error().kind != Kind::refused ||
           pull.error().message.find("Draft pull requests are not supported") == std::string::npos) {
         return pull;
       }
-      const PullOrder marked{order.branch, order.base_branch, "[Draft] " + order.title, order.body};
+      const NewPullRequest marked{order.branch, order.base_branch, "[Draft] " + order.title,
+                                  order.body};
       return rest.ask(call_to_open(repository, marked), read_pull);
     });
   }

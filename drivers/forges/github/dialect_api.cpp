@@ -81,7 +81,7 @@ std::vector<std::string> read_some_writable(const Field& repositories) {
   return names;
 }
 
-Call call_to_open(const RepositoryRef& repository, const PullOrder& order) {
+Call call_to_open(const RepositoryRef& repository, const NewPullRequest& order) {
   Json body{{"head", order.branch},
             {"base", order.base_branch},
             {"title", cut_to(order.title, max_title_bytes)},

@@ -27,7 +27,7 @@ std::string permission_path(const RepositoryRef& repository, const std::string& 
 std::vector<std::string> read_some_writable(const Field& repositories);
 
 // Makes the call that opens a pull request. It leaves `draft` out unless that is true.
-Call call_to_open(const RepositoryRef& repository, const PullOrder& order);
+Call call_to_open(const RepositoryRef& repository, const NewPullRequest& order);
 
 // The calls in which GitHub, Forgejo and Gitea agree.
 class DialectApi : public Api {

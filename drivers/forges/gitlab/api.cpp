@@ -291,7 +291,7 @@ class GitLab final : public Api {
   }
 
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
-                                     const PullOrder& order) override {
+                                     const NewPullRequest& order) override {
     const auto title = cut_to((order.draft ? "Draft: " : "") + order.title, max_title_bytes);
     const Json body{{"source_branch", order.branch},
                     {"target_branch", order.base_branch},

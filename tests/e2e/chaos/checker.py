@@ -188,9 +188,18 @@ def hosted_work_is_published_once(evidence):
     for run in sorted(evidence.runs.values(), key=lambda run: run["createdAt"]):
         if run.get("repository") and not run.get("issue") and run["state"] == "completed":
             due[f"troupe/{run['trigger'] or run['id']}"].append(signature(run))
-    if sorted(evidence.hosted_pulls) != sorted(due.items()):
-        extra = [pull for pull in evidence.hosted_pulls if pull not in due.items()]
-        missing = [pull for pull in due.items() if pull not in evidence.hosted_pulls]
+    # Without a sandbox, a retry works in place on what its earlier attempts wrote.
+    earlier = attempts_of(evidence).keys() - {
+        Try(run["id"], len(run["attempts"])) for run in evidence.runs.values()
+    }
+    excused = set() if evidence.folders else set(map(str, earlier))
+    pulls = [
+        (branch, [it for it in lines if it not in excused])
+        for branch, lines in evidence.hosted_pulls
+    ]
+    if sorted(pulls) != sorted(due.items()):
+        extra = [pull for pull in pulls if pull not in due.items()]
+        missing = [pull for pull in due.items() if pull not in pulls]
         yield f"the hosted repository lacks the pull requests {missing}, and has {extra}"
 
 

@@ -101,6 +101,36 @@ class Ticks(ScheduleTest):
         self.assertEqual(len(self.forge.pulls()), 1)
 
 
+class Updates(ScheduleTest):
+    def begin_second_run(self):
+        """Returns the first run's pull request, and the second run, which waits for `go`."""
+        self.start_upkeep(whileOpen="update")
+        self.tick()
+        self.board.program("job", f"note second; await go; {SIGN}")
+        (run,) = self.troupe.json("run", "--trigger", "upkeep", "--detach")
+        self.board.await_notes("second")
+        return self.forge.pulls()[0], run["id"]
+
+    def test_a_stacked_pull_request_is_never_built_on(self):
+        pull, run = self.begin_second_run()
+        self.forge.push(pull.branch, {"pond": "fish\n"})
+        self.board.open("go")
+        self.troupe.await_end(run)
+        self.forge.merge_pull(pull.subject)
+        (record,) = self.tick()
+        self.assertEqual(self.event_of(record)["head"]["sha"], self.forge.git.branches()["main"])
+        self.assertEqual([it.base for it in self.forge.pulls()], ["main", pull.branch, "main"])
+
+    def test_work_on_a_pull_request_that_was_closed_meanwhile_is_kept(self):
+        pull, run = self.begin_second_run()
+        self.forge.close_pull(pull.subject)
+        self.board.open("go")
+        changes = self.troupe.await_end(run)["changes"]
+        self.assert_has(changes, state="kept", pullRequest=None)
+        self.assertIn("closed meanwhile", changes["message"])
+        self.assertEqual(len(self.forge.pulls()), 1)
+
+
 class Pausing(ScheduleTest, NotifyTest):
     def test_three_closed_pull_requests_pause_the_rule_there_alone(self):
         self.start_upkeep(repository=f"{self.forge.owner}/*")
@@ -138,6 +168,22 @@ class Pausing(ScheduleTest, NotifyTest):
         self.assertIn("its last 3 runs failed", self.skips())
         self.assertIn("upkeep", self.troupe.call("resume", "--trigger", "upkep", status=2).stderr)
 
+    def test_work_that_reaches_no_pull_request_pauses_it(self):
+        self.start_upkeep("mkdir -p .github/workflows; echo x >.github/workflows/ci.yml")
+        for _ in range(3):
+            self.assert_has(self.tick(status=None)[0]["changes"], state="kept")
+        self.assertEqual(list(self.pauses()), [self.forge.repository])
+
+    def test_a_token_that_has_expired_is_not_taken_for_an_open_pull_request(self):
+        self.start_upkeep()
+        self.tick()
+        self.forge.answer = lambda _: Response(401)
+        for _ in range(3):
+            (record,) = self.tick(status=1)
+            self.assert_refused(record, "checkout-failed")
+            self.assertIn("cannot be checked", record["message"])
+        self.assertEqual(list(self.pauses()), [self.forge.repository])
+
     def test_outages_do_not_count(self):
         self.forge.create_repository(FILES)
         keys = self.script_keys("call_model") | {"model": "local/m1"}
@@ -161,6 +207,16 @@ class Requests(ScheduleTest):
         (pull,) = self.forge.pulls()
         self.assertIn(f"/pulls/{pull.number}", said.stderr)
         until(lambda: self.troupe.status() is None, "the node to end by itself")
+
+    def test_a_run_that_is_cancelled_with_no_service_frees_its_rule(self):
+        self.start_upkeep()
+        self.troupe.call("pause")
+        (run,) = self.troupe.json("run", "--trigger", "upkeep", "--detach")
+        self.troupe.stop_node()
+        self.troupe.call("cancel", run["id"])
+        self.troupe.await_end(run["id"])
+        self.troupe.call("resume")
+        self.assert_has(self.tick()[0]["changes"], state="published")
 
     def test_a_list_with_a_key_is_stored_once(self):
         self.start_upkeep()

@@ -35,6 +35,14 @@ class When(NodeTest):
         self.assertEqual(self.board.values("output"), ["plain [secret]"])
         self.assertEqual(attempt_file(record, "stderr.log").read_text(), "aside\n")
 
+    def test_a_retry_gets_the_output_and_cannot_be_skipped(self):
+        when = 'note check; echo weeds; test ! -e "$board/fixed"'
+        script = 'note output "$(cat "$TROUPE_WHEN_OUTPUT")"; touch "$board/fixed"; exit 1'
+        record = self.troupe.run(self.checked(when, script, attempts=2))
+        self.assert_ended(record, "failed", "exit", attempts=2)
+        self.assertEqual(self.board.values("output"), ["weeds", "weeds"])
+        self.assertEqual(self.board.runs("check"), [record["id"]])
+
     def test_long_output_is_cut_and_says_so(self):
         record = self.troupe.run(self.checked("printf %03000000d 0"))
         output = attempt_file(record, "job/when-output.txt").read_text()

@@ -28,7 +28,7 @@ class AttemptLauncher : public ScratchProject {
     std::vector<pid_t> keepers;
     while (true) {
       const auto seen = start_or_adopt_attempt(
-          job, config, {.host = host, .reap = [&](pid_t pid) { keepers.push_back(pid); }});
+          job, config, {{host, [&](pid_t pid) { keepers.push_back(pid); }}, {}, forges});
       for (const pid_t keeper : std::exchange(keepers, {})) {
         ++starts;
         ::waitpid(keeper, nullptr, 0);
@@ -44,6 +44,7 @@ class AttemptLauncher : public ScratchProject {
   Host host = this_host().value();
   Assignment job{.attempt = {{"abc"}, 1}, .boot_id = host.boot_id};
   AttemptFolder folder{config.state, job.attempt};
+  ForgeClients forges;
   int starts = 0;
 };
 
@@ -95,7 +96,7 @@ TEST_F(AttemptLauncher, NothingStartsWhileSomeoneElseHoldsTheLock) {
   const auto lock = open_folder(folder.root()).value();
   ASSERT_EQ(::flock(lock.get(), LOCK_EX), 0);
   const auto seen =
-      start_or_adopt_attempt(job, config, {.host = host, .reap = [&](pid_t) { ++starts; }});
+      start_or_adopt_attempt(job, config, {{host, [&](pid_t) { ++starts; }}, {}, forges});
   EXPECT_TRUE(std::holds_alternative<Transitioning>(seen.value()));
   EXPECT_EQ(starts, 0);
 }
@@ -105,7 +106,7 @@ TEST_F(AttemptLauncher, AnEndIsTakenWhileItsKeeperStillHoldsTheLock) {
   const auto lock = open_folder(folder.root()).value();
   ASSERT_EQ(::flock(lock.get(), LOCK_EX), 0);
   EXPECT_TRUE(std::holds_alternative<Evidence>(
-      start_or_adopt_attempt(job, config, {.host = host}).value()));
+      start_or_adopt_attempt(job, config, {{host}, {}, forges}).value()));
 }
 
 }  // namespace

@@ -13,8 +13,9 @@ namespace {
 using ProcessTree = ScratchProject;
 
 TEST_F(ProcessTree, AMarkedProcessIsFoundThoughItKeepsForkingAndEnding) {
-  const auto script = root / "hop";  // The hopping ends when this file is removed.
-  write(script, "/bin/sh \"$0\" &\n");
+  // The hopping ends when this file is removed, or when the test is killed before that.
+  const auto script = root / "hop";
+  write(script, "kill -0 " + std::to_string(::getpid()) + " || exit\n/bin/sh \"$0\" &\n");
   const auto mark = "MARK=" + root.string();
   ASSERT_EQ(::prctl(PR_SET_CHILD_SUBREAPER, 1), 0);  // Otherwise the zombies would be left to init.
   ASSERT_TRUE(start_independent({.argv = {"/bin/sh", script}, .env = {mark}, .cwd = "/"}, {}));

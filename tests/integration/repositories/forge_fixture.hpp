@@ -51,8 +51,8 @@ class TestForge {
 
   fs::path root;
   Mirror mirror;
-  CheckoutOrder order;
-  ProposalOrder proposal;
+  CheckoutRequest order;
+  ProposalRequest proposal;
   std::string base;  // This is the latest checkout's commit.
 
  private:

@@ -6,6 +6,7 @@
 #include "actors/store/transactions.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/notifications.hpp"
 #include "drivers/store/retention.hpp"
 #include "tests/support/scratch_project.hpp"
 
@@ -229,7 +230,7 @@ TEST_P(StoreTest, ATriggerCanEndARunAndNotifyInTheTransactionThatStoresIt) {
   ASSERT_TRUE(store->transact(now, [](Transaction& tx) {
     insert_run(tx, {.id = {"a"}});
     end_run(tx, {"a"}, {RunState::refused, Reason::config});
-    owe_notification(tx, {.run = {"a"}, .message = "look"});
+    save_rule_notification(tx, {"a"}, "upkeep", "look");
   }));
   EXPECT_EQ(ok(CountRuns{}).runs[RunState::refused], 1);
   EXPECT_EQ(ok(NextNotification{}).value().message, "look");

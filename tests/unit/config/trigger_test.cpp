@@ -33,10 +33,11 @@ triggers: )" +
 
 TEST_F(Rules, ACronRuleNamesRepositoriesOnce) {
   const auto hosted = rule(R"({on: {type: cron, id: a, pattern: '@daily'}, run: {kind: github,
-      command: c, repository: [acme/api, ACME/Api, "acme/web-*"], branch: dev, whileOpen: update}})");
+      command: c, repository: [acme/api, ACME/Api, "acme/web-*"], branch: dev, whileOpen: update,
+      publish: none}})");
   const auto& [each, patterns] = hosted.repositories.value();
   EXPECT_EQ(patterns, (Texts{"acme/api", "acme/web-*"}));
-  EXPECT_EQ(each, (HostedRepository{{"github"}, {}, "dev", Publish::comment, WhileOpen::update}));
+  EXPECT_EQ(each, (HostedRepository{{"github"}, {}, "dev", Publish::none, WhileOpen::update}));
 }
 
 TEST_F(Rules, MistakesAboutRepositoriesAreNamed) {
@@ -46,6 +47,7 @@ TEST_F(Rules, MistakesAboutRepositoriesAreNamed) {
       {"branch: dev", "add `repository`"},
       {"kind: github, repository: a/b, folder: .", "beside repository"},
       {"kind: github, repository: a/b, publish: comment", "none"},
+      {"kind: github, repository: a/b", "set it to changes or none"},
       {"kind: github, repository: []", "must list 1 to 1,000"},
       {"kind: github, repository: api", "write OWNER/NAME"},
       {"kind: github, repository: a/../b", "write OWNER/NAME"},

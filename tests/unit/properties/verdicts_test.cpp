@@ -61,7 +61,7 @@ bool was_cut_short(const KeeperRecord& record) {
 
 // Whether the worker itself has said or done anything that may count as success.
 bool claims_success(const Evidence& evidence) {
-  const auto& [kind, pids, sandboxed, agent, meter, end] = evidence.record;
+  const auto& [kind, pids, sandboxed, agent, meter, end, when] = evidence.record;
   if (kind == WorkerKind::agent) {
     return agent.result == Reason::stop || agent.result == Reason::length ||
            agent.result == Reason::command_completed;

@@ -217,7 +217,7 @@ TEST_F(Notifications, AnUnknownCostIsNotZero) {
 }
 
 TEST_F(Notifications, TheSameTroubleIsJournalledOnce) {
-  NoteNotifying note{.tried = {.run = {"gone"}}, .message = "503", .retry_at = now};
+  NoteNotification note{.tried = {.run = {"gone"}}, .message = "503", .retry_at = now};
   EXPECT_EQ(journal_entry_for(note, "", true).value().run, RunId{"gone"});
   EXPECT_FALSE(journal_entry_for(note, "503", true));
   note.retry_at.reset();

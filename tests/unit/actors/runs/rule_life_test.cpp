@@ -16,7 +16,9 @@ RunRecord ended_as(RunState state, Reason reason) {
 }
 
 std::optional<SkipReason> skip_reason(const RuleStanding& standing, WhileOpen while_open) {
-  const auto skipped = why_skip("upkeep", {.while_open = while_open}, standing);
+  RepositoryRun wanted;
+  wanted.run.spec.hosted = HostedRepository{.while_open = while_open};
+  const auto skipped = why_skip("upkeep", wanted, standing);
   return skipped ? std::optional(skipped->reason) : std::nullopt;
 }
 
@@ -93,7 +95,9 @@ TEST(RuleLife, ChecksOfAPullRequestSlowDownAndEnd) {
 TEST(RuleLife, AMergeIsFinalAndOtherFatesCanChange) {
   const Instant later(5s);
   OwnPull pull{.fate = PullFate::closed};
-  EXPECT_FALSE(apply_news(pull, {.fate = PullFate::closed, .remarks = {{.body = "No."}}}, later));
+  EXPECT_FALSE(
+      apply_news(pull, {.fate = PullFate::closed, .remarks = std::vector<Comment>(1)}, later));
+  EXPECT_FALSE(apply_news(pull, {.fate = PullFate::closed}, later));
   EXPECT_EQ(pull.remarks.size(), 1);
   EXPECT_TRUE(apply_news(pull, {.fate = PullFate::open}, later));
   EXPECT_EQ(pull.check_at, later + 15s);

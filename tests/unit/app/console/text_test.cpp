@@ -109,8 +109,8 @@ TEST_F(ConsoleText, ActivityIsTheBoundedEndOfAnyLog) {
   }
   log += R"({"deep":)" + std::string(100'000, '[') + std::string(100'000, ']') + "}\n";
   const auto entries = activity_in(log);
-  ASSERT_EQ(entries.size(), max_entries);
-  EXPECT_EQ(entries[max_entries - 2].text, "999");
+  ASSERT_EQ(entries.size(), max_activity_entries);
+  EXPECT_EQ(entries[max_activity_entries - 2].text, "999");
   EXPECT_LT(entries.back().text.size(), 3000);
 }
 

@@ -115,4 +115,4 @@ triggers:
   - {on: {type: pull_request, action: [opened]}, run: {kind: forgejo, flow: fix}}
   - {on: {type: pull_request, action: [created]}, run: {kind: azure, flow: fix}}
   - on: {type: cron, id: upkeep, pattern: "@daily"}
-    run: {kind: github, command: tidy, repository: [team/app, team/web-*], branch: dev, whileOpen: update}
+    run: {kind: github, command: tidy, repository: [team/app, team/web-*], branch: dev, whileOpen: update, publish: changes}

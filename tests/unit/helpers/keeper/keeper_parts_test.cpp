@@ -161,7 +161,7 @@ TEST_F(KeeperFiles, TheFirstRecordFormatStaysReadable) {
       "cost_usd": 0.5}},
     "end": {"at": 7, "refusal": {"reason": "launch-failed", "message": "r"}, "stopped": "silence",
       "exit_code": 3, "signal": 15, "left_running": true, "output_lost": true}})");
-  const auto [kind, pids, sandboxed, agent, meter, end] =
+  const auto [kind, pids, sandboxed, agent, meter, end, when] =
       read_record(root / "record", WorkerKind::plain)->value();
   EXPECT_EQ(kind, WorkerKind::agent);
   EXPECT_THAT(pids, testing::FieldsAre(2, 1));
