@@ -100,7 +100,9 @@ class Reader {
   template <class Whole, class T>
   void part(const char* key, std::optional<Whole>& whole, T Whole::* field) const {
     if (const auto& view = lenient::member(object_, key); !view.is_null()) {
-      read_into(view, (whole ? *whole : whole.emplace()).*field);
+      // GCC 12 would write to a copy if `.*` were applied to the conditional itself.
+      Whole& target = whole ? *whole : whole.emplace();
+      read_into(view, target.*field);
     }
   }
 

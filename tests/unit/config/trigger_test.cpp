@@ -125,10 +125,11 @@ TEST_F(Rules, RefusesWrongLocalRuns) {
           {"{flow: f, task: t}", "run.folder is missing"},
           {"{flow: f, task: t, folder: troupe.yaml}", "must be a folder that exists"},
           {"{command: c, instructions: i}", "instructions cannot be set beside command"},
-          {"{command: c, publish: none}", "only to a rule for a forge"},
+          {"{command: c, publish: none}", "only to a run on a forge"},
           {"{command: c, replicas: 2}", "replicas is a pi-dispatch key"},
           {"{command: c, driver: pie}", R"(is unknown; did you mean "pi"?)"},
-          {"{command: c, kind: github}", "use local"},
+          {"{command: c, kind: github}", "needs a `repository`"},
+          {"{command: c, kind: loca}", R"(did you mean "local"?)"},
       },
       [&](const auto& run) { return cron_problems(run); });
 }
