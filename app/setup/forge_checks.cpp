@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include <fmt/core.h>
@@ -5,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "actors/watcher/survey.hpp"
 #include "app/setup/checks.hpp"
 #include "drivers/forges/forge.hpp"
 #include "drivers/posix/capture.hpp"
@@ -94,6 +96,24 @@ void check_signing_key(const Checkup& checkup, const std::string& check, const S
   }
 }
 
+void check_globs(const Checkup& checkup, const ForgeName& forge, forges::Api& api) {
+  for (const auto& rule : checkup.config.triggers) {
+    if (!rule.repositories || rule.forge_name() != forge ||
+        std::ranges::none_of(rule.repositories->patterns, is_glob)) {
+      continue;
+    }
+    const auto survey = survey_repositories(api, rule.repositories->patterns, {});
+    for (const auto& [glob, error] : survey.failed) {
+      checkup.add(Health::failed, forge.text, fmt::format("rule {}: {}", rule.id, error.message));
+    }
+    if (survey.failed.empty()) {
+      checkup.add(Health::ok, forge.text,
+                  fmt::format("rule {} works on {} {}", rule.id, survey.found.size(),
+                              survey.found.size() == 1 ? "repository" : "repositories"));
+    }
+  }
+}
+
 }  // namespace
 
 void check_forges(const Checkup& checkup) {
@@ -117,6 +137,7 @@ void check_forges(const Checkup& checkup) {
       checkup.add(ok ? Health::ok : Health::failed, check, message);
       works = works && ok;
     }
+    check_globs(checkup, forge, *api);
     if (works || settings.author) {
       check_author(checkup, check, settings, *api, {named.empty() ? "" : named.front()});
     }

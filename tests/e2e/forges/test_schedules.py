@@ -1,6 +1,7 @@
 """Cron rules and requests on the repositories of a real Gitea."""
 
 from harness.case import Sandboxed
+from harness.doctor import findings
 from harness.forges.schedules import EACH_SECOND, FILES, SIGN, Schedules
 from harness.forges.server import Response
 from harness.model import ModelTest
@@ -228,6 +229,12 @@ class Requests(ScheduleTest):
         for run, repository in zip(runs, (self.forge, web), strict=True):
             self.troupe.await_completion(run["id"])
             self.assertEqual([pull.branch for pull in repository.pulls()], [f"troupe/{run['id']}"])
+
+    def test_doctor_tries_a_rules_globs(self):
+        self.start_upkeep(repository=f"{self.forge.owner}/g*")
+        self.assertIn("rule upkeep works on 1 repository", findings(self.troupe, status=0))
+        self.troupe.configure(triggers=[self.upkeep(repository="owner/x*", **self.script_keys(""))])
+        self.assertIn("owner/x* matches no repository", findings(self.troupe, status=1))
 
     def test_mistakes_are_named_and_cost_nothing(self):
         self.start_upkeep()
