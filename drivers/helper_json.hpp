@@ -13,6 +13,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Usage, turns, input_tokens, outp
                                                 estimated)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallFailure, reason, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Meter, usage, stop, message, rate_limited,
-                                                refused_hosts, settled, waiting, failure, refusal)
+                                                refused_hosts, settled, waiting, failure, refusal,
+                                                reached_hosts)
 
 }  // namespace troupe

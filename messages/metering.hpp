@@ -82,6 +82,7 @@ struct Meter {
   std::string waiting;  // The provider last said this to a call that is waiting for it.
   std::optional<CallFailure> failure;  // This is set if the last call failed.
   std::string refusal;                 // This says why the gateway first refused a call, if it has.
+  std::vector<std::string> reached_hosts;  // The proxy has connected the job to these.
 };
 
 }  // namespace troupe

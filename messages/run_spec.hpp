@@ -11,6 +11,7 @@
 #include "messages/command.hpp"
 #include "messages/forge.hpp"
 #include "messages/names.hpp"
+#include "messages/network.hpp"
 #include "messages/resources.hpp"
 #include "messages/time.hpp"
 
@@ -86,8 +87,7 @@ struct RunSpec {
   std::optional<std::int64_t> max_turns;
   std::optional<std::int64_t> max_tokens;
   std::optional<double> max_cost_usd;
-  bool open_network = false;
-  std::vector<std::string> hosts;
+  Network network;
   std::vector<Mount> mounts;
   std::optional<std::string> image;
   std::vector<std::string> allow_changes;

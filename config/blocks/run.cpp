@@ -1,6 +1,7 @@
 #include "config/blocks/run.hpp"
 
 #include "config/blocks/blocks.hpp"
+#include "config/blocks/network.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/sizes.hpp"
@@ -144,21 +145,6 @@ void read_agent_parts(Fields& run, const fs::path& root, RunSpec& spec) {
   }
 }
 
-void read_network(const Value& network, RunSpec& spec) {
-  if (network.is(Kind::list)) {
-    spec.open_network = false;
-    spec.hosts.clear();
-    for (const auto& item : network.items()) {
-      assign(spec.hosts.emplace_back(), as_host(item.required(needs_value)));
-    }
-  } else if (network.node().text == "open" || network.node().text == "none") {
-    spec.open_network = network.node().text == "open";
-    spec.hosts.clear();
-  } else if (network) {
-    network.reject("must be open, none or a list of hosts");
-  }
-}
-
 Mount read_mount(const Value& value, const fs::path& root) {
   Mount mount;
   if (!value.is(Kind::mapping)) {
@@ -173,7 +159,7 @@ Mount read_mount(const Value& value, const fs::path& root) {
 }
 
 void read_surroundings(Fields& run, const fs::path& root, RunSpec& spec) {
-  read_network(run["network"], spec);
+  assign(spec.network, as_network(run["network"]));
   if (const auto mounts = run["mounts"]) {
     spec.mounts.clear();
     for (const auto& item : mounts.items()) {

@@ -1,7 +1,5 @@
 #include "config/blocks/settings.hpp"
 
-#include <algorithm>
-#include <cstdint>
 #include <span>
 
 #include "config/blocks/user_folders.hpp"
@@ -113,25 +111,6 @@ std::optional<std::string> as_url(const Value& value) {
     return std::nullopt;
   }
   return url;
-}
-
-std::optional<std::string> as_host(const Value& value) {
-  auto host = as_name(value);
-  if (!host) {
-    return std::nullopt;
-  }
-  const auto parts = split(*host, ':');
-  const auto is_label = [](auto label) { return is_word(label, "-_") && label.front() != '-'; };
-  const bool has_good_port =
-      parts.size() == 1 ||
-      (parts.size() == 2 && parse_number<std::uint16_t>(parts.back()).value_or(0) != 0);
-  if (!has_good_port || !std::ranges::all_of(split(parts.front(), '.'), is_label)) {
-    value.reject("cannot be " + quote(*host) +
-                 "; write one host's whole name, with no wildcard, scheme or path, such as "
-                 "packages.example.com or git.example.com:8443");
-    return std::nullopt;
-  }
-  return host;
 }
 
 std::optional<cctz::time_zone> as_zone(const Value& value) {

@@ -33,9 +33,6 @@ std::optional<SecretRef> as_secret(const Value& value, const std::filesystem::pa
 // Reads a URL, and removes any slash at its end.
 std::optional<std::string> as_url(const Value& value);
 
-// Reads HOST or HOST:PORT, which are all that the gateway can match.
-std::optional<std::string> as_host(const Value& value);
-
 std::optional<cctz::time_zone> as_zone(const Value& value);
 
 void check_schema_version(const Value& value);

@@ -45,6 +45,7 @@ std::string page_of(KeeperRecord record) {
     if (record.meter) {
       halve(record.meter->message);
       halve(record.meter->refused_hosts);
+      halve(record.meter->reached_hosts);
       halve(record.meter->waiting);
       halve(record.meter->refusal);
       if (record.meter->failure) {

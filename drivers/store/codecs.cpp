@@ -1,6 +1,7 @@
 #include "drivers/store/codecs.hpp"
 
 #include "drivers/json.hpp"
+#include "drivers/network_json.hpp"
 #include "drivers/resources_json.hpp"
 #include "messages/deliveries.hpp"
 #include "messages/publication.hpp"
@@ -62,9 +63,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSpec, flow, task, command, fo
                                                 executable, model, timeout, silence, attempts,
                                                 retry_delay, retry_lost, env, skills_dir,
                                                 extensions, packages, max_turns, max_tokens,
-                                                max_cost_usd, open_network, hosts, mounts, image,
-                                                allow_changes, reveal, loop, node, provider_wait,
-                                                limits, review, hosted, about, when)
+                                                max_cost_usd, network, mounts, image, allow_changes,
+                                                reveal, loop, node, provider_wait, limits, review,
+                                                hosted, about, when)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, hidden,
                                                 branch, other_branches, pull_request, draft,
@@ -95,6 +96,20 @@ std::optional<T> decode(std::string_view text) {
   return text.empty() ? std::nullopt : from_text<T>(text);
 }
 
+// Earlier releases stored a spec's network in two keys of the spec itself.
+template <>
+std::optional<RunSpec> decode(std::string_view text) {
+  try {
+    const auto json = Json::parse(text);
+    auto spec = json.get<RunSpec>();
+    spec.network.open = json.value("open_network", spec.network.open);
+    spec.network.hosts = json.value("hosts", spec.network.hosts);
+    return spec;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
 template std::string encode(const RunSpec&);
 template std::string encode(const std::vector<std::string>&);
 template std::string encode(const Changes&);
@@ -106,7 +121,6 @@ template std::string encode(const std::vector<RuleResult>&);
 template std::string encode(const std::vector<ChainRefusal>&);
 template std::string encode(const std::vector<Declaration>&);
 
-template std::optional<RunSpec> decode(std::string_view);
 template std::optional<std::vector<std::string>> decode(std::string_view);
 template std::optional<Changes> decode(std::string_view);
 template std::optional<LoopRecord> decode(std::string_view);

@@ -109,7 +109,7 @@ Checked<Upstream> reach_model(const LaunchContext& context) {
                     .headers = std::move(headers),
                     .token = "troupe-" + RunId::generate().text + RunId::generate().text,
                     .models = {{model, price}},
-                    .provider_tools = spec.open_network,
+                    .provider_tools = spec.network.open,
                     .has_tiers = provider_name == "openai" ||
                                  provider->url.starts_with("https://api.openai.com/"),
                     .provider_wait = spec.provider_wait,
@@ -164,8 +164,8 @@ Checked<std::optional<GatewayPlan>> plan_gateway(const LaunchContext& context,
   const auto& spec = context.job.spec;
   const bool is_agent = context.driver.protocol.has_value();
   GatewayPlan plan{.allowance = what_is_left(spec, context.job.used),
-                   .proxies = context.config.sandbox != Sandbox::none && !spec.open_network,
-                   .hosts = spec.hosts};
+                   .proxies = context.config.sandbox != Sandbox::none && !spec.network.open,
+                   .hosts = spec.network.hosts};
   if (auto upstream = reach_model(context)) {
     point_at_model(*upstream, is_agent, command);
     plan.upstream = std::move(*upstream);

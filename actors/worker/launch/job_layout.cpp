@@ -244,7 +244,7 @@ Checked<JobSandbox> plan_sandbox(const LaunchContext& context, const SandboxSupp
 
   JobSandbox sandbox{
       .enclosure = std::move(*enclosure),
-      .layout = {job.spec.image ? Mounts{} : system_mounts(), command.cwd, job.spec.open_network},
+      .layout = {job.spec.image ? Mounts{} : system_mounts(), command.cwd, job.spec.network.open},
       .hidden = hidden_paths(context),
       .blank = folder.blank(),
       .notes_file = folder.notes()};

@@ -48,7 +48,7 @@ Json permissions(const LaunchContext& context) {
   // and nobody is there to answer a question or approve a plan.
   Json denied{"AskUserQuestion", "EnterPlanMode", "EnterWorktree",  "ExitPlanMode",
               "ExitWorktree",    "Monitor",       "ScheduleWakeup", "Workflow"};
-  if (!context.job.spec.open_network) {
+  if (!context.job.spec.network.open) {
     denied.push_back("WebSearch");  // The provider would run the search.
   }
   // The mode counts where a project forbids bypassing permissions, and the folder where it forbids

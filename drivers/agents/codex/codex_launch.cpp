@@ -100,7 +100,7 @@ Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
   auto config =
       fmt::format(config_template, fmt::arg("url", job_side_url(ModelApi::openai_responses)),
                   fmt::arg("key_variable", command.token_variable),
-                  fmt::arg("web_search", context.job.spec.open_network ? "live" : "disabled"));
+                  fmt::arg("web_search", context.job.spec.network.open ? "live" : "disabled"));
   config += model_config(context);
   if (context.config.sandbox != Sandbox::none) {
     attempt_files.folders.push_back(own / "rules");

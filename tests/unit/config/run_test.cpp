@@ -34,7 +34,7 @@ TEST_F(Request, ReadsEveryKey) {
       .max_turns = 5,
       .max_tokens = 6,
       .max_cost_usd = 0.5,
-      .hosts = {"example.org", "Git:8443"},
+      .network = {.hosts = {"example.org", "Git:8443"}},
       .mounts = {{.path = "/data"}, {.path = root / "out", .writable = true}},
       .image = "job:1",
       .allow_changes = {"DECISIONS.md"},
@@ -58,7 +58,7 @@ TEST_F(Request, ReadsEveryKey) {
 TEST_F(Request, VariablesMergeByNameAndListsAreReplaced) {
   const auto run = spec("{env: {A: 007, B: no}, extensions: [a], network: [host]}",
                         R"({"env": {"B": ""}, "extensions": [], "network": "open"})");
-  EXPECT_EQ(run, (RunSpec{.env = {{"A", "007"}, {"B", ""}}, .open_network = true}));
+  EXPECT_EQ(run, (RunSpec{.env = {{"A", "007"}, {"B", ""}}, .network = {.open = true}}));
 }
 
 TEST_F(Request, ADefaultExecutableBelongsToTheDefaultDriver) {
