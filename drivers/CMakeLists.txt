@@ -12,14 +12,14 @@ add_library(troupe_agent_protocols STATIC agents/conversation.cpp agents/protoco
 target_link_libraries(troupe_agent_protocols PUBLIC troupe_messages nlohmann_json::nlohmann_json)
 
 # The gateway links this library too.
-add_library(troupe_curl STATIC http/addresses.cpp http/curl_setup.cpp)
+add_library(troupe_curl STATIC http/curl_setup.cpp http/resolver.cpp)
 target_link_libraries(troupe_curl PUBLIC troupe_system CURL::libcurl)
 
 add_library(troupe_drivers STATIC log.cpp)
 troupe_sources(troupe_drivers forges EXCEPT /terms.cpp)
 troupe_sources(troupe_drivers git repositories workspace)
 troupe_sources(troupe_drivers store housekeeping)
-troupe_sources(troupe_drivers http cluster EXCEPT "/(addresses|curl_setup).cpp")
+troupe_sources(troupe_drivers http cluster EXCEPT "/(curl_setup|resolver).cpp")
 troupe_sources(troupe_drivers agents attempts sandbox
   EXCEPT "(_activity|conversation|/protocols).cpp")
 target_link_libraries(troupe_drivers

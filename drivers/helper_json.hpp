@@ -1,6 +1,7 @@
 #pragma once
 
 #include "drivers/json.hpp"
+#include "drivers/network_json.hpp"
 #include "drivers/posix/child.hpp"
 #include "messages/metering.hpp"
 

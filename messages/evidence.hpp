@@ -99,9 +99,10 @@ struct ExitMarker {
 struct Evidence {
   KeeperRecord record;  // The record has no end if the keeper was lost.
   std::optional<ExitMarker> marker;
-  bool rebooted = false;                // The machine has rebooted since the attempt was claimed.
-  bool layered = false;                 // The attempt worked on a private layer over its folder.
-  bool has_outbox = false;              // The attempt's outbox may hold something.
+  std::string mounts_advice;  // This names any paths that the job lacked, and how to show them.
+  bool rebooted = false;      // The machine has rebooted since the attempt was claimed.
+  bool layered = false;       // The attempt worked on a private layer over its folder.
+  bool has_outbox = false;    // The attempt's outbox may hold something.
   std::optional<Duration> retry_after;  // A forge that refused the checkout asked for this delay.
 };
 

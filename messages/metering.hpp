@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "messages/names.hpp"
+#include "messages/network.hpp"
 #include "messages/outcome.hpp"
 
 namespace troupe {
@@ -77,7 +78,7 @@ struct Meter {
   std::optional<Reason> stop;  // The gateway has ended the attempt for this reason.
   std::string message;         // The message explains `stop`.
   bool rate_limited = false;   // A call is waiting out a rate limit.
-  std::vector<std::string> refused_hosts;
+  std::vector<RefusedHost> refused_hosts;
   Usage settled;        // The calls that have ended used this much.
   std::string waiting;  // The provider last said this to a call that is waiting for it.
   std::optional<CallFailure> failure;  // This is set if the last call failed.

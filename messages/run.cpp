@@ -1,12 +1,17 @@
 #include "messages/run.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 namespace troupe {
 
-std::set<std::string> refused_hosts(const RunRecord& run) {
-  std::set<std::string> hosts;
+std::vector<RefusedHost> refused_hosts(const RunRecord& run) {
+  std::vector<RefusedHost> hosts;
   for (const auto& attempt : run.attempts) {
-    hosts.insert(attempt.refused_hosts.begin(), attempt.refused_hosts.end());
+    std::ranges::copy_if(attempt.refused_hosts, std::back_inserter(hosts),
+                         [&](const auto& each) { return std::ranges::count(hosts, each) == 0; });
   }
+  std::ranges::stable_sort(hosts, {}, &RefusedHost::host);
   return hosts;
 }
 

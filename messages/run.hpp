@@ -14,6 +14,7 @@
 #include "messages/family.hpp"
 #include "messages/ids.hpp"
 #include "messages/loop.hpp"
+#include "messages/network.hpp"
 #include "messages/outcome.hpp"
 #include "messages/rule_history.hpp"
 #include "messages/run_spec.hpp"
@@ -102,7 +103,7 @@ struct AttemptRecord {
   std::string node;
   std::optional<Pids> pids;
   Usage usage;
-  std::vector<std::string> refused_hosts;
+  std::vector<RefusedHost> refused_hosts;
   Instant started_at;
   std::optional<Instant> ended_at;
   std::string waiting;  // This says why a running attempt is waiting for its provider.
@@ -135,6 +136,7 @@ struct RunRecord {
   std::optional<Instant> retry_at;
   std::optional<Instant> ended_at;
   std::vector<AttemptRecord> attempts;
+  std::optional<Network> network;  // Only a run that was refused a host has this.
   std::optional<AttemptId> layer;  // This attempt's layer holds the changes.
   Changes changes;
   std::vector<RunId> children;
@@ -145,7 +147,9 @@ struct RunRecord {
 };
 
 Usage total_usage(const RunRecord& run);
-std::set<std::string> refused_hosts(const RunRecord& run);
+
+// Lists each refusal of any attempt once, in the order of the hosts.
+std::vector<RefusedHost> refused_hosts(const RunRecord& run);
 
 // The changes of a child or a repair that completed are part of its root's.
 inline const RunId& changes_owner(const RunRecord& run) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "messages/failure.hpp"
+#include "messages/network.hpp"
 #include "messages/run.hpp"
 
 // What can be asked of the store. Each request is atomic, and is answered after its commit. All
@@ -182,7 +183,7 @@ struct FinishAttempt {
   std::optional<Instant> retry_at;
   std::optional<Pids> pids;
   Usage usage;
-  std::vector<std::string> refused_hosts;
+  std::vector<RefusedHost> refused_hosts;
   std::optional<ChangeIntent> layer;  // It is set if the attempt had a layer of changes.
   bool has_outbox = false;
   bool is_void = false;  // The attempt could not begin, so it does not count as a try.

@@ -9,6 +9,7 @@
 #include "actors/publisher/defusing.hpp"
 #include "actors/publisher/shipping_rules.hpp"
 #include "drivers/forges/forge.hpp"
+#include "messages/network_advice.hpp"
 #include "messages/text/strings.hpp"
 
 namespace troupe {
@@ -166,14 +167,17 @@ std::string changes_text(const Publication& publication, const Shipment& shipmen
 
 std::string hosts_text(const RunHistory& family) {
   auto hosts = refused_hosts(family.run);
+  auto network = family.run.network;
   for (const auto& member : family.members) {
-    hosts.merge(refused_hosts(member));
+    std::ranges::copy(refused_hosts(member), std::back_inserter(hosts));
+    network = network ? network : member.network;
   }
-  return hosts.empty() ? ""
-                       : fmt::format(
-                             "The job was refused some hosts. To allow them, give the rule "
-                             "`network: [\"{}\"]`.\n\n",
-                             fmt::join(hosts, "\", \""));
+  const auto [refused, line] = network_advice(network.value_or(Network{}), hosts);
+  if (refused.empty()) {
+    return "";
+  }
+  return fmt::format("The job was refused some hosts: `{}`.{}\n\n", refused,
+                     line.empty() ? "" : " To allow them, give the rule `" + line + "`.");
 }
 
 // Nothing inside a fence is acted on, and no line of the patch can end this one.

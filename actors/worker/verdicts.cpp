@@ -127,7 +127,8 @@ std::string unmentioned_failure(const Verdict& verdict, const Meter& meter) {
 }
 
 // Lists what a person should know about the attempt besides its verdict.
-std::vector<std::string> remarks_on(const Verdict& verdict, const KeeperRecord& record) {
+std::vector<std::string> remarks_on(const Verdict& verdict, const Evidence& evidence) {
+  const auto& record = evidence.record;
   std::vector remarks{unmentioned_failure(verdict, record.meter.value_or(Meter{}))};
   if (verdict.reason == Reason::provider_auth) {
     remarks.emplace_back(
@@ -144,6 +145,7 @@ std::vector<std::string> remarks_on(const Verdict& verdict, const KeeperRecord& 
   if (end.output_lost) {
     remarks.emplace_back("part of its output could not be written to the logs");
   }
+  remarks.push_back(evidence.mounts_advice);
   std::erase(remarks, "");
   return remarks;
 }
@@ -254,7 +256,7 @@ FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant 
       (job.spent || meter.usage.turns > 0)) {
     verdict.state = RunState::failed;  // `refused` promises that the run cost nothing.
   }
-  for (const auto& text : remarks_on(verdict, record)) {
+  for (const auto& text : remarks_on(verdict, evidence)) {
     remark(text);
   }
   if (evidence.layered) {

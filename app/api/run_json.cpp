@@ -1,5 +1,7 @@
 #include "app/api/run_json.hpp"
 
+#include <set>
+
 #include "app/api/shape.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/state/attempt_folder.hpp"
@@ -131,6 +133,25 @@ void place_members(const shapes::Reader& json, RunRecord& run) {
   json.part("issue", run.about, &SubjectNumber::number);
 }
 
+constexpr auto refused_host_shape = [](auto& json, auto& refused) {
+  json("host", refused.host);
+  json("cause", refused.cause);
+};
+
+constexpr auto network_shape = [](auto& json, auto& network) {
+  json("public", network.any_public);
+  json("hosts", network.hosts);
+  json("privateHosts", network.private_hosts);
+};
+
+std::vector<std::string> hosts_in(const std::vector<RefusedHost>& refusals) {
+  std::set<std::string> hosts;
+  for (const auto& refused : refusals) {
+    hosts.insert(refused.host);
+  }
+  return {hosts.begin(), hosts.end()};
+}
+
 // The record tells these for the whole run, and a reader gives them to the last attempt.
 template <class Codec>
 void attempt_members(Codec& json, auto& run, const fs::path& state) {
@@ -139,14 +160,16 @@ void attempt_members(Codec& json, auto& run, const fs::path& state) {
     json("attempts", run.attempts, shape);
     if (!run.attempts.empty()) {
       json("waiting", run.attempts.back().waiting);
-      json("refusedHosts", run.attempts.back().refused_hosts);
+      json("hostRefusals", run.attempts.back().refused_hosts, refused_host_shape);
     }
   } else {
     json.null_if_empty("waiting", run.attempts.empty() ? "" : run.attempts.back().waiting);
     json("usage", total_usage(run), usage_shape);
     json("attempts", run.attempts, shape);
-    json("refusedHosts", refused_hosts(run));
+    json("refusedHosts", hosts_in(refused_hosts(run)));
+    json("hostRefusals", refused_hosts(run), refused_host_shape);
   }
+  json("network", run.network, network_shape);
 }
 
 void family_members(auto& json, auto& run) {

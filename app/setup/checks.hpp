@@ -12,8 +12,8 @@
 #include "drivers/posix/host.hpp"
 #include "drivers/sandbox/image.hpp"
 
-// These are `doctor`'s checks. None calls a model, and only those of forges and the cluster use the
-// network.
+// These are `doctor`'s checks. None calls a model, and only those of forges, the cluster and
+// listed hosts use the network.
 namespace troupe::setup {
 
 enum class Health : std::uint8_t { ok, note, failed };
@@ -50,6 +50,9 @@ void check_machine(Checkup& checkup);
 
 // run_checks.cpp: all that the defaults and the rules need in order to start.
 void check_runs(const Checkup& checkup);
+
+// network_checks.cpp: whether the gateway would refuse a listed name, for its addresses.
+void check_network(const Checkup& checkup, const Network& network);
 
 // forge_checks.cpp: the secret, the token and its rights, the commits' author and the signing key.
 void check_forges(const Checkup& checkup);

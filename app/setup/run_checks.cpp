@@ -179,6 +179,7 @@ class RunChecker {
                       "create it, or remove it from `mounts`");
       }
     }
+    check_network(*checkup_, spec.network);
   }
 
   void check_completeness(const Trigger& rule, const Manifest& driver) const {

@@ -45,8 +45,9 @@ struct WorkerCommand {
   std::set<std::filesystem::path> reads;  // The operator's files, which a sandbox has to show.
   // An agent finds the gateway's token in this variable, in place of its provider's key.
   std::string token_variable = "TROUPE_PROVIDER_KEY";
-  std::vector<std::filesystem::path> marked_files;  // RunnerOrders explains this and the next.
+  std::vector<std::filesystem::path> marked_files;  // RunnerOrders explains this and the next two.
   std::optional<std::filesystem::path> sessions;
+  std::optional<Network> proxy;
 };
 
 // Tells whether the job gets a file that says what its workspace lacks.

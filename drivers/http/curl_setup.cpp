@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "drivers/http/addresses.hpp"
 #include "drivers/posix/environment.hpp"
+#include "messages/addresses.hpp"
 
 namespace troupe::http {
 namespace {
@@ -34,7 +34,7 @@ void set_trust(CURL* transfer) {
 // libcurl reads every proxy variable but HTTP_PROXY itself.
 void set_proxy(CURL* transfer, const std::string& url) {
   const auto proxy = env_value("HTTP_PROXY");
-  if (gateway::is_loopback_host(host_of(url))) {
+  if (is_loopback_host(host_of(url))) {
     curl_easy_setopt(transfer, CURLOPT_PROXY, "");
   } else if (proxy && url.starts_with("http:") && !env_value("http_proxy")) {
     curl_easy_setopt(transfer, CURLOPT_PROXY, proxy->c_str());

@@ -18,6 +18,8 @@ constexpr int plan = 0;
 constexpr int meter = 1;  // Each line is a Meter for the keeper. An empty one is a sign of life.
 // Over this socket the runner sends the TCP socket that the job connects to. So the gateway serves
 // the job's loopback from outside its sandbox. The gateway ends when this socket closes.
+// Before that one, the runner sends an unbound socket for each of the network's `loopback_ports`,
+// and gets one byte back for each: 0, or the errno with which the port could not be opened.
 constexpr int runner = 3;
 }  // namespace gateway_fd
 
@@ -51,7 +53,7 @@ struct GatewayPlan {
   std::optional<Upstream> upstream;
   Allowance allowance;
   bool proxies = false;
-  std::vector<std::string> hosts;
+  Network network;  // This is empty unless the gateway proxies.
   // Model calls are refused until the runner sends a byte, which the gateway then echoes. So the
   // command in a run's `when` can use the proxy, but not the model.
   bool model_locked = false;

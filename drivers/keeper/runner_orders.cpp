@@ -1,13 +1,15 @@
 #include "drivers/keeper/runner_orders.hpp"
 
 #include "drivers/json.hpp"
+#include "drivers/network_json.hpp"
 
 namespace troupe {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WhenPlan, command, workspace, output)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerOrders, protocol, prompt, secret_variables,
                                                 has_gateway, marked_files, sessions, conversation,
-                                                in_container, max_processes, when)
+                                                in_container, max_processes, when, in_sandbox,
+                                                proxy)
 
 std::string encode_orders(const RunnerOrders& orders) { return to_text(Json(orders)); }
 

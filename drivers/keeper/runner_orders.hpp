@@ -7,10 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "messages/network.hpp"
+
 namespace troupe {
 
 // Stands for the gateway's URL, which only the runner knows, once it has opened the port.
 constexpr std::string_view gateway_url_mark = "http://troupe-gateway.invalid";
+
+// A job with a proxy has a script of this name in /job, for Node to load.
+constexpr std::string_view node_preload_name = "node-proxy.cjs";
 
 // The shell command in a run's `when`, which the runner runs before the worker.
 struct WhenPlan {
@@ -33,6 +38,8 @@ struct RunnerOrders {
   bool in_container = false;
   std::optional<std::int64_t> max_processes;  // This needs a sandbox with its own user namespace.
   std::optional<WhenPlan> when;
+  bool in_sandbox = false;
+  std::optional<Network> proxy;  // The gateway is the job's proxy to these hosts.
 };
 
 std::string encode_orders(const RunnerOrders& orders);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <system_error>
 
+#include <fnmatch.h>
+
+#include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
 
 namespace troupe {
@@ -12,6 +15,33 @@ using Mounts = std::vector<SandboxMount>;
 fs::path resolved(const fs::path& path) {
   std::error_code missing;
   return fs::canonical(path, missing);
+}
+
+bool holds_home(const fs::path& folder) {
+  return folder == "/" || is_within(resolved(env_value("HOME").value_or("/")), folder);
+}
+
+// glob(3) would take the folder's own name for a pattern too.
+std::vector<fs::path> find_matches(const fs::path& folder, const fs::path& pattern) {
+  std::vector paths{folder};
+  for (const auto& part : pattern) {
+    std::vector<fs::path> next;
+    for (const auto& path : paths) {
+      if (part.native().find('*') != std::string::npos) {
+        for (const auto& name : names_in(path).value_or(Names{})) {
+          if (::fnmatch(part.c_str(), name.c_str(), FNM_PERIOD) == 0) {
+            next.push_back(path / name);
+          }
+        }
+      } else if (std::error_code missing; fs::exists(path / part, missing)) {
+        next.push_back(path / part);
+      }
+    }
+    paths = std::move(next);
+  }
+  std::ranges::transform(paths, paths.begin(), resolved);
+  std::erase(paths, fs::path());
+  return paths;
 }
 
 void show_path(const fs::path& path, Mounts& mounts) {

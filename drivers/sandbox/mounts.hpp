@@ -5,11 +5,18 @@
 
 #include "drivers/sandbox/layout.hpp"
 
-// These functions edit a list of mounts.
+// These functions find paths to show, and edit a list of mounts.
 namespace troupe {
 
 // Resolves all links in a path. The result is empty if the path does not exist.
 std::filesystem::path resolved(const std::filesystem::path& path);
+
+// Whether a real path is the user's home or lies above it, so that it must not be shown whole.
+bool holds_home(const std::filesystem::path& folder);
+
+// Returns the real paths below `folder` that match a pattern with `*` in it.
+std::vector<std::filesystem::path> find_matches(const std::filesystem::path& folder,
+                                                const std::filesystem::path& pattern);
 
 // Shows a path read-only. Links on the way to it are shown as links.
 void show_path(const std::filesystem::path& path, std::vector<SandboxMount>& mounts);

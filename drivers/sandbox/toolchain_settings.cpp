@@ -110,29 +110,6 @@ bool is_stock(const fs::path& file) {
   return true;
 }
 
-// Returns the real paths that match. glob(3) would take the folder's own name for a pattern too.
-std::vector<fs::path> find_matches(const fs::path& folder, const fs::path& pattern) {
-  std::vector paths{folder};
-  for (const auto& part : pattern) {
-    std::vector<fs::path> next;
-    for (const auto& path : paths) {
-      if (part.native().find('*') != std::string::npos) {
-        for (const auto& name : names_in(path).value_or(Names{})) {
-          if (matches(part.c_str(), name)) {
-            next.push_back(path / name);
-          }
-        }
-      } else if (std::error_code missing; fs::exists(path / part, missing)) {
-        next.push_back(path / part);
-      }
-    }
-    paths = std::move(next);
-  }
-  std::ranges::transform(paths, paths.begin(), resolved);
-  std::erase(paths, fs::path());
-  return paths;
-}
-
 class Search {
  public:
   void visit(const fs::path& installation) {

@@ -8,8 +8,8 @@
 #include <sstream>
 #include <system_error>
 
-#include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
+#include "drivers/sandbox/toolchain_homes.hpp"
 #include "drivers/sandbox/toolchain_settings.hpp"
 
 namespace troupe {
@@ -27,10 +27,6 @@ struct Toolchains {
 };
 
 bool has(const fs::path& folder, const char* name) { return !resolved(folder / name).empty(); }
-
-bool holds_home(const fs::path& folder) {
-  return folder == "/" || is_within(resolved(env_value("HOME").value_or("/")), folder);
-}
 
 void show_parts(const fs::path& root, std::initializer_list<const char*> names, Mounts& mounts) {
   for (const char* name : names) {
@@ -105,6 +101,9 @@ std::set<fs::path> system_installations() {
   for (const auto& name : names_in("/usr/local").value_or(Names{})) {
     installations.insert(fs::path("/usr/local") / name);
   }
+  for (auto& java : find_matches("/usr/lib/jvm", "*")) {
+    installations.insert(std::move(java));
+  }
   return installations;
 }
 
@@ -120,6 +119,7 @@ Mounts without_settings(Toolchains found) {
 
 Mounts search_path(const std::string& path_variable) {
   Toolchains found{.installations = system_installations()};
+  found.installations.merge(show_toolchain_homes(found.mounts));
   std::set<fs::path> linked;
   std::istringstream folders(path_variable);
   for (std::string folder; std::getline(folders, folder, ':');) {
@@ -164,14 +164,32 @@ Mounts recent_search(const std::string& path_variable) {
   return found;
 }
 
-}  // namespace
-
-fs::path rustup_home() {
-  return env_value("RUSTUP_HOME").value_or(env_value("HOME").value_or("") + "/.rustup");
+// Whether the way to `path` leads through the workspace, where anyone's link could redirect it.
+bool passes_through(const fs::path& path, const fs::path& workspace) {
+  fs::path way;
+  return !workspace.empty() && std::ranges::any_of(path, [&](const fs::path& part) {
+    way = resolved(way / part);
+    return is_within(way, workspace);
+  });
 }
 
-Mounts toolchain_mounts(const std::string& path_variable, const fs::path& executable) {
-  Toolchains found{recent_search(path_variable)};
+std::string path_outside(const std::string& path_variable, const fs::path& workspace) {
+  std::string outside;
+  std::istringstream folders(path_variable);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    outside += passes_through(folder, workspace) ? "" : folder + ':';
+  }
+  return outside;
+}
+
+}  // namespace
+
+Mounts toolchain_mounts(const std::string& path_variable, const fs::path& executable,
+                        const fs::path& workspace) {
+  Toolchains found{recent_search(path_outside(path_variable, workspace))};
+  if (passes_through(executable.parent_path(), workspace)) {
+    return found.mounts;
+  }
   show_program(executable, found);
   if (const auto start = read_regular_file(resolved(executable), 256);
       start && start->starts_with("#!")) {

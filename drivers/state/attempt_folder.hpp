@@ -42,6 +42,7 @@ class AttemptFolder {
   [[nodiscard]] Path event() const { return root_ / "event.json"; }
   [[nodiscard]] Path capsule() const { return root_ / "capsule.yaml"; }
   [[nodiscard]] Path notes() const { return root_ / "workspace.md"; }
+  [[nodiscard]] Path mounts_advice() const { return root_ / "mounts-advice.txt"; }
   [[nodiscard]] Path diff() const { return root_ / "changes.diff"; }
   [[nodiscard]] Path decisions() const { return root_ / "DECISIONS.md"; }
   [[nodiscard]] Path record() const { return root_ / "process.json"; }

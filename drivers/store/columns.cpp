@@ -18,6 +18,14 @@ VerdictColumns columns_of(const std::optional<Verdict>& verdict) {
   return {verdict->reason, verdict->message, verdict->exit_code, verdict->signal};
 }
 
+std::string column_of(const std::vector<RefusedHost>& hosts) {
+  std::string words;
+  for (const auto& host : hosts) {
+    words += (words.empty() ? "" : " ") + as_word(host);
+  }
+  return words;
+}
+
 void read_attempt(sql::Cursor& cursor, AttemptRecord& attempt) {
   auto& usage = attempt.usage;
   VerdictColumns end;
@@ -30,7 +38,7 @@ void read_attempt(sql::Cursor& cursor, AttemptRecord& attempt) {
               hosts, attempt.started_at, attempt.ended_at);
   for (const auto host : reading::split(hosts, ' ')) {
     if (!host.empty()) {
-      attempt.refused_hosts.emplace_back(host);
+      attempt.refused_hosts.push_back(refusal_from_word(host));
     }
   }
   attempt.verdict = end.with(attempt.state);

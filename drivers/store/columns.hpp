@@ -22,6 +22,8 @@ struct VerdictColumns {
 
 VerdictColumns columns_of(const std::optional<Verdict>& verdict);
 
+std::string column_of(const std::vector<RefusedHost>& hosts);
+
 // `read_attempt` reads these columns of the table `attempts`, which it knows as `a`.
 constexpr std::string_view attempt_columns =
     "a.number, a.node, a.state, a.reason, a.message, a.exit_code, a.signal, a.pid, a.keeper_pid, "

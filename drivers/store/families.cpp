@@ -139,8 +139,8 @@ auto attempt_values(const RunId& run, const StoredAttempt& attempt) {
       pids ? std::optional(pids->worker) : std::nullopt,
       pids ? std::optional(pids->keeper) : std::nullopt, usage.turns, usage.input_tokens,
       usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd,
-      usage.estimated, fmt::to_string(fmt::join(attempt.refused_hosts, " ")), attempt.ended_at,
-      attempt.loss, attempt.kept_usd);
+      usage.estimated, column_of(attempt.refused_hosts), attempt.ended_at, attempt.loss,
+      attempt.kept_usd);
 }
 
 constexpr std::string_view write_progress = R"(

@@ -9,6 +9,7 @@
 #include "drivers/store/columns.hpp"
 #include "drivers/store/queries.hpp"
 #include "drivers/store/reads.hpp"
+#include "drivers/store/runs.hpp"
 #include "drivers/store/spending.hpp"
 
 namespace troupe {
@@ -165,6 +166,9 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
   }
   run.verdict = end.with(run.state);
   run.attempts = load_attempts(tx, id);
+  if (!refused_hosts(run).empty()) {
+    run.network = load_spec(tx, id).value_or(RunSpec{}).network;
+  }
   run.refusals = decode<std::vector<ChainRefusal>>(refusals).value_or(run.refusals);
   if (has_ended(run.state)) {
     add_changes(tx, run);

@@ -59,13 +59,15 @@ Result<Done> store_entries(const Origin& origin, bool has_base) {
 Result<Workspace> create_views(Survey survey, const std::optional<Findings>& base) {
   auto& origin = survey.origin;
   const LayerFolder layer{origin.request.layer};
+  auto links = origin.request.target == ChangeTarget::folder ? survey.links : Paths{};
   if (base && origin.request.purpose == Purpose::review) {
     guard_reviewer(survey, *base);
   }
   guard_paths(survey);
   Workspace workspace{
       .mounts = {{SandboxMount::Kind::writable, origin.request.folder, layer.view()}},
-      .notes = notes_on(origin)};
+      .notes = notes_on(origin),
+      .links = std::move(links)};
   const auto show = [&](const std::vector<SandboxMount>& more) {
     workspace.mounts.insert(workspace.mounts.end(), more.begin(), more.end());
     return Done{};

@@ -54,6 +54,9 @@ struct Workspace {
   std::vector<SandboxMount> mounts;  // The first mount is the copy of the folder.
   std::map<std::string, std::string> env;
   std::string notes;  // This Markdown tells the job how its view differs from the folder.
+  // These are the symbolic links in a user's folder. Those of a checkout are left out, since its
+  // authors could learn from them what the machine has.
+  std::set<std::string> links;
 };
 
 // Creates a layer from the folder as it is now, whatever an earlier call or job has left.

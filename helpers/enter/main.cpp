@@ -109,7 +109,7 @@ bool drop_capabilities() {
 // Runs the sandbox's own copy of the runner, since a job can reach the file behind a process that
 // it sees, and this program's file lies on a writable mount.
 [[noreturn]] void become_runner(const char* workspace, char* mark, char** command) {
-  auto orders = encode_orders({});
+  auto orders = encode_orders({.in_sandbox = true});
   std::string name = "troupe-runner";
   std::vector<char*> argv{name.data(), orders.data()};
   for (; *command != nullptr; ++command) {

@@ -11,13 +11,22 @@
 namespace troupe::gateway {
 namespace {
 
-constexpr std::size_t max_refused_hosts = 12;
+constexpr std::size_t max_noted_hosts = 12;
 constexpr std::chrono::milliseconds heartbeat_interval{250};
 constexpr std::chrono::seconds hang_up_check_interval{1};
 
 const Usage& larger(const Usage& left, const Usage& right) {
   const auto size = [](const Usage& usage) { return std::pair(usage.cost_usd, usage.tokens()); };
   return size(left) < size(right) ? right : left;
+}
+
+template <class Host>
+bool add_if_new(std::vector<Host>& hosts, const Host& host) {
+  const bool adds = hosts.size() < max_noted_hosts && std::ranges::count(hosts, host) == 0;
+  if (adds) {
+    hosts.push_back(host);
+  }
+  return adds;
 }
 
 }  // namespace
@@ -110,11 +119,16 @@ void Ledger::stop(const CallFailure& failure) {
   stop_once(failure);
 }
 
-void Ledger::note_refused_host(const std::string& host) {
+void Ledger::note_refused_host(const RefusedHost& host) {
   const std::scoped_lock lock(mutex_);
-  auto& hosts = meter_.refused_hosts;
-  if (hosts.size() < max_refused_hosts && std::ranges::find(hosts, host) == hosts.end()) {
-    hosts.push_back(host);
+  if (add_if_new(meter_.refused_hosts, host)) {
+    report_change();
+  }
+}
+
+void Ledger::note_reached_host(const std::string& host) {
+  const std::scoped_lock lock(mutex_);
+  if (add_if_new(meter_.reached_hosts, host)) {
     report_change();
   }
 }

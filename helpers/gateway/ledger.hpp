@@ -46,7 +46,8 @@ class Ledger {
   void note_refusal(const std::string& message);
 
   void stop(const CallFailure& failure);
-  void note_refused_host(const std::string& host);
+  void note_refused_host(const RefusedHost& host);
+  void note_reached_host(const std::string& host);
   void send_heartbeat();
 
   // Writes the last Meter. No call is admitted after it, since the lock is never released.

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "drivers/posix/fd_passing.hpp"
+#include "helpers/gateway/loopback.hpp"
 #include "helpers/gateway/server.hpp"
 
 namespace {
@@ -36,7 +37,15 @@ int main() {
     return 1;
   }
   gateway::Ledger ledger(plan->allowance, gateway_fd::meter);
+  const auto ports = loopback_ports(plan->network);
   gateway::Server server(std::move(*plan), ledger);
+  for (const auto& port : ports) {
+    if (auto socket = gateway::open_loopback_port(port)) {
+      std::thread([&, open = std::move(socket)] {
+        server.forward(open, port.destination);
+      }).detach();
+    }
+  }
   const Fd listener = receive_descriptor(gateway_fd::runner);
   if (listener) {
     std::thread([&] { server.serve(listener); }).detach();

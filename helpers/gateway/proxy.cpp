@@ -1,11 +1,10 @@
 #include "helpers/gateway/proxy.hpp"
 
-#include <memory>
-
-#include <netdb.h>
+#include <netinet/in.h>
 #include <netinet/tcp.h>
 
-#include "drivers/http/addresses.hpp"
+#include "drivers/http/resolver.hpp"
+#include "drivers/posix/files.hpp"
 #include "helpers/gateway/rules/proxy_policy.hpp"
 #include "helpers/gateway/tunnel.hpp"
 
@@ -14,66 +13,79 @@ namespace {
 
 constexpr timeval connect_limit{.tv_sec = 10};  // This limit applies to each address.
 
-Result<Fd> connect_to(const addrinfo& address) {
-  Fd socket(::socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+void send_without_delay(const Fd& socket) {
   const int on = 1;
   ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+}
+
+Result<Fd> connect_to(const SocketAddress& address) {
+  Fd socket(::socket(address.family(), SOCK_STREAM | SOCK_CLOEXEC, 0));
+  send_without_delay(socket);
   ::setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &connect_limit, sizeof connect_limit);
-  if (::connect(socket.get(), address.ai_addr, address.ai_addrlen) != 0) {
+  if (::connect(socket.get(), address.get(), address.size()) != 0) {
     errno = errno == EINPROGRESS ? ETIMEDOUT : errno;
     return system_failure("connect");
   }
   return socket;
 }
 
+const std::string& hosts_file() {
+  static const auto text = read_regular_file("/etc/hosts", 64UL << 10).value_or("");
+  return text;
+}
+
 // The name is resolved once, so the addresses that are checked are those that are connected to.
-Checked<Fd> connect_if_public(const Destination& destination) {
-  const auto& host = destination.host;
-  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* first = nullptr;
-  const auto port = std::to_string(destination.port);
-  if (const int error = ::getaddrinfo(host.c_str(), port.c_str(), &hints, &first); error != 0) {
-    return reject(502, host + ": cannot resolve: " + ::gai_strerror(error));
+Checked<Fd> connect_if_allowed(const HostPort& destination, const Network& network,
+                               Ledger& ledger) {
+  const auto refuse_host = [&](const RefusedHost& refused) {
+    ledger.note_refused_host(refused);
+    return reject(403, why_refused(refused));
+  };
+  if (!is_listed(network, destination)) {
+    return refuse_host(refusal_of_unlisted(destination, hosts_file()));
   }
-  const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> owner(first, ::freeaddrinfo);
-  for (const auto* each = first; each != nullptr; each = each->ai_next) {
-    if (!is_public(address_of(*each->ai_addr))) {
-      return reject(403, host + " has an address that is not public, which needs `network: open`");
-    }
+  const auto addresses = resolve_host(destination.host);
+  if (!addresses) {
+    return reject(502, addresses.error().message);
+  }
+  if (const auto refused = refusal_of_listed(network, destination, *addresses)) {
+    return refuse_host(*refused);
   }
   std::string cause;
-  for (const auto* each = first; each != nullptr; each = each->ai_next) {
-    auto socket = connect_to(*each);
+  for (const auto& address : *addresses) {
+    auto socket = connect_to({address, destination.port});
     if (socket) {
+      ledger.note_reached_host(entry_for(destination));
       return std::move(*socket);
     }
     cause = socket.error().message;
   }
-  return reject(502, host + ": " + cause);
+  return reject(502, destination.host + ": " + cause);
 }
 
 }  // namespace
 
-std::optional<Rejection> serve_proxy_request(const RequestHead& head,
-                                             const std::vector<std::string>& hosts,
+std::optional<Rejection> serve_proxy_request(const RequestHead& head, const Network& network,
                                              JobConnection& job, Ledger& ledger) {
   const auto request = read_proxy_request(head);
   if (!request) {
     return request.error();
   }
-  // The list is checked before the name is resolved, since a look-up can itself carry data out.
-  if (!is_listed(hosts, request->destination)) {
-    const auto entry = entry_for(request->destination);
-    ledger.note_refused_host(entry);
-    return Rejection{403, entry + " is not in this run's `network`"};
-  }
-  const auto remote = connect_if_public(request->destination);
+  const auto remote = connect_if_allowed(request->destination, network, ledger);
   if (!remote) {
     return remote.error();
   }
   const auto* greeting = request->head.empty() ? "HTTP/1.1 200 Connection established\r\n\r\n" : "";
   run_tunnel({job.socket(), greeting}, {remote->get(), request->head + job.take_unread()});
   return std::nullopt;
+}
+
+void forward_connection(const Fd& job, const HostPort& destination, const Network& network,
+                        Ledger& ledger) {
+  if (const auto remote = connect_if_allowed(destination, network, ledger)) {
+    send_without_delay(job);
+    run_tunnel({job.get()}, {remote->get()});
+  }
 }
 
 }  // namespace troupe::gateway

@@ -17,25 +17,36 @@ namespace {
 // When descriptors or threads run out, the server can only wait for some connections to end.
 void pause_for_resources() { std::this_thread::sleep_for(std::chrono::milliseconds(50)); }
 
-Fd accept_connection(const Fd& listener) {
-  while (true) {
-    pollfd waiting{.fd = listener.get(), .events = POLLIN};  // The listener may be non-blocking.
-    ::poll(&waiting, 1, -1);
-    if (Fd socket(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)); socket) {
-      return socket;
-    }
-    pause_for_resources();
-  }
+void await_connection(const Fd& listener) {
+  pollfd waiting{.fd = listener.get(), .events = POLLIN};
+  ::poll(&waiting, 1, -1);
 }
 
 }  // namespace
 
 void Server::serve(const Fd& listener) {
+  accept_all(listener, [this](Fd socket) { serve_connection(std::move(socket)); });
+}
+
+void Server::forward(const Fd& listener, const HostPort& destination) {
+  accept_all(listener, [&](const Fd& socket) {
+    forward_connection(socket, destination, plan_.network, ledger_);
+  });
+}
+
+// A listener takes a place only once a connection waits, so idle listeners hold none.
+void Server::accept_all(const Fd& listener, const std::function<void(Fd)>& handle) {
   while (true) {
+    await_connection(listener);
     auto place = std::make_unique<Capacity::Share>(connections_, 1);
+    Fd accepted(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    if (!accepted) {
+      pause_for_resources();
+      continue;
+    }
     try {
-      std::thread([this, held = std::move(place), socket = accept_connection(listener)]() mutable {
-        serve_connection(std::move(socket));
+      std::thread([&handle, held = std::move(place), socket = std::move(accepted)]() mutable {
+        handle(std::move(socket));
       }).detach();
     } catch (const std::system_error&) {
       pause_for_resources();
@@ -58,7 +69,7 @@ std::optional<Rejection> Server::answer(JobConnection& job) {
     return head.error();
   }
   if (is_proxy_request(*head)) {
-    return plan_.proxies ? serve_proxy_request(*head, plan_.hosts, job, ledger_)
+    return plan_.proxies ? serve_proxy_request(*head, plan_.network, job, ledger_)
                          : Rejection{403, "this run has no proxy"};
   }
   if (model_locked_) {

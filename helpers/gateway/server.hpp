@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include "helpers/gateway/ledger.hpp"
 #include "helpers/gateway/model_call.hpp"
 #include "helpers/gateway/rules/request_policy.hpp"
+#include "messages/network_rules.hpp"
 
 namespace troupe::gateway {
 
@@ -20,9 +22,13 @@ class Server {
 
   [[noreturn]] void serve(const Fd& listener);
 
+  // Tunnels every connection to the listener to that one destination.
+  [[noreturn]] void forward(const Fd& listener, const HostPort& destination);
+
   void unlock_model() { model_locked_ = false; }
 
  private:
+  [[noreturn]] void accept_all(const Fd& listener, const std::function<void(Fd)>& handle);
   void serve_connection(Fd socket);
   std::optional<Rejection> answer(JobConnection& job);
   std::optional<Rejection> call_model(const RequestHead& head, JobConnection& job);

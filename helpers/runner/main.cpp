@@ -18,6 +18,7 @@
 #include "helpers/runner/gateway_port.hpp"
 #include "helpers/runner/process_limit.hpp"
 #include "helpers/runner/sessions.hpp"
+#include "helpers/runner/tool_variables.hpp"
 #include "helpers/runner/when_command.hpp"
 
 namespace troupe {
@@ -116,6 +117,12 @@ int run(const std::vector<std::string>& args) {
   }
   Program worker{.argv = {args.begin() + 1, args.end()}, .env = own_environment(), .cwd = "."};
   auto ready = orders->in_container ? start_in_container(worker) : Done{};
+  if (orders->in_sandbox) {
+    point_java_at_home(worker);
+  }
+  if (orders->in_sandbox && !orders->protocol) {
+    keep_gradle_from_lingering(worker);
+  }
   if (ready && orders->has_gateway) {
     ready = open_gateway_port(*orders, worker);
   }

@@ -9,6 +9,7 @@ TROUPE_TEST_GITEA   the folder that holds Gitea and its prepared database, likew
 TROUPE_TEST_WEBHOOKS  the folder that holds GitHub's example payloads, likewise
 TROUPE_TEST_IMAGES  the folder that holds the container images, which it makes
 TROUPE_TEST_RELEASED  the build of the last release, which scripts/test --all makes
+TROUPE_TEST_MAVEN, TROUPE_TEST_GRADLE  the folders that hold mvn 3.9 and gradle, which it installs
 TROUPE_TEST_SEED    the seed of the tests that kill at random or run random scripts
 TROUPE_TEST_SCRIPT  the number of the one random script to run
 """

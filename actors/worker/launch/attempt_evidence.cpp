@@ -6,6 +6,7 @@
 #include "actors/worker/launch/launch.hpp"
 #include "drivers/attempts/exit_marker.hpp"
 #include "drivers/attempts/outbox.hpp"
+#include "drivers/posix/files.hpp"
 #include "drivers/sandbox/container.hpp"
 #include "drivers/secrets/secret_mask.hpp"
 #include "drivers/secrets/secrets.hpp"
@@ -55,6 +56,7 @@ Result<Evidence> collect_evidence(const Assignment& job, const std::filesystem::
     return failure_of(marker);
   }
   evidence.marker = std::move(*marker);
+  evidence.mounts_advice = read_regular_file(folder.mounts_advice(), 16UL << 10).value_or("");
   evidence.has_outbox = !is_outbox_empty(folder);
   drop_family_files(job, evidence, state);
   return evidence;

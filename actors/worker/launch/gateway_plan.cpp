@@ -164,21 +164,21 @@ Checked<std::optional<GatewayPlan>> plan_gateway(const LaunchContext& context,
   const auto& spec = context.job.spec;
   const bool is_agent = context.driver.protocol.has_value();
   GatewayPlan plan{.allowance = what_is_left(spec, context.job.used),
-                   .proxies = context.config.sandbox != Sandbox::none && !spec.network.open,
-                   .hosts = spec.network.hosts};
+                   .proxies = context.config.sandbox != Sandbox::none && !spec.network.open};
   if (auto upstream = reach_model(context)) {
     point_at_model(*upstream, is_agent, command);
     plan.upstream = std::move(*upstream);
   } else if (!can_run_without_model(context, upstream.error().reason)) {
     return failure_of(upstream);
   }
-  if (!is_agent && !plan.upstream && (!plan.proxies || plan.hosts.empty())) {
+  if (!is_agent && !plan.upstream && (!plan.proxies || !spec.network.lists_any())) {
     return std::optional<GatewayPlan>();
   }
   // The proxy is set even with no host to allow, so that the record can name those that the job
   // asked for.
   if (plan.proxies) {
     point_at_proxy(command);
+    command.proxy = plan.network = spec.network;
   }
   return plan;
 }

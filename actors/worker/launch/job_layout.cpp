@@ -6,9 +6,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "actors/worker/launch/node_preload.hpp"
 #include "config/placeholders.hpp"
 #include "drivers/git/digest.hpp"
+#include "drivers/keeper/runner_orders.hpp"
 #include "drivers/posix/files.hpp"
+#include "drivers/sandbox/missing_paths.hpp"
+#include "drivers/sandbox/toolchain_homes.hpp"
 #include "drivers/sandbox/toolchains.hpp"
 #include "drivers/secrets/secrets.hpp"
 #include "drivers/state/checkout_folder.hpp"
@@ -85,7 +89,7 @@ Mounts program_mounts(const LaunchContext& context, const WorkerCommand& command
   const auto path = command.env.contains("PATH") ? command.env.at("PATH") : "";
   auto mounts = context.job.spec.image
                     ? mounts_for_image(program, context.host.helpers, context.config.root)
-                    : toolchain_mounts(path, program);
+                    : toolchain_mounts(path, program, context.workspace);
   show_path(context.host.runner(), mounts);
   for (const auto& file : command.reads) {
     show_path(file, mounts);
@@ -125,13 +129,13 @@ Checked<Mounts> granted_mounts(const RunSpec& spec) {
   return mounts;
 }
 
-// rustup looks for its toolchains in the home, and insists on writing beside them.
-void link_rustup(const Mounts& mounts, const fs::path& home, AttemptFiles& attempt_files) {
-  if (is_covered(rustup_home() / "toolchains", mounts)) {
-    attempt_files.folders.push_back(home / ".rustup");
-    for (const char* name : {"toolchains", "settings.toml"}) {
-      attempt_files.links[home / ".rustup" / name] = rustup_home() / name;
+void link_toolchains(const Mounts& mounts, const fs::path& home, AttemptFiles& attempt_files) {
+  for (const auto& [link, target] : toolchain_links(mounts)) {
+    auto folder = home;
+    for (const auto& part : link.parent_path()) {
+      attempt_files.folders.push_back(folder /= part);
     }
+    attempt_files.links[home / link] = target;
   }
 }
 
@@ -207,6 +211,26 @@ LayerRequest layer_request(const LaunchContext& context, const SandboxSupport& s
   return request;
 }
 
+// Tells the job what its workspace lacks, and leaves any advice on `mounts` for the verdict.
+Result<Done> write_notes(const JobSandbox& sandbox, const Workspace& workspace) {
+  const auto& folder = sandbox.layer->folder;
+  // An image has a system of its own, so the host's is never missing.
+  auto shown = system_mounts();
+  append(shown, sandbox.layout.mounts);
+  shown.push_back({.target = folder});
+  const auto advice =
+      mounts_advice(missing_paths(folder, workspace.links, shown, sandbox.hidden), sandbox.granted);
+  const auto notes = read_regular_file(sandbox.notes_file, SIZE_MAX).value_or("") + workspace.notes;
+  if (advice.empty()) {
+    return write_file(sandbox.notes_file, notes);
+  }
+  const AttemptFolder attempt(sandbox.notes_file.parent_path());
+  return write_file(attempt.mounts_advice(), advice).and_then([&](Done) {
+    return write_file(sandbox.notes_file,
+                      notes + "Only the operator can mend this: " + advice + "\n\n");
+  });
+}
+
 }  // namespace
 
 std::set<fs::path> hidden_paths(const LaunchContext& context) {
@@ -247,7 +271,8 @@ Checked<JobSandbox> plan_sandbox(const LaunchContext& context, const SandboxSupp
       .layout = {job.spec.image ? Mounts{} : system_mounts(), command.cwd, job.spec.network.open},
       .hidden = hidden_paths(context),
       .blank = folder.blank(),
-      .notes_file = folder.notes()};
+      .notes_file = folder.notes(),
+      .granted = job.spec.mounts};
   auto wanted = program_mounts(context, command);
   for (const auto& mount : job.spec.mounts) {
     show_path(mount.path, wanted);  // The path may lead through a link.
@@ -265,7 +290,10 @@ Checked<JobSandbox> plan_sandbox(const LaunchContext& context, const SandboxSupp
       leave_out(path, mounts);
     }
   }
-  link_rustup(mounts, folder.home(), attempt_files);
+  link_toolchains(mounts, folder.home(), attempt_files);
+  if (command.proxy) {
+    attempt_files.files[folder.root() / node_preload_name] = node_preload;
+  }
   const auto hidden_settings = reveal_settings(context, mounts);
   if (!hidden_settings.empty()) {
     attempt_files.files[folder.notes()] += fmt::format(
@@ -290,11 +318,7 @@ Result<SandboxLayout> build_sandbox(JobSandbox sandbox, std::vector<std::string>
   auto others = mounts;
   if (sandbox.layer) {
     const auto workspace = create_layer(*sandbox.layer);
-    const auto told =
-        workspace ? write_file(sandbox.notes_file,
-                               read_regular_file(sandbox.notes_file, SIZE_MAX).value_or("") +
-                                   workspace->notes)
-                  : failure_of(workspace);
+    const auto told = workspace ? write_notes(sandbox, *workspace) : failure_of(workspace);
     if (!told) {
       return failure_of(told);
     }

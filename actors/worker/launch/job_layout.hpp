@@ -27,6 +27,7 @@ struct JobSandbox {
   std::set<std::filesystem::path> hidden;
   std::filesystem::path blank;       // This empty file is mounted over each hidden one.
   std::filesystem::path notes_file;  // The layer adds its own notes to it.
+  std::vector<Mount> granted;        // These are the run's own `mounts`.
 };
 
 constexpr Purpose purpose_of(Role role) {

@@ -77,8 +77,10 @@ void put_under_runner(KeeperPlan& plan, const LaunchContext& context, const Work
                       .marked_files = command.marked_files,
                       .sessions = command.sessions,
                       .conversation = context.folder.conversation(),
-                      .in_container = context.job.spec.image.has_value()};
-  if (context.config.sandbox != Sandbox::none && !orders.in_container) {
+                      .in_container = context.job.spec.image.has_value(),
+                      .in_sandbox = context.config.sandbox != Sandbox::none,
+                      .proxy = command.proxy};
+  if (orders.in_sandbox && !orders.in_container) {
     orders.max_processes = plan.limits.processes;
   }
   if (runs_when) {

@@ -12,6 +12,7 @@
 #include "app/cli/text/table.hpp"
 #include "drivers/posix/printable.hpp"
 #include "drivers/state/attempt_folder.hpp"
+#include "messages/network_advice.hpp"
 
 namespace troupe {
 namespace {
@@ -150,12 +151,9 @@ std::string changes_text(const RunRecord& run) {
 }
 
 std::string hosts_text(const RunRecord& run) {
-  const auto hosts = refused_hosts(run);
-  return hosts.empty() ? ""
-                       : fmt::format(
-                             "the job was refused these hosts; to allow them, give the run\n"
-                             "  network: [\"{}\"]\n",
-                             fmt::join(hosts, "\", \""));
+  const auto [refused, line] = network_advice(run.network.value_or(Network{}), refused_hosts(run));
+  return (refused.empty() ? "" : "the job was refused these hosts: " + refused + '\n') +
+         (line.empty() ? "" : "to allow them, give the run\n  " + line + '\n');
 }
 
 std::string event_text(const Event& event) {

@@ -9,6 +9,7 @@
 #include "app/console/layout/parts.hpp"
 #include "app/console/layout/wording.hpp"
 #include "drivers/state/attempt_folder.hpp"
+#include "messages/network_advice.hpp"
 
 namespace troupe::console {
 namespace {
@@ -183,6 +184,9 @@ void write_summary(Writer& out, const OpenedRun& detail, Instant now) {
     out.fact("in all", usage_text(*run.family_usage));
   }
   write_changes(out, run.changes);
+  const auto advice = network_advice(run.network.value_or(Network{}), refused_hosts(run));
+  out.fact("blocked", advice.refused, Tone::warning);
+  out.fact("to allow", advice.line);
   for (const auto& [file, reason, message] : run.refusals | std::views::take(10)) {
     out.fact("refused", fmt::format("{} ({}): {}", file, name_of(reason), message), Tone::warning);
   }

@@ -434,20 +434,21 @@ class Proxy(GatewayTest):
         namespaces.add_loopback_address(self.PUBLIC)
         self.site = Provider(answer([b"page"]), address=("0.0.0.0", 443))
         listed = ["listed.test", "private.test", "loopback.test", "mixed.test", "other.test:8443"]
-        self.gateway = Gateway({"proxies": True, "hosts": listed}).listen()
+        self.gateway = Gateway({"proxies": True, "network": {"hosts": listed}}).listen()
 
     def status_of(self, target):
         request = f"CONNECT {target} HTTP/1.1\r\nConnection: close\r\n\r\n"
         return int(self.gateway.send_raw(request.encode()).split()[1])
 
-    def test_a_listed_host_is_tunnelled_with_no_sign_of_life(self):
+    def test_a_listed_host_is_tunnelled_and_noted_once(self):
         connection = self.gateway.connect()
         connection.set_tunnel("Listed.test", 443)
         for body in [b"", b"x" * 5_000_000]:
             connection.request("POST", "/path", body)
             self.assertEqual(connection.getresponse().read(), b"page")
             self.assertEqual(self.site.requests[-1]["body"], body)
-        self.assertEqual(self.gateway.lines(), [])
+        self.assertEqual(len(self.gateway.lines()), 1)  # Traffic is no sign of life.
+        self.assert_has(self.gateway.meter(), reached_hosts=["listed.test"])
 
     def test_plain_http_is_passed_on_for_the_host_that_was_checked(self):
         site = Provider(answer([b"plain"]), address=(self.PUBLIC, 80))
@@ -468,9 +469,11 @@ class Proxy(GatewayTest):
         self.assert_has(self.gateway.meter(), refused_hosts=noted)
 
     def test_a_listed_name_must_have_only_public_addresses(self):
-        for host in ["private.test", "loopback.test", "mixed.test"]:
+        hosts = ["private.test", "loopback.test", "mixed.test"]
+        for host in hosts:
             self.assertEqual(self.status_of(f"{host}:443"), 403, host)
-        self.assert_has(self.gateway.end(), refused_hosts=[])
+        noted = [f"{host}=private" for host in hosts]
+        self.assert_has(self.gateway.end(), refused_hosts=noted, reached_hosts=[])
 
     def test_a_listed_host_that_is_down_is_a_502(self):
         self.assertEqual(self.status_of("other.test:8443"), 502)

@@ -43,9 +43,10 @@ def keep_only_loopback():
 
 
 @users.original_rights()
-def add_loopback_address(address):
+def add_loopback_address(address, alias=1):
+    name = f"lo:{alias}".encode()
     with socket.socket() as handle:
-        request = struct.pack("16sHH4s16x", b"lo:1", socket.AF_INET, 0, socket.inet_aton(address))
+        request = struct.pack("16sHH4s16x", name, socket.AF_INET, 0, socket.inet_aton(address))
         fcntl.ioctl(handle, SIOCSIFADDR, request)
 
 

@@ -89,7 +89,7 @@ triggers:
       skillsDir: skills
       extensions: [tools.js]
       packages: false
-      network: [packages.example.com]
+      network: [public, "*.example.com:8443", {host: packages.example.com, private: true}]
       mounts: [data, {path: cache, writable: true}]
       allowChanges: [.github]
       reveal: [.env.test]

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "drivers/http/addresses.hpp"
 #include "helpers/gateway/rules/proxy_policy.hpp"
+#include "messages/addresses.hpp"
 
 namespace troupe::gateway {
 namespace {
@@ -43,27 +43,18 @@ TEST(Addresses, LoopbackHosts) {
   }
 }
 
-bool may_connect(const std::string& target) {
-  const auto request = read_proxy_request({"CONNECT", target});
-  return request && is_listed({"A.test", "b.test:8443"}, request->destination);
-}
-
-TEST(ProxyPolicy, AnEntryAllowsOneHostOnItsPortOrTheWebs) {
-  for (const auto* target : {"a.test:443", "a.test:80", "A.TEST.:443", "b.test:8443"}) {
-    EXPECT_TRUE(may_connect(target)) << target;
-  }
-  for (const auto* target : {"a.test:22", "b.test:443", "x.a.test:443", "xa.test:443", "a.test:0",
-                             "a.test:65979", "a.test:443@c.test", "a.test..:443", ":443"}) {
-    EXPECT_FALSE(may_connect(target)) << target;
-  }
-}
-
-TEST(ProxyPolicy, OnlyAWellFormedNameIsRead) {
-  for (const auto* target : {"http://a.test@c.test/", "http://[::1]/", "http://a\x1b.test/",
+TEST(ProxyPolicy, OnlyAWellFormedHostIsRead) {
+  for (const auto* target : {"http://a.test@c.test/", "http://*.a.test/", "http://a\x1b.test/",
                              "http:///", "https://a.test/", "*"}) {
     EXPECT_FALSE(read_proxy_request({"GET", target})) << target;
   }
+  for (const auto* target : {"a.test:0", "a.test:65979", "a.test:443@c.test", "a.test..:443",
+                             ":443", "[fe80::1%eth0]:443", "0x7f.1:443"}) {
+    EXPECT_FALSE(read_proxy_request({"CONNECT", target})) << target;
+  }
   EXPECT_FALSE(read_proxy_request({"CONNECT", std::string(254, 'a') + ":443"}));
+  EXPECT_EQ(read_proxy_request({"GET", "http://[0::1]/"}).value().destination,
+            (HostPort{"::1", 80}));
 }
 
 TEST(ProxyPolicy, APlainRequestIsRewrittenForItsOrigin) {

@@ -166,10 +166,10 @@ TEST_F(KeeperFiles, TheFirstRecordFormatStaysReadable) {
   EXPECT_EQ(kind, WorkerKind::agent);
   EXPECT_THAT(pids, testing::FieldsAre(2, 1));
   EXPECT_THAT(agent, testing::FieldsAre(Reason::stop, "m", 9));
-  EXPECT_THAT(
-      meter.value(),
-      testing::FieldsAre(Usage{1, 2, 3, 4, 5, 0.5, true}, Reason::turn_budget, "b", true,
-                         testing::ElementsAre("h"), Usage{}, "", testing::Eq(std::nullopt), ""));
+  EXPECT_THAT(meter.value(),
+              testing::FieldsAre(Usage{1, 2, 3, 4, 5, 0.5, true}, Reason::turn_budget, "b", true,
+                                 testing::ElementsAre(RefusedHost{"h"}), Usage{}, "",
+                                 testing::Eq(std::nullopt), "", testing::IsEmpty()));
   EXPECT_THAT(end.value(),
               testing::FieldsAre(Instant(7ms),
                                  testing::Optional(testing::FieldsAre(Reason::launch_failed, "r")),

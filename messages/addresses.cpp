@@ -1,17 +1,15 @@
-#include "drivers/http/addresses.hpp"
+#include "messages/addresses.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <string_view>
 
 #include <arpa/inet.h>
-#include <boost/algorithm/string/case_conv.hpp>
 
 #include "messages/text/strings.hpp"
 
-namespace troupe::gateway {
+namespace troupe {
 namespace {
-
-constexpr std::size_t ipv4_offset = 12;
 
 // These blocks are from IANA's registries of special-purpose addresses.
 constexpr auto special_blocks = std::to_array<std::string_view>({
@@ -55,9 +53,17 @@ bool is_in(const Address& address, std::string_view block) {
   return true;
 }
 
+// A NAT64 address leads to the IPv4 address at its end.
+Address behind_nat64(const Address& address) {
+  return is_in(address, "64:ff9b::/96") ? mapped(&address[ipv4_offset]) : address;
+}
+
 }  // namespace
 
 std::optional<Address> parse_address(const std::string& text) {
+  if (text.find('\0') != std::string::npos) {
+    return std::nullopt;
+  }
   if (in_addr ipv4{}; ::inet_pton(AF_INET, text.c_str(), &ipv4) == 1) {
     return mapped(&ipv4);
   }
@@ -67,6 +73,16 @@ std::optional<Address> parse_address(const std::string& text) {
   return std::nullopt;
 }
 
+std::string address_text(const Address& address) {
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  const bool ipv4 = is_ipv4(address);
+  ::inet_ntop(ipv4 ? AF_INET : AF_INET6, &address[ipv4 ? ipv4_offset : 0], text.data(),
+              INET6_ADDRSTRLEN);
+  return text.data();
+}
+
+bool is_ipv4(const Address& address) { return is_in(address, "0.0.0.0/0"); }
+
 Address address_of(const sockaddr& socket_address) {
   if (socket_address.sa_family == AF_INET) {
     return mapped(&reinterpret_cast<const sockaddr_in&>(socket_address).sin_addr);
@@ -75,21 +91,22 @@ Address address_of(const sockaddr& socket_address) {
 }
 
 bool is_public(const Address& address) {
-  if (is_in(address, "64:ff9b::/96")) {  // NAT64 leads to the IPv4 address at its end.
-    return is_public(mapped(&address[ipv4_offset]));
-  }
-  const auto holds_it = [&](std::string_view block) { return is_in(address, block); };
-  return (holds_it("0.0.0.0/0") || holds_it("2000::/3")) &&
-         std::ranges::none_of(special_blocks, holds_it);
+  const auto real = behind_nat64(address);
+  const auto holds_it = [&](std::string_view block) { return is_in(real, block); };
+  return (is_ipv4(real) || holds_it("2000::/3")) && std::ranges::none_of(special_blocks, holds_it);
+}
+
+bool is_link_local(const Address& address) {
+  return is_in(behind_nat64(address), "169.254.0.0/16") || is_in(address, "fe80::/10");
 }
 
 bool is_loopback_host(const std::string& host) {
-  const auto name = boost::to_lower_copy(
-      std::string(host.starts_with('[') ? host.substr(1, host.size() - 2) : host));
+  const auto name =
+      reading::lower_case(host.starts_with('[') ? host.substr(1, host.size() - 2) : host);
   if (const auto address = parse_address(name)) {
     return is_in(*address, "127.0.0.0/8") || is_in(*address, "::1/128");
   }
   return name == "localhost" || name.ends_with(".localhost");
 }
 
-}  // namespace troupe::gateway
+}  // namespace troupe
