@@ -1,7 +1,6 @@
 #include "config/named_paths.hpp"
 
 #include "config/placeholders.hpp"
-#include "config/provider_secrets.hpp"
 
 namespace troupe::reading {
 namespace {
@@ -37,6 +36,12 @@ void note_secret(const std::optional<SecretRef>& secret, Config& config) {
   }
 }
 
+void note_secrets(const std::map<std::string, EnvValue>& values, Config& config) {
+  for (const auto& [name, secret] : secrets_among(values)) {
+    note_secret(secret, config);
+  }
+}
+
 void note_run(const RunSpec& spec, Config& config) {
   note_executable(spec.executable.value_or(""), config);
   if (spec.skills_dir) {
@@ -46,10 +51,11 @@ void note_run(const RunSpec& spec, Config& config) {
   for (const auto& mount : spec.mounts) {
     config.named_paths.insert(mount.path);
   }
-  for (const auto& [name, value] : spec.env) {
-    if (const auto* secret = std::get_if<SecretRef>(&value)) {
-      note_secret(*secret, config);
-    }
+  note_secrets(spec.env, config);
+  for (const auto& [name, server] : spec.mcp) {
+    note_executable(server.command, config);
+    note_secrets(server.env, config);
+    note_secrets(server.headers, config);
   }
 }
 
@@ -98,9 +104,7 @@ void note_named_paths(Config& config) {
   }
   for (const auto& [name, provider] : config.providers) {
     note_secret(provider.key, config);
-    for (const auto& [header, secret] : secret_headers(provider)) {
-      note_secret(secret, config);
-    }
+    note_secrets(provider.headers, config);
   }
   if (config.cluster) {
     note_cluster(*config.cluster, config);

@@ -47,12 +47,12 @@ void read_from_rule(Fields& fields, const Config& config, RunRequest& request) {
 }
 
 // Such a command would run outside the sandbox, and past the policy for `troupe exec`.
-void forbid_new_commands(const Value& env, const RunSpec& spec, const Config& config) {
-  for (const auto& [name, value] : spec.env) {
-    const auto* secret = std::get_if<SecretRef>(&value);
-    if (secret != nullptr && secret->source == SecretRef::Source::command &&
-        std::ranges::count(config.secrets, *secret) == 0) {
-      env.member(name).reject(
+void forbid_new_commands(const Value& block, const std::map<std::string, EnvValue>& values,
+                         const Config& config) {
+  for (const auto& [name, secret] : secrets_among(values)) {
+    if (secret.source == SecretRef::Source::command &&
+        std::ranges::count(config.secrets, secret) == 0) {
+      block.member(name).reject(
           "has a command that the config does not name; only the config can add one");
     }
   }
@@ -68,7 +68,12 @@ void read_request(Fields& fields, const Config& config, RunRequest& request) {
     return;
   }
   request.spec = read_run(fields, config);
-  forbid_new_commands(fields["env"], request.spec, config);
+  forbid_new_commands(fields["env"], request.spec.env, config);
+  for (const auto& [name, server] : request.spec.mcp) {
+    const auto written = fields["mcp"].member(name);
+    forbid_new_commands(written.member("env"), server.env, config);
+    forbid_new_commands(written.member("headers"), server.headers, config);
+  }
   fields.forbid("whileOpen", "applies only to a cron rule; remove it");
   request.repositories = read_repository_choice(fields, config, request.spec);
   forbid_event_keys(fields, request.spec);

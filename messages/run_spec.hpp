@@ -37,6 +37,21 @@ constexpr auto names(SecretRef::Source /*tag*/) {
 
 using EnvValue = std::variant<std::string, SecretRef>;
 
+// Returns those variables or headers whose values are secrets, by their names.
+std::map<std::string, SecretRef> secrets_among(const std::map<std::string, EnvValue>& values);
+
+// An MCP server is either a command that runs in the job, or a URL that the gateway calls.
+struct McpServer {
+  std::string command;  // This is a path, or a bare name to find on the job's PATH.
+  std::vector<std::string> args;
+  std::map<std::string, EnvValue> env;
+  std::string url;
+  std::map<std::string, EnvValue> headers;  // The names are in lower case.
+  Duration start_timeout = std::chrono::minutes(1);
+
+  friend bool operator==(const McpServer&, const McpServer&) = default;
+};
+
 struct ModelRef {
   // This is empty when the run names no provider, which only a plain worker can use.
   std::string provider;
@@ -83,6 +98,8 @@ struct RunSpec {
   std::optional<std::filesystem::path> skills_dir;
   std::vector<std::filesystem::path> extensions;
   bool packages = true;
+  std::vector<std::string> args;  // These are added to the driver's command line.
+  std::map<std::string, McpServer> mcp;
 
   std::optional<std::int64_t> max_turns;
   std::optional<std::int64_t> max_tokens;

@@ -126,7 +126,10 @@ class Stepper {
     if (executable || (driver && driver != spec.driver)) {
       spec.executable = executable;
     }
-    spec.driver = driver.value_or(spec.driver);
+    if (driver && driver != spec.driver) {
+      spec.driver = *driver;
+      spec.args.clear();
+    }
     spec.model = model ? model : spec.model;
     auto& started = loop_.outcomes.back().passes;
     auto& pass = start(Role::pass, std::move(spec), fmt::format("{}/{}", id, started.size() + 1));

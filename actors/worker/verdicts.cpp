@@ -73,8 +73,9 @@ Verdict judge_when(const WhenStop& stop) {
 
 Verdict agent_result(Reason reason, const std::string& message) {
   const int code = agent_exit_code(reason);
-  // The runner gives these two only before the agent has been set to work.
-  const bool free = reason == Reason::command_unregistered || reason == Reason::config;
+  // The runner gives these only before the agent has been set to work.
+  const bool free = reason == Reason::command_unregistered || reason == Reason::config ||
+                    reason == Reason::mcp_failed;
   const auto unsuccessful = free ? RunState::refused : RunState::failed;
   return {code == 0 ? RunState::completed : unsuccessful, reason, message, code};
 }

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "config/provider_secrets.hpp"
 #include "drivers/agents/model_access.hpp"
 #include "drivers/secrets/secrets.hpp"
 
@@ -36,7 +35,7 @@ std::map<std::string, SecretRef> needed_secrets(const Config& config) {
     if (provider->key) {
       secrets.emplace(key + "key", *provider->key);
     }
-    for (const auto& [name, secret] : secret_headers(*provider)) {
+    for (const auto& [name, secret] : secrets_among(provider->headers)) {
       secrets.emplace(fmt::format("{}headers.{}", key, name), secret);
     }
   }

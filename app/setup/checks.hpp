@@ -54,6 +54,9 @@ void check_runs(const Checkup& checkup);
 // network_checks.cpp: whether the gateway would refuse a listed name, for its addresses.
 void check_network(const Checkup& checkup, const Network& network);
 
+// extras_checks.cpp: an agent's `args`, and the programs and secrets of its MCP servers.
+void check_agent_extras(const Checkup& checkup, const RunSpec& spec, const Manifest& driver);
+
 // forge_checks.cpp: the secret, the token and its rights, the commits' author and the signing key.
 void check_forges(const Checkup& checkup);
 

@@ -6,7 +6,6 @@
 #include "app/setup/checks.hpp"
 #include "config/flow.hpp"
 #include "config/placeholders.hpp"
-#include "config/provider_secrets.hpp"
 #include "drivers/secrets/secrets.hpp"
 
 namespace troupe::setup {
@@ -40,6 +39,7 @@ class RunChecker {
     check_key(spec, driver);
     check_api(spec, driver);
     check_grants(spec);
+    check_agent_extras(*checkup_, spec, driver);
   }
 
   void check_rule(const Trigger& rule, const Manifest& driver) {
@@ -47,6 +47,7 @@ class RunChecker {
     check_key(rule.run, driver);
     check_api(rule.run, driver);
     check_grants(rule.run);
+    check_agent_extras(*checkup_, rule.run, driver);
     check_completeness(rule, driver);
     if (rule.run.command) {
       check_command(place_of(rule.run).value_or(*checkup_), rule, driver, pi);
@@ -141,7 +142,7 @@ class RunChecker {
     }
     // A command may well call no model.
     const auto if_missing = spec.command ? Health::note : Health::failed;
-    const auto headers = secret_headers(known->second);
+    const auto headers = secrets_among(known->second.headers);
     if (const auto& key = known->second.key; !key) {
       if (headers.empty()) {
         checkup_->add(Health::ok, "key", name + " asks for none");

@@ -17,6 +17,7 @@ struct ListedPrice {
 };
 
 constexpr auto listed_prices = std::to_array<ListedPrice>({
+#include "config/blocks/named_values.hpp"
 #include "config/builtin/prices.inc"
 });
 
@@ -39,30 +40,6 @@ std::optional<std::string> as_api_root(const Value& value) {
   return url->erase(path_end, query - path_end);
 }
 
-// These headers say how a request and its reply are framed and encoded, which the gateway has to
-// decide.
-constexpr auto framing_headers = std::to_array<std::string_view>(
-    {"accept-encoding", "connection", "content-encoding", "content-length", "content-type",
-     "expect", "host", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding",
-     "upgrade"});
-
-void read_headers(const Value& block, const std::filesystem::path& root, Provider& provider) {
-  for (const auto& [written, value] : block.entries()) {
-    const auto name = lower_case(written);
-    if (!is_word(name, "!#$%&'*+-.^_`|~")) {
-      value.reject("is not a header's name; write one such as api-key, with no blank or colon");
-    } else if (std::ranges::find(framing_headers, name) != framing_headers.end()) {
-      value.reject("is a header that the gateway sets itself; remove it");
-    } else if (provider.headers.contains(name)) {
-      value.reject("is set twice, since case does not count in a header's name; remove one");
-    } else if (value.is(Node::Kind::mapping)) {
-      assign(provider.headers[name], as_secret(value, root));
-    } else {
-      assign(provider.headers[name], as_name(value.required("give it a value or remove it")));
-    }
-  }
-}
-
 void read_provider(Fields& fields, const std::filesystem::path& root, Provider& provider) {
   const auto needed = [&](std::string_view key, std::string_view advice) {
     return provider.builtin ? fields[key] : fields[key].required(advice);
@@ -70,7 +47,7 @@ void read_provider(Fields& fields, const std::filesystem::path& root, Provider& 
   assign(provider.api, as_enum<ModelApi>(needed("api", offer(names_of<ModelApi>()))));
   assign(provider.url, as_api_root(needed("url", "give the root of the provider's API")));
   assign(provider.key, as_secret(fields["key"], root));
-  read_headers(fields["headers"], root, provider);
+  read_headers(fields["headers"], root, provider.headers);
   read_models(fields["models"], provider.models);
 }
 

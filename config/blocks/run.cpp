@@ -1,12 +1,13 @@
 #include "config/blocks/run.hpp"
 
 #include "config/blocks/blocks.hpp"
+#include "config/blocks/mcp.hpp"
+#include "config/blocks/named_values.hpp"
 #include "config/blocks/network.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/sizes.hpp"
 #include "config/flow.hpp"
-#include "config/variables.hpp"
 #include "messages/text/strings.hpp"
 
 namespace troupe::reading {
@@ -79,7 +80,9 @@ void read_worker(Fields& run, const Config& config, RunSpec& spec) {
   assign(spec.driver, as_name(run["driver"]));
   if (config.has_default_driver && spec.driver != config.defaults.driver) {
     spec.executable.reset();
+    spec.args.clear();
   }
+  assign(spec.args, as_argument_list(run["args"]));
   assign(spec.executable, as_executable(run["executable"], config.root));
 }
 
@@ -120,18 +123,6 @@ void read_resource_limits(const Value& value, ResourceLimits& limits) {
     assign(limits.disk, as_size(fields["disk"]));
     assign(limits.processes, as_integer(fields["processes"], 1, possible_processes));
   });
-}
-
-void read_env(const Value& env, const fs::path& root, RunSpec& spec) {
-  for (const auto& [name, value] : env.entries()) {
-    if (const auto objection = objection_to_variable(name)) {
-      value.reject(*objection);
-    } else if (value.is(Kind::mapping)) {
-      assign(spec.env[name], as_secret(value, root));
-    } else {
-      assign(spec.env[name], as_written(value.required(R"(write "" for an empty variable)")));
-    }
-  }
 }
 
 void read_agent_parts(Fields& run, const fs::path& root, RunSpec& spec) {
@@ -193,7 +184,8 @@ RunSpec read_over_defaults(Fields& run, const Config& config) {
   read_when(run["when"], spec);
   read_limits(run, spec);
   read_resource_limits(run["limits"], spec.limits);
-  read_env(run["env"], config.root, spec);
+  read_env(run["env"], config.root, spec.env);
+  read_mcp(run["mcp"], config.root, spec.mcp);
   read_agent_parts(run, config.root, spec);
   read_surroundings(run, config.root, spec);
   for (const auto* key : {"replicas", "github"}) {
@@ -211,6 +203,7 @@ RunSpec read_run(Fields& run, const Config& config) {
   }
   check_cost_cap(run["maxCostUsd"], spec, config);
   check_when_driver(run["when"], spec, config);
+  check_mcp_driver(run["mcp"], spec, config);
   check_declared_kinds(run["loop"], spec, config);
   return spec;
 }

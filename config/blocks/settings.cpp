@@ -1,6 +1,7 @@
 #include "config/blocks/settings.hpp"
 
-#include <span>
+#include <algorithm>
+#include <iterator>
 
 #include "config/blocks/user_folders.hpp"
 #include "config/document/scalars.hpp"
@@ -13,6 +14,10 @@ namespace fs = std::filesystem;
 
 namespace {
 
+std::string as_argument(const Value& word) {
+  return as_written(word.required(R"(write "" for an empty argument)")).value_or("");
+}
+
 std::optional<SecretRef> as_secret_command(const Value& value, const fs::path& root) {
   if (!value.is(Node::Kind::list) || value.is_empty()) {
     value.reject("must list a program and its arguments, such as [gh, auth, token]");
@@ -21,10 +26,7 @@ std::optional<SecretRef> as_secret_command(const Value& value, const fs::path& r
   const auto words = value.items();
   SecretRef secret{.source = SecretRef::Source::command, .cwd = root};
   assign(secret.name, as_executable(words.front().required("name the program"), root));
-  for (const auto& word : std::span(words).subspan(1)) {
-    assign(secret.arguments.emplace_back(),
-           as_written(word.required(R"(write "" for an empty argument)")));
-  }
+  std::transform(words.begin() + 1, words.end(), std::back_inserter(secret.arguments), as_argument);
   return secret;
 }
 
@@ -71,6 +73,15 @@ std::optional<std::string> as_executable(const Value& value, const fs::path& bas
     return as_name(value);
   }
   return as_path(value, base);
+}
+
+std::optional<std::vector<std::string>> as_argument_list(const Value& value) {
+  if (!value) {
+    return std::nullopt;
+  }
+  std::vector<std::string> arguments;
+  std::ranges::transform(value.items(), std::back_inserter(arguments), as_argument);
+  return arguments;
 }
 
 std::optional<SecretRef> as_secret(const Value& value, const fs::path& root) {

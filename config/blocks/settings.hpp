@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <cctz/time_zone.h>
 
@@ -26,6 +27,9 @@ std::optional<std::filesystem::path> as_included_file(const Value& value,
 
 // Reads a path, or a bare name to find on PATH.
 std::optional<std::string> as_executable(const Value& value, const std::filesystem::path& base);
+
+// Reads a list of arguments for a command line.
+std::optional<std::vector<std::string>> as_argument_list(const Value& value);
 
 // No error message repeats the value, which may be the secret itself.
 std::optional<SecretRef> as_secret(const Value& value, const std::filesystem::path& root);

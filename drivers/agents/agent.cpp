@@ -6,6 +6,7 @@
 
 #include "drivers/agents/model_access.hpp"
 #include "drivers/posix/files.hpp"
+#include "messages/text/wording.hpp"
 
 namespace troupe {
 
@@ -42,6 +43,27 @@ std::optional<std::string> api_mismatch(const Agent& agent, const RunSpec& spec,
   }
   return fmt::format("{} speaks only {}, and the provider \"{}\" has `api: {}`", agent.title,
                      name_of(*agent.api), spec.model.value().provider, name_of(provider->api));
+}
+
+std::optional<std::string> objection_to_args(const Agent& agent,
+                                             const std::vector<std::string>& args) {
+  for (const std::string_view arg : args) {
+    // A value may be attached: to a long option with "=", and to a short one directly.
+    const bool is_short = arg.starts_with('-') && !arg.starts_with("--");
+    const auto word = arg.substr(0, is_short ? 2 : arg.find('='));
+    if (arg == "-" || arg == "--" || std::ranges::count(agent.reserved_args, word) > 0) {
+      return fmt::format(
+          "`args` has {}, which would undo how Troupe starts {} and talks to it; remove it. The "
+          "model, MCP servers and conversations have keys of their own",
+          reading::quote(arg), agent.title);
+    }
+  }
+  if (!args.empty() && !args.front().starts_with('-')) {
+    return fmt::format(
+        "`args` starts with {}, which {} would take for its task; put that in `task`",
+        reading::quote(args.front()), agent.title);
+  }
+  return std::nullopt;
 }
 
 Model model_for(const LaunchContext& context) {

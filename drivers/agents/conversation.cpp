@@ -48,6 +48,12 @@ Turn Conversation::conclude_cut_off() {
   return conclude(Reason::length, "the answer was cut off at the model's output limit");
 }
 
+Turn Conversation::conclude_without_server(const std::string& name, std::string_view agents_words) {
+  return conclude(Reason::mcp_failed, "the MCP server \"" + name +
+                                          "\" answered Troupe, but did not start for the agent: " +
+                                          std::string(agents_words));
+}
+
 Turn Conversation::conclude_finished() {
   const bool is_silent = answer_.find_first_not_of(" \t\r\n") == std::string::npos;
   if (is_silent && tool_calls_ == 0) {

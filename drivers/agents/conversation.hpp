@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -28,6 +29,9 @@ class Conversation {
   };
 
   virtual ~Conversation() = default;
+
+  // Call this before `open`. The agent is then set to work only once it has all of these servers.
+  void expect_mcp_server(std::string name) { mcp_servers_.push_back(std::move(name)); }
 
   virtual Turn open() = 0;
   Turn on_line(std::string_view line);
@@ -57,6 +61,9 @@ class Conversation {
 
   Turn conclude(Reason reason, std::string message);
   Turn conclude_cut_off();
+  Turn conclude_without_server(const std::string& name, std::string_view agents_words);
+
+  [[nodiscard]] const std::vector<std::string>& mcp_servers() const { return mcp_servers_; }
 
   // The agent says that all went well, which it also says when it could do nothing.
   Turn conclude_finished();
@@ -68,6 +75,7 @@ class Conversation {
   int tool_calls_ = 0;
   int denials_ = 0;
   std::string first_denial_;
+  std::vector<std::string> mcp_servers_;
 };
 
 }  // namespace troupe

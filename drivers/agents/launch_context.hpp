@@ -10,6 +10,7 @@
 #include "config/config.hpp"
 #include "config/flow.hpp"
 #include "drivers/attempts/trusted_snapshot.hpp"
+#include "drivers/keeper/mcp_protocol.hpp"
 #include "drivers/posix/host.hpp"
 #include "drivers/state/attempt_folder.hpp"
 #include "messages/run.hpp"
@@ -48,6 +49,7 @@ struct WorkerCommand {
   std::vector<std::filesystem::path> marked_files;  // RunnerOrders explains this and the next two.
   std::optional<std::filesystem::path> sessions;
   std::optional<Network> proxy;
+  std::vector<McpPlan> mcp;
 };
 
 // Tells whether the job gets a file that says what its workspace lacks.

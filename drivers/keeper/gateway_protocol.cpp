@@ -13,8 +13,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ProviderHeader, name, prefix, va
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Upstream, api, url, headers, token, models,
                                                 provider_tools, has_tiers, provider_wait,
                                                 serves_agent)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RemoteMcpServer, url, headers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(McpAccess, token, servers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GatewayPlan, upstream, allowance, proxies, network,
-                                                model_locked)
+                                                model_locked, mcp)
 
 std::vector<std::string> secrets_in(const std::vector<ProviderHeader>& headers) {
   std::vector<std::string> secrets;

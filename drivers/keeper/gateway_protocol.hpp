@@ -23,6 +23,14 @@ constexpr int meter = 1;  // Each line is a Meter for the keeper. An empty one i
 constexpr int runner = 3;
 }  // namespace gateway_fd
 
+// The runner sends these bytes over its socket.
+namespace gateway_order {
+constexpr std::string_view unlock_model = "u";  // The gateway echoes this byte.
+// The gateway answers with a line for each remote MCP server: its name, a blank, and why it has not
+// started. For one that has started, the line ends after the blank.
+constexpr std::string_view try_mcp_servers = "m";
+}  // namespace gateway_order
+
 // A header of every request to the provider. The key is in one of these.
 struct ProviderHeader {
   std::string name;    // The name is in lower case.
@@ -49,14 +57,25 @@ struct Upstream {
 // Returns the values of the headers that are secrets.
 std::vector<std::string> secrets_in(const std::vector<ProviderHeader>& headers);
 
+struct RemoteMcpServer {
+  std::string url;
+  std::vector<ProviderHeader> headers;
+};
+
+struct McpAccess {
+  std::string token;  // The job has this in place of the servers' headers.
+  std::map<std::string, RemoteMcpServer> servers;
+};
+
 struct GatewayPlan {
   std::optional<Upstream> upstream;
   Allowance allowance;
   bool proxies = false;
   Network network;  // This is empty unless the gateway proxies.
-  // Model calls are refused until the runner sends a byte, which the gateway then echoes. So the
-  // command in a run's `when` can use the proxy, but not the model.
+  // Model calls are refused until the runner unlocks them. So the command in a run's `when`, and an
+  // MCP server that is being tried, can use the proxy but not the model.
   bool model_locked = false;
+  McpAccess mcp;
 };
 
 std::string encode_gateway_plan(const GatewayPlan& plan);

@@ -21,7 +21,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Refusal, reason, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentReport, result, message, signal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WhenStop, exit_code, signal, errors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerReport, launch_error, wait_status, all_ended,
-                                                agent, when_passed, when, evicted)
+                                                agent, when_passed, when, mcp_tried, mcp_failure,
+                                                evicted)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Overuse, resource, used, limit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WorkerEnd, at, refusal, stopped, exit_code, signal,
                                                 left_running, output_lost, overuse)

@@ -37,6 +37,8 @@ struct RunnerReport {
   std::optional<AgentReport> agent;
   bool when_passed = false;  // The run's `when` has exited with 0, and the worker starts next.
   std::optional<WhenStop> when;
+  bool mcp_tried = false;  // The MCP servers were tried. The agent starts next, unless one failed.
+  std::optional<std::string> mcp_failure;
   bool evicted = false;  // The sandbox that an exec joined has ended.
 };
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "drivers/keeper/mcp_protocol.hpp"
 #include "messages/network.hpp"
 
 namespace troupe {
@@ -40,6 +41,7 @@ struct RunnerOrders {
   std::optional<WhenPlan> when;
   bool in_sandbox = false;
   std::optional<Network> proxy;  // The gateway is the job's proxy to these hosts.
+  std::vector<McpPlan> mcp;
 };
 
 std::string encode_orders(const RunnerOrders& orders);

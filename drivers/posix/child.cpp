@@ -18,16 +18,6 @@
 namespace troupe {
 namespace {
 
-std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const auto& text : strings) {
-    pointers.push_back(const_cast<char*>(text.c_str()));  // exec does not write to them.
-  }
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 // Duplicates the descriptors above the numbers that they will take, so that placing one cannot
 // overwrite another.
 std::vector<Fd> duplicated_above(const std::vector<int>& fds) {
@@ -102,6 +92,16 @@ Result<pid_t> start_child(const Program& program, const std::vector<int>& fds,
 }
 
 }  // namespace
+
+std::vector<char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const auto& text : strings) {
+    pointers.push_back(const_cast<char*>(text.c_str()));  // exec does not write to them.
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 Result<pid_t> start_tied_child(const Program& program, const std::vector<int>& fds) {
   return start_child(program, fds, ::getpid());

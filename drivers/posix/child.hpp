@@ -17,6 +17,9 @@ struct Program {
   std::filesystem::path cwd;
 };
 
+// Returns the strings as exec takes them, with a null pointer at the end.
+std::vector<char*> c_strings(const std::vector<std::string>& strings);
+
 // Starts a child that dies with its caller. `fds` become its descriptors 0, 1, 2 and so on, and it
 // inherits no other. The caller must have only one thread.
 Result<pid_t> start_tied_child(const Program& program, const std::vector<int>& fds);

@@ -87,6 +87,12 @@ CommandCache& command_cache() {
   return cache;
 }
 
+void add_secrets(const std::map<std::string, EnvValue>& values, std::vector<SecretRef>& secrets) {
+  for (const auto& [name, secret] : secrets_among(values)) {
+    secrets.push_back(secret);
+  }
+}
+
 }  // namespace
 
 tl::expected<std::string, std::string> read_secret(const SecretRef& secret) {
@@ -134,10 +140,17 @@ std::vector<std::string> readable_secrets(const std::vector<SecretRef>& secrets)
 
 std::vector<SecretRef> secrets_in_env(const RunSpec& spec) {
   std::vector<SecretRef> secrets;
-  for (const auto& [name, value] : spec.env) {
-    if (const auto* secret = std::get_if<SecretRef>(&value)) {
-      secrets.push_back(*secret);
-    }
+  add_secrets(spec.env, secrets);
+  for (const auto& [name, server] : spec.mcp) {
+    add_secrets(server.env, secrets);
+  }
+  return secrets;
+}
+
+std::vector<SecretRef> secrets_of(const RunSpec& spec) {
+  auto secrets = secrets_in_env(spec);
+  for (const auto& [name, server] : spec.mcp) {
+    add_secrets(server.headers, secrets);
   }
   return secrets;
 }

@@ -19,9 +19,13 @@ tl::expected<std::string, std::string> grant_secret(const SecretRef& secret);
 // printed.
 std::vector<std::string> readable_secrets(const std::vector<SecretRef>& secrets);
 
+// Returns the secrets that the job gets: those in the `env` of the run and of its MCP servers.
 std::vector<SecretRef> secrets_in_env(const RunSpec& spec);
 
-// Returns the values of those secrets in the run's `env` that can be read.
+// Returns all of a run's secrets, also those that only its gateway gets.
+std::vector<SecretRef> secrets_of(const RunSpec& spec);
+
+// Returns the values of those of the job's secrets that can be read.
 std::vector<std::string> granted_secrets(const RunSpec& spec);
 
 }  // namespace troupe

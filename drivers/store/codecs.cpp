@@ -59,13 +59,15 @@ struct nlohmann::adl_serializer<troupe::EnvValue> {
 
 namespace troupe {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(McpServer, command, args, env, url, headers,
+                                                start_timeout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSpec, flow, task, command, folder, driver,
                                                 executable, model, timeout, silence, attempts,
                                                 retry_delay, retry_lost, env, skills_dir,
-                                                extensions, packages, max_turns, max_tokens,
-                                                max_cost_usd, network, mounts, image, allow_changes,
-                                                reveal, loop, node, provider_wait, limits, review,
-                                                hosted, about, when)
+                                                extensions, packages, args, mcp, max_turns,
+                                                max_tokens, max_cost_usd, network, mounts, image,
+                                                allow_changes, reveal, loop, node, provider_wait,
+                                                limits, review, hosted, about, when)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, hidden,
                                                 branch, other_branches, pull_request, draft,

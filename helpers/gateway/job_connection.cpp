@@ -88,6 +88,9 @@ Checked<RequestHead> JobConnection::read_head() {
 }
 
 std::size_t JobConnection::body_bound() const {
+  if (parser_->is_done()) {
+    return 0;  // The request has no body.
+  }
   return std::min<std::size_t>(parser_->content_length().value_or(max_body_bytes), max_body_bytes);
 }
 

@@ -19,6 +19,19 @@ void set_resource_limits() {
   }
 }
 
+// Returns when the runner has ended.
+void obey_runner(troupe::gateway::Server& server) {
+  using namespace troupe;
+  for (std::string order; !(order = read_up_to(gateway_fd::runner, 1)).empty();) {
+    if (order == gateway_order::try_mcp_servers) {
+      server.try_mcp_servers();
+    } else {
+      server.unlock_model();
+      write_all(gateway_fd::runner, gateway_order::unlock_model);
+    }
+  }
+}
+
 }  // namespace
 
 int main() {
@@ -49,10 +62,7 @@ int main() {
   const Fd listener = receive_descriptor(gateway_fd::runner);
   if (listener) {
     std::thread([&] { server.serve(listener); }).detach();
-    while (!read_up_to(gateway_fd::runner, 1).empty()) {  // The loop ends when the runner does.
-      server.unlock_model();
-      write_all(gateway_fd::runner, "u");
-    }
+    obey_runner(server);
   }
   ledger.report_and_exit();
 }

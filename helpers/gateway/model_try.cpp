@@ -22,21 +22,14 @@ constexpr Duration longest_hold_for_output = 3s;
 ModelTry::ModelTry(const ModelCall& call, std::optional<Ledger::EntryId> entry)
     : call_(call),
       entry_(entry),
-      exchange_(call.provider.pool, route(), call.request.body, call.job.hang_up_fd()),
+      exchange_(call.provider.pool, with_credentials(call.route, credentials_), call.request.body,
+                call.job.hang_up_fd()),
       reader_(call.provider.upstream.api, call.request.size) {}
 
 ModelTry::~ModelTry() {
   if (entry_) {
     call_.ledger.close(*entry_);
   }
-}
-
-Route ModelTry::route() const {
-  auto route = call_.route;
-  for (const auto& header : credentials_) {
-    route.headers.push_back({header.name, header.prefix + header.value});
-  }
-  return route;
 }
 
 std::optional<ProviderFault> ModelTry::receive() {

@@ -40,7 +40,6 @@ class ModelTry {
   [[nodiscard]] std::optional<CallFailure> refusal() const;
 
  private:
-  [[nodiscard]] Route route() const;
   [[nodiscard]] bool has_good_status() const { return head_ && head_->status < 300; }
   void learn_prices() const;
   std::optional<ProviderFault> receive_body();

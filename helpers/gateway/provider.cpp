@@ -71,6 +71,10 @@ void ProviderExchange::set_request(const Route& route, std::string_view body) {
   CURL* transfer = transfer_.get();
   curl_easy_setopt(transfer, CURLOPT_URL, route.url.c_str());
   curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers_.get());
+  if (route.method != "POST") {
+    curl_easy_setopt(transfer, CURLOPT_CUSTOMREQUEST, route.method.c_str());
+    return;
+  }
   curl_easy_setopt(transfer, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
   curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, body.begin());
 }

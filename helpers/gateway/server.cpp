@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 
 #include "helpers/gateway/proxy.hpp"
+#include "helpers/gateway/rules/mcp_rules.hpp"
 #include "helpers/gateway/rules/proxy_policy.hpp"
 
 namespace troupe::gateway {
@@ -72,8 +73,11 @@ std::optional<Rejection> Server::answer(JobConnection& job) {
     return plan_.proxies ? serve_proxy_request(*head, plan_.network, job, ledger_)
                          : Rejection{403, "this run has no proxy"};
   }
+  if (is_mcp_request(*head)) {
+    return mcp_.relay(*head, job);
+  }
   if (model_locked_) {
-    return Rejection{403, "the command in `when` cannot call the model"};
+    return Rejection{403, "neither `when` nor an MCP server that is starting can call the model"};
   }
   return plan_.upstream ? call_model(*head, job) : Rejection{404, "this run has no model"};
 }

@@ -9,6 +9,7 @@
 #include "helpers/gateway/capacity.hpp"
 #include "helpers/gateway/job_connection.hpp"
 #include "helpers/gateway/ledger.hpp"
+#include "helpers/gateway/mcp_relay.hpp"
 #include "helpers/gateway/model_call.hpp"
 #include "helpers/gateway/rules/request_policy.hpp"
 #include "messages/network_rules.hpp"
@@ -26,6 +27,7 @@ class Server {
   [[noreturn]] void forward(const Fd& listener, const HostPort& destination);
 
   void unlock_model() { model_locked_ = false; }
+  void try_mcp_servers() { mcp_.try_servers(gateway_fd::runner); }
 
  private:
   [[noreturn]] void accept_all(const Fd& listener, const std::function<void(Fd)>& handle);
@@ -38,6 +40,7 @@ class Server {
   Ledger& ledger_;
   std::atomic<bool> model_locked_ = plan_.model_locked;
   ProviderAccess provider_{plan_.upstream.value_or(Upstream{})};
+  McpRelay mcp_{plan_.mcp};
   Capacity connections_{256};  // Further connections wait in the listener's backlog.
   Capacity body_bytes_{4 * JobConnection::max_body_bytes};
   // A parsed body can be many times its size, so only one is parsed at a time.

@@ -223,6 +223,9 @@ void Keeper::on_report(std::string_view line) {
   if (report->when || report->when_passed) {
     on_when_ended(*report);
   }
+  if (report->mcp_tried) {
+    on_mcp_tried(*report);
+  }
   if (report->wait_status) {
     watch_.worker_ended(*report->wait_status, now());
   }
@@ -256,6 +259,17 @@ void Keeper::on_when_ended(const RunnerReport& report) {
     job_has_ended_ = true;
     watch_.job_ended(now());
     save();
+  }
+}
+
+// A server that was told to stop with its job has not failed, and the agent must not start then.
+void Keeper::on_mcp_tried(const RunnerReport& report) {
+  if (watch_.end().stopped) {
+    signal_tree(Watch::Order::kill_job);
+  } else if (report.mcp_failure) {
+    refusal_ = {Reason::mcp_failed, SecretMask(plan_.secrets).masked(*report.mcp_failure)};
+    job_has_ended_ = true;
+    watch_.job_ended(now());
   }
 }
 

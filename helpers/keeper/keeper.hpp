@@ -33,6 +33,7 @@ class Keeper {
   void await_events();
   void on_report(std::string_view line);
   void on_when_ended(const RunnerReport& report);
+  void on_mcp_tried(const RunnerReport& report);
   void on_meter(std::string_view line);
   void read_stop_requests();
   void stop(StopCause cause);

@@ -5,6 +5,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include "drivers/keeper/gateway_protocol.hpp"
 #include "drivers/keeper/keeper_protocol.hpp"
 #include "drivers/posix/fd_passing.hpp"
 #include "drivers/posix/files.hpp"
@@ -48,8 +49,11 @@ Result<std::uint16_t> hand_over_port() {
 }
 
 std::string filled(std::string text, const std::string& url) {
-  const auto at = text.find(gateway_url_mark);
-  return at == std::string::npos ? text : text.replace(at, gateway_url_mark.size(), url);
+  for (auto at = text.find(gateway_url_mark); at != std::string::npos;
+       at = text.find(gateway_url_mark, at)) {
+    text.replace(at, gateway_url_mark.size(), url);
+  }
+  return text;
 }
 
 }  // namespace
@@ -84,8 +88,9 @@ Result<Done> open_gateway_port(const RunnerOrders& orders, Program& worker) {
 }
 
 Result<Done> unlock_model() {
-  if (!write_all(runner_fd::gateway, "u") || read_up_to(runner_fd::gateway, 1).empty()) {
-    return fail(Fault::unavailable, "the gateway ended while the command in `when` ran");
+  if (!write_all(runner_fd::gateway, gateway_order::unlock_model) ||
+      read_up_to(runner_fd::gateway, 1).empty()) {
+    return fail(Fault::unavailable, "the gateway ended before the worker could start");
   }
   return Done{};
 }

@@ -1,4 +1,5 @@
 // troupe-runner ORDERS WORKER ARGUMENT...
+// troupe-runner --mcp FILE
 
 #include <algorithm>
 #include <csignal>
@@ -16,6 +17,8 @@
 #include "helpers/runner/agent_runner.hpp"
 #include "helpers/runner/container_start.hpp"
 #include "helpers/runner/gateway_port.hpp"
+#include "helpers/runner/mcp_launcher.hpp"
+#include "helpers/runner/mcp_trial.hpp"
 #include "helpers/runner/process_limit.hpp"
 #include "helpers/runner/sessions.hpp"
 #include "helpers/runner/tool_variables.hpp"
@@ -56,6 +59,9 @@ Result<int> run_agent(const RunnerOrders& orders, const Program& agent) {
   }
   return read_agent_input(orders.prompt).and_then([&](AgentInput input) {
     const auto conversation = protocol->converse(std::move(input), env_value("PF_AGENT_MODEL"));
+    for (const auto& server : orders.mcp) {
+      conversation->expect_mcp_server(server.name);
+    }
     auto code =
         AgentRunner(*conversation, env_value("TROUPE_REPORT_PATH").value_or(""), mask_for(orders))
             .run(agent);
@@ -93,14 +99,26 @@ Result<int> run_job(const RunnerOrders& orders, const Program& worker) {
       return 0;
     }
     tell_keeper({.when_passed = true});
-    if (const auto unlocked = orders.has_gateway ? unlock_model() : Done{}; !unlocked) {
-      return failure_of(unlocked);
+  }
+  if (!orders.mcp.empty()) {
+    const auto failure = try_mcp_servers(orders, worker.env, mask_for(orders));
+    tell_keeper({.mcp_tried = true, .mcp_failure = failure});
+    if (failure) {
+      return 0;
     }
+  }
+  const bool is_locked = orders.has_gateway && (orders.when || !orders.mcp.empty());
+  if (const auto unlocked = is_locked ? unlock_model() : Done{}; !unlocked) {
+    return failure_of(unlocked);
   }
   return orders.protocol ? run_agent(orders, worker) : run_worker(worker);
 }
 
 int run(const std::vector<std::string>& args) {
+  if (args.size() == 2 && args.front() == mcp_launch_option) {
+    write_all(STDERR_FILENO, become_mcp_server(args.back()) + '\n');
+    return 127;
+  }
   const auto orders = args.size() < 2 ? std::nullopt : decode_orders(args.front());
   if (!orders) {
     write_all(STDERR_FILENO, "troupe-runner is started by a Troupe node, not by hand\n");

@@ -3,7 +3,7 @@
 TROUPE_TEST_BUILD   the folder that holds bin/ and libexec/ (default: build/)
 TROUPE_TEST_PI      the folder that holds pi and node, which scripts/test installs
 TROUPE_TEST_CLAUDE_CODE, TROUPE_TEST_CODEX  likewise for claude and codex
-TROUPE_TEST_MCP     the folder that holds the MCP clients, which it installs too
+TROUPE_TEST_MCP     the folder that holds the MCP SDK, which it installs too
 TROUPE_TEST_PROMETHEUS  the folder that holds promtool, likewise
 TROUPE_TEST_GITEA   the folder that holds Gitea and its prepared database, likewise
 TROUPE_TEST_WEBHOOKS  the folder that holds GitHub's example payloads, likewise

@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::int64_t default_max_turns = 200;
 
+std::string new_job_token() { return "troupe-" + RunId::generate().text + RunId::generate().text; }
+
 // Loading the config checks this too, but the config may have changed since the run was submitted.
 Checked<Done> check_cost_cap(const RunSpec& spec, const Budgets& budgets, bool priced) {
   if (spec.max_cost_usd && !priced) {
@@ -52,21 +54,28 @@ ProviderHeader key_header(ModelApi api, const SecretRef& key) {
              : ProviderHeader{.name = "authorization", .prefix = "Bearer "};
 }
 
-Checked<std::vector<ProviderHeader>> headers_of(const Provider& provider, const std::string& name) {
+// `owner` names the provider or the server in the refusal that a missing secret causes.
+Checked<std::vector<ProviderHeader>> resolve_headers(const std::map<std::string, EnvValue>& wanted,
+                                                     const std::string& owner, Reason if_missing) {
   std::vector<ProviderHeader> headers;
-  for (const auto& [header_name, value] : provider.headers) {
+  for (const auto& [header_name, value] : wanted) {
     const auto* secret = std::get_if<SecretRef>(&value);
     auto header = secret != nullptr
                       ? secret_header({.name = header_name}, *secret)
                       : ProviderHeader{.name = header_name, .value = std::get<std::string>(value)};
     if (!header) {
-      return refuse(Reason::provider_key_missing,
-                    fmt::format("the provider \"{}\" lacks its header {}: {}", name, header_name,
-                                header.error()));
+      return refuse(if_missing,
+                    fmt::format("{} lacks its header {}: {}", owner, header_name, header.error()));
     }
     headers.push_back(std::move(*header));
   }
-  if (!provider.key) {
+  return headers;
+}
+
+Checked<std::vector<ProviderHeader>> headers_of(const Provider& provider, const std::string& name) {
+  auto headers = resolve_headers(provider.headers, fmt::format("the provider \"{}\"", name),
+                                 Reason::provider_key_missing);
+  if (!headers || !provider.key) {
     return headers;
   }
   const auto blank = key_header(provider.api, *provider.key);
@@ -80,7 +89,7 @@ Checked<std::vector<ProviderHeader>> headers_of(const Provider& provider, const 
                               "subscription logins do not work",
                               name, key.error()));
   }
-  headers.push_back(std::move(*key));
+  headers->push_back(std::move(*key));
   return headers;
 }
 
@@ -107,7 +116,7 @@ Checked<Upstream> reach_model(const LaunchContext& context) {
     return Upstream{.api = provider->api,
                     .url = provider->url,
                     .headers = std::move(headers),
-                    .token = "troupe-" + RunId::generate().text + RunId::generate().text,
+                    .token = new_job_token(),
                     .models = {{model, price}},
                     .provider_tools = spec.network.open,
                     .has_tiers = provider_name == "openai" ||
@@ -115,6 +124,24 @@ Checked<Upstream> reach_model(const LaunchContext& context) {
                     .provider_wait = spec.provider_wait,
                     .serves_agent = context.driver.protocol.has_value()};
   });
+}
+
+Checked<McpAccess> reach_mcp_servers(const RunSpec& spec, WorkerCommand& command) {
+  McpAccess access{.token = new_job_token()};
+  for (const auto& planned : command.mcp) {
+    if (!planned.is_remote()) {
+      continue;
+    }
+    const auto& server = spec.mcp.at(planned.name);
+    auto headers = resolve_headers(
+        server.headers, fmt::format("the MCP server \"{}\"", planned.name), Reason::secret_missing);
+    if (!headers) {
+      return failure_of(headers);
+    }
+    access.servers[planned.name] = {server.url, std::move(*headers)};
+    command.env[mcp_key_variable] = access.token;
+  }
+  return access;
 }
 
 // A command may well call no model, and a plain worker may only want the model's name.
@@ -171,6 +198,11 @@ Checked<std::optional<GatewayPlan>> plan_gateway(const LaunchContext& context,
   } else if (!can_run_without_model(context, upstream.error().reason)) {
     return failure_of(upstream);
   }
+  auto mcp = reach_mcp_servers(spec, command);
+  if (!mcp) {
+    return failure_of(mcp);
+  }
+  plan.mcp = std::move(*mcp);
   if (!is_agent && !plan.upstream && (!plan.proxies || !spec.network.lists_any())) {
     return std::optional<GatewayPlan>();
   }

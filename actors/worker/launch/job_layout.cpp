@@ -30,6 +30,17 @@ void append(Mounts& mounts, const Mounts& more) {
   mounts.insert(mounts.end(), more.begin(), more.end());
 }
 
+// Returns the worker's program, and those of its MCP servers that are not left to PATH.
+std::set<fs::path> programs_of(const WorkerCommand& command) {
+  std::set<fs::path> programs{command.argv.front()};
+  for (const auto& server : command.mcp) {
+    if (!server.is_remote() && server.argv.front().starts_with('/')) {
+      programs.insert(server.argv.front());
+    }
+  }
+  return programs;
+}
+
 // Adds a manifest's programs: its executable, and each argument that names a script.
 void add_scripts(const Manifest& manifest, const fs::path& root, std::set<fs::path>& paths) {
   static const std::set<fs::path> endings{".sh",  ".bash", ".py", ".js", ".mjs",
@@ -51,7 +62,8 @@ void add_scripts(const Manifest& manifest, const fs::path& root, std::set<fs::pa
 std::set<fs::path> protected_paths(const LaunchContext& context, const WorkerCommand& command) {
   const auto& spec = context.job.spec;
   auto paths = context.config.named_paths;
-  paths.insert({context.host.program, context.host.helpers, command.argv.front()});
+  paths.insert({context.host.program, context.host.helpers});
+  paths.merge(programs_of(command));
   paths.insert(command.reads.begin(), command.reads.end());
   for (const auto& [id, driver] : context.config.drivers.drivers) {
     if (driver.file && driver.manifest) {
@@ -85,11 +97,13 @@ Checked<Enclosure> enclosure_for(const LaunchContext& context, const SandboxSupp
 
 // Shows the job its programs, and the files that the operator gave them.
 Mounts program_mounts(const LaunchContext& context, const WorkerCommand& command) {
-  const auto& program = command.argv.front();
   const auto path = command.env.contains("PATH") ? command.env.at("PATH") : "";
-  auto mounts = context.job.spec.image
-                    ? mounts_for_image(program, context.host.helpers, context.config.root)
-                    : toolchain_mounts(path, program, context.workspace);
+  Mounts mounts;
+  for (const auto& program : programs_of(command)) {
+    append(mounts, context.job.spec.image
+                       ? mounts_for_image(program, context.host.helpers, context.config.root)
+                       : toolchain_mounts(path, program, context.workspace));
+  }
   show_path(context.host.runner(), mounts);
   for (const auto& file : command.reads) {
     show_path(file, mounts);
@@ -157,7 +171,7 @@ Mounts covers(const JobSandbox& sandbox, const Mounts& others) {
 }
 
 std::vector<SecretRef> node_secrets(const LaunchContext& context) {
-  auto secrets = secrets_in_env(context.job.spec);
+  auto secrets = secrets_of(context.job.spec);
   secrets.insert(secrets.end(), context.config.secrets.begin(), context.config.secrets.end());
   return secrets;
 }
@@ -236,7 +250,7 @@ Result<Done> write_notes(const JobSandbox& sandbox, const Workspace& workspace) 
 std::set<fs::path> hidden_paths(const LaunchContext& context) {
   auto named = context.config.secret_files;
   named.insert(context.config.state);
-  for (const auto& secret : secrets_in_env(context.job.spec)) {
+  for (const auto& secret : secrets_of(context.job.spec)) {
     if (secret.source == SecretRef::Source::file) {
       named.insert(secret.name);
     }

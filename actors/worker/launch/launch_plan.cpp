@@ -7,6 +7,7 @@
 
 #include "actors/worker/launch/gateway_plan.hpp"
 #include "actors/worker/launch/instructions.hpp"
+#include "actors/worker/launch/mcp_plan.hpp"
 #include "config/worker_kind.hpp"
 #include "drivers/agents/agent.hpp"
 #include "drivers/keeper/runner_orders.hpp"
@@ -66,6 +67,9 @@ void add_gateway(KeeperPlan& plan, const GatewayPlan& gateway, const Host& host)
   if (gateway.upstream) {
     std::ranges::copy(secrets_in(gateway.upstream->headers), std::back_inserter(plan.secrets));
   }
+  for (const auto& [name, server] : gateway.mcp.servers) {
+    std::ranges::copy(secrets_in(server.headers), std::back_inserter(plan.secrets));
+  }
 }
 
 void put_under_runner(KeeperPlan& plan, const LaunchContext& context, const WorkerCommand& command,
@@ -79,7 +83,8 @@ void put_under_runner(KeeperPlan& plan, const LaunchContext& context, const Work
                       .conversation = context.folder.conversation(),
                       .in_container = context.job.spec.image.has_value(),
                       .in_sandbox = context.config.sandbox != Sandbox::none,
-                      .proxy = command.proxy};
+                      .proxy = command.proxy,
+                      .mcp = command.mcp};
   if (orders.in_sandbox && !orders.in_container) {
     orders.max_processes = plan.limits.processes;
   }
@@ -108,7 +113,13 @@ Checked<Done> prepare_agent(const Agent& agent, const LaunchContext& context,
   if (const auto mismatch = api_mismatch(agent, context.job.spec, context.config)) {
     return refuse(Reason::config, *mismatch + "; choose another `model` or `driver`");
   }
+  if (const auto objection = objection_to_args(agent, context.job.spec.args)) {
+    return refuse(Reason::config, *objection);
+  }
   give_home(context, command, attempt_files);
+  if (const auto planned = plan_mcp_servers(context, command, attempt_files); !planned) {
+    return failure_of(planned);
+  }
   attempt_files.files[folder.instructions()] = standing_instructions(context);
   return agent.prepare(context, command, attempt_files);
 }
@@ -158,7 +169,7 @@ Checked<Launch> plan_process(const LaunchContext& context, WorkerCommand command
   }
   auto& plan = launch.plan.emplace(keeper_plan(context, command));
   if (auto& wanted = *gateway) {
-    wanted->model_locked = runs_when;
+    wanted->model_locked = runs_when || !command.mcp.empty();
     add_gateway(plan, *wanted, context.host);
   }
   if (plan.gateway || launch.sandbox || runs_when) {

@@ -158,6 +158,7 @@ Checked<WorkerCommand> worker_command(const LaunchContext& context) {
   if (!fill.value(Placeholder::agent_model).empty()) {
     std::ranges::transform(driver.model_args, std::back_inserter(command.argv), std::ref(fill));
   }
+  command.argv.insert(command.argv.end(), spec.args.begin(), spec.args.end());
   if (driver.inherit_environment) {
     command.env = node_variables_for(spec, {"TERM"});
   }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "drivers/agents/protocols.hpp"
@@ -12,23 +13,57 @@ class ClaudeCodeConversation final : public Conversation {
  public:
   explicit ClaudeCodeConversation(std::string prompt) : prompt_(std::move(prompt)) {}
 
-  // Without `client_composed`, Claude Code would run a leading /command, and inline the file behind
-  // an @path.
   Turn open() override {
-    const Json message{{"type", "user"},
-                       {"client_composed", true},
-                       {"message", {{"role", "user"}, {"content", prompt_}}}};
-    const Json question{{"type", "control_request"},
-                        {"request_id", "settings"},
-                        {"request", {{"subtype", "get_settings"}}}};
-    return {.send = to_text(question) + '\n' + to_text(message) + '\n'};
+    return {.send = question("get_settings") +
+                    (mcp_servers().empty() ? prompt_line() : question("mcp_status"))};
   }
 
+  Turn on_wake() override { return {.send = question("mcp_status")}; }
+
  private:
+  static std::string question(const char* subject) {
+    return to_text(Json{{"type", "control_request"},
+                        {"request_id", subject},
+                        {"request", {{"subtype", subject}}}}) +
+           '\n';
+  }
+
+  // Without `client_composed`, Claude Code would run a leading /command, and inline the file behind
+  // an @path.
+  [[nodiscard]] std::string prompt_line() const {
+    return to_text(Json{{"type", "user"},
+                        {"client_composed", true},
+                        {"message", {{"role", "user"}, {"content", prompt_}}}}) +
+           '\n';
+  }
+
+  // Claude Code would call the model without a server that is slow or has failed.
+  Turn on_mcp_status(const Json& response) {
+    const auto servers = response.value("/response/mcpServers"_json_pointer, Json::array());
+    for (const auto& name : mcp_servers()) {
+      const auto server = std::ranges::find_if(
+          servers, [&](const Json& each) { return each.value("name", "") == name; });
+      if (server == servers.end()) {
+        return conclude_without_server(name, "Claude Code left it out; try another name");
+      }
+      const auto status = server->value("status", "");
+      if (status == "pending") {
+        return {.log = false, .wake_after = std::chrono::milliseconds(100)};
+      }
+      if (status != "connected") {
+        return conclude_without_server(name, server->value("error", status));
+      }
+    }
+    return {.send = prompt_line(), .log = false};
+  }
+
   Turn on_event(const Json& event) override {
     const auto type = event.value("type", "");
     if (type == "result") {
       return on_result(event);
+    }
+    if (event.value("/response/request_id"_json_pointer, "") == "mcp_status") {
+      return on_mcp_status(event.at("response"));
     }
     if (type == "control_response") {
       ask_rules_ = event.value("/response/response/effective/permissions/ask"_json_pointer,

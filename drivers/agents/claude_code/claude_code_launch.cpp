@@ -2,6 +2,7 @@
 
 #include "drivers/agents/agent.hpp"
 #include "drivers/agents/claude_code/claude_code_settings.hpp"
+#include "drivers/agents/mcp_access.hpp"
 #include "drivers/agents/model_access.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/files.hpp"
@@ -10,6 +11,38 @@ namespace troupe::claude_code {
 namespace {
 
 constexpr std::size_t max_settings_bytes = 4UL << 20;
+
+constexpr auto reserved_args = std::to_array<std::string_view>({"--append-system-prompt",
+                                                                "--append-system-prompt-file",
+                                                                "--background",
+                                                                "--bg",
+                                                                "--cloud",
+                                                                "--continue",
+                                                                "-c",
+                                                                "--desktop",
+                                                                "--environment",
+                                                                "--fallback-model",
+                                                                "--fork-session",
+                                                                "--from-pr",
+                                                                "--help",
+                                                                "-h",
+                                                                "--input-format",
+                                                                "--mcp-config",
+                                                                "--model",
+                                                                "--no-session-persistence",
+                                                                "--output-format",
+                                                                "--permission-prompt-tool",
+                                                                "--remote-control",
+                                                                "--resume",
+                                                                "-r",
+                                                                "--session-id",
+                                                                "--settings",
+                                                                "--teleport",
+                                                                "--tmux",
+                                                                "--version",
+                                                                "-v",
+                                                                "--worktree",
+                                                                "-w"});
 
 // The `env` of a project's settings outranks the environment. So each variable there that steers
 // Claude Code is set back to the run's value, or to the empty text that counts as unset.
@@ -51,9 +84,14 @@ Json permissions(const LaunchContext& context) {
   if (!context.job.spec.network.open) {
     denied.push_back("WebSearch");  // The provider would run the search.
   }
-  // The mode counts where a project forbids bypassing permissions, and the folder where it forbids
-  // reading outside the workspace.
+  auto allowed = Json::array();
+  for (const auto& [name, server] : context.job.spec.mcp) {
+    allowed.push_back("mcp__" + name);
+  }
+  // The mode and what is allowed count where a project forbids bypassing permissions, and the
+  // folder where it forbids reading outside the workspace.
   return {{"deny", denied},
+          {"allow", allowed},
           {"defaultMode", "default"},
           {"additionalDirectories", Json::array({context.folder.root()})}};
 }
@@ -81,6 +119,17 @@ Json settings(const LaunchContext& context, const WorkerCommand& command) {
   return all;
 }
 
+void add_mcp_servers(const std::filesystem::path& file, WorkerCommand& command,
+                     AttemptFiles& attempt_files) {
+  write_mcp_json(file, {{"timeout", Duration(mcp_call_timeout)}, {"alwaysLoad", true}}, command,
+                 attempt_files);
+  command.argv.push_back("--mcp-config=" + file.string());
+  // A timer in JavaScript fires at once if its delay does not fit into 32 bits.
+  const auto longest = std::ranges::max(command.mcp, {}, &McpPlan::start_timeout).start_timeout;
+  command.env.try_emplace("MCP_TIMEOUT",
+                          std::to_string(std::min(longest, Duration(INT32_MAX)).count()));
+}
+
 Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
                       AttemptFiles& attempt_files) {
   const auto own = context.folder.home() / ".claude";
@@ -94,6 +143,9 @@ Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
     env["IS_SANDBOX"] = "1";  // Otherwise Claude Code refuses to work unasked as root.
   }
   env.merge(model_variables(model_for(context)));  // The run's own `env` stays.
+  if (!command.mcp.empty()) {
+    add_mcp_servers(own / "mcp.json", command, attempt_files);
+  }
   attempt_files.files[own / "troupe.json"] = to_text(settings(context, command), 2) + '\n';
 
   auto& argv = command.argv;
@@ -119,6 +171,7 @@ extern const Agent agent{.title = "Claude Code",
                          .package = "@anthropic-ai/claude-code",
                          .oldest = {2, 1, 358},
                          .api = ModelApi::anthropic_messages,
+                         .reserved_args = reserved_args,
                          .prepare = prepare};
 
 }  // namespace troupe::claude_code

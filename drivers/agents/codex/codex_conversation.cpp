@@ -28,6 +28,9 @@ class CodexConversation final : public Conversation {
       note_tool_call();
       note_denial(*error);
     }
+    if (const auto failed = after("required MCP servers failed to initialize: ", line)) {
+      mcp_failure_ = *failed;
+    }
   }
 
  private:
@@ -58,12 +61,17 @@ class CodexConversation final : public Conversation {
   }
 
   void on_exit_code(int code, const std::string& last_errors) override {
+    if (session().empty() && !mcp_failure_.empty()) {
+      conclude_without_server(mcp_failure_.substr(0, mcp_failure_.find(':')), mcp_failure_);
+      return;
+    }
     conclude(session().empty() ? Reason::config : Reason::no_terminal_message,
              "Codex exited with code " + std::to_string(code) + ": " + last_errors);
   }
 
   std::string prompt_;
   std::set<std::string> calls_;
+  std::string mcp_failure_;  // This text starts with the name of a server and a colon.
 };
 
 }  // namespace

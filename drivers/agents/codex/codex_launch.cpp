@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "drivers/agents/agent.hpp"
+#include "drivers/agents/mcp_access.hpp"
 #include "drivers/agents/model_access.hpp"
 #include "drivers/json.hpp"
 
@@ -44,6 +45,28 @@ constexpr const char* sandbox_rules = R"(prefix_rule(
 )
 )";
 
+constexpr auto reserved_args = std::to_array<std::string_view>({"--cd",
+                                                                "-C",
+                                                                "--cloud",
+                                                                "--ephemeral",
+                                                                "--help",
+                                                                "-h",
+                                                                "--ignore-user-config",
+                                                                "--json",
+                                                                "--local-provider",
+                                                                "--model",
+                                                                "-m",
+                                                                "--oss",
+                                                                "--remote",
+                                                                "--sandbox",
+                                                                "-s",
+                                                                "--version",
+                                                                "-V",
+                                                                "--worktree",
+                                                                "fork",
+                                                                "resume",
+                                                                "review"});
+
 // Codex has no setting for the length of a reply. It knows how the built-in models reason.
 std::string model_config(const LaunchContext& context) {
   const auto model = model_for(context);
@@ -59,13 +82,39 @@ std::string model_config(const LaunchContext& context) {
   return config;
 }
 
-// TOML's strings are JSON's, except that DEL must be escaped too.
-std::string toml_string(const std::string& text) {
+// TOML's strings, numbers and lists are JSON's, except that DEL must be escaped too.
+std::string toml_value(const Json& value) {
   std::string quoted;
-  for (const char c : to_text(Json(text))) {
+  for (const char c : to_text(value)) {
     quoted += c == '\x7f' ? "\\u007f" : std::string(1, c);
   }
   return quoted;
+}
+
+// Codex gives a server only those of the job's variables that are listed, and the launcher needs
+// those with secrets.
+std::string mcp_config(const McpPlan& server) {
+  Json settings{{"required", true},
+                {"default_tools_approval_mode", "approve"},
+                {"startup_timeout_sec",
+                 std::chrono::ceil<std::chrono::seconds>(server.start_timeout).count()},
+                {"tool_timeout_sec", mcp_call_timeout.count()}};
+  if (server.is_remote()) {
+    settings["url"] = job_side_url(server);
+    settings["bearer_token_env_var"] = mcp_key_variable;
+  } else {
+    settings["command"] = server.launcher.front();
+    settings["args"] = std::vector(server.launcher.begin() + 1, server.launcher.end());
+    for (const auto& [name, holder] : server.secrets) {
+      settings["env_vars"].push_back(holder);
+    }
+  }
+  std::string config;
+  for (const auto& setting : settings.items()) {
+    config += fmt::format("mcp_servers.{}.{} = {}\n", server.name, setting.key(),
+                          toml_value(setting.value()));
+  }
+  return config;
 }
 
 // A job wrote the text, and the id becomes an argument and part of a file's name.
@@ -102,6 +151,9 @@ Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
                   fmt::arg("key_variable", command.token_variable),
                   fmt::arg("web_search", context.job.spec.network.open ? "live" : "disabled"));
   config += model_config(context);
+  for (const auto& server : command.mcp) {
+    config += mcp_config(server);
+  }
   if (context.config.sandbox != Sandbox::none) {
     attempt_files.folders.push_back(own / "rules");
     attempt_files.files[own / "rules" / "troupe.rules"] = sandbox_rules;
@@ -112,7 +164,7 @@ Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
     attempt_files.files[own / "AGENTS.md"] = instructions;
     keep_conversation(context, own / "sessions", command, attempt_files);
   } else {
-    config += "developer_instructions = " + toml_string(instructions) + '\n';
+    config += "developer_instructions = " + toml_value(instructions) + '\n';
   }
   attempt_files.files[own / "config.toml"] = std::move(config);
   command.marked_files.push_back(own / "config.toml");
@@ -127,6 +179,7 @@ extern const Agent agent{.title = "Codex",
                          .oldest = {0, 177, 0},
                          .node = {16, 0},
                          .api = ModelApi::openai_responses,
+                         .reserved_args = reserved_args,
                          .prepare = prepare};
 
 }  // namespace troupe::codex

@@ -51,6 +51,8 @@ Turn PiConversation::on_event(const Json& event) {
     return on_response(event);
   }
   if (type == "extension_ui_request") {
+    last_notice_ =
+        event.value("method", "") == "notify" ? event.value("message", "") : last_notice_;
     messages_on_their_way_ += event.value("statusKey", "") == "troupe-message" ? 1 : 0;
     return {.send = line_of(
                 {{"type", "extension_ui_response"}, {"id", event.at("id")}, {"cancelled", true}})};
@@ -83,6 +85,9 @@ Turn PiConversation::on_response(const Json& response) {
   if (id == "get_state" && phase_ == Phase::starting) {
     return check_model(response.at("data"));
   }
+  if (id == "mcp" && phase_ == Phase::starting) {
+    return check_mcp_servers();
+  }
   if (id == "get_commands" && phase_ == Phase::starting) {
     return send_errand(response.at("data").at("commands"));
   }
@@ -112,6 +117,19 @@ Turn PiConversation::check_model(const Json& state) {
   if (model_ && *model_ != chosen && !model_->starts_with(chosen + ':')) {
     return conclude(Reason::config, "pi would use the model \"" + chosen + "\" in place of \"" +
                                         *model_ + "\"; give the model's exact name");
+  }
+  return mcp_servers().empty()
+             ? request("get_commands")
+             : Turn{.send = line_of({{"id", "mcp"}, {"type", "prompt"}, {"message", "/mcp"}})};
+}
+
+// A prompt would wait only 10 seconds for a server, and then go on without it. The command /mcp
+// waits for all of them, and lists their states in a notice.
+Turn PiConversation::check_mcp_servers() {
+  for (const auto& name : mcp_servers()) {
+    if (!contains('\n' + last_notice_, '\n' + name + ": connected")) {
+      return conclude_without_server(name, last_notice_);
+    }
   }
   return request("get_commands");
 }

@@ -22,7 +22,7 @@ class PiConversation final : public Conversation {
 
  private:
   enum class Phase : std::uint8_t {
-    starting,   // The runner asks for pi's model and commands.
+    starting,   // The runner asks for pi's model, MCP servers and commands.
     prompting,  // pi has yet to take the prompt, or the handler to return.
     working,
     backing_off,  // pi waits before it calls the model again.
@@ -38,6 +38,7 @@ class PiConversation final : public Conversation {
   void on_exit_code(int code, const std::string& last_errors) override;
   Turn on_response(const nlohmann::json& response);
   Turn check_model(const nlohmann::json& state);
+  Turn check_mcp_servers();
   Turn send_errand(const nlohmann::json& commands);
   Turn on_state(const nlohmann::json& state);
   void on_message(const nlohmann::json& message);
@@ -49,6 +50,7 @@ class PiConversation final : public Conversation {
   AgentInput input_;
   std::optional<std::string> model_;
   std::optional<std::string> compat_problem_;
+  std::string last_notice_;
   Phase phase_ = Phase::starting;
   int messages_on_their_way_ = 0;
   Duration waited_for_messages_{};

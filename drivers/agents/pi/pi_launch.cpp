@@ -1,5 +1,6 @@
 #include "config/extensions.hpp"
 #include "drivers/agents/agent.hpp"
+#include "drivers/agents/mcp_access.hpp"
 #include "drivers/agents/model_access.hpp"
 #include "drivers/agents/pi/pi_models.hpp"
 #include "drivers/json.hpp"
@@ -46,6 +47,22 @@ constexpr const char* input_hook_js = R"(export default function (pi) {
   pi.on("input", (event, ctx) => { ctx.ui.setStatus("troupe-message", "on its way"); });
 }
 )";
+
+constexpr auto reserved_args =
+    std::to_array<std::string_view>({"--agent-dir",   "--api-key", "--continue", "-c",
+                                     "--export",      "--fork",    "--help",     "-h",
+                                     "--list-models", "--mode",    "--model",    "--no-mcp",
+                                     "--no-session",  "--print",   "-p",         "--provider",
+                                     "--resume",      "-r",        "--session",  "--session-dir",
+                                     "--session-id",  "--version", "-v"});
+
+void add_mcp_servers(const std::filesystem::path& agent_dir, WorkerCommand& command,
+                     AttemptFiles& attempt_files) {
+  write_mcp_json(agent_dir / "mcp.json",
+                 {{"exposure", "direct"}, {"timeout", mcp_call_timeout.count()}}, command,
+                 attempt_files);
+  command.argv.insert(command.argv.end(), {"--extension", "builtin:mcp"});
+}
 
 // pi goes to the folder that a session's first line names, and the earlier checkout is gone.
 std::optional<std::string> earlier_session(const LaunchContext& context) {
@@ -113,6 +130,9 @@ Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
     attempt_files.files[agent_dir / "herald.js"] = input_hook_js;
     argv.insert(argv.end(), {"--extension", agent_dir / "herald.js"});
   }
+  if (!command.mcp.empty()) {
+    add_mcp_servers(agent_dir, command, attempt_files);
+  }
   for (const auto& extension : *extensions) {
     argv.insert(argv.end(), {"--extension", extension});
     command.reads.insert(extension);
@@ -127,6 +147,7 @@ extern const Agent agent{.title = "pi",
                          .oldest = {1, 0, 0},
                          .node = {22, 19},
                          .runs_commands = true,
+                         .reserved_args = reserved_args,
                          .prepare = prepare};
 
 }  // namespace troupe::pi

@@ -30,14 +30,6 @@ std::string url_for(const Upstream& upstream, std::string_view path, bool beta) 
   return beta ? url.append(query_start < upstream.url.size() ? "&" : "?").append(beta_query) : url;
 }
 
-bool shows_token(const Headers& headers, const std::string& token) {
-  constexpr std::string_view scheme = "bearer ";
-  const auto authorization = value_of(headers, "authorization");
-  const bool as_bearer = lowercase(authorization.substr(0, scheme.size())) == scheme &&
-                         authorization.substr(scheme.size()) == token;
-  return !token.empty() && (as_bearer || value_of(headers, "x-api-key") == token);
-}
-
 // Anthropic asks gateways to pass all of its headers on, but the job may not choose who pays. The
 // last name tells OpenAI that Codex has put its tools and instructions among the input.
 bool is_passed_on(std::string_view name) {
@@ -70,6 +62,21 @@ std::string error_type(int status) {
 }
 
 }  // namespace
+
+bool shows_token(const Headers& headers, const std::string& token) {
+  constexpr std::string_view scheme = "bearer ";
+  const auto authorization = value_of(headers, "authorization");
+  const bool as_bearer = lowercase(authorization.substr(0, scheme.size())) == scheme &&
+                         authorization.substr(scheme.size()) == token;
+  return !token.empty() && (as_bearer || value_of(headers, "x-api-key") == token);
+}
+
+Route with_credentials(Route route, const std::vector<ProviderHeader>& credentials) {
+  for (const auto& header : credentials) {
+    route.headers.push_back({header.name, header.prefix + header.value});
+  }
+  return route;
+}
 
 Checked<Route> route_request(const Upstream& upstream, const RequestHead& request) {
   if (!shows_token(request.headers, upstream.token)) {

@@ -13,7 +13,13 @@ struct Route {
   std::string url;
   Headers headers;  // The provider's own headers, with the key, are added for each try.
   bool metered = true;
+  std::string method = "POST";
 };
+
+// Says whether a request has the key that the job was given.
+bool shows_token(const Headers& headers, const std::string& token);
+
+Route with_credentials(Route route, const std::vector<ProviderHeader>& credentials);
 
 Checked<Route> route_request(const Upstream& upstream, const RequestHead& request);
 

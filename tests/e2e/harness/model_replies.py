@@ -61,7 +61,9 @@ def responses_stream(reply):
     item = {"type": "message", "id": f"msg_{reply.id}", "role": "assistant", "content": []}
     whole = {**item, "content": [{"type": "output_text", "text": reply.text}]}
     if reply.tool:
-        item = {"type": "function_call", "call_id": reply.id, "name": reply.tool, "arguments": ""}
+        namespace, _, name = reply.tool.rpartition(".")
+        item = {"type": "function_call", "call_id": reply.id, "name": name, "arguments": ""}
+        item |= {"namespace": namespace} if namespace else {}
         whole = {**item, "arguments": reply.arguments}
     if reply.tool and not reply.arguments.startswith("{"):  # This tool takes plain text.
         item = {"type": "custom_tool_call", "call_id": reply.id, "name": reply.tool, "input": ""}

@@ -3,7 +3,7 @@
 ok            answers with ANSWER
 say:TEXT      answers with TEXT
 sh:COMMAND    calls the shell tool
-tool:T JSON   calls the tool T
+tool:T JSON   calls the tool T, which in OpenAI's responses may be NAMESPACE.NAME
 length        answers, and says that it reached its output limit
 refusal       answers, and says that its safeguards stopped it
 hang          never answers

@@ -3,7 +3,7 @@
 Each group runs either as root or without. Under --all, some run the other way too.
 """
 
-from agents import test_agents
+from agents import test_agents, test_mcp_servers
 from execs import test_exec_attempts
 from harness.agents import PI, for_each_agent
 from harness.case import AsUser
@@ -109,6 +109,7 @@ class LongAgents(AgentInImage):
 
 for_each_agent(Agents, module=__name__)(test_agents.Conduct)
 for_each_agent(LongAgents, module=__name__)(test_agents.Faults)
+for_each_agent(Agents, module=__name__)(test_mcp_servers.Tools)
 
 
 class FilesAsUser(AsUser, Files):

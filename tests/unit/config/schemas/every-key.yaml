@@ -86,6 +86,11 @@ triggers:
       maxTokens: 100000
       limits: {memory: 4GiB, disk: 500MB, processes: 100}
       env: {MODE: strict, LEVEL: 3, KEY: {env: KEY}, TOKEN: {command: [gh, auth, token]}}
+      args: [--thinking, high]
+      mcp:
+        files: {command: npx, args: [files], env: {KEY: {env: KEY}}, startTimeout: 2m}
+        tracker: {url: "https://tracker.example", headers: {Key: {env: KEY}}, startTimeout: 5s}
+        unwanted: false
       skillsDir: skills
       extensions: [tools.js]
       packages: false
