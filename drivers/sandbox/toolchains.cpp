@@ -24,7 +24,41 @@ constexpr auto search_lifetime = std::chrono::seconds(10);
 struct Toolchains {
   Mounts mounts;
   std::set<fs::path> installations;  // Settings are looked for in these top folders.
+  std::set<fs::path> places;         // The search has relied on what is at these paths.
 };
+
+// Resolves a path link by link. Adds the place of each link on the way, and returns the end.
+fs::path trace_links(const fs::path& path, std::set<fs::path>& links) {
+  constexpr std::size_t max_links = 40;
+  fs::path way;
+  for (const auto& part : path) {
+    std::error_code no_link;
+    const auto next = (way / part).lexically_normal();
+    const auto text = fs::read_symlink(next, no_link);
+    if (no_link || links.size() >= max_links) {
+      way = next;
+    } else {
+      way = links.insert(next).second ? trace_links(way / text, links) : resolved(next);
+    }
+  }
+  return way;
+}
+
+bool has_any_within(const std::set<fs::path>& places, const fs::path& workspace) {
+  return !workspace.empty() && std::ranges::any_of(places, [&](const auto& place) {
+    return is_within(place, workspace);
+  });
+}
+
+// A way through the workspace is not followed, since a job or a pull request could redirect it.
+bool may_follow(const fs::path& path, const fs::path& workspace, Toolchains& found) {
+  std::set<fs::path> places;
+  auto end = trace_links(path, places);
+  places.insert(std::move(end));
+  const bool stays_outside = !has_any_within(places, workspace);
+  found.places.merge(places);
+  return stays_outside;
+}
 
 bool has(const fs::path& folder, const char* name) { return !resolved(folder / name).empty(); }
 
@@ -117,14 +151,15 @@ Mounts without_settings(Toolchains found) {
   return without_covered(std::move(found.mounts), system_mounts());
 }
 
-Mounts search_path(const std::string& path_variable) {
+Toolchains search_path(const std::string& path_variable, const fs::path& workspace) {
   Toolchains found{.installations = system_installations()};
   found.installations.merge(show_toolchain_homes(found.mounts));
   std::set<fs::path> linked;
   std::istringstream folders(path_variable);
   for (std::string folder; std::getline(folders, folder, ':');) {
     const auto target = folder.starts_with('/') ? resolved(folder) : fs::path();
-    if (target.empty() || target.parent_path() == "/usr" || holds_home(target)) {
+    if (target.empty() || target.parent_path() == "/usr" || holds_home(target) ||
+        !may_follow(folder, workspace, found)) {
       continue;
     }
     show_program(folder, found);
@@ -136,7 +171,8 @@ Mounts search_path(const std::string& path_variable) {
          entry.increment(error)) {
       std::error_code dangling;
       if (entry->is_symlink(dangling) && entry->is_regular_file(dangling) &&
-          ::access(entry->path().c_str(), X_OK) == 0) {
+          ::access(entry->path().c_str(), X_OK) == 0 &&
+          may_follow(entry->path(), workspace, found)) {
         linked.insert(resolved(entry->path()));
       }
     }
@@ -146,48 +182,33 @@ Mounts search_path(const std::string& path_variable) {
       show_program(program, found);
     }
   }
-  return without_settings(std::move(found));
+  auto places = std::move(found.places);
+  return {.mounts = without_settings(std::move(found)), .places = std::move(places)};
 }
 
-Mounts recent_search(const std::string& path_variable) {
+// The kept search is for no workspace, and serves each that it did not come across.
+Mounts recent_search(const std::string& path_variable, const fs::path& workspace) {
   static std::mutex mutex;
   static std::string searched;
-  static Mounts found;
+  static Toolchains found;
   static std::chrono::steady_clock::time_point stale_at;
   const std::scoped_lock lock(mutex);
   if (const auto now = std::chrono::steady_clock::now();
       searched != path_variable || now >= stale_at) {
-    found = search_path(path_variable);
+    found = search_path(path_variable, {});
     searched = path_variable;
     stale_at = now + search_lifetime;
   }
-  return found;
-}
-
-// Whether the way to `path` leads through the workspace, where anyone's link could redirect it.
-bool passes_through(const fs::path& path, const fs::path& workspace) {
-  fs::path way;
-  return !workspace.empty() && std::ranges::any_of(path, [&](const fs::path& part) {
-    way = resolved(way / part);
-    return is_within(way, workspace);
-  });
-}
-
-std::string path_outside(const std::string& path_variable, const fs::path& workspace) {
-  std::string outside;
-  std::istringstream folders(path_variable);
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    outside += passes_through(folder, workspace) ? "" : folder + ':';
-  }
-  return outside;
+  return has_any_within(found.places, workspace) ? search_path(path_variable, workspace).mounts
+                                                 : found.mounts;
 }
 
 }  // namespace
 
 Mounts toolchain_mounts(const std::string& path_variable, const fs::path& executable,
                         const fs::path& workspace) {
-  Toolchains found{recent_search(path_outside(path_variable, workspace))};
-  if (passes_through(executable.parent_path(), workspace)) {
+  Toolchains found{recent_search(path_variable, workspace)};
+  if (!may_follow(executable, workspace, found)) {
     return found.mounts;
   }
   show_program(executable, found);
@@ -195,7 +216,7 @@ Mounts toolchain_mounts(const std::string& path_variable, const fs::path& execut
       start && start->starts_with("#!")) {
     std::string interpreter;
     std::istringstream(start->substr(2)) >> interpreter;
-    if (interpreter.starts_with('/')) {
+    if (interpreter.starts_with('/') && may_follow(interpreter, workspace, found)) {
       show_program(interpreter, found);
     }
   }

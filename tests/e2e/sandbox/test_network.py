@@ -1,10 +1,8 @@
 """Tests the entries of `network`, and the advice for a refusal. Each test has a network of its own,
 with no way out."""
 
-import re
-
-import yaml
 from harness import namespaces, users
+from harness.advice import advised
 from harness.case import AsUser, Sandboxed
 from harness.doctor import findings
 from harness.images import InImage
@@ -16,11 +14,6 @@ HOSTS = f"""127.0.0.1 localhost
 {PUBLIC} site.test a.site.test b.a.site.test other.test
 {PRIVATE} inside.test inside.site.test
 """
-
-
-def advised(text):
-    """Reads the line in a piece of advice, as a config would."""
-    return yaml.safe_load(re.search(r"network: \[.*\]", text)[0])["network"]
 
 
 class NetworkTest(Sandboxed, ModelTest):
@@ -69,7 +62,7 @@ class Entries(NetworkTest):
         self.assertEqual(self.reached(hosts, ["*.site.test"]), hosts[:1])
         shown = self.troupe.call("show", self.record["id"]).stdout
         self.assertIn("inside.site.test (a private address)", shown)
-        self.assertEqual(self.reached(hosts, advised(shown)), hosts)
+        self.assertEqual(self.reached(hosts, advised("network", shown)), hosts)
         self.assert_has(self.record, refusedHosts=[], network=None)
 
     def test_doctor_finds_a_listed_name_that_would_be_refused(self):
@@ -77,9 +70,9 @@ class Entries(NetworkTest):
         said = findings(self.troupe, status=1)
         self.assertIn("note network absent.test: cannot resolve", said)
         self.assertIn("failed network the gateway would refuse inside.test (a private", said)
-        self.troupe.configure(defaults={"network": advised(said)})
+        self.troupe.configure(defaults={"network": advised("network", said)})
         self.assertNotIn("failed network", findings(self.troupe, status=0))
-        self.assertEqual(self.reached(["inside.test"], advised(said)), ["inside.test"])
+        self.assertEqual(self.reached(["inside.test"], advised("network", said)), ["inside.test"])
 
 
 class Loopback(NetworkTest):
@@ -98,7 +91,7 @@ class Loopback(NetworkTest):
         self.assertEqual(self.reached([host], [host]), [])
         self.assert_has(self.record, refusedHosts=[host])
         shown = self.troupe.call("show", self.record["id"]).stdout
-        self.assertEqual(self.reached([host], advised(shown)), [host])
+        self.assertEqual(self.reached([host], advised("network", shown)), [host])
 
 
 class LoopbackAsUser(AsUser, Loopback):

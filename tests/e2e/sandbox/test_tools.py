@@ -1,13 +1,12 @@
 """Tests the machine's usual tools in a job, against servers in the test's own network."""
 
 import os
-import re
 import shutil
 import subprocess
 from pathlib import Path
 
-import yaml
 from harness import namespaces
+from harness.advice import advised
 from harness.agents import PI
 from harness.case import AsUser, Sandboxed, attempt_file
 from harness.images import InImage
@@ -68,8 +67,12 @@ class RegistryTest(ToolTest):
         self.sites = [PackageSite((PRIVATE, 0), self.certificate), PackageSite(("127.0.0.1", 0))]
         self.sites.append(PackageSite((PRIVATE, 0)))
         names = ["registry.test", "127.0.0.1", "registry.test"]
-        entries = [f"{name}:{site.server_port}" for name, site in zip(names, self.sites)]
-        self.urls = [f"{site.scheme}://{entry}" for entry, site in zip(entries, self.sites)]
+        entries = [
+            f"{name}:{site.server_port}" for name, site in zip(names, self.sites, strict=True)
+        ]
+        self.urls = [
+            f"{site.scheme}://{entry}" for entry, site in zip(entries, self.sites, strict=True)
+        ]
         self.troupe.defaults["network"] = [{"host": entry, "private": True} for entry in entries]
 
     def for_each_url(self, script, path, **keys):
@@ -166,7 +169,7 @@ class Programs(ToolTest):
         self.troupe.write("Main.java", JAVA)
         self.troupe.start_node()
         script = 'mkdir -p "$HOME"; java Main.java; test -f "$HOME/from-java"'
-        for env in [{}, {"HOME": "/tmp/it's a \"home\""}]:
+        for env in [{}, {"HOME": '/tmp/it\'s a "home"'}]:
             self.troupe.await_completion(self.troupe.submit(self.job(script, folder=".", env=env)))
 
     def test_maven_and_chromium_start_without_their_settings(self):
@@ -246,9 +249,9 @@ class Homes(ToolTest):
         self.assert_has(record, state="failed", exitCode=127)
         self.assertIn('".venv/bin/python" links to', record["message"])
         self.assertNotIn(".aws", record["message"])
-        line = re.search(r"mounts: \[.*\]", record["message"])[0]
-        self.assertIn(line, (self.board.folder / "notes").read_text())
-        record = self.troupe.run(self.job(script, folder=".", **yaml.safe_load(line)))
+        mounts = advised("mounts", record["message"])
+        self.assertEqual(advised("mounts", (self.board.folder / "notes").read_text()), mounts)
+        record = self.troupe.run(self.job(script, folder=".", mounts=mounts))
         self.assert_has(record, state="completed", message=None)
 
 

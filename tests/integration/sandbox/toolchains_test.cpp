@@ -27,7 +27,7 @@ class Toolchains : public ScratchProject {
     for (const char* folder : folders) {
       path += ':' + (root / folder).string();
     }
-    mounts = toolchain_mounts(path, root / executable);
+    mounts = toolchain_mounts(path, root / executable, root / "workspace");
   }
 
   void expect(std::initializer_list<const char*> shown, std::initializer_list<const char*> hidden) {
@@ -137,6 +137,33 @@ TEST_F(Toolchains, ALinkOnTheWayIsShownWhereItIs) {
   search({}, "alias/run");
   EXPECT_THAT(mounts, testing::Contains(testing::FieldsAre(SandboxMount::Kind::link, root / "alias",
                                                            root / "real", "", "")));
+}
+
+TEST_F(Toolchains, NothingInTheWorkspaceDecidesAMount) {
+  for (const char* file : {"a/bin/tool", "b/bin/tool", "c/bin/tool", "d/bin/tool", "e/lib/x",
+                           "f/bin/tool", "workspace/real/bin/tool"}) {
+    program(file);
+  }
+  link("workspace/.venv/bin/python", "a/bin/tool");
+  link("workspace/folder", "b/bin");
+  link("workspace/hop", "c/bin/tool");
+  link("own/through", "workspace/hop");
+  link("own/direct", "f/bin/tool");
+  link("own/into", "workspace/real/bin/tool");
+  link("workspace/real/lib", "e/lib");
+  program("workspace/script", "#!" + (root / "d/bin/tool").string());
+  for (const char* executable : {"workspace/script", "workspace/hop"}) {
+    search({"workspace/.venv/bin", "workspace/folder", "own"}, executable);
+    expect({"own/direct", "f/bin/tool"}, {"a/bin/x", "b/bin/x", "c/bin/x", "d/bin/x", "e/lib/y"});
+  }
+}
+
+TEST_F(Toolchains, AKnownHomeFollowsItsVariableButIsNeverTheUsersWholeHome) {
+  program("moved/candidates/java/21/bin/java");
+  const ScopedVariable sdkman("SDKMAN_DIR", root / "moved");
+  const ScopedVariable uv("UV_PYTHON_INSTALL_DIR", root);
+  search({"absent"});
+  expect({"moved/candidates/java/21/bin/java"}, {"moved/etc/config", "diary"});
 }
 
 TEST(SystemMounts, LeaveOutWhatHoldsSecrets) {

@@ -65,6 +65,15 @@ TEST(ForgeTexts, CodeThatIsCutOffMentionsNobody) {
               HasSubstr("> ```\n> npm i @a/b\n\n(Shortened."));
 }
 
+TEST(ForgeTexts, TheCommentAdvisesOnTheHostsThatAnyMemberWasRefused) {
+  auto publication = completed();
+  publication.family.members.push_back(
+      {.attempts = {{.refused_hosts = {{"b.test", RefusedHost::Cause::private_address}}}},
+       .network = Network{.hosts = {"*.a.test"}}});
+  EXPECT_THAT(status_comment(publication, "", 60'000),
+              HasSubstr(R"(`network: ["*.a.test", {host: "b.test", private: true}]`)"));
+}
+
 TEST(ForgeTexts, TheCommentListsNamesSoThatTheyCanBeCopied) {
   auto publication = completed();
   publication.shipment = Shipment{.changes = {.withheld = {"@types/a_b_.ts", "`x", "a\n@b\xff"},

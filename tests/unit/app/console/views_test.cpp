@@ -214,6 +214,18 @@ TEST_F(ConsoleViews, TheHeaderKeepsItsFiguresAt80Columns) {
                                       "\\$1.50/\\$20.00  3/25 starts"));
 }
 
+TEST_F(ConsoleViews, ARunShowsTheHostsThatItWasRefusedWithTheAdvice) {
+  auto detail = opened(1);
+  detail.run.attempts = {{.number = 1, .refused_hosts = {{"b.test"}}}};
+  detail.run.network = Network{.any_public = true};
+  type("/runs\n");
+  receive(LiveRuns{.newest = page(1, 1)});
+  press(Code::enter);
+  receive(detail);
+  EXPECT_THAT(screen(),
+              ContainsRegex(R"(blocked +b.test.*to allow +network: \[public, "b.test"\])"));
+}
+
 TEST_F(ConsoleViews, ActivityFollowsItsEndUntilTheUserScrolls) {
   auto detail = opened(1);
   const auto grow_to = [&](std::size_t count) {
