@@ -12,8 +12,7 @@ namespace {
 
 constexpr std::size_t max_settings_bytes = 4UL << 20;
 
-constexpr auto reserved_args = std::to_array<std::string_view>({"--append-system-prompt",
-                                                                "--append-system-prompt-file",
+constexpr auto reserved_args = std::to_array<std::string_view>({"--append-system-prompt-file",
                                                                 "--background",
                                                                 "--bg",
                                                                 "--cloud",

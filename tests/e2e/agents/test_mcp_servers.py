@@ -105,7 +105,7 @@ class Tools(WithServers):
         script = """cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline remote.txt >"$board/seen"
             grep -Rah -D skip "" "$HOME" /job/ >"$board/files"
             echo fine >kept
-            tr '\\0' '\\n' <"$board/seen" | grep ^TOKEN= >leaked"""
+            grep -ao 'TOKEN=[a-z-]*' "$board/seen" >leaked"""
         self.start_with_model("sh:" + self.board.script(script), "ok")
         record = self.troupe.run(self.task(mcp=servers))
         self.assert_ended(record, "completed", "stop")
@@ -317,6 +317,19 @@ class Use(WithServers, Sandboxed, AgentTest):
 
 class ClaudeCode(WithServers, Sandboxed, AgentTest):
     agent = CLAUDE_CODE
+
+    def test_args_can_add_to_the_standing_instructions(self):
+        self.start_with_model("ok")
+        record = self.troupe.run(self.task(args=["--append-system-prompt", "Mind the gap."]))
+        self.assert_ended(record, "completed", "stop")
+        for words in ("Mind the gap.", "You are running unattended"):
+            self.assertIn(words, "".join(self.model.said("system")))
+
+    def test_a_name_that_it_keeps_for_itself_is_a_free_refusal(self):
+        self.start_with_model("ok")
+        record = self.troupe.run(self.task(mcp={"workspace": self.remote_server()}))
+        self.assert_refused(record, "mcp-failed")
+        self.assertIn("try another name", record["message"])
 
     def test_the_tools_work_where_a_project_forbids_bypassing_permissions(self):
         settings = {"permissions": {"disableBypassPermissionsMode": "disable"}}
