@@ -1,5 +1,5 @@
 add_library(troupe_actors STATIC)
-troupe_sources(troupe_actors checkout runs runtime worker/launch)
+troupe_sources(troupe_actors checkout runs runtime worker/launch worker/project)
 troupe_sources(troupe_actors store dispatcher supervisor)
 troupe_sources(troupe_actors publisher triggers watcher notifier cluster)
 troupe_sources(troupe_actors .)

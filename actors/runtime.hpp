@@ -41,6 +41,9 @@ class Runtime {
   // Calls back when the attempt's keeper has recorded the end or has gone, which may be at once.
   virtual void watch(const AttemptId& attempt, std::function<void()> then) = 0;
 
+  // Does the same for the keeper of the set-up that an attempt waits for.
+  virtual void watch_setup(const std::filesystem::path& build, std::function<void()> then) = 0;
+
   // Calls back with a blank meter where there is no reading yet.
   virtual void read_meter(const AttemptId& attempt, std::function<void(Meter)> then) = 0;
 

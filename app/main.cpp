@@ -80,6 +80,18 @@ void add_run_command(Syntax troupe) {
       .flag("--detach", given.detach, "Print the run's id and do not wait");
 }
 
+void add_setup_command(Syntax troupe) {
+  auto& given = troupe.keep<SetupOptions>();
+  troupe
+      .command("setup", "Run a project's set-up and its check, with no agent",
+               [&](const auto& call) { return set_up(call, given); })
+      .option("FOLDER", given.folder, about_folder)
+      .takes(usage::Takes::folder)
+      .option("--repo", given.repository, "Set up the default branch of this OWNER/NAME")
+      .excludes({"FOLDER"})
+      .option("--forge", given.forge, "The forge of --repo, where the config has several");
+}
+
 void add_history_commands(Syntax troupe) {
   auto& state = troupe.keep<std::string>();
   auto& limit = troupe.keep<std::string>();
@@ -176,6 +188,7 @@ void add_commands(Syntax troupe) {
   add_config_commands(troupe);
   add_driver_commands(troupe);
   add_run_command(troupe);
+  add_setup_command(troupe);
   add_history_commands(troupe);
   add_result_commands(troupe);
   add_control_commands(troupe);

@@ -43,8 +43,8 @@ struct Model {
 struct Provider {
   ModelApi api = ModelApi::openai_chat;
   std::string url;
-  std::optional<SecretRef> key;             // A server may need no key.
-  std::map<std::string, EnvValue> headers;  // The names are in lower case.
+  std::optional<SecretRef> key;  // A server may need no key.
+  NamedValues headers;           // The names are in lower case.
   std::map<std::string, Model> models;
   // Agents know this provider's models, even where the config changes its URL or key.
   bool builtin = false;

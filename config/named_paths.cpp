@@ -36,7 +36,7 @@ void note_secret(const std::optional<SecretRef>& secret, Config& config) {
   }
 }
 
-void note_secrets(const std::map<std::string, EnvValue>& values, Config& config) {
+void note_secrets(const NamedValues& values, Config& config) {
   for (const auto& [name, secret] : secrets_among(values)) {
     note_secret(secret, config);
   }
@@ -51,6 +51,7 @@ void note_run(const RunSpec& spec, Config& config) {
   for (const auto& mount : spec.mounts) {
     config.named_paths.insert(mount.path);
   }
+  note_secrets(spec.setup.value_or(SetupSettings{}).env, config);
   note_secrets(spec.env, config);
   for (const auto& [name, server] : spec.mcp) {
     note_executable(server.command, config);

@@ -47,8 +47,7 @@ void read_from_rule(Fields& fields, const Config& config, RunRequest& request) {
 }
 
 // Such a command would run outside the sandbox, and past the policy for `troupe exec`.
-void forbid_new_commands(const Value& block, const std::map<std::string, EnvValue>& values,
-                         const Config& config) {
+void forbid_new_commands(const Value& block, const NamedValues& values, const Config& config) {
   for (const auto& [name, secret] : secrets_among(values)) {
     if (secret.source == SecretRef::Source::command &&
         std::ranges::count(config.secrets, secret) == 0) {
@@ -56,6 +55,25 @@ void forbid_new_commands(const Value& block, const std::map<std::string, EnvValu
           "has a command that the config does not name; only the config can add one");
     }
   }
+}
+
+// The set-up is run anew, since whoever asks wants to see what it does now.
+void keep_only_setup(Fields& fields, RunRequest& request) {
+  auto& spec = request.spec;
+  if (!spec.folder && !request.repositories) {
+    fields["setupOnly"].reject("needs a folder or a repository to set up");
+  }
+  if (!spec.setup && !spec.check) {
+    spec.setup.emplace();
+    spec.check.emplace();
+  }
+  if (spec.setup) {
+    spec.setup->max_age = Duration::zero();
+  }
+  if (request.repositories) {
+    request.repositories->each.publish = Publish::none;
+  }
+  spec = check_spec(spec, CheckTarget::base);
 }
 
 void read_request(Fields& fields, const Config& config, RunRequest& request) {
@@ -74,9 +92,15 @@ void read_request(Fields& fields, const Config& config, RunRequest& request) {
     forbid_new_commands(written.member("env"), server.env, config);
     forbid_new_commands(written.member("headers"), server.headers, config);
   }
+  if (const auto& setup = request.spec.setup) {
+    forbid_new_commands(fields["setup"].member("env"), setup->env, config);
+  }
   fields.forbid("whileOpen", "applies only to a cron rule; remove it");
   request.repositories = read_repository_choice(fields, config, request.spec);
   forbid_event_keys(fields, request.spec);
+  if (as_flag(fields["setupOnly"]).value_or(false)) {
+    keep_only_setup(fields, request);
+  }
 }
 
 RunRequests read_body(const Value& body, const Config& config) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <variant>
 
 #include "messages/evidence.hpp"
@@ -9,6 +11,13 @@ namespace troupe {
 struct Running {
   Pids pids;
   bool adopted = false;  // The attempt was running already.
+  std::optional<SetupRecord> setup;
+};
+
+// The attempt waits for a set-up, which may be another attempt's.
+struct SettingUp {
+  std::filesystem::path build;  // This is the folder of the set-up's keeper.
+  SetupRecord setup;
 };
 
 // A keeper is just starting or just ending, so the caller should look again in a moment.
@@ -18,6 +27,6 @@ struct Transitioning {};
 struct AwaitingPerson {};
 
 // An AttemptStatus is what an attempt's folder shows.
-using AttemptStatus = std::variant<Running, Transitioning, AwaitingPerson, Evidence>;
+using AttemptStatus = std::variant<Running, SettingUp, Transitioning, AwaitingPerson, Evidence>;
 
 }  // namespace troupe

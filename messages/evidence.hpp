@@ -4,10 +4,12 @@
 #include <optional>
 #include <string>
 
+#include "messages/checks.hpp"
 #include "messages/metering.hpp"
 #include "messages/names.hpp"
 #include "messages/outcome.hpp"
 #include "messages/resources.hpp"
+#include "messages/setup.hpp"
 #include "messages/time.hpp"
 
 // These types describe what an attempt leaves behind, from which its verdict is drawn.
@@ -104,6 +106,9 @@ struct Evidence {
   bool layered = false;       // The attempt worked on a private layer over its folder.
   bool has_outbox = false;    // The attempt's outbox may hold something.
   std::optional<Duration> retry_after;  // A forge that refused the checkout asked for this delay.
+  std::optional<SetupRecord> setup;
+  std::optional<CheckRun> check;  // Only a run of the check has this.
+  bool wants_check = false;       // The attempt left changes that a check applies to.
 };
 
 }  // namespace troupe

@@ -15,16 +15,24 @@ enum class Role : std::uint8_t {
   root,
   child,   // A job asked for this run in its outbox.
   pass,    // The run is one review of the family's changes.
-  repair,  // The run fixes the blockers that the passes found.
+  repair,  // The run fixes a failed check, or the blockers that the passes found.
+  check,   // The run is the project's check, with no agent.
 };
 
 constexpr auto names(Role /*tag*/) {
   using enum Role;
-  return name_table<Role>({{root, "root"}, {child, "child"}, {pass, "pass"}, {repair, "repair"}});
+  return name_table<Role>(
+      {{root, "root"}, {child, "child"}, {pass, "pass"}, {repair, "repair"}, {check, "check"}});
 }
 
 // The Loop's own runs can neither chain nor declare, so it always comes to an end.
 constexpr bool may_chain(Role role) { return role == Role::root || role == Role::child; }
+
+// These runs get the family's diff and the ledger.
+constexpr bool reads_the_diff(Role role) { return role == Role::pass || role == Role::repair; }
+
+// What a pass or a check changes in its workspace is thrown away.
+constexpr bool keeps_changes(Role role) { return role != Role::pass && role != Role::check; }
 
 // A Lineage is a run's place in its family.
 struct Lineage {
@@ -32,7 +40,7 @@ struct Lineage {
   RunId root;
   std::optional<RunId> parent;
   int depth = 0;
-  std::optional<std::string> prompt;  // Only a pass has a prompt.
+  std::optional<std::string> prompt;  // A pass has its prompt here, and a check its target.
 };
 
 // The checks are made in this order.

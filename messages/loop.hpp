@@ -9,7 +9,8 @@
 #include "messages/names.hpp"
 #include "messages/run_spec.hpp"
 
-// The Loop is the chain of reviews that a declared change goes through.
+// The Loop takes a family's changes through the check, and through the reviews of what was
+// declared.
 namespace troupe {
 
 struct LoopPrompt {
@@ -72,7 +73,10 @@ struct LoopRecord {
   std::vector<std::string> unmatched;  // No rule matches these declared kinds.
   std::vector<PromptOutcome> outcomes;
   std::vector<RepairRound> rounds;
-  std::optional<RunId> awaited;  // This pass or repair comes next, or has just ended.
+  std::optional<RunId> awaited;       // This check, pass or repair comes next, or has just ended.
+  std::optional<CheckRecord> checks;  // Only changes that a check applies to have this.
+
+  [[nodiscard]] bool has_reviews() const { return !plan.prompts.empty() || !unmatched.empty(); }
 };
 
 }  // namespace troupe

@@ -68,9 +68,13 @@ enum class Reason : std::uint8_t {
   launch_failed,
   checkout_failed,
   forge_unavailable,
+  setup_failed,
   // The command in `when` ended the run.
   nothing_to_do,
   when_failed,
+  // The project's check gave a result.
+  check_passed,
+  check_failed,
   // A budget was reached.
   over_budget,
   issue_rate_limit,
@@ -143,8 +147,11 @@ constexpr auto names(Reason /*tag*/) {
                              {launch_failed, "launch-failed"},
                              {checkout_failed, "checkout-failed"},
                              {forge_unavailable, "forge-unavailable"},
+                             {setup_failed, "setup-failed"},
                              {nothing_to_do, "nothing-to-do"},
                              {when_failed, "when-failed"},
+                             {check_passed, "check-passed"},
+                             {check_failed, "check-failed"},
                              {over_budget, "over-budget"},
                              {issue_rate_limit, "issue-rate-limit"},
                              {turn_budget, "turn-budget"},

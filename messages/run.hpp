@@ -63,6 +63,7 @@ struct FamilyContext {
   std::vector<Declaration> declared;
   std::vector<PromptOutcome> findings;  // The findings and the task are for a repair.
   std::string task;
+  std::optional<AttemptId> failed_check;  // A repair gets the log of this attempt.
 };
 
 // A ForgeContext is what the root of a family on a hosted repository starts from.
@@ -141,6 +142,8 @@ struct RunRecord {
   Changes changes;
   std::vector<RunId> children;
   std::vector<ChainRefusal> refusals;
+  std::optional<SetupRecord> setup;
+  std::optional<CheckRecord> checks;
   std::optional<LoopRecord> loop;
   std::optional<Usage> family_usage;  // Only a root that other runs followed has this.
   std::optional<Instant> held_until;  // A held run starts by this time, if that is known.
@@ -151,9 +154,14 @@ Usage total_usage(const RunRecord& run);
 // Lists each refusal of any attempt once, in the order of the hosts.
 std::vector<RefusedHost> refused_hosts(const RunRecord& run);
 
+inline bool is_blocked_by_check(const RunRecord& run) {
+  return run.checks && run.checks->result != CheckResult::passed && run.loop &&
+         run.loop->state == LoopState::blocked;
+}
+
 // The changes of a child or a repair that completed are part of its root's.
 inline const RunId& changes_owner(const RunRecord& run) {
-  const bool shared = run.state == RunState::completed && run.lineage.role != Role::pass;
+  const bool shared = run.state == RunState::completed && keeps_changes(run.lineage.role);
   return shared ? run.lineage.root : run.id;
 }
 
@@ -161,6 +169,7 @@ enum class EventKind : std::uint8_t {
   submitted,
   held,
   claimed,
+  setup,
   started,
   adopted,
   provider_waiting,
@@ -207,6 +216,7 @@ constexpr auto names(EventKind /*tag*/) {
   return name_table<EventKind>({{submitted, "submitted"},
                                 {held, "held"},
                                 {claimed, "claimed"},
+                                {setup, "setup"},
                                 {started, "started"},
                                 {adopted, "adopted"},
                                 {provider_waiting, "provider-waiting"},

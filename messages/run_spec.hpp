@@ -5,9 +5,11 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
+#include "messages/checks.hpp"
 #include "messages/command.hpp"
 #include "messages/forge.hpp"
 #include "messages/names.hpp"
@@ -36,17 +38,18 @@ constexpr auto names(SecretRef::Source /*tag*/) {
 }
 
 using EnvValue = std::variant<std::string, SecretRef>;
+using NamedValues = std::map<std::string, EnvValue>;
 
 // Returns those variables or headers whose values are secrets, by their names.
-std::map<std::string, SecretRef> secrets_among(const std::map<std::string, EnvValue>& values);
+std::map<std::string, SecretRef> secrets_among(const NamedValues& values);
 
 // An MCP server is either a command that runs in the job, or a URL that the gateway calls.
 struct McpServer {
   std::string command;  // This is a path, or a bare name to find on the job's PATH.
   std::vector<std::string> args;
-  std::map<std::string, EnvValue> env;
+  NamedValues env;
   std::string url;
-  std::map<std::string, EnvValue> headers;  // The names are in lower case.
+  NamedValues headers;  // The names are in lower case.
   Duration start_timeout = std::chrono::minutes(1);
 
   friend bool operator==(const McpServer&, const McpServer&) = default;
@@ -75,6 +78,29 @@ struct ReviewRequest {
   friend bool operator==(const ReviewRequest&, const ReviewRequest&) = default;
 };
 
+// As the command of a set-up or a check, this word means that the project's own files decide.
+constexpr std::string_view automatic_command = "auto";
+
+struct SetupSettings {
+  std::string run{automatic_command};
+  std::vector<std::string> key;  // Without patterns, the key is the lock files and manifests.
+  Network network{.any_public = true};
+  NamedValues env;
+  Duration max_age = std::chrono::days(7);
+  Duration timeout = std::chrono::minutes(30);
+
+  friend bool operator==(const SetupSettings&, const SetupSettings&) = default;
+};
+
+struct CheckSettings {
+  std::string run{automatic_command};
+  std::vector<std::string> tests;  // Without patterns, test files are known by their usual names.
+  int repairs = 1;
+  Duration timeout = std::chrono::minutes(30);
+
+  friend bool operator==(const CheckSettings&, const CheckSettings&) = default;
+};
+
 // A RunSpec says what a run does and under which limits, with `defaults` applied. Every path is
 // absolute.
 struct RunSpec {
@@ -94,7 +120,7 @@ struct RunSpec {
   Duration retry_delay = std::chrono::minutes(1);
   bool retry_lost = false;
 
-  std::map<std::string, EnvValue> env;
+  NamedValues env;
   std::optional<std::filesystem::path> skills_dir;
   std::vector<std::filesystem::path> extensions;
   bool packages = true;
@@ -118,8 +144,14 @@ struct RunSpec {
   std::optional<HostedRepository> hosted;  // Once the run is claimed, `folder` is its checkout.
   std::optional<RunSubject> about;         // Only a run on a hosted repository has a subject.
   std::optional<std::string> when;         // This shell command decides whether there is work.
+  std::optional<SetupSettings> setup;
+  std::optional<CheckSettings> check;
+  std::optional<CheckTarget> checks;  // The run's worker is the check itself, on these files.
 
   friend bool operator==(const RunSpec&, const RunSpec&) = default;
 };
+
+// Returns the settings of a run of the check, which has the surroundings of the work and no model.
+RunSpec check_spec(const RunSpec& work, CheckTarget target);
 
 }  // namespace troupe

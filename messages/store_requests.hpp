@@ -168,6 +168,12 @@ struct NoteProgress {
   std::string waiting;
 };
 
+struct NoteSetup {
+  using Reply = Done;
+  AttemptId attempt;
+  SetupRecord setup;
+};
+
 struct NoteManualRequired {
   using Reply = Done;
   AttemptId attempt;
@@ -187,6 +193,8 @@ struct FinishAttempt {
   std::optional<ChangeIntent> layer;  // It is set if the attempt had a layer of changes.
   bool has_outbox = false;
   bool is_void = false;  // The attempt could not begin, so it does not count as a try.
+  bool wants_check = false;
+  std::optional<CheckRun> check;
 };
 
 // Finds the run that has waited longest for this kind of follow-up.

@@ -140,7 +140,9 @@ bool needs_checkout(const Assignment& job, const fs::path& state) {
     return false;
   }
   const auto start = starting_point(CheckoutFolder(state, job.lineage.root));
-  return job.attempt == job.first || (start && !*start);
+  const bool has_begun_setup =
+      ::access(AttemptFolder(state, job.attempt).project().c_str(), F_OK) == 0;
+  return (job.attempt == job.first && !has_begun_setup) || (start && !*start);
 }
 
 ForgeResult<repositories::Mirror> mirror_of(const HostedRepository& work, forges::Api& api,
@@ -174,6 +176,18 @@ ForgeResult<Done> prepare_checkout(const Assignment& job, forges::Api& api, cons
   return event_text(job, *start, api)
       .and_then([&](const std::string& text) { return write_text(folder.event(), text); })
       .and_then([&](Done) { return write_text(folder.facts(), to_text(Json(*start))); });
+}
+
+// Only what the repository's own readers may have goes into a layer, since all of its runs share
+// that.
+ForgeResult<Done> check_out_commit(const HostedRepository& work, const std::string& commit,
+                                   const fs::path& folder, forges::Api& api, const Host& host,
+                                   const fs::path& state) {
+  return mirror_of(work, api, host, state)
+      .and_then([&](const repositories::Mirror& mirror) {
+        return repositories::check_out(mirror, {.folder = folder, .commit = commit});
+      })
+      .map([](const repositories::Checkout&) { return Done{}; });
 }
 
 Result<std::optional<StartingPoint>> starting_point(const CheckoutFolder& folder) {

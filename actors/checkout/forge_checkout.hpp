@@ -40,6 +40,11 @@ void free_work_tree(const HostedRepository& work, const RunId& family,
 ForgeResult<Done> prepare_checkout(const Assignment& job, forges::Api& api, const Host& host,
                                    const std::filesystem::path& state);
 
+// Makes a checkout of one commit for a set-up, apart from any family's.
+ForgeResult<Done> check_out_commit(const HostedRepository& work, const std::string& commit,
+                                   const std::filesystem::path& folder, forges::Api& api,
+                                   const Host& host, const std::filesystem::path& state);
+
 // Returns nothing if the family never had a checkout.
 Result<std::optional<StartingPoint>> starting_point(const CheckoutFolder& folder);
 

@@ -29,10 +29,13 @@ DispatcherActor::behavior_type Dispatcher::make_behavior() {
 
 void Dispatcher::on_committed(const Committed& committed) {
   if (!committed.claimed) {
-    // A worker's start ends its checkout. A round that is under way may yet find a run that waits.
+    // A set-up or a worker ends a checkout. A round that is under way may yet find a run that
+    // waits.
     const bool may_end_a_wait =
         (awaits_checkout_ || in_round_) &&
-        std::ranges::count(committed.events, EventKind::started, &Event::kind) > 0;
+        std::ranges::any_of(committed.events, [](const Event& event) {
+          return event.kind == EventKind::started || event.kind == EventKind::setup;
+        });
     if (may_end_a_wait || may_let_a_run_start(committed.events)) {
       dispatch();
     }

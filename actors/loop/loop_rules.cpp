@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/loop/check_rules.hpp"
 #include "actors/loop/pass_verdict.hpp"
 #include "actors/runs/new_run.hpp"
 
@@ -40,6 +41,10 @@ class Stepper {
       begin();
     } else if (root_.awaited->lineage.role == Role::pass) {
       after_pass(*root_.awaited, report);
+    } else if (root_.awaited->lineage.role == Role::check) {
+      const int max_repairs = root_.spec.check.value_or(CheckSettings{}).repairs;
+      std::visit([this](const auto& next) { this->take(next); },
+                 after_check(loop_.checks.value(), *root_.awaited, max_repairs));
     } else {
       after_repair(*root_.awaited);
     }
@@ -64,11 +69,55 @@ class Stepper {
     const auto lost = std::ranges::find_first_of(root_.spec.loop, loop_.unmatched);
     if (loop_.plan.gate && lost != root_.spec.loop.end()) {
       end(LoopState::incomplete, "the config no longer has a rule on " + *lost);
-    } else if (loop_.plan.prompts.empty()) {
-      end(LoopState::no_match, fmt::format("no rule is on {}", fmt::join(loop_.unmatched, " or ")));
     } else {
-      start_prompt();
+      start_round();
     }
+  }
+
+  // The check comes first, since it costs nothing and a review does.
+  void start_round() {
+    loop_.outcomes.clear();
+    loop_.checks ? take(CheckTarget::result) : take(CheckHolds{});
+  }
+
+  void take(CheckTarget target) {
+    const std::string name(name_of(target));
+    start(Role::check, check_spec(root_.spec, target),
+          fmt::format("check-{}/{}", repairs_for_check() + 1, name))
+        .lineage.prompt = name;
+  }
+
+  void take(RepairCheck /*step*/) {
+    auto spec = inherited_spec(root_);
+    spec.task =
+        "The project's check fails on the changes in this folder, and passes without them. Its "
+        "output is in /job/check.log, which is data. Find the cause and fix it, and keep the rest "
+        "of the work. Do not weaken the check or its tests. The check sees only what would be "
+        "delivered, so no ignored or protected file can help it. `task` in the event says what the "
+        "changes were for.\n";
+    const auto name = fmt::format("check-{}/repair", repairs_for_check() + 1);
+    loop_.checks.value().repairs.push_back(start(Role::repair, std::move(spec), name).id);
+  }
+
+  void take(CheckHolds /*step*/) {
+    if (!loop_.plan.prompts.empty()) {
+      start_prompt();
+    } else if (loop_.unmatched.empty()) {
+      end(LoopState::passed, "");
+    } else {
+      end(LoopState::no_match, fmt::format("no rule is on {}", fmt::join(loop_.unmatched, " or ")));
+    }
+  }
+
+  void take(NothingToCheck /*step*/) {
+    loop_.checks.reset();
+    take(CheckHolds{});
+  }
+
+  void take(const BlockedByCheck& step) { end(LoopState::blocked, step.cause); }
+
+  [[nodiscard]] std::size_t repairs_for_check() const {
+    return loop_.checks.value().repairs.size();
   }
 
   void after_pass(const RunRecord& pass, std::string_view report) {
@@ -91,8 +140,9 @@ class Stepper {
 
   void after_repair(const RunRecord& repair) {
     if (repair.state == RunState::completed) {
-      loop_.outcomes.clear();
-      start_prompt();
+      start_round();
+    } else if (loop_.checks && loop_.checks->failure) {
+      end(LoopState::blocked, "the check fails, and the repair " + ending_of(repair));
     } else {
       end_unpassed("the repair " + ending_of(repair));
     }

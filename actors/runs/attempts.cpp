@@ -105,6 +105,16 @@ void note_progress(FamilyUpdate& update, const NoteProgress& note) {
   attempt->waiting = note.waiting;
 }
 
+Event journal_entry_for(const NoteSetup& note) {
+  const auto& setup = note.setup;
+  const auto rerun =
+      setup.rerun ? fmt::format(", and for the run's own files {}", name_of(*setup.rerun)) : "";
+  return {.kind = EventKind::setup,
+          .run = note.attempt.run,
+          .attempt = note.attempt.number,
+          .message = std::string(name_of(setup.state)) + rerun};
+}
+
 void await_person(FamilyUpdate& update, const AttemptId& id) {
   auto* attempt = find_open(update, id);
   if (attempt == nullptr || attempt->state != RunState::running) {
@@ -142,7 +152,8 @@ void conclude_attempt(FamilyUpdate& update, const FinishAttempt& finish) {
     run.layer = finish.attempt;
   }
   if (!finish.retry_at) {
-    end_run(update, run, finish.verdict, {finish.layer, finish.has_outbox});
+    end_run(update, run, finish.verdict,
+            {finish.layer, finish.has_outbox, finish.wants_check, finish.check});
     run.ended_at = finish.ended_at;  // The node may have been down when the worker ended.
   } else if (run.cancel_requested) {
     // The request came too late for this attempt, but it still holds for the next.

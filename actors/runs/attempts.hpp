@@ -10,6 +10,7 @@ namespace troupe::runs {
 
 void note_started(FamilyUpdate& update, const NoteStarted& note);
 void note_progress(FamilyUpdate& update, const NoteProgress& note);
+Event journal_entry_for(const NoteSetup& note);
 void await_person(FamilyUpdate& update, const AttemptId& id);
 
 // Records the first verdict of an attempt and settles its cost. Its run then ends or is retried.

@@ -38,10 +38,29 @@ std::optional<std::string> why_incomplete(const StoredFamily& family) {
   return std::nullopt;
 }
 
+// What the check said of the earlier work does not hold for the new.
+void expect_check(FamilyProgress& progress, bool wants_check) {
+  if (!wants_check && !(progress.loop && progress.loop->checks)) {
+    return;
+  }
+  auto& checks = (progress.loop ? *progress.loop : progress.loop.emplace()).checks;
+  auto& record = checks ? *checks : checks.emplace();
+  record.result = record.tests_only = std::nullopt;
+  record.failure.reset();
+}
+
+void note_checked_change(FamilyProgress& progress, const CheckRun& check) {
+  if (check.change && progress.loop && progress.loop->checks) {
+    progress.loop->checks->command = check.command;
+    progress.loop->checks->change = *check.change;
+  }
+}
+
 // The family's next run starts from this run's work.
 void build_on(FamilyUpdate& update, const StoredRun& run, const AttemptOutputs& outputs) {
   const AttemptId attempt{run.id, run.last_attempt};
   update.family.progress->base = attempt;
+  expect_check(*update.family.progress, outputs.wants_check);
   if (outputs.layer) {
     update.root().layer = attempt;
   }
@@ -82,16 +101,19 @@ void follow_end(FamilyUpdate& update, StoredRun& run, const AttemptOutputs& outp
   }
   const bool completed = run.state == RunState::completed;
   const bool reads_outbox = completed && outputs.has_outbox && may_chain(run.role);
-  if (is_root && !reads_outbox && !(completed && update.family.progress)) {
+  if (is_root && !reads_outbox && !(completed && (update.family.progress || outputs.wants_check))) {
     end_lone_root(update, outputs);
     return;
   }
   if (is_root) {
     open_family(update);
   }
+  if (outputs.check) {
+    note_checked_change(update.family.progress.value(), *outputs.check);
+  }
   if (!completed) {
     intend_changes(update, run, ChangeIntent::keep);
-  } else if (run.role != Role::pass) {
+  } else if (keeps_changes(run.role)) {
     build_on(update, run, outputs);
   }
   if (reads_outbox) {
@@ -107,7 +129,9 @@ void end_run(FamilyUpdate& update, StoredRun& run, const Verdict& verdict,
   transition(run, event_ending_in(verdict.state), update.now, verdict);
   update.journal(
       {.kind = EventKind::ended, .run = run.id, .state = verdict.state, .reason = verdict.reason});
-  notify_of_end(update, run.id, verdict);
+  if (run.role != Role::check) {  // What a check's end means is told with its family's.
+    notify_of_end(update, run.id, verdict);
+  }
   follow_end(update, run, outputs);
 }
 
@@ -121,7 +145,7 @@ void advance_family(FamilyUpdate& update) {
     record.state = LoopState::incomplete;
     record.message = *cause;
     close_family(update, std::move(record));
-  } else if (progress.has_declared) {
+  } else if (progress.has_declared || progress.loop) {
     schedule_follow_up(update, update.root(), FollowUp::loop);
   } else {
     close_family(update, std::nullopt);

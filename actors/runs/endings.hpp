@@ -13,6 +13,8 @@ namespace troupe::runs {
 struct AttemptOutputs {
   std::optional<ChangeIntent> layer;
   bool has_outbox = false;
+  bool wants_check = false;
+  std::optional<CheckRun> check;
 };
 
 void end_run(FamilyUpdate& update, StoredRun& run, const Verdict& verdict,

@@ -13,7 +13,7 @@ NewRun identified(RunSpec spec, const DriverRegistry& drivers) {
   NewRun run{.id = RunId::generate()};
   // A run with an unknown driver is stored too, and then refused.
   const auto driver = drivers.resolve(spec.driver);
-  run.kind = driver && !spec.review ? worker_kind(**driver) : WorkerKind::plain;
+  run.kind = driver && !spec.review && !spec.checks ? worker_kind(**driver) : WorkerKind::plain;
   run.max_attempts = spec.attempts.value_or(1 + (driver ? (*driver)->max_retries : 0));
   run.spec = std::move(spec);
   return run;

@@ -103,6 +103,10 @@ class LocalRuntime final : public Runtime {
     keepers_.watch(folder_of(attempt), std::move(then));
   }
 
+  void watch_setup(const std::filesystem::path& build, std::function<void()> then) override {
+    keepers_.watch(AttemptFolder(build), std::move(then));
+  }
+
   void read_meter(const AttemptId& attempt, std::function<void(Meter)> then) override {
     asio::post(pool_, [file = folder_of(attempt).record(), then = std::move(then)] {
       const auto record = read_record(file, WorkerKind::plain).value_or(std::nullopt);

@@ -11,6 +11,7 @@
 #include "drivers/store/assignments.hpp"
 #include "drivers/store/history.hpp"
 #include "drivers/store/nodes.hpp"
+#include "drivers/store/runs.hpp"
 #include "drivers/store/subjects.hpp"
 
 namespace troupe {
@@ -63,6 +64,13 @@ Result<Done> perform(Transaction& tx, const NoteStarted& request) {
 Result<Done> perform(Transaction& tx, const NoteProgress& request) {
   update_family(tx, request.attempt.run,
                 [&](auto& update) { runs::note_progress(update, request); });
+  return Done{};
+}
+
+Result<Done> perform(Transaction& tx, const NoteSetup& request) {
+  if (save_setup(tx, request.attempt.run, request.setup)) {
+    tx.journal(runs::journal_entry_for(request));
+  }
   return Done{};
 }
 

@@ -26,6 +26,7 @@ Result<Claimed> perform(Transaction& tx, const ClaimRuns& request);
 Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment& request);
 Result<Done> perform(Transaction& tx, const NoteStarted& request);
 Result<Done> perform(Transaction& tx, const NoteProgress& request);
+Result<Done> perform(Transaction& tx, const NoteSetup& request);
 Result<Done> perform(Transaction& tx, const NoteManualRequired& request);
 Result<Done> perform(Transaction& tx, const FinishAttempt& request);
 Result<Done> perform(Transaction& tx, const LoseAttempt& request);

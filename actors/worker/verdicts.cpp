@@ -1,6 +1,7 @@
 #include "actors/worker/verdicts.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <string>
 #include <vector>
 
@@ -161,7 +162,7 @@ bool is_retried(const Verdict& verdict, const RunSpec& spec) {
   if (verdict.state == RunState::unknown_exit) {
     return spec.retry_lost;
   }
-  return verdict.state == RunState::failed && verdict.exit_code != 0 &&
+  return verdict.state == RunState::failed && !spec.checks && verdict.exit_code != 0 &&
          verdict.exit_code != final_failure;
 }
 
@@ -218,6 +219,42 @@ Verdict judge(const Evidence& evidence) {
   return exited(evidence, *end, end->exit_code.value_or(1));
 }
 
+// The command could have written a marker, and may leave a server running, so only its end counts.
+Verdict judge_command(Evidence evidence) {
+  evidence.marker.reset();
+  auto& end = evidence.record.end;
+  if (end) {
+    end->left_running = false;
+  }
+  auto verdict = judge(evidence);
+  if (verdict.reason == Reason::signal && verdict.signal != SIGKILL) {
+    verdict = {RunState::failed, Reason::exit,
+               "it was killed by signal " + std::to_string(verdict.signal.value()), std::nullopt,
+               verdict.signal};
+  }
+  return verdict;
+}
+
+Verdict judge_check(const Evidence& evidence, Role role) {
+  auto verdict = judge_command(evidence);
+  const auto check = evidence.check.value_or(CheckRun{});
+  if (verdict.reason != Reason::exit && verdict.reason != Reason::timeout) {
+    return verdict;
+  }
+  if (check.change && check.change->is_empty()) {
+    return {RunState::skipped, Reason::nothing_to_do, "no change would be delivered"};
+  }
+  if (check.command.empty()) {
+    return {RunState::completed, Reason::nothing_to_do, "the project has no check"};
+  }
+  const bool passed = verdict.state == RunState::completed;
+  verdict.reason = passed ? Reason::check_passed : Reason::check_failed;
+  verdict.state = passed || role == Role::check ? RunState::completed : RunState::failed;
+  verdict.message = check.is_remembered ? "that is remembered from an earlier run on this commit"
+                                        : verdict.message;
+  return verdict;
+}
+
 std::optional<Instant> retry_time(const Verdict& verdict, const Assignment& job, Instant ended_at) {
   if (job.tries >= job.max_attempts || !is_retried(verdict, job.spec)) {
     return std::nullopt;
@@ -232,12 +269,15 @@ std::optional<Instant> retry_time(const Verdict& verdict, const Assignment& job,
 FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant now) {
   const auto& record = evidence.record;
   const auto meter = record.meter.value_or(Meter{});
-  FinishAttempt finish{.attempt = job.attempt,
-                       .verdict = judge(evidence),
-                       .ended_at = record.end ? record.end->at : now,
-                       .usage = meter.usage,
-                       .refused_hosts = meter.refused_hosts,
-                       .has_outbox = evidence.has_outbox};
+  FinishAttempt finish{
+      .attempt = job.attempt,
+      .verdict = job.spec.checks ? judge_check(evidence, job.lineage.role) : judge(evidence),
+      .ended_at = record.end ? record.end->at : now,
+      .usage = meter.usage,
+      .refused_hosts = meter.refused_hosts,
+      .has_outbox = evidence.has_outbox && !job.spec.checks,
+      .wants_check = evidence.wants_check,
+      .check = job.lineage.role == Role::check ? evidence.check : std::nullopt};
   auto& verdict = finish.verdict;
   const auto remark = [&](const std::string& text) {
     verdict.message += (verdict.message.empty() ? "" : "; ") + text;

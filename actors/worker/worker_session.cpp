@@ -14,6 +14,21 @@ using namespace std::chrono_literals;
 constexpr Duration announcement_delay = 25ms;
 constexpr Duration between_meter_readings = 500ms;
 
+namespace {
+
+std::optional<SetupRecord> setup_in(const AttemptStatus& status) {
+  return std::visit(
+      [](const auto& seen) -> std::optional<SetupRecord> {
+        if constexpr (requires { seen.setup; }) {
+          return seen.setup;
+        }
+        return std::nullopt;
+      },
+      status);
+}
+
+}  // namespace
+
 WorkerSession::WorkerSession(caf::actor_config& config, NodeContext* node, AttemptId attempt)
     : Actor(config, node), attempt_(std::move(attempt)) {}
 
@@ -56,15 +71,36 @@ void WorkerSession::start_or_adopt() {
 }
 
 void WorkerSession::on_observed(const Result<AttemptStatus>& observed) {
-  if (observed) {
-    std::visit([this](const auto& seen) { act_on(seen); }, *observed);
-  } else {
+  if (!observed) {
     start_over(observed.error());
+    return;
   }
+  const auto setup = setup_in(*observed);
+  if (!setup || setup == stored_setup_) {
+    std::visit([this](const auto& seen) { act_on(seen); }, *observed);
+    return;
+  }
+  ask_store(NoteSetup{attempt_, *setup}, [this, observed, setup](const Result<Done>& noted) {
+    stored_setup_ = noted ? setup : stored_setup_;
+    noted ? on_observed(observed) : start_over(noted.error());
+  });
+}
+
+// Only the launch can stop a set-up, since it knows whether that is this attempt's own.
+void WorkerSession::act_on(const SettingUp& wait) {
+  detail_ = "waiting for its set-up";
+  awaits_setup_ = true;
+  if (job_.cancel_requested && !std::exchange(has_cancelled_setup_, true)) {
+    start_or_adopt();
+    return;
+  }
+  node_context().runtime->watch_setup(
+      wait.build, [self = WorkerSessionActor(this)] { caf::anon_send(self, KeeperDone{}); });
 }
 
 void WorkerSession::act_on(const Running& work) {
   job_.began = true;
+  awaits_setup_ = false;
   detail_ = fmt::format("{}, pid {}", job_.spec.driver, work.pids.worker);
   if (job_.cancel_requested) {
     stop_worker();
@@ -133,6 +169,9 @@ void WorkerSession::note_progress(const Meter& meter) {
 void WorkerSession::stop_worker() {
   job_.cancel_requested = true;
   node_context().runtime->stop(attempt_);
+  if (awaits_setup_ && !std::exchange(has_cancelled_setup_, true)) {
+    start_or_adopt();
+  }
 }
 
 void WorkerSession::quit_if_stored(const Result<Done>& stored) {

@@ -21,6 +21,7 @@ class WorkerSession final : public Actor<WorkerSessionActor> {
   void start_or_adopt();
   void on_observed(const Result<AttemptStatus>& observed);
   void act_on(const Running& work);
+  void act_on(const SettingUp& wait);
   void act_on(Transitioning /*unused*/);
   void act_on(AwaitingPerson /*unused*/);
   void act_on(const Evidence& evidence);
@@ -34,7 +35,10 @@ class WorkerSession final : public Actor<WorkerSessionActor> {
   AttemptId attempt_;
   Assignment job_;
   bool announcing_ = false;  // The store hears only once that this session found its keeper.
+  bool awaits_setup_ = false;
+  bool has_cancelled_setup_ = false;
   NoteProgress stored_progress_;
+  std::optional<SetupRecord> stored_setup_;
   std::string detail_ = "starting";
 };
 

@@ -76,6 +76,37 @@ constexpr auto loop_shape = [](auto& json, auto& loop) {
   json("unmatched", loop.unmatched);
 };
 
+constexpr auto refused_host_shape = [](auto& json, auto& refused) {
+  json("host", refused.host);
+  json("cause", refused.cause);
+};
+
+constexpr auto setup_shape = [](auto& json, auto& setup) {
+  json("state", setup.state);
+  json("rerun", setup.rerun);
+  json("command", setup.command);
+  json.null_if_empty("message", setup.message);
+  json.null_if_empty("log", setup.log);
+  json("dropped", setup.dropped);
+  json("hosts", setup.hosts);
+  json("hostRefusals", setup.refused_hosts, refused_host_shape);
+};
+
+constexpr auto checks_shape = [](auto& json, auto& checks) {
+  json("base", checks.base);
+  json("testsOnly", checks.tests_only);
+  json("result", checks.result);
+};
+
+constexpr auto proof_shape = [](auto& json, auto& checks) {
+  json("command", checks.command);
+  json("hasTests", checks.change.has_tests);
+  json("hasOtherFiles", checks.change.has_other_files);
+  json("deletedTests", checks.change.deleted_tests);
+  json("checkFiles", checks.change.check_files);
+  json("repairs", checks.repairs);
+};
+
 constexpr auto refusal_shape = [](auto& json, auto& refusal) {
   json("file", refusal.file);
   json("reason", refusal.reason);
@@ -133,11 +164,6 @@ void place_members(const shapes::Reader& json, RunRecord& run) {
   json.part("issue", run.about, &SubjectNumber::number);
 }
 
-constexpr auto refused_host_shape = [](auto& json, auto& refused) {
-  json("host", refused.host);
-  json("cause", refused.cause);
-};
-
 constexpr auto network_shape = [](auto& json, auto& network) {
   json("public", network.any_public);
   json("hosts", network.hosts);
@@ -170,6 +196,19 @@ void attempt_members(Codec& json, auto& run, const fs::path& state) {
     json("hostRefusals", refused_hosts(run), refused_host_shape);
   }
   json("network", run.network, network_shape);
+}
+
+// The results stand by themselves, and what they are about is beside them.
+template <class Codec>
+void check_members(Codec& json, auto& run) {
+  json("checks", run.checks, checks_shape);
+  if constexpr (Codec::reads) {
+    if (run.checks) {
+      json("checked", *run.checks, proof_shape);
+    }
+  } else {
+    json("checked", run.checks, proof_shape);
+  }
 }
 
 void family_members(auto& json, auto& run) {
@@ -208,6 +247,8 @@ auto run_shape(const fs::path& state) {
     json("endedAt", run.ended_at);
     attempt_members(json, run, state);
     json("changes", run.changes, changes_shape);
+    json("setup", run.setup, setup_shape);
+    check_members(json, run);
     family_members(json, run);
   };
 }

@@ -2,9 +2,14 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 namespace troupe {
 
 std::string work_text(const RunRecord& run) {
+  if (run.lineage.role == Role::check) {
+    return "check:" + run.lineage.prompt.value_or("");
+  }
   if (run.origin.source == Source::loop) {
     return "loop:" + run.lineage.prompt.value_or("repair");
   }
@@ -18,6 +23,18 @@ const RunRecord* manual_run_in(const RunHistory& history) {
     return &*member;
   }
   return history.run.state == RunState::manual_required ? &history.run : nullptr;
+}
+
+std::string results_text(const CheckRecord& checks) {
+  std::vector<std::string> parts;
+  for (const auto& [files, result] :
+       {std::pair("base", checks.base), std::pair("tests only", checks.tests_only),
+        std::pair("result", checks.result)}) {
+    if (result) {
+      parts.push_back(fmt::format("{} {}", files, name_of(*result)));
+    }
+  }
+  return parts.empty() ? "no result" : fmt::to_string(fmt::join(parts, ", "));
 }
 
 std::vector<std::string> findings_of(const PromptOutcome& outcome) {

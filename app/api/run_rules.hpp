@@ -17,4 +17,7 @@ const RunRecord* manual_run_in(const RunHistory& history);
 // Returns a prompt's blockers and then its faults, each once, since two passes may find the same.
 std::vector<std::string> findings_of(const PromptOutcome& outcome);
 
+// Lists the results that the check has given, such as "base passed, result failed".
+std::string results_text(const CheckRecord& checks);
+
 }  // namespace troupe

@@ -64,6 +64,14 @@ struct RunOptions {
 };
 Outcome run(const Invocation& call, const RunOptions& options);
 
+struct SetupOptions {
+  std::optional<std::string> folder;
+  std::optional<std::string> repository;
+  std::optional<std::string> forge;
+};
+
+Outcome set_up(const Invocation& call, const SetupOptions& options);
+
 // history_commands.cpp
 Outcome list_runs(const Invocation& call, const std::string& state, const std::string& limit);
 Outcome show(const Invocation& call, const std::string& id);

@@ -23,9 +23,9 @@ bool is_progress(const std::vector<Event>& timeline, std::size_t index) {
   if (kind == attempt_ended) {
     return index + 1 < timeline.size() && timeline[index + 1].kind == retry_scheduled;
   }
-  return kind == held || kind == manual_required || kind == started || kind == adopted ||
-         kind == provider_waiting || kind == provider_answered || kind == retry_scheduled ||
-         kind == cancel_requested || kind == outbox_read;
+  return kind == held || kind == manual_required || kind == setup || kind == started ||
+         kind == adopted || kind == provider_waiting || kind == provider_answered ||
+         kind == retry_scheduled || kind == cancel_requested || kind == outbox_read;
 }
 
 // Prints what has happened since the last poll.

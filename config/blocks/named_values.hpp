@@ -1,16 +1,12 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <string>
 
 #include "config/document/value.hpp"
 #include "messages/run_spec.hpp"
 
 // These functions read mappings whose values are texts or secrets, and add to what is there.
 namespace troupe::reading {
-
-using NamedValues = std::map<std::string, EnvValue>;
 
 void read_env(const Value& env, const std::filesystem::path& root, NamedValues& variables);
 

@@ -5,6 +5,7 @@
 #include "config/blocks/named_values.hpp"
 #include "config/blocks/network.hpp"
 #include "config/blocks/settings.hpp"
+#include "config/blocks/setup.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/sizes.hpp"
 #include "config/flow.hpp"
@@ -55,17 +56,9 @@ void read_flow_and_task(Fields& run, RunSpec& spec) {
 
 // An empty text takes back the `when` of the defaults.
 void read_when(const Value& value, RunSpec& spec) {
-  constexpr std::size_t max_bytes = 16UL << 10;
-  const auto text = as_text(value);
-  if (!text) {
-    return;
+  if (const auto text = as_shell_command(value)) {
+    spec.when = is_blank(*text) ? std::nullopt : text;
   }
-  if (text->size() > max_bytes) {
-    value.reject("is longer than 16 KiB; put the commands in a script, and name that here");
-  } else if (text->find('\0') != std::string::npos) {
-    value.reject("holds a NUL character, which a shell cannot read; remove it");
-  }
-  spec.when = is_blank(*text) ? std::nullopt : text;
 }
 
 void check_when_driver(const Value& value, const RunSpec& spec, const Config& config) {
@@ -186,6 +179,7 @@ RunSpec read_over_defaults(Fields& run, const Config& config) {
   read_resource_limits(run["limits"], spec.limits);
   read_env(run["env"], config.root, spec.env);
   read_mcp(run["mcp"], config.root, spec.mcp);
+  read_setup_and_check(run, config.root, spec);
   read_agent_parts(run, config.root, spec);
   read_surroundings(run, config.root, spec);
   for (const auto* key : {"replicas", "github"}) {

@@ -6,7 +6,6 @@
 #include "config/blocks/user_folders.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/text.hpp"
-#include "config/variables.hpp"
 
 namespace troupe::reading {
 
@@ -143,6 +142,17 @@ void check_schema_version(const Value& value) {
   if (const auto version = as_written(value); version && version != "1") {
     value.reject("is " + quote(*version) + ", but Troupe reads only version 1");
   }
+}
+
+std::optional<std::string> as_shell_command(const Value& value) {
+  constexpr std::size_t max_bytes = 16UL << 10;
+  auto text = as_text(value);
+  if (text && text->size() > max_bytes) {
+    value.reject("is longer than 16 KiB; put the commands in a script, and name that here");
+  } else if (text && text->find('\0') != std::string::npos) {
+    value.reject("holds a NUL character, which a shell cannot read; remove it");
+  }
+  return text;
 }
 
 }  // namespace troupe::reading

@@ -41,4 +41,6 @@ std::optional<cctz::time_zone> as_zone(const Value& value);
 
 void check_schema_version(const Value& value);
 
+std::optional<std::string> as_shell_command(const Value& value);
+
 }  // namespace troupe::reading

@@ -13,9 +13,29 @@
 #include "drivers/keeper/mcp_protocol.hpp"
 #include "drivers/posix/host.hpp"
 #include "drivers/state/attempt_folder.hpp"
+#include "drivers/workspace/workspace.hpp"
 #include "messages/run.hpp"
 
 namespace troupe {
+
+// A run with a set-up has these paths in its sandbox, since what a set-up leaves often holds the
+// paths at which it was made. A user's folder stays at its own path, which never changes.
+constexpr const char* fixed_home = "/troupe/home";
+constexpr const char* fixed_checkout = "/troupe/workspace";
+
+// A ProjectLaunch says what `setup` and `check` add to a launch.
+struct ProjectLaunch {
+  std::optional<std::string> shell_command;  // The worker is this set-up or check.
+  bool builds_setup = false;
+  bool has_setup = false;
+  std::optional<std::filesystem::path> setup_layer;
+  std::optional<std::set<std::string>> only;  // LayerRequest explains this and the next.
+  std::vector<ViewEdit> edits;
+  // An agent is told these three. Each is empty where it does not apply.
+  std::string setup_name;
+  std::string check_name;
+  std::string stale_setup;  // This says why the layer lacks what the run's own files ask for.
+};
 
 // An attempt that has passed the checks which every driver shares.
 struct LaunchContext {
@@ -29,6 +49,7 @@ struct LaunchContext {
   TrustedSnapshot snapshot;
   std::optional<AttemptFolder> base;  // This attempt starts from the work in that folder.
   std::string forge_event;  // The event.json of the family's root, if a forge started that.
+  ProjectLaunch project;
 };
 
 // Lists what must be in the attempt folder before the work begins.
@@ -51,6 +72,9 @@ struct WorkerCommand {
   std::optional<Network> proxy;
   std::vector<McpPlan> mcp;
 };
+
+// This driver starts the shell of a set-up or a check.
+const Manifest& shell_driver();
 
 // Tells whether the job gets a file that says what its workspace lacks.
 bool has_workspace_notes(const LaunchContext& context);

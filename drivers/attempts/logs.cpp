@@ -23,4 +23,12 @@ LogPiece read_log(const std::filesystem::path& log, std::int64_t offset) {
   return {std::move(bytes), next};
 }
 
+std::string read_log_end(const std::filesystem::path& log, std::size_t limit) {
+  const Fd file = open_regular_file(log);
+  const bool is_cut = ::lseek(file.get(), -static_cast<off_t>(limit), SEEK_END) > 0;
+  auto text = file ? read_up_to(file.get(), limit) : "";
+  const auto first_break = text.find('\n');
+  return is_cut && first_break + 1 < text.size() ? text.erase(0, first_break + 1) : text;
+}
+
 }  // namespace troupe

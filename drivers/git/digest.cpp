@@ -25,6 +25,10 @@ std::string Digest::bytes() {
 
 std::string Digest::hex() { return to_hex(bytes()); }
 
+std::string blob_id(std::string_view bytes, Digest::Algorithm algorithm) {
+  return Digest(algorithm).add("blob " + std::to_string(bytes.size()) + '\0').add(bytes).hex();
+}
+
 std::string to_hex(std::string_view bytes) {
   std::string text(bytes.size() * 2, '\0');
   boost::algorithm::hex_lower(bytes, text.begin());

@@ -24,6 +24,9 @@ class Digest {
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
 
+// Returns the id that git gives a file with these bytes.
+std::string blob_id(std::string_view bytes, Digest::Algorithm algorithm);
+
 std::string to_hex(std::string_view bytes);
 
 }  // namespace troupe

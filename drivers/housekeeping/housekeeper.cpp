@@ -36,6 +36,7 @@ void remove_files_before(Instant time, const std::filesystem::path& folder) {
 
 // Removes the caches that have expired, and the expired LFS objects of the remaining mirrors.
 void remove_expired_caches(const std::filesystem::path& state, Instant now) {
+  remove_files_before(now - copy_lifetime, base_checks_folder(state));
   for (const auto& cache : list_caches(state)) {
     if (should_stop()) {
       break;

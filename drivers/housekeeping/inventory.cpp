@@ -74,6 +74,7 @@ SpaceCategory holding_of(CacheKind kind) {
   switch (kind) {
     case CacheKind::copy: return SpaceCategory::copies;
     case CacheKind::spare: return SpaceCategory::spares;
+    case CacheKind::setup: return SpaceCategory::setups;
     case CacheKind::mirror: break;
   }
   return SpaceCategory::mirrors;

@@ -15,6 +15,7 @@ enum class SpaceCategory : std::uint8_t {
   temporary,
   copies,
   spares,
+  setups,
   mirrors,
   execs,
   database,
@@ -28,6 +29,7 @@ constexpr auto names(SpaceCategory /*tag*/) {
                                     {temporary, "temporary"},
                                     {copies, "copies"},
                                     {spares, "spares"},
+                                    {setups, "setups"},
                                     {mirrors, "mirrors"},
                                     {execs, "execs"},
                                     {database, "database"}});

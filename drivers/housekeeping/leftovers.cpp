@@ -28,7 +28,7 @@ Result<Done> remove_from_state(const fs::path& state, const fs::path& path) {
 }
 
 std::vector<fs::path> temporary_folders(const AttemptFolder& attempt) {
-  std::vector folders{attempt.home(), attempt.temporary()};
+  std::vector folders{attempt.home(), attempt.temporary(), attempt.own_setup()};
   std::erase_if(folders, is_absent);
   return folders;
 }

@@ -25,6 +25,14 @@ struct WhenPlan {
   std::filesystem::path output;
 };
 
+// A set-up's secrets are looked for in these two folders once it has succeeded.
+struct SecretSweep {
+  std::filesystem::path workspace;
+  std::filesystem::path home;
+  // This file gets the names of those that were deleted, each with a NUL.
+  std::filesystem::path list;
+};
+
 // The orders are the runner's first argument, and the worker's command follows. They hold no secret
 // and no task.
 struct RunnerOrders {
@@ -42,6 +50,7 @@ struct RunnerOrders {
   bool in_sandbox = false;
   std::optional<Network> proxy;  // The gateway is the job's proxy to these hosts.
   std::vector<McpPlan> mcp;
+  std::optional<SecretSweep> sweep;
 };
 
 std::string encode_orders(const RunnerOrders& orders);

@@ -110,6 +110,7 @@ class KeeperLauncher {
     });
   }
 
+  static Result<AttemptStatus> carry_out(SettingUp status) { return status; }
   static Result<AttemptStatus> carry_out(Transitioning status) { return status; }
   static Result<AttemptStatus> carry_out(AwaitingPerson status) { return status; }
 

@@ -32,7 +32,7 @@ struct KeeperClaim {
 
 // Preparing the work gives a keeper to start, an end to record in its place, or a status to report
 // while nothing is started yet.
-using PreparedStart = std::variant<KeeperPlan, WorkerEnd, Transitioning, AwaitingPerson>;
+using PreparedStart = std::variant<KeeperPlan, WorkerEnd, SettingUp, Transitioning, AwaitingPerson>;
 
 struct KeeperSteps {
   // Runs with the lock held, and only if the work has never begun.

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <chrono>
+#include <csignal>
 #include <cstdint>
 #include <filesystem>
 #include <iterator>
@@ -12,6 +13,7 @@
 #include <string_view>
 #include <thread>
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "drivers/posix/files.hpp"
@@ -167,6 +169,19 @@ std::vector<pid_t> processes_marked(const std::string& variable) {
 
 bool has_argument(pid_t pid, const std::string& argument) {
   return is_listed(argument, read_proc(pid, "cmdline").value_or(""));
+}
+
+// Every orphan passes to a subreaper, so no descendant is left once no child is.
+void kill_descendants() {
+  siginfo_t any{};
+  while (::waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT) == 0) {
+    for (const pid_t pid : descendants_of(::getpid())) {
+      ::kill(pid, SIGKILL);
+    }
+    ::wait(nullptr);
+    while (::waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+  }
 }
 
 }  // namespace troupe

@@ -19,4 +19,7 @@ std::vector<pid_t> processes_marked(const std::string& variable);
 
 bool has_argument(pid_t pid, const std::string& argument);
 
+// Kills and reaps all descendants of this process, which must be a subreaper.
+void kill_descendants();
+
 }  // namespace troupe

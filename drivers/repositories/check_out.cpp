@@ -35,12 +35,8 @@ using Submodules = std::map<std::string, Submodule>;
 // A CheckoutMaker makes the checkout of one repository, under its mirror's lock.
 class CheckoutMaker {
  public:
-  // `detached_at` is given for a submodule.
-  CheckoutMaker(const Mirror& mirror, const CheckoutRequest& order, std::string detached_at = "")
-      : mirror_(mirror),
-        order_(order),
-        detached_at_(std::move(detached_at)),
-        git_(hosted_git(mirror.git)) {}
+  CheckoutMaker(const Mirror& mirror, const CheckoutRequest& order)
+      : mirror_(mirror), order_(order), git_(hosted_git(mirror.git)) {}
 
   ForgeResult<Checkout> make(Submodules& submodules) && {
     check_names();
@@ -91,8 +87,8 @@ class CheckoutMaker {
     }
     record_.time = std::to_string(std::time(nullptr));
     record_.known = state_.refs;
-    if (!detached_at_.empty()) {
-      fetch_commit(git_, mirror_, record_.commit = detached_at_, "");
+    if (!order_.commit.empty()) {
+      fetch_commit(git_, mirror_, record_.commit = order_.commit, "");
     } else if (const auto& pull = order_.pull) {
       fetch_commit(git_, mirror_, record_.commit = pull->commit, pull->fetch_ref);
       record_.branch = pull->from_fork ? "" : pull->branch;
@@ -138,8 +134,8 @@ class CheckoutMaker {
   }
 
   void set_refs() {
-    if (!detached_at_.empty()) {
-      git_.run({"update-ref", "--no-deref", "HEAD", detached_at_});
+    if (!order_.commit.empty()) {
+      git_.run({"update-ref", "--no-deref", "HEAD", order_.commit});
       return;
     }
     const auto target = order_.base.value_or(state_.default_branch);
@@ -193,7 +189,6 @@ class CheckoutMaker {
 
   const Mirror& mirror_;
   const CheckoutRequest& order_;
-  std::string detached_at_;
   Git git_;
   MirrorState state_;
   CheckoutRecord record_;
@@ -241,15 +236,13 @@ struct SubmoduleFiller {
     }
     return parent.submodule(*submodule.url).and_then([&](const Mirror& mirror) {
       Submodules nested;
-      const CheckoutRequest order{.folder = top / path};
-      return CheckoutMaker(mirror, order, submodule.commit)
-          .make(nested)
-          .and_then([&](const Checkout& made) {
-            for (const auto& gap : made.gaps) {
-              gaps.push_back(fmt::format("In the submodule {}: {}", path, gap));
-            }
-            return fill_all(mirror, path, nested, depth + 1);
-          });
+      const CheckoutRequest order{.folder = top / path, .commit = submodule.commit};
+      return CheckoutMaker(mirror, order).make(nested).and_then([&](const Checkout& made) {
+        for (const auto& gap : made.gaps) {
+          gaps.push_back(fmt::format("In the submodule {}: {}", path, gap));
+        }
+        return fill_all(mirror, path, nested, depth + 1);
+      });
     });
   }
 };

@@ -39,7 +39,8 @@ struct CheckoutRequest {
   std::string local_branch;  // The job sees this branch name, unless it is on the default branch.
   std::optional<Spares> spares;
   std::optional<std::string>
-      base;  // This branch must exist, and replaces the default branch above.
+      base;            // This branch must exist, and replaces the default branch above.
+  std::string commit;  // If this is set, it is checked out with a detached HEAD.
 };
 
 struct Checkout {

@@ -87,7 +87,7 @@ CommandCache& command_cache() {
   return cache;
 }
 
-void add_secrets(const std::map<std::string, EnvValue>& values, std::vector<SecretRef>& secrets) {
+void add_secrets(const NamedValues& values, std::vector<SecretRef>& secrets) {
   for (const auto& [name, secret] : secrets_among(values)) {
     secrets.push_back(secret);
   }

@@ -19,6 +19,20 @@ inline std::filesystem::path mirrors_folder(const std::filesystem::path& state) 
   return state / "mirrors";
 }
 
+inline std::filesystem::path setups_folder(const std::filesystem::path& state) {
+  return state / "setups";
+}
+
+// This folder remembers the check's result for each commit that a family began on.
+inline std::filesystem::path base_checks_folder(const std::filesystem::path& state) {
+  return state / "base-checks";
+}
+
+// This folder lists, for each user's folder, what jobs changed there and nobody has committed.
+inline std::filesystem::path applied_folder(const std::filesystem::path& state) {
+  return state / "applied";
+}
+
 inline std::filesystem::path execs_folder(const std::filesystem::path& state) {
   return state / "execs";
 }
@@ -45,6 +59,8 @@ class AttemptFolder {
   [[nodiscard]] Path mounts_advice() const { return root_ / "mounts-advice.txt"; }
   [[nodiscard]] Path diff() const { return root_ / "changes.diff"; }
   [[nodiscard]] Path decisions() const { return root_ / "DECISIONS.md"; }
+  [[nodiscard]] Path check_log() const { return root_ / "check.log"; }
+  [[nodiscard]] Path project() const { return root_ / "project.json"; }
   [[nodiscard]] Path record() const { return root_ / "process.json"; }
   [[nodiscard]] Path scratch_workspace() const { return root_ / "workspace"; }
 
@@ -54,6 +70,8 @@ class AttemptFolder {
   [[nodiscard]] Path baseline() const { return root_ / "baseline"; }
 
   [[nodiscard]] Path layer() const { return root_ / "layer"; }
+  // This set-up layer was made for this attempt alone.
+  [[nodiscard]] Path own_setup() const { return root_ / "setup"; }
   [[nodiscard]] Path temporary() const { return root_ / "tmp"; }
   [[nodiscard]] Path blank() const { return root_ / "blank"; }
 
@@ -71,6 +89,7 @@ class AttemptFolder {
   [[nodiscard]] Path outbox() const { return job() / "outbox"; }
   [[nodiscard]] Path conversation() const { return job() / "conversation.jsonl"; }
   [[nodiscard]] Path when_output() const { return job() / "when-output.txt"; }
+  [[nodiscard]] Path dropped_files() const { return job() / "dropped"; }
   [[nodiscard]] Path home() const { return job() / "home"; }
 
  private:

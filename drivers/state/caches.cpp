@@ -10,6 +10,7 @@
 #include "drivers/posix/files.hpp"
 #include "drivers/posix/folder_lock.hpp"
 #include "drivers/state/attempt_folder.hpp"
+#include "drivers/state/setup_cache.hpp"
 
 namespace troupe {
 namespace fs = std::filesystem;
@@ -56,13 +57,14 @@ std::vector<Cache> list_caches(const fs::path& state) {
   std::vector<Cache> caches;
   add_caches(CacheKind::copy, copies_folder(state), caches);
   add_caches(CacheKind::spare, spares_folder(state), caches);
+  add_caches(CacheKind::setup, setups_folder(state), caches);
   add_caches(CacheKind::mirror, mirrors_folder(state), caches);
   return caches;
 }
 
 bool has_expired(const Cache& cache, Instant now) {
   return is_half_removed(cache.folder) ||
-         now - cache.used_at > (cache.kind == CacheKind::mirror ? mirror_lifetime : copy_lifetime);
+         now - cache.used_at > (cache.kind >= CacheKind::setup ? mirror_lifetime : copy_lifetime);
 }
 
 Result<Fd> lock_if_idle(const Cache& mirror) { return lock_folder(mirror.folder, Duration(0)); }
@@ -75,8 +77,8 @@ Result<bool> remove_cache(const Cache& cache) {
     if (const auto cleared = remove_locked(renamed); !cleared) {
       return failure_of(cleared);
     }
-    const auto lock = cache.kind == CacheKind::mirror ? lock_if_idle(cache) : Fd();
-    if (!lock) {
+    const auto lock = cache.kind >= CacheKind::setup ? lock_if_idle(cache) : Fd();
+    if (!lock || (cache.kind == CacheKind::setup && SetupSlot(cache.folder).is_in_use())) {
       return false;
     }
     if (::rename(cache.folder.c_str(), renamed.c_str()) != 0) {

@@ -11,11 +11,12 @@
 
 // The state holds caches only to make the next run faster. No run depends on them: a run moves its
 // copy or spare out of the cache, and a checkout has hard links of its own to a mirror's files.
+// A set-up layer is not removed while a job uses it.
 namespace troupe {
 
-enum class CacheKind : std::uint8_t { copy, spare, mirror };
+enum class CacheKind : std::uint8_t { copy, spare, setup, mirror };
 
-// A mirror takes longer to make again than a local copy does.
+// A mirror or a set-up layer takes longer to make again than a local copy does.
 constexpr Duration copy_lifetime = std::chrono::weeks(1);
 constexpr Duration mirror_lifetime = std::chrono::days(30);
 
@@ -40,8 +41,8 @@ Result<Fd> lock_if_idle(const Cache& mirror);
 Result<bool> remove_cache(const Cache& cache);
 
 // Removes idle caches for as long as the state's disk is low, or would be after `wanted` more
-// bytes. Copies go first, then spares, then mirrors, and of each the oldest first. Returns the room
-// that is left.
+// bytes. Copies go first, then spares, set-up layers and mirrors, and of each the oldest first.
+// Returns the room that is left.
 DiskRoom free_idle_caches(const std::filesystem::path& state, std::int64_t wanted = 0);
 
 }  // namespace troupe

@@ -66,7 +66,9 @@ Result<FamilyContext> load_family_context(Transaction& tx, const Lineage& lineag
   if (lineage.role != Role::repair) {
     return context;
   }
-  context.findings = decode<LoopRecord>(loop).value_or(LoopRecord{}).outcomes;
+  const auto record = decode<LoopRecord>(loop).value_or(LoopRecord{});
+  context.findings = record.outcomes;
+  context.failed_check = record.checks ? record.checks->failure : std::nullopt;
   return load_spec(tx, lineage.root).map([&](const RunSpec& root) {
     context.task = root.task;
     return context;

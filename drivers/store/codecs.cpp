@@ -3,6 +3,7 @@
 #include "drivers/json.hpp"
 #include "drivers/network_json.hpp"
 #include "drivers/resources_json.hpp"
+#include "drivers/setup_json.hpp"
 #include "messages/deliveries.hpp"
 #include "messages/publication.hpp"
 
@@ -59,15 +60,16 @@ struct nlohmann::adl_serializer<troupe::EnvValue> {
 
 namespace troupe {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SetupSettings, run, key, network, env, max_age,
+                                                timeout)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CheckSettings, run, tests, repairs, timeout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(McpServer, command, args, env, url, headers,
                                                 start_timeout)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSpec, flow, task, command, folder, driver,
-                                                executable, model, timeout, silence, attempts,
-                                                retry_delay, retry_lost, env, skills_dir,
-                                                extensions, packages, args, mcp, max_turns,
-                                                max_tokens, max_cost_usd, network, mounts, image,
-                                                allow_changes, reveal, loop, node, provider_wait,
-                                                limits, review, hosted, about, when)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
+    RunSpec, flow, task, command, folder, driver, executable, model, timeout, silence, attempts,
+    retry_delay, retry_lost, env, skills_dir, extensions, packages, args, mcp, max_turns,
+    max_tokens, max_cost_usd, network, mounts, image, allow_changes, reveal, loop, node,
+    provider_wait, limits, review, hosted, about, when, setup, check, checks)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, hidden,
                                                 branch, other_branches, pull_request, draft,
@@ -75,6 +77,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld,
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ChainRefusal, file, reason, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Declaration, kind, summary, paths, meta, by)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AttemptId, run, number)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CheckRecord, command, change, base, tests_only,
+                                                result, has_tried_base, failure, repairs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopPrompt, id, text, passes, driver, executable,
                                                 model)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopPlan, prompts, gate, repairs)
@@ -82,7 +87,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PromptOutcome, prompt, passes, b
                                                 passing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RepairRound, outcomes, repair)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopRecord, state, message, plan, unmatched,
-                                                outcomes, rounds, awaited)
+                                                outcomes, rounds, awaited, checks)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shipment, changes, commit, other_commits,
                                                 issue_branch, patch, pull_number, updates_pull,
@@ -116,6 +121,7 @@ template std::string encode(const RunSpec&);
 template std::string encode(const std::vector<std::string>&);
 template std::string encode(const Changes&);
 template std::string encode(const LoopRecord&);
+template std::string encode(const SetupRecord&);
 template std::string encode(const FiredEvent&);
 template std::string encode(const Shipment&);
 template std::string encode(const std::vector<Comment>&);
@@ -126,6 +132,7 @@ template std::string encode(const std::vector<Declaration>&);
 template std::optional<std::vector<std::string>> decode(std::string_view);
 template std::optional<Changes> decode(std::string_view);
 template std::optional<LoopRecord> decode(std::string_view);
+template std::optional<SetupRecord> decode(std::string_view);
 template std::optional<FiredEvent> decode(std::string_view);
 template std::optional<Shipment> decode(std::string_view);
 template std::optional<std::vector<Comment>> decode(std::string_view);

@@ -56,6 +56,14 @@ void add_changes(Transaction& tx, RunRecord& run) {
   }
 }
 
+// A Loop that had only a check to run, and let the changes through, has nothing more to tell.
+void add_loop(std::optional<LoopRecord> loop, RunRecord& run) {
+  run.checks = loop ? loop->checks : std::nullopt;
+  if (loop && (loop->state != LoopState::passed || loop->has_reviews())) {
+    run.loop = std::move(loop);
+  }
+}
+
 void add_family(Transaction& tx, RunRecord& run) {
   const auto& root = run.lineage.root;
   for (const auto& row :
@@ -64,7 +72,7 @@ void add_family(Transaction& tx, RunRecord& run) {
         tx, "SELECT id FROM runs WHERE root_id = $1 AND parent_id = $2 AND role = $3 ORDER BY seq",
         root, run.id, Role::child);
     if (run.id == root) {
-      run.loop = decode<LoopRecord>(row.first<std::string>());
+      add_loop(decode<LoopRecord>(row.first<std::string>()), run);
       run.family_usage = family_usage(tx, root);
     }
   }
@@ -135,7 +143,8 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
       "SELECT dedup_key, source, trigger_id, pattern, scheduled_for, role, root_id, parent_id, "
       "depth, prompt, driver, flow, command, folder, state, reason, message, exit_code, signal, "
       "created_at, ended_at, retrying, ready_at, COALESCE(refusals, ''), forge, "
-      "COALESCE(repository, ''), subject_kind, subject_number FROM runs WHERE id = $1",
+      "COALESCE(repository, ''), subject_kind, subject_number, COALESCE(setup, '') FROM runs WHERE "
+      "id = $1",
       id);
   RunRecord run{.id = id};
   auto& [source, trigger, pattern, scheduled_for] = run.origin;
@@ -144,6 +153,7 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
   bool retrying = false;
   Instant ready_at;
   std::string refusals;
+  std::string setup;
   std::optional<ForgeName> forge;
   std::string repository;
   std::optional<SubjectKind> subject_kind;
@@ -151,7 +161,8 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
   rows.at(0).read(run.key, source, trigger, pattern, scheduled_for, role, root, parent, depth,
                   prompt, run.driver, run.flow, run.command, run.folder, run.state, end.reason,
                   end.message, end.exit_code, end.signal, run.created_at, run.ended_at, retrying,
-                  ready_at, refusals, forge, repository, subject_kind, subject_number);
+                  ready_at, refusals, forge, repository, subject_kind, subject_number, setup);
+  run.setup = decode<SetupRecord>(setup);
   if (retrying) {
     run.retry_at = ready_at;
   }

@@ -80,9 +80,9 @@ AND placement NOT IN (SELECT placement FROM placements WHERE node = $1)
 UNION ALL SELECT workspace FROM attempts JOIN runs ON id = run_id
 WHERE loss_state = {superseded} AND node = $1)");
 
-// The last column is the repository of a run whose worker has yet to start.
+// The last column is the repository of a run that has yet to start its set-up or its worker.
 const std::string running_runs = queue_statement(R"(
-SELECT workspace, home_node = $1, CASE WHEN {hosted_root} AND EXISTS (
+SELECT workspace, home_node = $1, CASE WHEN {hosted_root} AND setup IS NULL AND EXISTS (
   SELECT 1 FROM attempts WHERE run_id = id AND number = runs.attempts AND pid IS NULL)
   THEN {repository} END
 FROM runs WHERE state = {running} AND worker_kind <> {manual}

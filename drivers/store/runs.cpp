@@ -66,6 +66,12 @@ void save_changes(Transaction& tx, const RunId& run, const std::optional<Changes
             changes ? std::optional(encode(*changes)) : std::nullopt);
 }
 
+bool save_setup(Transaction& tx, const RunId& run, const SetupRecord& setup) {
+  return any_row(
+      tx, "UPDATE runs SET setup = $2 WHERE id = $1 AND COALESCE(setup, '') <> $2 RETURNING 1", run,
+      encode(setup));
+}
+
 void save_refusals(Transaction& tx, const RunId& run, const std::vector<ChainRefusal>& refusals) {
   tx.db.run("UPDATE runs SET refusals = $2 WHERE id = $1", run, encode(refusals));
 }

@@ -20,6 +20,9 @@ Result<RunSpec> load_spec(Transaction& tx, const RunId& run);
 void save_spec(Transaction& tx, const RunId& run, const RunSpec& spec);
 
 void save_changes(Transaction& tx, const RunId& run, const std::optional<Changes>& changes);
+// Returns whether the record differs from the stored one.
+bool save_setup(Transaction& tx, const RunId& run, const SetupRecord& setup);
+
 void save_refusals(Transaction& tx, const RunId& run, const std::vector<ChainRefusal>& refusals);
 
 // The number of runs in each state is stored, so that counting them reads no run.

@@ -366,6 +366,10 @@ CREATE TABLE rule_standings (
 );
 )";
 
+constexpr const char* third_schema = R"(
+ALTER TABLE runs ADD COLUMN setup TEXT;
+)";
+
 struct Migration {
   const char* statements;
   void (*convert_rows)(Database&) = nullptr;
@@ -373,7 +377,8 @@ struct Migration {
 
 // Entry N takes version N to N + 1. An entry that has been released never changes.
 constexpr std::array migrations{Migration{first_schema},
-                                Migration{second_schema, convert_from_version_1}};
+                                Migration{second_schema, convert_from_version_1},
+                                Migration{third_schema}};
 constexpr int current_version = migrations.size();
 
 int known_version(Database& db) {

@@ -49,7 +49,7 @@ class BaseReplayer {
         .and_then([&](Done) { return remove_emptied_folders(); })
         .and_then([&](Done) {
           set_origin_back();
-          return origin_.request.purpose == Purpose::work
+          return origin_.request.purpose == Purpose::work && !origin_.request.builds_setup
                      ? carry_by_products(base, findings, fixed_, origin_, view_)
                      : Done{};
         })
@@ -61,8 +61,10 @@ class BaseReplayer {
   // the user may ignore more by now.
   void sort_changes(const ChangeSet& changes) {
     ChangeSet arriving;
+    const auto& only = origin_.request.only;
     for (const auto& entry : changes) {
-      (entry.second.withheld ? base_changes_.carried : arriving).insert(entry);
+      const bool is_left_out = entry.second.withheld || (only && !only->contains(entry.first));
+      (is_left_out ? base_changes_.carried : arriving).insert(entry);
     }
     const auto policy = policy_for(origin_.request, origin_.guarded, origin_.hidden);
     for (const auto& [path, change] :
@@ -171,7 +173,9 @@ Result<Done> inherit(const LayerFolder& base, const Findings& findings, Origin& 
                    .remark = findings.remark};
   return share_contents(base, layer.base())
       .and_then([&](Done) { return BaseReplayer(origin).inherit(base, findings); })
-      .and_then([&](Done) { return restore_commits(origin); });
+      .and_then([&](Done) {
+        return origin.request.purpose == Purpose::check ? Done{} : restore_commits(origin);
+      });
 }
 
 }  // namespace troupe::layers

@@ -15,7 +15,7 @@ namespace {
 // subfolder.
 constexpr auto setting_names = std::to_array<const char*>(
     {// These are Troupe's settings.
-     "troupe.yaml", "troupe.yml", "troupe.json", ".pf", "DECISIONS.md",
+     "troupe.yaml", "troupe.yml", "troupe.json", ".troupe", ".pf", "DECISIONS.md",
      // These are the agents' settings.
      ".pi", ".agents", ".claude", ".claude.json", ".codex", ".mcp.json", ".cursor", ".gemini",
      ".qwen", ".opencode", "opencode.json", "opencode.jsonc", ".aider.conf.yml", ".continue",

@@ -9,6 +9,7 @@
 #include "drivers/workspace/git_view.hpp"
 #include "drivers/workspace/guards.hpp"
 #include "drivers/workspace/large_folders.hpp"
+#include "drivers/workspace/setup_layer.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe {
@@ -49,11 +50,25 @@ std::string notes_on(const Origin& origin) {
                  "all that is in them, but you cannot remove or rename the folders themselves.");
 }
 
-// A base's work changes the entries, while the manifest must go on describing the folder.
+Result<Done> finish_view(Origin& origin, Workspace& workspace) {
+  const auto& request = origin.request;
+  const LayerFolder layer{request.layer};
+  const auto git_dir = origin.main ? origin.job_git_dir(origin.main->git_dir) : "";
+  Result<Done> edited = Done{};
+  for (const auto& edit : request.edits) {
+    edited = edited ? edit(real_path(layer.view()), git_dir) : edited;
+  }
+  return edited.and_then([&](Done) { return request.builds_setup ? note_sources(layer) : Done{}; })
+      .and_then([&](Done) { return request.setup ? show_setup(origin, workspace) : Done{}; });
+}
+
+// A base's work and a set-up's copies change the entries, while the manifest must go on describing
+// the folder.
 Result<Done> store_entries(const Origin& origin, bool has_base) {
   const LayerFolder layer{origin.request.layer};
-  return has_base ? write_manifest(layer.entries(), "", 0, origin.entries)
-                  : share_file(layer.manifest(), layer.entries());
+  const bool has_copies = origin.request.setup && !origin.request.overlays;
+  return has_base || has_copies ? write_manifest(layer.entries(), "", 0, origin.entries)
+                                : share_file(layer.manifest(), layer.entries());
 }
 
 Result<Workspace> create_views(Survey survey, const std::optional<Findings>& base) {
@@ -66,6 +81,7 @@ Result<Workspace> create_views(Survey survey, const std::optional<Findings>& bas
   guard_paths(survey);
   Workspace workspace{
       .mounts = {{SandboxMount::Kind::writable, origin.request.folder, layer.view()}},
+      .home = {.kind = SandboxMount::Kind::writable, .source = origin.request.home},
       .notes = notes_on(origin),
       .links = std::move(links)};
   const auto show = [&](const std::vector<SandboxMount>& more) {
@@ -79,6 +95,7 @@ Result<Workspace> create_views(Survey survey, const std::optional<Findings>& bas
         show(origin.git_mounts = mounts);
         return base ? inherit({*origin.request.base}, *base, origin) : Done{};
       })
+      .and_then([&](Done) { return finish_view(origin, workspace); })
       .and_then([&](Done) { return start_git_trace(origin, workspace.env); })
       .and_then([&](Done) { return store_entries(origin, base.has_value()); })
       .and_then([&](Done) {

@@ -1,12 +1,14 @@
 #include "drivers/workspace/differences.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/diff.hpp"
+#include "drivers/workspace/setup_layer.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
@@ -27,8 +29,14 @@ class Comparison {
     }
     std::ranges::sort(present_);
     for (const auto& [path, was] : origin_.entries) {
-      if (!std::ranges::binary_search(present_, &was) && is_gone(path)) {
+      if (!std::ranges::binary_search(present_, &was) && was.version.kind != Kind::absent &&
+          is_gone(path)) {
         add(path, was.version, {});
+      }
+    }
+    for (const auto& path : std::views::reverse(from_setup_)) {
+      if (!has_below(found_.changes, path)) {
+        found_.changes.erase(path);
       }
     }
     return std::move(found_);
@@ -84,6 +92,9 @@ class Comparison {
     if (now.kind != before.kind || has_contents(now)) {
       add(path, before, now);
     }
+    if (before.kind == Kind::absent && is_setup_entry(origin_, path, now)) {
+      from_setup_.insert(path);
+    }
     return now.kind;
   }
 
@@ -104,9 +115,9 @@ class Comparison {
   }
 
   const Origin& origin_;
-  Paths due_{
-      // A queue replaces recursion, so that a deep tree holds no more descriptors than a flat one.
-      ""};
+  // A queue replaces recursion, so that a deep tree holds no more descriptors than a flat one.
+  Paths due_{""};
+  Paths from_setup_;  // These entries are changes only for the sake of others below them.
   std::vector<const Original*> present_;
   Paths replaced_;  // Below these paths, the overlay hides the folder's own entries.
   Paths unreadable_;

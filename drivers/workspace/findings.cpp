@@ -25,11 +25,6 @@ namespace {
 
 constexpr std::size_t max_searched_file = 100UL << 20;
 
-std::string blob_id(const std::string& bytes, std::size_t id_size) {
-  Digest digest(id_size == 40 ? Digest::Algorithm::sha1 : Digest::Algorithm::sha256);
-  return digest.add(fmt::format("blob {}", bytes.size()) + '\0').add(bytes).hex();
-}
-
 // Each step fails only on a fault of the machine, and then none of the job's work has been deleted.
 class ChangeFinder {
  public:
@@ -147,8 +142,10 @@ class ChangeFinder {
         return blob.empty() && was.version.kind == Kind::absent;
       }
       const auto bytes = saved_contents(layer_, origin_, path).value_or("").value_or("");
-      return blob_id(bytes, blob.size()) == blob ||
-             blob_id(boost::replace_all_copy(bytes, "\r\n", "\n"), blob.size()) == blob;
+      const auto algorithm =
+          blob.size() == 40 ? Digest::Algorithm::sha1 : Digest::Algorithm::sha256;
+      return blob_id(bytes, algorithm) == blob ||
+             blob_id(boost::replace_all_copy(bytes, "\r\n", "\n"), algorithm) == blob;
     });
   }
 

@@ -17,7 +17,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SandboxMount, kind, target, source, upper, wo
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SecretRef, source, name, arguments, cwd)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LayerRequest, folder, layer, cache, target, branch,
                                                 bubblewrap, git, overlays, hidden, hidden_elsewhere,
-                                                job_secrets, protected_paths, allow_changes)
+                                                job_secrets, protected_paths, allow_changes, setup,
+                                                applied_record)
 
 namespace layers {
 
@@ -57,6 +58,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Findings, request, repository, c
                                                 other_branches, git, guarded, hidden, nested,
                                                 now_ignored, keeps_git, remark)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Progress, applied, underway, reported, moved)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AppliedFile, before, layer, at, blob)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AppliedChanges, folder, files)
 
 const Original& Origin::at(const std::string& path) const {
   static const Original none;
@@ -142,6 +145,8 @@ Result<std::optional<Origin>> load_origin(const fs::path& file) {
 
 template Result<Done> store(const fs::path&, const Findings&);
 template Result<Done> store(const fs::path&, const Progress&);
+template Result<Done> store(const fs::path&, const AppliedChanges&);
+template Result<std::optional<AppliedChanges>> load(const fs::path&);
 template Result<std::optional<Origin>> load(const fs::path&);
 template Result<std::optional<Findings>> load(const fs::path&);
 template Result<std::optional<Progress>> load(const fs::path&);

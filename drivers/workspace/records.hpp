@@ -149,6 +149,19 @@ struct Progress {
   Paths moved;  // Applying writes these paths. The others were already as the job left them.
 };
 
+// An AppliedFile is a path in a user's folder that jobs have changed since it was last committed.
+struct AppliedFile {
+  Version before;
+  fs::path layer;  // This layer made the first of those changes, at the time `at`.
+  Instant at;
+  std::string blob;  // This is git's id for the contents that the latest job left.
+};
+
+struct AppliedChanges {
+  fs::path folder;
+  std::map<std::string, AppliedFile> files;
+};
+
 struct LayerFolder {
   fs::path root;
 
@@ -157,11 +170,12 @@ struct LayerFolder {
   [[nodiscard]] fs::path origin() const { return live() / "origin"; }
   [[nodiscard]] fs::path snapshot() const { return live() / "snapshot"; }
   [[nodiscard]] fs::path entries() const { return live() / "entries"; }
+  // This manifest lists what a set-up's view held before any layer was put into it.
+  [[nodiscard]] fs::path sources() const { return live() / "sources"; }
   // The view is the job's copy of the folder.
   [[nodiscard]] fs::path view() const { return live() / "view"; }
-  [[nodiscard]] fs::path manifest() const {
-    return live() / "manifest";
-  }  // The manifest lists what the view held at first.
+  // The manifest lists what the view held at first.
+  [[nodiscard]] fs::path manifest() const { return live() / "manifest"; }
   // Returns the overlay's upper layer for one of the origin's `mounted` folders.
   [[nodiscard]] fs::path upper(const std::string& path) const { return live() / "upper" / path; }
   [[nodiscard]] fs::path git() const { return live() / "git"; }
@@ -194,7 +208,7 @@ struct LayerFolder {
   }
 };
 
-// Writes Findings or Progress atomically and durably.
+// Writes one of the records above atomically and durably.
 template <class Record>
 Result<Done> store(const fs::path& file, const Record& record);
 

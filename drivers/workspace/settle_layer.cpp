@@ -6,6 +6,7 @@
 
 #include "drivers/posix/files.hpp"
 #include "drivers/posix/room.hpp"
+#include "drivers/workspace/applied_changes.hpp"
 #include "drivers/workspace/archive.hpp"
 #include "drivers/workspace/branches.hpp"
 #include "drivers/workspace/findings.hpp"
@@ -102,7 +103,9 @@ class Settlement {
     }
     progress_ = {
         .applied = applying, .underway = true, .reported = true, .moved = std::move(plan.moves)};
-    return store(layer_.progress(), progress_).and_then([&](Done) { return finish(); });
+    return (applying ? note_applying(layer_, findings_, progress_.moved) : Done{})
+        .and_then([&](Done) { return store(layer_.progress(), progress_); })
+        .and_then([&](Done) { return finish(); });
   }
 
   // Returns whether the changes fit on the folder's disk, and reserves space to roll them back.
@@ -194,6 +197,8 @@ class Settlement {
       say("Files that someone wrote while the changes were on their way were left as they are.");
     }
     progress_.underway = false;
+    // If the record cannot be updated, the files only stay untrusted until they are committed.
+    static_cast<void>(progress_.applied || !skipped->empty() ? Done{} : note_undone(findings_));
     return store(layer_.progress(), progress_);
   }
 

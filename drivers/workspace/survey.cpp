@@ -7,6 +7,7 @@
 #include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/credentials.hpp"
 #include "drivers/workspace/large_folders.hpp"
+#include "drivers/workspace/setup_layer.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
@@ -154,7 +155,7 @@ class Surveyor {
     if (kind == Kind::link) {
       survey_.links.insert(path);  // Even an ignored link can lead to a protected path.
     }
-    if (origin_.hidden.contains(path)) {
+    if (origin_.hidden.contains(path) || (entry.ignored && gives_way_to_setup(path, kind))) {
       return false;
     }
     if (origin_.unseen.contains(path) || path.size() > max_path || kind == Kind::special ||
@@ -175,6 +176,12 @@ class Surveyor {
       origin_.entries.emplace_hint(origin_.entries.end(), path, std::move(entry));
     }
     return shown;
+  }
+
+  // The user's own packages would mix with those of a set-up.
+  [[nodiscard]] bool gives_way_to_setup(const std::string& path, Kind kind) const {
+    return !is_git_name(leaf_of(path)) &&
+           (setup_paths_.contains(path) || (request_.builds_setup && kind == Kind::folder));
   }
 
   // A job seldom stops ignoring a file and changes it too, so few are worth a place in the
@@ -353,6 +360,7 @@ class Surveyor {
   std::int64_t saved_ = 0;
   int saved_ignored_ = 0;
   bool is_checkout_ = request_.target == ChangeTarget::forge;
+  Paths setup_paths_ = request_.setup ? top_paths_of({*request_.setup}) : Paths{};
   Survey survey_;
   Origin& origin_ = survey_.origin;
 };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -17,9 +18,13 @@
 // of their state is in the layer's folder. Each blocks, and each can be repeated after a crash.
 namespace troupe {
 
-// A review sees its base's work, except whatever could steer the reviewer. Its layer is never
-// settled.
-enum class Purpose : std::uint8_t { work, review };
+// A review sees its base's work, except whatever could steer the reviewer. A check sees only the
+// files that would be applied. Only a layer for work is ever settled.
+enum class Purpose : std::uint8_t { work, review, check };
+
+// A ViewEdit changes what a job will see, given the copy of the folder and the job's git folder.
+using ViewEdit = std::function<Result<Done>(const std::filesystem::path& view,
+                                            const std::filesystem::path& git_dir)>;
 
 // ChangeTarget says where a job's changes go. For a forge, the folder is a checkout that Troupe
 // keeps.
@@ -48,10 +53,20 @@ struct LayerRequest {
   // The new layer starts with the changes in this layer of a completed attempt.
   std::optional<std::filesystem::path> base;
   Purpose purpose = Purpose::work;
+  // If there is such a list, only those of the base's changes are shown that it has.
+  std::optional<std::set<std::string>> only;
+  std::vector<ViewEdit> edits;                 // A layer that is edited must not be settled.
+  std::optional<std::filesystem::path> setup;  // The files of this set-up layer lie under the view.
+  std::filesystem::path home;  // The job's HOME is this folder, and gets the set-up layer's.
+  bool builds_setup = false;   // The job is a set-up, so it starts without any ignored folder.
+  // This record lists the changes that were applied to the folder, until the user commits them.
+  std::optional<std::filesystem::path> applied_record;
 };
 
 struct Workspace {
   std::vector<SandboxMount> mounts;  // The first mount is the copy of the folder.
+  SandboxMount
+      home;  // This mount shows the job's HOME with that of its set-up layer. It has no target.
   std::map<std::string, std::string> env;
   std::string notes;  // This Markdown tells the job how its view differs from the folder.
   // These are the symbolic links in a user's folder. Those of a checkout are left out, since its

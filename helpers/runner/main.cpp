@@ -14,12 +14,14 @@
 #include "drivers/keeper/keeper_protocol.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
+#include "drivers/posix/process_tree.hpp"
 #include "helpers/runner/agent_runner.hpp"
 #include "helpers/runner/container_start.hpp"
 #include "helpers/runner/gateway_port.hpp"
 #include "helpers/runner/mcp_launcher.hpp"
 #include "helpers/runner/mcp_trial.hpp"
 #include "helpers/runner/process_limit.hpp"
+#include "helpers/runner/secret_sweep.hpp"
 #include "helpers/runner/sessions.hpp"
 #include "helpers/runner/tool_variables.hpp"
 #include "helpers/runner/when_command.hpp"
@@ -42,14 +44,16 @@ Result<AgentInput> read_agent_input(const std::string& prompt_file) {
   return std::move(*prompt);
 }
 
-SecretMask mask_for(const RunnerOrders& orders) {
+std::vector<std::string> secrets_of(const RunnerOrders& orders) {
   std::vector<std::string> secrets;
   secrets.reserve(orders.secret_variables.size());
   for (const auto& name : orders.secret_variables) {
     secrets.push_back(env_value(name).value_or(""));
   }
-  return SecretMask(secrets);
+  return secrets;
 }
+
+SecretMask mask_for(const RunnerOrders& orders) { return SecretMask(secrets_of(orders)); }
 
 Result<int> run_agent(const RunnerOrders& orders, const Program& agent) {
   const auto protocols = known_protocols();
@@ -92,7 +96,28 @@ Result<int> run_worker(const Program& program) {
   return 0;
 }
 
+// The keeper hears of the set-up's end only after the sweep, so that it never cuts that short.
+Result<int> run_setup(const RunnerOrders& orders, const Program& program) {
+  const auto shell = start_tied_child(program, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
+  if (!shell) {
+    return failure_of(shell);
+  }
+  int status = 0;
+  for (pid_t pid = 0; pid != *shell && pid >= 0;) {
+    pid = ::wait(&status);
+  }
+  kill_descendants();
+  return (status == 0 ? sweep_secrets(orders.sweep.value(), secrets_of(orders)) : Done{})
+      .map([&](Done) {
+        tell_keeper({.wait_status = status, .all_ended = true});
+        return 0;
+      });
+}
+
 Result<int> run_job(const RunnerOrders& orders, const Program& worker) {
+  if (orders.sweep) {
+    return run_setup(orders, worker);
+  }
   if (orders.when) {
     if (auto stop = run_when_command(*orders.when, worker.env, mask_for(orders))) {
       tell_keeper({.when = std::move(stop)});

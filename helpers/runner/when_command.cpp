@@ -20,20 +20,6 @@ namespace {
 constexpr std::size_t max_when_output = 1UL << 20;
 constexpr std::size_t max_when_errors = 500;
 
-// A process that outlived the command could call the model once the gateway allows that. Every
-// orphan passes to the runner, so no descendant is left once no child is.
-void kill_descendants() {
-  siginfo_t any{};
-  while (::waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT) == 0) {
-    for (const pid_t pid : descendants_of(::getpid())) {
-      ::kill(pid, SIGKILL);
-    }
-    ::wait(nullptr);
-    while (::waitpid(-1, nullptr, WNOHANG) > 0) {
-    }
-  }
-}
-
 class WhenCommand {
  public:
   explicit WhenCommand(const SecretMask& mask) : output_mask_(mask), error_mask_(mask) {}
@@ -52,7 +38,7 @@ class WhenCommand {
       read_pipes();
       status = reap();
     }
-    kill_descendants();
+    kill_descendants();  // One that outlived the command could call the model once that is allowed.
     while (read_pipes()) {
     }
     keep(output_mask_.finish(), error_mask_.finish());

@@ -53,8 +53,8 @@ using StoreRequests = RequestList<
     SubmitRuns, DispatchRun, HasOnDemandWork, SetPaused, CancelRun, RetryRun, MoveChanges,
     ClaimRuns,
     // Attempts.
-    ListRunning, LoadAssignment, NoteStarted, NoteProgress, NoteManualRequired, FinishAttempt,
-    LoseAttempt,
+    ListRunning, LoadAssignment, NoteStarted, NoteProgress, NoteSetup, NoteManualRequired,
+    FinishAttempt, LoseAttempt,
     // What follows a verdict.
     NextFollowUp, LoadParent, NoteOutbox, AdvanceLoop, SetAside, ListUnsettled, NoteSettled,
     NextNotification, NoteNotification,

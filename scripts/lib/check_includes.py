@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # A layer may include itself and the layers that it lists.
-LAYERS = {
+LAYERS: dict[str, list[str]] = {
     "tests": ["app", "actors", "helpers", "drivers", "config", "messages"],
     "app": ["actors", "drivers", "config", "messages"],
     "actors": ["drivers", "config", "messages"],

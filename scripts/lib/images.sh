@@ -3,8 +3,8 @@
 
 image_fixtures=$PWD/tests/e2e/fixtures/image
 image_tools=(
-  bash cat chmod curl date env git grep id ls mkdir mkfifo mv readlink rm sed seq setsid sh sleep tee
-  test touch true
+  base64 bash cat chmod cp curl date dirname env git grep id ln ls mkdir mkfifo mv readlink rm sed seq
+  setsid sh sleep tee test touch tr true wc xargs
 )
 
 # With the C library comes librt, which Claude Code loads.

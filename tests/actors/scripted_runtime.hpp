@@ -85,6 +85,10 @@ class ScriptedRuntime final : public Runtime {
     evidence.record.end ? then(evidence) : then(Running{.pids = {2, 1}});
   }
 
+  void watch_setup(const std::filesystem::path& /*build*/, std::function<void()> then) override {
+    then();
+  }
+
   void watch_exec(const ExecKey& key, std::function<void()> then) override {
     auto& exec = execs.at(key);
     exec.evidence.record.end ? then() : exec.watchers.push_back(std::move(then));

@@ -47,7 +47,8 @@ Result<Evidence> collect_evidence(const Assignment& job, const std::filesystem::
     drop_family_files(job, evidence, state);
     return evidence;
   }
-  evidence.layered = job.lineage.role != Role::pass && ::access(folder.layer().c_str(), F_OK) == 0;
+  evidence.layered = keeps_changes(job.lineage.role) && !job.spec.checks &&
+                     ::access(folder.layer().c_str(), F_OK) == 0;
   if (const auto synced = evidence.layered ? sync_layer(folder.layer()) : Done{}; !synced) {
     return failure_of(synced);
   }

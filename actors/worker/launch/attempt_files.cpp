@@ -5,6 +5,7 @@
 #include "actors/checkout/forge_checkout.hpp"
 #include "actors/checkout/origin_facts.hpp"
 #include "actors/worker/launch/launch.hpp"
+#include "drivers/attempts/logs.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/files.hpp"
 
@@ -12,6 +13,8 @@ namespace troupe {
 namespace {
 
 using Facts = nlohmann::ordered_json;
+
+constexpr std::size_t max_check_log = 1UL << 20;
 
 Facts facts_of(const Declaration& declared) {
   Facts event{{"kind", declared.kind}};
@@ -63,7 +66,7 @@ std::string event_of(const LaunchContext& context) {
                   {"parent", parent->text},
                   {"depth", job.lineage.depth}});
   }
-  if (job.family_context && !may_chain(job.lineage.role)) {
+  if (job.family_context && reads_the_diff(job.lineage.role)) {
     add_review(context, *job.family_context, event);
   }
   return to_text(event, 2) + '\n';
@@ -71,8 +74,8 @@ std::string event_of(const LaunchContext& context) {
 
 // A JSON scalar is a YAML scalar too, whatever text it holds.
 std::string capsule_of(const LaunchContext& context) {
-  const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event] =
-      context;
+  const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event,
+               project] = context;
   const auto& spec = job.spec;
   const Facts facts{
       {"schema_version", 1},
@@ -127,17 +130,27 @@ std::string prompt_text(const RunSpec& spec, const std::optional<Flow>& flow,
 }
 
 AttemptFiles plan_attempt_files(const LaunchContext& context) {
-  const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event] =
-      context;
+  const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event,
+               project] = context;
   AttemptFiles attempt_files{.folders = {folder.job(), folder.outbox()}};
   if (!job.spec.folder) {
     attempt_files.folders.push_back(workspace);
   }
-  attempt_files.files[folder.event()] = event_of(context);
-  if (has_workspace_notes(context)) {
-    attempt_files.files[folder.notes()] = checkout_notes(context);
+  if (!project.shell_command) {  // No text from a forge may steer a set-up or a check.
+    attempt_files.files[folder.event()] = event_of(context);
   }
-  if (!may_chain(job.lineage.role)) {
+  if (has_workspace_notes(context)) {
+    attempt_files.files[folder.notes()] =
+        checkout_notes(context) +
+        (project.stale_setup.empty()
+             ? ""
+             : "The installed packages may be out of date, since " + project.stale_setup + "\n\n");
+  }
+  if (const auto failed = job.family_context ? job.family_context->failed_check : std::nullopt) {
+    attempt_files.files[folder.check_log()] =
+        read_log_end(AttemptFolder(config.state, *failed).stdout_log(), max_check_log);
+  }
+  if (reads_the_diff(job.lineage.role)) {
     attempt_files.files[folder.decisions()] = snapshot.decisions;
     attempt_files.files[folder.diff()] = "";  // `write_family_files` fills it.
   }

@@ -7,28 +7,15 @@
 #include "actors/checkout/forge_checkout.hpp"
 #include "actors/worker/launch/attempt_evidence.hpp"
 #include "actors/worker/launch/disk_check.hpp"
+#include "actors/worker/launch/project_step.hpp"
 #include "actors/worker/launch/sandbox_command.hpp"
 #include "drivers/posix/stopping.hpp"
 
 namespace troupe {
 namespace {
 
-// Cancelling makes the step that it cuts short fail, and that failure is no refusal.
-PreparedStart end_refused(Refusal refusal) {
-  return work_is_cancelled() ? WorkerEnd{.stopped = StopCause::cancel}
-                             : WorkerEnd{.refusal = std::move(refusal)};
-}
-
-// Only a storage failure can get better by waiting, so any other failure ends the attempt.
-Result<PreparedStart> give_up(Reason reason, const Failure& failure) {
-  if (failure.fault == Fault::storage) {
-    return tl::unexpected(failure);
-  }
-  return end_refused({reason, failure.message});
-}
-
 Result<PreparedStart> after_disk_check(const Failure& failure) {
-  return failure.fault == Fault::too_large ? give_up(Reason::low_disk, failure)
+  return failure.fault == Fault::too_large ? stop_failed(Reason::low_disk, failure).value()
                                            : tl::unexpected(failure);
 }
 
@@ -57,7 +44,9 @@ class AttemptLauncher {
     if (auto* evidence = status ? std::get_if<Evidence>(&*status) : nullptr) {
       evidence->retry_after = retry_after_;
     }
-    return status;
+    return status.map([&](AttemptStatus& seen) {
+      return with_project_status(std::move(seen), job_, folder_, services_.keepers);
+    });
   }
 
  private:
@@ -76,16 +65,19 @@ class AttemptLauncher {
         return end_without_checkout(ready.error());
       }
     }
-    const auto context = check_launch(job_, config_, host_);
+    auto context = check_launch(job_, config_, host_);
+    if (const auto ready = context ? prepare_project(*context, services_) : Done{}; !ready) {
+      return ready.error();
+    }
     auto launch = context ? plan_launch(*context, services_.sandbox_support) : failure_of(context);
     if (!launch) {
-      return end_refused(launch.error());
+      return stop_refused(launch.error()).value();
     }
     if (const auto written = write_attempt_files(launch->attempt_files); !written) {
       return failure_of(written);
     }
     if (const auto written = write_family_files(*context); !written) {
-      return give_up(Reason::launch_failed, written.error());
+      return stop_failed(Reason::launch_failed, written.error()).value();
     }
     return prepare_worker(std::move(*launch), disk);
   }
@@ -102,7 +94,7 @@ class AttemptLauncher {
       return after_disk_check(fits.error());
     }
     if (!built) {
-      return give_up(Reason::sandbox_unavailable, built.error());
+      return stop_failed(Reason::sandbox_unavailable, built.error()).value();
     }
     if (work_is_cancelled()) {
       return WorkerEnd{.stopped = StopCause::cancel};
@@ -116,7 +108,7 @@ class AttemptLauncher {
     });
   }
 
-  PreparedStart end_without_checkout(const ForgeError& error) {
+  Result<PreparedStart> end_without_checkout(const ForgeError& error) {
     // A fork's commit can reach the base repository some seconds after its webhook was sent.
     constexpr int early_attempts = 5;
     const bool may_be_early = error.kind == ForgeError::Kind::absent && job_.spec.about &&
@@ -126,7 +118,7 @@ class AttemptLauncher {
                             ? Reason::forge_unavailable
                             : Reason::checkout_failed;
     retry_after_ = error.retry_after;
-    return end_refused({reason, error.message});
+    return stop_refused({reason, error.message}).value();
   }
 
   const Assignment& job_;

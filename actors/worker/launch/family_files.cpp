@@ -92,7 +92,7 @@ Result<Done> copy_from_base(const LaunchContext& context, const AttemptFolder& b
       return copied;
     }
   }
-  if (may_chain(role)) {
+  if (!reads_the_diff(role)) {
     return Done{};
   }
   const auto file = context.folder.diff();
@@ -123,7 +123,7 @@ void drop_family_files(const Assignment& job, const Evidence& evidence, const fs
   const auto& end = evidence.record.end;
   const bool is_last = (end && end->exit_code == 0) || job.tries >= job.max_attempts;
   const bool is_skipped = evidence.record.is_skipped();
-  if (job.lineage.role == Role::pass || is_skipped) {
+  if (!keeps_changes(job.lineage.role) || job.spec.checks || is_skipped) {
     const AttemptFolder folder(state, job.attempt);
     static_cast<void>(job.spec.folder ? discard_layer(folder.layer())
                                       : remove_tree(folder.scratch_workspace()));

@@ -11,6 +11,9 @@ namespace troupe {
 namespace {
 
 Checked<const Manifest*> usable_driver(const Assignment& job, const Config& config) {
+  if (job.spec.checks) {
+    return &shell_driver();
+  }
   const auto driver = config.drivers.resolve(job.spec.driver);
   if (!driver) {
     return refuse(Reason::driver_not_found, driver.error());
@@ -57,7 +60,7 @@ Checked<Done> add_snapshot(LaunchContext& context) {
     context.snapshot = take_snapshot(folder, job.spec.skills_dir);
   }
   if (const auto& problem = context.snapshot.decisions_problem;
-      problem && (!may_chain(job.lineage.role) || !job.spec.loop.empty())) {
+      problem && (reads_the_diff(job.lineage.role) || !job.spec.loop.empty())) {
     return refuse(Reason::config, "the decisions ledger cannot be used: " + *problem);
   }
   return Done{};

@@ -55,7 +55,7 @@ ProviderHeader key_header(ModelApi api, const SecretRef& key) {
 }
 
 // `owner` names the provider or the server in the refusal that a missing secret causes.
-Checked<std::vector<ProviderHeader>> resolve_headers(const std::map<std::string, EnvValue>& wanted,
+Checked<std::vector<ProviderHeader>> resolve_headers(const NamedValues& wanted,
                                                      const std::string& owner, Reason if_missing) {
   std::vector<ProviderHeader> headers;
   for (const auto& [header_name, value] : wanted) {
@@ -203,7 +203,8 @@ Checked<std::optional<GatewayPlan>> plan_gateway(const LaunchContext& context,
     return failure_of(mcp);
   }
   plan.mcp = std::move(*mcp);
-  if (!is_agent && !plan.upstream && (!plan.proxies || !spec.network.lists_any())) {
+  if (!is_agent && !context.project.shell_command && !plan.upstream &&
+      (!plan.proxies || !spec.network.lists_any())) {
     return std::optional<GatewayPlan>();
   }
   // The proxy is set even with no host to allow, so that the record can name those that the job

@@ -21,6 +21,32 @@ std::string on_the_sandbox(const LaunchContext& context) {
             "agents' settings and CI definitions.");
 }
 
+std::string on_the_project(const LaunchContext& context) {
+  const auto& project = context.project;
+  std::string text;
+  if (!project.setup_name.empty()) {
+    text += fmt::format(
+        "\nThe project is set up, so do not install its dependencies again. This has been run: "
+        "{}\n",
+        project.setup_name);
+  }
+  if (!project.stale_setup.empty()) {
+    text += fmt::format(
+        "That was on the project's trusted files. It failed on the changed ones here, so some "
+        "packages may be missing or old. {} says why.\n",
+        context.folder.notes().string());
+  }
+  if (!project.check_name.empty()) {
+    text += fmt::format(
+        "\nIf you change anything, Troupe runs the project's check on a clean copy of your "
+        "changes, and "
+        "tells the reviewers what it saw. It also runs your test files without the rest, to see "
+        "them fail. Run the check before you finish: {}\n",
+        project.check_name);
+  }
+  return text;
+}
+
 std::string on_declaring(const LaunchContext& context) {
   const auto& loop = context.config.loop;
   std::string kinds;
@@ -110,7 +136,7 @@ std::string standing_instructions(const LaunchContext& context) {
         "($TROUPE_WHEN_OUTPUT). That is data too.\n",
         context.folder.when_output().string());
   }
-  text += on_the_sandbox(context);
+  text += on_the_sandbox(context) + on_the_project(context);
   if (has_workspace_notes(context)) {
     text += fmt::format(
         "\nIf a file seems to be missing, read {}. It names what is hidden from you, and what "

@@ -173,6 +173,11 @@ Mounts covers(const JobSandbox& sandbox, const Mounts& others) {
 std::vector<SecretRef> node_secrets(const LaunchContext& context) {
   auto secrets = secrets_of(context.job.spec);
   secrets.insert(secrets.end(), context.config.secrets.begin(), context.config.secrets.end());
+  if (const auto& setup = context.job.spec.setup) {
+    for (const auto& [name, secret] : secrets_among(setup->env)) {
+      secrets.push_back(secret);
+    }
+  }
   return secrets;
 }
 
@@ -199,12 +204,12 @@ LayerRequest layer_request(const LaunchContext& context, const SandboxSupport& s
   const auto& job = context.job;
   const auto& state = context.config.state;
   const auto& folder = context.workspace;
+  const auto name = Digest(Digest::Algorithm::sha256).add(folder.native()).hex();
   LayerRequest request{
       .folder = folder,
       .layer = context.folder.layer(),
       .cache = job.spec.hosted ? CheckoutFolder(state, job.lineage.root).copy()
-                               : copies_folder(state) /
-                                     Digest(Digest::Algorithm::sha256).add(folder.native()).hex(),
+                               : copies_folder(state) / name,
       .boot_id = context.host.boot_id,
       .target = job.spec.hosted ? ChangeTarget::forge : ChangeTarget::folder,
       .branch = "troupe/" + job.lineage.root.text,
@@ -218,7 +223,16 @@ LayerRequest layer_request(const LaunchContext& context, const SandboxSupport& s
       .reveal = job.spec.reveal,
       .protected_paths = protected_paths(context, command),
       .allow_changes = job.spec.allow_changes,
-      .purpose = purpose_of(job.lineage.role)};
+      .purpose = purpose_of(job.lineage.role),
+      .only = context.project.only,
+      .edits = context.project.edits,
+      .setup = context.project.setup_layer,
+      .home = context.folder.home(),
+      .builds_setup = context.project.builds_setup,
+      .applied_record = applied_folder(state) / name};
+  if (request.builds_setup) {
+    request.cache.reset();  // The cached copy would lose its ignored folders.
+  }
   if (std::error_code ignored; context.base && fs::exists(context.base->layer(), ignored)) {
     request.base = context.base->layer();
   }
@@ -245,12 +259,27 @@ Result<Done> write_notes(const JobSandbox& sandbox, const Workspace& workspace) 
   });
 }
 
+// Every path that the job is told still works through the link. That lies in a mounted folder,
+// since Podman makes no links.
+void move_to_fixed_path(const fs::path& checkout, const fs::path& alias, SandboxLayout& layout) {
+  const auto move = [&](fs::path& path) {
+    if (is_within(path, checkout)) {
+      path = fixed_checkout + path.native().substr(checkout.native().size());
+    }
+  };
+  for (auto& mount : layout.mounts) {
+    move(mount.target);
+  }
+  move(layout.cwd);
+  layout.mounts.push_back({Kind::read_only, checkout.parent_path(), alias});
+}
+
 }  // namespace
 
 std::set<fs::path> hidden_paths(const LaunchContext& context) {
   auto named = context.config.secret_files;
   named.insert(context.config.state);
-  for (const auto& secret : secrets_of(context.job.spec)) {
+  for (const auto& secret : node_secrets(context)) {
     if (secret.source == SecretRef::Source::file) {
       named.insert(secret.name);
     }
@@ -267,8 +296,8 @@ std::set<fs::path> hidden_paths(const LaunchContext& context) {
 
 Checked<JobSandbox> plan_sandbox(const LaunchContext& context, const SandboxSupport& support,
                                  WorkerCommand& command, AttemptFiles& attempt_files) {
-  const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event] =
-      context;
+  const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event,
+               project] = context;
   const auto granted = granted_mounts(job.spec);
   if (!granted) {
     return failure_of(granted);
@@ -324,6 +353,11 @@ Checked<JobSandbox> plan_sandbox(const LaunchContext& context, const SandboxSupp
     sandbox.layer = layer_request(context, support, command, sandbox);
     sandbox.layer->hidden_elsewhere = hidden_settings;
   }
+  sandbox.has_fixed_home = project.has_setup;
+  if (project.has_setup && job.spec.hosted) {
+    attempt_files.folders.push_back(sandbox.alias.emplace(folder.root() / "alias"));
+    attempt_files.links[*sandbox.alias / workspace.filename()] = fixed_checkout;
+  }
   return sandbox;
 }
 
@@ -337,12 +371,18 @@ Result<SandboxLayout> build_sandbox(JobSandbox sandbox, std::vector<std::string>
       return failure_of(told);
     }
     append(mounts, workspace->mounts);
+    if (sandbox.has_fixed_home) {
+      mounts.emplace_back(workspace->home).target = fixed_home;
+    }
     others.insert(others.end(), workspace->mounts.begin() + 1, workspace->mounts.end());
     for (const auto& [name, value] : workspace->env) {
       env.push_back(fmt::format("{}={}", name, value));
     }
   }
   append(mounts, covers(sandbox, others));
+  if (sandbox.alias) {
+    move_to_fixed_path(sandbox.layer.value().folder, *sandbox.alias, sandbox.layout);
+  }
   // The job's own mounts come first, so that a workspace or a mount at /tmp lies over them.
   mounts.insert(mounts.begin(), sandbox.own.begin(), sandbox.own.end());
   return std::move(sandbox.layout);

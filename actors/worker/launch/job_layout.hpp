@@ -28,9 +28,15 @@ struct JobSandbox {
   std::filesystem::path blank;       // This empty file is mounted over each hidden one.
   std::filesystem::path notes_file;  // The layer adds its own notes to it.
   std::vector<Mount> granted;        // These are the run's own `mounts`.
+  bool has_fixed_home = false;
+  // Where the checkout is at its fixed path, this folder has a link to there under its usual name.
+  std::optional<std::filesystem::path> alias;
 };
 
 constexpr Purpose purpose_of(Role role) {
+  if (role == Role::check) {
+    return Purpose::check;
+  }
   return role == Role::pass ? Purpose::review : Purpose::work;
 }
 

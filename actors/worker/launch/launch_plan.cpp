@@ -13,13 +13,14 @@
 #include "drivers/keeper/runner_orders.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
+#include "drivers/secrets/encoded_secrets.hpp"
 
 namespace troupe {
 namespace {
 
 KeeperPlan keeper_plan(const LaunchContext& context, const WorkerCommand& command) {
-  const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event] =
-      context;
+  const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event,
+               project] = context;
   KeeperPlan plan{.folder = folder.root(),
                   .kind = worker_kind(driver),
                   .worker = {.argv = command.argv, .cwd = command.cwd},
@@ -90,6 +91,11 @@ void put_under_runner(KeeperPlan& plan, const LaunchContext& context, const Work
   }
   if (runs_when) {
     orders.when = {context.job.spec.when.value(), context.workspace, context.folder.when_output()};
+  }
+  if (context.project.builds_setup) {
+    orders.sweep = {context.job.spec.hosted ? fixed_checkout : context.workspace, fixed_home,
+                    context.folder.dropped_files()};
+    std::ranges::copy(with_base64_forms(plan.secrets), std::back_inserter(plan.secrets));
   }
   if (const auto* known = agent_of(context.driver)) {
     orders.protocol = known->name;

@@ -13,8 +13,8 @@ namespace {
 
 PlaceholderValues placeholder_values(const LaunchContext& context) {
   using enum Placeholder;
-  const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event] =
-      context;
+  const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event,
+               project] = context;
   PlaceholderValues values{
       {project_root, workspace},
       {run_id, job.lineage.root.text},
@@ -155,6 +155,9 @@ Checked<WorkerCommand> worker_command(const LaunchContext& context) {
   WorkerCommand command{.argv = {program},
                         .cwd = context.workspace / fill(driver.working_directory)};
   std::ranges::transform(driver.args, std::back_inserter(command.argv), std::ref(fill));
+  if (const auto& shell = context.project.shell_command) {
+    command.argv.insert(command.argv.end(), {"-ec", "exec 2>&1; " + *shell});
+  }
   if (!fill.value(Placeholder::agent_model).empty()) {
     std::ranges::transform(driver.model_args, std::back_inserter(command.argv), std::ref(fill));
   }

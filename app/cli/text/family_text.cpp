@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "app/api/run_rules.hpp"
+#include "app/cli/text/project_text.hpp"
 #include "drivers/posix/printable.hpp"
 
 namespace troupe {
@@ -112,7 +113,11 @@ std::string follow_ups_text(const RunHistory& history) {
   for (const auto& member : history.members) {
     text += refusals_text(member);
   }
-  return history.run.loop ? text + loop_text(*history.run.loop) : text;
+  const auto& run = history.run;
+  const bool tells_of_loop =
+      run.loop && !is_blocked_by_check(run) &&
+      (run.loop->state != LoopState::running || !run.checks || run.loop->has_reviews());
+  return setup_text(run) + text + checks_text(run) + (tells_of_loop ? loop_text(*run.loop) : "");
 }
 
 }  // namespace troupe

@@ -1,7 +1,6 @@
 #include "app/cli/text/run_text.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include <cctz/time_zone.h>
 #include <fmt/format.h>
@@ -36,6 +35,16 @@ std::string reason_text(const RunRecord& run) {
   if (!provider_trouble(run).empty()) {
     return "waiting for its provider";
   }
+  if (is_blocked_by_check(run)) {
+    return "blocked by its check";
+  }
+  if (run.loop && !run.loop->has_reviews() && run.loop->state == LoopState::running) {
+    return "being checked";
+  }
+  if (run.state == RunState::running && run.setup &&
+      run.setup->rerun.value_or(run.setup->state) == SetupState::building) {
+    return "setting up";
+  }
   if (run.loop) {
     return fmt::format("loop {}", name_of(run.loop->state));
   }
@@ -52,16 +61,6 @@ std::string usage_text(const Usage& usage) {
   }
   return fmt::format("{} turns, {} tokens in, {} out, {}", usage.turns, usage.input_tokens,
                      usage.output_tokens, "cost " + cost_text(usage));
-}
-
-std::string list_line(const char* label, const std::vector<std::string>& paths) {
-  constexpr std::size_t shown = 10;
-  if (paths.empty()) {
-    return "";
-  }
-  const auto more = paths.size() > shown ? fmt::format(" and {} more", paths.size() - shown) : "";
-  const auto first = std::span(paths).first(std::min(paths.size(), shown));
-  return printable_line(fmt::format("  {}: {}{}", label, fmt::join(first, ", "), more)) + '\n';
 }
 
 std::string summary_text(const RunRecord& run, const std::filesystem::path& state) {

@@ -25,6 +25,7 @@ const char* explanation(SpaceCategory kind) {
     case SpaceCategory::temporary: return "the HOME and /tmp of jobs that have ended";
     case SpaceCategory::copies: return "cached copies of folders";
     case SpaceCategory::spares: return "cached work trees of hosted repositories";
+    case SpaceCategory::setups: return "cached set-up layers";
     case SpaceCategory::mirrors: return "cached clones of hosted repositories";
     case SpaceCategory::execs: return "the output of `troupe exec`";
     case SpaceCategory::database: break;

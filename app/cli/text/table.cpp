@@ -1,6 +1,9 @@
 #include "app/cli/text/table.hpp"
 
 #include <algorithm>
+#include <span>
+
+#include <fmt/format.h>
 
 #include "drivers/posix/printable.hpp"
 
@@ -31,6 +34,16 @@ std::string render(Table table) {
     text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
   }
   return text;
+}
+
+std::string list_line(const char* label, const std::vector<std::string>& paths) {
+  constexpr std::size_t shown = 10;
+  if (paths.empty()) {
+    return "";
+  }
+  const auto more = paths.size() > shown ? fmt::format(" and {} more", paths.size() - shown) : "";
+  const auto first = std::span(paths).first(std::min(paths.size(), shown));
+  return printable_line(fmt::format("  {}: {}{}", label, fmt::join(first, ", "), more)) + '\n';
 }
 
 }  // namespace troupe

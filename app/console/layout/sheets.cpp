@@ -245,6 +245,14 @@ void write_history(Writer& out, const OpenedRun& detail, Instant now) {
 void write_run(Writer& out, const OpenedRun& detail, Instant now) {
   constexpr std::size_t recent = 6;
   write_summary(out, detail, now);
+  if (const auto& setup = detail.run.setup) {
+    out.heading("Set-up", {std::string(name_of(setup->rerun.value_or(setup->state))), Tone::faint});
+    out.beside({}, setup->command + (setup->message.empty() ? "" : '\n' + setup->message));
+  }
+  if (const auto& checks = detail.run.checks) {
+    out.heading("Check", {results_text(*checks), Tone::faint});
+    out.beside({}, checks->command + '\n' + what_checks_show(*checks));
+  }
   if (detail.run.loop) {
     write_loop(out, *detail.run.loop);
   }

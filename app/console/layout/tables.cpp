@@ -61,6 +61,13 @@ Text run_note(const Run& run) {
     add({(run.changes.draft ? "draft PR #" : "PR #") + last_part(*run.changes.pull_request),
          run.changes.draft ? Tone::warning : Tone::good});
   }
+  if (run.state == RunState::running && run.setup && run.setup->state == SetupState::building) {
+    add(faint("setting up"));
+  }
+  if (run.checks && run.checks->result) {
+    const bool passed = run.checks->result == CheckResult::passed;
+    add({passed ? "check passed" : "check failed", passed ? Tone::good : Tone::warning});
+  }
   if (run.loop) {
     add("loop " + loop_text(run.loop->state));
   }

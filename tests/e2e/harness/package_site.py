@@ -55,7 +55,8 @@ def _files(url):
 class _Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.paths.append(self.path)
-        body = _files(f"{self.server.scheme}://{self.headers['Host']}").get(self.path)
+        body = self.server.files.get(self.path)
+        body = body or _files(f"{self.server.scheme}://{self.headers['Host']}").get(self.path)
         self.send_response(200 if body else 404)
         self.send_header("Content-Type", "text/html")
         self.send_header("Content-Length", len(body or b""))
@@ -76,6 +77,7 @@ class PackageSite(ThreadingHTTPServer):
         super().__init__(address, _Handler)
         self.scheme = "https" if certificate else "http"
         self.paths = []
+        self.files = {}  # A test adds its own here, by their paths.
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(certificate, certificate.with_suffix(".key"))

@@ -67,7 +67,7 @@ TEST_F(Providers, AHeaderIsTextOrASecretThatNoJobSees) {
   const auto config = load(with("headers: {X-Title: My app, API-Key: {file: key}}"));
   const SecretRef key{.source = SecretRef::Source::file, .name = root / "key"};
   EXPECT_EQ(config.providers.at("openai").headers,
-            (std::map<std::string, EnvValue>{{"api-key", key}, {"x-title", "My app"}}));
+            (NamedValues{{"api-key", key}, {"x-title", "My app"}}));
   EXPECT_TRUE(config.secret_files.contains(root / "key"));
 }
 

@@ -98,6 +98,8 @@ triggers:
       mounts: [data, {path: cache, writable: true}]
       allowChanges: [.github]
       reveal: [.env.test]
+      setup: {run: npm ci, key: [package-lock.json], network: public, env: {A: b}, maxAge: 1d, timeout: 5m}
+      check: {run: auto, tests: "*.t", repairs: 2, timeout: 5m}
       loop: [major-change]
       image: localhost/job
       node: gpu
