@@ -87,6 +87,7 @@ void add_setup_command(Syntax troupe) {
                [&](const auto& call) { return set_up(call, given); })
       .option("FOLDER", given.folder, about_folder)
       .takes(usage::Takes::folder)
+      .option("--trigger", given.trigger, "Use the settings of this rule")
       .option("--repo", given.repository, "Set up the default branch of this OWNER/NAME")
       .excludes({"FOLDER"})
       .option("--forge", given.forge, "The forge of --repo, where the config has several");

@@ -8,6 +8,7 @@
 #include "config/document/document.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/text.hpp"
+#include "config/setup_request.hpp"
 
 namespace troupe {
 namespace {
@@ -57,25 +58,6 @@ void forbid_new_commands(const Value& block, const NamedValues& values, const Co
   }
 }
 
-// The set-up is run anew, since whoever asks wants to see what it does now.
-void keep_only_setup(Fields& fields, RunRequest& request) {
-  auto& spec = request.spec;
-  if (!spec.folder && !request.repositories) {
-    fields["setupOnly"].reject("needs a folder or a repository to set up");
-  }
-  if (!spec.setup && !spec.check) {
-    spec.setup.emplace();
-    spec.check.emplace();
-  }
-  if (spec.setup) {
-    spec.setup->max_age = Duration::zero();
-  }
-  if (request.repositories) {
-    request.repositories->each.publish = Publish::none;
-  }
-  spec = check_spec(spec, CheckTarget::base);
-}
-
 void read_request(Fields& fields, const Config& config, RunRequest& request) {
   request.key = as_name(fields["key"]);
   if (request.key && request.key->size() > max_key_bytes) {
@@ -98,9 +80,7 @@ void read_request(Fields& fields, const Config& config, RunRequest& request) {
   fields.forbid("whileOpen", "applies only to a cron rule; remove it");
   request.repositories = read_repository_choice(fields, config, request.spec);
   forbid_event_keys(fields, request.spec);
-  if (as_flag(fields["setupOnly"]).value_or(false)) {
-    keep_only_setup(fields, request);
-  }
+  read_setup_only(fields["setupOnly"], config, request);
 }
 
 RunRequests read_body(const Value& body, const Config& config) {

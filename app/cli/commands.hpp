@@ -65,6 +65,7 @@ struct RunOptions {
 Outcome run(const Invocation& call, const RunOptions& options);
 
 struct SetupOptions {
+  std::optional<std::string> trigger;
   std::optional<std::string> folder;
   std::optional<std::string> repository;
   std::optional<std::string> forge;

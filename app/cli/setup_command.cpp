@@ -27,7 +27,7 @@ Result<std::string> setup_request(const SetupOptions& options) {
   if (is_glob(options.repository.value_or(""))) {
     return fail(Fault::invalid, "--repo takes one repository here, and no glob");
   }
-  Json body{{"setupOnly", true}};
+  Json body{{"setupOnly", options.trigger ? Json(*options.trigger) : Json(true)}};
   if (options.repository) {
     body["repository"] = *options.repository;
   } else {

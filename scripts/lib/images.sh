@@ -3,7 +3,7 @@
 
 image_fixtures=$PWD/tests/e2e/fixtures/image
 image_tools=(
-  base64 bash cat chmod cp curl date dirname env git grep id ln ls mkdir mkfifo mv readlink rm sed seq
+  base64 bash cat chmod cp curl date dirname echo env git grep id ln ls mkdir mkfifo mv readlink rm sed seq
   setsid sh sleep tee test touch tr true wc xargs
 )
 

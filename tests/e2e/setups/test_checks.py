@@ -116,7 +116,7 @@ class Rules(CheckedJobs):
         self.assertEqual(self.board.runs("check"), [])
 
     def test_deleted_tests_and_changes_to_what_it_runs_are_named(self):
-        self.start()
+        self.start({"tests/other": "true\n"})
         record = self.checked("rm tests/two; echo >>run-tests; touch Makefile")
         self.assert_has(
             record["checked"], deletedTests=["tests/two"], checkFiles=["Makefile", "run-tests"]

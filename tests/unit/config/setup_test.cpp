@@ -48,6 +48,23 @@ TEST_F(SetupBlocks, ASetupsSecretsAreAmongTheNodes) {
             1);
 }
 
+TEST_F(SetupBlocks, ATrialTakesTheSettingsOfRulesThatAgreeOrOfTheNamedOne) {
+  const auto rule = [](const std::string& id, const std::string& setup) {
+    return "- {on: {type: cron, id: " + id +
+           ", pattern: '0 3 * * *'}, run: {driver: pi, command: x, setup: " + setup + "}}\n";
+  };
+  const auto trial = [&](const std::string& rules, const std::string& which) {
+    return read_run_requests(R"({"folder": ".", "setupOnly": )" + which + '}',
+                             load("triggers:\n" + rules));
+  };
+  const auto agreeing = rule("a", "make") + rule("b", "make") + rule("c", "none");
+  EXPECT_EQ(trial(agreeing, "true").value().runs.front().spec.setup.value().run, "make");
+  const auto differing = agreeing + rule("d", "rake");
+  EXPECT_THAT(describe(trial(differing, "true").error()), HasSubstr("rules a, b, d, which differ"));
+  EXPECT_EQ(trial(differing, R"("d")").value().runs.front().spec.setup.value().run, "rake");
+  EXPECT_THAT(describe(trial(differing, R"("e")").error()), HasSubstr("is no rule"));
+}
+
 TEST_F(SetupBlocks, AMistakeIsNamed) {
   for (const auto& [json, cause] : std::map<std::string, std::string>{
            {R"({"check": true})", "cannot be true"},
