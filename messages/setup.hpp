@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "messages/names.hpp"
@@ -32,5 +33,19 @@ struct SetupRecord {
 
   friend bool operator==(const SetupRecord&, const SetupRecord&) = default;
 };
+
+// In the message of a failure, these words stand between its cause and the end of the log.
+constexpr std::string_view before_setup_log = "; its log ends with:\n";
+
+struct SetupFailure {
+  std::string cause;  // This lacks the advice on `network`, which names the operator's hosts.
+  std::string log;
+};
+
+inline SetupFailure parts_of_failure(const std::string& message) {
+  const auto log = message.find(before_setup_log);
+  return {message.substr(0, message.find("; ")),
+          log == std::string::npos ? "" : message.substr(log + before_setup_log.size())};
+}
 
 }  // namespace troupe

@@ -56,9 +56,9 @@ CheckStep after_check(CheckRecord& checks, const RunRecord& run, int max_repairs
     checks.result = result_of(verdict);
   }
   if (!checks.result) {
-    return BlockedByCheck{
-        "nothing is proven, since the check could not be run: " +
-        (verdict.message.empty() ? std::string(name_of(run.state)) : verdict.message)};
+    return BlockedByCheck{"nothing is proven, since the check could not be run: " +
+                          (verdict.message.empty() ? std::string(name_of(run.state))
+                                                   : parts_of_failure(verdict.message).cause)};
   }
   if (target == CheckTarget::result && checks.result == CheckResult::failed) {
     checks.failure = {run.id, static_cast<int>(run.attempts.size())};

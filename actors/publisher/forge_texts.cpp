@@ -89,36 +89,58 @@ std::string changes_text(const Publication& publication, const Shipment& shipmen
          list_of_names("**Hidden** from the job, since they may hold secrets:", hidden, place);
 }
 
-std::string hosts_text(const RunHistory& family) {
-  auto hosts = refused_hosts(family.run);
-  auto network = family.run.network;
-  for (const auto& member : family.members) {
-    std::ranges::copy(refused_hosts(member), std::back_inserter(hosts));
-    network = network ? network : member.network;
-  }
-  const auto [refused, line] = network_advice(network.value_or(Network{}), hosts);
+// Anyone may read a comment, so it does not repeat the hosts that the config allows already.
+std::string advice_on(const std::vector<RefusedHost>& hosts, const char* who, const char* setting) {
+  const auto [refused, line] = network_advice({}, hosts);
   if (refused.empty()) {
     return "";
   }
-  return fmt::format("The job was refused some hosts: `{}`.{}\n\n", refused,
-                     line.empty() ? "" : " To allow them, give the rule `" + line + "`.");
+  return fmt::format(
+      "{} was refused some hosts: `{}`.{}\n\n", who, refused,
+      line.empty() ? "" : fmt::format(" To allow them, add to {}: `{}`.", setting, line));
 }
 
-// Nothing inside a fence is acted on, and no line of the patch can end this one.
-std::string fenced(const std::string& patch) {
+// A second set-up has the job's network, and only the first has that of `setup`.
+std::string hosts_text(const RunHistory& family) {
+  std::vector<RefusedHost> of_jobs;
+  std::vector<RefusedHost> of_setup;
+  const auto add = [&](const RunRecord& run) {
+    std::ranges::copy(refused_hosts(run), std::back_inserter(of_jobs));
+    if (const auto& setup = run.setup) {
+      std::ranges::copy(
+          setup->refused_hosts,
+          std::back_inserter(setup->rerun == SetupState::failed ? of_jobs : of_setup));
+    }
+  };
+  add(family.run);
+  std::ranges::for_each(family.members, add);
+  return advice_on(of_setup, "The set-up", "its `setup`") +
+         advice_on(of_jobs, "The job", "the rule");
+}
+
+// Nothing inside a fence is acted on, and no line of the text can end this one.
+std::string fenced(const std::string& text, const char* language) {
   std::string fence = "```";
-  while (patch.find(fence) != std::string::npos) {
+  while (text.find(fence) != std::string::npos) {
     fence += fence;
   }
-  return fmt::format("{0}diff\n{1}{2}{0}\n\n", fence, patch, patch.ends_with('\n') ? "" : "\n");
+  return text.empty() ? ""
+                      : fmt::format("{0}{3}\n{1}{2}{0}\n\n", fence, text,
+                                    text.ends_with('\n') ? "" : "\n", language);
+}
+
+// The log of a set-up that has failed is shown by itself.
+SetupFailure message_and_log(const RunRecord& run) {
+  const auto verdict = run.verdict.value_or(Verdict{});
+  return verdict.reason == Reason::setup_failed ? parts_of_failure(verdict.message)
+                                                : SetupFailure{verdict.message};
 }
 
 std::string ending_text(const RunRecord& run) {
-  const auto verdict = run.verdict.value_or(Verdict{});
-  return fmt::format(
-      "{}{}{}", name_of(run.state),
-      run.verdict ? fmt::format(" ({})", name_of(verdict.reason)) : "",
-      verdict.message.empty() ? "" : ": " + defused_line(start_of(verdict.message, 500)));
+  const auto message = message_and_log(run).cause;
+  return fmt::format("{}{}{}", name_of(run.state),
+                     run.verdict ? fmt::format(" ({})", name_of(run.verdict->reason)) : "",
+                     message.empty() ? "" : ": " + defused_line(start_of(message, 500)));
 }
 
 std::string outcome_line(const RunRecord& run) {
@@ -206,7 +228,7 @@ std::string status_comment(const Publication& publication, std::string_view repo
       shortened(changes_text(publication, shipment) + proof_text(run, PostedIn::markdown) +
                     hosts_text(publication.family),
                 max_bytes / 4) +
-      (shipment.patch.empty() ? "" : fenced(shipment.patch)) + outcome_line(run);
+      fenced(shipment.patch, "diff") + fenced(message_and_log(run).log, "text") + outcome_line(run);
   const auto room = max_bytes - std::min(max_bytes, heading_of(run).size() + facts.size());
   return heading_of(run) + quotation(report, room, PostedIn::markdown) + facts;
 }

@@ -166,13 +166,24 @@ class RunChecker {
     }
   }
 
-  void check_grants(const RunSpec& spec) const {
-    for (const auto& [name, value] : spec.env) {
-      const auto* secret = std::get_if<SecretRef>(&value);
-      if (const auto read = secret != nullptr ? read_secret(*secret) : ""; !read) {
+  void check_secrets(const NamedValues& variables, const char* block) const {
+    for (const auto& [name, secret] : secrets_among(variables)) {
+      if (const auto read = read_secret(secret); !read) {
         checkup_->add(Health::failed, "secret", read.error(),
-                      "provide it, or remove " + name + " from `env`");
+                      fmt::format("provide it, or remove {} from `{}`", name, block));
       }
+    }
+  }
+
+  void check_grants(const RunSpec& spec) const {
+    check_secrets(spec.env, "env");
+    if (spec.setup) {
+      check_secrets(spec.setup->env, "setup.env");
+      check_network(*checkup_, spec.setup->network);
+    }
+    if ((spec.setup || spec.check) && checkup_->config.sandbox == Sandbox::none) {
+      checkup_->add(Health::failed, "sandbox", "`setup` and `check` need the sandbox",
+                    "remove `sandbox: none`, or set both to none");
     }
     for (const auto& mount : spec.mounts) {
       if (std::error_code ignored; !fs::exists(mount.path, ignored)) {

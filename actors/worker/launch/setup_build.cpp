@@ -161,7 +161,7 @@ Result<SetupRecord> outcome_of(const BuildFolder& folder, const BuildPlan& plan,
   if (const auto verdict = judge_command(evidence); verdict.state != RunState::completed) {
     const auto end = read_log_end(folder.stdout_log(), quoted_log_bytes);
     outcome.message = verdict.message + on_refused_hosts(plan, meter) +
-                      (reading::is_blank(end) ? "" : "; its log ends with:\n") +
+                      (reading::is_blank(end) ? "" : std::string(before_setup_log)) +
                       std::string(reading::trim(end));
     return outcome;
   }

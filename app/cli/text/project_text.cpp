@@ -5,10 +5,23 @@
 #include "app/api/run_rules.hpp"
 #include "app/cli/text/table.hpp"
 #include "drivers/posix/printable.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
+namespace {
 
-// The message of a failure that has refused the run is that run's own message too.
+std::string quoted_log(const std::string& log) {
+  std::string text;
+  for (const auto& line :
+       log.empty() ? std::vector<std::string_view>{} : reading::split(log, '\n')) {
+    text += "  | " + printable_line(std::string(line)) + '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+// The cause of a failure that has refused the run is in that run's own message too.
 std::string setup_text(const RunRecord& run) {
   if (!run.setup) {
     return "";
@@ -19,7 +32,12 @@ std::string setup_text(const RunRecord& run) {
          (setup.rerun
               ? fmt::format("  again, for this run's own files: {}\n", name_of(*setup.rerun))
               : "") +
-         (setup.message.empty() || is_told ? "" : "  " + printable_line(setup.message) + '\n') +
+         (setup.message.empty() || is_told
+              ? ""
+              : "  " +
+                    printable_line(setup.message.substr(0, setup.message.find(before_setup_log))) +
+                    '\n') +
+         quoted_log(parts_of_failure(setup.message).log) +
          (setup.log.empty() ? "" : list_line("log", {setup.log})) +
          list_line("hosts", setup.hosts) +
          list_line("dropped, since they held a secret", setup.dropped);

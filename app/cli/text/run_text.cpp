@@ -99,7 +99,7 @@ std::string outcome_text(RunState state, const std::optional<Verdict>& verdict) 
     text += fmt::format(" ({})", name_of(verdict->reason));
   }
   if (verdict && !verdict->message.empty()) {
-    text += ": " + verdict->message;
+    text += ": " + verdict->message.substr(0, verdict->message.find(before_setup_log));
   }
   return printable_line(text);
 }

@@ -10,7 +10,7 @@ from harness.cluster import HUB, ClusterTest
 from harness.forges.signed import signed
 from harness.listener import fetch
 from harness.relay import Relay
-from harness.waiting import until
+from harness.waiting import TIMEOUT, until
 
 COMMIT = b"COMMIT\0"
 
@@ -136,6 +136,13 @@ class Database(ClusterTest):
         for run in runs:
             self.assert_ended(self.a.await_end(run), "completed", "exit")
             self.assertNotIn("corrected", self.a.events(run))
+
+    def test_a_node_does_not_migrate_the_store_under_others_that_hold_a_lease(self):
+        self.a.stop_node()
+        self.postgres.query("UPDATE node_state SET schema_version = schema_version - 1")
+        self.a.spawn_node()
+        self.assertNotEqual(self.a.node.wait(TIMEOUT), 0)
+        self.assertIn("runs an older Troupe on it; stop every node", self.a.node_log.read_text())
 
     def test_a_url_that_cannot_be_read_is_refused_without_its_password(self):
         self.a.configure()

@@ -1,6 +1,8 @@
 """Troupe runs the project's check on a family's changes, and says only what it saw."""
 
 import json
+import random
+import time
 
 from harness import processes
 from harness.case import attempt_file
@@ -192,6 +194,28 @@ class Interrupted(CheckedJobs):
         record = self.troupe.await_end(run)
         self.assert_has(record["changes"], state="kept")
         self.assert_has(record, checks=results(None, None, None))
+
+
+class RandomKills(CheckedJobs):
+    long = True
+
+    def test_no_job_runs_twice_and_every_proof_is_right(self):
+        self.start({"package-lock.json": "0\n"})
+        setup = self.board.script("mkdir deps; for n in $(seq 300); do cp package-lock.json deps/$n; done")
+        whole = 'test "$(cat deps/* | grep -cx "$(cat package-lock.json)")" = 300'
+        chance, runs = random.Random(1), []
+        for number in range(25):
+            self.write({"package-lock.json": f"{number // 2}\n"})
+            runs.append(self.submit(f"{whole}; {FIX}; {NEW_TEST}", run=f"{whole}; {CHECK}", setup=setup))
+            for _ in range(4):
+                time.sleep(chance.uniform(0, 0.5))  # The kill is to come at any moment.
+                self.troupe.kill_node()
+                self.troupe.start_node()
+            record = self.troupe.await_completion(runs[-1])
+            self.assert_has(record, checks=results("passed", "failed", "passed"))
+            self.troupe.call("undo", runs[-1])
+        self.assertEqual(self.board.runs("job"), runs)
+        self.assertEqual(len(self.board.runs("check")), 3 * len(runs))
 
 
 class ProofInImage(InImage, Proof):

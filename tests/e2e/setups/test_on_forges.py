@@ -142,7 +142,10 @@ class Setups(Hosted):
         self.assertIn(
             f'give `setup` `network: ["{self.address}", "registry.test"]`', record["message"]
         )
-        self.await_comment(self.subject, "setup-failed")
+        comment = self.await_comment(self.subject, "setup-failed")
+        self.assertIn('add to its `setup`: `network: ["registry.test"]`', comment)
+        self.assertIn("```text\ncurl: (22)", comment)
+        self.assertNotIn(self.address, comment)
 
     def test_by_hand_it_names_the_hosts_and_opens_nothing(self):
         self.start_installing("true", 'curl -fsS "$(cat "$board/url")"')

@@ -117,6 +117,7 @@ class Layers(SetupJobs):
         record = self.refusal_of("seq 5000; mkdir half; echo no luck >&2; exit 3")
         self.assertRegex(record["message"], r"(?s)exited with code 3.*5000\nno luck$")
         self.assert_has(record["setup"], state="failed")
+        self.assertIn("  | 5000\n  | no luck\n", self.troupe.call("show", record["id"]).stdout)
         self.assertIn("timeout", self.refusal_of("hang", timeout="1s")["message"])
         self.assertEqual(self.layers(), [])
 
@@ -201,6 +202,7 @@ class Trust(SetupJobs):
             "rules": [{"on": "big", "run": ["look"]}],
             "prompts": prompts,
         }
+        self.troupe.configure()
         self.start()
         install = "cp package-lock.json installed; sh hook"
         self.write({"hook": "true"})
@@ -273,6 +275,7 @@ class Automatic(SetupJobs):
             "setup": self.board.script(INSTALL),
             "check": "touch litter; grep one packages/version",
         }
+        self.troupe.configure()
         self.start()
         before = contents(self.folder)
         self.assertIn("set-up: built", self.troupe.call("setup", self.folder).stderr)
@@ -284,6 +287,15 @@ class Automatic(SetupJobs):
         self.assert_has(self.troupe.await_end(self.run_id)["setup"], state="cached")
         self.write({"package-lock.json": "two"})
         self.assertIn("check-failed", self.troupe.call("setup", self.folder, status=1).stderr)
+
+
+class Doctor(SetupJobs):
+    def test_it_names_a_missing_secret_and_a_missing_sandbox(self):
+        setup = {"run": "npm ci", "env": {"TOKEN": {"env": "NO_SUCH_TOKEN"}}}
+        self.troupe.configure(sandbox="none", defaults={"setup": setup})
+        said = self.troupe.call("doctor", status=1).stdout
+        self.assertIn("remove TOKEN from `setup.env`", said)
+        self.assertIn("`setup` and `check` need the sandbox", said)
 
 
 class WithoutOverlays(Layers):

@@ -71,7 +71,7 @@ TEST(ForgeTexts, TheCommentAdvisesOnTheHostsThatAnyMemberWasRefused) {
       {.attempts = {{.refused_hosts = {{"b.test", RefusedHost::Cause::private_address}}}},
        .network = Network{.hosts = {"*.a.test"}}});
   EXPECT_THAT(status_comment(publication, "", 60'000),
-              HasSubstr(R"(`network: ["*.a.test", {host: "b.test", private: true}]`)"));
+              HasSubstr(R"(`network: [{host: "b.test", private: true}]`)"));
 }
 
 TEST(ForgeTexts, TheCommentListsNamesSoThatTheyCanBeCopied) {
