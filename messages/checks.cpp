@@ -7,6 +7,9 @@ std::string what_checks_show(const CheckRecord& checks) {
   if (checks.result != passed) {
     return "";
   }
+  if (checks.change.has_merge) {
+    return "The check passes. This change merges a branch, so the base cannot show what it fixes.";
+  }
   if (checks.base == failed) {
     return "Troupe saw that the check fails without this change and passes with it.";
   }

@@ -34,11 +34,12 @@ constexpr auto names(CheckResult /*tag*/) {
 struct CheckedChange {
   bool has_tests = false;  // Test files were added or edited.
   bool has_other_files = false;
+  bool has_merge = false;  // The change merges a branch, whose files the other members leave out.
   std::vector<std::string> deleted_tests;
   std::vector<std::string> check_files;  // These changed files decide what the check runs.
 
   [[nodiscard]] bool is_empty() const {
-    return !has_tests && !has_other_files && deleted_tests.empty();
+    return !has_tests && !has_other_files && !has_merge && deleted_tests.empty();
   }
 };
 

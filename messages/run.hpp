@@ -63,7 +63,7 @@ struct FamilyContext {
   std::vector<Declaration> declared;
   std::vector<PromptOutcome> findings;  // The findings and the task are for a repair.
   std::string task;
-  std::optional<AttemptId> failed_check;  // A repair gets the log of this attempt.
+  std::optional<AttemptId> failed_check;  // This attempt found that the changes fail the check.
 };
 
 // A ForgeContext is what the root of a family on a hosted repository starts from.

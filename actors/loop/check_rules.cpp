@@ -29,8 +29,12 @@ CheckStep after_failure(const CheckRecord& checks, int max_repairs) {
                                                    repairs, repairs == 1 ? "" : "s")};
 }
 
-// A change that has only test files is its own test-only version, so that needs no run.
+// A change that has only test files is its own test-only version, so that needs no run. After a
+// merge, the tests could fail on the base for want of the merged work.
 CheckStep after_success(CheckRecord& checks) {
+  if (checks.change.has_merge) {
+    return CheckHolds{};
+  }
   if (checks.change.has_tests && checks.change.has_other_files) {
     return CheckTarget::tests_only;
   }

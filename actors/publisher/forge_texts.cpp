@@ -107,9 +107,8 @@ std::string hosts_text(const RunHistory& family) {
   const auto add = [&](const RunRecord& run) {
     std::ranges::copy(refused_hosts(run), std::back_inserter(of_jobs));
     if (const auto& setup = run.setup) {
-      std::ranges::copy(
-          setup->refused_hosts,
-          std::back_inserter(setup->rerun == SetupState::failed ? of_jobs : of_setup));
+      std::ranges::copy(setup->refused_hosts,
+                        std::back_inserter(setup->rerun ? of_jobs : of_setup));
     }
   };
   add(family.run);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "drivers/workspace/view.hpp"
+
 namespace troupe::repositories {
 
 CheckoutReader::CheckoutReader(const fs::path& program, fs::path checkout)
@@ -30,10 +32,27 @@ std::string CheckoutReader::commit_with(const std::string& base, const Tree& ent
   return commit;
 }
 
+// A pinned file that the view lacks is hidden, and stays so.
+void CheckoutReader::unpin(const fs::path& view) {
+  layers::View files(view);
+  Paths paths;
+  for (const auto& [path, id] : record_.pinned) {
+    if (!path.starts_with(".troupe/") && (id.empty() || layers::has_contents(files.at(path)))) {
+      paths.insert(path);
+      git_.then([&] { return id.empty() ? Done{} : files.remove(path); });
+    }
+  }
+  git_.then([&] { return files.close(); });
+  if (!paths.empty()) {
+    git_.run({"update-index", "--force-remove", "-z", "--stdin"}, with_paths(paths));
+  }
+}
+
 void CheckoutReader::show(const std::string& commit, const fs::path& view,
                           const fs::path& git_dir) {
   enter(git_, {git_dir, view, checkout_ / ".git/objects"});
   git_.set_config("lfs.storage", lfs_store(checkout_ / ".git").parent_path());
+  unpin(view);
   git_.run({"read-tree", "--reset", "-u", commit});
   git_.run({"update-ref", "HEAD", commit});
   enter(git_, {checkout_ / ".git"});

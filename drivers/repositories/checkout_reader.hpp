@@ -21,6 +21,8 @@ class CheckoutReader {
   std::string commit_with(const std::string& base, const Tree& entries);
 
   // Moves a job's copy of the checkout, and the HEAD and index of its git folder, to the commit.
+  // That includes the files which jobs see as the default branch has them, but for those in
+  // .troupe.
   void show(const std::string& commit, const fs::path& view, const fs::path& git_dir);
 
   template <class T>
@@ -29,6 +31,8 @@ class CheckoutReader {
   }
 
  private:
+  void unpin(const fs::path& view);
+
   fs::path checkout_;
   Git git_;
   CheckoutRecord record_;

@@ -50,6 +50,7 @@ class Proposer {
       return main.files.contains(path) && !left_uncommitted_.contains(path);
     });
     proposal.files = listed(main.files, "changed files");
+    proposal.beside_merges = main.has_merges ? std::optional(main.files) : std::nullopt;
     proposal.withheld = listed(draft_.withheld, "withheld files");
     proposal.hidden = listed(findings_.hidden, "hidden files");
     proposal.remark = draft_.remarks.text();

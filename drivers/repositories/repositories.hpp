@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -88,6 +89,8 @@ struct Proposal {
   std::vector<std::string> files;
   std::vector<std::string> withheld;
   std::vector<std::string> hidden;
+  // If the commits merge other work, these are all the files that the job itself has changed.
+  std::optional<std::set<std::string>> beside_merges;
   bool has_more = false;  // The job made something that is neither listed nor published.
   std::string remark;
 };

@@ -63,12 +63,12 @@ Result<FamilyContext> load_family_context(Transaction& tx, const Lineage& lineag
       .at(0)
       .read(context.base.run, context.base.number, declared, loop);
   context.declared = decode<std::vector<Declaration>>(declared).value_or(context.declared);
+  const auto record = decode<LoopRecord>(loop).value_or(LoopRecord{});
+  context.failed_check = record.checks ? record.checks->failure : std::nullopt;
   if (lineage.role != Role::repair) {
     return context;
   }
-  const auto record = decode<LoopRecord>(loop).value_or(LoopRecord{});
   context.findings = record.outcomes;
-  context.failed_check = record.checks ? record.checks->failure : std::nullopt;
   return load_spec(tx, lineage.root).map([&](const RunSpec& root) {
     context.task = root.task;
     return context;

@@ -12,6 +12,15 @@ namespace troupe::layers {
 namespace {
 
 constexpr std::size_t max_hashed_file = 16UL << 20;
+constexpr auto memory_of_gone_changes = std::chrono::days(30);
+
+// The id is empty for a file that is missing, a link or very large.
+std::string blob_of(const fs::path& file) {
+  const auto bytes = read_regular_file(file, max_hashed_file);
+  return bytes ? blob_id(*bytes, Digest::Algorithm::sha1) : "";
+}
+
+enum class ChangeStanding : std::uint8_t { uncommitted, committed, gone };
 
 class AppliedRecord {
  public:
@@ -72,21 +81,28 @@ class CommitFinder {
   CommitFinder(LayerRequest request, fs::path scratch)
       : request_(std::move(request)), scratch_(std::move(scratch)) {}
 
-  bool is_settled(const std::string& path, const AppliedFile& file) {
+  ChangeStanding standing_of(const std::string& path, const AppliedFile& file,
+                             const fs::path& earlier_contents) {
+    using enum ChangeStanding;
     Original now{.version = stat_entry(request_.folder / path)};
-    const bool is_gone = !has_contents(now.version);
-    if (is_gone && !has_contents(file.before)) {
-      return true;
+    const bool is_missing = !has_contents(now.version);
+    const bool is_as_before =
+        has_contents(file.before)
+            ? Place(request_.folder / path).holds({file.before, earlier_contents})
+            : is_missing;
+    if (is_as_before || (file.gone_at && blob_of(request_.folder / path) != file.blob)) {
+      return gone;
     }
     const auto* repository = repository_around(request_.folder / path);
     if (repository == nullptr || !repository->has_commits ||
         repository->staged.contains(repository->paths.from_top(path))) {
-      return false;
+      return uncommitted;
     }
     const auto* tracked = repository->find(path);
-    return tracked == nullptr ? is_gone
-                              : repository->record_blob(*tracked, now) ||
-                                    repository->index.blob(*tracked) == file.blob;
+    if (tracked == nullptr ? is_missing : repository->index.blob(*tracked) == file.blob) {
+      return committed;
+    }
+    return tracked != nullptr && repository->record_blob(*tracked, now) ? gone : uncommitted;
   }
 
  private:
@@ -112,8 +128,23 @@ class CommitFinder {
 
 Result<Done> forget_committed(AppliedRecord& record, const LayerRequest& request) {
   CommitFinder finder({.folder = record.changes.folder, .git = request.git}, record.contents(""));
-  return record.forget(
-      [&](const auto& path, const auto& file) { return finder.is_settled(path, file); });
+  const auto now = wall_time();
+  Paths settled;
+  bool has_news = false;
+  for (auto& [path, file] : record.changes.files) {
+    const auto standing = finder.standing_of(path, file, record.contents(path));
+    if (file.gone_at.has_value() != (standing == ChangeStanding::gone)) {
+      file.gone_at = file.gone_at ? std::nullopt : std::optional(now);
+      has_news = true;
+    }
+    if (standing == ChangeStanding::committed ||
+        now - file.gone_at.value_or(now) > memory_of_gone_changes) {
+      settled.insert(path);
+    }
+  }
+  return (has_news ? record.save() : Done{}).and_then([&](Done) {
+    return record.forget([&](const auto& path, const auto&) { return settled.contains(path); });
+  });
 }
 
 }  // namespace
@@ -135,10 +166,12 @@ Result<Done> note_applying(const LayerFolder& layer, const Findings& findings, c
       if (!outcome || (!has_contents(change.before) && !has_contents(change.after))) {
         continue;
       }
-      const auto [entry, is_new] =
-          files.try_emplace(path, AppliedFile{change.before, layer.root, now});
-      const auto bytes = read_regular_file(layer.after(change), max_hashed_file);
-      entry->second.blob = bytes ? blob_id(*bytes, Digest::Algorithm::sha1) : "";
+      auto& file = files[path];
+      const bool is_new = file.at == Instant() || file.gone_at;
+      if (is_new) {
+        file = {change.before, layer.root, now};
+      }
+      file.blob = blob_of(layer.after(change));
       if (is_new && has_contents(change.before)) {
         ::unlink(record.contents(path).c_str());  // A crash may have left one.
         outcome = share_file(layer.before(change), record.contents(path));
@@ -179,7 +212,8 @@ Result<std::map<std::string, Side>> uncommitted_job_changes(const fs::path& reco
     }
     for (const auto& [path, file] : files) {
       const auto inner = path_from(request.folder, folder / path);
-      if (inner && (!changed_at.contains(*inner) || file.at < changed_at.at(*inner))) {
+      if (inner && !file.gone_at &&
+          (!changed_at.contains(*inner) || file.at < changed_at.at(*inner))) {
         changed_at[*inner] = file.at;
         sides[*inner] = {file.before, record->contents(path)};
       }

@@ -16,7 +16,7 @@ namespace {
 
 class Comparison {
  public:
-  explicit Comparison(const Origin& origin) : origin_(origin) {}
+  Comparison(const Origin& origin, const Paths& adopted) : origin_(origin), adopted_(adopted) {}
 
   Result<Differences> run() && {
     if (!origin_.in_place) {
@@ -76,7 +76,7 @@ class Comparison {
   Kind note(const std::string& path, const Version& found) {
     const auto& was = origin_.at(path);
     present_.push_back(&was);
-    if (found == was.copy && found.kind != Kind::folder) {
+    if (found == was.copy && found.kind != Kind::folder && !adopted_.contains(path)) {
       return found.kind;
     }
     const auto file = origin_.job_file(path);
@@ -92,7 +92,8 @@ class Comparison {
     if (now.kind != before.kind || has_contents(now)) {
       add(path, before, now);
     }
-    if (before.kind == Kind::absent && is_setup_entry(origin_, path, now)) {
+    if (before.kind == Kind::absent && !adopted_.contains(path) &&
+        is_setup_entry(origin_, path, now)) {
       from_setup_.insert(path);
     }
     return now.kind;
@@ -115,6 +116,7 @@ class Comparison {
   }
 
   const Origin& origin_;
+  const Paths& adopted_;
   // A queue replaces recursion, so that a deep tree holds no more descriptors than a flat one.
   Paths due_{""};
   Paths from_setup_;  // These entries are changes only for the sake of others below them.
@@ -126,6 +128,8 @@ class Comparison {
 
 }  // namespace
 
-Result<Differences> find_differences(const Origin& origin) { return Comparison(origin).run(); }
+Result<Differences> find_differences(const Origin& origin, const Paths& adopted) {
+  return Comparison(origin, adopted).run();
+}
 
 }  // namespace troupe::layers

@@ -11,7 +11,8 @@ struct Differences {
 };
 
 // Compares the job's view with the origin, and makes the view readable on the way. If the origin is
-// `in_place`, the folder itself is compared, and is not modified.
-Result<Differences> find_differences(const Origin& origin);
+// `in_place`, the folder itself is compared, and is not modified. The `adopted` files count as new
+// although they are the set-up's.
+Result<Differences> find_differences(const Origin& origin, const Paths& adopted = {});
 
 }  // namespace troupe::layers

@@ -16,6 +16,7 @@
 #include "drivers/workspace/ignored_changes.hpp"
 #include "drivers/workspace/job_git.hpp"
 #include "drivers/workspace/moves.hpp"
+#include "drivers/workspace/setup_layer.hpp"
 #include "drivers/workspace/tree.hpp"
 #include "drivers/workspace/tree_sync.hpp"
 #include "drivers/workspace/uncommitted_work.hpp"
@@ -38,8 +39,9 @@ class ChangeFinder {
                .hidden = origin.hidden} {}
 
   Result<Findings> find() && {
-    return compare()
+    return compare({})
         .and_then([&](Done) { return read_repositories(); })
+        .and_then([&](Done) { return note_added_files(); })
         .and_then([&](Done) { return sort_out_ignored(); })
         .and_then([&](Done) { return archive(); })
         .and_then([&](Done) {
@@ -56,8 +58,8 @@ class ChangeFinder {
   }
 
  private:
-  Result<Done> compare() {
-    return find_differences(origin_).map([&](Differences differences) {
+  Result<Done> compare(const Paths& adopted) {
+    return find_differences(origin_, adopted).map([&](Differences differences) {
       changes_ = std::move(differences.changes);
       found_.nested = std::move(differences.nested);
       for (const auto& [path, change] : changes_) {
@@ -89,10 +91,8 @@ class ChangeFinder {
       if (!read && read.error().fault == Fault::storage) {
         return failure_of(read);
       }
-      for (const auto& path : read ? read->added : Paths{}) {
-        if (changes_.contains(path)) {
-          changes_.at(path).added = true;
-        }
+      if (read) {
+        added_.merge(read->added);
       }
       if (!is_main) {
         keep_git("Commits in " + path_from(origin_.request.folder, repository.top).value_or(".") +
@@ -104,6 +104,17 @@ class ChangeFinder {
       }
     }
     return Done{};
+  }
+
+  Result<Done> note_added_files() {
+    return adopt_setup_files(origin_, added_)
+        .and_then([&](const Paths& adopted) { return adopted.empty() ? Done{} : compare(adopted); })
+        .map([&](Done) {
+          for (auto& [path, change] : changes_) {
+            change.added = change.added || added_.contains(path);
+          }
+          return Done{};
+        });
   }
 
   void keep_git(const std::string& why) {
@@ -244,6 +255,7 @@ class ChangeFinder {
   Findings found_;
   ChangeSet changes_;
   Paths ignored_;
+  Paths added_;
   Paths removed_from_git_;
   bool left_a_stash_ = true;  // A stash is assumed until git has been asked.
 };

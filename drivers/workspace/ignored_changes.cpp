@@ -3,6 +3,7 @@
 #include "drivers/workspace/ignored_changes.hpp"
 
 #include "drivers/workspace/repository.hpp"
+#include "drivers/workspace/setup_layer.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
@@ -29,7 +30,9 @@ Result<Paths> ask(const Origin& origin, const Paths& paths, const fs::path& rule
     if (with_jobs_excludes && !origin.in_place) {
       const Fd own = open_without_links(real_path(origin.job_git_dir(repository->common_dir)) /
                                         "info/exclude");
-      git.then([&] { return write_file(rules / "exclude", read_up_to(own.get(), max_rules)); });
+      git.then([&] {
+        return write_file(rules / "exclude", without_setup_rules(read_up_to(own.get(), max_rules)));
+      });
       git.set_config("core.excludesFile", rules / "exclude");
     }
     const PathMap map(origin.request.folder, *repository);

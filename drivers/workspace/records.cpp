@@ -58,7 +58,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Findings, request, repository, c
                                                 other_branches, git, guarded, hidden, nested,
                                                 now_ignored, keeps_git, remark)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Progress, applied, underway, reported, moved)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AppliedFile, before, layer, at, blob)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AppliedFile, before, layer, at, blob, gone_at)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AppliedChanges, folder, files)
 
 const Original& Origin::at(const std::string& path) const {

@@ -155,6 +155,8 @@ struct AppliedFile {
   fs::path layer;  // This layer made the first of those changes, at the time `at`.
   Instant at;
   std::string blob;  // This is git's id for the contents that the latest job left.
+  // The change was found gone at this time. It may come back, as it does from a stash.
+  std::optional<Instant> gone_at;
 };
 
 struct AppliedChanges {

@@ -3,11 +3,16 @@
 #include "drivers/git/names.hpp"
 #include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/manifest.hpp"
+#include "drivers/workspace/place.hpp"
 #include "drivers/workspace/repository.hpp"
 #include "drivers/workspace/tree.hpp"
+#include "drivers/workspace/view.hpp"
 
 namespace troupe::layers {
 namespace {
+
+constexpr std::string_view setup_rules_start = "\n# The set-up made these files.\n";
+constexpr std::string_view setup_rules_end = "# The set-up's files end here.\n";
 
 Paths read_path_list(const fs::path& file) {
   return paths_in(read_regular_file(file, SIZE_MAX).value_or(""));
@@ -69,8 +74,9 @@ Result<Done> hide_from_git(const SetupLayer& setup, const Origin& origin) {
   Result<Done> outcome = Done{};
   for (const auto& [repository, added] : rules) {
     const auto file = origin.job_git_dir(repository->common_dir) / "info/exclude";
-    outcome = outcome ? write_file(file, read_regular_file(file, SIZE_MAX).value_or("") + added)
-                      : outcome;
+    auto text = read_regular_file(file, SIZE_MAX).value_or("");
+    text.append(setup_rules_start).append(added).append(setup_rules_end);
+    outcome = outcome ? write_file(file, text) : outcome;
   }
   return outcome;
 }
@@ -81,6 +87,16 @@ Result<Done> lay_over(const fs::path& lower, const fs::path& work, SandboxMount&
   }
   mount = {SandboxMount::Kind::overlay, mount.target, lower, mount.source, work};
   return make_folders(work);
+}
+
+// An overlay shows the layer's file unless the job has put something at or above its path.
+bool shows_through(const Origin& origin, const std::string& path) {
+  return stat_entry(origin.job_file(path)).kind == Kind::absent &&
+         !at_or_above(parent_of(path), [&](const std::string& folder) {
+           const auto kind = stat_entry(origin.job_file(folder)).kind;
+           return kind != Kind::absent &&
+                  (kind != Kind::folder || is_opaque(origin.job_file(folder)));
+         });
 }
 
 }  // namespace
@@ -104,6 +120,36 @@ Result<Done> show_setup(Origin& origin, Workspace& workspace) {
   return lay_over(setup.workspace(), work / "workspace", workspace.mounts.front())
       .and_then([&](Done) { return lay_over(setup.home(), work / "home", workspace.home); })
       .and_then([&](Done) { return hide_from_git(setup, origin); });
+}
+
+std::string without_setup_rules(std::string excludes) {
+  const auto start = excludes.find(setup_rules_start);
+  const auto end = excludes.find(setup_rules_end, start);
+  return end == std::string::npos ? excludes : excludes.erase(start + 1, end - start - 1);
+}
+
+Result<Paths> adopt_setup_files(const Origin& origin, const Paths& added) {
+  if (!origin.request.setup) {
+    return Paths{};
+  }
+  const auto layer = real_path(SetupLayer{*origin.request.setup}.workspace());
+  View view(real_path(LayerFolder{origin.request.layer}.view()));
+  Paths adopted;
+  for (const auto& path : added) {
+    const Side side{stat_entry(layer / path), layer / path};
+    if (!has_contents(side.version) || !Place(side.contents).reachable()) {
+      continue;
+    }
+    adopted.insert(path);
+    if (!origin.request.overlays || !shows_through(origin, path)) {
+      continue;
+    }
+    const auto place = view.vacate(path);
+    if (!place || !Place(*place).create(side)) {
+      return place ? system_failure("write " + place->string()) : failure_of(place);
+    }
+  }
+  return view.close().map([&](Done) { return std::move(adopted); });
 }
 
 // An overlay copies a file into the view as soon as it is opened for writing, or touched.

@@ -34,6 +34,13 @@ enum class Trust : std::uint8_t { trusted, untrusted };
 Result<Paths> collect_setup(const LayerFolder& layer, const fs::path& home,
                             const SetupLayer& result, Trust trust);
 
+// Returns a job's exclude file without the rules that only hide the layer's files from its git.
+std::string without_setup_rules(std::string excludes);
+
+// A file of the layer that the job has added to git is the job's own. This puts each such file into
+// the job's view, and returns them. `added` may have other paths too.
+Result<Paths> adopt_setup_files(const Origin& origin, const Paths& added);
+
 // Whether a new entry of the job's view is only the set-up layer's own, as the job found it.
 bool is_setup_entry(const Origin& origin, const std::string& path, const Version& found);
 

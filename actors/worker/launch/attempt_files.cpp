@@ -146,7 +146,8 @@ AttemptFiles plan_attempt_files(const LaunchContext& context) {
              ? ""
              : "The installed packages may be out of date, since " + project.stale_setup + "\n\n");
   }
-  if (const auto failed = job.family_context ? job.family_context->failed_check : std::nullopt) {
+  if (const auto failed = job.family_context ? job.family_context->failed_check : std::nullopt;
+      failed && job.lineage.role == Role::repair) {
     attempt_files.files[folder.check_log()] =
         read_log_end(AttemptFolder(config.state, *failed).stdout_log(), max_check_log);
   }

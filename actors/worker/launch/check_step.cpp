@@ -18,64 +18,89 @@ fs::path git_program(const LaunchContext& context) {
   return context.host.find_executable("git", "/").value_or("git");
 }
 
-// Returns the commit that the publisher would make, but for its author and its messages.
-Result<std::optional<std::string>> proposed_commit(const LaunchContext& context) {
+// An Aim says how the files under check differ from the base, and from the trusted project.
+struct Aim {
+  ChangedFiles files;
+  layers::Paths untrusted;
+  bool has_merge = false;
+};
+
+// Returns the commits that the publisher would make, but for their author and their messages.
+Result<repositories::Proposal> propose_for_check(const LaunchContext& context) {
   const auto& spec = context.job.spec;
   const auto start = starting_point(CheckoutFolder(context.config.state, context.job.lineage.root));
-  const auto proposal = repositories::propose({.git = git_program(context),
-                                               .folder = context.workspace,
-                                               .layer = context.base.value().layer(),
-                                               .allow_changes = spec.allow_changes,
-                                               .secrets = granted_secrets(spec),
-                                               .message = "Work under check\n",
-                                               .as_patch = start && *start && (*start)->from_fork});
-  if (!proposal) {
-    return fail(
-        proposal.error().kind == ForgeError::Kind::transient ? Fault::storage : Fault::conflict,
-        proposal.error().message);
-  }
-  return proposal->commit;
+  return repositories::propose({.git = git_program(context),
+                                .folder = context.workspace,
+                                .layer = context.base.value().layer(),
+                                .allow_changes = spec.allow_changes,
+                                .secrets = granted_secrets(spec),
+                                .message = "Work under check\n",
+                                .as_patch = start && *start && (*start)->from_fork})
+      .map_error([](const ForgeError& error) {
+        return Failure{error.kind == ForgeError::Kind::transient ? Fault::storage : Fault::conflict,
+                       error.message};
+      });
 }
 
-// The check of a repository runs on a commit, so git sees no change and no file beyond that commit.
-Result<ChangedFiles> aim_at_commit(LaunchContext& context, const auto& is_wanted) {
-  const auto proposed = proposed_commit(context);
-  context.base.reset();
-  if (!proposed || !*proposed) {
-    return proposed.map([](const auto&) { return ChangedFiles{}; });
-  }
-  repositories::CheckoutReader reader(git_program(context), context.workspace);
-  const auto& base = reader.record().commit;
-  ChangedFiles files;
-  repositories::Tree wanted;
-  for (const auto& [path, edit] : reader.edits(base, **proposed)) {
-    if (is_wanted(path)) {
-      wanted[path] = edit.after;
-      (edit.after.exists() ? files.written : files.deleted).insert(path);
-    }
-  }
-  const auto commit = context.job.spec.checks == CheckTarget::result
-                          ? **proposed
-                          : reader.commit_with(base, wanted);
-  context.project.edits.emplace_back([git = git_program(context), checkout = context.workspace,
-                                      commit](const fs::path& view, const fs::path& git_dir) {
+ViewEdit showing_commit(const LaunchContext& context, const std::string& commit) {
+  return [git = git_program(context), checkout = context.workspace, commit](
+             const fs::path& view, const fs::path& git_dir) {
     repositories::CheckoutReader mover(git, checkout);
     mover.show(commit, view, git_dir);
     return mover.result(Done{});
-  });
-  return reader.result(std::move(files));
+  };
 }
 
-Result<ChangedFiles> aim_at_folder(LaunchContext& context, const auto& is_wanted) {
-  return changed_by_family(context).map([&](ChangedFiles files) {
-    if (context.job.spec.checks == CheckTarget::tests_only) {
-      auto& only = context.project.only.emplace();
-      for (auto* paths : {&files.written, &files.deleted}) {
-        std::erase_if(*paths, std::not_fn(is_wanted));
-        only.insert(paths->begin(), paths->end());
-      }
+// The base keeps the tests that the change deletes. Were they missed, the new ones would seem to
+// fail.
+bool is_under_check(const RunSpec& spec, const std::string& path, bool is_deleted) {
+  return spec.checks == CheckTarget::result ||
+         (!is_deleted && is_test_file(path, spec.check.value().tests));
+}
+
+// The check of a repository runs on a commit, so git sees no change and no file beyond that commit.
+Result<Aim> aim_at_commit(LaunchContext& context, const TrustedProject& project) {
+  const auto proposal = propose_for_check(context);
+  context.base.reset();
+  if (!proposal || !proposal->commit) {
+    return proposal.map([](const auto&) { return Aim{}; });
+  }
+  repositories::CheckoutReader reader(git_program(context), context.workspace);
+  const auto& base = reader.record().commit;
+  const auto& own_files = proposal->beside_merges;
+  Aim aim{.has_merge = own_files.has_value()};
+  repositories::Tree wanted;
+  for (const auto& [path, edit] : reader.edits(base, *proposal->commit)) {
+    if (is_under_check(context.job.spec, path, !edit.after.exists()) &&
+        (!own_files || own_files->contains(path))) {
+      wanted[path] = edit.after;
+      (edit.after.exists() ? aim.files.written : aim.files.deleted).insert(path);
     }
-    return files;
+  }
+  const auto commit = context.job.spec.checks == CheckTarget::result
+                          ? *proposal->commit
+                          : reader.commit_with(base, wanted);
+  for (const auto& [path, edit] : reader.edits(project.commit, commit)) {
+    aim.untrusted.insert(path);
+  }
+  context.project.edits.push_back(showing_commit(context, commit));
+  return reader.result(std::move(aim));
+}
+
+Result<Aim> aim_at_folder(LaunchContext& context, const TrustedProject& project) {
+  const auto& spec = context.job.spec;
+  return changed_by_family(context).map([&](ChangedFiles files) {
+    std::erase_if(files.written,
+                  [&](const auto& path) { return !is_under_check(spec, path, false); });
+    std::erase_if(files.deleted,
+                  [&](const auto& path) { return !is_under_check(spec, path, true); });
+    if (spec.checks == CheckTarget::tests_only) {
+      context.project.only = files.written;
+    }
+    Aim aim{files, project.differing};
+    aim.untrusted.merge(files.written);
+    aim.untrusted.merge(files.deleted);
+    return aim;
   });
 }
 
@@ -103,20 +128,30 @@ std::optional<fs::path> memory_of_base(const LaunchContext& context,
   return base_checks_folder(context.config.state) / digest.hex();
 }
 
-// A check by hand always runs, and so corrects what is remembered.
+// A check by hand always runs, and so corrects what is remembered. A remembered failure may have
+// been chance, so a change that passes is never said to have cured it without another look.
 LaunchStep<layers::Paths> aim_at_base(LaunchContext& context, const TrustedProject& project,
                                       ProjectRecord& record) {
   context.base.reset();
+  const auto checkout = context.job.spec.hosted
+                            ? repositories::load_checkout_record(context.workspace)
+                            : std::nullopt;
+  if (checkout && !checkout->pinned.empty()) {
+    context.project.edits.push_back(showing_commit(context, checkout->commit));
+  }
+  context.project.edits.push_back(restoring_script(project.check));
   const auto memory = memory_of_base(context, project);
   const auto text = memory && context.job.lineage.role == Role::check
                         ? read_regular_file(*memory, 16)
                         : std::nullopt;
-  if (const auto exit_code = reading::parse_number<int>(text.value_or(""))) {
+  const auto& family = context.job.family_context;
+  const auto exit_code = reading::parse_number<int>(text.value_or(""));
+  if (exit_code == 0 || (exit_code && family && family->failed_check)) {
     record.check.value().is_remembered = true;
     return stop_with(WorkerEnd{.exit_code = exit_code});
   }
   record.remember_in = memory;
-  return layers::Paths{};
+  return project.differing;
 }
 
 }  // namespace
@@ -143,27 +178,24 @@ LaunchStep<layers::Paths> aim_check(LaunchContext& context, const TrustedProject
   auto& check = record.check.emplace(CheckRun{.command = project.check.name});
   context.project.shell_command = project.check.shell;
   if (spec.checks == CheckTarget::base) {
-    context.project.edits.push_back(restoring_script(project.check));
     return aim_at_base(context, project, record);
   }
-  const auto& tests = spec.check.value().tests;
-  const auto is_wanted = [&](const std::string& path) {
-    return spec.checks == CheckTarget::result || is_test_file(path, tests);
-  };
-  auto files = spec.hosted ? aim_at_commit(context, is_wanted) : aim_at_folder(context, is_wanted);
-  if (!files) {
-    return stop_failed(Reason::launch_failed, files.error());
+  auto aim = spec.hosted ? aim_at_commit(context, project) : aim_at_folder(context, project);
+  if (!aim) {
+    return stop_failed(Reason::launch_failed, aim.error());
   }
   context.project.edits.push_back(restoring_script(project.check));
   if (spec.checks == CheckTarget::result) {
-    check.change = project.check.shell.empty() ? CheckedChange{}
-                                               : describe_change(*files, tests, project.check);
-    if (check.change->is_empty()) {
+    auto& change = check.change.emplace();
+    if (!project.check.shell.empty()) {
+      change = describe_change(aim->files, spec.check.value().tests, project.check);
+      change.has_merge = aim->has_merge;
+    }
+    if (change.is_empty()) {
       return stop_with(WorkerEnd{.exit_code = 0});
     }
   }
-  files->written.merge(files->deleted);
-  return std::move(files->written);
+  return std::move(aim->untrusted);
 }
 
 // A shell gives higher codes where a program is missing or was killed, which says little about the

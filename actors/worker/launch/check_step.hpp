@@ -7,8 +7,9 @@
 
 namespace troupe {
 
-// Makes the attempt a run of the check on its target, and returns the paths that the target changes
-// in the base. It stops the launch where there is nothing to check, or the result is remembered.
+// Makes the attempt a run of the check on its target, and returns the paths at which that differs
+// from the trusted project. It stops the launch where there is nothing to check, or the result is
+// remembered.
 LaunchStep<layers::Paths> aim_check(LaunchContext& context, const TrustedProject& project,
                                     ProjectRecord& record);
 

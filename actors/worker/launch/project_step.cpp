@@ -11,12 +11,14 @@ namespace {
 
 bool has_project_steps(const RunSpec& spec) { return spec.folder && (spec.setup || spec.check); }
 
-LaunchStep<layers::Paths> paths_changed_by_family(const LaunchContext& context) {
+LaunchStep<layers::Paths> untrusted_paths(const LaunchContext& context,
+                                          const TrustedProject& project) {
   auto files = changed_by_family(context);
   if (!files) {
     return stop_failed(Reason::launch_failed, files.error());
   }
   files->written.merge(files->deleted);
+  files->written.insert(project.differing.begin(), project.differing.end());
   return std::move(files->written);
 }
 
@@ -29,9 +31,8 @@ LaunchStep<Done> take_project_steps(LaunchContext& context, const TrustedProject
   context.project.check_name = record.has_check ? project.check.name : "";
   context.project.setup_name = project.setup.shell.empty() ? "" : project.setup.name;
   auto changed =
-      spec.checks ? aim_check(context, project, record) : paths_changed_by_family(context);
-  return changed.and_then([&](layers::Paths& paths) -> LaunchStep<Done> {
-    paths.insert(project.differing.begin(), project.differing.end());
+      spec.checks ? aim_check(context, project, record) : untrusted_paths(context, project);
+  return changed.and_then([&](const layers::Paths& paths) -> LaunchStep<Done> {
     return project.setup.shell.empty() ? Done{}
                                        : attach_setup(context, project, paths, record, services);
   });

@@ -10,7 +10,10 @@
 #include "actors/worker/verdicts.hpp"
 #include "drivers/attempts/logs.hpp"
 #include "drivers/posix/folder_lock.hpp"
+#include "drivers/secrets/encoded_secrets.hpp"
+#include "drivers/secrets/secrets.hpp"
 #include "drivers/setup_json.hpp"
+#include "drivers/store/codecs.hpp"
 #include "drivers/workspace/contents.hpp"
 #include "drivers/workspace/remarks.hpp"
 #include "drivers/workspace/setup_layer.hpp"
@@ -27,10 +30,11 @@ struct BuildPlan {
   Network network;
   std::string boot_id;
   std::optional<std::string> container;
+  std::string variables;  // This is a stored RunSpec with only `env`, which names the secrets.
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BuildPlan, layer, is_shared, network, boot_id,
-                                                container)
+                                                container, variables)
 
 namespace {
 
@@ -151,6 +155,18 @@ std::string on_refused_hosts(const BuildPlan& plan, const Meter& meter) {
               : fmt::format(", so give {} `{}`", plan.is_shared ? "`setup`" : "the run", line));
 }
 
+// The quote may be posted on a forge, and the keeper's mask does not know every encoding. More of
+// the log is searched than is quoted, since the quote may begin inside a secret.
+std::string quoted_log(const BuildFolder& folder, const BuildPlan& plan) {
+  const auto secrets = granted_secrets(decode<RunSpec>(plan.variables).value_or(RunSpec{}));
+  if (holds_encoded(read_log_end(folder.stdout_log(), 8 * quoted_log_bytes),
+                    with_base64_forms(secrets))) {
+    return "; its log is not quoted, since that holds a secret";
+  }
+  const auto end = read_log_end(folder.stdout_log(), quoted_log_bytes);
+  return reading::is_blank(end) ? "" : std::string(before_setup_log).append(reading::trim(end));
+}
+
 Result<SetupRecord> outcome_of(const BuildFolder& folder, const BuildPlan& plan,
                                const Evidence& evidence) {
   const auto meter = evidence.record.meter.value_or(Meter{});
@@ -159,10 +175,7 @@ Result<SetupRecord> outcome_of(const BuildFolder& folder, const BuildPlan& plan,
                       .hosts = meter.reached_hosts,
                       .refused_hosts = meter.refused_hosts};
   if (const auto verdict = judge_command(evidence); verdict.state != RunState::completed) {
-    const auto end = read_log_end(folder.stdout_log(), quoted_log_bytes);
-    outcome.message = verdict.message + on_refused_hosts(plan, meter) +
-                      (reading::is_blank(end) ? "" : std::string(before_setup_log)) +
-                      std::string(reading::trim(end));
+    outcome.message = verdict.message + on_refused_hosts(plan, meter) + quoted_log(folder, plan);
     return outcome;
   }
   outcome.state = SetupState::built;
@@ -211,8 +224,12 @@ LaunchStep<Done> start_build(const BuildOrder& order, const LaunchContext& attem
                              const TrustedProject& project, const LaunchServices& services) {
   const BuildFolder folder(order.folder);
   const auto job = build_job(order, attempt.job);
-  const BuildPlan plan{order.layer, order.is_shared, job.spec.network, attempt.host.boot_id,
-                       job.spec.image ? std::optional(container_name(job.attempt)) : std::nullopt};
+  const BuildPlan plan{order.layer,
+                       order.is_shared,
+                       job.spec.network,
+                       attempt.host.boot_id,
+                       job.spec.image ? std::optional(container_name(job.attempt)) : std::nullopt,
+                       encode(RunSpec{.env = job.spec.env})};
   const auto noted =
       remove_tree(folder.root())
           .and_then([&](Done) { return make_folder(folder.root()); })

@@ -92,7 +92,7 @@ class SetupStep {
         });
   }
 
-  // The rest of a family goes on with the layer that its root had, however old that has become.
+  // The rest of a family builds no layer for its age alone.
   [[nodiscard]] Instant oldest_accepted() const {
     return context_.job.lineage.role == Role::root ? wall_time() - settings_.max_age : Instant();
   }
@@ -192,13 +192,13 @@ class SetupStep {
     const auto& outcome = ended.outcome;
     setup_.rerun = outcome.state;
     setup_.log = outcome.log;
+    std::ranges::copy(outcome.refused_hosts, std::back_inserter(setup_.refused_hosts));
     if (outcome.state == SetupState::built) {
       context_.project.setup_layer = ended.layer;
       return Done{};
     }
     setup_.message = "the set-up failed on the changed files, with only the job's own network: " +
                      outcome.message;
-    setup_.refused_hosts = outcome.refused_hosts;
     context_.project.stale_setup = setup_.message;
     if (context_.job.spec.checks) {
       return stop_refused({Reason::setup_failed, setup_.message});

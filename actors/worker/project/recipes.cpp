@@ -1,5 +1,6 @@
 #include "actors/worker/project/recipes.hpp"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -21,12 +22,15 @@ struct Recipe {
   std::string check;
 };
 
-// `npm init` writes a test script that only fails.
-std::string npm_test_script(const ProjectFiles& files) {
+std::string npm_script(const ProjectFiles& files, std::string_view name) {
   const auto manifest =
       parse_foreign(files.paths.contains("package.json") ? files.read("package.json") : "");
-  const std::string script(
-      lenient::text_of(lenient::member(lenient::member(manifest, "scripts"), "test")));
+  return std::string(lenient::text_of(lenient::member(lenient::member(manifest, "scripts"), name)));
+}
+
+// `npm init` writes a test script that only fails.
+std::string npm_test_script(const ProjectFiles& files) {
+  const auto script = npm_script(files, "test");
   return script.find("no test specified") == std::string::npos ? script : "";
 }
 
@@ -42,13 +46,33 @@ Recipe for_node(const ProjectFiles& files) {
   } else if (paths.contains("package-lock.json") || paths.contains("npm-shrinkwrap.json")) {
     recipe.setup = "npm ci --no-audit --no-fund";
   }
+  // An install runs `prepare`, so what the set-up built with it is not from the changed sources.
+  if (!npm_script(files, "prepare").empty()) {
+    recipe.check.insert(0, recipe.check.substr(0, recipe.check.find(' ')) + " run prepare && ");
+  }
   return {recipe.setup, npm_test_script(files).empty() ? "" : recipe.check};
+}
+
+// unittest looks only into packages, and before Python 3.12 it passes if it finds no test.
+std::string unittest_arguments(const ProjectFiles& files) {
+  for (const std::string folder : {"tests/", "test/", ""}) {
+    const auto is_test = [&](const std::string& path) {
+      return path.starts_with(folder) && path.ends_with(".py") &&
+             path.substr(path.rfind('/') + 1).starts_with("test");
+    };
+    if (std::ranges::any_of(files.paths, is_test)) {
+      const bool is_found = folder.empty() || files.paths.contains(folder + "__init__.py");
+      return " -m unittest discover" + (is_found ? "" : " -s " + folder);
+    }
+  }
+  return "";
 }
 
 Recipe for_python(const ProjectFiles& files) {
   const auto tests_with = [&](const std::string& python, const std::string& packages) {
-    return python +
-           (packages.find("pytest") == std::string::npos ? " -m unittest discover" : " -m pytest");
+    const auto arguments =
+        packages.find("pytest") == std::string::npos ? unittest_arguments(files) : " -m pytest";
+    return arguments.empty() ? "" : python + arguments;
   };
   if (files.paths.contains("uv.lock")) {
     return {"uv sync --frozen", tests_with("uv run --no-sync python", files.read("uv.lock"))};

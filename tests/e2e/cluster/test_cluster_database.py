@@ -138,6 +138,7 @@ class Database(ClusterTest):
             self.assertNotIn("corrected", self.a.events(run))
 
     def test_a_node_does_not_migrate_the_store_under_others_that_hold_a_lease(self):
+        self.start()
         self.a.stop_node()
         self.postgres.query("UPDATE node_state SET schema_version = schema_version - 1")
         self.a.spawn_node()

@@ -125,6 +125,11 @@ class Rules(CheckedJobs):
         )
         self.assert_has(record, checks=results("passed", None, "passed"))
 
+    def test_a_test_that_was_only_moved_proves_nothing(self):
+        self.start({"run-tests": "sh tests/two\n"})
+        record = self.checked("mv tests/two tests/deux; echo 'sh tests/deux' >run-tests")
+        self.assert_has(record, checks=results("passed", "passed", "passed"))
+
     def test_the_command_never_comes_from_the_job(self):
         self.start({".troupe/check": "sh run-tests\n"})
         script = f"{BREAK}; echo true >.troupe/check"
@@ -201,12 +206,16 @@ class RandomKills(CheckedJobs):
 
     def test_no_job_runs_twice_and_every_proof_is_right(self):
         self.start({"package-lock.json": "0\n"})
-        setup = self.board.script("mkdir deps; for n in $(seq 300); do cp package-lock.json deps/$n; done")
+        setup = self.board.script(
+            "mkdir deps; for n in $(seq 300); do cp package-lock.json deps/$n; done"
+        )
         whole = 'test "$(cat deps/* | grep -cx "$(cat package-lock.json)")" = 300'
         chance, runs = random.Random(1), []
         for number in range(25):
             self.write({"package-lock.json": f"{number // 2}\n"})
-            runs.append(self.submit(f"{whole}; {FIX}; {NEW_TEST}", run=f"{whole}; {CHECK}", setup=setup))
+            runs.append(
+                self.submit(f"{whole}; {FIX}; {NEW_TEST}", run=f"{whole}; {CHECK}", setup=setup)
+            )
             for _ in range(4):
                 time.sleep(chance.uniform(0, 0.5))  # The kill is to come at any moment.
                 self.troupe.kill_node()

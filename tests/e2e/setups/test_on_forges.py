@@ -27,7 +27,7 @@ class Checks(Hosted):
         script = f"{FIX}; {NEW_TEST}; rm tests/old; echo >>run-tests"
         self.start(script, {"tests/old": "true\n"}, check=self.board.script(f"{clean}; {CHECK}"))
         self.assert_has(self.outcome(), checks=results("passed", "failed", "passed"))
-        files = ["tests/three tests/two", "tests/old tests/two", "tests/three tests/two"]
+        files = ["tests/three tests/two", "tests/old tests/two", "tests/old tests/three tests/two"]
         self.assertEqual(self.board.values("files"), files)
         (pull,) = self.forge.pulls()
         self.assertFalse(pull.draft)
@@ -44,6 +44,14 @@ class Checks(Hosted):
         self.assert_has(self.outcome(2), checks=results("passed", "failed", "passed"))
         self.assertEqual(len(self.board.runs("check")), 5)
 
+    def test_a_base_that_once_failed_by_chance_proves_nothing_later(self):
+        self.start("echo >>README", check=self.board.script('note check; test -e "$board/up"'))
+        for count in (1, 2):
+            self.assert_has(self.outcome(count), checks=results("failed", None, "failed"))
+        self.assertEqual(len(self.board.runs("check")), 3)
+        (self.board.folder / "up").touch()
+        self.assert_has(self.outcome(3), checks=results("passed", None, "passed"))
+
     def test_a_red_check_gets_one_repair_and_then_a_draft(self):
         self.start(f"{BREAK}; report 'All tests pass.'", check="sh run-tests")
         self.assert_has(self.outcome(), checks=results("passed", None, "failed"))
@@ -59,6 +67,32 @@ class Checks(Hosted):
         record = self.outcome()
         self.assert_has(record["changes"], draft=True, withheld=["vendor/"])
         self.assert_has(record["checks"], result="failed")
+
+    def ask_on_pull(self, files, then=None):
+        """Only the comment starts a run, since the forge cannot reach Troupe before."""
+        url, self.forge.webhook_url = self.forge.webhook_url, None
+        pull = self.forge.open_pull("feature", files)
+        if then:
+            self.forge.push("main", then)
+        self.forge.webhook_url = url
+        return self.outcome(1, pull)
+
+    def test_it_sees_a_pull_requests_own_instructions_for_agents(self):
+        files = {"AGENTS.md": "Old\n", "sub/CLAUDE.md": "Old\n"}
+        look = 'note saw "$(cat AGENTS.md CLAUDE.md | xargs) $(git status --porcelain)."'
+        self.start(look + "; echo >>README", files, check=self.board.script(look))
+        self.ask_on_pull({"AGENTS.md": "New\n", "CLAUDE.md": "Added\n"})
+        self.assertEqual(self.board.values("saw"), ["Old .", "New Added .", "New Added ."])
+
+    def test_what_a_merge_brings_is_not_the_jobs_proof_and_needs_no_second_set_up(self):
+        setup = {"run": 'test -n "$OWN" || grep one package-lock.json', "env": {"OWN": "1"}}
+        merge = "git merge --no-edit origin/main"
+        self.start(merge, {"package-lock.json": "one"}, check="sh run-tests", setup=setup)
+        fixed = {"double": "echo $(($1 * 2))", "tests/three": 'test "$(sh double 3)" = 6'}
+        record = self.ask_on_pull({"shed": "walls"}, then=fixed | {"package-lock.json": "two"})
+        self.assert_has(record, checks=results("passed", None, "passed"))
+        self.assert_has(record["checked"], hasTests=False, checkFiles=[])
+        self.await_comment(self.subject, "merges a branch")
 
     def test_a_rule_that_only_comments_is_not_checked(self):
         self.start(BREAK, check="sh run-tests", publish="comment")
@@ -134,6 +168,14 @@ class Setups(Hosted):
         self.assertEqual(self.site.paths, [])
         self.assert_has(self.outcome(2)["setup"], state="cached", rerun=None)
         self.assertEqual(self.board.values("saw"), ["theirs marked", "ours"])
+
+    def test_what_a_job_adds_or_writes_among_the_layers_files_is_published(self):
+        install = "mkdir gen; for n in $(seq 120); do echo $n >gen/$n; done; touch edited added"
+        script = "echo >edited; echo >gen/mine; git add -f added gen/7; git commit --message Add"
+        self.start_installing(script, install)
+        changes = self.outcome()["changes"]
+        self.assertEqual(changes["files"], ["added", "edited", "gen/7", "gen/mine"])
+        self.assertEqual(self.forge.git.files(changes["branch"])["gen/7"], "7")
 
     def test_a_failure_is_told_on_the_issue_with_advice_that_names_the_host(self):
         self.start_installing("note job", "curl -fsS http://registry.test/")

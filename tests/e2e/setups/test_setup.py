@@ -80,6 +80,13 @@ class Layers(SetupJobs):
         self.assertEqual(changes["files"], ["generated/two"])
         self.assertEqual(list(contents(self.folder / "generated")), ["two"])
 
+    def test_a_file_that_the_job_adds_to_git_arrives(self):
+        self.start()
+        script = "git add -f generated/one packages/deep/[12]; rm packages/deep/2"
+        changes = self.job_with(script)["changes"]
+        self.assertEqual(changes["files"], ["generated/one", "packages/deep/1"])
+        self.assertEqual(self.read("generated/one"), "made\n")
+
     def test_the_users_own_ignored_packages_give_way(self):
         self.start({".gitignore": "packages\nlocal\n"})
         self.write({"packages/version": "the user's", "packages/theirs": "", "local/notes": ""})
@@ -185,6 +192,36 @@ class Trust(SetupJobs):
         self.troupe.call("undo", self.run_id)
         self.assert_has(self.work_on("true")["setup"], state="built", rerun=None)
         self.assertEqual(self.board.values("build"), [f"mine ours {SECRET}"])
+
+    def test_a_jobs_change_that_comes_back_from_a_stash_is_still_not_trusted(self):
+        self.start()
+        self.work("echo theirs >hook")
+        self.git("stash")
+        self.work_on("true")
+        self.git("stash", "pop")
+        self.work_on("true", maxAge="1ms")
+        self.git("checkout", "--quiet", "hook")
+        self.work_on("true")
+        self.write({"hook": "mine"})
+        self.work_on("true", maxAge="1ms")
+        builds = [f"one ours {SECRET}"] * 2 + ["one theirs none", f"one mine {SECRET}"]
+        self.assertEqual(self.board.values("build"), builds)
+
+    def test_a_host_that_the_second_set_up_is_refused_is_on_record(self):
+        self.start()
+        self.work("echo two >package-lock.json")
+        record = self.job_with(
+            "true", "grep one package-lock.json || curl -s http://registry.test/"
+        )
+        self.assert_has(record["setup"], rerun="built")
+        self.assertIn("registry.test", str(record["setup"]["hostRefusals"]))
+
+    def test_a_log_with_an_encoded_secret_is_not_quoted(self):
+        self.start()
+        (self.board.folder / "url").write_text(f"https://me:{quote(SECRET, safe='')}@site.test/")
+        env = {"TOKEN": {"env": "REGISTRY_TOKEN"}}
+        record = self.refusal_of('cat "$board/url"; false', env=env)
+        self.assertTrue(record["message"].endswith("since that holds a secret"), record["message"])
 
     def test_a_failure_on_a_jobs_files_is_discarded_and_the_job_is_told(self):
         self.start()

@@ -313,6 +313,8 @@ TEST(StoredSpec, TheFirstFormatStaysReadable) {
                      "/k",
                      {"/e"},
                      false,
+                     {},
+                     {},
                      5,
                      6,
                      0.5,

@@ -32,6 +32,10 @@ TEST(Recipes, EachLockFileHasItsCommands) {
   for (const auto& [files, setup, check] : std::vector<Case>{
            {{{"package-lock.json", ""}, {"package.json", with_tests}}, "npm ci", "npm test"},
            {{{"pnpm-lock.yaml", ""}, {"package.json", with_tests}}, "pnpm install", "pnpm test"},
+           {{{"pnpm-lock.yaml", ""},
+             {"package.json", R"({"scripts": {"prepare": "tsc", "test": "node dist"}})"}},
+            "pnpm install",
+            "pnpm run prepare && pnpm test"},
            {{{"yarn.lock", "# v1"}, {"package.json", with_tests}},
             "--frozen-lockfile",
             "yarn test"},
@@ -41,7 +45,9 @@ TEST(Recipes, EachLockFileHasItsCommands) {
            {{{"uv.lock", "pytest"}, {"requirements.txt", ""}},
             "uv sync",
             "--no-sync python -m pytest"},
-           {{{"poetry.lock", ""}}, "poetry install", "poetry run python -m unittest"},
+           {{{"poetry.lock", ""}, {"tests/test_a.py", ""}},
+            "poetry install",
+            "poetry run python -m unittest discover -s tests/"},
            {{{"requirements.txt", ""}, {"requirements-dev.txt", "pytest"}},
             "-r requirements.txt -r requirements-dev.txt",
             ".venv/bin/python -m pytest"},
@@ -50,7 +56,7 @@ TEST(Recipes, EachLockFileHasItsCommands) {
            {{{"pom.xml", ""}, {"mvnw", ""}}, "sh mvnw -B test", "sh mvnw -B test"},
            {{{"build.gradle.kts", ""}}, "testClasses", "gradle --no-daemon test"},
            {{{"Gemfile.lock", ""}, {".rspec", ""}}, "bundle install", "rspec"},
-           {{{"go.sum", ""}, {"go.mod", ""}, {"uv.lock", ""}},
+           {{{"go.sum", ""}, {"go.mod", ""}, {"uv.lock", ""}, {"test_a.py", ""}},
             "--frozen && go mod",
             "discover && go test"}}) {
     EXPECT_THAT(setup_command("auto", project_of(files)).shell, HasSubstr(setup));
