@@ -3,6 +3,7 @@
 
 #include "config/blocks/blocks.hpp"
 #include "config/blocks/models.hpp"
+#include "config/blocks/named_values.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
 #include "messages/text/strings.hpp"
@@ -17,7 +18,6 @@ struct ListedPrice {
 };
 
 constexpr auto listed_prices = std::to_array<ListedPrice>({
-#include "config/blocks/named_values.hpp"
 #include "config/builtin/prices.inc"
 });
 

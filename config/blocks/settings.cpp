@@ -6,6 +6,7 @@
 #include "config/blocks/user_folders.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/text.hpp"
+#include "config/variables.hpp"
 
 namespace troupe::reading {
 

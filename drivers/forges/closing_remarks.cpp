@@ -42,7 +42,7 @@ ForgeResult<std::vector<Comment>> candidates_newest_first(Api& api, const Subjec
 
 // A lookup that the forge refuses for one person must not hide what the others said.
 ForgeResult<bool> is_human_writer(Api& api, const Subject& pull, const Person& person) {
-  const auto may_write = api.may_trigger(pull, person);
+  auto may_write = api.may_trigger(pull, person);
   if (!may_write && may_write.error().kind == ForgeError::Kind::refused) {
     return false;
   }

@@ -32,7 +32,6 @@ LaunchStep<Done> start_build(const BuildOrder& order, const LaunchContext& attem
                              const TrustedProject& project, const LaunchServices& services);
 
 // Says how the build stands. The first call after its end makes its layer, and clears its folder.
-Result<BuildStatus> follow_build(const std::filesystem::path& folder,
-                                 const KeeperServices& services);
+Result<BuildStatus> follow_build(const std::filesystem::path& root, const KeeperServices& services);
 
 }  // namespace troupe

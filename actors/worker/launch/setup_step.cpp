@@ -118,7 +118,7 @@ class SetupStep {
     if (!fits) {
       setup_ = {.state = SetupState::cached, .rerun = setup_.rerun, .command = project_.setup.name};
     }
-    const auto layer = fits ? **awaited : *newest;
+    auto layer = fits ? **awaited : *newest;
     if (const auto pinned = slot.pin(layer, context_.folder); !pinned) {
       return stop_failed(Reason::setup_failed, pinned.error());
     }
