@@ -99,13 +99,13 @@ std::optional<HostPort> parse_host(std::string_view text) {
   }
   const auto colon = text.ends_with(']') ? std::string_view::npos : text.rfind(':');
   const bool has_port = colon != std::string_view::npos;
-  const auto port =
-      has_port ? reading::parse_number<std::uint16_t>(text.substr(colon + 1)) : std::nullopt;
+  const auto digits = has_port ? text.substr(colon + 1) : "";
+  const auto port = reading::parse_number<std::uint16_t>(digits).value_or(0);
   const auto host = canonical_host(text.substr(0, colon));
-  if (!host || (has_port && port.value_or(0) == 0)) {
+  if (!host || (has_port && port == 0)) {
     return std::nullopt;
   }
-  return HostPort{*host, port.value_or(0)};
+  return HostPort{*host, port};
 }
 
 std::string entry_for(const HostPort& destination) {

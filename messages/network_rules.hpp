@@ -20,7 +20,7 @@ struct HostPort {
   std::string host;
   std::uint16_t port = 0;  // In an entry, 0 stands for the web's two ports.
 
-  [[nodiscard]] bool is_wildcard() const { return host.starts_with("*."); }
+  [[nodiscard]] bool is_wildcard() const { return host.starts_with('*'); }
 
   friend bool operator==(const HostPort&, const HostPort&) = default;
 };
