@@ -14,11 +14,11 @@ void check_network(const Checkup& checkup, const Network& network) {
   entries.insert(entries.end(), network.private_hosts.begin(), network.private_hosts.end());
   std::vector<RefusedHost> refusals;
   for (const auto& text : entries) {
-    auto entry = parse_host(text).value();
-    if (entry.is_wildcard() || entry.host == any_public_host) {
+    const auto listed = parse_host(text);
+    if (!listed || listed->is_wildcard() || listed->host == any_public_host) {
       continue;
     }
-    entry.port = entry.port == 0 ? https_port : entry.port;
+    const HostPort entry{listed->host, listed->port == 0 ? https_port : listed->port};
     if (const auto addresses = resolve_host(entry.host); !addresses) {
       checkup.add(Health::note, "network", addresses.error().message);
     } else if (auto refused = refusal_of_listed(network, entry, *addresses)) {
