@@ -224,6 +224,8 @@ def everything_was_tried(evidence):
     arrivals = {"published", "applied"} if evidence.folders else {"published"}
     for state in arrivals - {run["changes"]["state"] for run in evidence.runs.values()}:
         yield f"no changes were {state}"
+    if not any(issue.ledgers for issue in evidence.issues.values()):
+        yield "no issue got a pull request"
     if not adoptions(evidence):
         yield "no worker was adopted"
 
