@@ -14,7 +14,7 @@ compile_in(builtin_manifests.inc builtin yaml
 compile_in(builtin_prompts.inc builtin/prompts md code-quality qa review security ux)
 
 # Each kind is a NAME.cpp in triggers/, which defines `triggers::NAME`.
-set(trigger_kinds label comment pull_request)
+set(trigger_kinds label comment pull_request issue ci conflict)
 write_macro_list(trigger_kinds.inc KIND ${trigger_kinds})
 
 add_library(troupe_config STATIC)

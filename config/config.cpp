@@ -57,6 +57,11 @@ void read_top(Fields& top, Config& config, Report& report) {
   }
   read_triggers(top, config, report);
   require_webhook_secrets(top["forges"], config);
+  if (!config.listen && std::ranges::any_of(config.triggers, [](const Trigger& rule) {
+        return std::holds_alternative<WebhookRule>(rule.on);
+      })) {
+    config.listen.emplace();
+  }
   read_chain(top["chain"], config);
   read_dispatch(top["dispatch"], config);
   read_loop(top["loop"], config, report);

@@ -101,7 +101,7 @@ struct Config {
   DispatchLimits dispatch;
   LoopConfig loop;
   ExecPolicy exec;
-  std::optional<ListenAddress> listen;  // If there is a forge, this has a default.
+  std::optional<ListenAddress> listen;  // If anything takes webhooks, this has a default.
   LogFormat log_format = LogFormat::text;
   std::optional<Notify> notify;
   DriverRegistry drivers;

@@ -10,9 +10,10 @@ namespace troupe {
 // ForgeTerms says what a config may set for a type of forge. Each forge's folder defines one, as
 // `terms`.
 struct ForgeTerms {
-  std::string_view usual_url;                  // This is empty if the config must give a URL.
-  std::vector<std::string_view> pull_actions;  // A `pull_request` rule may list these actions.
-  bool has_apps = false;                       // `app` may stand in for `token`.
+  std::string_view usual_url;  // This is empty if the config must give a URL.
+  std::vector<std::string_view>
+      pull_actions;                 // A `pull_request` rule may list these beside GitHub's.
+  bool has_apps = false;            // `app` may stand in for `token`.
   bool issues_in_projects = false;  // If this is set, a rule for issues must name a `repository`.
 };
 

@@ -99,6 +99,9 @@ void note_named_paths(Config& config) {
   note_run(config.defaults, config);
   for (const auto& trigger : config.triggers) {
     note_run(trigger.run, config);
+    if (const auto* webhook = std::get_if<WebhookRule>(&trigger.on)) {
+      note_secret(webhook->token, config);
+    }
   }
   for (const auto& [id, prompt] : config.loop.prompts) {
     note_executable(prompt.executable.value_or(""), config);

@@ -30,6 +30,15 @@ class EventFilter;
 struct EventRule {
   const TriggerKind* kind = nullptr;
   std::shared_ptr<const EventFilter> filter;
+  bool admits_strangers = false;
+  std::vector<std::string> bots;
+  bool admits_drafts = true;
+  int max_rounds = 2;
+};
+
+struct WebhookRule {
+  SecretRef token;
+  std::optional<std::string> key;  // Posts with the same value at this JSON pointer are repeats.
 };
 
 // What only a rule for a forge says.
@@ -40,6 +49,9 @@ struct ForgeOptions {
   bool resume = false;
   Publish publish = Publish::changes;
   std::optional<std::string> repository;
+  std::optional<std::string> status;
+  ActionLimits actions;
+  std::vector<SubjectKind> context;
 };
 
 // The part of `defaults` that only runs on a forge use.
@@ -50,10 +62,10 @@ struct ForgeDefaults {
 
 struct Trigger {
   std::string id;  // `on.id`, or TYPE-INDEX for a forge rule without one.
-  std::variant<CronRule, EventRule> on;
+  std::variant<CronRule, EventRule, WebhookRule> on;
   RunSpec run;
   std::optional<ForgeOptions> forge;             // Only a rule for events has this.
-  std::optional<RepositoryChoice> repositories;  // Only a cron rule can have this.
+  std::optional<RepositoryChoice> repositories;  // Only the other rules can have this.
 
   [[nodiscard]] std::optional<ForgeName> forge_name() const {
     if (repositories) {

@@ -1,7 +1,7 @@
 # The static helper programs link these two libraries, so neither may need a shared one. They are
 # no unity builds, so that each program gets only the files that it uses.
 add_library(troupe_system STATIC)
-troupe_sources(troupe_system keeper posix secrets state)
+troupe_sources(troupe_system actions keeper posix secrets state)
 set_target_properties(troupe_system PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(troupe_system PUBLIC BOOST_PROCESS_USE_STD_FS)
 target_link_libraries(troupe_system

@@ -1,24 +1,26 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "messages/failure.hpp"
 #include "messages/forge.hpp"
-#include "messages/run.hpp"
+#include "messages/store_requests.hpp"
 
 // These types follow a webhook from the receiver to a decision, and include the store's requests on
 // that way.
 namespace troupe {
 
-enum class DeliveryDecision : std::uint8_t { pending, fired, ignored };
+enum class DeliveryDecision : std::uint8_t { pending, fired, ignored, stopped };
 
 constexpr auto names(DeliveryDecision /*tag*/) {
   using enum DeliveryDecision;
   return name_table<DeliveryDecision>(
-      {{pending, "pending"}, {fired, "fired"}, {ignored, "ignored"}});
+      {{pending, "pending"}, {fired, "fired"}, {ignored, "ignored"}, {stopped, "stopped"}});
 }
 
 // This says why one rule did or did not match.
@@ -45,6 +47,9 @@ struct Delivery {
   std::optional<RunId> run;
   std::vector<RuleResult> trials;
 };
+
+// An event that Troupe has found by itself is stored as a delivery, whose event's name begins so.
+constexpr std::string_view found_prefix = "troupe:";
 
 struct StoreDelivery {
   using Reply = Done;
@@ -73,15 +78,48 @@ struct PostponeDelivery {
   std::string cause;
 };
 
+struct OpenRun {
+  RunId id;
+  RunSubject about;
+};
+
+// Troupe has added or removed this label, and no other event has been put down to that yet.
+struct OwnLabel {
+  std::string name;
+  bool is_added = false;
+};
+
+// A pull request of Troupe's belongs to the thread of the issue or pull request that it was made
+// for. A thread has one run at a time, and one count of the rounds that no person has asked for.
 struct SubjectHistory {
   bool own_commit = false;
   std::vector<std::string> labels;  // These are the labels as they were last seen.
+  bool is_own_pull = false;
+  std::string thread_key;
+  int rounds = 0;
+  std::optional<RunId> last_round;
+  std::vector<OpenRun> open_runs;  // These are the thread's families that are waiting or at work.
+  std::vector<OwnLabel> own_labels;
 };
 
 struct LoadSubjectHistory {
   using Reply = SubjectHistory;
-  std::string subject_key;
+  ForgeName forge;
+  Subject subject;
   std::string commit;
+  std::string identity;
+};
+
+// A stranger's run has to fit into the strangers' share of each budget.
+struct StrangerShare {
+  std::string person;
+  Budgets budgets;
+  std::map<Window, Instant> window_starts;
+};
+
+struct Cancellation {
+  RunId run;
+  std::string cause;
 };
 
 // Only the first decision counts, and an event that has fired before is a duplicate. With a run,
@@ -96,6 +134,21 @@ struct DecideDelivery {
   std::string identity;
   std::string subject_key;
   std::optional<NewRun> run;
+  std::string thread_key;
+  bool is_request = false;
+  bool resets_rounds = false;
+  std::optional<int> max_rounds;  // The run is a round, and the thread may have this many.
+  std::optional<StrangerShare> stranger;
+  std::vector<Cancellation> cancellations;
+  std::vector<OwnLabel> own_labels;  // The event shows these changes of Troupe's.
+  std::vector<ForgeEvent> found;     // Each of these becomes a delivery of its own.
+  bool checks_pulls = false;         // Troupe's pull requests in the repository may now conflict.
+};
+
+// Stores the runs for one post to a webhook rule, unless the rule has reached its hourly limit.
+struct FireWebhook {
+  using Reply = std::vector<Submitted>;  // This is empty at the limit.
+  std::vector<NewRun> runs;
 };
 
 struct ListDeliveries {

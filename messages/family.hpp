@@ -53,6 +53,9 @@ enum class ChainCheck : std::uint8_t {
   bad_flow_name,
   depth_cap,
   gate_deny,
+  action_invalid,
+  action_not_allowed,
+  action_failed,
 };
 
 constexpr auto names(ChainCheck /*tag*/) {
@@ -64,7 +67,10 @@ constexpr auto names(ChainCheck /*tag*/) {
                                  {command_refused, "chain-command-refused"},
                                  {bad_flow_name, "chain-bad-flow-name"},
                                  {depth_cap, "chain-depth-cap"},
-                                 {gate_deny, "chain-gate-deny"}});
+                                 {gate_deny, "chain-gate-deny"},
+                                 {action_invalid, "action-invalid"},
+                                 {action_not_allowed, "action-not-allowed"},
+                                 {action_failed, "action-failed"}});
 }
 
 // A ChainRefusal names a file in an outbox that was not acted on.

@@ -1,5 +1,6 @@
 #include "messages/forge.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace troupe {
@@ -14,6 +15,24 @@ std::span<const Named<ForgeType>> names(ForgeType /*tag*/) {
 #undef FORGE
   }();
   return table;
+}
+
+ForgeEvent about_item(ForgeEvent event, const Item& item) {
+  event.subject = item.subject;
+  event.title = item.title;
+  event.body = item.body;
+  event.url = item.url;
+  event.labels = item.labels;
+  event.head = item.head;
+  event.is_draft = item.is_draft;
+  return event;
+}
+
+std::string subject_key(const ForgeName& forge, const Subject& subject) {
+  auto name = subject.repository.full_name;
+  std::ranges::replace(name, '/', ':');
+  return forge.text + ':' + name + ':' + std::string(name_of(subject.kind)) + ':' +
+         std::to_string(subject.number);
 }
 
 }  // namespace troupe

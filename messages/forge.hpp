@@ -68,17 +68,50 @@ struct Author {
   friend bool operator==(const Author&, const Author&) = default;
 };
 
+// A RemarkPlace says where in a pull request's diff a comment stands.
+struct RemarkPlace {
+  std::string path;
+  int line = 0;  // This is 0 for a whole file. An outdated remark has the line that it was made on.
+  std::optional<int> start_line;
+  std::string hunk;    // This is empty where the forge does not tell.
+  std::string thread;  // All remarks of one conversation share this.
+  std::string review;  // The remark was submitted with this review, if the forge has such a thing.
+  bool is_resolved = false;
+  bool is_on_old_side = false;  // The line is one that the pull request deletes.
+};
+
 struct Comment {
   std::string id;
   Person author;
   std::string body;
   std::string created_at;  // The time is as the forge wrote it.
+  std::optional<RemarkPlace> place;
+  std::vector<std::string> attachments;  // The forge lists these addresses as the comment's own.
 };
 
 struct Review {
   std::string id;
   std::string state;  // The state is approved, changes_requested or commented.
   std::string body;
+  Person author;
+  std::string submitted_at;
+  std::vector<Comment> remarks;  // Only an event's review has these, once it has been completed.
+};
+
+enum class CiState : std::uint8_t { pending, passed, failed };
+
+constexpr auto names(CiState /*tag*/) {
+  using enum CiState;
+  return name_table<CiState>({{pending, "pending"}, {passed, "passed"}, {failed, "failed"}});
+}
+
+// A CiCheck is one job of the forge's CI, or one commit status.
+struct CiCheck {
+  std::string name;
+  CiState state = CiState::pending;
+  std::string description;
+  std::string url;
+  std::string log_id;  // The forge's driver finds the log by this. It is empty if there is none.
 };
 
 struct PullHead {
@@ -90,23 +123,46 @@ struct PullHead {
 };
 
 // Each type of event has its own kind of rule.
-enum class EventType : std::uint8_t { label, comment, pull_request };
+enum class EventType : std::uint8_t { label, comment, pull_request, issue, ci, conflict };
 
 constexpr auto names(EventType /*tag*/) {
   using enum EventType;
-  return name_table<EventType>(
-      {{label, "label"}, {comment, "comment"}, {pull_request, "pull_request"}});
+  return name_table<EventType>({{label, "label"},
+                                {comment, "comment"},
+                                {pull_request, "pull_request"},
+                                {issue, "issue"},
+                                {ci, "ci"},
+                                {conflict, "conflict"}});
 }
 
-// A PullChange says what a pull request's event means, whatever the forge calls it.
-enum class PullChange : std::uint8_t { other, opened, pushed, relabelled };
+// A SubjectChange says what an event did to its subject, whatever the forge calls it.
+enum class SubjectChange : std::uint8_t {
+  other,
+  opened,
+  pushed,
+  relabelled,
+  reopened,
+  made_ready,  // The pull request is no longer a draft.
+  reviewed,
+  assigned,
+  closed,  // This includes a merge.
+};
 
-constexpr auto names(PullChange /*tag*/) {
-  using enum PullChange;
-  return name_table<PullChange>(
-      {{other, "other"}, {opened, "opened"}, {pushed, "pushed"}, {relabelled, "relabelled"}});
+constexpr auto names(SubjectChange /*tag*/) {
+  using enum SubjectChange;
+  return name_table<SubjectChange>({{other, "other"},
+                                    {opened, "opened"},
+                                    {pushed, "pushed"},
+                                    {relabelled, "relabelled"},
+                                    {reopened, "reopened"},
+                                    {made_ready, "made-ready"},
+                                    {reviewed, "reviewed"},
+                                    {assigned, "assigned"},
+                                    {closed, "closed"}});
 }
 
+// As a forge sends them, two types of event name only a repository. A `ci` event says that a check
+// of `head.commit` has ended, and a `conflict` event that a branch has moved.
 struct ForgeEvent {
   EventType type = EventType::label;
   std::string event;  // This is the forge's name for the event.
@@ -122,13 +178,25 @@ struct ForgeEvent {
   // This is absent where the forge does not tell.
   std::optional<std::vector<std::string>> labels_before;
   std::optional<PullHead> head;
-  PullChange change = PullChange::other;
+  SubjectChange change = SubjectChange::other;
   std::optional<Comment> comment;
   std::optional<Review> review;
   // The identity is the comment, commit or label, and the forge's time for it. With the subject and
   // the action, it tells this event from all others, and stays the same when the event is delivered
   // again.
   std::string identity;
+  bool is_closed = false;  // The subject was closed or merged at the time.
+  bool is_draft = false;
+  std::vector<std::string> assignees;
+  // Where a delivery does not name its review, it may stand for these too. They are not stored.
+  std::vector<Review> similar_reviews;
+  // Troupe finds these three out by itself.
+  bool is_own_pull = false;
+  std::vector<CiCheck> failed_checks;
+  std::vector<std::string> conflicts;
+
+  // Failed CI on the default branch is about no issue and no pull request.
+  [[nodiscard]] bool has_subject() const { return subject.number > 0; }
 };
 
 enum class IgnoreReason : std::uint8_t {
@@ -142,6 +210,10 @@ enum class IgnoreReason : std::uint8_t {
   invalid_payload,
   lookup_failed,
   internal_error,
+  max_rounds,
+  stranger_limit,
+  nothing_to_do,
+  rule_skipped,
 };
 
 constexpr auto names(IgnoreReason /*tag*/) {
@@ -155,7 +227,11 @@ constexpr auto names(IgnoreReason /*tag*/) {
                                    {duplicate, "duplicate"},
                                    {invalid_payload, "invalid-payload"},
                                    {lookup_failed, "lookup-failed"},
-                                   {internal_error, "internal-error"}});
+                                   {internal_error, "internal-error"},
+                                   {max_rounds, "max-rounds"},
+                                   {stranger_limit, "stranger-limit"},
+                                   {nothing_to_do, "nothing-to-do"},
+                                   {rule_skipped, "rule-skipped"}});
 }
 
 // This says why a delivery starts nothing.
@@ -196,6 +272,14 @@ constexpr auto names(WhileOpen /*tag*/) {
   return name_table<WhileOpen>({{WhileOpen::skip, "skip"}, {WhileOpen::update, "update"}});
 }
 
+// ActionLimits say which labels and how many issues a rule's jobs may ask for.
+struct ActionLimits {
+  std::vector<std::string> labels;  // These are globs.
+  int issues = 0;
+
+  friend bool operator==(const ActionLimits&, const ActionLimits&) = default;
+};
+
 // A HostedRepository is a repository on a forge, as the workspace of a run.
 struct HostedRepository {
   ForgeName forge;
@@ -204,16 +288,31 @@ struct HostedRepository {
   std::optional<std::string> branch;
   Publish publish = Publish::changes;
   WhileOpen while_open = WhileOpen::skip;
+  ActionLimits actions;
+  std::vector<SubjectKind> context;  // The job gets a list of the repository's items of each kind.
 
   friend bool operator==(const HostedRepository&, const HostedRepository&) = default;
+};
+
+// A run that labels have started is wanted while one of `any` and each of `all` is there.
+struct NeededLabels {
+  std::vector<std::string> any;
+  std::vector<std::string> all;
+
+  friend bool operator==(const NeededLabels&, const NeededLabels&) = default;
 };
 
 // A RunSubject is the issue or pull request that a run is about.
 struct RunSubject {
   Subject subject;
-  std::string title;    // The title is shortened.
-  int rule = 0;         // This is the index of the rule that matched.
-  bool resume = false;  // The run goes on with the conversation of the subject's last run.
+  std::string title;          // The title is shortened.
+  int rule = 0;               // This is the index of the rule that matched.
+  bool resume = false;        // The run goes on with the conversation of the subject's last run.
+  bool was_closed = false;    // The subject was closed before the event already.
+  bool for_stranger = false;  // Someone who may not write to the repository has started the run.
+  NeededLabels labels;
+  std::optional<std::string> status;  // The run's review sets the commit status of this name.
+  std::string commit;                 // This was the pull request's head at the latest event.
 
   friend bool operator==(const RunSubject&, const RunSubject&) = default;
 };
@@ -225,11 +324,34 @@ constexpr auto names(PullFate /*tag*/) {
   return name_table<PullFate>({{open, "open"}, {merged, "merged"}, {closed, "closed"}});
 }
 
+// An Item is an issue or a pull request as it stands now.
+struct Item {
+  Subject subject;
+  std::string title;
+  std::string body;
+  std::string url;
+  Person author;
+  std::vector<std::string> labels;
+  PullFate fate = PullFate::open;
+  std::string updated_at;
+  std::vector<std::string> attachments;  // The forge lists these addresses as the item's own.
+  std::optional<PullHead> head;
+  bool is_draft = false;
+  bool is_mergeable = false;  // This is also false while the forge does not know.
+};
+
+// Returns the event with the item as its subject.
+ForgeEvent about_item(ForgeEvent event, const Item& item);
+
 // A FiredEvent has started a run, or joined it.
 struct FiredEvent {
   std::string delivery;
   ForgeEvent event;
+  bool is_request = true;  // A person who may start runs has caused the event.
 };
+
+// Returns a subject's key. A family locks that key in place of a folder, so it has no slash.
+std::string subject_key(const ForgeName& forge, const Subject& subject);
 
 // A Remote says where git finds a repository.
 struct Remote {

@@ -11,6 +11,23 @@
 // changes.
 namespace troupe {
 
+// Labels are on record before they are changed, since the webhook may come before the answer.
+struct LabelEdit {
+  Subject subject;
+  std::vector<std::string> add;
+  std::vector<std::string> remove;
+};
+
+// This records how far the family's actions have come.
+struct ActionProgress {
+  std::size_t done = 0;
+  std::optional<LabelEdit> labels;   // The action at hand has only this left to do.
+  std::optional<int> blocking;       // The review is posted, and so many of its remarks block.
+  std::vector<std::string> results;  // These sentences say what was done.
+  std::vector<ChainRefusal> refusals;
+  bool is_over = false;
+};
+
 // This records how far an ended family's changes have come. Each step is stored before the next
 // begins.
 struct Shipment {
@@ -23,6 +40,14 @@ struct Shipment {
   std::optional<std::int64_t> pull_number;  // This belongs to `changes.pull_request`.
   bool updates_pull = false;  // The pull request was open before, so its body is another run's.
   bool is_stacked = false;    // The pull request goes into the branch that the work began on.
+  std::string pushed;         // This commit has arrived on the forge.
+  ActionProgress actions;
+};
+
+// This is what the forge shows of a family that is at work, so that no call repeats it.
+struct ShownProgress {
+  std::string comment_digest;
+  std::string pending_commit;  // This commit has the pending status.
 };
 
 struct Publication {
@@ -37,6 +62,9 @@ struct Publication {
   std::optional<ChangeIntent> intent;  // The intent is set once the family has ended.
   bool by_hand = false;
   std::optional<Shipment> shipment;
+  std::vector<ActionFile> actions;
+  bool has_acted = false;  // The actions were carried out when the family ended.
+  ShownProgress shown;
 };
 
 struct DuePublication {
@@ -70,6 +98,8 @@ struct NotePublication {
   std::optional<Instant> retry_at;
   std::string trouble;
   std::optional<RuleRunEnd> rule_run;  // A cron rule's run has this in its last step.
+  std::optional<ShownProgress> shown;
+  std::optional<Instant> refresh_at;  // The family is at work, so its comment is due again then.
 };
 
 }  // namespace troupe

@@ -23,9 +23,11 @@ struct OwnPull {
   RunId opened_by;
   std::optional<std::string> rule;  // Only a cron rule is named here.
   PullFate fate = PullFate::open;
-  Instant changed_at;  // Troupe opened it, or learnt of its present fate, at this time.
+  // Troupe opened it, learnt of its present fate, or heard that a branch moved, at this time.
+  Instant changed_at;
   std::optional<Instant> check_at;
   std::vector<Comment> remarks;
+  std::string conflict_commit;  // A conflict has been announced for this head.
 };
 
 // One of a rule's earlier runs on a repository, as a later run gets to read it.

@@ -17,6 +17,7 @@ struct PullNews {
   std::string url;
   PullFate fate = PullFate::open;
   std::optional<std::vector<Comment>> remarks;  // Without them, the stored ones stay.
+  std::optional<ForgeEvent> conflict;
 };
 
 struct DuePull {

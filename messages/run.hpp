@@ -21,7 +21,7 @@
 
 namespace troupe {
 
-enum class Source : std::uint8_t { manual, cron, forge, dispatch, chain, loop };
+enum class Source : std::uint8_t { manual, cron, forge, dispatch, chain, loop, webhook };
 
 constexpr auto names(Source /*tag*/) {
   using enum Source;
@@ -30,7 +30,8 @@ constexpr auto names(Source /*tag*/) {
                              {forge, "forge"},
                              {dispatch, "dispatch"},
                              {chain, "chain"},
-                             {loop, "loop"}});
+                             {loop, "loop"},
+                             {webhook, "webhook"}});
 }
 
 // An Origin says what started a run.
@@ -72,6 +73,7 @@ struct ForgeContext {
   std::optional<std::string> branch;  // The run builds on this branch if its pull request is open.
   std::optional<AttemptId> resumes;   // The run goes on with this attempt's conversation.
   std::vector<PreviousRun> previous;  // These are a cron rule's earlier runs, newest first.
+  std::vector<std::string> own_commits;  // Troupe has lately pushed these for the subject.
 };
 
 // An Assignment is what a worker session needs to know about its attempt.

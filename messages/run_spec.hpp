@@ -146,7 +146,8 @@ struct RunSpec {
   std::optional<std::string> when;         // This shell command decides whether there is work.
   std::optional<SetupSettings> setup;
   std::optional<CheckSettings> check;
-  std::optional<CheckTarget> checks;  // The run's worker is the check itself, on these files.
+  std::optional<CheckTarget> checks;   // The run's worker is the check itself, on these files.
+  std::optional<std::string> payload;  // This is the body of the webhook that started the run.
 
   friend bool operator==(const RunSpec&, const RunSpec&) = default;
 };

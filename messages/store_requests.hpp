@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "messages/actions.hpp"
 #include "messages/failure.hpp"
 #include "messages/network.hpp"
 #include "messages/run.hpp"
@@ -213,6 +214,7 @@ struct ParentRun {
   bool on_demand = false;
   std::vector<Declaration> declared;  // The family has declared these changes so far.
   std::optional<LoopRecord> loop;
+  std::vector<ActionFile> actions;   // The family has asked for these so far.
   std::optional<RunRecord> awaited;  // This is the run that `loop` awaits.
 };
 
@@ -230,6 +232,7 @@ struct NoteOutbox {
   std::vector<ChainRefusal> refusals;
   std::string remark;
   std::optional<std::string> halt;  // If it is set, the family stops for this reason.
+  std::vector<ActionFile> actions;
 };
 
 // Stores the Loop's next step, if the run that it follows on is still the awaited one.

@@ -38,9 +38,6 @@ struct SubjectRun {
   RunId id;
   RunState state = RunState::queued;
   bool has_begun = false;  // It has had an attempt since it was submitted or retried by hand.
-  std::string repository;
-  std::optional<std::string> flow;
-  std::optional<std::string> command;
 };
 
 // A root of some trigger that has not ended, whose family is open, or that is yet to be published.
@@ -79,6 +76,8 @@ struct StoredPublication {
   std::optional<std::string> comment;
   bool by_hand = false;
   std::optional<Shipment> shipment;
+  bool has_acted = false;
+  ShownProgress shown;
 };
 
 }  // namespace troupe

@@ -1,10 +1,13 @@
 #include "actors/checkout/forge_checkout.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <ranges>
 
 #include <fmt/core.h>
 
+#include "actors/checkout/forge_event.hpp"
+#include "actors/runs/forge_events.hpp"
 #include "drivers/forges/submodules.hpp"
 #include "drivers/git/digest.hpp"
 #include "drivers/json.hpp"
@@ -63,6 +66,7 @@ struct MirrorFinder {
 
 ForgeResult<repositories::CheckoutRequest> order_for(const RunSpec& spec,
                                                      const ForgeContext& forge_context,
+                                                     const std::optional<Item>& now,
                                                      forges::Api& api) {
   const auto& work = *spec.hosted;
   const auto build_on = [&](const std::string& branch, const std::string& local_branch) {
@@ -81,9 +85,12 @@ ForgeResult<repositories::CheckoutRequest> order_for(const RunSpec& spec,
   if (subject.kind == SubjectKind::issue) {
     return build_on(forge_context.branch.value_or(issue_branch(subject)), issue_branch(subject));
   }
-  for (const auto& [delivery, event] : std::views::reverse(forge_context.events)) {
+  for (const auto& [delivery, event, is_request] : std::views::reverse(forge_context.events)) {
     if (event.head) {
-      return repositories::CheckoutRequest{.pull = event.head,
+      // Only Troupe's own later commit stands in for the one that the person has seen.
+      const bool has_moved_on =
+          now && now->head && std::ranges::count(forge_context.own_commits, now->head->commit) > 0;
+      return repositories::CheckoutRequest{.pull = has_moved_on ? now->head : event.head,
                                            .local_branch = fmt::format("pull-{}", subject.number)};
     }
   }
@@ -119,18 +126,18 @@ ForgeResult<StartingPoint> check_out(const repositories::Mirror& mirror,
   });
 }
 
-ForgeResult<std::string> event_text(const Assignment& job, const StartingPoint& start,
-                                    forges::Api& api) {
-  const auto& about = job.spec.about;
-  if (!about) {
-    return repository_event_text(job, start);
+// CI runs again on a newer commit, and so is its merge tried again.
+std::optional<std::string> why_not_started(const Assignment& job, const Item& now) {
+  const auto& about = job.spec.about.value();
+  const auto is_outdated = [&](const FiredEvent& fired) {
+    const auto& event = fired.event;
+    return (event.type == EventType::ci || event.type == EventType::conflict) && now.head &&
+           now.head->commit != event.head.value().commit;
+  };
+  if (!about.was_closed && std::ranges::all_of(job.forge_context->events, is_outdated)) {
+    return "the pull request has a newer commit";
   }
-  // A thread that is only out of reach is worth waiting for. Otherwise the job is told the cause.
-  const auto thread = api.thread(about->subject);
-  if (!thread && thread.error().kind == ForgeError::Kind::transient) {
-    return failure_of(thread);
-  }
-  return forge_event_text(*job.spec.hosted, *about, *job.forge_context, thread);
+  return runs::why_unwanted(about, now, false);
 }
 
 }  // namespace
@@ -150,6 +157,17 @@ ForgeResult<repositories::Mirror> mirror_of(const HostedRepository& work, forges
   return MirrorFinder{work, api, host, state}.find(work.repository);
 }
 
+ForgeResult<std::optional<Item>> present_state(const RunSpec& spec, forges::Api& api) {
+  if (!spec.about) {
+    return std::nullopt;
+  }
+  auto item = api.item(spec.about->subject);
+  if (!item && item.error().kind == ForgeError::Kind::transient) {
+    return failure_of(item);
+  }
+  return item ? std::optional(std::move(*item)) : std::nullopt;
+}
+
 void free_work_tree(const HostedRepository& work, const RunId& family, const fs::path& state) {
   const CheckoutFolder folder(state, family);
   if (layers::stat_entry(folder.baseline()).kind == layers::Kind::absent) {
@@ -157,25 +175,34 @@ void free_work_tree(const HostedRepository& work, const RunId& family, const fs:
   }
 }
 
-ForgeResult<Done> prepare_checkout(const Assignment& job, forges::Api& api, const Host& host,
-                                   const fs::path& state) {
+ForgeResult<std::optional<std::string>> prepare_checkout(const Assignment& job, forges::Api& api,
+                                                         const Host& host, const Config& config) {
+  const auto& state = config.state;
   const auto& work = *job.spec.hosted;
   const auto& events = job.forge_context->events;
   const auto starter = events.empty() ? std::nullopt : events.front().event.actor;
   const CheckoutFolder folder(state, job.lineage.root);
   const auto emptied = as_transient(
       remove_tree(folder.root).and_then([&](Done) { return layers::make_folders(folder.root); }));
-  const auto mirror = emptied ? MirrorFinder{work, api, host, state, starter}.find(work.repository)
-                              : failure_of(emptied);
-  const auto order = mirror ? order_for(job.spec, *job.forge_context, api) : failure_of(mirror);
+  const auto now = emptied ? present_state(job.spec, api) : failure_of(emptied);
+  if (auto cause = now && *now ? why_not_started(job, **now) : std::nullopt) {
+    return cause;
+  }
+  const auto mirror =
+      now ? MirrorFinder{work, api, host, state, starter}.find(work.repository) : failure_of(now);
+  const auto order =
+      mirror ? order_for(job.spec, *job.forge_context, *now, api) : failure_of(mirror);
   const auto start = order ? check_out(*mirror, *order, folder, spares_of(work, folder, state))
                            : failure_of(order);
   if (!start) {
     return failure_of(start);
   }
-  return event_text(job, *start, api)
-      .and_then([&](const std::string& text) { return write_text(folder.event(), text); })
-      .and_then([&](Done) { return write_text(folder.facts(), to_text(Json(*start))); });
+  return gather_forge_facts(job, *now, start->commit, api, host, config)
+      .and_then([&](const ForgeFacts& facts) {
+        return write_text(folder.event(), hosted_event_text(job, *start, facts));
+      })
+      .and_then([&](Done) { return write_text(folder.facts(), to_text(Json(*start))); })
+      .map([](Done) { return std::optional<std::string>(); });
 }
 
 // Only what the repository's own readers may have goes into a layer, since all of its runs share

@@ -32,13 +32,18 @@ inline std::string issue_branch(const Subject& issue) {
 ForgeResult<repositories::Mirror> mirror_of(const HostedRepository& work, forges::Api& api,
                                             const Host& host, const std::filesystem::path& state);
 
+// Asks how the run's subject stands now. Without a subject, or if the forge refuses, there is no
+// answer.
+ForgeResult<std::optional<Item>> present_state(const RunSpec& spec, forges::Api& api);
+
 // Frees the work tree for the repository's next run, once the family's changes have been read.
 void free_work_tree(const HostedRepository& work, const RunId& family,
                     const std::filesystem::path& state);
 
-// Makes the checkout and the event's file anew, from the forge as it is now.
-ForgeResult<Done> prepare_checkout(const Assignment& job, forges::Api& api, const Host& host,
-                                   const std::filesystem::path& state);
+// Makes the checkout and the event's file anew, from the forge as it is now. If the run is no
+// longer wanted, this makes neither, and returns the cause.
+ForgeResult<std::optional<std::string>> prepare_checkout(const Assignment& job, forges::Api& api,
+                                                         const Host& host, const Config& config);
 
 // Makes a checkout of one commit for a set-up, apart from any family's.
 ForgeResult<Done> check_out_commit(const HostedRepository& work, const std::string& commit,
@@ -47,11 +52,5 @@ ForgeResult<Done> check_out_commit(const HostedRepository& work, const std::stri
 
 // Returns nothing if the family never had a checkout.
 Result<std::optional<StartingPoint>> starting_point(const CheckoutFolder& folder);
-
-// These two return the text of event.json, for a run without a subject and for a run with one.
-std::string repository_event_text(const Assignment& job, const StartingPoint& start);
-std::string forge_event_text(const HostedRepository& work, const RunSubject& about,
-                             const ForgeContext& forge_context,
-                             const ForgeResult<std::vector<Comment>>& thread);
 
 }  // namespace troupe

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "drivers/json.hpp"
+#include "drivers/json_members.hpp"
 
 namespace troupe {
 namespace {
@@ -37,6 +37,31 @@ std::size_t object_length(std::string_view text) {
   return text.size();
 }
 
+// A finding in the form of a review's remark keeps its place, as "PATH:LINE: BODY".
+std::string finding_text(const Json& item) {
+  const auto path = lenient::text_of(lenient::member(item, "path"));
+  const auto body = lenient::text_of(lenient::member(item, "body"));
+  const auto& line = lenient::member(item, "line");
+  return path.empty() || body.empty() || !line.is_number_unsigned()
+             ? as_words(item)
+             : fmt::format("{}:{}: {}", path, to_text(line), body);
+}
+
+// Returns the verdict's `blockers` with the blocking remarks of its `comments`, or nothing if the
+// object is neither a verdict nor a review.
+std::optional<Json> findings_in(const Json& object) {
+  const auto& blockers = lenient::member(object, "blockers");
+  const auto& remarks = lenient::member(object, "comments");
+  if (!blockers.is_array() && !(remarks.is_array() && object.contains("summary"))) {
+    return std::nullopt;
+  }
+  auto findings = blockers.is_array() ? blockers : Json::array();
+  std::ranges::copy_if(remarks, std::back_inserter(findings), [](const Json& remark) {
+    return lenient::member(remark, "blocking") == true;
+  });
+  return findings;
+}
+
 std::vector<std::string> blockers_in(const Json& list) {
   std::vector<std::string> blockers;
   for (const auto& item : list) {
@@ -44,7 +69,7 @@ std::vector<std::string> blockers_in(const Json& list) {
       blockers.push_back(fmt::format("{} more are in the report", list.size() - max_blockers));
       break;
     }
-    blockers.push_back(as_words(item).substr(0, max_blocker_bytes));
+    blockers.push_back(finding_text(item).substr(0, max_blocker_bytes));
   }
   return blockers;
 }
@@ -90,7 +115,7 @@ std::optional<std::vector<std::string>> find_blockers(std::string_view report) {
       return std::nullopt;
     }
     const auto object = parse_foreign(candidate);
-    if (const auto list = object.find("blockers"); list != object.end() && list->is_array()) {
+    if (const auto list = findings_in(object)) {
       last = blockers_in(*list);
       last_end = at + candidate.size();
       at = last_end - 1;

@@ -6,6 +6,7 @@
 
 #include "actors/runs/new_run.hpp"
 #include "config/flow.hpp"
+#include "drivers/actions/action_file.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe {
@@ -57,6 +58,9 @@ Admitted<NewRun> admit_request(const OutboxFile& file, std::string_view text, co
   if (parent.lineage.depth >= config.chain.max_depth) {
     return refuse_file(file, ChainCheck::depth_cap,
                        fmt::format("`chain.maxDepth` is {}", config.chain.max_depth));
+  }
+  if (parent.spec.about && parent.spec.about->for_stranger) {
+    return refuse_file(file, ChainCheck::gate_deny, "a stranger's run cannot pick a flow");
   }
   if (!outbox.open_flows.contains(flow)) {
     return refuse_file(file, ChainCheck::gate_deny,
@@ -115,14 +119,61 @@ void judge_events(const Outbox& outbox, const ParentRun& parent, NoteOutbox& not
   }
 }
 
+// ActionJudge counts a family's actions, since some of the limits hold for all of them together.
+class ActionJudge {
+ public:
+  explicit ActionJudge(const ParentRun& parent) : rights_(action_rights(parent.spec)) {
+    for (const auto& earlier : parent.actions) {
+      static_cast<void>(admit({earlier.name, earlier.text}));
+    }
+  }
+
+  Admitted<ActionFile> admit(const OutboxFile& file) {
+    const auto text = contents(file, max_action_bytes);
+    if (!text) {
+      return failure_of(text);
+    }
+    const auto action = parse_action(*text);
+    if (!action) {
+      return refuse_file(file, ChainCheck::action_invalid, action.error());
+    }
+    auto objection = objection_to(*action, rights_);
+    objection = objection ? objection : count(*action);
+    if (objection) {
+      return refuse_file(file, ChainCheck::action_not_allowed, *objection);
+    }
+    return ActionFile{file.name, std::string(*text)};
+  }
+
+ private:
+  std::optional<std::string> count(const Action& action) {
+    if (++all_ > max_family_actions) {
+      return fmt::format("a run and its follow-ups may ask for {} actions", max_family_actions);
+    }
+    if (std::holds_alternative<IssueAction>(action) && ++issues_ > rights_.issues) {
+      return fmt::format("the rule's `actions.issues` is {}", rights_.issues);
+    }
+    if (std::holds_alternative<ReviewAction>(action) && ++reviews_ > 1) {
+      return "a run posts one review, so put all remarks into that";
+    }
+    return std::nullopt;
+  }
+
+  ActionRights rights_;
+  std::size_t all_ = 0;
+  int issues_ = 0;
+  int reviews_ = 0;
+};
+
 std::string remark_on(const Outbox& outbox) {
   std::vector<std::string> remarks;
-  if (const auto more = outbox.requests.more + outbox.events.more; more > 0) {
+  if (const auto more = outbox.requests.more + outbox.events.more + outbox.actions.more; more > 0) {
     remarks.push_back(fmt::format("{} more files are over the caps, and not listed", more));
   }
   if (!outbox.strays.empty()) {
-    remarks.push_back(fmt::format("ignored, as neither request-N.json nor event-N.json: {}",
-                                  to_text(Json(outbox.strays))));
+    remarks.push_back(
+        fmt::format("ignored, as no request-N.json, event-N.json or action-N.json: {}",
+                    to_text(Json(outbox.strays))));
   }
   return fmt::to_string(fmt::join(remarks, "; "));
 }
@@ -158,6 +209,10 @@ NoteOutbox judge_outbox(const Outbox& outbox, const ParentRun& parent, const Con
   }
   judge_requests(outbox, parent, config, note);
   judge_events(outbox, parent, note);
+  ActionJudge judge(parent);
+  for (const auto& file : outbox.actions.first) {
+    sort_into(judge.admit(file), note.actions, note.refusals);
+  }
   note.halt = config.loop.gate ? unread_event(outbox, note.refusals) : std::nullopt;
   return note;
 }

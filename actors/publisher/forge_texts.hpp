@@ -7,14 +7,11 @@
 #include "drivers/forges/forge.hpp"
 #include "messages/publication.hpp"
 
-// What Troupe writes on a forge, in Markdown.
+// What Troupe writes in a pull request and in a commit.
 namespace troupe {
 
 // Returns the first line of all that is written for this family.
 std::string mark_of(const RunId& root);
-
-std::string status_comment(const Publication& publication, std::string_view report,
-                           std::size_t max_bytes);
 
 std::string pull_title(const Publication& publication);
 

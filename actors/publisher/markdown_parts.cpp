@@ -76,6 +76,25 @@ std::string as_code(std::string_view name) {
   return fmt::format("{0}{1}{2}{1}{0}", ticks, is_padded ? " " : "", shown);
 }
 
+std::string fenced(const std::string& text, std::string_view language) {
+  std::string fence = "```";
+  while (text.find(fence) != std::string::npos) {
+    fence += fence;
+  }
+  return fmt::format("{0}{3}\n{1}{2}{0}\n\n", fence, text,
+                     text.empty() || text.ends_with('\n') ? "" : "\n", language);
+}
+
+// A text with a fence is quoted, since a fence that is left open would take in whatever follows.
+std::string prose(std::string_view markdown, std::size_t room) {
+  const bool is_plain = markdown.size() <= std::min(room, max_quoted_bytes) &&
+                        markdown.find("```") == std::string_view::npos &&
+                        markdown.find("~~~") == std::string_view::npos;
+  auto text =
+      is_plain ? defused_markdown(reading::trim(markdown), PostedIn::markdown) + "\n\n" : "";
+  return is_plain && text.size() <= room ? text : quotation(markdown, room, PostedIn::markdown);
+}
+
 std::string list_of(std::string_view heading, const std::vector<std::string>& items,
                     PostedIn place) {
   std::string text;

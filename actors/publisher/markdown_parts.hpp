@@ -21,6 +21,12 @@ std::string line_of(std::string_view start, std::string_view text, PostedIn plac
 // Shows a name as code, so that it can be copied. A byte that cannot be shown is escaped.
 std::string as_code(std::string_view name);
 
+// Nothing inside a fence is acted on, and no line of the text can end this one.
+std::string fenced(const std::string& text, std::string_view language);
+
+// Returns a job's Markdown as it may be posted, within that many bytes.
+std::string prose(std::string_view markdown, std::size_t room);
+
 // Both lists are empty, with no heading, if there is no item.
 std::string list_of(std::string_view heading, const std::vector<std::string>& items,
                     PostedIn place);

@@ -5,10 +5,14 @@
 #include <fmt/core.h>
 
 #include "actors/forge_retry_delay.hpp"
+#include "actors/publisher/action_rules.hpp"
 #include "actors/publisher/forge_texts.hpp"
 #include "actors/publisher/publish_step.hpp"
 #include "actors/publisher/shipping_rules.hpp"
+#include "actors/publisher/status_comment.hpp"
+#include "actors/runs/hosted_runs.hpp"
 #include "actors/runs/rule_life.hpp"
+#include "drivers/git/digest.hpp"
 #include "drivers/keeper/keeper_protocol.hpp"
 #include "drivers/state/attempt_folder.hpp"
 #include "messages/text/strings.hpp"
@@ -25,8 +29,15 @@ constexpr int retries_on_forge = 7 * 288;  // A week.
 
 void give_up(const PublishStep& step, Shipment& shipment, const std::string& cause) {
   auto& changes = shipment.changes;
+  const bool was_acting =
+      !shipment.commit && !step.note.finished && step.publication.failures >= retries_on_forge;
   shipment.commit.reset();
   shipment.other_commits.clear();
+  if (was_acting) {
+    shipment.actions.is_over = true;
+    remark(changes, "Not all actions could be carried out: " + cause + '.');
+    return;
+  }
   if (step.note.finished && shipment.patch.empty()) {
     remark(changes, "The status comment could not be written: " + cause + '.');
     return;
@@ -72,9 +83,13 @@ ForgeResult<std::optional<std::string>> earlier_comment(PublishStep& step, const
   });
 }
 
-ForgeResult<Done> comment(PublishStep& step, const Subject& subject) {
+ForgeResult<Done> comment(PublishStep& step, const Subject& subject, ShownProgress& shown) {
   const auto text =
       step.masked(status_comment(step.publication, step.report(), step.driver().max_comment_bytes));
+  const auto digest = Digest(Digest::Algorithm::sha256).add(text).hex();
+  if (!step.publication.intent && shown.comment_digest == digest) {
+    return Done{};
+  }
   return earlier_comment(step, subject)
       .and_then([&](const std::optional<std::string>& id) {
         if (!id) {
@@ -89,8 +104,15 @@ ForgeResult<Done> comment(PublishStep& step, const Subject& subject) {
       })
       .map([&](std::string id) {
         step.note.comment = std::move(id);
+        shown.comment_digest = digest;
         return Done{};
       });
+}
+
+bool has_more_to_do(const Publication& publication) {
+  const auto& about = publication.spec.about;
+  return publication.spec.hosted->publish != Publish::none &&
+         (!publication.actions.empty() || publication.family.run.loop || (about && about->status));
 }
 
 ForgeResult<Done> advance(PublishStep& step) {
@@ -102,9 +124,31 @@ ForgeResult<Done> advance(PublishStep& step) {
   if (shipment && shipment->commit) {
     return step.connect().and_then([&](Done) { return ship(step, *shipment); });
   }
+  if (shipment && !shipment->actions.is_over && has_more_to_do(step.publication)) {
+    return act(step, *shipment);
+  }
   step.note.finished = true;
   const auto subject = comment_place(step.publication);
-  return subject ? step.connect().and_then([&](Done) { return comment(step, *subject); }) : Done{};
+  if (!subject) {
+    return Done{};
+  }
+  auto& shown = step.note.shown.emplace(shipment ? ShownProgress{} : step.publication.shown);
+  return step.connect()
+      .and_then([&](Done) { return shipment ? Done{} : set_pending_status(step, shown); })
+      .and_then([&](Done) { return comment(step, *subject, shown); });
+}
+
+// A forge limits edits, so the comment of a long run is brought up to date less and less often.
+std::optional<Instant> next_refresh(const Publication& publication, Instant now) {
+  using namespace std::chrono_literals;
+  const auto& run = publication.family.run;
+  const bool is_at_work = !publication.intent && !run.attempts.empty() &&
+                          (run.state == RunState::running ||
+                           (has_ended(run.state) && run.changes.state == ChangeState::pending));
+  if (!is_at_work || !comment_place(publication)) {
+    return std::nullopt;
+  }
+  return now + std::clamp<Duration>((now - run.attempts.back().started_at) / 4, 3s, 2min);
 }
 
 }  // namespace
@@ -112,6 +156,9 @@ ForgeResult<Done> advance(PublishStep& step) {
 NotePublication take_step(Publication publication, const Config& config, ForgeClients& forges,
                           const Host& host, const std::function<Instant()>& now) {
   PublishStep step{std::move(publication), config, forges, host};
+  for (auto& action : step.publication.actions) {
+    action.text = step.masked(action.text);
+  }
   auto& shipment = step.publication.shipment;
   const bool is_on_disk = step.publication.intent && !shipment;
   const auto outcome = advance(step);
@@ -124,9 +171,10 @@ NotePublication take_step(Publication publication, const Config& config, ForgeCl
   } else if (!outcome && shipment) {
     give_up(step, *shipment, outcome.error().message);
   }
-  if (step.note.finished && shipment && !step.publication.spec.about && step.root.origin.trigger) {
+  if (step.note.finished && shipment && has_rule_life(step.root.origin, step.publication.spec)) {
     step.note.rule_run = rule_run_end(step, *shipment);
   }
+  step.note.refresh_at = outcome ? next_refresh(step.publication, now()) : std::nullopt;
   step.note.trouble = outcome ? "" : outcome.error().message;
   step.note.shipment = std::move(shipment);
   return std::move(step.note);

@@ -43,6 +43,12 @@ ForgeResult<Done> commit_changes(PublishStep& step, Shipment& shipment);
 // Pushes the commits, and opens their pull request unless they have one.
 ForgeResult<Done> ship(PublishStep& step, Shipment& shipment);
 
+// Takes the next step with the family's actions. The last one sets the commit status.
+ForgeResult<Done> act(PublishStep& step, Shipment& shipment);
+
+// Sets the status of a family that has not ended, unless the commit has it already.
+ForgeResult<Done> set_pending_status(PublishStep& step, ShownProgress& shown);
+
 // An error that names a delay is waited for like a forge that is down.
 template <class T>
 ForgeResult<T> on_disk(Result<T> result) {

@@ -1,13 +1,32 @@
 #include <fmt/core.h>
 
+#include "actors/publisher/action_rules.hpp"
 #include "actors/publisher/forge_texts.hpp"
 #include "actors/publisher/publish_step.hpp"
 #include "actors/publisher/shipping_rules.hpp"
+#include "actors/runs/forge_events.hpp"
 
 namespace troupe {
 namespace {
 
 using repositories::Pushed;
+
+// A later run on the same issue or rule may describe the whole anew. A draft's title is left alone,
+// since on some forges that is what makes it one.
+ForgeResult<Done> describe_anew(PublishStep& step, const forges::PullRequest& pull) {
+  if (!wanted_description(step.publication)) {
+    return Done{};
+  }
+  const Subject subject{step.hosted.repository, SubjectKind::pull_request, pull.number};
+  auto edited = step.api->item(subject).and_then([&](const Item& now) {
+    return !now.body.starts_with(forges::mark_start)
+               ? Done{}
+               : step.api->edit_item(
+                     subject, now.is_draft ? now.title : step.masked(pull_title(step.publication)),
+                     step.masked(pull_body(step.publication, step.report(), step.driver())));
+  });
+  return edited || step.may_pass(edited.error()) ? edited : Done{};
+}
 
 // An issue's branch may have had a pull request before, which people have merged or closed.
 ForgeResult<forges::PullRequest> pull_for(PublishStep& step, const Destination& destination,
@@ -16,7 +35,9 @@ ForgeResult<forges::PullRequest> pull_for(PublishStep& step, const Destination& 
       .and_then(
           [&](const std::optional<forges::PullRequest>& found) -> ForgeResult<forges::PullRequest> {
             if (found && (found->fate == PullFate::open || destination.is_own)) {
-              return *found;
+              return (destination.is_own ? Done{} : describe_anew(step, *found)).map([&](Done) {
+                return *found;
+              });
             }
             return step.api->open_pull(
                 step.hosted.repository,
@@ -42,7 +63,7 @@ ForgeResult<Done> note_arrival(PublishStep& step, const Destination& destination
     shipment.updates_pull = destination.branch == start.branch;
   }
   changes.state = ChangeState::published;
-  shipment.commit.reset();
+  shipment.pushed = std::exchange(shipment.commit, std::nullopt).value();
   shipment.other_commits.clear();
   shipment.issue_branch = destination.is_issue_branch ? changes.branch : std::nullopt;
   return Done{};
@@ -100,13 +121,22 @@ ForgeResult<Done> ship_to(PublishStep& step, std::optional<Destination> destinat
       .and_then([&](Done) { return note_arrival(step, *destination, start, shipment); });
 }
 
-// A new pull request from that branch would propose again what people have just turned down.
-ForgeResult<bool> builds_on_rejected_work(const PublishStep& step, const StartingPoint& start) {
-  if (step.publication.spec.about || !start.branch || step.publication.by_hand) {
-    return false;
+// A new pull request from a closed one's branch would propose again what people have just turned
+// down.
+ForgeResult<std::optional<std::string>> why_not_shipped(const PublishStep& step,
+                                                        const StartingPoint& start,
+                                                        const std::optional<Item>& now) {
+  const auto& about = step.publication.spec.about;
+  if (step.publication.by_hand) {
+    return std::nullopt;
+  }
+  if (about || !start.branch) {
+    return now ? runs::why_unwanted(*about, *now, true) : std::nullopt;
   }
   return step.api->find_pull(step.hosted.repository, *start.branch).map([](const auto& pull) {
-    return pull && pull->fate == PullFate::closed;
+    return pull && pull->fate == PullFate::closed
+               ? std::optional<std::string>("the pull request that it builds on was closed")
+               : std::nullopt;
   });
 }
 
@@ -119,28 +149,32 @@ ForgeResult<Done> ship(PublishStep& step, Shipment& shipment) {
   if (!mirror) {
     return failure_of(mirror);
   }
-  const auto is_rejected = builds_on_rejected_work(step, start->value());
-  if (!is_rejected) {
-    return failure_of(is_rejected);
+  const auto now = present_state(step.publication.spec, *step.api);
+  const auto unwanted = now ? why_not_shipped(step, start->value(), *now) : failure_of(now);
+  if (!unwanted) {
+    return failure_of(unwanted);
   }
-  if (*is_rejected) {
-    remark(
-        shipment.changes,
-        "The pull request that this work builds on was closed meanwhile, so it is not published.");
+  if (*unwanted) {
+    remark(shipment.changes,
+           fmt::format("The work is not published, since {} meanwhile.", **unwanted));
     shipment.commit.reset();
     shipment.other_commits.clear();
     return Done{};
   }
   const auto& branch = start->value().branch;
-  const auto remains =
-      branch ? repositories::has_branch(*mirror, step.checkout.work(), *branch) : true;
+  const bool is_merged = *now && (*now)->fate == PullFate::merged;
+  const auto remains = branch && !is_merged
+                           ? repositories::has_branch(*mirror, step.checkout.work(), *branch)
+                           : !is_merged;
   return remains.and_then([&](bool is_there) {
     auto from = start->value();
     if (is_there) {
       return ship_to(step, usual_destination(step.publication, from), from, *mirror, shipment);
     }
     remark(shipment.changes,
-           fmt::format("The branch {} was deleted, so the changes are on a new one.", *branch));
+           is_merged ? "The pull request had been merged, so the changes are in a new one."
+                     : fmt::format("The branch {} was deleted, so the changes are on a new one.",
+                                   *branch));
     from.branch.reset();
     return ship_to(step, std::nullopt, from, *mirror, shipment);
   });

@@ -25,6 +25,7 @@ bool is_unfinished(const RunHistory& family) {
 // A rule's id may have dots where git allows none.
 std::string branch_without_subject(const RunRecord& root) {
   auto branch = "troupe/" + root.origin.trigger.value_or(root.id.text);
+  branch += root.origin.source == Source::webhook ? '-' + root.id.text : "";
   if (!is_ref_name("refs/heads/" + branch)) {
     std::ranges::replace(branch, '.', '-');
   }
@@ -35,7 +36,7 @@ std::string own_branch(const Publication& publication) {
   const auto& [root, attempt] = publication.first;
   const auto& run = publication.family.run;
   const auto& about = publication.spec.about;
-  if (!about && !run.origin.trigger) {
+  if (!about && (!run.origin.trigger || run.origin.source == Source::webhook)) {
     return fmt::format("{}-{}", branch_without_subject(run), attempt);
   }
   const bool is_issue = about && about->subject.kind == SubjectKind::issue;
@@ -98,10 +99,16 @@ std::optional<Subject> comment_place(const Publication& publication) {
   if (spec.about) {
     return spec.about->subject;
   }
-  if (shipment && shipment->updates_pull && shipment->pull_number) {
-    return Subject{spec.hosted->repository, SubjectKind::pull_request, *shipment->pull_number};
+  return shipment && shipment->updates_pull ? pull_with_changes(publication, *shipment)
+                                            : std::nullopt;
+}
+
+std::optional<Subject> pull_with_changes(const Publication& publication, const Shipment& shipment) {
+  const auto& spec = publication.spec;
+  if (shipment.pull_number) {
+    return Subject{spec.hosted->repository, SubjectKind::pull_request, *shipment.pull_number};
   }
-  return std::nullopt;
+  return spec.about && !shipment.pushed.empty() ? std::optional(spec.about->subject) : std::nullopt;
 }
 
 bool is_undelivered(const Publication& publication, const Shipment& shipment) {

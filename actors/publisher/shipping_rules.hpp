@@ -34,6 +34,9 @@ Destination own_destination(const Publication& publication, const StartingPoint&
 // only on a pull request that it has added to, whose body describes an earlier run.
 std::optional<Subject> comment_place(const Publication& publication);
 
+// Returns the pull request that the changes have been pushed to.
+std::optional<Subject> pull_with_changes(const Publication& publication, const Shipment& shipment);
+
 // Tells whether work that was to be published is in no pull request that anyone could merge.
 bool is_undelivered(const Publication& publication, const Shipment& shipment);
 

@@ -9,24 +9,24 @@
 namespace troupe::runs {
 namespace {
 
-void cancel_unended(FamilyUpdate& update, StoredRun& run) {
+void cancel_unended(FamilyUpdate& update, StoredRun& run, const std::string& cause) {
   const AttemptId last{run.id, run.last_attempt};
   if (run.state == RunState::running) {
     run.cancel_requested = true;
-    update.journal(last, {.kind = EventKind::cancel_requested});
+    update.journal(last, {.kind = EventKind::cancel_requested, .message = cause});
   } else if (run.state == RunState::manual_required) {
     cancel_attempt(update, last);
   } else {
-    end_run(update, run, {RunState::cancelled, Reason::cancelled});
+    end_run(update, run, {RunState::cancelled, Reason::cancelled, cause});
   }
 }
 
-void cancel_family(FamilyUpdate& update) {
+void cancel_family(FamilyUpdate& update, const std::string& cause) {
   halt_family(update, "it was cancelled");
-  update.journal({.kind = EventKind::cancel_requested, .run = update.root().id});
+  update.journal({.kind = EventKind::cancel_requested, .run = update.root().id, .message = cause});
   for (auto& run : update.family.runs) {
     if (!has_ended(run.state)) {
-      cancel_unended(update, run);
+      cancel_unended(update, run, cause);
     }
   }
   if (update.is_open()) {  // The family's last run may have been lost with its node.
@@ -74,15 +74,16 @@ std::optional<std::string> why_not_retried(const StoredRun& run, const RunId& ro
 
 }  // namespace
 
-Result<Done> cancel(FamilyUpdate& update, const RunId& id, bool on_demand) {
+Result<Done> cancel(FamilyUpdate& update, const RunId& id, bool on_demand,
+                    const std::string& cause) {
   auto& run = update.run(id);
   if (run.state == RunState::cancelled) {
     return Done{};
   }
   if (run.role == Role::root && update.is_open()) {
-    cancel_family(update);
+    cancel_family(update, cause);
   } else if (!has_ended(run.state)) {
-    cancel_unended(update, run);
+    cancel_unended(update, run, cause);
   } else if (supersede_lost_attempts(run)) {
     update.journal({.kind = EventKind::cancel_requested,
                     .run = id,

@@ -43,6 +43,7 @@ struct Effects {
 
   // The root's publication.
   bool announces = false;
+  std::vector<ActionFile> actions;
   std::optional<bool> by_hand;
   std::optional<Shipment> shipment;
 

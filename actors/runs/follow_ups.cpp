@@ -31,6 +31,7 @@ void note_outbox(FamilyUpdate& update, const NoteOutbox& note) {
   }
   effects.refusals[note.parent] = note.refusals;
   effects.declared = note.declared;
+  effects.actions = note.actions;
   auto& progress = update.family.progress.value();
   progress.has_declared = progress.has_declared || !note.declared.empty();
   update.journal(

@@ -1,19 +1,12 @@
 #include "actors/runs/forge_events.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "messages/text/strings.hpp"
 
 namespace troupe::runs {
-namespace {
-
-bool has_same_work(const SubjectRun& run, const RunSpec& wanted) {
-  if (!wanted.hosted || run.repository != wanted.hosted->repository.full_name) {
-    return false;
-  }
-  return wanted.command ? run.command == wanted.command->text()
-                        : wanted.flow && run.flow == wanted.flow;
-}
-
-}  // namespace
 
 bool is_delivery_due(int tries, Instant due_at, Instant now) { return tries == 0 || due_at <= now; }
 
@@ -22,14 +15,19 @@ void decide_delivery(Delivery& delivery, const DecideDelivery& decision,
   delivery.trials = decision.trials;
   if (decision.event) {
     const auto& subject = decision.event->subject;
-    delivery.subject = fmt::format("{}#{}", subject.repository.full_name, subject.number);
+    delivery.subject = subject.repository.full_name +
+                       (decision.event->has_subject() ? fmt::format("#{}", subject.number) : "");
   }
   auto ignored = decision.ignored;
   if (fired_before) {
     ignored = {IgnoreReason::duplicate,
                "the same event has already gone to run " + fired_before->text};
   }
-  if (ignored) {
+  if (!fired_before && ignored && !decision.cancellations.empty()) {
+    delivery.decision = DeliveryDecision::stopped;
+    delivery.message = decision.cancellations.front().cause;
+    delivery.run = decision.cancellations.front().run;
+  } else if (ignored) {
     delivery.decision = DeliveryDecision::ignored;
     delivery.reason = ignored->reason;
     delivery.message = ignored->message;
@@ -41,16 +39,82 @@ void decide_delivery(Delivery& delivery, const DecideDelivery& decision,
 }
 
 bool tells_labels(const ForgeEvent& event) {
-  return event.type == EventType::label || event.change == PullChange::opened ||
-         event.change == PullChange::relabelled;
+  return event.type == EventType::label ||
+         (event.type == EventType::pull_request && event.change == SubjectChange::opened) ||
+         event.change == SubjectChange::relabelled;
 }
 
-std::optional<RunId> run_to_join(std::span<const SubjectRun> oldest_first, const RunSpec& wanted) {
+std::vector<RunId> runs_that_wait(std::span<const SubjectRun> oldest_first) {
+  std::vector<RunId> waiting;
   for (const auto& run : oldest_first) {
-    const bool waits = run.state == RunState::queued || run.state == RunState::held;
-    if (waits && !run.has_begun && has_same_work(run, wanted)) {
-      return run.id;
+    if ((run.state == RunState::queued || run.state == RunState::held) && !run.has_begun) {
+      waiting.push_back(run.id);
     }
+  }
+  return waiting;
+}
+
+// A run that several events want is no longer stopped by taking off the label of one.
+std::optional<RunSpec> joined_spec(RunSpec waiting, const RunSpec& wanted) {
+  auto& about = waiting.about.value();
+  const auto& other = wanted.about.value();
+  const bool has_same_work = wanted.command ? waiting.command == wanted.command
+                                            : wanted.flow && waiting.flow == wanted.flow;
+  if (!has_same_work || waiting.hosted != wanted.hosted || about.status != other.status ||
+      about.for_stranger != other.for_stranger) {
+    return std::nullopt;
+  }
+  about.labels = about.labels == other.labels ? about.labels : NeededLabels{};
+  about.was_closed = other.was_closed;
+  about.commit = other.commit;
+  return waiting;
+}
+
+std::optional<Ignored> over_stranger_limit(const StrangerUse& use, const BudgetCharge& charge,
+                                           const Budgets& budgets) {
+  constexpr int runs_each = 3;
+  constexpr int runs_in_all = 10;
+  constexpr int shares = 5;
+  constexpr double rounding = 1e-9;
+  if (use.own_runs >= runs_each || use.all_runs >= runs_in_all) {
+    return Ignored{
+        IgnoreReason::stranger_limit,
+        fmt::format("strangers get {} runs an hour each, and {} in all", runs_each, runs_in_all)};
+  }
+  for (const auto& [window, budget] : budgets) {
+    const auto& used = use.charged.at(window);
+    if ((charge.starts > 0 && budget.starts &&
+         (used.starts + charge.starts) * shares > *budget.starts) ||
+        (charge.usd > 0 && budget.usd && used.usd + charge.usd > *budget.usd / shares + rounding)) {
+      return Ignored{IgnoreReason::stranger_limit,
+                     fmt::format("the strangers' fifth of the {} budget has no room for this run",
+                                 name_of(window))};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Ignored> over_max_rounds(int rounds, int max_rounds) {
+  if (rounds < max_rounds) {
+    return std::nullopt;
+  }
+  return Ignored{IgnoreReason::max_rounds,
+                 fmt::format("`maxRounds` is {}, and no person has asked for more", max_rounds)};
+}
+
+std::optional<std::string> why_unwanted(const RunSubject& about, const Item& now, bool has_begun) {
+  const bool is_merged = now.fate == PullFate::merged;
+  if (!about.was_closed && now.fate != PullFate::open && !(is_merged && has_begun)) {
+    return fmt::format("the {} was {}",
+                       about.subject.kind == SubjectKind::issue ? "issue" : "pull request",
+                       name_of(now.fate));
+  }
+  const auto is_gone = [&](const std::string& label) {
+    return std::ranges::count(now.labels, reading::lower_case(label), reading::lower_case) == 0;
+  };
+  const auto& [any, all] = about.labels;
+  if (std::ranges::any_of(all, is_gone) || (!any.empty() && std::ranges::all_of(any, is_gone))) {
+    return "the label was taken off";
   }
   return std::nullopt;
 }

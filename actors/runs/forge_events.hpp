@@ -23,8 +23,28 @@ void decide_delivery(Delivery& delivery, const DecideDelivery& decision,
 // Returns whether the event lists all of its subject's labels, so that they are worth remembering.
 bool tells_labels(const ForgeEvent& event);
 
-// Returns the oldest run that has the same work to do, and has not read its events yet.
-std::optional<RunId> run_to_join(std::span<const SubjectRun> oldest_first, const RunSpec& wanted);
+// Returns the subject's runs that have not read their events yet, oldest first.
+std::vector<RunId> runs_that_wait(std::span<const SubjectRun> oldest_first);
+
+// Returns the waiting run's spec as it is once the event has joined it, if it has the same work to
+// do under the same terms.
+std::optional<RunSpec> joined_spec(RunSpec waiting, const RunSpec& wanted);
+
+// This is what strangers have had lately: the one who asks, and all of them.
+struct StrangerUse {
+  int own_runs = 0;
+  int all_runs = 0;
+  std::map<Window, BudgetCharge> charged;
+};
+
+std::optional<Ignored> over_stranger_limit(const StrangerUse& use, const BudgetCharge& charge,
+                                           const Budgets& budgets);
+
+std::optional<Ignored> over_max_rounds(int rounds, int max_rounds);
+
+// Says why the run is no longer wanted, as its subject stands now. A merge stops no work that has
+// begun, since that can still become a pull request of its own.
+std::optional<std::string> why_unwanted(const RunSubject& about, const Item& now, bool has_begun);
 
 // Returns the hold that keeps a new run within its subject's hourly limit, if it needs one.
 // `admissions` are the times at which the subject's latest runs were let start, newest first.

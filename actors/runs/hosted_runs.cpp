@@ -17,6 +17,10 @@ std::string rule_key(const std::string& rule, const ForgeName& forge,
   return fmt::format("{}:{}:rule:{}", forge.text, name, rule);
 }
 
+bool has_rule_life(const Origin& origin, const RunSpec& spec) {
+  return origin.trigger && !spec.about && origin.source != Source::webhook;
+}
+
 NewRun hosted_run(const HostedRequest& wanted, const RepositoryRef& repository,
                   const Config& config) {
   auto spec = wanted.spec;
@@ -25,7 +29,8 @@ NewRun hosted_run(const HostedRequest& wanted, const RepositoryRef& repository,
   const auto key = wanted.key ? std::optional(*wanted.key + '@' + folded_name(repository.full_name))
                               : std::nullopt;
   auto run = new_run(std::move(spec), wanted.origin, key, config);
-  if (const auto& rule = wanted.origin.trigger; rule && run.kind != WorkerKind::manual) {
+  if (const auto& rule = wanted.origin.trigger;
+      has_rule_life(wanted.origin, run.spec) && run.kind != WorkerKind::manual) {
     run.workspace = rule_key(*rule, wanted.each.forge, repository.full_name);
   }
   return run;

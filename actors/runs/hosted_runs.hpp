@@ -15,6 +15,10 @@ namespace troupe {
 std::string rule_key(const std::string& rule, const ForgeName& forge,
                      const std::string& repository);
 
+// Tells whether a hosted run is one of a series that shares a branch, a memory and a pause. Those
+// of a cron rule are, and so are those for failed CI on the default branch.
+bool has_rule_life(const Origin& origin, const RunSpec& spec);
+
 struct HostedRequest {
   RunSpec spec;
   HostedRepository each;

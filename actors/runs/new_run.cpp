@@ -71,6 +71,7 @@ RunSpec inherited_spec(const ParentRun& parent) {
   spec.loop.clear();
   spec.review.reset();
   spec.when.reset();
+  spec.payload.reset();
   return spec;
 }
 

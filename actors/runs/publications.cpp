@@ -25,6 +25,7 @@ StepOutcome note_step(StoredPublication& publication, const NotePublication& ste
   if (step.comment || step.comment_is_gone) {
     publication.comment = step.comment;
   }
+  publication.shown = step.shown.value_or(publication.shown);
   if (!publication.due_at) {
     return StepOutcome::outdated;
   }
@@ -37,7 +38,9 @@ StepOutcome note_step(StoredPublication& publication, const NotePublication& ste
   }
   publication.failures = 0;
   publication.shipment = step.finished ? std::nullopt : step.shipment;
-  publication.due_at = step.finished ? std::nullopt : std::optional(now);
+  publication.due_at = step.finished ? step.refresh_at : std::optional(now);
+  publication.has_acted =
+      publication.has_acted || (step.finished && step.shipment && step.shipment->actions.done > 0);
   return StepOutcome::stored;
 }
 

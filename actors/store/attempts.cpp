@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "actors/runs/hosted_runs.hpp"
 #include "actors/runs/lost_nodes.hpp"
 #include "actors/store/families.hpp"
 #include "actors/store/hosted_rules.hpp"
@@ -26,7 +27,7 @@ Result<Done> add_context(Transaction& tx, Assignment& job) {
   }
   if (job.spec.hosted) {
     return load_forge_context(tx, job.lineage.root).map([&](ForgeContext context) {
-      if (!job.spec.about && job.origin.trigger) {
+      if (has_rule_life(job.origin, job.spec)) {
         add_rule_history(tx, job, context);
       }
       job.forge_context = std::move(context);

@@ -2,20 +2,29 @@
 
 #include "drivers/store/deliveries.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
+#include "actors/runs/commands.hpp"
 #include "actors/runs/forge_events.hpp"
 #include "actors/runs/queue.hpp"
 #include "actors/store/families.hpp"
+#include "actors/store/hosted_rules.hpp"
 #include "actors/store/transactions.hpp"
 #include "drivers/store/counters.hpp"
 #include "drivers/store/publications.hpp"
+#include "drivers/store/runs.hpp"
+#include "drivers/store/spending.hpp"
 #include "drivers/store/subjects.hpp"
+#include "drivers/store/threads.hpp"
 
 namespace troupe {
 namespace {
 
-void insert_subject_run(Transaction& tx, const std::string& subject_key, const NewRun& run) {
+void insert_subject_run(Transaction& tx, const DecideDelivery& request) {
+  const auto& run = request.run.value();
+  const auto& subject_key = request.subject_key;
   const auto hold = runs::hourly_limit_hold(
       run.id, load_admissions(tx, subject_key, runs::max_runs_an_hour), tx.now);
   insert_run(tx, run);
@@ -23,7 +32,14 @@ void insert_subject_run(Transaction& tx, const std::string& subject_key, const N
                           .forge = run.spec.hosted->forge,
                           .subject_key = subject_key,
                           .admitted_at = hold ? *hold->until : tx.now,
-                          .resumable = run.spec.about->resume});
+                          .resumable = run.spec.about->resume,
+                          .thread_key = request.thread_key});
+  if (request.max_rounds) {
+    save_round(tx, request.thread_key, run.id);
+  }
+  if (request.stranger) {
+    save_stranger_run(tx, run, request.stranger->person);
+  }
   if (hold) {
     update_family(tx, run.id, [&](auto& update) { runs::hold(update, *hold); });
   } else {
@@ -31,26 +47,92 @@ void insert_subject_run(Transaction& tx, const std::string& subject_key, const N
   }
 }
 
-// Returns the run that the event has started or joined.
-RunId fire_event(Transaction& tx, const DecideDelivery& request, const std::string& delivery) {
-  const auto& wanted = request.run.value();
-  const auto joined = runs::run_to_join(load_subject_runs(tx, request.subject_key), wanted.spec);
-  if (joined) {
-    tx.journal({.kind = EventKind::joined, .run = joined, .message = "delivery " + delivery});
-  } else {
-    insert_subject_run(tx, request.subject_key, wanted);
+struct Join {
+  RunId run;
+  RunSpec spec;
+};
+
+std::optional<Join> find_run_to_join(Transaction& tx, const DecideDelivery& request) {
+  for (auto& id : runs::runs_that_wait(load_subject_runs(tx, request.subject_key))) {
+    const auto waiting = load_spec(tx, id);
+    if (auto spec =
+            waiting ? runs::joined_spec(*waiting, request.run.value().spec) : std::nullopt) {
+      return Join{std::move(id), std::move(*spec)};
+    }
   }
-  auto run = joined.value_or(wanted.id);
-  save_fired_event(tx, run, request.seq, request.identity, {delivery, request.event.value()});
+  return std::nullopt;
+}
+
+std::optional<Ignored> over_stranger_limit(Transaction& tx, const StrangerShare& share,
+                                           const BudgetCharge& charge) {
+  const Instant hour_ago = tx.now - std::chrono::hours(1);
+  runs::StrangerUse use{count_stranger_runs(tx, hour_ago, share.person),
+                        count_stranger_runs(tx, hour_ago, std::nullopt)};
+  for (const auto& [window, start] : share.window_starts) {
+    use.charged[window] = charged_to_strangers(tx, start);
+  }
+  return runs::over_stranger_limit(use, charge, share.budgets);
+}
+
+// These limits are tested in the transaction, since other nodes decide on deliveries too.
+std::optional<Ignored> over_a_limit(Transaction& tx, const DecideDelivery& request) {
+  const auto& run = request.run.value();
+  if (!run.spec.about) {
+    const auto skipped = why_rule_skips(tx, run);
+    return skipped ? std::optional(Ignored{IgnoreReason::rule_skipped, skipped->message})
+                   : std::nullopt;
+  }
+  if (request.max_rounds) {
+    return runs::over_max_rounds(count_rounds(tx, request.thread_key), *request.max_rounds);
+  }
+  return request.stranger ? over_stranger_limit(tx, *request.stranger, run.charge) : std::nullopt;
+}
+
+// Returns the run that the event has started or joined.
+RunId fire_event(Transaction& tx, const DecideDelivery& request, const std::optional<Join>& join,
+                 const std::string& delivery) {
+  const auto& wanted = request.run.value();
+  if (join) {
+    save_spec(tx, join->run, join->spec);
+    tx.journal({.kind = EventKind::joined, .run = join->run, .message = "delivery " + delivery});
+    announce(tx, join->run);  // The commit that awaits its status may be another now.
+  } else if (wanted.spec.about) {
+    insert_subject_run(tx, request);
+  } else {
+    insert_run(tx, wanted);
+  }
+  auto run = join ? join->run : wanted.id;
+  save_fired_event(tx, run, request.seq, request.identity,
+                   {delivery, request.event.value(), request.is_request});
   return run;
+}
+
+// Stores all that follows from a new event, apart from its run.
+void note_event(Transaction& tx, const DecideDelivery& request, const ForgeName& forge) {
+  const auto& event = request.event.value();
+  if (runs::tells_labels(event)) {
+    save_labels(tx, request.subject_key, event.labels);
+  }
+  for (const auto& label : request.own_labels) {
+    save_label_event(tx, request.subject_key, label, request.identity);
+  }
+  if (request.resets_rounds) {
+    delete_rounds(tx, request.thread_key);
+  }
+  for (const auto& stop : request.cancellations) {
+    update_family(tx, stop.run, [&](auto& update) {
+      static_cast<void>(runs::cancel(update, stop.run, false, stop.cause));  // It may have ended.
+    });
+  }
+  if (request.checks_pulls) {
+    check_pulls_now(tx, forge, event.subject.repository);
+  }
 }
 
 }  // namespace
 
 Result<Done> perform(Transaction& tx, const StoreDelivery& request) {
   save_new_delivery(tx, request);
-  tx.journal({.kind = EventKind::delivery_stored,
-              .message = fmt::format("{} {} {}", request.forge.text, request.event, request.id)});
   return Done{};
 }
 
@@ -70,19 +152,29 @@ Result<Done> perform(Transaction& tx, const PostponeDelivery& request) {
   return Done{};
 }
 
-Result<Done> perform(Transaction& tx, const DecideDelivery& request) {
+Result<Done> perform(Transaction& tx, const DecideDelivery& wanted) {
+  auto request = wanted;
   auto delivery = load_delivery(tx, request.seq);
   if (!delivery || delivery->decision != DeliveryDecision::pending) {
     return Done{};
   }
   const auto& event = request.event;
   const auto fired_before = event ? run_fired_by(tx, request.identity) : std::nullopt;
-  if (event && !fired_before && runs::tells_labels(*event)) {
-    save_labels(tx, request.subject_key, event->labels);
+  if (event && !fired_before) {
+    note_event(tx, request, delivery->forge);
+  }
+  for (const auto& found : request.found) {
+    save_found_event(tx, delivery->forge, found);
+  }
+  const auto join = request.run && !fired_before ? find_run_to_join(tx, request) : std::nullopt;
+  if (request.run && !fired_before && !join) {
+    request.ignored = over_a_limit(tx, request);
   }
   runs::decide_delivery(*delivery, request, fired_before);
   if (delivery->decision == DeliveryDecision::fired) {
-    delivery->run = fire_event(tx, request, delivery->id);
+    delivery->run = fire_event(tx, request, join, delivery->id);
+  } else if (delivery->decision == DeliveryDecision::stopped) {
+    save_event_identity(tx, request.identity, delivery->run.value());
   }
   save_decision(tx, *delivery);
   const auto outcome = delivery->reason ? name_of(*delivery->reason) : name_of(delivery->decision);
@@ -91,6 +183,18 @@ Result<Done> perform(Transaction& tx, const DecideDelivery& request) {
               .run = delivery->run,
               .message = fmt::format("{} {}", delivery->id, outcome)});
   return Done{};
+}
+
+// A repeat is answered with its earlier runs, also at the limit.
+Result<std::vector<Submitted>> perform(Transaction& tx, const FireWebhook& request) {
+  const auto fresh = std::ranges::count_if(
+      request.runs, [&](const NewRun& run) { return !find_duplicate(tx, run); });
+  const int lately = count_roots_after(tx, request.runs.front().origin.trigger.value(),
+                                       tx.now - std::chrono::hours(1), runs::max_runs_an_hour);
+  if (fresh > 0 && lately + fresh > runs::max_runs_an_hour) {
+    return std::vector<Submitted>();
+  }
+  return perform(tx, SubmitRuns{request.runs});
 }
 
 }  // namespace troupe

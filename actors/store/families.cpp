@@ -68,6 +68,9 @@ void save_publication_effects(Transaction& tx, const RunId& root, const runs::Ef
   if (effects.announces) {
     announce(tx, root);
   }
+  if (!effects.actions.empty()) {
+    add_actions(tx, root, effects.actions);
+  }
   if (!effects.by_hand && !effects.shipment) {
     return;
   }

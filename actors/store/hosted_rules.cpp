@@ -12,6 +12,7 @@
 #include "actors/runs/ticks.hpp"
 #include "actors/store/families.hpp"
 #include "actors/store/transactions.hpp"
+#include "drivers/store/deliveries.hpp"
 #include "drivers/store/history.hpp"
 #include "drivers/store/nodes.hpp"
 #include "drivers/store/notifications.hpp"
@@ -44,8 +45,20 @@ void pause_if_due(Transaction& tx, const std::string& rule, const RepositoryName
   }
 }
 
+// Such work may resolve a conflict, so that is announced only at a later check.
+bool is_being_worked_on(Transaction& tx, const OwnPull& pull) {
+  const Subject subject{pull.repository, SubjectKind::pull_request, pull.number};
+  return !perform(tx, LoadSubjectHistory{pull.forge, subject}).value().open_runs.empty();
+}
+
 void note_news(Transaction& tx, const PullNews& news) {
   auto pull = load_pull(tx, news.url);
+  if (pull && news.conflict && pull->conflict_commit != news.conflict->head.value().commit &&
+      !is_being_worked_on(tx, *pull)) {
+    pull->conflict_commit = news.conflict->head.value().commit;
+    save_pull(tx, *pull);
+    save_found_event(tx, pull->forge, *news.conflict);
+  }
   if (!pull || (pull->fate == PullFate::open && news.fate == PullFate::open)) {
     return;
   }
@@ -71,9 +84,33 @@ void insert_publication_without_subject(Transaction& tx, const NewRun& root) {
   insert_publication(
       tx, {.root = root.id,
            .forge = hosted.forge,
-           .subject_key =
-               rule ? rule_key(*rule, hosted.forge, hosted.repository.full_name) : root.id.text,
+           .subject_key = has_rule_life(root.origin, root.spec)
+                              ? rule_key(*rule, hosted.forge, hosted.repository.full_name)
+                              : root.id.text,
            .admitted_at = tx.now});
+}
+
+std::optional<SkippedRepository> why_rule_skips(Transaction& tx, const NewRun& run) {
+  const auto& rule = run.origin.trigger.value();
+  const auto& hosted = run.spec.hosted.value();
+  const auto key = rule_key(rule, hosted.forge, hosted.repository.full_name);
+  auto open_roots = load_open_roots(tx, rule);
+  std::erase_if(open_roots, [&](const OpenRoot& root) { return root.rule_key != key; });
+  auto standing = standing_of(tx, key);
+  standing.open_run = runs::overlapping_run(open_roots, load_lost_nodes(tx));
+  return runs::why_skip(rule, {run}, standing);
+}
+
+void check_pulls_now(Transaction& tx, const ForgeName& forge, const RepositoryRef& repository) {
+  auto pulls = open_pulls_in(tx, forge, repository.full_name);
+  for (auto& pull : pulls) {
+    pull.check_at = std::min(pull.check_at.value(), tx.now);
+    pull.changed_at = tx.now;  // The forge may need a while to notice, so more checks follow soon.
+    save_pull(tx, pull);
+  }
+  if (!pulls.empty()) {
+    tx.signal(EventKind::pull_request_changed, pulls.front().opened_by);
+  }
 }
 
 void add_rule_history(Transaction& tx, const Assignment& job, ForgeContext& context) {
@@ -90,13 +127,14 @@ void remember_pull(Transaction& tx, const RunId& root, const Shipment& shipment)
     return;
   }
   const auto& hosted = spec->hosted.value();
+  const auto origin = load_run(tx, root).origin;
   OwnPull pull{.url = url,
                .forge = hosted.forge,
                .repository = hosted.repository,
                .number = shipment.pull_number.value(),
                .branch = shipment.changes.branch.value(),
                .opened_by = root,
-               .rule = spec->about ? std::nullopt : load_run(tx, root).origin.trigger,
+               .rule = has_rule_life(origin, *spec) ? origin.trigger : std::nullopt,
                .changed_at = tx.now};
   pull.check_at = runs::next_check(pull, tx.now);
   // A stacked pull request is not the one that its rule waits for, or builds on.

@@ -2,6 +2,7 @@
 
 #include "drivers/store/transaction.hpp"
 #include "messages/publication.hpp"
+#include "messages/rule_requests.hpp"
 
 // The steps with which other transactions keep the history of pull requests and of cron rules.
 namespace troupe {
@@ -17,5 +18,10 @@ void remember_pull(Transaction& tx, const RunId& root, const Shipment& shipment)
 
 // Remembers a rule's run once it has been published, and pauses the rule if that is due.
 void remember_rule_run(Transaction& tx, const RunId& root, const RuleRunEnd& end);
+
+std::optional<SkippedRepository> why_rule_skips(Transaction& tx, const NewRun& run);
+
+// Makes the checks of Troupe's open pull requests in the repository due.
+void check_pulls_now(Transaction& tx, const ForgeName& forge, const RepositoryRef& repository);
 
 }  // namespace troupe

@@ -8,10 +8,12 @@
 #include "actors/store/hosted_rules.hpp"
 #include "actors/store/transactions.hpp"
 #include "drivers/store/families.hpp"
+#include "drivers/store/history.hpp"
 #include "drivers/store/nodes.hpp"
 #include "drivers/store/publications.hpp"
 #include "drivers/store/runs.hpp"
 #include "drivers/store/subjects.hpp"
+#include "drivers/store/threads.hpp"
 
 namespace troupe {
 namespace {
@@ -19,10 +21,21 @@ namespace {
 void remember_shipment(Transaction& tx, const RunId& root, const Shipment& shipment) {
   // The commit is stored before its push, since the push's webhook may come before its answer.
   if (shipment.commit) {
-    save_own_commit(tx, *shipment.commit);
+    save_own_commit(tx, *shipment.commit, root);
+  }
+  if (shipment.actions.labels) {
+    save_own_labels(tx, load_run(tx, root).hosted.value().forge, *shipment.actions.labels);
   }
   if (shipment.issue_branch) {
     save_subject_branch(tx, root, *shipment.issue_branch);
+  }
+}
+
+void add_refusals(Transaction& tx, const RunId& root, const std::vector<ChainRefusal>& more) {
+  if (!more.empty()) {
+    auto refusals = load_run(tx, root).refusals;
+    refusals.insert(refusals.end(), more.begin(), more.end());
+    save_refusals(tx, root, refusals);
   }
 }
 
@@ -68,7 +81,10 @@ Result<std::optional<Publication>> perform(Transaction& tx, const LoadPublicatio
       .maybe_commented = stored->loads > 1,
       .intent = root.change_intent,
       .by_hand = stored->by_hand,
-      .shipment = stored->shipment ? stored->shipment : runs::stranded_shipment(root, tx.node)};
+      .shipment = stored->shipment ? stored->shipment : runs::stranded_shipment(root, tx.node),
+      .actions = load_actions(tx, root.id),
+      .has_acted = stored->has_acted,
+      .shown = stored->shown};
 }
 
 Result<Done> perform(Transaction& tx, const NotePublication& request) {
@@ -85,6 +101,7 @@ Result<Done> perform(Transaction& tx, const NotePublication& request) {
   if (outcome == runs::StepOutcome::stored && request.shipment) {
     remember_shipment(tx, root, *request.shipment);
     if (request.finished) {
+      add_refusals(tx, root, request.shipment->actions.refusals);
       note_changes(tx, root, request.shipment->changes);
     } else if (request.shipment->pull_number) {
       remember_pull(tx, root, *request.shipment);

@@ -61,7 +61,15 @@ Result<RunRecord> perform(Transaction& tx, const CancelRun& request) {
 
 Result<RunRecord> perform(Transaction& tx, const RetryRun& request) {
   return carry_out(tx, request.run, [&](auto& update, const RunRecord& run) {
-    return runs::retry_by_hand(update, run.id, run.changes.state, request.on_demand);
+    return runs::retry_by_hand(update, run.id, run.changes.state, request.on_demand).map([&](Done) {
+      // A retry by hand is wanted, whatever has become of the issue and its labels.
+      if (auto spec = load_spec(tx, run.id); spec && spec->about) {
+        spec->about->was_closed = true;
+        spec->about->labels = {};
+        save_spec(tx, run.id, *spec);
+      }
+      return Done{};
+    });
   });
 }
 

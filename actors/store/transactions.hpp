@@ -43,6 +43,7 @@ Result<Done> perform(Transaction& tx, const StoreDelivery& request);
 Result<DueDelivery> perform(Transaction& tx, const NextDelivery& request);
 Result<Done> perform(Transaction& tx, const PostponeDelivery& request);
 Result<Done> perform(Transaction& tx, const DecideDelivery& request);
+Result<std::vector<Submitted>> perform(Transaction& tx, const FireWebhook& request);
 
 // publications.cpp
 Result<DuePublication> perform(Transaction& tx, const NextPublication& request);

@@ -17,6 +17,7 @@
 #include "actors/triggers/cron_trigger.hpp"
 #include "actors/triggers/forge_intake.hpp"
 #include "actors/triggers/forge_trigger.hpp"
+#include "actors/triggers/webhook_trigger.hpp"
 #include "actors/watcher/forge_watcher.hpp"
 #include "actors/worker/worker_supervisor.hpp"
 
@@ -50,6 +51,7 @@ std::vector<ChildSpec> triggers(NodeContext& node, const Config& config) {
     std::ranges::replace(name, '_', '-');
     children.push_back(child<ForgeTrigger>(name, name, node, type));
   }
+  children.push_back(child<WebhookTrigger>("webhook-trigger", "webhook-trigger", node));
   add_for_each_forge<ForgeIntake>(children, "intake", node, config);
   return children;
 }

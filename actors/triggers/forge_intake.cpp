@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/forge_retry_delay.hpp"
+#include "drivers/store/codecs.hpp"
 
 namespace troupe {
 namespace {
@@ -16,6 +17,9 @@ constexpr Duration match_deadline = std::chrono::minutes(15);
 tl::expected<ForgeEvent, Ignored> read_payload(ForgeType type, const Delivery& delivery,
                                                std::string_view payload) {
   try {
+    if (delivery.event.starts_with(found_prefix)) {
+      return decode<ForgeEvent>(payload).value();
+    }
     return forges::driver_of(type).read(delivery.event, payload);
   } catch (const std::exception& bug) {
     return tl::unexpected<Ignored>({IgnoreReason::internal_error, bug.what()});

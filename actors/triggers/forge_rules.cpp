@@ -5,9 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "actors/runs/hosted_runs.hpp"
 #include "actors/runs/new_run.hpp"
+#include "actors/triggers/own_events.hpp"
 #include "config/triggers/kind.hpp"
-#include "drivers/forges/forge.hpp"
 #include "messages/text/strings.hpp"
 
 namespace troupe {
@@ -31,18 +32,47 @@ Objection out_of_scope(const Trigger& trigger, const ForgeEvent& event) {
   if (!globs.empty() && std::ranges::none_of(globs, covers)) {
     return name + " is not among its `repos`";
   }
-  return std::get<EventRule>(trigger.on).kind->event == event.type
+  return std::get<EventRule>(trigger.on).kind->listens_to(event)
              ? Objection()
-             : fmt::format("this is a {} event", name_of(event.type));
+             : fmt::format("this is an event of the type {}", name_of(event.type));
 }
 
 const EventFilter& filter_of(const Trigger& trigger) {
   return *std::get<EventRule>(trigger.on).filter;
 }
 
-Objection against(const Trigger& trigger, const ForgeEvent& event) {
-  const auto objection = out_of_scope(trigger, event);
-  return objection ? objection : filter_of(trigger).against(event);
+bool is_of_forge(const Trigger& trigger, const ForgeName& forge) {
+  return trigger.forge && trigger.forge->forge == forge;
+}
+
+// GitHub adds a suffix to the name of an App.
+bool names_bot(const EventRule& rule, const Person& person) {
+  const auto login = reading::lower_case(person.login);
+  return std::ranges::any_of(rule.bots, [&](const std::string& name) {
+    const auto wanted = reading::lower_case(name);
+    return login == wanted || (person.is_bot && login == wanted + "[bot]");
+  });
+}
+
+Objection against_sender(const EventRule& rule, const ForgeEvent& event, Sender sender) {
+  if (!rule.filter->checks_sender()) {
+    return std::nullopt;
+  }
+  if (sender == Sender::bot && !names_bot(rule, event.actor.value())) {
+    return event.actor->login + " is not among its `bots`";
+  }
+  return sender == Sender::stranger && !rule.admits_strangers ? "it is not for strangers"
+                                                              : Objection();
+}
+
+Objection against(const Trigger& trigger, const ForgeEvent& event, Sender sender) {
+  const auto& rule = std::get<EventRule>(trigger.on);
+  auto objection = out_of_scope(trigger, event);
+  objection = objection ? objection : rule.filter->against(event);
+  if (!objection && event.is_draft && !rule.admits_drafts) {
+    return "the pull request is a draft";
+  }
+  return objection ? objection : against_sender(rule, event, sender);
 }
 
 // An event chooses among the operator's flows, and never touches a command.
@@ -53,114 +83,198 @@ std::optional<std::string> flow_for(const Trigger& trigger, const ForgeEvent& ev
     return trigger.run.flow;
   }
   const auto has_it = [&](const Trigger& other) {
-    return other.forge && other.forge->forge == trigger.forge->forge && other.run.flow == word;
+    return is_of_forge(other, trigger.forge->forge) && other.run.flow == word;
   };
   return std::ranges::any_of(config.triggers, has_it) ? word : trigger.run.flow;
 }
 
-RunSpec spec_for(const Trigger& trigger, const ForgeEvent& event, const Config& config) {
+RunSpec spec_for(const Trigger& trigger, const ForgeEvent& event, Sender sender,
+                 const Config& config) {
   const auto& options = *trigger.forge;
   auto spec = trigger.run;
-  spec.flow = flow_for(trigger, event, config);
+  spec.flow = sender == Sender::stranger ? spec.flow : flow_for(trigger, event, config);
   spec.task +=
       (spec.task.empty() || options.instructions.empty() ? "" : "\n\n") + options.instructions;
-  const auto title = event.title.substr(0, max_title_bytes);
   spec.hosted = {.forge = options.forge,
                  .repository = code_repository(event.subject, options),
-                 .publish = options.publish};
+                 .publish = options.publish,
+                 .actions = options.actions,
+                 .context = options.context};
+  if (!event.has_subject()) {
+    return spec;
+  }
+  const auto title = event.title.substr(0, max_title_bytes);
   spec.about = {.subject = event.subject,
                 .title = title.substr(0, reading::valid_utf8_bytes(title)),
                 .rule = static_cast<int>(&trigger - config.triggers.data()),
-                .resume = options.resume};
+                .resume = options.resume,
+                .was_closed = event.is_closed,
+                .for_stranger = sender == Sender::stranger,
+                .labels = filter_of(trigger).needed_labels(),
+                .status = event.head ? options.status : std::nullopt,
+                .commit = event.head.value_or(PullHead{}).commit};
   return spec;
 }
 
-NewRun forge_run(RuleMatch match, const std::string& key, const Config& config) {
-  auto run =
-      new_run(std::move(match.spec), {Source::forge, match.trigger->id}, std::nullopt, config);
-  run.workspace = run.kind == WorkerKind::manual ? "" : key;
+NewRun forge_run(RuleMatch match, const std::string& thread_key, const Config& config) {
+  const Origin origin{Source::forge, match.trigger->id};
+  if (!match.spec.about) {
+    const auto hosted = match.spec.hosted.value();
+    return hosted_run({std::move(match.spec), hosted, origin}, hosted.repository, config);
+  }
+  auto run = new_run(std::move(match.spec), origin, std::nullopt, config);
+  run.workspace = run.kind == WorkerKind::manual ? "" : thread_key;
   return run;
+}
+
+void fire(RuleMatch match, Sender sender, ForgeEvent& event, const Config& config,
+          EventDecision& decision) {
+  const auto& rule = std::get<EventRule>(match.trigger->on);
+  auto& stored = decision.stored;
+  const bool is_unasked =
+      sender == Sender::bot || event.type == EventType::ci || event.type == EventType::conflict;
+  event.comment = rule.filter->request_in(event);
+  event.type = rule.kind->event;
+  decision.checks_sender = sender == Sender::writer && rule.filter->checks_sender();
+  stored.is_request = stored.resets_rounds = sender == Sender::writer && !is_unasked;
+  stored.max_rounds =
+      is_unasked && event.has_subject() ? std::optional(rule.max_rounds) : std::nullopt;
+  stored.run = forge_run(std::move(match), stored.thread_key, config);
+}
+
+Ignored why_no_rule_fires(const ForgeEvent& event, Sender sender, bool has_possible_rule) {
+  using enum EventType;
+  if (sender == Sender::bot) {
+    return {IgnoreReason::bot, event.actor.value().login + " is a bot"};
+  }
+  if (event.change == SubjectChange::closed) {
+    return {IgnoreReason::unhandled_event, "no rule can be for a closing, and no run had to stop"};
+  }
+  if (event.type == conflict && !event.has_subject() && has_possible_rule) {
+    return {IgnoreReason::nothing_to_do, "Troupe's pull requests there are checked for conflicts"};
+  }
+  if ((event.type == issue || event.type == ci || event.type == conflict) && !has_possible_rule) {
+    return {IgnoreReason::unhandled_event,
+            fmt::format("no rule of the type {} is for this event", name_of(event.type))};
+  }
+  return {IgnoreReason::no_matching_trigger, "no rule matches"};
+}
+
+// One delivery can tell of more than one event. CI may also have ended before Troupe had opened
+// its pull request.
+std::vector<ForgeEvent> implied_events(const ForgeEvent& event) {
+  std::vector<ForgeEvent> implied;
+  if (event.change == SubjectChange::opened && event.type == EventType::label) {
+    auto& opening = implied.emplace_back(event);
+    opening.type = EventType::issue;
+    opening.action = "opened";
+  }
+  if (event.change == SubjectChange::opened && event.head && is_marked(event.body)) {
+    implied.push_back({.type = EventType::ci,
+                       .event = event.event,
+                       .subject = {event.subject.repository},
+                       .head = event.head});
+  }
+  for (const auto& review : event.similar_reviews) {
+    implied.emplace_back(event).review = review;
+  }
+  return implied;
 }
 
 }  // namespace
 
-Trials try_rules(const ForgeEvent& event, const ForgeName& forge, const Config& config) {
+Sender presumed_sender(const ForgeEvent& event, const SubjectHistory& known, const ForgeName& forge,
+                       const Config& config) {
+  if (event.type == EventType::ci && known.own_commit) {
+    return Sender::troupe;
+  }
+  const auto is_named = [&](const Trigger& trigger) {
+    return is_of_forge(trigger, forge) && names_bot(std::get<EventRule>(trigger.on), *event.actor);
+  };
+  return event.actor && (event.actor->is_bot || std::ranges::any_of(config.triggers, is_named))
+             ? Sender::bot
+             : Sender::writer;
+}
+
+Trials try_rules(const ForgeEvent& event, Sender sender, const ForgeName& forge,
+                 const Config& config) {
   Trials trials;
   for (const auto& trigger : config.triggers) {
-    if (!trigger.forge || trigger.forge->forge != forge) {
+    if (!is_of_forge(trigger, forge)) {
       continue;
     }
-    const auto objection = trials.match ? "an earlier rule matches" : against(trigger, event);
+    const auto objection =
+        trials.match ? "an earlier rule matches" : against(trigger, event, sender);
     trials.each.push_back({trigger.id, !objection, objection.value_or("it matches")});
     if (!objection) {
-      trials.match = {&trigger, spec_for(trigger, event, config)};
+      trials.match = {&trigger, spec_for(trigger, event, sender, config)};
     }
   }
   return trials;
 }
 
-bool may_match(const ForgeEvent& event, const ForgeName& forge, const Config& config) {
-  return std::ranges::any_of(config.triggers, [&](const Trigger& trigger) {
-    return trigger.forge && trigger.forge->forge == forge && !out_of_scope(trigger, event) &&
-           filter_of(trigger).may_match(event);
-  });
+std::vector<const EventRule*> possible_rules(const ForgeEvent& event, const ForgeName& forge,
+                                             const Config& config) {
+  const auto sender = presumed_sender(event, {}, forge, config);
+  std::vector<const EventRule*> rules;
+  for (const auto& trigger : config.triggers) {
+    const auto* rule = std::get_if<EventRule>(&trigger.on);
+    if (is_of_forge(trigger, forge) && !out_of_scope(trigger, event) &&
+        rule->filter->may_match(event) && !against_sender(*rule, event, sender)) {
+      rules.push_back(rule);
+    }
+  }
+  return rules;
 }
 
-// The mark counts only where Troupe puts it. A reply that quotes it is a person's.
-std::optional<Ignored> screen(const ForgeEvent& event) {
-  if (event.comment && event.comment->body.starts_with(forges::mark_start)) {
-    return Ignored{IgnoreReason::self, "Troupe wrote this comment"};
+std::string event_identity(const ForgeEvent& event, const ForgeName& forge) {
+  const auto key = subject_key(forge, event.subject);
+  if (event.review && !event.review->id.empty()) {
+    return fmt::format("{} pull_request review_submitted {}", key, event.review->id);
   }
-  if (event.change == PullChange::opened && event.body.starts_with(forges::mark_start)) {
-    return Ignored{IgnoreReason::self, "Troupe opened this pull request"};
+  if (event.type == EventType::issue && event.change == SubjectChange::opened) {
+    return key + " issue opened";
   }
-  if (event.actor && event.actor->is_bot) {
-    return Ignored{IgnoreReason::bot, event.actor->login + " is a bot"};
+  if (event.type == EventType::ci && event.head) {
+    return fmt::format("{} ci {}", key, event.head->commit);
   }
-  return std::nullopt;
+  return fmt::format("{} {} {} {}", key, name_of(event.type), event.action, event.identity);
 }
 
-DecideDelivery decide(const Delivery& delivery, ForgeEvent event, std::optional<Ignored> ignored,
-                      const SubjectHistory& known, const Config& config) {
+EventDecision decide(const Delivery& delivery, ForgeEvent event, Sender sender,
+                     const SubjectHistory& known, const Config& config) {
+  const auto& forge = delivery.forge;
+  EventDecision decision{{.seq = delivery.seq,
+                          .identity = event_identity(event, forge),
+                          .subject_key = subject_key(forge, event.subject),
+                          .thread_key = known.thread_key,
+                          .found = implied_events(event)}};
+  auto& stored = decision.stored;
+  std::erase_if(stored.found,
+                [&](const auto& found) { return possible_rules(found, forge, config).empty(); });
+  stored.checks_pulls =
+      (event.type == EventType::conflict ? !event.has_subject()
+                                         : event.change == SubjectChange::closed && event.head) &&
+      !possible_rules({.type = EventType::conflict, .subject = event.subject}, forge, config)
+           .empty();
   event.labels_before = event.labels_before.value_or(known.labels);
-  auto trials = try_rules(event, delivery.forge, config);
-  const auto key = subject_key(delivery.forge, event.subject);
-  DecideDelivery decision{.seq = delivery.seq,
-                          .trials = std::move(trials.each),
-                          .identity = fmt::format("{} {} {} {}", key, name_of(event.type),
-                                                  event.action, event.identity),
-                          .subject_key = key};
-  if (event.change == PullChange::pushed && known.own_commit) {
-    decision.ignored = {IgnoreReason::self, "Troupe pushed this commit"};
-  } else if (ignored) {
-    decision.ignored = std::move(ignored);
+  event.is_own_pull = known.is_own_pull ||
+                      (known.own_commit && is_marked(event.body) && !event.head.value().from_fork);
+  stored.own_labels = discount_own_labels(event, known.own_labels);
+  auto trials = try_rules(event, sender, forge, config);
+  stored.trials = std::move(trials.each);
+  if (auto own = why_own(event, known, !stored.own_labels.empty())) {
+    stored.ignored = std::move(own);
+  } else if (is_stop_request(event, forge, config)) {
+    stored.ignored = {IgnoreReason::nothing_to_do, "there is no run to stop"};
   } else if (trials.match) {
-    decision.run = forge_run(std::move(*trials.match), key, config);
+    fire(std::move(*trials.match), sender, event, config, decision);
   } else {
-    decision.ignored = {IgnoreReason::no_matching_trigger, "no rule matches"};
+    stored.ignored =
+        why_no_rule_fires(event, sender, !possible_rules(event, forge, config).empty());
   }
-  decision.event = std::move(event);
+  stored.event = std::move(event);
   return decision;
-}
-
-void refuse_author(DecideDelivery& decision) {
-  const auto run = std::exchange(decision.run, std::nullopt);
-  if (!run) {
-    return;
-  }
-  if (const auto& author = decision.event->actor) {
-    decision.ignored = {IgnoreReason::author_not_allowed,
-                        fmt::format("{} may not write to {}", author->login,
-                                    run->spec.hosted->repository.full_name)};
-  } else {
-    decision.ignored = {IgnoreReason::author_unknown, "the forge does not say who did this"};
-  }
-}
-
-std::string subject_key(const ForgeName& forge, const Subject& subject) {
-  auto name = subject.repository.full_name;
-  std::ranges::replace(name, '/', ':');
-  return fmt::format("{}:{}:{}:{}", forge.text, name, name_of(subject.kind), subject.number);
 }
 
 }  // namespace troupe

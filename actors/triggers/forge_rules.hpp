@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,17 @@
 
 // Decides which rule an event fires, and which run follows from that.
 namespace troupe {
+
+enum class Sender : std::uint8_t {
+  writer,    // This person may write to the repository, and so may start runs.
+  stranger,  // This person may not.
+  bot,
+  troupe,  // CI has run on a commit of Troupe's.
+};
+
+// Tells all that the event and the config can, and so takes each person for a writer.
+Sender presumed_sender(const ForgeEvent& event, const SubjectHistory& known, const ForgeName& forge,
+                       const Config& config);
 
 struct RuleMatch {
   const Trigger* trigger = nullptr;
@@ -21,24 +33,23 @@ struct Trials {
 };
 
 // Labels that the event does not know about count as new.
-Trials try_rules(const ForgeEvent& event, const ForgeName& forge, const Config& config);
+Trials try_rules(const ForgeEvent& event, Sender sender, const ForgeName& forge,
+                 const Config& config);
 
-// Says whether a rule could match, once the forge has told what the payload left out.
-bool may_match(const ForgeEvent& event, const ForgeName& forge, const Config& config);
+// Returns the rules that could match, once the forge has told what the payload left out.
+std::vector<const EventRule*> possible_rules(const ForgeEvent& event, const ForgeName& forge,
+                                             const Config& config);
 
-// Ignores an event that Troupe itself or a bot has caused, which the event alone shows.
-std::optional<Ignored> screen(const ForgeEvent& event);
+// Returns what tells the event from all others, also when it is delivered again or in parts.
+std::string event_identity(const ForgeEvent& event, const ForgeName& forge);
 
-// Matches the event, and returns all that is to be stored about its delivery. An event that is
-// `ignored` already gets no run. The author has yet to be checked.
-DecideDelivery decide(const Delivery& delivery, ForgeEvent event, std::optional<Ignored> ignored,
-                      const SubjectHistory& known, const Config& config);
+struct EventDecision {
+  DecideDelivery stored;
+  bool checks_sender = false;  // The run may start only if the sender is what was presumed.
+};
 
-// Takes the run out of a decision, because its event's author is unknown or may not write to the
-// repository. A decision without a run stays as it is.
-void refuse_author(DecideDelivery& decision);
-
-// Returns a subject's key. A family locks that key in place of a folder, so it has no slash.
-std::string subject_key(const ForgeName& forge, const Subject& subject);
+// Matches the event, and returns all that is to be stored about its delivery.
+EventDecision decide(const Delivery& delivery, ForgeEvent event, Sender sender,
+                     const SubjectHistory& known, const Config& config);
 
 }  // namespace troupe

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "actors/triggers/forge_rules.hpp"
+#include "actors/triggers/event_lookups.hpp"
 #include "config/triggers/kind.hpp"
 
 namespace troupe {
@@ -15,7 +15,7 @@ ForgeTriggerActor::behavior_type ForgeTrigger::make_behavior() {
   return {
       [this](MatchEvent& request) { return begin(std::move(request)); },
       [this](EventCompleted& completed) { on_completed(std::move(completed)); },
-      [this](const AuthorChecked& checked) { on_author_checked(checked); },
+      [this](EventDecided& decided) { store_decision(decided.match, std::move(decided.decision)); },
       [this](const MatchCrashed& crash) { set_aside(crash); },
       [this](GetStatus) { return status(detail()); },
   };
@@ -33,13 +33,13 @@ void ForgeTrigger::ask_forge(std::uint64_t id, Call call) {
   const auto& match = matches_.at(id);
   node_context().runtime->with_forge(
       {ForgeLane::Kind::intake, match.delivery.forge},
-      [self = ForgeTriggerActor(this), id, call = std::move(call), forge = match.delivery.forge,
-       config = match.config](ForgeClients& forges, const Host& /*host*/) {
+      [self = ForgeTriggerActor(this), id, call = std::move(call), delivery = match.delivery,
+       config = match.config, now = node_context().now](ForgeClients& forges, const Host& host) {
         try {
-          caf::anon_send(self,
-                         Message{id, forges.api(forge, *config).and_then([&](const auto& api) {
-                                   return call(*api);
-                                 })});
+          caf::anon_send(
+              self, Message{id, forges.api(delivery.forge, *config).and_then([&](const auto& api) {
+                              return call(EventLookup{delivery, *config, *api, host, now()});
+                            })});
         } catch (const std::exception& bug) {
           caf::anon_send(self, MatchCrashed{id, bug.what()});
         }
@@ -49,81 +49,54 @@ void ForgeTrigger::ask_forge(std::uint64_t id, Call call) {
 caf::typed_response_promise<ForgeTrigger::Answer> ForgeTrigger::begin(MatchEvent request) {
   auto promise = make_response_promise<Answer>();
   const auto id = next_id_++;
-  const auto config = node_context().config.get();
-  const bool needs_forge =
-      !screen(request.event) && may_match(request.event, request.delivery.forge, *config);
-  matches_.emplace(id, Match{promise, config, std::move(request.delivery)});
-  if (needs_forge) {
-    ask_forge<EventCompleted>(
-        id, [event = std::move(request.event)](forges::Api& api) { return api.complete(event); });
-  } else {
-    on_completed({id, std::move(request.event)});
-  }
+  matches_.emplace(id, Match{promise, node_context().config.get(), std::move(request.delivery)});
+  ask_forge<EventCompleted>(id, [event = std::move(request.event)](const EventLookup& lookup) {
+    return complete_event(lookup, event);
+  });
   return promise;
 }
 
 void ForgeTrigger::on_completed(EventCompleted completed) {
   const auto id = completed.match;
-  if (!completed.event) {
-    answer(id, MatchEvent::Reply(failure_of(completed.event)));
+  const auto& delivery = matches_.at(id).delivery;
+  if (!completed.event || !*completed.event) {
+    store_decision(id, completed.event.map([&](const CompletedEvent& ignored) {
+      return DecideDelivery{delivery.seq, ignored.error()};
+    }));
     return;
   }
-  LoadSubjectHistory request{subject_key(matches_.at(id).delivery.forge, completed.event->subject),
-                             completed.event->head.value_or(PullHead{}).commit};
+  auto& event = **completed.event;
+  LoadSubjectHistory request{delivery.forge, event.subject, event.head.value_or(PullHead{}).commit,
+                             event_identity(event, delivery.forge)};
   ask_store(std::move(request),
-            [this, id, event = std::move(*completed.event)](const Result<SubjectHistory>& known) {
-              known ? apply_rules(id, event, *known) : answer(id, failure_of(known));
+            [this, id, event = std::move(event)](const Result<SubjectHistory>& known) {
+              if (!known) {
+                answer(id, failure_of(known));
+                return;
+              }
+              ask_forge<EventDecided>(id, [event, known = *known](const EventLookup& lookup) {
+                return decide_with_forge(lookup, event, known);
+              });
             });
-}
-
-void ForgeTrigger::apply_rules(std::uint64_t id, const ForgeEvent& event,
-                               const SubjectHistory& known) {
-  auto& match = matches_.at(id);
-  try {
-    match.decision = decide(match.delivery, event, screen(event), known, *match.config);
-  } catch (const std::exception& bug) {
-    set_aside({id, bug.what()});
-    return;
-  }
-  if (match.decision.run && event.actor) {
-    ask_forge<AuthorChecked>(id,
-                             [subject = event.subject, author = *event.actor](forges::Api& api) {
-                               return api.may_trigger(subject, author);
-                             });
-    return;
-  }
-  refuse_author(match.decision);
-  store_decision(id);
-}
-
-void ForgeTrigger::on_author_checked(const AuthorChecked& checked) {
-  if (!checked.allowed) {
-    answer(checked.match, MatchEvent::Reply(failure_of(checked.allowed)));
-    return;
-  }
-  if (!*checked.allowed) {
-    refuse_author(matches_.at(checked.match).decision);
-  }
-  store_decision(checked.match);
 }
 
 // The same delivery would only cause the same exception again.
 void ForgeTrigger::set_aside(const MatchCrashed& crash) {
-  auto& match = matches_.at(crash.match);
-  match.decision = {match.delivery.seq, Ignored{IgnoreReason::internal_error, crash.cause}};
-  store_decision(crash.match);
+  store_decision(crash.match, DecideDelivery{matches_.at(crash.match).delivery.seq,
+                                             Ignored{IgnoreReason::internal_error, crash.cause}});
 }
 
 // After a reload the intake sends the event again, so that only the rules in force start runs.
-void ForgeTrigger::store_decision(std::uint64_t id) {
-  auto& match = matches_.at(id);
-  if (match.config != node_context().config.get()) {
+void ForgeTrigger::store_decision(std::uint64_t id, ForgeResult<DecideDelivery> decision) {
+  if (!decision) {
+    answer(id, MatchEvent::Reply(failure_of(decision)));
+  } else if (matches_.at(id).config != node_context().config.get()) {
     answer(id, fail(Fault::unavailable, "the config was reloaded during the match"));
-    return;
+  } else {
+    ask_store(std::move(*decision), [this, id](const Result<Done>& stored) {
+      answer(id, stored ? Answer(MatchEvent::Reply()) : failure_of(stored));
+    });
   }
-  ask_store(std::move(match.decision), [this, id](const Result<Done>& stored) {
-    answer(id, stored ? Answer(MatchEvent::Reply()) : failure_of(stored));
-  });
 }
 
 void ForgeTrigger::answer(std::uint64_t id, Answer reply) {

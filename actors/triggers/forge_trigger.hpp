@@ -10,8 +10,7 @@
 
 namespace troupe {
 
-// Matches one type of event against the rules, and stores the decision. It has the forge complete
-// an event only if a rule could match, and check the author only if one does.
+// Matches one type of event against the rules, and stores the decision.
 class ForgeTrigger final : public Actor<ForgeTriggerActor> {
  public:
   ForgeTrigger(caf::actor_config& config, NodeContext* node, EventType type)
@@ -28,15 +27,12 @@ class ForgeTrigger final : public Actor<ForgeTriggerActor> {
     caf::typed_response_promise<Answer> promise;
     std::shared_ptr<const Config> config;
     Delivery delivery;
-    DecideDelivery decision;
   };
 
   caf::typed_response_promise<Answer> begin(MatchEvent request);
   void on_completed(EventCompleted completed);
-  void apply_rules(std::uint64_t id, const ForgeEvent& event, const SubjectHistory& known);
-  void on_author_checked(const AuthorChecked& checked);
   void set_aside(const MatchCrashed& crash);
-  void store_decision(std::uint64_t id);
+  void store_decision(std::uint64_t id, ForgeResult<DecideDelivery> decision);
   void answer(std::uint64_t id, Answer reply);
 
   // Calls the forge in its lane, and sends the result back to this actor as a `Message`.

@@ -28,6 +28,17 @@ auto with_api(ForgeClients& forges, const ForgeName& forge, const Config& config
       ForgeError{ForgeError::Kind::refused, std::string("internal-error: ") + bug.what()});
 }
 
+ForgeResult<PullNews> check_with_conflicts(forges::Api& api, const OwnPull& pull, const Host& host,
+                                           const Config& config) {
+  return check_pull(api, pull).and_then([&](PullNews news) {
+    return (news.fate == PullFate::open ? find_conflict(api, pull, host, config) : std::nullopt)
+        .map([&](std::optional<ForgeEvent> conflict) {
+          news.conflict = std::move(conflict);
+          return std::move(news);
+        });
+  });
+}
+
 }  // namespace
 
 ForgeWatcherActor::behavior_type ForgeWatcher::make_behavior() {
@@ -72,9 +83,9 @@ void ForgeWatcher::check(OwnPull pull) {
   node_context().runtime->with_forge(
       {ForgeLane::Kind::watching, forge_},
       [self = ForgeWatcherActor(this), config = node_context().config.get(),
-       pull = std::move(pull)](ForgeClients& forges, const Host& /*host*/) {
+       pull = std::move(pull)](ForgeClients& forges, const Host& host) {
         caf::anon_send(self, PullChecked{with_api(forges, pull.forge, *config, [&](auto& api) {
-                         return check_pull(api, pull);
+                         return check_with_conflicts(api, pull, host, *config);
                        })});
       });
 }

@@ -1,5 +1,6 @@
 #include "actors/watcher/survey.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <future>
 #include <map>
@@ -8,6 +9,8 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "actors/checkout/forge_checkout.hpp"
+#include "config/triggers/kind.hpp"
 #include "drivers/forges/closing_remarks.hpp"
 #include "messages/repository_choice.hpp"
 
@@ -116,6 +119,32 @@ ForgeResult<PullNews> check_pull(forges::Api& api, const OwnPull& pull) {
     }
     return news;
   });
+}
+
+ForgeResult<std::optional<ForgeEvent>> find_conflict(forges::Api& api, const OwnPull& pull,
+                                                     const Host& host, const Config& config) {
+  const auto is_for_conflicts = [&](const Trigger& trigger) {
+    return trigger.forge && trigger.forge->forge == pull.forge &&
+           std::get<EventRule>(trigger.on).kind->event == EventType::conflict;
+  };
+  if (std::ranges::none_of(config.triggers, is_for_conflicts)) {
+    return std::nullopt;
+  }
+  const auto item = api.item({pull.repository, SubjectKind::pull_request, pull.number});
+  if (!item || !item->head || item->is_mergeable || item->head->commit == pull.conflict_commit) {
+    return item.map([](const Item&) { return std::optional<ForgeEvent>(); });
+  }
+  return mirror_of({pull.forge, pull.repository}, api, host, config.state)
+      .and_then(
+          [&](const auto& mirror) { return repositories::find_conflicts(mirror, *item->head); })
+      .map([&](std::vector<std::string> files) {
+        ForgeEvent event{.type = EventType::conflict,
+                         .event = "conflict",
+                         .identity = item->head->commit,
+                         .conflicts = std::move(files)};
+        return event.conflicts.empty() ? std::nullopt
+                                       : std::optional(about_item(std::move(event), *item));
+      });
 }
 
 RepositorySurvey survey_repositories(forges::Api& api, const std::vector<std::string>& patterns,

@@ -177,7 +177,8 @@ Verdict judge(const ExitMarker& marker) {
 Verdict judge(const Evidence& evidence) {
   const auto& [kind, pids, sandboxed, agent, meter, end, when] = evidence.record;
   if (end && end->refusal) {
-    return {RunState::refused, end->refusal->reason, end->refusal->message};
+    const auto& [reason, message] = *end->refusal;
+    return {reason == Reason::cancelled ? RunState::cancelled : RunState::refused, reason, message};
   }
   if (meter && meter->stop) {
     return {RunState::failed, *meter->stop, meter->message, agent_exit_code(*meter->stop)};

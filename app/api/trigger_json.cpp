@@ -24,6 +24,10 @@ Condition condition(const CronRule& rule) {
 
 Condition condition(const EventRule& rule) { return {rule.kind->name, rule.filter->text()}; }
 
+Condition condition(const WebhookRule& rule) {
+  return {"webhook", rule.key ? "once for each " + *rule.key : "each post"};
+}
+
 constexpr auto pause_shape = [](auto& json, auto& pause) {
   json("repository", pause.repository);
   json("cause", pause.cause);

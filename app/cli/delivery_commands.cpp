@@ -81,8 +81,11 @@ Outcome explain_payload(const Invocation& call, Delivery delivery, const std::st
                             reading::advice_for_unknown_forge(delivery.forge.text, config)));
   }
   const auto event = forges::driver_of(*type).read(delivery.event, payload);
-  const auto decision = event ? decide(delivery, *event, screen(*event), {}, config)
-                              : DecideDelivery{.ignored = event.error()};
+  const auto decision =
+      event ? decide(delivery, *event, presumed_sender(*event, {}, delivery.forge, config), {},
+                     config)
+                  .stored
+            : DecideDelivery{.ignored = event.error()};
   delivery.trials = decision.trials;
   delivery.decision = decision.run ? DeliveryDecision::fired : DeliveryDecision::ignored;
   RunSpec spec;

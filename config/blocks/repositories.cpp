@@ -57,12 +57,36 @@ void forbid_hosted_keys(Fields& run, const Config& config) {
   } else {
     as_one_of(kind, {"local"});
   }
-  for (const auto* key : {"branch", "publish", "whileOpen"}) {
+  for (const auto* key : {"actions", "branch", "context", "publish", "whileOpen"}) {
     run.forbid(key, "applies only to a run on a forge; add `repository`, or remove it");
   }
 }
 
 }  // namespace
+
+ActionLimits read_action_limits(Fields& run, Publish publish) {
+  constexpr int most_issues = 20;
+  ActionLimits limits;
+  read_fields(run["actions"], [&](Fields& fields) {
+    limits.labels = as_names(fields["labels"]);
+    assign(limits.issues, as_int(fields["issues"], 0, most_issues));
+  });
+  if (publish == Publish::none && limits != ActionLimits{}) {
+    run["actions"].reject("cannot be set beside `publish: none`, which allows no action");
+  }
+  return limits;
+}
+
+std::vector<SubjectKind> read_context(const Value& list) {
+  const Names valid{"issues", "pullRequests"};
+  std::set<SubjectKind> kinds;
+  for (const auto& item : list.items()) {
+    kinds.insert(as_one_of(item.required(offer(valid)), valid) == "issues"
+                     ? SubjectKind::issue
+                     : SubjectKind::pull_request);
+  }
+  return {kinds.begin(), kinds.end()};
+}
 
 std::optional<RepositoryChoice> read_repository_choice(Fields& run, const Config& config,
                                                        RunSpec& spec) {
@@ -78,13 +102,14 @@ std::optional<RepositoryChoice> read_repository_choice(Fields& run, const Config
       .patterns = read_repository_names(repository)};
   assign(choice.each.forge, read_forge_kind(run, config, config.forge_defaults.forge));
   assign(choice.each.while_open, as_enum<WhileOpen>(run["whileOpen"]));
-  // Without an issue or a pull request, there is no place for a comment.
-  if (const auto publish = as_one_of(run["publish"], {"changes", "none"})) {
-    assign(choice.each.publish, from_name<Publish>(*publish));
-  } else if (!run["publish"] && choice.each.publish == Publish::comment) {
+  assign(choice.each.publish, as_enum<Publish>(run["publish"]));
+  choice.each.actions = read_action_limits(run, choice.each.publish);
+  choice.each.context = read_context(run["context"]);
+  if (choice.each.publish == Publish::comment && choice.each.actions.issues == 0) {
     run["publish"].reject(
-        "is missing, and that of `defaults` asks for a comment, which needs an issue; set it to "
-        "changes or none here");
+        std::string(run["publish"] ? "" : "is missing, and that of `defaults` ") +
+        "asks for a comment, which needs an issue; set it to changes or none here, or allow "
+        "`actions: {issues: 1}`");
   }
   return choice;
 }

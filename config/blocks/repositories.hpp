@@ -13,4 +13,7 @@ namespace troupe::reading {
 std::optional<RepositoryChoice> read_repository_choice(Fields& run, const Config& config,
                                                        RunSpec& spec);
 
+ActionLimits read_action_limits(Fields& run, Publish publish);
+std::vector<SubjectKind> read_context(const Value& list);
+
 }  // namespace troupe::reading

@@ -1,5 +1,7 @@
 #include "config/blocks/rule_run.hpp"
 
+#include <algorithm>
+
 #include "config/blocks/forges.hpp"
 #include "config/blocks/repositories.hpp"
 #include "config/blocks/run.hpp"
@@ -52,6 +54,14 @@ ForgeOptions read_forge_options(Fields& run, bool is_command, ForgeOptions optio
   return options;
 }
 
+void require_place_for_flow(Fields& run, const Trigger& trigger) {
+  const auto& spec = trigger.run;
+  if (spec.flow && !spec.folder && !spec.skills_dir && !run["folder"] && !trigger.repositories) {
+    run["folder"].reject(
+        "is missing; give the folder to work in, which holds the flow, or a repository");
+  }
+}
+
 }  // namespace
 
 void read_defaults(const Value& block, Config& config) {
@@ -68,7 +78,7 @@ void forbid_event_keys(Fields& run, const RunSpec& spec) {
   if (spec.command) {
     forbid_beside_command(run);
   }
-  for (const auto* key : {"instructions", "resume"}) {
+  for (const auto* key : {"instructions", "resume", "status"}) {
     run.forbid(key, "applies only to a rule for a forge's events; remove it");
   }
 }
@@ -79,10 +89,21 @@ void read_cron_run(Fields& run, const Config& config, Trigger& trigger) {
   if (spec.flow && is_blank(spec.task)) {
     run["task"].reject("is missing; on a cron rule, a flow needs a task");
   }
-  if (spec.flow && !spec.folder && !spec.skills_dir && !run["folder"] && !trigger.repositories) {
-    run["folder"].reject(
-        "is missing; give the folder to work in, which holds the flow, or a repository");
+  require_place_for_flow(run, trigger);
+  forbid_event_keys(run, spec);
+}
+
+void read_webhook_run(Fields& run, const Config& config, Trigger& trigger) {
+  run.forbid("whileOpen", "does not apply, since each alert has a branch of its own; remove it");
+  auto& spec = trigger.run = read_rule_run(run, config);
+  trigger.repositories = read_repository_choice(run, config, spec);
+  constexpr std::size_t runs_an_hour = 10;
+  if (const auto& chosen = trigger.repositories;
+      chosen &&
+      (std::ranges::any_of(chosen->patterns, is_glob) || chosen->patterns.size() > runs_an_hour)) {
+    run["repository"].reject("must name up to 10 repositories on a webhook rule, with no glob");
   }
+  require_place_for_flow(run, trigger);
   forbid_event_keys(run, spec);
 }
 
@@ -96,6 +117,12 @@ void read_forge_run(Fields& run, const Config& config, Trigger& trigger) {
   trigger.run.folder.reset();
   run.forbid("folder", "does not apply to a forge's job, which gets its own checkout; remove it");
   auto options = read_forge_options(run, trigger.run.command.has_value(), defaults.options);
+  options.actions = read_action_limits(run, options.publish);
+  options.context = read_context(run["context"]);
+  options.status = as_name(run["status"]);
+  if (options.status && options.publish == Publish::none) {
+    run["status"].reject("cannot be set beside `publish: none`, which tells the forge nothing");
+  }
   if (!forge) {
     return;
   }

@@ -13,6 +13,8 @@ void forbid_event_keys(Fields& run, const RunSpec& spec);
 
 void read_cron_run(Fields& run, const Config& config, Trigger& trigger);
 
+void read_webhook_run(Fields& run, const Config& config, Trigger& trigger);
+
 // Leaves `trigger.forge` empty if the run names no forge.
 void read_forge_run(Fields& run, const Config& config, Trigger& trigger);
 

@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <map>
 
+#include <nlohmann/json.hpp>
+
 #include "config/blocks/blocks.hpp"
+#include "config/blocks/event_rule.hpp"
 #include "config/blocks/rule_run.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/document.hpp"
@@ -23,6 +26,17 @@ CronRule read_cron_rule(Fields& on, const cctz::time_zone& default_zone) {
     } else {
       value.reject("cannot be " + quote(*text) + ": " + pattern.error());
     }
+  }
+  return rule;
+}
+
+WebhookRule read_webhook_rule(Fields& on, const std::filesystem::path& root) {
+  WebhookRule rule{.key = as_text(on["key"])};
+  assign(rule.token, as_secret(on["token"].required("say where the rule's own token is"), root));
+  try {
+    static_cast<void>(nlohmann::json::json_pointer(rule.key.value_or("")));
+  } catch (const nlohmann::json::exception&) {
+    on["key"].reject("must be a JSON pointer, as in /alert/id");
   }
   return rule;
 }
@@ -53,6 +67,8 @@ class RuleReader {
     }
     if (type == "cron") {
       read_cron(on, run, trigger);
+    } else if (type == "webhook") {
+      read_webhook(on, run, trigger);
     } else {
       trigger.id = *type + '-' + std::to_string(index);
       read_for_forge(*std::ranges::find(trigger_kinds(), *type, &TriggerKind::name), on, run,
@@ -66,6 +82,7 @@ class RuleReader {
     for (const auto& kind : trigger_kinds()) {
       types.push_back(kind.name);
     }
+    types.emplace_back("webhook");
     if (on.is(Node::Kind::mapping)) {
       return as_one_of(on.member("type").required(offer(types)), types);
     }
@@ -84,6 +101,16 @@ class RuleReader {
     read_fields(run, [&](Fields& fields) { read_cron_run(fields, *config_, trigger); });
   }
 
+  void read_webhook(const Value& on, const Value& run, Trigger& trigger) const {
+    read_fields(on, [&](Fields& fields) {
+      fields.allow("type");
+      assign(trigger.id,
+             as_id(fields["id"].required("give the rule a name, which ends its address")));
+      trigger.on = read_webhook_rule(fields, config_->root);
+    });
+    read_fields(run, [&](Fields& fields) { read_webhook_run(fields, *config_, trigger); });
+  }
+
   void read_for_forge(const TriggerKind& kind, const Value& on, const Value& run,
                       Trigger& trigger) const {
     read_fields(run, [&](Fields& fields) { read_forge_run(fields, *config_, trigger); });
@@ -95,10 +122,22 @@ class RuleReader {
       if (auto repos = as_names(fields["repos"]); forge) {
         trigger.forge->repos = std::move(repos);
       }
-      trigger.on = EventRule{&kind, kind.read(fields, forge)};
+      read_event_gates(fields,
+                       trigger.on.emplace<EventRule>(EventRule{&kind, kind.read(fields, forge)}));
     });
-    if (forge && terms_of(*forge).issues_in_projects && kind.event != EventType::pull_request &&
-        !trigger.forge->repository) {
+    if (!forge) {
+      return;
+    }
+    if (std::get<EventRule>(trigger.on).admits_strangers) {
+      restrict_to_strangers(run, trigger);
+    }
+    using enum EventType;
+    if (trigger.forge->status && (kind.event == label || kind.event == issue)) {
+      run.member("status").reject(
+          "is set on a pull request, and this rule is for issues; remove it");
+    }
+    if (terms_of(*forge).issues_in_projects && !trigger.forge->repository &&
+        (kind.event == label || kind.event == comment || kind.event == issue)) {
       run.reject("needs a repository, since on this forge a work item belongs to none");
     }
   }

@@ -171,4 +171,15 @@ std::optional<std::string> as_one_of(const Value& value, const Names& valid) {
   return name;
 }
 
+std::vector<std::string> as_choices(const Value& list, const Names& valid) {
+  if (list.is(Node::Kind::list) && list.is_empty()) {
+    list.reject("is empty, so the rule could never fire; " + offer(valid));
+  }
+  std::vector<std::string> chosen;
+  for (const auto& item : list.items()) {
+    assign(chosen.emplace_back(), as_one_of(item.required(offer(valid)), valid));
+  }
+  return chosen;
+}
+
 }  // namespace troupe::reading

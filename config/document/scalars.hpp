@@ -43,6 +43,9 @@ std::optional<Duration> as_duration(const Value& value, Duration least = Duratio
 
 std::optional<std::string> as_one_of(const Value& value, const Names& valid);
 
+// Reads a list of valid names, which may be missing but not empty.
+std::vector<std::string> as_choices(const Value& list, const Names& valid);
+
 template <NamedEnum E>
 std::optional<E> as_enum(const Value& value) {
   const auto name = as_one_of(value, names_of<E>());

@@ -1,5 +1,6 @@
-// A rule that fires when a comment says its phrase.
+// A rule that fires when a comment, a review or one of its remarks says its phrase.
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -31,11 +32,30 @@ class CommentFilter final : public EventFilter {
     return use_in(event).next_word;
   }
 
+  // A review's remarks are known only once the forge has been asked.
+  bool may_match(const ForgeEvent& event) const override { return event.review || !against(event); }
+
+  std::optional<Comment> request_in(const ForgeEvent& event) const override {
+    std::vector<Comment> said;
+    if (event.comment) {
+      said.push_back(*event.comment);
+    }
+    if (const auto& review = event.review) {
+      said.push_back({review->id, review->author, review->body, review->submitted_at});
+      said.insert(said.end(), review->remarks.begin(), review->remarks.end());
+    }
+    const auto best = std::ranges::max_element(
+        said, {}, [&](const Comment& comment) { return find_phrase(comment.body, phrase_).kind; });
+    return best == said.end() ? std::nullopt : std::optional(*best);
+  }
+
+  std::optional<std::string> phrase() const override { return phrase_; }
+
   std::string text() const override { return phrase_; }
 
  private:
   PhraseUse use_in(const ForgeEvent& event) const {
-    return event.comment ? find_phrase(event.comment->body, phrase_) : PhraseUse();
+    return find_phrase(request_in(event).value_or(Comment{}).body, phrase_);
   }
 
   std::string phrase_;

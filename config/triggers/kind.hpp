@@ -33,6 +33,19 @@ class EventFilter {
     return std::nullopt;
   }
 
+  // Returns the words with which people address Troupe in a comment, if the rule has any.
+  [[nodiscard]] virtual std::optional<std::string> phrase() const { return std::nullopt; }
+
+  // Returns the comment that has made the event match, which may be one remark of a review.
+  [[nodiscard]] virtual std::optional<Comment> request_in(const ForgeEvent& event) const {
+    return event.comment;
+  }
+
+  [[nodiscard]] virtual NeededLabels needed_labels() const { return {}; }
+
+  // Tells whether it matters who caused the event. It does not for the state of Troupe's own work.
+  [[nodiscard]] virtual bool checks_sender() const { return true; }
+
   // Describes the filter in a few words, for lists of rules.
   [[nodiscard]] virtual std::string text() const = 0;
 };
@@ -42,6 +55,11 @@ struct TriggerKind {
   EventType event;
   // Reads the kind's own keys of `on`. The forge is empty where the rule's `run` is wrong.
   std::shared_ptr<const EventFilter> (*read)(reading::Fields& on, std::optional<ForgeType> forge);
+
+  // A review is a comment too, and only the first rule that matches it fires.
+  [[nodiscard]] bool listens_to(const ForgeEvent& sent) const {
+    return sent.type == event || (event == EventType::comment && sent.review);
+  }
 };
 
 std::span<const TriggerKind> trigger_kinds();

@@ -22,6 +22,8 @@ class LabelFilter final : public EventFilter {
   // A payload may not tell the labels in full, nor which of them changed.
   bool may_match(const ForgeEvent& /*event*/) const override { return true; }
 
+  NeededLabels needed_labels() const override { return {labels_.any, labels_.all}; }
+
   std::string text() const override { return labels_.text(); }
 
  private:

@@ -1,6 +1,8 @@
 // A rule that fires on some actions on a pull request.
 
 #include <algorithm>
+#include <array>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -13,15 +15,21 @@ namespace {
 
 using namespace reading;
 
-std::vector<std::string> read_choices(const Value& list, const Names& valid) {
-  if (list.is(Node::Kind::list) && list.is_empty()) {
-    list.reject("is empty, so the rule could never fire; " + offer(valid));
-  }
-  std::vector<std::string> chosen;
-  for (const auto& item : list.items()) {
-    assign(chosen.emplace_back(), as_one_of(item.required(offer(valid)), valid));
-  }
-  return chosen;
+// GitHub's names for the actions work on every forge.
+constexpr auto common_actions = std::to_array<std::pair<SubjectChange, std::string_view>>({
+    {SubjectChange::opened, "opened"},
+    {SubjectChange::pushed, "synchronize"},
+    {SubjectChange::reopened, "reopened"},
+    {SubjectChange::relabelled, "labeled"},
+    {SubjectChange::made_ready, "ready_for_review"},
+    {SubjectChange::reviewed, "review_submitted"},
+});
+
+Names actions_on(ForgeType forge) {
+  const auto common = std::views::values(common_actions);
+  Names names(common.begin(), common.end());
+  std::ranges::copy(terms_of(forge).pull_actions, std::back_inserter(names));
+  return names;
 }
 
 class PullRequestFilter final : public EventFilter {
@@ -30,9 +38,9 @@ class PullRequestFilter final : public EventFilter {
   PullRequestFilter(Fields& on, std::optional<ForgeType> forge) {
     const auto actions = on["action"].required("list the actions that start a run");
     const auto states = on["reviewState"];
-    actions_ = forge ? read_choices(actions, terms_of(*forge).pull_actions) : as_names(actions);
+    actions_ = forge ? as_choices(actions, actions_on(*forge)) : as_names(actions);
     labels_ = LabelSet::read(on);
-    review_states_ = read_choices(states, {"approved", "changes_requested", "commented"});
+    review_states_ = as_choices(states, {"approved", "changes_requested", "commented"});
     if (states && std::ranges::count(actions_, "review_submitted") == 0) {
       states.reject("applies only to the action review_submitted; add that or remove this");
     }
@@ -42,12 +50,14 @@ class PullRequestFilter final : public EventFilter {
     if (auto objection = against_action(event)) {
       return objection;
     }
-    return event.change == PullChange::relabelled ? labels_.against_change(event)
-                                                  : labels_.against(event.labels);
+    return event.change == SubjectChange::relabelled ? labels_.against_change(event)
+                                                     : labels_.against(event.labels);
   }
 
   // A payload may not tell the labels in full, nor which of them changed.
   bool may_match(const ForgeEvent& event) const override { return !against_action(event); }
+
+  NeededLabels needed_labels() const override { return {labels_.any, labels_.all}; }
 
   std::string text() const override {
     auto words = fmt::to_string(fmt::join(actions_, ", "));
@@ -59,7 +69,11 @@ class PullRequestFilter final : public EventFilter {
 
  private:
   Objection against_action(const ForgeEvent& event) const {
-    if (std::ranges::count(actions_, event.action) == 0) {
+    const auto is_listed = [&](const auto& action) {
+      return action.first == event.change && std::ranges::count(actions_, action.second) > 0;
+    };
+    if (std::ranges::count(actions_, event.action) == 0 &&
+        std::ranges::none_of(common_actions, is_listed)) {
       return fmt::format("the action is {}, not {}", event.action, fmt::join(actions_, " or "));
     }
     if (event.review && !review_states_.empty() &&

@@ -96,8 +96,10 @@ Result<Outbox> read_files(const fs::path& folder) {
   Outbox outbox;
   Series requests("request-");
   Series events("event-");
+  Series actions("action-");
   for (auto name = next_name(listing); !name.empty(); name = next_name(listing)) {
-    if (!requests.take(name) && !events.take(name) && outbox.strays.size() < max_strays) {
+    if (!requests.take(name) && !events.take(name) && !actions.take(name) &&
+        outbox.strays.size() < max_strays) {
       outbox.strays.emplace_back(name);
     }
   }
@@ -109,8 +111,12 @@ Result<Outbox> read_files(const fs::path& folder) {
         outbox.requests = std::move(files);
         return events.read(folder, max_event_bytes);
       })
-      .map([&](OutboxFiles files) {
+      .and_then([&](OutboxFiles files) {
         outbox.events = std::move(files);
+        return actions.read(folder, max_action_bytes);
+      })
+      .map([&](OutboxFiles files) {
+        outbox.actions = std::move(files);
         return std::move(outbox);
       });
 }

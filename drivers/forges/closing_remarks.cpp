@@ -30,9 +30,11 @@ ForgeResult<std::vector<Comment>> candidates_newest_first(Api& api, const Subjec
   }
   auto reviews = api.reviews(pull);
   if (!reviews) {
-    return reviews;
+    return failure_of(reviews);
   }
-  std::ranges::move(*reviews, std::back_inserter(*comments));
+  for (const auto& review : *reviews) {
+    comments->push_back({review.id, review.author, review.body, review.submitted_at});
+  }
   std::erase_if(*comments, [](const Comment& comment) { return !may_be_a_remark(comment); });
   std::ranges::stable_sort(*comments, {},
                            [](const Comment& comment) { return parse_time(comment.created_at); });

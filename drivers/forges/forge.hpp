@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "config/config.hpp"
+#include "messages/failure.hpp"
 #include "messages/forge.hpp"
 
 // This is all that Troupe needs of a forge. Each forge's folder defines a Driver, as `driver`.
@@ -47,6 +48,50 @@ struct NewPullRequest {
   bool draft = false;
 };
 
+// A remark on lines that the pull request's diff shows. They are counted in the new file.
+struct NewRemark {
+  std::string path;
+  std::string old_path;  // This differs from `path` if the file was renamed.
+  int line = 0;
+  std::optional<int> old_line;  // Only a line that has not changed has this.
+  std::optional<int> start_line;
+  std::string body;
+};
+
+// Each text is Markdown, and its first line is a mark.
+struct NewReview {
+  std::string commit;
+  std::string base_commit;  // The diff is from this commit.
+  std::string summary;
+  std::vector<NewRemark> remarks;
+};
+
+enum class StatusState : std::uint8_t { pending, success, failure, error };
+
+constexpr auto names(StatusState /*tag*/) {
+  using enum StatusState;
+  return name_table<StatusState>(
+      {{pending, "pending"}, {success, "success"}, {failure, "failure"}, {error, "error"}});
+}
+
+struct CommitStatus {
+  std::string commit;
+  std::string name;
+  StatusState state = StatusState::pending;
+  std::string description;
+};
+
+// The description of each status of Troupe's begins so, and such a status never counts as CI.
+constexpr std::string_view status_prefix = "Troupe: ";
+
+struct ItemQuery {
+  SubjectKind kind = SubjectKind::issue;
+  bool is_open = true;  // Otherwise the query is for those that are closed or merged.
+  std::size_t limit = 0;
+};
+
+enum class Credentials : std::uint8_t { none, token };
+
 // Who can read a repository's code, from the fewest to the most.
 enum class Visibility : std::uint8_t { members, signed_in, everyone };
 
@@ -72,7 +117,7 @@ class Api {
   virtual ~Api() = default;
 
   // Adds what the payload lacks and the forge can tell: the head of a pull request that was
-  // commented on, who changed which label.
+  // commented on, who changed which label, the id of a review.
   virtual ForgeResult<ForgeEvent> complete(ForgeEvent event) = 0;
 
   // Tells whether the person may write to the repository.
@@ -103,11 +148,64 @@ class Api {
   // Tells whether the person may read the code of a repository that is not public.
   virtual ForgeResult<bool> may_read(const RepositoryRef& repository, const Person& person) = 0;
 
-  // Returns the newest 1,000 comments on an issue or a pull request, oldest first.
+  // Returns the newest 1,000 comments on an issue or a pull request, oldest first. Remarks on lines
+  // are among them, and no two have the same id.
   virtual ForgeResult<std::vector<Comment>> thread(const Subject& subject) = 0;
 
-  // Returns the bodies of a pull request's submitted reviews, on forges whose reviews have one.
-  virtual ForgeResult<std::vector<Comment>> reviews(const Subject& /*pull*/) { return {}; }
+  // Returns a pull request's submitted reviews without their remarks, on forges that have reviews.
+  virtual ForgeResult<std::vector<Review>> reviews(const Subject& /*pull*/) { return {}; }
+
+  // Neither of these two shows an issue that is confidential. The list has the latest updates
+  // first.
+  virtual ForgeResult<Item> item(const Subject& subject) = 0;
+  virtual ForgeResult<std::vector<Item>> items(const RepositoryRef& repository,
+                                               const ItemQuery& query) = 0;
+
+  // Returns what `#NUMBER` means as an issue in the repository's texts.
+  virtual Subject issue_in(const RepositoryRef& repository, std::int64_t number) const {
+    return {repository, SubjectKind::issue, number};
+  }
+
+  // A body is Markdown, and its first line is a mark, which `item` and `items` give back.
+  virtual ForgeResult<Item> open_issue(const RepositoryRef& repository, const std::string& title,
+                                       const std::string& body) = 0;
+  virtual ForgeResult<Done> edit_item(const Subject& subject, const std::string& title,
+                                      const std::string& body) = 0;
+
+  // Adding a label that is there, or removing one that is not, is no error.
+  virtual ForgeResult<Done> change_labels(const Subject& subject,
+                                          const std::vector<std::string>& add,
+                                          const std::vector<std::string>& remove) = 0;
+
+  // Posts a review that neither approves nor rejects. Where that takes several calls, the summary
+  // comes last, and `thread` or `reviews` then shows it. After a failure the call is repeated
+  // without the remarks that `thread` shows.
+  virtual ForgeResult<Done> submit_review(const Subject& pull, const NewReview& review) = 0;
+
+  // These two take a comment of `thread` that has a place. `resolve` returns false if the forge
+  // cannot do that.
+  virtual ForgeResult<Done> reply(const Subject& pull, const Comment& remark,
+                                  const std::string& text) = 0;
+  virtual ForgeResult<bool> resolve(const Subject& pull, const Comment& remark) = 0;
+
+  // Setting the same status again is no error.
+  virtual ForgeResult<Done> set_status(const Subject& pull, const CommitStatus& status) = 0;
+
+  // Returns the latest result of each CI job and commit status. One that was cancelled or skipped,
+  // or that is allowed to fail, counts as passed.
+  virtual ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef& repository,
+                                                   const std::string& commit) = 0;
+  virtual ForgeResult<std::string> check_log(const RepositoryRef& repository,
+                                             const CiCheck& check) = 0;
+
+  // Returns who has pushed the pull request's present head, if the forge tells.
+  virtual ForgeResult<std::optional<Person>> pusher_of(const Item& pull) = 0;
+
+  // Tells whether an address in a text is that of a file which was attached on this forge. Nothing
+  // else is ever downloaded, and the token goes to no other host.
+  virtual bool is_attachment(const std::string& address) const = 0;
+  virtual ForgeResult<std::string> download(const Subject& subject, const std::string& address,
+                                            Credentials credentials) = 0;
 
   // These two return the comment's id. The text is Markdown, and its first line is Troupe's mark,
   // which `thread` and events give back unchanged.
@@ -146,6 +244,8 @@ struct Driver {
   std::size_t max_pull_body_bytes;
   // Whether closing words take effect even inside code in a pull request's body.
   bool closes_from_code = false;
+  // Whether a suggestion's fence must say how many lines it replaces, as in `suggestion:-2+0`.
+  bool counts_suggested_lines = false;
 };
 
 const Driver& driver_of(ForgeType kind);

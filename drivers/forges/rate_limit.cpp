@@ -54,8 +54,76 @@ class RateLimitedApi final : public Api {
     return unless_limited([&] { return api_->thread(subject); });
   }
 
-  ForgeResult<std::vector<Comment>> reviews(const Subject& subject) override {
-    return unless_limited([&] { return api_->reviews(subject); });
+  ForgeResult<std::vector<Review>> reviews(const Subject& pull) override {
+    return unless_limited([&] { return api_->reviews(pull); });
+  }
+
+  ForgeResult<Item> item(const Subject& subject) override {
+    return unless_limited([&] { return api_->item(subject); });
+  }
+
+  ForgeResult<std::vector<Item>> items(const RepositoryRef& repository,
+                                       const ItemQuery& query) override {
+    return unless_limited([&] { return api_->items(repository, query); });
+  }
+
+  ForgeResult<Item> open_issue(const RepositoryRef& repository, const std::string& title,
+                               const std::string& body) override {
+    return unless_limited([&] { return api_->open_issue(repository, title, body); });
+  }
+
+  ForgeResult<Done> edit_item(const Subject& subject, const std::string& title,
+                              const std::string& body) override {
+    return unless_limited([&] { return api_->edit_item(subject, title, body); });
+  }
+
+  ForgeResult<Done> change_labels(const Subject& subject, const std::vector<std::string>& add,
+                                  const std::vector<std::string>& remove) override {
+    return unless_limited([&] { return api_->change_labels(subject, add, remove); });
+  }
+
+  ForgeResult<Done> submit_review(const Subject& pull, const NewReview& review) override {
+    return unless_limited([&] { return api_->submit_review(pull, review); });
+  }
+
+  ForgeResult<Done> reply(const Subject& pull, const Comment& remark,
+                          const std::string& text) override {
+    return unless_limited([&] { return api_->reply(pull, remark, text); });
+  }
+
+  ForgeResult<bool> resolve(const Subject& pull, const Comment& remark) override {
+    return unless_limited([&] { return api_->resolve(pull, remark); });
+  }
+
+  ForgeResult<Done> set_status(const Subject& pull, const CommitStatus& status) override {
+    return unless_limited([&] { return api_->set_status(pull, status); });
+  }
+
+  ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef& repository,
+                                           const std::string& commit) override {
+    return unless_limited([&] { return api_->checks(repository, commit); });
+  }
+
+  ForgeResult<std::string> check_log(const RepositoryRef& repository,
+                                     const CiCheck& check) override {
+    return unless_limited([&] { return api_->check_log(repository, check); });
+  }
+
+  ForgeResult<std::optional<Person>> pusher_of(const Item& pull) override {
+    return unless_limited([&] { return api_->pusher_of(pull); });
+  }
+
+  ForgeResult<std::string> download(const Subject& subject, const std::string& address,
+                                    Credentials credentials) override {
+    return unless_limited([&] { return api_->download(subject, address, credentials); });
+  }
+
+  Subject issue_in(const RepositoryRef& repository, std::int64_t number) const override {
+    return api_->issue_in(repository, number);
+  }
+
+  bool is_attachment(const std::string& address) const override {
+    return api_->is_attachment(address);
   }
 
   ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {

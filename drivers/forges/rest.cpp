@@ -79,6 +79,14 @@ std::string cut_to(std::string text, std::size_t bytes) {
   return text;
 }
 
+std::vector<Comment> merged_by_time(std::vector<Comment> comments, std::vector<Comment> more) {
+  std::ranges::move(more, std::back_inserter(comments));
+  std::ranges::stable_sort(comments, {},
+                           [](const Comment& one) { return parse_time(one.created_at); });
+  Rest::keep_last(comments);
+  return comments;
+}
+
 ForgeResult<std::string> read_token(const SecretRef& token) {
   // A command often asks a service for the token, which may be down for a moment.
   const auto kind = token.source == SecretRef::Source::command ? Kind::transient : Kind::denied;
@@ -131,6 +139,36 @@ ForgeResult<http::WebResponse> Rest::send(const Call& call) const {
     return ForgeError{failure.fault == Fault::unavailable ? Kind::transient : lasting,
                       fmt::format("{} failed at {}: {}", name_of(call), place, failure.message)};
   });
+}
+
+ForgeResult<Done> Rest::tell(const Call& call) const {
+  return send(call).and_then([&](const http::WebResponse& answer) -> ForgeResult<Done> {
+    return answer.status / 100 == 2 ? ForgeResult<Done>() : tl::unexpected(error_of(call, answer));
+  });
+}
+
+ForgeResult<std::string> Rest::download(const std::string& path, Credentials credentials) const {
+  constexpr int max_redirects = 3;
+  const Call call{.path = path};
+  Rest first{root, credentials == Credentials::token ? headers : Headers(), secret};
+  first.headers["Accept"] = "*/*";
+  auto answer = first.send(call);
+  for (int hop = 0; hop < max_redirects && answer && answer->status / 100 == 3; ++hop) {
+    const auto location = header_of(answer->headers, "location");
+    if (!location.starts_with("https://") &&
+        !(location.starts_with("http://") && root.starts_with("http://"))) {
+      break;
+    }
+    // The address may hold a signature, so no message repeats it.
+    answer = http::fetch({.url = location}).map_error([&](const Failure& failure) {
+      return ForgeError{Kind::refused,
+                        name_of(call) + " led to a place that failed: " + failure.message};
+    });
+  }
+  if (answer && answer->status / 100 != 2) {
+    return tl::unexpected(error_of(call, *answer));
+  }
+  return std::move(answer).map([](http::WebResponse&& whole) { return std::move(whole.body); });
 }
 
 ForgeError Rest::error_of(const Call& call, const http::WebResponse& answer) const {

@@ -23,6 +23,9 @@ using http::url_encoded;
 // Cuts UTF-8 text to at most that many bytes, on a character boundary.
 std::string cut_to(std::string text, std::size_t bytes);
 
+// Returns the newest 1,000 of both lists, oldest first.
+std::vector<Comment> merged_by_time(std::vector<Comment> comments, std::vector<Comment> more);
+
 // A token that cannot be read is `denied`, or `transient` if its command failed.
 ForgeResult<std::string> read_token(const SecretRef& token);
 
@@ -77,6 +80,29 @@ struct Rest {
     };
     return each_page(std::move(path), collect).map([&] { return std::move(items); });
   }
+
+  // Returns what `read` makes of a list's first items. It leaves out those for which that is
+  // nothing.
+  template <class Item, class Read>
+  ForgeResult<std::vector<Item>> first_of(std::string path, std::size_t limit, Read read) const {
+    std::vector<Item> items;
+    const auto collect = [&](const Field& page) {
+      const auto entries = page.items();
+      for (const auto& entry : entries) {
+        if (std::optional<Item> item = read(entry); item && items.size() < limit) {
+          items.push_back(std::move(*item));
+        }
+      }
+      return !entries.empty() && items.size() < limit;
+    };
+    return each_page(std::move(path), collect).map([&] { return std::move(items); });
+  }
+
+  // Sends a call whose answer matters only for its status.
+  ForgeResult<Done> tell(const Call& call) const;
+
+  // Returns the bytes at a path. A forge may redirect to its storage, which gets no header.
+  ForgeResult<std::string> download(const std::string& path, Credentials credentials) const;
 
   // `send` and `take` are the two halves of `ask`, for a caller that treats some status specially.
   ForgeResult<http::WebResponse> send(const Call& call) const;

@@ -119,4 +119,21 @@ ForgeResult<Pushed> push(const Mirror& mirror, const std::filesystem::path& chec
                          const std::string& commit, const std::string& branch,
                          IfBranchExists if_exists = IfBranchExists::add_to_it);
 
+struct PullDiff {
+  std::string base_commit;  // The diff is from this merge base.
+  std::string text;
+};
+
+// Returns the diff that a forge shows for a pull request from `commit` into the commit `target`. By
+// default that is the tip which the checkout's base branch had.
+ForgeResult<PullDiff> pull_diff(const std::filesystem::path& program,
+                                const std::filesystem::path& checkout, const std::string& commit,
+                                const std::optional<std::string>& target = std::nullopt);
+
+// Returns the files in which the pull request conflicts with its base branch as that is now.
+ForgeResult<std::vector<std::string>> find_conflicts(const Mirror& mirror, const PullHead& head);
+
+// Returns the default branch and its commit.
+ForgeResult<PullHead> default_head(const Mirror& mirror);
+
 }  // namespace troupe::repositories

@@ -16,6 +16,8 @@ struct CheckoutFolder {
   [[nodiscard]] std::filesystem::path work() const { return root / "work"; }
   [[nodiscard]] std::filesystem::path event() const { return root / "event.json"; }
   [[nodiscard]] std::filesystem::path facts() const { return root / "facts.json"; }
+  // Jobs can read this folder, which has a diff, images, logs and lists from the forge.
+  [[nodiscard]] std::filesystem::path forge_files() const { return root / "forge"; }
   // The sandbox's copy of the work tree is kept here while no job has it.
   [[nodiscard]] std::filesystem::path copy() const { return root / "copy"; }
   // The baseline records the work tree before a job without a sandbox began in it.

@@ -4,6 +4,7 @@
 
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/history.hpp"
+#include "drivers/store/publications.hpp"
 #include "drivers/store/queries.hpp"
 #include "drivers/store/reads.hpp"
 #include "drivers/store/runs.hpp"
@@ -101,6 +102,7 @@ Result<ParentRun> perform(Transaction& tx, const LoadParent& request) {
     return fail(Fault::internal, "the family's stored record cannot be read");
   }
   parent.declared = std::move(*declarations);
+  parent.actions = load_actions(tx, parent.lineage.root);
   if (parent.loop && parent.loop->awaited) {
     parent.awaited = load_run(tx, *parent.loop->awaited);
   }

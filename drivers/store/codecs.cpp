@@ -16,16 +16,26 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReviewRequest, diff, gate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RepositoryRef, full_name, locator)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Subject, repository, kind, number, in_project)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Person, id, login, is_bot)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comment, id, author, body, created_at)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Review, id, state, body)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RemarkPlace, path, line, start_line, hunk, thread,
+                                                review, is_resolved, is_on_old_side)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Comment, id, author, body, created_at, place,
+                                                attachments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Review, id, state, body, author, submitted_at,
+                                                remarks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CiCheck, name, state, description, url, log_id)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ActionLimits, labels, issues)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NeededLabels, any, all)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PullHead, branch, commit, fetch_ref, from_fork, base_branch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ForgeEvent, type, event, action, subject, title,
                                                 body, url, actor, labels, labels_before, head,
-                                                change, comment, review, identity)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FiredEvent, delivery, event)
+                                                change, comment, review, identity, is_closed,
+                                                is_draft, assignees, is_own_pull, failed_checks,
+                                                conflicts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FiredEvent, delivery, event, is_request)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HostedRepository, forge, repository, branch,
-                                                publish, while_open)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSubject, subject, title, rule, resume)
+                                                publish, while_open, actions, context)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunSubject, subject, title, rule, resume,
+                                                was_closed, for_stranger, labels, status, commit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RuleResult, trigger, matches, why)
 
 }  // namespace troupe
@@ -69,7 +79,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     RunSpec, flow, task, command, folder, driver, executable, model, timeout, silence, attempts,
     retry_delay, retry_lost, env, skills_dir, extensions, packages, args, mcp, max_turns,
     max_tokens, max_cost_usd, network, mounts, image, allow_changes, reveal, loop, node,
-    provider_wait, limits, review, hosted, about, when, setup, check, checks)
+    provider_wait, limits, review, hosted, about, when, setup, check, checks, payload)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, hidden,
                                                 branch, other_branches, pull_request, draft,
@@ -89,9 +99,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RepairRound, outcomes, repair)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LoopRecord, state, message, plan, unmatched,
                                                 outcomes, rounds, awaited, checks)
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ActionFile, name, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LabelEdit, subject, add, remove)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ActionProgress, done, labels, blocking, results,
+                                                refusals, is_over)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ShownProgress, comment_digest, pending_commit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shipment, changes, commit, other_commits,
                                                 issue_branch, patch, pull_number, updates_pull,
-                                                is_stacked)
+                                                is_stacked, pushed, actions)
 
 template <class T>
 std::string encode(const T& value) {
@@ -124,6 +139,9 @@ template std::string encode(const LoopRecord&);
 template std::string encode(const SetupRecord&);
 template std::string encode(const FiredEvent&);
 template std::string encode(const Shipment&);
+template std::string encode(const ForgeEvent&);
+template std::string encode(const ShownProgress&);
+template std::string encode(const std::vector<ActionFile>&);
 template std::string encode(const std::vector<Comment>&);
 template std::string encode(const std::vector<RuleResult>&);
 template std::string encode(const std::vector<ChainRefusal>&);
@@ -135,6 +153,9 @@ template std::optional<LoopRecord> decode(std::string_view);
 template std::optional<SetupRecord> decode(std::string_view);
 template std::optional<FiredEvent> decode(std::string_view);
 template std::optional<Shipment> decode(std::string_view);
+template std::optional<ForgeEvent> decode(std::string_view);
+template std::optional<ShownProgress> decode(std::string_view);
+template std::optional<std::vector<ActionFile>> decode(std::string_view);
 template std::optional<std::vector<Comment>> decode(std::string_view);
 template std::optional<std::vector<RuleResult>> decode(std::string_view);
 template std::optional<std::vector<ChainRefusal>> decode(std::string_view);

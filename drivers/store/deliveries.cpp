@@ -24,6 +24,15 @@ void save_new_delivery(Transaction& tx, const StoreDelivery& received) {
       "VALUES ($1, $2, $3, $4, $4, $5) RETURNING seq",
       received.id, received.forge, received.event, tx.now, tx.node);
   tx.db.run("INSERT INTO payloads VALUES ($1, $2)", seq, received.payload);
+  tx.journal(
+      {.kind = EventKind::delivery_stored,
+       .message = fmt::format("{} {} {}", received.forge.text, received.event, received.id)});
+}
+
+void save_found_event(Transaction& tx, const ForgeName& forge, const ForgeEvent& event) {
+  const StoreDelivery found{forge, RunId::generate().text,
+                            std::string(found_prefix).append(name_of(event.type)), encode(event)};
+  save_new_delivery(tx, found);
 }
 
 std::optional<PendingDelivery> first_pending_delivery(Transaction& tx, const ForgeName& forge) {

@@ -30,4 +30,7 @@ void save_postponement(Transaction& tx, const PostponeDelivery& postponement);
 // Saves the decision, and deletes the payload.
 void save_decision(Transaction& tx, const Delivery& decided);
 
+// Stores an event that no webhook has brought as a pending delivery.
+void save_found_event(Transaction& tx, const ForgeName& forge, const ForgeEvent& event);
+
 }  // namespace troupe

@@ -15,6 +15,7 @@ struct NewPublication {
   std::string subject_key;
   Instant admitted_at;     // The subject's hourly limit counts the run at this time.
   bool resumable = false;  // A later run on the subject may go on with this run's conversation.
+  std::optional<std::string> thread_key;
 };
 
 // Saves a publication that belongs to this node. It is not due until it is announced.
@@ -26,6 +27,9 @@ void announce(Transaction& tx, const RunId& root);
 
 std::optional<StoredPublication> load_publication(Transaction& tx, const RunId& root);
 void save_publication(Transaction& tx, const StoredPublication& publication);
+
+std::vector<ActionFile> load_actions(Transaction& tx, const RunId& root);
+void add_actions(Transaction& tx, const RunId& root, const std::vector<ActionFile>& more);
 
 struct QueuedPublication {
   RunId root;

@@ -13,14 +13,14 @@ std::vector<OwnPull> pulls_where(Transaction& tx, const std::string& condition,
   std::vector<OwnPull> pulls;
   for (const auto& row :
        tx.db.run("SELECT url, forge, repository, locator, number, branch, root_id, rule, fate, "
-                 "changed_at, check_at, remarks FROM pull_requests WHERE " +
+                 "changed_at, check_at, remarks, conflict_commit FROM pull_requests WHERE " +
                      condition,
                  args...)) {
     auto& pull = pulls.emplace_back();
     std::string remarks;
     row.read(pull.url, pull.forge, pull.repository.full_name, pull.repository.locator, pull.number,
              pull.branch, pull.opened_by, pull.rule, pull.fate, pull.changed_at, pull.check_at,
-             remarks);
+             remarks, pull.conflict_commit);
     pull.remarks = decode<std::vector<Comment>>(remarks).value_or(std::vector<Comment>());
   }
   return pulls;
@@ -37,17 +37,20 @@ void save_new_pull(Transaction& tx, const OwnPull& pull,
   tx.db.run("DELETE FROM pull_requests WHERE url = $1", pull.url);
   tx.db.run(
       "INSERT INTO pull_requests (url, forge, repository, locator, number, branch, root_id, rule, "
-      "rule_key, fate, opened_at, changed_at, check_at) "
-      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, $12)",
+      "rule_key, fate, opened_at, changed_at, check_at, thread_key) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, $12, "
+      "(SELECT thread_key FROM publications WHERE root_id = $7))",
       pull.url, pull.forge, pull.repository.full_name, pull.repository.locator, pull.number,
       pull.branch, pull.opened_by, pull.rule, rule_key, pull.fate, pull.changed_at, pull.check_at);
 }
 
 void save_pull(Transaction& tx, const OwnPull& pull) {
   tx.db.run(
-      "UPDATE pull_requests SET fate = $2, changed_at = $3, check_at = $4, remarks = $5 "
+      "UPDATE pull_requests SET fate = $2, changed_at = $3, check_at = $4, remarks = $5, "
+      "conflict_commit = $6 "
       "WHERE url = $1",
-      pull.url, pull.fate, pull.changed_at, pull.check_at, encode(pull.remarks));
+      pull.url, pull.fate, pull.changed_at, pull.check_at, encode(pull.remarks),
+      pull.conflict_commit);
 }
 
 std::optional<OwnPull> load_pull(Transaction& tx, const std::string& url) {
@@ -57,6 +60,13 @@ std::optional<OwnPull> load_pull(Transaction& tx, const std::string& url) {
 std::optional<OwnPull> first_pull_to_check(Transaction& tx, const ForgeName& forge) {
   return first_pull_of(
       pulls_where(tx, "forge = $1 AND check_at IS NOT NULL ORDER BY check_at LIMIT 1", forge));
+}
+
+std::vector<OwnPull> open_pulls_in(Transaction& tx, const ForgeName& forge,
+                                   const std::string& repository) {
+  return pulls_where(
+      tx, "forge = $1 AND check_at IS NOT NULL AND fate = $2 AND LOWER(repository) = LOWER($3)",
+      forge, PullFate::open, repository);
 }
 
 std::optional<OwnPull> oldest_open_pull(Transaction& tx, const std::string& rule_key) {

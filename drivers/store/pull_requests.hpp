@@ -20,6 +20,9 @@ std::optional<OwnPull> load_pull(Transaction& tx, const std::string& url);
 // Returns the pull request whose check is due first, which may be in the future.
 std::optional<OwnPull> first_pull_to_check(Transaction& tx, const ForgeName& forge);
 
+std::vector<OwnPull> open_pulls_in(Transaction& tx, const ForgeName& forge,
+                                   const std::string& repository);
+
 std::optional<OwnPull> oldest_open_pull(Transaction& tx, const std::string& rule_key);
 
 // Returns the fates of the latest pull requests that were opened after that time, newest first.

@@ -92,6 +92,9 @@ void delete_ledger(Transaction& tx, Instant before) {
   tx.db.run("DELETE FROM pull_requests WHERE changed_at < $1 AND check_at IS NULL", before);
   tx.db.run("DELETE FROM rule_runs WHERE ended_at < $1", before);
   tx.db.run("DELETE FROM rule_standings WHERE at < $1 AND pause_cause IS NULL", before);
+  tx.db.run("DELETE FROM rounds WHERE at < $1", before);
+  tx.db.run("DELETE FROM own_labels WHERE at < $1", before);
+  tx.db.run("DELETE FROM stranger_runs WHERE at < $1", before);
   tx.db.run("DELETE FROM starts WHERE at < $1", before);
   tx.db.run("DELETE FROM spending WHERE at < $1", before);
 }

@@ -61,6 +61,14 @@ void save_spec(Transaction& tx, const RunId& run, const RunSpec& spec) {
   tx.db.run("UPDATE run_specs SET spec = $2 WHERE run_id = $1", run, encode(spec));
 }
 
+int count_roots_after(Transaction& tx, const std::string& trigger, Instant start, int limit) {
+  return sole_value<int>(
+      tx,
+      "SELECT COUNT(*) FROM (SELECT created_at FROM runs WHERE trigger_id = $1 "
+      "AND parent_id IS NULL ORDER BY seq DESC LIMIT $3) AS latest WHERE created_at > $2",
+      trigger, start, limit);
+}
+
 void save_changes(Transaction& tx, const RunId& run, const std::optional<Changes>& changes) {
   tx.db.run("UPDATE runs SET changes = $2 WHERE id = $1", run,
             changes ? std::optional(encode(*changes)) : std::nullopt);

@@ -28,4 +28,7 @@ void save_refusals(Transaction& tx, const RunId& run, const std::vector<ChainRef
 // The number of runs in each state is stored, so that counting them reads no run.
 void adjust_run_count(Transaction& tx, RunState state, int change);
 
+// Counts the rule's roots that were made after that time, up to the limit.
+int count_roots_after(Transaction& tx, const std::string& trigger, Instant start, int limit);
+
 }  // namespace troupe

@@ -370,6 +370,50 @@ constexpr const char* third_schema = R"(
 ALTER TABLE runs ADD COLUMN setup TEXT;
 )";
 
+// A thread key names the issue or pull request for which Troupe's own pull request was made.
+constexpr const char* fourth_schema = R"(
+ALTER TABLE publications ADD COLUMN thread_key TEXT;    -- NULL without a subject
+ALTER TABLE publications ADD COLUMN actions TEXT;
+ALTER TABLE publications ADD COLUMN has_acted INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE publications ADD COLUMN shown TEXT;
+UPDATE publications SET thread_key = subject_key
+  WHERE root_id IN (SELECT id FROM runs WHERE subject_number IS NOT NULL);
+CREATE INDEX publications_by_thread ON publications (thread_key) WHERE thread_key IS NOT NULL;
+
+ALTER TABLE own_commits ADD COLUMN thread_key TEXT;
+CREATE INDEX commits_by_thread ON own_commits (thread_key, at) WHERE thread_key IS NOT NULL;
+
+ALTER TABLE pull_requests ADD COLUMN thread_key TEXT;
+ALTER TABLE pull_requests ADD COLUMN conflict_commit TEXT NOT NULL DEFAULT '';
+CREATE INDEX pulls_by_number ON pull_requests (forge, number);
+
+CREATE TABLE rounds (
+  thread_key TEXT PRIMARY KEY,
+  total      INTEGER NOT NULL,
+  last_run   TEXT NOT NULL,
+  at         BIGINT NOT NULL
+);
+
+CREATE TABLE own_labels (
+  subject_key TEXT NOT NULL,                    -- in lower case, as is the label
+  label       TEXT NOT NULL,
+  is_added    INTEGER NOT NULL,
+  identity    TEXT,                             -- of the event that showed the change
+  at          BIGINT NOT NULL,
+  PRIMARY KEY (subject_key, label, is_added)
+);
+
+CREATE TABLE stranger_runs (
+  root_id TEXT PRIMARY KEY,
+  person  TEXT NOT NULL,
+  starts  INTEGER NOT NULL,
+  cap_usd DOUBLE PRECISION NOT NULL,
+  at      BIGINT NOT NULL
+);
+CREATE INDEX stranger_runs_by_time ON stranger_runs (at);
+ALTER TABLE spending ADD COLUMN root_id TEXT;
+)";
+
 struct Migration {
   const char* statements;
   void (*convert_rows)(Database&) = nullptr;
@@ -378,7 +422,7 @@ struct Migration {
 // Entry N takes version N to N + 1. An entry that has been released never changes.
 constexpr std::array migrations{Migration{first_schema},
                                 Migration{second_schema, convert_from_version_1},
-                                Migration{third_schema}};
+                                Migration{third_schema}, Migration{fourth_schema}};
 constexpr int current_version = migrations.size();
 
 int known_version(Database& db) {

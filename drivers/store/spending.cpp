@@ -36,7 +36,8 @@ void save_usage(Transaction& tx, const RunId& run, const Usage& usage, Instant a
   tx.db.run(
       "INSERT INTO spending SELECT $2, id, trigger_id, "
       "CASE WHEN source = 'loop' THEN 'loop:' || COALESCE(prompt, role) ELSE flow END, "
-      "model, COALESCE(repository, folder), $3, $4, $5, $6, $7, $8, $9 FROM runs WHERE id = $1",
+      "model, COALESCE(repository, folder), $3, $4, $5, $6, $7, $8, $9, root_id FROM runs WHERE id "
+      "= $1",
       run, at, usage.turns, usage.input_tokens, usage.output_tokens, usage.cache_read_tokens,
       usage.cache_write_tokens, usage.cost_usd, usage.estimated);
 }
@@ -61,6 +62,35 @@ BudgetCharge charged_since(Transaction& tx, Instant start) {
       "(SELECT COALESCE(SUM(kept_usd), 0.0) FROM attempts "
       "WHERE loss_state IS NOT NULL AND ended_at >= $1)",
       start);
+  return charged;
+}
+
+void save_stranger_run(Transaction& tx, const NewRun& run, const std::string& person) {
+  tx.db.run("INSERT INTO stranger_runs VALUES ($1, $2, $3, $4, $5)", run.id, person,
+            run.charge.starts, run.charge.usd, tx.now);
+}
+
+int count_stranger_runs(Transaction& tx, Instant start, const std::optional<std::string>& person) {
+  return sole_value<int>(
+      tx, "SELECT COUNT(*) FROM stranger_runs WHERE at > $1 AND person = COALESCE($2, person)",
+      start, person);
+}
+
+BudgetCharge charged_to_strangers(Transaction& tx, Instant start) {
+  BudgetCharge charged;
+  tx.db
+      .run(R"(
+WITH unended AS (SELECT stranger_runs.* FROM stranger_runs JOIN runs ON id = stranger_runs.root_id
+                 WHERE ended_at IS NULL OR reserved_usd > 0)
+SELECT (SELECT COUNT(*) FROM stranger_runs WHERE starts > 0
+        AND (at >= $1 OR root_id IN (SELECT root_id FROM unended)
+             OR root_id IN (SELECT run_id FROM starts WHERE starts.at >= $1))),
+       (SELECT COALESCE(SUM(cap_usd), 0.0) FROM unended) +
+       (SELECT COALESCE(SUM(cost_usd), 0.0) FROM spending WHERE at >= $1
+        AND root_id IN (SELECT root_id FROM stranger_runs EXCEPT SELECT root_id FROM unended)))",
+           start)
+      .at(0)
+      .read(charged.starts, charged.usd);
   return charged;
 }
 

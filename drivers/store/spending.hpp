@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "drivers/store/transaction.hpp"
 
 // The ledger of starts, dispatches and model use. It outlives the runs that it counts.
@@ -23,5 +26,13 @@ void save_dispatch(Transaction& tx, Instant forget_until);
 
 // Deletes one of the dispatches that were made at this time.
 void delete_dispatch(Transaction& tx, Instant at);
+
+void save_stranger_run(Transaction& tx, const NewRun& run, const std::string& person);
+
+// Counts the runs that one stranger has started after that time, or that all of them have.
+int count_stranger_runs(Transaction& tx, Instant start, const std::optional<std::string>& person);
+
+// A stranger's family counts with its whole cap until it has ended.
+BudgetCharge charged_to_strangers(Transaction& tx, Instant start);
 
 }  // namespace troupe

@@ -2,7 +2,6 @@
 
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/queries.hpp"
-#include "drivers/store/reads.hpp"
 
 namespace troupe {
 
@@ -14,18 +13,22 @@ std::optional<RunId> run_fired_by(Transaction& tx, const std::string& event_iden
 void save_fired_event(Transaction& tx, const RunId& run, std::int64_t delivery_seq,
                       const std::string& event_identity, const FiredEvent& fired) {
   tx.db.run("INSERT INTO run_events VALUES ($1, $2, $3)", run, delivery_seq, encode(fired));
+  save_event_identity(tx, event_identity, run);
+}
+
+void save_event_identity(Transaction& tx, const std::string& event_identity, const RunId& run) {
   tx.db.run("INSERT INTO fired_events VALUES ($1, $2, $3)", event_identity, run, tx.now);
 }
 
 std::vector<SubjectRun> load_subject_runs(Transaction& tx, const std::string& subject_key) {
   std::vector<SubjectRun> open;
   for (const auto& row :
-       tx.db.run("SELECT id, state, attempts > earlier_attempts, repository, flow, command "
+       tx.db.run("SELECT id, state, attempts > earlier_attempts "
                  "FROM publications CROSS JOIN runs WHERE subject_key = $1 "
                  "AND id = publications.root_id AND ended_at IS NULL ORDER BY seq",
                  subject_key)) {
     auto& run = open.emplace_back();
-    row.read(run.id, run.state, run.has_begun, run.repository, run.flow, run.command);
+    row.read(run.id, run.state, run.has_begun);
   }
   return open;
 }
@@ -62,17 +65,11 @@ void save_subject_branch(Transaction& tx, const RunId& root, const std::string& 
       root, branch, tx.now);
 }
 
-void save_own_commit(Transaction& tx, const std::string& commit) {
-  tx.db.run("INSERT INTO own_commits VALUES ($1, $2) ON CONFLICT (id) DO NOTHING", commit, tx.now);
-}
-
-Result<SubjectHistory> perform(Transaction& tx, const LoadSubjectHistory& request) {
-  const auto labels = first_value<std::string>(
-      tx, "SELECT COALESCE(labels, '') FROM subjects WHERE subject_key = $1", request.subject_key);
-  return SubjectHistory{
-      .own_commit = any_row(tx, "SELECT 1 FROM own_commits WHERE id = $1", request.commit),
-      .labels = decode<std::vector<std::string>>(labels.value_or(""))
-                    .value_or(std::vector<std::string>())};
+void save_own_commit(Transaction& tx, const std::string& commit, const RunId& root) {
+  tx.db.run(
+      "INSERT INTO own_commits VALUES ($1, $2, (SELECT thread_key FROM publications "
+      "WHERE root_id = $3)) ON CONFLICT (id) DO NOTHING",
+      commit, tx.now, root);
 }
 
 Result<ForgeContext> load_forge_context(Transaction& tx, const RunId& root) {
@@ -97,6 +94,11 @@ Result<ForgeContext> load_forge_context(Transaction& tx, const RunId& root) {
            key, root, RunState::completed))) {
     context.resumes = std::move(earlier);
   }
+  context.own_commits = all_values<std::string>(
+      tx,
+      "SELECT id FROM own_commits WHERE thread_key = "
+      "(SELECT thread_key FROM publications WHERE root_id = $1) ORDER BY at DESC LIMIT 20",
+      root);
   return context;
 }
 

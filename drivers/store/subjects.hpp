@@ -33,7 +33,10 @@ void save_labels(Transaction& tx, const std::string& subject_key,
 void save_subject_branch(Transaction& tx, const RunId& root, const std::string& branch);
 
 // Remembers a commit of Troupe's, so that the webhook for its push starts no run.
-void save_own_commit(Transaction& tx, const std::string& commit);
+void save_own_commit(Transaction& tx, const std::string& commit, const RunId& root);
+
+// Remembers that an event has stopped this run, so that it stops no later one if it comes again.
+void save_event_identity(Transaction& tx, const std::string& event_identity, const RunId& run);
 
 Result<ForgeContext> load_forge_context(Transaction& tx, const RunId& root);
 

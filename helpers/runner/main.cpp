@@ -1,5 +1,6 @@
 // troupe-runner ORDERS WORKER ARGUMENT...
 // troupe-runner --mcp FILE
+// troupe-runner --check-action RIGHTS [FILE...]
 
 #include <algorithm>
 #include <csignal>
@@ -10,11 +11,13 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "drivers/actions/action_file.hpp"
 #include "drivers/agents/protocols.hpp"
 #include "drivers/keeper/keeper_protocol.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/posix/process_tree.hpp"
+#include "helpers/runner/action_check.hpp"
 #include "helpers/runner/agent_runner.hpp"
 #include "helpers/runner/container_start.hpp"
 #include "helpers/runner/gateway_port.hpp"
@@ -143,6 +146,9 @@ int run(const std::vector<std::string>& args) {
   if (args.size() == 2 && args.front() == mcp_launch_option) {
     write_all(STDERR_FILENO, become_mcp_server(args.back()) + '\n');
     return 127;
+  }
+  if (args.size() >= 2 && args.front() == check_action_option) {
+    return check_action_files(args[1], std::span(args).subspan(2));
   }
   const auto orders = args.size() < 2 ? std::nullopt : decode_orders(args.front());
   if (!orders) {

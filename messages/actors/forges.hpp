@@ -28,13 +28,13 @@ struct MatchEvent {
 // The forge has told what an event's payload left out.
 struct EventCompleted {
   std::uint64_t match = 0;
-  ForgeResult<ForgeEvent> event;
+  ForgeResult<tl::expected<ForgeEvent, Ignored>> event;
 };
 
-// The forge has told whether an event's author may start a run.
-struct AuthorChecked {
+// The forge has told all that the decision on an event rests on.
+struct EventDecided {
   std::uint64_t match = 0;
-  ForgeResult<bool> allowed;
+  ForgeResult<DecideDelivery> decision;
 };
 
 // Work on a match has thrown an exception.
@@ -45,7 +45,16 @@ struct MatchCrashed {
 
 using ForgeTriggerActor =
     Inspectable::extend<Answers<MatchEvent>, caf::reacts_to<EventCompleted>,
-                        caf::reacts_to<AuthorChecked>, caf::reacts_to<MatchCrashed>>;
+                        caf::reacts_to<EventDecided>, caf::reacts_to<MatchCrashed>>;
+
+// A webhook rule's address has been posted to, with the right token.
+struct WebhookPosted {
+  using Reply = std::vector<Submitted>;  // This is empty if the rule is at its hourly limit.
+  std::string rule;
+  std::string body;
+};
+
+using WebhookTriggerActor = Inspectable::extend<Answers<WebhookPosted>>;
 
 // One step of a publication has been taken.
 struct Stepped {

@@ -61,7 +61,7 @@ using StoreRequests = RequestList<
     // Schedules.
     SyncSchedules, FireTick, StartRuleRuns, ResumeRule, ListRulePulls, TakeDuePull, NotePull,
     // Forges.
-    StoreDelivery, NextDelivery, PostponeDelivery, LoadSubjectHistory, DecideDelivery,
+    StoreDelivery, NextDelivery, PostponeDelivery, LoadSubjectHistory, DecideDelivery, FireWebhook,
     NextPublication, LoadPublication, NotePublication,
     // Execs.
     SubmitExec, ResolveExec, CancelExec, FindExec, SweepExecs, NoteExecStarted, FinishExec,

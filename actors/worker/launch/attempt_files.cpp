@@ -56,7 +56,7 @@ std::string event_of(const LaunchContext& context) {
   if (job.forge_context) {
     return context.forge_event;
   }
-  auto event = origin_facts(job.origin);
+  auto event = origin_facts(job.origin, job.spec);
   if (job.spec.hosted && job.lineage.role != Role::pass) {
     event["origin"] = Facts::parse(context.forge_event, nullptr, false);
   }
@@ -124,7 +124,8 @@ std::string prompt_text(const RunSpec& spec, const std::optional<Flow>& flow,
   auto text = spec.task;
   if (forge_event) {
     text += (text.empty() ? "" : "\n\n") + ("What this is about is in " + forge_event->string()) +
-            ": the issue or pull request, its thread, and what started this run. Read it first.";
+            (spec.about ? ": the issue or pull request, its thread, and" : ":") +
+            " what started this run. Read it first.";
   }
   return flow ? flow->body + (text.empty() ? "" : "\n\n") + text : text;
 }
@@ -156,9 +157,11 @@ AttemptFiles plan_attempt_files(const LaunchContext& context) {
     attempt_files.files[folder.diff()] = "";  // `write_family_files` fills it.
   }
   if (driver.create_prompt || driver.prompt_on_stdin || driver.protocol) {
-    attempt_files.files[folder.prompt()] = prompt_text(
-        job.spec, flow,
-        job.forge_context && job.spec.about ? std::optional(folder.event()) : std::nullopt);
+    attempt_files.files[folder.prompt()] =
+        prompt_text(job.spec, flow,
+                    job.origin.source == Source::forge || job.origin.source == Source::webhook
+                        ? std::optional(folder.event())
+                        : std::nullopt);
   }
   if (driver.create_capsule) {
     attempt_files.files[folder.capsule()] = capsule_of(context);

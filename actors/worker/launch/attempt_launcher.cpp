@@ -64,6 +64,9 @@ class AttemptLauncher {
       if (!ready) {
         return end_without_checkout(ready.error());
       }
+      if (const auto& unwanted = *ready) {
+        return stop_refused({Reason::cancelled, *unwanted}).value();
+      }
     }
     auto context = check_launch(job_, config_, host_);
     if (const auto ready = context ? prepare_project(*context, services_) : Done{}; !ready) {
@@ -102,9 +105,9 @@ class AttemptLauncher {
     return std::move(*launch.plan);
   }
 
-  [[nodiscard]] ForgeResult<Done> check_out() const {
+  [[nodiscard]] ForgeResult<std::optional<std::string>> check_out() const {
     return services_.forges.api(job_.spec.hosted->forge, config_).and_then([&](const auto& api) {
-      return prepare_checkout(job_, *api, host_, config_.state);
+      return prepare_checkout(job_, *api, host_, config_);
     });
   }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "actors/checkout/forge_files.hpp"
 #include "actors/worker/launch/node_preload.hpp"
 #include "config/placeholders.hpp"
 #include "drivers/git/digest.hpp"
@@ -125,6 +126,12 @@ Mounts attempt_mounts(const LaunchContext& context, const AttemptFiles& attempt_
       mounts.push_back({Kind::read_only, file, file});
       mounts.push_back({Kind::link, "/job" / file.filename(), file});
     }
+  }
+  // The checkout of a run that an earlier release began has no such folder.
+  const auto& root = context.job.lineage.root;
+  const auto forge_files = CheckoutFolder(context.config.state, root).forge_files();
+  if (std::error_code absent; !context.project.shell_command && fs::exists(forge_files, absent)) {
+    mounts.push_back({Kind::read_only, forge_files_as_seen(context.config, root), forge_files});
   }
   return mounts;
 }

@@ -30,8 +30,10 @@ std::string condition_of(const Trigger& trigger) {
   if (const auto* cron = std::get_if<CronRule>(&trigger.on)) {
     return "cron " + cron->pattern.text;
   }
-  const auto& [kind, filter] = std::get<EventRule>(trigger.on);
-  return fmt::format("{} {} {}", trigger.forge.value().forge.text, kind->name, filter->text());
+  const auto* rule = std::get_if<EventRule>(&trigger.on);
+  return rule == nullptr ? "webhook /hooks/" + trigger.id
+                         : fmt::format("{} {} {}", trigger.forge.value().forge.text,
+                                       rule->kind->name, rule->filter->text());
 }
 
 class Builder {

@@ -119,7 +119,8 @@ Text actor_state_text(ActorState state) {
 Text decision_text(const Delivery& delivery) {
   const auto decision = name_of(delivery.decision);
   const auto& reason = delivery.reason;
-  if (delivery.decision == DeliveryDecision::fired) {
+  if (delivery.decision == DeliveryDecision::fired ||
+      delivery.decision == DeliveryDecision::stopped) {
     return marked("✓", decision, Tone::good);
   }
   if (delivery.decision == DeliveryDecision::pending) {

@@ -21,6 +21,7 @@ void check_health(const PublicRequest& request);
 void serve_metrics(const PublicRequest& request);
 
 // webhook_handler.cpp
+void receive_post_for_rule(const PublicRequest& request);
 void receive_webhook(const PublicRequest& request);
 
 }  // namespace troupe

@@ -16,10 +16,11 @@ constexpr auto public_routes = std::to_array<Route<PublicRequest>>({
     {"GET", "/healthz", check_health},
     {"GET", "/metrics", serve_metrics},
     {"POST", "/webhooks/*", receive_webhook},
+    {"POST", "/hooks/*", receive_post_for_rule},
 });
 
 http::Response not_found(const http::Request& /*request*/) {
-  return plain_answer(404, "not found; a webhook goes to /webhooks/FORGE");
+  return plain_answer(404, "not found; a webhook goes to /webhooks/FORGE, or to /hooks/RULE");
 }
 
 http::Response not_allowed(const http::Request& /*request*/, const std::string& allowed) {

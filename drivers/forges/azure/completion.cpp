@@ -71,7 +71,7 @@ void attribute_push(const Field& iterations, ForgeEvent& event) {
   }
   const auto pusher = (*latest)["push"]["pushedBy"];
   event.actor = read_person(pusher ? pusher : (*latest)["author"]);
-  event.change = PullChange::pushed;
+  event.change = SubjectChange::pushed;
   event.head->commit = (*latest)["sourceRefCommit"]["commitId"].text();
   event.identity = fmt::format("{} {}", event.head->commit, (*latest)["id"].number());
 }

@@ -137,7 +137,7 @@ ForgeEvent read_pull(const Field& root, const Field& pull) {
 ReadEvent read_new_pull(const Field& root) {
   const auto pull = root["resource"];
   auto event = read_pull(root, pull);
-  event.change = PullChange::opened;
+  event.change = SubjectChange::opened;
   event.actor = read_person(pull["createdBy"]);
   event.labels_before.emplace();
   event.identity = pull["creationDate"].text_or_empty();

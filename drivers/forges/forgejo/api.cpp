@@ -1,11 +1,14 @@
+#include <algorithm>
 #include <mutex>
 
 #include <fmt/core.h>
 
 #include "drivers/forges/accounts.hpp"
 #include "drivers/forges/forgejo/events.hpp"
+#include "drivers/forges/forgejo/items.hpp"
 #include "drivers/forges/forgejo/label_history.hpp"
 #include "drivers/forges/forgejo/listing.hpp"
+#include "drivers/forges/forgejo/reviews.hpp"
 #include "drivers/forges/github/dialect.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/proof.hpp"
@@ -20,13 +23,7 @@ using Kind = ForgeError::Kind;
 constexpr std::size_t max_body_bytes = 65'535;  // The forge itself sets no limit.
 constexpr int closed_pages = 4;
 
-// The timeline and the list of reviews send no links. Past their end, a page is null or empty.
-std::optional<std::string> next_by_number(const Call& call, const http::WebResponse& /*page*/) {
-  const auto number = std::stoi(call.path.substr(call.path.rfind('=') + 1));
-  return fmt::format("limit=50&page={}", number + 1);
-}
-
-ForgeResult<std::vector<LabelChange>> label_history(Rest rest, const Subject& subject) {
+ForgeResult<std::vector<LabelChange>> label_history(const Rest& rest, const Subject& subject) {
   std::vector<LabelChange> history;
   const auto collect = [&](const Field& page) {
     const auto entries = page.items();
@@ -41,10 +38,9 @@ ForgeResult<std::vector<LabelChange>> label_history(Rest rest, const Subject& su
     }
     return !entries.empty();
   };
-  rest.next_page = next_by_number;
-  return rest.each_page(path_of(subject) + "/timeline?limit=50&page=1", collect).map([&] {
-    return std::move(history);
-  });
+  return paged_by_number(rest)
+      .each_page(path_of(subject) + "/timeline?limit=50&page=1", collect)
+      .map([&] { return std::move(history); });
 }
 
 // The forge checks a token's scope first, so a request that can have no effect tests the scope.
@@ -148,6 +144,9 @@ class ForgejoApi final : public github::DialectApi {
   explicit ForgejoApi(Forge settings) : settings_(std::move(settings)) {}
 
   ForgeResult<ForgeEvent> complete(ForgeEvent event) override {
+    if (event.review) {
+      return event.review->id.empty() ? with_review_id(std::move(event)) : event;
+    }
     if (event.action != "label_updated" || !event.actor) {
       return with_head(std::move(event));
     }
@@ -186,18 +185,88 @@ class ForgejoApi final : public github::DialectApi {
     return in({}, [&](const Rest& rest) { return list_repositories(rest, owner); });
   }
 
-  ForgeResult<std::vector<Comment>> reviews(const Subject& subject) override {
-    const auto path = github::pull_path(subject.repository, subject.number);
-    return in(subject.repository, [&](Rest rest) {
-      rest.next_page = next_by_number;
-      return github::submitted_reviews(rest, path + "/reviews?limit=50&page=1");
-    });
+  ForgeResult<std::vector<Review>> reviews(const Subject& pull) override {
+    return in(pull.repository, [&](const Rest& rest) { return list_reviews(rest, pull); });
   }
 
   ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
     return or_absent(subject, in(subject.repository, [&](const Rest& rest) {
-                       return rest.list(path_of(subject) + "/comments", github::read_comment);
+                       auto comments =
+                           rest.list(path_of(subject) + "/comments", github::read_comment);
+                       if (!comments || subject.kind == SubjectKind::issue) {
+                         return comments;
+                       }
+                       return list_remarks(rest, subject).map([&](std::vector<Comment> remarks) {
+                         return merged_by_time(std::move(*comments), std::move(remarks));
+                       });
                      }));
+  }
+
+  // Only the view of a pull request as an issue lists its attachments.
+  ForgeResult<Item> item(const Subject& subject) override {
+    auto found = DialectApi::item(subject);
+    if (!found || subject.kind == SubjectKind::issue) {
+      return found;
+    }
+    return in(subject.repository, [&](const Rest& rest) {
+      return rest.get(path_of(subject), [&](const Field& issue) {
+        found->attachments = github::read_assets(issue);
+        return std::move(*found);
+      });
+    });
+  }
+
+  ForgeResult<std::vector<Item>> items(const RepositoryRef& repository,
+                                       const ItemQuery& query) override {
+    return in(repository, [&](const Rest& rest) { return list_items(rest, repository, query); });
+  }
+
+  ForgeResult<Done> change_labels(const Subject& subject, const std::vector<std::string>& add,
+                                  const std::vector<std::string>& remove) override {
+    return in(subject.repository,
+              [&](const Rest& rest) { return edit_labels(rest, subject, add, remove); });
+  }
+
+  ForgeResult<Done> submit_review(const Subject& pull, const NewReview& review) override {
+    return in(pull.repository, [&](const Rest& rest) { return post_review(rest, pull, review); });
+  }
+
+  ForgeResult<Done> reply(const Subject& pull, const Comment& remark,
+                          const std::string& text) override {
+    return in(pull.repository,
+              [&](const Rest& rest) { return post_reply(rest, pull, remark, text); });
+  }
+
+  ForgeResult<bool> resolve(const Subject& pull, const Comment& remark) override {
+    return in(pull.repository,
+              [&](const Rest& rest) { return resolve_remark(rest, pull, remark); });
+  }
+
+  ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef& repository,
+                                           const std::string& commit) override {
+    return in(repository,
+              [&](const Rest& rest) { return list_statuses(rest, repository, commit); });
+  }
+
+  ForgeResult<std::string> check_log(const RepositoryRef& repository,
+                                     const CiCheck& check) override {
+    return in(repository, [&](const Rest& rest) { return read_job_log(rest, repository, check); });
+  }
+
+  ForgeResult<std::optional<Person>> pusher_of(const Item& pull) override {
+    return in(pull.subject.repository, [&](const Rest& rest) { return find_pusher(rest, pull); });
+  }
+
+  bool is_attachment(const std::string& address) const override {
+    return attachment_id(address).has_value();
+  }
+
+  ForgeResult<std::string> download(const Subject& subject, const std::string& address,
+                                    Credentials credentials) override {
+    return in(subject.repository, [&](Rest rest) {
+      rest.root = settings_.url;
+      return rest.download("/attachments/" + attachment_id(address).value(), credentials);
+    });
   }
 
   ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
@@ -270,6 +339,29 @@ class ForgejoApi final : public github::DialectApi {
   ForgeResult<Rest> rest_for(const RepositoryRef& /*repository*/) override {
     return read_token(*settings_.token).map([&](const std::string& token) {
       return Rest{settings_.url + "/api/v1", {{"Authorization", "token " + token}}, token};
+    });
+  }
+
+  // The delivery may be for any review that looks the same, and is not older than the pull
+  // request's last update in the payload.
+  ForgeResult<ForgeEvent> with_review_id(ForgeEvent event) {
+    return reviews(event.subject).and_then([&](std::vector<Review> all) -> ForgeResult<ForgeEvent> {
+      const auto& sent = event.review.value();
+      std::erase_if(all, [&](const Review& review) {
+        return review.author.id != sent.author.id || review.state != sent.state ||
+               review.body != sent.body;
+      });
+      if (all.empty()) {
+        return forge_error(Kind::absent, "the review has been edited or deleted");
+      }
+      const auto since = parse_time(event.identity).value_or(Instant()) - std::chrono::seconds(2);
+      std::ranges::stable_sort(all, {},
+                               [](const Review& one) { return parse_time(one.submitted_at); });
+      event.review = all.back();
+      std::ranges::copy_if(
+          std::span(all).first(all.size() - 1), std::back_inserter(event.similar_reviews),
+          [&](const Review& review) { return parse_time(review.submitted_at) >= since; });
+      return std::move(event);
     });
   }
 

@@ -1,8 +1,11 @@
 #include "drivers/forges/forgejo/events.hpp"
 
+#include <map>
+
 #include <fmt/core.h>
 
 #include "drivers/forges/github/dialect.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe::forges::forgejo {
 namespace {
@@ -28,22 +31,57 @@ ForgeEvent read_label_change(EventType type, std::string_view name, const Field&
 
 ReadEvent read_issues(const Field& payload) {
   const auto action = payload["action"].text();
-  if (action == "opened" && payload["issue"]["labels"].items().empty()) {
-    return unhandled("the issue was opened without a label");
+  const bool has_labels = action == "opened" && !payload["issue"]["labels"].items().empty();
+  if (!has_labels && !is_about_labels(action)) {
+    return github::read_issue_event(payload);
   }
-  if (action != "opened" && !is_about_labels(action)) {
-    return github::unhandled_action("issues", payload);
-  }
-  return read_label_change(EventType::label, "issues", payload);
+  auto event = read_label_change(EventType::label, "issues", payload);
+  event.change = has_labels ? SubjectChange::opened : SubjectChange::other;
+  return event;
+}
+
+// A draft is known by the start of its title, so it becomes ready through an edit.
+bool was_draft(const Field& payload) {
+  const auto title = reading::lower_case(payload["changes"]["title"]["from"].text_or_empty());
+  return title.starts_with("wip:") || title.starts_with("[wip]");
 }
 
 ReadEvent read_pull_request(const Field& payload) {
-  if (!is_about_labels(payload["action"].text())) {
+  const auto action = payload["action"].text();
+  if (action == "edited" && was_draft(payload) && !payload["pull_request"]["draft"].flag()) {
+    auto event = github::read_event(EventType::pull_request, "pull_request", payload);
+    event.action = "ready_for_review";
+    event.change = SubjectChange::made_ready;
+    event.identity = payload["pull_request"]["updated_at"].text_or_empty();
+    return event;
+  }
+  if (!is_about_labels(action)) {
     return github::read_pull_event(payload, "synchronized");
   }
   auto event = read_label_change(EventType::pull_request, "pull_request", payload);
-  event.change = PullChange::relabelled;
+  event.change = SubjectChange::relabelled;
   return event;
+}
+
+// The payload has no id for the review. Until `complete` has found that, a time stands in for it.
+ReadEvent read_review(const Field& payload) {
+  const auto type = payload["review"]["type"].text();
+  auto event = github::read_event(EventType::pull_request, "pull_request_review", payload);
+  event.action = "review_submitted";
+  event.change = SubjectChange::reviewed;
+  event.review = {.state = type.ends_with("approved") ? "approved" : "commented",
+                  .body = payload["review"]["content"].text_or_empty(),
+                  .author = event.actor.value_or(Person())};
+  if (type.ends_with("rejected")) {
+    event.review->state = "changes_requested";
+  }
+  event.identity = payload["pull_request"]["updated_at"].text_or_empty();
+  return event;
+}
+
+// Forgejo's own CI sends no `status`.
+ReadEvent read_action_run(const Field& payload) {
+  return github::ci_event("action_run", payload["run"], payload["run"]["commit_sha"]);
 }
 
 ReadEvent read_issue_comment(const Field& payload) {
@@ -62,16 +100,22 @@ tl::expected<Envelope, Rejection> open(const Headers& headers, std::string body,
 }
 
 ReadEvent read(std::string_view event, std::string_view payload) {
-  if (event == "issues") {
-    return read_payload(payload, read_issues);
+  static const std::map<std::string_view, ReadEvent (*)(const Field&)> readers{
+      {"issues", read_issues},
+      {"issue_comment", read_issue_comment},
+      {"pull_request", read_pull_request},
+      {"pull_request_approved", read_review},
+      {"pull_request_rejected", read_review},
+      {"pull_request_comment", read_review},
+      {"push", github::read_push_event},
+      {"status", github::read_status_event},
+      {"action_run_failure", read_action_run},
+      {"action_run_success", read_action_run}};
+  const auto reader = readers.find(event);
+  if (reader == readers.end()) {
+    return unhandled(fmt::format("no rule can be for the event {}", event));
   }
-  if (event == "issue_comment") {
-    return read_payload(payload, read_issue_comment);
-  }
-  if (event == "pull_request") {
-    return read_payload(payload, read_pull_request);
-  }
-  return unhandled(fmt::format("no rule can be for the event {}", event));
+  return read_payload(payload, reader->second);
 }
 
 }  // namespace troupe::forges::forgejo

@@ -3,7 +3,7 @@
 namespace troupe::forges::forgejo {
 
 extern const ForgeTerms terms{
-    .pull_actions = {"opened", "synchronized", "reopened", "label_updated"},
+    .pull_actions = {"synchronized", "label_updated"},
 };
 
 }  // namespace troupe::forges::forgejo

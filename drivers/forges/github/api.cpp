@@ -201,7 +201,7 @@ class GitHubApi final : public DialectApi {
     });
   }
 
-  ForgeResult<std::vector<Comment>> reviews(const Subject& subject) override {
+  ForgeResult<std::vector<Review>> reviews(const Subject& subject) override {
     const auto path = pull_path(subject.repository, subject.number) + "/reviews?per_page=100";
     return in(subject.repository, [&](const Rest& rest) { return submitted_reviews(rest, path); });
   }
@@ -239,6 +239,36 @@ class GitHubApi final : public DialectApi {
       return rest.ask(call_to_open(repository, marked), read_pull);
     });
   }
+
+  ForgeResult<std::vector<Item>> items(const RepositoryRef&, const ItemQuery&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<Done> change_labels(const Subject&, const std::vector<std::string>&,
+                                  const std::vector<std::string>&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<Done> submit_review(const Subject&, const NewReview&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<Done> reply(const Subject&, const Comment&, const std::string&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<bool> resolve(const Subject&, const Comment&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef&, const std::string&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<std::string> check_log(const RepositoryRef&, const CiCheck&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<std::optional<Person>> pusher_of(const Item&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<std::string> download(const Subject&, const std::string&, Credentials) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  bool is_attachment(const std::string&) const override { return false; }  // UNWRITTEN
 
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
     if (app_) {

@@ -1,6 +1,7 @@
 #include "drivers/forges/github/dialect.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -10,34 +11,21 @@
 namespace troupe::forges::github {
 namespace {
 
-// A deleted account gives nobody. Gitea gives its own actors, such as Actions, ids below zero.
-std::optional<Person> read_person(const Field& user) {
-  const auto login = user["login"].text_or_empty();
-  if (login.empty() || login == "ghost" || login == "Ghost") {
-    return std::nullopt;
-  }
-  const auto id = user["id"].id();
-  return Person{id, login, user["type"].text_or_empty() == "Bot" || id.starts_with('-')};
-}
-
-RepositoryRef read_repository(const Field& repository) {
-  const auto name = repository["full_name"].text();
-  const auto is_part = [](std::string_view part) {
-    return reading::is_word(part, "-_.") && part != "." && part != "..";
-  };
-  const auto parts = reading::split(name, '/');
-  if (parts.size() != 2 || !std::ranges::all_of(parts, is_part)) {
-    repository["full_name"].reject("OWNER/NAME");
-  }
-  return {.full_name = name};
-}
-
 std::int64_t read_number(const Field& subject) {
   const auto number = subject["number"].number();
   if (number <= 0) {
     subject["number"].reject("above zero");
   }
   return number;
+}
+
+std::string read_commit(const Field& sha) {
+  auto commit = sha.text();
+  if ((commit.size() != 40 && commit.size() != 64) ||
+      commit.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    sha.reject("a commit's id");
+  }
+  return commit;
 }
 
 }  // namespace
@@ -63,6 +51,28 @@ bool is_form(const Headers& headers) {
   return header_of(headers, "content-type").starts_with("application/x-www-form-urlencoded");
 }
 
+// Gitea gives its own actors, such as Actions, ids below zero.
+std::optional<Person> read_person(const Field& user) {
+  const auto login = user["login"].text_or_empty();
+  if (login.empty() || login == "ghost" || login == "Ghost") {
+    return std::nullopt;
+  }
+  const auto id = user["id"].id();
+  return Person{id, login, user["type"].text_or_empty() == "Bot" || id.starts_with('-')};
+}
+
+RepositoryRef read_repository(const Field& repository) {
+  const auto name = repository["full_name"].text();
+  const auto is_part = [](std::string_view part) {
+    return reading::is_word(part, "-_.") && part != "." && part != "..";
+  };
+  const auto parts = reading::split(name, '/');
+  if (parts.size() != 2 || !std::ranges::all_of(parts, is_part)) {
+    repository["full_name"].reject("OWNER/NAME");
+  }
+  return {.full_name = name};
+}
+
 Instant read_time(const Field& time) {
   const auto instant = parse_time(time.text());
   if (!instant) {
@@ -71,22 +81,27 @@ Instant read_time(const Field& time) {
   return instant.value_or(Instant());
 }
 
+std::vector<std::string> read_assets(const Field& owner) {
+  std::vector<std::string> addresses;
+  for (const auto& asset : owner["assets"].items()) {
+    addresses.push_back(asset["browser_download_url"].text());
+  }
+  return addresses;
+}
+
 Comment read_comment(const Field& comment) {
   return {.id = comment["id"].id(),
           .author = read_person(comment["user"]).value_or(Person()),
           .body = comment["body"].text_or_empty(),
-          .created_at = comment["created_at"].text_or_empty()};
+          .created_at = comment["created_at"].text_or_empty(),
+          .attachments = read_assets(comment)};
 }
 
 PullHead read_head(const Field& pull) {
   PullHead head{.branch = pull["head"]["ref"].text(),
-                .commit = pull["head"]["sha"].text(),
+                .commit = read_commit(pull["head"]["sha"]),
                 .fetch_ref = fmt::format("refs/pull/{}/head", read_number(pull)),
                 .base_branch = pull["base"]["ref"].text()};
-  if ((head.commit.size() != 40 && head.commit.size() != 64) ||
-      head.commit.find_first_not_of("0123456789abcdef") != std::string::npos) {
-    pull["head"]["sha"].reject("a commit's id");
-  }
   const auto source = pull["head"]["repo"]["full_name"].text_or_empty();
   // Gitea names the pull request's own ref where it has no branch: a deleted one, or AGit's.
   head.from_fork = source.empty() || source != pull["base"]["repo"]["full_name"].text_or_empty() ||
@@ -112,6 +127,8 @@ ForgeEvent read_event(EventType type, std::string_view name, const Field& payloa
   for (const auto& label : subject["labels"].items()) {
     event.labels.push_back(label["name"].text());
   }
+  event.is_closed = subject["state"].text_or_empty() == "closed";
+  event.is_draft = subject["draft"].flag() || subject["pull_request"]["draft"].flag();
   return event;
 }
 
@@ -125,15 +142,54 @@ ReadEvent read_comment_event(std::string_view name, const Field& payload) {
   return event;
 }
 
+ReadEvent read_issue_event(const Field& payload) {
+  using enum SubjectChange;
+  const auto change = from_name<SubjectChange>(payload["action"].text());
+  if (change != opened && change != assigned && change != closed) {
+    return unhandled_action("issues", payload);
+  }
+  auto event = read_event(EventType::issue, "issues", payload);
+  event.change = *change;
+  for (const auto& assignee : payload["issue"]["assignees"].items()) {
+    event.assignees.push_back(assignee["login"].text_or_empty());
+  }
+  event.identity = payload["issue"]["updated_at"].text_or_empty();
+  return event;
+}
+
+ForgeEvent ci_event(std::string_view name, const Field& payload, const Field& commit) {
+  return {.type = EventType::ci,
+          .event = std::string(name),
+          .subject = {read_repository(payload["repository"])},
+          .head = PullHead{.commit = read_commit(commit)}};
+}
+
+ReadEvent read_status_event(const Field& payload) {
+  if (payload["state"].text() == "pending") {
+    return unhandled("the check is still pending");
+  }
+  return ci_event("status", payload, payload["sha"]);
+}
+
+ReadEvent read_push_event(const Field& payload) {
+  return ForgeEvent{.type = EventType::conflict,
+                    .event = "push",
+                    .subject = {read_repository(payload["repository"])}};
+}
+
 ReadEvent read_pull_event(const Field& payload, std::string_view pushed) {
-  const auto action = payload["action"].text();
-  if (action != "opened" && action != "reopened" && action != pushed) {
+  const std::map<std::string_view, SubjectChange> changes{
+      {"opened", SubjectChange::opened},
+      {"reopened", SubjectChange::reopened},
+      {pushed, SubjectChange::pushed},
+      {"ready_for_review", SubjectChange::made_ready},
+      {"closed", SubjectChange::closed}};
+  const auto change = changes.find(payload["action"].text());
+  if (change == changes.end()) {
     return unhandled_action("pull_request", payload);
   }
   auto event = read_event(EventType::pull_request, "pull_request", payload);
-  if (action != "reopened") {
-    event.change = action == pushed ? PullChange::pushed : PullChange::opened;
-  }
+  event.change = change->second;
   event.identity = fmt::format("{} {}", payload["pull_request"]["head"]["sha"].text(),
                                payload["pull_request"]["updated_at"].text_or_empty());
   return event;

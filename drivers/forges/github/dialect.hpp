@@ -17,7 +17,12 @@ tl::expected<Envelope, Rejection> open_signed(const Headers& headers, std::strin
 
 bool is_form(const Headers& headers);
 
+// A deleted account gives nobody.
+std::optional<Person> read_person(const Field& user);
+
+RepositoryRef read_repository(const Field& repository);
 Instant read_time(const Field& time);
+std::vector<std::string> read_assets(const Field& owner);  // Only Gitea and Forgejo list these.
 Comment read_comment(const Field& comment);
 PullHead read_head(const Field& pull);
 
@@ -25,6 +30,16 @@ PullHead read_head(const Field& pull);
 ForgeEvent read_event(EventType type, std::string_view name, const Field& payload);
 
 ReadEvent read_comment_event(std::string_view name, const Field& payload);
+
+// Reads an issue that was opened without a label, assigned or closed.
+ReadEvent read_issue_event(const Field& payload);
+
+// These two read the events `status` and `push`.
+ReadEvent read_status_event(const Field& payload);
+ReadEvent read_push_event(const Field& payload);
+
+// Returns the event that says that a check of this commit has ended.
+ForgeEvent ci_event(std::string_view name, const Field& payload, const Field& commit);
 
 // `pushed` is the forge's word for a new commit.
 ReadEvent read_pull_event(const Field& payload, std::string_view pushed);

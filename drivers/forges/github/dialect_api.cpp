@@ -1,6 +1,7 @@
 #include "drivers/forges/github/dialect_api.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/core.h>
 
@@ -22,6 +23,22 @@ std::string read_id(const Field& comment) { return comment["id"].id(); }
 bool read_may_write(const Field& answer) {
   const auto permission = answer["permission"].text();
   return permission == "write" || permission == "admin" || permission == "owner";
+}
+
+std::string review_state(const std::string& state) {
+  if (state == "CHANGES_REQUESTED" || state == "REQUEST_CHANGES") {
+    return "changes_requested";
+  }
+  return state == "APPROVED" ? "approved" : "commented";
+}
+
+std::string item_path(const Subject& subject) {
+  return subject.kind == SubjectKind::issue ? path_of(subject)
+                                            : pull_path(subject.repository, subject.number);
+}
+
+std::string title_and_body(const std::string& title, const std::string& body) {
+  return to_text(Json{{"title", cut_to(title, max_title_bytes)}, {"body", body}});
 }
 
 }  // namespace
@@ -55,20 +72,50 @@ PullRequest read_pull(const Field& pull) {
           pull["state"].text() == "open" ? PullFate::open : ended};
 }
 
-ForgeResult<std::vector<Comment>> submitted_reviews(const Rest& rest, const std::string& path) {
-  std::vector<Comment> reviews;
+ForgeResult<std::vector<Review>> submitted_reviews(const Rest& rest, const std::string& path) {
+  std::vector<Review> reviews;
   const auto collect = [&](const Field& page) {
     const auto items = page.items();
     for (const auto& item : items) {
-      if (item["state"].text_or_empty() != "PENDING" && !item["body"].text_or_empty().empty()) {
-        auto& review = reviews.emplace_back(read_comment(item));
-        review.created_at = item["submitted_at"].text_or_empty();
+      const auto state = item["state"].text_or_empty();
+      // Gitea's `submitted_at` is the time at which the review was begun.
+      const auto submitted = item["updated_at"] ? item["updated_at"] : item["submitted_at"];
+      if (state != "PENDING" && state != "REQUEST_REVIEW") {
+        reviews.push_back({item["id"].id(), review_state(state), item["body"].text_or_empty(),
+                           read_person(item["user"]).value_or(Person()),
+                           submitted.text_or_empty()});
       }
     }
     Rest::keep_last(reviews);
     return !items.empty();
   };
   return rest.each_page(path, collect).map([&] { return std::move(reviews); });
+}
+
+Item read_item(const Subject& kind_and_place, const Field& item) {
+  const auto [number, url, fate] = read_pull(item);
+  Item read{.subject = {kind_and_place.repository, kind_and_place.kind, number},
+            .title = item["title"].text(),
+            .body = item["body"].text_or_empty(),
+            .url = url,
+            .author = read_person(item["user"]).value_or(Person()),
+            .fate = fate,
+            .updated_at = item["updated_at"].text_or_empty(),
+            .attachments = read_assets(item),
+            .head = item["head"] ? std::optional(read_head(item)) : std::nullopt,
+            .is_draft = item["draft"].flag(),
+            .is_mergeable = item["mergeable"].flag()};
+  for (const auto& label : item["labels"].items()) {
+    read.labels.push_back(label["name"].text());
+  }
+  return read;
+}
+
+CiCheck read_status(const Field& status, std::string_view state_key) {
+  const auto state = status[state_key].text();
+  const auto ended = state == "failure" || state == "error" ? CiState::failed : CiState::passed;
+  return {status["context"].text_or_empty(), state == "pending" ? CiState::pending : ended,
+          status["description"].text_or_empty(), status["target_url"].text_or_empty()};
 }
 
 std::vector<std::string> read_some_writable(const Field& repositories) {
@@ -151,6 +198,34 @@ ForgeResult<std::string> DialectApi::edit_comment(const Subject& subject, const 
 ForgeResult<PullRequest> DialectApi::pull(const RepositoryRef& repository, std::int64_t number) {
   return in(repository,
             [&](const Rest& rest) { return rest.get(pull_path(repository, number), read_pull); });
+}
+
+ForgeResult<Item> DialectApi::item(const Subject& subject) {
+  return in(subject.repository, [&](const Rest& rest) {
+    return rest.get(item_path(subject), std::bind_front(read_item, subject));
+  });
+}
+
+ForgeResult<Item> DialectApi::open_issue(const RepositoryRef& repository, const std::string& title,
+                                         const std::string& body) {
+  const Call call{"POST", path_of(repository) + "/issues", title_and_body(title, body)};
+  return in(repository, [&](const Rest& rest) {
+    return rest.ask(call, std::bind_front(read_item, Subject{repository}));
+  });
+}
+
+ForgeResult<Done> DialectApi::edit_item(const Subject& subject, const std::string& title,
+                                        const std::string& body) {
+  const Call call{"PATCH", item_path(subject), title_and_body(title, body)};
+  return in(subject.repository, [&](const Rest& rest) { return rest.tell(call); });
+}
+
+ForgeResult<Done> DialectApi::set_status(const Subject& pull, const CommitStatus& status) {
+  const Json body{
+      {"state", status.state}, {"context", status.name}, {"description", status.description}};
+  const Call call{"POST", path_of(pull.repository) + "/statuses/" + url_encoded(status.commit),
+                  to_text(body)};
+  return in(pull.repository, [&](const Rest& rest) { return rest.tell(call); });
 }
 
 ForgeResult<ForgeEvent> DialectApi::with_head(ForgeEvent event) {

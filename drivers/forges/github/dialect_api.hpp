@@ -15,8 +15,14 @@ std::string path_of(const RepositoryRef& repository);
 std::string path_of(const Subject& issue);
 std::string pull_path(const RepositoryRef& repository, std::int64_t number);
 
-// Returns the bodies of the reviews that `rest` lists. A pending review is seen only by its author.
-ForgeResult<std::vector<Comment>> submitted_reviews(const Rest& rest, const std::string& path);
+// Returns the reviews that `rest` lists. A pending review is seen only by its author.
+ForgeResult<std::vector<Review>> submitted_reviews(const Rest& rest, const std::string& path);
+
+// Reads an issue, or a pull request as /pulls gives it.
+Item read_item(const Subject& kind_and_place, const Field& item);
+
+// Reads one commit status.
+CiCheck read_status(const Field& status, std::string_view state_key);
 
 PullRequest read_pull(const Field& pull);
 
@@ -41,6 +47,12 @@ class DialectApi : public Api {
   ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
                                         const std::string& text) override;
   ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) override;
+  ForgeResult<Item> item(const Subject& subject) override;
+  ForgeResult<Item> open_issue(const RepositoryRef& repository, const std::string& title,
+                               const std::string& body) override;
+  ForgeResult<Done> edit_item(const Subject& subject, const std::string& title,
+                              const std::string& body) override;
+  ForgeResult<Done> set_status(const Subject& pull, const CommitStatus& status) override;
 
  protected:
   // Does the work with the token for that repository.

@@ -68,7 +68,7 @@ ReadEvent read_pull_request(const Field& payload) {
     return read_pull_event(payload, "synchronize");
   }
   auto event = read_label_change(EventType::pull_request, "pull_request", payload);
-  event.change = PullChange::relabelled;
+  event.change = SubjectChange::relabelled;
   return event;
 }
 

@@ -4,7 +4,6 @@ namespace troupe::forges::github {
 
 extern const ForgeTerms terms{
     .usual_url = "https://api.github.com",
-    .pull_actions = {"opened", "synchronize", "reopened", "labeled", "review_submitted"},
     .has_apps = true,
 };
 

@@ -304,6 +304,49 @@ class GitLab final : public Api {
     return get(path_of(Subject{repository, SubjectKind::pull_request, number}), read_pull);
   }
 
+  ForgeResult<std::vector<Item>> items(const RepositoryRef&, const ItemQuery&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<Done> change_labels(const Subject&, const std::vector<std::string>&,
+                                  const std::vector<std::string>&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<Done> submit_review(const Subject&, const NewReview&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<Done> reply(const Subject&, const Comment&, const std::string&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<bool> resolve(const Subject&, const Comment&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef&, const std::string&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<std::string> check_log(const RepositoryRef&, const CiCheck&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<std::optional<Person>> pusher_of(const Item&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<std::string> download(const Subject&, const std::string&, Credentials) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<Item> item(const Subject&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<Item> open_issue(const RepositoryRef&, const std::string&,
+                               const std::string&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<Done> edit_item(const Subject&, const std::string&, const std::string&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  ForgeResult<Done> set_status(const Subject&, const CommitStatus&) override {
+    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  }
+  bool is_attachment(const std::string&) const override { return false; }  // UNWRITTEN
+
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
     const auto api = rest();
     const auto user = api.and_then([](const Rest& rest) { return rest.get("/user", read_person); });

@@ -91,11 +91,11 @@ ReadEvent read_merge_request(const Field& root) {
   event.type = EventType::pull_request;
   auto detail = read_label_change(root, event);
   if (event.action == "open") {
-    event.change = PullChange::opened;
+    event.change = SubjectChange::opened;
   } else if (event.action == "update" && request["oldrev"]) {
-    event.change = PullChange::pushed;
+    event.change = SubjectChange::pushed;
   } else if (event.action == "update" && !detail.empty()) {
-    event.change = PullChange::relabelled;
+    event.change = SubjectChange::relabelled;
   } else if (event.action == "update") {
     return unhandled("the update changed neither the commits nor the labels");
   } else if (event.action == "approved") {

@@ -178,7 +178,7 @@ def results_are_published_once(evidence):
             due = [[signature(run)] for run in runs if run["state"] == "completed"]
             if issue.ledgers != due:
                 yield f"the pull requests of issue {number} have {issue.ledgers}, not {due}"
-            if ["**Outcome:**" in text for text in issue.comments] != [True]:
+            if [" It took " in text for text in issue.comments] != [True]:
                 yield f"issue {number} has the comments {issue.comments}"
 
 

@@ -247,7 +247,7 @@ class OnAForge(Forges, Sandboxed, LossTest):
         run = self.strand_a_result()
         self.board.open("other")
         self.forge.comment(self.issue, PHRASE)
-        self.await_comment(self.issue, "**Outcome:** completed")
+        self.await_comment(self.issue, "**Done.**")
         self.b.start_node()
         self.assert_has(self.a.await_end(run)["changes"], state="kept", files=["shed"])
         self.assert_shed("other")
@@ -258,7 +258,7 @@ class OnAForge(Forges, Sandboxed, LossTest):
         self.b.start_node(concurrency=4)
         self.assertIn("files were lost", self.a.await_end(run)["changes"]["message"])
         comment = self.await_comment(self.issue, "files were lost")
-        self.assertIn("**Changes:** not published", comment)
+        self.assertIn("The changes are not published", comment)
         self.assertNotIn("troupe apply", comment)
 
     def test_a_loss_is_told_and_then_corrected_in_the_same_comment(self):
@@ -267,7 +267,7 @@ class OnAForge(Forges, Sandboxed, LossTest):
         self.back()
         self.await_state(run, "running")
         self.board.open("birch")
-        self.await_comment(self.issue, "**Outcome:** completed")
+        self.await_comment(self.issue, "**Done.**")
         self.assert_shed("birch")
         self.assertEqual(len(self.status_comments(self.issue)), 1)
 

@@ -86,7 +86,7 @@ class WithScripts(Conformance):
         (first,) = self.await_runs()
         (status,) = self.forge.comments(issue)
         self.assertEqual(status.id, queued.id)
-        self.assertIn("**Outcome:** completed", status.body)
+        self.assertIn("**Done.**", status.body)
         self.assertIn(first["changes"]["pullRequest"], status.body)
         self.assertEqual(self.board.values("start"), [self.forge.git.branches()["main"]])
         (pull,) = self.forge.pulls()
@@ -181,7 +181,7 @@ class WithScripts(Conformance):
         self.assertEqual(self.forge.refusals, 2)
         for issue in issues:
             (status,) = self.status_comments(issue)
-            self.assertIn("**Outcome:** completed", status)
+            self.assertIn("**Done.**", status)
 
     def test_the_gate_and_the_result_wait_for_a_forge_that_is_down(self):
         self.start_with_script(WORK)
@@ -201,7 +201,7 @@ class WithScripts(Conformance):
         self.assert_ended(self.await_runs()[0], "completed", "exit")
         (pull,), (status,) = self.forge.pulls(), self.status_comments(issue)
         self.assertEqual(self.forge.git.files(pull.branch)["shed"], run)
-        self.assertIn("**Outcome:** completed", status)
+        self.assertIn("**Done.**", status)
 
     def test_a_comment_and_a_pull_request_whose_answers_are_lost_are_found_again(self):
         answer, lost = self.forge.answer, set()

@@ -228,7 +228,7 @@ class AzuresOwn(Dialect):
         event = self.event_of(record)
         self.assertEqual(event["thread"], [])
         self.assertIn("is too large", event["threadError"])
-        self.await_comment(pull, "**Outcome:** completed")
+        self.await_comment(pull, "**Done.**")
 
     def test_a_quotation_in_html_is_still_a_quotation(self):
         self.start_paused()

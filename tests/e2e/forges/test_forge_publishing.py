@@ -44,9 +44,9 @@ class Publishing(ForgeJobs):
         idle, failing = (self.ask(self.forge.open_issue(title)) for title in ("Idle", "Fail"))
         self.await_runs(2)
         self.assertIn("none, so there is no branch", self.status_comments(idle)[0])
-        self.assertIn("**Outcome:** failed", self.status_comments(failing)[0])
+        self.assertIn("**Failed:**", self.status_comments(failing)[0])
         (self.board.folder / "agent.sh").unlink()
-        self.await_comment(self.ask(), "**Outcome:** refused")
+        self.await_comment(self.ask(), "**Could not start:**")
         self.assertEqual(list(self.forge.git.branches()), ["main"])
 
     def test_work_that_a_limit_stopped_becomes_a_draft(self):
@@ -182,7 +182,7 @@ class Lifetime(ForgeJobs):
             self.troupe.call("cancel", each)
         self.await_runs(2)
         for comment in self.status_comments(issue):
-            self.assertIn("**Outcome:** cancelled", comment)
+            self.assertIn("**Stopped:**", comment)
         self.assertEqual(list(self.forge.git.branches()), ["main"])
 
         self.board.open("done")
@@ -190,7 +190,7 @@ class Lifetime(ForgeJobs):
         self.await_runs(2)
         self.assertEqual(self.forge.git.files("troupe/issue-1")["shed"], run)
         retried, _cancelled = self.status_comments(issue)
-        self.assertIn("**Outcome:** completed", retried)
+        self.assertIn("**Done.**", retried)
         until(lambda: not self.checkouts(), "the checkout to be freed")
 
     def test_retention_takes_a_kept_checkout_and_the_event_stays_a_duplicate(self):

@@ -41,7 +41,7 @@ TEST(Forgejo, HasItsOwnWordsForPullRequestsAndBots) {
   payload["sender"]["id"] = -2;
   payload["pull_request"]["head"]["ref"] = "refs/pull/7/head";
   const auto event = read("pull_request", payload.dump()).value();
-  EXPECT_EQ(event.change, PullChange::pushed);
+  EXPECT_EQ(event.change, SubjectChange::pushed);
   EXPECT_TRUE(event.actor->is_bot);
   EXPECT_TRUE(event.head->from_fork);
   EXPECT_FALSE(read("pull_request", pull_payload("synchronize").dump()));

@@ -98,7 +98,7 @@ TEST(GitHub, ReadsOnlyNewComments) {
 TEST(GitHub, ReadsPullRequestsAndReviews) {
   const auto payload = pull_payload("synchronize");
   const auto pushed = event_of("pull_request", payload);
-  EXPECT_EQ(pushed.change, PullChange::pushed);
+  EXPECT_EQ(pushed.change, SubjectChange::pushed);
   EXPECT_EQ(pushed.head->fetch_ref, "refs/pull/7/head");
   EXPECT_FALSE(pushed.head->from_fork);
   for (const auto& source : {Json{{"full_name", "other/garden"}}, Json()}) {

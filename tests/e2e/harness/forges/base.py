@@ -46,6 +46,28 @@ class Pull:
 
 
 @dataclass(frozen=True)
+class Remark:
+    path: str
+    line: int
+    body: str
+    by_troupe: bool
+    resolved: bool = False
+
+
+@dataclass(frozen=True)
+class Issue:
+    number: int
+    title: str
+    body: str
+    labels: frozenset
+    is_open: bool
+
+    @property
+    def subject(self):
+        return Subject("issue", self.number)
+
+
+@dataclass(frozen=True)
 class Delivery:
     id: str
     headers: dict
@@ -64,6 +86,9 @@ class Forge(ABC):
     id_headers: tuple  # Those that can name a delivery, in lower case.
     page_size: int  # The most comments that one call lists.
     skipped_kinds = ("fork", "mirror", "archived", "empty")  # A glob leaves these out.
+    can_resolve = True  # Troupe can mark a thread as resolved.
+    has_ci_logs = True
+    stranger_login = STRANGER  # As `bots` would name that person.
 
     def __init__(self, folder):
         self.folder = folder
@@ -137,6 +162,37 @@ class Forge(ABC):
         """Returns its Subject. The owner opens it, or from a fork the stranger."""
 
     @abstractmethod
+    def open_draft(self, branch, files):
+        """The owner opens a pull request as a draft. Returns its Subject."""
+
+    @abstractmethod
+    def mark_ready(self, subject):
+        """The owner makes the draft an ordinary pull request."""
+
+    @abstractmethod
+    def review_lines(self, subject, summary, remarks, by=OWNER):
+        """Submits one review. Each remark is a path, a line of the new file, and a text."""
+
+    @abstractmethod
+    def report_ci(self, commit, name, state, log=""):
+        """CI says that this check is `pending`, or has ended as `success` or `failure`."""
+
+    @abstractmethod
+    def define_labels(self, *names):
+        """Makes the repository know them, where a forge needs that."""
+
+    @abstractmethod
+    def assign(self, subject):
+        """The owner assigns the issue to the owner."""
+
+    @abstractmethod
+    def close_issue(self, subject): ...
+
+    @abstractmethod
+    def attach(self, subject, content):
+        """The owner attaches these bytes as shot.png, and shows that in a new comment."""
+
+    @abstractmethod
     def push(self, branch, files, fork=False):
         """Adds a commit as the same person, and returns its id."""
 
@@ -152,7 +208,23 @@ class Forge(ABC):
 
     @abstractmethod
     def comments(self, subject):
-        """Each Comment, oldest first. Not the forge's own notes."""
+        """Each Comment, oldest first. Not the forge's own notes, and no remark on a line."""
+
+    @abstractmethod
+    def remarks(self, subject):
+        """Each Remark on a line, oldest first. A reply has its thread's path, line and state."""
+
+    @abstractmethod
+    def summaries(self, subject):
+        """The text of each of Troupe's reviews, wherever this forge puts that, oldest first."""
+
+    @abstractmethod
+    def statuses(self, commit):
+        """Maps each name to `pending`, `success` or `failure`, which also stands for an error."""
+
+    @abstractmethod
+    def issues(self):
+        """Each Issue, oldest first."""
 
     @abstractmethod
     def pulls(self):
@@ -194,6 +266,10 @@ class Forge(ABC):
 
     @abstractmethod
     def rate_limit_response(self, seconds): ...
+
+    def writes(self, request):
+        """Tells whether this call of Troupe's changes what people see."""
+        return request.method != "GET" and not request.is_for_git
 
     def go_down(self):
         self._down = True

@@ -36,7 +36,7 @@ class Forges:
         self.assertEqual(self.forge.complaints, [])
 
     def rule(self, on, **run):
-        own = {} if on["type"] == "pull_request" else self.forge.issue_keys
+        own = self.forge.issue_keys if on["type"] in ("label", "comment", "issue") else {}
         return {"on": on, "run": {"kind": self.forge.kind, "retryDelay": "10ms", **own, **run}}
 
     def rules(self, **run):

@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from harness import namespaces, users
-from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Pull, Subject
+from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Issue, Pull, Remark, Subject
 from harness.forges.git import ENVIRONMENT, BareRepository
 from harness.forges.server import Response, Server
 from harness.forges.signed import SigningForge
@@ -22,7 +22,8 @@ from harness.waiting import TIMEOUT, until
 BOT = "troupe"
 HOP_HEADERS = {"connection", "content-length", "transfer-encoding", "host", "date", "server"}
 EVENTS = [
-    *["issues", "issue_label", "issue_comment"],
+    *["issues", "issue_label", "issue_comment", "issue_assign", "push", "status"],
+    *["pull_request_review"],
     *["pull_request", "pull_request_label", "pull_request_comment", "pull_request_sync"],
 ]
 
@@ -52,6 +53,8 @@ class Gitea(SigningForge):
     kind, repository = "forgejo", f"{OWNER}/garden"
     opened, pushed = "opened", "synchronized"
     page_size = 50  # Of the timeline. Comments come all at once.
+    can_resolve = False  # That came with Gitea 1.26.
+    has_ci_logs = False  # Only its own Actions have logs, and those need a runner.
 
     def __init__(self, folder):
         program, prepared = read_installation()
@@ -151,7 +154,13 @@ class Gitea(SigningForge):
         seen, wanted = len(self._answered), (action, by)
         result = deed()
         until(
-            lambda: wanted in [(p["action"], p["sender"]["login"]) for p in self._answered[seen:]],
+            lambda: (
+                wanted
+                in [
+                    (p.get("action", p.get("state")), p["sender"]["login"])
+                    for p in self._answered[seen:]
+                ]
+            ),
             f"Gitea to send '{action}'",
         )
         return result
@@ -295,6 +304,42 @@ class Gitea(SigningForge):
         pull = self._act("opened", by, lambda: self.api("POST", "pulls", order, by))
         return Subject("pull_request", pull["number"])
 
+    def open_draft(self, branch, files):
+        return self.open_pull(branch, files, title="WIP: A change")
+
+    def mark_ready(self, subject):
+        path = f"pulls/{subject.number}"
+        self._act("edited", OWNER, lambda: self.api("PATCH", path, {"title": "A change"}))
+
+    def review_lines(self, subject, summary, remarks, by=OWNER):
+        comments = [{"path": path, "new_position": n, "body": text} for path, n, text in remarks]
+        order = {"event": "COMMENT", "body": summary, "comments": comments}
+        path = f"pulls/{subject.number}/reviews"
+        self._act("reviewed", by, lambda: self.api("POST", path, order, by))
+
+    def report_ci(self, commit, name, state, log=""):
+        order = {"context": name, "state": state, "description": log[-100:]}
+        self._act(state, OWNER, lambda: self.api("POST", f"statuses/{commit}", order))
+
+    def define_labels(self, *names):
+        for name in names:
+            self._label_id(name)
+
+    def assign(self, subject):
+        path = f"issues/{subject.number}"
+        self._act("assigned", OWNER, lambda: self.api("PATCH", path, {"assignees": [OWNER]}))
+
+    def close_issue(self, subject):
+        path = f"issues/{subject.number}"
+        self._act("closed", OWNER, lambda: self.api("PATCH", path, {"state": "closed"}))
+
+    def attach(self, subject, content):
+        part = b'--b\r\nContent-Disposition: form-data; name="attachment"; filename="shot.png"'
+        headers = self._headers(OWNER) | {"Content-Type": "multipart/form-data; boundary=b"}
+        path = f"/api/v1/repos/{self.repository}/issues/{subject.number}/assets"
+        made = self._send("POST", path, part + b"\r\n\r\n" + content + b"\r\n--b--", headers)
+        self.comment(subject, f"![shot](/attachments/{json.loads(made.body)['uuid']})")
+
     def push(self, branch, files, fork=False):
         by = STRANGER if fork else OWNER
         if not fork and branch not in [it.branch for it in self.pulls() if it.fate == "open"]:
@@ -326,6 +371,42 @@ class Gitea(SigningForge):
     def comments(self, subject):
         comments = self.api("GET", f"issues/{subject.number}/comments")
         return [Comment(str(c["id"]), c["body"], c["user"]["login"] == BOT) for c in comments]
+
+    def _reviews(self, subject):
+        return self.api("GET", f"pulls/{subject.number}/reviews?limit=50")
+
+    def remarks(self, subject):
+        path = f"pulls/{subject.number}/reviews"
+        found = [
+            remark
+            for review in self._reviews(subject)
+            for remark in self.api("GET", f"{path}/{review['id']}/comments")
+        ]
+        return [
+            Remark(it["path"], it["position"], it["body"], it["user"]["login"] == BOT)
+            for it in sorted(found, key=lambda it: it["id"])
+        ]
+
+    def summaries(self, subject):
+        own = [it for it in self._reviews(subject) if it["user"]["login"] == BOT]
+        return [review["body"] for review in own if review["body"]]
+
+    def statuses(self, commit):
+        latest = self.api("GET", f"commits/{commit}/status")["statuses"] or []
+        return {it["context"]: it["status"].replace("error", "failure") for it in latest}
+
+    def issues(self):
+        listed = self.api("GET", "issues?type=issues&state=all&limit=50")
+        return [
+            Issue(
+                it["number"],
+                it["title"],
+                it["body"],
+                frozenset(label["name"] for label in it["labels"]),
+                it["state"] == "open",
+            )
+            for it in sorted(listed, key=lambda it: it["number"])
+        ]
 
     def pulls(self):
         return sorted(map(as_pull, self.api("GET", "pulls?state=all")), key=lambda it: it.number)

@@ -22,5 +22,5 @@ class ForgeJobs(Forges, Sandboxed, ModelTest):
         (pull,) = self.forge.pulls()
         self.assertEqual(self.forge.git.files(pull.branch)["shed"], record["id"])
         (comment,) = self.status_comments(issue)
-        self.assertIn("**Outcome:** completed", comment)
+        self.assertIn("**Done.**", comment)
         return record

@@ -140,7 +140,7 @@ TEST(Azure, AnUpdateIsNotTakenForItsAuthors) {
   EXPECT_EQ(event_of(payload_of("git.pullrequest.created", pull())).actor.value().id, "u1");
   const auto update = payload_of("git.pullrequest.updated", pull());
   EXPECT_FALSE(event_of(update).actor);
-  EXPECT_EQ(event_of(update).change, PullChange::other);
+  EXPECT_EQ(event_of(update).change, SubjectChange::other);
   EXPECT_EQ(outcome_of(with(update, {{"/resource/status", "completed"}})), "unhandled-event");
 }
 

@@ -118,9 +118,9 @@ TEST(GitLab, TellsAPushFromOtherUpdates) {
   const auto update = merge_request({{"/object_attributes/action", "update"}});
   EXPECT_EQ(outcome_of(update), "unhandled-event");
   EXPECT_EQ(event_of(with(update, {{"/object_attributes/oldrev", "c0"}})).change,
-            PullChange::pushed);
+            SubjectChange::pushed);
   EXPECT_EQ(event_of(with(update, {{"/changes/labels/current", labels({"a"})}})).change,
-            PullChange::relabelled);
+            SubjectChange::relabelled);
   EXPECT_EQ(outcome_of(merge_request({{"/object_attributes/action", "merge"}})), "unhandled-event");
 }
 

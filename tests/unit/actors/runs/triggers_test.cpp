@@ -38,7 +38,7 @@ TEST(ForgeEvents, AnEventFiresOnce) {
 
 TEST(ForgeEvents, ACommentDoesNotTellItsSubjectsLabels) {
   EXPECT_TRUE(tells_labels({.type = EventType::label}));
-  EXPECT_TRUE(tells_labels({.type = EventType::pull_request, .change = PullChange::opened}));
+  EXPECT_TRUE(tells_labels({.type = EventType::pull_request, .change = SubjectChange::opened}));
   EXPECT_FALSE(tells_labels({.type = EventType::comment}));
 }
 
