@@ -6,6 +6,7 @@ import subprocess
 
 from harness.agents import CLAUDE_CODE, CODEX, AgentTest
 from harness.case import Sandboxed, TroupeTest
+from harness.forges.base import STRANGER
 from harness.forges.case import LABEL, PHRASE, Forges
 from harness.model import KEY, ModelTest
 from harness.pages import Page
@@ -99,6 +100,67 @@ class IssueToPullRequest(Example, Forges, AgentTest):
         self.await_runs(2)
         self.assertEqual(self.forge.pulls(), [pull])
         self.assertEqual(self.forge.git.files(pull.branch)["shed"], "walls\nroof")
+
+
+class PullRequestToMerge(Example, Forges, AgentTest):
+    example, agent = "pull-request-to-merge", CLAUDE_CODE
+
+    def start(self, *commands):
+        """Each run's agent calls one of the commands, checks its actions, and ends."""
+        self.forge.create_repository({"shed": "bare\n"})
+        self.forge.define_labels("kind:bug")
+        url = self.forge.server.url
+        self.config.write_text(self.config.read_text().replace("http://localhost:3000", url))
+        self.script_the_model(
+            *(step for it in commands for step in (f"sh:{it}; /job/forge/check-action", "ok"))
+        )
+        self.troupe.call("doctor")
+        self.troupe.start_node()
+
+    @staticmethod
+    def ask_for(action):
+        """The action is a jq filter on the event."""
+        return f"""jq '{action}' "$TROUPE_EVENT_PATH" >"$TROUPE_OUTBOX/action-1.json" """
+
+    def test_a_strangers_issue_is_sorted_fixed_and_merged(self):
+        self.start(
+            self.ask_for('{type: "labels", add: ["kind:bug"]}'),
+            "echo red >shed; " + self.ask_for('{type: "pull-request", title: "Paint the shed"}'),
+            'jq -r ".failedChecks[0].name" "$TROUPE_EVENT_PATH" >fixed',
+            "echo green >shed; " + self.ask_for('{type: "reply", to: .comment.id, body: "Green."}'),
+            "git merge origin/main; echo teal >shed; git add shed",
+        )
+        issue = self.forge.open_issue("The shed is bare", by=STRANGER)
+        self.await_runs(1)
+        self.assertEqual(self.forge.issues()[0].labels, {"kind:bug"})
+        self.forge.label(issue, LABEL)
+        self.await_runs(2)
+        (pull,) = self.forge.pulls()
+        self.forge.report_ci(self.forge.git.branches()[pull.branch], "tests", "failure")
+        self.await_runs(3)
+        self.forge.review_lines(pull.subject, "", [("shed", 1, f"{PHRASE} make it green")])
+        self.await_runs(4)
+        self.assertIn("Green.", self.forge.remarks(pull.subject)[1].body)
+        self.forge.push("main", {"shed": "blue\n"})
+        self.assertEqual([record["refusals"] for record in self.await_runs(5)], [[]] * 5)
+        self.forge.merge_pull(pull.subject)
+        self.assert_has(self.forge.git.files("main"), shed="teal", fixed="tests")
+        self.assertEqual((pull.title, self.forge.issues()[0].is_open), ("Paint the shed", False))
+
+    def test_a_persons_pull_request_passes_once_its_fault_is_fixed(self):
+        fault = '{path: "shed", line: 1, body: "It rots.", blocking: true}'
+        self.start(
+            self.ask_for(f'{{type: "review", comments: [{fault}]}}'),
+            self.ask_for('{type: "review", summary: "It stands."}'),
+        )
+        pull = self.forge.open_pull("feature", {"shed": "pine\n"})
+        first = self.forge.git.branches()["feature"]
+        self.await_runs(1)
+        second = self.forge.push("feature", {"shed": "oak\n"})
+        self.await_runs(2)
+        statuses = [self.forge.statuses(commit)["troupe/review"] for commit in (first, second)]
+        self.assertEqual(statuses, ["failure", "success"])
+        self.assertEqual([(it.path, it.line) for it in self.forge.remarks(pull)], [("shed", 1)])
 
 
 class ReviewGate(Example, AgentTest):

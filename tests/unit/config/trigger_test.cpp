@@ -1,3 +1,7 @@
+#include <array>
+
+#include <fmt/core.h>
+
 #include "config/triggers/kind.hpp"
 #include "tests/support/scratch_project.hpp"
 
@@ -38,6 +42,28 @@ TEST_F(Rules, ACronRuleNamesRepositoriesOnce) {
   const auto& [each, patterns] = hosted.repositories.value();
   EXPECT_EQ(patterns, (Texts{"acme/api", "acme/web-*"}));
   EXPECT_EQ(each, (HostedRepository{{"github"}, {}, "dev", Publish::none, WhileOpen::update}));
+}
+
+TEST_F(Rules, MistakesAboutEventsAndActionsAreNamed) {
+  const std::string open = "{type: issue, action: [opened], authors: anyone}";
+  const std::string hook = "{type: webhook, id: a, token: {env: T}";
+  const std::vector<std::array<std::string, 3>> mistakes{
+      {open, "publish: changes", "must be comment"},
+      {open, "network: [example.com]", "network cannot be set beside `authors: anyone`"},
+      {open, "env: {KEY: {env: KEY}}", "KEY cannot be set"},
+      {open, "setup: auto", "setup cannot be set"},
+      {open, "resume: true", "resume cannot be set"},
+      {open, "status: review", "this rule is for issues"},
+      {"{type: ci, authors: anyone}", "", "no stranger can fire"},
+      {"{type: conflict, bots: [a]}", "", "whoever has pushed"},
+      {"{type: ci, maxRounds: 0}", "", "from 1 to 10"},
+      {"{type: ci}", "publish: none, actions: {issues: 1}", "allows no action"},
+      {"{type: ci}", "context: [pulls]", "pullRequests"},
+      {hook + ", key: id}", "repository: a/b", "must be a JSON pointer"},
+      {hook + "}", "repository: 'a/*'", "with no glob"}};
+  for (const auto& [on, keys, words] : mistakes) {
+    expect_part(problems(with_rules(fmt::format("[{{on: {}, run: {{kind: github, flow: a, {}}}}}]", on, keys))), words);
+  }
 }
 
 TEST_F(Rules, MistakesAboutRepositoriesAreNamed) {

@@ -27,6 +27,12 @@ TEST(PassVerdict, IsFoundAnywhereBareOrFenced) {
   }
 }
 
+TEST(PassVerdict, AReviewsBlockingRemarksAreBlockersWithTheirPlaces) {
+  EXPECT_THAT(find_blockers(R"({"summary": "", "comments": [{"path": "a", "line": 1, "body": "x"},
+                               {"path": "b", "line": 2, "body": "y", "blocking": true}]})"),
+              Optional(ElementsAre("b:2: y")));
+}
+
 TEST(PassVerdict, TheLastOneCounts) {
   EXPECT_THAT(find_blockers(R"({"blockers": []} but {"blockers": ["a"]})"), Optional(SizeIs(1)));
   EXPECT_THAT(find_blockers(R"({"blockers": ["a"]} or rather {"blockers": []} {"n": 1})"),

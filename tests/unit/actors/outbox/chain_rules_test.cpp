@@ -58,6 +58,24 @@ TEST_F(JudgeOutbox, ARequestMakesAChildWithTheParentsSettingsButNotItsWhen) {
   EXPECT_EQ(child.lineage.depth, 1);
 }
 
+TEST_F(JudgeOutbox, AStrangersRunStartsNoChild) {
+  parent.spec.about = RunSubject{.for_stranger = true};
+  EXPECT_THAT(checks_of(requested({good_request})), ElementsAre(ChainCheck::gate_deny));
+}
+
+TEST_F(JudgeOutbox, TheLimitsOnActionsHoldForTheWholeFamily) {
+  const std::string issue = R"({"type": "issue", "title": "a"})";
+  const std::string review = R"({"type": "review"})";
+  parent.spec.hosted = HostedRepository{.actions = {.issues = 2}};
+  parent.spec.about = RunSubject{.subject = {.kind = SubjectKind::pull_request}};
+  parent.actions = {{"action-1.json", issue}, {"action-2.json", review}};
+  const auto note =
+      judge_outbox({.actions = numbered("action", {issue, issue, review, "{"})}, parent, config);
+  EXPECT_EQ(note.actions.size(), 1);
+  using enum ChainCheck;
+  EXPECT_THAT(checks_of(note), ElementsAre(action_not_allowed, action_not_allowed, action_invalid));
+}
+
 TEST_F(JudgeOutbox, ABadRequestIsRefusedByTheFirstCheckThatItFails) {
   using enum ChainCheck;
   const std::vector<std::pair<std::optional<std::string>, ChainCheck>> cases{

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "actors/publisher/status_comment.hpp"
 #include "messages/text/strings.hpp"
 
 namespace troupe {
@@ -50,8 +51,21 @@ TEST(ForgeTexts, ALongReportGivesWayToTheOutcome) {
     EXPECT_EQ(reading::valid_utf8_bytes(comment), comment.size());
     EXPECT_THAT(comment, StartsWith(mark_of({"r1"})));
     EXPECT_THAT(comment, HasSubstr("Shortened"));
-    EXPECT_THAT(comment, EndsWith("**Cost:** no model was called"));
+    EXPECT_THAT(comment, EndsWith("Troupe run `r1`.\n"));
   }
+}
+
+TEST(ForgeTexts, TheCommentBeginsWithTheResult) {
+  auto publication = completed();
+  publication.shipment = Shipment{.changes = {.pull_request = "http://forge/1"}};
+  const auto comment = [&] {
+    return status_comment(publication, "Words.", 60'000).substr(mark_of({"r1"}).size() + 1);
+  };
+  EXPECT_THAT(comment(), StartsWith("**Done.** The changes are in http://forge/1\n\n> Words."));
+  publication.family.run.state = RunState::timed_out;
+  EXPECT_THAT(comment(), StartsWith("**Failed:** it ran out of time."));
+  publication.shipment.value().changes.draft = true;
+  EXPECT_THAT(comment(), StartsWith("**Not finished:** it ran out of time. The changes are in the draft"));
 }
 
 TEST(ForgeTexts, CodeThatIsCutOffMentionsNobody) {

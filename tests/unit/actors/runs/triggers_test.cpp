@@ -42,19 +42,62 @@ TEST(ForgeEvents, ACommentDoesNotTellItsSubjectsLabels) {
   EXPECT_FALSE(tells_labels({.type = EventType::comment}));
 }
 
-TEST(ForgeEvents, AnEventJoinsTheOldestWaitingRunWithTheSameWork) {
-  const std::vector<SubjectRun> open{{{"running"}, RunState::running, true, "acme/api", "fix"},
-                                     {{"retrying"}, RunState::queued, true, "acme/api", "fix"},
-                                     {{"elsewhere"}, RunState::queued, false, "acme/web", "fix"},
-                                     {{"task"}, RunState::queued, false, "acme/api"},
-                                     {{"held"}, RunState::held, false, "acme/api", "fix"},
-                                     {{"younger"}, RunState::queued, false, "acme/api", "fix"}};
-  RunSpec wanted{.flow = "fix", .hosted = HostedRepository{.repository = {"acme/api"}}};
-  EXPECT_EQ(run_to_join(open, wanted), RunId{"held"});
-  wanted.flow = "review";
-  EXPECT_FALSE(run_to_join(open, wanted));
-  wanted.flow.reset();
-  EXPECT_FALSE(run_to_join(open, wanted));
+TEST(ForgeEvents, OnlyARunThatHasNotReadItsEventsWaitsForMore) {
+  const std::vector<SubjectRun> open{{{"running"}, RunState::running, true},
+                                     {{"retrying"}, RunState::queued, true},
+                                     {{"held"}, RunState::held, false},
+                                     {{"younger"}, RunState::queued, false}};
+  EXPECT_THAT(runs_that_wait(open), ElementsAre(RunId{"held"}, RunId{"younger"}));
+}
+
+TEST(ForgeEvents, AnEventJoinsOnlyTheSameWorkUnderTheSameTerms) {
+  RunSpec waiting{.flow = "fix", .hosted = HostedRepository{.repository = {"acme/api"}}};
+  waiting.about = RunSubject{.labels = {.any = {"fix"}}, .commit = "old"};
+  auto wanted = waiting;
+  wanted.about = RunSubject{.commit = "new"};
+  EXPECT_EQ(joined_spec(waiting, wanted).value().about, wanted.about);
+  const auto joins_after = [&](void (*change)(RunSpec&)) {
+    auto other = waiting;
+    change(other);
+    return joined_spec(waiting, other).has_value();
+  };
+  EXPECT_FALSE(joins_after([](RunSpec& spec) { spec.flow = "review"; }));
+  EXPECT_FALSE(joins_after([](RunSpec& spec) { spec.hosted.value().actions.issues = 1; }));
+  EXPECT_FALSE(joins_after([](RunSpec& spec) { spec.about.value().for_stranger = true; }));
+  EXPECT_FALSE(joins_after([](RunSpec& spec) { spec.about.value().status = "review"; }));
+}
+
+TEST(ForgeEvents, StrangersGetThreeRunsEachAndTenInAll) {
+  EXPECT_FALSE(over_stranger_limit({2, 9}, {}, {}));
+  EXPECT_TRUE(over_stranger_limit({3, 3}, {}, {}));
+  EXPECT_TRUE(over_stranger_limit({0, 10}, {}, {}));
+}
+
+TEST(ForgeEvents, StrangersGetAFifthOfEachBudget) {
+  const Budgets budgets{{Window::daily, {.starts = 25}}, {Window::weekly, {.usd = 10}}};
+  const auto fits = [&](std::int64_t starts, double usd) {
+    return !over_stranger_limit(
+        {.charged = {{Window::daily, {.starts = starts}}, {Window::weekly, {.usd = usd}}}},
+        {1, 0.5}, budgets);
+  };
+  EXPECT_TRUE(fits(4, 1.5));
+  EXPECT_FALSE(fits(5, 0));
+  EXPECT_FALSE(fits(0, 1.51));
+}
+
+TEST(ForgeEvents, AClosingStopsARunButAMergeOnlyOneThatHasNotBegun) {
+  const RunSubject pull{.subject = {.kind = SubjectKind::pull_request}};
+  EXPECT_EQ(why_unwanted({}, {.fate = PullFate::closed}, true), "the issue was closed");
+  EXPECT_EQ(why_unwanted(pull, {.fate = PullFate::merged}, false), "the pull request was merged");
+  EXPECT_FALSE(why_unwanted(pull, {.fate = PullFate::merged}, true));
+  EXPECT_FALSE(why_unwanted({.was_closed = true}, {.fate = PullFate::closed}, false));
+}
+
+TEST(ForgeEvents, ARunIsWantedWhileItsLabelsHold) {
+  const RunSubject about{.labels = {.any = {"a", "b"}, .all = {"c"}}};
+  EXPECT_FALSE(why_unwanted(about, {.labels = {"B", "C"}}, true));
+  EXPECT_TRUE(why_unwanted(about, {.labels = {"c"}}, true));
+  EXPECT_TRUE(why_unwanted(about, {.labels = {"a", "b"}}, true));
 }
 
 TEST(ForgeEvents, TheEleventhRunOfAnHourWaitsUntilTheFirstIsAnHourOld) {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/scratch_project.hpp"
+#include "actors/triggers/own_events.hpp"
 
 namespace troupe {
 namespace {
@@ -24,6 +25,9 @@ triggers:
     run: {kind: github, flow: fix}
   - on: {type: comment, id: asked, phrase: "@troupe"}
     run: {kind: github, flow: answer}
+  - {on: {type: comment, id: open, phrase: /ask, authors: anyone, bots: [linter]},
+     run: {kind: gitlab, flow: answer, publish: comment}}
+  - {on: {type: ci, id: red, maxRounds: 3}, run: {kind: gitlab, flow: fix}}
 )";
 
 ForgeEvent labelled(const std::string& repository, const std::string& label = "fix") {
@@ -42,7 +46,7 @@ ForgeEvent commented(const std::string& body) {
 class ForgeRules : public ScratchProject {
  protected:
   [[nodiscard]] Trials tried(const ForgeEvent& event) const {
-    return try_rules(event, github, config);
+    return try_rules(event, Sender::writer, forge, config);
   }
 
   [[nodiscard]] std::vector<std::string> reasons(const ForgeEvent& event) const {
@@ -55,10 +59,11 @@ class ForgeRules : public ScratchProject {
 
   [[nodiscard]] DecideDelivery decided(const ForgeEvent& event,
                                        const SubjectHistory& known = {}) const {
-    return decide({.forge = github}, event, screen(event), known, config);
+    const auto sender = presumed_sender(event, known, forge, config);
+    return decide({.forge = forge}, event, sender, known, config).stored;
   }
 
-  ForgeName github{"github"};
+  ForgeName forge{"github"};
   Config config = load(rules);
 };
 
@@ -76,7 +81,7 @@ TEST_F(ForgeRules, EachRuleThatDoesNotMatchSaysWhy) {
   const auto event = labelled("acme/api", "question");
   EXPECT_FALSE(tried(event).match);
   EXPECT_THAT(reasons(event), ElementsAre("web: acme/api is not among its `repos`",
-                                          HasSubstr("fix"), "asked: this is a label event"));
+                                          HasSubstr("fix"), "asked: this is an event of the type label"));
 }
 
 TEST_F(ForgeRules, ACommentChoosesOnlyAmongTheFlowsOfItsForge) {
@@ -109,18 +114,70 @@ TEST_F(ForgeRules, ABotStartsNothingThoughARuleMatches) {
   EXPECT_EQ(decision.ignored.value().reason, IgnoreReason::bot);
 }
 
-TEST_F(ForgeRules, TurningAnAuthorAwayTakesTheRunAndSaysWhy) {
-  const auto turned_away = [this](const ForgeEvent& event) {
-    auto decision = decided(event);
-    refuse_author(decision);
-    EXPECT_FALSE(decision.run);
-    return decision.ignored.value();
-  };
-  auto event = labelled("acme/api");
-  EXPECT_EQ(turned_away(event).message, "ann may not write to acme/api");
-  event.actor.reset();
-  EXPECT_EQ(turned_away(event).reason, IgnoreReason::author_unknown);
-  EXPECT_EQ(turned_away(commented("hello")).reason, IgnoreReason::no_matching_trigger);
+TEST_F(ForgeRules, AStrangerFiresOnlyAnOpenRuleAndPicksNoFlow) {
+  EXPECT_FALSE(try_rules(commented("@troupe"), Sender::stranger, forge, config).match);
+  forge = {"gitlab"};
+  const auto event = commented("/ask deploy");
+  const auto spec = try_rules(event, Sender::stranger, forge, config).match.value().spec;
+  EXPECT_EQ(spec.flow, "answer");
+  EXPECT_TRUE(spec.about.value().for_stranger);
+  EXPECT_EQ(tried(event).match.value().spec.flow, "deploy");
+}
+
+TEST_F(ForgeRules, ANamedBotTakesARoundAndAPersonResetsThem) {
+  forge = {"gitlab"};
+  auto event = commented("/ask");
+  EXPECT_TRUE(decided(event).resets_rounds);
+  EXPECT_FALSE(decided(event).max_rounds);
+  event.actor = Person{.login = "Linter[bot]", .is_bot = true};
+  EXPECT_FALSE(decided(event).resets_rounds || decided(event).is_request);
+  EXPECT_EQ(decided(event).max_rounds, 2);
+}
+
+TEST_F(ForgeRules, FailedCiCountsOnlyOnAPullRequestThatTroupeKnowsAsItsOwn) {
+  forge = {"gitlab"};
+  const ForgeEvent event{.type = EventType::ci,
+                         .subject = {{"acme/api"}, SubjectKind::pull_request, 7},
+                         .body = "<!-- troupe:copied -->",
+                         .head = PullHead{.commit = "c"}};
+  EXPECT_FALSE(decided(event).run);
+  EXPECT_EQ(decided(event, {.is_own_pull = true}).max_rounds, 3);
+}
+
+TEST_F(ForgeRules, TheRemarksOfOneReviewAreOneEvent) {
+  auto remark = commented("@troupe");
+  remark.review = Review{.id = "9"};
+  auto review = remark;
+  review.type = EventType::pull_request;
+  review.identity = "another";
+  EXPECT_EQ(event_identity(remark, forge), event_identity(review, forge));
+  review.review = Review{.id = "10"};
+  EXPECT_NE(event_identity(remark, forge), event_identity(review, forge));
+}
+
+TEST_F(ForgeRules, ALabelOfTroupesFiresNothingButOneOfAPersonBesideItDoes) {
+  auto event = labelled("acme/api", "Fix");
+  EXPECT_EQ(decided(event, {.own_labels = {{"fix", true}}}).ignored.value().reason,
+            IgnoreReason::self);
+  event.labels.emplace_back("bug");
+  EXPECT_TRUE(decided(event, {.own_labels = {{"bug", true}}}).run);
+}
+
+TEST_F(ForgeRules, AReviewIsTroupesIfAllOfItsWordsAreMarked) {
+  const Comment own{.body = "<!-- troupe:action:r1:1 -->"};
+  EXPECT_TRUE(why_own({.review = Review{.remarks = {own}}}, {}, false));
+  EXPECT_FALSE(why_own({.review = Review{.remarks = {own, {.body = "Why?"}}}}, {}, false));
+  EXPECT_FALSE(why_own({.review = Review{}}, {}, false));
+}
+
+TEST_F(ForgeRules, OnlyAWholeCommentAsksToStop) {
+  for (const auto* body : {"@troupe stop", " @Troupe, STOP!\r\n", "@troupe\u00a0stop."}) {
+    EXPECT_TRUE(is_stop_request(commented(body), forge, config)) << body;
+  }
+  for (const auto* body : {"@troupe stop the leak", "@troupestop", "> @troupe stop", "/ask stop"}) {
+    EXPECT_FALSE(is_stop_request(commented(body), forge, config)) << body;
+  }
+  EXPECT_TRUE(is_stop_request(commented("/ask stop"), {"gitlab"}, config));
 }
 
 }  // namespace

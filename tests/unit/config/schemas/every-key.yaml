@@ -103,9 +103,9 @@ triggers:
       loop: [major-change]
       image: localhost/job
       node: gpu
-  - on: {type: label, id: labelled, repos: [team/*], any: [a], all: [b], none: [c]}
+  - on: {type: label, id: labelled, repos: [team/*], any: [a], all: [b], none: [c], authors: writers, bots: [a], maxRounds: 3}
     run: {kind: azure, flow: fix, instructions: Be brief., resume: true, repository: app}
-  - on: {type: comment, id: asked, repos: [team/*], phrase: "@troupe"}
+  - on: {type: comment, id: asked, repos: [team/*], phrase: "@troupe", authors: writers, bots: [a], drafts: false, maxRounds: 3}
     run: {kind: forgejo, command: review, publish: comment}
   - on:
       type: pull_request
@@ -116,7 +116,19 @@ triggers:
       any: [a]
       all: [b]
       none: [c]
+      authors: writers
+      bots: [a]
+      drafts: false
+      maxRounds: 3
+    run: {kind: github, flow: fix, status: review, actions: {labels: [a], issues: 1}, context: [issues]}
+  - on: {type: issue, id: new, repos: [team/*], action: [opened], phrase: help, assignees: [a], authors: writers, bots: [a], maxRounds: 3}
     run: {kind: github, flow: fix}
+  - on: {type: ci, id: red, repos: [team/*], of: pull-requests, bots: [a], drafts: false, maxRounds: 3}
+    run: {kind: github, flow: fix}
+  - on: {type: conflict, id: clash, repos: [team/*], drafts: false, maxRounds: 3}
+    run: {kind: github, flow: fix}
+  - on: {type: webhook, id: alerts, token: {env: KEY}, key: /alert/id}
+    run: {kind: github, flow: fix, repository: team/app}
   # Each forge has its own words for actions.
   - {on: {type: pull_request, action: [open]}, run: {kind: gitlab, flow: fix}}
   - {on: {type: pull_request, action: [opened]}, run: {kind: forgejo, flow: fix}}
