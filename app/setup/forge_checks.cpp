@@ -114,9 +114,26 @@ void check_globs(const Checkup& checkup, const ForgeName& forge, forges::Api& ap
   }
 }
 
+void check_webhook_rules(const Checkup& checkup) {
+  for (const auto& rule : checkup.config.triggers) {
+    const auto* webhook = std::get_if<WebhookRule>(&rule.on);
+    if (webhook == nullptr) {
+      continue;
+    }
+    if (const auto token = read_secret(webhook->token)) {
+      checkup.add(Health::ok, "webhooks",
+                  fmt::format("rule {0} takes posts at /hooks/{0}", rule.id));
+    } else {
+      checkup.add(Health::failed, "webhooks", fmt::format("rule {}: {}", rule.id, token.error()),
+                  "put there the token that its sender gives");
+    }
+  }
+}
+
 }  // namespace
 
 void check_forges(const Checkup& checkup) {
+  check_webhook_rules(checkup);
   for (const auto& [forge, settings] : checkup.config.forges) {
     const std::string check(forge.text);
     if (settings.secret) {

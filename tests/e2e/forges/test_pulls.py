@@ -7,6 +7,7 @@ from harness.agents import for_each_agent
 from harness.family import declare
 from harness.forges.base import OWNER, STRANGER
 from harness.forges.case import LABEL, PHRASE
+from harness.forges.gitea_actions import WORKFLOW, GiteaWithActions
 from harness.forges.pulls import (
     FILES,
     ON_CI,
@@ -198,6 +199,20 @@ class Actions(Pulls, ModelTest):
         self.assertNotIn("Authorization", call.headers)
 
 
+class OwnCi(Pulls, ModelTest):
+    forge_class = GiteaWithActions
+
+    def test_a_job_gets_the_log_of_the_job_that_failed(self):
+        self.start(self.scripted(ON_COMMENT, SIGN), self.scripted(ON_CI, "true"), files=WORKFLOW)
+        self.ask()
+        self.await_runs()
+        self.forge.run_next_job("success", "It is tidy.")
+        self.forge.run_next_job("failure", "The door sticks.")
+        (failed,) = self.event_of(self.await_runs(2)[1])["failedChecks"]
+        self.assertIn("tests", failed["name"])
+        self.assertIn("The door sticks.", failed["log"])
+
+
 class Strangers(Pulls, ModelTest):
     def test_they_get_three_runs_an_hour_and_nothing_of_the_defaults(self):
         self.troupe.env["KEY"] = "dummy-secret-of-a-job"
@@ -262,6 +277,7 @@ class Alerts(Pulls, ModelTest):
 
     def test_one_that_is_posted_three_times_is_one_pull_request(self):
         self.start_alerts(repository=self.forge.repository)
+        self.assertIn("takes posts at /hooks/alerts", self.troupe.call("doctor").stdout)
         more = {"repository": "other/name", "flow": "other", "task": "$(false)"}
         self.assertEqual([self.post(7, **more).status for _ in range(3)], [202] * 3)
         digest = hmac.new(self.TOKEN.encode(), json.dumps({"alert": {"id": 8}}).encode(), "sha256")

@@ -55,6 +55,7 @@ class Gitea(SigningForge):
     page_size = 50  # Of the timeline. Comments come all at once.
     can_resolve = False  # That came with Gitea 1.26.
     has_ci_logs = False  # Only its own Actions have logs, and those need a runner.
+    has_actions = False
 
     def __init__(self, folder):
         program, prepared = read_installation()
@@ -98,6 +99,7 @@ class Gitea(SigningForge):
         settings["server"]["HTTP_PORT"] = self._address.partition(":")[2]
         settings["server"].update(self.server_settings())
         settings["migrations"] = {"ALLOW_LOCALNETWORKS": "true"}  # It mirrors its own repositories.
+        settings["actions"]["ENABLED"] = str(self.has_actions)
         with (self.folder / "app.ini").open("w") as file:
             settings.write(file)
         log = self.folder / "gitea.log"
