@@ -203,7 +203,9 @@ ForgeResult<CompletedEvent> complete_event(const EventLookup& lookup, ForgeEvent
     return event;
   }
   if (event.type == EventType::ci) {
-    return complete_ci_event(lookup, std::move(event));
+    // CI that ran for a pull request may have tested its merge, and not the commit itself.
+    return (event.has_subject() ? lookup.api.complete(event) : event)
+        .and_then([&](const ForgeEvent& tested) { return complete_ci_event(lookup, tested); });
   }
   return lookup.api.complete(std::move(event)).and_then([&](ForgeEvent completed) {
     return with_whole_review(lookup.api, std::move(completed));
