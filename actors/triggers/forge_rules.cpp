@@ -164,10 +164,11 @@ Ignored why_no_rule_fires(const ForgeEvent& event, Sender sender, bool has_possi
 // its pull request.
 std::vector<ForgeEvent> implied_events(const ForgeEvent& event) {
   std::vector<ForgeEvent> implied;
-  if (event.change == SubjectChange::opened && event.type == EventType::label) {
-    auto& opening = implied.emplace_back(event);
-    opening.type = EventType::issue;
-    opening.action = "opened";
+  if ((event.change == SubjectChange::opened || event.change == SubjectChange::assigned) &&
+      event.type == EventType::label) {
+    auto& change = implied.emplace_back(event);
+    change.type = EventType::issue;
+    change.action = name_of(event.change);
   }
   if (event.change == SubjectChange::opened && event.head && is_marked(event.body)) {
     implied.push_back({.type = EventType::ci,
