@@ -34,7 +34,8 @@ class Deliveries(AtTheConsole, Forges, Sandboxed, ModelTest):
         terminal.press("Tab", "End", "Enter")
         terminal.see(f"delivery {self.forge.deliveries[0].id}")
         terminal.see(
-            rf"labelled +it has none of the labels {LABEL}\n . asked +this is a label event"
+            rf"labelled +it has none of the labels {LABEL}\n"
+            r" . asked +this is an event of the type label"
         )
         for outcome in ("no-matching-trigger", "author-not-allowed"):
             series = f'troupe_deliveries_total{{forge="gitlab",outcome="{outcome}"}}'
