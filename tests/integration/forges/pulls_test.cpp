@@ -136,10 +136,10 @@ TEST_F(ClosingRemarks, FailWhileALookupDoes) {
 TEST(ClosingRemarksOnGitLab, LeaveOutServiceAccountsAndSystemNotes) {
   CannedForge forge("gitlab");
   const std::string project = "/api/v4/projects/acme%2Fapp";
-  forge.answer(project + "/merge_requests/3/notes", R"([
-      {"id": 3, "body": "closed", "system": true, "author": {"id": 1, "username": "ann"}},
+  forge.answer(project + "/merge_requests/3/discussions", R"([{"id": "d1", "notes": [
+      {"id": 1, "body": "Not now", "author": {"id": 1, "username": "ann"}},
       {"id": 2, "body": "Scan passed", "author": {"id": 2, "username": "scanner"}},
-      {"id": 1, "body": "Not now", "author": {"id": 1, "username": "ann"}}])");
+      {"id": 3, "body": "closed", "system": true, "author": {"id": 1, "username": "ann"}}]}])");
   forge.answer(project + "/members/all/1", R"({"access_level": 30})");
   forge.answer(project + "/members/all/2", R"({"access_level": 30})");
   forge.answer("/api/v4/users/1", R"({"bot": false})");
