@@ -1,15 +1,24 @@
 #include <algorithm>
+#include <functional>
+#include <type_traits>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "drivers/forges/accounts.hpp"
 #include "drivers/forges/git_url.hpp"
+#include "drivers/forges/gitlab/checks.hpp"
+#include "drivers/forges/gitlab/discussions.hpp"
 #include "drivers/forges/gitlab/gitlab.hpp"
+#include "drivers/forges/gitlab/items.hpp"
 #include "drivers/forges/gitlab/listing.hpp"
+#include "drivers/forges/gitlab/paths.hpp"
+#include "drivers/forges/gitlab/pipelines.hpp"
+#include "drivers/forges/gitlab/reviews.hpp"
+#include "drivers/forges/gitlab/uploads.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/forges/rate_limit.hpp"
 #include "drivers/forges/rest.hpp"
-#include "drivers/json.hpp"
 #include "messages/text/strings.hpp"
 
 namespace troupe::forges::gitlab {
@@ -20,32 +29,9 @@ using Kind = ForgeError::Kind;
 constexpr std::string_view api_path = "/api/v4";
 constexpr int reporter = 20;  // A guest cannot read a private project's code.
 constexpr int developer = 30;
-constexpr std::size_t max_title_bytes = 255;
 
 std::string site_of(const std::string& url) {
   return url.substr(0, url.size() - (url.ends_with(api_path) ? api_path.size() : 0));
-}
-
-std::string path_of(const RepositoryRef& project) {
-  return "/projects/" + url_encoded(project.locator.empty() ? project.full_name : project.locator);
-}
-
-std::string path_of(const Subject& subject) {
-  return fmt::format("{}/{}/{}", path_of(subject.repository),
-                     subject.kind == SubjectKind::issue ? "issues" : "merge_requests",
-                     subject.number);
-}
-
-// GitLab drops carriage returns, and then obeys each line that begins with a slash.
-std::string without_quick_actions(std::string_view text) {
-  std::string safe;
-  bool at_start = true;
-  for (const char letter : text) {
-    safe += at_start && letter == '/' ? " " : "";
-    safe += letter;
-    at_start = letter == '\n' || (at_start && letter == '\r');
-  }
-  return safe;
 }
 
 ForgeResult<bool> no_if_absent(const ForgeError& error) {
@@ -98,37 +84,6 @@ Author read_author(const Field& user) {
                    chosen.empty() ? user["email"].text_or_empty() : chosen);
 }
 
-// A merge request is `locked` while it is being merged, which may still fail.
-PullRequest read_pull(const Field& request) {
-  const auto state = request["state"].text();
-  const auto ended = state == "merged" ? PullFate::merged : PullFate::closed;
-  return {request["iid"].number(), request["web_url"].text(),
-          state == "opened" || state == "locked" ? PullFate::open : ended};
-}
-
-// Without `in_full`, this returns only Troupe's own notes.
-ForgeResult<std::vector<Comment>> read_notes(const Rest& rest, const Subject& subject,
-                                             bool in_full) {
-  std::vector<Comment> notes;
-  const auto collect = [&](const Field& page) {
-    for (const auto& note : page.items()) {
-      auto body = note["body"].text_or_empty();
-      if (!note["system"].flag() && !note["internal"].flag() && !note["confidential"].flag() &&
-          (in_full || body.starts_with(mark_start)) && notes.size() < max_thread) {
-        notes.push_back({note["id"].id(), read_person(note["author"]), std::move(body),
-                         note["created_at"].text_or_empty()});
-      }
-    }
-    return notes.size() < max_thread;
-  };
-  return rest
-      .each_page(path_of(subject) + "/notes?order_by=created_at&sort=desc&per_page=100", collect)
-      .map([&] {
-        std::ranges::reverse(notes);
-        return std::move(notes);
-      });
-}
-
 Finding check_scopes(const Rest& rest) {
   const auto has_api = rest.get("/personal_access_tokens/self", [](const Field& token) {
     return std::ranges::any_of(token["scopes"].items(),
@@ -161,12 +116,26 @@ ForgeResult<std::vector<std::string>> some_projects(const Rest& rest) {
   });
 }
 
+// An event names no head while GitLab is still making the merge request's diff.
+ForgeResult<ForgeEvent> with_head(const Rest& rest, ForgeEvent event) {
+  if (event.head) {
+    return event;
+  }
+  return get_item(rest, event.subject).map([&](const Item& request) {
+    event.head = request.head;
+    return std::move(event);
+  });
+}
+
 class GitLab final : public Api {
  public:
   explicit GitLab(const Forge& settings)
       : site_(site_of(settings.url)), token_(settings.token.value()) {}
 
   ForgeResult<ForgeEvent> complete(ForgeEvent event) override {
+    if (event.type == EventType::ci) {
+      return event.has_subject() ? call(with_tested_commit, event) : event;
+    }
     if (event.actor) {
       const auto bot = is_bot(*event.actor);
       if (!bot) {
@@ -174,20 +143,16 @@ class GitLab final : public Api {
       }
       event.actor->is_bot = *bot;
     }
-    if (event.subject.kind == SubjectKind::issue || event.head) {
+    if (event.subject.kind == SubjectKind::issue) {
       return event;
     }
-    return get(path_of(event.subject), [&](const Field& request) {
-      if (request["sha"]) {
-        event.head = read_head(request, request["sha"]);
-      }
-      return event;
+    return call(with_head, event).and_then([&](const ForgeEvent& headed) {
+      return headed.comment ? call(with_review, headed) : headed;
     });
   }
 
   ForgeResult<bool> may_trigger(const Subject& subject, const Person& person) override {
-    return rest().and_then(
-        [&](const Rest& rest) { return is_developer(rest, subject.repository, person); });
+    return call(is_developer, subject.repository, person);
   }
 
   // A service account may have any name, and neither webhooks nor notes say what a user is.
@@ -217,7 +182,7 @@ class GitLab final : public Api {
   }
 
   ForgeResult<std::vector<RepositoryRef>> repositories_of(const std::string& owner) override {
-    return rest().and_then([&](const Rest& rest) { return list_projects(rest, owner); });
+    return call(list_projects, owner);
   }
 
   ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) override {
@@ -250,102 +215,96 @@ class GitLab final : public Api {
   }
 
   ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
-    // An issue may have turned confidential since its event.
-    auto confidential = ForgeResult<bool>(false);
-    if (subject.kind == SubjectKind::issue) {
-      confidential =
-          get(path_of(subject), [](const Field& issue) { return issue["confidential"].flag(); });
-    }
-    return confidential.and_then([&](bool hidden) {
-      return rest().and_then([&](const Rest& rest) { return read_notes(rest, subject, !hidden); });
-    });
+    return call(read_thread, subject);
+  }
+
+  ForgeResult<Item> item(const Subject& subject) override { return call(get_item, subject); }
+
+  ForgeResult<std::vector<Item>> items(const RepositoryRef& repository,
+                                       const ItemQuery& query) override {
+    return call(list_items, repository, query);
+  }
+
+  ForgeResult<Item> open_issue(const RepositoryRef& repository, const std::string& title,
+                               const std::string& body) override {
+    return call(create_issue, repository, title, body);
+  }
+
+  ForgeResult<Done> edit_item(const Subject& subject, const std::string& title,
+                              const std::string& body) override {
+    return call(rewrite_item, subject, title, body);
+  }
+
+  ForgeResult<Done> change_labels(const Subject& subject, const std::vector<std::string>& add,
+                                  const std::vector<std::string>& remove) override {
+    return call(edit_labels, subject, add, remove);
+  }
+
+  ForgeResult<Done> submit_review(const Subject& pull, const NewReview& review) override {
+    return call(post_review, pull, review);
+  }
+
+  ForgeResult<Done> reply(const Subject& pull, const Comment& remark,
+                          const std::string& text) override {
+    return call(post_reply, pull, remark, text);
+  }
+
+  ForgeResult<bool> resolve(const Subject& pull, const Comment& remark) override {
+    return call(resolve_discussion, pull, remark);
+  }
+
+  ForgeResult<Done> set_status(const Subject& pull, const CommitStatus& status) override {
+    return call(post_status, pull, status);
+  }
+
+  ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef& repository,
+                                           const std::string& commit) override {
+    return call(list_checks, repository, commit);
+  }
+
+  ForgeResult<std::string> check_log(const RepositoryRef& repository,
+                                     const CiCheck& check) override {
+    return call(read_job_log, repository, check);
+  }
+
+  ForgeResult<std::optional<Person>> pusher_of(const Item& pull) override {
+    return call(find_pusher, pull);
+  }
+
+  bool is_attachment(const std::string& address) const override {
+    return upload_path(address).has_value();
+  }
+
+  // The API serves a public project's uploads without a token too.
+  ForgeResult<std::string> download(const Subject& subject, const std::string& address,
+                                    Credentials credentials) override {
+    return call(&Rest::download, path_of(subject.repository) + upload_path(address).value(),
+                credentials);
   }
 
   ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
-    return write_note("POST", path_of(subject) + "/notes", text);
+    return call(write_note, std::string("POST"), path_of(subject) + "/notes", text);
   }
 
   ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
                                         const std::string& text) override {
-    return write_note("PUT", path_of(subject) + "/notes/" + url_encoded(id), text);
+    return call(write_note, std::string("PUT"), path_of(subject) + "/notes/" + url_encoded(id),
+                text);
   }
 
   ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
                                                     const std::string& branch) override {
-    std::vector<PullRequest> own;
-    const auto search = [&](const Field& page) {
-      for (const auto& request : page.items()) {
-        const auto source = request["source_project_id"];
-        if (source && source.id() == request["target_project_id"].id()) {
-          own.push_back(read_pull(request));
-        }
-      }
-      return std::ranges::count(own, PullFate::open, &PullRequest::fate) == 0;
-    };
-    const auto path = fmt::format(
-        "{}/merge_requests?source_branch={}&state=all&order_by=created_at&sort=desc&per_page=100",
-        path_of(repository), url_encoded(branch));
-    return rest().and_then([&](const Rest& rest) { return rest.each_page(path, search); }).map([&] {
-      return best_of(own);
-    });
+    return call(find_request, repository, branch);
   }
 
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
                                      const NewPullRequest& order) override {
-    const auto title = cut_to((order.draft ? "Draft: " : "") + order.title, max_title_bytes);
-    const Json body{{"source_branch", order.branch},
-                    {"target_branch", order.base_branch},
-                    {"title", title},
-                    {"description", without_quick_actions(order.body)}};
-    return ask({"POST", path_of(repository) + "/merge_requests", to_text(body)}, read_pull);
+    return call(create_request, repository, order);
   }
 
   ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) override {
-    return get(path_of(Subject{repository, SubjectKind::pull_request, number}), read_pull);
+    return call(get_request, Subject{repository, SubjectKind::pull_request, number});
   }
-
-  ForgeResult<std::vector<Item>> items(const RepositoryRef&, const ItemQuery&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Done> change_labels(const Subject&, const std::vector<std::string>&,
-                                  const std::vector<std::string>&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Done> submit_review(const Subject&, const NewReview&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Done> reply(const Subject&, const Comment&, const std::string&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<bool> resolve(const Subject&, const Comment&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef&, const std::string&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<std::string> check_log(const RepositoryRef&, const CiCheck&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<std::optional<Person>> pusher_of(const Item&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<std::string> download(const Subject&, const std::string&, Credentials) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Item> item(const Subject&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Item> open_issue(const RepositoryRef&, const std::string&,
-                               const std::string&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Done> edit_item(const Subject&, const std::string&, const std::string&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Done> set_status(const Subject&, const CommitStatus&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  bool is_attachment(const std::string&) const override { return false; }  // UNWRITTEN
 
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
     const auto api = rest();
@@ -375,21 +334,16 @@ class GitLab final : public Api {
     });
   }
 
-  template <class Read>
-  ForgeResult<std::invoke_result_t<Read, Field>> ask(const Call& call, Read read) const {
-    return rest().and_then([&](const Rest& rest) { return rest.ask(call, read); });
+  // Calls a function whose first parameter is a client, with the current token.
+  template <class Work, class... Arguments>
+  std::invoke_result_t<Work, const Rest&, const Arguments&...> call(
+      Work work, const Arguments&... arguments) const {
+    return rest().and_then([&](const Rest& rest) { return std::invoke(work, rest, arguments...); });
   }
 
   template <class Read>
-  ForgeResult<std::invoke_result_t<Read, Field>> get(std::string path, Read read) const {
-    return ask({.path = std::move(path)}, read);
-  }
-
-  ForgeResult<std::string> write_note(std::string method, std::string path,
-                                      const std::string& text) const {
-    const Json body{{"body", without_quick_actions(text)}};
-    return ask({std::move(method), std::move(path), to_text(body)},
-               [](const Field& note) { return note["id"].id(); });
+  ForgeResult<std::invoke_result_t<Read, Field>> get(const std::string& path, Read read) const {
+    return rest().and_then([&](const Rest& rest) { return rest.get(path, read); });
   }
 
   std::string site_;

@@ -83,6 +83,7 @@ const Driver driver{
     .max_comment_bytes = max_text_bytes,
     .max_pull_body_bytes = max_text_bytes,
     .closes_from_code = true,
+    .counts_suggested_lines = true,
 };
 
 }  // namespace troupe::forges::gitlab

@@ -121,7 +121,78 @@ TEST(GitLab, TellsAPushFromOtherUpdates) {
             SubjectChange::pushed);
   EXPECT_EQ(event_of(with(update, {{"/changes/labels/current", labels({"a"})}})).change,
             SubjectChange::relabelled);
-  EXPECT_EQ(outcome_of(merge_request({{"/object_attributes/action", "merge"}})), "unhandled-event");
+  EXPECT_EQ(outcome_of(merge_request({{"/object_attributes/action", "unapproved"}})),
+            "unhandled-event");
+}
+
+TEST(GitLab, ReadsWhatHappensToAnIssue) {
+  EXPECT_EQ(event_of(issue()).type, EventType::label);
+  EXPECT_EQ(event_of(issue()).change, SubjectChange::opened);
+  EXPECT_EQ(event_of(issue({{"/labels", labels({})}})).type, EventType::issue);
+
+  const auto closed = event_of(
+      issue({{"/object_attributes/action", "close"}, {"/object_attributes/state", "closed"}}));
+  EXPECT_EQ(closed.change, SubjectChange::closed);
+  EXPECT_TRUE(closed.is_closed);
+
+  const auto update = issue({{"/object_attributes/action", "update"},
+                             {"/changes/assignees/previous/0/username", "ann"},
+                             {"/changes/assignees/current/0/username", "ann"}});
+  EXPECT_EQ(outcome_of(update), "unhandled-event");
+  const auto assigned = event_of(with(update, {{"/changes/assignees/current/1/username", "bob"}}));
+  EXPECT_EQ(assigned.change, SubjectChange::assigned);
+  EXPECT_THAT(assigned.assignees, ElementsAre("bob"));
+}
+
+TEST(GitLab, ReadsWhatHappensToAMergeRequest) {
+  using enum SubjectChange;
+  for (const auto& [action, change] :
+       {std::pair("open", opened), std::pair("reopen", reopened), std::pair("close", closed),
+        std::pair("merge", closed), std::pair("approved", reviewed),
+        std::pair("approval", reviewed)}) {
+    const auto event = event_of(merge_request({{"/object_attributes/action", action}}));
+    EXPECT_EQ(event.change, change) << action;
+    EXPECT_EQ(event.action, action);
+  }
+  EXPECT_TRUE(event_of(merge_request({{"/object_attributes/draft", true}})).is_draft);
+  EXPECT_TRUE(event_of(merge_request({{"/object_attributes/state", "merged"}})).is_closed);
+  EXPECT_FALSE(event_of(merge_request({{"/object_attributes/state", "locked"}})).is_closed);
+
+  const auto with_draft = [](bool before) {
+    return merge_request({{"/object_attributes/action", "update"},
+                          {"/changes/draft/previous", before},
+                          {"/changes/draft/current", !before}});
+  };
+  EXPECT_EQ(event_of(with_draft(true)).change, made_ready);
+  EXPECT_EQ(event_of(with_draft(true)).action, "ready_for_review");
+  EXPECT_EQ(outcome_of(with_draft(false)), "unhandled-event");
+}
+
+TEST(GitLab, ReadsARequestForChangesInBothOfItsForms) {
+  const auto before = Json::parse(R"([{"id": 3, "state": "review_started"}])");
+  const auto after = Json::parse(R"([{"id": 3, "state": "requested_changes"}])");
+  for (const auto& change :
+       {Json::array({before, after}), Json{{"previous", before}, {"current", after}}}) {
+    const auto update =
+        merge_request({{"/object_attributes/action", "update"}, {"/changes/reviewers", change}});
+    EXPECT_EQ(event_of(update).review.value().state, "changes_requested");
+    EXPECT_EQ(outcome_of(with(update, {{"/user/id", 4}})), "unhandled-event");
+  }
+}
+
+TEST(GitLab, ReadsAPushAndAPipelineThatHasEnded) {
+  EXPECT_EQ(event_of(issue({{"/object_kind", "push"}})).type, EventType::conflict);
+  const auto pipeline = [](const char* status) {
+    return issue({{"/object_kind", "pipeline"},
+                  {"/object_attributes", {{"sha", "c1"}, {"status", status}}}});
+  };
+  EXPECT_EQ(outcome_of(pipeline("running")), "unhandled-event");
+  for (const auto* status : {"failed", "success", "canceled", "manual"}) {
+    const auto event = event_of(pipeline(status));
+    EXPECT_EQ(event.type, EventType::ci);
+    EXPECT_EQ(event.head.value().commit, "c1");
+    EXPECT_FALSE(event.has_subject());
+  }
 }
 
 TEST(GitLab, KnowsAFork) {
@@ -162,7 +233,7 @@ TEST(GitLab, NamesWhatIsWrongWithAPayload) {
   EXPECT_EQ(driver.read("", issue({{"/object_attributes/iid", "x"}}).dump()).error().message,
             "object_attributes.iid must be a whole number");
   EXPECT_EQ(outcome_of(Json::array()), "invalid-payload");
-  EXPECT_EQ(outcome_of({{"object_kind", "push"}}), "unhandled-event");
+  EXPECT_EQ(outcome_of({{"object_kind", "tag_push"}}), "unhandled-event");
   EXPECT_FALSE(event_of(issue({{"/user", nullptr}})).actor);
 }
 

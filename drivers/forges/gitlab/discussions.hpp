@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "drivers/forges/rest.hpp"
+
+// GitLab calls a comment a note, and a conversation a discussion.
+namespace troupe::forges::gitlab {
+
+// Leaves out GitLab's own notes and internal ones. Of a confidential issue it returns only
+// Troupe's.
+ForgeResult<std::vector<Comment>> read_thread(const Rest& rest, const Subject& subject);
+
+// Makes the event of a note on a merge request that of the review which the note came with, if any.
+// The error is transient while more notes of that review may follow.
+ForgeResult<ForgeEvent> with_review(const Rest& rest, ForgeEvent event);
+
+// Returns the note's id.
+ForgeResult<std::string> write_note(const Rest& rest, std::string method, std::string path,
+                                    const std::string& text);
+
+ForgeResult<Done> post_reply(const Rest& rest, const Subject& pull, const Comment& remark,
+                             const std::string& text);
+ForgeResult<bool> resolve_discussion(const Rest& rest, const Subject& pull, const Comment& remark);
+
+}  // namespace troupe::forges::gitlab
