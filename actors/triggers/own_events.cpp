@@ -15,6 +15,16 @@ bool is_own_review(const Review& review) {
                                     std::ranges::all_of(review.remarks, is_own));
 }
 
+// A reply in a thread comes as a review that has no text and one remark.
+std::string all_that_is_said(const ForgeEvent& event) {
+  if (event.comment || !event.review) {
+    return event.comment ? event.comment->body : "";
+  }
+  const auto& review = *event.review;
+  return review.body.empty() && review.remarks.size() == 1 ? review.remarks.front().body
+                                                           : review.body;
+}
+
 }  // namespace
 
 bool is_marked(std::string_view text) { return text.starts_with(forges::mark_start); }
@@ -63,7 +73,7 @@ std::optional<Ignored> why_own(const ForgeEvent& event, const SubjectHistory& kn
 bool is_stop_request(const ForgeEvent& event, const ForgeName& forge, const Config& config) {
   constexpr std::size_t max_bytes = 500;
   constexpr std::string_view order = "stop";
-  const auto& whole = event.comment ? event.comment->body : event.review.value_or(Review{}).body;
+  const auto whole = all_that_is_said(event);
   auto text =
       whole.size() > max_bytes ? "" : reading::lower_case(reading::with_ordinary_blanks(whole));
   text.erase(text.find_last_not_of(".! \t\r\n") + 1);
