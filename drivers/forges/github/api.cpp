@@ -5,9 +5,15 @@
 #include "drivers/forges/accounts.hpp"
 #include "drivers/forges/git_url.hpp"
 #include "drivers/forges/github/app.hpp"
+#include "drivers/forges/github/attachments.hpp"
+#include "drivers/forges/github/checks.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/github/events.hpp"
+#include "drivers/forges/github/items.hpp"
 #include "drivers/forges/github/listing.hpp"
+#include "drivers/forges/github/remarks.hpp"
+#include "drivers/forges/github/reviews.hpp"
+#include "drivers/forges/github/token_check.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/forges/rate_limit.hpp"
 
@@ -16,8 +22,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Kind = ForgeError::Kind;
-
-constexpr std::size_t max_body_bytes = 65'536;
 
 struct Labelling {
   std::string label;  // The label is empty for any other kind of event.
@@ -52,58 +56,6 @@ void discount_labels_added_together(ForgeEvent& event, const std::vector<Labelli
   std::erase_if(before, [&](const auto& label) { return std::ranges::count(companions, label); });
 }
 
-// `answer` is the response that held the repository. Its headers list a classic token's scopes.
-Finding judge(const std::string& name, const Field& repository, const http::WebResponse& answer) {
-  if (repository["archived"].flag()) {
-    return {false, name + " is archived, so nothing can be published there"};
-  }
-  if (!repository["permissions"]["push"].flag()) {
-    return {false, fmt::format("the token's account may not write to {}; give it that role", name)};
-  }
-  if (!answer.headers.contains("x-oauth-scopes")) {
-    return {true, fmt::format("the token's account may write to {}; GitHub does not tell whether a "
-                              "fine-grained token has Contents, Issues and Pull requests",
-                              name)};
-  }
-  const auto scopes = ", " + header_of(answer.headers, "x-oauth-scopes") + ",";
-  const auto has = [&](const char* scope) { return scopes.find(scope) != std::string::npos; };
-  if (has(" repo,") || (has(" public_repo,") && !repository["private"].flag())) {
-    return {true, "the token may write to " + name};
-  }
-  return {false, fmt::format("the token may not write to {}; give it the scope `repo`", name)};
-}
-
-Finding check_repository(const Rest& rest, const std::string& name) {
-  const Call call{.path = path_of(RepositoryRef{name})};
-  const auto finding = rest.send(call).and_then([&](const http::WebResponse& answer) {
-    return rest.take(call, answer, [&](const Field& found) { return judge(name, found, answer); });
-  });
-  if (finding) {
-    return *finding;
-  }
-  return {false, finding.error().kind == Kind::absent
-                     ? fmt::format("the token cannot see {}; check the name, and its access", name)
-                     : finding.error().message + "; check url and token"};
-}
-
-std::vector<Finding> check_token(const Rest& rest, std::vector<std::string> repositories) {
-  if (repositories.empty()) {
-    const auto found = rest.get("/user/repos?per_page=100&sort=pushed", read_some_writable);
-    if (!found) {
-      return {{false, found.error().message + "; check url and token"}};
-    }
-    if (found->empty()) {
-      return {{false, "the token's account may write to no repository; give it that role on one"}};
-    }
-    repositories = *found;
-  }
-  std::vector<Finding> findings;
-  for (const auto& name : repositories) {
-    findings.push_back(check_repository(rest, name));
-  }
-  return findings;
-}
-
 // The noreply address is attributed whatever the account's privacy settings are. Its domain is that
 // of the site, which for Enterprise is not github.com.
 ForgeResult<Author> author_at(const Rest& rest, const std::string& path) {
@@ -126,6 +78,10 @@ class GitHubApi final : public DialectApi {
   }
 
   ForgeResult<ForgeEvent> complete(ForgeEvent event) override {
+    if (event.review) {
+      return in(event.subject.repository,
+                [&](const Rest& rest) { return complete_review(rest, event); });
+    }
     const auto others = event.labels_before.value_or(Labels()).size();
     if (!event.actor || others == 0 || others >= event.labels.size()) {
       return with_head(std::move(event));
@@ -188,16 +144,14 @@ class GitHubApi final : public DialectApi {
       if (!comments || subject.kind == SubjectKind::issue) {
         return comments;
       }
-      auto on_lines =
-          rest.list(pull_path(subject.repository, subject.number) + "/comments?per_page=100",
-                    read_review_comment);
-      if (!on_lines) {
-        return on_lines.error().kind == Kind::absent ? comments : on_lines;
+      auto remarks = list_remarks(rest, subject);
+      if (!remarks) {
+        return remarks.error().kind == Kind::absent ? comments : remarks;
       }
-      std::ranges::move(*on_lines, std::back_inserter(*comments));
-      std::ranges::stable_sort(*comments, {}, &Comment::created_at);
-      Rest::keep_last(*comments);
-      return comments;
+      return with_resolutions(rest, subject, std::move(*remarks))
+          .map([&](std::vector<Comment> placed) {
+            return merged_by_time(std::move(*comments), std::move(placed));
+          });
     });
   }
 
@@ -240,35 +194,58 @@ class GitHubApi final : public DialectApi {
     });
   }
 
-  ForgeResult<std::vector<Item>> items(const RepositoryRef&, const ItemQuery&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+  ForgeResult<std::vector<Item>> items(const RepositoryRef& repository,
+                                       const ItemQuery& query) override {
+    return in(repository, [&](const Rest& rest) { return list_items(rest, repository, query); });
   }
-  ForgeResult<Done> change_labels(const Subject&, const std::vector<std::string>&,
-                                  const std::vector<std::string>&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+
+  ForgeResult<Done> change_labels(const Subject& subject, const std::vector<std::string>& add,
+                                  const std::vector<std::string>& remove) override {
+    return in(subject.repository,
+              [&](const Rest& rest) { return edit_labels(rest, subject, add, remove); });
   }
-  ForgeResult<Done> submit_review(const Subject&, const NewReview&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+
+  ForgeResult<Done> submit_review(const Subject& pull, const NewReview& review) override {
+    return in(pull.repository, [&](const Rest& rest) { return post_review(rest, pull, review); });
   }
-  ForgeResult<Done> reply(const Subject&, const Comment&, const std::string&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+
+  ForgeResult<Done> reply(const Subject& pull, const Comment& remark,
+                          const std::string& text) override {
+    return in(pull.repository,
+              [&](const Rest& rest) { return post_reply(rest, pull, remark, text); });
   }
-  ForgeResult<bool> resolve(const Subject&, const Comment&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+
+  ForgeResult<bool> resolve(const Subject& pull, const Comment& remark) override {
+    return in(pull.repository,
+              [&](const Rest& rest) { return resolve_thread(rest, pull, remark); });
   }
-  ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef&, const std::string&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+
+  ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef& repository,
+                                           const std::string& commit) override {
+    return in(repository, [&](const Rest& rest) { return list_checks(rest, repository, commit); });
   }
-  ForgeResult<std::string> check_log(const RepositoryRef&, const CiCheck&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+
+  ForgeResult<std::string> check_log(const RepositoryRef& repository,
+                                     const CiCheck& check) override {
+    return in(repository,
+              [&](const Rest& rest) { return read_check_log(rest, repository, check); });
   }
-  ForgeResult<std::optional<Person>> pusher_of(const Item&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+
+  ForgeResult<std::optional<Person>> pusher_of(const Item& pull) override {
+    return in(pull.subject.repository, [&](const Rest& rest) { return find_pusher(rest, pull); });
   }
-  ForgeResult<std::string> download(const Subject&, const std::string&, Credentials) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
+
+  bool is_attachment(const std::string& address) const override {
+    return find_attachment(address, configured_site()).has_value();
   }
-  bool is_attachment(const std::string&) const override { return false; }  // UNWRITTEN
+
+  ForgeResult<std::string> download(const Subject& subject, const std::string& address,
+                                    Credentials credentials) override {
+    const auto file = find_attachment(address, configured_site()).value();
+    return in(subject.repository, [&](const Rest& rest) {
+      return download_attachment(rest, subject.repository, file, credentials);
+    });
+  }
 
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
     if (app_) {

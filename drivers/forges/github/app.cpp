@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <memory>
+#include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openssl/pem.h>
 
 #include "drivers/forges/github/dialect.hpp"
@@ -76,6 +77,24 @@ auto read_installation(const Rest& rest, const RepositoryRef& repository, Read r
   return answer;
 }
 
+// Only some rules need these permissions, so an App without them is still in order. Its tokens ask
+// for no permission by name, and get those that the installation has.
+std::string note_on_optional_permissions(const Field& permissions) {
+  std::vector<std::string_view> lacking;
+  if (!permissions["actions"]) {
+    lacking.emplace_back("read actions");
+  }
+  if (!permissions["checks"]) {
+    lacking.emplace_back("read checks");
+  }
+  if (permissions["statuses"].text_or_empty() != "write") {
+    lacking.emplace_back("write commit statuses");
+  }
+  return lacking.empty() ? ""
+                         : fmt::format("; for `ci` rules and `status`, also let it {}",
+                                       fmt::join(lacking, ", "));
+}
+
 Finding judge(const Field& installation, const std::string& where) {
   if (installation["suspended_at"]) {
     return {false, fmt::format("the App is suspended on {}; lift that in its settings", where)};
@@ -87,7 +106,8 @@ Finding judge(const Field& installation, const std::string& where) {
     }
   }
   if (lacking.empty()) {
-    return {true, fmt::format("the App may write contents, issues and pull requests on {}", where)};
+    return {true, fmt::format("the App may write contents, issues and pull requests on {}{}", where,
+                              note_on_optional_permissions(installation["permissions"]))};
   }
   return {false, fmt::format("on {} the App may not write {}; grant that in its permissions, and "
                              "accept the change where it is installed",

@@ -72,18 +72,22 @@ PullRequest read_pull(const Field& pull) {
           pull["state"].text() == "open" ? PullFate::open : ended};
 }
 
+Review read_listed_review(const Field& review) {
+  // Gitea's `submitted_at` is the time at which the review was begun.
+  const auto submitted = review["updated_at"] ? review["updated_at"] : review["submitted_at"];
+  return {review["id"].id(), review_state(review["state"].text_or_empty()),
+          review["body"].text_or_empty(), read_person(review["user"]).value_or(Person()),
+          submitted.text_or_empty()};
+}
+
 ForgeResult<std::vector<Review>> submitted_reviews(const Rest& rest, const std::string& path) {
   std::vector<Review> reviews;
   const auto collect = [&](const Field& page) {
     const auto items = page.items();
     for (const auto& item : items) {
       const auto state = item["state"].text_or_empty();
-      // Gitea's `submitted_at` is the time at which the review was begun.
-      const auto submitted = item["updated_at"] ? item["updated_at"] : item["submitted_at"];
       if (state != "PENDING" && state != "REQUEST_REVIEW") {
-        reviews.push_back({item["id"].id(), review_state(state), item["body"].text_or_empty(),
-                           read_person(item["user"]).value_or(Person()),
-                           submitted.text_or_empty()});
+        reviews.push_back(read_listed_review(item));
       }
     }
     Rest::keep_last(reviews);

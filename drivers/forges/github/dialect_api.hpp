@@ -15,6 +15,8 @@ std::string path_of(const RepositoryRef& repository);
 std::string path_of(const Subject& issue);
 std::string pull_path(const RepositoryRef& repository, std::int64_t number);
 
+Review read_listed_review(const Field& review);
+
 // Returns the reviews that `rest` lists. A pending review is seen only by its author.
 ForgeResult<std::vector<Review>> submitted_reviews(const Rest& rest, const std::string& path);
 

@@ -1,11 +1,15 @@
 #include "drivers/forges/github/events.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <memory>
+#include <utility>
 
 #include <curl/curl.h>
 #include <fmt/core.h>
 
+#include "drivers/forges/github/remarks.hpp"
 #include "messages/text/strings.hpp"
 
 namespace troupe::forges::github {
@@ -52,19 +56,28 @@ ForgeEvent read_label_change(EventType type, std::string_view name, const Field&
   return event;
 }
 
+bool is_about_a_label(const std::string& action) {
+  return action == "labeled" || action == "unlabeled";
+}
+
 ReadEvent read_issues(const Field& payload) {
   const auto action = payload["action"].text();
-  if (action == "opened" && payload["issue"]["labels"].items().empty()) {
-    return unhandled("the issue was opened without a label");
+  const bool opens_with_labels = action == "opened" && !payload["issue"]["labels"].items().empty();
+  if (opens_with_labels || is_about_a_label(action)) {
+    auto event = read_label_change(EventType::label, "issues", payload);
+    event.change = opens_with_labels ? SubjectChange::opened : SubjectChange::other;
+    return event;
   }
-  if (action != "opened" && action != "labeled" && action != "unlabeled") {
-    return unhandled_action("issues", payload);
+  auto event = read_issue_event(payload);
+  // Only the new assignee counts, or a rule for one person would fire again for each further one.
+  if (event && event->change == SubjectChange::assigned && payload["assignee"]) {
+    event->assignees = {payload["assignee"]["login"].text()};
   }
-  return read_label_change(EventType::label, "issues", payload);
+  return event;
 }
 
 ReadEvent read_pull_request(const Field& payload) {
-  if (payload["action"].text() != "labeled") {
+  if (!is_about_a_label(payload["action"].text())) {
     return read_pull_event(payload, "synchronize");
   }
   auto event = read_label_change(EventType::pull_request, "pull_request", payload);
@@ -72,17 +85,27 @@ ReadEvent read_pull_request(const Field& payload) {
   return event;
 }
 
+// A review and each of its remarks come by themselves, in any order. All become the same event.
+ForgeEvent as_review(ForgeEvent event, Review review) {
+  review.author = event.actor.value_or(Person());
+  event.type = EventType::pull_request;
+  event.action = "review_submitted";
+  event.change = SubjectChange::reviewed;
+  event.identity = review.id;
+  event.review = std::move(review);
+  return event;
+}
+
 ReadEvent read_review(const Field& payload) {
   if (payload["action"].text() != "submitted") {
     return unhandled_action("pull_request_review", payload);
   }
-  auto event = read_event(EventType::pull_request, "pull_request_review", payload);
   const auto review = payload["review"];
-  const auto state = reading::lower_case(review["state"].text());
-  event.action = "review_submitted";
-  event.review = {review["id"].id(), state, review["body"].text_or_empty()};
-  event.identity = event.review->id;
-  return event;
+  return as_review(read_event(EventType::pull_request, "pull_request_review", payload),
+                   {.id = review["id"].id(),
+                    .state = reading::lower_case(review["state"].text()),
+                    .body = review["body"].text_or_empty(),
+                    .submitted_at = review["submitted_at"].text_or_empty()});
 }
 
 ReadEvent read_issue_comment(const Field& payload) {
@@ -91,10 +114,34 @@ ReadEvent read_issue_comment(const Field& payload) {
 
 ReadEvent read_comment_on_a_line(const Field& payload) {
   return read_comment_event("pull_request_review_comment", payload).map([&](ForgeEvent event) {
-    event.comment = read_review_comment(payload["comment"]);
+    event.comment = read_remark(payload["comment"]);
     event.identity = event.comment->id;
-    return event;
+    const auto review = event.comment->place.value().review;
+    if (review.empty()) {
+      return event;
+    }
+    return as_review(std::move(event), {.id = review});
   });
+}
+
+ReadEvent read_push(const Field& payload) {
+  if (!payload["ref"].text().starts_with("refs/heads/") || payload["deleted"].flag()) {
+    return unhandled("the push has moved no branch");
+  }
+  return read_push_event(payload);
+}
+
+// Each of these payloads has its run, job or suite under the name of the event.
+bool is_about_a_check(std::string_view event) {
+  return event == "workflow_run" || event == "workflow_job" || event == "check_run" ||
+         event == "check_suite";
+}
+
+ReadEvent read_ended_check(std::string_view name, const Field& payload) {
+  if (payload["action"].text() != "completed") {
+    return unhandled_action(name, payload);
+  }
+  return ci_event(name, payload, payload[name]["head_sha"]);
 }
 
 }  // namespace
@@ -116,18 +163,17 @@ ReadEvent read(std::string_view event, std::string_view payload) {
       {"issue_comment", read_issue_comment},
       {"pull_request", read_pull_request},
       {"pull_request_review", read_review},
-      {"pull_request_review_comment", read_comment_on_a_line}};
+      {"pull_request_review_comment", read_comment_on_a_line},
+      {"push", read_push},
+      {"status", read_status_event}};
+  if (is_about_a_check(event)) {
+    return read_payload(payload, std::bind_front(read_ended_check, event));
+  }
   const auto reader = readers.find(event);
   if (reader == readers.end()) {
     return unhandled(fmt::format("no rule can be for the event {}", event));
   }
   return read_payload(payload, reader->second);
-}
-
-Comment read_review_comment(const Field& comment) {
-  auto read = read_comment(comment);
-  read.id.insert(0, "review-");
-  return read;
 }
 
 std::string git_root(const std::string& api_root) {

@@ -9,9 +9,6 @@ tl::expected<Envelope, Rejection> open(const Headers& headers, std::string body,
 
 ReadEvent read(std::string_view event, std::string_view payload);
 
-// Review comments are numbered apart from the others.
-Comment read_review_comment(const Field& comment);
-
 // Returns the address under which git finds the repositories of this API.
 std::string git_root(const std::string& api_root);
 

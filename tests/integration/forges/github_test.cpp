@@ -68,6 +68,9 @@ TEST(GitHub, AnIssueOpenedWithALabelIsOneEvent) {
   };
   const auto opened = event_of("issues", issue_payload("opened", {"a"}, "2024-05-01T10:00:00Z"));
   EXPECT_THAT(opened.labels_before, Optional(IsEmpty()));
+  EXPECT_EQ(opened.type, EventType::label);
+  EXPECT_EQ(opened.change, SubjectChange::opened);
+  EXPECT_EQ(labelled_at("2024-05-01T10:00:01Z").change, SubjectChange::other);
   EXPECT_EQ(opened.action, labelled_at("2024-05-01T10:00:01Z").action);
   EXPECT_EQ(opened.identity, labelled_at("2024-05-01T10:00:30Z").identity);
   EXPECT_NE(opened.identity, labelled_at("2024-05-01T10:00:31Z").identity);
@@ -112,6 +115,68 @@ TEST(GitHub, ReadsPullRequestsAndReviews) {
   EXPECT_EQ(reviewed.review->state, "changes_requested");
 }
 
+TEST(GitHub, ReadsWhatHappensToAnIssue) {
+  for (const std::string action : {"opened", "assigned", "closed"}) {
+    const auto event = event_of("issues", issue_payload(action));
+    EXPECT_EQ(event.type, EventType::issue);
+    EXPECT_EQ(name_of(event.change), action);
+  }
+  EXPECT_TRUE(
+      event_of("issues", with(issue_payload("closed"), "/issue/state", "closed")).is_closed);
+  const auto both = with(issue_payload("assigned"), "/issue/assignees",
+                         Json::parse(R"([{"login": "old"}, {"login": "new"}])"));
+  EXPECT_THAT(event_of("issues", with(both, "/assignee/login", "new")).assignees,
+              ElementsAre("new"));
+}
+
+TEST(GitHub, ReadsWhatHappensToAPullRequest) {
+  using enum SubjectChange;
+  for (const auto& [action, change] :
+       {std::pair("reopened", reopened), std::pair("ready_for_review", made_ready),
+        std::pair("closed", closed), std::pair("unlabeled", relabelled)}) {
+    EXPECT_EQ(event_of("pull_request", pull_payload(action)).change, change) << action;
+  }
+  EXPECT_TRUE(
+      event_of("pull_request", with(pull_payload("opened"), "/pull_request/draft", true)).is_draft);
+}
+
+TEST(GitHub, AReviewAndItsRemarksAreOneEvent) {
+  const auto whole = event_of("pull_request_review", with(pull_payload("submitted"), "/review",
+                                                          {{"id", 3}, {"state", "approved"}}));
+  const auto part = event_of(
+      "pull_request_review_comment",
+      with(pull_payload("created"), "/comment", {{"id", 5}, {"pull_request_review_id", 3}}));
+  for (const auto& event : {whole, part}) {
+    EXPECT_EQ(event.type, EventType::pull_request);
+    EXPECT_EQ(event.change, SubjectChange::reviewed);
+    EXPECT_EQ(event.review.value().id, "3");
+    EXPECT_EQ(event.review.value().author.login, "owner");
+  }
+  EXPECT_EQ(part.comment.value().id, "review-5");
+}
+
+TEST(GitHub, ACheckThatHasEndedNamesItsCommit) {
+  const std::string commit(40, 'c');
+  for (const std::string name : {"workflow_run", "workflow_job", "check_run", "check_suite"}) {
+    const auto payload = with(issue_payload("completed"), "/" + name + "/head_sha", commit);
+    const auto event = event_of(name, payload);
+    EXPECT_EQ(event.type, EventType::ci);
+    EXPECT_EQ(event.head.value().commit, commit);
+    EXPECT_EQ(reason_for(name, with(payload, "/action", "requested")),
+              IgnoreReason::unhandled_event);
+  }
+  const auto status = with(issue_payload(""), "/sha", commit);
+  EXPECT_EQ(event_of("status", with(status, "/state", "error")).head.value().commit, commit);
+  EXPECT_EQ(reason_for("status", with(status, "/state", "pending")), IgnoreReason::unhandled_event);
+}
+
+TEST(GitHub, OnlyABranchThatMovesCanCauseAConflict) {
+  const auto push = with(issue_payload(""), "/ref", "refs/heads/main");
+  EXPECT_EQ(event_of("push", push).type, EventType::conflict);
+  EXPECT_EQ(reason_for("push", with(push, "/deleted", true)), IgnoreReason::unhandled_event);
+  EXPECT_EQ(reason_for("push", with(push, "/ref", "refs/tags/v1")), IgnoreReason::unhandled_event);
+}
+
 TEST(GitHub, RefusesWhatCouldMisleadGit) {
   const std::vector<std::pair<std::string, Json>> faults{{"/repository/full_name", "owner/.."},
                                                          {"/repository/full_name", "a/b/c"},
@@ -134,7 +199,8 @@ TEST(GitHub, AnyFieldOfAnotherTypeIsAnInvalidPayload) {
               IgnoreReason::invalid_payload)
         << pointer;
   }
-  EXPECT_EQ(reason_for("push", 1.5), IgnoreReason::unhandled_event);
+  EXPECT_EQ(reason_for("push", 1.5), IgnoreReason::invalid_payload);
+  EXPECT_EQ(reason_for("star", 1.5), IgnoreReason::unhandled_event);
 }
 
 TEST(GitHub, FindsGitBesideTheApi) {

@@ -7,7 +7,8 @@ import subprocess
 import time
 from datetime import UTC, datetime
 
-from harness.forges.github import NOT_FOUND, GitHub, error
+from harness.forges.github import GitHub
+from harness.forges.github_records import NOT_FOUND, error
 from harness.forges.server import Response
 
 APP_ID, INSTALLATION_ID = 4711, 815
@@ -34,7 +35,7 @@ class GitHubApp(GitHub):
         self.key.write_text(new_key())
         self.scopes = None
         self.installed = True
-        self.permissions = dict.fromkeys(["contents", "issues", "pull_requests"], "write")
+        self.permissions["checks"] = "read"  # Only an App can have this one.
         self.token_life = 3600
         self.tokens = {}  # When each installation token expires.
         self._made_for = {}  # The repositories of each installation token.
@@ -67,10 +68,7 @@ class GitHubApp(GitHub):
     def answer_call(self, request, token, path):
         if path == ["installation", "repositories"]:
             assert self.accepts(token) and not self._made_for[token], "it would list only some"
-            listed = self._listed(self.owner)
-            page = self._paged(request, listed)
-            page.body = {"total_count": len(listed), "repositories": page.body}
-            return page
+            return self._paged(request, self._listed(self.owner), "repositories")
         if path[0] != "app" and path[-1] != "installation":
             assert path[0] != "user", "an installation is no user"
             return super().answer_call(request, token, path)
