@@ -100,7 +100,9 @@ class DoctorOnGitHub(Checkup):
         self.assert_says("ok", r"from troupe <1003\+troupe@users.noreply.github.example.org>")
         self.assert_tells_the_usual_faults("Bad credentials", "cannot see acme/widgets-gone")
         self.forge.scopes = None
-        self.assert_says("ok", "does not tell whether a fine-grained token")
+        self.assert_says("ok", "does not tell whether a fine-grained token.*requests\n")
+        del self.forge.permissions["actions"]
+        self.assert_says("ok", "for `ci` rules and `status`, it also needs Actions\n")
         self.forge.roles["troupe"] = "triage"
         self.assert_says("failed", "may not write to acme/widgets")
 
@@ -116,6 +118,9 @@ class DoctorOnAnApp(Checkup):
         self.assert_tells_the_usual_faults(
             r"whole \.pem file", "not installed on acme/widgets-gone"
         )
+        self.forge.permissions["statuses"] = "read"
+        del self.forge.permissions["checks"]
+        self.assert_says("ok", "also let it read checks, write commit statuses")
         self.forge.permissions["contents"] = "read"
         self.assert_says("failed", "may not write contents;")
         self.forge.installed = False

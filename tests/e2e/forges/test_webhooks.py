@@ -3,13 +3,15 @@
 import contextlib
 import json
 import os
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 from harness.forges.case import Forges
-from harness.forges.github import NOT_FOUND, GitHub
+from harness.forges.github import GitHub
+from harness.forges.github_records import NOT_FOUND
 from harness.forges.server import Response
 from harness.forges.signed import signed
 from harness.listener import PORT, fetch, is_dropped
@@ -19,6 +21,7 @@ from harness.waiting import TIMEOUT, until
 
 MIB = 1 << 20
 EXAMPLES = "node_modules/@octokit/webhooks-examples"
+ON_A_LINE = "pull_request_review_comment"
 ACTIONS = ["opened", "synchronize", "reopened", "labeled", "review_submitted"]
 
 
@@ -59,8 +62,16 @@ class GitHubsExamples(Receiver):
 
     def test_each_is_fired_or_ignored_with_a_reason(self):
         admin = Response(200, {"permission": "admin"})
-        self.forge.answer = lambda call: admin if call.path.endswith("/permission") else NOT_FOUND
         examples = self.examples()
+        remarks = [json.loads(body)["comment"] for event, body in examples if event == ON_A_LINE]
+        answers = {
+            r"/permission$": admin,
+            r"/issues/\d+/comments$": Response(200, []),
+            r"/pulls/\d+/comments$": Response(200, remarks),
+        }
+        self.forge.answer = lambda call: next(
+            (answer for path, answer in answers.items() if re.search(path, call.path)), NOT_FOUND
+        )
         self.assertGreater(len(examples), 300)
         self.assertEqual({self.post(body, event) for event, body in examples}, {202})
         decided = self.decided()
@@ -69,8 +80,14 @@ class GitHubsExamples(Receiver):
         self.assertEqual([it for it in decided if it["reason"] not in usual], [])
         self.assertTrue(all(it["run"] or it["message"] for it in decided))
         fired = {it["event"] for it in decided if it["run"]}
-        on_pulls = {"pull_request", "pull_request_review", "pull_request_review_comment"}
-        self.assertEqual(fired, {"issues", "issue_comment", *on_pulls})
+        self.assertEqual(fired, {"issues", "issue_comment", "pull_request", "pull_request_review"})
+        # Each new remark among the examples belongs to one of the reviews, which has fired.
+        on_lines = [
+            delivery["reason"]
+            for delivery, (event, body) in zip(decided, examples, strict=True)
+            if event == ON_A_LINE and json.loads(body)["action"] == "created"
+        ]
+        self.assertEqual(set(on_lines), {"duplicate"})
         self.assert_unharmed()
 
 
