@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <tl/expected.hpp>
@@ -162,7 +163,8 @@ constexpr auto names(SubjectChange /*tag*/) {
 }
 
 // As a forge sends them, two types of event name only a repository. A `ci` event says that a check
-// of `head.commit` has ended, and a `conflict` event that a branch has moved.
+// of `head.commit` has ended, and a `conflict` event that a branch has moved. Where CI has tested a
+// merge, its event names the pull request too, and `complete` finds the head that was merged.
 struct ForgeEvent {
   EventType type = EventType::label;
   std::string event;  // This is the forge's name for the event.
@@ -253,7 +255,12 @@ struct ForgeError {
   Kind kind = Kind::transient;
   std::string message;
   std::optional<Duration> retry_after;
+  bool is_routine = false;  // Nothing is wrong, but it is too early for the answer.
 };
+
+inline tl::unexpected<ForgeError> too_early(std::string why) {
+  return tl::unexpected(ForgeError{.message = std::move(why), .is_routine = true});
+}
 
 template <class T>
 using ForgeResult = tl::expected<T, ForgeError>;

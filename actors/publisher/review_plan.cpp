@@ -1,6 +1,7 @@
 #include "actors/publisher/review_plan.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
@@ -14,19 +15,26 @@ namespace {
 
 constexpr std::string_view remark_mark_start = "<!-- troupe:remark:";
 
-// A push moves lines, so a remark is known by its file and its words.
-std::string mark_of(const LineRemark& remark) {
+std::string short_digest(const std::string& text) {
   constexpr std::size_t digits = 16;
-  auto words = reading::lower_case(remark.body);
-  std::erase_if(words, [](char c) { return c == ' ' || reading::is_control(c); });
-  return fmt::format(
-      "{}{} -->", remark_mark_start,
-      Digest(Digest::Algorithm::sha256).add(remark.path + '\0' + words).hex().substr(0, digits));
+  return Digest(Digest::Algorithm::sha256).add(text).hex().substr(0, digits);
 }
 
-// A summary has the marks of the remarks in it, which nobody can resolve.
-std::multiset<std::string> open_marks(const std::vector<Comment>& posted) {
-  std::multiset<std::string> marks;
+// A push moves lines, so a remark is known by its file and its words.
+std::string key_of(const LineRemark& remark) {
+  auto words = reading::lower_case(remark.body);
+  std::erase_if(words, [](char c) { return c == ' ' || reading::is_control(c); });
+  return short_digest(remark.path + '\0' + words);
+}
+
+std::string mark_of(const LineRemark& remark, const std::string& review) {
+  return fmt::format("{}{}:{} -->", remark_mark_start, key_of(remark), review);
+}
+
+// Maps the key of each open remark to the review that it came with. A summary has the marks of the
+// remarks in it, which nobody can resolve.
+std::multimap<std::string, std::string> open_remarks(const std::vector<Comment>& posted) {
+  std::multimap<std::string, std::string> open;
   for (const auto& comment : posted) {
     if (!comment.body.starts_with(forges::mark_start) ||
         (comment.place && comment.place->is_resolved)) {
@@ -34,11 +42,13 @@ std::multiset<std::string> open_marks(const std::vector<Comment>& posted) {
     }
     for (const auto line : reading::split(comment.body, '\n')) {
       if (line.starts_with(remark_mark_start)) {
-        marks.emplace(reading::trim(line));
+        const auto words = line.substr(remark_mark_start.size());
+        const auto parts = reading::split(words.substr(0, words.find(' ')), ':');
+        open.emplace(parts.front(), parts.back());
       }
     }
   }
-  return marks;
+  return open;
 }
 
 std::string remark_text(const LineRemark& remark, const std::string& fence_language,
@@ -50,7 +60,7 @@ std::string remark_text(const LineRemark& remark, const std::string& fence_langu
 
 // Forges take a range only within one hunk. A suggestion for lines that cannot all be marked would
 // replace the wrong ones, so it is shown as plain code.
-forges::NewRemark on_its_lines(const LineRemark& remark, const DiffLines& diff,
+forges::NewRemark on_its_lines(const LineRemark& remark, const std::string& review, const DiffLines& diff,
                                const forges::Driver& forge) {
   const auto last = diff.find(remark.path, remark.line).value();
   const auto start = remark.start_line.value_or(remark.line);
@@ -64,14 +74,14 @@ forges::NewRemark on_its_lines(const LineRemark& remark, const DiffLines& diff,
           .line = remark.line,
           .old_line = last.old_line,
           .start_line = is_whole ? remark.start_line : std::nullopt,
-          .body = mark_of(remark) + '\n' +
+          .body = mark_of(remark, review) + '\n' +
                   remark_text(remark, is_whole ? language : "", forge.max_comment_bytes / 2)};
 }
 
-std::string in_summary(const LineRemark& remark) {
+std::string in_summary(const LineRemark& remark, const std::string& review) {
   constexpr std::size_t room = 4UL << 10;
   return fmt::format(
-      "{}\n{}\n{}", mark_of(remark),
+      "{}\n{}\n{}", mark_of(remark, review),
       line_of("**In** ", fmt::format("{}, line {}:", as_code(remark.path), remark.line),
               PostedIn::markdown),
       remark_text(remark, "", room));
@@ -83,7 +93,8 @@ forges::NewReview plan_review(const ReviewAction& review, const std::string& mar
                               const DiffLines& diff, const std::vector<Comment>& posted,
                               const forges::Driver& forge) {
   constexpr std::size_t room_for_counts = 200;
-  auto open = open_marks(posted);
+  const auto id = short_digest(mark);
+  auto open = open_remarks(posted);
   forges::NewReview plan{.summary = mark + '\n' +
                                     (reading::trim(review.summary).empty()
                                          ? "Troupe has reviewed this.\n\n"
@@ -91,12 +102,13 @@ forges::NewReview plan_review(const ReviewAction& review, const std::string& mar
   int repeats = 0;
   int left_out = 0;
   for (const auto& remark : review.remarks) {
-    if (const auto earlier = open.find(mark_of(remark)); earlier != open.end()) {
+    if (const auto earlier = open.find(key_of(remark)); earlier != open.end()) {
+      // A call that broke off may have posted some of this very review.
+      repeats += earlier->second == id ? 0 : 1;
       open.erase(earlier);
-      ++repeats;
     } else if (diff.find(remark.path, remark.line)) {
-      plan.remarks.push_back(on_its_lines(remark, diff, forge));
-    } else if (const auto text = in_summary(remark);
+      plan.remarks.push_back(on_its_lines(remark, id, diff, forge));
+    } else if (const auto text = in_summary(remark, id);
                plan.summary.size() + text.size() + room_for_counts <= forge.max_comment_bytes) {
       plan.summary += text;
     } else {

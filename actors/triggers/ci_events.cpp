@@ -12,6 +12,8 @@ namespace {
 
 // A commit that has just been tested belongs to a pull request that was updated lately.
 constexpr std::size_t max_searched_pulls = 300;
+constexpr int max_lagging_checks = 2;
+constexpr int lag_tries = 2;
 
 CompletedEvent nothing_to_do(std::string why) {
   return tl::unexpected<Ignored>({IgnoreReason::nothing_to_do, std::move(why)});
@@ -61,7 +63,12 @@ ForgeResult<CompletedEvent> complete_ci_event(const EventLookup& lookup, ForgeEv
   std::erase_if(*checks, [](const CiCheck& check) {
     return check.state == CiState::passed || check.description.starts_with(forges::status_prefix);
   });
-  if (checks->empty() || std::ranges::count(*checks, CiState::pending, &CiCheck::state) > 0) {
+  // The API may lag behind the webhook of the last check, after which no other would come.
+  const auto pending = std::ranges::count(*checks, CiState::pending, &CiCheck::state);
+  if (pending > 0 && pending <= max_lagging_checks && lookup.delivery.tries < lag_tries) {
+    return too_early("a check is still pending");
+  }
+  if (checks->empty() || pending > 0) {
     return nothing_to_do(checks->empty() ? "no check has failed" : "a check is still pending");
   }
   event.failed_checks = std::move(*checks);

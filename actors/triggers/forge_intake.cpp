@@ -105,7 +105,7 @@ void ForgeIntake::postpone(const Delivery& delivery, const ForgeError& error) {
               then);
     return;
   }
-  if (std::exchange(trouble_, error.message) != error.message) {
+  if (!error.is_routine && std::exchange(trouble_, error.message) != error.message) {
     spdlog::warn("a delivery from {} has to wait: {}", forge_.text, error.message);
   }
   quiet_until_ = now + error.retry_after.value_or(Duration());

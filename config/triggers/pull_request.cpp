@@ -32,6 +32,13 @@ Names actions_on(ForgeType forge) {
   return names;
 }
 
+bool only_removes_labels(const ForgeEvent& event) {
+  return event.change == SubjectChange::relabelled && event.labels_before &&
+         std::ranges::all_of(event.labels, [&](const std::string& label) {
+           return std::ranges::count(*event.labels_before, label) > 0;
+         });
+}
+
 class PullRequestFilter final : public EventFilter {
  public:
   // Each forge has its own words for actions, so they can be checked only if the forge is known.
@@ -49,6 +56,9 @@ class PullRequestFilter final : public EventFilter {
   Objection against(const ForgeEvent& event) const override {
     if (auto objection = against_action(event)) {
       return objection;
+    }
+    if (only_removes_labels(event) && std::ranges::count(actions_, event.action) == 0) {
+      return "no label was added";
     }
     return event.change == SubjectChange::relabelled ? labels_.against_change(event)
                                                      : labels_.against(event.labels);

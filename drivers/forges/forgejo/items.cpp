@@ -79,7 +79,7 @@ ForgeResult<std::optional<Person>> find_pusher(const Rest& rest, const Item& pul
       .each_page(path_of(pull.subject) + "/timeline?limit=50&page=1", look)
       .and_then([&]() -> ForgeResult<std::optional<Person>> {
         if (!is_known) {
-          return forge_error(ForgeError::Kind::transient, "the forge has not yet listed the push");
+          return too_early("the forge has not yet listed the push");
         }
         return pusher;
       });

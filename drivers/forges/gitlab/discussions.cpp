@@ -132,7 +132,7 @@ ForgeResult<ForgeEvent> with_review(const Rest& rest, ForgeEvent event) {
   const auto now = wall_time();
   const auto written = parse_time(std::ranges::find(*thread, id, &Comment::id)->created_at);
   if (may_grow(*burst, now, review_gap) && written > now - longest_review_wait) {
-    return forge_error(ForgeError::Kind::transient, "more remarks of this review may follow");
+    return too_early("more remarks of this review may follow");
   }
   return as_review(std::move(event), std::move(*burst));
 }

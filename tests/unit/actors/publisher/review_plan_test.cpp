@@ -62,6 +62,15 @@ TEST(ReviewPlan, ARemarkIsRepeatedOnlyOnceItIsResolved) {
   EXPECT_THAT(planned({moved}, {earlier}).remarks, SizeIs(1));
 }
 
+TEST(ReviewPlan, AReviewThatGoesOnAfterAFailureDoesNotCountItsOwnRemarksAsEarlier) {
+  const LineRemark remark{"fresh", 1, {}, "It leaks."};
+  const Comment posted{.body = planned({remark}).remarks.at(0).body};
+  EXPECT_THAT(planned({remark}, {posted}).summary, Not(HasSubstr("still hold")));
+  const auto next = plan_review({"", {remark}}, "<!-- troupe:next -->", DiffLines(diff), {posted},
+                                {.max_comment_bytes = 4000});
+  EXPECT_THAT(next.summary, HasSubstr("still hold: 1."));
+}
+
 TEST(ReviewPlan, TheSummaryCountsWhatItHasNoRoomFor) {
   const auto plan = planned(std::vector<LineRemark>(9, {"far", 1, {}, std::string(1000, 'x')}));
   EXPECT_LE(plan.summary.size(), 4000);

@@ -27,6 +27,7 @@ triggers:
     run: {kind: github, flow: answer}
   - {on: {type: comment, id: open, phrase: /ask, authors: anyone, bots: [linter]},
      run: {kind: gitlab, flow: answer, publish: comment}}
+  - {on: {type: pull_request, id: tagged, action: [labeled]}, run: {kind: gitlab, flow: fix}}
   - {on: {type: ci, id: red, maxRounds: 3}, run: {kind: gitlab, flow: fix}}
 )";
 
@@ -142,6 +143,15 @@ TEST_F(ForgeRules, FailedCiCountsOnlyOnAPullRequestThatTroupeKnowsAsItsOwn) {
                          .head = PullHead{.commit = "c"}};
   EXPECT_FALSE(decided(event).run);
   EXPECT_EQ(decided(event, {.is_own_pull = true}).max_rounds, 3);
+}
+
+TEST_F(ForgeRules, TakingALabelOffIsNoLabelling) {
+  forge = {"gitlab"};
+  auto event = labelled("acme/api");
+  event.type = EventType::pull_request;
+  event.change = SubjectChange::relabelled;
+  EXPECT_TRUE(decided(event).run);
+  EXPECT_FALSE(decided(event, {.labels = {"fix", "other"}}).run);
 }
 
 TEST_F(ForgeRules, TheRemarksOfOneReviewAreOneEvent) {
