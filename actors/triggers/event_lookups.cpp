@@ -197,8 +197,14 @@ class Decider {
 
 ForgeResult<CompletedEvent> complete_event(const EventLookup& lookup, ForgeEvent event) {
   const auto& forge = lookup.delivery.forge;
-  const bool is_worth_a_call = !why_own(event, {}, false) && event.type != EventType::conflict &&
-                               !possible_rules(event, forge, lookup.config).empty();
+  // Azure DevOps does not say what an update of a pull request was, and so which rule it is for.
+  const bool is_unexplained =
+      event.type == EventType::pull_request && event.change == SubjectChange::other;
+  // A request to stop needs no rule, but its author's id, which a work item's event may lack.
+  const bool asks_to_stop = event.comment && is_stop_request(event, forge, lookup.config);
+  const bool is_worth_a_call =
+      !why_own(event, {}, false) && event.type != EventType::conflict &&
+      (is_unexplained || asks_to_stop || !possible_rules(event, forge, lookup.config).empty());
   if (!is_worth_a_call) {
     return event;
   }
@@ -208,6 +214,9 @@ ForgeResult<CompletedEvent> complete_event(const EventLookup& lookup, ForgeEvent
         .and_then([&](const ForgeEvent& tested) { return complete_ci_event(lookup, tested); });
   }
   return lookup.api.complete(std::move(event)).and_then([&](ForgeEvent completed) {
+    if (asks_to_stop) {  // As part of a review that has fired, it would be a duplicate.
+      completed.review.reset();
+    }
     return with_whole_review(lookup.api, std::move(completed));
   });
 }
