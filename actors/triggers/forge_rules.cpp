@@ -170,7 +170,16 @@ std::vector<ForgeEvent> implied_events(const ForgeEvent& event) {
     change.type = EventType::issue;
     change.action = name_of(event.change);
   }
-  if (event.change == SubjectChange::opened && event.head && is_marked(event.body)) {
+  // A work item can be assigned in the same revision that opens, tags or moves it.
+  const bool is_own_opening = event.change == SubjectChange::opened && is_marked(event.body);
+  if (event.subject.in_project && !event.assignees.empty() &&
+      event.change != SubjectChange::assigned && !is_own_opening) {
+    auto& assignment = implied.emplace_back(event);
+    assignment.type = EventType::issue;
+    assignment.change = SubjectChange::assigned;
+    assignment.action = "assigned";
+  }
+  if (is_own_opening && event.head) {
     implied.push_back({.type = EventType::ci,
                        .event = event.event,
                        .subject = {event.subject.repository},
