@@ -1,132 +1,25 @@
 #include <algorithm>
+#include <type_traits>
 
 #include <fmt/core.h>
 
 #include "drivers/forges/accounts.hpp"
+#include "drivers/forges/azure/attachments.hpp"
 #include "drivers/forges/azure/azure.hpp"
+#include "drivers/forges/azure/checks.hpp"
+#include "drivers/forges/azure/iterations.hpp"
 #include "drivers/forges/azure/lookups.hpp"
-#include "drivers/forges/azure/text.hpp"
+#include "drivers/forges/azure/pull_updates.hpp"
+#include "drivers/forges/azure/pulls.hpp"
+#include "drivers/forges/azure/threads.hpp"
+#include "drivers/forges/azure/work_items.hpp"
 #include "drivers/forges/git_url.hpp"
 #include "drivers/forges/rate_limit.hpp"
-#include "drivers/json.hpp"
-#include "messages/text/strings.hpp"
 
 namespace troupe::forges::azure {
 namespace {
 
-constexpr std::size_t max_title_bytes = 400;
-constexpr std::size_t max_description_bytes = 4000;
 constexpr std::size_t max_checked = 5;
-constexpr int pulls_per_page = 100;
-constexpr int max_pulls = 5000;
-
-// The API's definition calls the field `id`, and its examples call it `commentId`.
-std::string comment_id(const Field& comment) {
-  return (comment["id"] ? comment["id"] : comment["commentId"]).id();
-}
-
-Comment read_work_item_comment(const Field& comment) {
-  const auto text = comment["text"].text_or_empty();
-  const bool is_markdown = comment["format"].text_or_empty() == "markdown";
-  return {comment_id(comment), read_person(comment["createdBy"]).value_or(Person{}),
-          from_azure(is_markdown ? text : html_to_markdown(text)),
-          comment["createdDate"].text_or_empty()};
-}
-
-ForgeResult<std::vector<Comment>> work_item_thread(const Project& project, const Subject& subject) {
-  std::vector<Comment> comments;
-  const auto collect = [&](const Field& page) {
-    for (const auto& comment : page["comments"].items()) {
-      if (comments.size() < max_thread) {
-        comments.push_back(read_work_item_comment(comment));
-      }
-    }
-    return comments.size() < max_thread;
-  };
-  const auto path =
-      project.path_of(subject) + "/comments?api-version=7.1-preview.4&order=desc&$top=200";
-  return project.main.each_page(path, collect).map([&] {
-    std::ranges::reverse(comments);
-    return std::move(comments);
-  });
-}
-
-// A pull request's threads all come at once.
-std::vector<Comment> read_threads(const Field& answer) {
-  std::vector<Comment> comments;
-  for (const auto& thread : answer["value"].items()) {
-    for (const auto& comment : thread["comments"].items()) {
-      if (!thread["isDeleted"].flag() && is_by_a_person(comment)) {
-        comments.push_back(read_pull_comment(comment, thread["id"].id()));
-      }
-    }
-  }
-  // A time's fraction has no trailing zeros, so `1.5Z` would sort after `1.55Z`.
-  std::ranges::stable_sort(comments, {}, [](const Comment& comment) {
-    return std::string_view(comment.created_at).substr(0, comment.created_at.find('Z'));
-  });
-  Rest::keep_last(comments);
-  return comments;
-}
-
-ForgeResult<std::string> write_work_item_comment(const Project& project, std::string method,
-                                                 const std::string& path, const std::string& text) {
-  return project.main.ask({std::move(method), path + "?format=markdown&api-version=7.1-preview.4",
-                           to_text(Json{{"text", to_azure(text)}})},
-                          comment_id);
-}
-
-// The thread starts closed, since a branch policy may hold up a pull request for as long as a
-// thread is active.
-ForgeResult<std::string> start_thread(const Project& project, const Subject& subject,
-                                      const std::string& text) {
-  const Json comment{{"parentCommentId", 0}, {"content", to_azure(text)}, {"commentType", "text"}};
-  const Json thread{{"comments", Json::array({comment})}, {"status", "closed"}};
-  return project.main.ask(
-      {"POST", project.path_of(subject) + "/threads?api-version=7.1", to_text(thread)},
-      [](const Field& answer) { return answer["id"].id() + ".1"; });
-}
-
-ForgeResult<std::string> edit_in_thread(const Project& project, const Subject& subject,
-                                        const std::string& id, const std::string& text) {
-  const auto parts = reading::split(id, '.');
-  const auto path =
-      fmt::format("{}/threads/{}/comments/{}?api-version=7.1", project.path_of(subject),
-                  url_encoded(parts.front()), url_encoded(parts.back()));
-  return project.main.ask({"PATCH", path, to_text(Json{{"content", to_azure(text)}})},
-                          [&](const Field& /*answer*/) { return id; });
-}
-
-PullRequest read_pull(const Project& project, const Field& pull) {
-  const auto number = pull["pullRequestId"].number();
-  const auto status = pull["status"].text();
-  const auto ended = status == "completed" ? PullFate::merged : PullFate::closed;
-  return {number, fmt::format("{}/pullrequest/{}", project.repository_url(), number),
-          status == "completed" || status == "abandoned" ? ended : PullFate::open};
-}
-
-ForgeResult<std::optional<PullRequest>> newest_pull(const Project& project,
-                                                    const std::string& branch) {
-  std::vector<PullRequest> own;
-  const auto search = [&](const Field& page) {
-    const auto pulls = page["value"].items();
-    for (const auto& item : pulls) {
-      if (!item["forkSource"]) {
-        own.push_back(read_pull(project, item));
-      }
-    }
-    return std::ssize(pulls) == pulls_per_page;
-  };
-  ForgeResult<bool> more = true;
-  for (int skip = 0; more && *more && skip < max_pulls; skip += pulls_per_page) {
-    more = project.main.get(
-        fmt::format("{}/pullrequests?api-version=7.1&searchCriteria.status=all"
-                    "&searchCriteria.sourceRefName={}&$top={}&$skip={}",
-                    project.git_path(), url_encoded("refs/heads/" + branch), pulls_per_page, skip),
-        search);
-  }
-  return more.map([&](bool /*more*/) { return best_of(own); });
-}
 
 std::vector<std::string> read_repository_names(const Field& answer) {
   std::vector<std::string> names;
@@ -207,8 +100,15 @@ Finding check_repository(const Project& project) {
   if (const auto writers = groups_with(Access::write, project); !writers) {
     return lacks("the groups", "Graph (Read), and Project and Team (Read)", writers.error());
   }
-  return {true, fmt::format("the token can read the code, work items and groups of {}", name)};
+  // Only `ci` rules need the builds, so a token that cannot read them is no fault.
+  const auto builds =
+      project.main.get(project.path() + "/_apis/build/builds?api-version=7.1&$top=1", anything);
+  return {true, fmt::format("the token can read the code, work items and groups of {}, {}", name,
+                            builds ? "and its builds"
+                                   : "but a `ci` rule would also need the scope Build (Read)")};
 }
+
+bool is_work_item(const Subject& subject) { return subject.kind == SubjectKind::issue; }
 
 class Azure final : public Api {
  public:
@@ -273,104 +173,118 @@ class Azure final : public Api {
   }
 
   ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
+    return about(subject, is_work_item(subject) ? work_item_comments : pull_comments);
+  }
+
+  ForgeResult<std::vector<Review>> reviews(const Subject& subject) override {
+    return about(subject, list_votes);
+  }
+
+  ForgeResult<Item> item(const Subject& subject) override {
+    return about(subject, is_work_item(subject) ? get_work_item : get_pull_item);
+  }
+
+  ForgeResult<std::vector<Item>> items(const RepositoryRef& repository,
+                                       const ItemQuery& query) override {
+    return query.kind == SubjectKind::issue ? within(repository, list_work_items, repository, query)
+                                            : within(repository, list_pulls, repository, query);
+  }
+
+  Subject issue_in(const RepositoryRef& repository, std::int64_t number) const override {
+    return work_item_in(repository, number);
+  }
+
+  ForgeResult<Item> open_issue(const RepositoryRef& repository, const std::string& title,
+                               const std::string& body) override {
+    return within(repository, create_work_item, repository, title, body);
+  }
+
+  ForgeResult<Done> edit_item(const Subject& subject, const std::string& title,
+                              const std::string& body) override {
+    return about(subject, is_work_item(subject) ? edit_work_item : edit_pull, title, body);
+  }
+
+  ForgeResult<Done> change_labels(const Subject& subject, const std::vector<std::string>& add,
+                                  const std::vector<std::string>& remove) override {
+    // A name with a separator would become several tags, which the rule may not allow.
+    for (const auto& label : add) {
+      if (label.find_first_of(";,") != std::string::npos) {
+        return forge_error(ForgeError::Kind::refused,
+                           fmt::format("the tag '{}' has a semicolon or a comma", label));
+      }
+    }
+    return about(subject, is_work_item(subject) ? change_tags : change_pull_labels, add, remove);
+  }
+
+  ForgeResult<Done> submit_review(const Subject& subject, const NewReview& review) override {
+    return about(subject, post_review, review);
+  }
+
+  ForgeResult<Done> reply(const Subject& subject, const Comment& remark,
+                          const std::string& text) override {
+    return about(subject, reply_in_thread, remark.id, text);
+  }
+
+  ForgeResult<bool> resolve(const Subject& subject, const Comment& remark) override {
+    return about(subject, resolve_thread, remark.id).map([](Done) { return true; });
+  }
+
+  ForgeResult<Done> set_status(const Subject& subject, const CommitStatus& status) override {
+    return about(subject, post_status, status);
+  }
+
+  ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef& repository,
+                                           const std::string& commit) override {
+    return within(repository, list_checks, repository, commit);
+  }
+
+  ForgeResult<std::string> check_log(const RepositoryRef& repository,
+                                     const CiCheck& failed) override {
+    return within(repository, read_build_log, failed.log_id);
+  }
+
+  ForgeResult<std::optional<Person>> pusher_of(const Item& found) override {
+    return about(found.subject, find_pusher, found.head.value().commit);
+  }
+
+  bool is_attachment(const std::string& address) const override {
+    return attachment_path(settings_.url, address).has_value();
+  }
+
+  ForgeResult<std::string> download(const Subject& subject, const std::string& address,
+                                    Credentials credentials) override {
+    const auto path = attachment_path(settings_.url, address);
+    if (!path) {
+      return forge_error(ForgeError::Kind::refused, "the address is not that of an attachment");
+    }
     return find(subject.repository).and_then([&](const Project& project) {
-      return subject.kind == SubjectKind::issue
-                 ? work_item_thread(project, subject)
-                 : project.main.get(project.path_of(subject) + "/threads?api-version=7.1",
-                                    read_threads);
+      return project.main.download(project.path() + *path, credentials);
     });
   }
 
   ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
-    return find(subject.repository).and_then([&](const Project& project) {
-      const auto path = project.path_of(subject) + "/comments";
-      return subject.kind == SubjectKind::issue
-                 ? write_work_item_comment(project, "POST", path, text)
-                 : start_thread(project, subject, text);
-    });
+    return about(subject, is_work_item(subject) ? comment_on_work_item : start_thread, text);
   }
 
   ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
                                         const std::string& text) override {
-    return find(subject.repository).and_then([&](const Project& project) {
-      const auto path = project.path_of(subject) + "/comments/" + url_encoded(id);
-      return subject.kind == SubjectKind::issue
-                 ? write_work_item_comment(project, "PATCH", path, text)
-                 : edit_in_thread(project, subject, id, text);
-    });
+    return about(subject, is_work_item(subject) ? edit_work_item_comment : edit_in_thread, id,
+                 text);
   }
 
   ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
                                                     const std::string& branch) override {
-    return find_git(repository).and_then([&](const Project& it) {
-      return newest_pull(it, branch);
-    });
+    return within(repository, newest_pull, branch);
   }
 
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
                                      const NewPullRequest& order) override {
-    const Json body{{"sourceRefName", "refs/heads/" + order.branch},
-                    {"targetRefName", "refs/heads/" + order.base_branch},
-                    {"title", cut_to(order.title, max_title_bytes)},
-                    {"description", cut_to(to_azure(order.body), max_description_bytes)},
-                    {"isDraft", order.draft}};
-    return find_git(repository).and_then([&](const Project& project) {
-      return project.main.ask(
-          {"POST", project.git_path() + "/pullrequests?api-version=7.1", to_text(body)},
-          [&](const Field& pull) { return read_pull(project, pull); });
-    });
+    return within(repository, create_pull, order);
   }
 
   ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) override {
-    return find_git(repository).and_then([&](const Project& project) {
-      return project.main.get(
-          project.path_of({repository, SubjectKind::pull_request, number}) + "?api-version=7.1",
-          [&](const Field& found) { return read_pull(project, found); });
-    });
+    return within(repository, get_pull, Subject{repository, SubjectKind::pull_request, number});
   }
-
-  ForgeResult<std::vector<Item>> items(const RepositoryRef&, const ItemQuery&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Done> change_labels(const Subject&, const std::vector<std::string>&,
-                                  const std::vector<std::string>&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Done> submit_review(const Subject&, const NewReview&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Done> reply(const Subject&, const Comment&, const std::string&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<bool> resolve(const Subject&, const Comment&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef&, const std::string&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<std::string> check_log(const RepositoryRef&, const CiCheck&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<std::optional<Person>> pusher_of(const Item&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<std::string> download(const Subject&, const std::string&, Credentials) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Item> item(const Subject&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Item> open_issue(const RepositoryRef&, const std::string&,
-                               const std::string&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Done> edit_item(const Subject&, const std::string&, const std::string&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  ForgeResult<Done> set_status(const Subject&, const CommitStatus&) override {
-    return forge_error(ForgeError::Kind::refused, "UNWRITTEN");
-  }
-  bool is_attachment(const std::string&) const override { return false; }  // UNWRITTEN
 
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
     auto visible = find({}).and_then([](const Project& any) {
@@ -405,6 +319,23 @@ class Azure final : public Api {
                          "a repository's name must be PROJECT/REPOSITORY");
     }
     return project;
+  }
+
+  // These two call `job` with the project first. `about` passes the subject next.
+  template <class Job, class... Arguments>
+  std::invoke_result_t<Job, const Project&, const Arguments&...> within(
+      const RepositoryRef& repository, Job job, const Arguments&... arguments) const {
+    return find_git(repository).and_then([&](const Project& project) {
+      return job(project, arguments...);
+    });
+  }
+
+  template <class Job, class... Arguments>
+  std::invoke_result_t<Job, const Project&, const Subject&, const Arguments&...> about(
+      const Subject& subject, Job job, const Arguments&... arguments) const {
+    return find(subject.repository).and_then([&](const Project& project) {
+      return job(project, subject, arguments...);
+    });
   }
 
   Forge settings_;

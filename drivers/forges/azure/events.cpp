@@ -1,18 +1,13 @@
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "drivers/forges/azure/azure.hpp"
 #include "drivers/forges/azure/organisation.hpp"
 #include "drivers/forges/azure/text.hpp"
-#include "messages/text/strings.hpp"
 
 namespace troupe::forges::azure {
 namespace {
-
-constexpr std::string_view heads = "refs/heads/";
-
-std::string branch_of(const std::string& ref) {
-  return ref.starts_with(heads) ? ref.substr(heads.size()) : ref;
-}
 
 // `url` is the address of anything in the project.
 std::string read_locator(const Field& root, const Field& project_id, const Field& url) {
@@ -20,32 +15,13 @@ std::string read_locator(const Field& root, const Field& project_id, const Field
   return organisation_in((base ? base : url).text_or_empty()) + "/" + project_id.text_or_empty();
 }
 
-std::vector<std::string> read_tags(const Field& field) {
-  std::vector<std::string> tags;
-  const auto text = field.text_or_empty();
-  for (const auto part : reading::split(text, ';')) {
-    if (const auto start = part.find_first_not_of(' '); start != std::string_view::npos) {
-      tags.emplace_back(part.substr(start, part.find_last_not_of(' ') + 1 - start));
-    }
-  }
-  return tags;
-}
-
-// A bug has steps to reproduce where other work items have a description.
-std::string read_description(const Field& fields) {
-  auto text = fields["System.Description"].text_or_empty();
-  for (const auto& [heading, name] :
-       {std::pair("Repro steps", "Microsoft.VSTS.TCM.ReproSteps"),
-        std::pair("Acceptance criteria", "Microsoft.VSTS.Common.AcceptanceCriteria")}) {
-    if (const auto part = fields[name].text_or_empty(); !part.empty()) {
-      text += fmt::format("{}## {}\n\n{}", text.empty() ? "" : "\n\n", heading, part);
-    }
-  }
-  return text;
+RepositoryRef repository_in(const Field& root, const Field& project, const Field& repository) {
+  return {project["name"].text() + "/" + repository["name"].text(),
+          read_locator(root, project["id"], repository["url"])};
 }
 
 // Webhooks may give a person as `Name <account>`, with no id. `complete` then asks for it.
-std::optional<Person> read_changer(const Field& field) {
+std::optional<Person> read_field_person(const Field& field) {
   if (!field.is_text()) {
     return read_person(field);
   }
@@ -67,31 +43,49 @@ ForgeEvent read_work_item(const Field& root, const Field& item) {
       .title = fields["System.Title"].text(),
       .body = read_description(fields),
       .url = root["resource"]["_links"]["html"]["href"].text_or_empty(),
-      .actor = read_changer(fields["System.ChangedBy"]),
+      .actor = read_field_person(fields["System.ChangedBy"]),
       .labels = read_tags(fields["System.Tags"]),
       .identity = std::to_string(item["rev"].number()),
   };
 }
 
+std::vector<std::string> read_assignees(const Field& field) {
+  const auto person = read_field_person(field);
+  return person && !person->login.empty() ? std::vector{person->login} : std::vector<std::string>();
+}
+
 ReadEvent read_new_work_item(const Field& root) {
   auto event = read_work_item(root, root["resource"]);
-  if (event.labels.empty()) {
-    return unhandled("the new work item has no tags");
-  }
+  event.type = event.labels.empty() ? EventType::issue : EventType::label;
+  event.change = SubjectChange::opened;
   event.labels_before.emplace();
+  event.assignees = read_assignees(root["resource"]["fields"]["System.AssignedTo"]);
   return event;
 }
 
+// Only the project's process knows which states are closed. So each new state is passed on as a
+// closing, for which a run is stopped only after the forge has confirmed it.
 ReadEvent read_work_item_update(const Field& root) {
   const auto update = root["resource"];
-  const auto tags = update["fields"]["System.Tags"];
-  if (!tags) {
-    return unhandled("no tag of the work item changed");
+  const auto changes = update["fields"];
+  const auto tags = changes["System.Tags"];
+  auto assignees = read_assignees(changes["System.AssignedTo"]["newValue"]);
+  if (!tags && assignees.empty() && !changes["System.State"]) {
+    return unhandled("the work item got no new tags, assignee or state");
   }
-  auto event =
-      read_work_item(root, update["revision"]);  // The update's own id only counts updates.
-  event.labels_before = read_tags(tags["oldValue"]);
-  event.labels = read_tags(tags["newValue"]);
+  // The update's own id only counts updates.
+  auto event = read_work_item(root, update["revision"]);
+  event.type = tags ? EventType::label : EventType::issue;
+  event.assignees = std::move(assignees);
+  if (changes["System.State"]) {
+    event.change = SubjectChange::closed;
+  } else if (!tags) {
+    event.change = SubjectChange::assigned;
+  }
+  if (tags) {
+    event.labels_before = read_tags(tags["oldValue"]);
+    event.labels = read_tags(tags["newValue"]);
+  }
   if (auto reviser = read_person(update["revisedBy"])) {
     event.actor = std::move(reviser);
   }
@@ -117,20 +111,19 @@ ReadEvent read_work_item_commented(const Field& root) {
 
 ForgeEvent read_pull(const Field& root, const Field& pull) {
   const auto repository = pull["repository"];
-  const auto project = repository["project"];
   const auto number = pull["pullRequestId"].number();
   const auto page = repository["webUrl"];
   return {
       .type = EventType::pull_request,
-      .subject = {{project["name"].text() + "/" + repository["name"].text(),
-                   read_locator(root, project["id"], repository["url"])},
-                  SubjectKind::pull_request,
+      .subject = {repository_in(root, repository["project"], repository), SubjectKind::pull_request,
                   number},
       .title = pull["title"].text(),
       .body = from_azure(pull["description"].text_or_empty()),
       .url = page ? fmt::format("{}/pullrequest/{}", page.text(), number) : "",
       .labels = read_pull_labels(pull["labels"]),
       .head = read_head(pull),
+      .is_closed = read_fate(pull) != PullFate::open,
+      .is_draft = pull["isDraft"].flag(),
   };
 }
 
@@ -144,13 +137,18 @@ ReadEvent read_new_pull(const Field& root) {
   return event;
 }
 
-// An update may be a push, a vote or a new title, by anyone.
+// An update may be a push, a vote or a new title, by anyone. The message goes on with the title,
+// which says nothing about that.
 ReadEvent read_pull_update(const Field& root) {
-  if (root["resource"]["status"].text() != "active") {
-    return unhandled("the pull request is completed or abandoned");
-  }
+  constexpr std::size_t max_message_bytes = 400;
   auto event = read_pull(root, root["resource"]);
-  event.identity = root["createdDate"].text_or_empty();
+  const auto message = root["message"]["text"].text_or_empty();
+  event.identity = root["createdDate"].text_or_empty() + " " +
+                   cut_to(message.substr(0, message.find("pull request")), max_message_bytes);
+  if (event.is_closed) {
+    event.action = "closed";
+    event.change = SubjectChange::closed;
+  }
   return event;
 }
 
@@ -172,6 +170,30 @@ ReadEvent read_pull_comment_event(const Field& root) {
   return event;
 }
 
+ReadEvent read_build_event(const Field& root) {
+  const auto build = root["resource"];
+  const auto repository = build["repository"];
+  if (!repository) {
+    return unhandled("the build names no repository; send all details, in resource version 2.0");
+  }
+  if (repository["type"].text() != "TfsGit") {
+    return unhandled("the build is not of a Git repository in Azure Repos");
+  }
+  auto commit = read_built_commit(build);
+  if (commit.empty()) {
+    return unhandled("the build does not say which commit it has tested");
+  }
+  return ForgeEvent{.type = EventType::ci,
+                    .subject = {repository_in(root, build["project"], repository)},
+                    .head = PullHead{.commit = std::move(commit)}};
+}
+
+ReadEvent read_push(const Field& root) {
+  const auto repository = root["resource"]["repository"];
+  return ForgeEvent{.type = EventType::conflict,
+                    .subject = {repository_in(root, repository["project"], repository)}};
+}
+
 struct Reader {
   std::string_view event;
   std::string_view action;
@@ -185,57 +207,11 @@ constexpr Reader readers[] = {
     {"git.pullrequest.created", "created", read_new_pull},
     {"git.pullrequest.updated", "updated", read_pull_update},
     {"ms.vss-code.git-pullrequest-comment-event", "commented", read_pull_comment_event},
+    {"build.complete", "completed", read_build_event},
+    {"git.push", "pushed", read_push},
 };
 
 }  // namespace
-
-std::optional<Person> read_person(const Field& identity) {
-  if (!identity["id"]) {
-    return std::nullopt;
-  }
-  // Service identities, such as a pipeline's, and service principals are bots.
-  const auto descriptor = identity["descriptor"].text_or_empty();
-  const bool is_bot = descriptor.starts_with("svc.") || descriptor.starts_with("s2s.") ||
-                      descriptor.starts_with("aadsp.");
-  const auto login = identity["uniqueName"] ? identity["uniqueName"] : identity["displayName"];
-  return Person{identity["id"].id(), login.text_or_empty(), is_bot};
-}
-
-PullHead read_head(const Field& pull) {
-  const auto fork = pull["forkSource"];
-  const auto source = pull["sourceRefName"].text();
-  const bool is_branch = source.starts_with(heads);
-  return {
-      .branch = branch_of(fork["name"] ? fork["name"].text() : source),
-      .commit = pull["lastMergeSourceCommit"]["commitId"].text_or_empty(),
-      .fetch_ref = fork && is_branch
-                       ? fmt::format("refs/pull/{}/merge", pull["pullRequestId"].number())
-                       : source,
-      .from_fork = fork || !is_branch,
-      .base_branch = branch_of(pull["targetRefName"].text()),
-  };
-}
-
-std::vector<std::string> read_pull_labels(const Field& labels) {
-  std::vector<std::string> names;
-  for (const auto& label : labels.items()) {
-    if (!label["active"] || label["active"].flag()) {
-      names.push_back(label["name"].text());
-    }
-  }
-  return names;
-}
-
-bool is_by_a_person(const Field& pull_comment) {
-  return !pull_comment["isDeleted"].flag() &&
-         pull_comment["commentType"].text_or_empty() != "system";
-}
-
-// Each thread counts its comments from 1.
-Comment read_pull_comment(const Field& comment, const std::string& thread) {
-  return {thread + "." + comment["id"].id(), read_person(comment["author"]).value_or(Person{}),
-          from_azure(comment["content"].text_or_empty()), comment["publishedDate"].text_or_empty()};
-}
 
 ReadEvent read_event(std::string_view /*event*/, std::string_view payload) {
   return read_payload(payload, [](const Field& root) -> ReadEvent {
@@ -244,7 +220,7 @@ ReadEvent read_event(std::string_view /*event*/, std::string_view payload) {
       if (reader.event == type) {
         return reader.read(root).map([&](ForgeEvent event) {
           event.event = type;
-          event.action = reader.action;
+          event.action = event.action.empty() ? std::string(reader.action) : event.action;
           return event;
         });
       }

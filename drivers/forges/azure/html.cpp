@@ -150,6 +150,15 @@ class Converter {
   int code_ = 0;
 };
 
+// Returns the Markdown for an <img>, whose address leads a job to the attached file.
+std::string image_in(std::string_view tag) {
+  constexpr std::string_view attribute = " src=\"";
+  const auto start = tag.find(attribute);
+  const auto rest = start == none ? std::string_view() : tag.substr(start + attribute.size());
+  const auto address = rest.substr(0, rest.find_first_of("\"&"));
+  return reading::is_word(address, ":/?=%.+-_~") ? fmt::format("![]({})", address) : "";
+}
+
 // These two return how many bytes they took from the start of the text.
 std::size_t take_tag(std::string_view html, Converter& out) {
   const auto end = html.find_first_of("<>", 1);
@@ -159,6 +168,9 @@ std::size_t take_tag(std::string_view html, Converter& out) {
   const bool opens = html[1] != '/';
   const auto inside = html.substr(0, end).substr(opens ? 1 : 2);
   const auto name = reading::lower_case(inside.substr(0, inside.find_first_of(" \t\r\n/")));
+  if (name == "img") {
+    out.character(image_in(inside));
+  }
   return out.tag(name, opens) ? end + 1 : 0;
 }
 

@@ -33,8 +33,10 @@ std::string organisation_in(std::string_view url) {
   return reading::is_word(name, "-_") ? std::string(name) : "";
 }
 
+bool is_bare_cloud(std::string_view url) { return reading::lower_case(url) == cloud; }
+
 ForgeResult<Roots> roots_of(const std::string& url, const std::string& organisation) {
-  const bool is_bare = reading::lower_case(url) == cloud;
+  const bool is_bare = is_bare_cloud(url);
   if (is_bare && !reading::is_word(organisation, "-_")) {
     return forge_error(Kind::denied,
                        fmt::format("the organisation is not known; set url to {}/NAME", cloud));
@@ -58,6 +60,28 @@ ForgeResult<http::WebResponse> Service::send(const Call& call) const {
         fmt::format("{} {} was answered with {}, a request to sign in: the token is "
                     "wrong, has expired, or lacks a scope",
                     call.method, call.path.substr(0, call.path.find('?')), answer->status));
+  }
+  if (answer && answer->status == 204) {  // This answers for a build that has no timeline.
+    answer->body = "{}";
+  }
+  return answer;
+}
+
+ForgeResult<Done> Service::tell(const Call& call) const {
+  return send(call).and_then([&](const http::WebResponse& answer) -> ForgeResult<Done> {
+    if (answer.status / 100 != 2) {
+      return tl::unexpected(rest_.error_of(call, answer));
+    }
+    return Done{};
+  });
+}
+
+ForgeResult<http::WebResponse> Service::send_patch(const Call& call) const {
+  auto service = *this;
+  service.rest_.headers["Content-Type"] = "application/json-patch+json";
+  auto answer = service.send(call);
+  if (answer && (answer->status == 409 || answer->status == 412)) {
+    return forge_error(Kind::transient, rest_.error_of(call, *answer).message);
   }
   return answer;
 }
@@ -111,6 +135,10 @@ std::string Project::path_of(const Subject& subject) const {
   return subject.kind == SubjectKind::issue
              ? fmt::format("{}/_apis/wit/workItems/{}", path(), subject.number)
              : fmt::format("{}/pullRequests/{}", git_path(), subject.number);
+}
+
+std::string Project::path_of(const Subject& subject, std::string_view part) const {
+  return fmt::format("{}{}?api-version=7.1", path_of(subject), part);
 }
 
 std::string Project::repository_url() const {

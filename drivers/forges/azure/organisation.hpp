@@ -12,6 +12,9 @@ namespace troupe::forges::azure {
 // Returns the organisation's name, or an empty text unless the URL is one of the cloud's.
 std::string organisation_in(std::string_view url);
 
+// Tells whether the URL is the cloud's own, without an organisation.
+bool is_bare_cloud(std::string_view url);
+
 struct Roots {
   std::string main;
   std::string graph;
@@ -34,12 +37,27 @@ class Service {
     return ask({.path = std::move(path)}, read);
   }
 
+  // Sends a call whose answer matters only for its status.
+  ForgeResult<Done> tell(const Call& call) const;
+
+  // Sends a JSON Patch for a work item. A clash with another person's change is transient.
+  template <class Read>
+  ForgeResult<std::invoke_result_t<Read, Field>> patch(const Call& call, Read read) const {
+    return send_patch(call).and_then(
+        [&](const auto& answer) { return rest_.take(call, answer, read); });
+  }
+
+  ForgeResult<std::string> download(const std::string& path, Credentials credentials) const {
+    return rest_.download(path, credentials);
+  }
+
   // Follows continuation tokens, until `visit` returns false.
   ForgeResult<void> each_page(const std::string& path,
                               const std::function<bool(const Field&)>& visit) const;
 
  private:
   ForgeResult<http::WebResponse> send(const Call& call) const;
+  ForgeResult<http::WebResponse> send_patch(const Call& call) const;
 
   Rest rest_;
 };
@@ -52,6 +70,9 @@ struct Project {
   std::string path() const;
   std::string git_path() const;
   std::string path_of(const Subject& subject) const;
+
+  // The path is that of a part of the subject, such as "/threads". More of a query may follow it.
+  std::string path_of(const Subject& subject, std::string_view part) const;
 
   std::string repository_url() const;  // Both git and people use this address.
 

@@ -14,7 +14,7 @@ std::string to_azure(std::string_view markdown);
 std::string from_azure(std::string markdown);
 
 // Converts a work item's comment, which may be HTML or Markdown, since a webhook does not say
-// which. Lines, quotes and code are kept, and so is whatever is no known tag.
+// which. Lines, quotes, code and images are kept, and so is whatever is no known tag.
 std::string html_to_markdown(std::string_view html);
 
 }  // namespace troupe::forges::azure

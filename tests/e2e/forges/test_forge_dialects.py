@@ -203,18 +203,20 @@ class AzuresOwn(Dialect):
         outcomes = {"admin": "fired", "namesake": "author-not-allowed", "pipeline": "bot"}
         self.assert_comments_fare(outcomes)
 
-    def test_labels_are_looked_up_and_a_vote_is_no_push(self):
+    def test_labels_are_looked_up_and_no_other_update_is_a_push(self):
         self.start_paused({"type": "pull_request", "action": ["updated"], "any": [LABEL]})
         pull = self.forge.open_pull("feature", {"shed": "walls"})
         self.forge.label(pull, LABEL)
-        self.forge.vote(pull)
+        self.forge.add_reviewer(pull)
         self.assert_last("author-unknown")
         self.forge.push("feature", {"shed": "bricks"})
         self.assert_last("fired")
-        self.forge.vote(pull, by=STRANGER)
+        self.forge.add_reviewer(pull, by=STRANGER)
         self.assert_last("duplicate")
+        self.forge.vote(pull)
+        self.assert_last("no-matching-trigger")
         self.forge.ahead = timedelta(minutes=11)
-        self.forge.vote(pull, by=STRANGER)
+        self.forge.add_reviewer(pull, by=STRANGER)
         self.assert_last("author-unknown")
 
     def test_a_job_goes_without_a_thread_that_is_too_large(self):

@@ -1,21 +1,26 @@
 """Azure DevOps Services, as its documentation describes service hooks and REST API 7.1."""
 
 import base64
-import re
 import time
 from types import MappingProxyType
 from urllib.parse import quote, unquote
 
 from harness.forges.azure_organisation import (
+    NOT_FOUND,
     ORGANISATION,
     PROJECT,
     PROJECT_ID,
     REPOSITORY,
     TROUPE,
-    Organisation,
+    listing,
 )
-from harness.forges.base import Subject
+from harness.forges.azure_pipelines import Pipelines
+from harness.forges.azure_pull_calls import PullCalls
+from harness.forges.azure_work_item_calls import WorkItemCalls
+from harness.forges.azure_work_items import as_html
+from harness.forges.base import OWNER, STRANGER, Subject
 from harness.forges.server import Response
+from harness.repository import git
 
 SCOPE = "scp.project"
 GROUPS = {  # Each with those that it is in.
@@ -30,39 +35,80 @@ VERSIONS = {
     "comments": "7.1-preview.4",
     "connectiondata": "7.1-preview.1",
 }
-MENTION = re.compile(r"@<[0-9a-f-]{36}>|data-vss-mention", re.IGNORECASE)
-NOT_FOUND = Response(404, {"message": "TF401232: It does not exist.", "errorCode": 0})
 
 
 def group_descriptor(name):
     return "vssgp." + name.replace(" ", "")
 
 
-def listing(items, headers=None):
-    return Response(200, {"count": len(items), "value": items}, headers or {})
-
-
-def checked_text(text, limit):
-    assert text and len(text) <= limit, f"a text of {len(text)} characters"
-    assert not MENTION.search(text), "someone would be mentioned"
-    return text
-
-
-class Azure(Organisation):
+class Azure(WorkItemCalls, PullCalls, Pipelines):
     kind = "azure"
     repository = f"{PROJECT}/{REPOSITORY}"
     opened, pushed = "created", "updated"
     issue_keys = MappingProxyType({"repository": REPOSITORY})
     id_headers = ()
     page_size = 200
+    stranger_login = f"{STRANGER}@example.org"
     skipped_kinds = ("fork", "archived", "empty")  # It has no mirrors, and says "disabled".
 
     def __init__(self, folder):
         super().__init__(folder)
-        self.scopes = {"git", "wit", "graph", "projects"}
+        self.scopes = {"git", "wit", "graph", "projects", "build"}
 
     def settings(self):
         return super().settings() | {"url": self.root}
+
+    # What people do and see on work items and pull requests alike
+
+    def label(self, subject, label, by=OWNER):
+        item = self.items[subject]
+        if subject.kind == "issue":
+            self._retag(subject, [*item.tags, label], by)
+        else:
+            item.labels.append(label)  # This causes no webhook.
+
+    def unlabel(self, subject, label, by=OWNER):
+        item = self.items[subject]
+        if subject.kind == "issue":
+            self._retag(subject, [tag for tag in item.tags if tag != label], by)
+        else:
+            item.labels.remove(label)
+
+    def comment(self, subject, text, by=OWNER):
+        if subject.kind == "issue":
+            return self.comment_in(subject, as_html(text), "html", by)
+        pull = self.items[subject]
+        thread = self._add_thread(pull, text, by)
+        self._announce_thread(pull, thread)
+        return f"{thread['id']}.1"
+
+    def edit_comment(self, subject, comment, text):
+        if subject.kind == "issue":
+            self._edit_comment(self.items[subject], comment, as_html(text), OWNER)
+        else:
+            self._edit_thread(self.items[subject], comment.split(".")[0], text)
+
+    def fill_thread(self, subject, texts):
+        for text in texts:
+            if subject.kind == "issue":
+                self._add_comment(self.items[subject], as_html(text), "html", OWNER)
+            else:
+                self._add_thread(self.items[subject], text, OWNER)
+
+    def attach(self, subject, content):
+        if subject.kind == "issue":
+            self._attach_to_item(subject, content)
+        else:
+            self._attach_to_pull(self.items[subject], content)
+
+    def comments(self, subject):
+        read = self._item_comments if subject.kind == "issue" else self._pull_comments
+        return read(self.items[subject])
+
+    # What Troupe meets
+
+    def writes(self, request):
+        return super().writes(request) and not request.path.endswith("/wiql")
 
     def rate_limit_response(self, seconds):
         headers = {"Retry-After": seconds, "X-RateLimit-Remaining": 0}
@@ -93,7 +139,8 @@ class Azure(Organisation):
         known = not project or project[0].lower() in (PROJECT.lower(), PROJECT_ID)
         if organisation != ORGANISATION or not known:
             return NOT_FOUND
-        assert bool(project) == (area == "wit") or area == "git", "the project is out of place"
+        needs_project = area in ("wit", "build")
+        assert bool(project) == needs_project or area == "git", "the project is out of place"
         return getattr(self, f"_answer_{area}")(request, path)
 
     def _answer_connectiondata(self, *_):
@@ -155,45 +202,11 @@ class Azure(Organisation):
         others = [other for other in self.others.values() if user.name in other.readers]
         return user.groups + [f"scp.{other.id}" for other in others]
 
-    def _answer_wit(self, request, path):
-        if path == ["fields", "system.tags"]:
-            return Response(200, {"name": "Tags", "referenceName": "System.Tags"})
-        assert path[0] == "workitems", "no such call"
-        subject = Subject("issue", int(path[1]))
-        if not (item := self.items.get(subject)):
-            return NOT_FOUND
-        match request.method, *path[2:]:
-            case "GET", "revisions", number:
-                changer = item.changers[int(number) - 1].json()
-                return Response(200, {"id": item.number, "fields": {"System.ChangedBy": changer}})
-            case "GET", "comments":
-                return self._comment_page(item, request.query)
-            case "POST", "comments":
-                number = self.comment_in(subject, self._markdown(request), "markdown", TROUPE)
-                return Response(200, self._numbered(item.comments, number))
-            case "PATCH", "comments", number:
-                if not (comment := self._numbered(item.comments, number)):
-                    return NOT_FOUND
-                self._edit_comment(item, comment, self._markdown(request), TROUPE)
-                return Response(200, comment)
-        raise AssertionError("no such call")
-
-    def _markdown(self, request):
-        assert request.query.get("format") == "markdown", "it would be taken for HTML"
-        return checked_text(request.json()["text"], 150_000)
-
-    def _comment_page(self, item, query):
-        start, size = int(query.get("continuationToken", 0)), int(query.get("$top", self.page_size))
-        assert size <= self.page_size, "$top is out of range"
-        comments = item.comments[:: {"asc": 1, "desc": -1}[query.get("order", "desc")]]
-        page = {"totalCount": len(comments), "comments": comments[start : start + size]}
-        more = {"continuationToken": str(start + size)} if start + size < len(comments) else {}
-        return Response(200, page | more)
-
     def _answer_git(self, request, path):
         if path == ["repositories"]:
             return listing([it._listed() for it in self.siblings])
-        found = self._sibling(f"{PROJECT}/{path[1]}")
+        by_id = {it.repository_guid: it for it in self.siblings}
+        found = by_id.get(path[1]) or self._sibling(f"{PROJECT}/{path[1]}")
         usable = found and found.repository_kind != "archived"
         return found._answer_repository(request, path) if usable else NOT_FOUND
 
@@ -205,68 +218,28 @@ class Azure(Organisation):
         return fields | ({} if kind == "empty" else {"defaultBranch": "refs/heads/main"})
 
     def _answer_repository(self, request, path):
-        match request.method, *path:
-            case "GET", "repositories", _:
-                return Response(200, self._describe(self.repository, PROJECT_ID, self.public))
-            case "GET", "repositories", _, "pullrequests":
-                return self._search_pulls(request.query)
-            case "POST", "repositories", _, "pullrequests":
-                return self._create_pull(request.json())
-            case _, "repositories", _, "pullrequests", number, *rest:
-                pull = self.items.get(Subject("pull_request", int(number)))
-                return self._answer_pull(request, pull, rest) if pull else NOT_FOUND
-        raise AssertionError("no such call")
-
-    def _api_pull_json(self, pull):
-        fork = {"forkSource": {"name": f"refs/heads/{pull.branch}"}} if pull.fork else {}
-        return self._pull_json(pull) | fork
-
-    def _search_pulls(self, query):
-        status, ref = (
-            query.get("searchCriteria.status", "active"),
-            query["searchCriteria.sourceRefName"],
-        )
-        found = [it for it in self._pulls()[::-1] if f"refs/heads/{it.branch}" == ref]
-        found = [self._api_pull_json(it) for it in found if status in ("all", it.status)]
-        return listing(found[int(query.get("$skip", 0)) :][: int(query.get("$top", 101))])
-
-    def _create_pull(self, order):
-        refs = self.git.refs()
-        source, target = order["sourceRefName"], order["targetRefName"]
-        assert source != target and {source, target} <= set(refs), "no such branches"
-        branch, base = source.removeprefix("refs/heads/"), target.removeprefix("refs/heads/")
-        if any(
-            (it.head_ref, it.base, it.status) == (source, base, "active") for it in self._pulls()
-        ):
-            return Response(409, {"message": "TF401179: An active pull request already exists."})
-        title, body = checked_text(order["title"], 400), checked_text(order["description"], 4000)
-        _, pull = self._add_pull(title, body, branch, TROUPE, base=base, draft=order["isDraft"])
-        self._move(pull, refs[source], TROUPE)
-        return Response(201, self._api_pull_json(pull))
-
-    def _answer_pull(self, request, pull, path):
-        match request.method, *path:
+        match request.method, *path[2:]:
             case ("GET",):
-                return Response(200, self._api_pull_json(pull))
-            case "GET", "iterations":
-                return listing(pull.iterations)
-            case "GET", "labels":
-                return listing([{"name": name, "active": True} for name in pull.labels])
-            case "GET", "threads":
-                return listing(pull.threads)
-            case "POST", "threads":
-                order = request.json()
-                [comment] = order["comments"]
-                assert order["status"] not in ("active", "pending"), "it would block completion"
-                text = checked_text(comment["content"], 150_000)
-                thread = self._add_thread(
-                    pull, text, TROUPE, comment["commentType"], order["status"]
-                )
-                self._announce_thread(pull, thread)
-                return Response(200, thread)
-            case "PATCH", "threads", number, "comments", "1":
-                if not (thread := self._numbered(pull.threads, number)):
+                found = self._describe(self.repository, PROJECT_ID, self.public)
+                return Response(200, found | {"id": self.repository_guid})
+            case "GET", "refs":
+                start, refs = f"refs/{request.query['filter']}", self.git.refs().items()
+                return listing([{"name": n, "objectId": c} for n, c in refs if n.startswith(start)])
+            case "GET", "items":
+                query = request.query
+                assert query["versionDescriptor.versionType"] == "commit", "it would be a branch"
+                name = f"{query['versionDescriptor.version']}:{query['path'][1:]}"
+                return Response(200, git(self.git.folder, "show", name).encode())
+            case _, "commits", commit, "statuses":
+                return self._answer_commit_statuses(request, commit)
+            case "GET", "pullrequests":
+                return self._search_pulls(request.query)
+            case "POST", "pullrequests":
+                return self._create_pull(request.json())
+            case _, "pullrequests", number, *rest:
+                if not (pull := self.items.get(Subject("pull_request", int(number)))):
                     return NOT_FOUND
-                self._edit_thread(pull, thread, checked_text(request.json()["content"], 150_000))
-                return Response(200, thread["comments"][0])
+                if rest == ["statuses"]:
+                    return self._answer_pull_statuses(request, pull)
+                return self._answer_pull(request, pull, rest)
         raise AssertionError("no such call")

@@ -141,7 +141,55 @@ TEST(Azure, AnUpdateIsNotTakenForItsAuthors) {
   const auto update = payload_of("git.pullrequest.updated", pull());
   EXPECT_FALSE(event_of(update).actor);
   EXPECT_EQ(event_of(update).change, SubjectChange::other);
-  EXPECT_EQ(outcome_of(with(update, {{"/resource/status", "completed"}})), "unhandled-event");
+}
+
+TEST(Azure, AnUpdateOfAnEndedPullRequestIsAClosing) {
+  for (const auto* status : {"completed", "abandoned"}) {
+    const auto event = event_of(payload_of(
+        "git.pullrequest.updated", with(pull(), {{"/status", status}, {"/isDraft", true}})));
+    EXPECT_EQ(event.change, SubjectChange::closed);
+    EXPECT_EQ(event.action, "closed");
+    EXPECT_TRUE(event.is_closed && event.is_draft);
+  }
+}
+
+TEST(Azure, ANewWorkItemIsALabelEventOnlyWithTags) {
+  const auto tagged = event_of(payload_of("workitem.created", work_item()));
+  EXPECT_EQ(std::pair(tagged.type, tagged.change),
+            std::pair(EventType::label, SubjectChange::opened));
+  const auto plain =
+      event_of(payload_of("workitem.created", with(work_item(), {{"/fields/System.Tags", ""}})));
+  EXPECT_EQ(std::pair(plain.type, plain.change),
+            std::pair(EventType::issue, SubjectChange::opened));
+}
+
+TEST(Azure, ReadsANewAssigneeInEitherForm) {
+  const auto update = payload_of("workitem.updated", {{"revision", work_item()}});
+  for (const auto& person :
+       {Json("Ann <ann@example.org>"), Json{{"id", "u3"}, {"uniqueName", "ann@example.org"}}}) {
+    const auto event =
+        event_of(with(update, {{"/resource/fields/System.AssignedTo/newValue", person}}));
+    EXPECT_EQ(event.change, SubjectChange::assigned);
+    EXPECT_THAT(event.assignees, ElementsAre("ann@example.org"));
+  }
+  EXPECT_EQ(outcome_of(with(update, {{"/resource/fields/System.AssignedTo/oldValue", "Ann"}})),
+            "unhandled-event");
+}
+
+TEST(Azure, APullRequestsBuildIsAboutItsBranchsCommit) {
+  const auto build = payload_of("build.complete", Json::parse(R"({"sourceVersion": "merge",
+    "sourceBranch": "refs/pull/4/merge", "project": {"id": "p1", "name": "Web Shop"},
+    "repository": {"type": "TfsGit", "name": "widgets"}})"));
+  const auto commit_with = [&](const Edits& edits) {
+    return event_of(with(build, edits)).head.value().commit;
+  };
+  EXPECT_EQ(commit_with({{"/resource/sourceBranch", "refs/heads/main"}}), "merge");
+  EXPECT_EQ(commit_with({{"/resource/triggerInfo/pr.sourceSha", "c1"}}), "c1");
+  const Edits named{{"/resource/parameters", R"({"system.pullRequest.sourceCommitId": "c2"})"}};
+  EXPECT_EQ(commit_with(named), "c2");
+  EXPECT_EQ(outcome_of(build), "unhandled-event");
+  EXPECT_EQ(outcome_of(with(with(build, named), {{"/resource/repository/type", "GitHub"}})),
+            "unhandled-event");
 }
 
 TEST(Azure, KnowsAFork) {
@@ -159,7 +207,7 @@ TEST(Azure, NamesWhatIsWrongWithAPayload) {
   const auto payload = payload_of("workitem.created", with(work_item(), {{"/rev", "3"}}));
   EXPECT_EQ(driver.read("", payload.dump()).error().message, "resource.rev must be a whole number");
   EXPECT_EQ(outcome_of(Json::array()), "invalid-payload");
-  EXPECT_EQ(outcome_of(payload_of("git.push", {})), "unhandled-event");
+  EXPECT_EQ(outcome_of(payload_of("tfvc.checkin", {})), "unhandled-event");
 }
 
 }  // namespace

@@ -17,6 +17,12 @@ TEST(AzureText, KeepsLinesAndWordsOfHtml) {
             "<b> &lt; é€😀 &#xD800; &x; & <");
 }
 
+TEST(AzureText, KeepsTheAddressOfAnImage) {
+  EXPECT_EQ(html_to_markdown(R"(<img src="https://a.test/b?fileName=c.png&amp;d=e" alt=Image>)"),
+            "![](https://a.test/b?fileName=c.png)");
+  EXPECT_EQ(html_to_markdown(R"(a<img src="b c"><img>)"), "a");
+}
+
 TEST(AzureText, MarksQuotesAndCode) {
   EXPECT_EQ(html_to_markdown("<blockquote>a<br><blockquote>b</blockquote>c\nd</blockquote>e"),
             "> a\n> b\n> c\n> d\n\ne");
