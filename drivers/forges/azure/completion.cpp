@@ -43,7 +43,7 @@ ForgeResult<ForgeEvent> with_burst(const Project& project, ForgeEvent event) {
   }
   event.review = comments ? burst_around(*comments, event.comment->id, remark_gap) : std::nullopt;
   if (event.review && may_grow(*event.review, wall_time(), remark_gap)) {
-    return forge_error(ForgeError::Kind::transient, "more remarks of this review may follow");
+    return too_early("more remarks of this review may follow");
   }
   return event;
 }
