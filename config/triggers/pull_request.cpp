@@ -57,7 +57,9 @@ class PullRequestFilter final : public EventFilter {
     if (auto objection = against_action(event)) {
       return objection;
     }
-    if (only_removes_labels(event) && std::ranges::count(actions_, event.action) == 0) {
+    const bool is_any_change =
+        event.action != "labeled" && std::ranges::count(actions_, event.action) > 0;
+    if (only_removes_labels(event) && !is_any_change) {
       return "no label was added";
     }
     return event.change == SubjectChange::relabelled ? labels_.against_change(event)

@@ -149,6 +149,7 @@ TEST_F(ForgeRules, TakingALabelOffIsNoLabelling) {
   forge = {"gitlab"};
   auto event = labelled("acme/api");
   event.type = EventType::pull_request;
+  event.action = "labeled";
   event.change = SubjectChange::relabelled;
   EXPECT_TRUE(decided(event).run);
   EXPECT_FALSE(decided(event, {.labels = {"fix", "other"}}).run);
