@@ -81,6 +81,7 @@ struct PostponeDelivery {
 struct OpenRun {
   RunId id;
   RunSubject about;
+  RepositoryRef repository;
 };
 
 // Troupe has added or removed this label, and no other event has been put down to that yet.
@@ -100,6 +101,8 @@ struct SubjectHistory {
   std::optional<RunId> last_round;
   std::vector<OpenRun> open_runs;  // These are the thread's families that are waiting or at work.
   std::vector<OwnLabel> own_labels;
+  std::optional<std::string> branch;  // Troupe has last pushed its work on the issue there.
+  bool has_fired = false;             // The same event has started a run before.
 };
 
 struct LoadSubjectHistory {
@@ -140,9 +143,10 @@ struct DecideDelivery {
   std::optional<int> max_rounds;  // The run is a round, and the thread may have this many.
   std::optional<StrangerShare> stranger;
   std::vector<Cancellation> cancellations;
-  std::vector<OwnLabel> own_labels;  // The event shows these changes of Troupe's.
-  std::vector<ForgeEvent> found;     // Each of these becomes a delivery of its own.
-  bool checks_pulls = false;         // Troupe's pull requests in the repository may now conflict.
+  std::optional<std::string> stop_cause;  // A person has asked to stop all that came before.
+  std::vector<OwnLabel> own_labels;       // The event shows these changes of Troupe's.
+  std::vector<ForgeEvent> found;          // Each of these becomes a delivery of its own.
+  bool checks_pulls = false;  // Troupe's pull requests in the repository may now conflict.
 };
 
 // Stores the runs for one post to a webhook rule, unless the rule has reached its hourly limit.

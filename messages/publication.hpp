@@ -21,7 +21,8 @@ struct LabelEdit {
 // This records how far the family's actions have come.
 struct ActionProgress {
   std::size_t done = 0;
-  std::optional<LabelEdit> labels;   // The action at hand has only this left to do.
+  std::optional<LabelEdit> labels;  // The action at hand has only this left to do.
+  std::vector<LabelEdit> failed_labels;
   std::optional<int> blocking;       // The review is posted, and so many of its remarks block.
   std::vector<std::string> results;  // These sentences say what was done.
   std::vector<ChainRefusal> refusals;
@@ -65,6 +66,7 @@ struct Publication {
   std::vector<ActionFile> actions;
   bool has_acted = false;  // The actions were carried out when the family ended.
   ShownProgress shown;
+  std::optional<std::string> stop_cause;  // A person has asked on the thread to stop.
 };
 
 struct DuePublication {

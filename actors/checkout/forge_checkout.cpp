@@ -135,7 +135,7 @@ std::optional<std::string> why_not_started(const Assignment& job, const Item& no
            now.head->commit != event.head.value().commit;
   };
   if (!about.was_closed && std::ranges::all_of(job.forge_context->events, is_outdated)) {
-    return "the pull request has a newer commit";
+    return runs::outdated_commit;
   }
   return runs::why_unwanted(about, now, false);
 }

@@ -2,6 +2,7 @@
 // answer was lost can be taken again.
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -26,15 +27,39 @@ bool has_mark(const std::vector<Comment>& posted, const std::string& mark) {
                              [&](const Comment& one) { return one.body.starts_with(mark); });
 }
 
+// Anyone can write one of Troupe's marks, and must not thereby speak for it.
+ForgeResult<bool> may_be_troupe(forges::Api& api, const Subject& subject, const Person& author) {
+  return author.is_bot ? true : api.may_trigger(subject, author);
+}
+
+ForgeResult<std::vector<Comment>> without_forged_marks(forges::Api& api, const Subject& pull,
+                                                       std::vector<Comment> posted) {
+  std::map<std::string, ForgeResult<bool>> trusted;
+  for (auto& comment : posted) {
+    if (!comment.body.starts_with(forges::mark_start)) {
+      continue;
+    }
+    auto known = trusted.find(comment.author.id);
+    if (known == trusted.end()) {
+      known = trusted.emplace(comment.author.id, may_be_troupe(api, pull, comment.author)).first;
+    }
+    if (!known->second) {
+      return failure_of(known->second);
+    }
+    comment.body.resize(*known->second ? comment.body.size() : 0);
+  }
+  return posted;
+}
+
 // A review's summary counts as a comment here. Its id may be the same number as a comment's, so the
 // comments come first.
 ForgeResult<std::vector<Comment>> all_posted(forges::Api& api, const Subject& pull) {
   return api.thread(pull).and_then([&](std::vector<Comment> posted) {
-    return api.reviews(pull).map([&](const std::vector<Review>& reviews) {
+    return api.reviews(pull).and_then([&](const std::vector<Review>& reviews) {
       for (const auto& review : reviews) {
         posted.push_back({review.id, review.author, review.body});
       }
-      return std::move(posted);
+      return without_forged_marks(api, pull, std::move(posted));
     });
   });
 }
@@ -143,16 +168,22 @@ class ActionStep {
 
   // A forge may drop a label that the repository does not have, and say nothing.
   ForgeResult<Done> change_labels(const LabelEdit& edit) {
-    return api_.change_labels(edit.subject, edit.add, edit.remove)
-        .and_then([&](Done) { return api_.item(edit.subject); })
-        .and_then([&](const Item& item) -> ForgeResult<Done> {
-          const auto missing = label_edit(item, {edit.add}).add;
-          if (missing.empty()) {
-            return Done{};
-          }
-          return cannot(fmt::format("the forge did not add {}; create that label there",
-                                    fmt::join(missing, ", ")));
-        });
+    auto changed = api_.change_labels(edit.subject, edit.add, edit.remove);
+    if (!changed && step_.may_pass(changed.error())) {
+      return changed;
+    }
+    return api_.item(edit.subject).and_then([&](const Item& item) -> ForgeResult<Done> {
+      const auto left = label_edit(item, {edit.add, edit.remove});
+      if (left.add.empty() && left.remove.empty()) {
+        return Done{};
+      }
+      progress_.failed_labels.push_back(left);
+      if (!changed || left.add.empty()) {
+        return changed;
+      }
+      return cannot(fmt::format("the forge did not add {}; create that label there",
+                                fmt::join(left.add, ", ")));
+    });
   }
 
  private:
@@ -182,7 +213,6 @@ class ActionStep {
     return api_.resolve(pull, *first).map([](bool) { return Done{}; });
   }
 
-  // Anyone can open an issue with Troupe's mark, and could then rewrite the report.
   ForgeResult<std::optional<Item>> find_own_issue(const std::string& title,
                                                   const std::string& rule_mark) {
     const auto issues =
@@ -191,8 +221,7 @@ class ActionStep {
       if (issue.title != title || !issue.body.starts_with(rule_mark)) {
         continue;
       }
-      const auto is_trusted =
-          issue.author.is_bot ? true : api_.may_trigger(issue.subject, issue.author);
+      const auto is_trusted = may_be_troupe(api_, issue.subject, issue.author);
       if (!is_trusted || *is_trusted) {
         return is_trusted.map([&](bool) { return std::optional(issue); });
       }
@@ -248,6 +277,21 @@ ForgeResult<Done> post_findings(PublishStep& step, const Shipment& shipment) {
   });
 }
 
+// A push may have joined the run, and the commit before it must not wait for ever.
+ForgeResult<Done> move_status(PublishStep& step, const forges::CommitStatus& status) {
+  const auto& pull = step.publication.spec.about.value().subject;
+  const auto& waiting = step.publication.shown.pending_commit;
+  if (!waiting.empty() && waiting != status.commit) {
+    auto ended = step.api->set_status(
+        pull, {waiting, status.name, forges::StatusState::error,
+               std::string(forges::status_prefix) + "a newer commit is reviewed instead"});
+    if (!ended && step.may_pass(ended.error())) {
+      return ended;
+    }
+  }
+  return step.api->set_status(pull, status);
+}
+
 ForgeResult<Done> set_final_status(PublishStep& step, const ActionProgress& progress) {
   const auto& about = step.publication.spec.about;
   if (!about || !about->status || step.publication.has_acted) {
@@ -255,8 +299,7 @@ ForgeResult<Done> set_final_status(PublishStep& step, const ActionProgress& prog
   }
   auto status = final_status(step.publication, progress);
   status.commit = reviewed_commit(step);
-  return step.connect().and_then(
-      [&](Done) { return step.api->set_status(about->subject, status); });
+  return step.connect().and_then([&](Done) { return move_status(step, status); });
 }
 
 ForgeResult<Done> finish_actions(PublishStep& step, Shipment& shipment) {
@@ -307,9 +350,8 @@ ForgeResult<Done> set_pending_status(PublishStep& step, ShownProgress& shown) {
   auto set =
       shown.pending_commit == commit
           ? Done{}
-          : step.api->set_status(about->subject,
-                                 {commit, *about->status, forges::StatusState::pending,
-                                  std::string(forges::status_prefix) + "the review is under way"});
+          : move_status(step, {commit, *about->status, forges::StatusState::pending,
+                               std::string(forges::status_prefix) + "the review is under way"});
   if (!set && step.may_pass(set.error())) {
     return set;
   }

@@ -9,13 +9,39 @@
 #include "messages/text/strings.hpp"
 
 namespace troupe {
+namespace {
+
+bool is_among(const std::string& label, const std::vector<std::string>& labels) {
+  return std::ranges::count(labels, reading::lower_case(label), reading::lower_case) > 0;
+}
+
+LabelsAction net_effect(LabelsAction earlier, const LabelsAction& later) {
+  const auto is_overruled = [&](const std::string& label) {
+    return is_among(label, later.add) || is_among(label, later.remove);
+  };
+  std::erase_if(earlier.add, is_overruled);
+  std::erase_if(earlier.remove, is_overruled);
+  std::ranges::copy(later.add, std::back_inserter(earlier.add));
+  std::ranges::copy(later.remove, std::back_inserter(earlier.remove));
+  return earlier;
+}
+
+}  // namespace
 
 std::vector<DueAction> due_actions(const Publication& publication) {
   std::vector<DueAction> due;
   for (const auto& [name, text] :
        publication.has_acted ? std::vector<ActionFile>() : publication.actions) {
-    if (auto action = parse_action(text);
-        action && !std::holds_alternative<PullRequestAction>(*action)) {
+    auto action = parse_action(text);
+    if (!action || std::holds_alternative<PullRequestAction>(*action)) {
+      continue;
+    }
+    const auto earlier = std::ranges::find_if(
+        due, [](const DueAction& one) { return std::holds_alternative<LabelsAction>(one.action); });
+    if (const auto* labels = std::get_if<LabelsAction>(&*action);
+        labels != nullptr && earlier != due.end()) {
+      earlier->action = net_effect(std::get<LabelsAction>(earlier->action), *labels);
+    } else {
       due.push_back({name, std::move(*action)});
     }
   }
@@ -36,6 +62,9 @@ std::optional<PullRequestAction> wanted_description(const Publication& publicati
 std::optional<std::string> why_no_actions(const Publication& publication,
                                           const Shipment& shipment) {
   const auto shipping = shipping_of(publication);
+  if (publication.stop_cause && shipment.pushed.empty()) {
+    return "the run was stopped";
+  }
   if (publication.intent != ChangeIntent::apply || shipping == Shipping::draft) {
     return "the work was not finished";
   }
@@ -52,9 +81,6 @@ bool has_pushed_to_subject(const Shipment& shipment) {
 }
 
 LabelEdit label_edit(const Item& item, const LabelsAction& wanted) {
-  const auto is_among = [](const std::string& label, const std::vector<std::string>& labels) {
-    return std::ranges::count(labels, reading::lower_case(label), reading::lower_case) > 0;
-  };
   LabelEdit edit{item.subject};
   std::ranges::copy_if(wanted.add, std::back_inserter(edit.add),
                        [&](const auto& label) { return !is_among(label, item.labels); });

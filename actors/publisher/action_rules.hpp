@@ -15,7 +15,8 @@ struct DueAction {
   Action action;
 };
 
-// Returns the actions that take calls of their own, in their order.
+// Returns the actions that take calls of their own, in their order. All changes of labels become
+// one, since Troupe can tell only one event for each label from a person's.
 std::vector<DueAction> due_actions(const Publication& publication);
 
 // Returns the title and the body that the family has last asked for.

@@ -29,11 +29,9 @@ constexpr int retries_on_forge = 7 * 288;  // A week.
 
 void give_up(const PublishStep& step, Shipment& shipment, const std::string& cause) {
   auto& changes = shipment.changes;
-  const bool was_acting =
-      !shipment.commit && !step.note.finished && step.publication.failures >= retries_on_forge;
   shipment.commit.reset();
   shipment.other_commits.clear();
-  if (was_acting) {
+  if (step.is_acting) {
     shipment.actions.is_over = true;
     remark(changes, "Not all actions could be carried out: " + cause + '.');
     return;
@@ -125,6 +123,7 @@ ForgeResult<Done> advance(PublishStep& step) {
     return step.connect().and_then([&](Done) { return ship(step, *shipment); });
   }
   if (shipment && !shipment->actions.is_over && has_more_to_do(step.publication)) {
+    step.is_acting = true;
     return act(step, *shipment);
   }
   step.note.finished = true;

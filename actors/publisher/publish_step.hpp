@@ -22,6 +22,7 @@ struct PublishStep {
   CheckoutFolder checkout{config.state, root.id};
   NotePublication note{root.id, publication.version};
   std::shared_ptr<forges::Api> api;
+  bool is_acting = false;
 
   // Only a step that has connected can use `api` and `driver`.
   ForgeResult<Done> connect();

@@ -130,14 +130,23 @@ ForgeResult<std::optional<std::string>> why_not_shipped(const PublishStep& step,
   if (step.publication.by_hand) {
     return std::nullopt;
   }
-  if (about || !start.branch) {
-    return now ? runs::why_unwanted(*about, *now, true) : std::nullopt;
+  if (step.publication.stop_cause) {
+    return "it was stopped";
   }
-  return step.api->find_pull(step.hosted.repository, *start.branch).map([](const auto& pull) {
-    return pull && pull->fate == PullFate::closed
-               ? std::optional<std::string>("the pull request that it builds on was closed")
-               : std::nullopt;
-  });
+  auto cause = now ? runs::why_unwanted(*about, *now, true) : std::nullopt;
+  if (!start.branch || (about && (!cause || now.value().head))) {
+    return cause;
+  }
+  return step.api->find_pull(step.hosted.repository, *start.branch)
+      .map([&](const auto& pull) -> std::optional<std::string> {
+        const auto fate = pull ? pull->fate : PullFate::open;
+        if (about) {  // A merge closes the issue too, and is no reason to drop further work.
+          return fate == PullFate::merged ? std::nullopt : cause;
+        }
+        return fate == PullFate::closed
+                   ? std::optional<std::string>("the pull request that it builds on was closed")
+                   : std::nullopt;
+      });
 }
 
 }  // namespace

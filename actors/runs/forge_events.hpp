@@ -42,6 +42,9 @@ std::optional<Ignored> over_stranger_limit(const StrangerUse& use, const BudgetC
 
 std::optional<Ignored> over_max_rounds(int rounds, int max_rounds);
 
+// A round that is cancelled for this cause has not begun, and so does not count.
+constexpr const char* outdated_commit = "the pull request has a newer commit";
+
 // Says why the run is no longer wanted, as its subject stands now. A merge stops no work that has
 // begun, since that can still become a pull request of its own.
 std::optional<std::string> why_unwanted(const RunSubject& about, const Item& now, bool has_begun);

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "actors/runs/forge_events.hpp"
 #include "actors/runs/hosted_runs.hpp"
 #include "actors/runs/lost_nodes.hpp"
 #include "actors/store/families.hpp"
@@ -14,6 +15,7 @@
 #include "drivers/store/nodes.hpp"
 #include "drivers/store/runs.hpp"
 #include "drivers/store/subjects.hpp"
+#include "drivers/store/threads.hpp"
 
 namespace troupe {
 namespace {
@@ -84,6 +86,10 @@ Result<Done> perform(Transaction& tx, const NoteManualRequired& request) {
 Result<Done> perform(Transaction& tx, const FinishAttempt& request) {
   update_family(tx, request.attempt.run,
                 [&](auto& update) { runs::finish_attempt(update, request); });
+  if (request.verdict.state == RunState::cancelled &&
+      request.verdict.message == runs::outdated_commit) {
+    refund_round(tx, request.attempt.run);
+  }
   return Done{};
 }
 

@@ -119,6 +119,9 @@ void note_event(Transaction& tx, const DecideDelivery& request, const ForgeName&
   if (request.resets_rounds) {
     delete_rounds(tx, request.thread_key);
   }
+  if (request.stop_cause) {
+    save_stop(tx, request.thread_key, request.seq, *request.stop_cause);
+  }
   for (const auto& stop : request.cancellations) {
     update_family(tx, stop.run, [&](auto& update) {
       static_cast<void>(runs::cancel(update, stop.run, false, stop.cause));  // It may have ended.
@@ -165,6 +168,10 @@ Result<Done> perform(Transaction& tx, const DecideDelivery& wanted) {
   }
   for (const auto& found : request.found) {
     save_found_event(tx, delivery->forge, found);
+  }
+  if (request.run && stop_after(tx, request.thread_key, request.seq)) {
+    request.ignored = {IgnoreReason::nothing_to_do, "a later comment has asked to stop"};
+    request.run.reset();
   }
   const auto join = request.run && !fired_before ? find_run_to_join(tx, request) : std::nullopt;
   if (request.run && !fired_before && !join) {

@@ -23,6 +23,9 @@ void remember_shipment(Transaction& tx, const RunId& root, const Shipment& shipm
   if (shipment.commit) {
     save_own_commit(tx, *shipment.commit, root);
   }
+  for (const auto& undone : shipment.actions.failed_labels) {
+    delete_own_labels(tx, load_run(tx, root).hosted.value().forge, undone);
+  }
   if (shipment.actions.labels) {
     save_own_labels(tx, load_run(tx, root).hosted.value().forge, *shipment.actions.labels);
   }
@@ -84,7 +87,8 @@ Result<std::optional<Publication>> perform(Transaction& tx, const LoadPublicatio
       .shipment = stored->shipment ? stored->shipment : runs::stranded_shipment(root, tx.node),
       .actions = load_actions(tx, root.id),
       .has_acted = stored->has_acted,
-      .shown = stored->shown};
+      .shown = stored->shown,
+      .stop_cause = stop_after(tx, root.id)};
 }
 
 Result<Done> perform(Transaction& tx, const NotePublication& request) {

@@ -7,6 +7,7 @@
 #include "actors/dispatcher/budget_windows.hpp"
 #include "actors/runs/forge_events.hpp"
 #include "actors/triggers/own_events.hpp"
+#include "drivers/forges/field.hpp"
 
 namespace troupe {
 namespace {
@@ -107,11 +108,11 @@ class Decider {
   }
 
   ForgeResult<Done> find_runs_to_stop() {
-    if (known_.open_runs.empty()) {
-      return Done{};
-    }
     if (is_stop_request(event_, lookup_.delivery.forge, lookup_.config)) {
       return stop_on_request();
+    }
+    if (known_.open_runs.empty()) {
+      return Done{};
     }
     const bool may_be_unwanted =
         event_.change == SubjectChange::closed ||
@@ -126,22 +127,47 @@ class Decider {
     return is_from_writer().map([&](bool is_writer) {
       if (!is_writer) {
         refuse_sender("stop the runs of", event_.subject.repository);
+        return Done{};
       }
-      for (const auto& run : is_writer ? known_.open_runs : std::vector<OpenRun>()) {
-        decision_.cancellations.push_back({run.id, event_.actor.value().login + " asked for that"});
+      const auto& cause =
+          decision_.stop_cause.emplace(event_.actor.value().login + " asked for that");
+      for (const auto& run : known_.open_runs) {
+        decision_.cancellations.push_back({run.id, cause});
       }
       return Done{};
     });
   }
 
+  // An issue that the merge of its own pull request has just closed counts as merged.
+  ForgeResult<Item> noting_merge(Item issue) {
+    if (issue.fate != PullFate::closed || issue.head || !known_.branch) {
+      return issue;
+    }
+    const auto repository = known_.open_runs.front().repository;
+    const auto pull = api_.find_pull(repository, *known_.branch);
+    if (!pull || !*pull || (*pull)->fate != PullFate::merged) {
+      return pull.map([&](const auto&) { return std::move(issue); });
+    }
+    return api_.item({repository, SubjectKind::pull_request, (*pull)->number})
+        .map([&](const Item& merged) {
+          const auto closed_at = forges::parse_time(issue.updated_at).value_or(lookup_.now);
+          if (forges::parse_time(merged.updated_at) > closed_at - std::chrono::minutes(1)) {
+            issue.fate = PullFate::merged;
+          }
+          return std::move(issue);
+        });
+  }
+
   // The delivery may be an old one, so only the subject's present state stops a run.
   ForgeResult<Done> stop_unwanted_runs() {
-    const auto now = api_.item(event_.subject);
+    const auto now = api_.item(event_.subject).and_then([&](Item item) {
+      return noting_merge(std::move(item));
+    });
     if (!now) {
       return now.error().kind == ForgeError::Kind::transient ? failure_of(now)
                                                              : ForgeResult<Done>();
     }
-    for (const auto& [id, about] : known_.open_runs) {
+    for (const auto& [id, about, repository] : known_.open_runs) {
       const bool is_same = about.subject.kind == event_.subject.kind &&
                            about.subject.number == event_.subject.number;
       if (auto cause = is_same ? runs::why_unwanted(about, *now, true) : std::nullopt) {
@@ -164,9 +190,11 @@ class Decider {
         });
   }
 
-  // The notice names the last round, so a new count gets a new one.
+  // The notice names the last round, so a new count gets a new one. A round that is still at work
+  // may make it needless.
   ForgeResult<Done> stop_at_max_rounds() {
     if (!decision_.run || !decision_.max_rounds || known_.rounds < *decision_.max_rounds ||
+        known_.has_fired || !known_.open_runs.empty() ||
         decision_.run->spec.hosted.value().publish == Publish::none) {
       return Done{};
     }
@@ -174,8 +202,7 @@ class Decider {
         fmt::format("{}stopped:{} -->", forges::mark_start, known_.last_round.value().text);
     const auto text = fmt::format(
         "{}\nTroupe has stopped here, after {} {} that no person asked for. It goes on once "
-        "someone "
-        "with write access asks it to, or pushes.\n",
+        "someone with write access asks it to, or pushes.\n",
         mark, known_.rounds, known_.rounds == 1 ? "run" : "runs");
     return api_.thread(event_.subject).and_then([&](const std::vector<Comment>& thread) {
       const auto is_notice = [&](const Comment& comment) { return comment.body.starts_with(mark); };
@@ -207,6 +234,11 @@ ForgeResult<CompletedEvent> complete_event(const EventLookup& lookup, ForgeEvent
       (is_unexplained || asks_to_stop || !possible_rules(event, forge, lookup.config).empty());
   if (!is_worth_a_call) {
     return event;
+  }
+  if (event.started_check) {
+    return lookup.api.complete(std::move(event)).map([](const ForgeEvent&) -> CompletedEvent {
+      return tl::unexpected<Ignored>({IgnoreReason::nothing_to_do, "the check has only begun"});
+    });
   }
   if (event.type == EventType::ci) {
     // CI that ran for a pull request may have tested its merge, and not the commit itself.

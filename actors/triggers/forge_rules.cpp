@@ -88,6 +88,12 @@ std::optional<std::string> flow_for(const Trigger& trigger, const ForgeEvent& ev
   return std::ranges::any_of(config.triggers, has_it) ? word : trigger.run.flow;
 }
 
+// A stranger must not have the status of someone else's pull request set anew.
+bool may_set_status(const ForgeEvent& event, Sender sender) {
+  const bool is_authors_doing = event.type == EventType::pull_request && !event.review;
+  return event.head && (sender != Sender::stranger || is_authors_doing);
+}
+
 RunSpec spec_for(const Trigger& trigger, const ForgeEvent& event, Sender sender,
                  const Config& config) {
   const auto& options = *trigger.forge;
@@ -111,7 +117,7 @@ RunSpec spec_for(const Trigger& trigger, const ForgeEvent& event, Sender sender,
                 .was_closed = event.is_closed,
                 .for_stranger = sender == Sender::stranger,
                 .labels = filter_of(trigger).needed_labels(),
-                .status = event.head ? options.status : std::nullopt,
+                .status = may_set_status(event, sender) ? options.status : std::nullopt,
                 .commit = event.head.value_or(PullHead{}).commit};
   return spec;
 }
@@ -276,7 +282,8 @@ EventDecision decide(const Delivery& delivery, ForgeEvent event, Sender sender,
   if (auto own = why_own(event, known, !stored.own_labels.empty())) {
     stored.ignored = std::move(own);
   } else if (is_stop_request(event, forge, config)) {
-    stored.ignored = {IgnoreReason::nothing_to_do, "there is no run to stop"};
+    stored.ignored = {IgnoreReason::nothing_to_do,
+                      "no run is at work, and no earlier one will start or publish"};
   } else if (trials.match) {
     fire(std::move(*trials.match), sender, event, config, decision);
   } else {

@@ -66,7 +66,9 @@ void ForgeTrigger::on_completed(EventCompleted completed) {
     return;
   }
   auto& event = **completed.event;
-  LoadSubjectHistory request{delivery.forge, event.subject, event.head.value_or(PullHead{}).commit,
+  // Anyone can put one of Troupe's commits into a fork.
+  const auto head = event.head.value_or(PullHead{});
+  LoadSubjectHistory request{delivery.forge, event.subject, head.from_fork ? "" : head.commit,
                              event_identity(event, delivery.forge)};
   ask_store(std::move(request),
             [this, id, event = std::move(event)](const Result<SubjectHistory>& known) {

@@ -45,6 +45,11 @@ std::vector<OwnLabel> discount_own_labels(ForgeEvent& event, const std::vector<O
       shown.push_back(label);
     }
   }
+  // A scoped label takes the others of its scope off, which Troupe has not asked for by name.
+  if (std::ranges::any_of(shown, &OwnLabel::is_added)) {
+    std::erase_if(before,
+                  [&](const auto& name) { return std::ranges::count(event.labels, name) == 0; });
+  }
   return shown;
 }
 

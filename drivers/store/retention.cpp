@@ -93,6 +93,7 @@ void delete_ledger(Transaction& tx, Instant before) {
   tx.db.run("DELETE FROM rule_runs WHERE ended_at < $1", before);
   tx.db.run("DELETE FROM rule_standings WHERE at < $1 AND pause_cause IS NULL", before);
   tx.db.run("DELETE FROM rounds WHERE at < $1", before);
+  tx.db.run("DELETE FROM stops WHERE at < $1", before);
   tx.db.run("DELETE FROM own_labels WHERE at < $1", before);
   tx.db.run("DELETE FROM stranger_runs WHERE at < $1", before);
   tx.db.run("DELETE FROM starts WHERE at < $1", before);

@@ -394,6 +394,13 @@ CREATE TABLE rounds (
   at         BIGINT NOT NULL
 );
 
+CREATE TABLE stops (
+  thread_key TEXT PRIMARY KEY,
+  delivery   BIGINT NOT NULL,
+  cause      TEXT NOT NULL,
+  at         BIGINT NOT NULL
+);
+
 CREATE TABLE own_labels (
   subject_key TEXT NOT NULL,                    -- in lower case, as is the label
   label       TEXT NOT NULL,

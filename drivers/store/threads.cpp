@@ -4,6 +4,7 @@
 #include "drivers/store/queries.hpp"
 #include "drivers/store/reads.hpp"
 #include "drivers/store/runs.hpp"
+#include "drivers/store/subjects.hpp"
 #include "messages/text/strings.hpp"
 
 namespace troupe {
@@ -41,10 +42,20 @@ std::vector<OpenRun> load_open_runs(Transaction& tx, const std::string& thread_k
            "(SELECT 1 FROM families WHERE families.root_id = id AND is_open = 1)) ORDER BY seq",
            thread_key)) {
     if (const auto spec = load_spec(tx, id)) {
-      open.push_back({std::move(id), spec->about.value()});
+      open.push_back({std::move(id), spec->about.value(), spec->hosted.value().repository});
     }
   }
   return open;
+}
+
+template <class Use>
+void for_each_label(const ForgeName& forge, const LabelEdit& change, Use use) {
+  for (const auto* labels : {&change.add, &change.remove}) {
+    for (const auto& label : *labels) {
+      use(reading::lower_case(subject_key(forge, change.subject)), reading::lower_case(label),
+          labels == &change.add);
+    }
+  }
 }
 
 }  // namespace
@@ -65,16 +76,51 @@ void delete_rounds(Transaction& tx, const std::string& thread_key) {
   tx.db.run("DELETE FROM rounds WHERE thread_key = $1", thread_key);
 }
 
+void refund_round(Transaction& tx, const RunId& run) {
+  tx.db.run(
+      "UPDATE rounds SET total = total - 1, last_run = '' WHERE last_run = $1 "
+      "AND thread_key = (SELECT thread_key FROM publications WHERE root_id = $1)",
+      run);
+}
+
+void save_stop(Transaction& tx, const std::string& thread_key, std::int64_t delivery,
+               const std::string& cause) {
+  tx.db.run(
+      "INSERT INTO stops VALUES ($1, $2, $3, $4) ON CONFLICT (thread_key) DO UPDATE SET delivery = "
+      "excluded.delivery, cause = excluded.cause, at = excluded.at "
+      "WHERE stops.delivery < excluded.delivery",
+      thread_key, delivery, cause, tx.now);
+}
+
+std::optional<std::string> stop_after(Transaction& tx, const std::string& thread_key,
+                                      std::int64_t delivery) {
+  return first_value<std::string>(
+      tx, "SELECT cause FROM stops WHERE thread_key = $1 AND delivery > $2", thread_key, delivery);
+}
+
+std::optional<std::string> stop_after(Transaction& tx, const RunId& root) {
+  return first_value<std::string>(tx, R"(
+SELECT cause FROM publications JOIN stops ON stops.thread_key = publications.thread_key
+WHERE root_id = $1 AND by_hand = 0
+AND delivery > (SELECT MAX(delivery) FROM run_events WHERE run_id = $1)
+AND stops.at >= (SELECT MAX(started_at) FROM attempts WHERE run_id = $1))",
+                                  root);
+}
+
 void save_own_labels(Transaction& tx, const ForgeName& forge, const LabelEdit& change) {
-  for (const auto* labels : {&change.add, &change.remove}) {
-    for (const auto& label : *labels) {
-      tx.db.run(
-          "INSERT INTO own_labels VALUES ($1, $2, $3, NULL, $4) ON CONFLICT (subject_key, label, "
-          "is_added) DO UPDATE SET identity = NULL, at = excluded.at",
-          reading::lower_case(subject_key(forge, change.subject)), reading::lower_case(label),
-          labels == &change.add, tx.now);
-    }
-  }
+  for_each_label(forge, change, [&](const auto&... key) {
+    tx.db.run(
+        "INSERT INTO own_labels VALUES ($1, $2, $3, NULL, $4) ON CONFLICT (subject_key, label, "
+        "is_added) DO UPDATE SET identity = NULL, at = excluded.at",
+        key..., tx.now);
+  });
+}
+
+void delete_own_labels(Transaction& tx, const ForgeName& forge, const LabelEdit& undone) {
+  for_each_label(forge, undone, [&](const auto&... key) {
+    tx.db.run("DELETE FROM own_labels WHERE subject_key = $1 AND label = $2 AND is_added = $3",
+              key...);
+  });
 }
 
 void save_label_event(Transaction& tx, const std::string& subject_key, const OwnLabel& label,
@@ -86,15 +132,19 @@ void save_label_event(Transaction& tx, const std::string& subject_key, const Own
 
 Result<SubjectHistory> perform(Transaction& tx, const LoadSubjectHistory& request) {
   const auto key = subject_key(request.forge, request.subject);
-  const auto labels = first_value<std::string>(
-      tx, "SELECT COALESCE(labels, '') FROM subjects WHERE subject_key = $1", key);
-  SubjectHistory history{.labels = decode<std::vector<std::string>>(labels.value_or(""))
-                                       .value_or(std::vector<std::string>())};
+  SubjectHistory history;
+  for (const auto& row :
+       tx.db.run("SELECT COALESCE(labels, ''), branch FROM subjects WHERE subject_key = $1", key)) {
+    std::string labels;
+    row.read(labels, history.branch);
+    history.labels = decode<std::vector<std::string>>(labels).value_or(history.labels);
+  }
   find_thread(tx, request, history);
   for (const auto& row :
        tx.db.run("SELECT total, last_run FROM rounds WHERE thread_key = $1", history.thread_key)) {
     row.read(history.rounds, history.last_round);
   }
+  history.has_fired = run_fired_by(tx, request.identity).has_value();
   history.open_runs = load_open_runs(tx, history.thread_key);
   for (const auto& row : tx.db.run("SELECT label, is_added FROM own_labels WHERE subject_key = $1 "
                                    "AND (identity = $2 OR (identity IS NULL AND at > $3))",

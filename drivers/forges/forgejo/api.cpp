@@ -13,6 +13,7 @@
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/forges/rate_limit.hpp"
+#include "drivers/forges/forgejo/checks.hpp"
 
 namespace troupe::forges::forgejo {
 namespace {
@@ -25,22 +26,16 @@ constexpr int closed_pages = 4;
 
 ForgeResult<std::vector<LabelChange>> label_history(const Rest& rest, const Subject& subject) {
   std::vector<LabelChange> history;
-  const auto collect = [&](const Field& page) {
-    const auto entries = page.items();
-    for (const auto& entry : entries) {
-      if (entry["type"].text() == "label" && entry["label"]) {
-        history.push_back({.id = entry["id"].number(),
-                           .label = entry["label"]["name"].text(),
-                           .added = entry["body"].text_or_empty() == "1",
-                           .actor = entry["user"] ? entry["user"]["id"].id() : "",
-                           .time = github::read_time(entry["created_at"])});
-      }
+  const auto collect = [&](const Field& entry) {
+    if (entry["type"].text() == "label" && entry["label"]) {
+      history.push_back({.id = entry["id"].number(),
+                         .label = entry["label"]["name"].text(),
+                         .added = entry["body"].text_or_empty() == "1",
+                         .actor = entry["user"] ? entry["user"]["id"].id() : "",
+                         .time = github::read_time(entry["created_at"])});
     }
-    return !entries.empty();
   };
-  return paged_by_number(rest)
-      .each_page(path_of(subject) + "/timeline?limit=50&page=1", collect)
-      .map([&] { return std::move(history); });
+  return each_timeline_entry(rest, subject, collect).map([&] { return std::move(history); });
 }
 
 // The forge checks a token's scope first, so a request that can have no effect tests the scope.
@@ -144,8 +139,16 @@ class ForgejoApi final : public github::DialectApi {
   explicit ForgejoApi(Forge settings) : settings_(std::move(settings)) {}
 
   ForgeResult<ForgeEvent> complete(ForgeEvent event) override {
+    if (event.started_check) {
+      logs_.remember(event.subject.repository, *event.started_check);
+      return event;
+    }
     if (event.review) {
       return event.review->id.empty() ? with_review_id(std::move(event)) : event;
+    }
+    if (event.change == SubjectChange::assigned && event.assignees.size() > 1) {
+      return in(event.subject.repository,
+                [&](const Rest& rest) { return with_new_assignees(rest, event); });
     }
     if (event.action != "label_updated" || !event.actor) {
       return with_head(std::move(event));
@@ -250,7 +253,7 @@ class ForgejoApi final : public github::DialectApi {
 
   ForgeResult<std::string> check_log(const RepositoryRef& repository,
                                      const CiCheck& check) override {
-    return in(repository, [&](const Rest& rest) { return read_job_log(rest, repository, check); });
+    return in(repository, [&](const Rest& rest) { return logs_.read(rest, repository, check); });
   }
 
   ForgeResult<std::optional<Person>> pusher_of(const Item& pull) override {
@@ -399,6 +402,7 @@ class ForgejoApi final : public github::DialectApi {
   Forge settings_;
   std::mutex mutex_;
   LabelActs acts_;
+  JobLogs logs_;
   AccountCache account_;
 };
 

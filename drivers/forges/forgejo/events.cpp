@@ -84,6 +84,17 @@ ReadEvent read_action_run(const Field& payload) {
   return github::ci_event("action_run", payload["run"], payload["run"]["commit_sha"]);
 }
 
+// The statuses tell how a job ends. This event only tells the id under which its log will be.
+ReadEvent read_workflow_job(const Field& payload) {
+  if (payload["action"].text() != "in_progress") {
+    return github::unhandled_action("workflow_job", payload);
+  }
+  const auto job = payload["workflow_job"];
+  auto event = github::ci_event("workflow_job", payload, job["head_sha"]);
+  event.started_check = {.url = job["html_url"].text(), .log_id = job["id"].id()};
+  return event;
+}
+
 ReadEvent read_issue_comment(const Field& payload) {
   return github::read_comment_event("issue_comment", payload);
 }
@@ -109,6 +120,7 @@ ReadEvent read(std::string_view event, std::string_view payload) {
       {"pull_request_comment", read_review},
       {"push", github::read_push_event},
       {"status", github::read_status_event},
+      {"workflow_job", read_workflow_job},
       {"action_run_failure", read_action_run},
       {"action_run_success", read_action_run}};
   const auto reader = readers.find(event);

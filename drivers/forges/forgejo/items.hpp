@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,12 +17,13 @@ ForgeResult<Done> edit_labels(const Rest& rest, const Subject& subject,
                               const std::vector<std::string>& add,
                               const std::vector<std::string>& remove);
 
-ForgeResult<std::optional<Person>> find_pusher(const Rest& rest, const Item& pull);
+ForgeResult<void> each_timeline_entry(const Rest& rest, const Subject& subject,
+                                      const std::function<void(const Field&)>& visit);
 
-ForgeResult<std::vector<CiCheck>> list_statuses(const Rest& rest, const RepositoryRef& repository,
-                                                const std::string& commit);
-ForgeResult<std::string> read_job_log(const Rest& rest, const RepositoryRef& repository,
-                                      const CiCheck& check);
+// A delivery lists all assignees, and only those that it has added may fire a rule.
+ForgeResult<ForgeEvent> with_new_assignees(const Rest& rest, ForgeEvent event);
+
+ForgeResult<std::optional<Person>> find_pusher(const Rest& rest, const Item& pull);
 
 // Returns the UUID at the end of an attachment's address. The forge may be known under other names
 // than the config's, so the host is not looked at, and never called.

@@ -1,7 +1,8 @@
 #include "drivers/forges/forgejo/reviews.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -50,8 +51,29 @@ Comment read_remark(const Field& remark) {
       .review = remark["pull_request_review_id"].id(),
       .is_resolved = static_cast<bool>(remark["resolver"]),
       .is_on_old_side = new_line == 0});
-  place.thread = fmt::format("{}:{}{}", place.path, place.is_on_old_side ? "-" : "", place.line);
+  place.thread = remark["commit_id"].text_or_empty();  // `into_conversations` replaces this.
   return comment;
+}
+
+// The remarks on one line are a conversation, and only its first is marked as resolved. Once a
+// commit has changed the line of a resolved one, a remark there begins another.
+std::vector<Comment> into_conversations(std::vector<Comment> oldest_first) {
+  struct Conversation {
+    std::string id;
+    std::string commit;
+    bool is_resolved = false;
+  };
+  std::map<std::tuple<std::string, int, bool>, Conversation> latest;
+  for (auto& remark : oldest_first) {
+    auto& place = remark.place.value();
+    auto& talk = latest[{place.path, place.line, place.is_on_old_side}];
+    if (talk.id.empty() || (talk.is_resolved && talk.commit != place.thread)) {
+      talk = {remark.id, place.thread};
+    }
+    place.is_resolved = talk.is_resolved = talk.is_resolved || place.is_resolved;
+    place.thread = talk.id;
+  }
+  return oldest_first;
 }
 
 ForgeResult<std::vector<Comment>> remarks_of(const Rest& rest, const Subject& pull,
@@ -60,7 +82,8 @@ ForgeResult<std::vector<Comment>> remarks_of(const Rest& rest, const Subject& pu
 }
 
 // The forge adds new remarks to the account's pending review, and submits them all. So what a call
-// that broke off has left there is deleted first. A person's own pending review stays.
+// that broke off has left there is deleted first. With a lent token, a person's unsent remarks
+// may be there, which must be neither lost nor sent.
 ForgeResult<Done> delete_own_pending_reviews(const Rest& rest, const Subject& pull) {
   const auto is_own = [](const Comment& remark) { return remark.body.starts_with(mark_start); };
   return reviews_with_remarks(rest, pull).and_then([&](const std::vector<ListedReview>& reviews) {
@@ -70,7 +93,10 @@ ForgeResult<Done> delete_own_pending_reviews(const Rest& rest, const Subject& pu
         outcome = remarks_of(rest, pull, review).and_then([&](const auto& remarks) {
           return std::ranges::all_of(remarks, is_own)
                      ? rest.tell({"DELETE", reviews_path(pull) + '/' + review.id})
-                     : Done{};
+                     : forge_error(
+                           ForgeError::Kind::refused,
+                           "the token's account has a pending review here, which this would "
+                           "publish; submit or delete that first");
         });
       }
     }
@@ -96,7 +122,6 @@ ForgeResult<std::vector<Review>> list_reviews(const Rest& rest, const Subject& p
   return github::submitted_reviews(paged_by_number(rest), reviews_path(pull) + "?limit=50&page=1");
 }
 
-// The forge marks only the first remark of a conversation as resolved.
 ForgeResult<std::vector<Comment>> list_remarks(const Rest& rest, const Subject& pull) {
   auto reviews = reviews_with_remarks(rest, pull);
   if (!reviews) {
@@ -113,15 +138,7 @@ ForgeResult<std::vector<Comment>> list_remarks(const Rest& rest, const Subject& 
   }
   std::ranges::sort(all, {},
                     [](const Comment& remark) { return std::pair(remark.id.size(), remark.id); });
-  std::set<std::string> resolved;
-  for (auto& remark : all) {
-    auto& place = remark.place.value();
-    if (place.is_resolved) {
-      resolved.insert(place.thread);
-    }
-    place.is_resolved = resolved.contains(place.thread);
-  }
-  return all;
+  return into_conversations(std::move(all));
 }
 
 // A remark cannot span lines here, so it stands on its last.

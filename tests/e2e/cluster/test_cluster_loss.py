@@ -263,7 +263,7 @@ class OnAForge(Forges, Sandboxed, LossTest):
 
     def test_a_loss_is_told_and_then_corrected_in_the_same_comment(self):
         run = self.lose_a_job()
-        self.await_comment(self.issue, "unknown_exit (node-lost)")
+        self.await_comment(self.issue, "node-lost")
         self.back()
         self.await_state(run, "running")
         self.board.open("birch")

@@ -44,8 +44,7 @@ class IssueToPullRequest(Forges, Sandboxed, PiTest):
         (comment,) = self.status_comments(issue)
         self.assertIn(ANSWER, comment)
         self.assertIn(first["changes"]["pullRequest"], comment)
-        ending = f"**Outcome:** completed (stop). **Cost:** ${2 * CALL_COST:.4f}"
-        self.assertEqual(comment.splitlines()[-1], ending)
+        self.assertIn(f", for ${2 * CALL_COST:.4f}.", comment.splitlines()[-1])
         self.assertIn("Do what the issue asks.", self.model.said("user")[0])
 
         self.forge.comment(issue, f"{PHRASE} paint it too")
@@ -76,7 +75,7 @@ class IssueToPullRequest(Forges, Sandboxed, PiTest):
         self.assertNotIn("troupe/issue-1", self.forge.git.branches())
         (comment,) = self.status_comments(issue)
         self.assertIn("The shed has no roof", comment)
-        self.assertIn("but blocked", comment.splitlines()[-1])
+        self.assertIn("**Not finished:** its review has found faults", comment.splitlines()[1])
 
     def test_a_change_to_a_ci_file_is_withheld_and_the_job_never_holds_the_token(self):
         edit = f"echo walls >shed; echo 'run: evil' >{WORKFLOW}; git add -A; git commit -qm Both"

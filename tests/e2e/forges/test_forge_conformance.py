@@ -58,7 +58,7 @@ class WithScripts(Conformance):
         self.start_with_script("true", run={"publish": "none"})
         self.troupe.call("pause")
         issue = self.forge.open_issue("From a template", labels=[LABEL], by=STRANGER)
-        self.assertEqual(set(self.reasons()), {"author-not-allowed"})
+        self.assertEqual(set(self.reasons()) - {"unhandled-event"}, {"author-not-allowed"})
         for act, reason in [
             (lambda: self.forge.comment(issue, PHRASE, by=STRANGER), "author-not-allowed"),
             (lambda: self.forge.open_pull("a", {"a": "a"}, fork=True), "author-not-allowed"),

@@ -179,7 +179,7 @@ class OneAtATime(ForgeJobs):
                 "the run",
             )
         self.ask(issue)
-        self.assertIn("10 runs here within an hour", self.await_comment(issue, "held"))
+        self.assertIn("10 runs here within an hour", self.await_comment(issue, "is queued:"))
         held, *_, first = self.troupe.runs()
         self.assert_has(held, state="held", reason="issue-rate-limit")
         self.assertEqual(seconds_between(first["createdAt"], held["heldUntil"]), 3600)

@@ -163,7 +163,7 @@ class Lanes(ForgeJobs):
         until(self.stalled.is_set, "the push")
         with self.in_the_orchard():
             issue = self.ask()
-            self.await_comment(issue, "completed")
+            self.await_comment(issue, "**Done.**")
             self.assertEqual(len(self.forge.pulls()), 1)
         self.assert_has(self.troupe.show(run)["changes"], state="pending")
         self.recovered.set()

@@ -167,6 +167,7 @@ class Actions(Pulls, ModelTest):
         script = f"""if grep -q '"role": "pass"' "$TROUPE_EVENT_PATH"; then report '{verdict}'
             else {SIGN}; {declare("big")}; {action("labels", add=["done"])} fi"""
         loop = {
+            "continueOnError": False,
             "rules": [{"on": "big", "run": ["look"]}],
             "prompts": {"look": {"text": "Look."}},
         }

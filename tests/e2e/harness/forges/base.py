@@ -271,6 +271,10 @@ class Forge(ABC):
         """Tells whether this call of Troupe's changes what people see."""
         return request.method != "GET" and not request.is_for_git
 
+    @staticmethod
+    def outage_response():
+        return Response(503, b"<html>Back soon</html>", {"Content-Type": "text/html"})
+
     def go_down(self):
         self._down = True
 
@@ -285,7 +289,7 @@ class Forge(ABC):
         with self.lock:
             if self._down:
                 self.refusals += 1
-                return Response(503, b"<html>Back soon</html>", {"Content-Type": "text/html"})
+                return self.outage_response()
             if not request.is_for_git:
                 assert time.monotonic() >= self._limited_until, "it was told to wait"
                 if seconds := self._next_limit:

@@ -23,7 +23,7 @@ BOT = "troupe"
 HOP_HEADERS = {"connection", "content-length", "transfer-encoding", "host", "date", "server"}
 EVENTS = [
     *["issues", "issue_label", "issue_comment", "issue_assign", "push", "status"],
-    *["pull_request_review"],
+    *["pull_request_review", "workflow_job"],
     *["pull_request", "pull_request_label", "pull_request_comment", "pull_request_sync"],
 ]
 
@@ -167,9 +167,9 @@ class Gitea(SigningForge):
         )
         return result
 
-    def _label_id(self, name):
+    def _label_id(self, name, **keys):
         if name not in self._labels:
-            label = self.api("POST", "labels", {"name": name, "color": "#00aabb"})
+            label = self.api("POST", "labels", {"name": name, "color": "#00aabb", **keys})
             self._labels[name] = label["id"]
         return self._labels[name]
 
@@ -323,9 +323,9 @@ class Gitea(SigningForge):
         order = {"context": name, "state": state, "description": log[-100:]}
         self._act(state, OWNER, lambda: self.api("POST", f"statuses/{commit}", order))
 
-    def define_labels(self, *names):
+    def define_labels(self, *names, **keys):
         for name in names:
-            self._label_id(name)
+            self._label_id(name, **keys)
 
     def assign(self, subject):
         path = f"issues/{subject.number}"

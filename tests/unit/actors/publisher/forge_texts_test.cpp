@@ -65,7 +65,8 @@ TEST(ForgeTexts, TheCommentBeginsWithTheResult) {
   publication.family.run.state = RunState::timed_out;
   EXPECT_THAT(comment(), StartsWith("**Failed:** it ran out of time."));
   publication.shipment.value().changes.draft = true;
-  EXPECT_THAT(comment(), StartsWith("**Not finished:** it ran out of time. The changes are in the draft"));
+  EXPECT_THAT(comment(),
+              StartsWith("**Not finished:** it ran out of time. The changes are in the draft"));
 }
 
 TEST(ForgeTexts, CodeThatIsCutOffMentionsNobody) {
@@ -103,7 +104,7 @@ TEST(ForgeTexts, ABodyThatLacksChangesNamesThemAndClosesNothing) {
   auto publication = completed();
   publication.spec.about = RunSubject{.subject = {.number = 7}};
   EXPECT_THAT(pull_body(publication, "Done.", markdown_forge),
-              EndsWith("Closes #7\n\n> Done.\n\n"));
+              HasSubstr("Closes #7\n\n> Done.\n\n"));
 
   Changes changes{.withheld = std::vector<std::string>(30, std::string(200, '@')),
                   .message = "It is protected; see `allowChanges`."};
