@@ -192,7 +192,8 @@ struct ForgeEvent {
   std::vector<std::string> assignees;
   // Where a delivery does not name its review, it may stand for these too. They are not stored.
   std::vector<Review> similar_reviews;
-  std::optional<CiCheck> started_check;  // This is for the forge's driver, and is not stored either.
+  std::optional<CiCheck>
+      started_check;  // This is for the forge's driver, and is not stored either.
   // Troupe finds these three out by itself.
   bool is_own_pull = false;
   std::vector<CiCheck> failed_checks;

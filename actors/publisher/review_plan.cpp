@@ -60,8 +60,8 @@ std::string remark_text(const LineRemark& remark, const std::string& fence_langu
 
 // Forges take a range only within one hunk. A suggestion for lines that cannot all be marked would
 // replace the wrong ones, so it is shown as plain code.
-forges::NewRemark on_its_lines(const LineRemark& remark, const std::string& review, const DiffLines& diff,
-                               const forges::Driver& forge) {
+forges::NewRemark on_its_lines(const LineRemark& remark, const std::string& review,
+                               const DiffLines& diff, const forges::Driver& forge) {
   const auto last = diff.find(remark.path, remark.line).value();
   const auto start = remark.start_line.value_or(remark.line);
   const auto first = diff.find(remark.path, start);

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "drivers/forges/accounts.hpp"
+#include "drivers/forges/forgejo/checks.hpp"
 #include "drivers/forges/forgejo/events.hpp"
 #include "drivers/forges/forgejo/items.hpp"
 #include "drivers/forges/forgejo/label_history.hpp"
@@ -13,7 +14,6 @@
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/forges/rate_limit.hpp"
-#include "drivers/forges/forgejo/checks.hpp"
 
 namespace troupe::forges::forgejo {
 namespace {

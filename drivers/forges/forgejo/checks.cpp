@@ -28,7 +28,7 @@ std::string key_of(const RepositoryRef& repository, const CiCheck& check) {
 
 // An address counts runs and jobs in another way than the API does.
 ForgeResult<std::string> find_job_id(const Rest& rest, const RepositoryRef& repository,
-                                      const CiCheck& check) {
+                                     const CiCheck& check) {
   const auto actions = path_of(repository) + "/actions";
   const auto place = job_place(check.url);
   const auto id_in = [&](const char* list, const auto& is_wanted) {

@@ -62,7 +62,9 @@ TEST_F(Rules, MistakesAboutEventsAndActionsAreNamed) {
       {hook + ", key: id}", "repository: a/b", "must be a JSON pointer"},
       {hook + "}", "repository: 'a/*'", "with no glob"}};
   for (const auto& [on, keys, words] : mistakes) {
-    expect_part(problems(with_rules(fmt::format("[{{on: {}, run: {{kind: github, flow: a, {}}}}}]", on, keys))), words);
+    expect_part(problems(with_rules(
+                    fmt::format("[{{on: {}, run: {{kind: github, flow: a, {}}}}}]", on, keys))),
+                words);
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/support/scratch_project.hpp"
 #include "actors/triggers/own_events.hpp"
+#include "tests/support/scratch_project.hpp"
 
 namespace troupe {
 namespace {
@@ -81,8 +81,9 @@ TEST_F(ForgeRules, TheFirstRuleOfTheForgeThatMatchesWins) {
 TEST_F(ForgeRules, EachRuleThatDoesNotMatchSaysWhy) {
   const auto event = labelled("acme/api", "question");
   EXPECT_FALSE(tried(event).match);
-  EXPECT_THAT(reasons(event), ElementsAre("web: acme/api is not among its `repos`",
-                                          HasSubstr("fix"), "asked: this is an event of the type label"));
+  EXPECT_THAT(reasons(event),
+              ElementsAre("web: acme/api is not among its `repos`", HasSubstr("fix"),
+                          "asked: this is an event of the type label"));
 }
 
 TEST_F(ForgeRules, ACommentChoosesOnlyAmongTheFlowsOfItsForge) {

@@ -54,7 +54,8 @@ TEST(ActionFile, RightsDecideWhatIsAllowed) {
   EXPECT_FALSE(objection_to(PullRequestAction{}, rights));
   EXPECT_TRUE(objection_to(PullRequestAction{}, {}));
   EXPECT_FALSE(objection_to(LabelsAction{{"Kind:bug"}}, rights));
-  EXPECT_THAT(objection_to(LabelsAction{.remove = {"admin"}}, rights), Optional(HasSubstr("admin")));
+  EXPECT_THAT(objection_to(LabelsAction{.remove = {"admin"}}, rights),
+              Optional(HasSubstr("admin")));
   EXPECT_THAT(objection_to(IssueAction{}, rights), Optional(HasSubstr("no issue")));
   EXPECT_TRUE(objection_to(IssueAction{.labels = {"admin"}}, {.publishes = true, .issues = 1}));
   EXPECT_THAT(objection_to(ReplyAction{}, rights), Optional(HasSubstr("no pull request")));
