@@ -194,7 +194,10 @@ class Others(Pulls, ModelTest):
         self.forge.api("PATCH", f"issues/{issue.number}", {"assignees": ["troupe"]})
         self.await_runs()
         self.forge.api("PATCH", f"issues/{issue.number}", {"assignees": ["troupe", OWNER]})
-        until(lambda: "no-matching-trigger" in self.outcomes()[2:], "the second assignment")
+        until(
+            lambda: [it["event"] for it in self.decided()].count("issues") == 3,
+            "the second assignment",
+        )
         self.assert_quiet(1)
 
     def test_actions_for_a_forge_that_was_renamed_are_given_up(self):

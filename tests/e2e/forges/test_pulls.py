@@ -165,7 +165,8 @@ class Actions(Pulls, ModelTest):
     def test_the_loops_findings_stand_on_their_lines(self):
         verdict = json.dumps({"blockers": [remark("ledger", 1, "This is no name."), "Add a test."]})
         script = f"""if grep -q '"role": "pass"' "$TROUPE_EVENT_PATH"; then report '{verdict}'
-            else {SIGN}; {declare("big")}; {action("labels", add=["done"])} fi"""
+            else {SIGN}; {declare("big")}
+            {action("labels", add=["done"])} fi"""
         loop = {
             "continueOnError": False,
             "rules": [{"on": "big", "run": ["look"]}],
