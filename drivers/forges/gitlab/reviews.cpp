@@ -130,8 +130,8 @@ std::optional<Json> line_range(const NewRemark& remark, const HunksByPath& hunks
   if (!first || !last) {
     return std::nullopt;
   }
-  return Json{{"start", range_end(remark.path, *remark.start_line, *first)},
-              {"end", range_end(remark.path, remark.line, *last)}};
+  return std::make_optional(Json{{"start", range_end(remark.path, *remark.start_line, *first)},
+                                 {"end", range_end(remark.path, remark.line, *last)}});
 }
 
 Json position_of(const NewRemark& remark, const DiffVersion& version) {
