@@ -59,7 +59,7 @@ std::optional<Json> findings_in(const Json& object) {
   std::ranges::copy_if(remarks, std::back_inserter(findings), [](const Json& remark) {
     return lenient::member(remark, "blocking") == true;
   });
-  return findings;
+  return std::make_optional(std::move(findings));
 }
 
 std::vector<std::string> blockers_in(const Json& list) {
