@@ -56,7 +56,7 @@ void read_top(Fields& top, Config& config, Report& report) {
     note_rules(top[key], config);
   }
   read_triggers(top, config, report);
-  require_webhook_secrets(top["forges"], config);
+  require_event_sources(top["forges"], config);
   if (!config.listen && std::ranges::any_of(config.triggers, [](const Trigger& rule) {
         return std::holds_alternative<WebhookRule>(rule.on);
       })) {

@@ -63,6 +63,8 @@ struct Forge {
   std::optional<SecretRef> token;
   std::optional<App> app;
   std::optional<SecretRef> secret;  // Without one, the forge's webhooks are refused.
+  std::vector<std::string> repos;   // These are polled all the time. Each is a name or a glob.
+  std::optional<Duration> poll;     // Without an interval, nothing is polled or caught up with.
   std::optional<Author> author;     // Without one, commits are from the token's account.
   bool signoff = false;
   std::optional<SecretRef> signing_key;  // This is an SSH private key.

@@ -93,7 +93,7 @@ struct nlohmann::adl_serializer<troupe::Duration> {
 template <>
 struct nlohmann::adl_serializer<troupe::Instant> {
   static void to_json(json& out, troupe::Instant value) { out = value.time_since_epoch(); }
-  static troupe::Instant from_json(const json& in) {
-    return troupe::Instant(in.get<troupe::Duration>());
+  static void from_json(const json& in, troupe::Instant& value) {
+    value = troupe::Instant(in.get<troupe::Duration>());
   }
 };

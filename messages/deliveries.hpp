@@ -48,8 +48,20 @@ struct Delivery {
   std::vector<RuleResult> trials;
 };
 
-// An event that Troupe has found by itself is stored as a delivery, whose event's name begins so.
+// An event that Troupe has found by itself is stored as a delivery, whose event's name begins with
+// one of these.
 constexpr std::string_view found_prefix = "troupe:";
+constexpr std::string_view polled_prefix = "poll:";
+
+// A webhook and a poll tell of the same deed in different terms, so both are reduced to sightings.
+// A deed that can happen only once, such as a comment, has a name and no value.
+struct Sighting {
+  std::string name;
+  std::string value;
+  bool is_polled = false;
+  Instant at;
+  std::optional<RunId> run;  // The event went to this run.
+};
 
 struct StoreDelivery {
   using Reply = Done;
@@ -82,6 +94,7 @@ struct OpenRun {
   RunId id;
   RunSubject about;
   RepositoryRef repository;
+  std::optional<Instant> asked_at;  // This is the forge's time for the run's latest event.
 };
 
 // Troupe has added or removed this label, and no other event has been put down to that yet.
@@ -103,6 +116,7 @@ struct SubjectHistory {
   std::vector<OwnLabel> own_labels;
   std::optional<std::string> branch;  // Troupe has last pushed its work on the issue there.
   bool has_fired = false;             // The same event has started a run before.
+  std::vector<Sighting> sightings;
 };
 
 struct LoadSubjectHistory {
@@ -111,6 +125,8 @@ struct LoadSubjectHistory {
   Subject subject;
   std::string commit;
   std::string identity;
+  std::string deed;  // Of the sightings that have no value, only this one is loaded.
+  std::optional<Instant> at;
 };
 
 // A stranger's run has to fit into the strangers' share of each budget.
@@ -147,6 +163,9 @@ struct DecideDelivery {
   std::vector<OwnLabel> own_labels;       // The event shows these changes of Troupe's.
   std::vector<ForgeEvent> found;          // Each of these becomes a delivery of its own.
   bool checks_pulls = false;  // Troupe's pull requests in the repository may now conflict.
+  std::vector<Sighting> sightings;
+  // If the repository is to be caught up with after a downtime, this is the node's last start.
+  std::optional<Instant> watches_since;
 };
 
 // Stores the runs for one post to a webhook rule, unless the rule has reached its hourly limit.

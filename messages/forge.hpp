@@ -113,6 +113,7 @@ struct CiCheck {
   std::string description;
   std::string url;
   std::string log_id;  // The forge's driver finds the log by this. It is empty if there is none.
+  std::optional<Instant> ended_at;
 };
 
 struct PullHead {
@@ -162,6 +163,21 @@ constexpr auto names(SubjectChange /*tag*/) {
                                     {closed, "closed"}});
 }
 
+// A LaterEdit has changed an item's text or a fork's head after an event. It is harmless if one of
+// the suspects may write.
+struct LaterEdit {
+  std::vector<Person> suspects;
+  bool is_push = false;
+  bool is_guess = false;  // The forge tells only that something has changed.
+};
+
+// A poll finds an event after the fact, and so knows what has happened since.
+struct Hindsight {
+  std::optional<std::string> undone;         // This says what has made the event void.
+  std::vector<std::string> standing_labels;  // These are the labels without those taken off since.
+  std::vector<LaterEdit> edits;
+};
+
 // As a forge sends them, two types of event name only a repository. A `ci` event says that a check
 // of `head.commit` has ended, and a `conflict` event that a branch has moved. Where CI has tested a
 // merge, its event names the pull request too, and `complete` finds the head that was merged.
@@ -187,13 +203,16 @@ struct ForgeEvent {
   // the action, it tells this event from all others, and stays the same when the event is delivered
   // again.
   std::string identity;
+  // This is by the forge's clock. A webhook's time may be later than the deed, but not earlier.
+  std::optional<Instant> at;
+  std::optional<Hindsight> polled;
   bool is_closed = false;  // The subject was closed or merged at the time.
   bool is_draft = false;
   std::vector<std::string> assignees;
   // Where a delivery does not name its review, it may stand for these too. They are not stored.
   std::vector<Review> similar_reviews;
-  std::optional<CiCheck>
-      started_check;  // This is for the forge's driver, and is not stored either.
+  // This is for the forge's driver, and is not stored either.
+  std::optional<CiCheck> started_check;
   // Troupe finds these three out by itself.
   bool is_own_pull = false;
   std::vector<CiCheck> failed_checks;
@@ -218,6 +237,9 @@ enum class IgnoreReason : std::uint8_t {
   stranger_limit,
   nothing_to_do,
   rule_skipped,
+  undone,
+  too_old,
+  changed_since,
 };
 
 constexpr auto names(IgnoreReason /*tag*/) {
@@ -235,7 +257,10 @@ constexpr auto names(IgnoreReason /*tag*/) {
                                    {max_rounds, "max-rounds"},
                                    {stranger_limit, "stranger-limit"},
                                    {nothing_to_do, "nothing-to-do"},
-                                   {rule_skipped, "rule-skipped"}});
+                                   {rule_skipped, "rule-skipped"},
+                                   {undone, "undone"},
+                                   {too_old, "too-old"},
+                                   {changed_since, "changed-since"}});
 }
 
 // This says why a delivery starts nothing.
@@ -342,6 +367,7 @@ struct Item {
   Person author;
   std::vector<std::string> labels;
   PullFate fate = PullFate::open;
+  std::string created_at;
   std::string updated_at;
   std::vector<std::string> attachments;  // The forge lists these addresses as the item's own.
   std::optional<PullHead> head;

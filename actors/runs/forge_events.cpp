@@ -11,19 +11,15 @@ namespace troupe::runs {
 bool is_delivery_due(int tries, Instant due_at, Instant now) { return tries == 0 || due_at <= now; }
 
 void decide_delivery(Delivery& delivery, const DecideDelivery& decision,
-                     const std::optional<RunId>& fired_before) {
+                     const std::optional<Ignored>& repeat) {
   delivery.trials = decision.trials;
   if (decision.event) {
     const auto& subject = decision.event->subject;
     delivery.subject = subject.repository.full_name +
                        (decision.event->has_subject() ? fmt::format("#{}", subject.number) : "");
   }
-  auto ignored = decision.ignored;
-  if (fired_before) {
-    ignored = {IgnoreReason::duplicate,
-               "the same event has already gone to run " + fired_before->text};
-  }
-  if (!fired_before && ignored && !decision.cancellations.empty()) {
+  const auto& ignored = repeat ? repeat : decision.ignored;
+  if (!repeat && ignored && !decision.cancellations.empty()) {
     delivery.decision = DeliveryDecision::stopped;
     delivery.message = decision.cancellations.front().cause;
     delivery.run = decision.cancellations.front().run;

@@ -18,7 +18,7 @@ bool is_delivery_due(int tries, Instant due_at, Instant now);
 // Marks the delivery as fired or as ignored. An event that has fired before is a duplicate, and
 // `fired_before` is the run that it went to.
 void decide_delivery(Delivery& delivery, const DecideDelivery& decision,
-                     const std::optional<RunId>& fired_before);
+                     const std::optional<Ignored>& repeat);
 
 // Returns whether the event lists all of its subject's labels, so that they are worth remembering.
 bool tells_labels(const ForgeEvent& event);

@@ -8,16 +8,20 @@
 
 #include "actors/runs/commands.hpp"
 #include "actors/runs/forge_events.hpp"
+#include "actors/runs/poll_times.hpp"
 #include "actors/runs/queue.hpp"
+#include "actors/runs/sightings.hpp"
 #include "actors/store/families.hpp"
 #include "actors/store/hosted_rules.hpp"
 #include "actors/store/transactions.hpp"
 #include "drivers/store/counters.hpp"
 #include "drivers/store/publications.hpp"
 #include "drivers/store/runs.hpp"
+#include "drivers/store/sightings.hpp"
 #include "drivers/store/spending.hpp"
 #include "drivers/store/subjects.hpp"
 #include "drivers/store/threads.hpp"
+#include "drivers/store/watches.hpp"
 
 namespace troupe {
 namespace {
@@ -120,7 +124,7 @@ void note_event(Transaction& tx, const DecideDelivery& request, const ForgeName&
     delete_rounds(tx, request.thread_key);
   }
   if (request.stop_cause) {
-    save_stop(tx, request.thread_key, request.seq, *request.stop_cause);
+    save_stop(tx, request.thread_key, {request.seq, event.at}, *request.stop_cause);
   }
   for (const auto& stop : request.cancellations) {
     update_family(tx, stop.run, [&](auto& update) {
@@ -129,6 +133,30 @@ void note_event(Transaction& tx, const DecideDelivery& request, const ForgeName&
   }
   if (request.checks_pulls) {
     check_pulls_now(tx, forge, event.subject.repository);
+  }
+}
+
+std::string deed_without_value(const DecideDelivery& request) {
+  const auto deed = std::ranges::find(request.sightings, "", &Sighting::value);
+  return deed == request.sightings.end() ? "" : deed->name;
+}
+
+// Another node may have decided on a copy since this decision was made.
+std::optional<Ignored> why_repeat(Transaction& tx, const DecideDelivery& request,
+                                  std::span<const Sighting> known) {
+  if (const auto run = run_fired_by(tx, request.identity)) {
+    return Ignored{IgnoreReason::duplicate, "the same event has already gone to run " + run->text};
+  }
+  return runs::why_copy(request.sightings, known);
+}
+
+void save_new_sightings(Transaction& tx, const DecideDelivery& request,
+                        std::span<const Sighting> known, const std::optional<RunId>& run) {
+  for (auto deed : request.sightings) {
+    deed.run = run;
+    if (runs::copy_of(deed, known) == nullptr) {
+      save_sighting(tx, request.subject_key, deed);
+    }
   }
 }
 
@@ -162,26 +190,37 @@ Result<Done> perform(Transaction& tx, const DecideDelivery& wanted) {
     return Done{};
   }
   const auto& event = request.event;
-  const auto fired_before = event ? run_fired_by(tx, request.identity) : std::nullopt;
-  if (event && !fired_before) {
+  const auto known = event ? load_sightings(tx, request.subject_key, deed_without_value(request))
+                           : std::vector<Sighting>();
+  const auto repeat = event ? why_repeat(tx, request, known) : std::nullopt;
+  if (event && !repeat) {
     note_event(tx, request, delivery->forge);
+  }
+  if (event && request.watches_since) {
+    const auto received_at = delivery->received_at;
+    save_hearing(tx, delivery->forge,
+                 {event->subject.repository, received_at,
+                  runs::fresh_event_time(event->at, received_at), *request.watches_since});
   }
   for (const auto& found : request.found) {
     save_found_event(tx, delivery->forge, found);
   }
-  if (request.run && stop_after(tx, request.thread_key, request.seq)) {
+  if (request.run && stop_after(tx, request.thread_key, {request.seq, event.value().at})) {
     request.ignored = {IgnoreReason::nothing_to_do, "a later comment has asked to stop"};
     request.run.reset();
   }
-  const auto join = request.run && !fired_before ? find_run_to_join(tx, request) : std::nullopt;
-  if (request.run && !fired_before && !join) {
+  const auto join = request.run && !repeat ? find_run_to_join(tx, request) : std::nullopt;
+  if (request.run && !repeat && !join) {
     request.ignored = over_a_limit(tx, request);
   }
-  runs::decide_delivery(*delivery, request, fired_before);
+  runs::decide_delivery(*delivery, request, repeat);
   if (delivery->decision == DeliveryDecision::fired) {
     delivery->run = fire_event(tx, request, join, delivery->id);
   } else if (delivery->decision == DeliveryDecision::stopped) {
     save_event_identity(tx, request.identity, delivery->run.value());
+  }
+  if (!repeat) {
+    save_new_sightings(tx, request, known, delivery->run);
   }
   save_decision(tx, *delivery);
   const auto outcome = delivery->reason ? name_of(*delivery->reason) : name_of(delivery->decision);

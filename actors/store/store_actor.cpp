@@ -14,7 +14,8 @@ namespace {
 template <class Request>
 constexpr bool brings_new_work =
     std::is_same_v<Request, SubmitRuns> || std::is_same_v<Request, DispatchRun> ||
-    std::is_same_v<Request, StoreDelivery> || std::is_same_v<Request, SubmitExec>;
+    std::is_same_v<Request, StoreDelivery> || std::is_same_v<Request, NotePoll> ||
+    std::is_same_v<Request, SubmitExec>;
 
 bool has_room_for_new_work(const Config& config) {
   return config.cluster || !lives_on_reserve(disk_room(config.state).bytes);

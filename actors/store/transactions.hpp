@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "drivers/store/reads.hpp"
+#include "messages/polling.hpp"
 #include "messages/publication.hpp"
 
 // One function for each request that writes or decides. Each loads a view with drivers/store, calls
@@ -44,6 +45,12 @@ Result<DueDelivery> perform(Transaction& tx, const NextDelivery& request);
 Result<Done> perform(Transaction& tx, const PostponeDelivery& request);
 Result<Done> perform(Transaction& tx, const DecideDelivery& request);
 Result<std::vector<Submitted>> perform(Transaction& tx, const FireWebhook& request);
+
+// polls.cpp
+Result<DuePoll> perform(Transaction& tx, const NextPoll& request);
+Result<Done> perform(Transaction& tx, const ListWatches& request);
+Result<Done> perform(Transaction& tx, const EndWatches& request);
+Result<Done> perform(Transaction& tx, const NotePoll& request);
 
 // publications.cpp
 Result<DuePublication> perform(Transaction& tx, const NextPublication& request);

@@ -10,6 +10,7 @@
 #include "actors/loop/loop_executor.hpp"
 #include "actors/notifier/notifier.hpp"
 #include "actors/outbox/outbox_chainer.hpp"
+#include "actors/poller/forge_poller.hpp"
 #include "actors/publisher/forge_publisher.hpp"
 #include "actors/publisher/publisher.hpp"
 #include "actors/store/store_actor.hpp"
@@ -59,6 +60,7 @@ std::vector<ChildSpec> triggers(NodeContext& node, const Config& config) {
 std::vector<ChildSpec> forge_actors(NodeContext& node, const Config& config) {
   std::vector<ChildSpec> children;
   add_for_each_forge<ForgeWatcher>(children, "watcher", node, config);
+  add_for_each_forge<ForgePoller>(children, "poller", node, config);
   add_for_each_forge<ForgePublisher>(children, "publisher", node, config);
   return children;
 }

@@ -54,15 +54,23 @@ ForgeResult<CompletedEvent> find_pull(const EventLookup& lookup, ForgeEvent even
 
 }  // namespace
 
+ForgeResult<std::vector<CiCheck>> checks_of_ci(forges::Api& api, const RepositoryRef& repository,
+                                               const std::string& commit) {
+  return api.checks(repository, commit).map([](std::vector<CiCheck> checks) {
+    std::erase_if(checks, [](const CiCheck& check) {
+      return check.description.starts_with(forges::status_prefix);
+    });
+    return checks;
+  });
+}
+
 ForgeResult<CompletedEvent> complete_ci_event(const EventLookup& lookup, ForgeEvent event) {
   const auto& forge = lookup.delivery.forge;
-  auto checks = lookup.api.checks(event.subject.repository, event.head.value().commit);
+  auto checks = checks_of_ci(lookup.api, event.subject.repository, event.head.value().commit);
   if (!checks) {
     return failure_of(checks);
   }
-  std::erase_if(*checks, [](const CiCheck& check) {
-    return check.state == CiState::passed || check.description.starts_with(forges::status_prefix);
-  });
+  std::erase_if(*checks, [](const CiCheck& check) { return check.state == CiState::passed; });
   // The API may lag behind the webhook of the last check, after which no other would come.
   const auto pending = std::ranges::count(*checks, CiState::pending, &CiCheck::state);
   if (pending > 0 && pending <= max_lagging_checks && lookup.delivery.tries < lag_tries) {

@@ -39,6 +39,7 @@ class Decider {
     auto presumed = decide_as(sender_);
     decision_ = std::move(presumed.stored);
     return (presumed.checks_sender ? check_sender() : Done{})
+        .and_then([&](Done) { return check_later_edits(); })
         .and_then([&](Done) { return find_runs_to_stop(); })
         .and_then([&](Done) { return note_push(); })
         .and_then([&](Done) { return stop_at_max_rounds(); })
@@ -107,6 +108,39 @@ class Decider {
         });
   }
 
+  ForgeResult<bool> has_writer_among(const std::vector<Person>& people) {
+    for (const auto& person : people) {
+      if (event_.actor && person.id == event_.actor->id) {
+        return true;
+      }
+      if (auto may_write = api_.may_trigger(event_.subject, person); !may_write || *may_write) {
+        return may_write;
+      }
+    }
+    return false;
+  }
+
+  // A poll sees the item as it is now, which may not be what the person who asked had read.
+  ForgeResult<Done> check_later_edits() {
+    if (!decision_.run || decision_.stranger || !event_.polled) {
+      return Done{};
+    }
+    for (const auto& edit : event_.polled->edits) {
+      const auto is_harmless = has_writer_among(edit.suspects);
+      if (!is_harmless) {
+        return failure_of(is_harmless);
+      }
+      if (!*is_harmless) {
+        ignore(IgnoreReason::changed_since,
+               fmt::format("someone without write access {} {} since; read it, and ask again",
+                           edit.is_guess ? "may have" : "has",
+                           edit.is_push ? "pushed to it" : "changed its text"));
+        break;
+      }
+    }
+    return Done{};
+  }
+
   ForgeResult<Done> find_runs_to_stop() {
     if (is_stop_request(event_, lookup_.delivery.forge, lookup_.config)) {
       return stop_on_request();
@@ -132,7 +166,9 @@ class Decider {
       const auto& cause =
           decision_.stop_cause.emplace(event_.actor.value().login + " asked for that");
       for (const auto& run : known_.open_runs) {
-        decision_.cancellations.push_back({run.id, cause});
+        if (!event_.at || run.asked_at <= event_.at) {  // A poll may find the request late.
+          decision_.cancellations.push_back({run.id, cause});
+        }
       }
       return Done{};
     });
@@ -167,7 +203,7 @@ class Decider {
       return now.error().kind == ForgeError::Kind::transient ? failure_of(now)
                                                              : ForgeResult<Done>();
     }
-    for (const auto& [id, about, repository] : known_.open_runs) {
+    for (const auto& [id, about, repository, asked_at] : known_.open_runs) {
       const bool is_same = about.subject.kind == event_.subject.kind &&
                            about.subject.number == event_.subject.number;
       if (auto cause = is_same ? runs::why_unwanted(about, *now, true) : std::nullopt) {
@@ -245,7 +281,8 @@ ForgeResult<CompletedEvent> complete_event(const EventLookup& lookup, ForgeEvent
     return (event.has_subject() ? lookup.api.complete(event) : event)
         .and_then([&](const ForgeEvent& tested) { return complete_ci_event(lookup, tested); });
   }
-  return lookup.api.complete(std::move(event)).and_then([&](ForgeEvent completed) {
+  const bool is_whole = event.polled && !event.comment;
+  return (is_whole ? event : lookup.api.complete(event)).and_then([&](ForgeEvent completed) {
     if (asks_to_stop) {  // As part of a review that has fired, it would be a duplicate.
       completed.review.reset();
     }

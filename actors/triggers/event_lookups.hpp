@@ -24,6 +24,10 @@ ForgeResult<CompletedEvent> complete_event(const EventLookup& lookup, ForgeEvent
 ForgeResult<DecideDelivery> decide_with_forge(const EventLookup& lookup, const ForgeEvent& event,
                                               const SubjectHistory& known);
 
+// ci_events.cpp: leaves out the statuses that Troupe has set.
+ForgeResult<std::vector<CiCheck>> checks_of_ci(forges::Api& api, const RepositoryRef& repository,
+                                               const std::string& commit);
+
 // ci_events.cpp: finds the failed checks of the event's commit, and what that commit is the head
 // of.
 ForgeResult<CompletedEvent> complete_ci_event(const EventLookup& lookup, ForgeEvent event);

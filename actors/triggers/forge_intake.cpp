@@ -17,7 +17,7 @@ constexpr Duration match_deadline = std::chrono::minutes(15);
 tl::expected<ForgeEvent, Ignored> read_payload(ForgeType type, const Delivery& delivery,
                                                std::string_view payload) {
   try {
-    if (delivery.event.starts_with(found_prefix)) {
+    if (delivery.event.starts_with(found_prefix) || delivery.event.starts_with(polled_prefix)) {
       return decode<ForgeEvent>(payload).value();
     }
     return forges::driver_of(type).read(delivery.event, payload);

@@ -7,6 +7,7 @@
 
 #include "actors/runs/hosted_runs.hpp"
 #include "actors/runs/new_run.hpp"
+#include "actors/runs/sightings.hpp"
 #include "actors/triggers/own_events.hpp"
 #include "config/triggers/kind.hpp"
 #include "messages/text/strings.hpp"
@@ -24,13 +25,16 @@ RepositoryRef code_repository(const Subject& subject, const ForgeOptions& option
   return repository;
 }
 
+bool covers(const ForgeOptions& options, const Subject& subject) {
+  const auto name = code_repository(subject, options).full_name;
+  const auto has_it = [&](const std::string& glob) { return matches_repository(glob, name); };
+  return options.repos.empty() || std::ranges::any_of(options.repos, has_it);
+}
+
 // Objects if the event is of another type than the rule's, or outside its repositories.
 Objection out_of_scope(const Trigger& trigger, const ForgeEvent& event) {
-  const auto name = code_repository(event.subject, *trigger.forge).full_name;
-  const auto& globs = trigger.forge->repos;
-  const auto covers = [&](const std::string& glob) { return matches_repository(glob, name); };
-  if (!globs.empty() && std::ranges::none_of(globs, covers)) {
-    return name + " is not among its `repos`";
+  if (!covers(*trigger.forge, event.subject)) {
+    return code_repository(event.subject, *trigger.forge).full_name + " is not among its `repos`";
   }
   return std::get<EventRule>(trigger.on).kind->listens_to(event)
              ? Objection()
@@ -148,6 +152,25 @@ void fire(RuleMatch match, Sender sender, ForgeEvent& event, const Config& confi
   stored.run = forge_run(std::move(match), stored.thread_key, config);
 }
 
+std::optional<Ignored> why_too_late(const ForgeEvent& event, const Trigger& trigger,
+                                    Instant found_at) {
+  if (!event.polled) {
+    return std::nullopt;
+  }
+  if (event.at < found_at - std::chrono::weeks(1)) {
+    return Ignored{IgnoreReason::too_old, "it happened over a week before a poll found it"};
+  }
+  if (event.polled->undone) {
+    return Ignored{IgnoreReason::undone, *event.polled->undone};
+  }
+  auto standing = event;
+  standing.labels = event.polled->standing_labels;
+  if (const auto objection = filter_of(trigger).against(standing)) {
+    return Ignored{IgnoreReason::undone, "its labels have changed since: " + *objection};
+  }
+  return std::nullopt;
+}
+
 Ignored why_no_rule_fires(const ForgeEvent& event, Sender sender, bool has_possible_rule) {
   using enum EventType;
   if (sender == Sender::bot) {
@@ -243,6 +266,12 @@ std::vector<const EventRule*> possible_rules(const ForgeEvent& event, const Forg
   return rules;
 }
 
+bool has_rule_for(const Subject& place, const ForgeName& forge, const Config& config) {
+  return std::ranges::any_of(config.triggers, [&](const Trigger& trigger) {
+    return is_of_forge(trigger, forge) && covers(*trigger.forge, place);
+  });
+}
+
 std::string event_identity(const ForgeEvent& event, const ForgeName& forge) {
   const auto key = subject_key(forge, event.subject);
   if (event.review && !event.review->id.empty()) {
@@ -273,19 +302,29 @@ EventDecision decide(const Delivery& delivery, ForgeEvent event, Sender sender,
                                          : event.change == SubjectChange::closed && event.head) &&
       !possible_rules({.type = EventType::conflict, .subject = event.subject}, forge, config)
            .empty();
+  if (event.type == EventType::label || event.change == SubjectChange::relabelled) {
+    event.labels_before = event.labels_before.value_or(known.labels);
+  }
+  stored.sightings = runs::sightings_in(event, delivery.received_at);
+  runs::discount_copied_labels(event, known.sightings, delivery.received_at);
   event.labels_before = event.labels_before.value_or(known.labels);
   event.is_own_pull = known.is_own_pull ||
                       (known.own_commit && is_marked(event.body) && !event.head.value().from_fork);
   stored.own_labels = discount_own_labels(event, known.own_labels);
   auto trials = try_rules(event, sender, forge, config);
   stored.trials = std::move(trials.each);
-  if (auto own = why_own(event, known, !stored.own_labels.empty())) {
+  if (auto copy = runs::why_copy(stored.sightings, known.sightings)) {
+    stored.ignored = std::move(copy);
+  } else if (auto own = why_own(event, known, !stored.own_labels.empty())) {
     stored.ignored = std::move(own);
   } else if (is_stop_request(event, forge, config)) {
     stored.ignored = {IgnoreReason::nothing_to_do,
                       "no run is at work, and no earlier one will start or publish"};
   } else if (trials.match) {
-    fire(std::move(*trials.match), sender, event, config, decision);
+    stored.ignored = why_too_late(event, *trials.match->trigger, delivery.received_at);
+    if (!stored.ignored) {
+      fire(std::move(*trials.match), sender, event, config, decision);
+    }
   } else {
     stored.ignored =
         why_no_rule_fires(event, sender, !possible_rules(event, forge, config).empty());

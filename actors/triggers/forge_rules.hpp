@@ -40,6 +40,9 @@ Trials try_rules(const ForgeEvent& event, Sender sender, const ForgeName& forge,
 std::vector<const EventRule*> possible_rules(const ForgeEvent& event, const ForgeName& forge,
                                              const Config& config);
 
+// Tells whether any rule for events covers the repository or project of the subject.
+bool has_rule_for(const Subject& place, const ForgeName& forge, const Config& config);
+
 // Returns what tells the event from all others, also when it is delivered again or in parts.
 std::string event_identity(const ForgeEvent& event, const ForgeName& forge);
 

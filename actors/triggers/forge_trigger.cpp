@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/runs/sightings.hpp"
 #include "actors/triggers/event_lookups.hpp"
 #include "config/triggers/kind.hpp"
 
@@ -68,8 +69,12 @@ void ForgeTrigger::on_completed(EventCompleted completed) {
   auto& event = **completed.event;
   // Anyone can put one of Troupe's commits into a fork.
   const auto head = event.head.value_or(PullHead{});
-  LoadSubjectHistory request{delivery.forge, event.subject, head.from_fork ? "" : head.commit,
-                             event_identity(event, delivery.forge)};
+  LoadSubjectHistory request{delivery.forge,
+                             event.subject,
+                             head.from_fork ? "" : head.commit,
+                             event_identity(event, delivery.forge),
+                             runs::single_deed_of(event),
+                             event.at};
   ask_store(std::move(request),
             [this, id, event = std::move(event)](const Result<SubjectHistory>& known) {
               if (!known) {
@@ -88,6 +93,13 @@ void ForgeTrigger::set_aside(const MatchCrashed& crash) {
                                              Ignored{IgnoreReason::internal_error, crash.cause}});
 }
 
+bool ForgeTrigger::is_watched(const Match& match, const ForgeEvent& event) {
+  const auto& [delivery, config] = std::tie(match.delivery, *match.config);
+  return !event.polled && !delivery.event.starts_with(found_prefix) &&
+         config.forges.at(delivery.forge).poll &&
+         has_rule_for(event.subject, delivery.forge, config);
+}
+
 // After a reload the intake sends the event again, so that only the rules in force start runs.
 void ForgeTrigger::store_decision(std::uint64_t id, ForgeResult<DecideDelivery> decision) {
   if (!decision) {
@@ -95,6 +107,10 @@ void ForgeTrigger::store_decision(std::uint64_t id, ForgeResult<DecideDelivery> 
   } else if (matches_.at(id).config != node_context().config.get()) {
     answer(id, fail(Fault::unavailable, "the config was reloaded during the match"));
   } else {
+    if (const auto& match = matches_.at(id);
+        decision->event && is_watched(match, *decision->event)) {
+      decision->watches_since = node_context().started_at;
+    }
     ask_store(std::move(*decision), [this, id](const Result<Done>& stored) {
       answer(id, stored ? Answer(MatchEvent::Reply()) : failure_of(stored));
     });

@@ -32,6 +32,9 @@ class ForgeTrigger final : public Actor<ForgeTriggerActor> {
   caf::typed_response_promise<Answer> begin(MatchEvent request);
   void on_completed(EventCompleted completed);
   void set_aside(const MatchCrashed& crash);
+  // Tells whether the event is a webhook from a repository that a downtime must not go unnoticed
+  // in.
+  static bool is_watched(const Match& match, const ForgeEvent& event);
   void store_decision(std::uint64_t id, ForgeResult<DecideDelivery> decision);
   void answer(std::uint64_t id, Answer reply);
 

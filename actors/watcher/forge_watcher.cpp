@@ -18,16 +18,6 @@ RepositorySurvey failed_survey(const std::vector<std::string>& patterns, const F
   return survey;
 }
 
-// A forge's reply that makes the code throw would do so again, so it is not waited for.
-template <class Ask>
-auto with_api(ForgeClients& forges, const ForgeName& forge, const Config& config, const Ask& ask)
-    -> decltype(ask(std::declval<forges::Api&>())) try {
-  return forges.api(forge, config).and_then([&](const auto& api) { return ask(*api); });
-} catch (const std::exception& bug) {
-  return tl::unexpected(
-      ForgeError{ForgeError::Kind::refused, std::string("internal-error: ") + bug.what()});
-}
-
 ForgeResult<PullNews> check_with_conflicts(forges::Api& api, const OwnPull& pull, const Host& host,
                                            const Config& config) {
   return check_pull(api, pull).and_then([&](PullNews news) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -8,6 +9,7 @@
 
 #include "actors/watcher/survey.hpp"
 #include "app/setup/checks.hpp"
+#include "app/setup/rehearsal.hpp"
 #include "drivers/forges/forge.hpp"
 #include "drivers/posix/capture.hpp"
 #include "drivers/posix/fd.hpp"
@@ -18,7 +20,8 @@ namespace troupe::setup {
 namespace {
 
 std::vector<std::string> named_repositories(const Config& config, const ForgeName& forge) {
-  std::set<std::string> names;
+  const auto& polled = config.forges.at(forge).repos;
+  std::set<std::string> names(polled.begin(), polled.end());
   for (const auto& rule : config.triggers) {
     if (rule.forge && rule.forge->forge == forge) {
       names.insert(rule.forge->repos.begin(), rule.forge->repos.end());
@@ -96,22 +99,34 @@ void check_signing_key(const Checkup& checkup, const std::string& check, const S
   }
 }
 
-void check_globs(const Checkup& checkup, const ForgeName& forge, forges::Api& api) {
-  for (const auto& rule : checkup.config.triggers) {
-    if (!rule.repositories || rule.forge_name() != forge ||
-        std::ranges::none_of(rule.repositories->patterns, is_glob)) {
-      continue;
+// Returns the first few repositories that each list of globs stands for.
+std::vector<RepositoryRef> check_globs(const Checkup& checkup, const ForgeName& forge,
+                                       forges::Api& api) {
+  constexpr std::size_t samples = 3;
+  std::vector<RepositoryRef> some;
+  const auto check = [&](const std::string& owner, const char* verb, const auto& patterns) {
+    if (std::ranges::none_of(patterns, is_glob)) {
+      return;
     }
-    const auto survey = survey_repositories(api, rule.repositories->patterns, {});
+    const auto survey = survey_repositories(api, patterns, {});
     for (const auto& [glob, error] : survey.failed) {
-      checkup.add(Health::failed, forge.text, fmt::format("rule {}: {}", rule.id, error.message));
+      checkup.add(Health::failed, forge.text, fmt::format("{}: {}", owner, error.message));
     }
     if (survey.failed.empty()) {
       checkup.add(Health::ok, forge.text,
-                  fmt::format("rule {} works on {} {}", rule.id, survey.found.size(),
+                  fmt::format("{} {} {} {}", owner, verb, survey.found.size(),
                               survey.found.size() == 1 ? "repository" : "repositories"));
     }
+    std::ranges::copy(std::span(survey.found).first(std::min(samples, survey.found.size())),
+                      std::back_inserter(some));
+  };
+  check("`repos`", "stands for", checkup.config.forges.at(forge).repos);
+  for (const auto& rule : checkup.config.triggers) {
+    if (rule.repositories && rule.forge_name() == forge) {
+      check("rule " + rule.id, "works on", rule.repositories->patterns);
+    }
   }
+  return some;
 }
 
 void check_webhook_rules(const Checkup& checkup) {
@@ -150,11 +165,17 @@ void check_forges(const Checkup& checkup) {
     const auto api = forges::driver_of(settings.type).connect(settings);
     const auto named = named_repositories(checkup.config, forge);
     bool works = true;
-    for (const auto& [ok, message] : api->check(named)) {
-      checkup.add(ok ? Health::ok : Health::failed, check, message);
-      works = works && ok;
+    for (const auto& finding : api->check(named)) {
+      add_forge_finding(checkup, forge, finding);
+      works = works && finding.ok;
     }
-    check_globs(checkup, forge, *api);
+    auto repositories = check_globs(checkup, forge, *api);
+    for (const auto& name : named) {
+      repositories.push_back({name});
+    }
+    if (works) {
+      rehearse_runs(checkup, forge, *api, repositories);
+    }
     if (works || settings.author) {
       check_author(checkup, check, settings, *api, {named.empty() ? "" : named.front()});
     }

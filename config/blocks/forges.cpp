@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/blocks/blocks.hpp"
+#include "config/blocks/repositories.hpp"
 #include "config/blocks/settings.hpp"
 #include "config/document/scalars.hpp"
 #include "config/forge_terms.hpp"
@@ -47,6 +48,21 @@ Author read_author(Fields& fields) {
   return {name.value_or(""), email.value_or("")};
 }
 
+std::optional<Duration> read_poll_interval(const Value& poll, const Forge& forge) {
+  using namespace std::chrono_literals;
+  if (!poll) {
+    return forge.secret ? Duration(10min) : Duration(30s);
+  }
+  if (const auto word = lower_case(poll.node().text); word == "off" || word == "false") {
+    return std::nullopt;
+  }
+  if (!parse_duration(poll.node().text)) {
+    poll.reject("must be `off`, or a duration such as 30s or 5m");
+    return 30s;
+  }
+  return as_duration(poll, 1s).value_or(30s);
+}
+
 Forge read_forge(Fields& fields, ForgeType type, const fs::path& root) {
   fields.allow("type");
   const auto& terms = terms_of(type);
@@ -56,6 +72,12 @@ Forge read_forge(Fields& fields, ForgeType type, const fs::path& root) {
   if (const auto secret = fields["secret"]) {
     // A secret with a mistake still counts, so that rules do not report it as missing too.
     forge.secret = as_secret(secret, root).value_or(SecretRef{});
+  }
+  const auto repos = fields["repos"];
+  forge.repos = repos ? read_repository_names(repos) : forge.repos;
+  forge.poll = read_poll_interval(fields["poll"], forge);
+  if (!repos && forge.poll && parse_duration(fields["poll"].node().text)) {
+    fields["poll"].reject("needs `repos`, which names the repositories to poll");
   }
   if (terms.has_apps && fields["app"]) {
     read_fields(fields["app"], [&](Fields& app) { forge.app = read_app(app, root); });
@@ -179,15 +201,22 @@ std::optional<ForgeName> read_forge_kind(Fields& run, const Config& config,
   return name;
 }
 
-void require_webhook_secrets(const Value& block, const Config& config) {
+void require_event_sources(const Value& block, const Config& config) {
   for (const auto& entry : config.forges) {
     const auto listens = [&](const Trigger& rule) {
       return rule.forge && rule.forge->forge == entry.first;
     };
-    if (!entry.second.secret && std::ranges::any_of(config.triggers, listens)) {
-      block.member(entry.first.text)
-          .member("secret")
-          .reject("is missing, and a rule needs webhooks; say where the webhooks' secret is");
+    const auto forge = block.member(entry.first.text);
+    if (entry.second.secret || std::ranges::none_of(config.triggers, listens)) {
+      continue;
+    }
+    if (!forge.member("repos")) {
+      forge.member("secret").reject(
+          "is missing, and a rule needs the forge's events; say where the webhooks' secret is, or "
+          "list `repos` to poll");
+    } else if (!entry.second.poll) {
+      forge.member("poll").reject(
+          "is off, and a rule needs the forge's events; remove it, or add the webhooks' `secret`");
     }
   }
 }

@@ -22,6 +22,6 @@ std::optional<ForgeName> read_forge_kind(Fields& run, const Config& config,
                                          const std::optional<ForgeName>& fallback);
 
 // Reports each forge that lacks `secret` although a rule waits for its events.
-void require_webhook_secrets(const Value& block, const Config& config);
+void require_event_sources(const Value& block, const Config& config);
 
 }  // namespace troupe::reading

@@ -31,6 +31,20 @@ std::optional<std::string> objection_to_repository(const std::string& name) {
   return std::nullopt;
 }
 
+void forbid_hosted_keys(Fields& run, const Config& config) {
+  const auto kind = run["kind"];
+  if (config.forges.contains({kind.node().text})) {
+    kind.reject("is a forge, so the run needs a `repository` there; add that, or remove kind");
+  } else {
+    as_one_of(kind, {"local"});
+  }
+  for (const auto* key : {"actions", "branch", "context", "publish", "whileOpen"}) {
+    run.forbid(key, "applies only to a run on a forge; add `repository`, or remove it");
+  }
+}
+
+}  // namespace
+
 std::vector<std::string> read_repository_names(const Value& value) {
   const bool is_list = value.is(Node::Kind::list);
   if (is_list && (value.is_empty() || value.node().children.size() > max_repositories)) {
@@ -49,20 +63,6 @@ std::vector<std::string> read_repository_names(const Value& value) {
   }
   return patterns;
 }
-
-void forbid_hosted_keys(Fields& run, const Config& config) {
-  const auto kind = run["kind"];
-  if (config.forges.contains({kind.node().text})) {
-    kind.reject("is a forge, so the run needs a `repository` there; add that, or remove kind");
-  } else {
-    as_one_of(kind, {"local"});
-  }
-  for (const auto* key : {"actions", "branch", "context", "publish", "whileOpen"}) {
-    run.forbid(key, "applies only to a run on a forge; add `repository`, or remove it");
-  }
-}
-
-}  // namespace
 
 ActionLimits read_action_limits(Fields& run, Publish publish) {
   constexpr int most_issues = 20;

@@ -13,6 +13,9 @@ namespace troupe::reading {
 std::optional<RepositoryChoice> read_repository_choice(Fields& run, const Config& config,
                                                        RunSpec& spec);
 
+// Reads one full name or glob, or a list of them.
+std::vector<std::string> read_repository_names(const Value& value);
+
 ActionLimits read_action_limits(Fields& run, Publish publish);
 std::vector<SubjectKind> read_context(const Value& list);
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "config/config.hpp"
+#include "drivers/forges/timeline.hpp"
 #include "messages/failure.hpp"
 #include "messages/forge.hpp"
 
@@ -106,7 +107,19 @@ struct RepositoryDetails {
 // One fact about the token, for `doctor`.
 struct Finding {
   bool ok = true;
-  std::string message;  // A failure's message says how to fix it.
+  std::string message;   // A failure's message says how to fix it.
+  bool is_note = false;  // All may be well, but the operator should know this.
+};
+
+// A Rehearsal says what runs will do in a repository, so that `doctor` can ask what is in the way.
+struct Rehearsal {
+  RepositoryRef repository;
+  std::vector<std::string> branches;  // Runs will push branches with names like these.
+  std::optional<Author> author;
+  std::string message;  // This is a typical commit's message.
+  bool is_signed = false;
+  // The forge posts its webhooks to an address that ends so. This is empty if it need not.
+  std::string webhook_path;
 };
 
 // A forge's API. Calls block, and may come from several threads. Lists are read through all their
@@ -160,6 +173,15 @@ class Api {
   virtual ForgeResult<Item> item(const Subject& subject) = 0;
   virtual ForgeResult<std::vector<Item>> items(const RepositoryRef& repository,
                                                const ItemQuery& query) = 0;
+
+  // Lists the issues and pull requests, open or not, that were updated at that time or later, but
+  // none that is confidential. Older ones do no harm. While nothing changes the calls are the same,
+  // so that they can be conditional. Where issues belong to projects, a project's name lists them.
+  virtual ForgeResult<std::vector<Update>> updates(const RepositoryRef& repository,
+                                                   Instant since) = 0;
+
+  // Returns all that has happened to the item, from its opening on.
+  virtual ForgeResult<Timeline> timeline(const Update& update) = 0;
 
   // Returns what `#NUMBER` means as an issue in the repository's texts.
   virtual Subject issue_in(const RepositoryRef& repository, std::int64_t number) const {
@@ -225,6 +247,10 @@ class Api {
   // Tries the token and its rights on these repositories, or on some that it can see if none is
   // given.
   virtual std::vector<Finding> check(const std::vector<std::string>& repositories) = 0;
+
+  // Looks for rules that would refuse the push, and for a webhook that the forge has switched off.
+  // It changes nothing.
+  virtual std::vector<Finding> obstacles(const Rehearsal& rehearsal) = 0;
 };
 
 struct Driver {
@@ -234,6 +260,10 @@ struct Driver {
                                             const std::string& secret, Instant now);
   tl::expected<ForgeEvent, Ignored> (*read)(std::string_view event, std::string_view payload);
 
+  // Gives a polled event the names that its webhook has for `event` and `action`, and the form that
+  // `complete` expects. Of polled events, only those with a comment are completed.
+  ForgeEvent (*as_delivered)(ForgeEvent polled);
+
   // Secrets are read for each call, so that they can be replaced while the node runs.
   std::unique_ptr<Api> (*connect)(const Forge& settings);
 
@@ -242,6 +272,9 @@ struct Driver {
 
   std::size_t max_comment_bytes;
   std::size_t max_pull_body_bytes;
+  // This long after a deed, `updates` and `timeline` show it, also if it left the item's time
+  // alone.
+  Duration lag;
   // Whether closing words take effect even inside code in a pull request's body.
   bool closes_from_code = false;
   // Whether a suggestion's fence must say how many lines it replaces, as in `suggestion:-2+0`.

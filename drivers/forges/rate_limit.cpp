@@ -67,6 +67,15 @@ class RateLimitedApi final : public Api {
     return unless_limited([&] { return api_->items(repository, query); });
   }
 
+  ForgeResult<std::vector<Update>> updates(const RepositoryRef& repository,
+                                           Instant since) override {
+    return unless_limited([&] { return api_->updates(repository, since); });
+  }
+
+  ForgeResult<Timeline> timeline(const Update& update) override {
+    return unless_limited([&] { return api_->timeline(update); });
+  }
+
   ForgeResult<Item> open_issue(const RepositoryRef& repository, const std::string& title,
                                const std::string& body) override {
     return unless_limited([&] { return api_->open_issue(repository, title, body); });
@@ -153,6 +162,10 @@ class RateLimitedApi final : public Api {
     return api_->check(repositories);
   }
 
+  std::vector<Finding> obstacles(const Rehearsal& rehearsal) override {
+    return api_->obstacles(rehearsal);
+  }
+
  private:
   template <class Call>
   std::invoke_result_t<Call> unless_limited(Call call) {
@@ -160,7 +173,8 @@ class RateLimitedApi final : public Api {
       return tl::make_unexpected(std::move(*limit));
     }
     auto answer = call();
-    if (!answer && answer.error().kind == ForgeError::Kind::transient) {
+    if (!answer && answer.error().kind == ForgeError::Kind::transient &&
+        !answer.error().is_routine) {
       note(answer.error());
     }
     return answer;

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include "drivers/forges/poll_meter.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/secrets/secrets.hpp"
 #include "messages/text/strings.hpp"
@@ -17,6 +18,7 @@ using namespace std::chrono_literals;
 using Kind = ForgeError::Kind;
 
 constexpr std::size_t max_quoted_bytes = 300;
+constexpr int max_redirects = 3;
 
 std::string without_query(const std::string& path) { return path.substr(0, path.find('?')); }
 
@@ -68,7 +70,41 @@ Kind kind_of(int status) {
   return status == 404 || status == 410 ? Kind::absent : Kind::refused;
 }
 
+// Returns where a renamed repository or a transferred issue is now. The token follows it only
+// within the API.
+std::optional<std::string> moved_to(const http::WebResponse& answer, const std::string& root) {
+  auto place = header_of(answer.headers, "location");
+  if (place.starts_with('/')) {
+    place.insert(0, root.substr(0, root.find('/', root.find("//") + 2)));
+  }
+  const bool has_moved = answer.status == 301 || answer.status == 307 || answer.status == 308;
+  return has_moved && place.starts_with(root + '/') && place.find("/../") == std::string::npos
+             ? std::optional(place)
+             : std::nullopt;
+}
+
+Result<http::WebResponse> metered_fetch(http::WebRequest request) {
+  auto* const meter = PollMeter::of_this_thread();
+  if (meter != nullptr) {
+    meter->prepare(request);
+  }
+  auto answer = http::fetch(request);
+  if (meter != nullptr && answer) {
+    meter->note(request, *answer, wall_time());
+  }
+  return answer;
+}
+
 }  // namespace
+
+ForgeResult<Done> within_poll_share(PollMeter::Need need) {
+  const auto* const meter = PollMeter::of_this_thread();
+  if (const auto wait = meter == nullptr ? std::nullopt : meter->pause(need, wall_time())) {
+    return tl::unexpected(
+        ForgeError{Kind::transient, "polls have had their share of the rate limit", wait, true});
+  }
+  return Done{};
+}
 
 std::string cut_to(std::string text, std::size_t bytes) {
   auto end = std::min(text.size(), bytes);
@@ -133,7 +169,19 @@ ForgeResult<http::WebResponse> Rest::send(const Call& call) const {
   if (call.method != "GET") {
     request.headers.try_emplace("Content-Type", "application/json");
   }
-  return http::fetch(request).map_error([&](const Failure& failure) {
+  if (const auto allowed = within_poll_share(PollMeter::Need::active); !allowed) {
+    return failure_of(allowed);
+  }
+  auto answer = metered_fetch(request);
+  for (int hop = 0; hop < max_redirects && answer; ++hop) {
+    const auto place = moved_to(*answer, root);
+    if (!place) {
+      break;
+    }
+    request.url = *place;
+    answer = metered_fetch(request);
+  }
+  return std::move(answer).map_error([&](const Failure& failure) {
     const auto lasting = failure.fault == Fault::invalid ? Kind::denied : Kind::refused;
     const auto place = root.substr(root.rfind('@') + 1);  // The URL may hold a password.
     return ForgeError{failure.fault == Fault::unavailable ? Kind::transient : lasting,
@@ -148,7 +196,6 @@ ForgeResult<Done> Rest::tell(const Call& call) const {
 }
 
 ForgeResult<std::string> Rest::download(const std::string& path, Credentials credentials) const {
-  constexpr int max_redirects = 3;
   const Call call{.path = path};
   Rest first{root, credentials == Credentials::token ? headers : Headers(), secret};
   first.headers["Accept"] = "*/*";
@@ -173,7 +220,7 @@ ForgeResult<std::string> Rest::download(const std::string& path, Credentials cre
 
 ForgeError Rest::error_of(const Call& call, const http::WebResponse& answer) const {
   const auto words = answer.status / 100 == 3
-                         ? "a redirect; check the forge's url, and whether the repository has moved"
+                         ? "a redirect that leads out of the API; check the forge's url"
                          : explanation(answer, secret);
   const auto message = fmt::format("{} was answered with {}{}{}", name_of(call), answer.status,
                                    words.empty() ? "" : ": ", words);

@@ -9,6 +9,7 @@
 
 #include "drivers/forges/field.hpp"
 #include "drivers/forges/forge.hpp"
+#include "drivers/forges/poll_meter.hpp"
 #include "drivers/http/url_encoding.hpp"
 #include "drivers/http/web.hpp"
 
@@ -30,6 +31,9 @@ std::vector<Comment> merged_by_time(std::vector<Comment> comments, std::vector<C
 ForgeResult<std::string> read_token(const SecretRef& token);
 
 tl::unexpected<ForgeError> forge_error(ForgeError::Kind kind, std::string message);
+
+// Fails, with the time to wait, if this thread polls and polls have had their share.
+ForgeResult<Done> within_poll_share(PollMeter::Need need);
 
 struct Call {
   std::string method = "GET";
@@ -105,6 +109,7 @@ struct Rest {
   ForgeResult<std::string> download(const std::string& path, Credentials credentials) const;
 
   // `send` and `take` are the two halves of `ask`, for a caller that treats some status specially.
+  // `send` follows what has moved.
   ForgeResult<http::WebResponse> send(const Call& call) const;
 
   template <class Read>

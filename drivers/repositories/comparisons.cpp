@@ -33,8 +33,8 @@ ForgeResult<std::vector<std::string>> find_conflicts(const Mirror& mirror, const
 
 ForgeResult<PullHead> default_head(const Mirror& mirror) {
   auto git = hosted_git(mirror.git);
-  const auto state = update_mirror(git, mirror);
-  return answer(git, PullHead{state.default_branch, state.tip(state.default_branch)});
+  auto state = look_at_remote(git, mirror.remote, "HEAD");
+  return answer(git, PullHead{state.default_branch, state.refs["HEAD"]});
 }
 
 }  // namespace troupe::repositories

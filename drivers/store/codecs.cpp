@@ -5,6 +5,7 @@
 #include "drivers/resources_json.hpp"
 #include "drivers/setup_json.hpp"
 #include "messages/deliveries.hpp"
+#include "messages/polling.hpp"
 #include "messages/publication.hpp"
 
 namespace troupe {
@@ -26,11 +27,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CiCheck, name, state, descriptio
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ActionLimits, labels, issues)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NeededLabels, any, all)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PullHead, branch, commit, fetch_ref, from_fork, base_branch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LaterEdit, suspects, is_push, is_guess)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Hindsight, undone, standing_labels, edits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TestedCommit, commit, since, found_at, checked_at,
+                                                has_ended, reported)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NewestUpdate, at, seen_at)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PollCursor, floor, since, ci_since, newest,
+                                                is_on_last_look, versions, stored, commits,
+                                                pulls_listed_at, default_commit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ForgeEvent, type, event, action, subject, title,
                                                 body, url, actor, labels, labels_before, head,
-                                                change, comment, review, identity, is_closed,
-                                                is_draft, assignees, is_own_pull, failed_checks,
-                                                conflicts)
+                                                change, comment, review, identity, at, polled,
+                                                is_closed, is_draft, assignees, is_own_pull,
+                                                failed_checks, conflicts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FiredEvent, delivery, event, is_request)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HostedRepository, forge, repository, branch,
                                                 publish, while_open, actions, context)
@@ -140,6 +149,7 @@ template std::string encode(const SetupRecord&);
 template std::string encode(const FiredEvent&);
 template std::string encode(const Shipment&);
 template std::string encode(const ForgeEvent&);
+template std::string encode(const PollCursor&);
 template std::string encode(const ShownProgress&);
 template std::string encode(const std::vector<ActionFile>&);
 template std::string encode(const std::vector<Comment>&);
@@ -154,6 +164,7 @@ template std::optional<SetupRecord> decode(std::string_view);
 template std::optional<FiredEvent> decode(std::string_view);
 template std::optional<Shipment> decode(std::string_view);
 template std::optional<ForgeEvent> decode(std::string_view);
+template std::optional<PollCursor> decode(std::string_view);
 template std::optional<ShownProgress> decode(std::string_view);
 template std::optional<std::vector<ActionFile>> decode(std::string_view);
 template std::optional<std::vector<Comment>> decode(std::string_view);

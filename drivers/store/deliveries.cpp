@@ -30,8 +30,9 @@ void save_new_delivery(Transaction& tx, const StoreDelivery& received) {
 }
 
 void save_found_event(Transaction& tx, const ForgeName& forge, const ForgeEvent& event) {
-  const StoreDelivery found{forge, RunId::generate().text,
-                            std::string(found_prefix).append(name_of(event.type)), encode(event)};
+  const auto name = std::string(event.polled ? polled_prefix : found_prefix);
+  const StoreDelivery found{forge, RunId::generate().text, name + std::string(name_of(event.type)),
+                            encode(event)};
   save_new_delivery(tx, found);
 }
 

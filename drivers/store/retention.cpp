@@ -7,6 +7,7 @@
 #include "drivers/store/history.hpp"
 #include "drivers/store/queries.hpp"
 #include "drivers/store/runs.hpp"
+#include "drivers/store/watches.hpp"
 #include "messages/deliveries.hpp"
 
 namespace troupe {
@@ -92,6 +93,9 @@ void delete_ledger(Transaction& tx, Instant before) {
   tx.db.run("DELETE FROM pull_requests WHERE changed_at < $1 AND check_at IS NULL", before);
   tx.db.run("DELETE FROM rule_runs WHERE ended_at < $1", before);
   tx.db.run("DELETE FROM rule_standings WHERE at < $1 AND pause_cause IS NULL", before);
+  tx.db.run("DELETE FROM sightings WHERE at < $1", Instant(tx.now - watch_lifetime));
+  tx.db.run("DELETE FROM watches WHERE is_listed = 0 AND heard_at < $1",
+            Instant(tx.now - watch_lifetime));
   tx.db.run("DELETE FROM rounds WHERE at < $1", before);
   tx.db.run("DELETE FROM stops WHERE at < $1", before);
   tx.db.run("DELETE FROM own_labels WHERE at < $1", before);

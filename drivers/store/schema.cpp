@@ -421,15 +421,52 @@ CREATE INDEX stranger_runs_by_time ON stranger_runs (at);
 ALTER TABLE spending ADD COLUMN root_id TEXT;
 )";
 
+// A column `said_at` and a sighting's `at` are by the forge's clock.
+constexpr const char* fifth_schema = R"(
+ALTER TABLE run_events ADD COLUMN said_at BIGINT;
+ALTER TABLE stops ADD COLUMN said_at BIGINT;
+
+CREATE TABLE sightings (
+  subject_key TEXT NOT NULL,
+  name        TEXT NOT NULL,
+  value       TEXT NOT NULL,
+  is_polled   INTEGER NOT NULL,
+  at          BIGINT NOT NULL,
+  run_id      TEXT,
+  PRIMARY KEY (subject_key, name, value, is_polled)
+);
+
+CREATE TABLE watches (
+  forge          TEXT NOT NULL,
+  folded_name    TEXT NOT NULL,
+  repository     TEXT NOT NULL,
+  locator        TEXT NOT NULL,
+  is_listed      INTEGER NOT NULL DEFAULT 0,
+  first_heard_at BIGINT,
+  first_event_at BIGINT,
+  heard_at       BIGINT NOT NULL DEFAULT 0,
+  covered_at     BIGINT,
+  active_at      BIGINT NOT NULL DEFAULT 0,
+  tried_at       BIGINT NOT NULL DEFAULT 0,
+  due_at         BIGINT,                        -- NULL while webhooks alone keep it up to date
+  failures       INTEGER NOT NULL DEFAULT 0,
+  version        BIGINT NOT NULL DEFAULT 0,
+  poll_cursor    TEXT NOT NULL DEFAULT '',
+  PRIMARY KEY (forge, folded_name)
+);
+
+CREATE TABLE pollers (forge TEXT PRIMARY KEY, node TEXT NOT NULL, lease_until BIGINT NOT NULL);
+)";
+
 struct Migration {
   const char* statements;
   void (*convert_rows)(Database&) = nullptr;
 };
 
 // Entry N takes version N to N + 1. An entry that has been released never changes.
-constexpr std::array migrations{Migration{first_schema},
-                                Migration{second_schema, convert_from_version_1},
-                                Migration{third_schema}, Migration{fourth_schema}};
+constexpr std::array migrations{
+    Migration{first_schema}, Migration{second_schema, convert_from_version_1},
+    Migration{third_schema}, Migration{fourth_schema}, Migration{fifth_schema}};
 constexpr int current_version = migrations.size();
 
 int known_version(Database& db) {

@@ -12,7 +12,8 @@ std::optional<RunId> run_fired_by(Transaction& tx, const std::string& event_iden
 
 void save_fired_event(Transaction& tx, const RunId& run, std::int64_t delivery_seq,
                       const std::string& event_identity, const FiredEvent& fired) {
-  tx.db.run("INSERT INTO run_events VALUES ($1, $2, $3)", run, delivery_seq, encode(fired));
+  tx.db.run("INSERT INTO run_events VALUES ($1, $2, $3, $4)", run, delivery_seq, encode(fired),
+            fired.event.at);
   save_event_identity(tx, event_identity, run);
 }
 

@@ -4,6 +4,7 @@
 #include "drivers/store/queries.hpp"
 #include "drivers/store/reads.hpp"
 #include "drivers/store/runs.hpp"
+#include "drivers/store/sightings.hpp"
 #include "drivers/store/subjects.hpp"
 #include "messages/text/strings.hpp"
 
@@ -42,7 +43,10 @@ std::vector<OpenRun> load_open_runs(Transaction& tx, const std::string& thread_k
            "(SELECT 1 FROM families WHERE families.root_id = id AND is_open = 1)) ORDER BY seq",
            thread_key)) {
     if (const auto spec = load_spec(tx, id)) {
-      open.push_back({std::move(id), spec->about.value(), spec->hosted.value().repository});
+      const auto asked_at = sole_value<std::optional<Instant>>(
+          tx, "SELECT MAX(said_at) FROM run_events WHERE run_id = $1", id);
+      open.push_back(
+          {std::move(id), spec->about.value(), spec->hosted.value().repository, asked_at});
     }
   }
   return open;
@@ -83,26 +87,31 @@ void refund_round(Transaction& tx, const RunId& run) {
       run);
 }
 
-void save_stop(Transaction& tx, const std::string& thread_key, std::int64_t delivery,
+void save_stop(Transaction& tx, const std::string& thread_key, EventOrder order,
                const std::string& cause) {
-  tx.db.run(
-      "INSERT INTO stops VALUES ($1, $2, $3, $4) ON CONFLICT (thread_key) DO UPDATE SET delivery = "
-      "excluded.delivery, cause = excluded.cause, at = excluded.at "
-      "WHERE stops.delivery < excluded.delivery",
-      thread_key, delivery, cause, tx.now);
+  if (!stop_after(tx, thread_key, order)) {
+    tx.db.run("DELETE FROM stops WHERE thread_key = $1", thread_key);
+    tx.db.run("INSERT INTO stops VALUES ($1, $2, $3, $4, $5)", thread_key, order.delivery, cause,
+              tx.now, order.said_at);
+  }
 }
 
 std::optional<std::string> stop_after(Transaction& tx, const std::string& thread_key,
-                                      std::int64_t delivery) {
+                                      EventOrder order) {
   return first_value<std::string>(
-      tx, "SELECT cause FROM stops WHERE thread_key = $1 AND delivery > $2", thread_key, delivery);
+      tx,
+      "SELECT cause FROM stops WHERE thread_key = $1 AND "
+      "CASE WHEN said_at <> $3 THEN said_at > $3 ELSE delivery > $2 END",
+      thread_key, order.delivery, order.said_at);
 }
 
 std::optional<std::string> stop_after(Transaction& tx, const RunId& root) {
   return first_value<std::string>(tx, R"(
 SELECT cause FROM publications JOIN stops ON stops.thread_key = publications.thread_key
 WHERE root_id = $1 AND by_hand = 0
-AND delivery > (SELECT MAX(delivery) FROM run_events WHERE run_id = $1)
+AND NOT EXISTS (SELECT 1 FROM run_events AS asked WHERE run_id = $1 AND
+                CASE WHEN asked.said_at <> stops.said_at THEN asked.said_at > stops.said_at
+                     ELSE asked.delivery > stops.delivery END)
 AND stops.at >= (SELECT MAX(started_at) FROM attempts WHERE run_id = $1))",
                                   root);
 }
@@ -145,11 +154,12 @@ Result<SubjectHistory> perform(Transaction& tx, const LoadSubjectHistory& reques
     row.read(history.rounds, history.last_round);
   }
   history.has_fired = run_fired_by(tx, request.identity).has_value();
+  history.sightings = load_sightings(tx, key, request.deed);
   history.open_runs = load_open_runs(tx, history.thread_key);
   for (const auto& row : tx.db.run("SELECT label, is_added FROM own_labels WHERE subject_key = $1 "
                                    "AND (identity = $2 OR (identity IS NULL AND at > $3))",
                                    reading::lower_case(key), request.identity,
-                                   Instant(tx.now - wait_for_label_event))) {
+                                   Instant(request.at.value_or(tx.now) - wait_for_label_event))) {
     auto& label = history.own_labels.emplace_back();
     row.read(label.name, label.is_added);
   }

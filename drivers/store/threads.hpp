@@ -17,13 +17,20 @@ void save_round(Transaction& tx, const std::string& thread_key, const RunId& run
 void delete_rounds(Transaction& tx, const std::string& thread_key);
 void refund_round(Transaction& tx, const RunId& run);
 
-void save_stop(Transaction& tx, const std::string& thread_key, std::int64_t delivery,
+// A poll may find an event after later ones have been delivered, so the forge's times decide which
+// of two came first. Only where they cannot does the order of the deliveries.
+struct EventOrder {
+  std::int64_t delivery = 0;
+  std::optional<Instant> said_at;
+};
+
+void save_stop(Transaction& tx, const std::string& thread_key, EventOrder order,
                const std::string& cause);
 
-// These two return the cause of a stop that came after the delivery, or after the run's events and
+// These two return the cause of a stop that came after the event, or after the run's events and
 // its last start.
 std::optional<std::string> stop_after(Transaction& tx, const std::string& thread_key,
-                                      std::int64_t delivery);
+                                      EventOrder order);
 std::optional<std::string> stop_after(Transaction& tx, const RunId& root);
 
 void save_own_labels(Transaction& tx, const ForgeName& forge, const LabelEdit& change);

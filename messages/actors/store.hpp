@@ -10,6 +10,7 @@
 #include "messages/deliveries.hpp"
 #include "messages/exec.hpp"
 #include "messages/monitoring.hpp"
+#include "messages/polling.hpp"
 #include "messages/publication.hpp"
 #include "messages/rule_requests.hpp"
 #include "messages/store_requests.hpp"
@@ -62,7 +63,7 @@ using StoreRequests = RequestList<
     SyncSchedules, FireTick, StartRuleRuns, ResumeRule, ListRulePulls, TakeDuePull, NotePull,
     // Forges.
     StoreDelivery, NextDelivery, PostponeDelivery, LoadSubjectHistory, DecideDelivery, FireWebhook,
-    NextPublication, LoadPublication, NotePublication,
+    NextPoll, ListWatches, EndWatches, NotePoll, NextPublication, LoadPublication, NotePublication,
     // Execs.
     SubmitExec, ResolveExec, CancelExec, FindExec, SweepExecs, NoteExecStarted, FinishExec,
     // Nodes, monitoring and retention.

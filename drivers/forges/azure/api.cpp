@@ -286,6 +286,12 @@ class Azure final : public Api {
     return within(repository, get_pull, Subject{repository, SubjectKind::pull_request, number});
   }
 
+  ForgeResult<std::vector<Update>> updates(const RepositoryRef&, Instant) override {
+    return {};
+  }  // TODO
+  ForgeResult<Timeline> timeline(const Update&) override { return {}; }     // TODO
+  std::vector<Finding> obstacles(const Rehearsal&) override { return {}; }  // TODO
+
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
     auto visible = find({}).and_then([](const Project& any) {
       return any.main.get("/_apis/git/repositories?api-version=7.1", read_repository_names);

@@ -44,6 +44,7 @@ std::string closing_words(const Subject& issue) { return fmt::format("Fixes #{}"
 const Driver driver{
     .open = open,
     .read = read_event,
+    .as_delivered = [](ForgeEvent polled) { return polled; },  // TODO
     .connect = connect,
     .closing_words = closing_words,
     .max_comment_bytes = 120'000,

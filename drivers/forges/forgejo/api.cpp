@@ -9,7 +9,9 @@
 #include "drivers/forges/forgejo/items.hpp"
 #include "drivers/forges/forgejo/label_history.hpp"
 #include "drivers/forges/forgejo/listing.hpp"
+#include "drivers/forges/forgejo/polling.hpp"
 #include "drivers/forges/forgejo/reviews.hpp"
+#include "drivers/forges/forgejo/token_check.hpp"
 #include "drivers/forges/github/dialect.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/proof.hpp"
@@ -36,102 +38,6 @@ ForgeResult<std::vector<LabelChange>> label_history(const Rest& rest, const Subj
     }
   };
   return each_timeline_entry(rest, subject, collect).map([&] { return std::move(history); });
-}
-
-// The forge checks a token's scope first, so a request that can have no effect tests the scope.
-bool has_scope(const Rest& rest, const Call& harmless) {
-  const auto answer = rest.send(harmless);
-  return !answer || answer->status != 403;
-}
-
-Finding check_repository(const Rest& rest, const std::string& name) {
-  const auto path = path_of(RepositoryRef{name});
-  const auto finding = rest.get(path, [&](const Field& repository) -> Finding {
-    if (repository["archived"].flag()) {
-      return {false, name + " is archived, so nothing can be published there"};
-    }
-    if (!repository["permissions"]["admin"].flag()) {
-      return {false, fmt::format("the token's account is no administrator of {}, so it may not ask "
-                                 "who has write access; give it the role admin there",
-                                 name)};
-    }
-    if (!has_scope(rest, {"PATCH", path + "/issues/comments/0", "{}"}) ||
-        !has_scope(rest, {"POST", path + "/pulls", "{}"})) {
-      return {false, "the token needs the scopes write:issue and write:repository; make a new one"};
-    }
-    return {true, fmt::format("the token may write to {}, and ask who else may", name)};
-  });
-  if (finding) {
-    return *finding;
-  }
-  return {false, finding.error().kind == Kind::absent
-                     ? fmt::format("the token cannot see {}; check url and the name, and give its "
-                                   "account the role admin there",
-                                   name)
-                     : finding.error().message + "; check url and token"};
-}
-
-// Listing the account's own repositories takes the scope read:user, which nothing else needs.
-ForgeResult<std::vector<std::string>> some_repositories(const Rest& rest) {
-  auto names = rest.get("/user/repos?limit=50", github::read_some_writable);
-  if (names || names.error().kind != Kind::denied) {
-    return names;
-  }
-  return rest.get("/repos/search?limit=50&sort=updated&order=desc",
-                  [](const Field& found) { return github::read_some_writable(found["data"]); });
-}
-
-// Without the scope read:user the forge refuses /user. But in a list of users it shows `active`
-// only for the one who asks, unless that is an administrator of the site, who sees it for all.
-ForgeResult<std::string> own_login(const Rest& rest, const RepositoryRef& repository) {
-  auto login = rest.get("/user", [](const Field& user) { return user["login"].text(); });
-  if (login || login.error().kind != Kind::denied) {
-    return login;
-  }
-  std::vector<std::string> active;
-  std::size_t others = 0;
-  const auto listed = rest.each_page(path_of(repository) + "/assignees", [&](const Field& users) {
-    for (const auto& user : users.items()) {
-      if (user["active"].flag()) {
-        active.push_back(user["login"].text());
-      } else {
-        ++others;
-      }
-    }
-    return true;
-  });
-  if (!listed) {
-    return failure_of(listed);
-  }
-  if (active.size() != 1) {
-    return login;
-  }
-  // The only user in the list may be someone else, whom a site's administrator sees as active.
-  return others > 0 ? active.front() : login;
-}
-
-// This answer shows the account as the repository's owner sees it, so with the noreply address in
-// place of one that the account keeps private.
-ForgeResult<Author> own_account(const Rest& rest, const RepositoryRef& repository) {
-  return own_login(rest, repository).and_then([&](const std::string& login) {
-    const auto read = [&](const Field& answer) {
-      const auto user = answer["user"];
-      return author_of(user["full_name"].text_or_empty(), login, user["email"].text_or_empty());
-    };
-    return rest.get(github::permission_path(repository, login), read);
-  });
-}
-
-ForgeResult<RepositoryRef> this_or_any(const Rest& rest, const RepositoryRef& repository) {
-  if (!repository.full_name.empty()) {
-    return repository;
-  }
-  return some_repositories(rest).and_then([](const auto& names) -> ForgeResult<RepositoryRef> {
-    if (names.empty()) {
-      return forge_error(Kind::denied, "it may write to no repository");
-    }
-    return RepositoryRef{names.front()};
-  });
 }
 
 class ForgejoApi final : public github::DialectApi {
@@ -166,7 +72,13 @@ class ForgejoApi final : public github::DialectApi {
     return event;
   }
 
-  ForgeResult<Remote> remote(const RepositoryRef& repository) override {
+  // git follows no redirect, so the forge is asked whether the repository has been renamed.
+  ForgeResult<Remote> remote(const RepositoryRef& asked) override {
+    const auto found = details(asked);
+    if (!found && found.error().kind == Kind::transient) {
+      return failure_of(found);
+    }
+    const auto& repository = found ? found->repository : asked;
     return read_token(*settings_.token).map([&](const std::string& token) {
       return Remote{fmt::format("{}/{}.git", settings_.url, github::segments_of(repository)),
                     basic_authorization("troupe", token)};  // The forge ignores the user.
@@ -175,11 +87,7 @@ class ForgejoApi final : public github::DialectApi {
 
   ForgeResult<Author> account(const RepositoryRef& repository) override {
     return in(repository, [&](const Rest& rest) {
-      const auto ask = [&] {
-        return this_or_any(rest, repository).and_then([&](const RepositoryRef& known) {
-          return own_account(rest, known);
-        });
-      };
+      const auto ask = [&] { return token_account(rest, repository); };
       return account_.get(rest.secret, ask, "give the token the scope read:user");
     });
   }
@@ -222,6 +130,17 @@ class ForgejoApi final : public github::DialectApi {
   ForgeResult<std::vector<Item>> items(const RepositoryRef& repository,
                                        const ItemQuery& query) override {
     return in(repository, [&](const Rest& rest) { return list_items(rest, repository, query); });
+  }
+
+  ForgeResult<std::vector<Update>> updates(const RepositoryRef& repository,
+                                           Instant since) override {
+    return in(repository, [&](const Rest& rest) { return list_updates(rest, repository, since); });
+  }
+
+  ForgeResult<Timeline> timeline(const Update& update) override {
+    return or_absent(update.subject, in(update.subject.repository, [&](const Rest& rest) {
+                       return read_timeline(rest, update);
+                     }));
   }
 
   ForgeResult<Done> change_labels(const Subject& subject, const std::vector<std::string>& add,
@@ -319,23 +238,12 @@ class ForgejoApi final : public github::DialectApi {
     if (!rest) {
       return {{false, rest.error().message}};
     }
-    const auto names = repositories.empty() ? some_repositories(*rest) : repositories;
-    if (!names) {
-      return {{false, names.error().message +
-                          "; check url and token: the site's own address, with no "
-                          "/api, and the scopes write:repository and write:issue"}};
-    }
-    if (names->empty()) {
-      return {{false,
-               "no repository was found that the token may write to; give its account the "
-               "role admin on one, and name that in a rule's `on.repos`. A token that is public "
-               "only sees no private repository"}};
-    }
-    std::vector<Finding> findings;
-    for (const auto& name : *names) {
-      findings.push_back(check_repository(*rest, name));
-    }
-    return findings;
+    return check_token(*rest, repositories);
+  }
+
+  std::vector<Finding> obstacles(const Rehearsal& rehearsal) override {
+    const auto rest = rest_for({});
+    return rest ? find_obstacles(*rest, rehearsal) : std::vector<Finding>();
   }
 
  private:
@@ -414,9 +322,11 @@ std::unique_ptr<Api> connect(const Forge& settings) {
 
 extern const Driver driver{.open = open,
                            .read = read,
+                           .as_delivered = as_delivered,
                            .connect = connect,
                            .closing_words = github::closing_words,
                            .max_comment_bytes = max_body_bytes,
-                           .max_pull_body_bytes = max_body_bytes};
+                           .max_pull_body_bytes = max_body_bytes,
+                           .lag = std::chrono::seconds(3)};
 
 }  // namespace troupe::forges::forgejo

@@ -40,15 +40,10 @@ ReadEvent read_issues(const Field& payload) {
   return event;
 }
 
-// A draft is known by the start of its title, so it becomes ready through an edit.
-bool was_draft(const Field& payload) {
-  const auto title = reading::lower_case(payload["changes"]["title"]["from"].text_or_empty());
-  return title.starts_with("wip:") || title.starts_with("[wip]");
-}
-
 ReadEvent read_pull_request(const Field& payload) {
   const auto action = payload["action"].text();
-  if (action == "edited" && was_draft(payload) && !payload["pull_request"]["draft"].flag()) {
+  if (action == "edited" && is_draft_title(payload["changes"]["title"]["from"].text_or_empty()) &&
+      !payload["pull_request"]["draft"].flag()) {
     auto event = github::read_event(EventType::pull_request, "pull_request", payload);
     event.action = "ready_for_review";
     event.change = SubjectChange::made_ready;
@@ -100,6 +95,11 @@ ReadEvent read_issue_comment(const Field& payload) {
 }
 
 }  // namespace
+
+bool is_draft_title(const std::string& title) {
+  const auto folded = reading::lower_case(title);
+  return folded.starts_with("wip:") || folded.starts_with("[wip]");
+}
 
 tl::expected<Envelope, Rejection> open(const Headers& headers, std::string body,
                                        const std::string& secret, Instant now) {

@@ -247,6 +247,12 @@ class GitHubApi final : public DialectApi {
     });
   }
 
+  ForgeResult<std::vector<Update>> updates(const RepositoryRef&, Instant) override {
+    return {};
+  }  // TODO
+  ForgeResult<Timeline> timeline(const Update&) override { return {}; }     // TODO
+  std::vector<Finding> obstacles(const Rehearsal&) override { return {}; }  // TODO
+
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
     if (app_) {
       return app_->check(repositories);
@@ -311,6 +317,7 @@ std::unique_ptr<Api> connect(const Forge& settings) {
 
 extern const Driver driver{.open = open,
                            .read = read,
+                           .as_delivered = with_webhook_names,
                            .connect = connect,
                            .closing_words = closing_words,
                            .max_comment_bytes = max_body_bytes,

@@ -127,6 +127,7 @@ ForgeEvent read_event(EventType type, std::string_view name, const Field& payloa
   for (const auto& label : subject["labels"].items()) {
     event.labels.push_back(label["name"].text());
   }
+  event.at = parse_time(subject["updated_at"].text_or_empty());
   event.is_closed = subject["state"].text_or_empty() == "closed";
   event.is_draft = subject["draft"].flag() || subject["pull_request"]["draft"].flag();
   return event;
@@ -139,6 +140,7 @@ ReadEvent read_comment_event(std::string_view name, const Field& payload) {
   auto event = read_event(EventType::comment, name, payload);
   event.comment = read_comment(payload["comment"]);
   event.identity = event.comment->id;
+  event.at = parse_time(event.comment->created_at);
   return event;
 }
 
@@ -193,6 +195,27 @@ ReadEvent read_pull_event(const Field& payload, std::string_view pushed) {
   event.identity = fmt::format("{} {}", payload["pull_request"]["head"]["sha"].text(),
                                payload["pull_request"]["updated_at"].text_or_empty());
   return event;
+}
+
+ForgeEvent with_webhook_names(ForgeEvent polled) {
+  using enum SubjectChange;
+  static const std::map<EventType, std::string_view> events{
+      {EventType::label, "issues"},
+      {EventType::issue, "issues"},
+      {EventType::comment, "issue_comment"},
+      {EventType::pull_request, "pull_request"},
+      {EventType::ci, "status"},
+      {EventType::conflict, "push"}};
+  static const std::map<SubjectChange, std::string_view> actions{{other, ""},
+                                                                 {pushed, "synchronize"},
+                                                                 {relabelled, "labeled"},
+                                                                 {made_ready, "ready_for_review"},
+                                                                 {reviewed, "review_submitted"}};
+  const auto change = polled.type == EventType::label ? relabelled : polled.change;
+  polled.event = polled.review ? "pull_request_review" : events.at(polled.type);
+  polled.action = actions.contains(change) ? actions.at(change) : name_of(change);
+  polled.action = polled.type == EventType::comment ? "created" : polled.action;
+  return polled;
 }
 
 ReadEvent unhandled_action(std::string_view name, const Field& payload) {

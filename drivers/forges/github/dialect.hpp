@@ -44,6 +44,9 @@ ForgeEvent ci_event(std::string_view name, const Field& payload, const Field& co
 // `pushed` is the forge's word for a new commit.
 ReadEvent read_pull_event(const Field& payload, std::string_view pushed);
 
+// Gives a polled event GitHub's names for its event and its action.
+ForgeEvent with_webhook_names(ForgeEvent polled);
+
 ReadEvent unhandled_action(std::string_view name, const Field& payload);
 
 // A change of labels is known by its time and by the labels that it left.

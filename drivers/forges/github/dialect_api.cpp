@@ -104,6 +104,7 @@ Item read_item(const Subject& kind_and_place, const Field& item) {
             .url = url,
             .author = read_person(item["user"]).value_or(Person()),
             .fate = fate,
+            .created_at = item["created_at"].text_or_empty(),
             .updated_at = item["updated_at"].text_or_empty(),
             .attachments = read_assets(item),
             .head = item["head"] ? std::optional(read_head(item)) : std::nullopt,
@@ -118,8 +119,12 @@ Item read_item(const Subject& kind_and_place, const Field& item) {
 CiCheck read_status(const Field& status, std::string_view state_key) {
   const auto state = status[state_key].text();
   const auto ended = state == "failure" || state == "error" ? CiState::failed : CiState::passed;
-  return {status["context"].text_or_empty(), state == "pending" ? CiState::pending : ended,
-          status["description"].text_or_empty(), status["target_url"].text_or_empty()};
+  return {status["context"].text_or_empty(),
+          state == "pending" ? CiState::pending : ended,
+          status["description"].text_or_empty(),
+          status["target_url"].text_or_empty(),
+          "",
+          parse_time(status["created_at"].text_or_empty())};
 }
 
 std::vector<std::string> read_some_writable(const Field& repositories) {

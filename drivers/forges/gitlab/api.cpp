@@ -306,6 +306,12 @@ class GitLab final : public Api {
     return call(get_request, Subject{repository, SubjectKind::pull_request, number});
   }
 
+  ForgeResult<std::vector<Update>> updates(const RepositoryRef&, Instant) override {
+    return {};
+  }  // TODO
+  ForgeResult<Timeline> timeline(const Update&) override { return {}; }     // TODO
+  std::vector<Finding> obstacles(const Rehearsal&) override { return {}; }  // TODO
+
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
     const auto api = rest();
     const auto user = api.and_then([](const Rest& rest) { return rest.get("/user", read_person); });

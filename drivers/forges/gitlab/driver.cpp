@@ -78,6 +78,7 @@ constexpr std::size_t max_text_bytes = 600'000;
 const Driver driver{
     .open = open,
     .read = read_event,
+    .as_delivered = [](ForgeEvent polled) { return polled; },  // TODO
     .connect = connect,
     .closing_words = closing_words,
     .max_comment_bytes = max_text_bytes,

@@ -91,7 +91,8 @@ class Gates(Forges, ModelTest):
             return {actor["name"] for actor in actors if actor["kind"].startswith("forge-")}
 
         self.start_with_script("true")
-        self.assertEqual(forge_actors(), {"forgejo-intake", "forgejo-publisher", "forgejo-watcher"})
+        jobs = ["intake", "poller", "publisher", "watcher"]
+        self.assertEqual(forge_actors(), {f"forgejo-{job}" for job in jobs})
         self.troupe.settings["forges"]["gitlab"] = self.forge.settings()
         self.troupe.configure()
         self.troupe.call("reload")

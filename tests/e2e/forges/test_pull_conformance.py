@@ -10,6 +10,7 @@ from harness.forges.gitea import Gitea
 from harness.forges.github import GitHub
 from harness.forges.github_app import GitHubApp
 from harness.forges.gitlab import GitLab
+from harness.forges.polls import Polls
 from harness.forges.pulls import (
     ON_CI,
     ON_COMMENT,
@@ -22,6 +23,7 @@ from harness.forges.pulls import (
     remark,
     reply_to_each,
 )
+from harness.forges.storm import Storm
 from harness.model import ModelTest
 from harness.waiting import until
 
@@ -147,7 +149,8 @@ class Conformance(Pulls):
             for name in ("tests", "lint"):
                 self.forge.report_ci(self.head(pull.branch), name, "failure")
             self.await_runs(count)
-        self.await_outcome("max-rounds", 2)
+        self.await_outcome("max-rounds")
+        self.decided()
         notices = [text for text in self.status_comments(pull.subject) if "has stopped" in text]
         self.assertEqual((len(notices), len(self.board.runs("red"))), (1, 2))
         self.forge.comment(pull.subject, PHRASE, by=STRANGER)
@@ -376,4 +379,47 @@ class OnGitLab(Conformance, ModelTest):
 
 
 class OnAzure(Conformance, ModelTest):
+    forge_class = Azure
+
+
+class Polled(Polls, Conformance):
+    """No webhook is sent, and the node has no listener."""
+
+
+class PolledOnGitea(Polled, ModelTest):
+    forge_class = Gitea
+
+
+class PolledOnGitHub(Polled, ModelTest):
+    forge_class = GitHub
+    long = True
+
+
+class PolledOnGitLab(Polled, ModelTest):
+    forge_class = GitLab
+    long = True
+
+
+class PolledOnAzure(Polled, ModelTest):
+    forge_class = Azure
+    long = True
+
+
+class InAStorm(Conformance):
+    long = True
+
+    def setUp(self):
+        super().setUp()
+        self.forge.storm = Storm()
+
+
+class GitHubInAStorm(InAStorm, ModelTest):
+    forge_class = GitHubApp
+
+
+class GitLabInAStorm(InAStorm, ModelTest):
+    forge_class = GitLab
+
+
+class AzureInAStorm(InAStorm, ModelTest):
     forge_class = Azure

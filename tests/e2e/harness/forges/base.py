@@ -88,12 +88,16 @@ class Forge(ABC):
     skipped_kinds = ("fork", "mirror", "archived", "empty")  # A glob leaves these out.
     can_resolve = True  # Troupe can mark a thread as resolved.
     has_ci_logs = True
+    troubles = frozenset()  # In a storm, publishing a few runs meets each of these.
+    tells_edits = True  # A poll can learn who has changed an item's text.
     stranger_login = STRANGER  # As `bots` would name that person.
 
     def __init__(self, folder):
         self.folder = folder
         self.token, self.secret = TOKEN, SECRET
         self.webhook_url = None  # The test sets it.
+        self.storm = None  # With a Storm, the forge lags and has its passing refusals.
+        self.loses_webhook = lambda: False
         self.deliveries = []  # All that were sent, with those that nobody took.
         self.complaints = []  # What Troupe sent against the documentation. It must stay empty.
         self.refusals = 0  # Of requests that came while it was down or limited the rate.
@@ -109,6 +113,13 @@ class Forge(ABC):
         """Its block in `forges`."""
         keys = {"token": {"env": "FORGE_TOKEN"}, "secret": {"env": "HOOK_SECRET"}}
         return {"url": self.server.url, **keys}
+
+    def now(self):
+        """The forge's own time, in seconds since 1970."""
+        return time.time() + self.server.clock_offset
+
+    def strikes(self, trouble, chance=0.4):
+        return self.storm is not None and self.storm.strikes(trouble, chance)
 
     def environment(self):
         return {"FORGE_TOKEN": self.token, "HOOK_SECRET": self.secret}
@@ -152,6 +163,10 @@ class Forge(ABC):
     @abstractmethod
     def edit_comment(self, subject, comment, text):
         """As the owner."""
+
+    @abstractmethod
+    def edit_text(self, subject, body, by=OWNER):
+        """Replaces the text of an issue or a pull request. Its webhook may be left out."""
 
     @abstractmethod
     def fill_thread(self, subject, texts):
@@ -204,6 +219,14 @@ class Forge(ABC):
     def close_pull(self, subject):
         """The owner closes it unmerged. Its branch stays."""
 
+    @abstractmethod
+    def protect_branches(self, prefix):
+        """Adds a rule under which the forge refuses Troupe's pushes to branches that begin so."""
+
+    @abstractmethod
+    def switch_webhook_off(self):
+        """The forge stops sending to the node, as it does after failures or on request."""
+
     # What people see
 
     @abstractmethod
@@ -248,7 +271,7 @@ class Forge(ABC):
     def deliver(self, delivery):
         """Returns the status, or None if nobody answers."""
         self.deliveries.append(delivery)
-        if not self.webhook_url:
+        if not self.webhook_url or self.loses_webhook():
             return None
         url = urlsplit(self.webhook_url)
         try:
@@ -270,6 +293,13 @@ class Forge(ABC):
     def writes(self, request):
         """Tells whether this call of Troupe's changes what people see."""
         return request.method != "GET" and not request.is_for_git
+
+    def answer_in_the_weather(self, request):
+        """A forge's own passing refusals are in its `answer`. Any forge can fail in these ways."""
+        if self.writes(request) and self.strikes("no answer", 0.1):
+            self.answer(request)
+            return Response(502)
+        return self.outage_response() if self.strikes("outage", 0.01) else self.answer(request)
 
     @staticmethod
     def outage_response():
@@ -296,4 +326,4 @@ class Forge(ABC):
                     self._next_limit, self._limited_until = 0, time.monotonic() + seconds
                     self.refusals += 1
                     return self.rate_limit_response(seconds)
-        return self.answer(request)
+        return self.answer_in_the_weather(request)

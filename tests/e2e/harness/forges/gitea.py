@@ -56,6 +56,8 @@ class Gitea(SigningForge):
     can_resolve = False  # That came with Gitea 1.26.
     has_ci_logs = False  # Only its own Actions have logs, and those need a runner.
     has_actions = False
+    has_webhook = True
+    tells_edits = False
 
     def __init__(self, folder):
         program, prepared = read_installation()
@@ -153,6 +155,8 @@ class Gitea(SigningForge):
 
     def _act(self, action, by, deed):
         """Does the deed, and waits for its webhook."""
+        if not self.has_webhook:
+            return deed()
         seen, wanted = len(self._answered), (action, by)
         result = deed()
         until(
@@ -248,7 +252,17 @@ class Gitea(SigningForge):
         until(lambda: not self.api("GET", f"/repos/{self.repository}")["empty"], "Gitea to see it")
         config = {"url": self._relay.url, "content_type": "json", "secret": self.secret}
         hook = {"type": "gitea", "active": True, "events": EVENTS, "config": config}
-        self.api("POST", "hooks", hook)
+        if self.has_webhook:
+            self.api("POST", "hooks", hook)
+
+    def protect_branches(self, prefix):
+        self.api("POST", "branch_protections", {"rule_name": f"{prefix}*"})
+
+    def switch_webhook_off(self):
+        """Troupe knows its webhook by the address, which is otherwise the relay's."""
+        (hook,) = self.api("GET", "hooks")
+        config = hook["config"] | {"url": self.webhook_url}
+        self.api("PATCH", f"hooks/{hook['id']}", {"active": False, "config": config})
 
     def open_issue(self, title, body="", labels=(), by=OWNER):
         order = {"title": title, "body": body, "labels": [self._label_id(name) for name in labels]}
@@ -292,6 +306,9 @@ class Gitea(SigningForge):
     def edit_comment(self, subject, comment, text):
         path = f"issues/comments/{comment}"
         self._act("edited", OWNER, lambda: self.api("PATCH", path, {"body": text}))
+
+    def edit_text(self, subject, body, by=OWNER):
+        self.api("PATCH", f"issues/{subject.number}", {"body": body}, by)
 
     def fill_thread(self, subject, texts):
         for text in texts:

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 import traceback
 from dataclasses import dataclass, field
 from email.message import Message
@@ -69,6 +70,9 @@ class Handler(BaseHTTPRequestHandler):
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve  # noqa: N815
 
+    def date_time_string(self, _=None):
+        return super().date_time_string(time.time() + self.server.clock_offset)
+
     def log_message(self, *_):
         pass
 
@@ -80,6 +84,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
+        self.clock_offset = 0  # The forge's clock is this many seconds ahead.
         self._answer, self._complaints = answer, complaints
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 

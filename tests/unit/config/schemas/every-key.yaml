@@ -33,6 +33,8 @@ forges:
     author: {name: Troupe, email: troupe@example.org}
     signoff: true
     signingKey: {file: signing-key}
+    repos: [acme/api, "acme/web-*"]
+    poll: 1m
   gitlab: &forge
     url: http://127.0.0.1:3002
     token: {env: TOKEN}

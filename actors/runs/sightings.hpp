@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "messages/deliveries.hpp"
+
+// These rules tell whether a webhook and a poll have brought the same event.
+namespace troupe::runs {
+
+// Returns the name of the event's deed if that can happen only once, and else an empty text.
+std::string single_deed_of(const ForgeEvent& event);
+
+// Labels count only if the event has `labels_before`.
+std::vector<Sighting> sightings_in(const ForgeEvent& event, Instant now);
+
+// Finds the same deed among those that came the other way.
+const Sighting* copy_of(const Sighting& deed, std::span<const Sighting> known);
+
+// An event is a copy if all of it has come the other way, or if a part that has went to a run.
+std::optional<Ignored> why_copy(std::span<const Sighting> deeds, std::span<const Sighting> known);
+
+// Makes the changes of labels that have come the other way part of `labels_before`.
+void discount_copied_labels(ForgeEvent& event, std::span<const Sighting> known, Instant now);
+
+}  // namespace troupe::runs
