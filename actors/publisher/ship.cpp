@@ -28,9 +28,17 @@ ForgeResult<Done> describe_anew(PublishStep& step, const forges::PullRequest& pu
   return edited || step.may_pass(edited.error()) ? edited : Done{};
 }
 
+// A merge may close each issue that is linked, so work of which some was withheld links none.
+std::optional<std::int64_t> finished_issue(const Publication& publication, const Changes& changes) {
+  const auto& about = publication.spec.about;
+  return about && about->subject.kind == SubjectKind::issue && changes.withheld.empty()
+             ? std::optional(about->subject.number)
+             : std::nullopt;
+}
+
 // An issue's branch may have had a pull request before, which people have merged or closed.
 ForgeResult<forges::PullRequest> pull_for(PublishStep& step, const Destination& destination,
-                                          bool draft) {
+                                          const Changes& changes) {
   return step.api->find_pull(step.hosted.repository, destination.branch)
       .and_then(
           [&](const std::optional<forges::PullRequest>& found) -> ForgeResult<forges::PullRequest> {
@@ -43,7 +51,8 @@ ForgeResult<forges::PullRequest> pull_for(PublishStep& step, const Destination& 
                 step.hosted.repository,
                 {destination.branch, *destination.pull_into,
                  step.masked(pull_title(step.publication)),
-                 step.masked(pull_body(step.publication, step.report(), step.driver())), draft});
+                 step.masked(pull_body(step.publication, step.report(), step.driver())),
+                 changes.draft, finished_issue(step.publication, changes)});
           });
 }
 
@@ -53,7 +62,7 @@ ForgeResult<Done> note_arrival(PublishStep& step, const Destination& destination
   changes.branch = destination.branch;
   changes.draft = shipping_of(step.publication) == Shipping::draft;
   if (destination.pull_into) {
-    const auto pull = pull_for(step, destination, changes.draft);
+    const auto pull = pull_for(step, destination, changes);
     if (!pull) {
       return failure_of(pull);
     }

@@ -47,6 +47,7 @@ struct NewPullRequest {
   std::string title;
   std::string body;  // The body is Markdown, and its first line is Troupe's mark.
   bool draft = false;
+  std::optional<std::int64_t> issue;  // The body says that a merge closes this issue.
 };
 
 // A remark on lines that the pull request's diff shows. They are counted in the new file.
