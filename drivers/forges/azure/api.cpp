@@ -7,8 +7,12 @@
 #include "drivers/forges/azure/attachments.hpp"
 #include "drivers/forges/azure/azure.hpp"
 #include "drivers/forges/azure/checks.hpp"
+#include "drivers/forges/azure/checkup.hpp"
 #include "drivers/forges/azure/iterations.hpp"
 #include "drivers/forges/azure/lookups.hpp"
+#include "drivers/forges/azure/moves.hpp"
+#include "drivers/forges/azure/polling.hpp"
+#include "drivers/forges/azure/pull_tracker.hpp"
 #include "drivers/forges/azure/pull_updates.hpp"
 #include "drivers/forges/azure/pulls.hpp"
 #include "drivers/forges/azure/threads.hpp"
@@ -18,16 +22,6 @@
 
 namespace troupe::forges::azure {
 namespace {
-
-constexpr std::size_t max_checked = 5;
-
-std::vector<std::string> read_repository_names(const Field& answer) {
-  std::vector<std::string> names;
-  for (const auto& repository : answer["value"].items()) {
-    names.push_back(repository["project"]["name"].text() + "/" + repository["name"].text());
-  }
-  return names;
-}
 
 // Any token may ask for the connection's data, whatever its scopes.
 ForgeResult<Author> own_account(const Project& project) {
@@ -39,12 +33,6 @@ ForgeResult<Author> own_account(const Project& project) {
                      email);
   };
   return project.main.get("/_apis/connectionData?api-version=7.1-preview.1", read);
-}
-
-RepositoryRef read_repository(const Project& project, const Field& repository) {
-  const auto owner = repository["project"];
-  return {owner["name"].text() + "/" + repository["name"].text(),
-          organisation_in(project.root) + "/" + owner["id"].text()};
 }
 
 // The list comes whole, without pages. An empty repository has no default branch. Azure has already
@@ -80,34 +68,6 @@ RepositoryDetails read_details(const Project& project, const Field& repository) 
   return details;
 }
 
-// Checks only the rights to read, since only a write would show whether the token may write.
-Finding check_repository(const Project& project) {
-  const auto name = project.name + "/" + project.repository;
-  const auto lacks = [&](std::string_view what, std::string_view scope, const ForgeError& error) {
-    return Finding{false, fmt::format("the token cannot read {} of {}; it needs the scope {}, and "
-                                      "its user must be among the Contributors: {}",
-                                      what, name, scope, error.message)};
-  };
-  const auto anything = [](const Field& /*answer*/) { return true; };
-  if (const auto code = project.main.get(project.git_path() + "?api-version=7.1", anything);
-      !code) {
-    return lacks("the code", "Code (Read & write)", code.error());
-  }
-  const auto fields = project.path() + "/_apis/wit/fields/System.Tags?api-version=7.1";
-  if (const auto items = project.main.get(fields, anything); !items) {
-    return lacks("the work items", "Work Items (Read & write)", items.error());
-  }
-  if (const auto writers = groups_with(Access::write, project); !writers) {
-    return lacks("the groups", "Graph (Read), and Project and Team (Read)", writers.error());
-  }
-  // Only `ci` rules need the builds, so a token that cannot read them is no fault.
-  const auto builds =
-      project.main.get(project.path() + "/_apis/build/builds?api-version=7.1&$top=1", anything);
-  return {true, fmt::format("the token can read the code, work items and groups of {}, {}", name,
-                            builds ? "and its builds"
-                                   : "but a `ci` rule would also need the scope Build (Read)")};
-}
-
 bool is_work_item(const Subject& subject) { return subject.kind == SubjectKind::issue; }
 
 class Azure final : public Api {
@@ -127,8 +87,13 @@ class Azure final : public Api {
   }
 
   ForgeResult<Remote> remote(const RepositoryRef& repository) override {
-    return find_git(repository).map([](const Project& project) {
-      return Remote{project.repository_url(), project.authorization};
+    // Unless the lookup is worth another try, git says best what is wrong with the repository.
+    return find_git(repository).and_then([&](const Project& project) -> ForgeResult<Remote> {
+      const auto located = ids_.locate(project);
+      if (!located && located.error().kind == ForgeError::Kind::transient) {
+        return failure_of(located);
+      }
+      return Remote{located.value_or(project).repository_url(), project.authorization};
     });
   }
 
@@ -150,7 +115,7 @@ class Azure final : public Api {
   }
 
   ForgeResult<RepositoryDetails> details(const RepositoryRef& repository) override {
-    return find_git(repository).and_then([](const Project& project) {
+    return within(repository, [](const Project& project) {
       return project.main.get(project.git_path() + "?api-version=7.1",
                               [&](const Field& found) { return read_details(project, found); });
     });
@@ -173,7 +138,8 @@ class Azure final : public Api {
   }
 
   ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
-    return about(subject, is_work_item(subject) ? work_item_comments : pull_comments);
+    return is_work_item(subject) ? in_discussion(subject, work_item_comments)
+                                 : about(subject, pull_comments);
   }
 
   ForgeResult<std::vector<Review>> reviews(const Subject& subject) override {
@@ -263,13 +229,14 @@ class Azure final : public Api {
   }
 
   ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
-    return about(subject, is_work_item(subject) ? comment_on_work_item : start_thread, text);
+    return is_work_item(subject) ? in_discussion(subject, comment_on_work_item, text)
+                                 : about(subject, start_thread, text);
   }
 
   ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
                                         const std::string& text) override {
-    return about(subject, is_work_item(subject) ? edit_work_item_comment : edit_in_thread, id,
-                 text);
+    return is_work_item(subject) ? in_discussion(subject, edit_work_item_comment, id, text)
+                                 : about(subject, edit_in_thread, id, text);
   }
 
   ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
@@ -286,30 +253,25 @@ class Azure final : public Api {
     return within(repository, get_pull, Subject{repository, SubjectKind::pull_request, number});
   }
 
-  ForgeResult<std::vector<Update>> updates(const RepositoryRef&, Instant) override {
-    return {};
-  }  // TODO
-  ForgeResult<Timeline> timeline(const Update&) override { return {}; }     // TODO
-  std::vector<Finding> obstacles(const Rehearsal&) override { return {}; }  // TODO
+  ForgeResult<std::vector<Update>> updates(const RepositoryRef& repository,
+                                           Instant since) override {
+    return find(repository).and_then([&](const Project& project) {
+      return project.repository.empty() ? updated_work_items(project, since)
+                                        : pulls_.updates(project, since);
+    });
+  }
+
+  ForgeResult<Timeline> timeline(const Update& update) override {
+    return about(update.subject, is_work_item(update.subject) ? work_item_timeline : pull_timeline);
+  }
 
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
-    auto visible = find({}).and_then([](const Project& any) {
-      return any.main.get("/_apis/git/repositories?api-version=7.1", read_repository_names);
-    });
-    if (!visible) {
-      return {{false, "the token cannot list repositories: " + visible.error().message}};
-    }
-    if (visible->empty()) {
-      return {{false, "the token sees no repository; add its user to a project's Contributors"}};
-    }
-    visible->resize(std::min(visible->size(), max_checked));
-    std::vector<Finding> findings;
-    for (const auto& name : repositories.empty() ? *visible : repositories) {
-      const auto project = find({.full_name = name});
-      findings.push_back(project ? check_repository(*project)
-                                 : Finding{false, project.error().message});
-    }
-    return findings;
+    return check_token(settings_, repositories);
+  }
+
+  std::vector<Finding> obstacles(const Rehearsal& rehearsal) override {
+    const auto project = find_git(rehearsal.repository);
+    return project ? find_obstacles(*project, rehearsal) : std::vector<Finding>();
   }
 
  private:
@@ -327,25 +289,44 @@ class Azure final : public Api {
     return project;
   }
 
-  // These two call `job` with the project first. `about` passes the subject next.
+  template <class Job>
+  std::invoke_result_t<Job, const Project&> under_either_name(const Project& project, Job job) {
+    return here_or_moved(project, job, [&](const Project& old) { return ids_.after_rename(old); });
+  }
+
+  // These three call `job` with the project first. The last two pass the subject next.
   template <class Job, class... Arguments>
   std::invoke_result_t<Job, const Project&, const Arguments&...> within(
-      const RepositoryRef& repository, Job job, const Arguments&... arguments) const {
+      const RepositoryRef& repository, Job job, const Arguments&... arguments) {
     return find_git(repository).and_then([&](const Project& project) {
-      return job(project, arguments...);
+      return under_either_name(project, [&](const Project& it) { return job(it, arguments...); });
     });
   }
 
   template <class Job, class... Arguments>
   std::invoke_result_t<Job, const Project&, const Subject&, const Arguments&...> about(
-      const Subject& subject, Job job, const Arguments&... arguments) const {
+      const Subject& subject, Job job, const Arguments&... arguments) {
+    const auto work = [&](const Project& project) { return job(project, subject, arguments...); };
     return find(subject.repository).and_then([&](const Project& project) {
-      return job(project, subject, arguments...);
+      return is_work_item(subject) ? work(project) : under_either_name(project, work);
+    });
+  }
+
+  // A run's status comment goes with its work item to another project.
+  template <class Job, class... Arguments>
+  std::invoke_result_t<Job, const Project&, const Subject&, const Arguments&...> in_discussion(
+      const Subject& work_item, Job job, const Arguments&... arguments) const {
+    return find(work_item.repository).and_then([&](const Project& project) {
+      return here_or_moved(
+          project, [&](const Project& it) { return job(it, work_item, arguments...); },
+          [&](const Project& old) { return after_move(old, work_item); });
     });
   }
 
   Forge settings_;
   AccountCache account_;
+  RepositoryIds ids_;
+  PullTracker pulls_;
 };
 
 }  // namespace

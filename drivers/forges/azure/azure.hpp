@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -16,9 +17,15 @@ namespace troupe::forges::azure {
 // Leaves in `identity` what `complete` goes by: a work item's revision, or the time at which a pull
 // request was updated, a space, and the start of the webhook's message.
 ReadEvent read_event(std::string_view event, std::string_view payload);
+ForgeEvent as_delivered(ForgeEvent polled);
+
+// Azure does not say how soon its queries and lists show a deed. Troupe allows this long.
+constexpr Duration listing_lag = std::chrono::seconds(10);
 
 // These read webhooks and the API's answers alike.
 std::optional<Person> read_person(const Field& identity);
+std::optional<Person> read_field_person(const Field& field);
+std::vector<std::string> read_assignees(const Field& field);
 std::vector<std::string> read_tags(const Field& field);
 std::string read_description(const Field& fields);
 std::string read_built_commit(const Field& build);  // The result is empty if the build hides it.

@@ -30,6 +30,7 @@ Build read_build(const Field& build) {
   if (build["status"].text() == "completed") {
     read.check.state =
         build["result"].text_or_empty() == "failed" ? CiState::failed : CiState::passed;
+    read.check.ended_at = parse_time(build["finishTime"].text_or_empty());
   }
   for (const auto& finding : build["validationResults"].items()) {
     if (finding["result"].text_or_empty() == "error") {
@@ -106,7 +107,8 @@ std::vector<CiCheck> read_failed_jobs(const Build& build, const Field& timeline)
          .state = CiState::failed,
          .description = first_error(culprit),
          .url = build.check.url,
-         .log_id = log ? fmt::format("{}/logs/{}", url_encoded(build.id), log.number()) : ""});
+         .log_id = log ? fmt::format("{}/logs/{}", url_encoded(build.id), log.number()) : "",
+         .ended_at = build.check.ended_at});
   }
   return checks;
 }

@@ -20,6 +20,9 @@ ForgeResult<ForgeEvent> with_revision(const Project& project, ForgeEvent event) 
     }
     if (event.comment) {
       event.comment->author = event.actor.value_or(Person{});
+      // Some versions of the webhook lack the id by which a poll knows the comment.
+      const auto id = revision["commentVersionRef"]["commentId"];
+      event.comment->id = id ? id.id() : event.comment->id;
     }
     return read_state(revision["fields"]);
   };
@@ -81,7 +84,7 @@ ForgeResult<ForgeEvent> with_labels(const Project& project, ForgeEvent event) {
 
 ForgeResult<ForgeEvent> complete_event(const Project& project, ForgeEvent event) {
   if (event.subject.kind == SubjectKind::issue) {
-    return with_revision(project, std::move(event));
+    return event.polled ? event : with_revision(project, std::move(event));
   }
   return with_burst(project, std::move(event))
       .and_then([&](ForgeEvent next) { return with_head(project, std::move(next)); })

@@ -44,11 +44,12 @@ std::string closing_words(const Subject& issue) { return fmt::format("Fixes #{}"
 const Driver driver{
     .open = open,
     .read = read_event,
-    .as_delivered = [](ForgeEvent polled) { return polled; },  // TODO
+    .as_delivered = as_delivered,
     .connect = connect,
     .closing_words = closing_words,
     .max_comment_bytes = 120'000,
     .max_pull_body_bytes = 3'800,
+    .lag = listing_lag,
     .closes_from_code = true,
 };
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -20,18 +21,6 @@ RepositoryRef repository_in(const Field& root, const Field& project, const Field
           read_locator(root, project["id"], repository["url"])};
 }
 
-// Webhooks may give a person as `Name <account>`, with no id. `complete` then asks for it.
-std::optional<Person> read_field_person(const Field& field) {
-  if (!field.is_text()) {
-    return read_person(field);
-  }
-  auto name = field.text();
-  if (const auto start = name.rfind('<'); start != std::string::npos && name.ends_with('>')) {
-    name = name.substr(start + 1, name.size() - start - 2);
-  }
-  return Person{.login = name};
-}
-
 ForgeEvent read_work_item(const Field& root, const Field& item) {
   const auto fields = item["fields"];
   const auto project = root["resourceContainers"]["project"]["id"];
@@ -46,12 +35,8 @@ ForgeEvent read_work_item(const Field& root, const Field& item) {
       .actor = read_field_person(fields["System.ChangedBy"]),
       .labels = read_tags(fields["System.Tags"]),
       .identity = std::to_string(item["rev"].number()),
+      .at = parse_time(fields["System.ChangedDate"].text_or_empty()),
   };
-}
-
-std::vector<std::string> read_assignees(const Field& field) {
-  const auto person = read_field_person(field);
-  return person && !person->login.empty() ? std::vector{person->login} : std::vector<std::string>();
 }
 
 ReadEvent read_new_work_item(const Field& root) {
@@ -134,6 +119,7 @@ ReadEvent read_new_pull(const Field& root) {
   event.actor = read_person(pull["createdBy"]);
   event.labels_before.emplace();
   event.identity = pull["creationDate"].text_or_empty();
+  event.at = parse_time(event.identity);
   return event;
 }
 
@@ -167,6 +153,7 @@ ReadEvent read_pull_comment_event(const Field& root) {
   event.actor = read_person(comment["author"]);
   event.comment = read_pull_comment(comment, thread.substr(thread.rfind('/') + 1));
   event.identity = event.comment->id + " " + event.comment->created_at;
+  event.at = parse_time(event.comment->created_at);
   return event;
 }
 
@@ -211,7 +198,39 @@ constexpr Reader readers[] = {
     {"git.push", "pushed", read_push},
 };
 
+std::string_view webhook_for(const ForgeEvent& event) {
+  const bool is_new = event.change == SubjectChange::opened;
+  if (event.type == EventType::ci || event.type == EventType::conflict) {
+    return event.type == EventType::ci ? "build.complete" : "git.push";
+  }
+  if (event.subject.kind == SubjectKind::issue) {
+    const auto* const change = is_new ? "workitem.created" : "workitem.updated";
+    return event.comment ? "workitem.commented" : change;
+  }
+  const auto* const change = is_new ? "git.pullrequest.created" : "git.pullrequest.updated";
+  return event.comment ? "ms.vss-code.git-pullrequest-comment-event" : change;
+}
+
+// One webhook stands for all of these, so Troupe has given them names of its own.
+std::string_view pull_action_for(SubjectChange change, std::string_view otherwise) {
+  switch (change) {
+    case SubjectChange::closed: return "closed";
+    case SubjectChange::reopened: return "reopened";
+    case SubjectChange::made_ready: return "ready_for_review";
+    case SubjectChange::reviewed: return "review_submitted";
+    default: return otherwise;
+  }
+}
+
 }  // namespace
+
+ForgeEvent as_delivered(ForgeEvent polled) {
+  polled.event = webhook_for(polled);
+  const auto action = std::ranges::find(readers, polled.event, &Reader::event)->action;
+  polled.action =
+      polled.type == EventType::pull_request ? pull_action_for(polled.change, action) : action;
+  return polled;
+}
 
 ReadEvent read_event(std::string_view /*event*/, std::string_view payload) {
   return read_payload(payload, [](const Field& root) -> ReadEvent {
@@ -221,6 +240,7 @@ ReadEvent read_event(std::string_view /*event*/, std::string_view payload) {
         return reader.read(root).map([&](ForgeEvent event) {
           event.event = type;
           event.action = event.action.empty() ? std::string(reader.action) : event.action;
+          event.at = event.at ? event.at : parse_time(root["createdDate"].text_or_empty());
           return event;
         });
       }

@@ -21,14 +21,6 @@ ForgeResult<std::string> descriptor_of(const Project& project, const std::string
                            [](const Field& answer) { return answer["value"].text(); });
 }
 
-ForgeResult<std::string> id_of(const Project& project) {
-  if (!project.id.empty()) {
-    return project.id;
-  }
-  return project.main.get("/_apis/projects/" + url_encoded(project.name) + "?api-version=7.1",
-                          [](const Field& answer) { return answer["id"].text(); });
-}
-
 // The API tells only of direct memberships.
 ForgeResult<bool> reaches(const Project& project, const std::string& member,
                           const std::set<std::string>& goals) {

@@ -145,4 +145,18 @@ std::string Project::repository_url() const {
   return fmt::format("{}/{}/_git/{}", root, url_encoded(name), url_encoded(repository));
 }
 
+ForgeResult<std::string> id_of(const Project& project) {
+  if (!project.id.empty()) {
+    return project.id;
+  }
+  return project.main.get("/_apis/projects/" + url_encoded(project.name) + "?api-version=7.1",
+                          [](const Field& answer) { return answer["id"].text(); });
+}
+
+RepositoryRef read_repository(const Project& project, const Field& repository) {
+  const auto owner = repository["project"];
+  return {owner["name"].text() + "/" + repository["name"].text(),
+          organisation_in(project.root) + "/" + owner["id"].text()};
+}
+
 }  // namespace troupe::forges::azure

@@ -85,4 +85,10 @@ struct Project {
   std::string repository;
 };
 
+// Asks the forge, unless the locator has told.
+ForgeResult<std::string> id_of(const Project& project);
+
+// Names the repository as its webhooks do.
+RepositoryRef read_repository(const Project& project, const Field& repository);
+
 }  // namespace troupe::forges::azure

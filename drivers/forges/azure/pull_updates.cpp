@@ -12,8 +12,8 @@
 #include <fmt/core.h>
 
 #include "drivers/forges/azure/azure.hpp"
+#include "drivers/forges/azure/deeds.hpp"
 #include "drivers/forges/azure/iterations.hpp"
-#include "messages/text/strings.hpp"
 
 namespace troupe::forges::azure {
 namespace {
@@ -25,82 +25,6 @@ constexpr Duration max_webhook_delay = 10min;
 
 // A deed that the webhook's message names may take this long to be listed.
 constexpr Duration max_listing_delay = 1min;
-
-// A Deed is something that a person has done to a pull request.
-struct Deed {
-  SubjectChange change = SubjectChange::other;
-  std::string action;
-  std::string identity;
-  std::optional<Instant> time;
-  std::optional<Person> actor;
-  std::string display_name;
-  std::string commit;
-  std::optional<Review> vote;
-};
-
-std::string property_of(const Field& thread, const std::string& name) {
-  const auto value = thread["properties"]["CodeReview" + name]["$value"];
-  return value.is_text() ? value.text() : "";
-}
-
-// Anyone who may comment can give a thread properties. So they count only if the service itself
-// wrote the thread, or the person whom they name.
-std::optional<Deed> deed_in(const Field& thread, const std::string& role, Deed deed) {
-  const auto named = thread["identities"][property_of(thread, role + "Identity")];
-  const auto id = property_of(thread, role + "TfId");
-  deed.actor = id.empty() || named ? read_person(named) : Person{id, id};
-  const auto comments = thread["comments"].items();
-  if (!deed.actor || comments.empty()) {
-    return std::nullopt;
-  }
-  const auto author = comments.front()["author"];
-  if (!author["isContainer"].flag() && !author["descriptor"].text_or_empty().starts_with("s2s.") &&
-      author["id"].text_or_empty() != deed.actor->id) {
-    return std::nullopt;
-  }
-  deed.identity = thread["id"].id();
-  deed.time = parse_time(thread["publishedDate"].text_or_empty());
-  deed.display_name = named["displayName"].text_or_empty();
-  return deed;
-}
-
-// A vote is 10 or 5 for an approval, -5 or -10 against, and 0 when it is taken back.
-std::optional<Deed> read_vote(const Field& thread) {
-  const auto vote = reading::parse_number<int>(property_of(thread, "VoteResult")).value_or(0);
-  auto deed = deed_in(thread, "VotedBy", {SubjectChange::reviewed, "review_submitted"});
-  if (!deed || vote == 0) {
-    return std::nullopt;
-  }
-  deed->vote = Review{.id = deed->identity,
-                      .state = vote > 0 ? "approved" : "changes_requested",
-                      .author = deed->actor.value(),
-                      .submitted_at = thread["publishedDate"].text_or_empty()};
-  return deed;
-}
-
-std::optional<Deed> read_deed(const Field& thread) {
-  const auto type = property_of(thread, "ThreadType");
-  if (type == "StatusUpdate" && property_of(thread, "Status") == "Active") {
-    return deed_in(thread, "StatusUpdatedBy", {SubjectChange::reopened, "reopened"});
-  }
-  const auto is_draft = reading::lower_case(property_of(thread, "IsDraftNowSet"));
-  if (type == "IsDraftUpdate" && (is_draft == "0" || is_draft == "false")) {
-    return deed_in(thread, "IsDraftUpdatedBy", {SubjectChange::made_ready, "ready_for_review"});
-  }
-  return type == "VoteUpdate" ? read_vote(thread) : std::nullopt;
-}
-
-ForgeResult<std::vector<Deed>> noted_deeds(const Project& project, const Subject& pull) {
-  return project.main.get(project.path_of(pull, "/threads"), [](const Field& answer) {
-    std::vector<Deed> deeds;
-    for (const auto& thread : answer["value"].items()) {
-      if (auto deed = read_deed(thread)) {
-        deeds.push_back(std::move(*deed));
-      }
-    }
-    return deeds;
-  });
-}
 
 // The payload's commit may be that of the push before.
 std::optional<Deed> last_push(const std::vector<Iteration>& iterations, const std::string& commit,
@@ -137,22 +61,24 @@ std::optional<SubjectChange> change_named_in(std::string_view message) {
   return std::nullopt;
 }
 
-// An Update is what the webhook tells.
-struct Update {
+// A Notice is what the webhook tells.
+struct Notice {
   std::optional<Instant> time;
   std::string message;
   std::optional<SubjectChange> change;
 };
 
 // A webhook is dated some seconds after its deed, so the nearest deed may be a later one. Any other
-// update that soon follows a deed gets that deed's identity, and is a duplicate.
-std::optional<Deed> likeliest_deed(std::vector<Deed> deeds, const Update& update) {
+// update that soon follows a deed gets that deed's identity, and is a duplicate. A closing shows in
+// the payload itself.
+std::optional<Deed> likeliest_deed(std::vector<Deed> deeds, const Notice& update) {
   const auto age = [&](const Deed& deed) {
     return deed.time && update.time ? *update.time - *deed.time : Duration();
   };
   std::erase_if(deeds, [&](const Deed& deed) {
     const bool may_be_later = deed.change == update.change || deed.change == SubjectChange::pushed;
-    return std::chrono::abs(age(deed)) > max_webhook_delay || (age(deed) < 0s && !may_be_later);
+    return deed.change == SubjectChange::closed ||
+           std::chrono::abs(age(deed)) > max_webhook_delay || (age(deed) < 0s && !may_be_later);
   });
   const auto best = std::ranges::max_element(deeds, {}, [&](const Deed& deed) {
     return std::tuple(deed.change == update.change,
@@ -168,6 +94,7 @@ ForgeEvent as_deed(ForgeEvent event, Deed deed) {
   event.identity = std::move(deed.identity);
   event.actor = std::move(deed.actor);
   event.review = std::move(deed.vote);
+  event.at = deed.time ? deed.time : event.at;
   if (!deed.commit.empty()) {
     event.head.value().commit = std::move(deed.commit);
   }
@@ -191,7 +118,7 @@ ForgeResult<std::vector<Review>> list_votes(const Project& project, const Subjec
 ForgeResult<ForgeEvent> explain_update(const Project& project, ForgeEvent event) {
   const auto space = event.identity.find(' ');
   const auto message = event.identity.substr(space + 1);
-  const Update update{parse_time(event.identity.substr(0, space)), message,
+  const Notice update{parse_time(event.identity.substr(0, space)), message,
                       change_named_in(message)};
   const auto iterations = list_iterations(project, event.subject);
   if (!iterations) {

@@ -4,7 +4,7 @@
 
 #include "drivers/forges/azure/organisation.hpp"
 
-// Azure notes each vote, reactivation and publication of a pull request in a thread of its own.
+// These functions make reviews and events of what people have done to a pull request.
 namespace troupe::forges::azure {
 
 // Returns each vote as a review without a text, oldest first.

@@ -32,14 +32,46 @@ Item read_pull_item(const Project& project, const RepositoryRef& repository, con
           .author = read_person(pull["createdBy"]).value_or(Person{}),
           .labels = read_pull_labels(pull["labels"]),
           .fate = known.fate,
+          .created_at = pull["creationDate"].text_or_empty(),
           .updated_at =
               pull[known.fate == PullFate::open ? "creationDate" : "closedDate"].text_or_empty(),
           .head = head.commit.empty() ? std::nullopt : std::optional(std::move(head)),
           .is_draft = pull["isDraft"].flag()};
 }
 
-// Shows `visit` the pull requests that meet the criteria, newest first, until a page has reached
-// the limit.
+Json texts_of_pull(const std::string& title, const std::string& body) {
+  constexpr std::size_t max_title_bytes = 400;
+  constexpr std::size_t max_description_bytes = 4000;
+  return {{"title", cut_to(title, max_title_bytes)},
+          {"description", cut_to(to_azure(body), max_description_bytes)}};
+}
+
+// TF401179 says that the branch has a pull request. The search has not shown that yet, but will.
+ForgeResult<PullRequest> post_pull(const Project& project, const Json& body) {
+  return project.main
+      .ask({"POST", project.git_path() + "/pullrequests?api-version=7.1", to_text(body)},
+           [&](const Field& pull) { return read_pull_request(project, pull); })
+      .map_error([](ForgeError error) {
+        if (error.message.find("TF401179") != std::string::npos) {
+          error.kind = ForgeError::Kind::transient;
+        }
+        return error;
+      });
+}
+
+ForgeResult<bool> is_branch_at(const Project& project, const std::string& branch,
+                               const std::string& commit) {
+  const auto path = fmt::format("{}/refs?api-version=7.1&filter={}", project.git_path(),
+                                url_encoded("heads/" + branch));
+  return project.main.get(path, [&](const Field& answer) {
+    return std::ranges::any_of(answer["value"].items(), [&](const Field& ref) {
+      return ref["name"].text() == "refs/heads/" + branch && ref["objectId"].text() == commit;
+    });
+  });
+}
+
+}  // namespace
+
 ForgeResult<Done> each_pull(const Project& project, const std::string& criteria, std::size_t limit,
                             const std::function<void(const Field&)>& visit) {
   const auto visit_page = [&](const Field& page) {
@@ -55,26 +87,6 @@ ForgeResult<Done> each_pull(const Project& project, const std::string& criteria,
   }
   return more.map([](bool /*more*/) { return Done{}; });
 }
-
-Json texts_of_pull(const std::string& title, const std::string& body) {
-  constexpr std::size_t max_title_bytes = 400;
-  constexpr std::size_t max_description_bytes = 4000;
-  return {{"title", cut_to(title, max_title_bytes)},
-          {"description", cut_to(to_azure(body), max_description_bytes)}};
-}
-
-ForgeResult<bool> is_branch_at(const Project& project, const std::string& branch,
-                               const std::string& commit) {
-  const auto path = fmt::format("{}/refs?api-version=7.1&filter={}", project.git_path(),
-                                url_encoded("heads/" + branch));
-  return project.main.get(path, [&](const Field& answer) {
-    return std::ranges::any_of(answer["value"].items(), [&](const Field& ref) {
-      return ref["name"].text() == "refs/heads/" + branch && ref["objectId"].text() == commit;
-    });
-  });
-}
-
-}  // namespace
 
 ForgeResult<PullRequest> get_pull(const Project& project, const Subject& pull) {
   return project.main.get(project.path_of(pull, ""),
@@ -101,9 +113,14 @@ ForgeResult<PullRequest> create_pull(const Project& project, const NewPullReques
   body.update({{"sourceRefName", "refs/heads/" + order.branch},
                {"targetRefName", "refs/heads/" + order.base_branch},
                {"isDraft", order.draft}});
-  return project.main.ask(
-      {"POST", project.git_path() + "/pullrequests?api-version=7.1", to_text(body)},
-      [&](const Field& pull) { return read_pull_request(project, pull); });
+  if (!order.issue) {
+    return post_pull(project, body);
+  }
+  auto linked = body;
+  linked["workItemRefs"] = Json::array({Json{{"id", std::to_string(*order.issue)}}});
+  // The work must not be lost for a work item that has been deleted or hidden meanwhile.
+  const auto pull = post_pull(project, linked);
+  return pull || pull.error().kind == ForgeError::Kind::transient ? pull : post_pull(project, body);
 }
 
 // The answer for one pull request has no labels. Its merge may have been tried before the target's

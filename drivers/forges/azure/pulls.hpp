@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +10,11 @@
 
 // These functions read and change pull requests, apart from their threads and statuses.
 namespace troupe::forges::azure {
+
+// Shows `visit` the pull requests that meet the criteria, newest first, until a page has reached
+// the limit.
+ForgeResult<Done> each_pull(const Project& project, const std::string& criteria, std::size_t limit,
+                            const std::function<void(const Field&)>& visit);
 
 ForgeResult<PullRequest> get_pull(const Project& project, const Subject& pull);
 ForgeResult<std::optional<PullRequest>> newest_pull(const Project& project,

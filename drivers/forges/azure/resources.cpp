@@ -33,6 +33,23 @@ std::optional<Person> read_person(const Field& identity) {
   return Person{identity["id"].id(), login.text_or_empty(), is_bot};
 }
 
+// Webhooks may give a person as `Name <account>`, with no id. `complete` then asks for it.
+std::optional<Person> read_field_person(const Field& field) {
+  if (!field.is_text()) {
+    return read_person(field);
+  }
+  auto name = field.text();
+  if (const auto start = name.rfind('<'); start != std::string::npos && name.ends_with('>')) {
+    name = name.substr(start + 1, name.size() - start - 2);
+  }
+  return Person{.login = name};
+}
+
+std::vector<std::string> read_assignees(const Field& field) {
+  const auto person = read_field_person(field);
+  return person && !person->login.empty() ? std::vector{person->login} : std::vector<std::string>();
+}
+
 std::vector<std::string> read_tags(const Field& field) {
   std::vector<std::string> tags;
   const auto text = field.text_or_empty();

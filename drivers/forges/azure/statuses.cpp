@@ -37,6 +37,7 @@ class LatestStatuses {
     }
     const Age age{parse_time(status["creationDate"].text_or_empty()),
                   status["id"] ? status["id"].number() : 0};
+    check.ended_at = check.state == CiState::pending ? std::nullopt : age.first;
     if (auto& known = statuses_[check.name]; known.first <= age) {
       known = {age, std::move(check)};
     }

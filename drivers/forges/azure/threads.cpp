@@ -43,20 +43,6 @@ std::optional<RemarkPlace> read_place(const Field& thread) {
                      .is_on_old_side = is_left};
 }
 
-// A pull request's threads all come at once.
-std::vector<Comment> read_threads(const Field& answer) {
-  std::vector<Comment> comments;
-  for (const auto& thread : answer["value"].items()) {
-    for (const auto& comment : thread["comments"].items()) {
-      if (!thread["isDeleted"].flag() && is_by_a_person(comment)) {
-        comments.push_back(read_pull_comment(comment, thread["id"].id()));
-        comments.back().place = read_place(thread);
-      }
-    }
-  }
-  return with_bursts_as_reviews(merged_by_time(std::move(comments), {}), remark_gap);
-}
-
 Json new_comment(const std::string& text, int parent) {
   return {{"parentCommentId", parent}, {"content", to_azure(text)}, {"commentType", "text"}};
 }
@@ -73,6 +59,20 @@ std::string thread_part(const std::string& id) {
 }
 
 }  // namespace
+
+// A pull request's threads all come at once.
+std::vector<Comment> read_threads(const Field& answer) {
+  std::vector<Comment> comments;
+  for (const auto& thread : answer["value"].items()) {
+    for (const auto& comment : thread["comments"].items()) {
+      if (!thread["isDeleted"].flag() && is_by_a_person(comment)) {
+        comments.push_back(read_pull_comment(comment, thread["id"].id()));
+        comments.back().place = read_place(thread);
+      }
+    }
+  }
+  return with_bursts_as_reviews(merged_by_time(std::move(comments), {}), remark_gap);
+}
 
 ForgeResult<std::vector<Comment>> pull_comments(const Project& project, const Subject& pull) {
   const auto path = project.path_of(pull, "/threads");

@@ -13,6 +13,9 @@ namespace troupe::forges::azure {
 // writes within this time of each other count as one review.
 constexpr Duration remark_gap = std::chrono::seconds(30);
 
+// Reads what people have written in a list of threads, oldest first.
+std::vector<Comment> read_threads(const Field& answer);
+
 // Each remark stands on the line to which later pushes have moved it.
 ForgeResult<std::vector<Comment>> pull_comments(const Project& project, const Subject& pull);
 

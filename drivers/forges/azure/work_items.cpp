@@ -30,6 +30,7 @@ Item read_work_item(const Project& project, const RepositoryRef& repository, con
                                number),
             .author = read_person(fields["System.CreatedBy"]).value_or(Person{}),
             .labels = read_tags(fields["System.Tags"]),
+            .created_at = fields["System.CreatedDate"].text_or_empty(),
             .updated_at = fields["System.ChangedDate"].text_or_empty()};
   for (const auto& relation : found["relations"].items()) {
     if (relation["rel"].text() == "AttachedFile") {
@@ -53,23 +54,6 @@ std::string query_for(const std::set<WorkItemState>& states) {
       fmt::join(names, ", "));
 }
 
-ForgeResult<std::vector<std::int64_t>> latest_ids(const Project& project,
-                                                  const std::set<WorkItemState>& states,
-                                                  std::size_t limit) {
-  std::vector<std::int64_t> ids;
-  if (states.empty()) {
-    return ids;
-  }
-  const auto path = fmt::format("{}/_apis/wit/wiql?api-version=7.1&$top={}", project.path(), limit);
-  return project.main.ask({"POST", path, to_text(Json{{"query", query_for(states)}})},
-                          [&](const Field& answer) {
-                            for (const auto& reference : answer["workItems"].list()) {
-                              ids.push_back(reference["id"].number());
-                            }
-                            return std::move(ids);
-                          });
-}
-
 Json operation(const char* verb, const char* path, Json value) {
   return {{"op", verb}, {"path", path}, {"value", std::move(value)}};
 }
@@ -89,6 +73,61 @@ ForgeResult<Done> patch_work_item(const Project& project, const Subject& subject
 }
 
 }  // namespace
+
+ForgeResult<std::vector<std::int64_t>> query_ids(const Project& project, const std::string& query,
+                                                 std::size_t limit) {
+  const auto path = fmt::format("{}/_apis/wit/wiql?api-version=7.1&timePrecision=true&$top={}",
+                                project.path(), limit);
+  return project.main.ask({"POST", path, to_text(Json{{"query", query}})}, [](const Field& answer) {
+    std::vector<std::int64_t> ids;
+    for (const auto& reference : answer["workItems"].list()) {
+      ids.push_back(reference["id"].number());
+    }
+    return ids;
+  });
+}
+
+// A work item that was deleted in between is null.
+ForgeResult<Done> each_work_item(const Project& project, std::span<const std::int64_t> ids,
+                                 std::string_view query,
+                                 const std::function<void(const Field&)>& visit) {
+  const auto visit_page = [&](const Field& answer) {
+    for (const auto& found : answer["value"].list()) {
+      if (found) {
+        visit(found);
+      }
+    }
+    return Done{};
+  };
+  ForgeResult<Done> outcome = Done{};
+  for (std::size_t at = 0; outcome && at < ids.size(); at += work_items_per_call) {
+    const auto some = ids.subspan(at, std::min(work_items_per_call, ids.size() - at));
+    outcome = project.main.get(
+        fmt::format("{}/_apis/wit/workitems?api-version=7.1&errorPolicy=omit&ids={}{}",
+                    project.path(), fmt::join(some, ","), query),
+        visit_page);
+  }
+  return outcome;
+}
+
+ForgeResult<Done> each_change(const Service& service, const std::string& item_path,
+                              const std::function<void(const Field&)>& visit) {
+  const auto visit_page = [&](const Field& answer) {
+    const auto changes = answer["value"].list();
+    std::ranges::for_each(changes, visit);
+    return changes.size() == work_items_per_call;
+  };
+  for (std::size_t page = 0; page < max_pages; ++page) {
+    const auto more =
+        service.get(fmt::format("{}/updates?api-version=7.1&$top={}&$skip={}", item_path,
+                                work_items_per_call, page * work_items_per_call),
+                    visit_page);
+    if (!more || !*more) {
+      return more.map([](bool /*more*/) { return Done{}; });
+    }
+  }
+  return forge_error(ForgeError::Kind::refused, item_path + " has too long a history");
+}
 
 Subject work_item_in(const RepositoryRef& repository, std::int64_t number) {
   const auto& name = repository.full_name;
@@ -124,32 +163,23 @@ ForgeResult<std::vector<Item>> list_work_items(const Project& project,
   const auto fate = query.is_open ? PullFate::open : PullFate::closed;
   const auto states = states_with(fate, project);
   const auto ids = states.and_then([&](const std::set<WorkItemState>& wanted) {
-    return latest_ids(project, wanted, query.limit);
+    return wanted.empty() ? std::vector<std::int64_t>()
+                          : query_ids(project, query_for(wanted), query.limit);
   });
   if (!ids) {
     return failure_of(ids);
   }
   std::vector<Item> items;
-  // A work item that was deleted in between is null. A state's name may be open for only some
-  // types.
-  const auto collect = [&](const Field& answer) {
-    for (const auto& found : answer["value"].list()) {
-      if (found && states->contains(read_state(found["fields"]))) {
-        items.push_back(read_work_item(project, repository, found));
-        items.back().fate = fate;
-      }
+  // A state's name may be open for only some types.
+  const auto collect = [&](const Field& found) {
+    if (states->contains(read_state(found["fields"]))) {
+      items.push_back(read_work_item(project, repository, found));
+      items.back().fate = fate;
     }
-    return Done{};
   };
-  ForgeResult<Done> outcome = Done{};
-  for (std::size_t at = 0; outcome && at < ids->size(); at += work_items_per_call) {
-    const auto some = std::span(*ids).subspan(at, std::min(work_items_per_call, ids->size() - at));
-    outcome = project.main.get(
-        fmt::format("{}/_apis/wit/workitems?api-version=7.1&errorPolicy=omit&ids={}",
-                    project.path(), fmt::join(some, ",")),
-        collect);
-  }
-  return outcome.map([&](Done) { return latest_of(std::move(items), query.limit); });
+  return each_work_item(project, *ids, "", collect).map([&](Done) {
+    return latest_of(std::move(items), query.limit);
+  });
 }
 
 ForgeResult<Item> create_work_item(const Project& project, const RepositoryRef& repository,

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "drivers/forges/azure/organisation.hpp"
@@ -10,6 +14,19 @@
 namespace troupe::forges::azure {
 
 Subject work_item_in(const RepositoryRef& repository, std::int64_t number);
+
+// Runs a query in WIQL.
+ForgeResult<std::vector<std::int64_t>> query_ids(const Project& project, const std::string& query,
+                                                 std::size_t limit);
+
+// Shows `visit` these work items. `query` is added to that of each call.
+ForgeResult<Done> each_work_item(const Project& project, std::span<const std::int64_t> ids,
+                                 std::string_view query,
+                                 const std::function<void(const Field&)>& visit);
+
+// Shows `visit` what each revision of a work item has changed, oldest first.
+ForgeResult<Done> each_change(const Service& service, const std::string& item_path,
+                              const std::function<void(const Field&)>& visit);
 
 // A work item of another project is `absent`.
 ForgeResult<Item> get_work_item(const Project& project, const Subject& subject);

@@ -105,15 +105,12 @@ TEST(Repositories, AzureListsAProjectAndTakesNoOtherAnswerForAnEmptyList) {
 TEST(Repositories, AzureSaysWhenTheUrlNamesNoOrganisation) {
   const SecretRef token{.source = SecretRef::Source::env, .name = "CANNED_FORGE_TOKEN"};
   CannedForge::use_token("first");
-  const auto remote_at = [&](const std::string& url) {
-    return driver_of(from_name<ForgeType>("azure").value())
-        .connect({.url = url, .token = token})
-        ->remote({"Web Shop/api"});
-  };
-  EXPECT_EQ(remote_at("https://dev.azure.com/acme").value().url,
-            "https://dev.azure.com/acme/Web%20Shop/_git/api");
-  EXPECT_THAT(remote_at("https://dev.azure.com").error().message,
+  const auto api = driver_of(from_name<ForgeType>("azure").value())
+                       .connect({.url = "https://dev.azure.com", .token = token});
+  EXPECT_THAT(api->remote({"Web Shop/api"}).error().message,
               HasSubstr("set url to https://dev.azure.com/NAME"));
+  EXPECT_THAT(CannedForge("azure").api().remote({"Web Shop/api"}).value().url,
+              testing::EndsWith("/Web%20Shop/_git/api"));
 }
 
 class EveryForge : public testing::TestWithParam<const char*> {};
