@@ -1,7 +1,5 @@
 """Tests what only Azure DevOps does with votes, work items, builds and tags."""
 
-from datetime import timedelta
-
 from harness.forges.azure import Azure
 from harness.forges.azure_work_items import CLOSED, STORY
 from harness.forges.base import OWNER, STRANGER
@@ -53,7 +51,7 @@ class OnAzure(Pulls, ModelTest):
     def test_remarks_wait_for_more_and_a_later_one_fires_again_on_its_moved_line(self):
         self.start(self.scripted(ON_COMMENT, "true"))
         pull = self.forge.open_pull("feature", {"fence": SHED})
-        self.forge.ahead = timedelta(seconds=-24)
+        self.forge.server.clock_offset = -24
         self.forge.remark(pull, "fence", 3, f"{PHRASE} sand this")
         self.forge.remark(pull, "fence", 4, "And this")
         (request,) = self.event_of(self.assert_quiet(1)[0])["requests"]

@@ -1,7 +1,6 @@
 """Tests what each forge does in a way of its own."""
 
 import time
-from datetime import timedelta
 
 from harness.case import Sandboxed
 from harness.forges.azure import Azure
@@ -215,7 +214,7 @@ class AzuresOwn(Dialect):
         self.assert_last("duplicate")
         self.forge.vote(pull)
         self.assert_last("no-matching-trigger")
-        self.forge.ahead = timedelta(minutes=11)
+        self.forge.server.clock_offset = 11 * 60
         self.forge.add_reviewer(pull, by=STRANGER)
         self.assert_last("author-unknown")
 

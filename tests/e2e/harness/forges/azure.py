@@ -1,7 +1,6 @@
 """Azure DevOps Services, as its documentation describes service hooks and REST API 7.1."""
 
 import base64
-import time
 from types import MappingProxyType
 from urllib.parse import quote, unquote
 
@@ -15,6 +14,7 @@ from harness.forges.azure_organisation import (
     listing,
 )
 from harness.forges.azure_pipelines import Pipelines
+from harness.forges.azure_policies import Policies
 from harness.forges.azure_pull_calls import PullCalls
 from harness.forges.azure_work_item_calls import WorkItemCalls
 from harness.forges.azure_work_items import as_html
@@ -41,7 +41,7 @@ def group_descriptor(name):
     return "vssgp." + name.replace(" ", "")
 
 
-class Azure(WorkItemCalls, PullCalls, Pipelines):
+class Azure(WorkItemCalls, PullCalls, Pipelines, Policies):
     kind = "azure"
     repository = f"{PROJECT}/{REPOSITORY}"
     opened, pushed = "created", "updated"
@@ -50,10 +50,13 @@ class Azure(WorkItemCalls, PullCalls, Pipelines):
     page_size = 200
     stranger_login = f"{STRANGER}@example.org"
     skipped_kinds = ("fork", "archived", "empty")  # It has no mirrors, and says "disabled".
+    troubles = frozenset({"late query", "throttled"})
 
     def __init__(self, folder):
         super().__init__(folder)
-        self.scopes = {"git", "wit", "graph", "projects", "build"}
+        self.scopes = {"git", "wit", "graph", "projects", "build", "hooks"}
+        self._former_names = set()
+        self.read_only = set()  # The token has only the reading half of these scopes.
 
     def settings(self):
         return super().settings() | {"url": self.root}
@@ -88,6 +91,17 @@ class Azure(WorkItemCalls, PullCalls, Pipelines):
         else:
             self._edit_thread(self.items[subject], comment.split(".")[0], text)
 
+    def edit_text(self, subject, body, by=OWNER):
+        if subject.kind == "issue":
+            self.save(subject, {"System.Description": body}, by)
+        else:
+            self.items[subject].body = body  # The service keeps no record of this.
+
+    def rename_repository(self, name):
+        """The old name leads nowhere."""
+        self._former_names.add(self.repository)
+        self.repository = f"{PROJECT}/{name}"
+
     def fill_thread(self, subject, texts):
         for text in texts:
             if subject.kind == "issue":
@@ -112,7 +126,7 @@ class Azure(WorkItemCalls, PullCalls, Pipelines):
 
     def rate_limit_response(self, seconds):
         headers = {"Retry-After": seconds, "X-RateLimit-Remaining": 0}
-        headers["X-RateLimit-Reset"] = int(time.time()) + 300
+        headers["X-RateLimit-Reset"] = int(self.now()) + 300
         return Response(429, {"message": "TF400733: The request has been canceled."}, headers)
 
     def answer(self, request):
@@ -121,6 +135,8 @@ class Azure(WorkItemCalls, PullCalls, Pipelines):
         if request.is_for_git:
             _, organisation, project, mark, name, *_ = map(unquote, request.path.split("/"))
             assert (organisation, mark) == (ORGANISATION, "_git"), "not a repository's URL"
+            if f"{project}/{name}" in self._former_names:
+                return Response(404, b"TF401019: The Git repository does not exist.")
             if not (found := self._sibling(f"{project}/{name}")):
                 return self._serve_other(f"{project}/{name}", request, has_token)
             return found._serve_git(request, has_token, TROUPE)
@@ -134,13 +150,19 @@ class Azure(WorkItemCalls, PullCalls, Pipelines):
         assert request.query["api-version"] == version, f"the version must be {version}"
         if area not in {*self.scopes, "connectiondata"}:
             return Response(401)
+        if area in self.read_only and self.writes(request):
+            return Response(401)
+        if self.writes(request) and self.strikes("throttled", 0.1):
+            return self.rate_limit_response(1)
         if area == "git" and project and (other := self._answer_other(project[0], path)):
             return other
-        known = not project or project[0].lower() in (PROJECT.lower(), PROJECT_ID)
+        owners = {it.fields["System.TeamProject"].lower() for it in self._work_items()}
+        known = not project or project[0].lower() in {PROJECT.lower(), PROJECT_ID, *owners}
         if organisation != ORGANISATION or not known:
             return NOT_FOUND
         needs_project = area in ("wit", "build")
-        assert bool(project) == needs_project or area == "git", "the project is out of place"
+        takes_either = area == "git" or path[-1:] == ["updates"]
+        assert bool(project) == needs_project or takes_either, "the project is out of place"
         return getattr(self, f"_answer_{area}")(request, path)
 
     def _answer_connectiondata(self, *_):
@@ -205,6 +227,8 @@ class Azure(WorkItemCalls, PullCalls, Pipelines):
     def _answer_git(self, request, path):
         if path == ["repositories"]:
             return listing([it._listed() for it in self.siblings])
+        if path == ["policy", "configurations"]:
+            return self._list_policies(request.query)
         by_id = {it.repository_guid: it for it in self.siblings}
         found = by_id.get(path[1]) or self._sibling(f"{PROJECT}/{path[1]}")
         usable = found and found.repository_kind != "archived"

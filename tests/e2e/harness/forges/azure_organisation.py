@@ -6,7 +6,7 @@ import json
 import re
 import uuid
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from harness.forges.base import OWNER, STRANGER, Delivery, Subject
 from harness.forges.server import Response
@@ -16,6 +16,13 @@ TROUPE = "troupe"
 ORGANISATION, PROJECT, REPOSITORY = "acme", "Web Shop", "widgets"
 PROJECT_ID = "5b0c1d7e-0000-4000-8000-000000000001"
 MENTION = re.compile(r"@<[0-9a-f-]{36}>|data-vss-mention", re.IGNORECASE)
+EVENTS = (
+    *(f"workitem.{it}" for it in ("created", "updated", "commented")),
+    *(f"git.{it}" for it in ("pullrequest.created", "pullrequest.updated", "push")),
+    "ms.vss-code.git-pullrequest-comment-event",
+    "build.complete",
+)
+LAG = 2  # In a storm, a list may hide a deed for this many seconds.
 NOT_FOUND = Response(404, {"message": "TF401232: It does not exist.", "errorCode": 0})
 
 
@@ -45,6 +52,10 @@ def checked_text(text, limit):
     return text
 
 
+def seconds_of(time):
+    return datetime.fromisoformat(time).timestamp()
+
+
 def numbered(records, number):
     return next((record for record in records if record["id"] == int(number)), None)
 
@@ -55,7 +66,7 @@ class Organisation(SimulatedForge):
     def __init__(self, folder):
         super().__init__(folder)
         self.root = f"{self.server.url}/{ORGANISATION}"
-        self.ahead = timedelta()  # The service's clock is this far ahead of the machine's.
+        self.hook_states = dict.fromkeys(EVENTS, "enabled")  # Each event has a subscription.
         self.users = {}
         self.attachments = {}  # Each file's bytes, by its id or its name in lower case.
         self._ids = itertools.count(1001)
@@ -79,7 +90,10 @@ class Organisation(SimulatedForge):
         """A tag comes into being when it is first used."""
 
     def _now(self):
-        return f"{datetime.now(UTC) + self.ahead:%FT%T.%f}".rstrip("0").rstrip(".") + "Z"
+        return f"{datetime.fromtimestamp(self.now(), UTC):%FT%T.%f}".rstrip("0").rstrip(".") + "Z"
+
+    def _is_hidden(self, time, trouble):
+        return self.now() < seconds_of(time) + LAG and self.strikes(trouble)
 
     def _next_subject(self, kind):
         return Subject(kind, 1 + sum(subject.kind == kind for subject in list(self.items)))
@@ -95,7 +109,19 @@ class Organisation(SimulatedForge):
 
     # Webhooks
 
+    def switch_webhook_off(self):
+        self.hook_states |= dict.fromkeys(EVENTS, "disabledBySystem")
+
+    def _answer_hooks(self, request, path):
+        assert (request.method, path) == ("GET", ["subscriptions"]), "no such call"
+        inputs = {"consumerInputs": {"url": self.webhook_url}, "consumerId": "webHooks"}
+        inputs["publisherInputs"] = {"projectId": PROJECT_ID, "repository": ""}
+        hooks = [inputs | {"eventType": it, "status": self.hook_states[it]} for it in EVENTS]
+        return listing(hooks if self.webhook_url else [])
+
     def _send(self, event, resource, message=None):
+        if self.hook_states[event] != "enabled":
+            return
         base = {"baseUrl": f"{self.root}/"}
         payload = {"eventType": event, "publisherId": "tfs", "createdDate": self._now()}
         payload["resourceContainers"] = {"collection": base, "project": base | {"id": PROJECT_ID}}

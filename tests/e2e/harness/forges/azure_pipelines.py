@@ -57,7 +57,7 @@ class Pipelines(PullRequests):
         self.set_status(source["sourceVersion"], f"build/{name}", result, targetUrl=url)
         if state != "pending":
             self._logs[build["id"]] = log
-            build |= {"status": "completed", "result": result}
+            build |= {"status": "completed", "result": result, "finishTime": self._now()}
             self._send("build.complete", build)
 
     def set_status(self, commit, name, state, **members):

@@ -4,14 +4,29 @@ import copy
 import difflib
 import uuid
 
-from harness.forges.azure_organisation import NOT_FOUND, TROUPE, checked_text, listing, numbered
+from harness.forges.azure_organisation import (
+    NOT_FOUND,
+    TROUPE,
+    checked_text,
+    listing,
+    numbered,
+    seconds_of,
+)
 from harness.forges.azure_pulls import PullRequests
+from harness.forges.base import Subject
 from harness.forges.server import Response
 from harness.repository import git
 
 
 def label_json(name):
     return {"id": str(uuid.uuid5(uuid.NAMESPACE_URL, name)), "name": name, "active": True}
+
+
+def is_in_time_range(pull, query):
+    kind = query.get("searchCriteria.queryTimeRangeType", "created")
+    time = {"created": pull.created, "closed": pull.closed}[kind]
+    start = query.get("searchCriteria.minTime")
+    return not start or (time is not None and seconds_of(time) > seconds_of(start))
 
 
 class PullCalls(PullRequests):
@@ -27,7 +42,10 @@ class PullCalls(PullRequests):
             self._api_pull_json(it)
             | {"description": it.body[:400], "labels": list(map(label_json, it.labels))}
             for it in self._pulls()[::-1]
-            if status in ("all", it.status) and ref in (None, f"refs/heads/{it.branch}")
+            if status in ("all", it.status)
+            and ref in (None, f"refs/heads/{it.branch}")
+            and is_in_time_range(it, query)
+            and not (ref and self._is_hidden(it.created, "late search"))
         ]
         return listing(found[int(query.get("$skip", 0)) :][: int(query.get("$top", 101))])
 
@@ -41,7 +59,11 @@ class PullCalls(PullRequests):
         ):
             return Response(409, {"message": "TF401179: An active pull request already exists."})
         title, body = checked_text(order["title"], 400), checked_text(order["description"], 4000)
-        _, pull = self._add_pull(title, body, branch, TROUPE, base=base, draft=order["isDraft"])
+        linked = [int(it["id"]) for it in order.get("workItemRefs", [])]
+        if any(Subject("issue", number) not in self.items for number in linked):
+            return NOT_FOUND
+        more = {"base": base, "draft": order["isDraft"], "work_items": linked}
+        _, pull = self._add_pull(title, body, branch, TROUPE, **more)
         self._move(pull, refs[source], TROUPE)
         return Response(201, self._api_pull_json(pull))
 

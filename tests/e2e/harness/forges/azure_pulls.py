@@ -4,7 +4,7 @@ import base64
 import re
 import subprocess
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from harness.forges.azure_organisation import PROJECT_ID, TROUPE, Organisation, User, numbered
 from harness.forges.base import OWNER, STRANGER, Comment, Pull, Remark, Subject
@@ -32,6 +32,7 @@ class PullRequest:
     iterations: list = field(default_factory=list)
     threads: list = field(default_factory=list)
     statuses: list = field(default_factory=list)
+    work_items: list = field(default_factory=list)  # The numbers of those that are linked.
 
     @property
     def commit(self):
@@ -110,12 +111,12 @@ class PullRequests(Organisation):
     def review_lines(self, subject, summary, remarks, by=OWNER):
         """The person writes a comment every few seconds, and the webhooks lag behind them all."""
         pull, threads = self.items[subject], []
-        self.ahead += timedelta(minutes=2)
+        self.server.clock_offset += 120
         for path, line, text in remarks:
             threads.append(self._add_remark(pull, path, line, text, by))
-            self.ahead += timedelta(seconds=5)
+            self.server.clock_offset += 5
         threads += [self._add_thread(pull, summary, by)] if summary else []
-        self.ahead += timedelta(minutes=2)
+        self.server.clock_offset += 120
         for thread in threads:
             self._announce_thread(pull, thread)
 

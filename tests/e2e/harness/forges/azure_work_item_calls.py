@@ -2,16 +2,18 @@
 
 import html
 import re
-from datetime import datetime
+from urllib.parse import unquote
 
 from harness.forges.azure_organisation import (
     NOT_FOUND,
     PROJECT,
+    PROJECT_ID,
     TROUPE,
     User,
     checked_text,
     listing,
     numbered,
+    seconds_of,
 )
 from harness.forges.azure_work_items import WorkItems, sanitised, split_tags
 from harness.forges.base import Subject
@@ -22,6 +24,11 @@ QUERY = re.compile(
     r" AND \[System.WorkItemType\] NOT IN GROUP 'Microsoft.HiddenCategory'"
     r" AND \[System.State\] IN \((.+)\) ORDER BY \[System.ChangedDate\] DESC"
 )
+CHANGED_SINCE = re.compile(
+    r"SELECT \[System.Id\] FROM WorkItems WHERE \[System.TeamProject\] = @project"
+    r" AND \[System.ChangedDate\] >= '(.+)' ORDER BY \[System.ChangedDate\] DESC"
+)
+CLASH = Response(409, {"message": "TF26071: Someone else has changed this work item."})
 STALE = Response(412, {"message": "VS403351: Test Operation for path /rev failed."})
 
 
@@ -32,6 +39,30 @@ def item_json(item, revision=None):
         for name, value in item.revisions[revision - 1].items()
     }
     return {"id": item.number, "rev": revision, "fields": fields}
+
+
+def updates_json(item):
+    """An update's `revisedDate` is when the next one replaced it."""
+    revisions = [item_json(item, number + 1)["fields"] for number in range(len(item.revisions))]
+    ends = [it["System.ChangedDate"] for it in revisions[1:]] + ["9999-01-01T00:00:00Z"]
+    updates, old = [], {}
+    for number, (new, end) in enumerate(zip(revisions, ends, strict=True), 1):
+        sides = {"oldValue": old, "newValue": new}
+        fields = {
+            name: {side: values[name] for side, values in sides.items() if name in values}
+            for name in old | new
+            if old.get(name) != new.get(name)
+        }
+        update = {"id": number, "rev": number, "revisedBy": new["System.ChangedBy"]}
+        updates.append(update | {"revisedDate": end, "fields": fields})
+        old = new
+    return updates
+
+
+def project_in(request):
+    """Returns the name of the path's project in lower case, or None."""
+    name = unquote(request.path.partition("/_apis/")[0]).lower().split("/")[2:]
+    return {PROJECT_ID: PROJECT.lower()}.get(name[0], name[0]) if name else None
 
 
 def operations_in(request):
@@ -73,7 +104,7 @@ class WorkItemCalls(WorkItems):
                 found = self._type_json(self._type_named(name))
                 return listing(found["states"]) if rest == ["states"] else Response(200, found)
             case "POST", "wiql":
-                return self._run_query(request.json()["query"], int(request.query["$top"]))
+                return self._run_query(request.json()["query"], request.query)
             case "GET", "workitems":
                 ids = request.query["ids"].split(",")
                 assert len(ids) <= self.page_size, "there are too many ids"
@@ -94,16 +125,21 @@ class WorkItemCalls(WorkItems):
         states = [{"name": state, "category": it} for state, it in self.process[name].items()]
         return {"name": name, "isDisabled": name in self.disabled_types, "states": states}
 
-    def _run_query(self, query, limit):
-        states = re.findall("'([^']*)'", QUERY.fullmatch(query)[1])
-        found = [
-            item
-            for item in self._work_items()
-            if item.fields["System.State"] in states
-            and item.fields["System.TeamProject"] == PROJECT
-        ]
-        found.sort(key=lambda it: datetime.fromisoformat(it.fields["System.ChangedDate"]))
-        return Response(200, {"workItems": [{"id": it.number} for it in found[::-1][:limit]]})
+    def _run_query(self, query, options):
+        def changed(item):
+            return item.revisions[-1]["System.ChangedDate"]
+
+        found = [it for it in self._work_items() if it.fields["System.TeamProject"] == PROJECT]
+        if since := CHANGED_SINCE.fullmatch(query):
+            assert options.get("timePrecision") == "true", "a query could name only a day"
+            found = [it for it in found if seconds_of(changed(it)) >= seconds_of(since[1])]
+            found = [it for it in found if not self._is_hidden(changed(it), "late query")]
+        else:
+            states = re.findall("'([^']*)'", QUERY.fullmatch(query)[1])
+            found = [it for it in found if it.fields["System.State"] in states]
+        found.sort(key=lambda it: seconds_of(changed(it)), reverse=True)
+        newest = found[: int(options["$top"])]
+        return Response(200, {"workItems": [{"id": it.number} for it in newest]})
 
     def _create_by_call(self, kind, request):
         if kind in self.disabled_types:
@@ -112,8 +148,10 @@ class WorkItemCalls(WorkItems):
         return Response(200, item_json(self.items[self._create_item(fields, TROUPE)], 1))
 
     def _answer_item(self, request, subject, path):
-        """A work item is found under any project's path."""
+        """A work item is found under any project's path, but its comments only under its own."""
         item = self.items[subject]
+        if "comments" in path and project_in(request) != item.fields["System.TeamProject"].lower():
+            return NOT_FOUND
         match request.method, *path:
             case ("GET",):
                 return Response(200, item_json(item))
@@ -122,8 +160,14 @@ class WorkItemCalls(WorkItems):
                 tests = [it["value"] for it in operations if it["op"] == "test"]
                 if tests and tests != [len(item.revisions)]:
                     return STALE
+                if self.strikes("clash"):
+                    return CLASH
                 self.save(subject, changed_fields(operations, item.tags), TROUPE)
                 return Response(200, item_json(item))
+            case "GET", "updates":
+                start, size = int(request.query["$skip"]), int(request.query["$top"])
+                assert size <= self.page_size, "$top is out of range"
+                return listing(updates_json(item)[start : start + size])
             case "GET", "revisions", number:
                 return Response(200, item_json(item, int(number)))
             case "GET", "comments":

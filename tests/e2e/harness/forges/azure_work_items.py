@@ -75,6 +75,9 @@ class WorkItems(Organisation):
     def close_issue(self, subject):
         self.save(subject, {"System.State": CLOSED})
 
+    def move_issue(self, subject, project):
+        self.save(subject, {"System.TeamProject": project})
+
     def comment_in(self, subject, text, form, by=OWNER):
         """Comments on a work item, in `html` or `markdown`."""
         comment = self._add_comment(self.items[subject], text, form, by)
@@ -114,6 +117,7 @@ class WorkItems(Organisation):
     def _revise(self, item, by):
         """Returns the new revision as webhooks have it. An empty field is left out."""
         item.fields |= {"System.ChangedBy": self.users[by], "System.ChangedDate": self._now()}
+        item.fields.setdefault("System.CreatedDate", item.fields["System.ChangedDate"])
         fields = {name: value for name, value in item.fields.items() if value}
         item.revisions.append(fields)
         fields = {name: as_in_webhooks(value) for name, value in fields.items()}
