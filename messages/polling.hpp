@@ -51,6 +51,7 @@ struct Watch {
   std::optional<Instant> first_heard_at;
   std::optional<Instant> first_event_at;
   std::optional<Instant> covered_at;  // Webhooks have brought what happened up to this time.
+  bool is_unheard = false;  // Since the last webhook, a poll has found what none had brought.
   Instant active_at;
   Instant tried_at;
   int failures = 0;

@@ -46,7 +46,11 @@ std::optional<Instant> next_poll_time(const Watch& watch, const PollPace& pace,
   if (!watch.is_listed) {
     // What happened just before the start may not have been listed yet.
     const auto settled_at = pace.started_at + pace.lag;
-    return watch.tried_at < settled_at ? std::optional(settled_at) : std::nullopt;
+    if (watch.tried_at < settled_at) {
+      return settled_at;
+    }
+    // A forge may have switched off a webhook that failed, so polls go on until one arrives.
+    return watch.is_unheard ? std::optional(now + pace.interval) : std::nullopt;
   }
   const auto slow = pace.interval * pace.listed / quiet_polls_an_interval;
   return watch.tried_at +

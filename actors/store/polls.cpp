@@ -77,12 +77,18 @@ Result<Done> perform(Transaction& tx, const EndWatches& request) {
 }
 
 Result<Done> perform(Transaction& tx, const NotePoll& request) {
-  if (save_poll(tx, request)) {
-    for (const auto& event : request.events) {
-      if (!has_been_delivered(tx, request.forge, event)) {
-        save_found_event(tx, request.forge, event);
-      }
+  if (!save_poll(tx, request)) {
+    return Done{};
+  }
+  bool has_news = false;
+  for (const auto& event : request.events) {
+    if (!has_been_delivered(tx, request.forge, event)) {
+      save_found_event(tx, request.forge, event);
+      has_news = true;
     }
+  }
+  if (has_news) {
+    save_unheard_event(tx, request, tx.now + std::chrono::minutes(1));
   }
   return Done{};
 }

@@ -446,6 +446,7 @@ CREATE TABLE watches (
   first_event_at BIGINT,
   heard_at       BIGINT NOT NULL DEFAULT 0,
   covered_at     BIGINT,
+  is_unheard     INTEGER NOT NULL DEFAULT 0,
   active_at      BIGINT NOT NULL DEFAULT 0,
   tried_at       BIGINT NOT NULL DEFAULT 0,
   due_at         BIGINT,                        -- NULL while webhooks alone keep it up to date

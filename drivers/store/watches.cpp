@@ -21,14 +21,14 @@ std::vector<WatchTimes> load_watch_times(Transaction& tx, const ForgeName& forge
 Watch load_watch(Transaction& tx, const ForgeName& forge, const std::string& name) {
   const auto rows = tx.db.run(
       "SELECT repository, locator, is_listed, first_heard_at, first_event_at, covered_at, "
-      "active_at, tried_at, failures, version, poll_cursor FROM watches "
+      "is_unheard, active_at, tried_at, failures, version, poll_cursor FROM watches "
       "WHERE forge = $1 AND folded_name = $2",
       forge, name);
   Watch watch;
   std::string cursor;
   rows.at(0).read(watch.repository.full_name, watch.repository.locator, watch.is_listed,
-                  watch.first_heard_at, watch.first_event_at, watch.covered_at, watch.active_at,
-                  watch.tried_at, watch.failures, watch.version, cursor);
+                  watch.first_heard_at, watch.first_event_at, watch.covered_at, watch.is_unheard,
+                  watch.active_at, watch.tried_at, watch.failures, watch.version, cursor);
   watch.cursor = decode<PollCursor>(cursor);
   return watch;
 }
@@ -62,13 +62,21 @@ bool save_poll(Transaction& tx, const NotePoll& poll) {
                  watch.failures, poll.due_at);
 }
 
+void save_unheard_event(Transaction& tx, const NotePoll& poll, Instant due_at) {
+  tx.db.run(
+      "UPDATE watches SET is_unheard = 1, due_at = COALESCE(due_at, $3) "
+      "WHERE forge = $1 AND folded_name = $2",
+      poll.forge, folded_name(poll.watch.repository.full_name), due_at);
+}
+
 void save_hearing(Transaction& tx, const ForgeName& forge, const Hearing& heard) {
   const auto& repository = heard.repository;
   tx.db.run(R"(
 INSERT INTO watches (forge, folded_name, repository, locator, first_heard_at, first_event_at,
                      heard_at, active_at, tried_at)
 VALUES ($1, $2, $3, $4, $5, $6, $5, $5, $5) ON CONFLICT (forge, folded_name) DO UPDATE
-SET heard_at = $5, active_at = $5, first_heard_at = COALESCE(watches.first_heard_at, $5),
+SET heard_at = $5, active_at = $5, is_unheard = 0,
+    first_heard_at = COALESCE(watches.first_heard_at, $5),
     first_event_at = CASE WHEN watches.first_heard_at IS NULL THEN $6 ELSE watches.first_event_at END,
     covered_at = CASE WHEN watches.due_at IS NULL AND watches.tried_at >= $7 THEN $5
                       ELSE watches.covered_at END)",

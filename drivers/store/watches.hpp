@@ -33,6 +33,9 @@ void delete_watches(Transaction& tx, const ForgeName& forge);
 // Returns false, and saves nothing, if the watch is gone or has another version.
 bool save_poll(Transaction& tx, const NotePoll& poll);
 
+// Notes that the poll has found what no webhook had brought, and makes sure of another poll.
+void save_unheard_event(Transaction& tx, const NotePoll& poll, Instant due_at);
+
 struct Hearing {
   RepositoryRef repository;
   Instant received_at;

@@ -71,11 +71,7 @@ class TimelineReader {
   void add(const Field& listed) {
     auto& entries = timeline_.entries;
     auto entry = read_entry(listed);
-    // A pull request's first commits are listed as a push in the moment of its opening.
-    if (auto& opening = entries.front(); entry.kind == Deed::pushed &&
-                                         !std::exchange(has_push_, true) &&
-                                         entry.at <= opening.at + std::chrono::seconds(2)) {
-      opening.name = entry.name;
+    if (entry.kind == Deed::pushed && !is_new_head(entry)) {
       return;
     }
     entries.push_back(entry);
@@ -109,8 +105,18 @@ class TimelineReader {
   }
 
  private:
+  // A pull request's first commits are listed as a push, and again if the forge had not yet worked
+  // off the branch's push when it was opened.
+  bool is_new_head(const TimelineEntry& push) {
+    auto& opening = timeline_.entries.front();
+    if (head_.empty() && push.at <= opening.at + std::chrono::minutes(1)) {
+      opening.name = head_ = push.name;
+    }
+    return !push.name.empty() && std::exchange(head_, push.name) != push.name;
+  }
+
   Timeline timeline_;
-  bool has_push_ = false;
+  std::string head_;
 };
 
 }  // namespace

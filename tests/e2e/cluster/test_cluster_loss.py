@@ -1,5 +1,6 @@
 """A node dies, freezes or is cut off, and may come back."""
 
+import re
 import signal
 
 from harness import processes
@@ -231,6 +232,28 @@ class OnAForge(Forges, Sandboxed, LossTest):
         self.assertEqual(self.board.runs("start"), [record["id"]])
         self.assert_shed("walls")
         self.assertEqual(len(self.status_comments(issue)), 1)
+
+    def test_one_node_polls_and_another_takes_over(self):
+        def pollers(hosts):
+            details = {
+                host: next(it for it in host.json("actors") if it["name"] == "forgejo-poller")
+                for host in hosts
+            }
+            return [host for host, it in details.items() if re.search("polls: [1-9]", it["detail"])]
+
+        self.forge.webhook_url = None
+        self.a.settings["forges"]["forgejo"] |= {"repos": [self.forge.repository], "poll": "1s"}
+        self.start_with_script("note start", run={"publish": "none"})
+        until(lambda: pollers(self.hosts), "a first poll")
+        self.ask()
+        self.await_runs(1)
+        (first,) = pollers(self.hosts)
+        first.kill_node()
+        others = [host for host in self.hosts if host is not first]
+        self.ask()
+        self.board.await_notes("start", 2)
+        self.assertEqual(len(pollers(others)), 1)
+        self.assertEqual(len(others[0].runs()), 2)
 
     def strand_a_result(self):
         """It completes on `b`, which is then lost before the forge has heard of that."""

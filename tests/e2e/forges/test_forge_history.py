@@ -2,6 +2,8 @@
 
 import re
 
+import time
+
 from harness.agents import CLAUDE_CODE, AgentTest
 from harness.case import AsUser, Sandboxed
 from harness.forges.base import Subject
@@ -28,6 +30,16 @@ class ConflictingPulls:
     def is_mergeable(self, pull):
         return self.forge.api("GET", f"pulls/{pull.number}")["mergeable"]
 
+    def is_mergeable_now(self, pull):
+        """Gitea drops the check for a push that comes during another check. Reopening asks anew."""
+        for _ in range(50):
+            if self.is_mergeable(pull):
+                return True
+            time.sleep(0.1)
+        for state in ("closed", "open"):
+            self.forge.api("PATCH", f"pulls/{pull.number}", {"state": state})
+        return False
+
     def open_conflicting_pull(self, branch):
         """Main has since changed the same file, another one, its instructions and its CI."""
         pull = self.forge.open_pull(branch, {"shed": "oak\n", branch: "own\n"})
@@ -44,7 +56,7 @@ class ConflictingPulls:
             self.assertEqual(base, self.tips[earlier], f"{earlier} is no ancestor of the result")
         own = {"shed": "bricks and oak", branch: "own"}
         self.assertEqual(self.forge.git.files(branch), self.forge.git.files("main") | own)
-        until(lambda: self.is_mergeable(pull), "the pull request to be mergeable")
+        until(lambda: self.is_mergeable_now(pull), "the pull request to be mergeable")
 
         def shown():
             return {f["filename"] for f in self.forge.api("GET", f"pulls/{pull.number}/files")}

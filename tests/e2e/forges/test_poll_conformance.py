@@ -9,7 +9,7 @@ from harness.forges.gitea import Gitea
 from harness.forges.github import GitHub
 from harness.forges.gitlab import GitLab
 from harness.forges.polls import Polls
-from harness.forges.pulls import ON_CI, ON_COMMENT, ON_LABEL, ON_PUSH, SIGN
+from harness.forges.pulls import ON_CI, ON_COMMENT, ON_LABEL, ON_PUSH, SIGN, Pulls
 from harness.forges.storm import Storm
 from harness.model import ModelTest
 from harness.waiting import until
@@ -18,7 +18,7 @@ ON_ISSUE = {"type": "issue", "id": "issue", "action": ["opened", "assigned"]}
 EVERY_ACTION = ["opened", "synchronize", "ready_for_review", "review_submitted"]
 
 
-class EveryEvent(Polls):
+class EveryEvent(Polls, Pulls):
     def start_idle(self, *events):
         self.start(*(self.scripted(on, "true", publish="none") for on in events))
 
@@ -191,7 +191,7 @@ class AfterADowntime(EveryEvent):
         self.assertRegex(self.troupe.call("doctor", status=1).stdout, "hook.* is switched off")
 
 
-class InAStorm(Polls):
+class InAStorm(Polls, Pulls):
     has_webhooks = True
     runs = 4
 

@@ -1,6 +1,7 @@
 """Each example is copied and used as its index says. Only the model is scripted."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -8,6 +9,8 @@ from harness.agents import CLAUDE_CODE, CODEX, AgentTest
 from harness.case import Sandboxed, TroupeTest
 from harness.forges.base import STRANGER
 from harness.forges.case import LABEL, PHRASE, Forges
+from harness.forges.polls import Polls
+from harness.listener import fetch
 from harness.model import KEY, ModelTest
 from harness.pages import Page
 from harness.paths import CLONE
@@ -161,6 +164,19 @@ class PullRequestToMerge(Example, Forges, AgentTest):
         statuses = [self.forge.statuses(commit)["troupe/review"] for commit in (first, second)]
         self.assertEqual(statuses, ["failure", "success"])
         self.assertEqual([(it.path, it.line) for it in self.forge.remarks(pull)], [("shed", 1)])
+
+
+class PolledPullRequestToMerge(Polls, PullRequestToMerge):
+    """The same config, with `repos` in place of the listener and the secret."""
+
+    def start(self, *commands):
+        text = re.sub(r"(?m)^listen: .*\n", "", self.config.read_text())
+        polling = f"repos: [{self.forge.repository}]\n    poll: 1s"
+        self.config.write_text(text.replace("secret: {env: HOOK_SECRET}", polling))
+        PullRequestToMerge.start(self, *commands)
+        self.await_polls(1)
+        self.next_second()
+        self.assertRaises(ConnectionRefusedError, fetch, "/healthz")
 
 
 class ReviewGate(Example, AgentTest):

@@ -157,6 +157,10 @@ TEST_F(TopLevel, RefusesAnAuthorThatGitCannotStore) {
       {forge("author: {name: ' . ', email: a@b}"), "name must have more than spaces"},
       {forge("author: {name: A, email: nobody}"), "email must be an email address"},
       {forge("author: A <a@b>"), "forges.gitlab.author must be"},
+      {forge("repos: [api]"), "write OWNER/NAME"},
+      {forge("poll: 30s"), "forges.gitlab.poll needs `repos`"},
+      {forge("repos: a/b, poll: true"), "poll must be `off`, or a duration"},
+      {forge("repos: a/b, poll: 10ms"), "forges.gitlab.poll must be"},
       {forge("signoff: always"), "forges.gitlab.signoff must be"},
       {forge("signingKey: id_ed25519"), "signingKey must say where the secret is"},
   });

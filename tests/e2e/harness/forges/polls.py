@@ -3,12 +3,12 @@
 import re
 import time
 
-from harness.forges.pulls import Pulls
 from harness.waiting import until
 
 
-class Polls(Pulls):
-    """The node polls each second. It has no listener, unless the test has webhooks too."""
+class Polls:
+    """Mix this in before Forges. The node polls each second, and has no listener unless the test
+    has webhooks too."""
 
     has_webhooks = False
 

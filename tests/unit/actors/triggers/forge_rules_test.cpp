@@ -108,6 +108,17 @@ TEST_F(ForgeRules, ALabelThatTheSubjectHadBeforeStartsNothing) {
   EXPECT_EQ(again.ignored.value().reason, IgnoreReason::no_matching_trigger);
 }
 
+TEST_F(ForgeRules, APolledEventStartsNothingOnceItIsUndoneOrOverAWeekOld) {
+  auto event = labelled("acme/api");
+  event.polled = {.standing_labels = {"fix"}};
+  event.at = Instant(-std::chrono::days(6));
+  EXPECT_TRUE(decided(event).run);
+  event.polled = Hindsight{};
+  EXPECT_EQ(decided(event).ignored.value().reason, IgnoreReason::undone);
+  event.at = Instant(-std::chrono::days(8));
+  EXPECT_EQ(decided(event).ignored.value().reason, IgnoreReason::too_old);
+}
+
 TEST_F(ForgeRules, ABotStartsNothingThoughARuleMatches) {
   auto event = labelled("acme/api");
   event.actor = Person{.login = "robot", .is_bot = true};
