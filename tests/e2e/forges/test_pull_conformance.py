@@ -257,14 +257,16 @@ class Conformance(Pulls):
             self.await_outcome("author-not-allowed", count)
             self.assert_has(self.troupe.show(run), state="running")
             stop(issue)
-            self.assert_ended(self.await_runs(count)[-1], "cancelled", "cancelled")
+            self.assert_has(self.await_runs(count)[-1], state="cancelled", reason="cancelled")
             self.assertRegex(self.await_comment(issue, "**Stopped:**"), words)
         self.assertEqual((self.forge.pulls(), self.board.runs("asked")), ([], []))
 
     def test_the_subject_is_looked_at_again_before_the_start_and_before_the_push(self):
         self.start(self.scripted(ON_COMMENT, f"await go; {SIGN}"))
         self.troupe.call("pause")
-        issue, pull = self.ask(), self.ask(self.forge.open_pull("feature", {"fence": "a"}))
+        issue = self.ask()
+        self.decided()
+        pull = self.ask(self.forge.open_pull("feature", {"fence": "a"}))
         self.decided()
         self.forge.webhook_url = None
         self.forge.close_issue(issue)
@@ -274,7 +276,7 @@ class Conformance(Pulls):
         self.forge.merge_pull(pull)
         self.board.open("go")
         first, second = self.await_runs(2)
-        self.assert_ended(first, "cancelled", "cancelled", message="the issue was closed")
+        self.assert_has(first, state="cancelled", reason="cancelled", message="the issue was closed")
         self.assertEqual((self.board.runs("asked"), self.head("feature")), ([second["id"]], merged))
         self.assert_has(
             vars(self.forge.pulls()[1]), base="main", branch=second["changes"]["branch"]
@@ -291,6 +293,7 @@ class Conformance(Pulls):
         issue = self.forge.open_issue("A shed")
         self.assert_quiet(0)
         self.forge.mark_ready(draft)
+        self.await_runs(1)
         self.forge.assign(issue)
         self.await_runs(2)
         for count in (3, 4, 4):
