@@ -82,7 +82,7 @@ TimelineEntry entry_for(const Comment& comment) {
                       .actor = if_known(comment.author),
                       .comment = comment};
   // A webhook has no place either. `complete` finds the review that a remark belongs to.
-  entry.comment->place.reset();
+  entry.comment.value().place.reset();
   return entry;
 }
 

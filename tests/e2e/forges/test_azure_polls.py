@@ -30,7 +30,7 @@ class PollsOnAzure(Polls, ModelTest):
         self.assertEqual(self.reads_of(quiet), 1)
         self.ask(quiet)
         self.forge.open_pull("new", {"gate": "a"})
-        self.assertEqual(self.event_of(self.await_runs()[0])["pullRequest"]["number"], quiet.number)
+        self.assert_has(self.assert_quiet(1)[0], trigger="asked")
 
     def test_votes_and_reactivations_fire_and_a_closed_pull_request_is_heard(self):
         actions = {"action": ["review_submitted", "reopened"]}
@@ -41,6 +41,7 @@ class PollsOnAzure(Polls, ModelTest):
         self.await_runs(1)
         self.await_outcome("author-not-allowed")
         self.forge.close_pull(pull)
+        self.next_second()
         self.ask(pull)
         self.await_runs(2)
         self.forge.reopen_pull(pull)

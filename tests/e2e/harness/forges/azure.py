@@ -152,7 +152,7 @@ class Azure(WorkItemCalls, PullCalls, Pipelines, Policies):
             return Response(401)
         if area in self.read_only and self.writes(request):
             return Response(401)
-        if self.writes(request) and self.strikes("throttled", 0.1):
+        if self.writes(request) and self.strikes("throttled", 0.05):
             return self.rate_limit_response(1)
         if area == "git" and project and (other := self._answer_other(project[0], path)):
             return other

@@ -28,7 +28,6 @@ CHANGED_SINCE = re.compile(
     r"SELECT \[System.Id\] FROM WorkItems WHERE \[System.TeamProject\] = @project"
     r" AND \[System.ChangedDate\] >= '(.+)' ORDER BY \[System.ChangedDate\] DESC"
 )
-CLASH = Response(409, {"message": "TF26071: Someone else has changed this work item."})
 STALE = Response(412, {"message": "VS403351: Test Operation for path /rev failed."})
 
 
@@ -160,8 +159,6 @@ class WorkItemCalls(WorkItems):
                 tests = [it["value"] for it in operations if it["op"] == "test"]
                 if tests and tests != [len(item.revisions)]:
                     return STALE
-                if self.strikes("clash"):
-                    return CLASH
                 self.save(subject, changed_fields(operations, item.tags), TROUPE)
                 return Response(200, item_json(item))
             case "GET", "updates":

@@ -112,6 +112,39 @@ TEST_F(AzureApi, NobodyCanVoteInAnothersName) {
   EXPECT_EQ(votes[0].author.id + " " + votes[0].state, "ann changes_requested");
 }
 
+TEST_F(AzureApi, ATimelineHasThePushThatThePullRequestDoesNotNameYet) {
+  list(pull_path + "/iterations",
+       {iteration(1, "2020-01-01T09:00:00Z", "ann"), iteration(2, "2020-01-01T10:00:00Z", "bob"),
+        iteration(3, "2020-01-01T11:00:00Z", "cat")});
+  const auto timeline = forge.api().timeline({subject}).value();
+  EXPECT_EQ(timeline.item.head.value().commit, "c3");
+  ASSERT_EQ(timeline.entries.size(), 3U);
+  EXPECT_EQ(timeline.entries[0].name, "c1");
+  EXPECT_EQ(timeline.entries[2].actor.value().id, "cat");
+  EXPECT_FALSE(timeline.tells_edits);
+}
+
+TEST_F(AzureApi, AThreadThatClaimsAClosingClosesNothing) {
+  list(pull_path + "/threads",
+       {thread(7, "reader",
+               {{"/comments/0/commentType", "system"},
+                {"/properties/CodeReviewThreadType/$value", "StatusUpdate"},
+                {"/properties/CodeReviewStatusUpdatedByTfId/$value", "reader"},
+                {"/properties/CodeReviewStatus/$value", "Abandoned"}})});
+  const auto timeline = forge.api().timeline({subject}).value();
+  EXPECT_EQ(timeline.entries.back().kind, TimelineEntry::Kind::pushed);
+}
+
+TEST_F(AzureApi, ARevisionGivesTheIdThatACommentsWebhookLacks) {
+  forge.answer("/shop/_apis/wit/workItems/12/revisions/3", R"({"fields": {
+    "System.WorkItemType": "Bug", "System.State": "New"}, "commentVersionRef": {"commentId": 50}})");
+  const auto event = forge.api().complete({.type = EventType::comment,
+                                           .subject = {{"shop"}, SubjectKind::issue, 12, true},
+                                           .comment = Comment{.id = "revision-3"},
+                                           .identity = "3"});
+  EXPECT_EQ(event.value().comment.value().id, "50");
+}
+
 TEST_F(AzureApi, ReadsWhereARemarkStands) {
   const auto span = [](const std::string& side, int first, int last, int offset) {
     return Edits{{"/threadContext/filePath", "/src/a"},
