@@ -1,7 +1,6 @@
 """A pull request holds the history that the job made, and only the files that it meant."""
 
 import re
-
 import time
 
 from harness.agents import CLAUDE_CODE, AgentTest

@@ -33,7 +33,8 @@ class ChaosOnPostgres(OnPostgres, Chaos):
 
 
 class Saboteur(Killer):
-    """Once, while the node is down, it removes the records by which workers are adopted."""
+    """While the node is down, it removes the records by which workers are adopted. It does so to
+    several, since a worker that ends before the node is back has written its record anew."""
 
     def __init__(self, troupe, dice):
         super().__init__(troupe, dice)
@@ -42,7 +43,7 @@ class Saboteur(Killer):
 
     def kill_node(self):
         condition = super().kill_node()
-        for keeper, whose in {} if self._wronged else self.keepers().items():
+        for keeper, whose in {} if len(self._wronged) >= 6 else self.keepers().items():
             record = self._attempts / str(whose) / "process.json"
             if record.exists() and worker_under(keeper):
                 record.unlink()
@@ -56,7 +57,7 @@ class Saboteur(Killer):
 
 class TheChecker(Sandboxed, ChaosTest):
     def test_it_complains_when_adoption_is_broken(self):
-        complaints = checker.complaints(self.hold_trial(kills=1, killer_class=Saboteur))
+        complaints = checker.complaints(self.hold_trial(kills=20, killer_class=Saboteur))
         symptoms = {checker.only_the_killed_are_lost, checker.nothing_starts_twice}
         self.assertTrue(symptoms & complaints.keys(), complaints)
 
