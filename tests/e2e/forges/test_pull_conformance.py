@@ -276,7 +276,9 @@ class Conformance(Pulls):
         self.forge.merge_pull(pull)
         self.board.open("go")
         first, second = self.await_runs(2)
-        self.assert_has(first, state="cancelled", reason="cancelled", message="the issue was closed")
+        self.assert_has(
+            first, state="cancelled", reason="cancelled", message="the issue was closed"
+        )
         self.assertEqual((self.board.runs("asked"), self.head("feature")), ([second["id"]], merged))
         self.assert_has(
             vars(self.forge.pulls()[1]), base="main", branch=second["changes"]["branch"]
