@@ -4,13 +4,13 @@ from harness.forges.azure import Azure
 from harness.forges.base import STRANGER
 from harness.forges.case import LABEL, PHRASE
 from harness.forges.polls import Polls
-from harness.forges.pulls import FILES, ON_COMMENT, ON_LABEL, ON_PUSH
+from harness.forges.pulls import FILES, ON_COMMENT, ON_LABEL, ON_PUSH, Pulls
 from harness.model import ModelTest
 
 DAY = 24 * 3600
 
 
-class PollsOnAzure(Polls, ModelTest):
+class PollsOnAzure(Polls, Pulls, ModelTest):
     forge_class = Azure
 
     def idle(self, on):
@@ -61,7 +61,7 @@ class PollsOnAzure(Polls, ModelTest):
         self.assert_quiet(1)
 
 
-class BothWaysOnAzure(Polls, ModelTest):
+class BothWaysOnAzure(Polls, Pulls, ModelTest):
     forge_class = Azure
     has_webhooks = True
 

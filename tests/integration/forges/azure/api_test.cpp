@@ -29,6 +29,7 @@ class AzureApi : public testing::Test {
                                      iteration(2, "2020-01-01T10:00:00Z", "bob")});
     list(repository_path + "/pullrequests", {});
     list(repository_path + "/commits/c2/statuses", {});
+    list(repository_path + "/refs", {});
     list(builds_path, {});
   }
 
