@@ -141,6 +141,12 @@ struct Cancellation {
   std::string cause;
 };
 
+// A webhook has these if its repository is to be caught up with after a downtime.
+struct WatchTerms {
+  Instant node_started_at;
+  Duration lag{};  // The forge shows a deed to polls after this long.
+};
+
 // Only the first decision counts, and an event that has fired before is a duplicate. With a run,
 // that run is stored, or else the event joins one that still waits with the same work for the same
 // subject.
@@ -164,8 +170,7 @@ struct DecideDelivery {
   std::vector<ForgeEvent> found;          // Each of these becomes a delivery of its own.
   bool checks_pulls = false;  // Troupe's pull requests in the repository may now conflict.
   std::vector<Sighting> sightings;
-  // If the repository is to be caught up with after a downtime, this is the node's last start.
-  std::optional<Instant> watches_since;
+  std::optional<WatchTerms> watch;
 };
 
 // Stores the runs for one post to a webhook rule, unless the rule has reached its hourly limit.

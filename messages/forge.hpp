@@ -176,6 +176,7 @@ struct Hindsight {
   std::optional<std::string> undone;         // This says what has made the event void.
   std::vector<std::string> standing_labels;  // These are the labels without those taken off since.
   std::vector<LaterEdit> edits;
+  std::vector<std::string> repeated_labels;  // Their change was made again. They are in lower case.
 };
 
 // As a forge sends them, two types of event name only a repository. A `ci` event says that a check

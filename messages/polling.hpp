@@ -46,11 +46,10 @@ struct PollCursor {
 // A Watch is a repository that is polled, or a project where issues belong to projects.
 struct Watch {
   RepositoryRef repository;
-  bool is_listed = false;  // It is among the forge's `repos`. Any other is only caught up with.
-  // If a delivery began the watch, it came at this time, and the forge gave it the second one.
-  std::optional<Instant> first_heard_at;
-  std::optional<Instant> first_event_at;
-  std::optional<Instant> covered_at;  // Webhooks have brought what happened up to this time.
+  bool is_in_repos = false;  // It is among the forge's `repos`. Any other is only caught up with.
+  std::optional<Instant> first_heard_at;  // The first webhook came at this time.
+  std::optional<Instant> first_event_at;  // This is the forge's time for that webhook's event.
+  std::optional<Instant> covered_at;      // Webhooks have brought what happened up to this time.
   bool is_unheard = false;  // Since the last webhook, a poll has found what none had brought.
   Instant active_at;
   Instant tried_at;
@@ -64,7 +63,7 @@ struct DuePoll {
   bool is_own_turn = true;  // No other node is polling the forge.
   std::optional<Watch> watch;
   std::optional<Instant> next_due;
-  int listed = 0;  // This many watches are among the forge's `repos`.
+  int repo_count = 0;  // This many watches are among the forge's `repos`.
 };
 
 // Finds the watch that is most due, and keeps other nodes from the forge for the length of `lease`.
@@ -74,15 +73,15 @@ struct NextPoll {
   ForgeName forge;
   Instant started_at;
   Duration lease{};
-  bool wants_to_list = false;
+  bool wants_to_sync = false;
 };
 
 // Makes these the watches that are among the forge's `repos`.
-struct ListWatches {
+struct SyncWatches {
   using Reply = Done;
   ForgeName forge;
   std::vector<RepositoryRef> repositories;
-  bool is_partial = false;  // A glob could not be expanded, so no watch ends.
+  std::vector<std::string> unexpanded;  // The watches that these globs stand for go on.
 };
 
 struct EndWatches {

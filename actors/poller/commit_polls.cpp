@@ -23,11 +23,16 @@ bool is_wanted_by_a_rule(const RepositoryPoll& poll, const ForgeEvent& event) {
                              [&](const EventRule* rule) { return !rule->filter->against(event); });
 }
 
-bool has_ci_rule(const RepositoryPoll& poll, std::int64_t pull, bool is_own) {
-  return is_wanted_by_a_rule(poll,
-                             {.type = EventType::ci,
-                              .subject = {poll.watch.repository, SubjectKind::pull_request, pull},
-                              .is_own_pull = is_own});
+bool minds_ci_of_default_branch(const RepositoryPoll& poll) {
+  return is_wanted_by_a_rule(poll, {.type = EventType::ci, .subject = {poll.watch.repository}});
+}
+
+enum class Opener : std::uint8_t { troupe, other };
+
+bool minds_ci_of_pulls(const RepositoryPoll& poll, Opener opener) {
+  const Subject any_pull{poll.watch.repository, SubjectKind::pull_request, 1};
+  return is_wanted_by_a_rule(
+      poll, {.type = EventType::ci, .subject = any_pull, .is_own_pull = opener == Opener::troupe});
 }
 
 void watch_commit(const RepositoryPoll& poll, const std::string& key, const std::string& commit) {
@@ -51,7 +56,7 @@ ForgeResult<Done> add_event(const RepositoryPoll& poll, ForgeEvent event) {
 // CI may end on a pull request that has not changed since before the node's start.
 ForgeResult<Done> list_open_pulls(const RepositoryPoll& poll) {
   auto& cursor = poll.watch.cursor.value();
-  if (cursor.pulls_listed_at >= poll.node_started_at || !has_ci_rule(poll, 1, true)) {
+  if (cursor.pulls_listed_at >= poll.node_started_at || !minds_ci_of_pulls(poll, Opener::troupe)) {
     return Done{};
   }
   const forges::ItemQuery query{SubjectKind::pull_request, true, max_listed_pulls};
@@ -69,7 +74,7 @@ ForgeResult<Done> list_open_pulls(const RepositoryPoll& poll) {
 ForgeResult<Done> look_at_default_branch(const RepositoryPoll& poll) {
   auto& watch = poll.watch;
   const ForgeEvent push{.type = EventType::conflict, .subject = {watch.repository}};
-  const bool minds_ci = has_ci_rule(poll, 0, false);
+  const bool minds_ci = minds_ci_of_default_branch(poll);
   const bool minds_conflicts =
       watch.has_own_pulls && !possible_rules(push, poll.forge, poll.config).empty();
   if (!minds_ci && !minds_conflicts) {
@@ -139,7 +144,7 @@ ForgeResult<Done> look_at_commits(const RepositoryPoll& poll) {
   }
   std::erase_if(commits, [&](const auto& entry) {
     const auto& [key, tested] = entry;
-    return key.empty() ? !has_ci_rule(poll, 0, false)
+    return key.empty() ? !minds_ci_of_default_branch(poll)
                        : tested.found_at < poll.now() - longest_ci_watch;
   });
   return Done{};
@@ -152,7 +157,8 @@ void note_pull_head(const RepositoryPoll& poll, const Item& pull) {
     return;
   }
   const auto key = std::to_string(pull.subject.number);
-  if (pull.fate == PullFate::open && has_ci_rule(poll, pull.subject.number, is_marked(pull.body))) {
+  if (pull.fate == PullFate::open &&
+      minds_ci_of_pulls(poll, is_marked(pull.body) ? Opener::troupe : Opener::other)) {
     watch_commit(poll, key, pull.head->commit);
   } else {
     poll.watch.cursor.value().commits.erase(key);

@@ -81,7 +81,10 @@ void advance_cursor(PollCursor& cursor, std::span<const forges::Update> updates,
   }
   std::erase_if(cursor.versions, [&](const auto& item) { return !open.contains(item.first); });
   std::erase_if(cursor.stored, [&](const auto& entry) { return entry.second < cursor.since; });
-  cursor.ci_since = std::max(cursor.ci_since, listed.forge - clock_doubt);
+}
+
+void advance_ci_cursor(PollCursor& cursor, PollClock began) {
+  cursor.ci_since = std::max(cursor.ci_since, began.forge - clock_doubt);
 }
 
 }  // namespace troupe

@@ -33,4 +33,7 @@ void begin_last_look(PollCursor& cursor, Instant now, Duration lag);
 // Moves the cursor after a poll that has read all that it had to. `listed` is when the list came.
 void advance_cursor(PollCursor& cursor, std::span<const forges::Update> updates, PollClock listed);
 
+// Moves the cursor after a poll that has found every new head.
+void advance_ci_cursor(PollCursor& cursor, PollClock began);
+
 }  // namespace troupe

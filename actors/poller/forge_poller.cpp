@@ -39,14 +39,15 @@ ReposExpanded repos_of(const ForgeName& forge, const Config& config, forges::Api
       places[folded_name(project)] = {project, repository.locator};
     }
   }
-  ReposExpanded expanded{{.forge = forge, .is_partial = !survey.failed.empty()}};
+  ReposExpanded expanded{{.forge = forge}};
   for (auto& [name, place] : places) {
     if (has_rule_for(place_of(place), forge, config)) {
       expanded.watches.repositories.push_back(std::move(place));
     }
   }
-  if (!survey.failed.empty()) {
-    expanded.error = survey.failed.begin()->second;
+  for (auto& [glob, error] : survey.failed) {
+    expanded.watches.unexpanded.push_back(glob);
+    expanded.error = std::move(error);
   }
   return expanded;
 }
@@ -55,17 +56,22 @@ ReposExpanded repos_of(const ForgeName& forge, const Config& config, forges::Api
 
 ForgePollerActor::behavior_type ForgePoller::make_behavior() {
   subscribe_to_reloads();
+  subscribe_to({EventKind::poll_due});
   look();
   return {
       [this](ReposExpanded& expanded) { on_expanded(std::move(expanded)); },
       [this](Polled& polled) { on_polled(std::move(polled)); },
       [this](Reconfigured) { look(); },
+      [this](const Committed&) { look(); },
       [this](Wake wake) { on_wake(wake); },
       [this](GetStatus) { return status(detail()); },
   };
 }
 
 void ForgePoller::take_next() {
+  node_started_at_ =
+      std::min(node_started_at_, node_context().now());  // The clock may have been set back.
+  expand_at_ = std::min(expand_at_, node_context().now() + between_expansions);
   if (auto config = node_context().config.get(); config != config_) {
     config_ = std::move(config);
     expand_at_ = {};
@@ -81,14 +87,14 @@ void ForgePoller::take_next() {
     const auto lease = std::clamp(3 * config_->forges.at(forge_).poll.value(), shortest_poll_lease,
                                   longest_poll_lease);
     ask_store(
-        NextPoll{forge_, node_context().started_at, lease, expand_at_ <= node_context().now()},
+        NextPoll{forge_, node_started_at_, lease, expand_at_ <= node_context().now()},
         [this](Result<DuePoll> due) { due ? take_on(std::move(*due)) : finish(failure_of(due)); });
   }
 }
 
 void ForgePoller::take_on(DuePoll due) {
   is_own_turn_ = due.is_own_turn;
-  listed_ = due.listed;
+  repo_count_ = due.repo_count;
   if (!due.is_own_turn) {
     rest(due.next_due);
   } else if (due.watch) {
@@ -109,15 +115,17 @@ void ForgePoller::expand_repos() {
           return ForgeResult<ReposExpanded>(repos_of(forge, *config, api));
         });
         caf::anon_send(self, expanded ? std::move(*expanded)
-                                      : ReposExpanded{{forge, {}, true}, expanded.error()});
+                                      : ReposExpanded{{forge, {}, config->forges.at(forge).repos},
+                                                      expanded.error()});
       });
 }
 
 void ForgePoller::on_expanded(ReposExpanded expanded) {
   const auto& error = expanded.error;
   note_trouble("", error);
-  const auto wait =
-      error ? forge_retry_delay(failed_expansions_, error->retry_after) : between_expansions;
+  const auto wait = error && error->kind != ForgeError::Kind::absent
+                        ? forge_retry_delay(failed_expansions_, error->retry_after)
+                        : between_expansions;
   failed_expansions_ = error ? failed_expansions_ + 1 : 0;
   ask_store(std::move(expanded.watches), [this, wait](const Result<Done>& stored) {
     expand_at_ = stored ? node_context().now() + wait : expand_at_;
@@ -129,7 +137,7 @@ void ForgePoller::poll(Watch watch) {
   node_context().runtime->with_forge(
       lane(),
       [self = ForgePollerActor(this), config = config_, meter = meter_, now = node_context().now,
-       started_at = node_context().started_at,
+       started_at = node_started_at_,
        before = NotePoll{forge_, std::move(watch)}](ForgeClients& forges, const Host& host) {
         const forges::PollMeter::Scope metered(*meter);
         const auto began_at = now();
@@ -152,11 +160,10 @@ void ForgePoller::on_polled(Polled polled) {
   const auto& settings = config_->forges.at(forge_);
   note_trouble(note.watch.repository.full_name, error);
   note.watch.failures = error && !error->is_routine ? note.watch.failures + 1 : 0;
-  note.due_at =
-      runs::next_poll_time(note.watch,
-                           {settings.poll.value(), listed_, forges::driver_of(settings.type).lag,
-                            node_context().started_at},
-                           error, node_context().now());
+  note.due_at = runs::next_poll_time(
+      note.watch,
+      {settings.poll.value(), repo_count_, forges::driver_of(settings.type).lag, node_started_at_},
+      error, node_context().now());
   ask_store(std::move(note), [this, is_whole = !error](const Result<Done>& stored) {
     polls_ += stored && is_whole ? 1U : 0U;
     finish(stored);
@@ -180,7 +187,7 @@ std::string ForgePoller::detail() const {
   if (!is_own_turn_) {
     return "another node polls";
   }
-  auto words = fmt::format("repositories: {}, polls: {}", listed_, polls_);
+  auto words = fmt::format("repositories: {}, polls: {}", repo_count_, polls_);
   if (!troubles_.empty()) {
     const auto& [place, message] = *troubles_.begin();
     words += fmt::format("; {}{}{}", place, place.empty() ? "" : ": ", message);

@@ -36,10 +36,11 @@ class ForgePoller final : public BacklogActor<ForgePollerActor> {
   std::shared_ptr<const Config> config_;  // The work in hand was begun under this config.
   // Only the poller's lane uses the meter.
   std::shared_ptr<forges::PollMeter> meter_ = std::make_shared<forges::PollMeter>();
+  Instant node_started_at_ = node_context().started_at;
   Instant expand_at_;
   int failed_expansions_ = 0;
   bool is_own_turn_ = true;
-  int listed_ = 0;
+  int repo_count_ = 0;
   std::uint64_t polls_ = 0;
   std::map<std::string, std::string> troubles_;  // The key is a repository, or empty for `repos`.
 };

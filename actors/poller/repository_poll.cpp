@@ -18,7 +18,7 @@ using Updates = std::vector<forges::Update>;
 
 // A poll of very many changes gives way to the other repositories after this long.
 constexpr auto longest_turn = std::chrono::seconds(10);
-constexpr int max_failed_items = 3;
+constexpr std::string_view unreadable = "unreadable";  // This stands in for an item's version.
 
 const forges::Driver& driver_for(const RepositoryPoll& poll) {
   return forges::driver_of(poll.config.forges.at(poll.forge).type);
@@ -65,24 +65,29 @@ ForgeResult<Done> read_item(const RepositoryPoll& poll, const forges::Update& up
   return Done{};
 }
 
-// One item that keeps failing holds the cursor back, but not the events of the others.
-ForgeResult<Done> read_items(const RepositoryPoll& poll, const Updates& updates) {
-  const auto& cursor = poll.watch.cursor.value();
+// An item that keeps failing holds the cursor back, but not the events of the others.
+ForgeResult<Done> read_items(const RepositoryPoll& poll, Updates updates) {
+  auto& versions = poll.watch.cursor.value().versions;
+  const auto is_known_as = [&](const forges::Update& update, std::string_view version) {
+    const auto known = versions.find(item_key(update.subject));
+    return known != versions.end() && known->second == version;
+  };
+  std::erase_if(updates,
+                [&](const auto& update) { return is_known_as(update, version_of(update)); });
+  std::ranges::stable_sort(updates, {}, [&](const forges::Update& update) {
+    return std::pair(is_known_as(update, unreadable), update.at);
+  });
   const auto turn_ends_at = poll.now() + longest_turn;
   ForgeResult<Done> outcome;
-  int failures = 0;
   for (const auto& update : updates) {
-    const auto read = cursor.versions.find(item_key(update.subject));
-    if (read != cursor.versions.end() && read->second == version_of(update)) {
-      continue;
-    }
     if (poll.now() > turn_ends_at) {
-      return too_early("more items have changed than one poll reads");
+      return outcome ? too_early("more items have changed than one poll reads") : outcome;
     }
     poll.watch.active_at = poll.now();
     if (auto item = read_item(poll, update); !item) {
+      versions[item_key(update.subject)] = unreadable;
       outcome = std::move(item);
-      if (outcome.error().retry_after || ++failures == max_failed_items) {
+      if (outcome.error().retry_after) {
         break;
       }
     }
@@ -97,12 +102,25 @@ ForgeResult<Done> poll_items(const RepositoryPoll& poll) {
   return poll.api.updates(poll.watch.repository, since).and_then([&](Updates updates) {
     const auto listed = clock_of(poll);
     std::erase_if(updates, [&](const auto& update) { return update.at < cursor.since; });
-    std::ranges::stable_sort(updates, {}, &forges::Update::at);
     return read_items(poll, updates).map([&](Done) {
       advance_cursor(cursor, updates, listed);
       return Done{};
     });
   });
+}
+
+ForgeResult<Done> poll_items_and_commits(const RepositoryPoll& poll) {
+  const auto began = clock_of(poll);
+  auto& cursor = poll.watch.cursor;
+  auto items = cursor ? poll_items(poll) : begin_watch(poll);
+  if (!cursor || place_of(poll.watch.repository).in_project) {
+    return items;
+  }
+  const auto commits = poll_commits(poll);
+  if (items && commits) {
+    advance_ci_cursor(*cursor, began);
+  }
+  return items ? commits : items;
 }
 
 }  // namespace
@@ -123,10 +141,7 @@ ForgeResult<Done> poll_repository(const RepositoryPoll& poll) {
       })
       .and_then([&](Done) {
         watch.cursor = resumed_cursor(watch, clock_of(poll), driver_for(poll).lag);
-        return watch.cursor ? poll_items(poll) : begin_watch(poll);
-      })
-      .and_then([&](Done) {
-        return place_of(watch.repository).in_project ? Done{} : poll_commits(poll);
+        return poll_items_and_commits(poll);
       });
 }
 

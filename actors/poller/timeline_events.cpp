@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "drivers/forges/field.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {
@@ -46,6 +47,19 @@ void apply_labels(LabelNames& labels, Entries entries) {
   }
 }
 
+LabelNames names_changed_again(Entries deed, Entries later) {
+  LabelNames names;
+  for (const auto& entry : deed) {
+    const auto repeats_it = [&](const Entry& next) {
+      return next.kind == entry.kind && next.name == entry.name;
+    };
+    if (is_about_a_label(entry) && std::ranges::any_of(later, repeats_it)) {
+      names.push_back(reading::lower_case(entry.name));
+    }
+  }
+  return names;
+}
+
 // Replays an item's timeline. The item may be older than its entries, so they have the last word.
 class Replay {
  public:
@@ -78,7 +92,7 @@ class Replay {
       }
       if (auto event = event_for(deed.back(), before, later)) {
         event->polled = {why_undone(deed.back(), later), standing_labels(event->labels, later),
-                         edits_after(deed.back(), later)};
+                         edits_after(deed.back(), later), names_changed_again(deed, later)};
         events.push_back(std::move(*event));
       }
     }
@@ -245,8 +259,10 @@ class Replay {
   void guess_edits(const Entry& event, Entries later, std::vector<LaterEdit>& edits) const {
     std::set<std::string> suspected;
     for (const auto& entry : later) {
-      if (entry.actor && !entry.actor->is_bot && suspected.insert(entry.actor->id).second) {
-        edits.push_back({.suspects = {item_.author, *entry.actor}, .is_guess = true});
+      // The edit itself can set a bot to work.
+      const auto& actor = entry.actor && !entry.actor->is_bot ? *entry.actor : item_.author;
+      if (suspected.insert(actor.id).second) {
+        edits.push_back({.suspects = {item_.author, actor}, .is_guess = true});
       }
     }
     const auto explained = (later.empty() ? event : later.back()).at + one_tick;

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "actors/forge_retry_delay.hpp"
-
 namespace troupe::runs {
 namespace {
 
 constexpr int quiet_polls_an_interval = 20;
+constexpr int quick_retries = 2;
 constexpr auto head_start_of_active = std::chrono::minutes(5);
 
 }  // namespace
@@ -37,13 +36,16 @@ const WatchTimes* most_due(std::span<const WatchTimes> watches, Instant started_
 
 std::optional<Instant> next_poll_time(const Watch& watch, const PollPace& pace,
                                       const std::optional<ForgeError>& error, Instant now) {
-  if (error && error->is_routine) {
-    return now + error->retry_after.value_or(Duration());
-  }
+  const auto slow = pace.interval * pace.repo_count / quiet_polls_an_interval;
+  const auto interval =
+      is_quiet(watch.active_at, now) ? std::max(pace.interval, slow) : pace.interval;
   if (error) {
-    return now + forge_retry_delay(watch.failures - 1, error->retry_after);
+    // A failure that lasts must not bring more calls than health does.
+    const auto patient = watch.is_in_repos ? interval : std::chrono::minutes(1);
+    return now + std::max(watch.failures > quick_retries ? patient : std::chrono::seconds(1),
+                          error->retry_after.value_or(Duration()));
   }
-  if (!watch.is_listed) {
+  if (!watch.is_in_repos) {
     // What happened just before the start may not have been listed yet.
     const auto settled_at = pace.started_at + pace.lag;
     if (watch.tried_at < settled_at) {
@@ -52,9 +54,7 @@ std::optional<Instant> next_poll_time(const Watch& watch, const PollPace& pace,
     // A forge may have switched off a webhook that failed, so polls go on until one arrives.
     return watch.is_unheard ? std::optional(now + pace.interval) : std::nullopt;
   }
-  const auto slow = pace.interval * pace.listed / quiet_polls_an_interval;
-  return watch.tried_at +
-         (is_quiet(watch.active_at, now) ? std::max(pace.interval, slow) : pace.interval);
+  return watch.tried_at + interval;
 }
 
 std::optional<Instant> fresh_event_time(std::optional<Instant> at, Instant received_at) {

@@ -18,7 +18,7 @@ const WatchTimes* most_due(std::span<const WatchTimes> watches, Instant started_
 
 struct PollPace {
   Duration interval{};
-  int listed = 0;  // This many repositories are polled all the time.
+  int repo_count = 0;  // This many repositories are polled all the time.
   Duration lag{};
   Instant started_at;
 };

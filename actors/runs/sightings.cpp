@@ -101,6 +101,13 @@ const Sighting* copy_of(const Sighting& deed, std::span<const Sighting> known) {
   return copy == known.end() ? nullptr : &*copy;
 }
 
+bool may_be_new(std::span<const Sighting> deeds, std::span<const Sighting> known) {
+  return std::ranges::any_of(deeds, [&](const Sighting& deed) {
+    const auto* const copy = copy_of(deed, known);
+    return copy != nullptr && !deed.value.empty() && deed.at > copy->at + stamp_gap;
+  });
+}
+
 std::optional<Ignored> why_copy(std::span<const Sighting> deeds, std::span<const Sighting> known) {
   bool is_all_known = !deeds.empty();
   for (const auto& deed : deeds) {

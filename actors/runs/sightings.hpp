@@ -19,7 +19,11 @@ std::vector<Sighting> sightings_in(const ForgeEvent& event, Instant now);
 // Finds the same deed among those that came the other way.
 const Sighting* copy_of(const Sighting& deed, std::span<const Sighting> known);
 
-// An event is a copy if all of it has come the other way, or if a part that has went to a run.
+// Tells whether a deed that counts as a copy is later than its original, and so may be another one.
+bool may_be_new(std::span<const Sighting> deeds, std::span<const Sighting> known);
+
+// An event is a copy if all of its deeds have come the other way, or if one of them has and has
+// started a run.
 std::optional<Ignored> why_copy(std::span<const Sighting> deeds, std::span<const Sighting> known);
 
 // Makes the changes of labels that have come the other way part of `labels_before`.

@@ -150,6 +150,20 @@ std::optional<Ignored> why_repeat(Transaction& tx, const DecideDelivery& request
   return runs::why_copy(request.sightings, known);
 }
 
+// A webhook that is taken for a late copy may be a new deed after all, which a poll can tell.
+void note_hearing(Transaction& tx, const DecideDelivery& request, const Delivery& delivery,
+                  std::span<const Sighting> known) {
+  const auto& event = request.event.value();
+  const auto& [node_started_at, lag] = request.watch.value();
+  save_hearing(tx, delivery.forge,
+               {event.subject.repository, delivery.received_at,
+                runs::fresh_event_time(event.at, delivery.received_at), node_started_at});
+  if (runs::may_be_new(request.sightings, known)) {
+    save_poll_due(tx, delivery.forge, event.subject.repository, tx.now + lag);
+    tx.journal({.kind = EventKind::poll_due, .message = event.subject.repository.full_name});
+  }
+}
+
 void save_new_sightings(Transaction& tx, const DecideDelivery& request,
                         std::span<const Sighting> known, const std::optional<RunId>& run) {
   for (auto deed : request.sightings) {
@@ -196,11 +210,8 @@ Result<Done> perform(Transaction& tx, const DecideDelivery& wanted) {
   if (event && !repeat) {
     note_event(tx, request, delivery->forge);
   }
-  if (event && request.watches_since) {
-    const auto received_at = delivery->received_at;
-    save_hearing(tx, delivery->forge,
-                 {event->subject.repository, received_at,
-                  runs::fresh_event_time(event->at, received_at), *request.watches_since});
+  if (event && request.watch) {
+    note_hearing(tx, request, *delivery, known);
   }
   for (const auto& found : request.found) {
     save_found_event(tx, delivery->forge, found);

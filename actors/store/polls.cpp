@@ -29,8 +29,9 @@ bool has_been_delivered(Transaction& tx, const ForgeName& forge, const ForgeEven
 Result<DuePoll> perform(Transaction& tx, const NextPoll& request) {
   const auto watches = load_watch_times(tx, request.forge);
   const auto* const first = runs::most_due(watches, request.started_at, tx.now);
-  DuePoll due{.listed = static_cast<int>(std::ranges::count_if(watches, &WatchTimes::is_listed))};
-  if (first == nullptr && !request.wants_to_list) {
+  DuePoll due{.repo_count =
+                  static_cast<int>(std::ranges::count_if(watches, &WatchTimes::is_in_repos))};
+  if (first == nullptr && !request.wants_to_sync) {
     for (const auto& watch : watches) {
       if (const auto at = runs::poll_time(watch, request.started_at, tx.now)) {
         due.next_due = std::min(*at, due.next_due.value_or(*at));
@@ -44,28 +45,31 @@ Result<DuePoll> perform(Transaction& tx, const NextPoll& request) {
     }
     save_pollers_lease(tx, request.forge, tx.now + request.lease);
   }
-  if (first != nullptr && !request.wants_to_list) {
+  if (first != nullptr && !request.wants_to_sync) {
     auto& watch = due.watch.emplace(load_watch(tx, request.forge, first->name));
     watch.has_own_pulls = !open_pulls_in(tx, request.forge, first->name).empty();
   }
   return due;
 }
 
-Result<Done> perform(Transaction& tx, const ListWatches& request) {
+Result<Done> perform(Transaction& tx, const SyncWatches& request) {
   std::set<std::string> earlier;
   for (auto& watch : load_watch_times(tx, request.forge)) {
-    if (watch.is_listed) {
+    if (watch.is_in_repos) {
       earlier.insert(std::move(watch.name));
     }
   }
   for (const auto& repository : request.repositories) {
     if (earlier.erase(folded_name(repository.full_name)) == 0) {
-      save_listed_watch(tx, request.forge, repository);
+      add_watch_to_repos(tx, request.forge, repository);
     }
   }
-  if (!request.is_partial) {
-    for (const auto& name : earlier) {
-      unlist_watch(tx, request.forge, name);
+  for (const auto& name : earlier) {
+    const auto may_stand_for_it = [&](const std::string& glob) {
+      return matches_repository(glob, name) || folded_name(glob_owner(glob)) == name;
+    };
+    if (std::ranges::none_of(request.unexpanded, may_stand_for_it)) {
+      take_watch_from_repos(tx, request.forge, name);
     }
   }
   return Done{};
@@ -84,7 +88,8 @@ Result<Done> perform(Transaction& tx, const NotePoll& request) {
   for (const auto& event : request.events) {
     if (!has_been_delivered(tx, request.forge, event)) {
       save_found_event(tx, request.forge, event);
-      has_news = true;
+      // These two kinds cannot be told from their copies before they are matched.
+      has_news = has_news || (event.has_subject() && event.change != SubjectChange::opened);
     }
   }
   if (has_news) {

@@ -48,7 +48,7 @@ Result<std::vector<Submitted>> perform(Transaction& tx, const FireWebhook& reque
 
 // polls.cpp
 Result<DuePoll> perform(Transaction& tx, const NextPoll& request);
-Result<Done> perform(Transaction& tx, const ListWatches& request);
+Result<Done> perform(Transaction& tx, const SyncWatches& request);
 Result<Done> perform(Transaction& tx, const EndWatches& request);
 Result<Done> perform(Transaction& tx, const NotePoll& request);
 

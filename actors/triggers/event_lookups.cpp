@@ -281,6 +281,7 @@ ForgeResult<CompletedEvent> complete_event(const EventLookup& lookup, ForgeEvent
     return (event.has_subject() ? lookup.api.complete(event) : event)
         .and_then([&](const ForgeEvent& tested) { return complete_ci_event(lookup, tested); });
   }
+  // A poll has read all but the review that a remark may be part of.
   const bool is_whole = event.polled && !event.comment;
   return (is_whole ? event : lookup.api.complete(event)).and_then([&](ForgeEvent completed) {
     if (asks_to_stop) {  // As part of a review that has fired, it would be a duplicate.

@@ -329,6 +329,10 @@ EventDecision decide(const Delivery& delivery, ForgeEvent event, Sender sender,
     stored.ignored =
         why_no_rule_fires(event, sender, !possible_rules(event, forge, config).empty());
   }
+  // Troupe remembers only its last change of each kind, which must stay for the last such event.
+  std::erase_if(stored.own_labels, [&](const OwnLabel& label) {
+    return event.polled && std::ranges::count(event.polled->repeated_labels, label.name) > 0;
+  });
   stored.event = std::move(event);
   return decision;
 }

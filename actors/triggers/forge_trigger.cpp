@@ -109,7 +109,8 @@ void ForgeTrigger::store_decision(std::uint64_t id, ForgeResult<DecideDelivery> 
   } else {
     if (const auto& match = matches_.at(id);
         decision->event && is_watched(match, *decision->event)) {
-      decision->watches_since = node_context().started_at;
+      const auto type = match.config->forges.at(match.delivery.forge).type;
+      decision->watch = {node_context().started_at, forges::driver_of(type).lag};
     }
     ask_store(std::move(*decision), [this, id](const Result<Done>& stored) {
       answer(id, stored ? Answer(MatchEvent::Reply()) : failure_of(stored));

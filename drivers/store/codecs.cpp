@@ -28,7 +28,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ActionLimits, labels, issues)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NeededLabels, any, all)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PullHead, branch, commit, fetch_ref, from_fork, base_branch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LaterEdit, suspects, is_push, is_guess)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Hindsight, undone, standing_labels, edits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Hindsight, undone, standing_labels, edits,
+                                                repeated_labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TestedCommit, commit, since, found_at, checked_at,
                                                 has_ended, reported)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NewestUpdate, at, seen_at)

@@ -94,7 +94,7 @@ void delete_ledger(Transaction& tx, Instant before) {
   tx.db.run("DELETE FROM rule_runs WHERE ended_at < $1", before);
   tx.db.run("DELETE FROM rule_standings WHERE at < $1 AND pause_cause IS NULL", before);
   tx.db.run("DELETE FROM sightings WHERE at < $1", Instant(tx.now - watch_lifetime));
-  tx.db.run("DELETE FROM watches WHERE is_listed = 0 AND heard_at < $1",
+  tx.db.run("DELETE FROM watches WHERE is_in_repos = 0 AND heard_at < $1",
             Instant(tx.now - watch_lifetime));
   tx.db.run("DELETE FROM rounds WHERE at < $1", before);
   tx.db.run("DELETE FROM stops WHERE at < $1", before);

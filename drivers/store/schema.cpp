@@ -441,7 +441,7 @@ CREATE TABLE watches (
   folded_name    TEXT NOT NULL,
   repository     TEXT NOT NULL,
   locator        TEXT NOT NULL,
-  is_listed      INTEGER NOT NULL DEFAULT 0,
+  is_in_repos      INTEGER NOT NULL DEFAULT 0,
   first_heard_at BIGINT,
   first_event_at BIGINT,
   heard_at       BIGINT NOT NULL DEFAULT 0,

@@ -9,42 +9,43 @@ namespace troupe {
 std::vector<WatchTimes> load_watch_times(Transaction& tx, const ForgeName& forge) {
   std::vector<WatchTimes> all;
   for (const auto& row :
-       tx.db.run("SELECT folded_name, is_listed, active_at, tried_at, due_at FROM watches "
-                 "WHERE forge = $1 AND (is_listed = 1 OR heard_at > $2)",
+       tx.db.run("SELECT folded_name, is_in_repos, active_at, tried_at, due_at FROM watches "
+                 "WHERE forge = $1 AND (is_in_repos = 1 OR heard_at > $2)",
                  forge, Instant(tx.now - watch_lifetime))) {
     auto& times = all.emplace_back();
-    row.read(times.name, times.is_listed, times.active_at, times.tried_at, times.due_at);
+    row.read(times.name, times.is_in_repos, times.active_at, times.tried_at, times.due_at);
   }
   return all;
 }
 
 Watch load_watch(Transaction& tx, const ForgeName& forge, const std::string& name) {
   const auto rows = tx.db.run(
-      "SELECT repository, locator, is_listed, first_heard_at, first_event_at, covered_at, "
+      "SELECT repository, locator, is_in_repos, first_heard_at, first_event_at, covered_at, "
       "is_unheard, active_at, tried_at, failures, version, poll_cursor FROM watches "
       "WHERE forge = $1 AND folded_name = $2",
       forge, name);
   Watch watch;
   std::string cursor;
-  rows.at(0).read(watch.repository.full_name, watch.repository.locator, watch.is_listed,
+  rows.at(0).read(watch.repository.full_name, watch.repository.locator, watch.is_in_repos,
                   watch.first_heard_at, watch.first_event_at, watch.covered_at, watch.is_unheard,
                   watch.active_at, watch.tried_at, watch.failures, watch.version, cursor);
   watch.cursor = decode<PollCursor>(cursor);
   return watch;
 }
 
-void save_listed_watch(Transaction& tx, const ForgeName& forge, const RepositoryRef& repository) {
+void add_watch_to_repos(Transaction& tx, const ForgeName& forge, const RepositoryRef& repository) {
   tx.db.run(
-      "INSERT INTO watches (forge, folded_name, repository, locator, is_listed, due_at) "
+      "INSERT INTO watches (forge, folded_name, repository, locator, is_in_repos, due_at) "
       "VALUES ($1, $2, $3, $4, 1, $5) ON CONFLICT (forge, folded_name) DO UPDATE "
-      "SET is_listed = 1, due_at = excluded.due_at",
+      "SET is_in_repos = 1, due_at = excluded.due_at",
       forge, folded_name(repository.full_name), repository.full_name, repository.locator, tx.now);
 }
 
-void unlist_watch(Transaction& tx, const ForgeName& forge, const std::string& name) {
+void take_watch_from_repos(Transaction& tx, const ForgeName& forge, const std::string& name) {
   tx.db.run("DELETE FROM watches WHERE forge = $1 AND folded_name = $2 AND heard_at = 0", forge,
             name);
-  tx.db.run("UPDATE watches SET is_listed = 0 WHERE forge = $1 AND folded_name = $2", forge, name);
+  tx.db.run("UPDATE watches SET is_in_repos = 0 WHERE forge = $1 AND folded_name = $2", forge,
+            name);
 }
 
 void delete_watches(Transaction& tx, const ForgeName& forge) {
@@ -67,6 +68,14 @@ void save_unheard_event(Transaction& tx, const NotePoll& poll, Instant due_at) {
       "UPDATE watches SET is_unheard = 1, due_at = COALESCE(due_at, $3) "
       "WHERE forge = $1 AND folded_name = $2",
       poll.forge, folded_name(poll.watch.repository.full_name), due_at);
+}
+
+void save_poll_due(Transaction& tx, const ForgeName& forge, const RepositoryRef& repository,
+                   Instant due_at) {
+  tx.db.run(
+      "UPDATE watches SET due_at = $3, version = version + 1 "
+      "WHERE forge = $1 AND folded_name = $2 AND (due_at IS NULL OR due_at > $3)",
+      forge, folded_name(repository.full_name), due_at);
 }
 
 void save_hearing(Transaction& tx, const ForgeName& forge, const Hearing& heard) {

@@ -15,7 +15,7 @@ constexpr auto watch_lifetime = std::chrono::days(30);
 
 struct WatchTimes {
   std::string name;  // The name is folded.
-  bool is_listed = false;
+  bool is_in_repos = false;
   Instant active_at;
   Instant tried_at;
   std::optional<Instant> due_at;
@@ -24,10 +24,10 @@ struct WatchTimes {
 std::vector<WatchTimes> load_watch_times(Transaction& tx, const ForgeName& forge);
 Watch load_watch(Transaction& tx, const ForgeName& forge, const std::string& name);
 
-void save_listed_watch(Transaction& tx, const ForgeName& forge, const RepositoryRef& repository);
+void add_watch_to_repos(Transaction& tx, const ForgeName& forge, const RepositoryRef& repository);
 
 // The watch goes on if webhooks have come from the repository.
-void unlist_watch(Transaction& tx, const ForgeName& forge, const std::string& name);
+void take_watch_from_repos(Transaction& tx, const ForgeName& forge, const std::string& name);
 void delete_watches(Transaction& tx, const ForgeName& forge);
 
 // Returns false, and saves nothing, if the watch is gone or has another version.
@@ -35,6 +35,10 @@ bool save_poll(Transaction& tx, const NotePoll& poll);
 
 // Notes that the poll has found what no webhook had brought, and makes sure of another poll.
 void save_unheard_event(Transaction& tx, const NotePoll& poll, Instant due_at);
+
+// Makes the watch due by then, and outdates any poll that is under way.
+void save_poll_due(Transaction& tx, const ForgeName& forge, const RepositoryRef& repository,
+                   Instant due_at);
 
 struct Hearing {
   RepositoryRef repository;

@@ -11,7 +11,7 @@ namespace troupe {
 
 // The forge has told which repositories its `repos` stand for.
 struct ReposExpanded {
-  ListWatches watches;
+  SyncWatches watches;
   std::optional<ForgeError> error;
 };
 
@@ -22,6 +22,7 @@ struct Polled {
 };
 
 using ForgePollerActor = Inspectable::extend<caf::reacts_to<ReposExpanded>, caf::reacts_to<Polled>,
-                                             caf::reacts_to<Reconfigured>, caf::reacts_to<Wake>>;
+                                             caf::reacts_to<Reconfigured>,
+                                             caf::reacts_to<Committed>, caf::reacts_to<Wake>>;
 
 }  // namespace troupe

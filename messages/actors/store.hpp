@@ -63,7 +63,7 @@ using StoreRequests = RequestList<
     SyncSchedules, FireTick, StartRuleRuns, ResumeRule, ListRulePulls, TakeDuePull, NotePull,
     // Forges.
     StoreDelivery, NextDelivery, PostponeDelivery, LoadSubjectHistory, DecideDelivery, FireWebhook,
-    NextPoll, ListWatches, EndWatches, NotePoll, NextPublication, LoadPublication, NotePublication,
+    NextPoll, SyncWatches, EndWatches, NotePoll, NextPublication, LoadPublication, NotePublication,
     // Execs.
     SubmitExec, ResolveExec, CancelExec, FindExec, SweepExecs, NoteExecStarted, FinishExec,
     // Nodes, monitoring and retention.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -49,14 +50,21 @@ ForgeResult<Done> edit_labels(const Rest& rest, const Subject& subject,
   return outcome;
 }
 
+// The forge leaves out remarks on lines after it has cut a page, so one in the middle can be empty.
+// It gives the whole list as page 0. A version that takes that for page 1 has more on page 2.
 ForgeResult<void> each_timeline_entry(const Rest& rest, const Subject& subject,
                                       const std::function<void(const Field&)>& visit) {
-  return paged_by_number(rest).each_page(path_of(subject) + "/timeline?limit=50&page=1",
-                                         [&](const Field& page) {
-                                           const auto entries = page.items();
-                                           std::ranges::for_each(entries, visit);
-                                           return !entries.empty();
-                                         });
+  std::set<std::string> seen;
+  const auto visit_new = [&](const Field& page) {
+    const auto known = seen.size();
+    for (const auto& entry : page.items()) {
+      if (seen.insert(entry["id"].id()).second) {
+        visit(entry);
+      }
+    }
+    return seen.size() > known;
+  };
+  return paged_by_number(rest).each_page(path_of(subject) + "/timeline?limit=50&page=0", visit_new);
 }
 
 ForgeResult<ForgeEvent> with_new_assignees(const Rest& rest, ForgeEvent event) {

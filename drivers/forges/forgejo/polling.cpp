@@ -92,7 +92,8 @@ class TimelineReader {
     if (std::ranges::count(entries, Deed::reviewed, &TimelineEntry::kind) == 0) {
       return std::move(timeline_);
     }
-    return list_reviews(rest, timeline_.item.subject).map([&](const std::vector<Review>& reviews) {
+    const auto& pull = timeline_.item.subject;
+    return list_reviews(rest, pull).and_then([&](const std::vector<Review>& reviews) {
       for (auto& entry : entries) {
         if (entry.review) {
           const auto review = std::ranges::find(reviews, entry.review->id, &Review::id);
@@ -100,11 +101,28 @@ class TimelineReader {
           entry.kind = entry.review ? Deed::reviewed : Deed::other;
         }
       }
-      return std::move(timeline_);
+      return list_remarks(rest, pull).map([&](const std::vector<Comment>& remarks) {
+        add_replies(remarks);
+        return std::move(timeline_);
+      });
     });
   }
 
  private:
+  // The timeline has no reply to a remark.
+  void add_replies(const std::vector<Comment>& remarks) {
+    for (const auto& remark : remarks) {
+      if (remark.place && remark.place->review.empty()) {
+        timeline_.entries.push_back(
+            {.kind = Deed::commented,
+             .id = remark.id,
+             .at = parse_time(remark.created_at).value_or(Instant()),
+             .actor = remark.author.id.empty() ? std::nullopt : std::optional(remark.author),
+             .comment = remark});
+      }
+    }
+  }
+
   // A pull request's first commits are listed as a push, and again if the forge had not yet worked
   // off the branch's push when it was opened.
   bool is_new_head(const TimelineEntry& push) {

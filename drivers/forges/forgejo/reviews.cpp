@@ -19,7 +19,7 @@ constexpr std::size_t max_read_reviews = 200;
 // Past the end of such a list, a page is null or empty.
 std::optional<std::string> next_by_number(const Call& call, const http::WebResponse& /*page*/) {
   const auto number = std::stoi(call.path.substr(call.path.rfind('=') + 1));
-  return fmt::format("limit=50&page={}", number + 1);
+  return fmt::format("limit=50&page={}", std::max(number, 1) + 1);
 }
 
 std::string reviews_path(const Subject& pull) {
@@ -29,6 +29,7 @@ std::string reviews_path(const Subject& pull) {
 struct ListedReview {
   std::string id;
   bool is_pending = false;
+  Review whole;
 };
 
 ForgeResult<std::vector<ListedReview>> reviews_with_remarks(const Rest& rest, const Subject& pull) {
@@ -36,8 +37,9 @@ ForgeResult<std::vector<ListedReview>> reviews_with_remarks(const Rest& rest, co
       reviews_path(pull) + "?limit=50&page=1", SIZE_MAX, [](const Field& review) {
         return review["comments_count"].number() == 0
                    ? std::nullopt
-                   : std::optional(
-                         ListedReview{review["id"].id(), review["state"].text() == "PENDING"});
+                   : std::optional(ListedReview{review["id"].id(),
+                                                review["state"].text() == "PENDING",
+                                                github::read_listed_review(review)});
       });
 }
 
@@ -78,7 +80,16 @@ std::vector<Comment> into_conversations(std::vector<Comment> oldest_first) {
 
 ForgeResult<std::vector<Comment>> remarks_of(const Rest& rest, const Subject& pull,
                                              const ListedReview& review) {
-  return rest.list(fmt::format("{}/{}/comments", reviews_path(pull), review.id), read_remark);
+  // The forge files a reply under the review that it answers, though it is no part of that.
+  const auto read = [&](const Field& listed) {
+    auto remark = read_remark(listed);
+    if (remark.author.id != review.whole.author.id ||
+        parse_time(remark.created_at) > parse_time(review.whole.submitted_at)) {
+      remark.place.value().review.clear();
+    }
+    return remark;
+  };
+  return rest.list(fmt::format("{}/{}/comments", reviews_path(pull), review.id), read);
 }
 
 // The forge adds new remarks to the account's pending review, and submits them all. So what a call

@@ -1,12 +1,13 @@
 """Polls of a real Gitea at size, through kills and renames, and beside webhooks."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing
 
 from harness.forges.case import LABEL, PHRASE
 from harness.forges.polls import Polls
-from harness.forges.pulls import FILES, ON_COMMENT, ON_LABEL, SIGN, Pulls
+from harness.forges.pulls import FILES, ON_CI, ON_COMMENT, ON_LABEL, SHED, SIGN, Pulls
 from harness.forges.server import Response
 from harness.model import ModelTest
 from harness.postgres import OnPostgres
@@ -64,6 +65,28 @@ class AtSize(GiteaPolls, ModelTest):
         self.assertEqual(len(self.fired()), 300)
 
 
+class Reviews(GiteaPolls, ModelTest):
+    def setUp(self):
+        super().setUp()
+        self.start(self.scripted(ON_COMMENT, "true", publish="none"))
+        self.pull = self.forge.open_pull("feature", {"fence": SHED * 3})
+
+    def test_a_reply_to_a_remark_fires_once(self):
+        def deeds():
+            self.forge.review_lines(self.pull, "", [("fence", 1, "Why?")])
+            self.next_second()
+            self.forge.reply_in_browser(self.pull, "fence", 1, f"{PHRASE} tell me")
+
+        self.unheard(deeds)
+        (record,) = self.assert_quiet(1)
+        self.assert_has(self.event_of(record)["comment"], body=f"{PHRASE} tell me", path="fence")
+
+    def test_a_hundred_remarks_hide_nothing_that_follows_them(self):
+        self.forge.review_lines(self.pull, "", [("fence", n, "Why?") for n in range(1, 102)])
+        self.ask(self.pull)
+        self.assert_quiet(1)
+
+
 class Troubles(GiteaPolls, ModelTest):
     def test_a_kill_in_the_middle_of_a_poll_loses_and_doubles_nothing(self):
         self.start(self.scripted(ON_COMMENT, "true", publish="none"))
@@ -95,6 +118,16 @@ class Troubles(GiteaPolls, ModelTest):
         self.forge.answer = answer
         self.assert_quiet(2)
 
+    def test_ci_that_failed_early_in_a_long_downtime_fires(self):
+        self.start(self.scripted(ON_CI | {"of": "default-branch"}, "true", publish="none"))
+
+        def deeds():
+            self.forge.report_ci(self.forge.push("main", {"fence": "a"}), "tests", "failure")
+            self.forge.server.clock_offset = 3600
+
+        self.unheard(deeds)
+        self.await_runs(1)
+
     def test_a_run_in_a_repository_that_is_renamed_is_published_and_polls_go_on(self):
         self.start(self.scripted(ON_COMMENT, f"await go; {SIGN}"))
         issue = self.ask()
@@ -114,10 +147,11 @@ class Troubles(GiteaPolls, ModelTest):
         web.comment(web.open_issue("A shed"), PHRASE)
         self.await_runs()
         self.assertEqual(self.fired(), [f"{web.repository}#1"])
-        self.forge_settings["repos"] = [f"{self.forge.owner}/typo"]
+        self.forge_settings["repos"] = [f"{self.forge.owner}/{it}" for it in ("typo", "svc-*")]
         self.reconfigure()
         self.troupe.call("reload")
-        until(lambda: "typo: GET" in self.poller(), "the poller to name the repository")
+        until(lambda: re.match(r"repositories: 1,.*svc-\* matches no", self.poller()), "one watch")
+        until(lambda: "typo on forgejo cannot" in self.troupe.node_log.read_text(), "a warning")
         self.assertIn("typo", self.troupe.call("doctor", status=1).stdout)
 
 
@@ -167,6 +201,20 @@ class BesideWebhooks(GiteaPolls, ModelTest):
 
 class AfterADowntime(GiteaPolls, ModelTest):
     has_webhooks = True
+
+    def test_an_assignment_that_is_made_again_after_a_catch_up_fires_again(self):
+        del self.forge_settings["repos"], self.forge_settings["poll"]
+        on = {"type": "issue", "id": "given", "action": ["assigned"]}
+        self.start(self.scripted(on, "true"))
+        issue = self.forge.open_issue("A shed")
+        self.decided()
+        self.unheard(lambda: self.forge.assign(issue))
+        self.await_runs(1)
+        until(lambda: "polls: 2" in self.poller(), "both polls after the start")
+        self.forge.api("PATCH", f"issues/{issue.number}", {"assignees": []})
+        self.next_second()
+        self.forge.assign(issue)
+        self.await_runs(2)
 
     def test_polls_go_on_after_a_downtime_until_a_webhook_arrives(self):
         def is_polled():

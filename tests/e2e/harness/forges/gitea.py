@@ -8,7 +8,9 @@ import os
 import subprocess
 import unittest
 from contextlib import closing
+from http.cookies import SimpleCookie
 from pathlib import Path
+from urllib.parse import urlencode
 
 from harness import namespaces, users
 from harness.forges.base import OWNER, STRANGER, Comment, Delivery, Issue, Pull, Remark, Subject
@@ -335,6 +337,42 @@ class Gitea(SigningForge):
         order = {"event": "COMMENT", "body": summary, "comments": comments}
         path = f"pulls/{subject.number}/reviews"
         self._act("reviewed", by, lambda: self.api("POST", path, order, by))
+
+    def reply_in_browser(self, subject, path, line, text):
+        """The owner answers a remark of the first review, for which the API has no call."""
+        password, cookies = "dummy-Password-1", SimpleCookie()
+        command = [self._process.args[0], "-w", self.folder, "-c", self.folder / "app.ini"]
+        command += ["admin", "user", "change-password", "-u", OWNER, "-p", password]
+        command += ["--must-change-password=false"]
+        env = ENVIRONMENT | {"HOME": str(self.folder)}
+        subprocess.run(command, env=env, capture_output=True, check=True)
+
+        def browse(page, **form):
+            headers = {
+                "Cookie": "; ".join(f"{name}={it.value}" for name, it in cookies.items()),
+                "Content-Type": "application/x-www-form-urlencoded",
+            }
+            body = urlencode(form | {"_csrf": cookies["_csrf"].value}) if form else None
+            with closing(http.client.HTTPConnection(self._address, timeout=TIMEOUT)) as connection:
+                connection.request("POST" if form else "GET", page, body, headers)
+                answer = connection.getresponse()
+                assert answer.status < 400, f"{page}: {answer.status}"
+                for cookie in answer.headers.get_all("Set-Cookie", []):
+                    cookies.load(cookie)
+
+        browse("/user/login")
+        browse("/user/login", user_name=OWNER, password=password)
+        browse("/")
+        review = self._reviews(subject)[0]
+        place = {"path": path, "line": line, "side": "proposed", "origin": "timeline"}
+        browse(
+            f"/{self.repository}/pulls/{subject.number}/files/reviews/comments",
+            content=text,
+            reply=review["id"],
+            single_review="true",
+            latest_commit_id=review["commit_id"],
+            **place,
+        )
 
     def report_ci(self, commit, name, state, log=""):
         order = {"context": name, "state": state, "description": log[-100:]}

@@ -20,7 +20,7 @@ class PollCursors : public testing::Test {
   }
 
   PollCursor cursor{.floor = noon - 1h, .since = noon - 1h};
-  runs::PollPace pace{.interval = 30s, .listed = 200, .lag = lag, .started_at = noon};
+  runs::PollPace pace{.interval = 30s, .repo_count = 200, .lag = lag, .started_at = noon};
 };
 
 TEST_F(PollCursors, AnUpdateIsPassedOnlyAfterALookThatBeganOnceTheLagWasOver) {
@@ -63,10 +63,17 @@ TEST_F(PollCursors, ACatchUpBeginsShortlyBeforeTheLastWebhookButNotBeforeTheFirs
 }
 
 TEST_F(PollCursors, QuietRepositoriesShareTwentyPollsAnInterval) {
-  Watch watch{.is_listed = true, .active_at = noon - 23h, .tried_at = noon};
+  Watch watch{.is_in_repos = true, .active_at = noon - 23h, .tried_at = noon};
   EXPECT_EQ(runs::next_poll_time(watch, pace, std::nullopt, noon), noon + 30s);
   watch.active_at = noon - 25h;
   EXPECT_EQ(runs::next_poll_time(watch, pace, std::nullopt, noon), noon + 5min);
+}
+
+TEST_F(PollCursors, AFailureThatLastsBringsNoMorePollsThanUsual) {
+  Watch watch{.is_in_repos = true, .tried_at = noon, .failures = 1};
+  EXPECT_EQ(runs::next_poll_time(watch, pace, ForgeError{}, noon), noon + 1s);
+  watch.failures = 3;
+  EXPECT_EQ(runs::next_poll_time(watch, pace, ForgeError{}, noon), noon + 5min);
 }
 
 TEST_F(PollCursors, AnActiveRepositoryGoesBeforeAQuietOneThatHasNotWaitedLong) {

@@ -61,7 +61,9 @@ TEST_F(TimelineEvents, ALabelThatWasPutBackStandsOnlyForTheLastEvent) {
   const auto events = polled();
   ASSERT_THAT(events, SizeIs(3));
   EXPECT_THAT(events[0].polled.value().standing_labels, IsEmpty());
+  EXPECT_THAT(events[0].polled.value().repeated_labels, ElementsAre("a"));
   EXPECT_THAT(events[2].polled.value().standing_labels, ElementsAre("a"));
+  EXPECT_THAT(events[2].polled.value().repeated_labels, IsEmpty());
 }
 
 TEST_F(TimelineEvents, AClosingUndoesWhatCameBeforeItButNotWhatCameAfter) {
@@ -102,6 +104,14 @@ TEST_F(TimelineEvents, WhereEditsAreNotToldAnyoneWhoActedLaterMayHaveHiddenOne) 
   ASSERT_THAT(events.at(0).polled.value().edits, SizeIs(1));
   EXPECT_EQ(events[0].polled.value().edits[0].suspects.at(1).login, "mallory");
   EXPECT_THAT(events.at(1).polled.value().edits, IsEmpty());
+}
+
+TEST_F(TimelineEvents, ABotsDeedDoesNotClearTheAuthor) {
+  timeline.tells_edits = false;
+  add(Deed::labelled, 100, "ann", "a");
+  add(Deed::commented, 120, "actions");
+  timeline.entries.back().actor.value().is_bot = true;
+  EXPECT_EQ(polled().at(0).polled.value().edits.at(0).suspects.back().login, "eve");
 }
 
 }  // namespace
