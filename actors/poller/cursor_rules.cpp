@@ -23,14 +23,18 @@ std::optional<Instant> newest_of(std::span<const forges::Update> updates, Instan
   return newest;
 }
 
-PollCursor cursor_at(Instant floor) { return {.floor = floor, .since = floor, .ci_since = floor}; }
+// A deed after the floor may leave its item with a time from before it, by up to the forge's lag.
+PollCursor cursor_at(Instant floor, Duration lag) {
+  return {.floor = floor, .since = floor - lag, .ci_since = floor};
+}
 
 }  // namespace
 
 // Some deeds leave an item's time alone, but only within the forge's lag.
 PollCursor cursor_after(std::span<const forges::Update> history, PollClock now, Duration lag) {
   const auto newest = newest_of(history, now.forge).value_or(now.forge - first_poll_span);
-  auto cursor = cursor_at(std::clamp(now.forge, newest + Duration(1), newest + lag));
+  auto cursor = cursor_at(std::clamp(now.forge, newest + Duration(1), newest + lag), lag);
+  cursor.since = std::min(cursor.floor, std::max(cursor.since, now.forge - lag));
   cursor.ci_since = std::max(cursor.floor, now.forge);
   return cursor;
 }
@@ -39,9 +43,10 @@ std::optional<PollCursor> resumed_cursor(const Watch& watch, PollClock now, Dura
   if (!watch.cursor && !watch.first_heard_at) {
     return std::nullopt;
   }
-  auto cursor = watch.cursor
-                    ? *watch.cursor
-                    : cursor_at(watch.first_event_at.value_or(now.on_forge(*watch.first_heard_at)));
+  auto cursor =
+      watch.cursor
+          ? *watch.cursor
+          : cursor_at(watch.first_event_at.value_or(now.on_forge(*watch.first_heard_at)), lag);
   if (watch.covered_at) {
     const Instant covered = now.on_forge(*watch.covered_at) - clock_doubt;
     cursor.since = std::max(cursor.since, covered);

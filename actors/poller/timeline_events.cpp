@@ -91,7 +91,8 @@ class Replay {
   }
 
   [[nodiscard]] bool is_new(const Entry& entry) const {
-    return entry.at >= cursor_.since && !cursor_.stored.contains(key_of(entry));
+    return entry.at >= std::max(cursor_.floor, cursor_.since) &&
+           !cursor_.stored.contains(key_of(entry));
   }
 
   // Labels that one person has changed together are one event.
