@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <functional>
 #include <type_traits>
 #include <utility>
@@ -12,9 +11,14 @@
 #include "drivers/forges/gitlab/gitlab.hpp"
 #include "drivers/forges/gitlab/items.hpp"
 #include "drivers/forges/gitlab/listing.hpp"
+#include "drivers/forges/gitlab/members.hpp"
+#include "drivers/forges/gitlab/obstacles.hpp"
 #include "drivers/forges/gitlab/paths.hpp"
 #include "drivers/forges/gitlab/pipelines.hpp"
+#include "drivers/forges/gitlab/polling.hpp"
 #include "drivers/forges/gitlab/reviews.hpp"
+#include "drivers/forges/gitlab/system_notes.hpp"
+#include "drivers/forges/gitlab/token_check.hpp"
 #include "drivers/forges/gitlab/uploads.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/forges/rate_limit.hpp"
@@ -27,44 +31,9 @@ namespace {
 using Kind = ForgeError::Kind;
 
 constexpr std::string_view api_path = "/api/v4";
-constexpr int reporter = 20;  // A guest cannot read a private project's code.
-constexpr int developer = 30;
 
 std::string site_of(const std::string& url) {
   return url.substr(0, url.size() - (url.ends_with(api_path) ? api_path.size() : 0));
-}
-
-ForgeResult<bool> no_if_absent(const ForgeError& error) {
-  return error.kind == Kind::absent ? ForgeResult<bool>(false) : tl::make_unexpected(error);
-}
-
-// GitLab lists an expired member until its nightly job has run.
-bool has_role(const Field& member, int least) {
-  const auto day = [](const std::string& time) { return time.substr(0, time.find('T')); };
-  const auto expiry = day(member["expires_at"].text_or_empty());
-  return member["access_level"].number() >= least &&
-         (!member["state"] || member["state"].text() == "active") &&
-         member["membership_state"].text_or_empty() != "awaiting" &&
-         (expiry.empty() || expiry > day(format_instant(wall_time())));
-}
-
-ForgeResult<bool> is_member(const Rest& rest, const RepositoryRef& project, const Person& person,
-                            int least_role) {
-  return rest.get(path_of(project) + "/members/all/" + url_encoded(person.id),
-                  [&](const Field& member) { return has_role(member, least_role); });
-}
-
-ForgeResult<bool> is_developer(const Rest& rest, const RepositoryRef& project,
-                               const Person& person) {
-  return is_member(rest, project, person, developer)
-      .or_else([&](const ForgeError& error) -> ForgeResult<bool> {
-        if (error.message.ends_with("Project Not Found")) {
-          return forge_error(Kind::denied, fmt::format("the token cannot see {}; make its user a "
-                                                       "Developer there",
-                                                       project.full_name));
-        }
-        return no_if_absent(error);
-      });
 }
 
 // A project that everyone sees may still keep its code for its members.
@@ -84,36 +53,13 @@ Author read_author(const Field& user) {
                    chosen.empty() ? user["email"].text_or_empty() : chosen);
 }
 
-Finding check_scopes(const Rest& rest) {
-  const auto has_api = rest.get("/personal_access_tokens/self", [](const Field& token) {
-    return std::ranges::any_of(token["scopes"].items(),
-                               [](const Field& scope) { return scope.text() == "api"; });
-  });
-  if (!has_api) {
-    return {false, "the token's scopes cannot be read: " + has_api.error().message};
+// After a renaming, the old path leads to the project only until another one takes it.
+ForgeResult<std::string> present_path(const Rest& rest, const RepositoryRef& project) {
+  if (project.locator.empty()) {
+    return project.full_name;
   }
-  return *has_api ? Finding{true, "the token has the scope api"}
-                  : Finding{false, "the token lacks the scope api; make one that has it"};
-}
-
-Finding check_project(const Rest& rest, const std::string& name, const Person& user) {
-  const auto allowed = is_developer(rest, {.full_name = name}, user);
-  if (!allowed) {
-    return {false, allowed.error().message};
-  }
-  return *allowed ? Finding{true, fmt::format("{} may write to {}", user.login, name)}
-                  : Finding{false, fmt::format("{} may not write to {}; make it a Developer there",
-                                               user.login, name)};
-}
-
-ForgeResult<std::vector<std::string>> some_projects(const Rest& rest) {
-  return rest.get("/projects?membership=true&simple=true&per_page=5", [](const Field& page) {
-    std::vector<std::string> names;
-    for (const auto& project : page.items()) {
-      names.push_back(project["path_with_namespace"].text());
-    }
-    return names;
-  });
+  return rest.get(path_of(project),
+                  [](const Field& fields) { return fields["path_with_namespace"].text(); });
 }
 
 // An event names no head while GitLab is still making the merge request's diff.
@@ -147,30 +93,32 @@ class GitLab final : public Api {
       return event;
     }
     return call(with_head, event).and_then([&](const ForgeEvent& headed) {
-      return headed.comment ? call(with_review, headed) : headed;
+      if (headed.comment) {
+        return call(with_review, headed);
+      }
+      return headed.review ? call(with_time_of_verdict, headed) : headed;
     });
   }
 
   ForgeResult<bool> may_trigger(const Subject& subject, const Person& person) override {
-    return call(is_developer, subject.repository, person);
+    return call(role_of, subject.repository, person).map([](auto role) {
+      return role >= developer;
+    });
   }
 
-  // A service account may have any name, and neither webhooks nor notes say what a user is.
   ForgeResult<bool> is_bot(const Person& person) override {
-    if (person.is_bot) {
-      return true;
-    }
-    const auto read = [](const Field& user) { return user["bot"].flag(); };
-    return get("/users/" + url_encoded(person.id), read).or_else(no_if_absent);
+    return rest().and_then([&](const Rest& rest) { return bots_.is_bot(rest, person); });
   }
 
   ForgeResult<Remote> remote(const RepositoryRef& repository) override {
-    auto url = site_;
-    for (const auto segment : reading::split(repository.full_name, '/')) {
-      url += "/" + url_encoded(segment);
-    }
-    return read_token(token_).map([&](const std::string& token) {
-      return Remote{url + ".git", basic_authorization("oauth2", token)};
+    return rest().and_then([&](const Rest& rest) {
+      return present_path(rest, repository).map([&](const std::string& path) {
+        auto url = site_;
+        for (const auto segment : reading::split(path, '/')) {
+          url += "/" + url_encoded(segment);
+        }
+        return Remote{url + ".git", basic_authorization("oauth2", rest.secret)};
+      });
     });
   }
 
@@ -209,9 +157,7 @@ class GitLab final : public Api {
   // Only administrators are told who is an external user, and those cannot read internal projects.
   // So membership is asked for there too.
   ForgeResult<bool> may_read(const RepositoryRef& repository, const Person& person) override {
-    return rest().and_then([&](const Rest& rest) {
-      return is_member(rest, repository, person, reporter).or_else(no_if_absent);
-    });
+    return call(role_of, repository, person).map([](auto role) { return role >= reporter; });
   }
 
   ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
@@ -306,31 +252,24 @@ class GitLab final : public Api {
     return call(get_request, Subject{repository, SubjectKind::pull_request, number});
   }
 
-  ForgeResult<std::vector<Update>> updates(const RepositoryRef&, Instant) override {
-    return {};
-  }  // TODO
-  ForgeResult<Timeline> timeline(const Update&) override { return {}; }     // TODO
-  std::vector<Finding> obstacles(const Rehearsal&) override { return {}; }  // TODO
+  ForgeResult<std::vector<Update>> updates(const RepositoryRef& repository,
+                                           Instant since) override {
+    return call(list_updates, repository, since);
+  }
+
+  ForgeResult<Timeline> timeline(const Update& update) override {
+    return rest().and_then([&](const Rest& rest) { return read_timeline(rest, update, bots_); });
+  }
 
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
     const auto api = rest();
-    const auto user = api.and_then([](const Rest& rest) { return rest.get("/user", read_person); });
-    if (!user) {
-      return {{false, "the token does not work; check it and the url: " + user.error().message}};
-    }
-    std::vector<Finding> findings{{true, "the token belongs to " + user->login},
-                                  check_scopes(*api)};
-    const auto names = repositories.empty() ? some_projects(*api) : repositories;
-    if (!names) {
-      findings.push_back({false, names.error().message});
-    } else if (names->empty()) {
-      findings.push_back({false, user->login + " is in no project; add it to one as a Developer"});
-    } else {
-      for (const auto& name : *names) {
-        findings.push_back(check_project(*api, name, *user));
-      }
-    }
-    return findings;
+    return api ? check_token(*api, repositories) : std::vector{Finding{false, api.error().message}};
+  }
+
+  // `check` reports a token that cannot be read.
+  std::vector<Finding> obstacles(const Rehearsal& rehearsal) override {
+    const auto api = rest();
+    return api ? find_obstacles(*api, rehearsal) : std::vector<Finding>();
   }
 
  private:
@@ -355,6 +294,7 @@ class GitLab final : public Api {
   std::string site_;
   SecretRef token_;
   AccountCache account_;
+  KnownBots bots_;
 };
 
 }  // namespace

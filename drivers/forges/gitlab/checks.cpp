@@ -30,6 +30,12 @@ CiState state_of(const Field& job, bool is_under_way) {
   return has_ended(status) ? CiState::passed : CiState::pending;
 }
 
+// What has failed without ever running may have no end but its creation.
+std::optional<Instant> end_of(const Field& job) {
+  const bool never_ran = !job["finished_at"] && job["status"].text_or_empty() == "failed";
+  return parse_time(job[never_ran ? "created_at" : "finished_at"].text_or_empty());
+}
+
 // A bridge is a job that starts another pipeline.
 struct Bridge {
   CiCheck check;
@@ -79,8 +85,12 @@ class CheckList {
   void add_pipeline(const Pipeline& pipeline, const std::string& prefix, int depth) {
     const auto read_job = [&](const Field& job) {
       job_ids_.insert(job["id"].id());
-      return CiCheck{prefix + job["name"].text(), state_of(job, !has_ended(pipeline.status)),
-                     job["failure_reason"].text_or_empty(), job["web_url"].text_or_empty()};
+      return CiCheck{prefix + job["name"].text(),
+                     state_of(job, !has_ended(pipeline.status)),
+                     job["failure_reason"].text_or_empty(),
+                     job["web_url"].text_or_empty(),
+                     "",
+                     end_of(job)};
     };
     for_each_in(path_for(pipeline) + "/jobs?per_page=100", [&](const Field& job) {
       auto check = read_job(job);
@@ -124,8 +134,12 @@ class CheckList {
   // A pipeline whose definition is invalid fails without a job.
   void add_invalid_config(const Pipeline& pipeline) {
     const auto read = [](const Field& details) {
-      return CiCheck{".gitlab-ci.yml", CiState::failed, details["yaml_errors"].text_or_empty(),
-                     details["web_url"].text_or_empty()};
+      return CiCheck{".gitlab-ci.yml",
+                     CiState::failed,
+                     details["yaml_errors"].text_or_empty(),
+                     details["web_url"].text_or_empty(),
+                     "",
+                     end_of(details)};
     };
     outcome_ = outcome_.and_then([&] { return rest_.get(path_for(pipeline), read); })
                    .map([&](const CiCheck& check) {
@@ -143,7 +157,7 @@ class CheckList {
                   if (!job_ids_.contains(status["id"].id())) {
                     statuses.push_back({status["name"].text(), state_of(status, false),
                                         status["description"].text_or_empty(),
-                                        status["target_url"].text_or_empty()});
+                                        status["target_url"].text_or_empty(), "", end_of(status)});
                   }
                 });
     std::for_each(statuses.rbegin(), statuses.rend(), [&](const CiCheck& check) { add(check); });

@@ -20,15 +20,6 @@ constexpr Duration review_gap = std::chrono::seconds(5);
 // Deliveries are decided in order, so someone who never stops writing must not hold them all up.
 constexpr Duration longest_review_wait = std::chrono::minutes(1);
 
-bool is_shown(const Field& note) {
-  return !note["system"].flag() && !note["internal"].flag() && !note["confidential"].flag();
-}
-
-Comment read_comment(const Field& note) {
-  return {note["id"].id(), read_person(note["author"]), note["body"].text_or_empty(),
-          note["created_at"].text_or_empty()};
-}
-
 // Some versions have stored the numbers of a range as texts.
 std::optional<int> line_in(const Field& position, bool is_on_old_side) {
   const auto line = position[is_on_old_side ? "old_line" : "new_line"];
@@ -108,6 +99,15 @@ std::string discussion_path(const Subject& pull, const Comment& remark) {
 }
 
 }  // namespace
+
+bool is_shown(const Field& note) {
+  return !note["system"].flag() && !note["internal"].flag() && !note["confidential"].flag();
+}
+
+Comment read_comment(const Field& note) {
+  return {note["id"].id(), read_person(note["author"]), note["body"].text_or_empty(),
+          note["created_at"].text_or_empty()};
+}
 
 ForgeResult<std::vector<Comment>> read_thread(const Rest& rest, const Subject& subject) {
   if (subject.kind == SubjectKind::pull_request) {

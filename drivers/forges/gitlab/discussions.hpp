@@ -8,6 +8,10 @@
 // GitLab calls a comment a note, and a conversation a discussion.
 namespace troupe::forges::gitlab {
 
+// Tells whether a person wrote the note for all who can see its item.
+bool is_shown(const Field& note);
+Comment read_comment(const Field& note);
+
 // Leaves out GitLab's own notes and internal ones. Of a confidential issue it returns only
 // Troupe's.
 ForgeResult<std::vector<Comment>> read_thread(const Rest& rest, const Subject& subject);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "drivers/forges/gitlab/gitlab.hpp"
+#include "drivers/forges/gitlab/polling.hpp"
 #include "drivers/forges/proof.hpp"
 #include "messages/text/strings.hpp"
 
@@ -78,11 +79,12 @@ constexpr std::size_t max_text_bytes = 600'000;
 const Driver driver{
     .open = open,
     .read = read_event,
-    .as_delivered = [](ForgeEvent polled) { return polled; },  // TODO
+    .as_delivered = as_delivered,
     .connect = connect,
     .closing_words = closing_words,
     .max_comment_bytes = max_text_bytes,
     .max_pull_body_bytes = max_text_bytes,
+    .lag = 65s,  // A note moves its item's time at most once a minute.
     .closes_from_code = true,
     .counts_suggested_lines = true,
 };

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <chrono>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -34,6 +36,18 @@ bool is_confidential(const Field& root) {
          root["issue"]["confidential"].flag();
 }
 
+// A webhook's time is as in the API, or like "2026-01-31 17:15:43 UTC", or has an offset for the
+// zone. Whole seconds are rounded up, so that the time is not before the deed.
+std::optional<Instant> read_hook_time(const Field& time) {
+  constexpr auto rest_of_second = std::chrono::milliseconds(999);
+  auto text = time.text_or_empty();
+  if (const auto parts = reading::split(text, ' '); parts.size() == 3) {
+    text = fmt::format("{}T{}{}", parts[0], parts[1], parts[2] == "UTC" ? "Z" : parts[2]);
+  }
+  const auto instant = parse_time(text);
+  return instant && text.find('.') == std::string::npos ? *instant + rest_of_second : instant;
+}
+
 RepositoryRef read_project(const Field& root) {
   const auto project = root["project"];
   return {project["path_with_namespace"].text(), project["id"] ? project["id"].id() : ""};
@@ -50,6 +64,7 @@ ForgeEvent read_common(const Field& root, const Field& item, SubjectKind kind) {
       .body = item["description"].text_or_empty(),
       .url = item["url"].text_or_empty(),
       .labels = read_labels(root["labels"] ? root["labels"] : item["labels"]),
+      .at = read_hook_time(item["updated_at"]),
       .is_closed = !state.empty() && fate_of(state) != PullFate::open,
       .is_draft = item["draft"].flag() || item["work_in_progress"].flag(),
   };
@@ -185,7 +200,8 @@ ReadEvent read_pipeline_event(const Field& root) {
   ForgeEvent event{.type = EventType::ci,
                    .event = "pipeline",
                    .subject = {read_project(root)},
-                   .head = PullHead{.commit = pipeline["sha"].text()}};
+                   .head = PullHead{.commit = pipeline["sha"].text()},
+                   .at = read_hook_time(pipeline["finished_at"])};
   if (const auto request = root["merge_request"]; request) {
     event.subject.kind = SubjectKind::pull_request;
     event.subject.number = request["iid"].number();
@@ -217,6 +233,7 @@ ReadEvent read_note(const Field& root) {
   event.comment = {note["id"].id(), *event.actor, note["note"].text(),
                    note["created_at"].text_or_empty()};
   event.identity = event.comment->id;
+  event.at = read_hook_time(note["created_at"]);
   const bool is_remark = target == "MergeRequest" && note["type"].text_or_empty() == "DiffNote";
   return is_remark ? as_review(event, {.state = "commented"}) : event;
 }

@@ -25,25 +25,6 @@ PullRequest read_pull(const Field& request) {
   return {request["iid"].number(), request["web_url"].text(), fate_of(request["state"].text())};
 }
 
-// `is_mergeable` stays false, since GitLab's answer is still the old one when it tells of a push.
-Item read_item(const RepositoryRef& project, SubjectKind kind, const Field& fields) {
-  Item item{.subject = {project, kind, fields["iid"].number()},
-            .title = fields["title"].text(),
-            .body = fields["description"].text_or_empty(),
-            .url = fields["web_url"].text(),
-            .author = fields["author"] ? read_person(fields["author"]) : Person(),
-            .fate = fate_of(fields["state"].text()),
-            .updated_at = fields["updated_at"].text_or_empty(),
-            .is_draft = fields["draft"].flag()};
-  for (const auto& label : fields["labels"].items()) {
-    item.labels.push_back(label.text());
-  }
-  if (kind == SubjectKind::pull_request && fields["sha"]) {
-    item.head = read_head(fields, fields["sha"].text());
-  }
-  return item;
-}
-
 std::optional<Item> unless_confidential(const RepositoryRef& project, SubjectKind kind,
                                         const Field& fields) {
   return fields["confidential"].flag() ? std::nullopt
@@ -65,6 +46,13 @@ Json texts_of(std::string title, const std::string& body) {
     title = cut_to(title, title.size() - 1);
   }
   return {{"title", title}, {"description", without_quick_actions(body)}};
+}
+
+// GitLab may not know of a branch for up to a minute after its push.
+bool misses_source_branch(const http::WebResponse& answer) {
+  const auto faults = Field::parse(answer.body)["message"]["source_branch"].items();
+  return answer.status == 400 &&
+         std::ranges::count(faults, "does not exist", &Field::text_or_empty) > 0;
 }
 
 // An event's `push_data` names only the last commit of the push.
@@ -93,6 +81,26 @@ ForgeResult<std::optional<Person>> pusher_in(const Rest& rest, const RepositoryR
 }
 
 }  // namespace
+
+// `is_mergeable` stays false, since GitLab's answer is still the old one when it tells of a push.
+Item read_item(const RepositoryRef& project, SubjectKind kind, const Field& fields) {
+  Item item{.subject = {project, kind, fields["iid"].number()},
+            .title = fields["title"].text(),
+            .body = fields["description"].text_or_empty(),
+            .url = fields["web_url"].text(),
+            .author = fields["author"] ? read_person(fields["author"]) : Person(),
+            .fate = fate_of(fields["state"].text()),
+            .created_at = fields["created_at"].text_or_empty(),
+            .updated_at = fields["updated_at"].text_or_empty(),
+            .is_draft = fields["draft"].flag()};
+  for (const auto& label : fields["labels"].items()) {
+    item.labels.push_back(label.text());
+  }
+  if (kind == SubjectKind::pull_request && fields["sha"]) {
+    item.head = read_head(fields, fields["sha"].text());
+  }
+  return item;
+}
 
 ForgeResult<Item> get_item(const Rest& rest, const Subject& subject) {
   const auto read = [&](const Field& fields) {
@@ -172,8 +180,14 @@ ForgeResult<PullRequest> create_request(const Rest& rest, const RepositoryRef& p
   auto request = texts_of((order.draft ? "Draft: " : "") + order.title, order.body);
   request["source_branch"] = order.branch;
   request["target_branch"] = order.base_branch;
-  return rest.ask({"POST", path_of(project, SubjectKind::pull_request), to_text(request)},
-                  read_pull);
+  const Call call{"POST", path_of(project, SubjectKind::pull_request), to_text(request)};
+  return rest.send(call).and_then([&](const http::WebResponse& answer) {
+    auto pull = rest.take(call, answer, read_pull);
+    if (!pull && misses_source_branch(answer)) {
+      pull.error().kind = ForgeError::Kind::transient;
+    }
+    return pull;
+  });
 }
 
 ForgeResult<PullRequest> get_request(const Rest& rest, const Subject& pull) {

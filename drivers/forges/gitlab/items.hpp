@@ -9,6 +9,8 @@
 // These calls are about issues and merge requests as a whole. Api describes each of them.
 namespace troupe::forges::gitlab {
 
+Item read_item(const RepositoryRef& project, SubjectKind kind, const Field& fields);
+
 ForgeResult<Item> get_item(const Rest& rest, const Subject& subject);
 ForgeResult<std::vector<Item>> list_items(const Rest& rest, const RepositoryRef& project,
                                           const ItemQuery& query);

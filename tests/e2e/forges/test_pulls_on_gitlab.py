@@ -34,7 +34,6 @@ class PullsOnGitLab(Pulls, ModelTest):
     def test_a_run_waits_for_the_rest_of_a_review(self):
         self.start(self.scripted(ON_COMMENT, "true"))
         pull = self.forge.open_pull("feature", {"shed": ROTTEN})
-        self.forge.keeps_real_time = True
         texts = [f"{PHRASE} mend this", f"{PHRASE} and this"]
         answer = self.forge.answer
 

@@ -2,46 +2,53 @@
 
 import base64
 import itertools
-import time
-from datetime import UTC, datetime, timedelta
+from collections import Counter
+from dataclasses import replace
+from datetime import UTC, datetime
 from urllib.parse import unquote
 
 from harness.forges.base import OWNER, STRANGER, Subject
 from harness.forges.gitlab_discussions import Discussions
+from harness.forges.gitlab_history import History
 from harness.forges.gitlab_hooks import Hooks
 from harness.forges.gitlab_items import Items
 from harness.forges.gitlab_pipelines import Pipelines
 from harness.forges.gitlab_records import (
+    DEVELOPER,
     FORK_ID,
+    MAINTAINER,
     NOT_FOUND,
     PAGE_SIZE,
+    REPORTER,
     TROUPE,
     User,
     not_found,
     paged,
 )
+from harness.forges.gitlab_settings import FORBIDDEN, Settings
 from harness.forges.server import Response
 from harness.forges.simulated import SimulatedForge
 from harness.repository import git
 
 SITE = "gitlab.example.org"  # The forge calls itself so, as if behind a proxy.
-REPORTER, DEVELOPER, MAINTAINER = 20, 30, 40
+CALLS_A_MINUTE = 2000
 KINDS = {"issues": "issue", "merge_requests": "pull_request"}
 
 
-class GitLab(Items, Discussions, Pipelines, Hooks, SimulatedForge):
+class GitLab(Items, Discussions, Pipelines, History, Settings, Hooks, SimulatedForge):
     kind = "gitlab"
     repository = "acme/tools/widgets"
     opened, pushed = "open", "update"
     id_headers = ("webhook-id", "idempotency-key", "x-gitlab-event-uuid")
     page_size = PAGE_SIZE
-    keeps_real_time = False
+    troubles = frozenset({"unknown branch", "late list"})
 
     def __init__(self, folder):
         super().__init__(folder)
         self.scopes = ["api"]
         self.users = {}
-        self._ids, self._ticks = itertools.count(1001), itertools.count()
+        self._ids = itertools.count(1001)
+        self._calls = Counter()  # The keys are the ends of minutes.
         self.add_user(OWNER, MAINTAINER, inherited=True)
         self.add_user(STRANGER, REPORTER)
         self.add_user(TROUPE, DEVELOPER)
@@ -51,6 +58,7 @@ class GitLab(Items, Discussions, Pipelines, Hooks, SimulatedForge):
         self.pipelines, self.uploads, self.known_labels = [], {}, set()
         self.large_files = set()  # GitLab shows no diff of these paths.
         self._pushes, self._fork_pushes, self._tips = [], [], {}
+        self.protections, self.old_names = [], []
 
     def create_repository(self, files):
         super().create_repository(files)
@@ -67,11 +75,14 @@ class GitLab(Items, Discussions, Pipelines, Hooks, SimulatedForge):
         membership = usual | membership if level else None
         self.users[name] = User(next(self._ids), name, bot, membership, inherited)
 
-    def _now(self):
-        """Is a minute later each time, so that no two acts of a test look like one review."""
-        now = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=next(self._ticks))
-        now = datetime.now(UTC) if self.keeps_real_time else now
-        return now.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    def _now(self, seconds=None):
+        """Returns the forge's time, or the given one, as the API writes it."""
+        time = datetime.fromtimestamp(seconds or self.now(), UTC)
+        return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+    def _renamed_from(self, name):
+        """An old path leads to its project until another project takes it."""
+        return next((it for it in self.siblings if name.lower() in it.old_names), None)
 
     def _git_says(self, *arguments):
         return git(self.git.folder, *arguments)
@@ -96,12 +107,25 @@ class GitLab(Items, Discussions, Pipelines, Hooks, SimulatedForge):
 
     def rate_limit_response(self, seconds):
         headers = {"Content-Type": "text/plain", "Retry-After": seconds, "RateLimit-Remaining": 0}
-        reset = {"RateLimit-Reset": int(time.time()) + seconds}
+        reset = {"RateLimit-Reset": int(self.now()) + seconds, "RateLimit-Limit": CALLS_A_MINUTE}
         return Response(429, b"Retry later\n", headers | reset)
 
     def answer(self, request):
         if request.is_for_git:
             return self._answer_git(request)
+        reset = (int(self.now()) // 60 + 1) * 60
+        with self.lock:
+            self._calls[reset] += 1
+            calls = self._calls[reset]
+        if calls > CALLS_A_MINUTE:
+            return self.rate_limit_response(reset - int(self.now()))
+        response = self._answer_api(request)
+        limits = {"Limit": CALLS_A_MINUTE, "Observed": calls, "Reset": reset}
+        limits["Remaining"] = CALLS_A_MINUTE - calls
+        headers = {f"RateLimit-{name}": value for name, value in limits.items()}
+        return replace(response, headers=response.headers | headers)
+
+    def _answer_api(self, request):
         is_anonymous = "PRIVATE-TOKEN" not in request.headers and "/uploads/" in request.path
         if not is_anonymous and request.headers.get("PRIVATE-TOKEN") != self.token:
             return Response(401, {"message": "401 Unauthorized"})
@@ -114,6 +138,9 @@ class GitLab(Items, Discussions, Pipelines, Hooks, SimulatedForge):
                 private = f"{user.id}-{TROUPE}@users.noreply.{SITE}"
                 addresses = {"email": f"{TROUPE}@example.org", "commit_email": private}
                 return Response(200, user.json() | addresses)
+            case "GET", "user", "emails":
+                second = {"email": "second@example.org", "confirmed_at": self._now()}
+                return paged(request, [second, {"email": "new@example.org", "confirmed_at": None}])
             case "GET", "users", number:
                 user = self._user(number)
                 return Response(200, user.json() | {"bot": user.bot}) if user else NOT_FOUND
@@ -135,11 +162,19 @@ class GitLab(Items, Discussions, Pipelines, Hooks, SimulatedForge):
                 found = by_id[0] if by_id else self._sibling(unquote(project))
                 if found and (found.public if is_anonymous else self.users[TROUPE].membership):
                     return found._answer_project(request, method, path)
+                if not found and (moved := self._renamed_from(unquote(project))):
+                    return moved._redirect(request, path)
                 for name, other in self.others.items():
                     if unquote(project) in (str(other.id), name) and other.is_visible:
                         return self._answer_other(name, other, method, path)
                 return not_found("Project")
         raise AssertionError("no such call")
+
+    def _redirect(self, request, path):
+        if request.method != "GET":
+            return Response(405, {"message": "Non GET methods are not allowed for moved projects"})
+        place = "/".join([f"{self.server.url}/api/v4/projects/{self.repository_id}", *path])
+        return Response(301, headers={"Location": f"{place}?{request.query_text}".rstrip("?")})
 
     def _list_group(self, request, group):
         assert request.query.get("with_shared") == "false", "it would list others' projects"
@@ -154,6 +189,7 @@ class GitLab(Items, Discussions, Pipelines, Hooks, SimulatedForge):
         origin = {"forked_from_project": {"id": FORK_ID}} if kind == "fork" else {}
         flags = {"mirror": kind == "mirror", "archived": kind == "archived"}
         flags |= {"empty_repo": kind == "empty", "marked_for_deletion_on": None}
+        flags |= {f"{it}_access_level": "disabled" for it in self.switched_off}
         return self._describe(self.repository_id, self.repository, self.public) | flags | origin
 
     def _describe(self, number, name, public):
@@ -182,7 +218,7 @@ class GitLab(Items, Discussions, Pipelines, Hooks, SimulatedForge):
         user, _, password = pair.decode().partition(":")
         has_token = bool(user) and password == self.token
         name = request.path[1:].partition(".git/")[0]
-        if not (found := self._sibling(name)):
+        if not (found := self._sibling(name) or self._renamed_from(name)):
             return self._serve_other(name, request, has_token)
         return found._serve_git(request, has_token, TROUPE)
 
@@ -213,6 +249,10 @@ class GitLab(Items, Discussions, Pipelines, Hooks, SimulatedForge):
                 return self._answer_repository(request, rest)
             case _, "pipelines" | "jobs" | "statuses", *_:
                 return self._answer_ci(request, path)
+            case "GET", "protected_branches" | "push_rule" | "hooks":
+                return self._answer_settings(request, path[0])
+            case _, kind, *_ if kind in self.switched_off:
+                return FORBIDDEN
             case "GET", kind:
                 return self._list_items(request, KINDS[kind])
             case "POST", "issues":

@@ -107,6 +107,7 @@ class Discussions:
         note |= {"internal": internal, "confidential": internal}
         note["discussion"] = hashlib.sha1(str(number).encode()).hexdigest()
         item.notes.append(note := note | fields)
+        self._touch(item)
         return note
 
     def _thread_fields(self, position):

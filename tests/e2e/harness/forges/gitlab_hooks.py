@@ -4,7 +4,6 @@ import base64
 import hashlib
 import hmac
 import json
-import time
 import uuid
 from dataclasses import replace
 
@@ -15,6 +14,10 @@ def label_list(titles):
     return [
         {"id": 100 + n, "title": title, "type": "ProjectLabel"} for n, title in enumerate(titles)
     ]
+
+
+def hook_time(api_time):
+    return f"{api_time[:19].replace('T', ' ')} UTC"
 
 
 class Hooks:
@@ -30,12 +33,11 @@ class Hooks:
         fields = self._fields(item) | {
             "labels": label_list(item.labels),
             "url": self._page_of(item),
-            "updated_at": f"{item.updated_at[:19].replace('T', ' ')} UTC",
+            "updated_at": hook_time(item.updated_at),
         }
         return fields | ({"last_commit": {"id": item.commit}} if item.branch else {})
 
     def _announce(self, item, action, by, changes=None, **more):
-        item.updated_at = self._now()
         self._send(
             "merge_request" if item.branch else "issue",
             item.confidential,
@@ -46,7 +48,8 @@ class Hooks:
         )
 
     def _announce_note(self, item, note, action):
-        attributes = {key: note[key] for key in ("id", "type", "created_at", "system", "internal")}
+        attributes = {key: note[key] for key in ("id", "type", "system", "internal")}
+        attributes["created_at"] = hook_time(note["created_at"])
         attributes |= {"note": note["body"], "author_id": note["author"]["id"], "action": action}
         attributes["noteable_type"] = "MergeRequest" if item.branch else "Issue"
         target = {"merge_request" if item.branch else "issue": self._hook_fields(item)}
@@ -54,6 +57,8 @@ class Hooks:
         self._send("note", hidden, user=note["author"], object_attributes=attributes, **target)
 
     def _send(self, kind, confidential=False, **parts):
+        if self.hook_status != "executable":
+            return
         payload = {
             "object_kind": kind,
             "event_type": f"confidential_{kind}" if confidential else kind,
@@ -71,7 +76,7 @@ class Hooks:
             "Idempotency-Key": key,
         }
         if secret and self.signs:
-            sent = str(int(time.time()) - age)
+            sent = str(int(self.now()) - age)
             raw = base64.b64decode(secret[6:]) if secret.startswith("whsec_") else secret.encode()
             digest = hmac.digest(raw, f"{key}.{sent}.".encode() + body, hashlib.sha256)
             signature = "v1," + base64.b64encode(digest).decode()

@@ -1,6 +1,8 @@
 """The simulated GitLab's issues and merge requests."""
 
 import secrets
+from contextlib import contextmanager
+from dataclasses import replace
 
 from harness.forges.base import OWNER, STRANGER, Issue, Pull, Subject
 from harness.forges.gitlab_hooks import label_list
@@ -22,11 +24,15 @@ def label_names(text):
 class Items:
     """This is a part of GitLab."""
 
+    unknown_branch_calls = 0  # This many new merge requests are refused, as if just after a push.
+
     # What people do
 
     def open_issue(self, title, body="", labels=(), by=OWNER, confidential=False):
         fields = {"labels": list(labels), "author": by, "confidential": confidential}
-        item = self._add("issue", title, body, **fields)
+        with self.lock:
+            item = self._add("issue", title, body, **fields)
+            self._record_labels(item, [], by)
         self._announce(item, "open", by)
         return item.subject
 
@@ -45,6 +51,9 @@ class Items:
     def retitle(self, subject, title):
         self.update(subject, title=title)
 
+    def edit_text(self, subject, body, by=OWNER):
+        self.update(subject, by, body=body)
+
     def mark_ready(self, subject):
         self.retitle(subject, self.items[subject].title.removeprefix("Draft: "))
 
@@ -52,17 +61,43 @@ class Items:
         """Changes several of an Item's fields at once, as quick actions can."""
         item = self.items[subject]
         before = self._watched(item)
-        vars(item).update(fields)
         changes = {
             key: {"previous": before[key], "current": value}
-            for key, value in self._watched(item).items()
+            for key, value in self._watched(replace(item, **fields)).items()
             if value != before[key]
         }
         if changes:
+            with self._changing(item):
+                vars(item).update(fields)
+                self._record_changes(item, changes, by)
             self._announce(item, "update", by, changes)
 
     def approve(self, subject, by=OWNER):
-        self._announce(self.items[subject], "approved", by)
+        """Only the note touches the merge request, and the webhook does not wait for that."""
+        item = self.items[subject]
+        before = replace(item)
+        self._add_note(item, "approved this merge request", by, system=True)
+        self._announce(before, "approved", by)
+
+    def request_changes(self, subject, by=OWNER):
+        item, user = self.items[subject], self.users[by].json()
+        self._add_note(item, "requested changes", by, system=True)
+        states = [[user | {"state": state}] for state in ("unreviewed", "requested_changes")]
+        self._announce(item, "update", by, {"reviewers": states})
+
+    def reopen(self, subject):
+        with self._changing(item := self.items[subject]):
+            item.state = "opened"
+            self._record_state(item, "reopened", OWNER)
+        self._announce(item, "reopen", OWNER)
+
+    def move_issue(self, subject, sibling):
+        """GitLab makes a copy in the other project, and closes the original."""
+        item = self.items[subject]
+        copy = sibling._add("issue", item.title, item.body, labels=item.labels, author=item.author)
+        place = f"{sibling.repository}#{copy.subject.number}"
+        self._add_note(item, f"moved to {place}", OWNER, system=True)
+        self._end(item, "closed")
 
     def close_issue(self, subject):
         self._end(self.items[subject], "closed")
@@ -104,8 +139,17 @@ class Items:
     def _add(self, kind, title, body, **fields):
         with self.lock:
             subject = Subject(kind, 1 + sum(subject.kind == kind for subject in self.items))
-            self.items[subject] = Item(subject, title, body, self._now(), **fields)
-            return self.items[subject]
+            now = self._now()
+            self.items[subject] = item = Item(subject, title, body, now, now, **fields)
+            item.is_listed_late = self.strikes("late list")
+            return item
+
+    @contextmanager
+    def _changing(self, item):
+        """No list shows the item until the change and its records are whole."""
+        with self.lock:
+            item.updated_at, item.is_listed_late = self._now(), self.strikes("late list")
+            yield
 
     def _pulls(self):
         return [item for item in list(self.items.values()) if item.branch and item.commit]
@@ -122,21 +166,23 @@ class Items:
         start = self.git.branches()[item.base]
         base = self._git_says("merge-base", start, commit)
         version = {"base_commit_sha": base, "start_commit_sha": start, "head_commit_sha": commit}
-        item.versions.append(version)
+        item.versions.append(version | {"id": next(self._ids), "created_at": self._now()})
         item.commit, item.is_version_late = commit, by == TROUPE
 
     def _move(self, item, commit, by):
         before = item.commit
         if item.fork:
             self._record_push(item.branch, commit, by, fork=True)
-        self._set_head(item, commit, by)
-        self._add_note(item, "added 1 commit", by, system=True)
+        with self._changing(item):
+            self._set_head(item, commit, by)
+            self._note_push(item, before, by)
         self._announce(item, "update", by, oldrev=before)
 
     def _end(self, item, fate):
-        item.state = fate
+        with self._changing(item):
+            item.state = fate
+            self._record_state(item, fate, OWNER)
         self._follow_branches(OWNER)
-        self._add_note(item, fate, OWNER, system=True)
         self._announce(item, {"merged": "merge", "closed": "close"}[fate], OWNER)
 
     def _fields(self, item):
@@ -163,22 +209,33 @@ class Items:
     def _api_fields(self, item):
         fields = self._fields(item) | {"labels": item.labels, "web_url": self._page_of(item)}
         fields |= {"author": self.users[item.author].json(), "updated_at": item.updated_at}
+        fields |= {"created_at": item.created_at, "project_id": self.repository_id}
+        fields["user_notes_count"] = sum(not note["system"] for note in item.notes)
+        sign = "!" if item.branch else "#"
+        fields["references"] = {"full": f"{self.repository}{sign}{item.subject.number}"}
         return fields | ({"sha": item.commit} if item.branch else {})
 
     def _list_items(self, request, kind):
         query = request.query
-        found = [
-            it
-            for it in list(self.items.values())
-            if it.subject.kind == kind
-            and query.get("state", "all") in ("all", it.state)
-            and query.get("source_branch", it.branch) == it.branch
-            and not (it.confidential and query.get("confidential") == "false")
-        ]
-        if query.get("order_by") == "updated_at":
-            found.sort(key=lambda it: it.updated_at)
-        listed = [self._api_fields(it) for it in found]
+        with self.lock:
+            found = [
+                it
+                for it in self.items.values()
+                if it.subject.kind == kind
+                and query.get("state", "all") in ("all", it.state)
+                and query.get("source_branch", it.branch) == it.branch
+                and not (it.confidential and query.get("confidential") == "false")
+                and ("updated_after" not in query or self._shows_update(it, query["updated_after"]))
+            ]
+            if query.get("order_by") == "updated_at":
+                found.sort(key=lambda it: it.updated_at)
+            listed = [self._api_fields(it) for it in found]
         return paged(request, listed, orders=("created_at", "updated_at"))
+
+    @staticmethod
+    def _shows_update(item, since):
+        is_late, item.is_listed_late = item.is_listed_late, False
+        return not is_late and item.updated_at >= since
 
     def _answer_item(self, request, item, path):
         match request.method, *path:
@@ -186,6 +243,8 @@ class Items:
                 return Response(200, self._api_fields(item))
             case ("PUT",):
                 return self._edit(item, request.json())
+            case "GET", "resource_label_events" | "resource_state_events":
+                return self._list_history(request, item, path[0])
             case "GET", "versions":
                 versions = item.versions[:-1] if item.is_version_late else item.versions
                 item.is_version_late = False
@@ -215,6 +274,9 @@ class Items:
         assert set(order) == {"source_branch", "target_branch", "title", "description"}, order
         branch, base, branches = order["source_branch"], order["target_branch"], self.git.branches()
         assert branch != base and {branch, base} <= set(branches), "no such branches"
+        if self.unknown_branch_calls > 0 or self.strikes("unknown branch"):
+            self.unknown_branch_calls -= 1
+            return Response(400, {"message": {"source_branch": ["does not exist"]}})
         own = [it for it in self._pulls() if it.is_open and not it.fork]
         if (branch, base) in [(it.branch, it.base) for it in own]:
             clash = "Another open merge request already exists for this source branch"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from harness.forges.gitlab_hooks import hook_time
 from harness.forges.gitlab_records import NOT_FOUND, not_found, paged
 from harness.forges.server import Response
 
@@ -21,9 +22,11 @@ class Job:
     description: str = None
     log: str = ""
     allow_failure: bool = False
+    finished_at: str = None
 
     def json(self):
-        return {key: getattr(self, key) for key in ("id", "name", "status", "allow_failure")}
+        keys = ("id", "name", "status", "allow_failure", "finished_at")
+        return {key: getattr(self, key) for key in keys}
 
 
 @dataclass
@@ -85,11 +88,13 @@ class Pipelines:
 
     def _set_job(self, pipeline, job):
         """A webhook tells only of a change in the status of the whole pipeline."""
+        job.finished_at = None if job.status == "pending" else self._now()
         before = pipeline.jobs and pipeline.status
         pipeline.jobs = [*(it for it in pipeline.jobs if it.name != job.name), job]
         if pipeline.status == before:
             return
         attributes, request = pipeline.json(), None
+        attributes["finished_at"] = job.finished_at and hook_time(job.finished_at)
         for pull in self._pulls():
             if pipeline.source != "external" and pipeline.ref in (pull.head_ref, pull.merge_ref):
                 attributes["ref"], request = pull.branch, {"iid": pull.subject.number}

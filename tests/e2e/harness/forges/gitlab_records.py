@@ -9,6 +9,7 @@ from harness.forges.server import Response
 
 TROUPE = "troupe"
 FORK_ID = 8
+REPORTER, DEVELOPER, MAINTAINER = 20, 30, 40
 PAGE_SIZE = 100
 NOT_FOUND = Response(404, {"message": "404 Not found"})
 
@@ -32,11 +33,14 @@ class Item:
     subject: Subject
     title: str
     body: str
+    created_at: str
     updated_at: str
     author: str = OWNER
     labels: list = field(default_factory=list)
     assignees: list = field(default_factory=list)
     notes: list = field(default_factory=list)
+    label_events: list = field(default_factory=list)
+    state_events: list = field(default_factory=list)
     confidential: bool = False
     state: str = "opened"
     branch: str = None
@@ -45,6 +49,7 @@ class Item:
     commit: str = None
     versions: list = field(default_factory=list)
     is_version_late: bool = False  # The next list of versions lacks the newest.
+    is_listed_late: bool = False  # The next list of updates lacks the item.
 
     @property
     def is_open(self):

@@ -114,6 +114,19 @@ TEST(GitLab, ReadsAnIssuesLabels) {
             "unhandled-event");
 }
 
+TEST(GitLab, ReadsEachFormOfATimeAndNeverRoundsItDown) {
+  const auto time_of = [](const char* text) {
+    return event_of(issue({{"/object_attributes/updated_at", text}})).at;
+  };
+  const auto end_of_second = parse_time("2026-01-01T10:00:00.999Z").value();
+  for (const auto* text :
+       {"2026-01-01 10:00:00 UTC", "2026-01-01 11:00:00 +0100", "2026-01-01T10:00:00Z"}) {
+    EXPECT_EQ(time_of(text), end_of_second) << text;
+  }
+  EXPECT_EQ(time_of("2026-01-01T10:00:00.250Z"), end_of_second - 749ms);
+  EXPECT_EQ(time_of("some other time"), std::nullopt);
+}
+
 TEST(GitLab, TellsAPushFromOtherUpdates) {
   const auto update = merge_request({{"/object_attributes/action", "update"}});
   EXPECT_EQ(outcome_of(update), "unhandled-event");
