@@ -173,34 +173,34 @@ class GitLab final : public Api {
 
   ForgeResult<Item> open_issue(const RepositoryRef& repository, const std::string& title,
                                const std::string& body) override {
-    return call(create_issue, repository, title, body);
+    return write(create_issue, repository, title, body);
   }
 
   ForgeResult<Done> edit_item(const Subject& subject, const std::string& title,
                               const std::string& body) override {
-    return call(rewrite_item, subject, title, body);
+    return write(rewrite_item, subject, title, body);
   }
 
   ForgeResult<Done> change_labels(const Subject& subject, const std::vector<std::string>& add,
                                   const std::vector<std::string>& remove) override {
-    return call(edit_labels, subject, add, remove);
+    return write(edit_labels, subject, add, remove);
   }
 
   ForgeResult<Done> submit_review(const Subject& pull, const NewReview& review) override {
-    return call(post_review, pull, review);
+    return write(post_review, pull, review);
   }
 
   ForgeResult<Done> reply(const Subject& pull, const Comment& remark,
                           const std::string& text) override {
-    return call(post_reply, pull, remark, text);
+    return write(post_reply, pull, remark, text);
   }
 
   ForgeResult<bool> resolve(const Subject& pull, const Comment& remark) override {
-    return call(resolve_discussion, pull, remark);
+    return write(resolve_discussion, pull, remark);
   }
 
   ForgeResult<Done> set_status(const Subject& pull, const CommitStatus& status) override {
-    return call(post_status, pull, status);
+    return write(post_status, pull, status);
   }
 
   ForgeResult<std::vector<CiCheck>> checks(const RepositoryRef& repository,
@@ -229,13 +229,12 @@ class GitLab final : public Api {
   }
 
   ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
-    return call(write_note, std::string("POST"), path_of(subject) + "/notes", text);
+    return write(post_note, subject, text);
   }
 
   ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
                                         const std::string& text) override {
-    return call(write_note, std::string("PUT"), path_of(subject) + "/notes/" + url_encoded(id),
-                text);
+    return write(rewrite_note, subject, id, text);
   }
 
   ForgeResult<std::optional<PullRequest>> find_pull(const RepositoryRef& repository,
@@ -245,7 +244,7 @@ class GitLab final : public Api {
 
   ForgeResult<PullRequest> open_pull(const RepositoryRef& repository,
                                      const NewPullRequest& order) override {
-    return call(create_request, repository, order);
+    return write(create_request, repository, order);
   }
 
   ForgeResult<PullRequest> pull(const RepositoryRef& repository, std::int64_t number) override {
@@ -285,6 +284,23 @@ class GitLab final : public Api {
       Work work, const Arguments&... arguments) const {
     return rest().and_then([&](const Rest& rest) { return std::invoke(work, rest, arguments...); });
   }
+
+  // GitLab redirects only reads from a project's old path, so a write is repeated by its number.
+  template <class Work, class Target, class... Arguments>
+  std::invoke_result_t<Work, const Rest&, const Target&, const Arguments&...> write(
+      Work work, Target target, const Arguments&... arguments) {
+    auto result = call(work, target, arguments...);
+    if (result || !result.error().message.ends_with("not allowed for moved projects")) {
+      return result;
+    }
+    return details(project_of(target)).and_then([&](const RepositoryDetails& moved) {
+      project_of(target).locator = moved.repository.locator;
+      return call(work, target, arguments...);
+    });
+  }
+
+  static RepositoryRef& project_of(RepositoryRef& project) { return project; }
+  static RepositoryRef& project_of(Subject& subject) { return subject.repository; }
 
   template <class Read>
   ForgeResult<std::invoke_result_t<Read, Field>> get(const std::string& path, Read read) const {

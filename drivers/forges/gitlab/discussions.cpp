@@ -98,6 +98,13 @@ std::string discussion_path(const Subject& pull, const Comment& remark) {
   return path_of(pull) + "/discussions/" + url_encoded(remark.place.value().thread);
 }
 
+ForgeResult<std::string> write_note(const Rest& rest, std::string method, std::string path,
+                                    const std::string& text) {
+  const Json body{{"body", without_quick_actions(text)}};
+  return rest.ask({std::move(method), std::move(path), to_text(body)},
+                  [](const Field& note) { return note["id"].id(); });
+}
+
 }  // namespace
 
 bool is_shown(const Field& note) {
@@ -137,11 +144,14 @@ ForgeResult<ForgeEvent> with_review(const Rest& rest, ForgeEvent event) {
   return as_review(std::move(event), std::move(*burst));
 }
 
-ForgeResult<std::string> write_note(const Rest& rest, std::string method, std::string path,
-                                    const std::string& text) {
-  const Json body{{"body", without_quick_actions(text)}};
-  return rest.ask({std::move(method), std::move(path), to_text(body)},
-                  [](const Field& note) { return note["id"].id(); });
+ForgeResult<std::string> post_note(const Rest& rest, const Subject& subject,
+                                   const std::string& text) {
+  return write_note(rest, "POST", path_of(subject) + "/notes", text);
+}
+
+ForgeResult<std::string> rewrite_note(const Rest& rest, const Subject& subject,
+                                      const std::string& id, const std::string& text) {
+  return write_note(rest, "PUT", path_of(subject) + "/notes/" + url_encoded(id), text);
 }
 
 ForgeResult<Done> post_reply(const Rest& rest, const Subject& pull, const Comment& remark,

@@ -20,9 +20,11 @@ ForgeResult<std::vector<Comment>> read_thread(const Rest& rest, const Subject& s
 // The error is transient while more notes of that review may follow.
 ForgeResult<ForgeEvent> with_review(const Rest& rest, ForgeEvent event);
 
-// Returns the note's id.
-ForgeResult<std::string> write_note(const Rest& rest, std::string method, std::string path,
-                                    const std::string& text);
+// These two return the note's id.
+ForgeResult<std::string> post_note(const Rest& rest, const Subject& subject,
+                                   const std::string& text);
+ForgeResult<std::string> rewrite_note(const Rest& rest, const Subject& subject,
+                                      const std::string& id, const std::string& text);
 
 ForgeResult<Done> post_reply(const Rest& rest, const Subject& pull, const Comment& remark,
                              const std::string& text);

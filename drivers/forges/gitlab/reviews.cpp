@@ -195,8 +195,7 @@ ForgeResult<Done> post_remarks(const Rest& rest, const Subject& pull, const NewR
 
 ForgeResult<Done> post_review(const Rest& rest, const Subject& pull, const NewReview& review) {
   return (review.remarks.empty() ? Done{} : post_remarks(rest, pull, review))
-      .and_then(
-          [&](Done) { return write_note(rest, "POST", path_of(pull) + "/notes", review.summary); })
+      .and_then([&](Done) { return post_note(rest, pull, review.summary); })
       .map([](const std::string& /*id*/) { return Done{}; });
 }
 

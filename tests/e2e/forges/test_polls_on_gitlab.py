@@ -7,6 +7,7 @@ from harness.forges.polls import Polls
 from harness.forges.pulls import ON_COMMENT, ON_LABEL, ON_PUSH
 from harness.forges.server import Response
 from harness.model import ModelTest
+from harness.waiting import until
 
 ON_REVIEW = {"type": "pull_request", "id": "reviewed", "action": ["review_submitted"]}
 
@@ -115,13 +116,14 @@ class BothWaysOnGitLab(GitLabPolls, ModelTest):
         return [it["event"].startswith("poll:") for it in fired]
 
     def test_a_poll_repeats_no_approval(self):
-        answer, duplicates = self.forge.answer, self.outcomes().count("duplicate")
+        answer, requests = self.forge.answer, self.forge.server.requests
         self.forge.answer = lambda request: (
             Response(200, []) if "updated_after" in request.query else answer(request)
         )
         self.review_twice()
+        requests.clear()
         self.forge.answer = answer
-        self.await_outcome("duplicate", duplicates + 2)
+        until(lambda: any(it.path.endswith("/versions") for it in requests), "a poll to read it")
         self.assert_quiet(2)
         self.assertEqual(self.fired_by_poll(), [False, False])
 
