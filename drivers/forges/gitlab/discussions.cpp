@@ -137,7 +137,9 @@ ForgeResult<ForgeEvent> with_review(const Rest& rest, ForgeEvent event) {
     return event;
   }
   const auto now = wall_time();
-  const auto written = parse_time(std::ranges::find(*thread, id, &Comment::id)->created_at);
+  // A webhook writes the time in another form than the thread that a job gets with it.
+  event.comment->created_at = std::ranges::find(*thread, id, &Comment::id)->created_at;
+  const auto written = parse_time(event.comment->created_at);
   if (may_grow(*burst, now, review_gap) && written > now - longest_review_wait) {
     return too_early("more remarks of this review may follow");
   }

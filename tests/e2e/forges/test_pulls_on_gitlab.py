@@ -27,7 +27,8 @@ class PullsOnGitLab(Pulls, ModelTest):
         pull = self.forge.open_pull("feature", {"shed": ROTTEN})
         texts = [f"{PHRASE} see below", f"{PHRASE} mend this", "And this."]
         self.forge.review_lines(pull, texts[0], [("shed", 20, texts[1]), ("shed", 22, texts[2])])
-        self.assertEqual(self.requested(self.assert_quiet(1)[0]), texts)
+        self.decided()
+        self.assertEqual(self.requested(self.await_runs(1)[0]), texts)
         self.forge.reply_to_last_remark(pull, f"{PHRASE} once more")
         self.assertEqual(self.requested(self.assert_quiet(2)[1]), [f"{PHRASE} once more"])
 
