@@ -57,7 +57,9 @@ TEST_F(PollCursors, AClockThatWasSetBackTakesTheCursorWithIt) {
 
 TEST_F(PollCursors, ACatchUpBeginsShortlyBeforeTheLastWebhookButNotBeforeTheFirst) {
   Watch watch{.first_heard_at = noon - 9h, .first_event_at = noon - 9h - 1s};
-  EXPECT_EQ(resumed_cursor(watch, {noon, noon}, lag).value().since, noon - 9h - 1s);
+  const auto first = resumed_cursor(watch, {noon, noon}, lag).value();
+  EXPECT_EQ(first.floor, noon - 9h - 1s);
+  EXPECT_EQ(first.since, first.floor - lag);
   watch.covered_at = noon - 2h;
   EXPECT_EQ(resumed_cursor(watch, {noon, noon}, lag).value().since, noon - 2h - 10min);
 }
