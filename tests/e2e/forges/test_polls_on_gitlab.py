@@ -4,7 +4,7 @@ from harness.forges.base import STRANGER
 from harness.forges.case import LABEL, PHRASE
 from harness.forges.gitlab import DEVELOPER, GitLab
 from harness.forges.polls import Polls
-from harness.forges.pulls import ON_COMMENT, ON_LABEL, ON_PUSH
+from harness.forges.pulls import ON_COMMENT, ON_LABEL, ON_PUSH, Pulls
 from harness.forges.server import Response
 from harness.model import ModelTest
 from harness.waiting import until
@@ -12,7 +12,7 @@ from harness.waiting import until
 ON_REVIEW = {"type": "pull_request", "id": "reviewed", "action": ["review_submitted"]}
 
 
-class GitLabPolls(Polls):
+class GitLabPolls(Polls, Pulls):
     forge_class = GitLab
 
     def start_idle(self, *events):

@@ -42,7 +42,7 @@ class PullsOnGitLab(Pulls, ModelTest):
             response = answer(request)
             if request.path.endswith("/discussions"):
                 self.forge.answer = answer
-                self.forge.review_lines(pull, "", [("shed", 21, texts[1])])
+                self.forge.review_lines(pull, "", [("shed", 21, texts[1])], at_once=True)
             return response
 
         self.forge.answer = publish_the_rest_after_the_first_look

@@ -6,8 +6,10 @@ import re
 from harness.forges.base import OWNER, Comment, Remark
 from harness.forges.gitlab_records import NOT_FOUND, TROUPE, checked_text, paged
 from harness.forges.server import Response
+from harness.waiting import until
 
 MAX_NOTE = 1_000_000
+REVIEW_GAP = 5.1  # Troupe takes a person's notes for one review if they are closer than this.
 COMMITS = ("base", "start", "head")
 
 
@@ -48,9 +50,13 @@ class Discussions:
         for text in texts:
             self._add_note(self.items[subject], text, OWNER)
 
-    def review_lines(self, subject, summary, remarks, by=OWNER):
+    def review_lines(self, subject, summary, remarks, by=OWNER, at_once=False):
         """GitLab publishes the drafts one by one, and the summary as a last, ordinary note."""
         item = self.items[subject]
+        own = [it for it in item.notes if it["author"]["username"] == by and not it["system"]]
+        if own and not at_once:
+            last = own[-1]["created_at"]
+            until(lambda: self._now(self.now() - REVIEW_GAP) > last, "a pause before the review")
         version = item.versions[-1]
         commits = {f"{it}_sha": version[f"{it}_commit_sha"] for it in COMMITS}
         files = {it["new_path"]: it for it in self._diffs(commits["base_sha"], item.commit)}
