@@ -20,15 +20,6 @@ constexpr Duration review_gap = std::chrono::seconds(5);
 // Deliveries are decided in order, so someone who never stops writing must not hold them all up.
 constexpr Duration longest_review_wait = std::chrono::minutes(1);
 
-bool is_shown(const Field& note) {
-  return !note["system"].flag() && !note["internal"].flag() && !note["confidential"].flag();
-}
-
-Comment read_comment(const Field& note) {
-  return {note["id"].id(), read_person(note["author"]), note["body"].text_or_empty(),
-          note["created_at"].text_or_empty()};
-}
-
 // Some versions have stored the numbers of a range as texts.
 std::optional<int> line_in(const Field& position, bool is_on_old_side) {
   const auto line = position[is_on_old_side ? "old_line" : "new_line"];
@@ -107,7 +98,23 @@ std::string discussion_path(const Subject& pull, const Comment& remark) {
   return path_of(pull) + "/discussions/" + url_encoded(remark.place.value().thread);
 }
 
+ForgeResult<std::string> write_note(const Rest& rest, std::string method, std::string path,
+                                    const std::string& text) {
+  const Json body{{"body", without_quick_actions(text)}};
+  return rest.ask({std::move(method), std::move(path), to_text(body)},
+                  [](const Field& note) { return note["id"].id(); });
+}
+
 }  // namespace
+
+bool is_shown(const Field& note) {
+  return !note["system"].flag() && !note["internal"].flag() && !note["confidential"].flag();
+}
+
+Comment read_comment(const Field& note) {
+  return {note["id"].id(), read_person(note["author"]), note["body"].text_or_empty(),
+          note["created_at"].text_or_empty()};
+}
 
 ForgeResult<std::vector<Comment>> read_thread(const Rest& rest, const Subject& subject) {
   if (subject.kind == SubjectKind::pull_request) {
@@ -130,18 +137,23 @@ ForgeResult<ForgeEvent> with_review(const Rest& rest, ForgeEvent event) {
     return event;
   }
   const auto now = wall_time();
-  const auto written = parse_time(std::ranges::find(*thread, id, &Comment::id)->created_at);
+  // A webhook writes the time in another form than the thread that a job gets with it.
+  event.comment->created_at = std::ranges::find(*thread, id, &Comment::id)->created_at;
+  const auto written = parse_time(event.comment->created_at);
   if (may_grow(*burst, now, review_gap) && written > now - longest_review_wait) {
     return too_early("more remarks of this review may follow");
   }
   return as_review(std::move(event), std::move(*burst));
 }
 
-ForgeResult<std::string> write_note(const Rest& rest, std::string method, std::string path,
-                                    const std::string& text) {
-  const Json body{{"body", without_quick_actions(text)}};
-  return rest.ask({std::move(method), std::move(path), to_text(body)},
-                  [](const Field& note) { return note["id"].id(); });
+ForgeResult<std::string> post_note(const Rest& rest, const Subject& subject,
+                                   const std::string& text) {
+  return write_note(rest, "POST", path_of(subject) + "/notes", text);
+}
+
+ForgeResult<std::string> rewrite_note(const Rest& rest, const Subject& subject,
+                                      const std::string& id, const std::string& text) {
+  return write_note(rest, "PUT", path_of(subject) + "/notes/" + url_encoded(id), text);
 }
 
 ForgeResult<Done> post_reply(const Rest& rest, const Subject& pull, const Comment& remark,

@@ -27,14 +27,14 @@ class PullsOnGitLab(Pulls, ModelTest):
         pull = self.forge.open_pull("feature", {"shed": ROTTEN})
         texts = [f"{PHRASE} see below", f"{PHRASE} mend this", "And this."]
         self.forge.review_lines(pull, texts[0], [("shed", 20, texts[1]), ("shed", 22, texts[2])])
-        self.assertEqual(self.requested(self.assert_quiet(1)[0]), texts)
+        self.decided()
+        self.assertEqual(self.requested(self.await_runs(1)[0]), texts)
         self.forge.reply_to_last_remark(pull, f"{PHRASE} once more")
         self.assertEqual(self.requested(self.assert_quiet(2)[1]), [f"{PHRASE} once more"])
 
     def test_a_run_waits_for_the_rest_of_a_review(self):
         self.start(self.scripted(ON_COMMENT, "true"))
         pull = self.forge.open_pull("feature", {"shed": ROTTEN})
-        self.forge.keeps_real_time = True
         texts = [f"{PHRASE} mend this", f"{PHRASE} and this"]
         answer = self.forge.answer
 
@@ -42,7 +42,7 @@ class PullsOnGitLab(Pulls, ModelTest):
             response = answer(request)
             if request.path.endswith("/discussions"):
                 self.forge.answer = answer
-                self.forge.review_lines(pull, "", [("shed", 21, texts[1])])
+                self.forge.review_lines(pull, "", [("shed", 21, texts[1])], at_once=True)
             return response
 
         self.forge.answer = publish_the_rest_after_the_first_look
