@@ -31,7 +31,7 @@ TEST(ForgeEvents, AnEventFiresOnce) {
   EXPECT_EQ(first.trigger, "fix");
   EXPECT_EQ(first.message, "");
   Delivery second;
-  decide_delivery(second, decision, RunId{"a"});
+  decide_delivery(second, decision, Ignored{IgnoreReason::duplicate});
   EXPECT_EQ(second.reason, IgnoreReason::duplicate);
   EXPECT_FALSE(second.trigger);
 }
