@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <thread>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
@@ -95,6 +96,17 @@ Result<http::WebResponse> metered_fetch(http::WebRequest request) {
   return answer;
 }
 
+Result<http::WebResponse> fetch_once_known(const http::WebRequest& request,
+                                           Instant token_known_by) {
+  auto answer = metered_fetch(request);
+  for (auto left = token_known_by - wall_time(); left > 0s && answer && answer->status == 401;
+       left -= 1s) {
+    std::this_thread::sleep_for(1s);
+    answer = metered_fetch(request);
+  }
+  return answer;
+}
+
 }  // namespace
 
 ForgeResult<Done> within_poll_share(PollMeter::Need need) {
@@ -172,14 +184,14 @@ ForgeResult<http::WebResponse> Rest::send(const Call& call) const {
   if (const auto allowed = within_poll_share(PollMeter::Need::active); !allowed) {
     return failure_of(allowed);
   }
-  auto answer = metered_fetch(request);
+  auto answer = fetch_once_known(request, token_known_by);
   for (int hop = 0; hop < max_redirects && answer; ++hop) {
     const auto place = moved_to(*answer, root);
     if (!place) {
       break;
     }
     request.url = *place;
-    answer = metered_fetch(request);
+    answer = fetch_once_known(request, token_known_by);
   }
   return std::move(answer).map_error([&](const Failure& failure) {
     const auto lasting = failure.fault == Fault::invalid ? Kind::denied : Kind::refused;
@@ -226,6 +238,14 @@ ForgeError Rest::error_of(const Call& call, const http::WebResponse& answer) con
                                    words.empty() ? "" : ": ", words);
   if (const auto wait = rate_limit(answer, words)) {
     return {Kind::transient, "the forge limits the rate: " + message, wait};
+  }
+  // GitHub answers so to what follows too closely on the account's last text, and takes it later.
+  if (answer.status == 422 && words.find("submitted too quickly") != std::string::npos) {
+    return {Kind::transient, message};
+  }
+  // Nothing is missing and the token is fine, so the work waits for the upgrade.
+  if (answer.status == 410 && reading::lower_case(words).find("version") != std::string::npos) {
+    return {Kind::transient, message + "; that version of the API has ended, so upgrade Troupe"};
   }
   return {kind_of(answer.status), message, answer.retry_after};
 }

@@ -54,6 +54,8 @@ struct Rest {
   std::map<std::string, std::string> headers;
   std::string secret;  // The secret is masked in messages, since a forge may repeat it.
   NextPage next_page = next_by_link;
+  // Until this time the forge may not know a new token yet, so a call that gets 401 is sent again.
+  Instant token_known_by;
 
   // Sends the call, and returns what `read` makes of the answer's JSON.
   template <class Read>
