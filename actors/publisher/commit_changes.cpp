@@ -35,34 +35,6 @@ repositories::ProposalRequest order_for(const PublishStep& step, const StartingP
           .insists = step.publication.by_hand};
 }
 
-// If the account cannot be learnt, the work is still worth publishing under Troupe's own name.
-ForgeResult<repositories::Committer> find_committer(PublishStep& step, Changes& changes) {
-  if (const auto connected = step.connect(); !connected) {
-    return failure_of(connected);
-  }
-  const auto& forge = step.config.forges.at(step.hosted.forge);
-  repositories::Committer committer{.signoff = forge.signoff};
-  auto author = forge.author ? *forge.author : step.api->account(step.hosted.repository);
-  if (!author && step.may_pass(author.error())) {
-    author.error().retry_after = author.error().retry_after.value_or(std::chrono::seconds(1));
-    return failure_of(author);
-  }
-  if (author) {
-    committer.author = std::move(*author);
-  } else {
-    remark(changes, "The commits belong to no account: " + author.error().message + '.');
-  }
-  if (forge.signing_key) {
-    auto key = read_secret(*forge.signing_key);
-    if (!key) {
-      return tl::unexpected(ForgeError{ForgeError::Kind::refused,
-                                       "the signing key cannot be had, since " + key.error()});
-    }
-    committer.signing_key = std::move(*key);
-  }
-  return committer;
-}
-
 void attach(const PublishStep& step, std::string patch, Shipment& shipment) {
   if (patch.size() > step.driver().max_comment_bytes / 2 || step.hosted.publish == Publish::none ||
       reading::valid_utf8_bytes(patch) < patch.size()) {
@@ -111,6 +83,34 @@ ForgeResult<Done> commit_work(PublishStep& step, const StartingPoint& start, Shi
 }
 
 }  // namespace
+
+// If the account cannot be learnt, the work is still worth publishing under Troupe's own name.
+ForgeResult<repositories::Committer> find_committer(PublishStep& step, Changes& changes) {
+  if (const auto connected = step.connect(); !connected) {
+    return failure_of(connected);
+  }
+  const auto& forge = step.config.forges.at(step.hosted.forge);
+  repositories::Committer committer{.signoff = forge.signoff};
+  auto author = forge.author ? *forge.author : step.api->account(step.hosted.repository);
+  if (!author && step.may_pass(author.error())) {
+    author.error().retry_after = author.error().retry_after.value_or(std::chrono::seconds(1));
+    return failure_of(author);
+  }
+  if (author) {
+    committer.author = std::move(*author);
+  } else {
+    remark(changes, "The commits belong to no account: " + author.error().message + '.');
+  }
+  if (forge.signing_key) {
+    auto key = read_secret(*forge.signing_key);
+    if (!key) {
+      return tl::unexpected(ForgeError{ForgeError::Kind::refused,
+                                       "the signing key cannot be had, since " + key.error()});
+    }
+    committer.signing_key = std::move(*key);
+  }
+  return committer;
+}
 
 ForgeResult<Done> commit_changes(PublishStep& step, Shipment& shipment) {
   // The layer's own account stands if the proposal fails.

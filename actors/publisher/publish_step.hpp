@@ -6,6 +6,7 @@
 
 #include "drivers/forges/forge_clients.hpp"
 #include "drivers/posix/host.hpp"
+#include "drivers/repositories/repositories.hpp"
 #include "drivers/state/checkout_folder.hpp"
 #include "messages/publication.hpp"
 
@@ -37,6 +38,9 @@ struct PublishStep {
   // Takes the job's secrets and the node's paths out of a text that is to be published.
   [[nodiscard]] std::string masked(std::string text) const;
 };
+
+// Returns who Troupe's commits are from. If that is no account, `changes` gets a remark.
+ForgeResult<repositories::Committer> find_committer(PublishStep& step, Changes& changes);
 
 // Reads the family's changes, and makes commits of those that are to be published.
 ForgeResult<Done> commit_changes(PublishStep& step, Shipment& shipment);
