@@ -5,6 +5,7 @@
 #include "actors/publisher/publish_step.hpp"
 #include "actors/publisher/shipping_rules.hpp"
 #include "actors/runs/forge_events.hpp"
+#include "drivers/repositories/workflows.hpp"
 
 namespace troupe {
 namespace {
@@ -92,15 +93,44 @@ ForgeResult<Done> push_other_branches(const PublishStep& step, const Destination
   return Done{};
 }
 
+// A push that is refused only because the base branch's workflows have changed gets those too.
+ForgeResult<Pushed> push_work(PublishStep& step, const Destination& to,
+                              const repositories::Mirror& mirror, Shipment& shipment) {
+  const auto push = [&](const std::string& commit) {
+    return repositories::push(mirror, step.checkout.work(), commit, to.branch,
+                              to.must_be_new ? repositories::IfBranchExists::leave_it
+                                             : repositories::IfBranchExists::add_to_it);
+  };
+  auto pushed = push(shipment.commit.value());
+  if (pushed || !to.pull_into || !repositories::is_refused_for_workflows(pushed.error())) {
+    return pushed;
+  }
+  Changes already_remarked;
+  const auto newer = find_committer(step, already_remarked)
+                         .and_then([&](const repositories::Committer& committer) {
+                           return repositories::with_present_workflows(
+                               mirror, step.checkout.work(), shipment.commit.value(),
+                               to.pull_into.value(), committer);
+                         });
+  if (!newer || *newer == shipment.commit) {
+    return newer ? pushed : failure_of(newer);
+  }
+  pushed = push(*newer);
+  if (pushed == Pushed::arrived) {
+    shipment.commit = *newer;
+    remark(shipment.changes,
+           fmt::format("The workflows on {} had changed, and the forge took the branch only with "
+                       "a further commit that has them.",
+                       *to.pull_into));
+  }
+  return pushed;
+}
+
 // Failing that destination, to a branch of their own.
 ForgeResult<Done> ship_to(PublishStep& step, std::optional<Destination> destination,
                           const StartingPoint& start, const repositories::Mirror& mirror,
                           Shipment& shipment) {
-  const auto push = [&](const Destination& to) {
-    return repositories::push(mirror, step.checkout.work(), *shipment.commit, to.branch,
-                              to.must_be_new ? repositories::IfBranchExists::leave_it
-                                             : repositories::IfBranchExists::add_to_it);
-  };
+  const auto push = [&](const Destination& to) { return push_work(step, to, mirror, shipment); };
   auto pushed = destination ? push(*destination) : Pushed::moved;
   if (pushed && *pushed == Pushed::moved) {
     if (destination && !destination->must_be_new) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <thread>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
@@ -56,18 +57,6 @@ Words environment(Git& git, const Remote& remote, const Settings& settings) {
     env.push_back(fmt::format("GIT_CONFIG_VALUE_{}={}", at, settings[at].second));
   }
   return env;
-}
-
-Captured call(Git& git, const Remote& remote, Words arguments, const Words& refs) {
-  auto env = environment(
-      git, remote,
-      {{"http." + remote.url + ".extraHeader", "Authorization: " + remote.authorization},
-       {"http.followRedirects", "false"},  // git would send that header to the new host.
-       // Packs are kept, since they are few to link, and gc counts them.
-       {"fetch.unpackLimit", "1"}});
-  arguments.insert(arguments.end(), {"--", remote.url});
-  arguments.insert(arguments.end(), refs.begin(), refs.end());
-  return git.attempt(arguments, {.env = std::move(env)});
 }
 
 // Returns the user and the password in a Basic authorization.
@@ -127,6 +116,34 @@ int http_status(std::string_view errors) {
   return status;
 }
 
+Captured call_once(Git& git, const Remote& remote, Words arguments, const Words& refs) {
+  auto env = environment(
+      git, remote,
+      {{"http." + remote.url + ".extraHeader", "Authorization: " + remote.authorization},
+       {"http.followRedirects", "false"},  // git would send that header to the new host.
+       // Packs are kept, since they are few to link, and gc counts them.
+       {"fetch.unpackLimit", "1"}});
+  arguments.insert(arguments.end(), {"--", remote.url});
+  arguments.insert(arguments.end(), refs.begin(), refs.end());
+  return git.attempt(arguments, {.env = std::move(env)});
+}
+
+// GitHub's git server may not know an App's new token for some seconds, and then hides the
+// repository. Such tokens begin with "ghs_".
+Captured call(Git& git, const Remote& remote, const Words& arguments, const Words& refs) {
+  constexpr int longest_pause = 4;
+  const bool may_be_new = login_of(remote).second.starts_with("ghs_");
+  auto ran = call_once(git, remote, arguments, refs);
+  for (int pause = 1; may_be_new && pause <= longest_pause && ran.exit_code != 0; ++pause) {
+    if (const int status = http_status(ran.errors); status != 401 && status != 404) {
+      break;
+    }
+    std::this_thread::sleep_for(std::chrono::seconds(pause));
+    ran = call_once(git, remote, arguments, refs);
+  }
+  return ran;
+}
+
 // The token is masked, since a server may echo what it was sent.
 std::string without_token(const std::string& text, const Remote& remote) {
   const auto token = remote.authorization.substr(remote.authorization.rfind(' ') + 1);
@@ -140,7 +157,9 @@ GitError error_of(const Captured& ran, const Remote& remote) {
   };
   if (says(ran.output, {"[remote rejected]"})) {
     const bool broke =
-        says(ran.output + ran.errors, {"unpacker error", "Internal Server Error", "No space left"});
+        says(ran.output + ran.errors,
+             {"unpacker error", "Internal Server Error", "No space left",
+              "fatal error in commit_refs", "Unable to determine if workflow can be created"});
     const auto reason = ran.output.substr(ran.output.find("[remote rejected]"));
     return error(broke ? interrupted : refused,
                  "the git server declined the push " + reason.substr(0, reason.find('\n')));
