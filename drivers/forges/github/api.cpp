@@ -11,9 +11,12 @@
 #include "drivers/forges/github/events.hpp"
 #include "drivers/forges/github/items.hpp"
 #include "drivers/forges/github/listing.hpp"
+#include "drivers/forges/github/obstacles.hpp"
+#include "drivers/forges/github/polling.hpp"
 #include "drivers/forges/github/remarks.hpp"
 #include "drivers/forges/github/reviews.hpp"
 #include "drivers/forges/github/token_check.hpp"
+#include "drivers/forges/github/transfers.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/forges/rate_limit.hpp"
 
@@ -97,10 +100,20 @@ class GitHubApi final : public DialectApi {
     return event;
   }
 
+  // git follows no redirect, so it needs a renamed repository's present name. If the API does not
+  // tell that, git's own error says more.
   ForgeResult<Remote> remote(const RepositoryRef& repository) override {
-    return rest_for(repository).map([&](const Rest& rest) {
-      return Remote{fmt::format("{}/{}.git", git_root(settings_.url), segments_of(repository)),
-                    basic_authorization("x-access-token", rest.secret)};
+    return rest_for(repository).and_then([&](const Rest& rest) -> ForgeResult<Remote> {
+      const auto name = present_name(rest, repository);
+      if (!name && name.error().kind == Kind::transient) {
+        return failure_of(name);
+      }
+      if (!name && name.error().kind == Kind::denied) {
+        drop_cached_token(repository);
+      }
+      return Remote{
+          fmt::format("{}/{}.git", git_root(settings_.url), segments_of(name.value_or(repository))),
+          basic_authorization("x-access-token", rest.secret)};
     });
   }
 
@@ -139,20 +152,28 @@ class GitHubApi final : public DialectApi {
   }
 
   ForgeResult<std::vector<Comment>> thread(const Subject& subject) override {
-    return in(subject.repository, [&](const Rest& rest) {
-      auto comments = rest.list(path_of(subject) + "/comments?per_page=100", read_comment);
-      if (!comments || subject.kind == SubjectKind::issue) {
-        return comments;
-      }
-      auto remarks = list_remarks(rest, subject);
-      if (!remarks) {
-        return remarks.error().kind == Kind::absent ? comments : remarks;
-      }
-      return with_resolutions(rest, subject, std::move(*remarks))
-          .map([&](std::vector<Comment> placed) {
-            return merged_by_time(std::move(*comments), std::move(placed));
-          });
-    });
+    return or_after_transfer(subject, thread_at(subject),
+                             [&](const Subject& moved) { return thread_at(moved); });
+  }
+
+  ForgeResult<std::string> add_comment(const Subject& subject, const std::string& text) override {
+    const auto add = [&](const Subject& place) { return DialectApi::add_comment(place, text); };
+    return or_after_transfer(subject, add(subject), add);
+  }
+
+  // A transfer gives a comment a new id, so it is found again by its mark.
+  ForgeResult<std::string> edit_comment(const Subject& subject, const std::string& id,
+                                        const std::string& text) override {
+    const auto mark = text.substr(0, text.find('\n'));
+    const auto edit_the_copy = [&](const Subject& moved) {
+      return thread_at(moved).and_then([&](const std::vector<Comment>& comments) {
+        const auto own = std::ranges::find_if(
+            comments, [&](const Comment& comment) { return comment.body.starts_with(mark); });
+        return own == comments.end() ? forge_error(Kind::absent, "the comment has been deleted")
+                                     : DialectApi::edit_comment(moved, own->id, text);
+      });
+    };
+    return or_after_transfer(subject, DialectApi::edit_comment(subject, id, text), edit_the_copy);
   }
 
   ForgeResult<std::vector<Review>> reviews(const Subject& subject) override {
@@ -247,11 +268,31 @@ class GitHubApi final : public DialectApi {
     });
   }
 
-  ForgeResult<std::vector<Update>> updates(const RepositoryRef&, Instant) override {
-    return {};
-  }  // TODO
-  ForgeResult<Timeline> timeline(const Update&) override { return {}; }     // TODO
-  std::vector<Finding> obstacles(const Rehearsal&) override { return {}; }  // TODO
+  ForgeResult<std::vector<Update>> updates(const RepositoryRef& repository,
+                                           Instant since) override {
+    return in(repository, [&](const Rest& rest) { return list_updates(rest, repository, since); });
+  }
+
+  ForgeResult<Timeline> timeline(const Update& update) override {
+    return in(update.subject.repository,
+              [&](const Rest& rest) { return read_timeline(rest, update); });
+  }
+
+  std::vector<Finding> obstacles(const Rehearsal& rehearsal) override {
+    const auto rest = rest_for(rehearsal.repository);
+    if (!rest) {
+      return {};  // `check` reports this.
+    }
+    auto findings = check_rulesets(*rest, rehearsal);
+    if (!rehearsal.webhook_path.empty()) {
+      auto hook = app_ ? app_->with_jwt().map(check_app_hook).value_or(std::nullopt)
+                       : check_repository_hooks(*rest, rehearsal);
+      if (hook) {
+        findings.push_back(std::move(*hook));
+      }
+    }
+    return findings;
+  }
 
   std::vector<Finding> check(const std::vector<std::string>& repositories) override {
     if (app_) {
@@ -265,6 +306,39 @@ class GitHubApi final : public DialectApi {
  private:
   static RepositoryRef token_holder(const RepositoryRef& repository) {
     return {repository.locator.empty() ? repository.full_name : repository.locator};
+  }
+
+  ForgeResult<std::vector<Comment>> thread_at(const Subject& subject) {
+    return in(subject.repository, [&](const Rest& rest) {
+      auto comments = rest.list(path_of(subject) + "/comments?per_page=100", read_comment);
+      if (!comments || subject.kind == SubjectKind::issue) {
+        return comments;
+      }
+      auto remarks = list_remarks(rest, subject);
+      if (!remarks) {
+        return remarks.error().kind == Kind::absent ? comments : remarks;
+      }
+      return with_resolutions(rest, subject, std::move(*remarks))
+          .map([&](std::vector<Comment> placed) {
+            return merged_by_time(std::move(*comments), std::move(placed));
+          });
+    });
+  }
+
+  // If a call has found nothing because the issue was transferred, this makes it at the new place.
+  // An App's token for the old repository cannot see that place.
+  template <class T, class Retry>
+  ForgeResult<T> or_after_transfer(const Subject& subject, ForgeResult<T> result, Retry retry) {
+    if (result || result.error().kind != Kind::absent || subject.kind != SubjectKind::issue) {
+      return result;
+    }
+    const auto place =
+        (app_ ? app_->as_reader_of_issues(subject.repository) : rest_for(subject.repository))
+            .and_then([&](const Rest& rest) { return present_place(rest, subject); });
+    if (!place && place.error().kind == Kind::transient) {
+      return failure_of(place);
+    }
+    return place && *place != subject ? retry(*place) : result;
   }
 
   ForgeResult<Author> bot_account(const RepositoryRef& repository) {
@@ -288,9 +362,12 @@ class GitHubApi final : public DialectApi {
   }
 
   ForgeResult<Rest> rest_for(const RepositoryRef& repository) override {
-    const auto token =
-        app_ ? app_->token_for(token_holder(repository)) : read_token(*settings_.token);
-    return token.map([&](const std::string& text) { return rest_with(settings_.url, text); });
+    if (app_) {
+      return app_->as_installation_for(token_holder(repository));
+    }
+    return read_token(*settings_.token).map([&](const std::string& token) {
+      return rest_with(settings_.url, token);
+    });
   }
 
   // A cached token may have been revoked, or be older than a permission that the App was given.
@@ -321,6 +398,7 @@ extern const Driver driver{.open = open,
                            .connect = connect,
                            .closing_words = closing_words,
                            .max_comment_bytes = max_body_bytes,
-                           .max_pull_body_bytes = max_body_bytes};
+                           .max_pull_body_bytes = max_body_bytes,
+                           .lag = longest_lag};
 
 }  // namespace troupe::forges::github

@@ -9,6 +9,7 @@
 
 #include "drivers/forges/github/dialect.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
+#include "drivers/forges/github/token_check.hpp"
 #include "drivers/forges/proof.hpp"
 #include "drivers/json.hpp"
 #include "messages/text/strings.hpp"
@@ -21,6 +22,9 @@ using Kind = ForgeError::Kind;
 
 // A token that is handed out must outlast a long fetch or push.
 constexpr auto min_token_lifetime = 15min;
+
+// A new token takes some seconds to reach all of GitHub's servers.
+constexpr auto token_spreads_in = 8s;
 
 std::string base64url(std::string_view bytes) {
   auto text = to_base64(bytes);
@@ -67,6 +71,8 @@ ForgeResult<std::string> make_jwt(const std::string& issuer, const std::string& 
   }
   return text + "." + base64url(*signature);
 }
+
+std::string read_installation_id(const Field& installation) { return installation["id"].id(); }
 
 template <class Read>
 auto read_installation(const Rest& rest, const RepositoryRef& repository, Read read) {
@@ -116,27 +122,32 @@ Finding judge(const Field& installation, const std::string& where) {
 
 }  // namespace
 
+// Troupe works with the versions 2022-11-28 and 2026-03-10. An Enterprise Server may have either
+// one alone, and uses its oldest for a call that names none.
 Rest rest_with(const std::string& root, const std::string& token) {
-  return {.root = root,
-          .headers = {{"Authorization", "Bearer " + token},
-                      {"Accept", "application/vnd.github+json"},
-                      {"X-GitHub-Api-Version", "2022-11-28"}},
-          .secret = token};
+  Rest rest{
+      .root = root,
+      .headers = {{"Authorization", "Bearer " + token}, {"Accept", "application/vnd.github+json"}},
+      .secret = token};
+  if (!root.ends_with("/api/v3")) {
+    rest.headers["X-GitHub-Api-Version"] = "2026-03-10";
+  }
+  return rest;
 }
 
-ForgeResult<std::string> App::token_for(const RepositoryRef& repository) {
+ForgeResult<Rest> App::as_installation_for(const RepositoryRef& repository) {
   {
     const std::scoped_lock lock(mutex_);
     const auto soon = wall_time() + min_token_lifetime;
     std::erase_if(tokens_, [&](const auto& entry) { return entry.second.expires < soon; });
     if (const auto known = tokens_.find(repository.full_name); known != tokens_.end()) {
-      return known->second.text;
+      return known->second.rest;
     }
   }
   return new_token(repository).map([&](const Token& token) {
     const std::scoped_lock lock(mutex_);
     tokens_[repository.full_name] = token;
-    return token.text;
+    return token.rest;
   });
 }
 
@@ -170,8 +181,8 @@ ForgeResult<Rest> App::as_any_installation() const {
 ForgeResult<Rest> App::as_installation_on(const std::string& owner) const {
   return with_jwt().and_then([&](const Rest& rest) -> ForgeResult<Rest> {
     for (const std::string accounts : {"/orgs/", "/users/"}) {
-      const auto id = rest.get(accounts + url_encoded(owner) + "/installation",
-                               [](const Field& installation) { return installation["id"].id(); });
+      const auto id =
+          rest.get(accounts + url_encoded(owner) + "/installation", read_installation_id);
       if (id) {
         return with_metadata_token(rest, *id);
       }
@@ -183,11 +194,31 @@ ForgeResult<Rest> App::as_installation_on(const std::string& owner) const {
   });
 }
 
-ForgeResult<Rest> App::with_metadata_token(const Rest& app, const std::string& installation) const {
+ForgeResult<Rest> App::as_reader_of_issues(const RepositoryRef& repository) const {
+  return with_jwt().and_then([&](const Rest& app) {
+    return read_installation(app, repository, read_installation_id)
+        .and_then([&](const std::string& id) {
+          return ask_for_token(app, id, R"({"permissions":{"issues":"read"}})");
+        })
+        .map([](const Token& token) { return token.rest; });
+  });
+}
+
+ForgeResult<App::Token> App::ask_for_token(const Rest& app, const std::string& installation,
+                                           std::string limits) const {
   const Call call{"POST",
                   fmt::format("/app/installations/{}/access_tokens", url_encoded(installation)),
-                  R"({"permissions":{"metadata":"read"}})"};
-  return app.ask(call, [&](const Field& made) { return rest_with(root_, made["token"].text()); });
+                  std::move(limits)};
+  return app.ask(call, [&](const Field& made) {
+    Token token{rest_with(root_, made["token"].text()), read_time(made["expires_at"])};
+    token.rest.token_known_by = wall_time() + token_spreads_in;
+    return token;
+  });
+}
+
+ForgeResult<Rest> App::with_metadata_token(const Rest& app, const std::string& installation) const {
+  return ask_for_token(app, installation, R"({"permissions":{"metadata":"read"}})")
+      .map([](const Token& token) { return token.rest; });
 }
 
 std::vector<Finding> App::check(const std::vector<std::string>& repositories) const {
@@ -199,7 +230,7 @@ std::vector<Finding> App::check(const std::vector<std::string>& repositories) co
     return judge(installation, installation["account"]["login"].text_or_empty());
   });
   if (!findings) {
-    return {{false, findings.error().message + "; check url, app.id, app.key and the clock"}};
+    return {failed_with(findings.error(), "check url, app.id, app.key and the clock")};
   }
   if (findings->empty()) {
     return {{false, "the App is installed nowhere; install it on your repositories"}};
@@ -226,17 +257,23 @@ ForgeResult<App::Token> App::new_token(const RepositoryRef& repository) const {
   if (!rest) {
     return failure_of(rest);
   }
-  const auto id =
-      read_installation(*rest, repository, [](const Field& found) { return found["id"].number(); });
+  const auto id = read_installation(*rest, repository, read_installation_id);
   if (!id) {
     return failure_of(id);
   }
   const auto name = repository.full_name.substr(repository.full_name.find('/') + 1);
-  const Call call{"POST", fmt::format("/app/installations/{}/access_tokens", *id),
-                  to_text(Json{{"repositories", Json::array({name})}})};
-  return rest->ask(call, [](const Field& token) {
-    return Token{token["token"].text(), read_time(token["expires_at"])};
-  });
+  auto token = ask_for_token(*rest, *id, to_text(Json{{"repositories", Json::array({name})}}));
+  if (token || token.error().kind != Kind::refused) {
+    return token;
+  }
+  // A former name still leads to the repository in a path, but not in this list.
+  return with_metadata_token(*rest, *id)
+      .and_then([&](const Rest& reader) {
+        return reader.get(path_of(repository), [](const Field& it) { return it["id"].number(); });
+      })
+      .and_then([&](std::int64_t number) {
+        return ask_for_token(*rest, *id, to_text(Json{{"repository_ids", Json::array({number})}}));
+      });
 }
 
 }  // namespace troupe::forges::github

@@ -18,7 +18,7 @@ class App {
   App(std::string root, Forge::App settings)
       : root_(std::move(root)), settings_(std::move(settings)) {}
 
-  ForgeResult<std::string> token_for(const RepositoryRef& repository);
+  ForgeResult<Rest> as_installation_for(const RepositoryRef& repository);
   void forget(const RepositoryRef& repository);
 
   ForgeResult<std::string> bot_login() const;
@@ -29,15 +29,22 @@ class App {
   // Makes such a token for the installation on an owner. Without one, the owner is `absent`.
   ForgeResult<Rest> as_installation_on(const std::string& owner) const;
 
+  // Makes a token that reads the issues of all repositories that share this one's installation.
+  ForgeResult<Rest> as_reader_of_issues(const RepositoryRef& repository) const;
+
+  ForgeResult<Rest> with_jwt() const;
+
   std::vector<Finding> check(const std::vector<std::string>& repositories) const;
 
  private:
   struct Token {
-    std::string text;
+    Rest rest;
     Instant expires;
   };
 
-  ForgeResult<Rest> with_jwt() const;
+  // `limits` is the JSON that names the token's repositories or permissions.
+  ForgeResult<Token> ask_for_token(const Rest& app, const std::string& installation,
+                                   std::string limits) const;
   ForgeResult<Rest> with_metadata_token(const Rest& app, const std::string& installation) const;
   ForgeResult<Token> new_token(const RepositoryRef& repository) const;
 

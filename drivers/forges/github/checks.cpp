@@ -46,6 +46,11 @@ CiState read_ci_state(const Field& run) {
                                                                             : CiState::passed;
 }
 
+std::optional<Instant> read_end(const Field& run, std::string_view key) {
+  return read_ci_state(run) == CiState::pending ? std::nullopt
+                                                : parse_time(run[key].text_or_empty());
+}
+
 // Each page of these lists is an object, which has the entries under `key`.
 ForgeResult<void> each_entry(const Rest& rest, std::string path, std::string_view key,
                              const std::function<void(const Field&)>& visit) {
@@ -69,7 +74,8 @@ ForgeResult<std::vector<WorkflowRun>> latest_runs(const Rest& rest, const Reposi
       const auto name = run["name"].text_or_empty();
       known = {id,
                {name.empty() ? run["path"].text_or_empty() : name, read_ci_state(run),
-                run["conclusion"].text_or_empty(), run["html_url"].text_or_empty()}};
+                run["conclusion"].text_or_empty(), run["html_url"].text_or_empty(), "",
+                read_end(run, "updated_at")}};
     }
   };
   const auto path = fmt::format("{}/actions/runs?per_page=100&head_sha={}", path_of(repository),
@@ -100,7 +106,7 @@ ForgeResult<Checks> jobs_of_failed_run(const Rest& rest, const RepositoryRef& re
   const auto add = [&](const Field& job) {
     jobs.push_back({fmt::format("{} / {}", run.check.name, job["name"].text()), read_ci_state(job),
                     describe_job(job), job["html_url"].text_or_empty(),
-                    fmt::format("{}{}", job_log_prefix, job["id"].number())});
+                    fmt::format("{}{}", job_log_prefix, job["id"].number()), run.check.ended_at});
   };
   const auto path = fmt::format("{}/actions/runs/{}/jobs?per_page=100&filter=latest",
                                 path_of(repository), run.id);
@@ -144,7 +150,8 @@ ForgeResult<Checks> list_check_runs(const Rest& rest, const RepositoryRef& repos
     checks.push_back({run["name"].text(), read_ci_state(run),
                       cut_to(output["title"].text_or_empty(), max_description_bytes),
                       run["html_url"].text_or_empty(),
-                      has_report ? fmt::format("{}{}", report_prefix, run["id"].number()) : ""});
+                      has_report ? fmt::format("{}{}", report_prefix, run["id"].number()) : "",
+                      read_end(run, "completed_at")});
   };
   const auto path = fmt::format("{}/commits/{}/check-runs?per_page=100&filter=latest",
                                 path_of(repository), url_encoded(commit));

@@ -1,6 +1,7 @@
 #include "drivers/forges/github/events.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -92,6 +93,8 @@ ForgeEvent as_review(ForgeEvent event, Review review) {
   event.action = "review_submitted";
   event.change = SubjectChange::reviewed;
   event.identity = review.id;
+  // The pull request in the payload may be as it was before the review.
+  event.at = std::max(event.at, parse_time(review.submitted_at));
   event.review = std::move(review);
   return event;
 }
@@ -128,7 +131,14 @@ ReadEvent read_push(const Field& payload) {
   if (!payload["ref"].text().starts_with("refs/heads/") || payload["deleted"].flag()) {
     return unhandled("the push has moved no branch");
   }
-  return read_push_event(payload);
+  return read_push_event(payload).map([&](ForgeEvent event) {
+    // Only this payload gives the time as a number of seconds.
+    if (const auto time = payload["repository"]["pushed_at"]; time && !time.is_text()) {
+      const auto seconds = std::clamp<std::int64_t>(time.number(), 0, UINT32_MAX);
+      event.at = Instant(std::chrono::seconds(seconds));
+    }
+    return event;
+  });
 }
 
 // Each of these payloads has its run, job or suite under the name of the event.
@@ -141,7 +151,18 @@ ReadEvent read_ended_check(std::string_view name, const Field& payload) {
   if (payload["action"].text() != "completed") {
     return unhandled_action(name, payload);
   }
-  return ci_event(name, payload, payload[name]["head_sha"]);
+  const auto check = payload[name];
+  auto event = ci_event(name, payload, check["head_sha"]);
+  event.at =
+      parse_time(check[check["completed_at"] ? "completed_at" : "updated_at"].text_or_empty());
+  return event;
+}
+
+ReadEvent read_ended_status(const Field& payload) {
+  return read_status_event(payload).map([&](ForgeEvent event) {
+    event.at = parse_time(payload["updated_at"].text_or_empty());
+    return event;
+  });
 }
 
 }  // namespace
@@ -165,7 +186,7 @@ ReadEvent read(std::string_view event, std::string_view payload) {
       {"pull_request_review", read_review},
       {"pull_request_review_comment", read_comment_on_a_line},
       {"push", read_push},
-      {"status", read_status_event}};
+      {"status", read_ended_status}};
   if (is_about_a_check(event)) {
     return read_payload(payload, std::bind_front(read_ended_check, event));
   }

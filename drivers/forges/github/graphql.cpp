@@ -37,6 +37,14 @@ ForgeError graphql_error(const Rest& rest, const Call& call, http::WebResponse a
 
 }  // namespace
 
+Json variables_for(const Subject& subject) {
+  const auto& name = subject.repository.full_name;
+  const auto slash = name.find('/');
+  return {{"owner", name.substr(0, slash)},
+          {"name", name.substr(slash + 1)},
+          {"number", subject.number}};
+}
+
 ForgeResult<Done> ask_graphql(Rest rest, std::string_view query, const Json& variables,
                               const std::function<void(const Field&)>& visit) {
   // Enterprise Server has /api/graphql beside /api/v3.

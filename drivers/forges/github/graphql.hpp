@@ -8,6 +8,9 @@
 
 namespace troupe::forges::github {
 
+// Returns the variables `owner`, `name` and `number`.
+Json variables_for(const Subject& subject);
+
 // Sends a query or a mutation, and shows the answer's `data` to `visit`. An answer that lists an
 // error is a failure, whatever its status and its data are.
 ForgeResult<Done> ask_graphql(Rest rest, std::string_view query, const Json& variables,

@@ -7,6 +7,7 @@
 
 #include "drivers/forges/github/dialect.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
+#include "drivers/forges/github/pushes.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::forges::github {
@@ -70,10 +71,7 @@ ForgeResult<std::optional<Person>> find_pusher(const Rest& rest, const Item& pul
     }
     return std::nullopt;
   };
-  auto pusher =
-      rest.get(fmt::format("{}/activity?per_page=100&ref={}", path_of(pull.subject.repository),
-                           url_encoded("refs/heads/" + head.branch)),
-               read_pusher);
+  auto pusher = rest.get(activity_path(pull.subject.repository, head.branch), read_pusher);
   if (!pusher &&
       pusher.error().kind == ForgeError::Kind::absent) {  // An old server lacks the call.
     return std::nullopt;

@@ -52,10 +52,7 @@ std::optional<int> line_number(const Field& line) {
 }
 
 ForgeResult<std::vector<ReviewThread>> list_threads(const Rest& rest, const Subject& pull) {
-  const auto& name = pull.repository.full_name;
-  const auto slash = name.find('/');
-  Json variables{
-      {"owner", name.substr(0, slash)}, {"name", name.substr(slash + 1)}, {"number", pull.number}};
+  auto variables = variables_for(pull);
   std::vector<ReviewThread> threads;
   bool has_more = true;
   const auto collect = [&](const Field& data) {

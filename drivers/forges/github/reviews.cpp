@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "drivers/forges/github/dialect.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
 #include "drivers/forges/github/remarks.hpp"
 #include "drivers/json.hpp"
@@ -20,14 +21,8 @@ std::string reviews_path(const Subject& pull) {
   return pull_path(pull.repository, pull.number) + "/reviews";
 }
 
-// GitHub answers 422 to what follows too closely on the account's last comment, and takes it later.
 ForgeResult<Done> post_text(const Rest& rest, std::string path, const Json& body) {
-  return rest.tell({"POST", std::move(path), to_text(body)}).map_error([](ForgeError error) {
-    if (error.message.find("submitted too quickly") != std::string::npos) {
-      error.kind = Kind::transient;
-    }
-    return error;
-  });
+  return rest.tell({"POST", std::move(path), to_text(body)});
 }
 
 Json on_lines(const NewRemark& remark) {
@@ -119,15 +114,22 @@ ForgeResult<Done> post_review(const Rest& rest, const Subject& pull, const NewRe
                    {{"event", "COMMENT"}, {"body", summary_with_remarks(review)}});
 }
 
-// GitHub's own call for replies is not open to Apps.
+// GitHub's own call for replies is not open to Apps. This one requires a commit and a path, though
+// it ignores them in a reply.
 ForgeResult<Done> post_reply(const Rest& rest, const Subject& pull, const Comment& remark,
                              const std::string& text) {
   const auto first = reading::parse_number<std::int64_t>(remark.place.value().thread);
   if (!first) {
     return forge_error(Kind::refused, "GitHub gave the thread an id that is no number");
   }
-  return post_text(rest, pull_path(pull.repository, pull.number) + "/comments",
-                   {{"in_reply_to", *first}, {"body", text}});
+  const auto path = pull_path(pull.repository, pull.number);
+  return rest.get(path, read_head).and_then([&](const PullHead& head) {
+    return post_text(rest, path + "/comments",
+                     {{"in_reply_to", *first},
+                      {"body", text},
+                      {"commit_id", head.commit},
+                      {"path", remark.place.value().path}});
+  });
 }
 
 }  // namespace troupe::forges::github
