@@ -29,6 +29,18 @@ npm_prefix() {
   echo "$prefix"
 }
 
+# Prints a folder that holds GitHub's API description, with one file for each call.
+github_api_calls() {
+  local prefix calls
+  prefix=$(npm_prefix github-api) || return
+  calls=$prefix/calls-$(sha256sum <scripts/github-api/split.py | cut -c -12)
+  if [[ ! -e $calls/index.json ]]; then
+    python3 scripts/github-api/split.py \
+      "$prefix/node_modules/@octokit/openapi/generated/api.github.com.json" "$calls" || return
+  fi
+  echo "$calls"
+}
+
 # Prints a folder that holds `pi`, and the `node` that its first line asks for.
 pi_bin() {
   local prefix

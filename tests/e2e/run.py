@@ -7,6 +7,7 @@ TROUPE_TEST_MCP     the folder that holds the MCP SDK, which it installs too
 TROUPE_TEST_PROMETHEUS  the folder that holds promtool, likewise
 TROUPE_TEST_GITEA   the folder that holds Gitea and its prepared database, likewise
 TROUPE_TEST_WEBHOOKS  the folder that holds GitHub's example payloads, likewise
+TROUPE_TEST_GITHUB_API  the folder that holds GitHub's API description, likewise
 TROUPE_TEST_IMAGES  the folder that holds the container images, which it makes
 TROUPE_TEST_RELEASED  the build of the last release, which scripts/test --all makes
 TROUPE_TEST_MAVEN, TROUPE_TEST_GRADLE  the folders that hold mvn 3.9 and gradle, which it installs
