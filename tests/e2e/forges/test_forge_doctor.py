@@ -100,9 +100,9 @@ class DoctorOnGitHub(Checkup):
         self.assert_says("ok", r"from troupe <1003\+troupe@users.noreply.github.example.org>")
         self.assert_tells_the_usual_faults("Bad credentials", "cannot see acme/widgets-gone")
         self.forge.scopes = None
-        self.assert_says("ok", "does not tell whether a fine-grained token.*requests\n")
+        self.assert_says("ok", "may write contents, issues and pull requests in acme/widgets\n")
         del self.forge.permissions["actions"]
-        self.assert_says("ok", "for `ci` rules and `status`, it also needs Actions\n")
+        self.assert_says("note", "for `ci` rules and `status`, it also needs Actions$")
         self.forge.roles["troupe"] = "triage"
         self.assert_says("failed", "may not write to acme/widgets")
 

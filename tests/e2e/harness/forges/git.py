@@ -1,11 +1,41 @@
 """A forge's repository, served by git itself."""
 
 import subprocess
+from dataclasses import dataclass
 
 from harness.forges.server import GIT_PATHS, Response
 from harness.repository import git
 
 ENVIRONMENT = {"PATH": "/usr/bin:/bin"}
+
+
+def packet(content):
+    return b"%04x" % (len(content) + 4) + content
+
+
+@dataclass
+class Push:
+    """The one ref that a request of git's wants to move, and the objects that come with it."""
+
+    commit: str
+    ref: str
+    pack: bytes
+
+    @classmethod
+    def of(cls, request):
+        """Returns None for any other request, such as the empty one before a large push."""
+        if not request.path.endswith("/git-receive-pack") or request.body == b"0000":
+            return None
+        size = int(request.body[:4], 16)
+        _, commit, ref = request.body[4:size].partition(b"\0")[0].decode().split()
+        return cls(commit, ref, request.body[size + 4 :])
+
+    def refusal(self, reason, explanation=""):
+        """git shows the reason after "[remote rejected]", and the explanation after "remote:"."""
+        report = packet(b"unpack ok\n") + packet(f"ng {self.ref} {reason}\n".encode()) + b"0000"
+        said = packet(b"\2" + f"{explanation}\n".encode()) if explanation else b""
+        body = said + packet(b"\1" + report) + b"0000"
+        return Response(200, body, {"Content-Type": "application/x-git-receive-pack-result"})
 
 
 class BareRepository:
@@ -40,6 +70,11 @@ class BareRepository:
         tree = git(self.folder, "merge-tree", "--write-tree", branch, commit)
         merged = git(self.folder, "commit-tree", "-p", branch, "-p", commit, "-m", "Merge", tree)
         self.set_ref(f"refs/heads/{branch}", merged)
+
+    def unpack(self, push):
+        """Takes the push's objects, so that a rule can look at them. No ref moves."""
+        command = ["git", "-C", self.folder, "unpack-objects", "-q"]
+        subprocess.run(command, input=push.pack, env=ENVIRONMENT, check=True)
 
     def delete_branch(self, branch):
         git(self.folder, "update-ref", "-d", f"refs/heads/{branch}")

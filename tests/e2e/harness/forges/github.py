@@ -1,29 +1,32 @@
-"""GitHub Enterprise Server, as its documentation describes webhooks and REST API 2022-11-28."""
+"""GitHub Enterprise Server, as its documentation describes webhooks and the API."""
 
 import itertools
 import json
 from dataclasses import replace
-from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
 from harness.forges.base import OWNER, STRANGER, Comment, Issue, Pull
 from harness.forges.github_calls import Calls
 from harness.forges.github_ci import Ci
 from harness.forges.github_files import Files
-from harness.forges.github_records import API, SITE, Item
+from harness.forges.github_history import History
+from harness.forges.github_limits import RateLimit
+from harness.forges.github_records import API, NO_COMMIT, SITE, Item, stamp
 from harness.forges.github_reviews import Reviews
+from harness.forges.github_settings import Settings
 from harness.forges.server import Server
 from harness.forges.signed import SigningForge, signed
 from harness.forges.simulated import SimulatedForge
 
-NO_COMMIT = "0" * 40
 
-
-class GitHub(Calls, Reviews, Ci, Files, SigningForge, SimulatedForge):
+class GitHub(Calls, Reviews, Ci, Files, History, Settings, SigningForge, SimulatedForge):
     kind, repository = "github", "acme/widgets"
     opened, pushed = "opened", "synchronize"
     page_size = 100
     bot = "troupe"
+    api = API  # With "" the forge is like github.com, whose API has a host of its own.
+    api_versions = ("2022-11-28",)
+    troubles = frozenset({"commit_refs", "workflow timeout", "too quickly"})
 
     def __init__(self, folder):
         super().__init__(folder)
@@ -33,7 +36,9 @@ class GitHub(Calls, Reviews, Ci, Files, SigningForge, SimulatedForge):
         self.sends_forms = False
         self.has_drafts = True
         self.users, self.roles = {}, {}
-        self._ids, self._ticks = itertools.count(1001), itertools.count()
+        self.is_mere_collaborator = False  # The account is no member of the organisation.
+        self.rate = RateLimit()
+        self._ids = itertools.count(1001)
         self._remark_ids = itertools.count(2**31)  # They have outgrown GraphQL's Int.
         self._assets, self._stored, self._diffs, self._tried_merges = {}, {}, {}, set()
         self.storage = Server(self._answer_storage, self.complaints)
@@ -45,13 +50,14 @@ class GitHub(Calls, Reviews, Ci, Files, SigningForge, SimulatedForge):
     def _start_records(self):
         """Each repository has these for itself."""
         self._runs, self._check_runs, self._statuses, self._activity = [], [], {}, []
+        self.rulesets, self._fork_activity, self._former_names, self._transferred = [], [], [], {}
 
     def close(self):
         self.storage.close()
         super().close()
 
     def settings(self):
-        return super().settings() | {"url": self.server.url + API}
+        return super().settings() | {"url": self.server.url + self.api}
 
     def add_user(self, login, role):
         kind = "Bot" if login.endswith("[bot]") else "User"
@@ -76,16 +82,18 @@ class GitHub(Calls, Reviews, Ci, Files, SigningForge, SimulatedForge):
     def assign(self, subject, login=OWNER):
         item = self._touch(subject)
         item.assignees.append(self.users[login])
+        self._note(item, "assigned", OWNER, assignee=self.users[login])
         self._announce(item, "assigned", OWNER, assignee=self.users[login])
 
     def close_issue(self, subject):
         self._end(self.items[subject.number], "closed")
 
     def open_issue(self, title, body="", labels=(), by=OWNER):
-        # A copy, or a comment between the two deliveries would date the second a minute later.
-        item = replace(self._add(title, body, by, labels=list(labels)))
-        self._announce(item, "opened", by)
-        self._announce_labels(item, "labeled", labels, by)
+        item = self._add(title, body, by, labels=list(labels))
+        self._note_labels(item, "labeled", labels, by)
+        opened = replace(item)  # Troupe may comment between the deliveries.
+        self._announce(opened, "opened", by)
+        self._announce_labels(opened, "labeled", labels, by)
         return item.subject
 
     def label(self, subject, label, by=OWNER):
@@ -94,16 +102,18 @@ class GitHub(Calls, Reviews, Ci, Files, SigningForge, SimulatedForge):
     def label_at_once(self, subject, labels, by=OWNER):
         item = self._touch(subject)
         item.labels += labels
+        self._note_labels(item, "labeled", labels, by)
         self._announce_labels(item, "labeled", labels, by)
 
     def unlabel(self, subject, label, by=OWNER):
         item = self._touch(subject)
         item.labels.remove(label)
+        self._note_labels(item, "unlabeled", [label], by)
         self._announce_labels(item, "unlabeled", [label], by)
 
     def comment(self, subject, text, by=OWNER):
         item = self._touch(subject)
-        comment = self._write(item.comments, text, by)
+        comment = self._write(item, text, by)
         self._send("issue_comment", "created", by, issue=self._as_issue(item), comment=comment)
         return str(comment["id"])
 
@@ -112,13 +122,16 @@ class GitHub(Calls, Reviews, Ci, Files, SigningForge, SimulatedForge):
 
     def fill_thread(self, subject, texts):
         for text in texts:
-            self._write(self.items[subject.number].comments, text, OWNER)
+            self._write(self._touch(subject), text, OWNER)
 
     def open_pull(self, branch, files, title="A change", body="", fork=False, draft=False):
         by = STRANGER if fork else OWNER
-        item = self._add(title, body, by, branch=branch, fork=fork, draft=draft)
-        commit = self.git.commit(item.head_ref if fork else f"refs/heads/{branch}", files)
+        ref = f"refs/forks/{next(self._ids)}" if fork else f"refs/heads/{branch}"
+        commit = self.git.commit(ref, files)
         self._announce_pushes(by)
+        if fork:
+            self._fork_activity.append(self._as_activity(branch, None, commit, by))
+        item = self._add(title, body, by, branch=branch, fork=fork, draft=draft)
         self._move(item, commit, by)
         return item.subject
 
@@ -128,6 +141,7 @@ class GitHub(Calls, Reviews, Ci, Files, SigningForge, SimulatedForge):
     def mark_ready(self, subject):
         item = self._touch(subject)
         item.draft = False
+        self._note(item, "ready_for_review", OWNER)
         self._announce(item, "ready_for_review", OWNER)
 
     def merge_pull(self, subject, delete_branch=False):
@@ -158,32 +172,43 @@ class GitHub(Calls, Reviews, Ci, Files, SigningForge, SimulatedForge):
     # Its records
 
     def _now(self):
-        """A minute later each time, since what happens within seconds counts as one act."""
-        return f"{datetime(2026, 1, 1) + timedelta(minutes=next(self._ticks)):%FT%TZ}"
+        return stamp(self.now())
+
+    def _next_number(self):
+        return len(self.items) + len(self._transferred) + 1
 
     def _add(self, title, body, by, **more):
         with self.lock:
-            number, now = len(self.items) + 1, self._now()
-            self.items[number] = Item(number, title, body, self.users[by], now, now, **more)
-            return self.items[number]
+            number, now = self._next_number(), self._now()
+            item = Item(number, title, body, self.users[by], now, now, touched=self.now(), **more)
+            self.items[number] = item
+            return item
 
     def _touch(self, subject):
-        self.items[subject.number].updated = self._now()
-        return self.items[subject.number]
+        item = self.items[subject.number]
+        item.touched = self.now()
+        item.updated = stamp(item.touched)
+        return item
 
     def _pulls(self):
         return [item for item in list(self.items.values()) if item.commit]
 
-    def _write(self, comments, text, by):
+    def _write(self, item, text, by):
         comment = {"id": next(self._ids), "body": text, "user": self.users[by]}
-        comments.append(comment | {"created_at": self._now()})
-        return comments[-1]
+        comment["created_at"] = item.updated
+        item.comments.append(comment)
+        self._note(item, "commented", by, **comment)
+        return comment
 
     def _edit(self, number, text, by):
         for item in list(self.items.values()):
             for it in item.comments:
                 if it["id"] == number:
-                    it["body"] = text
+                    for copy in [
+                        it,
+                        *(entry for _, entry in item.timeline if entry["id"] == number),
+                    ]:
+                        copy["body"] = text
                     self._send(
                         "issue_comment", "edited", by, issue=self._as_issue(item), comment=it
                     )
@@ -195,13 +220,18 @@ class GitHub(Calls, Reviews, Ci, Files, SigningForge, SimulatedForge):
         super()._follow_branches(by)
 
     def _move(self, item, commit, by):
-        action, item.commit = "synchronize" if item.commit else "opened", commit
         self.git.set_ref(item.head_ref, commit)
+        if item.fork and item.commit:
+            self._fork_activity.append(self._as_activity(item.branch, item.commit, commit, by))
+        action, item.commit = "synchronize" if item.commit else "opened", commit
         self._announce(self._touch(item.subject), action, by)
 
     def _end(self, item, fate):
         item.state, item.merged_at = "closed", self._now() if fate == "merged" else None
-        self._announce(self._touch(item.subject), "closed", OWNER)
+        self._touch(item.subject)
+        for event in ("merged", "closed") if fate == "merged" else ("closed",):
+            self._note(item, event, OWNER)
+        self._announce(item, "closed", OWNER)
 
     def _as_repository(self):
         kind = self.repository_kind
@@ -244,12 +274,13 @@ class GitHub(Calls, Reviews, Ci, Files, SigningForge, SimulatedForge):
         }
 
     def _as_issue(self, item):
-        fields = self._fields(item)
+        home = f"{self.server.url}{self.api}/repos/{self.repository}"
+        fields = self._fields(item) | {"repository_url": home, "comments": len(item.comments)}
         pull = {"html_url": fields["html_url"], "merged_at": item.merged_at}
         return fields | ({"pull_request": pull, "draft": item.draft} if item.branch else {})
 
     def _as_pull(self, item):
-        source = {"full_name": f"{STRANGER}/widgets"} if item.fork else self._as_repository()
+        source = self._as_fork() if item.fork else self._as_repository()
         return self._fields(item) | {
             "head": {"ref": item.branch, "sha": item.commit, "repo": source},
             "base": {"ref": item.base, "repo": self._as_repository()},
@@ -270,18 +301,22 @@ class GitHub(Calls, Reviews, Ci, Files, SigningForge, SimulatedForge):
         with self.lock:
             before, self._heads = self._heads, self.git.branches()
             pushes = [
-                {"ref": f"refs/heads/{name}", "after": self._heads.get(name, NO_COMMIT)}
+                self._as_activity(name, before.get(name), self._heads.get(name), by)
                 for name in before | self._heads
                 if before.get(name) != self._heads.get(name)
             ]
-            self._activity += [push | {"actor": self.users[by]} for push in pushes]
+            self._activity += pushes
+        repository = self._as_repository() | {"pushed_at": int(self.now())}
         for push in pushes:
-            self._send("push", None, by, deleted=push["after"] == NO_COMMIT, **push)
+            parts = {"ref": push["ref"], "after": push["after"], "repository": repository}
+            self._send("push", None, by, deleted=push["after"] == NO_COMMIT, **parts)
+
+    def _note_labels(self, item, event, names, by):
+        for name in names:
+            self._note(item, event, by, label={"name": name})
 
     def _announce_labels(self, item, action, names, by):
         """Each label has a delivery of its own, with the set that all of them left."""
-        event = {"event": action, "actor": self.users[by], "created_at": item.updated}
-        item.events += [event | {"label": {"name": name}} for name in names]
         for name in names:
             self._announce(item, action, by, label={"name": name})
 

@@ -5,13 +5,14 @@ import json
 import secrets
 import subprocess
 import time
-from datetime import UTC, datetime
 
 from harness.forges.github import GitHub
-from harness.forges.github_records import NOT_FOUND, error
+from harness.forges.github_calls import BAD_CREDENTIALS
+from harness.forges.github_records import NOT_FOUND, error, invalid, stamp
 from harness.forges.server import Response
 
 APP_ID, INSTALLATION_ID = 4711, 815
+READ_ONLY_ORDERS = [{"permissions": {name: "read"}} for name in ("metadata", "issues")]
 
 
 def new_key():
@@ -27,6 +28,10 @@ def decoded(part):
 
 class GitHubApp(GitHub):
     bot = "troupe[bot]"
+    troubles = GitHub.troubles | {"new token"}
+    token_lag = (
+        0  # For this many seconds the API does not know a new token, and git for twice that.
+    )
 
     def __init__(self, folder):
         super().__init__(folder)
@@ -38,7 +43,8 @@ class GitHubApp(GitHub):
         self.permissions["checks"] = "read"  # Only an App can have this one.
         self.token_life = 3600
         self.tokens = {}  # When each installation token expires.
-        self._made_for = {}  # The repositories of each installation token.
+        self._made_for = {}  # The ids of each token's repositories, or None for all.
+        self._known_from = {}  # When the API and git learn of each token.
 
     def settings(self):
         settings = super().settings()
@@ -53,21 +59,37 @@ class GitHubApp(GitHub):
         return error(403, "You have exceeded a secondary rate limit.", {"Retry-After": seconds})
 
     def accepts(self, token):
-        if token not in self.tokens:
+        if token not in self.tokens or time.time() < self._known_from[token][0]:
             return False
         assert time.time() < self.tokens[token], "the token has expired"
         return True
 
     def reaches(self, token, name):
-        return name in self._made_for[token]
+        made_for = self._made_for[token]
+        return name in self._installed_on() if made_for is None else self._id_of(name) in made_for
+
+    def _id_of(self, name):
+        return self.others[name].id if name in self.others else self._sibling(name).repository_id
+
+    def _answer_git(self, request):
+        pair = base64.b64decode(request.headers.get("Authorization", "").removeprefix("Basic "))
+        _, known_from = self._known_from.get(pair.decode().partition(":")[2], (0, 0))
+        if time.time() < known_from:
+            return Response(404, b"Repository not found.", {"Content-Type": "text/plain"})
+        return super()._answer_git(request)
 
     def _installed_on(self):
         others = [name for name, other in self.others.items() if other.granted]
         return [*(it.repository for it in self.siblings), *others] if self.installed else []
 
     def answer_call(self, request, token, path):
+        path, redirect = self._by_name(request, path)
+        if redirect:
+            return redirect
         if path == ["installation", "repositories"]:
-            assert self.accepts(token) and not self._made_for[token], "it would list only some"
+            if not self.accepts(token):
+                return BAD_CREDENTIALS
+            assert self._made_for[token] is None, "it would list only some"
             return self._paged(request, self._listed(self.owner), "repositories")
         if path[0] != "app" and path[-1] != "installation":
             assert path[0] != "user", "an installation is no user"
@@ -79,6 +101,10 @@ class GitHubApp(GitHub):
         match request.method, *path:
             case "GET", "app":
                 return Response(200, {"id": APP_ID, "slug": self.bot.removesuffix("[bot]")})
+            case "GET", "app", "hook", "deliveries":
+                code = self.last_hook_status
+                last = {"status_code": code, "status": self._as_hook()["last_response"]["message"]}
+                return Response(200, [last] if code else [])
             case "GET", "app", "installations":
                 return self._paged(request, [installation] if self.installed else [])
             case "GET", "repos", owner, name, "installation":
@@ -93,14 +119,19 @@ class GitHubApp(GitHub):
         raise AssertionError("no such call")
 
     def _issue_token(self, order):
-        wanted = [name.lower() for name in order.get("repositories", [])]
-        names = [it for it in self._installed_on() if wanted == [it.split("/")[1].lower()]]
-        assert names or order == {"permissions": {"metadata": "read"}}, "it asks for too much"
-        self.token = f"ghs_{secrets.token_hex(18)}"
-        self._made_for[self.token] = names
-        expiry = self.tokens[self.token] = int(time.time()) + self.token_life
-        expires_at = f"{datetime.fromtimestamp(expiry, UTC):%FT%TZ}"
-        return Response(201, {"token": self.token, "expires_at": expires_at})
+        ids = {name.split("/")[1].lower(): self._id_of(name) for name in self._installed_on()}
+        wanted = order.get("repository_ids") or [
+            ids.get(it.lower()) for it in order.get("repositories", [])
+        ]
+        assert len(wanted) == 1 or order in READ_ONLY_ORDERS, "it asks for too much"
+        if None in wanted:
+            return invalid("There is at least one repository that does not exist")
+        token = self.token = f"ghs_{secrets.token_hex(18)}"
+        lag = 0.5 if self.strikes("new token") else self.token_lag
+        self._known_from[token] = time.time() + lag, time.time() + 2 * lag
+        self._made_for[token] = wanted or None
+        self.tokens[token] = int(time.time()) + self.token_life
+        return Response(201, {"token": token, "expires_at": stamp(self.tokens[token])})
 
     def _is_signed_by_the_app(self, web_token):
         text, _, signature = web_token.rpartition(".")

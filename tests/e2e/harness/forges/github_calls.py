@@ -4,16 +4,19 @@ import base64
 import math
 import subprocess
 import time
+from datetime import datetime
+from functools import partial
 from operator import attrgetter
 from urllib.parse import unquote, urlencode
 
 from harness.forges.base import STRANGER
 from harness.forges.git import ENVIRONMENT
+from harness.forges.github_description import mismatches
 from harness.forges.github_files import ASSETS
-from harness.forges.github_records import API, NOT_FOUND, checked_text, error, invalid
+from harness.forges.github_history import FORK
+from harness.forges.github_records import NOT_FOUND, checked_text, error, invalid, stamp
 from harness.forges.server import Response
 
-GRAPHQL = "/api/graphql"
 BASE_ROLES = {"maintain": "write", "triage": "read"}
 BAD_CREDENTIALS = error(401, "Bad credentials")
 
@@ -34,7 +37,7 @@ class Calls:
         return error(403, "API rate limit exceeded for user ID 1003.", headers)
 
     def writes(self, request):
-        if request.path == GRAPHQL:
+        if request.path.endswith("/graphql"):
             return request.json()["query"].lstrip().startswith("mutation")
         return super().writes(request) and not request.path.endswith(("/markdown", "_tokens"))
 
@@ -48,18 +51,48 @@ class Calls:
             return self._answer_asset(request)
         assert request.headers["User-Agent"], "GitHub refuses a call without a User-Agent"
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        if request.path == GRAPHQL and request.method == "POST":
-            known = self.accepts(token)
-            return self._answer_graphql(token, request.json()) if known else BAD_CREDENTIALS
-        assert request.path.startswith(f"{API}/"), "not a path of the API"
-        assert request.headers["X-GitHub-Api-Version"] == "2022-11-28"
-        path = [unquote(part) for part in request.path.removeprefix(f"{API}/").split("/")]
-        return self.answer_call(request, token, path)
+        if request.path == self.api.removesuffix("/v3") + "/graphql" and request.method == "POST":
+            if not self.accepts(token):
+                return BAD_CREDENTIALS
+            answer = partial(self._answer_graphql, token, request.json())
+            return self.rate.metered(request, "graphql", self.now(), answer)
+        assert request.path.startswith(f"{self.api}/"), "not a path of the API"
+        return self.rate.metered(
+            request, "core", self.now(), lambda: self._answer_rest(request, token)
+        )
+
+    def _answer_rest(self, request, token):
+        path = request.path.removeprefix(self.api)
+        words = [unquote(part) for part in path[1:].split("/")]
+        response = self._refuse_version(request) or self.answer_call(request, token, words)
+        self.complaints += mismatches(path, request, response)
+        return response
+
+    def _refuse_version(self, request):
+        version = request.headers.get("X-GitHub-Api-Version", self.api_versions[0])
+        assert version <= self.api_versions[-1], "the server does not have that version yet"
+        ended = error(410, f"API version {version} is no longer supported.")
+        return None if version in self.api_versions else ended
+
+    def _by_name(self, request, path):
+        """Returns the path with the repository's name for its id, or else a redirect."""
+        if path[0] == "repositories":
+            [found] = [it for it in self.siblings if it.repository_id == int(path[1])]
+            return ["repos", *found.repository.split("/"), *path[2:]], None
+        if path[0] == "repos" and "/".join(path[1:3]) in self._former_names:
+            return path, self._redirect(
+                request, request.path.split(f"/{path[2]}", 1)[1].split("/")[1:]
+            )
+        return path, None
 
     def answer_call(self, request, token, path):
         if not self.accepts(token):
             return BAD_CREDENTIALS
+        path, redirect = self._by_name(request, path)
+        if redirect:
+            return redirect
         visible = self.roles[self.bot] and (self.scopes is None or "repo" in self.scopes)
+        visible = visible and (self.public or not self._is_outside_its_owner())
         is_owner = len(path) > 1 and path[1].lower() == self.owner.lower()
         match request.method, *path:
             case "GET", "user", "repos":
@@ -76,11 +109,27 @@ class Calls:
                 return Response(200, self._profile(login)) if login in self.users else NOT_FOUND
             case "GET", "repos", owner, name, *rest if f"{owner}/{name}" in self.others:
                 return self._answer_other(token, f"{owner}/{name}", rest)
+            case "GET", "repos", owner, name, "activity" if f"{owner}/{name}" == FORK:
+                return self._answer_fork(request)
             case _, "repos", owner, name, *rest:
                 found = self._sibling(f"{owner}/{name}")
-                known = visible and found and self.reaches(token, found.repository)
-                return found._answer_repository(request, rest) if known else NOT_FOUND
+                if not (visible and found and self.reaches(token, found.repository)):
+                    return NOT_FOUND
+                moved = found._answer_transferred(request, token, rest)
+                return moved or found._answer_repository(request, rest)
         raise AssertionError("no such call")
+
+    def _is_outside_its_owner(self):
+        """A fine-grained token has only the public's rights beyond its resource owner."""
+        return self.scopes is None and self.is_mere_collaborator
+
+    def _answer_transferred(self, request, token, path):
+        match path:
+            case "issues", number, *rest if number.isdigit() and int(number) in self._transferred:
+                home, number = self._transferred[int(number)]
+                redirect = home._redirect(request, ["issues", str(number), *rest])
+                return redirect if self.reaches(token, home.repository) else NOT_FOUND
+        return None
 
     def _listed(self, owner):
         return [it._with_rights() for it in self._owned_by(owner)]
@@ -105,11 +154,15 @@ class Calls:
         user, _, password = pair.decode().partition(":")
         has_token = user == "x-access-token" and self.accepts(password)
         name = request.path[1:].partition(".git/")[0]
+        if name in self._former_names:
+            address = request.path.replace(name, self.repository) + f"?{request.query_text}"
+            return Response(301, headers={"Location": self.server.url + address})
         if not (found := self._sibling(name)):
             allowed = has_token and (self.others[name].public or self.reaches(password, name))
             return self._serve_other(name, request, allowed)
         allowed = has_token and self.reaches(password, found.repository)
-        return found._serve_git(request, allowed, self.bot)
+        refusal = allowed and found._refuse_push(request)
+        return refusal or found._serve_git(request, allowed, self.bot)
 
     def _base_role(self, login):
         return BASE_ROLES.get(self.roles[login], self.roles[login] or "none")
@@ -119,7 +172,7 @@ class Calls:
         return self._as_repository() | {"permissions": rights}
 
     def _answer_repository(self, request, path):
-        if answer := self._answer_ci(request, path):
+        if answer := self._answer_ci(request, path) or self._answer_settings(request, path):
             return answer
         match request.method, *path:
             case ("GET",):
@@ -133,18 +186,20 @@ class Calls:
             case "GET", "branches":
                 return self._paged(request, [{"name": name} for name in self.git.branches()])
             case "GET", "activity":
-                pushes = [it for it in self._activity if it["ref"] == request.query["ref"]]
-                return self._paged(request, pushes[::-1])
+                return self._answer_activity(request, self._activity)
+            case "POST", "git", "refs":
+                assert request.json()["sha"] not in self.git.refs().values(), (
+                    "a branch comes by git"
+                )
+                return self._refusal("contents") or invalid("Object does not exist")
             case "GET", "issues":
-                return self._list_items(request, list(self.items.values()), self._as_issue)
+                return self._list_items(request, self._issues_for(request), self._as_issue)
             case "POST", "issues":
-                order = checked_item(request.json())
-                subject = self.open_issue(order["title"], order["body"], by=self.bot)
-                return Response(201, self._as_issue(self.items[subject.number]))
+                return self._refusal("issues") or self._create_issue(request.json())
             case "GET", "pulls":
                 return self._list_items(request, self._pulls_from(request), self._as_pull)
             case "POST", "pulls":
-                return self._create_pull(request.json())
+                return self._refusal("pull_requests") or self._create_pull(request.json())
             case "PATCH", "issues", "comments", number:
                 comment = self._edit(int(number), checked_text(request.json()["body"]), self.bot)
                 return Response(200, comment) if comment else NOT_FOUND
@@ -165,8 +220,9 @@ class Calls:
                 return Response(200, self._as_issue(item))
             case "PATCH", "issues" | "pulls" as kind:
                 order = checked_item(request.json())
-                item.title, item.body = order["title"], order["body"]
-                self._announce(self._touch(item.subject), "edited", self.bot)
+                if order["title"] != item.title:
+                    self.retitle(item.subject, order["title"], self.bot)
+                self.edit_text(item.subject, order["body"], self.bot)
                 return Response(200, (self._as_pull if kind == "pulls" else self._as_issue)(item))
             case "POST", "issues", "labels":
                 new = [it for it in request.json()["labels"] if not item.label_like(it)]
@@ -178,10 +234,15 @@ class Calls:
                 self.unlabel(item.subject, item.label_like(name), self.bot)
                 return Response(200, self._as_issue(item)["labels"])
             case "GET", "issues", "events":
-                return self._paged(request, item.events)
+                events = [it for _, it in list(item.timeline) if "label" in it]
+                return self._paged(request, events)
+            case "GET", "issues", "timeline":
+                return self._answer_timeline(request, item)
             case "GET", "issues", "comments":
                 return self._paged(request, item.comments)
             case "POST", "issues", "comments":
+                if self.strikes("too quickly", 0.2):
+                    return invalid("was submitted too quickly")
                 number = self.comment(item.subject, checked_text(request.json()["body"]), self.bot)
                 return Response(201, next(it for it in item.comments if it["id"] == int(number)))
         raise AssertionError("no such call")
@@ -196,6 +257,13 @@ class Calls:
         merge = subprocess.run(command, env=ENVIRONMENT, capture_output=True, check=False)
         return merge.returncode == 0
 
+    def _issues_for(self, request):
+        items = [it for it in list(self.items.values()) if it.commit or not it.branch]
+        if "since" not in request.query:
+            return items
+        since = datetime.strptime(request.query["since"], "%Y-%m-%dT%H:%M:%S%z")
+        return self._updated_since(items, stamp(since.timestamp()))
+
     def _pulls_from(self, request):
         if "head" not in request.query:
             return self._pulls()
@@ -209,16 +277,27 @@ class Calls:
         usual = "asc" if order != "created" and request.path.endswith("/pulls") else "desc"
         items = sorted(
             (it for it in items if state in ("all", it.state)),
-            key=attrgetter(order),
+            key=attrgetter("touched" if order == "updated" else "number"),
             reverse=request.query.get("direction", usual) == "desc",
         )
         return self._paged(request, [describe(it) for it in items])
 
+    def _create_issue(self, order):
+        if not order["title"]:
+            return invalid("title can't be blank")
+        checked_item(order)
+        subject = self.open_issue(order["title"], order["body"], by=self.bot)
+        return Response(201, self._as_issue(self.items[subject.number]))
+
     def _create_pull(self, order):
+        if order["head"] == order["base"]:
+            return invalid(f"No commits between {order['base']} and {order['head']}")
+        if self.strikes("too quickly", 0.2):
+            return invalid("was submitted too quickly")
         assert {"title", "head", "base"} <= set(order) <= {"title", "head", "base", "body", "draft"}
         assert 0 < len(order["title"]) <= 256, "the title's length"
         branch, base, branches = order["head"], order["base"], self.git.branches()
-        assert branch != base and {branch, base} <= set(branches), "no such branches"
+        assert {branch, base} <= set(branches), "no such branches"
         taken = [(it.branch, it.base) for it in self._pulls() if it.state == "open" and not it.fork]
         if (branch, base) in taken:
             return invalid(f"A pull request already exists for acme:{branch}.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from harness.forges.base import OWNER
-from harness.forges.github_records import NOT_FOUND, SITE, error, invalid
+from harness.forges.github_records import NO_COMMIT, NOT_FOUND, SITE, error, invalid
 from harness.forges.server import Response
 
 
@@ -16,6 +16,7 @@ class Job:
     commit: str
     conclusion: str  # None while it runs.
     log: str
+    ended: str
     app: str = "github-actions"
 
 
@@ -25,12 +26,15 @@ class WorkflowRun:
     name: str
     commit: str
     conclusion: str = None
+    updated: str = None
     jobs: list = field(default_factory=list)  # Those of its latest attempt.
 
 
 def progress(record):
     status = "completed" if record.conclusion else "queued"
     fields = {"id": record.id, "name": record.name, "head_sha": record.commit}
+    is_job = isinstance(record, Job)
+    fields |= {"completed_at": record.ended} if is_job else {"updated_at": record.updated}
     url = f"https://{SITE}/runs/{record.id}"
     return fields | {"status": status, "conclusion": record.conclusion, "html_url": url}
 
@@ -49,24 +53,25 @@ class Ci:
         known = [it for it in self._runs if (it.commit, it.name) == (commit, name)]
         run = known[0] if known else WorkflowRun(next(self._ids), name, commit)
         self._runs += [] if known else [run]
-        run.conclusion, run.jobs = None, []
+        run.conclusion, run.jobs, run.updated = None, [], self._now()
         self._send("workflow_run", "requested", OWNER, workflow_run=progress(run))
         if state == "pending":
             return
-        job = Job(next(self._ids), "build", commit, state, log)
+        job = Job(next(self._ids), "build", commit, state, log, self._now())
         run.jobs = [job]
         self._send("workflow_job", "completed", OWNER, workflow_job=progress(job))
-        run.conclusion = state
+        run.updated, run.conclusion = self._now(), state
         self._send("workflow_run", "completed", OWNER, workflow_run=progress(run))
 
     def report_check_run(self, commit, name, state, summary):
-        job = Job(next(self._ids), name, commit, state, summary, "another-ci")
+        job = Job(next(self._ids), name, commit, state, summary, self._now(), "another-ci")
         self._check_runs.append(job)
         self._send("check_run", "completed", OWNER, check_run=as_check_run(job))
         self._send("check_suite", "completed", OWNER, check_suite=progress(job))
 
     def report_status(self, commit, name, state, description="", by=OWNER):
         status = {"context": name, "state": state, "description": description, "target_url": None}
+        status |= dict.fromkeys(["created_at", "updated_at"], self._now())
         self._statuses.setdefault(commit, {})[name.lower()] = status
         self._send("status", None, by, sha=commit, **status)
         return status
@@ -94,9 +99,7 @@ class Ci:
                 latest = list(self._statuses.get(commit, {}).values())
                 return self._refusal("statuses", "read") or self._paged(request, latest, "statuses")
             case "POST", "statuses", commit:
-                return self._refusal("statuses", "write") or self._set_status(
-                    commit, request.json()
-                )
+                return self._refusal("statuses") or self._set_status(commit, request.json())
         return None
 
     def _answer_actions(self, request, path):
@@ -118,14 +121,17 @@ class Ci:
 
     def _set_status(self, commit, order):
         assert order["state"] in ("error", "failure", "pending", "success"), order
+        if commit == NO_COMMIT:
+            return invalid(f"No commit found for SHA: {commit}")
         if len(order["description"]) > 140:
             return invalid("description is too long (maximum is 140 characters)")
         parts = order["context"], order["state"], order["description"]
         return Response(201, self.report_status(commit, *parts, by=self.bot))
 
-    def _refusal(self, permission, level):
+    def _refusal(self, permission, level="write"):
         """A classic token has no permissions, and may do all that its account may."""
-        if self.scopes is not None or self.permissions.get(permission) in (level, "write"):
+        granted = "read" if self._is_outside_its_owner() else self.permissions.get(permission)
+        if self.scopes is not None or granted in (level, "write"):
             return None
         holder = "integration" if self.bot.endswith("[bot]") else "personal access token"
         return error(403, f"Resource not accessible by {holder}")

@@ -2,12 +2,18 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from harness.forges.base import Subject
 from harness.forges.server import Response
 
 API = "/api/v3"
 SITE = "github.example.org"  # The forge calls itself so, as if behind a proxy.
+NO_COMMIT = "0" * 40
+
+
+def stamp(seconds):
+    return f"{datetime.fromtimestamp(int(seconds), UTC):%FT%TZ}"
 
 
 def error(status, message, headers=None, **details):
@@ -15,7 +21,8 @@ def error(status, message, headers=None, **details):
 
 
 def invalid(message):
-    return error(422, "Validation Failed", errors=[{"code": "custom", "message": message}])
+    errors = [{"code": "custom", "message": message}]
+    return Response(422, {"message": "Validation Failed", "errors": errors})
 
 
 NOT_FOUND = error(404, "Not Found")
@@ -43,7 +50,9 @@ class Item:
     threads: list = field(default_factory=list)
     remarks: list = field(default_factory=list)  # Each is its thread, and its own fields.
     assignees: list = field(default_factory=list)
-    events: list = field(default_factory=list)
+    timeline: list = field(default_factory=list)  # Each is the time of its deed, and its fields.
+    edits: list = field(default_factory=list)  # Each is a time, and who changed the body then.
+    touched: float = 0  # This is `updated` with its fraction of a second.
     reviews: list = field(default_factory=list)
     merged_at: str = None
     state: str = "open"

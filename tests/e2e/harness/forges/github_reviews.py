@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 
 from harness.forges.base import OWNER, Remark
-from harness.forges.github_records import NOT_FOUND, checked_text, error, invalid
+from harness.forges.github_history import EDITS_QUERY
+from harness.forges.github_records import NOT_FOUND, checked_text, invalid
 from harness.forges.server import Response
 from harness.repository import git
 
@@ -36,7 +37,7 @@ class Thread:
 
 
 def unprocessable(message):
-    return error(422, "Unprocessable Entity", errors=[message])
+    return Response(422, {"message": "Unprocessable Entity", "errors": [message]})
 
 
 def graphql_error(kind, message):
@@ -46,6 +47,7 @@ def graphql_error(kind, message):
 class Reviews:
     """A part of the class GitHub."""
 
+    has_graphql = True  # A proxy may not pass it on.
     hidden_diffs = ()  # The files whose diff is too large for GitHub to show.
     announces_remarks_first = False  # GitHub keeps no order among a review's deliveries.
 
@@ -201,6 +203,8 @@ class Reviews:
         return Response(201, self._as_remark(item, *item.remarks[-1]))
 
     def _answer_graphql(self, token, order):
+        if not self.has_graphql:
+            return NOT_FOUND
         words, given = order["query"].split(), order["variables"]
         reached = [it for it in self.siblings if self.reaches(token, it.repository)]
         if words == RESOLVE_MUTATION.split():
@@ -211,10 +215,13 @@ class Reviews:
             return Response(
                 200, {"data": {"resolveReviewThread": {"thread": {"isResolved": True}}}}
             )
-        assert words == THREADS_QUERY.split(), "no such query"
+        assert words in (THREADS_QUERY.split(), EDITS_QUERY.split()), "no such query"
         forge = self._sibling(f"{given['owner']}/{given['name']}")
         if forge not in reached or given["number"] not in forge.items:
             return graphql_error("NOT_FOUND", "Could not resolve to a PullRequest")
+        if words == EDITS_QUERY.split():
+            edits = self._edits_of(forge.items[given["number"]])
+            return Response(200, {"data": {"repository": {"issueOrPullRequest": edits}}})
         threads = forge.items[given["number"]].threads
         end = int(given.get("before", len(threads)))
         start = max(end - self.page_size, 0)
