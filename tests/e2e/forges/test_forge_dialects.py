@@ -107,6 +107,7 @@ class GitHubsOwn(Dialect):
         self.assert_last("no-matching-trigger")
         self.forge.review(pull, "changes_requested", "No roof")
         self.forge.comment_on_a_line(pull, f"{PHRASE} here")
+        self.forge.server.clock_offset += 1  # GitHub's times cannot order one second's comments.
         self.forge.comment(pull, "Thanks")
         self.decided()
         self.troupe.call("resume")

@@ -38,9 +38,8 @@ class InFlight(Pulls):
     def test_a_renamed_repository_gets_the_work(self):
         record, _ = self.run_around(lambda _: self.forge.rename_repository("gadgets"))
         self.assert_has(record["changes"], state="published")
-        self.assertIn("acme/gadgets/pull/2", record["changes"]["pull_request"])
         (comment,) = self.status_comments(self.forge.issues()[0].subject)
-        self.assertIn("**Done.**", comment)
+        self.assertRegex(comment, r"(?s)\*\*Done.*acme/gadgets/pull/2")
 
     def test_a_transferred_issue_keeps_its_one_comment(self):
         other = self.forge.create_sibling("gadgets")

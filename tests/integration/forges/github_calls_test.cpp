@@ -167,6 +167,38 @@ TEST_F(GitHubCalls, ThePusherIsWhoLastMovedTheBranchToItsHead) {
   EXPECT_FALSE(api.pusher_of(item).value());
 }
 
+TEST_F(GitHubCalls, AClosedPullRequestHasOnlyThePushesBetweenItsOpeningAndItsHead) {
+  const std::string head(40, 'c');
+  answer("pulls/3", fmt::format(R"({{"number": 3, "title": "t", "state": "closed", "html_url": "u",
+      "created_at": "2026-01-02T00:00:00Z", "updated_at": "2026-01-04T00:00:00Z",
+      "user": {{"id": 1, "login": "acme"}},
+      "head": {{"ref": "b", "sha": "{}", "repo": {{"full_name": "acme/app"}}}},
+      "base": {{"ref": "main", "repo": {{"full_name": "acme/app"}}}}}})",
+                                head));
+  const auto push = [](int day, const std::string& commit) {
+    return fmt::format(R"({{"id": {0}, "activity_type": "push", "after": "{1}",
+                           "timestamp": "2026-01-0{0}T00:00:00Z"}})",
+                       day, commit);
+  };
+  answer("activity", fmt::format("[{}, {}, {}]", push(5, "d"), push(3, head), push(1, "a")));
+  answer("pulls/3/reviews", R"([{"id": 7, "state": "PENDING"}])");
+  answer("issues/3/timeline", R"([{"event": "committed", "sha": "a"}, {"event": "merged", "id": 8},
+      {"event": "closed", "id": 9, "created_at": "2026-01-04T00:00:00Z", "actor": null}])");
+  std::vector<std::string> entries;
+  const auto timeline = api.timeline({.subject = pull});
+  for (const auto& entry : timeline.value().entries) {
+    entries.push_back(entry.id + ":" + entry.name);
+  }
+  EXPECT_THAT(entries, ElementsAre("opened:a", "push 3:" + head, "closed 9:"));
+}
+
+TEST_F(GitHubCalls, OnlyA410AboutTheVersionIsWaitedOut) {
+  answer("pulls/3", R"({"message": "This issue was deleted"})", 410);
+  EXPECT_EQ(api.item(pull).error().kind, Kind::absent);
+  answer("pulls/3", R"({"message": "This API version is no longer supported"})", 410);
+  EXPECT_EQ(api.item(pull).error().kind, Kind::transient);
+}
+
 TEST_F(GitHubCalls, TheListOfIssuesLeavesOutPullRequests) {
   forge.answer_page("/repos/acme/app/issues", R"([{"pull_request": {}}])", "page=2");
   forge.answer_page("/repos/acme/app/issues?page=2",

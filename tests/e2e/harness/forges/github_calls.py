@@ -181,7 +181,7 @@ class Calls:
             case "GET", "collaborators", login, "permission":
                 if login not in self.users:
                     return error(404, f"{login} is not a user")
-                role = {"permission": self._base_role(login), "role_name": self.roles[login]}
+                role = {"permission": self._base_role(login), "role_name": self.roles[login] or ""}
                 return Response(200, role | {"user": self.users[login]})
             case "GET", "branches":
                 return self._paged(request, [{"name": name} for name in self.git.branches()])

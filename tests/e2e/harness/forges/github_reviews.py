@@ -148,17 +148,21 @@ class Reviews:
 
     def _as_remark(self, item, thread, remark):
         line = self._present_line(item, thread, thread.line)
-        return remark | {
-            "path": thread.path,
-            "diff_hunk": thread.hunk,
-            "subject_type": "line",
-            "side": "RIGHT",
-            "start_side": thread.start_line and "RIGHT",
-            "line": line,
-            "start_line": line and self._present_line(item, thread, thread.start_line),
-            "original_line": thread.line,
-            "original_start_line": thread.start_line,
-        }
+        present = {"line": line} if line else {}  # The API description allows no null here.
+        return (
+            remark
+            | present
+            | {
+                "path": thread.path,
+                "diff_hunk": thread.hunk,
+                "subject_type": "line",
+                "side": "RIGHT",
+                "start_side": thread.start_line and "RIGHT",
+                "start_line": line and self._present_line(item, thread, thread.start_line),
+                "original_line": thread.line,
+                "original_start_line": thread.start_line,
+            }
+        )
 
     # What Troupe meets
 
