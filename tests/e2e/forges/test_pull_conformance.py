@@ -264,7 +264,9 @@ class Conformance(Pulls):
     def test_the_subject_is_looked_at_again_before_the_start_and_before_the_push(self):
         self.start(self.scripted(ON_COMMENT, f"await go; {SIGN}"))
         self.troupe.call("pause")
-        issue, pull = self.ask(), self.ask(self.forge.open_pull("feature", {"fence": "a"}))
+        issue = self.ask()
+        self.await_outcome("fired")
+        pull = self.ask(self.forge.open_pull("feature", {"fence": "a"}))
         self.decided()
         self.forge.webhook_url = None
         self.forge.close_issue(issue)
