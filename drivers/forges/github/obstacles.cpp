@@ -46,7 +46,7 @@ std::optional<Objection> unless_it_fits(const Field& parameters, const std::stri
   }
   objection.what = fmt::format("{} ({}{} `{}`) on", objection.what, is_negated ? "not " : "",
                                parameters["operator"].text(), parameters["pattern"].text());
-  objection.is_certain = objection.is_certain && fits;
+  objection.is_certain = objection.is_certain && fits.has_value();
   return objection;
 }
 
@@ -112,7 +112,7 @@ std::optional<Finding> judge_rule(const Rest& rest, const Field& rule, const std
   if (bypasses.value_or(false)) {
     return std::nullopt;
   }
-  const bool is_in_doubt = !objection->is_certain || !bypasses;
+  const bool is_in_doubt = !objection->is_certain || !bypasses.has_value();
   return Finding{is_in_doubt,
                  fmt::format("a ruleset of {} {} {}; {}", rehearsal.repository.full_name,
                              objection->what, branch, objection->remedy),

@@ -10,7 +10,7 @@ RepositoryRef repository_of(const Field& issue) {
   constexpr std::string_view lead = "/repos/";
   const auto url = issue["repository_url"].text();
   const auto start = url.find(lead);
-  const auto name = start == std::string::npos ? "" : url.substr(start + lead.size());
+  const auto name = start == std::string::npos ? std::string() : url.substr(start + lead.size());
   const auto slash = name.find('/');
   if (slash == std::string::npos || !reading::is_word(name.substr(0, slash), "-_") ||
       !reading::is_word(name.substr(slash + 1), "-_.") || name.ends_with("/.") ||
