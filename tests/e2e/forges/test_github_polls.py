@@ -4,13 +4,13 @@ from harness.forges.base import STRANGER
 from harness.forges.case import LABEL, PHRASE
 from harness.forges.github import GitHub
 from harness.forges.polls import Polls
-from harness.forges.pulls import ON_COMMENT, ON_LABEL, SHED, SIGN
+from harness.forges.pulls import ON_COMMENT, ON_LABEL, SHED, SIGN, Pulls
 from harness.forges.storm import Storm
 from harness.model import ModelTest
 from harness.waiting import until
 
 
-class GitHubsPolls(Polls, ModelTest):
+class GitHubsPolls(Polls, Pulls, ModelTest):
     forge_class = GitHub
 
     def start_idle(self, *events):
