@@ -17,6 +17,7 @@ from harness.forges.github_settings import Settings
 from harness.forges.server import Server
 from harness.forges.signed import SigningForge, signed
 from harness.forges.simulated import SimulatedForge
+from harness.waiting import until
 
 
 class GitHub(Calls, Reviews, Ci, Files, History, Settings, SigningForge, SimulatedForge):
@@ -106,6 +107,10 @@ class GitHub(Calls, Reviews, Ci, Files, History, Settings, SigningForge, Simulat
         self._announce_labels(item, "labeled", labels, by)
 
     def unlabel(self, subject, label, by=OWNER):
+        """A person needs a second for this. Within one, GitHub's webhooks cannot tell a label that
+        is put back from the first."""
+        last = self.items[subject.number].updated
+        until(lambda: by == self.bot or self._now() > last, "the next second")
         item = self._touch(subject)
         item.labels.remove(label)
         self._note_labels(item, "unlabeled", [label], by)
