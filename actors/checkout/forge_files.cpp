@@ -57,8 +57,8 @@ class FactGatherer {
  private:
   enum class Need : std::uint8_t { worth_waiting_for, optional };
 
-  // An image or a log may be one that the forge fails on each time, so only a rate limit is waited
-  // out for those.
+  // An image or a log may be one that the forge fails on each time, so those get a second try at
+  // once, and only a rate limit is waited out for them.
   template <class Ask>
   auto ask(const std::string& what, Ask call, Need need = Need::worth_waiting_for) {
     std::optional<typename std::invoke_result_t<Ask>::value_type> value;
@@ -66,6 +66,9 @@ class FactGatherer {
       return value;
     }
     auto answer = call();
+    if (!answer && need == Need::optional && answer.error().kind == ForgeError::Kind::transient) {
+      answer = call();
+    }
     if (answer) {
       value = std::move(*answer);
     } else if (answer.error().kind == ForgeError::Kind::transient &&
