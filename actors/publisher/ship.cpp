@@ -102,37 +102,27 @@ ForgeResult<Done> push_other_branches(const PublishStep& step, const Destination
   return Done{};
 }
 
-// A push that is refused only because the base branch's workflows have changed gets those too.
+// If a push is refused only because the base branch's workflows have changed, the shipment gets a
+// commit that has those too.
 ForgeResult<Pushed> push_work(PublishStep& step, const Destination& to,
                               const repositories::Mirror& mirror, Shipment& shipment) {
-  const auto push = [&](const std::string& commit) {
-    return repositories::push(mirror, step.checkout.work(), commit, to.branch,
-                              to.must_be_new ? repositories::IfBranchExists::leave_it
-                                             : repositories::IfBranchExists::add_to_it);
-  };
-  auto pushed = push(shipment.commit.value());
+  auto& commit = shipment.commit.value();
+  auto pushed = repositories::push(mirror, step.checkout.work(), commit, to.branch,
+                                   to.must_be_new ? repositories::IfBranchExists::leave_it
+                                                  : repositories::IfBranchExists::add_to_it);
   if (pushed || !to.pull_into || !repositories::is_refused_for_workflows(pushed.error())) {
     return pushed;
   }
   Changes already_remarked;
-  const auto newer = find_committer(step, already_remarked)
-                         .and_then([&](const repositories::Committer& committer) {
-                           return repositories::with_present_workflows(
-                               mirror, step.checkout.work(), shipment.commit.value(),
-                               to.pull_into.value(), committer);
-                         });
-  if (!newer || *newer == shipment.commit) {
-    return newer ? pushed : failure_of(newer);
-  }
-  pushed = push(*newer);
-  if (pushed == Pushed::arrived) {
-    shipment.commit = *newer;
-    remark(shipment.changes,
-           fmt::format("The workflows on {} had changed, and the forge took the branch only with "
-                       "a further commit that has them.",
-                       *to.pull_into));
-  }
-  return pushed;
+  return find_committer(step, already_remarked)
+      .and_then([&](const repositories::Committer& committer) {
+        return repositories::with_present_workflows(mirror, step.checkout.work(), commit,
+                                                    to.pull_into.value(), committer);
+      })
+      .and_then([&](std::string newer) {
+        commit = std::move(newer);
+        return pushed;
+      });
 }
 
 // Failing that destination, to a branch of their own.
@@ -188,9 +178,7 @@ ForgeResult<std::optional<std::string>> why_not_shipped(const PublishStep& step,
       });
 }
 
-}  // namespace
-
-ForgeResult<Done> ship(PublishStep& step, Shipment& shipment) {
+ForgeResult<Done> try_to_ship(PublishStep& step, Shipment& shipment) {
   const auto start = on_disk(starting_point(step.checkout));
   const auto mirror =
       start ? mirror_of(step.hosted, *step.api, step.host, step.config.state) : failure_of(start);
@@ -226,6 +214,23 @@ ForgeResult<Done> ship(PublishStep& step, Shipment& shipment) {
     from.branch.reset();
     return ship_to(step, std::nullopt, from, *mirror, shipment);
   });
+}
+
+}  // namespace
+
+// A commit must be on record as Troupe's before its push, so a new one waits for the next step.
+ForgeResult<Done> ship(PublishStep& step, Shipment& shipment) {
+  auto before = shipment;
+  auto shipped = try_to_ship(step, shipment);
+  if (shipped || shipment.commit == before.commit) {
+    return shipped;
+  }
+  before.commit = shipment.commit;
+  shipment = std::move(before);
+  remark(shipment.changes,
+         "The workflows on the base branch had changed, and the forge takes the branch only with a "
+         "further commit that has them.");
+  return Done{};
 }
 
 }  // namespace troupe

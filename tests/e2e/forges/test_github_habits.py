@@ -58,7 +58,7 @@ class InFlightWithAToken(InFlight, ModelTest):
         self.forge.may_push_workflows = False
         record, _ = self.run_around(lambda _: self.forge.push("main", {WORKFLOW: "new", **files}))
         self.assert_has(record["changes"], state="published")
-        self.assertIn("workflows on main had changed", record["changes"]["message"])
+        self.assertIn("workflows on the base branch had changed", record["changes"]["message"])
         (pull,) = self.forge.pulls()
         published = self.forge.git.files(pull.branch)
         self.assertEqual((published[WORKFLOW], published["ledger"]), ("new", record["id"]))
