@@ -58,7 +58,10 @@ std::optional<Instant> next_poll_time(const Watch& watch, const PollPace& pace,
 }
 
 std::optional<Instant> fresh_event_time(std::optional<Instant> at, Instant received_at) {
-  return at && std::chrono::abs(*at - received_at) <= std::chrono::minutes(10) ? at : std::nullopt;
+  if (!at || std::chrono::abs(*at - received_at) > std::chrono::minutes(10)) {
+    return std::nullopt;
+  }
+  return std::chrono::floor<std::chrono::seconds>(*at);
 }
 
 }  // namespace troupe::runs

@@ -27,7 +27,7 @@ struct PollPace {
 std::optional<Instant> next_poll_time(const Watch& watch, const PollPace& pace,
                                       const std::optional<ForgeError>& error, Instant now);
 
-// Returns the event's time, unless the forge has sent an old event again.
+// Returns the start of the event's second, unless the forge has sent an old event again.
 std::optional<Instant> fresh_event_time(std::optional<Instant> at, Instant received_at);
 
 }  // namespace troupe::runs
