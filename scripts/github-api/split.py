@@ -8,21 +8,24 @@ The schemas become plain JSON Schema in which an object has only the members tha
 import json
 import sys
 from pathlib import Path
+from typing import Any
+
+Part = dict[str, Any]
 
 PROSE = {"description", "title", "example", "examples", "default", "format", "discriminator"}
 
 
 class Description:
-    def __init__(self, file):
+    def __init__(self, file: Path) -> None:
         self.whole = json.loads(file.read_text())
 
-    def resolved(self, part):
+    def resolved(self, part: Part) -> Part:
         while "$ref" in part:
             _, components, kind, name = part["$ref"].split("/")
             part = self.whole[components][kind][name]
         return part
 
-    def merged(self, schema):
+    def merged(self, schema: Part) -> Part:
         """Joins the parts of an `allOf`, since each alone would refuse the others' members."""
         schema = dict(self.resolved(schema))
         for part in map(self.merged, schema.pop("allOf", [])):
@@ -31,7 +34,7 @@ class Description:
             schema = part | schema | {"properties": members, "required": required}
         return schema
 
-    def strict(self, schema, is_reply):
+    def strict(self, schema: Part, is_reply: bool) -> Part:
         """A reply of the simulated GitHub may leave out members, and so fit several variants."""
         schema = self.merged(schema)
         plain = {key: value for key, value in schema.items() if key not in PROSE}
@@ -48,11 +51,11 @@ class Description:
             plain.setdefault("additionalProperties", bool(variants))
         return {"anyOf": [{"type": "null"}, plain]} if plain.pop("nullable", False) else plain
 
-    def body(self, part, is_reply):
+    def body(self, part: Part, is_reply: bool) -> Part | None:
         schema = self.resolved(part).get("content", {}).get("application/json", {}).get("schema")
-        return schema and self.strict(schema, is_reply)
+        return self.strict(schema, is_reply) if schema else None
 
-    def call(self, operation):
+    def call(self, operation: Part) -> Part:
         parameters = [self.resolved(it) for it in operation.get("parameters", [])]
         return {
             "query": {
@@ -65,9 +68,9 @@ class Description:
         }
 
 
-def split(description, folder):
+def split(description: Description, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    index = []
+    index: list[list[str]] = []
     for path, operations in description.whole["paths"].items():
         for method, operation in operations.items():
             (folder / f"{len(index)}.json").write_text(json.dumps(description.call(operation)))

@@ -58,6 +58,8 @@ def insist(troupe, method, path, body=None):
 class PatientForge(GitHub):
     """Keeps the deliveries that nobody took, to send them again."""
 
+    checks_description = False  # A trial may run as a user who cannot read it.
+
     def __init__(self, folder, taken):
         super().__init__(folder)
         self.webhook_url = f"http://{LISTEN}/webhooks/{self.kind}"

@@ -26,6 +26,7 @@ class GitHub(Calls, Reviews, Ci, Files, History, Settings, SigningForge, Simulat
     page_size = 100
     bot = "troupe"
     api = API  # With "" the forge is like github.com, whose API has a host of its own.
+    checks_description = True
     api_versions = ("2022-11-28",)
     troubles = frozenset({"commit_refs", "workflow timeout", "too quickly"})
 

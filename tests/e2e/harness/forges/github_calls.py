@@ -65,7 +65,8 @@ class Calls:
         path = request.path.removeprefix(self.api)
         words = [unquote(part) for part in path[1:].split("/")]
         response = self._refuse_version(request) or self.answer_call(request, token, words)
-        self.complaints += mismatches(path, request, response)
+        if self.checks_description:
+            self.complaints += mismatches(path, request, response)
         return response
 
     def _refuse_version(self, request):
