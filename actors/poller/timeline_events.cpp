@@ -65,11 +65,11 @@ class Replay {
  public:
   Replay(const forges::Timeline& timeline, PollCursor& cursor)
       : timeline_(timeline), cursor_(cursor) {
-    for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-      if (is_about_a_label(*entry)) {
-        set_label(labels_, entry->name, entry->kind == EntryKind::unlabelled);
-      } else if (entry->kind == EntryKind::closed || entry->kind == EntryKind::reopened) {
-        is_closed_ = entry->kind == EntryKind::reopened;
+    for (const auto& entry : std::views::reverse(entries_)) {
+      if (is_about_a_label(entry)) {
+        set_label(labels_, entry.name, entry.kind == EntryKind::unlabelled);
+      } else if (entry.kind == EntryKind::closed || entry.kind == EntryKind::reopened) {
+        is_closed_ = entry.kind == EntryKind::reopened;
       }
     }
     last_labels_ = labels_;

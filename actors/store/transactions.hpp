@@ -43,7 +43,7 @@ Result<Done> perform(Transaction& tx, const NoteNotification& request);
 Result<Done> perform(Transaction& tx, const StoreDelivery& request);
 Result<DueDelivery> perform(Transaction& tx, const NextDelivery& request);
 Result<Done> perform(Transaction& tx, const PostponeDelivery& request);
-Result<Done> perform(Transaction& tx, const DecideDelivery& request);
+Result<Done> perform(Transaction& tx, const DecideDelivery& wanted);
 Result<std::vector<Submitted>> perform(Transaction& tx, const FireWebhook& request);
 
 // polls.cpp
