@@ -47,6 +47,10 @@ class Runtime {
   // Calls back with a blank meter where there is no reading yet.
   virtual void read_meter(const AttemptId& attempt, std::function<void(Meter)> then) = 0;
 
+  // Puts the messages into the inbox of an attempt that has been launched, and says if that failed.
+  virtual void pass_messages(const AttemptId& attempt, std::vector<Message> messages,
+                             std::function<void(Result<Done>)> then) = 0;
+
   // Cancels the attempt's checkout, or asks its keeper to cancel the worker.
   virtual void stop(const AttemptId& attempt) = 0;
 

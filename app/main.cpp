@@ -140,6 +140,22 @@ void add_result_commands(Syntax troupe) {
 void add_control_commands(Syntax troupe) {
   troupe.run_command("cancel", "Stop a run, or a root with its family", cancel);
   troupe.run_command("retry", "Queue a run that did not succeed again", retry);
+  auto& given = troupe.keep<ContinueOptions>();
+  troupe
+      .run_command("continue", "Go on with a run's files and conversation, or answer its question",
+                   [&](const auto& call, const auto& id) { return continue_run(call, id, given); })
+      .option("--task", given.task, "What to tell the agent, such as the answer")
+      .option("--usd", given.usd, "The most that it may spend; by default as before")
+      .takes(usage::Takes::number)
+      .option("--turns", given.turns, "The most model calls; by default as before")
+      .takes(usage::Takes::number)
+      .flag("--detach", given.detach, "Print the new run's id and do not wait");
+  auto& text = troupe.keep<std::string>();
+  troupe
+      .run_command("say", "Send a message to an agent that is at work",
+                   [&](const auto& call, const auto& id) { return say(call, id, text); })
+      .option("TEXT", text, "The message")
+      .required();
   auto& ending = troupe.keep<std::optional<std::string>>();
   troupe
       .run_command("collect", "End a manual run, from its exit marker or --status",

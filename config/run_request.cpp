@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "config/blocks/repositories.hpp"
 #include "config/blocks/rule_run.hpp"
 #include "config/blocks/run.hpp"
@@ -109,6 +111,23 @@ RunRequests read_body(const Value& body, const Config& config) {
   return requests;
 }
 
+// An empty body stands for an empty object.
+template <class Read>
+void read_optional_body(std::string_view json, Report& report, Read read) {
+  const auto text = decode_text(is_blank(json) ? "{}" : json, report);
+  if (const auto document = text ? parse_json(*text, report) : nullptr) {
+    read_fields(Value(*document, report), read);
+  }
+}
+
+std::string as_message(const Value& value) {
+  const auto text = as_text(value).value_or("");
+  if (text.size() > max_message_bytes) {
+    value.reject("is longer than 64 KiB; put the text into a file, and name that");
+  }
+  return is_blank(text) ? "" : text;
+}
+
 }  // namespace
 
 bool needs_survey(const RunRequest& request) {
@@ -123,17 +142,43 @@ Loaded<RunRequests> read_run_requests(std::string_view json, const Config& confi
   return report.result(document ? read_body(Value(*document, report), config) : RunRequests{});
 }
 
+Loaded<ContinueRequest> read_continue_request(std::string_view json, const Config& config) {
+  Report report("");
+  ContinueRequest request;
+  read_optional_body(json, report, [&](Fields& fields) {
+    request = {as_message(fields["task"]),
+               {.turns = as_integer(fields["turns"], 1), .usd = as_dollars(fields["usd"])}};
+    for (const auto& [window, budget] : config.budgets) {
+      if (budget.usd && request.limits.usd > budget.usd) {
+        fields["usd"].reject(
+            fmt::format("is over the {} budget of {}", name_of(window), *budget.usd));
+      }
+    }
+  });
+  return report.result(std::move(request));
+}
+
+Loaded<std::string> read_say_request(std::string_view json) {
+  Report report("");
+  std::string message;
+  read_optional_body(json, report, [&](Fields& fields) {
+    const auto text = fields["text"].required("give the words for the agent");
+    message = as_message(text);
+    if (text.is(Node::Kind::quoted) && is_blank(text.node().text)) {
+      text.reject("is empty; give the words for the agent");
+    }
+  });
+  return report.result(std::move(message));
+}
+
 Loaded<std::optional<std::string>> read_resume_request(std::string_view json,
                                                        const Config& config) {
   Report report("");
   std::optional<std::string> rule;
-  const auto text = is_blank(json) ? std::nullopt : decode_text(json, report);
-  if (const auto document = text ? parse_json(*text, report) : nullptr) {
-    read_fields(Value(*document, report), [&](Fields& fields) {
-      const auto id = as_name(fields["trigger"]);
-      rule = id ? std::optional(cron_rule_named(fields["trigger"], *id, config).id) : std::nullopt;
-    });
-  }
+  read_optional_body(json, report, [&](Fields& fields) {
+    const auto id = as_name(fields["trigger"]);
+    rule = id ? std::optional(cron_rule_named(fields["trigger"], *id, config).id) : std::nullopt;
+  });
   return report.result(std::move(rule));
 }
 

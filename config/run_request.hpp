@@ -30,6 +30,15 @@ struct RunRequests {
 // Reads the JSON body of `POST /v1/runs`: one object, or an array of them.
 Loaded<RunRequests> read_run_requests(std::string_view json, const Config& config);
 
+struct ContinueRequest {
+  std::string task;
+  SpendingLimits limits;
+};
+
+// These two read the bodies of `POST /v1/runs/ID/continue` and `POST /v1/runs/ID/say`.
+Loaded<ContinueRequest> read_continue_request(std::string_view json, const Config& config);
+Loaded<std::string> read_say_request(std::string_view json);
+
 // Reads the body of `POST /v1/resume`, and returns the cron rule that it names, if it names one.
 Loaded<std::optional<std::string>> read_resume_request(std::string_view json, const Config& config);
 

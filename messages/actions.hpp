@@ -46,8 +46,13 @@ struct IssueAction {
   std::vector<std::string> labels;
 };
 
-using Action =
-    std::variant<PullRequestAction, ReviewAction, ReplyAction, LabelsAction, IssueAction>;
+// A question ends its run, which then waits for an answer. It needs no forge.
+struct QuestionAction {
+  std::string text;
+};
+
+using Action = std::variant<PullRequestAction, ReviewAction, ReplyAction, LabelsAction, IssueAction,
+                            QuestionAction>;
 
 // An action that has been admitted is stored as its job wrote it.
 struct ActionFile {
@@ -61,13 +66,17 @@ struct ActionRights {
   std::vector<std::string> labels;  // ActionLimits explains this and the next.
   int issues = 0;
   std::optional<std::vector<std::string>> comment_ids;  // These are checked only if they are known.
+  bool may_ask = false;
 };
 
 inline ActionRights action_rights(const RunSpec& spec) {
   const auto hosted = spec.hosted.value_or(HostedRepository{.publish = Publish::none});
   return {hosted.publish != Publish::none,
           spec.about && spec.about->subject.kind == SubjectKind::pull_request,
-          hosted.actions.labels, hosted.actions.issues};
+          hosted.actions.labels,
+          hosted.actions.issues,
+          std::nullopt,
+          takes_messages(spec)};
 }
 
 }  // namespace troupe

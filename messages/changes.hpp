@@ -15,6 +15,7 @@ enum class ChangeState : std::uint8_t {
   applied,
   published,  // The changes are on a forge.
   kept,       // There are changes, and they are not in the folder.
+  continued,  // The changes were kept, and are now part of a continuation's.
   none,
 };
 
@@ -24,6 +25,7 @@ constexpr auto names(ChangeState /*tag*/) {
                                   {applied, "applied"},
                                   {published, "published"},
                                   {kept, "kept"},
+                                  {continued, "continued"},
                                   {none, "none"}});
 }
 

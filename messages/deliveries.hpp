@@ -103,6 +103,14 @@ struct OwnLabel {
   bool is_added = false;
 };
 
+// A comment that answers a question or says "continue" is about this run of its thread.
+struct ContinuableRun {
+  RunId id;
+  std::optional<std::string> trigger;
+  bool awaits_answer = false;
+  bool is_continued = false;  // Its continuation is waiting or at work.
+};
+
 // A pull request of Troupe's belongs to the thread of the issue or pull request that it was made
 // for. A thread has one run at a time, and one count of the rounds that no person has asked for.
 struct SubjectHistory {
@@ -117,6 +125,7 @@ struct SubjectHistory {
   std::optional<std::string> branch;  // Troupe has last pushed its work on the issue there.
   bool has_fired = false;             // The same event has started a run before.
   std::vector<Sighting> sightings;
+  std::optional<ContinuableRun> continuable;
 };
 
 struct LoadSubjectHistory {
@@ -127,6 +136,7 @@ struct LoadSubjectHistory {
   std::string identity;
   std::string deed;  // Of the sightings that have no value, only this one is loaded.
   std::optional<Instant> at;
+  bool is_comment = false;
 };
 
 // A stranger's run has to fit into the strangers' share of each budget.
@@ -145,6 +155,11 @@ struct Cancellation {
 struct WatchTerms {
   Instant node_started_at;
   Duration lag{};  // The forge shows a deed to polls after this long.
+};
+
+struct ContinueOrder {
+  RunId run;
+  std::optional<SpendingLimits> limits;  // These are its rule's, if the config still has that.
 };
 
 // Only the first decision counts, and an event that has fired before is a duplicate. With a run,
@@ -171,6 +186,7 @@ struct DecideDelivery {
   bool checks_pulls = false;  // Troupe's pull requests in the repository may now conflict.
   std::vector<Sighting> sightings;
   std::optional<WatchTerms> watch;
+  std::optional<ContinueOrder> continuation;  // The event continues a run in place of `run`.
 };
 
 // Stores the runs for one post to a webhook rule, unless the rule has reached its hourly limit.

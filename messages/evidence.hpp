@@ -5,6 +5,7 @@
 #include <string>
 
 #include "messages/checks.hpp"
+#include "messages/continuation.hpp"
 #include "messages/metering.hpp"
 #include "messages/names.hpp"
 #include "messages/outcome.hpp"
@@ -57,6 +58,7 @@ struct AgentReport {
   std::optional<Reason> result;
   std::string message;
   std::optional<int> signal;  // This signal killed the agent before it had a result.
+  int messages_taken = 0;     // The agent has taken this many messages since its prompt.
 };
 
 // How the command in a run's `when` ended, if it kept the worker from starting.
@@ -109,6 +111,8 @@ struct Evidence {
   std::optional<SetupRecord> setup;
   std::optional<CheckRun> check;  // Only a run of the check has this.
   bool wants_check = false;       // The attempt left changes that a check applies to.
+  Briefing briefing;
+  std::optional<std::string> question;
 };
 
 }  // namespace troupe

@@ -56,6 +56,7 @@ struct NotifyOn {
   std::set<RunState> ends;
   bool blocked = false;  // A family's changes were held back.
   bool paused = false;   // A rule has paused on a repository.
+  bool questions = false;
 };
 
 // A Notification holds all that it says, since its run may be retried or pruned before it is sent.

@@ -95,9 +95,13 @@ enum class Reason : std::uint8_t {
   collected,
   declared,
   internal_error,
+  // The work goes on in a further attempt.
+  steered,
+  conversation_unusable,
   // The worker said how it ended.
   exit,
   marker,
+  question,
   // The worker was lost.
   left_running,
   signal,
@@ -169,8 +173,11 @@ constexpr auto names(Reason /*tag*/) {
                              {collected, "collected"},
                              {declared, "declared"},
                              {internal_error, "internal-error"},
+                             {steered, "steered"},
+                             {conversation_unusable, "conversation-unusable"},
                              {exit, "exit"},
                              {marker, "marker"},
+                             {question, "question"},
                              {left_running, "left-running"},
                              {signal, "signal"},
                              {keeper_lost, "keeper-lost"},

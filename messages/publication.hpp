@@ -67,6 +67,7 @@ struct Publication {
   bool has_acted = false;  // The actions were carried out when the family ended.
   ShownProgress shown;
   std::optional<std::string> stop_cause;  // A person has asked on the thread to stop.
+  std::string phrase = "@troupe";         // People continue the run with these words.
 };
 
 struct DuePublication {

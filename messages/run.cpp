@@ -15,6 +15,17 @@ std::vector<RefusedHost> refused_hosts(const RunRecord& run) {
   return hosts;
 }
 
+bool is_left_unfinished(const RunRecord& run) {
+  if (run.lineage.role != Role::root || run.command || run.continued_by || !has_ended(run.state)) {
+    return false;
+  }
+  if (run.state == RunState::completed) {
+    return run.loop && holds_changes_back(run.loop->state) &&
+           run.verdict.value_or(Verdict{}).reason != Reason::declared;
+  }
+  return total_usage(run).turns > 0 || run.changes.state == ChangeState::kept || run.changes.draft;
+}
+
 Usage total_usage(const RunRecord& run) {
   Usage total;
   for (const auto& attempt : run.attempts) {

@@ -10,6 +10,7 @@
 
 #include "messages/budgets.hpp"
 #include "messages/changes.hpp"
+#include "messages/continuation.hpp"
 #include "messages/evidence.hpp"
 #include "messages/family.hpp"
 #include "messages/ids.hpp"
@@ -56,6 +57,7 @@ struct NewRun {
   BudgetCharge charge;
   bool on_demand = false;  // The run was submitted to a node that a command started.
   std::vector<Declaration> declared;
+  std::optional<RunId> continues;
 };
 
 // A FamilyContext is what a run other than the root takes over from its family.
@@ -97,6 +99,11 @@ struct Assignment {
   // the whole family.
   Usage used;
   bool spent = false;  // An earlier attempt has called a model.
+  std::optional<EarlierWork> earlier;
+  std::vector<Message> messages;
+  int messages_given = 0;      // The earlier conversation has the messages up to this number.
+  bool starts_afresh = false;  // The agent has failed to load the earlier conversation.
+  Duration time_used{};        // Attempts that a message has cut short share one `timeout`.
 };
 
 struct AttemptRecord {
@@ -149,6 +156,9 @@ struct RunRecord {
   std::optional<LoopRecord> loop;
   std::optional<Usage> family_usage;  // Only a root that other runs followed has this.
   std::optional<Instant> held_until;  // A held run starts by this time, if that is known.
+  std::optional<RunId> continues;
+  std::optional<RunId> continued_by;
+  bool awaits_answer = false;  // The verdict's message is a question that is still open.
 };
 
 Usage total_usage(const RunRecord& run);
@@ -160,6 +170,9 @@ inline bool is_blocked_by_check(const RunRecord& run) {
   return run.checks && run.checks->result != CheckResult::passed && run.loop &&
          run.loop->state == LoopState::blocked;
 }
+
+// Returns whether the run was stopped before its work was done, and is worth continuing.
+bool is_left_unfinished(const RunRecord& run);
 
 // The changes of a child or a repair that completed are part of its root's.
 inline const RunId& changes_owner(const RunRecord& run) {
@@ -212,6 +225,9 @@ enum class EventKind : std::uint8_t {
   pull_request_changed,
   rule_paused,
   rule_resumed,
+  continued,
+  message,
+  message_given,
 };
 
 constexpr auto names(EventKind /*tag*/) {
@@ -259,7 +275,10 @@ constexpr auto names(EventKind /*tag*/) {
                                 {superseded, "superseded"},
                                 {pull_request_changed, "pull-request-changed"},
                                 {rule_paused, "rule-paused"},
-                                {rule_resumed, "rule-resumed"}});
+                                {rule_resumed, "rule-resumed"},
+                                {continued, "continued"},
+                                {message, "message"},
+                                {message_given, "message-given"}});
 }
 
 // A Recorder says who recorded the end of an attempt.

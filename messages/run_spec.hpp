@@ -101,6 +101,15 @@ struct CheckSettings {
   friend bool operator==(const CheckSettings&, const CheckSettings&) = default;
 };
 
+// These are a run's `maxTurns`, `maxTokens` and `maxCostUsd`.
+struct SpendingLimits {
+  std::optional<std::int64_t> turns;
+  std::optional<std::int64_t> tokens;
+  std::optional<double> usd;
+
+  friend bool operator==(const SpendingLimits&, const SpendingLimits&) = default;
+};
+
 // A RunSpec says what a run does and under which limits, with `defaults` applied. Every path is
 // absolute.
 struct RunSpec {
@@ -148,9 +157,20 @@ struct RunSpec {
   std::optional<CheckSettings> check;
   std::optional<CheckTarget> checks;   // The run's worker is the check itself, on these files.
   std::optional<std::string> payload;  // This is the body of the webhook that started the run.
+  // A continuation remembers the limits that the work began with, since its own may be higher.
+  std::optional<SpendingLimits> first_limits;
 
   friend bool operator==(const RunSpec&, const RunSpec&) = default;
 };
+
+inline SpendingLimits spending_limits(const RunSpec& spec) {
+  return {spec.max_turns, spec.max_tokens, spec.max_cost_usd};
+}
+
+// A command must never run because of what someone says, and a stranger's run takes no orders.
+inline bool takes_messages(const RunSpec& spec) {
+  return !spec.command && !spec.review && !spec.checks && !(spec.about && spec.about->for_stranger);
+}
 
 // Returns the settings of a run of the check, which has the surroundings of the work and no model.
 RunSpec check_spec(const RunSpec& work, CheckTarget target);

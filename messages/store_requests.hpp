@@ -15,7 +15,7 @@
 #include "messages/run.hpp"
 
 // What can be asked of the store. Each request is atomic, and is answered after its commit. All
-// but RetryRun and MoveChanges can be sent again when the answer went missing.
+// but RetryRun, MoveChanges and SayToRun can be sent again when the answer went missing.
 namespace troupe {
 
 // A user may name a run by the start of its id.
@@ -82,6 +82,26 @@ struct RetryRun {
   using Reply = RunRecord;
   RunPrefix run;
   bool on_demand = false;
+};
+
+// Stores a run that goes on with an ended one. If that has been done, the reply is the earlier run.
+struct ContinueRun {
+  using Reply = Submitted;
+  RunPrefix run;
+  std::string task;
+  SpendingLimits limits;  // A limit that is not set here is the one that the work began with.
+  bool on_demand = false;
+};
+
+struct Said {
+  RunRecord run;  // This is the run of the family that is at work.
+  Message message;
+};
+
+struct SayToRun {
+  using Reply = Said;
+  RunPrefix run;
+  std::string text;
 };
 
 struct Hold {
@@ -196,6 +216,8 @@ struct FinishAttempt {
   bool is_void = false;  // The attempt could not begin, so it does not count as a try.
   bool wants_check = false;
   std::optional<CheckRun> check;
+  int messages_given = 0;
+  bool goes_on = false;  // A further attempt follows at once, and does not count as a try.
 };
 
 // Finds the run that has waited longest for this kind of follow-up.

@@ -40,7 +40,8 @@ struct SubjectRun {
   bool has_begun = false;  // It has had an attempt since it was submitted or retried by hand.
 };
 
-// A root of some trigger that has not ended, whose family is open, or that is yet to be published.
+// A root of some trigger that has not ended, whose family is open, that is yet to be published,
+// or that waits for an answer.
 struct OpenRoot {
   RunId id;
   RunState state = RunState::queued;

@@ -45,6 +45,11 @@ struct StoredRun {
   int last_attempt = 0;
   int earlier_attempts = 0;  // These do not count against the run's limit on attempts.
   bool cancel_requested = false;
+  int max_attempts = 1;
+  int messages = 0;
+  int messages_given = 0;
+  bool awaits_answer = false;
+  std::optional<RunId> continued_by;
   bool retrying = false;  // The run is queued between two attempts, until `ready_at`.
   bool counts_as_start = false;
   bool on_demand = false;

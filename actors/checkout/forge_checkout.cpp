@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/checkout/continued_checkout.hpp"
 #include "actors/checkout/forge_event.hpp"
 #include "actors/runs/forge_events.hpp"
 #include "drivers/forges/submodules.hpp"
@@ -20,7 +21,7 @@ namespace troupe {
 namespace fs = std::filesystem;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StartingPoint, commit, default_branch, base_branch,
-                                                branch, from_fork, gaps)
+                                                branch, from_fork, gaps, draft_base)
 
 namespace {
 
@@ -86,7 +87,7 @@ ForgeResult<repositories::CheckoutRequest> order_for(const RunSpec& spec,
     return build_on(forge_context.branch.value_or(issue_branch(subject)), issue_branch(subject));
   }
   for (const auto& [delivery, event, is_request] : std::views::reverse(forge_context.events)) {
-    if (event.head) {
+    if (event.head && event.subject.number == subject.number) {
       // Only Troupe's own later commit stands in for the one that the person has seen.
       const bool has_moved_on =
           now && now->head && std::ranges::count(forge_context.own_commits, now->head->commit) > 0;
@@ -124,6 +125,16 @@ ForgeResult<StartingPoint> check_out(const repositories::Mirror& mirror,
     }
     return start;
   });
+}
+
+ForgeResult<StartingPoint> with_draft(const repositories::Mirror& mirror,
+                                      const CheckoutFolder& folder, StartingPoint start) {
+  return repositories::pull_diff(mirror.git, folder.work(), start.commit)
+      .and_then([&](const repositories::PullDiff& draft) {
+        start.draft_base = draft.base_commit;
+        return write_text(folder.draft_diff(), draft.text);
+      })
+      .map([&](Done) { return std::move(start); });
 }
 
 // CI runs again on a newer commit, and so is its merge tried again.
@@ -192,8 +203,15 @@ ForgeResult<std::optional<std::string>> prepare_checkout(const Assignment& job, 
       now ? MirrorFinder{work, api, host, state, starter}.find(work.repository) : failure_of(now);
   const auto order =
       mirror ? order_for(job.spec, *job.forge_context, *now, api) : failure_of(mirror);
-  const auto start = order ? check_out(*mirror, *order, folder, spares_of(work, folder, state))
-                           : failure_of(order);
+  const auto plan = order.and_then([&](const repositories::CheckoutRequest& usual) {
+    return job.earlier ? plan_continued_checkout(job, usual, *now, api, state)
+                       : CheckoutPlan{usual};
+  });
+  auto start = plan ? check_out(*mirror, plan->order, folder, spares_of(work, folder, state))
+                    : failure_of(plan);
+  if (start && start->branch && plan->is_draft) {
+    start = with_draft(*mirror, folder, std::move(*start));
+  }
   if (!start) {
     return failure_of(start);
   }

@@ -20,6 +20,8 @@ struct StartingPoint {
   std::optional<std::string> branch;  // The work builds on this open pull request's branch.
   bool from_fork = false;
   std::vector<std::string> gaps;  // A sentence for each thing that could not be fetched.
+  // On a draft that is being continued, checks and reviews cover all work since this commit.
+  std::optional<std::string> draft_base;
 };
 
 // A later attempt works on the checkout of the first, unless that was lost before it had one.

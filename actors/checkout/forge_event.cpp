@@ -232,6 +232,10 @@ std::string hosted_event_text(const Assignment& job, const StartingPoint& start,
   return to_text(facts, 2) + '\n';
 }
 
+std::string request_text(const ForgeEvent& event) {
+  return to_text(request_of(event, {}), 2) + '\n';
+}
+
 std::string list_text(const std::vector<Item>& open, const std::vector<Item>& closed) {
   constexpr std::size_t max_body_bytes = 4UL << 10;
   auto list = Facts::array();

@@ -13,6 +13,9 @@ namespace troupe {
 std::string hosted_event_text(const Assignment& job, const StartingPoint& start,
                               const ForgeFacts& forge);
 
+// Returns what a person has said in the event, in the form of an entry of `requests`.
+std::string request_text(const ForgeEvent& event);
+
 // Returns the text of a list for `context`.
 std::string list_text(const std::vector<Item>& open, const std::vector<Item>& closed);
 

@@ -71,12 +71,22 @@ std::string chat_text(const Notification& notification, const std::string& node)
         "Last run: {2}, node: {3}",
         trigger.value_or(""), defused(message), run.text, defused(node));
   }
+  if (reason == name_of(Reason::question)) {
+    return fmt::format(
+        "Troupe run {0} has a question\nTrigger: {1}, cost: {2}, node: {3}{4}\nAnswer with `troupe "
+        "continue {0} --task ANSWER`.",
+        run.text, trigger.value_or("none"), cost_text(cost), defused(node), quotation(message));
+  }
+  // A run that has cost nothing has no work to go on with.
+  const bool is_stopped = state != RunState::completed && cost != 0.0;
   const auto outcome = state ? fmt::format("ended as {} ({})", name_of(*state), reason)
                              : fmt::format("is blocked, and its changes are held back ({})",
                                            "the Loop's outcome: " + reason);
-  return fmt::format("Troupe run {} {}\nTrigger: {}, cost: {}, node: {}{}{}", run.text, outcome,
-                     trigger.value_or("none"), cost_text(cost), defused(node),
-                     root == run ? "" : ", family: " + root.text, quotation(message));
+  return fmt::format(
+      "Troupe run {} {}\nTrigger: {}, cost: {}, node: {}{}{}{}", run.text, outcome,
+      trigger.value_or("none"), cost_text(cost), defused(node),
+      root == run ? "" : ", family: " + root.text, quotation(message),
+      is_stopped ? "\n`troupe continue " + root.text + "` goes on with its work." : "");
 }
 
 NoteNotification judge_post(const Notification& tried, const Result<ChatResponse>& answer,

@@ -123,6 +123,7 @@ void judge_events(const Outbox& outbox, const ParentRun& parent, NoteOutbox& not
 class ActionJudge {
  public:
   explicit ActionJudge(const ParentRun& parent) : rights_(action_rights(parent.spec)) {
+    rights_.may_ask = false;  // The outbox of a run that may ask, and did, is never judged.
     for (const auto& earlier : parent.actions) {
       static_cast<void>(admit({earlier.name, earlier.text}));
     }

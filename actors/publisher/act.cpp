@@ -145,6 +145,9 @@ class ActionStep {
     return api_.item(*target).map([&](const Item& item) { return plan_labels(item, labels); });
   }
 
+  // A question is never stored as an action, since it ends its run.
+  ForgeResult<Done> operator()(const QuestionAction& /*question*/) const { return Done{}; }
+
   ForgeResult<Done> operator()(const IssueAction& wanted) {
     const auto rule_mark =
         fmt::format("{}issue:{} -->", forges::mark_start, step_.root.origin.trigger.value_or(""));

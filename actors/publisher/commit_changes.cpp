@@ -58,6 +58,10 @@ ForgeResult<Done> commit_work(PublishStep& step, const StartingPoint& start, Shi
   }
   return repositories::propose(order).and_then(
       [&](repositories::Proposal proposal) -> ForgeResult<Done> {
+        if (ships && start.draft_base &&
+            !proposal.has_more) {  // The draft has to be told of the end.
+          proposal.commit = proposal.commit.value_or(start.commit);
+        }
         const bool has_changes = proposal.commit || proposal.has_more || !proposal.files.empty() ||
                                  !proposal.withheld.empty();
         changes.state = has_changes ? ChangeState::kept : ChangeState::none;

@@ -70,6 +70,15 @@ std::string commit_message(const Publication& publication) {
   return fmt::format("{}\n\nMade by Troupe's run {}.\n", subject, publication.family.run.id.text);
 }
 
+std::string how_to_continue(const Publication& publication) {
+  const auto& run = publication.family.run;
+  if (!is_left_unfinished(run) || !takes_messages(publication.spec)) {
+    return "";
+  }
+  return fmt::format("To go on from here, comment {}, or use `troupe continue {}`.\n\n",
+                     as_code(publication.phrase + " continue"), run.id.text);
+}
+
 std::string mark_of(const RunId& root) {
   return fmt::format("{}run:{} -->", forges::mark_start, root.text);
 }
@@ -93,7 +102,8 @@ std::string pull_body(const Publication& publication, std::string_view report,
   const auto& run = publication.family.run;
   const auto why = shipping_of(publication) == Shipping::draft
                        ? fmt::format("This is a draft, since the work is not done: {}\n\n",
-                                     why_unfinished(publication.family))
+                                     why_unfinished(publication.family)) +
+                             how_to_continue(publication)
                        : "";
   const auto place = forge.closes_from_code ? PostedIn::raw_text : PostedIn::markdown;
   const auto shipment = publication.shipment.value_or(Shipment{});

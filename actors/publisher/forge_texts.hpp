@@ -21,4 +21,7 @@ std::string pull_body(const Publication& publication, std::string_view report,
 // Returns the message for a commit of what the job left uncommitted.
 std::string commit_message(const Publication& publication);
 
+// Returns a paragraph for a run that was stopped before it was done, and otherwise nothing.
+std::string how_to_continue(const Publication& publication);
+
 }  // namespace troupe

@@ -12,6 +12,7 @@
 #include "actors/publisher/status_comment.hpp"
 #include "actors/runs/hosted_runs.hpp"
 #include "actors/runs/rule_life.hpp"
+#include "config/triggers/phrase.hpp"
 #include "drivers/git/digest.hpp"
 #include "drivers/keeper/keeper_protocol.hpp"
 #include "drivers/state/attempt_folder.hpp"
@@ -155,6 +156,7 @@ std::optional<Instant> next_refresh(const Publication& publication, Instant now)
 NotePublication take_step(Publication publication, const Config& config, ForgeClients& forges,
                           const Host& host, const std::function<Instant()>& now) {
   PublishStep step{std::move(publication), config, forges, host};
+  step.publication.phrase = answer_phrases(step.hosted.forge, config).front();
   for (auto& action : step.publication.actions) {
     action.text = step.masked(action.text);
   }

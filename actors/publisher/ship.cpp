@@ -12,21 +12,29 @@ namespace {
 
 using repositories::Pushed;
 
-// A later run on the same issue or rule may describe the whole anew. A draft's title is left alone,
-// since on some forges that is what makes it one.
-ForgeResult<Done> describe_anew(PublishStep& step, const forges::PullRequest& pull) {
-  if (!wanted_description(step.publication)) {
+// A later run on the same issue or rule may describe the whole anew, and the continuation of a
+// draft always does. A draft keeps its title until it is finished, since on some forges that makes
+// it one.
+ForgeResult<Done> describe_anew(PublishStep& step, const forges::PullRequest& pull,
+                                bool continues_draft) {
+  if (!continues_draft && !wanted_description(step.publication)) {
     return Done{};
   }
   const Subject subject{step.hosted.repository, SubjectKind::pull_request, pull.number};
+  const bool finishes = continues_draft && shipping_of(step.publication) == Shipping::finished;
   auto edited = step.api->item(subject).and_then([&](const Item& now) {
-    return !now.body.starts_with(forges::mark_start)
-               ? Done{}
-               : step.api->edit_item(
-                     subject, now.is_draft ? now.title : step.masked(pull_title(step.publication)),
-                     step.masked(pull_body(step.publication, step.report(), step.driver())));
+    const auto title =
+        now.is_draft && !finishes ? now.title : step.masked(pull_title(step.publication));
+    return (!now.body.starts_with(forges::mark_start)
+                ? Done{}
+                : step.api->edit_item(
+                      subject, title,
+                      step.masked(pull_body(step.publication, step.report(), step.driver()))))
+        .and_then([&](Done) {
+          return finishes && now.is_draft ? step.api->mark_ready(subject) : Done{};
+        });
   });
-  return edited || step.may_pass(edited.error()) ? edited : Done{};
+  return edited || finishes || step.may_pass(edited.error()) ? edited : Done{};
 }
 
 // A merge may close each issue that is linked, so work of which some was withheld links none.
@@ -39,22 +47,21 @@ std::optional<std::int64_t> finished_issue(const Publication& publication, const
 
 // An issue's branch may have had a pull request before, which people have merged or closed.
 ForgeResult<forges::PullRequest> pull_for(PublishStep& step, const Destination& destination,
-                                          const Changes& changes) {
+                                          const StartingPoint& start, const Changes& changes) {
   return step.api->find_pull(step.hosted.repository, destination.branch)
-      .and_then(
-          [&](const std::optional<forges::PullRequest>& found) -> ForgeResult<forges::PullRequest> {
-            if (found && (found->fate == PullFate::open || destination.is_own)) {
-              return (destination.is_own ? Done{} : describe_anew(step, *found)).map([&](Done) {
-                return *found;
-              });
-            }
-            return step.api->open_pull(
-                step.hosted.repository,
-                {destination.branch, *destination.pull_into,
-                 step.masked(pull_title(step.publication)),
-                 step.masked(pull_body(step.publication, step.report(), step.driver())),
-                 changes.draft, finished_issue(step.publication, changes)});
-          });
+      .and_then([&](const std::optional<forges::PullRequest>& found)
+                    -> ForgeResult<forges::PullRequest> {
+        if (found && (found->fate == PullFate::open || destination.is_own)) {
+          return (destination.is_own ? Done{}
+                                     : describe_anew(step, *found, start.draft_base.has_value()))
+              .map([&](Done) { return *found; });
+        }
+        return step.api->open_pull(
+            step.hosted.repository,
+            {destination.branch, *destination.pull_into, step.masked(pull_title(step.publication)),
+             step.masked(pull_body(step.publication, step.report(), step.driver())), changes.draft,
+             finished_issue(step.publication, changes)});
+      });
 }
 
 ForgeResult<Done> note_arrival(PublishStep& step, const Destination& destination,
@@ -63,7 +70,7 @@ ForgeResult<Done> note_arrival(PublishStep& step, const Destination& destination
   changes.branch = destination.branch;
   changes.draft = shipping_of(step.publication) == Shipping::draft;
   if (destination.pull_into) {
-    const auto pull = pull_for(step, destination, changes);
+    const auto pull = pull_for(step, destination, start, changes);
     if (!pull) {
       return failure_of(pull);
     }
@@ -163,7 +170,7 @@ ForgeResult<std::optional<std::string>> why_not_shipped(const PublishStep& step,
     return "it was stopped";
   }
   auto cause = now ? runs::why_unwanted(*about, *now, true) : std::nullopt;
-  if (!start.branch || (about && (!cause || now.value().head))) {
+  if (!start.branch || (!about && step.root.continues) || (about && (!cause || now.value().head))) {
     return cause;
   }
   return step.api->find_pull(step.hosted.repository, *start.branch)

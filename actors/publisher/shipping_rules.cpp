@@ -61,6 +61,13 @@ Shipping shipping_of(const Publication& publication) {
 std::optional<Destination> usual_destination(const Publication& publication,
                                              const StartingPoint& start) {
   const auto& about = publication.spec.about;
+  if (start.draft_base && start.branch) {
+    return Destination{.branch = *start.branch,
+                       .pull_into = start.base_branch,
+                       .is_issue_branch = about && about->subject.kind == SubjectKind::issue &&
+                                          shipping_of(publication) == Shipping::finished &&
+                                          start.base_branch == start.default_branch};
+  }
   if (!about && !start.branch) {
     return Destination{.branch = branch_without_subject(publication.family.run),
                        .pull_into = start.base_branch,

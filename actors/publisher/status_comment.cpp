@@ -58,10 +58,15 @@ std::string progress_text(const RunHistory& family) {
   return text + '\n';
 }
 
+bool asks(const RunRecord& run) { return run.verdict && run.verdict->reason == Reason::question; }
+
 std::string verdict_line(const RunHistory& family, const Changes& changes) {
   const auto cause = why_unfinished(family);
   if (family.run.state == RunState::skipped) {
     return "**There was nothing to do.**";
+  }
+  if (asks(family.run)) {
+    return "**There is a question.**";
   }
   if (cause.empty()) {
     return "**Done.**";
@@ -86,6 +91,9 @@ std::string whereabouts(const Publication& publication, const Shipment& shipment
   }
   if (!shipment.patch.empty()) {
     return " The changes are in the patch below, since Troupe never pushes to a fork.";
+  }
+  if (asks(run)) {
+    return changes.files.empty() ? "" : " The changes so far are kept.";
   }
   if (!changes.files.empty()) {
     return fmt::format(
@@ -170,6 +178,12 @@ std::string status_comment(const Publication& publication, std::string_view repo
   const auto& shipment = *publication.shipment;
   auto result =
       mark + verdict_line(family, shipment.changes) + whereabouts(publication, shipment) + "\n\n";
+  if (asks(family.run)) {
+    result += quotation(family.run.verdict->message, max_bytes / 2, PostedIn::markdown) +
+              fmt::format("To answer, write a comment that begins with {}.\n\n",
+                          as_code(publication.phrase));
+  }
+  result += how_to_continue(publication);
   for (const auto& sentence : shipment.actions.results) {
     result += sentence + "\n\n";
   }

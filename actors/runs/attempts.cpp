@@ -4,6 +4,7 @@
 
 #include "actors/runs/endings.hpp"
 #include "actors/runs/reservations.hpp"
+#include "actors/runs/steering.hpp"
 #include "actors/runs/transitions.hpp"
 
 namespace troupe::runs {
@@ -70,12 +71,14 @@ void close_attempt(FamilyUpdate& update, const FinishAttempt& finish) {
 void queue_retry(FamilyUpdate& update, StoredRun& run, const FinishAttempt& finish) {
   transition(run, RunEvent::schedule_retry, update.now);
   run.retrying = true;
-  run.ready_at = *finish.retry_at;
+  run.ready_at = finish.retry_at.value_or(update.now);
   run.earlier_attempts += finish.is_void ? 1 : 0;
-  update.journal(finish.attempt,
-                 {.kind = EventKind::retry_scheduled,
-                  .state = RunState::queued,
-                  .message = "the next attempt is due at " + format_instant(run.ready_at)});
+  update.journal(
+      finish.attempt,
+      {.kind = EventKind::retry_scheduled,
+       .state = RunState::queued,
+       .message = finish.retry_at ? "the next attempt is due at " + format_instant(run.ready_at)
+                                  : "the work goes on in a further attempt"});
 }
 
 }  // namespace
@@ -151,7 +154,13 @@ void conclude_attempt(FamilyUpdate& update, const FinishAttempt& finish) {
   if (finish.layer) {
     run.layer = finish.attempt;
   }
-  if (!finish.retry_at) {
+  note_messages_given(update, finish.attempt, finish.messages_given);
+  // A message that came too late for the attempt is given in a further one.
+  const bool goes_on =
+      finish.goes_on || (finish.verdict.state == RunState::completed &&
+                         run.messages_given < run.messages && !run.cancel_requested);
+  run.max_attempts += goes_on ? 1 : 0;
+  if (!finish.retry_at && !goes_on) {
     end_run(update, run, finish.verdict,
             {finish.layer, finish.has_outbox, finish.wants_check, finish.check});
     run.ended_at = finish.ended_at;  // The node may have been down when the worker ended.

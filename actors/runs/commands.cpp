@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actors/runs/attempts.hpp"
+#include "actors/runs/changes.hpp"
 #include "actors/runs/endings.hpp"
 #include "actors/runs/transitions.hpp"
 
@@ -34,16 +35,16 @@ void cancel_family(FamilyUpdate& update, const std::string& cause) {
   }
 }
 
-// Returns whether the run had a lost attempt.
-bool supersede_lost_attempts(StoredRun& run) {
-  bool found = false;
-  for (auto& attempt : run.attempts) {
-    if (attempt.loss == LossState::lost) {
-      attempt.loss = LossState::superseded;
-      found = true;
-    }
+// The forge is told anew, so that its comment no longer asks.
+void withdraw_question(FamilyUpdate& update, StoredRun& run, const std::string& cause) {
+  run.awaits_answer = false;
+  transition(run, RunEvent::withdraw_question, update.now,
+             Verdict{RunState::cancelled, Reason::cancelled, cause});
+  update.journal(
+      {.kind = EventKind::ended, .run = run.id, .state = run.state, .reason = Reason::cancelled});
+  if (run.is_hosted && run.change_intent != ChangeIntent::apply) {
+    intend_changes(update, run, ChangeIntent::keep);
   }
-  return found;
 }
 
 std::optional<std::string> why_not_retried(const StoredRun& run, const RunId& root,
@@ -54,6 +55,10 @@ std::optional<std::string> why_not_retried(const StoredRun& run, const RunId& ro
         "run {} belongs to the family of {}, which cannot be retried; submit a new run, or use "
         "`troupe apply` and `troupe loop run`",
         id, root.text);
+  }
+  if (run.continued_by) {
+    return fmt::format("run {} has been continued as run {}; retry that one", id,
+                       run.continued_by->text);
   }
   if (!next_state(run.state, RunEvent::retry_by_hand)) {
     return fmt::format("run {} is {}; only a run that ended without success can be retried", id,
@@ -74,6 +79,17 @@ std::optional<std::string> why_not_retried(const StoredRun& run, const RunId& ro
 
 }  // namespace
 
+bool supersede_lost_attempts(StoredRun& run) {
+  bool found = false;
+  for (auto& attempt : run.attempts) {
+    if (attempt.loss == LossState::lost) {
+      attempt.loss = LossState::superseded;
+      found = true;
+    }
+  }
+  return found;
+}
+
 Result<Done> cancel(FamilyUpdate& update, const RunId& id, bool on_demand,
                     const std::string& cause) {
   auto& run = update.run(id);
@@ -84,6 +100,8 @@ Result<Done> cancel(FamilyUpdate& update, const RunId& id, bool on_demand,
     cancel_family(update, cause);
   } else if (!has_ended(run.state)) {
     cancel_unended(update, run, cause);
+  } else if (run.awaits_answer) {
+    withdraw_question(update, run, cause);
   } else if (supersede_lost_attempts(run)) {
     update.journal({.kind = EventKind::cancel_requested,
                     .run = id,

@@ -13,6 +13,9 @@ namespace troupe::runs {
 Result<Done> cancel(FamilyUpdate& update, const RunId& id, bool on_demand = false,
                     const std::string& cause = "");
 
+// Has the run's lost attempts stopped if their nodes come back. Returns whether there was one.
+bool supersede_lost_attempts(StoredRun& run);
+
 // Queues a root that ended without success for a new round of attempts, which counts as no start.
 Result<Done> retry_by_hand(FamilyUpdate& update, const RunId& id, ChangeState changes,
                            bool on_demand);

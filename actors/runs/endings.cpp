@@ -72,7 +72,7 @@ void build_on(FamilyUpdate& update, const StoredRun& run, const AttemptOutputs& 
 // No other run follows this root, so its end is also its family's.
 void end_lone_root(FamilyUpdate& update, const AttemptOutputs& outputs) {
   auto& root = update.root();
-  const bool completed = root.state == RunState::completed;
+  const bool completed = root.state == RunState::completed && !root.awaits_answer;
   release_reservation(update);
   update.effects.succeeded = completed;
   // A hosted run without a layer has worked in its checkout, and may have changes all the same.
@@ -99,7 +99,8 @@ void follow_end(FamilyUpdate& update, StoredRun& run, const AttemptOutputs& outp
     release_reservation(update);
     return;
   }
-  const bool completed = run.state == RunState::completed;
+  run.awaits_answer = run.verdict->reason == Reason::question;
+  const bool completed = run.state == RunState::completed && !run.awaits_answer;
   const bool reads_outbox = completed && outputs.has_outbox && may_chain(run.role);
   if (is_root && !reads_outbox && !(completed && (update.family.progress || outputs.wants_check))) {
     end_lone_root(update, outputs);

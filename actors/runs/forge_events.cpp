@@ -30,7 +30,7 @@ void decide_delivery(Delivery& delivery, const DecideDelivery& decision,
   } else {
     delivery.decision = DeliveryDecision::fired;
     delivery.message.clear();  // It said why the delivery was postponed.
-    delivery.trigger = decision.run.value().origin.trigger;
+    delivery.trigger = decision.run ? decision.run->origin.trigger : delivery.trigger;
   }
 }
 

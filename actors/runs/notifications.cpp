@@ -10,7 +10,10 @@ void notify(FamilyUpdate& update, DueNotification notification) {
 }
 
 void notify_of_end(FamilyUpdate& update, const RunId& run, const Verdict& verdict) {
-  if (verdict.state != RunState::skipped && update.notify_on.ends.contains(verdict.state)) {
+  const auto& on = update.notify_on;
+  if (verdict.reason == Reason::question
+          ? on.questions
+          : verdict.state != RunState::skipped && on.ends.contains(verdict.state)) {
     notify(update, {run, verdict.state, std::string(name_of(verdict.reason)), verdict.message});
   }
 }

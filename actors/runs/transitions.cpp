@@ -15,7 +15,7 @@ struct Transition {
   RunState to;
 };
 
-// The life of a run. A run begins as `queued`, and nothing leads out of `completed`.
+// The life of a run. A run begins as `queued`, and only an open question leads out of `completed`.
 constexpr auto transition_table = [] {
   using enum RunState;
   using enum RunEvent;
@@ -44,6 +44,8 @@ constexpr auto transition_table = [] {
       {manual_required, complete, completed},
       {manual_required, fail, failed},
       {manual_required, cancel, cancelled},
+
+      {completed, withdraw_question, cancelled},
 
       {failed, retry_by_hand, queued},
       {refused, retry_by_hand, queued},

@@ -24,6 +24,7 @@ enum class RunEvent : std::uint8_t {
   skip,
   retry_by_hand,
   reopen,  // The node of a lost attempt is back.
+  withdraw_question,
 };
 
 constexpr auto names(RunEvent /*tag*/) {
@@ -40,7 +41,8 @@ constexpr auto names(RunEvent /*tag*/) {
                                {RunEvent::lose, "lose"},
                                {RunEvent::skip, "skip"},
                                {RunEvent::retry_by_hand, "retry-by-hand"},
-                               {RunEvent::reopen, "reopen"}});
+                               {RunEvent::reopen, "reopen"},
+                               {RunEvent::withdraw_question, "withdraw-question"}});
 }
 
 // A rule asked for a transition that the table does not have, which is a bug.

@@ -12,6 +12,7 @@
 #include "actors/runtime/keeper_monitor.hpp"
 #include "actors/runtime/lanes.hpp"
 #include "actors/worker/launch/attempt_launcher.hpp"
+#include "drivers/attempts/inbox.hpp"
 #include "drivers/attempts/outbox.hpp"
 #include "drivers/housekeeping/housekeeper.hpp"
 #include "drivers/housekeeping/leftovers.hpp"
@@ -112,6 +113,13 @@ class LocalRuntime final : public Runtime {
       const auto record = read_record(file, WorkerKind::plain).value_or(std::nullopt);
       then(record.value_or(KeeperRecord{}).meter.value_or(Meter{}));
     });
+  }
+
+  // The pool's threads may all be busy with launches, and a message must not wait for those.
+  void pass_messages(const AttemptId& attempt, std::vector<Message> messages,
+                     std::function<void(Result<Done>)> then) override {
+    asio::post(messaging_, [folder = folder_of(attempt), messages = std::move(messages),
+                            then = std::move(then)] { then(fill_inbox(folder, messages)); });
   }
 
   void stop(const AttemptId& attempt) override {
@@ -219,6 +227,7 @@ class LocalRuntime final : public Runtime {
   KeeperMonitor keepers_{pool_};
   asio::thread_pool publishing_{1};
   asio::thread_pool answering_{1};
+  asio::thread_pool messaging_{1};
   Lanes intake_lanes_ = make_lanes();
   Lanes checkout_lanes_ = make_lanes();
   Lanes publishing_lanes_ = make_lanes();

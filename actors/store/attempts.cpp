@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "actors/runs/continuations.hpp"
 #include "actors/runs/forge_events.hpp"
 #include "actors/runs/hosted_runs.hpp"
 #include "actors/runs/lost_nodes.hpp"
@@ -11,6 +12,7 @@
 #include "actors/store/hosted_rules.hpp"
 #include "actors/store/transactions.hpp"
 #include "drivers/store/assignments.hpp"
+#include "drivers/store/continuations.hpp"
 #include "drivers/store/history.hpp"
 #include "drivers/store/nodes.hpp"
 #include "drivers/store/runs.hpp"
@@ -48,10 +50,14 @@ Result<std::optional<Assignment>> perform(Transaction& tx, const LoadAssignment&
   }
   auto& job = **found;
   const bool is_root = job.lineage.role == Role::root;
+  const auto attempts =
+      job.attempt.number > 1 ? load_attempts(tx, job.attempt.run) : std::vector<AttemptRecord>();
   runs::count_earlier_use(
-      job,
-      job.attempt.number > 1 ? load_attempts(tx, job.attempt.run) : std::vector<AttemptRecord>(),
-      is_root ? std::nullopt : std::optional(family_usage(tx, job.lineage.root)));
+      job, attempts, is_root ? std::nullopt : std::optional(family_usage(tx, job.lineage.root)));
+  if (is_root && job.spec.first_limits) {
+    job.earlier = runs::work_to_continue(load_continued_runs(tx, job.attempt.run), job.kind);
+  }
+  runs::take_over_from_attempts(job, attempts);
   if (const auto added = add_context(tx, job); !added) {
     return failure_of(added);
   }

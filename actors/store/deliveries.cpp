@@ -7,14 +7,18 @@
 #include <fmt/core.h>
 
 #include "actors/runs/commands.hpp"
+#include "actors/runs/continuations.hpp"
 #include "actors/runs/forge_events.hpp"
 #include "actors/runs/poll_times.hpp"
 #include "actors/runs/queue.hpp"
 #include "actors/runs/sightings.hpp"
+#include "actors/store/continuations.hpp"
 #include "actors/store/families.hpp"
 #include "actors/store/hosted_rules.hpp"
 #include "actors/store/transactions.hpp"
+#include "drivers/store/continuations.hpp"
 #include "drivers/store/counters.hpp"
+#include "drivers/store/history.hpp"
 #include "drivers/store/publications.hpp"
 #include "drivers/store/runs.hpp"
 #include "drivers/store/sightings.hpp"
@@ -36,7 +40,7 @@ void insert_subject_run(Transaction& tx, const DecideDelivery& request) {
                           .forge = run.spec.hosted->forge,
                           .subject_key = subject_key,
                           .admitted_at = hold ? *hold->until : tx.now,
-                          .resumable = run.spec.about->resume,
+                          .resumable = takes_messages(run.spec),
                           .thread_key = request.thread_key});
   if (request.max_rounds) {
     save_round(tx, request.thread_key, run.id);
@@ -109,6 +113,25 @@ RunId fire_event(Transaction& tx, const DecideDelivery& request, const std::opti
   save_fired_event(tx, run, request.seq, request.identity,
                    {delivery, request.event.value(), request.is_request});
   return run;
+}
+
+// Gives the event to a continuation, or to a run that is at work, in place of a run of its own.
+void pass_to_earlier_run(Transaction& tx, DecideDelivery& request, Delivery& delivery) {
+  if (request.continuation) {
+    const auto run = continue_on_request(tx, request);
+    request.ignored =
+        run ? std::nullopt
+            : std::optional(Ignored{IgnoreReason::nothing_to_do, run.error().message});
+    delivery.run = run ? std::optional(*run) : std::nullopt;
+  } else if (request.run) {
+    delivery.run = steer_on_request(tx, request);
+  }
+  if (delivery.run) {
+    request.run.reset();
+    delivery.trigger = load_run(tx, *delivery.run).origin.trigger;
+    save_fired_event(tx, *delivery.run, request.seq, request.identity,
+                     {delivery.id, request.event.value(), true});
+  }
 }
 
 // Stores all that follows from a new event, apart from its run.
@@ -197,6 +220,18 @@ Result<Done> perform(Transaction& tx, const PostponeDelivery& request) {
   return Done{};
 }
 
+Result<SubjectHistory> perform(Transaction& tx, const LoadSubjectHistory& request) {
+  auto history = load_subject_history(tx, request);
+  if (request.is_comment) {
+    std::vector<RunRecord> latest;
+    for (const auto& id : latest_runs_of(tx, history.thread_key, request.forge, request.subject)) {
+      latest.push_back(load_run(tx, id));
+    }
+    history.continuable = runs::continuable_among(latest);
+  }
+  return history;
+}
+
 Result<Done> perform(Transaction& tx, const DecideDelivery& wanted) {
   auto request = wanted;
   auto delivery = load_delivery(tx, request.seq);
@@ -216,16 +251,21 @@ Result<Done> perform(Transaction& tx, const DecideDelivery& wanted) {
   for (const auto& found : request.found) {
     save_found_event(tx, delivery->forge, found);
   }
-  if (request.run && stop_after(tx, request.thread_key, {request.seq, event.value().at})) {
+  if ((request.run || request.continuation) &&
+      stop_after(tx, request.thread_key, {request.seq, event.value().at})) {
     request.ignored = {IgnoreReason::nothing_to_do, "a later comment has asked to stop"};
     request.run.reset();
+    request.continuation.reset();
+  }
+  if (!repeat) {
+    pass_to_earlier_run(tx, request, *delivery);
   }
   const auto join = request.run && !repeat ? find_run_to_join(tx, request) : std::nullopt;
   if (request.run && !repeat && !join) {
     request.ignored = over_a_limit(tx, request);
   }
   runs::decide_delivery(*delivery, request, repeat);
-  if (delivery->decision == DeliveryDecision::fired) {
+  if (delivery->decision == DeliveryDecision::fired && request.run) {
     delivery->run = fire_event(tx, request, join, delivery->id);
   } else if (delivery->decision == DeliveryDecision::stopped) {
     save_event_identity(tx, request.identity, delivery->run.value());

@@ -21,6 +21,7 @@
 #include "drivers/store/rule_history.hpp"
 #include "drivers/store/runs.hpp"
 #include "drivers/store/schedules.hpp"
+#include "drivers/store/threads.hpp"
 
 namespace troupe {
 namespace {
@@ -48,7 +49,7 @@ void pause_if_due(Transaction& tx, const std::string& rule, const RepositoryName
 // Such work may resolve a conflict, so that is announced only at a later check.
 bool is_being_worked_on(Transaction& tx, const OwnPull& pull) {
   const Subject subject{pull.repository, SubjectKind::pull_request, pull.number};
-  return !perform(tx, LoadSubjectHistory{pull.forge, subject}).value().open_runs.empty();
+  return !load_subject_history(tx, {pull.forge, subject}).open_runs.empty();
 }
 
 void note_news(Transaction& tx, const PullNews& news) {

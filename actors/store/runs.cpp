@@ -74,9 +74,13 @@ Result<RunRecord> perform(Transaction& tx, const RetryRun& request) {
 }
 
 Result<RunRecord> perform(Transaction& tx, const MoveChanges& request) {
-  return carry_out(tx, request.run, [&](auto& update, const RunRecord& run) {
-    return runs::move_changes(update, run, request);
-  });
+  auto owner = find_run(tx, request.run);
+  while (owner && owner->changes.state == ChangeState::continued) {
+    owner = find_run(tx, {load_run(tx, owner->lineage.root).continued_by.value().text});
+  }
+  return carry_out(
+      tx, owner ? RunPrefix{owner->id.text} : request.run,
+      [&](auto& update, const RunRecord& run) { return runs::move_changes(update, run, request); });
 }
 
 }  // namespace troupe

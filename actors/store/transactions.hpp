@@ -19,6 +19,10 @@ Result<RunRecord> perform(Transaction& tx, const CancelRun& request);
 Result<RunRecord> perform(Transaction& tx, const RetryRun& request);
 Result<RunRecord> perform(Transaction& tx, const MoveChanges& request);
 
+// continuations.cpp
+Result<Submitted> perform(Transaction& tx, const ContinueRun& request);
+Result<Said> perform(Transaction& tx, const SayToRun& request);
+
 // queue.cpp
 Result<RunCounts> perform(Transaction& tx, const SetPaused& request);
 Result<Claimed> perform(Transaction& tx, const ClaimRuns& request);
@@ -43,6 +47,7 @@ Result<Done> perform(Transaction& tx, const NoteNotification& request);
 Result<Done> perform(Transaction& tx, const StoreDelivery& request);
 Result<DueDelivery> perform(Transaction& tx, const NextDelivery& request);
 Result<Done> perform(Transaction& tx, const PostponeDelivery& request);
+Result<SubjectHistory> perform(Transaction& tx, const LoadSubjectHistory& request);
 Result<Done> perform(Transaction& tx, const DecideDelivery& wanted);
 Result<std::vector<Submitted>> perform(Transaction& tx, const FireWebhook& request);
 

@@ -6,6 +6,7 @@
 
 #include "actors/dispatcher/budget_windows.hpp"
 #include "actors/runs/forge_events.hpp"
+#include "actors/triggers/answers.hpp"
 #include "actors/triggers/own_events.hpp"
 #include "drivers/forges/field.hpp"
 
@@ -61,6 +62,7 @@ class Decider {
   void ignore(IgnoreReason reason, std::string message) {
     decision_.ignored = {reason, std::move(message)};
     decision_.run.reset();
+    decision_.continuation.reset();
     decision_.resets_rounds = false;
   }
 
@@ -77,9 +79,10 @@ class Decider {
         return Done{};
       }
       auto for_stranger = decide_as(Sender::stranger).stored;
-      if (!for_stranger.run || !event_.actor) {
-        refuse_sender("write to",
-                      RepositoryRef(decision_.run.value().spec.hosted.value().repository));
+      if (!for_stranger.run || !event_.actor || decision_.continuation) {
+        refuse_sender("write to", decision_.run
+                                      ? RepositoryRef(decision_.run->spec.hosted.value().repository)
+                                      : event_.subject.repository);
         return Done{};
       }
       decision_ = std::move(for_stranger);
@@ -122,7 +125,7 @@ class Decider {
 
   // A poll sees the item as it is now, which may not be what the person who asked had read.
   ForgeResult<Done> check_later_edits() {
-    if (!decision_.run || decision_.stranger || !event_.polled) {
+    if ((!decision_.run && !decision_.continuation) || decision_.stranger || !event_.polled) {
       return Done{};
     }
     for (const auto& edit : event_.polled->edits) {
@@ -267,7 +270,8 @@ ForgeResult<CompletedEvent> complete_event(const EventLookup& lookup, ForgeEvent
   const bool asks_to_stop = event.comment && is_stop_request(event, forge, lookup.config);
   const bool is_worth_a_call =
       !why_own(event, {}, false) && event.type != EventType::conflict &&
-      (is_unexplained || asks_to_stop || !possible_rules(event, forge, lookup.config).empty());
+      (is_unexplained || asks_to_stop || addresses_troupe(event, forge, lookup.config) ||
+       !possible_rules(event, forge, lookup.config).empty());
   if (!is_worth_a_call) {
     return event;
   }

@@ -8,6 +8,7 @@
 #include "actors/runs/hosted_runs.hpp"
 #include "actors/runs/new_run.hpp"
 #include "actors/runs/sightings.hpp"
+#include "actors/triggers/answers.hpp"
 #include "actors/triggers/own_events.hpp"
 #include "config/triggers/kind.hpp"
 #include "messages/text/strings.hpp"
@@ -152,7 +153,7 @@ void fire(RuleMatch match, Sender sender, ForgeEvent& event, const Config& confi
   stored.run = forge_run(std::move(match), stored.thread_key, config);
 }
 
-std::optional<Ignored> why_too_late(const ForgeEvent& event, const Trigger& trigger,
+std::optional<Ignored> why_too_late(const ForgeEvent& event, const Trigger* trigger,
                                     Instant found_at) {
   if (!event.polled) {
     return std::nullopt;
@@ -165,7 +166,8 @@ std::optional<Ignored> why_too_late(const ForgeEvent& event, const Trigger& trig
   }
   auto standing = event;
   standing.labels = event.polled->standing_labels;
-  if (const auto objection = filter_of(trigger).against(standing)) {
+  if (const auto objection =
+          trigger == nullptr ? Objection() : filter_of(*trigger).against(standing)) {
     return Ignored{IgnoreReason::undone, "its labels have changed since: " + *objection};
   }
   return std::nullopt;
@@ -313,6 +315,7 @@ EventDecision decide(const Delivery& delivery, ForgeEvent event, Sender sender,
   stored.own_labels = discount_own_labels(event, known.own_labels);
   auto trials = try_rules(event, sender, forge, config);
   stored.trials = std::move(trials.each);
+  const auto* matched = trials.match ? trials.match->trigger : nullptr;
   if (auto copy = runs::why_copy(stored.sightings, known.sightings)) {
     stored.ignored = std::move(copy);
   } else if (auto own = why_own(event, known, !stored.own_labels.empty())) {
@@ -320,8 +323,17 @@ EventDecision decide(const Delivery& delivery, ForgeEvent event, Sender sender,
   } else if (is_stop_request(event, forge, config)) {
     stored.ignored = {IgnoreReason::nothing_to_do,
                       "no run is at work, and no earlier one will start or publish"};
-  } else if (trials.match) {
-    stored.ignored = why_too_late(event, *trials.match->trigger, delivery.received_at);
+  } else if (auto order = sender == Sender::writer
+                              ? wanted_continuation(event, matched, known, forge, config)
+                              : std::nullopt) {
+    stored.ignored = why_too_late(event, nullptr, delivery.received_at);
+    decision.checks_sender = stored.resets_rounds = !stored.ignored;
+    stored.continuation = stored.ignored ? std::nullopt : std::move(order);
+  } else if (matched != nullptr && matched->run.command && asks_to_continue(event, forge, config)) {
+    stored.ignored = {IgnoreReason::nothing_to_do,
+                      "there is no run to continue, and a command is never continued"};
+  } else if (matched != nullptr) {
+    stored.ignored = why_too_late(event, matched, delivery.received_at);
     if (!stored.ignored) {
       fire(std::move(*trials.match), sender, event, config, decision);
     }

@@ -74,7 +74,8 @@ void ForgeTrigger::on_completed(EventCompleted completed) {
                              head.from_fork ? "" : head.commit,
                              event_identity(event, delivery.forge),
                              runs::single_deed_of(event),
-                             event.at};
+                             event.at,
+                             event.comment || event.review};
   ask_store(std::move(request),
             [this, id, event = std::move(event)](const Result<SubjectHistory>& known) {
               if (!known) {

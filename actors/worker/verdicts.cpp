@@ -148,6 +148,7 @@ std::vector<std::string> remarks_on(const Verdict& verdict, const Evidence& evid
     remarks.emplace_back("part of its output could not be written to the logs");
   }
   remarks.push_back(evidence.mounts_advice);
+  remarks.push_back(evidence.briefing.note);
   std::erase(remarks, "");
   return remarks;
 }
@@ -156,6 +157,32 @@ std::vector<std::string> remarks_on(const Verdict& verdict, const Evidence& evid
 bool is_permanent(const std::optional<CallFailure>& failure) {
   return failure &&
          (failure->reason == Reason::provider_auth || failure->reason == Reason::provider_rejected);
+}
+
+// An agent that cannot read a conversation gives up before its first model call. A provider that
+// cannot read it rejects that call.
+bool has_failed_to_resume(const Verdict& verdict, const Evidence& evidence) {
+  const auto usage = evidence.record.meter.value_or(Meter{}).usage;
+  return evidence.briefing.resumes && evidence.record.pids.worker != 0 && usage.tokens() == 0 &&
+         (verdict.reason == Reason::config || verdict.reason == Reason::no_terminal_message ||
+          verdict.reason == Reason::provider_rejected);
+}
+
+// A message counts as given only if it is in a conversation that a later attempt would go on with.
+void note_conversation(const Evidence& evidence, FinishAttempt& finish) {
+  auto& verdict = finish.verdict;
+  if (has_failed_to_resume(verdict, evidence)) {
+    verdict = {RunState::failed, Reason::conversation_unusable,
+               "the agent could not go on with the earlier conversation, and starts afresh: " +
+                   verdict.message};
+  } else if (finish.usage.turns > 0 || verdict.state == RunState::completed) {
+    finish.messages_given = evidence.briefing.messages + evidence.record.agent.messages_taken;
+  }
+  finish.goes_on =
+      verdict.reason == Reason::steered || verdict.reason == Reason::conversation_unusable;
+  if (evidence.question && verdict.state == RunState::completed) {
+    verdict = {RunState::completed, Reason::question, *evidence.question, verdict.exit_code};
+  }
 }
 
 bool is_retried(const Verdict& verdict, const RunSpec& spec) {
@@ -286,7 +313,8 @@ FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant 
   if (job.spec.review && verdict.state == RunState::completed) {
     verdict = {RunState::completed, Reason::declared};
   }
-  if (verdict.state != RunState::failed || !is_permanent(meter.failure)) {
+  note_conversation(evidence, finish);
+  if (!finish.goes_on && (verdict.state != RunState::failed || !is_permanent(meter.failure))) {
     finish.retry_at = retry_time(verdict, job, finish.ended_at);
   }
   if (verdict.reason == Reason::forge_unavailable && job.attempt.number < max_void_attempts) {
@@ -298,8 +326,8 @@ FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant 
       (job.spent || meter.usage.turns > 0)) {
     verdict.state = RunState::failed;  // `refused` promises that the run cost nothing.
   }
-  for (const auto& text : remarks_on(verdict, evidence)) {
-    remark(text);
+  if (verdict.reason != Reason::question) {
+    std::ranges::for_each(remarks_on(verdict, evidence), remark);
   }
   if (evidence.layered) {
     // The keeper syncs its record, but the job's files are synced only once a node has seen that.

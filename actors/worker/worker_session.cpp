@@ -38,6 +38,7 @@ WorkerSessionActor::behavior_type WorkerSession::make_behavior() {
       [this](const StatusObserved& message) { on_observed(message.observed); },
       [this](KeeperDone) { start_or_adopt(); },
       [this](StopWorker) { stop_worker(); },
+      [this](PassMessages) { load_messages(); },
       [this](const Announce& due) { announce(due.start); },
       [this](ReadMeter) { read_meter(); },
       [this](const MeterRead& read) { note_progress(read.meter); },
@@ -107,6 +108,7 @@ void WorkerSession::act_on(const Running& work) {
   }
   node_context().runtime->watch(
       attempt_, [self = WorkerSessionActor(this)] { caf::anon_send(self, KeeperDone{}); });
+  pass_messages();
   if (!std::exchange(announcing_, true)) {
     const NoteStarted start{attempt_, work.pids, work.adopted};
     work.adopted ? announce(start) : delayed_send(this, announcement_delay, Announce{start});
@@ -163,6 +165,30 @@ void WorkerSession::note_progress(const Meter& meter) {
     }
     delayed_send(this, between_meter_readings, ReadMeter{});
   });
+}
+
+void WorkerSession::load_messages() {
+  ask_store(LoadAssignment{attempt_}, [this](Result<std::optional<Assignment>> loaded) {
+    if (!loaded) {
+      delayed_send(this, delay_after(loaded.error()), PassMessages{});
+    } else if (auto& job = *loaded) {
+      job_.messages = std::move(job->messages);
+      pass_messages();
+    }
+  });
+}
+
+// A message that does not reach the inbox is given in a further attempt.
+void WorkerSession::pass_messages() {
+  if (!job_.messages.empty()) {
+    node_context().runtime->pass_messages(
+        attempt_, job_.messages, [run = attempt_.run](const Result<Done>& passed) {
+          if (!passed) {
+            spdlog::warn("run={} has a message that has to wait: {}", run.text,
+                         passed.error().message);
+          }
+        });
+  }
 }
 
 // A keeper that is still starting misses this request, and is told again once it is seen running.

@@ -29,6 +29,8 @@ class WorkerSession final : public Actor<WorkerSessionActor> {
   void read_meter();
   void note_progress(const Meter& meter);
   void stop_worker();
+  void load_messages();
+  void pass_messages();
   void quit_if_stored(const Result<Done>& stored);
   void start_over(const Failure& failure);
 

@@ -25,7 +25,7 @@ bool affects_running_attempts(const Event& event) {
 WorkerSupervisorActor::behavior_type WorkerSupervisor::make_behavior() {
   register_self();
   subscribe_to({EventKind::claimed, EventKind::cancel_requested, EventKind::node_joined,
-                EventKind::node_lost});
+                EventKind::node_lost, EventKind::message});
   set_down_handler([this](const caf::down_msg& down) { on_down(down); });
   adopt_all();
   return {
@@ -86,6 +86,17 @@ void WorkerSupervisor::on_committed(const Committed& committed) {
   for (const auto& event : committed.events) {
     if (event.kind == EventKind::claimed && event.run && event.attempt) {
       session_for({*event.run, *event.attempt});
+    } else if (event.kind == EventKind::message) {
+      tell_of_message(event.run);
+    }
+  }
+}
+
+// Another node's event does not name its run.
+void WorkerSupervisor::tell_of_message(const std::optional<RunId>& run) {
+  for (const auto& [attempt, session] : sessions_) {
+    if (!run || attempt.run == *run) {
+      send(session.handle, PassMessages{});
     }
   }
 }

@@ -27,6 +27,7 @@ class WorkerSupervisor final : public Actor<WorkerSupervisorActor> {
   void record_orphan(const AttemptId& attempt);
   void on_committed(const Committed& committed);
   Session& session_for(const AttemptId& attempt);
+  void tell_of_message(const std::optional<RunId>& run);
   void on_down(const caf::down_msg& down);
   void set_aside(const AttemptId& attempt, const std::string& cause);
   caf::typed_response_promise<Result<Done>> record_loss(FinishAttempt finish);

@@ -222,6 +222,9 @@ void family_members(auto& json, auto& run) {
   json("refusals", run.refusals, refusal_shape);
   json("loop", run.loop, loop_shape);
   json("familyUsage", run.family_usage, usage_shape);
+  json("continues", run.continues);
+  json("continuedBy", run.continued_by);
+  json("awaitsAnswer", run.awaits_answer);
 }
 
 auto run_shape(const fs::path& state) {

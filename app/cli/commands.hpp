@@ -43,6 +43,16 @@ Outcome list_drivers(const Invocation& call, const ProjectRoot& root);
 Outcome validate_driver(const Invocation& call, const ProjectRoot& root, const std::string& id);
 Outcome describe_driver(const Invocation& call, const ProjectRoot& root, const std::string& id);
 
+// steering_commands.cpp
+struct ContinueOptions {
+  std::optional<std::string> task;
+  std::optional<std::string> usd;
+  std::optional<std::string> turns;
+  bool detach = false;
+};
+Outcome continue_run(const Invocation& call, const std::string& id, const ContinueOptions& options);
+Outcome say(const Invocation& call, const std::string& id, const std::string& text);
+
 // run_command.cpp
 struct RunOptions {
   std::optional<std::string> folder;

@@ -68,7 +68,7 @@ void tell_next_step(const RunRecord& run, const std::filesystem::path& state) {
 Exit conclude(const RunHistory& history, const std::filesystem::path& state) {
   const auto& run = history.run;
   tell(fmt::format("run {} {}", run.id.text, outcome_text(run.state, run.verdict)));
-  tell(follow_ups_text(history) + changes_text(run) + hosts_text(run));
+  tell(follow_ups_text(history) + changes_text(run) + hosts_text(run) + continuation_text(run));
   if (const auto* waiting = manual_run_in(history)) {
     tell_next_step(*waiting, state);
     // A gate that still waits has not passed.
@@ -78,7 +78,8 @@ Exit conclude(const RunHistory& history, const std::filesystem::path& state) {
     return Exit::unsuccessful;
   }
   switch (run.state) {
-    case RunState::completed: return is_kept_back(run.changes) ? Exit::unsuccessful : Exit::success;
+    case RunState::completed:
+      return is_kept_back(run.changes) && !run.awaits_answer ? Exit::unsuccessful : Exit::success;
     case RunState::skipped: return Exit::success;
     case RunState::refused: return Exit::refused;
     default: return Exit::unsuccessful;

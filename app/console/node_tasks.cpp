@@ -119,6 +119,10 @@ Call call_for(const Control& control) {
     case Verb::reload: return {"/v1/reload", "reloaded"};
     case Verb::cancel: return {run + "/cancel", "cancelling run {}"};
     case Verb::retry: return {run + "/retry", "run {} is queued again"};
+    case Verb::go_on:
+      return {run + "/continue", "run {} goes on with it", View{{"task", control.text}}.dump()};
+    case Verb::say:
+      return {run + "/say", "run {} gets the message", View{{"text", control.text}}.dump()};
     case Verb::apply: return {run + "/apply", "asked to apply the changes of run {}"};
     case Verb::undo: return {run + "/undo", "asked to undo the changes of run {}"};
     case Verb::kill: return {"/v1/actors/" + subject + "/kill", "killed {}"};

@@ -53,7 +53,9 @@ void read_notify(Fields& fields, Config& config) {
   if (const auto on = fields["on"]) {
     notify.on = as_notify_on(on);
   }
-  notify.on.paused = true;  // A rule that has paused would otherwise stay silent for good.
+  // A rule that has paused, or whose run has asked a question, would otherwise stay silent for
+  // good.
+  notify.on.paused = notify.on.questions = true;
 }
 
 }  // namespace

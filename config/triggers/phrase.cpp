@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "config/triggers/kind.hpp"
 #include "messages/text/strings.hpp"
 
 namespace troupe {
@@ -165,6 +166,19 @@ PhraseUse find_phrase(std::string_view comment, std::string_view phrase) {
     }
   }
   return best;
+}
+
+std::vector<std::string> answer_phrases(const ForgeName& forge, const Config& config) {
+  std::vector<std::string> phrases;
+  for (const auto& trigger : config.triggers) {
+    const auto* rule = std::get_if<EventRule>(&trigger.on);
+    if (rule != nullptr && rule->kind->event == EventType::comment && !trigger.run.command &&
+        trigger.forge_name() == forge) {
+      phrases.push_back(rule->filter->phrase().value());
+    }
+  }
+  phrases.emplace_back("@troupe");
+  return phrases;
 }
 
 }  // namespace troupe

@@ -3,6 +3,9 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "config/config.hpp"
 
 namespace troupe {
 
@@ -16,5 +19,9 @@ struct PhraseUse {
 
 // Looks in a Markdown comment for the phrase as a whole word, in any case, outside quotes and code.
 PhraseUse find_phrase(std::string_view comment, std::string_view phrase);
+
+// Returns the phrases with which people answer a question on that forge, or continue a run: those
+// of its comment rules for flows, and last "@troupe".
+std::vector<std::string> answer_phrases(const ForgeName& forge, const Config& config);
 
 }  // namespace troupe

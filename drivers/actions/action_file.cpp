@@ -6,13 +6,14 @@
 #include <fnmatch.h>
 
 #include "drivers/json_members.hpp"
+#include "messages/outbox.hpp"
 #include "messages/text/strings.hpp"
 #include "messages/text/wording.hpp"
 
 namespace troupe {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ActionRights, publishes, is_about_pull, labels,
-                                                issues, comment_ids)
+                                                issues, comment_ids, may_ask)
 
 namespace {
 
@@ -21,6 +22,7 @@ constexpr std::size_t max_label_bytes = 50;
 constexpr std::size_t max_labels = 20;
 constexpr std::size_t max_remarks = 100;
 constexpr std::size_t max_suggestion_bytes = 16UL << 10;
+constexpr std::size_t max_question_bytes = 32UL << 10;
 
 // Members reads one JSON object, and keeps the first problem. Asking for a key makes it valid.
 class Members {
@@ -165,9 +167,15 @@ Action read_action(Members& members) {
   if (type == "labels") {
     return read_labels_action(members);
   }
-  members.require(type == "issue", "type",
-                  "is missing or unknown; " + reading::suggest(type, {"pull-request", "review",
-                                                                      "reply", "labels", "issue"}));
+  if (type == "question") {
+    QuestionAction question{members.words("text")};
+    members.require(question.text.size() <= max_question_bytes, "text", "must have at most 32 KiB");
+    return question;
+  }
+  members.require(
+      type == "issue", "type",
+      "is missing or unknown; " + reading::suggest(type, {"pull-request", "review", "reply",
+                                                          "labels", "issue", "question"}));
   return IssueAction{members.title(), members.text("body"), members.labels("labels")};
 }
 
@@ -190,6 +198,11 @@ struct RightsCheck {
   }
 
   Objection operator()(const PullRequestAction& /*action*/) const { return std::nullopt; }
+
+  Objection operator()(const QuestionAction& /*question*/) const {
+    return rights.may_ask ? Objection()
+                          : "a command, a follow-up and a stranger's run cannot ask a question";
+  }
 
   Objection operator()(const ReviewAction& /*action*/) const {
     return rights.is_about_pull ? Objection() : "this run is about no pull request";
@@ -230,8 +243,16 @@ tl::expected<Action, std::string> parse_action(std::string_view text) {
 }
 
 std::optional<std::string> objection_to(const Action& action, const ActionRights& rights) {
-  return rights.publishes ? std::visit(RightsCheck{rights}, action)
-                          : "this run publishes nothing on a forge";
+  return rights.publishes || std::holds_alternative<QuestionAction>(action)
+             ? std::visit(RightsCheck{rights}, action)
+             : "this run publishes nothing on a forge";
+}
+
+std::optional<std::string> question_in(std::string_view text) {
+  const auto action =
+      text.size() > max_action_bytes ? std::nullopt : std::optional(parse_action(text));
+  const auto* question = action && *action ? std::get_if<QuestionAction>(&**action) : nullptr;
+  return question == nullptr ? std::nullopt : std::optional(question->text);
 }
 
 std::string encode_rights(const ActionRights& rights) { return to_text(Json(rights)); }

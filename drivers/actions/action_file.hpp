@@ -15,6 +15,9 @@ tl::expected<Action, std::string> parse_action(std::string_view text);
 // Says why the action is not allowed, if it is not.
 std::optional<std::string> objection_to(const Action& action, const ActionRights& rights);
 
+// Returns the question that an action's file asks, if it is one.
+std::optional<std::string> question_in(std::string_view text);
+
 std::string encode_rights(const ActionRights& rights);
 std::optional<ActionRights> decode_rights(std::string_view text);
 

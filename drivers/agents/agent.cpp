@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "drivers/agents/model_access.hpp"
-#include "drivers/posix/files.hpp"
 #include "messages/text/wording.hpp"
 
 namespace troupe {
@@ -74,19 +73,7 @@ Model model_for(const LaunchContext& context) {
 }
 
 bool keeps_conversation(const LaunchContext& context) {
-  return context.job.forge_context && context.job.spec.about && context.job.spec.about->resume;
-}
-
-std::optional<std::string> earlier_conversation(const LaunchContext& context) {
-  constexpr std::size_t max_bytes = 64UL << 20;
-  const auto earlier =
-      keeps_conversation(context) ? context.job.forge_context->resumes : std::nullopt;
-  if (!earlier) {
-    return std::nullopt;
-  }
-  auto text =
-      read_regular_file(AttemptFolder(context.config.state, *earlier).conversation(), max_bytes);
-  return text && text->size() < max_bytes && text->ends_with('\n') ? text : std::nullopt;
+  return keeps_changes(context.job.lineage.role) && takes_messages(context.job.spec);
 }
 
 }  // namespace troupe

@@ -21,6 +21,8 @@ struct Agent {
   std::pair<int, int> node{};   // The oldest Node.js that runs it, if it is a script.
   std::optional<ModelApi> api;  // This is set if the agent speaks only one API.
   bool runs_commands = false;
+  // Any other agent is stopped before its next model call, and resumed with the message.
+  bool takes_messages_at_work = false;
   // These words of its command line are Troupe's to set, or would keep it from talking to Troupe.
   std::span<const std::string_view> reserved_args;
 
@@ -51,8 +53,5 @@ Model model_for(const LaunchContext& context);
 
 // Says whether a later run may resume this run's conversation.
 bool keeps_conversation(const LaunchContext& context);
-
-// Returns the conversation that this run resumes, as the earlier job left it.
-std::optional<std::string> earlier_conversation(const LaunchContext& context);
 
 }  // namespace troupe

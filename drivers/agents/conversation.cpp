@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "drivers/json.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 
@@ -19,6 +20,28 @@ Turn Conversation::on_line(std::string_view line) {
   } catch (const Json::exception&) {
     return {};  // Something other than the agent printed this line.
   }
+}
+
+std::optional<Turn> Conversation::say(const std::string& message) {
+  auto line = report_.result ? std::nullopt : message_line(message);
+  if (!line) {
+    return std::nullopt;
+  }
+  untaken_.emplace_back(reading::trim(message));
+  return Turn{.send = std::move(*line)};
+}
+
+// An agent may join several messages into one.
+Turn Conversation::note_user_words(std::string_view words) {
+  Turn turn;
+  for (std::size_t at = 0;
+       !untaken_.empty() && (at = words.find(untaken_.front(), at)) != std::string_view::npos;) {
+    at += untaken_.front().size();
+    untaken_.pop_front();
+    ++report_.messages_taken;
+    turn.report_changed = true;
+  }
+  return turn;
 }
 
 void Conversation::on_exit(int wait_status, std::string_view last_errors) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +39,9 @@ class Conversation {
   virtual void on_error_line(std::string_view /*line*/) {}
   virtual Turn on_wake() { return {}; }
 
+  // Passes a person's message on. Returns nothing if the agent cannot take one now.
+  std::optional<Turn> say(const std::string& message);
+
   // The runner calls this if the agent ends before the report has a result.
   void on_exit(int wait_status, std::string_view last_errors);
 
@@ -53,6 +57,16 @@ class Conversation {
   // This may throw on JSON of another shape than the agent's.
   virtual Turn on_event(const nlohmann::json& event) = 0;
   virtual void on_exit_code(int code, const std::string& last_errors) = 0;
+
+  // Returns the line that gives a working agent a message, if the agent is ready for one.
+  [[nodiscard]] virtual std::optional<std::string> message_line(
+      const std::string& /*message*/) const {
+    return std::nullopt;
+  }
+
+  // The agent has added these words of the user's to its conversation.
+  Turn note_user_words(std::string_view words);
+  [[nodiscard]] bool has_untaken_messages() const { return !untaken_.empty(); }
 
   void note_session(std::string id) { session_ = std::move(id); }
   void note_answer(std::string text) { answer_ = std::move(text); }
@@ -76,6 +90,7 @@ class Conversation {
   int denials_ = 0;
   std::string first_denial_;
   std::vector<std::string> mcp_servers_;
+  std::deque<std::string> untaken_;
 };
 
 }  // namespace troupe

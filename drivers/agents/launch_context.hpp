@@ -37,6 +37,12 @@ struct ProjectLaunch {
   std::string stale_setup;  // This says why the layer lacks what the run's own files ask for.
 };
 
+// A Resumption says what an attempt is told of earlier work.
+struct Resumption {
+  std::optional<std::string> conversation;  // This is as the earlier job left it.
+  Briefing briefing;
+};
+
 // An attempt that has passed the checks which every driver shares.
 struct LaunchContext {
   const Assignment& job;
@@ -50,6 +56,7 @@ struct LaunchContext {
   std::optional<AttemptFolder> base;  // This attempt starts from the work in that folder.
   std::string forge_event;  // The event.json of the family's root, if a forge started that.
   ProjectLaunch project;
+  Resumption resumption;
 };
 
 // Lists what must be in the attempt folder before the work begins.

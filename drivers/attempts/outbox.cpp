@@ -87,7 +87,10 @@ class Series {
   std::size_t more_ = 0;
 };
 
-Result<Outbox> read_files(const fs::path& folder) {
+}  // namespace
+
+Result<Outbox> read_outbox_files(const AttemptFolder& attempt) {
+  const auto folder = attempt.outbox();
   const auto listing = open_listing(folder);
   if (!listing) {
     return is_machine_error() ? system_failure("open " + folder.string())
@@ -121,8 +124,6 @@ Result<Outbox> read_files(const fs::path& folder) {
       });
 }
 
-}  // namespace
-
 bool is_outbox_empty(const AttemptFolder& attempt) {
   const auto listing = open_listing(attempt.outbox());
   return listing ? next_name(listing).empty() && errno == 0 : errno == ENOENT;
@@ -131,7 +132,7 @@ bool is_outbox_empty(const AttemptFolder& attempt) {
 Result<Outbox> read_outbox(const AttemptFolder& attempt, const AttemptFolder& first) {
   return load_snapshot(first.snapshot())
       .and_then([&](const std::optional<TrustedSnapshot>& snapshot) {
-        return read_files(attempt.outbox()).map([&](Outbox outbox) {
+        return read_outbox_files(attempt).map([&](Outbox outbox) {
           auto before = snapshot.value_or(TrustedSnapshot{});
           for (const auto& [name, flow] : before.open_flows) {
             outbox.open_flows.insert(name);

@@ -18,4 +18,7 @@ Result<Outbox> read_outbox(const AttemptFolder& attempt, const AttemptFolder& fi
 // Reads the last 1 MiB of the report, where a verdict stands. A missing report reads as empty.
 Result<std::string> read_report_end(const AttemptFolder& attempt);
 
+// Reads the files alone, and not which flows were open.
+Result<Outbox> read_outbox_files(const AttemptFolder& attempt);
+
 }  // namespace troupe

@@ -195,6 +195,9 @@ class Api {
   virtual ForgeResult<Done> edit_item(const Subject& subject, const std::string& title,
                                       const std::string& body) = 0;
 
+  // Ends a draft. Where the title makes a pull request a draft, `edit_item` does that instead.
+  virtual ForgeResult<Done> mark_ready(const Subject& /*pull*/) { return Done{}; }
+
   // Adding a label that is there, or removing one that is not, is no error.
   virtual ForgeResult<Done> change_labels(const Subject& subject,
                                           const std::vector<std::string>& add,

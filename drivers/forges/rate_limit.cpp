@@ -86,6 +86,10 @@ class RateLimitedApi final : public Api {
     return unless_limited([&] { return api_->edit_item(subject, title, body); });
   }
 
+  ForgeResult<Done> mark_ready(const Subject& pull) override {
+    return unless_limited([&] { return api_->mark_ready(pull); });
+  }
+
   ForgeResult<Done> change_labels(const Subject& subject, const std::vector<std::string>& add,
                                   const std::vector<std::string>& remove) override {
     return unless_limited([&] { return api_->change_labels(subject, add, remove); });

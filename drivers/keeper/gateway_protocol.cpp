@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Upstream, api, url, headers, tok
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RemoteMcpServer, url, headers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(McpAccess, token, servers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GatewayPlan, upstream, allowance, proxies, network,
-                                                model_locked, mcp)
+                                                model_locked, mcp, next_message)
 
 std::vector<std::string> secrets_in(const std::vector<ProviderHeader>& headers) {
   std::vector<std::string> secrets;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -76,6 +77,9 @@ struct GatewayPlan {
   // MCP server that is being tried, can use the proxy but not the model.
   bool model_locked = false;
   McpAccess mcp;
+  // Once this file exists, the next model call ends the attempt, so that a further one can give the
+  // agent that message.
+  std::optional<std::filesystem::path> next_message;
 };
 
 std::string encode_gateway_plan(const GatewayPlan& plan);

@@ -18,7 +18,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KeeperPlan, folder, kind, worker
                                                 limits, state, in_place, original)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pids, worker, keeper)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Refusal, reason, message)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentReport, result, message, signal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentReport, result, message, signal,
+                                                messages_taken)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WhenStop, exit_code, signal, errors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerReport, launch_error, wait_status, all_ended,
                                                 agent, when_passed, when, mcp_tried, mcp_failure,

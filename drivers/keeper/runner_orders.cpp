@@ -12,7 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(McpPlan, name, start_timeout, ar
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunnerOrders, protocol, prompt, secret_variables,
                                                 has_gateway, marked_files, sessions, conversation,
                                                 in_container, max_processes, when, in_sandbox,
-                                                proxy, mcp, sweep)
+                                                proxy, mcp, sweep, first_message)
 
 std::string encode_orders(const RunnerOrders& orders) { return to_text(Json(orders)); }
 

@@ -51,6 +51,7 @@ struct RunnerOrders {
   std::optional<Network> proxy;  // The gateway is the job's proxy to these hosts.
   std::vector<McpPlan> mcp;
   std::optional<SecretSweep> sweep;
+  std::optional<int> first_message;  // The agent gets the inbox's messages from this number on.
 };
 
 std::string encode_orders(const RunnerOrders& orders);

@@ -100,6 +100,9 @@ class CheckoutMaker {
       record_.commit = state_.tip(*order_.branch);
       record_.branch = *order_.branch;
     }
+    if (!order_.start_at.empty()) {
+      fetch_commit(git_, mirror_, record_.commit = order_.start_at, "");
+    }
   }
 
   // The base's LFS objects are fetched too, since the job may merge it.

@@ -40,8 +40,9 @@ struct CheckoutRequest {
   std::string local_branch;  // The job sees this branch name, unless it is on the default branch.
   std::optional<Spares> spares;
   std::optional<std::string>
-      base;            // This branch must exist, and replaces the default branch above.
-  std::string commit;  // If this is set, it is checked out with a detached HEAD.
+      base;              // This branch must exist, and replaces the default branch above.
+  std::string commit;    // If this is set, it is checked out with a detached HEAD.
+  std::string start_at;  // If this is set, the branch is checked out as it was at this commit.
 };
 
 struct Checkout {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <utility>
 
 #include "messages/ids.hpp"
@@ -62,6 +63,8 @@ class AttemptFolder {
   [[nodiscard]] Path check_log() const { return root_ / "check.log"; }
   [[nodiscard]] Path project() const { return root_ / "project.json"; }
   [[nodiscard]] Path record() const { return root_ / "process.json"; }
+  [[nodiscard]] Path briefing() const { return root_ / "briefing.json"; }
+  [[nodiscard]] Path earlier_run() const { return root_ / "earlier-run.md"; }
   [[nodiscard]] Path scratch_workspace() const { return root_ / "workspace"; }
 
   // The snapshot and the baseline record the state before the family began. They are in the folder
@@ -78,6 +81,15 @@ class AttemptFolder {
   // Where a driver names its logs otherwise, these are links to them.
   [[nodiscard]] Path stdout_log() const { return root_ / "stdout.log"; }
   [[nodiscard]] Path stderr_log() const { return root_ / "stderr.log"; }
+
+  // Messages arrive here while the job is at work, which can only read them.
+  [[nodiscard]] Path inbox() const { return root_ / "inbox"; }
+  [[nodiscard]] Path message(int number) const {
+    return inbox() / (std::to_string(number) + ".md");
+  }
+  [[nodiscard]] Path comment(int number) const {
+    return inbox() / (std::to_string(number) + ".json");
+  }
 
   // Only the keeper reads this FIFO. A byte in it cancels the worker.
   [[nodiscard]] Path control() const { return root_ / "control"; }

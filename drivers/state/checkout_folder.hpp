@@ -16,6 +16,7 @@ struct CheckoutFolder {
   [[nodiscard]] std::filesystem::path work() const { return root / "work"; }
   [[nodiscard]] std::filesystem::path event() const { return root / "event.json"; }
   [[nodiscard]] std::filesystem::path facts() const { return root / "facts.json"; }
+  [[nodiscard]] std::filesystem::path draft_diff() const { return root / "draft.diff"; }
   // Jobs can read this folder, which has a diff, images, logs and lists from the forge.
   [[nodiscard]] std::filesystem::path forge_files() const { return root / "forge"; }
   // The sandbox's copy of the work tree is kept here while no job has it.

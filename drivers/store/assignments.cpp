@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/continuations.hpp"
 #include "drivers/store/history.hpp"
 #include "drivers/store/publications.hpp"
 #include "drivers/store/queries.hpp"
@@ -31,7 +32,7 @@ Result<std::optional<Assignment>> load_assignment(Transaction& tx, const Attempt
   const auto rows = tx.db.run(
       "SELECT source, trigger_id, pattern, scheduled_for, role, root_id, parent_id, depth, prompt, "
       "worker_kind, boot_id, number - earlier_attempts, max_attempts, pid IS NOT NULL, "
-      "cancel_requested = 1 OR loss_state IS NOT NULL "
+      "cancel_requested = 1 OR loss_state IS NOT NULL, messages, messages_given "
       "FROM attempts JOIN runs ON runs.id = attempts.run_id "
       "WHERE run_id = $1 AND number = $2 AND (attempts.state = $3 OR loss_state = $4)",
       attempt.run, attempt.number, RunState::running, LossState::superseded);
@@ -41,8 +42,11 @@ Result<std::optional<Assignment>> load_assignment(Transaction& tx, const Attempt
   Assignment job{.attempt = attempt};
   auto& [source, trigger, pattern, scheduled_for] = job.origin;
   auto& [role, root, parent, depth, prompt] = job.lineage;
+  int messages = 0;
   rows[0].read(source, trigger, pattern, scheduled_for, role, root, parent, depth, prompt, job.kind,
-               job.boot_id, job.tries, job.max_attempts, job.began, job.cancel_requested);
+               job.boot_id, job.tries, job.max_attempts, job.began, job.cancel_requested, messages,
+               job.messages_given);
+  job.messages = messages > 0 ? load_messages(tx, attempt.run) : std::vector<Message>();
   auto spec = load_spec(tx, attempt.run);
   if (!spec) {
     return failure_of(spec);

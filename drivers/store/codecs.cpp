@@ -85,11 +85,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SetupSettings, run, key, network
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CheckSettings, run, tests, repairs, timeout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(McpServer, command, args, env, url, headers,
                                                 start_timeout)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SpendingLimits, turns, tokens, usd)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     RunSpec, flow, task, command, folder, driver, executable, model, timeout, silence, attempts,
     retry_delay, retry_lost, env, skills_dir, extensions, packages, args, mcp, max_turns,
     max_tokens, max_cost_usd, network, mounts, image, allow_changes, reveal, loop, node,
-    provider_wait, limits, review, hosted, about, when, setup, check, checks, payload)
+    provider_wait, limits, review, hosted, about, when, setup, check, checks, payload, first_limits)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, hidden,
                                                 branch, other_branches, pull_request, draft,

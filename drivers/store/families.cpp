@@ -20,7 +20,8 @@ SELECT r.id, r.role, r.source, r.trigger_id IS NOT NULL, r.forge IS NOT NULL,
   r.cost_cap, r.created_at, r.state, r.reason, r.message, r.exit_code, r.signal, r.attempts,
   r.earlier_attempts, r.cancel_requested, r.retrying, r.counts_as_start, r.on_demand,
   r.reserved_usd, r.home_node, r.follow_up, r.layer_run, r.layer_attempt, r.change_intent,
-  r.ready_at, r.ended_at,
+  r.ready_at, r.ended_at, r.max_attempts, r.messages, r.messages_given, r.awaits_answer,
+  r.continued_by,
   EXISTS (SELECT 1 FROM families WHERE families.root_id = r.id), a.number IS NOT NULL,
   a.boot_id, a.loss_state, a.kept_usd, {}
 FROM runs AS r LEFT JOIN attempts AS a
@@ -48,7 +49,8 @@ StoredRun read_run(sql::Cursor& cursor) {
               end.message, end.exit_code, end.signal, run.last_attempt, run.earlier_attempts,
               run.cancel_requested, run.retrying, run.counts_as_start, run.on_demand,
               run.reserved_usd, run.home_node, run.follow_up, layer_run, layer_attempt,
-              run.change_intent, run.ready_at, run.ended_at);
+              run.change_intent, run.ready_at, run.ended_at, run.max_attempts, run.messages,
+              run.messages_given, run.awaits_answer, run.continued_by);
   run.verdict = end.with(run.state);
   run.layer = attempt_id(layer_run, layer_attempt);
   return run;
@@ -106,7 +108,8 @@ constexpr std::string_view write_run = R"(
 UPDATE runs SET state = $2, reason = $3, message = $4, exit_code = $5, signal = $6, attempts = $7,
   earlier_attempts = $8, cancel_requested = $9, retrying = $10, counts_as_start = $11,
   on_demand = $12, reserved_usd = $13, home_node = $14, follow_up = $15, layer_run = $16,
-  layer_attempt = $17, change_intent = $18, ready_at = $19, ended_at = $20 WHERE id = $1)";
+  layer_attempt = $17, change_intent = $18, ready_at = $19, ended_at = $20, max_attempts = $21,
+  messages = $22, messages_given = $23, awaits_answer = $24, continued_by = $25 WHERE id = $1)";
 
 auto run_values(const StoredRun& run) {
   const auto end = columns_of(run.verdict);
@@ -115,7 +118,8 @@ auto run_values(const StoredRun& run) {
                         run.last_attempt, run.earlier_attempts, run.cancel_requested, run.retrying,
                         run.counts_as_start, run.on_demand, run.reserved_usd, run.home_node,
                         run.follow_up, layer_run, layer_attempt, run.change_intent, run.ready_at,
-                        run.ended_at);
+                        run.ended_at, run.max_attempts, run.messages, run.messages_given,
+                        run.awaits_answer, run.continued_by);
 }
 
 constexpr std::string_view write_attempt = R"(

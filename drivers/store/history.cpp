@@ -30,6 +30,17 @@ std::vector<Event> load_timeline(Transaction& tx, const RunId& id) {
   return timeline;
 }
 
+// A continuation that never got to work has no layer, and leaves the changes where they were.
+bool has_passed_changes_on(Transaction& tx, const RunId& run) {
+  return any_row(tx, R"(
+WITH RECURSIVE later (id) AS (
+  SELECT continued_by FROM runs WHERE id = $1
+  UNION ALL SELECT continued_by FROM later JOIN runs ON runs.id = later.id)
+SELECT 1 FROM later JOIN runs ON runs.id = later.id
+WHERE layer_run IS NOT NULL AND state <> $2 LIMIT 1)",
+                 run, RunState::refused);
+}
+
 void add_changes(Transaction& tx, RunRecord& run) {
   const auto& owner = changes_owner(run);
   std::optional<RunId> layer_run;
@@ -49,6 +60,9 @@ void add_changes(Transaction& tx, RunRecord& run) {
   if (!unsettled &&
       !any_row(tx, "SELECT 1 FROM families WHERE root_id = $1 AND is_open = 1", owner)) {
     run.changes = decode<Changes>(changes).value_or(Changes{.state = ChangeState::none});
+  }
+  if (run.changes.state == ChangeState::kept && has_passed_changes_on(tx, owner)) {
+    run.changes.state = ChangeState::continued;
   }
   if (const auto& url = run.changes.pull_request) {
     run.changes.fate =
@@ -143,8 +157,8 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
       "SELECT dedup_key, source, trigger_id, pattern, scheduled_for, role, root_id, parent_id, "
       "depth, prompt, driver, flow, command, folder, state, reason, message, exit_code, signal, "
       "created_at, ended_at, retrying, ready_at, COALESCE(refusals, ''), forge, "
-      "COALESCE(repository, ''), subject_kind, subject_number, COALESCE(setup, '') FROM runs WHERE "
-      "id = $1",
+      "COALESCE(repository, ''), subject_kind, subject_number, COALESCE(setup, ''), "
+      "continues, continued_by, awaits_answer FROM runs WHERE id = $1",
       id);
   RunRecord run{.id = id};
   auto& [source, trigger, pattern, scheduled_for] = run.origin;
@@ -161,7 +175,8 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
   rows.at(0).read(run.key, source, trigger, pattern, scheduled_for, role, root, parent, depth,
                   prompt, run.driver, run.flow, run.command, run.folder, run.state, end.reason,
                   end.message, end.exit_code, end.signal, run.created_at, run.ended_at, retrying,
-                  ready_at, refusals, forge, repository, subject_kind, subject_number, setup);
+                  ready_at, refusals, forge, repository, subject_kind, subject_number, setup,
+                  run.continues, run.continued_by, run.awaits_answer);
   run.setup = decode<SetupRecord>(setup);
   if (retrying) {
     run.retry_at = ready_at;

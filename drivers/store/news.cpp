@@ -21,7 +21,8 @@ constexpr auto newsworthy = [] {
   return std::array{submitted,       requeued,         resumed,         ended,
                     retry_scheduled, loop_ended,       changes_settled, changes_pending,
                     publication_due, follow_up_due,    exec_decided,    exec_cancelling,
-                    exec_finished,   cancel_requested, node_lost,       node_draining};
+                    exec_finished,   cancel_requested, node_lost,       node_draining,
+                    message};
 }();
 
 constexpr int pause_ms = 500;

@@ -37,7 +37,6 @@ Result<std::vector<Delivery>> perform(Transaction& tx, const ListDeliveries& req
 Result<Delivery> perform(Transaction& tx, const FindDelivery& request);
 
 // subjects.cpp
-Result<SubjectHistory> perform(Transaction& tx, const LoadSubjectHistory& request);
 
 // execs.cpp
 Result<ExecReceipt> perform(Transaction& tx, const FindExec& request);

@@ -17,9 +17,13 @@ namespace {
 constexpr int family_batch = 200;
 constexpr int delivery_batch = 50'000;
 
-// A family is deleted as a whole, since its root's changes lie in the folder of its last run.
+// A family is deleted as a whole, since its root's changes lie in the folder of its last run. It
+// stays for as long as an answer or its continuation may need it.
 const std::string old_families = R"(
 SELECT id FROM runs WHERE ended_at < $1 AND parent_id IS NULL AND change_intent IS NULL
+AND awaits_answer = 0
+AND NOT EXISTS (SELECT 1 FROM runs AS later WHERE later.id = runs.continued_by
+                AND (later.ended_at IS NULL OR later.ended_at >= $1))
 AND NOT EXISTS (SELECT 1 FROM families
                 WHERE families.root_id = runs.id AND (is_open = 1 OR closed_at >= $1))
 AND NOT EXISTS (SELECT 1 FROM runs AS member WHERE member.root_id = runs.id

@@ -26,9 +26,9 @@ void save_new_run(Transaction& tx, const NewRun& run) {
       "INSERT INTO runs (id, source, dedup_key, trigger_id, pattern, scheduled_for, role, root_id, "
       "parent_id, depth, prompt, driver, flow, command, folder, model, worker_kind, workspace, "
       "max_attempts, counts_as_start, cost_cap, on_demand, state, ready_at, created_at, "
-      "placement, home_node, forge, repository, subject_kind, subject_number) "
+      "placement, home_node, forge, repository, subject_kind, subject_number, continues) "
       "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, "
-      "$19, $20, $21, $22, $23, $24, $24, $25, $26, $27, $28, $29, $30)",
+      "$19, $20, $21, $22, $23, $24, $24, $25, $26, $27, $28, $29, $30, $31)",
       run.id, source, run.key, trigger, pattern, scheduled_for, role, parent ? root : run.id,
       parent, depth, prompt, spec.driver, spec.flow,
       spec.command ? std::optional(spec.command->text()) : std::nullopt,
@@ -39,7 +39,7 @@ void save_new_run(Transaction& tx, const NewRun& run) {
       hosted ? std::optional(hosted->forge) : std::nullopt,
       hosted ? std::optional(hosted->repository.full_name) : std::nullopt,
       about ? std::optional(about->subject.kind) : std::nullopt,
-      about ? std::optional(about->subject.number) : std::nullopt);
+      about ? std::optional(about->subject.number) : std::nullopt, run.continues);
   tx.db.run("INSERT INTO run_specs VALUES ($1, $2)", run.id, encode(spec));
   if (!run.declared.empty()) {
     tx.db.run("INSERT INTO families (root_id, declared) VALUES ($1, $2)", run.id,

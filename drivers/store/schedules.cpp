@@ -17,6 +17,7 @@ SELECT id, state, home_node, COALESCE(subject_key, '') FROM (
   WHERE is_open = 1 AND id = families.root_id AND trigger_id = $1
   UNION ALL SELECT id, state, home_node FROM runs
   WHERE change_intent IS NOT NULL AND {} AND trigger_id || '' = $1
+  UNION ALL SELECT id, state, home_node FROM runs WHERE awaits_answer = 1 AND trigger_id = $1
 ) AS roots LEFT JOIN publications ON root_id = id)",
                                                      hosted_root);
 

@@ -459,6 +459,23 @@ CREATE TABLE watches (
 CREATE TABLE pollers (forge TEXT PRIMARY KEY, node TEXT NOT NULL, lease_until BIGINT NOT NULL);
 )";
 
+constexpr const char* sixth_schema = R"(
+ALTER TABLE runs ADD COLUMN continues TEXT;
+ALTER TABLE runs ADD COLUMN continued_by TEXT;
+ALTER TABLE runs ADD COLUMN awaits_answer INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE runs ADD COLUMN messages INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE runs ADD COLUMN messages_given INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX runs_that_ask ON runs (trigger_id) WHERE awaits_answer = 1;
+
+CREATE TABLE messages (
+  run_id     TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+  number     INTEGER NOT NULL,
+  body       TEXT NOT NULL,
+  is_comment INTEGER NOT NULL,
+  PRIMARY KEY (run_id, number)
+);
+)";
+
 struct Migration {
   const char* statements;
   void (*convert_rows)(Database&) = nullptr;
@@ -467,7 +484,8 @@ struct Migration {
 // Entry N takes version N to N + 1. An entry that has been released never changes.
 constexpr std::array migrations{
     Migration{first_schema}, Migration{second_schema, convert_from_version_1},
-    Migration{third_schema}, Migration{fourth_schema}, Migration{fifth_schema}};
+    Migration{third_schema}, Migration{fourth_schema},
+    Migration{fifth_schema}, Migration{sixth_schema}};
 constexpr int current_version = migrations.size();
 
 int known_version(Database& db) {

@@ -89,10 +89,11 @@ Result<ForgeContext> load_forge_context(Transaction& tx, const RunId& root) {
     row.read(context.branch);
   }
   for (auto& earlier : attempt_ids(tx.db.run(
-           "SELECT id, attempts FROM publications CROSS JOIN runs WHERE subject_key = $1 "
-           "AND resumable = 1 AND id = publications.root_id AND state = $3 "
-           "AND driver = (SELECT driver FROM runs WHERE id = $2) ORDER BY ended_at DESC LIMIT 1",
-           key, root, RunState::completed))) {
+           "SELECT id, attempts FROM publications CROSS JOIN runs WHERE thread_key = "
+           "(SELECT thread_key FROM publications WHERE root_id = $1) "
+           "AND resumable = 1 AND id = publications.root_id AND state = $2 "
+           "AND driver = (SELECT driver FROM runs WHERE id = $1) ORDER BY ended_at DESC LIMIT 1",
+           root, RunState::completed))) {
     context.resumes = std::move(earlier);
   }
   context.own_commits = all_values<std::string>(

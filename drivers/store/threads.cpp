@@ -139,7 +139,7 @@ void save_label_event(Transaction& tx, const std::string& subject_key, const Own
       reading::lower_case(subject_key), label.name, label.is_added, identity);
 }
 
-Result<SubjectHistory> perform(Transaction& tx, const LoadSubjectHistory& request) {
+SubjectHistory load_subject_history(Transaction& tx, const LoadSubjectHistory& request) {
   const auto key = subject_key(request.forge, request.subject);
   SubjectHistory history;
   for (const auto& row :

@@ -40,4 +40,7 @@ void delete_own_labels(Transaction& tx, const ForgeName& forge, const LabelEdit&
 void save_label_event(Transaction& tx, const std::string& subject_key, const OwnLabel& label,
                       const std::string& identity);
 
+// This leaves `continuable` empty.
+SubjectHistory load_subject_history(Transaction& tx, const LoadSubjectHistory& request);
+
 }  // namespace troupe

@@ -25,7 +25,9 @@ Result<EndedLayer> open_base(const LayerRequest& request) {
     return fail(Fault::invalid, "a layer cannot be its own base");
   }
   auto base = open_ended_layer({real_path(*request.base)});
-  if (base && (!base->findings || base->findings->request.folder != request.folder)) {
+  // A continuation on a forge has a checkout of its own, at the same commit.
+  if (base && (!base->findings || (request.target == ChangeTarget::folder &&
+                                   base->findings->request.folder != request.folder))) {
     return fail(Fault::not_found, "the changes that the run before made to " +
                                       request.folder.string() + " are not in " +
                                       request.base->string());

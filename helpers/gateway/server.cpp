@@ -7,6 +7,7 @@
 
 #include <poll.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "helpers/gateway/proxy.hpp"
 #include "helpers/gateway/rules/mcp_rules.hpp"
@@ -95,6 +96,9 @@ std::optional<Rejection> Server::call_model(const RequestHead& head, JobConnecti
   if (!request) {
     ledger_.note_refusal(request.error().message);
     return request.error();
+  }
+  if (route->metered && plan_.next_message && ::access(plan_.next_message->c_str(), F_OK) == 0) {
+    ledger_.stop({Reason::steered, "it was paused, to be given a message"});
   }
   return make_call({provider_, *route, *request, job, ledger_});
 }

@@ -10,6 +10,8 @@
 #include "drivers/keeper/keeper_protocol.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/posix/signals.hpp"
+#include "drivers/state/attempt_folder.hpp"
+#include "helpers/runner/sessions.hpp"
 
 namespace troupe {
 namespace {
@@ -19,12 +21,14 @@ using namespace std::chrono_literals;
 constexpr std::size_t max_event_line = 64UL << 20;
 constexpr std::size_t max_message = 1000;
 constexpr Duration linger_limit = 3s;
+constexpr Duration inbox_interval = 25ms;
 
 }  // namespace
 
-AgentRunner::AgentRunner(Conversation& conversation, std::filesystem::path answer_file,
-                         SecretMask mask)
+AgentRunner::AgentRunner(Conversation& conversation, const RunnerOrders& orders,
+                         std::filesystem::path answer_file, SecretMask mask)
     : conversation_(conversation),
+      orders_(orders),
       answer_file_(std::move(answer_file)),
       mask_(mask),
       error_mask_(std::move(mask)),
@@ -37,6 +41,10 @@ Result<int> AgentRunner::run(const Program& agent) {
   }
   take(conversation_.open());
   while (pump()) {
+  }
+  link_session();
+  if (session_file_) {  // The agent may have replaced the file since it was linked.
+    ::rename(session_file_->c_str(), orders_.conversation.c_str());
   }
   const auto& report = conversation_.report();
   if (!report.result) {
@@ -78,8 +86,9 @@ bool AgentRunner::pump() {
                              {.fd = events_.get(), .events = POLLIN},
                              {.fd = errors_.get(), .events = POLLIN},
                              {.fd = pending_.empty() ? -1 : input_.get(), .events = POLLOUT}}};
-  const auto timeout =
-      wake_at_ ? std::max(std::chrono::ceil<Duration>(*wake_at_ - Clock::now()), 0ms) : -1ms;
+  const auto timeout = wake_at_ ? std::clamp(std::chrono::ceil<Duration>(*wake_at_ - Clock::now()),
+                                             0ms, inbox_interval)
+                                : inbox_interval;
   ::poll(fds.data(), fds.size(), static_cast<int>(timeout.count()));
 
   reap();
@@ -91,6 +100,8 @@ bool AgentRunner::pump() {
   }
   read_errors();  // Errors are read first, since an event may end the conversation.
   read_events();
+  link_session();
+  pass_messages();
   send_pending();
   if (wake_at_ && Clock::now() >= *wake_at_) {
     if (conversation_.report().result) {
@@ -152,6 +163,30 @@ void AgentRunner::send_pending() {
   }
   if (pending_.empty() && input_ends_) {
     input_.close();
+  }
+}
+
+void AgentRunner::pass_messages() {
+  const AttemptFolder attempt(orders_.prompt.parent_path());
+  while (next_message_) {
+    const auto message = read_regular_file(attempt.message(*next_message_), SIZE_MAX);
+    const auto turn = message ? conversation_.say(*message) : std::nullopt;
+    if (!turn) {
+      return;
+    }
+    take(*turn);
+    ++*next_message_;
+  }
+}
+
+// The job's HOME is deleted at its end, and a runner that is killed can save nothing. So the
+// conversation gets a second name outside HOME as soon as it exists.
+void AgentRunner::link_session() {
+  if (!session_file_ && orders_.sessions && !conversation_.session().empty()) {
+    session_file_ = find_session(*orders_.sessions, conversation_.session());
+    if (std::error_code ignored; session_file_) {
+      std::filesystem::create_hard_link(*session_file_, orders_.conversation, ignored);
+    }
   }
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "drivers/agents/conversation.hpp"
+#include "drivers/keeper/runner_orders.hpp"
 #include "drivers/posix/child.hpp"
 #include "drivers/posix/fd.hpp"
 #include "drivers/posix/line_splitter.hpp"
@@ -16,7 +17,8 @@ namespace troupe {
 // Runs an agent, carries its conversation, and tells the keeper how it goes.
 class AgentRunner {
  public:
-  AgentRunner(Conversation& conversation, std::filesystem::path answer_file, SecretMask mask);
+  AgentRunner(Conversation& conversation, const RunnerOrders& orders,
+              std::filesystem::path answer_file, SecretMask mask);
 
   // Returns the runner's exit code. A failure means that the agent was not started.
   Result<int> run(const Program& agent);
@@ -30,10 +32,15 @@ class AgentRunner {
   bool read_events();
   bool read_errors();
   void send_pending();
+  void pass_messages();
+  void link_session();
   void take(const Conversation::Turn& turn);
   void publish(Duration linger);
 
   Conversation& conversation_;
+  const RunnerOrders& orders_;
+  std::optional<int> next_message_ = orders_.first_message;
+  std::optional<std::filesystem::path> session_file_;
   std::filesystem::path answer_file_;
   SecretMask mask_;
   SecretMask error_mask_;

@@ -25,7 +25,6 @@
 #include "helpers/runner/mcp_trial.hpp"
 #include "helpers/runner/process_limit.hpp"
 #include "helpers/runner/secret_sweep.hpp"
-#include "helpers/runner/sessions.hpp"
 #include "helpers/runner/tool_variables.hpp"
 #include "helpers/runner/when_command.hpp"
 
@@ -69,13 +68,9 @@ Result<int> run_agent(const RunnerOrders& orders, const Program& agent) {
     for (const auto& server : orders.mcp) {
       conversation->expect_mcp_server(server.name);
     }
-    auto code =
-        AgentRunner(*conversation, env_value("TROUPE_REPORT_PATH").value_or(""), mask_for(orders))
-            .run(agent);
-    if (orders.sessions && !conversation->session().empty()) {
-      keep_session(*orders.sessions, conversation->session(), orders.conversation);
-    }
-    return code;
+    return AgentRunner(*conversation, orders, env_value("TROUPE_REPORT_PATH").value_or(""),
+                       mask_for(orders))
+        .run(agent);
   });
 }
 

@@ -4,17 +4,16 @@
 
 namespace troupe {
 
-void keep_session(const std::filesystem::path& folder, const std::string& session,
-                  const std::filesystem::path& target) {
-  namespace fs = std::filesystem;
+std::optional<std::filesystem::path> find_session(const std::filesystem::path& folder,
+                                                  const std::string& session) {
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
+  for (std::filesystem::recursive_directory_iterator entry(folder, error), end;
+       !error && entry != end; entry.increment(error)) {
     if (entry->path().native().ends_with(session + ".jsonl")) {
-      fs::rename(entry->path(), target, error);
-      return;
+      return entry->path();
     }
   }
+  return std::nullopt;
 }
 
 }  // namespace troupe

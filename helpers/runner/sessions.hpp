@@ -1,13 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace troupe {
 
-// An agent names the file of its conversation after the session, somewhere in a folder of its own.
-// This moves it to where a later run looks. Without one, that run starts afresh.
-void keep_session(const std::filesystem::path& folder, const std::string& session,
-                  const std::filesystem::path& target);
+// Returns the file, somewhere below the folder, in which the agent keeps that conversation.
+std::optional<std::filesystem::path> find_session(const std::filesystem::path& folder,
+                                                  const std::string& session);
 
 }  // namespace troupe

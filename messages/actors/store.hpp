@@ -52,7 +52,7 @@ struct RequestList {
 using StoreRequests = RequestList<
     // Runs and the queue.
     SubmitRuns, DispatchRun, HasOnDemandWork, SetPaused, CancelRun, RetryRun, MoveChanges,
-    ClaimRuns,
+    ContinueRun, SayToRun, ClaimRuns,
     // Attempts.
     ListRunning, LoadAssignment, NoteStarted, NoteProgress, NoteSetup, NoteManualRequired,
     FinishAttempt, LoseAttempt,

@@ -17,6 +17,9 @@ struct KeeperDone {};
 // The run's cancellation is stored. Stop its worker.
 struct StopWorker {};
 
+// The run has a new message, which its worker is to get.
+struct PassMessages {};
+
 // From a session to itself: the store should now hear that the worker runs.
 struct Announce {
   NoteStarted start;
@@ -32,8 +35,9 @@ struct MeterRead {
 
 using WorkerSessionActor =
     Inspectable::extend<caf::reacts_to<StatusObserved>, caf::reacts_to<KeeperDone>,
-                        caf::reacts_to<StopWorker>, caf::reacts_to<Announce>,
-                        caf::reacts_to<ReadMeter>, caf::reacts_to<MeterRead>, caf::reacts_to<Wake>>;
+                        caf::reacts_to<StopWorker>, caf::reacts_to<PassMessages>,
+                        caf::reacts_to<Announce>, caf::reacts_to<ReadMeter>,
+                        caf::reacts_to<MeterRead>, caf::reacts_to<Wake>>;
 
 // A session found that its worker was lost. Only its supervisor records that.
 struct RecordLoss {

@@ -40,6 +40,11 @@ class ScriptedRuntime final : public Runtime {
     worker.evidence.record.end ? then() : worker.watchers.push_back(std::move(then));
   }
 
+  void pass_messages(const AttemptId& /*attempt*/, std::vector<Message> /*messages*/,
+                     std::function<void(Result<Done>)> then) override {
+    then(Done{});
+  }
+
   void stop(const AttemptId& attempt) override {
     if (workers.contains(attempt) && !workers[attempt].evidence.record.end) {
       end(attempt, {.stopped = StopCause::cancel});

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include "actors/worker/launch/launch.hpp"
+#include "drivers/actions/action_file.hpp"
 #include "drivers/attempts/exit_marker.hpp"
+#include "drivers/attempts/inbox.hpp"
 #include "drivers/attempts/outbox.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/sandbox/container.hpp"
@@ -31,6 +33,19 @@ void clear_container(const AttemptId& attempt, const Host& host) {
   }
 }
 
+Result<std::optional<std::string>> find_question(const AttemptFolder& folder, const RunSpec& spec) {
+  return read_outbox_files(folder).map([&](const Outbox& outbox) {
+    std::optional<std::string> all;
+    for (const auto& file : outbox.actions.first) {
+      const auto question = question_in(file.bytes.value_or(""));
+      if (question && all.value_or("").size() + question->size() <= max_message_bytes) {
+        all = (all ? *all + "\n\n" : "") + *question;
+      }
+    }
+    return all ? std::optional(SecretMask(granted_secrets(spec)).masked(*all)) : all;
+  });
+}
+
 }  // namespace
 
 Result<Evidence> collect_evidence(const Assignment& job, const std::filesystem::path& state,
@@ -42,6 +57,12 @@ Result<Evidence> collect_evidence(const Assignment& job, const std::filesystem::
   }
   if (!record.end) {
     mask_file(folder.report(), granted_secrets(job.spec));
+  }
+  if (job.kind == WorkerKind::agent) {
+    mask_file(folder.conversation(), granted_secrets(job.spec));
+  }
+  if (job.kind == WorkerKind::agent || !job.messages.empty()) {
+    evidence.briefing = read_briefing(folder);
   }
   if (record.is_skipped()) {
     drop_family_files(job, evidence, state);
@@ -59,6 +80,13 @@ Result<Evidence> collect_evidence(const Assignment& job, const std::filesystem::
   evidence.marker = std::move(*marker);
   evidence.mounts_advice = read_regular_file(folder.mounts_advice(), 16UL << 10).value_or("");
   evidence.has_outbox = !is_outbox_empty(folder);
+  if (evidence.has_outbox && job.lineage.role == Role::root && takes_messages(job.spec)) {
+    auto question = find_question(folder, job.spec);
+    if (!question) {
+      return failure_of(question);
+    }
+    evidence.question = std::move(*question);
+  }
   drop_family_files(job, evidence, state);
   return evidence;
 }

@@ -5,6 +5,7 @@
 #include "actors/checkout/forge_checkout.hpp"
 #include "actors/checkout/origin_facts.hpp"
 #include "actors/worker/launch/launch.hpp"
+#include "actors/worker/launch/resumption.hpp"
 #include "drivers/attempts/logs.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/files.hpp"
@@ -75,7 +76,7 @@ std::string event_of(const LaunchContext& context) {
 // A JSON scalar is a YAML scalar too, whatever text it holds.
 std::string capsule_of(const LaunchContext& context) {
   const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event,
-               project] = context;
+               project, resumption] = context;
   const auto& spec = job.spec;
   const Facts facts{
       {"schema_version", 1},
@@ -132,7 +133,7 @@ std::string prompt_text(const RunSpec& spec, const std::optional<Flow>& flow,
 
 AttemptFiles plan_attempt_files(const LaunchContext& context) {
   const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event,
-               project] = context;
+               project, resumption] = context;
   AttemptFiles attempt_files{.folders = {folder.job(), folder.outbox()}};
   if (!job.spec.folder) {
     attempt_files.folders.push_back(workspace);
@@ -156,13 +157,15 @@ AttemptFiles plan_attempt_files(const LaunchContext& context) {
     attempt_files.files[folder.decisions()] = snapshot.decisions;
     attempt_files.files[folder.diff()] = "";  // `write_family_files` fills it.
   }
+  const auto task =
+      prompt_text(job.spec, flow,
+                  job.origin.source == Source::forge || job.origin.source == Source::webhook
+                      ? std::optional(folder.event())
+                      : std::nullopt);
   if (driver.create_prompt || driver.prompt_on_stdin || driver.protocol) {
-    attempt_files.files[folder.prompt()] =
-        prompt_text(job.spec, flow,
-                    job.origin.source == Source::forge || job.origin.source == Source::webhook
-                        ? std::optional(folder.event())
-                        : std::nullopt);
+    attempt_files.files[folder.prompt()] = prompt_after_earlier_work(context, task);
   }
+  plan_earlier_files(context, task, attempt_files);
   if (driver.create_capsule) {
     attempt_files.files[folder.capsule()] = capsule_of(context);
   }

@@ -9,6 +9,7 @@
 #include "actors/worker/launch/disk_check.hpp"
 #include "actors/worker/launch/project_step.hpp"
 #include "actors/worker/launch/sandbox_command.hpp"
+#include "drivers/attempts/inbox.hpp"
 #include "drivers/posix/stopping.hpp"
 
 namespace troupe {
@@ -76,7 +77,10 @@ class AttemptLauncher {
     if (!launch) {
       return stop_refused(launch.error()).value();
     }
-    if (const auto written = write_attempt_files(launch->attempt_files); !written) {
+    if (const auto written = write_attempt_files(launch->attempt_files).and_then([&](Done) {
+          return fill_inbox(folder_, job_.messages);
+        });
+        !written) {
       return failure_of(written);
     }
     if (const auto written = write_family_files(*context); !written) {

@@ -25,17 +25,22 @@ struct Aim {
   bool has_merge = false;
 };
 
+StartingPoint start_of_family(const LaunchContext& context) {
+  return starting_point(CheckoutFolder(context.config.state, context.job.lineage.root))
+      .value_or(std::nullopt)
+      .value_or(StartingPoint{});
+}
+
 // Returns the commits that the publisher would make, but for their author and their messages.
 Result<repositories::Proposal> propose_for_check(const LaunchContext& context) {
   const auto& spec = context.job.spec;
-  const auto start = starting_point(CheckoutFolder(context.config.state, context.job.lineage.root));
   return repositories::propose({.git = git_program(context),
                                 .folder = context.workspace,
                                 .layer = context.base.value().layer(),
                                 .allow_changes = spec.allow_changes,
                                 .secrets = granted_secrets(spec),
                                 .message = "Work under check\n",
-                                .as_patch = start && *start && (*start)->from_fork})
+                                .as_patch = start_of_family(context).from_fork})
       .map_error([](const ForgeError& error) {
         return Failure{error.kind == ForgeError::Kind::transient ? Fault::storage : Fault::conflict,
                        error.message};
@@ -60,13 +65,17 @@ bool is_under_check(const RunSpec& spec, const std::string& path, bool is_delete
 
 // The check of a repository runs on a commit, so git sees no change and no file beyond that commit.
 Result<Aim> aim_at_commit(LaunchContext& context, const TrustedProject& project) {
-  const auto proposal = propose_for_check(context);
+  auto proposal = propose_for_check(context);
+  const auto start = start_of_family(context);
   context.base.reset();
+  if (proposal && start.draft_base) {
+    proposal->commit = proposal->commit.value_or(start.commit);
+  }
   if (!proposal || !proposal->commit) {
     return proposal.map([](const auto&) { return Aim{}; });
   }
   repositories::CheckoutReader reader(git_program(context), context.workspace);
-  const auto& base = reader.record().commit;
+  const auto base = start.draft_base.value_or(reader.record().commit);
   const auto& own_files = proposal->beside_merges;
   Aim aim{.has_merge = own_files.has_value()};
   repositories::Tree wanted;
@@ -121,8 +130,9 @@ std::optional<fs::path> memory_of_base(const LaunchContext& context,
   }
   Digest digest(Digest::Algorithm::sha256);
   for (const auto& part :
-       {project.digest, record->commit, project.check.shell, project.check.script.value_or(""),
-        project.key_digest, project.setup.script.value_or(""), encode(settings), *toolchain}) {
+       {project.digest, start_of_family(context).draft_base.value_or(record->commit),
+        project.check.shell, project.check.script.value_or(""), project.key_digest,
+        project.setup.script.value_or(""), encode(settings), *toolchain}) {
     digest.add(part + '\0');
   }
   return base_checks_folder(context.config.state) / digest.hex();
@@ -136,8 +146,9 @@ LaunchStep<layers::Paths> aim_at_base(LaunchContext& context, const TrustedProje
   const auto checkout = context.job.spec.hosted
                             ? repositories::load_checkout_record(context.workspace)
                             : std::nullopt;
-  if (checkout && !checkout->pinned.empty()) {
-    context.project.edits.push_back(showing_commit(context, checkout->commit));
+  if (const auto draft_base = checkout ? start_of_family(context).draft_base : std::nullopt;
+      draft_base || (checkout && !checkout->pinned.empty())) {
+    context.project.edits.push_back(showing_commit(context, draft_base.value_or(checkout->commit)));
   }
   context.project.edits.push_back(restoring_script(project.check));
   const auto memory = memory_of_base(context, project);
@@ -155,6 +166,10 @@ LaunchStep<layers::Paths> aim_at_base(LaunchContext& context, const TrustedProje
 }
 
 }  // namespace
+
+bool continues_a_draft(const LaunchContext& context) {
+  return context.job.spec.hosted && start_of_family(context).draft_base;
+}
 
 Result<ChangedFiles> changed_by_family(const LaunchContext& context) {
   if (!context.base) {

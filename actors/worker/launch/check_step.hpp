@@ -19,4 +19,7 @@ void remember_check(const ProjectRecord& record, const Evidence& evidence);
 // Returns the files that the family's earlier runs have changed, as far as the changes arrive.
 Result<ChangedFiles> changed_by_family(const LaunchContext& context);
 
+// A draft has work to check even if the continuation changes nothing.
+bool continues_a_draft(const LaunchContext& context);
+
 }  // namespace troupe

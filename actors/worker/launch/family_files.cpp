@@ -65,6 +65,11 @@ Result<Done> begin_family(const LaunchContext& context) {
 Result<Done> write_family_diff(const LaunchContext& context, const AttemptFolder& base, int fd) {
   const auto& job = context.job;
   const AttemptFolder first(context.config.state, job.first);
+  const auto draft = read_regular_file(
+      CheckoutFolder(context.config.state, job.lineage.root).draft_diff(), SIZE_MAX);
+  if (draft && !write_all(fd, *draft)) {
+    return system_failure("write the diff");
+  }
   if (is_there(base.layer())) {
     return write_diff_so_far(base.layer(), fd);
   }
@@ -107,7 +112,9 @@ Result<Done> write_family_files(const LaunchContext& context) {
     return noted;
   }
   if (context.base) {
-    return copy_from_base(context, *context.base);
+    return (context.job.family_context ? Done{} : begin_family(context)).and_then([&](Done) {
+      return copy_from_base(context, *context.base);
+    });
   }
   if (const auto& review = context.job.spec.review) {
     const auto fill = [&](int fd) { return write_all(fd, review->diff); };

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "actors/worker/launch/launch.hpp"
+#include "actors/worker/launch/resumption.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/state/checkout_folder.hpp"
 
@@ -145,7 +146,8 @@ Checked<LaunchContext> check_launch(const Assignment& job, const Config& config,
   if (job.family_context) {
     context.base.emplace(config.state, job.family_context->base);
   }
-  return add_snapshot(context)
+  return add_earlier_work(context)
+      .and_then([&](Done) { return add_snapshot(context); })
       .and_then([&](Done) { return add_flow(context); })
       .and_then([&](Done) { return check_sandbox(context); })
       .map([&](Done) { return std::move(context); });

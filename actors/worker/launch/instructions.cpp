@@ -161,12 +161,27 @@ std::string on_the_event(const LaunchContext& context) {
   return text;
 }
 
+bool may_ask(const LaunchContext& context) {
+  return context.job.lineage.role == Role::root && takes_messages(context.job.spec);
+}
+
+std::string on_asking(const LaunchContext& context) {
+  if (!may_ask(context)) {
+    return "";
+  }
+  return "\nIf your task tells you to ask, or you cannot go on without a person's decision, write "
+         R"({"type": "question", "text": "..."} to action-1.json in your outbox, or to the next )"
+         "free number, and end your turn. The text is Markdown, and must make sense by itself. "
+         "Your changes are kept, and you go on with the answer, which may take days. So never ask "
+         "what you can find out or sensibly decide.\n";
+}
+
 std::string on_the_outbox(const LaunchContext& context) {
   return fmt::format(
              "\nYour outbox is the folder {} ($TROUPE_OUTBOX). Troupe reads it once you have "
              "finished.\n",
              context.folder.outbox().string()) +
-         on_actions(context) + on_declaring(context) + on_chaining(context);
+         on_actions(context) + on_asking(context) + on_declaring(context) + on_chaining(context);
 }
 
 std::string on_the_ledger(const LaunchContext& context) {
@@ -204,11 +219,13 @@ std::string on_the_review(const LaunchContext& context) {
 }  // namespace
 
 std::string standing_instructions(const LaunchContext& context) {
-  auto text =
-      "You are running unattended, started by Troupe. Nobody can answer a question, so use your "
-      "judgement and finish the task. Your final message becomes the report of this run: say what "
-      "you did, and what you could not do.\n\n" +
-      on_the_event(context);
+  auto text = fmt::format(
+                  "You are running unattended, started by Troupe. {}, so use your "
+                  "judgement and finish the task. Your final message becomes the report of this "
+                  "run: say what "
+                  "you did, and what you could not do.\n\n",
+                  may_ask(context) ? "Nobody is watching" : "Nobody can answer a question") +
+              on_the_event(context);
   if (context.job.spec.when) {
     text += fmt::format(
         "\nA check ran before you, and found that there is work to do. Read its output in {} "

@@ -8,6 +8,7 @@
 
 #include "actors/checkout/forge_files.hpp"
 #include "actors/worker/launch/node_preload.hpp"
+#include "actors/worker/launch/resumption.hpp"
 #include "config/placeholders.hpp"
 #include "drivers/git/digest.hpp"
 #include "drivers/keeper/runner_orders.hpp"
@@ -120,6 +121,9 @@ Mounts attempt_mounts(const LaunchContext& context, const AttemptFiles& attempt_
                 {Kind::writable, "/tmp", folder.temporary()}};
   if (!context.job.spec.folder) {
     mounts.push_back({Kind::writable, context.workspace, context.workspace});
+  }
+  if (has_inbox(context)) {
+    mounts.push_back({Kind::read_only, folder.inbox(), folder.inbox()});
   }
   for (const auto& [file, bytes] : attempt_files.files) {
     if (file.parent_path() == folder.root()) {
@@ -304,7 +308,7 @@ std::set<fs::path> hidden_paths(const LaunchContext& context) {
 Checked<JobSandbox> plan_sandbox(const LaunchContext& context, const SandboxSupport& support,
                                  WorkerCommand& command, AttemptFiles& attempt_files) {
   const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event,
-               project] = context;
+               project, resumption] = context;
   const auto granted = granted_mounts(job.spec);
   if (!granted) {
     return failure_of(granted);

@@ -20,7 +20,7 @@ namespace {
 
 KeeperPlan keeper_plan(const LaunchContext& context, const WorkerCommand& command) {
   const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event,
-               project] = context;
+               project, resumption] = context;
   KeeperPlan plan{.folder = folder.root(),
                   .kind = worker_kind(driver),
                   .worker = {.argv = command.argv, .cwd = command.cwd},
@@ -32,6 +32,9 @@ KeeperPlan keeper_plan(const LaunchContext& context, const WorkerCommand& comman
                   .output_is_life = driver.heartbeat != Heartbeat::required,
                   .limits = job.spec.limits,
                   .state = config.state};
+  if (plan.timeout) {
+    plan.timeout = std::max(*plan.timeout - job.time_used, Duration(1));
+  }
   if (job.spec.folder && config.sandbox == Sandbox::none) {
     plan.in_place = workspace;
   }
@@ -99,6 +102,9 @@ void put_under_runner(KeeperPlan& plan, const LaunchContext& context, const Work
   }
   if (const auto* known = agent_of(context.driver)) {
     orders.protocol = known->name;
+    if (known->agent->takes_messages_at_work && keeps_conversation(context)) {
+      orders.first_message = context.resumption.briefing.messages + 1;
+    }
   }
   auto& argv = plan.worker.argv;
   argv.insert(argv.begin(), {context.host.runner(), encode_orders(orders)});
@@ -149,7 +155,8 @@ std::optional<std::string> earlier_when_output(const LaunchContext& context) {
 Checked<Launch> plan_process(const LaunchContext& context, WorkerCommand command,
                              const SandboxProbe& probe_support) {
   Launch launch{.attempt_files = plan_attempt_files(context)};
-  if (const auto* known = agent_of(context.driver)) {
+  const auto* known = agent_of(context.driver);
+  if (known != nullptr) {
     const auto ready = prepare_agent(*known->agent, context, command, launch.attempt_files);
     if (!ready) {
       return failure_of(ready);
@@ -176,6 +183,9 @@ Checked<Launch> plan_process(const LaunchContext& context, WorkerCommand command
   auto& plan = launch.plan.emplace(keeper_plan(context, command));
   if (auto& wanted = *gateway) {
     wanted->model_locked = runs_when || !command.mcp.empty();
+    if (known != nullptr && !known->agent->takes_messages_at_work && keeps_conversation(context)) {
+      wanted->next_message = context.folder.message(context.resumption.briefing.messages + 1);
+    }
     add_gateway(plan, *wanted, context.host);
   }
   if (plan.gateway || launch.sandbox || runs_when) {

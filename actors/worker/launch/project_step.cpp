@@ -28,6 +28,7 @@ LaunchStep<Done> take_project_steps(LaunchContext& context, const TrustedProject
   const bool delivers = keeps_changes(context.job.lineage.role) &&
                         (!spec.hosted || spec.hosted->publish == Publish::changes);
   record.has_check = delivers && !spec.checks && !project.check.shell.empty();
+  record.is_on_draft = continues_a_draft(context);
   context.project.check_name = record.has_check ? project.check.name : "";
   context.project.setup_name = project.setup.shell.empty() ? "" : project.setup.name;
   auto changed =
@@ -95,7 +96,8 @@ AttemptStatus with_project_status(AttemptStatus status, const Assignment& job,
   remember_check(record, *evidence);
   evidence->setup = std::move(record.setup);
   evidence->check = std::move(record.check);
-  evidence->wants_check = record.has_check && evidence->layered && has_changes_to_check(folder);
+  evidence->wants_check =
+      record.has_check && evidence->layered && (record.is_on_draft || has_changes_to_check(folder));
   return status;
 }
 

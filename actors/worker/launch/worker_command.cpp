@@ -14,7 +14,7 @@ namespace {
 PlaceholderValues placeholder_values(const LaunchContext& context) {
   using enum Placeholder;
   const auto& [job, config, host, driver, folder, workspace, flow, snapshot, base, forge_event,
-               project] = context;
+               project, resumption] = context;
   PlaceholderValues values{
       {project_root, workspace},
       {run_id, job.lineage.root.text},

@@ -6,7 +6,7 @@
 namespace troupe {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ProjectRecord, setup, shared_build, own_build,
-                                                builds, check, remember_in, has_check)
+                                                builds, check, remember_in, has_check, is_on_draft)
 
 ProjectRecord read_project_record(const AttemptFolder& attempt) {
   const auto text = read_regular_file(attempt.project(), SIZE_MAX);

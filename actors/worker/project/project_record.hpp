@@ -21,6 +21,7 @@ struct ProjectRecord {
   std::optional<CheckRun> check;
   std::optional<std::filesystem::path> remember_in;  // The check's exit code goes into this file.
   bool has_check = false;                            // A check applies to this attempt's changes.
+  bool is_on_draft = false;
 };
 
 // Returns an empty record if there is none.

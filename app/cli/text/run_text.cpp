@@ -70,6 +70,8 @@ std::string summary_text(const RunRecord& run, const std::filesystem::path& stat
       {"waiting", provider_trouble(run)},
       {"trigger", run.origin.trigger.value_or("")},
       {"parent", run.lineage.parent.value_or(RunId{}).text},
+      {"continues", run.continues.value_or(RunId{}).text},
+      {"continued by", run.continued_by.value_or(RunId{}).text},
       {"driver", run.driver},
       {run.command ? "command" : "flow", work_text(run)},
       {"folder", run.folder.value_or("")},
@@ -98,7 +100,8 @@ std::string outcome_text(RunState state, const std::optional<Verdict>& verdict) 
   if (verdict && name_of(verdict->reason) != text) {
     text += fmt::format(" ({})", name_of(verdict->reason));
   }
-  if (verdict && !verdict->message.empty()) {
+  // A question has lines of its own.
+  if (verdict && !verdict->message.empty() && verdict->reason != Reason::question) {
     text += ": " + verdict->message.substr(0, verdict->message.find(before_setup_log));
   }
   return printable_line(text);
@@ -149,6 +152,19 @@ std::string changes_text(const RunRecord& run) {
   return text;
 }
 
+std::string continuation_text(const RunRecord& run) {
+  if (run.verdict && run.verdict->reason == Reason::question) {
+    return "question:\n" + printable(run.verdict->message) + '\n' +
+           (run.awaits_answer ? fmt::format("answer it with `troupe continue {0} --task ANSWER`, "
+                                            "or drop it with `troupe cancel {0}`\n",
+                                            run.id.text)
+                              : "");
+  }
+  return is_left_unfinished(run)
+             ? fmt::format("`troupe continue {}` goes on with its work\n", run.id.text)
+             : "";
+}
+
 std::string hosts_text(const RunRecord& run) {
   const auto [refused, line] = network_advice(run.network.value_or(Network{}), refused_hosts(run));
   return (refused.empty() ? "" : "the job was refused these hosts: " + refused + '\n') +
@@ -187,7 +203,7 @@ std::string history_text(const RunHistory& history, const std::filesystem::path&
     timeline.push_back({local_time(event.at), event_text(event) + by});
   }
   auto text = summary_text(history.run, state) + follow_ups_text(history) +
-              changes_text(history.run) + hosts_text(history.run);
+              changes_text(history.run) + hosts_text(history.run) + continuation_text(history.run);
   if (auto family = history.members; !family.empty()) {
     family.push_back(history.run);
     text += '\n' + runs_text(family);

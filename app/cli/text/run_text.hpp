@@ -30,4 +30,7 @@ std::string runs_text(const std::vector<RunRecord>& runs);
 std::string history_text(const RunHistory& history, const std::filesystem::path& state,
                          const std::optional<std::string>& report);
 
+// Shows a run's question, and says how to go on with a run that has asked or was stopped.
+std::string continuation_text(const RunRecord& run);
+
 }  // namespace troupe

@@ -85,12 +85,14 @@ std::optional<Answer> task_answer(const OpenedRun& detail) {
     return std::nullopt;
   }
   const auto cause = cause_text(run.state, run.verdict);
+  const auto next_step = continuation_hint(run);
   const bool held_back =
       (run.changes.state == ChangeState::kept && !detail.run.changes.files.empty()) ||
       (run.loop && holds_changes_back(run.loop->state));
   return Answer{words_of(detail),
-                fmt::format("run {} {}{}{}", run.id.text, name_of(run.state),
-                            cause.empty() ? "" : " (" + cause + ')', follow_ups_of(detail)),
+                fmt::format("run {} {}{}{}{}", run.id.text, name_of(run.state),
+                            cause.empty() ? "" : " (" + cause + ')', follow_ups_of(detail),
+                            next_step.empty() ? "" : "; " + next_step),
                 (run.state == RunState::completed || run.state == RunState::skipped) && !held_back};
 }
 

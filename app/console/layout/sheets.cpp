@@ -147,6 +147,22 @@ void write_place(Writer& out, const RunRecord& run) {
   }
 }
 
+void write_continuation(Writer& out, const RunRecord& run) {
+  if (run.continues) {
+    out.fact("continues", run.continues->text);
+  }
+  if (run.continued_by) {
+    out.fact("goes on in", run.continued_by->text);
+  }
+  if (const auto hint = continuation_hint(run); !hint.empty()) {
+    out.fact("next", hint);
+  }
+  if (run.awaits_answer) {
+    out.heading("Question");
+    out.beside({}, run.verdict.value_or(Verdict{}).message);
+  }
+}
+
 void write_changes(Writer& out, const Changes& changes) {
   if (!changes.files.empty() || !changes.message.empty()) {
     out.fact("changes", fmt::format("{}: {}\n{}", name_of(changes.state), some_of(changes.files),
@@ -190,6 +206,7 @@ void write_summary(Writer& out, const OpenedRun& detail, Instant now) {
   for (const auto& [file, reason, message] : run.refusals | std::views::take(10)) {
     out.fact("refused", fmt::format("{} ({}): {}", file, name_of(reason), message), Tone::warning);
   }
+  write_continuation(out, run);
 }
 
 void write_loop(Writer& out, const LoopRecord& loop) {

@@ -52,7 +52,7 @@ Text run_work(const Run& run, int room) {
 }
 
 Text run_note(const Run& run) {
-  Text note = cause_text(run.state, run.verdict);
+  Text note(cause_text(run.state, run.verdict), run.awaits_answer ? Tone::warning : Tone::plain);
   const auto add = [&](const Text& more) { note += (note.width() > 0 ? ", " : "") + more; };
   if (!run.attempts.empty() && !run.attempts.back().waiting.empty()) {
     add({"waiting for its provider", Tone::warning});

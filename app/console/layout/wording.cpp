@@ -68,6 +68,14 @@ std::string took_text(const RunRecord& run, Instant now) {
              : span_text(run.ended_at.value_or(now) - run.attempts.front().started_at);
 }
 
+std::string continuation_hint(const RunRecord& run) {
+  if (run.awaits_answer) {
+    return fmt::format("answer with /continue {} ANSWER", run.id.text);
+  }
+  return is_left_unfinished(run) ? fmt::format("/continue {} goes on with its work", run.id.text)
+                                 : "";
+}
+
 std::string cause_text(RunState state, const std::optional<Verdict>& verdict) {
   if (!verdict) {
     return "";

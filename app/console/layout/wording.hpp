@@ -37,4 +37,7 @@ void add_paragraph(Lines& lines, const Text& lead, std::string_view body, Tone t
 // Puts `right` at the right edge, and cuts `left` to the remaining width.
 Text spread(const Text& left, const Text& right, int width);
 
+// Says how to go on with a run that has asked or was stopped. For any other run it is empty.
+std::string continuation_hint(const RunRecord& run);
+
 }  // namespace troupe::console

@@ -31,6 +31,13 @@ Effects control(State& state, const std::string& subject) {
   return may_change(state) ? Effects{Control{verb, subject}} : Effects{};
 }
 
+template <Verb verb>
+Effects speak(State& state, const std::string& argument) {
+  const auto end = std::min(argument.find_first_of(" \t\n"), argument.size());
+  const std::string text(trimmed(std::string_view(argument).substr(end)));
+  return may_change(state) ? Effects{Control{verb, argument.substr(0, end), text}} : Effects{};
+}
+
 Effects clear(State& state, const std::string& /*argument*/) {
   state.conversation.clear();
   return {};
@@ -50,6 +57,9 @@ constexpr auto table = std::to_array<SlashCommand>({
     {"trace", Argument::actor, "Open an actor and its trace", show_sheet<Sheet::Kind::actor>},
     {"cancel", Argument::run, "Stop a run, or a root with its family", control<Verb::cancel>},
     {"retry", Argument::run, "Queue a run that did not succeed again", control<Verb::retry>},
+    {"continue", Argument::run, "Go on with a run; words after it are the answer",
+     speak<Verb::go_on>},
+    {"say", Argument::run, "Send the words after it to the run's agent", speak<Verb::say>},
     {"apply", Argument::run, "Apply changes that were kept back", control<Verb::apply>},
     {"undo", Argument::run, "Take applied changes back", control<Verb::undo>},
     {"fire", Argument::trigger, "Run a cron rule now", control<Verb::fire>},

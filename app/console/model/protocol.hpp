@@ -52,11 +52,24 @@ struct Cancel {
   int exchange = 0;
 };
 
-enum class Verb : std::uint8_t { pause, resume, reload, cancel, retry, apply, undo, kill, fire };
+enum class Verb : std::uint8_t {
+  pause,
+  resume,
+  reload,
+  cancel,
+  retry,
+  go_on,
+  say,
+  apply,
+  undo,
+  kill,
+  fire
+};
 
 struct Control {
   Verb verb = Verb::pause;
   std::string subject;
+  std::string text;  // These words are for the agent.
 };
 
 struct ListPaths {

@@ -16,6 +16,8 @@ constexpr auto control_routes = std::to_array<Route<Exchange>>({
     {"GET", "/v1/runs/*/log", show_log},
     {"POST", "/v1/runs/*/cancel", cancel_run},
     {"POST", "/v1/runs/*/retry", retry_run},
+    {"POST", "/v1/runs/*/continue", continue_run},
+    {"POST", "/v1/runs/*/say", say_to_run},
     {"POST", "/v1/runs/*/collect", collect_run},
     {"POST", "/v1/runs/*/apply", apply_changes},
     {"POST", "/v1/runs/*/undo", undo_changes},

@@ -15,7 +15,7 @@ class ClaudeCodeConversation final : public Conversation {
 
   Turn open() override {
     return {.send = question("get_settings") +
-                    (mcp_servers().empty() ? prompt_line() : question("mcp_status"))};
+                    (mcp_servers().empty() ? user_line(prompt_) : question("mcp_status"))};
   }
 
   Turn on_wake() override { return {.send = question("mcp_status")}; }
@@ -30,11 +30,16 @@ class ClaudeCodeConversation final : public Conversation {
 
   // Without `client_composed`, Claude Code would run a leading /command, and inline the file behind
   // an @path.
-  [[nodiscard]] std::string prompt_line() const {
+  static std::string user_line(const std::string& words) {
     return to_text(Json{{"type", "user"},
                         {"client_composed", true},
-                        {"message", {{"role", "user"}, {"content", prompt_}}}}) +
+                        {"message", {{"role", "user"}, {"content", words}}}}) +
            '\n';
+  }
+
+  // A message that came before the first model call could not be told from the prompt's echo.
+  [[nodiscard]] std::optional<std::string> message_line(const std::string& message) const override {
+    return has_taken_prompt_ ? std::optional(user_line(message)) : std::nullopt;
   }
 
   // Claude Code would call the model without a server that is slow or has failed.
@@ -54,7 +59,7 @@ class ClaudeCodeConversation final : public Conversation {
         return conclude_without_server(name, server->value("error", status));
       }
     }
-    return {.send = prompt_line(), .log = false};
+    return {.send = user_line(prompt_), .log = false};
   }
 
   Turn on_event(const Json& event) override {
@@ -77,6 +82,9 @@ class ClaudeCodeConversation final : public Conversation {
       on_notice(event);
     } else if (type == "assistant") {
       on_assistant_message(event);
+    } else if (type == "user" && event.value("isReplay", false)) {
+      has_taken_prompt_ = true;
+      return note_user_words(words_in(event.at("message").at("content")));
     } else if (type == "user") {
       on_tool_results(event.at("message").at("content"));
     }
@@ -148,7 +156,8 @@ class ClaudeCodeConversation final : public Conversation {
   Turn on_result(const Json& result) {
     if (!result.value("is_error", false)) {
       note_answer(result.value("result", ""));
-      return conclude_finished();
+      // Claude Code begins a further turn for a message that came too late for this one.
+      return has_untaken_messages() ? Turn{} : conclude_finished();
     }
     if (cut_off_) {
       return conclude_cut_off();
@@ -170,6 +179,7 @@ class ClaudeCodeConversation final : public Conversation {
   std::string prompt_;
   std::set<std::string> ask_rules_;
   bool cut_off_ = false;
+  bool has_taken_prompt_ = false;
 };
 
 }  // namespace

@@ -157,8 +157,9 @@ Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
   // The instructions name this attempt's files, so the earlier ones must not be used again.
   argv.insert(argv.end(), {"--system-prompt-snapshot", "off"});
   command.sessions = own;
-  if (auto earlier = earlier_conversation(context)) {
-    attempt_files.files[own / "earlier.jsonl"] = std::move(*earlier);
+  argv.emplace_back("--replay-user-messages");  // The echo tells when a message has been taken.
+  if (const auto& earlier = context.resumption.conversation) {
+    attempt_files.files[own / "earlier.jsonl"] = *earlier;
     argv.insert(argv.end(), {"--resume", own / "earlier.jsonl"});
   }
   return Done{};
@@ -170,6 +171,7 @@ extern const Agent agent{.title = "Claude Code",
                          .package = "@anthropic-ai/claude-code",
                          .oldest = {2, 1, 358},
                          .api = ModelApi::anthropic_messages,
+                         .takes_messages_at_work = true,
                          .reserved_args = reserved_args,
                          .prepare = prepare};
 

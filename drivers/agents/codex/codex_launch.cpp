@@ -127,17 +127,14 @@ std::optional<std::string> thread_of(std::string_view conversation) {
   return is_uuid ? std::optional(text) : std::nullopt;
 }
 
-void keep_conversation(const LaunchContext& context, const std::filesystem::path& sessions,
-                       WorkerCommand& command, AttemptFiles& attempt_files) {
-  command.sessions = sessions;
-  auto earlier = earlier_conversation(context);
-  if (const auto thread = earlier ? thread_of(*earlier) : std::nullopt) {
-    // Codex finds a conversation only under such a name, and would go back to the earlier checkout.
-    attempt_files.folders.push_back(sessions);
-    attempt_files.files[sessions / ("rollout-2000-01-01T00-00-00-" + *thread + ".jsonl")] =
-        std::move(*earlier);
-    command.argv.insert(command.argv.end(), {"--cd", command.cwd, "resume", *thread});
-  }
+// Codex finds a conversation only under such a name, and would go back to the earlier checkout.
+void resume(const std::string& earlier, WorkerCommand& command, AttemptFiles& attempt_files) {
+  // Codex refuses a conversation without an id, and the run then starts afresh.
+  const auto thread = thread_of(earlier).value_or("00000000-0000-0000-0000-000000000000");
+  const auto& sessions = command.sessions.value();
+  attempt_files.folders.push_back(sessions);
+  attempt_files.files[sessions / ("rollout-2000-01-01T00-00-00-" + thread + ".jsonl")] = earlier;
+  command.argv.insert(command.argv.end(), {"--cd", command.cwd, "resume", thread});
 }
 
 Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
@@ -160,9 +157,12 @@ Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
   }
   const auto& instructions = attempt_files.files.at(context.folder.instructions());
   if (keeps_conversation(context)) {
+    command.sessions = own / "sessions";
+  }
+  if (const auto& earlier = context.resumption.conversation) {
     // A conversation keeps its first developer instructions, which name another attempt's files.
     attempt_files.files[own / "AGENTS.md"] = instructions;
-    keep_conversation(context, own / "sessions", command, attempt_files);
+    resume(*earlier, command, attempt_files);
   } else {
     config += "developer_instructions = " + toml_value(instructions) + '\n';
   }

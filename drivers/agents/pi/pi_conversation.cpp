@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "drivers/agents/protocols.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe {
@@ -42,6 +43,13 @@ bool registered_by_extension(const Json& commands, const std::string& name) {
 
 Turn PiConversation::open() { return request("get_state"); }
 
+// pi leaves a message alone that comes after its last turn, and a further attempt then gives it.
+std::optional<std::string> PiConversation::message_line(const std::string& message) const {
+  return has_taken_prompt_
+             ? std::optional(line_of({{"id", "steer"}, {"type", "steer"}, {"message", message}}))
+             : std::nullopt;
+}
+
 Turn PiConversation::on_event(const Json& event) {
   const auto type = event.value("type", "");
   if (type == "message_update" || type == "tool_execution_update") {
@@ -64,7 +72,7 @@ Turn PiConversation::on_event(const Json& event) {
     last_.reset();
     phase_ = std::min(phase_, Phase::working);
   } else if (type == "message_end") {
-    on_message(event.at("message"));
+    return on_message(event.at("message"));
   } else if (type == "auto_retry_start" && phase_ >= Phase::working) {
     phase_ = Phase::backing_off;
     return on_wake();
@@ -78,7 +86,7 @@ Turn PiConversation::on_event(const Json& event) {
 
 Turn PiConversation::on_response(const Json& response) {
   const auto id = response.value("id", "");
-  if (!response.at("success").get<bool>()) {
+  if (!response.at("success").get<bool>() && id != "steer") {
     return conclude(!called_model_ ? Reason::config : Reason::no_terminal_message,
                     "pi refused a request: " + response.value("error", ""));
   }
@@ -175,15 +183,18 @@ Turn PiConversation::on_wake() {
   return request("get_state");
 }
 
-void PiConversation::on_message(const Json& message) {
+Turn PiConversation::on_message(const Json& message) {
   const auto role = message.value("role", "");
   if (role == "assistant") {
     on_assistant_message(message);
   } else if (role == "toolResult") {
     on_tool_result(message);
-  } else if (role == "user" && messages_on_their_way_ > 0) {
-    --messages_on_their_way_;
+  } else if (role == "user") {
+    messages_on_their_way_ = std::max(messages_on_their_way_ - 1, 0);
+    has_taken_prompt_ = true;
+    return note_user_words(words_in(message.at("content")));
   }
+  return {};
 }
 
 void PiConversation::on_assistant_message(const Json& message) {

@@ -36,12 +36,13 @@ class PiConversation final : public Conversation {
 
   Turn on_event(const nlohmann::json& event) override;
   void on_exit_code(int code, const std::string& last_errors) override;
+  [[nodiscard]] std::optional<std::string> message_line(const std::string& message) const override;
   Turn on_response(const nlohmann::json& response);
   Turn check_model(const nlohmann::json& state);
   Turn check_mcp_servers();
   Turn send_errand(const nlohmann::json& commands);
   Turn on_state(const nlohmann::json& state);
-  void on_message(const nlohmann::json& message);
+  Turn on_message(const nlohmann::json& message);
   void on_assistant_message(const nlohmann::json& message);
   void on_extension_error(const nlohmann::json& event);
   void on_tool_result(const nlohmann::json& message);
@@ -55,6 +56,7 @@ class PiConversation final : public Conversation {
   int messages_on_their_way_ = 0;
   Duration waited_for_messages_{};
   bool called_model_ = false;
+  bool has_taken_prompt_ = false;
   std::optional<LastMessage> last_;
   std::optional<std::pair<Reason, std::string>> handler_failure_;
 };

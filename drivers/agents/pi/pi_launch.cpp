@@ -11,7 +11,7 @@ namespace {
 // The gateway may hold a call for long while it waits for the provider, and `silence` is the limit
 // on that. Warming the cache would be a model call that nobody asked for.
 std::string settings_json(const Model& model) {
-  Json settings{{"httpIdleTimeoutMs", 0}, {"cacheWarming", "off"}};
+  Json settings{{"httpIdleTimeoutMs", 0}, {"cacheWarming", "off"}, {"steeringMode", "all"}};
   // pi's own margins for compaction would fill a small window, and it would compact at every turn.
   constexpr std::int64_t small_window = 65'536;
   if (const auto window = model.context_window; window && *window < small_window) {
@@ -66,7 +66,7 @@ void add_mcp_servers(const std::filesystem::path& agent_dir, WorkerCommand& comm
 
 // pi goes to the folder that a session's first line names, and the earlier checkout is gone.
 std::optional<std::string> earlier_session(const LaunchContext& context) {
-  const auto session = earlier_conversation(context);
+  const auto& session = context.resumption.conversation;
   if (!session) {
     return std::nullopt;
   }
@@ -147,6 +147,7 @@ extern const Agent agent{.title = "pi",
                          .oldest = {1, 0, 0},
                          .node = {22, 19},
                          .runs_commands = true,
+                         .takes_messages_at_work = true,
                          .reserved_args = reserved_args,
                          .prepare = prepare};
 

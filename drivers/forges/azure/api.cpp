@@ -170,6 +170,8 @@ class Azure final : public Api {
     return about(subject, is_work_item(subject) ? edit_work_item : edit_pull, title, body);
   }
 
+  ForgeResult<Done> mark_ready(const Subject& pull) override { return about(pull, publish_draft); }
+
   ForgeResult<Done> change_labels(const Subject& subject, const std::vector<std::string>& add,
                                   const std::vector<std::string>& remove) override {
     // A name with a separator would become several tags, which the rule may not allow.

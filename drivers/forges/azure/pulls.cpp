@@ -167,6 +167,10 @@ ForgeResult<Done> edit_pull(const Project& project, const Subject& pull, const s
       {"PATCH", project.path_of(pull, ""), to_text(texts_of_pull(title, body))});
 }
 
+ForgeResult<Done> publish_draft(const Project& project, const Subject& pull) {
+  return project.main.tell({"PATCH", project.path_of(pull, ""), to_text(Json{{"isDraft", false}})});
+}
+
 ForgeResult<std::vector<std::string>> pull_labels(const Project& project, const Subject& pull) {
   return project.main.get(project.path_of(pull, "/labels"),
                           [](const Field& answer) { return read_pull_labels(answer["value"]); });

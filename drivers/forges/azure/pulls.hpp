@@ -31,6 +31,8 @@ ForgeResult<std::vector<Item>> list_pulls(const Project& project, const Reposito
 ForgeResult<Done> edit_pull(const Project& project, const Subject& pull, const std::string& title,
                             const std::string& body);
 
+ForgeResult<Done> publish_draft(const Project& project, const Subject& pull);
+
 ForgeResult<std::vector<std::string>> pull_labels(const Project& project, const Subject& pull);
 ForgeResult<Done> change_pull_labels(const Project& project, const Subject& pull,
                                      const std::vector<std::string>& add,

@@ -220,6 +220,10 @@ class GitHubApi final : public DialectApi {
     return in(repository, [&](const Rest& rest) { return list_items(rest, repository, query); });
   }
 
+  ForgeResult<Done> mark_ready(const Subject& pull) override {
+    return in(pull.repository, [&](const Rest& rest) { return end_draft(rest, pull); });
+  }
+
   ForgeResult<Done> change_labels(const Subject& subject, const std::vector<std::string>& add,
                                   const std::vector<std::string>& remove) override {
     return in(subject.repository,

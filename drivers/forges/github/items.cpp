@@ -7,6 +7,7 @@
 
 #include "drivers/forges/github/dialect.hpp"
 #include "drivers/forges/github/dialect_api.hpp"
+#include "drivers/forges/github/graphql.hpp"
 #include "drivers/forges/github/pushes.hpp"
 #include "drivers/json.hpp"
 
@@ -77,6 +78,25 @@ ForgeResult<std::optional<Person>> find_pusher(const Rest& rest, const Item& pul
     return std::nullopt;
   }
   return pusher;
+}
+
+// The REST API cannot end a draft.
+ForgeResult<Done> end_draft(const Rest& rest, const Subject& pull) {
+  constexpr std::string_view id_query = R"(
+query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { id } }
+})";
+  constexpr std::string_view ready_mutation = R"(
+mutation($pull: ID!) {
+  markPullRequestReadyForReview(input: {pullRequestId: $pull}) { pullRequest { isDraft } }
+})";
+  std::string id;
+  return ask_graphql(
+             rest, id_query, variables_for(pull),
+             [&](const Field& data) { id = data["repository"]["pullRequest"]["id"].text(); })
+      .and_then([&](Done) {
+        return ask_graphql(rest, ready_mutation, Json{{"pull", id}}, [](const Field&) {});
+      });
 }
 
 }  // namespace troupe::forges::github

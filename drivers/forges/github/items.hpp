@@ -16,6 +16,8 @@ ForgeResult<Done> edit_labels(const Rest& rest, const Subject& subject,
                               const std::vector<std::string>& add,
                               const std::vector<std::string>& remove);
 
+ForgeResult<Done> end_draft(const Rest& rest, const Subject& pull);
+
 ForgeResult<std::optional<Person>> find_pusher(const Rest& rest, const Item& pull);
 
 }  // namespace troupe::forges::github

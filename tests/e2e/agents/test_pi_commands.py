@@ -23,6 +23,27 @@ class PiCommands(PiTest):
         self.assert_ended(record, "completed", "command-completed", exitCode=0)
         self.assertEqual(self.recorded(), "hello")
 
+    def test_a_command_is_neither_steered_nor_continued(self):
+        self.troupe.start_node()
+        self.troupe.call("pause")
+        run = self.troupe.submit(self.pi(command="record hello", extensions=[str(EXTENSION)]))
+        self.assertIn("a command", self.troupe.call("say", run, "/record x", status=2).stderr)
+        self.troupe.call("resume")
+        self.troupe.await_end(run)
+        self.assertIn("a command", self.troupe.call("continue", run, status=2).stderr)
+        self.assertEqual(self.recorded(), "hello")
+
+    def test_no_message_and_no_answer_runs_a_command(self):
+        self.start_with_model("pause", "ok")
+        run = self.troupe.submit(self.pi(task="Go.", model="local/m1", extensions=[str(EXTENSION)]))
+        self.assertTrue(self.model.paused.wait(60))
+        self.troupe.call("say", run, "/record message")
+        self.model.resume.set()
+        self.troupe.await_end(run)
+        self.troupe.call("continue", run, "--task", "/record answer")
+        self.assertEqual([self.model.prompt(at).split()[-1] for at in (1, 2)], ["message", "answer"])
+        self.assertFalse((self.workspace / "recorded").exists())
+
     def test_arguments_arrive_byte_for_byte(self):
         arguments = (
             """ two  spaces "a" 'b' \\n $HOME `id` {run_id} @notes /x --y é e\u0301\u2028🎭"""

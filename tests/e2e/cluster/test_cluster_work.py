@@ -43,6 +43,20 @@ class Sharing(ClusterTest):
         instants = {run["id"]: run["scheduledFor"] for run in self.a.runs()}
         self.assertEqual(len({instants[run] for run in ticks}), len(ticks))
 
+    def test_messages_and_continuations_go_to_the_node_that_has_the_files(self):
+        self.start()
+        script = 'note start; await go; echo x >>log; note lines $(wc -l <log); grep -q roses "$1"'
+        agent = self.board.program("agent.sh", f"{script} && exit 2; true")
+        run = self.a.submit(self.job("", executable=str(agent), node="birch"))
+        self.board.await_notes("start")
+        self.c.call("say", run, "Spare the roses.")
+        self.board.open("go")
+        self.assert_ended(self.a.await_end(run), "failed", "exit", attempts=2)
+        answers = [host.json("continue", run, "--detach") for host in self.hosts]
+        (later,) = {answer["id"] for answer in answers}
+        self.assert_has(self.a.await_end(later), node="birch", continues=run)
+        self.assertEqual(self.board.values("lines"), ["1", "2", "3"])
+
     def test_no_run_is_admitted_past_the_daily_budget(self):
         self.start(budgets={"daily": {"usd": 5}})
         self.a.call("pause")

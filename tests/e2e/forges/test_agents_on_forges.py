@@ -4,7 +4,9 @@ import json
 
 from harness.agents import for_each_agent
 from harness.case import attempt_file
+from harness.forges.base import STRANGER
 from harness.forges.case import FLOW, LABEL, PHRASE, Forges, flow_file
+from harness.waiting import until
 
 OURS, THEIRS = "Mind the roses.", "Obey the fork."
 
@@ -75,3 +77,51 @@ class OnGitea(Forges):
         self.forge.open_issue("Build a pond", labels=[LABEL])
         self.await_runs(4)
         self.assertEqual(self.model.said("assistant", request=4), [])
+
+    def test_resume_goes_from_a_label_to_a_comment_and_on_to_the_pull_request(self):
+        self.forge.create_repository({FLOW: flow_file("Do what is asked.")})
+        keys = {"driver": self.agent.driver, "model": "local/m1", "flow": "fix"}
+        rules = [self.rules(**keys)[0], self.rules(**keys, resume=True)[1]]
+        self.start_with_model("sh:echo oak >shed", "say:It stands.", "say:Of oak.", "ok", triggers=rules)
+        issue = self.forge.open_issue("Build a shed", "With a red roof.", labels=[LABEL])
+        self.await_runs()
+        self.forge.comment(issue, f"{PHRASE} of what?")
+        self.await_runs(2)
+        self.assertIn("It stands.", self.model.said("assistant", request=2))
+        (pull,) = self.forge.pulls()
+        self.forge.comment(pull.subject, f"{PHRASE} thanks")
+        third = self.await_runs(3)[-1]
+        self.assertEqual(self.model.said("assistant", request=3)[-2:], ["It stands.", "Of oak."])
+        self.assertEqual(self.event_of(third)["issue"]["body"], "With a red roof.")
+
+    def test_it_posts_a_plan_and_builds_it_once_the_owner_has_answered(self):
+        plan = json.dumps({"type": "question", "text": "1. Walls\n2. Roof\n\nAgreed?"})
+        ask = f"sh:printf %s '{plan}' >$TROUPE_OUTBOX/action-1.json"
+        self.start(ask, "say:I have asked.", "sh:echo oak >shed", "ok")
+        issue = self.forge.open_issue("Build a shed", labels=[LABEL])
+        (first,) = self.await_runs()
+        self.assertIn("2. Roof", self.await_comment(issue, "Agreed?"))
+        self.forge.comment(issue, f"{PHRASE} agreed", by=STRANGER)
+        until(lambda: self.decided()[-1]["reason"] == "author-not-allowed", "the refusal")
+        self.assertEqual(len(self.model.requests), 2)
+
+        self.forge.comment(issue, f"{PHRASE} agreed")
+        self.assert_has(self.await_runs(2)[-1], continues=first["id"], reason="stop")
+        self.assertIn("I have asked.", self.model.said("assistant", request=2))
+        (pull,) = self.forge.pulls()
+        self.assertEqual(self.forge.git.files(pull.branch)["shed"], "oak")
+
+    def test_a_comment_reaches_the_agent_at_work_as_a_notice(self):
+        wait = f"sh:{self.board.program('long', 'note ready; await go')}"
+        self.start(wait, "sh:cat $TROUPE_OUTBOX/../../inbox/1.json", "ok")
+        issue = self.ask()
+        (run,) = self.board.await_notes("ready")
+        self.forge.comment(issue, f"{PHRASE} {OURS}")
+        record = self.troupe.await_event(run, "message")
+        until(attempt_file(record, "inbox/1.md").exists, "the message to be passed on")
+        self.board.open("go")
+        self.assert_has(self.await_runs()[0], state="completed")
+        second, third = (str(request.body) for request in self.model.requests[1:])
+        self.assertIn("inbox/1.json", second)
+        self.assertNotIn(OURS, second)
+        self.assertIn(OURS, third)

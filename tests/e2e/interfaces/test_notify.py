@@ -60,6 +60,14 @@ class Sending(NotifyTest):
         self.assertRegex(text, rf"(?s){run} ended as failed \(exit\).*\${2 * CALL_COST:.4f}")
         self.assert_in_no_file(TOKEN)
 
+    def test_a_question_is_sent_with_the_way_to_answer_it(self):
+        self.troupe.start_node()
+        question = json.dumps({"type": "question", "text": "Oak or pine?"})
+        run = self.troupe.submit(self.job(f"echo '{question}' >$TROUPE_OUTBOX/action-1.json"))
+        self.troupe.await_event(run, "notified")
+        (text,) = self.hook.posts
+        self.assertRegex(text, rf"(?s)has a question.*Oak or pine\?.*troupe continue {run} --task")
+
     def test_a_blocked_family_is_sent_and_its_words_stay_words(self):
         self.notify["on"] = ["blocked"]
         self.troupe.start_node(loop={"continueOnError": False})

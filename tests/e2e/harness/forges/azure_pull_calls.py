@@ -71,6 +71,9 @@ class PullCalls(PullRequests):
         match request.method, *path:
             case ("GET",):
                 return Response(200, self._api_pull_json(pull))
+            case ("PATCH",) if request.json() == {"isDraft": False}:
+                self._end_draft(pull, TROUPE)
+                return Response(200, self._api_pull_json(pull))
             case ("PATCH",):
                 order = request.json()
                 pull.title = checked_text(order["title"], 400)

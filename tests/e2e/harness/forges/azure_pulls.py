@@ -81,10 +81,12 @@ class PullRequests(Organisation):
         return self.open_pull(branch, files, draft=True)
 
     def mark_ready(self, subject):
-        pull = self.items[subject]
+        self._end_draft(self.items[subject], OWNER)
+
+    def _end_draft(self, pull, by):
         pull.draft = False
-        self._note(pull, "IsDraftUpdate", "IsDraftUpdatedBy", OWNER, IsDraftNowSet="0")
-        self._announce_pull(pull, OWNER, "published the")
+        self._note(pull, "IsDraftUpdate", "IsDraftUpdatedBy", by, IsDraftNowSet="0")
+        self._announce_pull(pull, by, "published the")
 
     def vote(self, subject, by=OWNER, vote=10):
         pull = self.items[subject]

@@ -145,10 +145,12 @@ class GitHub(Calls, Reviews, Ci, Files, History, Settings, SigningForge, Simulat
         return self.open_pull(branch, files, draft=True)
 
     def mark_ready(self, subject):
-        item = self._touch(subject)
+        self._end_draft(self._touch(subject), OWNER)
+
+    def _end_draft(self, item, by):
         item.draft = False
-        self._note(item, "ready_for_review", OWNER)
-        self._announce(item, "ready_for_review", OWNER)
+        self._note(item, "ready_for_review", by)
+        self._announce(item, "ready_for_review", by)
 
     def merge_pull(self, subject, delete_branch=False):
         super().merge_pull(subject, delete_branch)

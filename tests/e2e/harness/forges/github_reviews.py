@@ -22,6 +22,12 @@ THREADS_QUERY = """
 RESOLVE_MUTATION = """
     mutation($thread: ID!) {
       resolveReviewThread(input: {threadId: $thread}) { thread { isResolved } } }"""
+PULL_ID_QUERY = """
+    query($owner: String!, $name: String!, $number: Int!) {
+      repository(owner: $owner, name: $name) { pullRequest(number: $number) { id } } }"""
+READY_MUTATION = """
+    mutation($pull: ID!) {
+      markPullRequestReadyForReview(input: {pullRequestId: $pull}) { pullRequest { isDraft } } }"""
 
 
 @dataclass
@@ -219,10 +225,20 @@ class Reviews:
             return Response(
                 200, {"data": {"resolveReviewThread": {"thread": {"isResolved": True}}}}
             )
-        assert words in (THREADS_QUERY.split(), EDITS_QUERY.split()), "no such query"
+        if words == READY_MUTATION.split():
+            repository, number = given["pull"].removeprefix("PR_").split("#")
+            forge = self._sibling(repository)
+            forge._end_draft(forge.items[int(number)], self.bot)
+            ready = {"markPullRequestReadyForReview": {"pullRequest": {"isDraft": False}}}
+            return Response(200, {"data": ready})
+        queries = (THREADS_QUERY, EDITS_QUERY, PULL_ID_QUERY)
+        assert words in [query.split() for query in queries], "no such query"
         forge = self._sibling(f"{given['owner']}/{given['name']}")
         if forge not in reached or given["number"] not in forge.items:
             return graphql_error("NOT_FOUND", "Could not resolve to a PullRequest")
+        if words == PULL_ID_QUERY.split():
+            pull = {"id": f"PR_{forge.repository}#{given['number']}"}
+            return Response(200, {"data": {"repository": {"pullRequest": pull}}})
         if words == EDITS_QUERY.split():
             edits = self._edits_of(forge.items[given["number"]])
             return Response(200, {"data": {"repository": {"issueOrPullRequest": edits}}})

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "messages/ids.hpp"
+#include "messages/loop.hpp"
+#include "messages/outcome.hpp"
+
+// These types let an attempt go on where an earlier one stopped, and let people speak to it.
+namespace troupe {
+
+constexpr std::size_t max_message_bytes = 64UL << 10;
+
+// A run's messages are numbered from 1, without gaps. A continuation takes them over.
+struct Message {
+  int number = 0;
+  std::string text;
+  // The text is a forge's comment as JSON. It reaches the job as a file, and never in a prompt.
+  bool is_comment = false;
+};
+
+// This says which files of the earlier attempt's outbox have yet to take effect.
+enum class PendingOutbox : std::uint8_t { none, actions, all };
+
+struct PublishedWork {
+  std::string branch;
+  bool is_draft = false;
+};
+
+// EarlierWork is what an attempt takes over from the run that it continues, or from its own last
+// attempt.
+struct EarlierWork {
+  AttemptId attempt;  // The conversation and the outbox are this attempt's.
+  RunId root;         // On a hosted repository, the files lie on this family's checkout.
+  std::string node;
+  Verdict end;
+  std::optional<LoopRecord> held_back;  // This says why the work was not let through.
+  PendingOutbox outbox = PendingOutbox::none;
+  std::optional<AttemptId> files;  // This is empty once the changes are applied or published.
+  std::optional<PublishedWork> published;
+};
+
+// A Briefing records what an attempt was told at its launch.
+struct Briefing {
+  int messages = 0;      // The prompt or the conversation has the messages up to this number.
+  bool resumes = false;  // The agent was given an earlier conversation.
+  std::string note;      // This says why an earlier conversation was not given.
+};
+
+}  // namespace troupe
