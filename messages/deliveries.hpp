@@ -120,7 +120,7 @@ struct SubjectHistory {
   std::string thread_key;
   int rounds = 0;
   std::optional<RunId> last_round;
-  std::vector<OpenRun> open_runs;  // These are the thread's families that are waiting or at work.
+  std::vector<OpenRun> open_runs;  // These families of the thread are waiting, at work or asking.
   std::vector<OwnLabel> own_labels;
   std::optional<std::string> branch;  // Troupe has last pushed its work on the issue there.
   bool has_fired = false;             // The same event has started a run before.

@@ -101,7 +101,7 @@ struct Assignment {
   bool spent = false;  // An earlier attempt has called a model.
   std::optional<EarlierWork> earlier;
   std::vector<Message> messages;
-  int messages_given = 0;      // The earlier conversation has the messages up to this number.
+  int messages_given = 0;      // Earlier attempts were given the messages up to this number.
   bool starts_afresh = false;  // The agent has failed to load the earlier conversation.
   Duration time_used{};        // Attempts that a message has cut short share one `timeout`.
 };

@@ -16,7 +16,7 @@ std::map<std::string, SecretRef> secrets_among(const NamedValues& values) {
 RunSpec check_spec(const RunSpec& work, CheckTarget target) {
   constexpr int attempts_if_lost = 3;
   return {.folder = work.folder,
-          .driver = "check",
+          .driver = check_driver,
           .timeout = work.check.value_or(CheckSettings{}).timeout,
           .attempts = attempts_if_lost,
           .retry_delay = std::chrono::seconds(1),

@@ -172,6 +172,8 @@ inline bool takes_messages(const RunSpec& spec) {
   return !spec.command && !spec.review && !spec.checks && !(spec.about && spec.about->for_stranger);
 }
 
+constexpr const char* check_driver = "check";
+
 // Returns the settings of a run of the check, which has the surroundings of the work and no model.
 RunSpec check_spec(const RunSpec& work, CheckTarget target);
 

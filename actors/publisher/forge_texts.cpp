@@ -101,7 +101,7 @@ std::string pull_body(const Publication& publication, std::string_view report,
   const auto max_bytes = forge.max_pull_body_bytes;
   const auto& run = publication.family.run;
   const auto why = shipping_of(publication) == Shipping::draft
-                       ? fmt::format("This is a draft, since the work is not done: {}\n\n",
+                       ? fmt::format("{}: {}\n\n", forges::draft_notice,
                                      why_unfinished(publication.family)) +
                              how_to_continue(publication)
                        : "";

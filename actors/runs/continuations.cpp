@@ -166,11 +166,11 @@ NewRun continuation_of(NewRun earlier, const RunRecord& record,
   spec.max_cost_usd = limits.usd;
   run.charge = {run.kind == WorkerKind::agent && run.origin.source != Source::manual ? 1 : 0,
                 spec.model || run.charge.usd > 0 ? limits.usd.value_or(0) : 0};
-  run.max_attempts -=
-      static_cast<int>(std::ranges::count_if(record.attempts, [&](const auto& attempt) {
-        return &attempt != &record.attempts.back() &&
-               (was_steered(attempt) || reason_in(attempt) == Reason::conversation_unusable);
-      }));
+  const auto further = std::ranges::count_if(record.attempts, [&](const auto& attempt) {
+    return &attempt != &record.attempts.back() &&
+           (was_steered(attempt) || reason_in(attempt) == Reason::conversation_unusable);
+  });
+  run.max_attempts = std::max(run.max_attempts - static_cast<int>(further), 1);
   if (work) {
     spec.when.reset();
   }

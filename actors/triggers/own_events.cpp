@@ -66,6 +66,11 @@ std::optional<Ignored> why_own(const ForgeEvent& event, const SubjectHistory& kn
     return own(event.subject.kind == SubjectKind::issue ? "Troupe opened this issue"
                                                         : "Troupe opened this pull request");
   }
+  // A draft that a person marks as ready still says that it is one.
+  if (event.change == SubjectChange::made_ready && known.is_own_pull && is_marked(event.body) &&
+      event.body.find(forges::draft_notice) == std::string::npos) {
+    return own("Troupe finished this draft");
+  }
   if (event.change == SubjectChange::pushed && known.own_commit) {
     return own("Troupe pushed this commit");
   }

@@ -23,6 +23,9 @@ Outcome act_on_run(const Invocation& call, const std::string& id, const char* ac
         const auto state = run.value("state", "");
         const bool is_stopping =
             state == "running" || (state == "completed" && action == std::string_view("cancel"));
+        if (is_stopping && !call.json && run.value("command", View()).is_null()) {
+          tell(fmt::format("Once it has ended, `troupe continue {}` goes on with its work.", run.value("root", "")));
+        }
         return present(call, run,
                        fmt::format("run {} is {}", run.value("id", ""),
                                    is_stopping ? "being stopped" : state));

@@ -41,6 +41,7 @@ struct ProjectLaunch {
 struct Resumption {
   std::optional<std::string> conversation;  // This is as the earlier job left it.
   Briefing briefing;
+  int messages_known = 0;  // The conversation has the messages up to this number.
 };
 
 // An attempt that has passed the checks which every driver shares.

@@ -290,4 +290,7 @@ const Driver& driver_of(ForgeType kind);
 // A mark is an HTML comment on a line of its own, which begins so.
 constexpr std::string_view mark_start = "<!-- troupe:";
 
+// The body of each draft of Troupe's has these words, until Troupe has finished it.
+constexpr std::string_view draft_notice = "This is a draft, since the work is not done";
+
 }  // namespace troupe::forges

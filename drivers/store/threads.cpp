@@ -39,7 +39,7 @@ std::vector<OpenRun> load_open_runs(Transaction& tx, const std::string& thread_k
   for (auto& id : all_values<RunId>(
            tx,
            "SELECT id FROM publications CROSS JOIN runs WHERE thread_key = $1 "
-           "AND id = publications.root_id AND (ended_at IS NULL OR EXISTS "
+           "AND id = publications.root_id AND (ended_at IS NULL OR awaits_answer = 1 OR EXISTS "
            "(SELECT 1 FROM families WHERE families.root_id = id AND is_open = 1)) ORDER BY seq",
            thread_key)) {
     if (const auto spec = load_spec(tx, id)) {

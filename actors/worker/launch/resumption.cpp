@@ -13,6 +13,7 @@
 #include "drivers/posix/files.hpp"
 #include "drivers/state/checkout_folder.hpp"
 #include "messages/text/strings.hpp"
+#include "drivers/keeper/keeper_protocol.hpp"
 
 namespace troupe {
 namespace {
@@ -38,6 +39,12 @@ tl::expected<std::string, std::string> read_conversation(const AttemptFolder& at
   return text;
 }
 
+// A message may have been given to a later attempt, whose conversation is not gone on with.
+int messages_in(const AttemptFolder& attempt) {
+  const auto record = read_record(attempt.record(), WorkerKind::agent).value_or(std::nullopt);
+  return read_briefing(attempt).messages + (record ? record->agent.messages_taken : 0);
+}
+
 void add_conversation(LaunchContext& context) {
   const auto& job = context.job;
   const bool resumes = job.forge_context && job.spec.about && job.spec.about->resume;
@@ -48,10 +55,11 @@ void add_conversation(LaunchContext& context) {
   }
   auto text = job.starts_afresh ? tl::unexpected<std::string>("the agent could not load it")
                                 : read_conversation({context.config.state, *source});
-  auto& [conversation, briefing] = context.resumption;
+  auto& [conversation, briefing, messages_known] = context.resumption;
   briefing.resumes = text.has_value();
   if (text) {
     conversation = std::move(*text);
+    messages_known = job.earlier ? std::min(job.messages_given, messages_in({context.config.state, *source})) : 0;
   } else {
     briefing.note = "the earlier conversation was not resumed, since " + text.error() +
                     ", so the agent started afresh";
@@ -169,7 +177,7 @@ std::string prompt_after_earlier_work(const LaunchContext& context, const std::s
         context.folder.earlier_run().string()));
   }
   for (const auto& message : job.messages) {
-    if (!remembers || message.number > job.messages_given) {
+    if (message.number > context.resumption.messages_known) {
       parts.push_back(message_text(context.folder, message));
     }
   }

@@ -107,6 +107,14 @@ class Continuing(Helpers):
         self.assertEqual(len(self.model.requests), 3)
         self.assertEqual(self.steps(), ["1"])
 
+    def test_a_continuation_that_is_retried_by_hand_gets_its_task_again(self):
+        self.start_with_model("ok", step(1), "ok")
+        first = self.troupe.run(self.task())
+        second = self.go_on(first, "--task", "Paint it.", "--turns", 1, status=1)
+        self.troupe.call("retry", second["id"])
+        self.assert_ended(self.troupe.await_end(second["id"]), "completed", "stop", attempts=2)
+        self.assertEqual(self.sent(2).count("Paint it."), 1)
+
     def test_the_kept_conversation_has_no_secret(self):
         self.troupe.env["SPADE"] = "a-secret-of-the-garden"
         self.start_with_model("sh:echo $SPADE", "ok")

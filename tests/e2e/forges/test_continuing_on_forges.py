@@ -5,7 +5,7 @@ import json
 from harness.case import Sandboxed
 from harness.forges.azure import Azure
 from harness.forges.base import STRANGER
-from harness.forges.case import LABEL, PHRASE, Forges
+from harness.forges.case import FLOW, LABEL, PHRASE, Forges, flow_file
 from harness.forges.github_app import GitHubApp
 from harness.forges.gitlab import GitLab
 from harness.model import ModelTest
@@ -21,6 +21,11 @@ def then(first, later):
 
 
 class Conformance(Sandboxed, Forges):
+    def rules(self, **run):
+        """A push starts no run here. The end of a draft would, unless Troupe has ended it."""
+        ready = self.rule({"type": "pull_request", "action": ["ready_for_review"]}, **run)
+        return [*super().rules(**run)[:2], ready]
+
     def labelled(self):
         return self.forge.open_issue("A shed", labels=[LABEL])
 
@@ -43,6 +48,8 @@ class Conformance(Sandboxed, Forges):
         self.assertEqual((pull.title, pull.draft), ("A shed", False))
         self.assertNotIn("not done", pull.body)
         self.assertEqual(self.forge.git.files(pull.branch)["roof"], "oak\nred")
+        own = "Troupe finished this draft"
+        until(lambda: own in [it["message"] for it in self.decided()], "the end of the draft")
 
     def test_only_a_writers_answer_continues_a_question_also_after_the_base_has_moved(self):
         answer = 'cat "$(grep -o "/[^ ]*/inbox/1.json" "$1")" >answer; cp "$1" prompt'
@@ -87,11 +94,7 @@ class OnGitea(Conformance, ModelTest):
         self.assertEqual(len(self.forge.git.files(draft.branch)["shed"].split()), 3)
 
     def test_a_run_that_was_stopped_on_a_pull_request_goes_on_and_pushes_to_it(self):
-        script = then("echo oak >shed; note ready; hang", "echo red >roof")
-        self.forge.create_repository({"README": "A garden"})
-        keys = self.job("", executable=str(self.board.program("agent.sh", script)))
-        rule = self.rule({"type": "comment", "phrase": PHRASE}, **keys)
-        self.start_with_model("ok", triggers=[rule])
+        self.start_with_script(then("echo oak >shed; note ready; hang", "echo red >roof"))
         pull = self.ask(self.forge.open_pull("garden", {"pond": "deep"}))
         self.board.await_notes("ready")
         self.forge.comment(pull, f"{PHRASE} stop")
@@ -99,19 +102,20 @@ class OnGitea(Conformance, ModelTest):
         self.forge.comment(pull, f"{PHRASE} continue")
         self.assert_has(self.await_runs(2)[-1]["changes"], branch="garden", files=["roof", "shed"])
 
-    def test_a_question_that_is_cancelled_no_longer_asks(self):
+    def test_a_question_that_is_stopped_no_longer_asks(self):
         self.start_with_script(ASK)
         issue = self.labelled()
-        (first,) = self.await_runs()
-        self.troupe.call("cancel", first["id"])
+        self.await_runs()
+        self.forge.comment(issue, f"{PHRASE} stop")
         self.assertNotIn("Oak or pine?", self.await_comment(issue, "Stopped"))
         self.ask(issue)
         self.assert_has(self.await_runs(2)[-1], continues=None)
 
     def test_a_strangers_run_can_neither_ask_nor_be_continued(self):
-        self.forge.create_repository({"README": "A garden"})
+        self.forge.create_repository({FLOW: flow_file("Look.")})
         on = {"type": "comment", "phrase": PHRASE, "authors": "anyone"}
-        keys = self.job(f"note ready; await go; {ASK}", publish="comment")
+        agent = self.board.program("agent.sh", f"note ready; await go; {ASK}")
+        keys = self.job("", executable=str(agent), flow="fix", publish="comment")
         self.start_with_model("ok", triggers=[self.rule(on, **keys)])
         self.forge.comment(self.forge.open_issue("A shed"), PHRASE, by=STRANGER)
         (run,) = self.board.await_notes("ready")

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from harness.case import attempt_file
 from harness.folder_jobs import FolderJobs, numbered
+from harness.forges.case import FLOW, flow_file
 from harness.model import CALL_COST, ModelTest
 from harness.waiting import until
 
@@ -104,7 +105,9 @@ class Continuations(FolderJobs):
         declare = """echo '{"kind": "major-change"}' >/outbox/event-1.json"""
         script = f'grep -q Oak. "$1" || {{ echo plan >shed; {ASK}; {declare}; }}'
         rule = {"on": {"type": "cron", "id": "t", "pattern": "* * * * * *"}}
-        self.start(triggers=[rule | {"run": self.job_with(script, check="false")}], concurrency=1)
+        run = self.job_with(script, check="false", flow="fix")
+        files = {FLOW: flow_file("Fix it.")}
+        self.start(files, triggers=[rule | {"run": run}], concurrency=1)
         run = until(self.troupe.runs, "the first tick")[-1]["id"]
         record = self.troupe.await_end(run)
         self.assert_ended(record, "completed", "question", message="Oak or pine?", members=[])

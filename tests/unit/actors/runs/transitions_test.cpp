@@ -29,7 +29,7 @@ const std::map<std::string_view, std::map<std::string_view, std::string_view>> e
       {"lose", "unknown_exit"},
       {"skip", "skipped"}}},
     {"manual_required", {{"complete", "completed"}, {"fail", "failed"}, {"cancel", "cancelled"}}},
-    {"completed", {}},
+    {"completed", {{"withdraw-question", "cancelled"}}},
     {"failed", {{"retry-by-hand", "queued"}}},
     {"refused", {{"retry-by-hand", "queued"}}},
     {"timed_out", {{"retry-by-hand", "queued"}}},
