@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "messages/ids.hpp"
 #include "messages/loop.hpp"
@@ -22,8 +22,11 @@ struct Message {
   bool is_comment = false;
 };
 
-// This says which files of the earlier attempt's outbox have yet to take effect.
-enum class PendingOutbox : std::uint8_t { none, actions, all };
+// The files of that attempt's outbox whose names begin so have yet to take effect.
+struct PendingFiles {
+  AttemptId attempt;
+  std::string prefix;
+};
 
 struct PublishedWork {
   std::string branch;
@@ -33,12 +36,12 @@ struct PublishedWork {
 // EarlierWork is what an attempt takes over from the run that it continues, or from its own last
 // attempt.
 struct EarlierWork {
-  AttemptId attempt;  // The conversation and the outbox are this attempt's.
+  AttemptId attempt;  // The conversation is this attempt's.
   RunId root;         // On a hosted repository, the files lie on this family's checkout.
   std::string node;
   Verdict end;
   std::optional<LoopRecord> held_back;  // This says why the work was not let through.
-  PendingOutbox outbox = PendingOutbox::none;
+  std::vector<PendingFiles> pending;
   std::optional<AttemptId> files;  // This is empty once the changes are applied or published.
   std::optional<PublishedWork> published;
 };

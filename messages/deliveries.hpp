@@ -186,7 +186,7 @@ struct DecideDelivery {
   bool checks_pulls = false;  // Troupe's pull requests in the repository may now conflict.
   std::vector<Sighting> sightings;
   std::optional<WatchTerms> watch;
-  std::optional<ContinueOrder> continuation;  // The event continues a run in place of `run`.
+  std::optional<ContinueOrder> continuation;  // If this can be done, `run` is not stored.
 };
 
 // Stores the runs for one post to a webhook rule, unless the rule has reached its hourly limit.

@@ -211,6 +211,11 @@ struct Verdict {
   std::optional<int> signal;
 };
 
+inline bool is_stop_by_a_limit(const Verdict& verdict) {
+  return verdict.state == RunState::timed_out || verdict.reason == Reason::turn_budget ||
+         verdict.reason == Reason::token_budget || verdict.reason == Reason::cost_budget;
+}
+
 // A Refusal is a check that failed before anything was spent.
 struct Refusal {
   Reason reason = Reason::config;

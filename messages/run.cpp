@@ -23,8 +23,11 @@ bool is_left_unfinished(const RunRecord& run) {
     return run.loop && holds_changes_back(run.loop->state) &&
            run.verdict.value_or(Verdict{}).reason != Reason::declared;
   }
-  return run.state != RunState::refused && run.state != RunState::skipped && run.driver != check_driver &&
-         (run.continues || std::ranges::any_of(run.attempts, [](const auto& attempt) { return attempt.pids.has_value(); }));
+  return run.state != RunState::refused && run.state != RunState::skipped &&
+         run.driver != check_driver &&
+         (run.continues || std::ranges::any_of(run.attempts, [](const auto& attempt) {
+            return attempt.pids.has_value();
+          }));
 }
 
 Usage total_usage(const RunRecord& run) {

@@ -77,7 +77,8 @@ std::string chat_text(const Notification& notification, const std::string& node)
         "continue {0} --task ANSWER`.",
         run.text, trigger.value_or("none"), cost_text(cost), defused(node), quotation(message));
   }
-  const bool is_stopped = state != RunState::completed && state != RunState::refused && (state != RunState::failed || cost != 0.0);
+  const bool is_stopped = state != RunState::completed && state != RunState::refused &&
+                          (state != RunState::failed || cost != 0.0);
   const auto outcome = state ? fmt::format("ended as {} ({})", name_of(*state), reason)
                              : fmt::format("is blocked, and its changes are held back ({})",
                                            "the Loop's outcome: " + reason);

@@ -75,6 +75,10 @@ std::string how_to_continue(const Publication& publication) {
   if (!is_left_unfinished(run) || !takes_messages(publication.spec)) {
     return "";
   }
+  // A forge may send no comments where Troupe has only schedules.
+  if (!publication.spec.about) {
+    return fmt::format("To go on from here, use `troupe continue {}`.\n\n", run.id.text);
+  }
   return fmt::format("To go on from here, comment {}, or use `troupe continue {}`.\n\n",
                      as_code(publication.phrase + " continue"), run.id.text);
 }
@@ -100,11 +104,11 @@ std::string pull_body(const Publication& publication, std::string_view report,
                       const forges::Driver& forge) {
   const auto max_bytes = forge.max_pull_body_bytes;
   const auto& run = publication.family.run;
-  const auto why = shipping_of(publication) == Shipping::draft
-                       ? fmt::format("{}: {}\n\n", forges::draft_notice,
-                                     why_unfinished(publication.family)) +
-                             how_to_continue(publication)
-                       : "";
+  const auto why =
+      shipping_of(publication) == Shipping::draft
+          ? fmt::format("{}: {}\n\n", forges::draft_notice, why_unfinished(publication.family)) +
+                how_to_continue(publication)
+          : "";
   const auto place = forge.closes_from_code ? PostedIn::raw_text : PostedIn::markdown;
   const auto shipment = publication.shipment.value_or(Shipment{});
   const auto& changes = shipment.changes;

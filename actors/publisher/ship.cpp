@@ -12,28 +12,35 @@ namespace {
 
 using repositories::Pushed;
 
+// On some forges the title makes a draft. The body is changed before it, since the event of a
+// draft's end must show that Troupe has finished it.
+ForgeResult<Done> rewrite_pull(PublishStep& step, const Item& now, bool finishes_draft) {
+  const auto title = step.masked(pull_title(step.publication));
+  const bool is_own_text = now.body.starts_with(forges::mark_start);
+  const auto body = is_own_text
+                        ? step.masked(pull_body(step.publication, step.report(), step.driver()))
+                        : now.body;
+  auto edited = is_own_text
+                    ? step.api->edit_item(now.subject, now.is_draft ? now.title : title, body)
+                    : Done{};
+  if (!edited || !finishes_draft || !now.is_draft) {
+    return edited;
+  }
+  return step.api->edit_item(now.subject, title, body).and_then([&](Done) {
+    return step.api->mark_ready(now.subject);
+  });
+}
+
 // A later run on the same issue or rule may describe the whole anew, and the continuation of a
-// draft always does. A draft keeps its title until it is finished, since on some forges that makes
-// it one.
+// draft always does.
 ForgeResult<Done> describe_anew(PublishStep& step, const forges::PullRequest& pull,
                                 bool continues_draft) {
   if (!continues_draft && !wanted_description(step.publication)) {
     return Done{};
   }
-  const Subject subject{step.hosted.repository, SubjectKind::pull_request, pull.number};
   const bool finishes = continues_draft && shipping_of(step.publication) == Shipping::finished;
-  auto edited = step.api->item(subject).and_then([&](const Item& now) {
-    const auto title =
-        now.is_draft && !finishes ? now.title : step.masked(pull_title(step.publication));
-    return (!now.body.starts_with(forges::mark_start)
-                ? Done{}
-                : step.api->edit_item(
-                      subject, title,
-                      step.masked(pull_body(step.publication, step.report(), step.driver()))))
-        .and_then([&](Done) {
-          return finishes && now.is_draft ? step.api->mark_ready(subject) : Done{};
-        });
-  });
+  auto edited = step.api->item({step.hosted.repository, SubjectKind::pull_request, pull.number})
+                    .and_then([&](const Item& now) { return rewrite_pull(step, now, finishes); });
   return edited || finishes || step.may_pass(edited.error()) ? edited : Done{};
 }
 

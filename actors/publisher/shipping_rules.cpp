@@ -10,9 +10,7 @@ namespace troupe {
 namespace {
 
 bool was_stopped_by_a_limit(const RunRecord& run) {
-  const auto reason = run.verdict.value_or(Verdict{}).reason;
-  return run.state == RunState::timed_out || reason == Reason::turn_budget ||
-         reason == Reason::token_budget || reason == Reason::cost_budget;
+  return run.verdict && is_stop_by_a_limit(*run.verdict);
 }
 
 bool is_unfinished(const RunHistory& family) {

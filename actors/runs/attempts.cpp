@@ -155,10 +155,12 @@ void conclude_attempt(FamilyUpdate& update, const FinishAttempt& finish) {
     run.layer = finish.attempt;
   }
   note_messages_given(update, finish.attempt, finish.messages_given);
-  // A message that came too late for the attempt is given in a further one.
+  // A message that came too late for the attempt is given in a further one, but never in place
+  // of the answer to a question.
   const bool goes_on =
-      finish.goes_on || (finish.verdict.state == RunState::completed &&
-                         run.messages_given < run.messages && !run.cancel_requested);
+      finish.goes_on ||
+      (finish.verdict.state == RunState::completed && finish.verdict.reason != Reason::question &&
+       run.messages_given < run.messages && !run.cancel_requested);
   run.max_attempts += goes_on ? 1 : 0;
   if (!finish.retry_at && !goes_on) {
     end_run(update, run, finish.verdict,

@@ -36,11 +36,6 @@ Result<Done> move_changes(FamilyUpdate& update, const RunRecord& run, const Move
                 fmt::format("the family of run {} is still at work; see `troupe wait {}`",
                             run.id.text, run.lineage.root.text));
   }
-  if (run.continued_by && run.changes.state == ChangeState::kept) {
-    return fail(Fault::conflict,
-                fmt::format("run {} has been continued, and its changes go on with run {}",
-                            run.id.text, run.continued_by->text));
-  }
   const auto state = run.changes.state;
   const bool undo = request.intent == ChangeIntent::undo;
   if (state != (undo ? ChangeState::applied : ChangeState::kept)) {

@@ -28,7 +28,7 @@ EarlierWork work_of(const RunId& run, const RunId& root, const AttemptRecord& at
           .root = root,
           .node = attempt.node,
           .end = attempt.verdict.value_or(Verdict{}),
-          .outbox = PendingOutbox::all,
+          .pending = {{id, ""}},
           .files = id};
 }
 
@@ -47,31 +47,60 @@ bool has_arrived(const Changes& changes) {
          (changes.state == ChangeState::published && changes.branch);
 }
 
-// The files are those of the family's last run. The conversation is the root's, unless a child was
-// stopped in the middle of its own.
+AttemptId last_attempt_of(const RunRecord& run) {
+  return {run.id, static_cast<int>(run.attempts.size())};
+}
+
+// A child that did not complete is asked for again, unless its own work is gone on with.
+std::vector<PendingFiles> pending_in(const RunHistory& family, const RunId& resumed) {
+  auto all = family.members;
+  all.insert(all.begin(), family.run);
+  const bool has_acted = has_arrived(family.run.changes) && !family.run.changes.draft;
+  std::vector<PendingFiles> pending;
+  for (const auto& run : all) {
+    const auto parent = std::ranges::find(all, run.lineage.parent, &RunRecord::id);
+    if (!may_chain(run.lineage.role) || has_acted) {
+      continue;
+    }
+    if (run.state == RunState::completed) {
+      pending.push_back({last_attempt_of(run), "action-"});
+    } else if (run.id != resumed && parent != all.end() && run.key) {
+      pending.push_back({last_attempt_of(*parent), run.key->substr(run.key->find('/') + 1)});
+    }
+  }
+  return pending;
+}
+
+// The files are those of the family's last run. The conversation is the root's, unless that last
+// run is a child which was stopped in the middle of its own.
 std::optional<EarlierWork> last_work_of(const RunHistory& family, WorkerKind kind) {
   const auto& root = family.run;
   auto work = last_work_of(root, kind);
   if (!work) {
     return work;
   }
+  if (root.state == RunState::completed && work->end.reason != Reason::question) {
+    work->pending.clear();
+  }
+  for (const auto& member : std::views::reverse(family.members)) {
+    auto last = keeps_changes(member.lineage.role) ? last_work_of(member, kind) : std::nullopt;
+    if (last) {
+      work->files = last->files;
+      const bool is_resumed = member.lineage.role == Role::child &&
+                              member.state != RunState::completed &&
+                              (!has_arrived(root.changes) || root.layer == last->files);
+      if (is_resumed) {
+        work = std::move(last);
+      }
+      break;
+    }
+  }
   if (root.loop && holds_changes_back(root.loop->state)) {
     work->held_back = root.loop;
-  }
-  if (root.state == RunState::completed && work->end.reason != Reason::question) {
-    work->outbox = work->held_back ? PendingOutbox::actions : PendingOutbox::none;
+    std::ranges::copy(pending_in(family, work->attempt.run), std::back_inserter(work->pending));
   }
   if (has_arrived(root.changes)) {
     work->files.reset();
-    return work;
-  }
-  for (const auto& member : family.members) {
-    auto later = keeps_changes(member.lineage.role) ? last_work_of(member, kind) : std::nullopt;
-    if (later && member.lineage.role == Role::child && member.state != RunState::completed) {
-      work = std::move(later);
-    } else if (later) {
-      work->files = later->files;
-    }
   }
   return work;
 }
@@ -184,6 +213,25 @@ NewRun continuation_of(NewRun earlier, const RunRecord& record,
     spec.about->labels = {};
   }
   return run;
+}
+
+Result<RunId> holder_of_changes(const RunRecord& run, std::span<const RunRecord> continuations) {
+  const auto* holder = &run;
+  for (const auto& later : continuations) {
+    const auto state = holder->changes.state;
+    if (state != ChangeState::kept && state != ChangeState::continued) {
+      break;
+    }
+    if (later.changes.state == ChangeState::pending) {
+      return fail(Fault::conflict, fmt::format("run {0} has been continued, and run {1} is at work "
+                                               "on its changes; see `troupe wait {1}`",
+                                               run.id.text, later.id.text));
+    }
+    if (state == ChangeState::continued && later.layer && later.state != RunState::refused) {
+      holder = &later;
+    }
+  }
+  return holder->id;
 }
 
 // A later run that changed nothing, such as a review of the draft, does not hide the unfinished

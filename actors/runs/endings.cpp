@@ -114,6 +114,10 @@ void follow_end(FamilyUpdate& update, StoredRun& run, const AttemptOutputs& outp
   }
   if (!completed) {
     intend_changes(update, run, ChangeIntent::keep);
+    // The draft gets this work, as it would a root's, unless a later child completes without it.
+    if (run.role == Role::child && run.is_hosted && run.layer && is_stop_by_a_limit(*run.verdict)) {
+      update.root().layer = run.layer;
+    }
   } else if (keeps_changes(run.role)) {
     build_on(update, run, outputs);
   }

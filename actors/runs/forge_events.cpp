@@ -56,8 +56,9 @@ std::optional<RunSpec> joined_spec(RunSpec waiting, const RunSpec& wanted) {
   const auto& other = wanted.about.value();
   const bool has_same_work = wanted.command ? waiting.command == wanted.command
                                             : wanted.flow && waiting.flow == wanted.flow;
-  if (!has_same_work || waiting.hosted != wanted.hosted || about.status != other.status ||
-      about.for_stranger != other.for_stranger) {
+  // A continuation would not read the event, so it gets a comment as a message instead.
+  if (!has_same_work || waiting.first_limits || waiting.hosted != wanted.hosted ||
+      about.status != other.status || about.for_stranger != other.for_stranger) {
     return std::nullopt;
   }
   about.labels = about.labels == other.labels ? about.labels : NeededLabels{};

@@ -20,16 +20,16 @@ Result<RunId> listener_for(FamilyUpdate& update, const RunId& id) {
                             "stored; once it has ended, use `troupe continue {} --task TEXT`",
                             id.text, update.root().id.text));
   }
+  constexpr int max_waiting = 100;
+  if (listener.messages - listener.messages_given >= max_waiting) {
+    return fail(Fault::conflict, fmt::format("run {} has {} messages waiting, and takes no more",
+                                             listener.id.text, max_waiting));
+  }
   return listener.id;
 }
 
-Result<int> add_message(FamilyUpdate& update, const RunId& id, const std::string& summary) {
-  constexpr int max_waiting = 100;
+int add_message(FamilyUpdate& update, const RunId& id, const std::string& summary) {
   auto& run = update.run(id);
-  if (run.messages - run.messages_given >= max_waiting) {
-    return fail(Fault::conflict, fmt::format("run {} has {} messages waiting, and takes no more",
-                                             id.text, max_waiting));
-  }
   update.journal({.kind = EventKind::message,
                   .run = id,
                   .message = fmt::format("{}. {}", ++run.messages, summary)});
@@ -61,8 +61,9 @@ Result<Done> hand_over(FamilyUpdate& update, const RunId& continuation) {
 // A comment on a newer commit asks for work that the open run cannot see.
 bool is_steered_by(const RunRecord& open, const NewRun& as_stored, const NewRun& wanted) {
   const auto& spec = as_stored.spec;
-  return as_stored.kind == WorkerKind::agent && takes_messages(spec) &&
-         takes_messages(wanted.spec) &&
+  const bool is_listening =
+      open.attempts.empty() ? open.continues.has_value() : as_stored.kind == WorkerKind::agent;
+  return is_listening && takes_messages(spec) && takes_messages(wanted.spec) &&
          (open.origin.trigger == wanted.origin.trigger || open.continues) &&
          spec.flow == wanted.spec.flow && spec.hosted == wanted.spec.hosted &&
          spec.about.value().commit == wanted.spec.about.value().commit;

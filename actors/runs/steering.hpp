@@ -12,7 +12,7 @@ namespace troupe::runs {
 Result<RunId> listener_for(FamilyUpdate& update, const RunId& id);
 
 // Returns the number of the run's new message. `summary` is what the timeline shows of it.
-Result<int> add_message(FamilyUpdate& update, const RunId& id, const std::string& summary);
+int add_message(FamilyUpdate& update, const RunId& id, const std::string& summary);
 
 void note_messages_given(FamilyUpdate& update, const AttemptId& attempt, int up_to);
 

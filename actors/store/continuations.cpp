@@ -31,6 +31,14 @@ Words words_in(const ForgeEvent& comment) {
           "a comment by " + comment.actor.value_or(Person{}).login};
 }
 
+Message store_words(Transaction& tx, const RunId& run, Words words) {
+  update_family(tx, run, [&](auto& update) {
+    words.message.number = runs::add_message(update, run, words.summary);
+  });
+  save_message(tx, run, words.message);
+  return std::move(words.message);
+}
+
 Result<Said> tell_run(Transaction& tx, const RunId& run, Words words) {
   Result<RunId> listener = run;
   update_family(tx, run, [&](auto& update) { listener = runs::listener_for(update, run); });
@@ -44,14 +52,8 @@ Result<Said> tell_run(Transaction& tx, const RunId& run, Words words) {
                             "that starts no agent",
                             listener->text));
   }
-  Result<int> number;
-  update_family(
-      tx, run, [&](auto& update) { number = runs::add_message(update, *listener, words.summary); });
-  return number.map([&](int given) {
-    words.message.number = given;
-    save_message(tx, *listener, words.message);
-    return Said{load_run(tx, *listener), std::move(words.message)};
-  });
+  auto message = store_words(tx, *listener, std::move(words));
+  return Said{load_run(tx, *listener), std::move(message)};
 }
 
 // The root's messages keep their numbers, and those that a child never got follow them.
@@ -161,7 +163,7 @@ Result<Submitted> perform(Transaction& tx, const ContinueRun& request) {
                              {.limits = request.limits, .on_demand = request.on_demand})
       .map([&](const RunId& run) {
         if (!request.task.empty()) {
-          static_cast<void>(tell_run(tx, run, {{.text = request.task}, request.task}).value());
+          store_words(tx, run, {{.text = request.task}, request.task});
         }
         return Submitted{load_run(tx, run)};
       });
@@ -173,26 +175,25 @@ Result<Said> perform(Transaction& tx, const SayToRun& request) {
   });
 }
 
-// A continuation that has ended since the comment was read is continued in its turn.
+// A continuation that is at work gets the comment, and one that has ended is continued in its turn.
 Result<RunId> continue_on_request(Transaction& tx, const DecideDelivery& request) {
   const auto& [wanted, limits] = request.continuation.value();
   const auto& comment = request.event.value();
-  auto latest = find_run(tx, {wanted.text});
-  while (latest && latest->continued_by) {
-    latest = find_run(tx, {latest->continued_by->text});
-  }
-  return latest
-      .and_then([&](const RunRecord& run) {
-        return has_ended(run.state)
-                   ? insert_continuation(tx, run,
-                                         {.limits = limits.value_or(SpendingLimits{}),
-                                          .has_exact_limits = limits.has_value(),
-                                          .comment = &comment})
-                   : run.id;
-      })
-      .and_then([&](const RunId& run) {
-        return tell_run(tx, run, words_in(comment)).map([&](const Said&) { return run; });
-      });
+  return find_run(tx, {wanted.text}).and_then([&](const RunRecord& named) -> Result<RunId> {
+    const auto later = load_continuations(tx, named.id);
+    const auto& latest = later.empty() ? named : later.back();
+    if (tell_run(tx, latest.id, words_in(comment))) {
+      return latest.id;
+    }
+    return insert_continuation(tx, latest,
+                               {.limits = limits.value_or(SpendingLimits{}),
+                                .has_exact_limits = limits.has_value(),
+                                .comment = &comment})
+        .map([&](const RunId& run) {
+          store_words(tx, run, words_in(comment));
+          return run;
+        });
+  });
 }
 
 std::optional<RunId> steer_on_request(Transaction& tx, const DecideDelivery& request) {
@@ -202,8 +203,7 @@ std::optional<RunId> steer_on_request(Transaction& tx, const DecideDelivery& req
   }
   for (const auto& open : load_subject_runs(tx, request.subject_key)) {
     const auto stored = load_as_new_run(tx, open.id);
-    if (open.has_begun && stored &&
-        runs::is_steered_by(load_run(tx, open.id), *stored, request.run.value()) &&
+    if (stored && runs::is_steered_by(load_run(tx, open.id), *stored, request.run.value()) &&
         tell_run(tx, open.id, words_in(event))) {
       return open.id;
     }

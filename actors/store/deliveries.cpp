@@ -119,10 +119,11 @@ RunId fire_event(Transaction& tx, const DecideDelivery& request, const std::opti
 void pass_to_earlier_run(Transaction& tx, DecideDelivery& request, Delivery& delivery) {
   if (request.continuation) {
     const auto run = continue_on_request(tx, request);
-    request.ignored =
-        run ? std::nullopt
-            : std::optional(Ignored{IgnoreReason::nothing_to_do, run.error().message});
-    delivery.run = run ? std::optional(*run) : std::nullopt;
+    if (run) {
+      delivery.run = *run;
+    } else if (!request.run) {
+      request.ignored = {IgnoreReason::nothing_to_do, run.error().message};
+    }
   } else if (request.run) {
     delivery.run = steer_on_request(tx, request);
   }

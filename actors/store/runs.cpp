@@ -4,9 +4,11 @@
 
 #include "actors/runs/changes.hpp"
 #include "actors/runs/commands.hpp"
+#include "actors/runs/continuations.hpp"
 #include "actors/runs/queue.hpp"
 #include "actors/store/families.hpp"
 #include "actors/store/transactions.hpp"
+#include "drivers/store/continuations.hpp"
 #include "drivers/store/history.hpp"
 #include "drivers/store/spending.hpp"
 
@@ -74,13 +76,15 @@ Result<RunRecord> perform(Transaction& tx, const RetryRun& request) {
 }
 
 Result<RunRecord> perform(Transaction& tx, const MoveChanges& request) {
-  auto owner = find_run(tx, request.run);
-  while (owner && owner->changes.state == ChangeState::continued) {
-    owner = find_run(tx, {load_run(tx, owner->lineage.root).continued_by.value().text});
-  }
-  return carry_out(
-      tx, owner ? RunPrefix{owner->id.text} : request.run,
-      [&](auto& update, const RunRecord& run) { return runs::move_changes(update, run, request); });
+  return find_run(tx, request.run)
+      .and_then([&](const RunRecord& named) {
+        return runs::holder_of_changes(named, load_continuations(tx, named.lineage.root));
+      })
+      .and_then([&](const RunId& holder) {
+        return carry_out(tx, {holder.text}, [&](auto& update, const RunRecord& run) {
+          return runs::move_changes(update, run, request);
+        });
+      });
 }
 
 }  // namespace troupe

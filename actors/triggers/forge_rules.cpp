@@ -329,6 +329,9 @@ EventDecision decide(const Delivery& delivery, ForgeEvent event, Sender sender,
     stored.ignored = why_too_late(event, nullptr, delivery.received_at);
     decision.checks_sender = stored.resets_rounds = !stored.ignored;
     stored.continuation = stored.ignored ? std::nullopt : std::move(order);
+    if (stored.continuation && matched != nullptr && !matched->run.command) {
+      fire(std::move(*trials.match), sender, event, config, decision);
+    }
   } else if (matched != nullptr && matched->run.command && asks_to_continue(event, forge, config)) {
     stored.ignored = {IgnoreReason::nothing_to_do,
                       "there is no run to continue, and a command is never continued"};

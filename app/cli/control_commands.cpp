@@ -24,7 +24,8 @@ Outcome act_on_run(const Invocation& call, const std::string& id, const char* ac
         const bool is_stopping =
             state == "running" || (state == "completed" && action == std::string_view("cancel"));
         if (is_stopping && !call.json && run.value("command", View()).is_null()) {
-          tell(fmt::format("Once it has ended, `troupe continue {}` goes on with its work.", run.value("root", "")));
+          tell(fmt::format("Once it has ended, `troupe continue {}` goes on with its work.",
+                           run.value("root", "")));
         }
         return present(call, run,
                        fmt::format("run {} is {}", run.value("id", ""),

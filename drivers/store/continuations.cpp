@@ -52,6 +52,16 @@ std::vector<RunHistory> load_continued_runs(Transaction& tx, const RunId& run) {
   return earlier;
 }
 
+std::vector<RunRecord> load_continuations(Transaction& tx, const RunId& root) {
+  std::vector<RunRecord> later;
+  auto next =
+      sole_value<std::optional<RunId>>(tx, "SELECT continued_by FROM runs WHERE id = $1", root);
+  while (next && is_run_stored(tx, *next)) {
+    next = later.emplace_back(load_run(tx, *next)).continued_by;
+  }
+  return later;
+}
+
 NewPublication load_as_new_publication(Transaction& tx, const RunId& root) {
   NewPublication publication{.root = root};
   tx.db
@@ -74,23 +84,19 @@ void copy_events(Transaction& tx, const RunId& from, const RunId& to) {
 
 std::vector<RunId> latest_runs_of(Transaction& tx, const std::string& thread_key,
                                   const ForgeName& forge, const Subject& subject) {
-  auto runs = all_values<RunId>(tx,
-                                "SELECT id FROM publications CROSS JOIN runs WHERE thread_key = $1 "
-                                "AND id = publications.root_id AND command IS NULL AND NOT EXISTS "
-                                "(SELECT 1 FROM stranger_runs WHERE stranger_runs.root_id = id) "
-                                "ORDER BY seq DESC LIMIT 10",
-                                thread_key);
-  if (!runs.empty() || subject.kind == SubjectKind::issue) {
-    return runs;
-  }
   return all_values<RunId>(tx, R"(
 WITH RECURSIVE chain (id) AS (
   SELECT root_id FROM pull_requests
-  WHERE forge = $1 AND number = $2 AND LOWER(repository) = LOWER($3)
+  WHERE forge = $2 AND number = $3 AND LOWER(repository) = LOWER($4)
   UNION ALL SELECT continued_by FROM chain JOIN runs ON runs.id = chain.id)
-SELECT runs.id FROM chain JOIN runs ON runs.id = chain.id WHERE command IS NULL
+SELECT runs.id
+FROM (SELECT id FROM chain UNION SELECT root_id FROM publications WHERE thread_key = $1) AS roots
+CROSS JOIN runs WHERE runs.id = roots.id AND command IS NULL
+AND NOT EXISTS (SELECT 1 FROM stranger_runs WHERE stranger_runs.root_id = runs.id)
 ORDER BY seq DESC LIMIT 10)",
-                           forge, subject.number, subject.repository.full_name);
+                           thread_key, forge,
+                           subject.kind == SubjectKind::issue ? 0 : subject.number,
+                           subject.repository.full_name);
 }
 
 }  // namespace troupe

@@ -22,8 +22,12 @@ constexpr int delivery_batch = 50'000;
 const std::string old_families = R"(
 SELECT id FROM runs WHERE ended_at < $1 AND parent_id IS NULL AND change_intent IS NULL
 AND awaits_answer = 0
-AND NOT EXISTS (SELECT 1 FROM runs AS later WHERE later.id = runs.continued_by
-                AND (later.ended_at IS NULL OR later.ended_at >= $1))
+AND (continued_by IS NULL OR NOT EXISTS (
+  WITH RECURSIVE chain (id) AS (
+    SELECT runs.continued_by
+    UNION ALL SELECT link.continued_by FROM chain JOIN runs AS link ON link.id = chain.id)
+  SELECT 1 FROM chain JOIN runs AS later ON later.id = chain.id
+  WHERE later.ended_at IS NULL OR later.ended_at >= $1 OR later.awaits_answer = 1))
 AND NOT EXISTS (SELECT 1 FROM families
                 WHERE families.root_id = runs.id AND (is_open = 1 OR closed_at >= $1))
 AND NOT EXISTS (SELECT 1 FROM runs AS member WHERE member.root_id = runs.id

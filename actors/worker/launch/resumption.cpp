@@ -10,10 +10,10 @@
 #include "drivers/attempts/inbox.hpp"
 #include "drivers/attempts/logs.hpp"
 #include "drivers/attempts/outbox.hpp"
+#include "drivers/keeper/keeper_protocol.hpp"
 #include "drivers/posix/files.hpp"
 #include "drivers/state/checkout_folder.hpp"
 #include "messages/text/strings.hpp"
-#include "drivers/keeper/keeper_protocol.hpp"
 
 namespace troupe {
 namespace {
@@ -59,7 +59,9 @@ void add_conversation(LaunchContext& context) {
   briefing.resumes = text.has_value();
   if (text) {
     conversation = std::move(*text);
-    messages_known = job.earlier ? std::min(job.messages_given, messages_in({context.config.state, *source})) : 0;
+    messages_known =
+        job.earlier ? std::min(job.messages_given, messages_in({context.config.state, *source}))
+                    : 0;
   } else {
     briefing.note = "the earlier conversation was not resumed, since " + text.error() +
                     ", so the agent started afresh";
@@ -72,7 +74,7 @@ std::string what_has_happened(const LaunchContext& context) {
     return "You asked a question, and the run has waited for a person. If no answer follows, use "
            "your own judgement.";
   }
-  if (earlier.held_back) {
+  if (earlier.held_back && earlier.end.state == RunState::completed) {
     return fmt::format("The work was not accepted. Read why in {}, and put that right.",
                        context.folder.earlier_run().string());
   }
@@ -106,22 +108,19 @@ std::string account_of(const LaunchContext& context, const std::string& task) {
   return text;
 }
 
-void carry_outbox(const LaunchContext& context, AttemptFiles& attempt_files) {
-  const auto& earlier = context.job.earlier.value();
-  const auto outbox = read_outbox_files({context.config.state, earlier.attempt}).value_or(Outbox{});
-  const auto carry = [&](const OutboxFiles& files) {
-    for (const auto& [name, bytes] : files.first) {
-      if (bytes && !question_in(*bytes)) {
-        attempt_files.files[context.folder.outbox() / name] = *bytes;
+// Files of several runs may have one name, and a leading zero keeps their number.
+void carry_files(const PendingFiles& pending, const LaunchContext& context,
+                 AttemptFiles& attempt_files) {
+  const auto outbox = read_outbox_files({context.config.state, pending.attempt}).value_or(Outbox{});
+  for (const auto* series : {&outbox.actions, &outbox.requests, &outbox.events}) {
+    for (auto [name, bytes] : series->first) {
+      if (!bytes || !name.starts_with(pending.prefix) || question_in(*bytes)) {
+        continue;
+      }
+      while (!attempt_files.files.try_emplace(context.folder.outbox() / name, *bytes).second) {
+        name.insert(name.find('-') + 1, "0");
       }
     }
-  };
-  if (earlier.outbox != PendingOutbox::none) {
-    carry(outbox.actions);
-  }
-  if (earlier.outbox == PendingOutbox::all) {
-    carry(outbox.requests);
-    carry(outbox.events);
   }
 }
 
@@ -196,7 +195,9 @@ void plan_earlier_files(const LaunchContext& context, const std::string& task,
   }
   if (job.earlier) {
     attempt_files.files[folder.earlier_run()] = account_of(context, task);
-    carry_outbox(context, attempt_files);
+    for (const auto& pending : job.earlier->pending) {
+      carry_files(pending, context, attempt_files);
+    }
   }
 }
 

@@ -161,7 +161,9 @@ Checked<Done> prepare(const LaunchContext& context, WorkerCommand& command,
   }
   if (const auto& earlier = context.resumption.conversation) {
     // A conversation keeps its first developer instructions, which name another attempt's files.
-    attempt_files.files[own / "AGENTS.md"] = "These replace Troupe's earlier instructions, whose paths no longer exist.\n\n" + instructions;
+    attempt_files.files[own / "AGENTS.md"] =
+        "These replace Troupe's earlier instructions, whose paths no longer exist.\n\n" +
+        instructions;
     resume(*earlier, command, attempt_files);
   } else {
     config += "developer_instructions = " + toml_value(instructions) + '\n';

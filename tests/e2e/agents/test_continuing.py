@@ -40,7 +40,9 @@ class Continuing(Helpers):
         self.start_with_model(step(1), commit, step(3), step(4), "ok")
         first = self.troupe.run(self.task("Mind the roses.", maxCostUsd=CALL_COST * 2.5))
         self.assert_ended(first, "failed", "cost-budget")
-        self.assertIn(f"troupe continue {first['id']}", self.troupe.call("show", first["id"]).stdout)
+        self.assertIn(
+            f"troupe continue {first['id']}", self.troupe.call("show", first["id"]).stdout
+        )
         self.troupe.kill_node()
         self.troupe.start_node()
 
@@ -49,7 +51,10 @@ class Continuing(Helpers):
         for words in ("Mind the roses.", "done-101", "done-102", "done-103"):
             self.assertEqual(self.sent(3).count(words), 1, words)
         self.assertEqual(self.steps(), ["1", "2", "3", "4"])
-        self.assertEqual(git(self.workspace, "log", "-1", "--format=%s", second["changes"]["branch"]).strip(), "Steps")
+        self.assertEqual(
+            git(self.workspace, "log", "-1", "--format=%s", second["changes"]["branch"]).strip(),
+            "Steps",
+        )
         costs = [record["usage"]["costUsd"] for record in (first, second)]
         self.assertAlmostEqual(sum(costs), len(self.model.requests) * CALL_COST)
         self.assert_has(self.troupe.show(first["id"]), continuedBy=second["id"])

@@ -41,7 +41,9 @@ class PiCommands(PiTest):
         self.model.resume.set()
         self.troupe.await_end(run)
         self.troupe.call("continue", run, "--task", "/record answer")
-        self.assertEqual([self.model.prompt(at).split()[-1] for at in (1, 2)], ["message", "answer"])
+        self.assertEqual(
+            [self.model.prompt(at).split()[-1] for at in (1, 2)], ["message", "answer"]
+        )
         self.assertFalse((self.workspace / "recorded").exists())
 
     def test_arguments_arrive_byte_for_byte(self):

@@ -77,6 +77,20 @@ class Runs(AtTheConsole, NodeTest):
         terminal.see(r"#1 +. cancelled")
         terminal.see(r"#2 +● running")
 
+    def test_a_question_is_shown_and_answered(self):
+        ask = (
+            """echo '{"type": "question", "text": "Oak or pine?"}' >$TROUPE_OUTBOX/action-1.json"""
+        )
+        agent = self.board.program("agent.sh", f'note answers $(grep -c "Take oak" "$1"); {ask}')
+        run = self.troupe.run(self.job("", executable=str(agent)))["id"]
+        terminal = self.console()
+        terminal.enter(f"/show {run}")
+        terminal.see(f"answer with /continue {run} ANSWER")
+        terminal.see(r"Question.*\n.*Oak or pine\?")
+        terminal.enter(f"/continue {run[:6]} Take oak.")
+        self.board.await_notes("answers", 2)
+        self.assertEqual(self.board.values("answers"), ["0", "1"])
+
     def test_a_filter_finds_runs_below_the_first_page(self):
         failed = self.troupe.run(self.job("exit 2", folder=str(self.troupe.folder("needle"))))["id"]
         self.troupe.call("pause")

@@ -82,7 +82,9 @@ class OnGitea(Forges):
         self.forge.create_repository({FLOW: flow_file("Do what is asked.")})
         keys = {"driver": self.agent.driver, "model": "local/m1", "flow": "fix"}
         rules = [self.rules(**keys)[0], self.rules(**keys, resume=True)[1]]
-        self.start_with_model("sh:echo oak >shed", "say:It stands.", "say:Of oak.", "ok", triggers=rules)
+        self.start_with_model(
+            "sh:echo oak >shed", "say:It stands.", "say:Of oak.", "ok", triggers=rules
+        )
         issue = self.forge.open_issue("Build a shed", "With a red roof.", labels=[LABEL])
         self.await_runs()
         self.forge.comment(issue, f"{PHRASE} of what?")

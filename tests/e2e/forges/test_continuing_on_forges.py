@@ -9,6 +9,7 @@ from harness.forges.case import FLOW, LABEL, PHRASE, Forges, flow_file
 from harness.forges.github_app import GitHubApp
 from harness.forges.gitlab import GitLab
 from harness.model import ModelTest
+from harness.postgres import OnPostgres
 from harness.waiting import until
 
 ASK = f"echo '{json.dumps({'type': 'question', 'text': 'Oak or pine?'})}' >/outbox/action-1.json"
@@ -53,7 +54,9 @@ class Conformance(Sandboxed, Forges):
 
     def test_only_a_writers_answer_continues_a_question_also_after_the_base_has_moved(self):
         answer = 'cat "$(grep -o "/[^ ]*/inbox/1.json" "$1")" >answer; cp "$1" prompt'
-        self.start_with_script(then(f"echo plan >shed; git add .; git commit -qm Plan; {ASK}", answer))
+        self.start_with_script(
+            then(f"echo plan >shed; git add .; git commit -qm Plan; {ASK}", answer)
+        )
         issue = self.labelled()
         (first,) = self.await_runs()
         self.assertIn(f"`{PHRASE}`", self.await_comment(issue, "Oak or pine?"))
@@ -82,6 +85,54 @@ class OnGitea(Conformance, ModelTest):
         second = self.troupe.json("continue", first["id"], status=1)
         self.assert_has(second["checks"], base="passed", result="failed")
         self.assertEqual([pull.draft for pull in self.forge.pulls()], [True])
+
+    def test_the_draft_has_the_work_of_a_child_that_a_limit_stopped(self):
+        more = "---\nname: more\ndescription: x\nai-trigger: allow\n---\nMore.\n"
+        ask = """echo '{"flow": "more"}' >/outbox/request-1.json"""
+        first = f'if grep -q More. "$1"; then echo half >roof; {SPEND}; else touch shed; {ask}; fi'
+        files = {".agents/skills/more/SKILL.md": more}
+        self.start_with_script(then(first, "echo whole >>roof"), files, LIMITED)
+        self.labelled()
+        self.troupe.call("continue", self.await_runs()[0]["id"])
+        (pull,) = self.forge.pulls()
+        self.assertEqual(
+            (pull.draft, self.forge.git.files(pull.branch)["roof"]), (False, "half\nwhole")
+        )
+
+    def test_a_draft_outlasts_pruning_while_its_continuation_asks_and_both_answers_arrive(self):
+        later = f'grep -q 2.json "$1" && touch roof || {ASK}'
+        self.start_with_script(then(f"touch shed; {SPEND}", later), run=LIMITED)
+        issue = self.labelled()
+        self.troupe.call("continue", self.await_runs()[0]["id"])
+        self.troupe.call("prune", "--older-than", "0s")
+        self.troupe.call("pause")
+        self.forge.comment(issue, f"{PHRASE} Oak.")
+        self.forge.comment(issue, f"{PHRASE} No, pine.")
+        until(lambda: self.troupe.events(self.troupe.runs()[0]["id"]).count("message") == 2, "both")
+        self.troupe.call("resume")
+        self.await_runs(3)
+        (pull,) = self.forge.pulls()
+        self.assertLessEqual({"shed", "roof"}, set(self.forge.git.files(pull.branch)))
+
+    def test_a_schedules_draft_is_continued_from_its_thread_also_after_a_review(self):
+        script = then(f'grep -q Look "$1" || {{ touch shed; {SPEND}; }}', "touch roof")
+        self.forge.create_repository({FLOW: flow_file("Fix it.")})
+        keys = (
+            self.job("", executable=str(self.board.program("agent.sh", script)), flow="fix")
+            | LIMITED
+        )
+        cron = {"type": "cron", "id": "nightly", "pattern": "0 3 1 1 *"}
+        look = self.rule({"type": "comment", "phrase": PHRASE}, **keys | {"task": "Look."})
+        self.start_with_model(
+            "ok", triggers=[self.rule(cron, **keys, repository=self.forge.repository), look]
+        )
+        self.troupe.call("run", "--trigger", "nightly", status=1)
+        (draft,) = self.forge.pulls()
+        self.ask(draft.subject)
+        self.await_runs(2)
+        self.forge.comment(draft.subject, f"{PHRASE} continue")
+        self.assert_has(self.await_runs(3)[-1], trigger="nightly", state="completed")
+        self.assertEqual([pull.draft for pull in self.forge.pulls()], [False])
 
     def test_a_comment_never_gets_more_than_the_rules_allowance(self):
         self.start_with_script(f"date +%N >>shed; {SPEND}", run=LIMITED)
@@ -114,17 +165,22 @@ class OnGitea(Conformance, ModelTest):
     def test_a_strangers_run_can_neither_ask_nor_be_continued(self):
         self.forge.create_repository({FLOW: flow_file("Look.")})
         on = {"type": "comment", "phrase": PHRASE, "authors": "anyone"}
-        agent = self.board.program("agent.sh", f"note ready; await go; {ASK}")
-        keys = self.job("", executable=str(agent), flow="fix", publish="comment")
+        self.troupe.add_program("agent.sh", ASK)
+        keys = self.job("", executable="agent.sh", flow="fix", publish="comment")
         self.start_with_model("ok", triggers=[self.rule(on, **keys)])
+        self.troupe.call("pause")
         self.forge.comment(self.forge.open_issue("A shed"), PHRASE, by=STRANGER)
-        (run,) = self.board.await_notes("ready")
+        run = until(self.troupe.runs, "the stranger's run")[0]["id"]
         self.assertIn("stranger", self.troupe.call("say", run, "Hello", status=2).stderr)
-        self.board.open("go")
+        self.troupe.call("resume")
         (record,) = self.await_runs()
         self.assert_has(record, reason="exit")
         self.assertEqual([it["reason"] for it in record["refusals"]], ["action-not-allowed"])
         self.assertIn("write access", self.troupe.call("continue", run, status=2).stderr)
+
+
+class OnGiteaAndPostgres(OnPostgres, OnGitea):
+    long = True
 
 
 class OnGitHub(Conformance, ModelTest):

@@ -7,9 +7,14 @@ from harness.case import attempt_file
 from harness.folder_jobs import FolderJobs, numbered
 from harness.forges.case import FLOW, flow_file
 from harness.model import CALL_COST, ModelTest
+from harness.postgres import OnPostgres
 from harness.waiting import until
 
 ASK = f"echo '{json.dumps({'type': 'question', 'text': 'Oak or pine?'})}' >/outbox/action-1.json"
+
+
+def open_flow(name):
+    return f"---\nname: {name}\ndescription: x\nai-trigger: allow\n---\n{name}\n"
 
 
 class Continuations(FolderJobs):
@@ -66,7 +71,9 @@ class Continuations(FolderJobs):
         first = self.stopped(then="note continued; await go")
         path = f"/v1/runs/{first['id']}/continue"
         with ThreadPoolExecutor(8) as pool:
-            answers = list(pool.map(lambda _: self.troupe.ask("POST", path, {"task": "Go."}), range(8)))
+            answers = list(
+                pool.map(lambda _: self.troupe.ask("POST", path, {"task": "Go."}), range(8))
+            )
         (run,) = {record["id"] for _, record in answers}
         self.assertEqual(sum(not record["replayed"] for _, record in answers), 1)
         self.assert_refuses(run, "apply", first["id"])
@@ -84,6 +91,47 @@ class Continuations(FolderJobs):
         self.troupe.call("resume")
         self.assertEqual(self.go_on(second)["changes"]["files"], ["prompt", "shed"])
         self.assertEqual(self.read("prompt").count("Paint it."), 1)
+        self.troupe.call("undo", first["id"])
+        self.assertFalse((self.folder / "shed").exists())
+
+    def test_kept_changes_can_still_be_applied_if_their_continuation_never_started(self):
+        self.start()
+        first = self.stopped()
+        self.troupe.call("pause")
+        self.troupe.call("cancel", self.go_on(first, "--detach")["id"])
+        self.troupe.call("apply", first["id"])
+        self.assertEqual(self.read("shed"), "oak\n")
+
+    def test_a_child_that_failed_before_another_completed_is_asked_for_again(self):
+        flows = {f".agents/skills/{name}/SKILL.md": open_flow(name) for name in ("a", "b")}
+        self.start(flows)
+        ask = """for flow in a b; do n=$((n+1)); echo '{"flow": "'$flow'"}' >/outbox/request-$n.json; done"""
+        script = f"""case $(cat "$1") in
+            *"An earlier run"*) touch again ;;
+            a*) test -e again || exit 2; touch a ;;
+            b*) echo b >>b ;;
+            *) {ask} ;;
+        esac"""
+        first = self.troupe.run(self.job_with(script))
+        self.assert_has(first["loop"], state="incomplete")
+        self.assert_has(self.go_on(first)["changes"], state="applied", files=["a", "again", "b"])
+        self.assertEqual(self.read("b"), "b\n")
+
+    def test_a_message_is_no_answer_to_a_later_question_and_100_may_wait(self):
+        self.start()
+        run = self.troupe.submit(
+            self.job_with(f'grep -c tabs "$1" >shed || {{ note ready; await go; {ASK}; }}')
+        )
+        self.reach("ready")
+        answers = [
+            self.troupe.ask("POST", f"/v1/runs/{run}/say", {"text": "tabs"}) for _ in range(101)
+        ]
+        self.assertEqual([status for status, _ in answers], [202] * 100 + [409])
+        self.board.open("go")
+        first = self.troupe.await_end(run)
+        self.assert_ended(first, "completed", "question")
+        self.go_on(first, "--task", "Oak.")
+        self.assertEqual(self.read("shed"), "100\n")
 
     def test_a_run_without_a_folder_keeps_its_files(self):
         self.start()
@@ -93,8 +141,13 @@ class Continuations(FolderJobs):
 
     def test_a_blocked_check_is_told_to_the_continuation_and_run_on_the_whole(self):
         self.start()
-        check = {"run": "! test -e shed || test -e roof || { echo It rains in; false; }", "repairs": 0}
-        script = "if grep -qs 'It rains in' /job/earlier-run.md; then touch roof; else touch shed; fi"
+        check = {
+            "run": "! test -e shed || test -e roof || { echo It rains in; false; }",
+            "repairs": 0,
+        }
+        script = (
+            "if grep -qs 'It rains in' /job/earlier-run.md; then touch roof; else touch shed; fi"
+        )
         first = self.troupe.run(self.job_with(script, check=check))
         self.assert_has(first["checks"], result="failed")
         second = self.go_on(first)
@@ -123,7 +176,9 @@ class Continuations(FolderJobs):
 
     def test_a_program_that_takes_no_message_at_work_gets_it_in_a_further_attempt(self):
         self.start()
-        run = self.troupe.submit(self.job_with('note ready; await go; grep -c roses "$1" >>shed; :'))
+        run = self.troupe.submit(
+            self.job_with('note ready; await go; grep -c roses "$1" >>shed; :')
+        )
         self.reach("ready")
         self.troupe.call("say", run, "Spare the roses.")
         self.board.open("go")
@@ -147,6 +202,10 @@ class Continuations(FolderJobs):
         self.assertEqual(status, 400, answer)
         self.assertEqual(len(self.troupe.runs()), 1)
         self.assertFalse(attempt_file(self.troupe.show(run), "inbox").exists())
+
+
+class ContinuationsOnPostgres(OnPostgres, Continuations):
+    long = True
 
 
 class Allowances(ModelTest):

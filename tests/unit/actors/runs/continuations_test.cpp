@@ -16,7 +16,8 @@ AttemptRecord attempt(int number, RunState state, Reason reason, int turns) {
           .ended_at = Instant(std::chrono::seconds(7))};
 }
 
-RunRecord record(const std::string& id, RunState state, Changes changes, int turns = 1, Role role = Role::root) {
+RunRecord record(const std::string& id, RunState state, Changes changes, int turns = 1,
+                 Role role = Role::root) {
   return {.id = {id},
           .lineage = {.role = role, .root = {role == Role::root ? id : "root"}},
           .state = state,
@@ -36,16 +37,18 @@ TEST(WorkToContinue, IsThatOfTheLatestRunThatCalledAModel) {
                                 {record("busy", RunState::cancelled, kept)},
                                 {record("first", RunState::failed, draft)}});
   EXPECT_EQ(work.files, (AttemptId{{"busy"}, 1}));
-  EXPECT_EQ(work.outbox, PendingOutbox::all);
+  EXPECT_EQ(work.pending.at(0).prefix, "");
   EXPECT_TRUE(work.published.value().is_draft);
 }
 
 TEST(WorkToContinue, HasNoFilesOnceTheyHaveArrivedUnlessAsAPatch) {
-  const auto work_with = [](const Changes& changes) { return work_after({{record("root", RunState::completed, changes)}}); };
+  const auto work_with = [](const Changes& changes) {
+    return work_after({{record("root", RunState::completed, changes)}});
+  };
   EXPECT_FALSE(work_with({.state = ChangeState::applied}).files);
   EXPECT_FALSE(work_with(draft).files);
   EXPECT_TRUE(work_with({.state = ChangeState::published}).files);
-  EXPECT_EQ(work_with(kept).outbox, PendingOutbox::none);
+  EXPECT_TRUE(work_with(kept).pending.empty());
 }
 
 TEST(WorkToContinue, HasTheLastMembersFilesAndAStoppedChildsConversation) {
@@ -56,6 +59,14 @@ TEST(WorkToContinue, HasTheLastMembersFilesAndAStoppedChildsConversation) {
   EXPECT_EQ(work_after({family}).attempt.run.text, "root");
   family.members.push_back(record("child", RunState::timed_out, kept, 1, Role::child));
   EXPECT_EQ(work_after({family}).attempt.run.text, "child");
+}
+
+TEST(WorkToContinue, HasHeldActionsUnlessTheyWereCarriedOutByHand) {
+  auto blocked = record("root", RunState::completed, draft);
+  blocked.loop = LoopRecord{.state = LoopState::blocked};
+  EXPECT_EQ(work_after({{blocked}}).pending.at(0).prefix, "action-");
+  blocked.changes.draft = false;
+  EXPECT_TRUE(work_after({{blocked}}).pending.empty());
 }
 
 Assignment second_attempt_after(WorkerKind kind, RunState state, Reason reason) {
@@ -70,8 +81,10 @@ TEST(AFurtherAttempt, GoesOnForAnAgentButNotForAProgramOrAfterAReboot) {
   EXPECT_FALSE(second_attempt_after(WorkerKind::agent, unknown_exit, Reason::reboot).earlier);
   EXPECT_FALSE(second_attempt_after(WorkerKind::plain, failed, Reason::exit).earlier);
   EXPECT_TRUE(second_attempt_after(WorkerKind::plain, completed, Reason::exit).earlier);
-  EXPECT_TRUE(second_attempt_after(WorkerKind::agent, failed, Reason::conversation_unusable).starts_afresh);
-  EXPECT_EQ(second_attempt_after(WorkerKind::agent, failed, Reason::steered).time_used, std::chrono::seconds(7));
+  EXPECT_TRUE(
+      second_attempt_after(WorkerKind::agent, failed, Reason::conversation_unusable).starts_afresh);
+  EXPECT_EQ(second_attempt_after(WorkerKind::agent, failed, Reason::steered).time_used,
+            std::chrono::seconds(7));
 }
 
 TEST(AContinuation, HasTheFirstLimitsHoweverTheyWereRaisedBetween) {
@@ -120,7 +133,10 @@ TEST_F(Steering, AMessageForARootGoesToItsChildButNotToAReview) {
 TEST_F(Steering, AQuestionKeepsTheChangesAndStartsNothingUntilItIsCancelled) {
   root().reserved_usd = 1;
   work("root", RunState::completed,
-       {.verdict = {.reason = Reason::question}, .layer = ChangeIntent::apply, .has_outbox = true, .wants_check = true});
+       {.verdict = {.reason = Reason::question},
+        .layer = ChangeIntent::apply,
+        .has_outbox = true,
+        .wants_check = true});
   EXPECT_TRUE(root().awaits_answer);
   EXPECT_EQ(root().change_intent, ChangeIntent::keep);
   EXPECT_EQ(root().reserved_usd, 0);
