@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from harness.case import attempt_file
+from harness.family import open_flow, request
 from harness.folder_jobs import FolderJobs, numbered
 from harness.forges.case import FLOW, flow_file
 from harness.model import CALL_COST, ModelTest
@@ -11,10 +12,6 @@ from harness.postgres import OnPostgres
 from harness.waiting import until
 
 ASK = f"echo '{json.dumps({'type': 'question', 'text': 'Oak or pine?'})}' >/outbox/action-1.json"
-
-
-def open_flow(name):
-    return f"---\nname: {name}\ndescription: x\nai-trigger: allow\n---\n{name}\n"
 
 
 class Continuations(FolderJobs):
@@ -103,14 +100,16 @@ class Continuations(FolderJobs):
         self.assertEqual(self.read("shed"), "oak\n")
 
     def test_a_child_that_failed_before_another_completed_is_asked_for_again(self):
-        flows = {f".agents/skills/{name}/SKILL.md": open_flow(name) for name in ("a", "b")}
-        self.start(flows)
-        ask = """for flow in a b; do n=$((n+1)); echo '{"flow": "'$flow'"}' >/outbox/request-$n.json; done"""
+        for name in ("a", "b"):
+            open_flow(self.troupe, name, name, under="garden/.agents/skills")
+        self.start()
+        ask = f"{request('a')}\n{request('b', number=2)}"
         script = f"""case $(cat "$1") in
             *"An earlier run"*) touch again ;;
             a*) test -e again || exit 2; touch a ;;
             b*) echo b >>b ;;
-            *) {ask} ;;
+            *) {ask}
+            ;;
         esac"""
         first = self.troupe.run(self.job_with(script))
         self.assert_has(first["loop"], state="incomplete")
