@@ -120,6 +120,10 @@ Result<RunId> insert_continuation(Transaction& tx, const RunRecord& earlier,
   if (auto& about = run.spec.about) {
     // A continuation by hand is wanted, whatever has become of the issue.
     about->was_closed = terms.comment == nullptr || terms.comment->is_closed;
+    if (terms.comment != nullptr && terms.comment->head &&
+        terms.comment->subject.number == about->subject.number) {
+      about->commit = terms.comment->head->commit;
+    }
   }
   Result<Done> handed;
   update_family(tx, earlier.id, [&](auto& update) { handed = runs::hand_over(update, run.id); });
