@@ -88,7 +88,7 @@ std::string what_has_happened(const LaunchContext& context) {
 }
 
 std::string account_of(const LaunchContext& context, const std::string& task) {
-  constexpr std::size_t max_log_bytes = 64UL << 10;
+  constexpr std::size_t log_bytes = 64UL << 10;
   const auto& earlier = context.job.earlier.value();
   auto text =
       fmt::format("# The task\n\n{}\n\n# How the earlier work ended\n\n{} ({}) {}\n", task,
@@ -103,7 +103,7 @@ std::string account_of(const LaunchContext& context, const std::string& task) {
   if (loop.checks && loop.checks->failure) {
     text += "\n# The end of the check's log\n\n" +
             read_log_end(AttemptFolder(context.config.state, *loop.checks->failure).stdout_log(),
-                         max_log_bytes);
+                         log_bytes);
   }
   return text;
 }

@@ -165,7 +165,7 @@ TEST_F(KeeperFiles, TheFirstRecordFormatStaysReadable) {
       read_record(root / "record", WorkerKind::plain)->value();
   EXPECT_EQ(kind, WorkerKind::agent);
   EXPECT_THAT(pids, testing::FieldsAre(2, 1));
-  EXPECT_THAT(agent, testing::FieldsAre(Reason::stop, "m", 9));
+  EXPECT_THAT(agent, testing::FieldsAre(Reason::stop, "m", 9, 0));
   EXPECT_THAT(meter.value(),
               testing::FieldsAre(Usage{1, 2, 3, 4, 5, 0.5, true}, Reason::turn_budget, "b", true,
                                  testing::ElementsAre(RefusedHost{"h"}), Usage{}, "",
