@@ -70,9 +70,11 @@ class ClaudeCodeConversation final : public Conversation {
     if (event.value("/response/request_id"_json_pointer, "") == "mcp_status") {
       return on_mcp_status(event.at("response"));
     }
-    if (type == "control_response") {
+    if (event.value("/response/request_id"_json_pointer, "") == "get_settings") {
       ask_rules_ = event.value("/response/response/effective/permissions/ask"_json_pointer,
                                std::set<std::string>());
+    }
+    if (type == "control_response") {  // Claude Code also echoes the runner's own responses.
       return {.log = false};
     }
     if (type == "control_request") {

@@ -8,7 +8,10 @@ namespace {
 Publication ended(RunState state, ChangeIntent intent, std::optional<std::string> rule = {}) {
   Publication publication{.first = {{"r1"}, 1}, .intent = intent};
   publication.spec.hosted.emplace();
-  publication.family.run = {.id = {"r1"}, .origin = {.trigger = std::move(rule)}, .state = state};
+  publication.family.run = {.id = {"r1"},
+                            .origin = {.trigger = std::move(rule)},
+                            .state = state,
+                            .verdict = Verdict{state}};
   return publication;
 }
 
