@@ -13,7 +13,7 @@ std::optional<Activity> activity_in(const Json& event) {
     return Activity{{error, as_words(event.at("error")) + "; trying again"}};
   }
   Activity entries;
-  if (type != "assistant" && type != "user") {
+  if ((type != "assistant" && type != "user") || event.value("isReplay", false)) {
     return entries;
   }
   for (const auto& block : event.at("message").at("content")) {

@@ -121,9 +121,8 @@ class Stops(Pulls, ModelTest):
         self.board.open("go")
         until(lambda: self.troupe.show(run)["state"] == "completed", "the job's end")
         self.forge.comment(issue, f"{PHRASE} stop")
-        self.decided()
-        recover()
         (record,) = self.await_runs()
+        recover()
         self.assertIn("stopped", record["refusals"][0]["message"])
         self.assertEqual((record["changes"]["state"], self.forge.pulls()), ("kept", []))
 

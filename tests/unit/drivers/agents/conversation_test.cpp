@@ -56,6 +56,7 @@ TEST(Conversation, ClaudeCodeSaysWhyItCouldNotStart) {
 
 TEST(Conversation, ClaudeCodeGetsApprovalOnlyWhereAProjectAsksForAWholeTool) {
   const auto claude = after("claude-code", {R"x({"type": "control_response", "response": {
+      "request_id": "get_settings",
       "response": {"effective": {"permissions": {"ask": ["Edit", "Read(*)", "Bash(rm *)"]}}}}})x"});
   const auto approves = [&](const std::string& request) {
     const auto turn = claude->on_line(
