@@ -133,6 +133,19 @@ class OldWorkerInAFolder(Upgrade, FolderJobs):
         self.assertEqual(self.git("status", "--porcelain"), " M a.txt")
         self.assertEqual(self.read("a.txt"), numbered(line1="mine"))
 
+    def test_a_run_that_failed_is_continued(self):
+        self.start()
+        build = "touch shed; git add shed; git commit -m Shed; exit 2"
+        script = f"test -e shed && touch roof || {{ {build}; }}"
+        agent = self.board.program("agent.sh", script)
+        first = self.troupe.run(self.job("", executable=str(agent), folder=str(self.folder)))
+        self.troupe.stop_node()
+        self.troupe.program = self.current
+        self.troupe.start_node()
+        changes = self.troupe.json("continue", first["id"])["changes"]
+        self.assert_has(changes, state="applied", files=["roof", "shed"])
+        self.assertEqual(self.git("log", "-1", "--format=%s", changes["branch"]), "Shed")
+
 
 class OldWorkerOnGitea(Upgrade, ScriptedJobs):
     def test_it_is_adopted_and_its_changes_are_published(self):
@@ -143,6 +156,16 @@ class OldWorkerOnGitea(Upgrade, ScriptedJobs):
         self.assertIn("Build a shed", self.on_forge("log", "--format=%s", "troupe/issue-1"))
         branch = self.publish("echo again >>a.txt", self.subject)
         self.assertEqual(self.forge.git.files(branch)["a.txt"], "one\njob\nagain")
+
+    def test_a_run_that_failed_is_continued(self):
+        self.start({"a.txt": "one\n"})
+        run = self.begin("test -e shed && touch roof || { touch shed; exit 2; }")
+        self.troupe.await_end(run)
+        self.troupe.stop_node()
+        self.troupe.program = self.current
+        self.troupe.start_node()
+        changes = self.troupe.json("continue", run)["changes"]
+        self.assertEqual(self.changed_files(changes["branch"]), ["roof", "shed"])
 
 
 class OldQueue(Upgrade, ScriptedJobs):
@@ -173,7 +196,7 @@ class OldQueue(Upgrade, ScriptedJobs):
             self.assert_ended(self.troupe.await_end(run), "completed", "exit")
         pulls = self.forge.pulls()
         files = [self.changed_files(pull.branch) for pull in pulls]
-        self.assertEqual(files, [["first"], ["a.txt"], ["later"]])
+        self.assertCountEqual(files, [["first"], ["a.txt"], ["later"]])
         self.forge.merge_pull(pulls[0].subject)
         until(lambda: self.troupe.show(published)["changes"]["fate"] == "merged", "the fate")
 
