@@ -42,7 +42,7 @@ void withdraw_question(FamilyUpdate& update, StoredRun& run, const std::string& 
              Verdict{RunState::cancelled, Reason::cancelled, cause});
   update.journal(
       {.kind = EventKind::ended, .run = run.id, .state = run.state, .reason = Reason::cancelled});
-  if (run.is_hosted && run.change_intent != ChangeIntent::apply) {
+  if (run.is_hosted) {
     intend_changes(update, run, ChangeIntent::keep);
   }
 }

@@ -53,13 +53,15 @@ AttemptId last_attempt_of(const RunRecord& run) {
 
 // A child that did not complete is asked for again, unless its own work is gone on with.
 std::vector<PendingFiles> pending_in(const RunHistory& family, const RunId& resumed) {
+  if (has_arrived(family.run.changes) && !family.run.changes.draft) {
+    return {};  // Publishing by hand has carried the actions out.
+  }
   auto all = family.members;
   all.insert(all.begin(), family.run);
-  const bool has_acted = has_arrived(family.run.changes) && !family.run.changes.draft;
   std::vector<PendingFiles> pending;
   for (const auto& run : all) {
     const auto parent = std::ranges::find(all, run.lineage.parent, &RunRecord::id);
-    if (!may_chain(run.lineage.role) || has_acted) {
+    if (!may_chain(run.lineage.role)) {
       continue;
     }
     if (run.state == RunState::completed) {

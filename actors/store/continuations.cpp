@@ -8,10 +8,9 @@
 
 #include "actors/checkout/forge_event.hpp"
 #include "actors/runs/continuations.hpp"
-#include "actors/runs/forge_events.hpp"
-#include "actors/runs/queue.hpp"
 #include "actors/runs/steering.hpp"
 #include "actors/store/families.hpp"
+#include "actors/store/subject_runs.hpp"
 #include "actors/store/transactions.hpp"
 #include "drivers/store/continuations.hpp"
 #include "drivers/store/history.hpp"
@@ -76,25 +75,6 @@ void inherit_messages(Transaction& tx, const RunId& earlier, const RunId& run) {
   });
 }
 
-// Only a comment counts against its subject's hourly limit.
-void insert_subject_publication(Transaction& tx, const NewRun& run, bool is_by_comment) {
-  auto publication = load_as_new_publication(tx, run.continues.value());
-  const auto hold =
-      is_by_comment
-          ? runs::hourly_limit_hold(
-                run.id, load_admissions(tx, publication.subject_key, runs::max_runs_an_hour),
-                tx.now)
-          : std::nullopt;
-  publication.root = run.id;
-  publication.admitted_at = hold ? hold->until.value() : tx.now;
-  publication.resumable = true;
-  insert_publication(tx, publication);
-  announce(tx, run.id);
-  if (hold) {
-    update_family(tx, run.id, [&](auto& update) { runs::hold(update, *hold); });
-  }
-}
-
 struct ContinuationTerms {
   SpendingLimits limits;
   bool has_exact_limits = false;  // A limit that is not set is no limit.
@@ -132,7 +112,11 @@ Result<RunId> insert_continuation(Transaction& tx, const RunRecord& earlier,
     inherit_messages(tx, earlier.id, run.id);
     copy_events(tx, earlier.id, run.id);
     if (run.spec.about) {
-      insert_subject_publication(tx, run, terms.comment != nullptr);
+      auto publication = load_as_new_publication(tx, earlier.id);
+      publication.root = run.id;
+      publication.resumable = true;
+      admit_to_subject(tx, publication,
+                       terms.comment == nullptr ? HourlyLimit::waived : HourlyLimit::applies);
     }
     return run.id;
   });

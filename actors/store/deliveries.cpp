@@ -10,11 +10,11 @@
 #include "actors/runs/continuations.hpp"
 #include "actors/runs/forge_events.hpp"
 #include "actors/runs/poll_times.hpp"
-#include "actors/runs/queue.hpp"
 #include "actors/runs/sightings.hpp"
 #include "actors/store/continuations.hpp"
 #include "actors/store/families.hpp"
 #include "actors/store/hosted_rules.hpp"
+#include "actors/store/subject_runs.hpp"
 #include "actors/store/transactions.hpp"
 #include "drivers/store/continuations.hpp"
 #include "drivers/store/counters.hpp"
@@ -32,26 +32,19 @@ namespace {
 
 void insert_subject_run(Transaction& tx, const DecideDelivery& request) {
   const auto& run = request.run.value();
-  const auto& subject_key = request.subject_key;
-  const auto hold = runs::hourly_limit_hold(
-      run.id, load_admissions(tx, subject_key, runs::max_runs_an_hour), tx.now);
   insert_run(tx, run);
-  insert_publication(tx, {.root = run.id,
-                          .forge = run.spec.hosted->forge,
-                          .subject_key = subject_key,
-                          .admitted_at = hold ? *hold->until : tx.now,
-                          .resumable = takes_messages(run.spec),
-                          .thread_key = request.thread_key});
+  admit_to_subject(tx,
+                   {.root = run.id,
+                    .forge = run.spec.hosted->forge,
+                    .subject_key = request.subject_key,
+                    .resumable = takes_messages(run.spec),
+                    .thread_key = request.thread_key},
+                   HourlyLimit::applies);
   if (request.max_rounds) {
     save_round(tx, request.thread_key, run.id);
   }
   if (request.stranger) {
     save_stranger_run(tx, run, request.stranger->person);
-  }
-  if (hold) {
-    update_family(tx, run.id, [&](auto& update) { runs::hold(update, *hold); });
-  } else {
-    announce(tx, run.id);
   }
 }
 

@@ -18,8 +18,11 @@ std::vector<PhraseUse> uses_of_phrases(const ForgeEvent& event, const ForgeName&
     texts.push_back(review->body);
     std::ranges::transform(review->remarks, std::back_inserter(texts), &Comment::body);
   }
+  if (texts.empty()) {
+    return {};
+  }
   std::vector<PhraseUse> uses;
-  for (const auto& phrase : texts.empty() ? texts : answer_phrases(forge, config)) {
+  for (const auto& phrase : answer_phrases(forge, config)) {
     for (const auto& text : texts) {
       if (auto use = find_phrase(text, phrase); use.kind == PhraseUse::Kind::said) {
         uses.push_back(std::move(use));

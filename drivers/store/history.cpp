@@ -61,7 +61,9 @@ void add_changes(Transaction& tx, RunRecord& run) {
       !any_row(tx, "SELECT 1 FROM families WHERE root_id = $1 AND is_open = 1", owner)) {
     run.changes = decode<Changes>(changes).value_or(Changes{.state = ChangeState::none});
   }
-  if (run.changes.state == ChangeState::kept && has_passed_changes_on(tx, owner)) {
+  const bool may_be_continued = run.continued_by || owner != run.id;
+  if (run.changes.state == ChangeState::kept && may_be_continued &&
+      has_passed_changes_on(tx, owner)) {
     run.changes.state = ChangeState::continued;
   }
   if (const auto& url = run.changes.pull_request) {

@@ -32,7 +32,8 @@ StartingPoint start_of_family(const LaunchContext& context) {
 }
 
 // Returns the commits that the publisher would make, but for their author and their messages.
-Result<repositories::Proposal> propose_for_check(const LaunchContext& context) {
+Result<repositories::Proposal> propose_for_check(const LaunchContext& context,
+                                                 const StartingPoint& start) {
   const auto& spec = context.job.spec;
   return repositories::propose({.git = git_program(context),
                                 .folder = context.workspace,
@@ -40,7 +41,7 @@ Result<repositories::Proposal> propose_for_check(const LaunchContext& context) {
                                 .allow_changes = spec.allow_changes,
                                 .secrets = granted_secrets(spec),
                                 .message = "Work under check\n",
-                                .as_patch = start_of_family(context).from_fork})
+                                .as_patch = start.from_fork})
       .map_error([](const ForgeError& error) {
         return Failure{error.kind == ForgeError::Kind::transient ? Fault::storage : Fault::conflict,
                        error.message};
@@ -65,8 +66,8 @@ bool is_under_check(const RunSpec& spec, const std::string& path, bool is_delete
 
 // The check of a repository runs on a commit, so git sees no change and no file beyond that commit.
 Result<Aim> aim_at_commit(LaunchContext& context, const TrustedProject& project) {
-  auto proposal = propose_for_check(context);
   const auto start = start_of_family(context);
+  auto proposal = propose_for_check(context, start);
   context.base.reset();
   if (proposal && start.draft_base) {
     proposal->commit = proposal->commit.value_or(start.commit);

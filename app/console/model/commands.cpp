@@ -31,11 +31,15 @@ Effects control(State& state, const std::string& subject) {
   return may_change(state) ? Effects{Control{verb, subject}} : Effects{};
 }
 
+std::string_view first_word(std::string_view text) {
+  return text.substr(0, text.find_first_of(" \t\n"));
+}
+
 template <Verb verb>
 Effects speak(State& state, const std::string& argument) {
-  const auto end = std::min(argument.find_first_of(" \t\n"), argument.size());
-  const std::string text(trimmed(std::string_view(argument).substr(end)));
-  return may_change(state) ? Effects{Control{verb, argument.substr(0, end), text}} : Effects{};
+  const std::string run(first_word(argument));
+  const std::string text(trimmed(std::string_view(argument).substr(run.size())));
+  return may_change(state) ? Effects{Control{verb, run, text}} : Effects{};
 }
 
 Effects clear(State& state, const std::string& /*argument*/) {
@@ -71,10 +75,6 @@ constexpr auto table = std::to_array<SlashCommand>({
     {"help", Argument::none, "List keys and commands", show_sheet<Sheet::Kind::help>},
     {"quit", Argument::none, "Leave the console", quit},
 });
-
-std::string_view first_word(std::string_view text) {
-  return text.substr(0, text.find_first_of(" \t\n"));
-}
 
 Effects refuse(State& state, std::string why) {
   state.conversation.note(std::move(why), false);
