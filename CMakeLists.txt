@@ -52,6 +52,7 @@ add_subdirectory(config)
 add_subdirectory(drivers)
 add_subdirectory(helpers)
 add_subdirectory(actors)
+add_subdirectory(web web-stage)
 add_subdirectory(app)
 
 add_subdirectory(packaging)

@@ -73,8 +73,15 @@ promtool_bin() {
   echo "$prefix/usr/bin"
 }
 
+# Some builds of Node.js bring their own npm, and conflict with Debian's package of it.
+need_node() {
+  have node || need_packages nodejs
+  have npm || need_packages npm
+}
+
 configure() {
   need_packages "${build_packages[@]}"
+  need_node
   cmake --preset "$preset" --log-level=WARNING >/dev/null
 }
 
