@@ -45,6 +45,11 @@ struct FindRun {
   RunPrefix run;
 };
 
+struct FindSpec {
+  using Reply = RunSpec;
+  RunId run;
+};
+
 struct ListRuns {
   using Reply = std::vector<RunRecord>;  // The newest run is first.
   std::optional<RunState> state;

@@ -104,6 +104,7 @@ void Node::stop() {
   news_ = {};
   readers_.stop();
   secret_threads_.stop();
+  file_threads_.stop();
   caf::anon_send_exit(std::exchange(port_, nullptr), caf::exit_reason::user_shutdown);
   caf::anon_send_exit(context_.root.get().handle, caf::exit_reason::user_shutdown);
   system_.await_all_actors_done();

@@ -58,6 +58,9 @@ class Node {
   // These threads run the commands that print the webhooks' secrets.
   RequestThreads& secret_threads() { return secret_threads_; }
 
+  // These threads read transcripts and diffs.
+  RequestThreads& file_threads() { return file_threads_; }
+
  private:
   struct SystemConfig : caf::actor_system_config {
     explicit SystemConfig(const NodeIdentity& node_identity);
@@ -73,6 +76,7 @@ class Node {
   caf::actor_system system_{system_config_};
   StoreReaders readers_{system_, context_};
   RequestThreads secret_threads_{system_, 4};
+  RequestThreads file_threads_{system_, 4};
   std::unique_ptr<Runtime> runtime_;
   wire::Port port_;
   std::jthread news_;

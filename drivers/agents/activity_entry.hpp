@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "messages/names.hpp"
 
 namespace troupe {
 
@@ -11,8 +14,15 @@ struct ActivityEntry {
   enum class Kind : std::uint8_t { said, ran, result, error, printed };
   Kind kind = Kind::printed;
   std::string text;
+  std::optional<std::string> call;  // A tool call shares this id with its result or error.
   friend bool operator==(const ActivityEntry&, const ActivityEntry&) = default;
 };
+
+constexpr auto names(ActivityEntry::Kind /*tag*/) {
+  using enum ActivityEntry::Kind;
+  return name_table<ActivityEntry::Kind>(
+      {{said, "said"}, {ran, "ran"}, {result, "result"}, {error, "error"}, {printed, "printed"}});
+}
 
 using Activity = std::vector<ActivityEntry>;
 

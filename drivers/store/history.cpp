@@ -248,6 +248,10 @@ Result<RunRecord> find_run(Transaction& tx, const RunPrefix& prefix) {
   return load_run(tx, rows[0].first<RunId>());
 }
 
+Result<RunSpec> perform(Transaction& tx, const FindSpec& request) {
+  return load_spec(tx, request.run);
+}
+
 Result<RunHistory> perform(Transaction& tx, const FindRun& request) {
   return find_run(tx, request.run).map([&](const RunRecord& run) {
     return RunHistory{run, load_timeline(tx, run.id), load_runs(tx, members_of(tx, run.id)),

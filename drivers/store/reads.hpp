@@ -17,6 +17,7 @@ namespace troupe {
 
 // history.cpp
 Result<RunHistory> perform(Transaction& tx, const FindRun& request);
+Result<RunSpec> perform(Transaction& tx, const FindSpec& request);
 Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request);
 Result<RunCounts> perform(Transaction& tx, const CountRuns& request);
 

@@ -62,7 +62,7 @@ std::string task_status(const OpenedRun& detail) {
   }
   auto latest = detail.behind ? "its folder is held by run " + detail.behind->text.substr(0, 8)
                               : cause_text(run.state, run.verdict);
-  for (const auto& [kind, words] : detail.activity) {
+  for (const auto& [kind, words, call] : detail.activity) {
     if (run.state == RunState::running && kind != ActivityEntry::Kind::result &&
         kind != ActivityEntry::Kind::error) {
       latest = words.substr(0, words.find('\n'));

@@ -105,7 +105,7 @@ void write_delivery(Writer& out, const Delivery& delivery) {
 
 void write_activity(Writer& out, auto entries, std::size_t lines_each) {
   const auto label = [](std::string_view word, Tone tone) { return Text(word, tone).fitted(8); };
-  for (const auto& [kind, whole] : entries) {
+  for (const auto& [kind, whole, call] : entries) {
     const auto text = first_lines(whole, lines_each);
     switch (kind) {
       case ActivityEntry::Kind::said: out.beside(label("said", Tone::good), text); break;

@@ -58,7 +58,7 @@ std::vector<ActivityEntry> activity_in(std::string_view log) {
        ++line) {
     auto entries = activity_of(*line);
     std::ranges::reverse(entries);
-    for (const auto& [kind, text] : entries) {
+    for (const auto& [kind, text, call] : entries) {
       if (!text.empty()) {
         backwards.push_back({kind, shortened(text)});
       }

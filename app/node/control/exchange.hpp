@@ -78,6 +78,9 @@ void apply_changes(const Exchange& exchange);
 void undo_changes(const Exchange& exchange);
 void collect_run(const Exchange& exchange);
 
+// transcript_handlers.cpp
+void show_transcript(const Exchange& exchange);
+
 // steering_handlers.cpp
 void continue_run(const Exchange& exchange);
 void say_to_run(const Exchange& exchange);

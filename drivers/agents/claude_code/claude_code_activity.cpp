@@ -3,6 +3,11 @@
 
 namespace troupe::claude_code {
 
+bool is_quiet(std::string_view line) {
+  return line.starts_with(R"({"type":"system","subtype":"init",)") ||
+         line.starts_with(R"({"type":"stream_event",)");
+}
+
 std::optional<Activity> activity_in(const Json& event) {
   using enum ActivityEntry::Kind;
   if (!event.contains("session_id")) {
@@ -21,10 +26,11 @@ std::optional<Activity> activity_in(const Json& event) {
     if (kind == "text" && type == "assistant") {
       entries.push_back({event.contains("error") ? error : said, words_in(block.at("text"))});
     } else if (kind == "tool_use") {
-      entries.push_back({ran, call_in_words(block.at("name"), block.at("input"))});
+      entries.push_back(
+          {ran, call_in_words(block.at("name"), block.at("input")), call_id(block, "id")});
     } else if (kind == "tool_result") {
       entries.push_back({block.value("is_error", false) ? error : result,
-                         words_in(block.value("content", Json()))});
+                         words_in(block.value("content", Json())), call_id(block, "tool_use_id")});
     }
   }
   return entries;

@@ -6,6 +6,17 @@
 
 namespace troupe::pi {
 
+// pi repeats each message in several events, which are most of its log.
+bool is_quiet(std::string_view line) {
+  constexpr auto repeats = std::to_array<std::string_view>(
+      {R"({"type":"message_start")", R"({"type":"message_update")", R"({"type":"turn_start")",
+       R"({"type":"turn_end")", R"({"type":"agent_end")", R"({"type":"tool_execution_update")",
+       R"({"type":"message_end","message":{"role":"toolResult")",
+       R"({"type":"message_end","message":{"role":"system")",
+       R"({"type":"message_end","message":{"role":"user")"});
+  return std::ranges::any_of(repeats, [&](auto start) { return line.starts_with(start); });
+}
+
 std::optional<Activity> activity_in(const Json& event) {
   using enum ActivityEntry::Kind;
   const auto type = event.value("type", "");
@@ -15,11 +26,13 @@ std::optional<Activity> activity_in(const Json& event) {
                     {error, message.value("errorMessage", "")}};
   }
   if (type == "tool_execution_start") {
-    return Activity{{ran, call_in_words(event.at("toolName"), event.at("args"))}};
+    return Activity{
+        {ran, call_in_words(event.at("toolName"), event.at("args")), call_id(event, "toolCallId")}};
   }
   if (type == "tool_execution_end") {
     return Activity{{event.value("isError", false) ? error : result,
-                     words_in(event.at("result").value("content", Json()))}};
+                     words_in(event.at("result").value("content", Json())),
+                     call_id(event, "toolCallId")}};
   }
   if (type == "extension_error") {
     return Activity{{error, event.value("error", "")}};
@@ -29,9 +42,9 @@ std::optional<Activity> activity_in(const Json& event) {
       {"response", "agent_", "turn_", "message_", "tool_execution_", "queue_update",
        "entry_appended", "session", "thinking_level", "compaction_", "auto_retry_",
        "summarization_", "extension_"});
-  const bool is_quiet =
+  const bool is_known =
       std::ranges::any_of(quiet, [&](auto start) { return type.starts_with(start); });
-  return is_quiet ? std::optional(Activity{}) : std::nullopt;
+  return is_known ? std::optional(Activity{}) : std::nullopt;
 }
 
 }  // namespace troupe::pi
