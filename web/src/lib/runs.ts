@@ -1,0 +1,51 @@
+// These functions put a run's record into words.
+import type { Run, RunState } from "../api/client";
+import { words } from "./format";
+
+export type Tone = "gray" | "blue" | "green" | "amber" | "red" | "purple";
+export type Shape = "ring" | "spin" | "pause" | "check" | "cross" | "dash" | "alert" | "question";
+
+export interface Look {
+  label: string;
+  tone: Tone;
+  shape: Shape;
+}
+
+export const stateLooks: Record<RunState, Look> = {
+  queued: { label: "Queued", tone: "gray", shape: "ring" },
+  held: { label: "Held", tone: "amber", shape: "pause" },
+  running: { label: "Running", tone: "blue", shape: "spin" },
+  manual_required: { label: "Needs a person", tone: "amber", shape: "alert" },
+  completed: { label: "Completed", tone: "green", shape: "check" },
+  failed: { label: "Failed", tone: "red", shape: "cross" },
+  refused: { label: "Refused", tone: "red", shape: "dash" },
+  timed_out: { label: "Timed out", tone: "red", shape: "alert" },
+  cancelled: { label: "Cancelled", tone: "gray", shape: "cross" },
+  unknown_exit: { label: "Lost", tone: "red", shape: "question" },
+  skipped: { label: "Skipped", tone: "gray", shape: "dash" },
+};
+
+export function lookOf(run: Run): Look {
+  if (run.awaitsAnswer) return { label: "Has a question", tone: "purple", shape: "question" };
+  if (run.loop?.state === "running" && run.state === "completed") {
+    return { ...stateLooks.running, label: "In review" };
+  }
+  if (run.loop?.state === "blocked") return { label: "Blocked", tone: "amber", shape: "alert" };
+  return stateLooks[run.state];
+}
+
+export const shortId = (id: string) => id.slice(0, 8);
+export const runPath = (id: string) => `/runs/${encodeURIComponent(id)}`;
+export const costOf = (run: Run) => (run.familyUsage ?? run.usage).costUsd;
+
+export function titleOf(run: Run) {
+  if (run.prompt) return `${run.role === "check" ? "Check" : "Review"}: ${run.prompt}`;
+  return run.title || run.flow || run.command || `${words(run.driver)} run`;
+}
+
+// Names the repository with its issue or pull request, or else the folder.
+export function placeOf(run: Run) {
+  if (!run.repository) return run.folder?.split("/").at(-1) ?? "";
+  const subject = run.issue ?? run.pullRequest;
+  return subject === undefined ? run.repository : `${run.repository}#${subject}`;
+}

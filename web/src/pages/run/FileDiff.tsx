@@ -1,0 +1,153 @@
+import { ChevronRightIcon } from "@radix-ui/react-icons";
+import { Badge, Button } from "@radix-ui/themes";
+import { useMemo, useState } from "react";
+import {
+  Decoration,
+  Diff,
+  Hunk,
+  type HunkData,
+  markEdits,
+  parseDiff,
+  tokenize,
+  type ViewType,
+} from "react-diff-view";
+import type { Schema } from "../../api/client";
+import { usePatches } from "../../api/queries";
+import { count } from "../../lib/format";
+import type { Toggle } from "../../lib/toggles";
+
+// The index is the file's place in the whole list, by which the node pages the patches.
+export type ListedFile = Schema<"ChangedFile"> & { index: number };
+
+const filesPerPage = 20;
+const linesAtFirst = 300;
+const longestMarkedPatch = 20_000;
+
+export const pageOf = (index: number) => ({
+  offset: index - (index % filesPerPage),
+  limit: filesPerPage,
+});
+
+const statuses = {
+  added: { letter: "A", tone: "green", type: "add" },
+  modified: { letter: "M", tone: "amber", type: "modify" },
+  deleted: { letter: "D", tone: "red", type: "delete" },
+} as const;
+
+export function FileStatus({ file }: { file: ListedFile }) {
+  const { letter, tone } = statuses[file.status];
+  return (
+    <abbr className="file-status mono" data-tone={tone} title={file.status}>
+      {letter}
+    </abbr>
+  );
+}
+
+// Bytes that are not UTF-8 come as base64, and are shown with replacement characters.
+function textOf({ patch, patchBase64 = "" }: Schema<"FilePatch">) {
+  const bytes = () => Uint8Array.from(atob(patchBase64), (letter) => letter.charCodeAt(0));
+  return patch ?? new TextDecoder().decode(bytes());
+}
+
+// Splits a patch into its hunks, and what its head says beyond the file's name. The parser gets a
+// head of our own, since it trips over unusual names and the node's comments.
+function parse(text: string, layout: ViewType) {
+  const start = text.search(/^@@ /m);
+  const head = start < 0 ? text : text.slice(0, start);
+  const notes =
+    head.match(/^(# .*|Binary files .*|(old|new) mode .*|new file mode (?!100644).*)$/gm) ?? [];
+  const plainHead = "diff --git a/file b/file\nindex 1..2 100644\n--- a/file\n+++ b/file\n";
+  const parts =
+    start < 0
+      ? []
+      : parseDiff(
+          plainHead + text.slice(start),
+          layout === "split" ? { nearbySequences: "zip" } : {},
+        );
+  return {
+    notes: notes.map((note) => note.replace(/^# /, "")).join("\n"),
+    hunks: parts.flatMap((part) => part.hunks),
+  };
+}
+
+function firstLines(hunks: HunkData[], limit: number) {
+  let left = limit;
+  return hunks.flatMap((hunk) => {
+    const changes = hunk.changes.slice(0, left);
+    left -= changes.length;
+    return changes.length > 0 ? [{ ...hunk, changes }] : [];
+  });
+}
+
+function Patch({ patch, layout }: { patch: Schema<"FilePatch">; layout: ViewType }) {
+  const [limit, setLimit] = useState(linesAtFirst);
+  const { notes, hunks } = useMemo(() => parse(textOf(patch), layout), [patch, layout]);
+  const shown = useMemo(() => firstLines(hunks, limit), [hunks, limit]);
+  const marksEdits = patch.status === "modified" && textOf(patch).length < longestMarkedPatch;
+  const tokens = useMemo(
+    () => (marksEdits ? tokenize(shown, { enhancers: [markEdits(shown)] }) : null),
+    [shown, marksEdits],
+  );
+  const hidden = hunks.reduce((lines, hunk) => lines + hunk.changes.length, 0) - limit;
+  return (
+    <>
+      {(notes || hunks.length === 0) && (
+        <p className="file-note text">{notes || "No lines changed."}</p>
+      )}
+      <Diff viewType={layout} diffType={statuses[patch.status].type} hunks={shown} tokens={tokens}>
+        {(all) =>
+          all.flatMap((hunk) => [
+            <Decoration key={`head ${hunk.content}`}>{hunk.content}</Decoration>,
+            <Hunk key={`lines ${hunk.content}`} hunk={hunk} />,
+          ])
+        }
+      </Diff>
+      {hidden > 0 && (
+        <p className="file-note">
+          <Button size="1" variant="soft" color="gray" onClick={() => setLimit(4 * limit)}>
+            Show more
+          </Button>{" "}
+          {count(hidden, "more line")}
+        </p>
+      )}
+    </>
+  );
+}
+
+interface Props {
+  id: string;
+  file: ListedFile;
+  layout: ViewType;
+}
+
+// Large patches make a page shorter, and the file is then on one of the pages that follow.
+function LazyPatch({ offset, ...props }: Props & { offset: number }) {
+  const { id, file, layout } = props;
+  const { data, error } = usePatches(id, { offset, limit: filesPerPage - (offset % filesPerPage) });
+  const patch = data?.files.find(
+    ({ path, withheld }) => path === file.path && withheld === file.withheld,
+  );
+  if (patch) return <Patch patch={patch} layout={layout} />;
+  if (data?.next && data.next > offset && data.next <= file.index) {
+    return <LazyPatch {...props} offset={data.next} />;
+  }
+  return <p className="file-note file-pending">{error?.message ?? "Loading…"}</p>;
+}
+
+export function FileDiff({ folded, ...props }: Props & { folded: Toggle }) {
+  const { file } = props;
+  return (
+    <article className="file">
+      <button type="button" aria-expanded={!folded.isOn} onClick={folded.flip} data-row>
+        <ChevronRightIcon className="chevron" data-open={!folded.isOn} />
+        <FileStatus file={file} />
+        <span className="mono text">
+          {file.movedFrom && <span className="muted">{file.movedFrom} → </span>}
+          {file.path}
+        </span>
+        {file.withheld && <Badge color="amber">Withheld</Badge>}
+      </button>
+      {!folded.isOn && <LazyPatch {...props} offset={pageOf(file.index).offset} />}
+    </article>
+  );
+}

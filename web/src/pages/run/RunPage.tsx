@@ -1,0 +1,77 @@
+import { ChevronRightIcon } from "@radix-ui/react-icons";
+import { Tabs } from "@radix-ui/themes";
+import { useState } from "react";
+import { Link, useLocation } from "wouter";
+import type { RunDetails } from "../../api/client";
+import { useRun } from "../../api/queries";
+import { useChoice } from "../../lib/address";
+import { number } from "../../lib/format";
+import { useShortcuts } from "../../lib/keys";
+import { runPath, shortId, titleOf } from "../../lib/runs";
+import { Loaded, Page } from "../../ui/Page";
+import { RunActions } from "../RunActions";
+import { Changes } from "./Changes";
+import { Outcome } from "./Outcome";
+import { Result } from "./Result";
+import { Timeline } from "./Timeline";
+import { Transcript } from "./Transcript";
+
+const tabs = {
+  result: { label: "Result", View: Result },
+  transcript: { label: "Transcript", View: Transcript },
+  diff: { label: "Diff", View: Changes },
+  timeline: { label: "Timeline", View: Timeline },
+};
+
+function RunView({ run }: { run: RunDetails }) {
+  // A run that has not ended has no result, so it opens on its steps. The tab stays when it ends.
+  const [first] = useState<keyof typeof tabs>(run.endedAt ? "result" : "transcript");
+  const [tab, setTab] = useChoice("tab", tabs, first);
+  useShortcuts(
+    Object.fromEntries(Object.keys(tabs).map((name, index) => [index + 1, () => setTab(name)])),
+  );
+  const { View } = tabs[tab];
+  const files = run.changes.files.length + run.changes.withheld.length;
+  return (
+    <Tabs.Root className="fill" value={tab} onValueChange={setTab}>
+      <Outcome run={run} withMessage={tab !== "result"} />
+      <Tabs.List className="run-tabs">
+        {Object.entries(tabs).map(([name, { label }]) => (
+          <Tabs.Trigger key={name} value={name}>
+            {label}
+            {name === "diff" && files > 0 && <span className="tab-count">{number(files)}</span>}
+          </Tabs.Trigger>
+        ))}
+      </Tabs.List>
+      <Tabs.Content className="fill" value={tab} tabIndex={-1}>
+        <View run={run} />
+      </Tabs.Content>
+    </Tabs.Root>
+  );
+}
+
+export function RunPage({ id }: { id: string }) {
+  const query = useRun(id);
+  const [, navigate] = useLocation();
+  const run = query.data;
+  const heading = (
+    <div className="crumbs">
+      <Link href="/runs">Runs</Link>
+      <ChevronRightIcon />
+      <span className="mono">{shortId(run?.id ?? id)}</span>
+    </div>
+  );
+  const tools = run && (
+    <RunActions
+      run={run}
+      actions={run.actions}
+      primary="answer"
+      onContinued={(next) => navigate(runPath(next))}
+    />
+  );
+  return (
+    <Page title={run ? titleOf(run) : "Run"} heading={heading} tools={tools}>
+      <Loaded query={query}>{(details) => <RunView run={details} />}</Loaded>
+    </Page>
+  );
+}
