@@ -76,7 +76,7 @@ class Node {
   caf::actor_system system_{system_config_};
   StoreReaders readers_{system_, context_};
   RequestThreads secret_threads_{system_, 4};
-  RequestThreads file_threads_{system_, 4};
+  RequestThreads file_threads_{system_, 8};
   std::unique_ptr<Runtime> runtime_;
   wire::Port port_;
   std::jthread news_;

@@ -65,7 +65,10 @@ Captured Git::attempt(const Words& arguments, const GitCall& call) {
     std::erase_if(program.env, [&](const auto& entry) { return entry.starts_with(name); });
     program.env.push_back(variable);
   }
-  auto ran = capture(program, call.timeout, call.input, call.max_output, options_);
+  const auto now = std::chrono::steady_clock::now();
+  const auto left = std::chrono::ceil<Duration>(deadline_.value_or(now + call.timeout) - now);
+  auto ran = capture(program, std::clamp(left, Duration(1), call.timeout), call.input,
+                     call.max_output, options_);
   if (!ran) {
     fail_with(ran.error());
     return {.exit_code = -1};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -13,6 +14,8 @@
 namespace troupe {
 
 using Words = std::vector<std::string>;
+
+using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
 struct GitCall {
   std::string input;
@@ -46,6 +49,7 @@ class Git {
   // These settings hold for all later calls. Without a value, the variable is removed.
   void set_variable(const std::string& name, const std::optional<std::string>& value);
   void set_config(const std::string& key, const std::string& value);
+  void set_deadline(Deadline deadline) { deadline_ = deadline; }
   void enter(std::filesystem::path folder) { folder_ = std::move(folder); }
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
@@ -88,6 +92,7 @@ class Git {
   Program program_;
   std::filesystem::path folder_;
   CaptureOptions options_;
+  Deadline deadline_;
   Fd lock_;
   std::optional<GitError> error_;
 };

@@ -1,6 +1,7 @@
 #include "drivers/posix/files.hpp"
 
 #include <cerrno>
+#include <cstdint>
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -27,6 +28,25 @@ bool flatten(const fs::path& folder, const fs::path& heap) {
     }
   }
   return true;
+}
+
+std::optional<Names> names_from(DIR* stream, std::size_t limit) {
+  if (stream == nullptr) {
+    return std::nullopt;
+  }
+  Names names;
+  for (errno = 0; const dirent* entry = ::readdir(stream); errno = 0) {
+    if (const std::string_view name = entry->d_name; name != "." && name != "..") {
+      names.emplace(name);
+    }
+    if (names.size() > limit) {
+      errno = EFBIG;
+      break;
+    }
+  }
+  const bool whole = errno == 0;
+  ::closedir(stream);
+  return whole ? std::optional(std::move(names)) : std::nullopt;
 }
 
 }  // namespace
@@ -75,19 +95,16 @@ Result<Fd> open_folder(const fs::path& folder) {
 }
 
 std::optional<Names> names_in(const fs::path& folder) {
-  DIR* const stream = ::opendir(folder.c_str());
-  if (stream == nullptr) {
-    return std::nullopt;
+  return names_from(::opendir(folder.c_str()), SIZE_MAX);
+}
+
+std::optional<Names> names_in(const Fd& folder, std::size_t limit) {
+  Fd copy(::fcntl(folder.get(), F_DUPFD_CLOEXEC, 0));
+  DIR* const stream = ::fdopendir(copy.get());
+  if (stream != nullptr) {
+    copy.release();  // The stream closes it.
   }
-  Names names;
-  for (errno = 0; const dirent* entry = ::readdir(stream); errno = 0) {
-    names.emplace(entry->d_name);
-  }
-  const bool whole = errno == 0;
-  ::closedir(stream);
-  names.erase(".");
-  names.erase("..");
-  return whole ? std::optional(std::move(names)) : std::nullopt;
+  return names_from(stream, limit);
 }
 
 Result<Done> remove_tree(const fs::path& folder) {

@@ -31,6 +31,9 @@ using Names = std::set<std::string>;
 // Returns nothing, with errno set, if the folder cannot be read.
 std::optional<Names> names_in(const std::filesystem::path& folder);
 
+// Works in the same way on an open folder, and fails with EFBIG if it has more than `limit` names.
+std::optional<Names> names_in(const Fd& folder, std::size_t limit);
+
 // Removes a folder of any depth, whatever its modes, and follows no links.
 Result<Done> remove_tree(const std::filesystem::path& folder);
 

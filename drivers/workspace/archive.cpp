@@ -94,7 +94,7 @@ Result<Done> archive_after(const LayerFolder& layer, const Origin& origin, const
 // Leaves out a side that cannot be read, or that a diff would not show.
 Result<Done> archive_sides(const LayerFolder& baseline, const LayerFolder& scratch,
                            const Origin& origin, const std::string& path, const Change& change) {
-  if (std::max(change.before.size, change.after.size) > max_shown) {
+  if (is_too_large_to_show(change)) {
     return Done{};
   }
   const auto file = origin.request.folder / path;

@@ -1,6 +1,7 @@
 #include "drivers/workspace/differences.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -14,25 +15,28 @@
 namespace troupe::layers {
 namespace {
 
+// A glance gives up past this many changes or names in a folder, or this many bytes of paths.
+constexpr std::size_t max_glanced_entries = 200'000;
+constexpr std::size_t max_glanced_path_bytes = 32UL << 20;
+
+// Asking git takes time, so it is asked only about the folders of this many new levels.
+constexpr int asked_levels = 3;
+
 class Comparison {
  public:
-  Comparison(const Origin& origin, const Paths& adopted) : origin_(origin), adopted_(adopted) {}
+  Comparison(const Origin& origin, const Paths& adopted, const Glance* glance = nullptr)
+      : origin_(origin), adopted_(adopted), glance_(glance) {}
 
   Result<Differences> run() && {
-    if (!origin_.in_place) {
+    if (may_write_) {
       ::chmod(origin_.job_file("").c_str(), S_IRWXU);
     }
-    while (!due_.empty()) {
-      if (const auto read = compare(due_.extract(due_.begin()).value()); !read) {
-        return failure_of(read);
-      }
+    auto outcome = compare_due();
+    while (outcome && !postponed_.empty()) {
+      outcome = enter_postponed().and_then([&](Done) { return compare_due(); });
     }
-    std::ranges::sort(present_);
-    for (const auto& [path, was] : origin_.entries) {
-      if (!std::ranges::binary_search(present_, &was) && was.version.kind != Kind::absent &&
-          is_gone(path)) {
-        add(path, was.version, {});
-      }
+    if (!outcome) {
+      return failure_of(outcome);
     }
     for (const auto& path : std::views::reverse(from_setup_)) {
       if (!has_below(found_.changes, path)) {
@@ -43,16 +47,60 @@ class Comparison {
   }
 
  private:
+  Result<Done> compare_due() {
+    while (!due_.empty()) {
+      if (auto read = compare(due_.extract(due_.begin()).value()); !read) {
+        return read;
+      }
+    }
+    std::ranges::sort(present_);
+    for (const auto& [path, was] : origin_.entries) {
+      if (!std::ranges::binary_search(present_, &was) && was.version.kind != Kind::absent &&
+          is_gone(path)) {
+        add(path, was.version, {});
+      }
+    }
+    return Done{};
+  }
+
+  Result<Done> enter_postponed() {
+    ++levels_;
+    return glance_->ignored_among(found_.changes, postponed_).map([&](const Paths& ignored) {
+      for (const auto& folder : std::exchange(postponed_, {})) {
+        (ignored.contains(folder) ? unread_ : due_).insert(folder);
+      }
+      return Done{};
+    });
+  }
+
+  [[nodiscard]] bool may_be_ignored(const std::string& folder) const {
+    const auto& was = origin_.at(folder);
+    return glance_ != nullptr && levels_ < asked_levels &&
+           !has_below(origin_.legacy.shown, folder) &&
+           (was.version.kind == Kind::absent || (was.ignored && was.version.kind == Kind::folder));
+  }
+
+  [[nodiscard]] bool is_past_bounds() const {
+    return glance_ != nullptr &&
+           (found_.changes.size() > max_glanced_entries || path_bytes_ > max_glanced_path_bytes ||
+            std::chrono::steady_clock::now() > glance_->deadline);
+  }
+
   Result<Done> compare(const std::string& folder) {
     const auto place = origin_.job_file(folder);
-    const auto names = names_in(place);
-    if (!names && origin_.in_place && !folder.empty()) {
-      unreadable_.insert(folder);
+    const auto fd = glance_ == nullptr ? open_folder(place).value_or(Fd())
+                                       : open_job_entry(origin_, folder, Kind::folder);
+    const auto limit = glance_ == nullptr ? SIZE_MAX : max_glanced_entries;
+    const auto names = fd ? names_in(fd, limit) : std::nullopt;
+    if (fd && !names && errno == EFBIG) {
+      return too_much_for_a_glance();
+    }
+    if (!names && !may_write_ && !folder.empty()) {
+      unread_.insert(folder);
       found_.remarks.insert(quoted_path(folder) + ": cannot be read");
       return Done{};
     }
-    const auto fd = open_folder(place);
-    if (!names || !fd) {
+    if (!names) {
       return system_failure("read " + place.string());
     }
     for (const auto& name : *names) {
@@ -64,8 +112,11 @@ class Comparison {
         found_.nested.insert(folder);
       } else if (path.size() > max_path) {
         found_.remarks.insert(fmt::format("Paths longer than {} bytes were left out", max_path));
-      } else if (note(path, stat_entry(name, fd->get())) == Kind::folder) {
-        due_.insert(std::move(path));
+      } else if (note(path, stat_entry(name, fd.get())) == Kind::folder) {
+        (may_be_ignored(path) ? postponed_ : due_).insert(path);
+      }
+      if (is_past_bounds()) {
+        return too_much_for_a_glance();
       }
     }
     return Done{};
@@ -80,7 +131,7 @@ class Comparison {
       return found.kind;
     }
     const auto file = origin_.job_file(path);
-    if (!origin_.in_place) {
+    if (may_write_) {
       make_readable(file, stat_entry(file));
     }
     if (!origin_.copied && (found.kind != Kind::folder || is_opaque(file))) {
@@ -104,10 +155,11 @@ class Comparison {
   [[nodiscard]] bool is_gone(const std::string& path) const {
     return (origin_.copied || origin_.in_place || covers(replaced_, path) ||
             origin_.legacy.shown.contains(path)) &&
-           !covers(origin_.unseen, path) && !covers(unreadable_, path);
+           !covers(origin_.unseen, path) && !covers(unread_, path) && !covers(postponed_, path);
   }
 
   void add(const std::string& path, const Version& before, const Version& now) {
+    path_bytes_ += path.size();
     const auto id = found_.changes.size();
     found_.changes[path] = {
         .before = before,
@@ -117,12 +169,17 @@ class Comparison {
 
   const Origin& origin_;
   const Paths& adopted_;
+  const Glance* glance_;  // This is null unless the job is at work.
+  bool may_write_ = !origin_.in_place && glance_ == nullptr;
   // A queue replaces recursion, so that a deep tree holds no more descriptors than a flat one.
   Paths due_{""};
   Paths from_setup_;  // These entries are changes only for the sake of others below them.
   std::vector<const Original*> present_;
   Paths replaced_;  // Below these paths, the overlay hides the folder's own entries.
-  Paths unreadable_;
+  Paths unread_;
+  Paths postponed_;  // These folders are entered once git has said that they are not ignored.
+  int levels_ = 0;
+  std::size_t path_bytes_ = 0;
   Differences found_;
 };
 
@@ -130,6 +187,17 @@ class Comparison {
 
 Result<Differences> find_differences(const Origin& origin, const Paths& adopted) {
   return Comparison(origin, adopted).run();
+}
+
+Result<Differences> glance_at_differences(const Origin& origin, const Glance& glance) {
+  const Paths adopted;
+  return Comparison(origin, adopted, &glance).run();
+}
+
+tl::unexpected<Failure> too_much_for_a_glance() {
+  return fail(
+      Fault::unavailable,
+      "the run has changed too much to show while it is at work; ask again once it has ended");
 }
 
 }  // namespace troupe::layers

@@ -10,7 +10,9 @@
 #include "drivers/secrets/secrets.hpp"
 #include "drivers/workspace/archive.hpp"
 #include "drivers/workspace/by_products.hpp"
+#include "drivers/workspace/concealing.hpp"
 #include "drivers/workspace/contents.hpp"
+#include "drivers/workspace/diff.hpp"
 #include "drivers/workspace/differences.hpp"
 #include "drivers/workspace/folder_copy.hpp"
 #include "drivers/workspace/ignored_changes.hpp"
@@ -36,7 +38,8 @@ class ChangeFinder {
         found_{.request = origin.request,
                .repository = origin.main,
                .guarded = origin.guarded,
-               .hidden = origin.hidden} {}
+               .hidden = origin.hidden,
+               .marks_secrets = true} {}
 
   Result<Findings> find() && {
     return compare({})
@@ -226,13 +229,17 @@ class ChangeFinder {
   Result<Done> select() {
     const auto policy = policy_for(origin_.request, origin_.guarded, origin_.hidden);
     for (auto& [path, change] : changes_) {
+      change.is_secret = is_users_credential_file(origin_, path);
       if (!policy.secrets.empty() && has_contents(change.after) && !ignored_.contains(path) &&
           policy.holds_secret(
               read_regular_file(layer_.after(change), max_searched_file).value_or(""))) {
         change.withheld = true;
+        change.is_secret = true;
         remarks_.say(secrets_remark);
       }
     }
+    found_.secret_in_commits =
+        SecretFinder(policy.secrets).is_in_patches(side_commits_of(layer_, found_));
     found_.changes = select_changes(changes_, ignored_, origin_.unseen, policy);
     std::erase_if(found_.nested, [&](const auto& folder) {
       return !folder.empty() && !has_below(found_.changes, folder) &&

@@ -14,7 +14,7 @@ constexpr std::size_t max_rules = 4UL << 20;
 // Asks git which of the paths are ignored. A folder's name ends with a slash in `paths`, and does
 // not in the result. `rules` is the tree of ignore files, whose root stands for "/".
 Result<Paths> ask(const Origin& origin, const Paths& paths, const fs::path& rules,
-                  bool with_jobs_excludes) {
+                  bool with_jobs_excludes, Deadline deadline) {
   std::map<const Repository*, Paths> questions;
   for (const auto& path : paths) {
     if (const auto* repository =
@@ -26,6 +26,7 @@ Result<Paths> ask(const Origin& origin, const Paths& paths, const fs::path& rule
   for (const auto& [repository, asked] : questions) {
     auto git =
         git_in(origin.request, {rules / repository->top.relative_path(), repository->git_dir});
+    git.set_deadline(deadline);
     git.then([&] { return make_folders(git.folder()); });
     if (with_jobs_excludes && !origin.in_place) {
       const Fd own = open_without_links(real_path(origin.job_git_dir(repository->common_dir)) /
@@ -56,15 +57,14 @@ Result<Done> write_final_rules(const Origin& origin, const ChangeSet& changes,
   for (const auto& [path, change] : changes) {
     if (outcome && leaf_of(path) == ".gitignore") {
       const auto file = rules / (origin.request.folder / path).relative_path();
-      const auto text = change.after.kind == Kind::file
-                            ? read_regular_file(origin.job_file(path), max_rules)
-                            : "";
+      const auto text =
+          read_up_to(open_job_entry(origin, path, Kind::file).get(),
+                     std::min(static_cast<std::size_t>(change.after.size), max_rules));
       if (stat_entry(file).kind != Kind::folder &&
           !at_or_above(parent_of(path),
                        [](const auto& part) { return leaf_of(part) == ".gitignore"; })) {
-        outcome = make_folders(file.parent_path()).and_then([&](Done) {
-          return write_file(file, text.value_or(""));
-        });
+        outcome =
+            make_folders(file.parent_path()).and_then([&](Done) { return write_file(file, text); });
       }
     }
   }
@@ -89,13 +89,13 @@ Paths untracked_among(const Origin& origin, const ChangeSet& changes) {
 }  // namespace
 
 Result<Paths> ignored_changes(const Origin& origin, const ChangeSet& changes,
-                              const fs::path& scratch) {
+                              const fs::path& scratch, Deadline deadline) {
   const auto candidates = untracked_among(origin, changes);
-  auto after = ignored_in_the_end(origin, changes, candidates, scratch);
+  auto after = ignored_in_the_end(origin, changes, candidates, scratch, deadline);
   if (!after || origin.request.target == ChangeTarget::forge) {
     return after;
   }
-  return ask(origin, candidates, LayerFolder{origin.request.layer}.rules("/"), false)
+  return ask(origin, candidates, LayerFolder{origin.request.layer}.rules("/"), false, deadline)
       .map([&](const Paths& before) {
         std::erase_if(*after, [&](const auto& path) { return !before.contains(path); });
         // What an earlier run built stays a by-product, even if the user's rules have changed
@@ -111,12 +111,12 @@ Result<Paths> ignored_changes(const Origin& origin, const ChangeSet& changes,
 }
 
 Result<Paths> ignored_in_the_end(const Origin& origin, const ChangeSet& changes, const Paths& files,
-                                 const fs::path& scratch) {
+                                 const fs::path& scratch, Deadline deadline) {
   if (files.empty() || origin.repositories.empty()) {
     return Paths{};
   }
   return write_final_rules(origin, changes, scratch).and_then([&](Done) {
-    return ask(origin, files, scratch, true);
+    return ask(origin, files, scratch, true, deadline);
   });
 }
 

@@ -18,7 +18,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SecretRef, source, name, argumen
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LayerRequest, folder, layer, cache, target, branch,
                                                 bubblewrap, git, overlays, hidden, hidden_elsewhere,
                                                 job_secrets, protected_paths, allow_changes, setup,
-                                                applied_record)
+                                                applied_record, purpose)
 
 namespace layers {
 
@@ -46,7 +46,7 @@ void from_json(const Json& in, Compact auto& value) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Repository, top, git_dir, common_dir, head, branch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Change, before, after, id, withheld, overlaps,
-                                                added, moved_from)
+                                                added, moved_from, is_secret)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GitState, head, branch, merge_head, rebasing,
                                                 unmerged, branches, stashes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BaseLayerChanges, shown, carried, commit,
@@ -56,7 +56,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, request, copied, in_plac
                                                 known_commits, git_mounts, legacy)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Findings, request, repository, changes, commit,
                                                 other_branches, git, guarded, hidden, nested,
-                                                now_ignored, keeps_git, remark)
+                                                now_ignored, keeps_git, marks_secrets,
+                                                secret_in_commits, remark)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Progress, applied, underway, reported, moved)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AppliedFile, before, layer, at, blob, gone_at)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AppliedChanges, folder, files)

@@ -65,6 +65,8 @@ struct Change {
   bool overlaps = false;
   bool added = false;      // The job added this new file to git.
   std::string moved_from;  // The job moved the file here from this path.
+  // A side holds one of the job's secrets, or is the user's own file of credentials.
+  bool is_secret = false;
 };
 
 using ChangeSet = std::map<std::string, Change>;
@@ -137,7 +139,9 @@ struct Findings {
   Paths nested;       // The job made a repository or a worktree in these folders.
   Paths now_ignored;  // The job took these files out of git, and they are ignored now.
   Paths touched;      // The job has written these files in the view. This member is not stored.
-  bool keeps_git = false;  // The job's git folders hold commits that are not applied.
+  bool keeps_git = false;          // The job's git folders hold commits that are not applied.
+  bool marks_secrets = false;      // Earlier releases set neither `is_secret` nor the next member.
+  bool secret_in_commits = false;  // The side commits hold one of the job's secrets.
   std::string remark;
 };
 

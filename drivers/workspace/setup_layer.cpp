@@ -163,7 +163,7 @@ bool is_setup_entry(const Origin& origin, const std::string& path, const Version
     return kept.kind == Kind::folder || origin.at(path).copy.kind == Kind::folder;
   }
   return found.kind == Kind::file && kept.kind == Kind::file && kept.size == found.size &&
-         same_contents(open_without_links(own), open_regular_file(origin.job_file(path)));
+         same_contents(open_without_links(own), open_job_entry(origin, path, Kind::file));
 }
 
 }  // namespace troupe::layers

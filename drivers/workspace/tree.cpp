@@ -96,6 +96,23 @@ Fd open_without_links(const fs::path& path, int flags) {
   return Fd(static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how)));
 }
 
+Fd open_job_entry(const Origin& origin, const std::string& path, Kind kind) {
+  const auto root =
+      origin.in_place ? origin.request.folder : LayerFolder{origin.request.layer}.live();
+  const Fd top(::open(root.c_str(), O_PATH | O_CLOEXEC));
+  open_how how{.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
+               .resolve = RESOLVE_NO_SYMLINKS | RESOLVE_BENEATH};
+  const auto below = path_from(root, origin.job_file(path)).value_or(".");
+  Fd entry(static_cast<int>(::syscall(SYS_openat2, top.get(), below.c_str(), &how, sizeof how)));
+  if (version_of(entry).kind != kind) {
+    return {};
+  }
+  // Opening a FIFO, even for a moment, would wake a job that waits to write to it.
+  const auto same = "/proc/self/fd/" + std::to_string(entry.get());
+  return kind == Kind::link ? std::move(entry)
+                            : Fd(::open(same.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+}
+
 bool set_mtime(const fs::path& path, std::int64_t mtime, int from) {
   const auto fraction = (mtime % second + second) % second;
   const std::array<timespec, 2> times{{{0, UTIME_OMIT}, {(mtime - fraction) / second, fraction}}};

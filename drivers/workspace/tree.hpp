@@ -26,6 +26,10 @@ std::string link_text(const fs::path& link, int from = AT_FDCWD);
 // FIFO.
 Fd open_without_links(const fs::path& path, int flags = 0);
 
+// Opens what the job has at this path, unless it is of another kind or lies behind a link. Nothing
+// else is ever opened, so this is safe while the job is at work. A link is opened for `link_text`.
+Fd open_job_entry(const Origin& origin, const std::string& path, Kind kind);
+
 bool set_mtime(const fs::path& path, std::int64_t mtime, int from = AT_FDCWD);
 
 // Makes the path absolute, and resolves its links as far as it exists.

@@ -78,6 +78,10 @@ void apply_changes(const Exchange& exchange);
 void undo_changes(const Exchange& exchange);
 void collect_run(const Exchange& exchange);
 
+// diff_handlers.cpp
+void show_changed_files(const Exchange& exchange);
+void show_diff(const Exchange& exchange);
+
 // transcript_handlers.cpp
 void show_transcript(const Exchange& exchange);
 

@@ -15,6 +15,8 @@ constexpr auto control_routes = std::to_array<Route<Exchange>>({
     {"GET", "/v1/runs/*", show_run},
     {"GET", "/v1/runs/*/log", show_log},
     {"GET", "/v1/runs/*/transcript", show_transcript},
+    {"GET", "/v1/runs/*/files", show_changed_files},
+    {"GET", "/v1/runs/*/diff", show_diff},
     {"POST", "/v1/runs/*/cancel", cancel_run},
     {"POST", "/v1/runs/*/retry", retry_run},
     {"POST", "/v1/runs/*/continue", continue_run},
