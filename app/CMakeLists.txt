@@ -5,6 +5,15 @@ find_package(Curses REQUIRED)
 compile_in(completion_scripts.inc cli/usage/scripts in bash fish zsh)
 compile_in(man_page.inc cli/usage in troupe.1)
 
+# ccache does not see the files that the assembler takes in, so it must not be used here.
+set(page index.html app.js app.css icon.svg)
+list(TRANSFORM page PREPEND "${PROJECT_BINARY_DIR}/web/")
+add_library(troupe_page STATIC page_files.cpp)
+add_dependencies(troupe_page troupe_web)
+set_source_files_properties(page_files.cpp PROPERTIES OBJECT_DEPENDS "${page}")
+set_target_properties(troupe_page PROPERTIES CXX_COMPILER_LAUNCHER "")
+target_compile_definitions(troupe_page PRIVATE "TROUPE_PAGE_FOLDER=\"${PROJECT_BINARY_DIR}/web\"")
+
 add_library(troupe_app STATIC)
 troupe_sources(troupe_app node)
 troupe_sources(troupe_app api mcp setup)
@@ -13,7 +22,7 @@ troupe_sources(troupe_app console)
 target_compile_definitions(troupe_app PRIVATE "TROUPE_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(troupe_app
   PUBLIC troupe_actors
-  PRIVATE CLI11::CLI11 prometheus-cpp::core ${CURSES_LIBRARIES})
+  PRIVATE troupe_page CLI11::CLI11 prometheus-cpp::core ${CURSES_LIBRARIES})
 
 add_executable(troupe main.cpp)
 target_link_libraries(troupe PRIVATE troupe_app)

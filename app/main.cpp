@@ -221,6 +221,8 @@ void add_commands(Syntax troupe) {
   add_prune_command(troupe);
   add_cluster_commands(troupe);
   add_console_command(troupe);
+  add_web_command(troupe);
+  add_token_commands(troupe);
   add_usage_commands(troupe);
 }
 

@@ -51,6 +51,7 @@ void read_top(Fields& top, Config& config, Report& report) {
   read_forges(top["forges"], config);
   read_exec(top["exec"], config);
   read_monitoring(top, config);
+  read_web(top, config);
   read_cluster(top["cluster"], config);
   for (const auto* key : {"timezone", "budgets", "defaults", "chain", "loop"}) {
     note_rules(top[key], config);

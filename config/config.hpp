@@ -21,6 +21,7 @@
 #include "messages/budgets.hpp"
 #include "messages/metering.hpp"
 #include "messages/run_spec.hpp"
+#include "config/web.hpp"
 
 namespace troupe {
 
@@ -58,6 +59,14 @@ struct Forge {
     friend bool operator==(const App&, const App&) = default;
   };
 
+  // People sign in to the web page through this OAuth application.
+  struct OAuth {
+    std::string id;
+    SecretRef secret;
+
+    friend bool operator==(const OAuth&, const OAuth&) = default;
+  };
+
   ForgeType type{};
   std::string url;
   std::optional<SecretRef> token;
@@ -68,6 +77,7 @@ struct Forge {
   std::optional<Author> author;     // Without one, commits are from the token's account.
   bool signoff = false;
   std::optional<SecretRef> signing_key;  // This is an SSH private key.
+  std::optional<OAuth> oauth;
 
   friend bool operator==(const Forge&, const Forge&) = default;
 };
@@ -106,6 +116,7 @@ struct Config {
   std::optional<ListenAddress> listen;  // If anything takes webhooks, this has a default.
   LogFormat log_format = LogFormat::text;
   std::optional<Notify> notify;
+  std::optional<Web> web;
   DriverRegistry drivers;
   std::optional<Cluster> cluster;
   std::uint32_t rules_checksum = 0;

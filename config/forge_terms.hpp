@@ -15,6 +15,7 @@ struct ForgeTerms {
       pull_actions;                 // A `pull_request` rule may list these beside GitHub's.
   bool has_apps = false;            // `app` may stand in for `token`.
   bool issues_in_projects = false;  // If this is set, a rule for issues must name a `repository`.
+  bool has_login = true;  // People can sign in through the forge, whose driver then has `oauth`.
 };
 
 const ForgeTerms& terms_of(ForgeType kind);

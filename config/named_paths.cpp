@@ -120,6 +120,9 @@ void note_named_paths(Config& config) {
     note_secret(forge.token, config);
     note_secret(forge.secret, config);
     note_secret(forge.signing_key, config);
+    if (forge.oauth) {
+      note_secret(forge.oauth->secret, config);
+    }
     if (forge.app) {
       note_secret(forge.app->key, config);
     }

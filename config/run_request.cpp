@@ -11,6 +11,7 @@
 #include "config/document/scalars.hpp"
 #include "config/document/text.hpp"
 #include "config/setup_request.hpp"
+#include "config/document/request_body.hpp"
 
 namespace troupe {
 namespace {
@@ -109,15 +110,6 @@ RunRequests read_body(const Value& body, const Config& config) {
         requests.is_list || needs_survey(request) || item.member("repository").is(Node::Kind::list);
   }
   return requests;
-}
-
-// An empty body stands for an empty object.
-template <class Read>
-void read_optional_body(std::string_view json, Report& report, Read read) {
-  const auto text = decode_text(is_blank(json) ? "{}" : json, report);
-  if (const auto document = text ? parse_json(*text, report) : nullptr) {
-    read_fields(Value(*document, report), read);
-  }
 }
 
 std::string as_message(const Value& value) {

@@ -490,6 +490,15 @@ paths:
           description: OK
           content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
         default: {$ref: "#/components/responses/Error"}
+  /v1/defaults:
+    get:
+      summary: Tell what a bare task would run with.
+      x-permission: view-node
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Defaults"}}}
+        default: {$ref: "#/components/responses/Error"}
   /v1/nodes:
     get:
       summary: List the nodes of the cluster, or the only one.
@@ -1119,6 +1128,15 @@ components:
         pid: {type: integer}
         config: {type: [string, "null"]}
         onDemand: {type: boolean}
+    Defaults:
+      type: object
+      required: [driver, model, maxCostUsd, maxTurns, root]
+      properties:
+        driver: {type: string}
+        model: {type: [string, "null"]}
+        maxCostUsd: {type: [number, "null"]}
+        maxTurns: {type: [integer, "null"]}
+        root: {type: string, description: Relative paths start at this folder.}
     Today:
       allOf: [{$ref: "#/components/schemas/Amount"}]
       type: object

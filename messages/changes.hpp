@@ -54,4 +54,9 @@ struct Changes {
   std::string message;  // The message says why the intent was not carried out, or not in full.
 };
 
+// Changes that were all withheld do not count, since they can never be applied.
+inline bool is_kept_back(const Changes& changes) {
+  return changes.state == ChangeState::kept && (!changes.files.empty() || changes.withheld.empty());
+}
+
 }  // namespace troupe

@@ -46,6 +46,7 @@ struct Delivery {
   std::optional<std::string> trigger;
   std::optional<RunId> run;
   std::vector<RuleResult> trials;
+  std::optional<std::string> repository;
 };
 
 // An event that Troupe has found by itself is stored as a delivery, whose event's name begins with
@@ -198,6 +199,11 @@ struct FireWebhook {
 struct ListDeliveries {
   using Reply = std::vector<Delivery>;  // The newest comes first.
   int limit = 50;
+  std::optional<DeliveryDecision> decision;
+  std::optional<std::string> repository;
+  std::optional<std::string> trigger;
+  std::optional<Instant> since;
+  Scope scope;
 };
 
 // Finds a delivery by its id, or a prefix of that. Of several receipts it returns the one that

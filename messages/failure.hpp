@@ -18,6 +18,8 @@ enum class Fault : std::uint8_t {
   unavailable,  // An actor or the node is not there. Trying again may work.
   too_large,    // A copy does not fit on the disk, and waiting will not help.
   internal,     // There is a bug, or stored data cannot be read.
+  unauthenticated,  // The caller has no valid token or session.
+  forbidden,  // The caller's role does not allow the request.
   // The faults below concern an exec.
   request_conflict,        // The id belongs to another request.
   stale_generation,        // A later attempt has begun.
@@ -35,6 +37,8 @@ constexpr auto names(Fault /*tag*/) {
                             {unavailable, "unavailable"},
                             {too_large, "too-large"},
                             {internal, "internal-error"},
+{unauthenticated, "unauthenticated"},
+{forbidden, "forbidden"},
                             {request_conflict, "request-conflict"},
                             {stale_generation, "stale-generation"},
                             {generation_conflict, "generation-conflict"},

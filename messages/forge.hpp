@@ -37,6 +37,11 @@ struct RepositoryRef {
   friend std::strong_ordering operator<=>(const RepositoryRef&, const RepositoryRef&) = default;
 };
 
+struct RepositoryName {
+  ForgeName forge;
+  std::string repository;
+};
+
 enum class SubjectKind : std::uint8_t { issue, pull_request };
 
 constexpr auto names(SubjectKind /*tag*/) {

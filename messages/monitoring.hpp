@@ -30,6 +30,7 @@ struct LastRun {
 struct FindLastRuns {
   using Reply = std::map<std::string, LastRun>;
   std::vector<std::string> triggers;
+  Scope scope;
 };
 
 // A Total is one series of a stored counter.

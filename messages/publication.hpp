@@ -68,6 +68,7 @@ struct Publication {
   ShownProgress shown;
   std::optional<std::string> stop_cause;  // A person has asked on the thread to stop.
   std::string phrase = "@troupe";         // People continue the run with these words.
+  std::optional<std::string> page_url;    // The web page shows the run at this address.
 };
 
 struct DuePublication {

@@ -85,6 +85,7 @@ struct StartRuleRuns {
   std::vector<RepositoryRun> runs;
   std::optional<Instant> tick;             // The rule's cursor moves here.
   std::optional<Instant> node_started_at;  // This means the same as in FireTick.
+  std::string who;
 };
 
 struct RulePause {
@@ -94,6 +95,11 @@ struct RulePause {
   Instant since;
 };
 
+// A pause does not name its forge, so the caller must know that the rule is for the scope's.
+inline bool is_within(const RulePause& pause, const Scope& scope) {
+  return !scope || scope->folded_names.contains(folded_name(pause.repository));
+}
+
 struct ListRulePauses {
   using Reply = std::vector<RulePause>;
 };
@@ -102,6 +108,8 @@ struct ListRulePauses {
 struct ResumeRule {
   using Reply = std::vector<RulePause>;  // These are the pauses that were lifted.
   std::string rule;
+  Scope scope;
+  std::string who;
 };
 
 }  // namespace troupe

@@ -119,11 +119,6 @@ struct AttemptRecord {
   std::string waiting;  // This says why a running attempt is waiting for its provider.
 };
 
-struct RepositoryName {
-  ForgeName forge;
-  std::string repository;
-};
-
 struct SubjectNumber {
   SubjectKind kind = SubjectKind::issue;
   std::int64_t number = 0;
@@ -134,7 +129,9 @@ struct RunRecord {
   std::optional<std::string> key;
   Origin origin;
   Lineage lineage;
+  std::string title;
   std::string driver;
+  std::optional<std::string> model;
   std::optional<std::string> flow;
   std::optional<std::string> command;
   std::optional<std::string> folder;
@@ -159,6 +156,7 @@ struct RunRecord {
   std::optional<RunId> continues;
   std::optional<RunId> continued_by;
   bool awaits_answer = false;  // The verdict's message is a question that is still open.
+  bool is_dismissed = false;   // A person has taken the run out of the inbox since it ended.
 };
 
 Usage total_usage(const RunRecord& run);
@@ -228,6 +226,7 @@ enum class EventKind : std::uint8_t {
   continued,
   message,
   message_given,
+  dismissed,
 };
 
 constexpr auto names(EventKind /*tag*/) {
@@ -278,7 +277,8 @@ constexpr auto names(EventKind /*tag*/) {
                                 {rule_resumed, "rule-resumed"},
                                 {continued, "continued"},
                                 {message, "message"},
-                                {message_given, "message-given"}});
+                                {message_given, "message-given"},
+{dismissed, "dismissed"}});
 }
 
 // A Recorder says who recorded the end of an attempt.
@@ -301,6 +301,21 @@ struct Event {
   std::string message;
   std::optional<Recorder> by;
   Instant at;
+  std::string who;  // This person or token asked for what led to the event. It may be empty.
+};
+
+// To answer is to continue a run that has asked a question.
+enum class RunAction : std::uint8_t { answer, say, collect, go_on, apply, retry, undo, cancel, dismiss };
+
+constexpr auto names(RunAction /*tag*/) {
+  using enum RunAction;
+  return name_table<RunAction>({{answer, "answer"}, {say, "say"}, {collect, "collect"}, {go_on, "continue"},
+    {apply, "apply"}, {retry, "retry"}, {undo, "undo"}, {cancel, "cancel"}, {dismiss, "dismiss"}});
+}
+
+struct CostMark {
+  Instant at;
+  double usd = 0;  // This much had been spent by then.
 };
 
 struct RunHistory {
@@ -308,17 +323,12 @@ struct RunHistory {
   std::vector<Event> timeline;
   std::vector<RunRecord> members;  // For a root, this is the rest of its family, oldest first.
   std::optional<RunId> behind;  // A queued root waits for this open family, which holds its folder.
-};
 
-// This is what one attempt used of a model.
-struct UsageEntry {
-  Instant at;
-  RunId run;
-  std::optional<std::string> trigger;
-  std::optional<std::string> flow;
-  std::optional<std::string> model;
-  std::optional<std::string> folder;  // For a hosted run, this is the repository.
-  Usage usage;
+  // Only the reply to ShowRun has these.
+  std::string task;
+  std::optional<std::string> subject_url;
+  std::vector<RunAction> actions;
+  std::vector<CostMark> spending;
 };
 
 struct RunCounts {

@@ -1,4 +1,5 @@
 #include "messages/run_spec.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 
@@ -35,6 +36,12 @@ RunSpec check_spec(const RunSpec& work, CheckTarget target) {
           .setup = work.setup,
           .check = work.check,
           .checks = target};
+}
+
+std::string title_of(const RunSpec& spec) {
+  constexpr std::size_t max_bytes = 200;
+  const auto text = reading::trim(spec.about ? spec.about->title : spec.task).substr(0, max_bytes);
+  return reading::first_line(text.substr(0, reading::valid_utf8_bytes(text)));
 }
 
 }  // namespace troupe

@@ -172,6 +172,9 @@ inline bool takes_messages(const RunSpec& spec) {
   return !spec.command && !spec.review && !spec.checks && !(spec.about && spec.about->for_stranger);
 }
 
+// Returns the title of the run's subject, or else the start of its task's first line.
+std::string title_of(const RunSpec& spec);
+
 constexpr const char* check_driver = "check";
 
 // Returns the settings of a run of the check, which has the surroundings of the work and no model.

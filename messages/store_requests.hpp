@@ -13,9 +13,11 @@
 #include "messages/failure.hpp"
 #include "messages/network.hpp"
 #include "messages/run.hpp"
+#include "messages/access.hpp"
 
 // What can be asked of the store. Each request is atomic, and is answered after its commit. All
-// but RetryRun, MoveChanges and SayToRun can be sent again when the answer went missing.
+// but RetryRun, MoveChanges and SayToRun can be sent again when the answer went missing. The
+// journal names a request's `who` as the cause of its events.
 namespace troupe {
 
 // A user may name a run by the start of its id.
@@ -31,6 +33,7 @@ struct Submitted {
 struct SubmitRuns {
   using Reply = std::vector<Submitted>;
   std::vector<NewRun> runs;
+  std::string who;
 };
 
 // Stores the run, unless `per_hour` runs have been dispatched within the last hour.
@@ -38,6 +41,7 @@ struct DispatchRun {
   using Reply = RunRecord;
   NewRun run;
   int per_hour = 0;
+  std::string who;
 };
 
 struct FindRun {
@@ -50,12 +54,31 @@ struct FindSpec {
   RunId run;
 };
 
+// Finds a run as FindRun does, with all else that a person is shown of it.
+struct ShowRun {
+  using Reply = RunHistory;
+  RunPrefix run;
+};
+
+// Finds the repository of the run that has exactly this id, and fails unless it is within the scope.
+struct FindRunInScope {
+  using Reply = std::optional<RepositoryName>;
+  RunId run;
+  Scope scope;
+};
+
 struct ListRuns {
   using Reply = std::vector<RunRecord>;  // The newest run is first.
   std::optional<RunState> state;
   int limit = 50;
   bool only_open = false;
   std::optional<RunPrefix> before;  // Only runs that are older than this one are listed.
+  std::optional<std::string> repository;
+  std::optional<std::string> trigger;
+  std::optional<Instant> since;
+  std::vector<std::string> words;  // Each must occur in the run's record, in any case.
+  bool only_roots = false;
+  Scope scope;
 };
 
 struct CountRuns {
@@ -72,6 +95,7 @@ struct SetPaused {
   using Reply = RunCounts;
   bool paused = false;
   Instant day_start;
+  std::string who;
 };
 
 // Ends a run that has no worker, and asks the session of any other run to stop its worker.
@@ -80,6 +104,7 @@ struct CancelRun {
   using Reply = RunRecord;
   RunPrefix run;
   bool on_demand = false;
+  std::string who;
 };
 
 // Queues a run that has ended for a new round of attempts.
@@ -87,6 +112,7 @@ struct RetryRun {
   using Reply = RunRecord;
   RunPrefix run;
   bool on_demand = false;
+  std::string who;
 };
 
 // Stores a run that goes on with an ended one. If that has been done, the reply is the earlier run.
@@ -96,6 +122,8 @@ struct ContinueRun {
   std::string task;
   SpendingLimits limits;  // A limit that is not set here is the one that the work began with.
   bool on_demand = false;
+  bool may_raise_limits = true;
+  std::string who;
 };
 
 struct Said {
@@ -107,6 +135,7 @@ struct SayToRun {
   using Reply = Said;
   RunPrefix run;
   std::string text;
+  std::string who;
 };
 
 struct Hold {
@@ -223,6 +252,7 @@ struct FinishAttempt {
   std::optional<CheckRun> check;
   int messages_given = 0;
   bool goes_on = false;  // A further attempt follows at once, and does not count as a try.
+  std::string who;
 };
 
 // Finds the run that has waited longest for this kind of follow-up.
@@ -302,11 +332,14 @@ struct MoveChanges {
   RunPrefix run;
   ChangeIntent intent = ChangeIntent::apply;
   bool on_demand = false;
+  std::string who;
 };
 
-struct ListSpending {
-  using Reply = std::vector<UsageEntry>;
-  Instant since;
+// Takes a run out of the inbox, until it ends again.
+struct DismissRun {
+  using Reply = RunRecord;
+  RunPrefix run;
+  std::string who;
 };
 
 // Makes these the known cron rules. A rule that is new, or whose schedule changed, starts from now.

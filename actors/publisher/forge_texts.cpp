@@ -124,7 +124,7 @@ std::string pull_body(const Publication& publication, std::string_view report,
           list_of_names("**Withheld**, so not in this pull request:", changes.withheld, place) +
               (is_whole ? "" : note_of(changes, place)) + proof,
           max_bytes / 2) +
-      footer_of(publication.family);
+      footer_of(publication.family, publication.page_url);
   const auto wanted = wanted_description(publication).value_or(PullRequestAction{}).body;
   const auto room = max_bytes - std::min(max_bytes, start.size() + facts.size());
   return start + quotation(wanted.empty() ? report : wanted, room, place) + facts;

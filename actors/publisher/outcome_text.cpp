@@ -109,7 +109,7 @@ std::string cost_text(const RunRecord& run) {
 }
 
 // The reason of a failure is what the manual lists it under.
-std::string footer_of(const RunHistory& family) {
+std::string footer_of(const RunHistory& family, const std::optional<std::string>& page_url) {
   const auto& run = family.run;
   auto end = run.ended_at;
   for (const auto& member : family.members) {
@@ -117,9 +117,10 @@ std::string footer_of(const RunHistory& family) {
   }
   const auto cost = cost_text(run);
   const bool has_failed = run.verdict && has_ended(run.state) && run.state != RunState::completed;
+  const auto name = fmt::format("`{}`", run.id.text);
   const auto took = end && !run.attempts.empty();
   return fmt::format(
-      "Troupe run `{}`{}{}{}{}.\n", run.id.text,
+      "Troupe run {}{}{}{}{}.\n", page_url ? fmt::format("[{}]({})", name, *page_url) : name,
       run.flow ? fmt::format(", flow `{}`", *run.flow) : "",
       has_failed ? fmt::format(", `{}`", name_of(run.verdict->reason)) : "",
       took ? ". It took " + duration_text(*end - run.attempts.front().started_at) : "",

@@ -26,6 +26,6 @@ std::string cost_text(const RunRecord& run);
 
 // Returns the last line of each post, which names the run and says how long it took, and for how
 // much.
-std::string footer_of(const RunHistory& family);
+std::string footer_of(const RunHistory& family, const std::optional<std::string>& page_url);
 
 }  // namespace troupe

@@ -173,7 +173,7 @@ std::string status_comment(const Publication& publication, std::string_view repo
   const auto mark = mark_of(family.run.id) + '\n';
   if (!publication.shipment) {
     return mark + progress_text(family) +
-           footer_of({{.id = family.run.id, .flow = family.run.flow}});
+           footer_of({{.id = family.run.id, .flow = family.run.flow}}, publication.page_url);
   }
   const auto& shipment = *publication.shipment;
   auto result =
@@ -193,7 +193,7 @@ std::string status_comment(const Publication& publication, std::string_view repo
                     proof_text(family.run, PostedIn::markdown) + hosts_text(family),
                 max_bytes / 4) +
       (shipment.patch.empty() ? "" : fenced(shipment.patch, "diff")) +
-      (log.empty() ? "" : fenced(log, "text")) + footer_of(family);
+      (log.empty() ? "" : fenced(log, "text")) + footer_of(family, publication.page_url);
   const auto room = max_bytes - std::min(max_bytes, result.size() + facts.size());
   return result + quotation(report, room, PostedIn::markdown) + facts;
 }

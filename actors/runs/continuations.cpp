@@ -185,6 +185,13 @@ SpendingLimits limits_for(const RunSpec& earlier, const SpendingLimits& wanted) 
           wanted.usd ? wanted.usd : first.usd};
 }
 
+bool raises_limits(const RunSpec& earlier, const SpendingLimits& wanted) {
+  const auto allowed = limits_for(earlier, {});
+  const auto exceeds = [](const auto& asked, const auto& limit) { return limit && asked > limit; };
+  return exceeds(wanted.turns, allowed.turns) || exceeds(wanted.tokens, allowed.tokens) ||
+         exceeds(wanted.usd, allowed.usd);
+}
+
 NewRun continuation_of(NewRun earlier, const RunRecord& record,
                        const std::optional<EarlierWork>& work, const SpendingLimits& limits) {
   auto run = std::move(earlier);

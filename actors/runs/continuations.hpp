@@ -24,6 +24,9 @@ NewRun continuation_of(NewRun earlier, const RunRecord& record,
 // Returns the limits that the work began with, except those that `wanted` sets.
 SpendingLimits limits_for(const RunSpec& earlier, const SpendingLimits& wanted);
 
+// Tells whether any wanted limit is above the one that the work began with.
+bool raises_limits(const RunSpec& earlier, const SpendingLimits& wanted);
+
 // Returns the run that `apply` and `undo` of this one mean: itself, or the continuation that has
 // its changes.
 Result<RunId> holder_of_changes(const RunRecord& run, std::span<const RunRecord> continuations);

@@ -15,6 +15,7 @@ void decide_delivery(Delivery& delivery, const DecideDelivery& decision,
   delivery.trials = decision.trials;
   if (decision.event) {
     const auto& subject = decision.event->subject;
+    delivery.repository = subject.repository.full_name;
     delivery.subject = subject.repository.full_name +
                        (decision.event->has_subject() ? fmt::format("#{}", subject.number) : "");
   }

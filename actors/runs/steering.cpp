@@ -28,6 +28,10 @@ Result<RunId> listener_for(FamilyUpdate& update, const RunId& id) {
   return listener.id;
 }
 
+bool can_listen(const NewRun& as_stored) {
+  return takes_messages(as_stored.spec) && as_stored.kind != WorkerKind::manual;
+}
+
 int add_message(FamilyUpdate& update, const RunId& id, const std::string& summary) {
   auto& run = update.run(id);
   update.journal({.kind = EventKind::message,

@@ -22,4 +22,7 @@ Result<Done> hand_over(FamilyUpdate& update, const RunId& continuation);
 // Returns whether a comment that would start `wanted` is a message to the open run instead.
 bool is_steered_by(const RunRecord& open, const NewRun& as_stored, const NewRun& wanted);
 
+// Tells whether the run is of a kind that takes messages.
+bool can_listen(const NewRun& as_stored);
+
 }  // namespace troupe::runs

@@ -18,6 +18,7 @@
 #include "drivers/store/runs.hpp"
 #include "drivers/store/subjects.hpp"
 #include "drivers/store/threads.hpp"
+#include "drivers/store/spending.hpp"
 
 namespace troupe {
 namespace {
@@ -73,6 +74,9 @@ Result<Done> perform(Transaction& tx, const NoteStarted& request) {
 Result<Done> perform(Transaction& tx, const NoteProgress& request) {
   update_family(tx, request.attempt.run,
                 [&](auto& update) { runs::note_progress(update, request); });
+  if (request.usage.cost_usd) {
+    save_cost_mark(tx, request.attempt, *request.usage.cost_usd);
+  }
   return Done{};
 }
 

@@ -45,7 +45,7 @@ Result<Said> tell_run(Transaction& tx, const RunId& run, Words words) {
   if (!stored) {
     return failure_of(stored);
   }
-  if (!takes_messages(stored->spec) || stored->kind == WorkerKind::manual) {
+  if (!runs::can_listen(*stored)) {
     return fail(Fault::conflict,
                 fmt::format("run {} takes no message, as it is a command, a stranger's run, or one "
                             "that starts no agent",
@@ -79,6 +79,7 @@ struct ContinuationTerms {
   SpendingLimits limits;
   bool has_exact_limits = false;  // A limit that is not set is no limit.
   bool on_demand = false;
+  bool may_raise_limits = true;
   const ForgeEvent* comment = nullptr;
 };
 
@@ -88,6 +89,11 @@ Result<RunId> insert_continuation(Transaction& tx, const RunRecord& earlier,
   if (const auto fits = stored ? runs::check_continuable(earlier, *stored) : failure_of(stored);
       !fits) {
     return failure_of(fits);
+  }
+  if (!terms.may_raise_limits && runs::raises_limits(stored->spec, terms.limits)) {
+    return fail(Fault::forbidden,
+                "only an admin may continue a run with more than its rule allows; leave out `usd` "
+                "and `turns`, or lower them");
   }
   auto continued = load_continued_runs(tx, earlier.id);
   continued.insert(continued.begin(), perform(tx, FindRun{{earlier.id.text}}).value());
@@ -148,7 +154,7 @@ Result<Submitted> perform(Transaction& tx, const ContinueRun& request) {
     return repeat_continuation(tx, earlier, request.task);
   }
   return insert_continuation(tx, earlier,
-                             {.limits = request.limits, .on_demand = request.on_demand})
+                             {.limits = request.limits, .on_demand = request.on_demand, .may_raise_limits = request.may_raise_limits})
       .map([&](const RunId& run) {
         if (!request.task.empty()) {
           store_words(tx, run, {{.text = request.task}, request.task});

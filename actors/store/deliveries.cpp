@@ -233,6 +233,7 @@ Result<Done> perform(Transaction& tx, const DecideDelivery& wanted) {
     return Done{};
   }
   const auto& event = request.event;
+  tx.who = event ? event->actor.value_or(Person{}).login : "";
   const auto known = event ? load_sightings(tx, request.subject_key, deed_without_value(request))
                            : std::vector<Sighting>();
   const auto repeat = event ? why_repeat(tx, request, known) : std::nullopt;

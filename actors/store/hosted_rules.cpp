@@ -218,9 +218,9 @@ Result<StartedRuns> perform(Transaction& tx, const StartRuleRuns& request) {
 
 Result<std::vector<RulePause>> perform(Transaction& tx, const ResumeRule& request) {
   auto pauses = perform(tx, ListRulePauses{}).value();
-  std::erase_if(pauses, [&](const RulePause& pause) { return pause.rule != request.rule; });
-  delete_pauses(tx, request.rule);
+  std::erase_if(pauses, [&](const RulePause& pause) { return pause.rule != request.rule || !is_within(pause, request.scope); });
   for (const auto& pause : pauses) {
+    delete_pause(tx, pause);
     tx.journal(
         {.kind = EventKind::rule_resumed, .message = pause.rule + " on " + pause.repository});
   }

@@ -11,6 +11,7 @@
 #include "drivers/store/continuations.hpp"
 #include "drivers/store/history.hpp"
 #include "drivers/store/spending.hpp"
+#include "actors/runs/next_steps.hpp"
 
 namespace troupe {
 namespace {
@@ -84,7 +85,27 @@ Result<RunRecord> perform(Transaction& tx, const MoveChanges& request) {
         return carry_out(tx, {holder.text}, [&](auto& update, const RunRecord& run) {
           return runs::move_changes(update, run, request);
         });
+      })
+      .map([&](RunRecord run) {
+        // Changes that a person has taken back are kept, but wait for nobody.
+        if (request.intent == ChangeIntent::undo) {
+          save_dismissal(tx, changes_owner(run));
+        }
+        return run;
       });
+}
+
+Result<RunRecord> perform(Transaction& tx, const DismissRun& request) {
+  return find_run(tx, request.run).and_then([&](const RunRecord& run) -> Result<RunRecord> {
+    if (run.is_dismissed) {
+      return run;
+    }
+    return runs::check_dismissible(run).map([&](Done) {
+      save_dismissal(tx, run.id);
+      tx.journal({.kind = EventKind::dismissed, .run = run.id});
+      return load_run(tx, run.id);
+    });
+  });
 }
 
 }  // namespace troupe

@@ -7,6 +7,7 @@
 #include "drivers/store/reads.hpp"
 #include "messages/polling.hpp"
 #include "messages/publication.hpp"
+#include "messages/inbox.hpp"
 
 // One function for each request that writes or decides. Each loads a view with drivers/store, calls
 // a rule in actors/runs, and saves the result. One that returns a failure has written nothing.
@@ -18,6 +19,18 @@ Result<RunRecord> perform(Transaction& tx, const DispatchRun& request);
 Result<RunRecord> perform(Transaction& tx, const CancelRun& request);
 Result<RunRecord> perform(Transaction& tx, const RetryRun& request);
 Result<RunRecord> perform(Transaction& tx, const MoveChanges& request);
+Result<RunRecord> perform(Transaction& tx, const DismissRun& request);
+
+// overviews.cpp. These only read, but they ask the rules what a person may do next.
+Result<RunHistory> perform(Transaction& tx, const ShowRun& request);
+Result<Inbox> perform(Transaction& tx, const ListInbox& request);
+
+// credentials.cpp
+Result<Credential> perform(Transaction& tx, const SaveCredential& request);
+Result<Credential> perform(Transaction& tx, const RedeemLink& request);
+Result<Credential> perform(Transaction& tx, const RevokeToken& request);
+Result<Done> perform(Transaction& tx, const EndSession& request);
+Result<Done> perform(Transaction& tx, const NoteCredentialUse& request);
 
 // continuations.cpp
 Result<Submitted> perform(Transaction& tx, const ContinueRun& request);

@@ -20,6 +20,7 @@ constexpr auto delivery_shape = [](auto& json, auto& delivery) {
   json("run", delivery.run);
   json.null_if_empty("message", delivery.message);
   json.null_if_empty("subject", delivery.subject);
+  json("repository", delivery.repository);
   json("trigger", delivery.trigger);
   // A saved payload that `troupe explain` tries has no id, and was never received.
   delivery.id.empty() ? json.derived("receivedAt", nullptr)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/api/shape.hpp"
+#include "app/api/budget_shape.hpp"
 
 namespace troupe {
 namespace {
@@ -25,11 +26,6 @@ constexpr auto run_counts_shape = []<class Codec>(Codec& json, auto& counts) {
   }
 };
 
-constexpr auto budget_shape = [](auto& json, auto& budget) {
-  json("usd", budget.usd);
-  json("starts", budget.starts);
-};
-
 constexpr auto today_shape = [](auto& json, auto& status) {
   budget_shape(json, status.census.today);
   json("budget", status.daily_budget, budget_shape);
@@ -40,6 +36,14 @@ constexpr auto status_shape = [](auto& json, auto& status) {
   json("paused", status.census.paused);
   json("runs", status.census.runs, run_counts_shape);
   json("today", status, today_shape);
+};
+
+constexpr auto defaults_shape = [](auto& json, auto& defaults) {
+  json("driver", defaults.driver);
+  json("model", defaults.model);
+  json("maxCostUsd", defaults.max_cost_usd);
+  json("maxTurns", defaults.max_turns);
+  json("root", defaults.root);
 };
 
 constexpr auto node_shape = [](auto& json, auto& node) {
@@ -106,6 +110,19 @@ NodeInfo read_node_info(const View& view) { return shapes::read<NodeInfo>(view, 
 View status_view(const NodeStatus& status) { return shapes::write(status, status_shape); }
 
 NodeStatus read_status(const View& view) { return shapes::read<NodeStatus>(view, status_shape); }
+
+RunDefaults defaults_of(const Config& config) {
+  const auto& spec = config.defaults;
+  const auto& model = spec.model;
+  return {spec.driver, model ? std::optional(model->provider + '/' + model->name) : std::nullopt,
+          spec.max_cost_usd, spec.max_turns, config.root};
+}
+
+View defaults_view(const RunDefaults& defaults) { return shapes::write(defaults, defaults_shape); }
+
+RunDefaults read_defaults(const View& view) {
+  return shapes::read<RunDefaults>(view, defaults_shape);
+}
 
 View node_view(const NodeSummary& node) { return shapes::write(node, node_shape); }
 

@@ -10,6 +10,7 @@
 #include "messages/cluster.hpp"
 #include "messages/inspection.hpp"
 #include "messages/run.hpp"
+#include "config/config.hpp"
 
 // What the API tells about a node, its actors and its peers.
 namespace troupe {
@@ -27,6 +28,15 @@ struct NodeStatus {
   NodeInfo node;
   RunCounts census;
   Budget daily_budget;
+};
+
+// The answer to GET /v1/defaults, which says what a bare task would run with.
+struct RunDefaults {
+  std::string driver;
+  std::optional<std::string> model;
+  std::optional<double> max_cost_usd;
+  std::optional<std::int64_t> max_turns;
+  std::filesystem::path root;
 };
 
 // One entry of GET /v1/nodes.
@@ -59,6 +69,10 @@ NodeInfo read_node_info(const View& view);
 
 View status_view(const NodeStatus& status);
 NodeStatus read_status(const View& view);
+
+RunDefaults defaults_of(const Config& config);
+View defaults_view(const RunDefaults& defaults);
+RunDefaults read_defaults(const View& view);
 
 View nodes_view(const std::vector<Member>& members);
 View node_view(const NodeSummary& node);

@@ -11,6 +11,8 @@ unsigned http_status(Fault fault) {
   switch (fault) {
     case Fault::unsupported_capability:
     case Fault::invalid: return 400;
+    case Fault::unauthenticated: return 401;
+    case Fault::forbidden: return 403;
     case Fault::not_found: return 404;
     case Fault::request_conflict:
     case Fault::stale_generation:

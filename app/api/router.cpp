@@ -1,22 +1,8 @@
 #include "app/api/router.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 namespace troupe {
-namespace {
-
-std::map<std::string, std::string> parse_query(const std::string& text) {
-  std::map<std::string, std::string> query;
-  std::istringstream pairs(text);
-  for (std::string pair; std::getline(pairs, pair, '&');) {
-    const auto equals = std::min(pair.find('='), pair.size());
-    query[pair.substr(0, equals)] = pair.substr(std::min(equals + 1, pair.size()));
-  }
-  return query;
-}
-
-}  // namespace
 
 HttpRequest::HttpRequest(http::Request received, http::Respond reply)
     : http::Request(std::move(received)),
@@ -25,6 +11,10 @@ HttpRequest::HttpRequest(http::Request received, http::Respond reply)
 
 std::string HttpRequest::parameter(const std::string& name) const {
   return query.contains(name) ? query.at(name) : "";
+}
+
+std::string HttpRequest::header(const std::string& name) const {
+  return headers.contains(name) ? headers.at(name) : "";
 }
 
 std::string path_of(const http::Request& request) {

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <exception>
-#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 #include <utility>
 
 #include "drivers/http/server.hpp"
+#include "drivers/http/query.hpp"
 
 namespace troupe {
 
@@ -19,7 +21,10 @@ struct HttpRequest : http::Request {
   // Returns an empty string if the query lacks the parameter.
   [[nodiscard]] std::string parameter(const std::string& name) const;
 
-  std::map<std::string, std::string> query;
+  // Returns an empty string if the request lacks the header, whose name must be in lower case.
+  [[nodiscard]] std::string header(const std::string& name) const;
+
+  Query query;
   std::string subject;  // The segment of the path that matched the route's *.
   http::Respond respond;
 };
@@ -29,11 +34,24 @@ std::string path_of(const http::Request& request);
 // Returns the segment that the pattern's * stands for, or nothing if the path does not match.
 std::optional<std::string> match_path(std::string_view pattern, std::string_view path);
 
+// A Permission says who may call a route. A route that names none is for the node's owner alone.
+enum class Permission : std::uint8_t {
+  owner,
+  admin,
+  operate_run,  // The caller may act, and the run in the path is within the caller's scope.
+  operate,      // The caller may act, and the handler keeps to the caller's scope.
+  view_node,    // The caller's scope is everything.
+  view_run,
+  view,
+  anyone,  // The caller need not be known. The handler checks any proof by itself.
+};
+
 template <class Request>
 struct Route {
   std::string_view method;  // A route for GET also answers HEAD.
   std::string_view path;    // A * stands for one segment.
   void (*handler)(const Request&);
+  Permission permission = Permission::owner;
 };
 
 // How a service words the answers that none of its handlers gives.
@@ -54,6 +72,11 @@ struct Router {
 
   std::span<const Route<Request>> routes;
   RoutingErrors errors;
+
+  [[nodiscard]] bool has_path(const http::Request& head) const {
+    const auto path = path_of(head);
+    return std::ranges::any_of(routes, [&](const auto& route) { return match_path(route.path, path).has_value(); });
+  }
 
   // Returns the request's route, or the answer that the request gets for having none.
   [[nodiscard]] tl::expected<Match, http::Response> find(const http::Request& head) const {
@@ -76,7 +99,9 @@ struct Router {
     return tl::unexpected(std::move(refusal));
   }
 
-  // An exception is caught here, because no supervisor stands behind a server's thread.
+  // A request reaches its handler only through the service's `authorize`, which calls the function
+  // that it is given or else answers. Exceptions are caught here, because no supervisor stands behind
+  // a server's thread.
   void dispatch(Request request) const {
     auto match = find(request);
     if (!match) {
@@ -84,11 +109,14 @@ struct Router {
       return;
     }
     request.subject = std::move(match->subject);
-    try {
-      match->route->handler(request);
-    } catch (const std::exception& bug) {
-      request.respond(errors.exception(bug));
-    }
+    authorize(std::move(request), match->route->permission,
+              [handler = match->route->handler, on_bug = errors.exception](const Request& allowed) {
+                try {
+                  handler(allowed);
+                } catch (const std::exception& bug) {
+                  allowed.respond(on_bug(bug));
+                }
+              });
   }
 };
 

@@ -2,11 +2,18 @@
 
 #include <string>
 
+#include "drivers/http/query.hpp"
+#include "messages/deliveries.hpp"
 #include "messages/store_requests.hpp"
 
+// These functions check the filters of a list as a user wrote them, and write them for the API. A
+// parameter that is empty counts as missing.
 namespace troupe {
 
-// Checks `state` and `limit` as a user wrote them. Either may be empty.
-Result<ListRuns> run_filter(const std::string& state, const std::string& limit);
+Result<ListRuns> run_filter(Query query);
+Query query_of(const ListRuns& filter);
+
+Result<ListDeliveries> delivery_filter(Query query);
+Query query_of(const ListDeliveries& filter);
 
 }  // namespace troupe

@@ -52,6 +52,12 @@ constexpr auto event_shape = [](auto& json, auto& event) {
   json("reason", event.reason);
   json.null_if_empty("message", event.message);
   json("by", event.by);
+  json.null_if_empty("who", event.who);
+};
+
+constexpr auto cost_mark_shape = [](auto& json, auto& mark) {
+ json("at", mark.at);
+ json("costUsd", mark.usd);
 };
 
 constexpr auto prompt_outcome_shape = [](auto& json, auto& outcome) {
@@ -232,9 +238,11 @@ auto run_shape(const fs::path& state) {
     const bool started = !run.attempts.empty();
     json("id", run.id);
     json("key", run.key);
+    json("title", run.title);
     json("trigger", run.origin.trigger);
     json.derived("kind", run.hosted ? run.hosted->forge.text : "local");
     json("driver", run.driver);
+    json("model", run.model);
     json("flow", run.flow);
     json("command", run.command);
     json("folder", run.folder);
@@ -259,7 +267,13 @@ auto run_shape(const fs::path& state) {
 auto history_shape(auto& report, const fs::path& state) {
   return [&](auto& json, auto& history) {
     run_shape(state)(json, history.run);
+    const auto& checks = history.run.checks;
+    json("task", history.task);
+    json("subjectUrl", history.subject_url);
     json("report", report);
+    json.derived("proof", checks ? std::optional(what_checks_show(*checks)) : std::nullopt);
+    json("actions", history.actions);
+    json("spending", history.spending, cost_mark_shape);
     json("members", history.members, run_shape(state));
     json("behind", history.behind);
     json("timeline", history.timeline, event_shape);
@@ -277,6 +291,8 @@ fs::path state_folder_in(const View& record) {
 }  // namespace
 
 View usage_view(const Usage& usage) { return shapes::write(usage, usage_shape); }
+
+Usage read_usage(const View& view) { return shapes::read<Usage>(view, usage_shape); }
 
 View changes_view(const Changes& changes) { return shapes::write(changes, changes_shape); }
 

@@ -28,6 +28,7 @@ View started_view(const StartedRuns& started, const std::filesystem::path& state
 View usage_view(const Usage& usage);
 View changes_view(const Changes& changes);
 
+Usage read_usage(const View& view);
 RunRecord read_run(const View& view);
 std::vector<RunRecord> read_runs(const View& view);
 std::vector<SkippedRepository> read_skipped(const View& started);

@@ -15,6 +15,8 @@ void add_exec_commands(Syntax troupe);
 void add_graph_command(Syntax troupe);
 void add_loop_commands(Syntax troupe);
 void add_prune_command(Syntax troupe);
+void add_token_commands(Syntax troupe);
 void add_usage_commands(Syntax troupe);
+void add_web_command(Syntax troupe);
 
 }  // namespace troupe::cli

@@ -1,9 +1,4 @@
-#include <map>
-#include <set>
-
-#include <fmt/core.h>
-
-#include "app/api/run_json.hpp"
+#include "app/api/cost_json.hpp"
 #include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/text/run_text.hpp"
@@ -13,37 +8,29 @@
 namespace troupe::cli {
 namespace {
 
-struct Total {
-  std::set<RunId> runs;
-  Usage usage;
-};
-
-std::optional<std::string> group_of(const UsageEntry& spent, const std::string& by,
-                                    const cctz::time_zone& zone) {
-  const std::map<std::string, std::optional<std::string>> groups{
-      {"day", cctz::format("%Y-%m-%d", spent.at, zone)},
-      {"trigger", spent.trigger},
-      {"flow", spent.flow},
-      {"model", spent.model},
-      {"repository", spent.folder}};
-  return groups.at(by);
-}
-
-Result<std::vector<UsageEntry>> read_spending(const Invocation& call, const cctz::time_zone& zone,
-                                              int days) {
-  auto history = History::open(call);
+Result<std::vector<CostGroup>> sum_costs(const Invocation& call, CostBasis by, int days) {
+  const auto config = call.config();
+  auto history = config ? History::open(call) : failure_of(config);
   if (!history && history.error().fault == Fault::not_found) {
-    return std::vector<UsageEntry>();
+    return std::vector<CostGroup>();
   }
-  const auto today = cctz::civil_day(cctz::convert(wall_time(), zone));
-  return history ? history->store.execute(ListSpending{cctz::convert(today - days + 1, zone)})
+  return history ? history->store.execute(SumCosts{by, {days, config->timezone}})
                  : failure_of(history);
 }
 
-std::vector<std::string> row_of(const std::string& name, const Total& total) {
-  const auto& usage = total.usage;
-  return {name,
-          std::to_string(total.runs.size()),
+CostGroup total_of(const std::vector<CostGroup>& groups) {
+  CostGroup total{"total"};
+  for (const auto& group : groups) {
+    total.runs += group.runs;
+    total.usage = total.usage + group.usage;
+  }
+  return total;
+}
+
+std::vector<std::string> row_of(const CostGroup& group) {
+  const auto& usage = group.usage;
+  return {group.name.value_or("(none)"),
+          std::to_string(group.runs),
           std::to_string(usage.turns),
           std::to_string(usage.input_tokens),
           std::to_string(usage.cache_read_tokens + usage.cache_write_tokens),
@@ -54,30 +41,22 @@ std::vector<std::string> row_of(const std::string& name, const Total& total) {
 }  // namespace
 
 Outcome costs(const Invocation& call, const std::string& by, int days) {
-  const auto config = call.config();
-  const auto spending = config ? read_spending(call, config->timezone, days) : failure_of(config);
-  if (!spending) {
-    return failure_of(spending);
+  const auto basis = from_name<CostBasis>(by).value_or(CostBasis::day);
+  const auto groups = sum_costs(call, basis, days);
+  // A run may spend on two days, so the total counts runs by their rule.
+  const auto disjoint =
+      groups && basis == CostBasis::day ? sum_costs(call, CostBasis::trigger, days) : groups;
+  if (!disjoint) {
+    return failure_of(disjoint);
   }
-  std::map<std::optional<std::string>, Total> groups;
-  Total all;
-  for (const auto& spent : *spending) {
-    for (Total* total : {&groups[group_of(spent, by, config->timezone)], &all}) {
-      total->runs.insert(spent.run);
-      total->usage = total->usage + spent.usage;
-    }
-  }
-  View list = View::array();
   Table table{{"", "RUNS", "TURNS", "INPUT", "CACHED", "OUTPUT", "COST"}};
-  for (const auto& [name, total] : groups) {
-    list.emplace_back(View{{by, name}, {"runs", total.runs.size()}})
-        .update(usage_view(total.usage));
-    table.push_back(row_of(name.value_or("(none)"), total));
+  for (const auto& group : *groups) {
+    table.push_back(row_of(group));
   }
-  if (groups.size() > 1) {
-    table.push_back(row_of("total", all));
+  if (groups->size() > 1) {
+    table.push_back(row_of(total_of(*disjoint)));
   }
-  return present(call, list, render(table));
+  return present(call, costs_view(*groups, basis), render(table));
 }
 
 }  // namespace troupe::cli

@@ -6,6 +6,7 @@
 #include "app/api/other_node.hpp"
 #include "app/cli/commands.hpp"
 #include "drivers/store/store.hpp"
+#include "actors/store/transactions.hpp"
 
 namespace troupe::cli {
 
@@ -19,7 +20,7 @@ struct History {
 
   static Result<History> open(const Invocation& call);
 
-  Result<RunHistory> find(const std::string& id) { return store.execute(FindRun{{id}}); }
+  Result<RunHistory> find(const std::string& id) { return store.execute(ShowRun{{id}}); }
 
   [[nodiscard]] std::optional<std::string> other_node_of(const RunRecord& run,
                                                          std::optional<int> attempt = {}) const {

@@ -9,7 +9,7 @@
 namespace troupe::cli {
 
 Outcome list_runs(const Invocation& call, const std::string& state, const std::string& limit) {
-  const auto filter = run_filter(state, limit);
+  const auto filter = run_filter({{"state", state}, {"limit", limit}});
   if (!filter) {
     return failure_of(filter);
   }

@@ -13,6 +13,7 @@
 #include "drivers/log.hpp"
 #include "drivers/posix/stopping.hpp"
 #include "drivers/store/news.hpp"
+#include "app/node/listener/listener.hpp"
 
 namespace troupe {
 namespace {
@@ -102,7 +103,9 @@ Result<Done> Node::recover() {
 void Node::stop() {
   process_is_stopping = true;
   news_ = {};
+  event_streams_.stop();
   readers_.stop();
+  sign_in_threads_.stop();
   secret_threads_.stop();
   file_threads_.stop();
   caf::anon_send_exit(std::exchange(port_, nullptr), caf::exit_reason::user_shutdown);
@@ -132,9 +135,8 @@ Result<std::vector<std::string>> Node::reload() {
   }
   if (mode_ == NodeMode::service && config->listen != context_.config.get()->listen) {
     return keep_old(
-        "the address in `listen`, which a forge's `secret` also opens, cannot change while the "
-        "node "
-        "runs; restart it");
+        "the address in `listen`, which `web` and a forge's `secret` also open, cannot change "
+        "while the node runs; restart it");
   }
   configure_log(config->log_format);
   auto notes = node_warnings(*config);
@@ -145,6 +147,11 @@ Result<std::vector<std::string>> Node::reload() {
     spdlog::warn("{}", note);
   }
   return notes;
+}
+
+Result<std::unique_ptr<http::Server>> Node::open_local_site(const std::string& site,
+                                                            std::uint16_t port) {
+  return open_local_listener(*this, site, port);
 }
 
 bool Node::is_idle() {

@@ -18,6 +18,9 @@
 #include "app/node/store_readers.hpp"
 #include "drivers/posix/host.hpp"
 #include "messages/actors/supervisor.hpp"
+#include "app/node/event_streams.hpp"
+#include "app/node/write_access.hpp"
+#include "drivers/http/server.hpp"
 
 namespace troupe {
 
@@ -61,6 +64,14 @@ class Node {
   // These threads read transcripts and diffs.
   RequestThreads& file_threads() { return file_threads_; }
 
+  // These threads wait for a forge on behalf of people who sign in.
+  RequestThreads& sign_in_threads() { return sign_in_threads_; }
+  WriteAccess& write_access() { return write_access_; }
+  EventStreams& event_streams() { return event_streams_; }
+
+  // Serves the web page on a port of loopback, or on any for 0, for as long as the server is kept.
+  Result<std::unique_ptr<http::Server>> open_local_site(const std::string& site, std::uint16_t port);
+
  private:
   struct SystemConfig : caf::actor_system_config {
     explicit SystemConfig(const NodeIdentity& node_identity);
@@ -77,6 +88,9 @@ class Node {
   StoreReaders readers_{system_, context_};
   RequestThreads secret_threads_{system_, 4};
   RequestThreads file_threads_{system_, 8};
+  RequestThreads sign_in_threads_{system_, 4};
+  WriteAccess write_access_{sign_in_threads_, context_};
+  EventStreams event_streams_{readers_, context_};
   std::unique_ptr<Runtime> runtime_;
   wire::Port port_;
   std::jthread news_;

@@ -89,7 +89,7 @@ Result<Done> run_until_stopped(Node& node, http::Server* listener, const sigset_
                                  // Reads do not keep an on-demand node running.
                                  last_request = Clock::now();
                                }
-                               route(node, std::move(request), std::move(respond));
+                               route_for_owner(node, std::move(request), std::move(respond));
                              },
                          .reject = reject_request});
   if (!server) {

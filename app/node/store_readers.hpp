@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "actors/actor.hpp"
+#include "actors/store/transactions.hpp"
 #include "app/node/request_threads.hpp"
 #include "drivers/store/store.hpp"
 

@@ -15,6 +15,9 @@ void read_exec(const Value& block, Config& config);
 // Reads `listen`, `logFormat` and `notify`.
 void read_monitoring(Fields& top, Config& config);
 
+// Reads `web`, and gives `listen` the default that follows from it.
+void read_web(Fields& top, Config& config);
+
 std::optional<ListenAddress> as_address(const Value& value);
 
 void read_cluster(const Value& block, Config& config);

@@ -23,6 +23,14 @@ Forge::App read_app(Fields& fields, const fs::path& root) {
   return app;
 }
 
+Forge::OAuth read_oauth(Fields& fields, const fs::path& root) {
+  Forge::OAuth oauth;
+  assign(oauth.id, as_written(fields["id"].required("give the OAuth application's client id")));
+  assign(oauth.secret,
+         as_secret(fields["secret"].required("say where its client secret is"), root));
+  return oauth;
+}
+
 // A commit's header has no way to quote these characters.
 std::optional<std::string> as_part_of_author(const Value& value) {
   const auto text = as_text(value);
@@ -90,6 +98,7 @@ Forge read_forge(Fields& fields, ForgeType type, const fs::path& root) {
   }
   assign(forge.signoff, as_flag(fields["signoff"]));
   forge.signing_key = as_secret(fields["signingKey"], root);
+  read_fields(fields["oauth"], [&](Fields& oauth) { forge.oauth = read_oauth(oauth, root); });
   return forge;
 }
 

@@ -257,6 +257,15 @@ class Api {
   virtual std::vector<Finding> obstacles(const Rehearsal& rehearsal) = 0;
 };
 
+// These are the addresses through which a person signs in with OAuth.
+struct OAuthEndpoints {
+  std::string authorize;
+  std::string token;
+  std::string user;
+  std::string scope;  // This is the least that lets a token tell whose it is.
+  std::string login_member = "login";  // The answer of `user` has the login under this name.
+};
+
 struct Driver {
   // These two do no I/O. `open` first checks the signature or secret, on the raw bytes and in
   // constant time.
@@ -283,6 +292,7 @@ struct Driver {
   bool closes_from_code = false;
   // Whether a suggestion's fence must say how many lines it replaces, as in `suggestion:-2+0`.
   bool counts_suggested_lines = false;
+  OAuthEndpoints (*oauth)(const Forge& settings) = nullptr;
 };
 
 const Driver& driver_of(ForgeType kind);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <sstream>
 #include <utility>
 
 #include <boost/asio/post.hpp>
@@ -26,6 +27,7 @@ using Error = boost::system::error_code;
 
 constexpr std::size_t max_head_bytes = 16UL << 10;
 constexpr std::size_t buffer_bytes = 64UL << 10;
+constexpr std::size_t max_unsent_bytes = 1UL << 20;
 constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
 
 // This body grows as bytes arrive. Beast's own would reserve whatever length the client declares.
@@ -59,6 +61,40 @@ bool is_malformed(Error error) {
 
 }  // namespace
 
+// Runs work on a connection's own thread, unless the connection has ended by then.
+class ConnectionHandle {
+ public:
+  ConnectionHandle(std::weak_ptr<Connection> connection, std::shared_ptr<asio::io_context> io)
+      : connection_(std::move(connection)), io_(std::move(io)) {}
+
+  template <class Work>
+  void post(Work work) const {
+    asio::post(*io_, [weak = connection_, work = std::move(work)]() mutable {
+      if (const auto connection = weak.lock()) {
+        work(*connection);
+      }
+    });
+  }
+
+  [[nodiscard]] bool has_ended() const { return connection_.expired(); }
+
+ private:
+  std::weak_ptr<Connection> connection_;
+  std::shared_ptr<asio::io_context> io_;
+};
+
+class ConnectionStream final : public Stream {
+ public:
+  explicit ConnectionStream(ConnectionHandle handle) : handle_(std::move(handle)) {}
+
+  void send(std::string piece) override;
+  void close() override;
+  [[nodiscard]] bool is_open() const override { return !handle_.has_ended(); }
+
+ private:
+  ConnectionHandle handle_;
+};
+
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(Socket socket, Clients& clients)
@@ -73,6 +109,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void close() {
+    if (phase_ == Phase::closed) {
+      return;
+    }
+    kept_.reset();
     if (std::exchange(phase_, Phase::closed) == Phase::answering) {
       --clients_.unanswered;
     }
@@ -84,12 +124,21 @@ class Connection : public std::enable_shared_from_this<Connection> {
     clients_.open.erase(shared_from_this());
   }
 
+  void send_piece(const std::string& piece) {
+    unsent_ += piece;
+    if (unsent_.size() > max_unsent_bytes) {
+      close();
+    } else if (phase_ == Phase::streaming && sending_.empty()) {
+      on_piece_sent({});
+    }
+  }
+
   // Returns when the connection began to wait for its client. Waiting for the service does not
   // count.
   [[nodiscard]] Clock::time_point quiet_since() const { return quiet_since_; }
 
  private:
-  enum class Phase : std::uint8_t { head, body, answering, draining, closed };
+  enum class Phase : std::uint8_t { head, body, answering, streaming, draining, closed };
   using Parser = wire::request_parser<GrowingBody>;
   using Step = void (Connection::*)(Error);
 
@@ -219,17 +268,23 @@ class Connection : public std::enable_shared_from_this<Connection> {
     request_.body = std::move(parser_->get().body());
     clients_.service.handle(
         std::exchange(request_, {}),
-        [self = weak_from_this(), thread = socket_.get_executor()](Response response) {
-          asio::post(thread, [self, answer = std::move(response)]() mutable {
-            if (const auto connection = self.lock()) {
-              connection->send(std::move(answer));
-            }
+        [handle = handle()](Response response) {
+          handle.post([answer = std::move(response)](Connection& connection) mutable {
+            connection.send(std::move(answer));
           });
         });
   }
 
+  ConnectionHandle handle() { return {weak_from_this(), clients_.io}; }
+
   void send(Response response) {
+    if (phase_ == Phase::closed) {
+      return;
+    }
     count_body(0);
+    if (response.kept) {
+      kept_ = std::move(response.kept);
+    }
     const auto& request = parser_->get();
     response_ = {};
     response_.result(response.status);
@@ -237,14 +292,40 @@ class Connection : public std::enable_shared_from_this<Connection> {
     for (const auto& [name, value] : response.headers) {
       response_.set(name, value);
     }
-    response_.keep_alive(parser_->is_done() && request.keep_alive());
+    response_.keep_alive(parser_->is_done() && request.keep_alive() && !response.stream);
     response_.body() = std::move(response.body);
+    if (response.stream && request.method() != wire::verb::head) {
+      begin_stream(response.stream);
+      return;
+    }
     response_.prepare_payload();
     if (request.method() == wire::verb::head) {
       response_.body().clear();
     }
     begin(Phase::answering, clients_.limits.transfer);
     wire::async_write(socket_, response_, then(&Connection::on_sent));
+  }
+
+  // A stream has no length, and ends with its connection. Reading tells when the client has gone.
+  void begin_stream(const std::function<void(std::shared_ptr<Stream>)>& take) {
+    --clients_.unanswered;
+    phase_ = Phase::streaming;
+    std::ostringstream start;
+    start << response_;
+    send_piece(start.str());
+    socket_.async_read_some(buffer_.prepare(1), then(&Connection::on_client_gone));
+    take(std::make_shared<ConnectionStream>(handle()));
+  }
+
+  void on_client_gone(Error /*error*/) { close(); }
+
+  void on_piece_sent(Error error) {
+    sending_ = std::exchange(unsent_, {});
+    if (error) {
+      close();
+    } else if (!sending_.empty()) {
+      asio::async_write(socket_, asio::buffer(sending_), then(&Connection::on_piece_sent));
+    }
   }
 
   void on_sent(Error error) {
@@ -287,7 +368,24 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::size_t body_limit_ = 0;
   std::size_t counted_bytes_ = 0;
   wire::response<wire::string_body> response_;
+  std::string sending_;
+  std::string unsent_;
+  std::shared_ptr<void> kept_;
 };
+
+void ConnectionStream::send(std::string piece) {
+  handle_.post([text = std::move(piece)](Connection& connection) { connection.send_piece(text); });
+}
+
+void ConnectionStream::close() {
+  handle_.post([](Connection& connection) { connection.close(); });
+}
+
+void Clients::close_all() {
+  for (const auto& connection : std::set(open)) {
+    connection->close();
+  }
+}
 
 bool Clients::make_room() {
   if (count >= limits.connections && limits.evicts) {

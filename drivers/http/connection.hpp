@@ -28,6 +28,8 @@ class Connection;
 
 // The open connections of one server, and what they share.
 struct Clients {
+  // Whoever has yet to answer shares this, so that a late answer does no harm.
+  std::shared_ptr<boost::asio::io_context> io = std::make_shared<boost::asio::io_context>(1);
   Service service;
   Limits limits;
   std::set<std::shared_ptr<Connection>> open;
@@ -39,6 +41,7 @@ struct Clients {
   // Returns whether another client can be served, and may drop one to make room.
   bool make_room();
   void serve(Socket socket);
+  void close_all();
 };
 
 }  // namespace troupe::http

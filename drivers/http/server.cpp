@@ -1,6 +1,7 @@
 #include "drivers/http/server.hpp"
 
 #include <cerrno>
+#include <cstring>
 #include <limits>
 #include <optional>
 #include <thread>
@@ -68,6 +69,13 @@ class SocketServer final : public Server {
 
   [[nodiscard]] int open_connections() const override { return clients_.count; }
 
+  [[nodiscard]] std::uint16_t port() const override {
+    const auto bound = acceptor_.local_endpoint();
+    asio::ip::tcp::endpoint address;
+    std::memcpy(address.data(), bound.data(), std::min(bound.size(), address.capacity()));
+    return address.port();
+  }
+
   void stop() final {
     if (clients_.stopping.exchange(true)) {
       return;
@@ -81,6 +89,7 @@ class SocketServer final : public Server {
     io_.stop();
     thread_.join();
     acceptor_.close();
+    clients_.close_all();
   }
 
  private:
@@ -111,8 +120,8 @@ class SocketServer final : public Server {
 
   std::optional<SocketPath> path_;
   Protocol protocol_;
-  asio::io_context io_{1};
   Clients clients_;
+  asio::io_context& io_ = *clients_.io;
   asio::basic_socket_acceptor<Protocol> acceptor_{io_};
   asio::steady_timer pause_{io_};
   std::thread thread_;

@@ -41,8 +41,11 @@ class Server {
 
   [[nodiscard]] virtual int open_connections() const = 0;
 
+  // Returns the TCP port, which the system has chosen if 0 was asked for.
+  [[nodiscard]] virtual std::uint16_t port() const = 0;
+
   // Takes no new request, and gives those under way a moment to be answered. A `Respond` that is
-  // called afterwards does nothing, for as long as this object lives.
+  // called afterwards does nothing, also once this object is gone.
   virtual void stop() = 0;
 };
 

@@ -5,6 +5,8 @@
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/queries.hpp"
 #include "drivers/store/reads.hpp"
+#include "drivers/store/conditions.hpp"
+#include "drivers/store/runs.hpp"
 
 namespace troupe {
 namespace {
@@ -49,7 +51,7 @@ std::optional<PendingDelivery> first_pending_delivery(Transaction& tx, const For
 std::optional<Delivery> load_delivery(Transaction& tx, std::int64_t seq) {
   const auto rows = tx.db.run(
       "SELECT id, forge, event, received_at, tries, decision, reason, message, subject, "
-      "trigger_id, run_id, trials FROM deliveries WHERE seq = $1",
+      "trigger_id, run_id, trials, repository FROM deliveries WHERE seq = $1",
       seq);
   if (rows.empty()) {
     return std::nullopt;
@@ -58,7 +60,7 @@ std::optional<Delivery> load_delivery(Transaction& tx, std::int64_t seq) {
   std::string trials;
   rows[0].read(delivery.id, delivery.forge, delivery.event, delivery.received_at, delivery.tries,
                delivery.decision, delivery.reason, delivery.message, delivery.subject,
-               delivery.trigger, delivery.run, trials);
+               delivery.trigger, delivery.run, trials, delivery.repository);
   delivery.trials = decode<std::vector<RuleResult>>(trials).value_or(delivery.trials);
   return delivery;
 }
@@ -77,16 +79,25 @@ void save_postponement(Transaction& tx, const PostponeDelivery& postponement) {
 void save_decision(Transaction& tx, const Delivery& decided) {
   tx.db.run(
       "UPDATE deliveries SET decision = $2, reason = $3, message = $4, subject = $5, "
-      "trigger_id = $6, run_id = $7, trials = $8 WHERE seq = $1",
+      "trigger_id = $6, run_id = $7, trials = $8, repository = $9 WHERE seq = $1",
       decided.seq, decided.decision, decided.reason, decided.message, decided.subject,
-      decided.trigger, decided.run, encode(decided.trials));
+      decided.trigger, decided.run, encode(decided.trials), decided.repository);
+  if (decided.repository) {
+ save_repository(tx, {decided.forge, *decided.repository});
+}
   tx.db.run("DELETE FROM payloads WHERE seq = $1", decided.seq);
 }
 
 Result<std::vector<Delivery>> perform(Transaction& tx, const ListDeliveries& request) {
   std::vector<Delivery> list;
-  for (const auto& row :
-       tx.db.run("SELECT seq FROM deliveries ORDER BY seq DESC LIMIT $1", request.limit)) {
+  Conditions where;
+  where.add("decision = {}", request.decision)
+      .add("LOWER(repository) = LOWER({})", request.repository)
+      .add("trigger_id = {}", request.trigger)
+      .add("received_at >= {}", request.since)
+      .within(request.scope);
+  const auto newest = "ORDER BY seq DESC LIMIT " + where.bind(request.limit);
+  for (const auto& row : where.run(tx, "SELECT seq FROM deliveries", newest)) {
     list.push_back(load_delivery(tx, row.first<std::int64_t>()).value());
   }
   return list;

@@ -1,8 +1,5 @@
 #include "drivers/store/history.hpp"
 
-#include <limits>
-#include <map>
-
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
@@ -20,12 +17,12 @@ const std::string select_attempts =
 
 std::vector<Event> load_timeline(Transaction& tx, const RunId& id) {
   std::vector<Event> timeline;
-  for (const auto& row : tx.db.run("SELECT at, kind, attempt, state, reason, message, recorded_by "
+  for (const auto& row : tx.db.run("SELECT at, kind, attempt, state, reason, message, recorded_by, who "
                                    "FROM journal WHERE run_id = $1 ORDER BY seq",
                                    id)) {
     auto& event = timeline.emplace_back(Event{.run = id});
     row.read(event.at, event.kind, event.attempt, event.state, event.reason, event.message,
-             event.by);
+             event.by, event.who);
   }
   return timeline;
 }
@@ -108,41 +105,6 @@ std::optional<RunId> family_ahead_of(Transaction& tx, const RunRecord& run) {
       run.id);
 }
 
-std::vector<RunRecord> load_runs(Transaction& tx, const std::vector<RunId>& ids) {
-  std::vector<RunRecord> runs;
-  runs.reserve(ids.size());
-  for (const auto& id : ids) {
-    runs.push_back(load_run(tx, id));
-  }
-  return runs;
-}
-
-// Reads one state at a time, since only then is the index sure to give the order.
-std::vector<RunId> newest_ids(Transaction& tx, const ListRuns& request, std::int64_t before) {
-  if (!request.state && !request.only_open) {
-    return all_values<RunId>(tx, "SELECT id FROM runs WHERE seq < $1 ORDER BY seq DESC LIMIT $2",
-                             before, request.limit);
-  }
-  std::map<std::int64_t, RunId, std::greater<>> found;
-  for (const auto& [state, name] : names(RunState{})) {
-    if (request.only_open ? !has_ended(state) : state == request.state) {
-      for (const auto& row : tx.db.run(
-               "SELECT seq, id FROM runs WHERE state = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3",
-               state, before, request.limit)) {
-        std::int64_t seq = 0;
-        RunId id;
-        row.read(seq, id);
-        found.emplace(seq, std::move(id));
-      }
-    }
-  }
-  std::vector<RunId> ids;
-  for (auto next = found.begin(); next != found.end() && std::ssize(ids) < request.limit; ++next) {
-    ids.push_back(next->second);
-  }
-  return ids;
-}
-
 }  // namespace
 
 std::vector<AttemptRecord> load_attempts(Transaction& tx, const RunId& id) {
@@ -160,7 +122,8 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
       "depth, prompt, driver, flow, command, folder, state, reason, message, exit_code, signal, "
       "created_at, ended_at, retrying, ready_at, COALESCE(refusals, ''), forge, "
       "COALESCE(repository, ''), subject_kind, subject_number, COALESCE(setup, ''), "
-      "continues, continued_by, awaits_answer FROM runs WHERE id = $1",
+      "continues, continued_by, awaits_answer, title, model, "
+"COALESCE(dismissed_at >= ended_at, FALSE) FROM runs WHERE id = $1",
       id);
   RunRecord run{.id = id};
   auto& [source, trigger, pattern, scheduled_for] = run.origin;
@@ -178,7 +141,7 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
                   prompt, run.driver, run.flow, run.command, run.folder, run.state, end.reason,
                   end.message, end.exit_code, end.signal, run.created_at, run.ended_at, retrying,
                   ready_at, refusals, forge, repository, subject_kind, subject_number, setup,
-                  run.continues, run.continued_by, run.awaits_answer);
+                  run.continues, run.continued_by, run.awaits_answer, run.title, run.model, run.is_dismissed);
   run.setup = decode<SetupRecord>(setup);
   if (retrying) {
     run.retry_at = ready_at;
@@ -207,6 +170,15 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
   return run;
 }
 
+std::vector<RunRecord> load_runs(Transaction& tx, const std::vector<RunId>& ids) {
+  std::vector<RunRecord> runs;
+  runs.reserve(ids.size());
+  for (const auto& id : ids) {
+    runs.push_back(load_run(tx, id));
+  }
+  return runs;
+}
+
 std::vector<RunId> members_of(Transaction& tx, const RunId& root) {
   return all_values<RunId>(
       tx, "SELECT id FROM runs WHERE root_id = $1 AND parent_id IS NOT NULL ORDER BY seq", root);
@@ -230,14 +202,17 @@ Usage family_usage(Transaction& tx, const RunId& root) {
   return total;
 }
 
+tl::unexpected<Failure> no_such_run(const RunPrefix& prefix) {
+  return fail(Fault::not_found,
+              fmt::format("no run's id starts with \"{}\"; `troupe runs` lists them", prefix.text));
+}
+
 Result<RunRecord> find_run(Transaction& tx, const RunPrefix& prefix) {
   // Ids are hexadecimal, so all that start with the prefix sort below prefix + "g".
   const auto rows = tx.db.run("SELECT id FROM runs WHERE id >= $1 AND id < $2 ORDER BY id LIMIT 2",
                               prefix.text, prefix.text + 'g');
   if (rows.empty() || prefix.text.empty()) {
-    return fail(
-        Fault::not_found,
-        fmt::format("no run's id starts with \"{}\"; `troupe runs` lists them", prefix.text));
+    return no_such_run(prefix);
   }
   if (rows.size() > 1) {
     return fail(
@@ -257,18 +232,6 @@ Result<RunHistory> perform(Transaction& tx, const FindRun& request) {
     return RunHistory{run, load_timeline(tx, run.id), load_runs(tx, members_of(tx, run.id)),
                       family_ahead_of(tx, run)};
   });
-}
-
-Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request) {
-  auto before = std::numeric_limits<std::int64_t>::max();
-  if (request.before) {
-    const auto last = find_run(tx, *request.before);
-    if (!last) {
-      return failure_of(last);
-    }
-    before = sole_value<std::int64_t>(tx, "SELECT seq FROM runs WHERE id = $1", last->id);
-  }
-  return load_runs(tx, newest_ids(tx, request, before));
 }
 
 Result<RunCounts> perform(Transaction& tx, const CountRuns& request) {

@@ -8,10 +8,14 @@
 // Reads runs back as users see them.
 namespace troupe {
 
+// A run that the caller may not see gets the same answer as one that does not exist.
+tl::unexpected<Failure> no_such_run(const RunPrefix& prefix);
+
 // Fails unless the prefix names exactly one run.
 Result<RunRecord> find_run(Transaction& tx, const RunPrefix& prefix);
 
 RunRecord load_run(Transaction& tx, const RunId& id);
+std::vector<RunRecord> load_runs(Transaction& tx, const std::vector<RunId>& ids);
 std::vector<AttemptRecord> load_attempts(Transaction& tx, const RunId& id);
 
 // Returns the runs of a family apart from its root, oldest first.

@@ -5,6 +5,7 @@
 #include "drivers/store/counters.hpp"
 #include "drivers/store/queries.hpp"
 #include "drivers/store/reads.hpp"
+#include "drivers/store/conditions.hpp"
 
 namespace troupe {
 namespace {
@@ -62,10 +63,10 @@ void save_checked_at(Transaction& tx) {
 Result<FindLastRuns::Reply> perform(Transaction& tx, const FindLastRuns& request) {
   FindLastRuns::Reply found;
   for (const auto& trigger : request.triggers) {
-    for (const auto& row :
-         tx.db.run("SELECT id, state, reason, created_at FROM runs "
-                   "WHERE trigger_id = $1 AND parent_id IS NULL ORDER BY seq DESC LIMIT 1",
-                   trigger)) {
+    const auto where =
+        Conditions().add("trigger_id = {} AND parent_id IS NULL", trigger).within(request.scope);
+    for (const auto& row : where.run(tx, "SELECT id, state, reason, created_at FROM runs",
+                                     "ORDER BY seq DESC LIMIT 1")) {
       auto& [id, state, reason, created_at] = found[trigger];
       row.read(id, state, reason, created_at);
     }

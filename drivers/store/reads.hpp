@@ -18,7 +18,6 @@ namespace troupe {
 // history.cpp
 Result<RunHistory> perform(Transaction& tx, const FindRun& request);
 Result<RunSpec> perform(Transaction& tx, const FindSpec& request);
-Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request);
 Result<RunCounts> perform(Transaction& tx, const CountRuns& request);
 
 // open_work.cpp
@@ -30,14 +29,20 @@ Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& req
 // assignments.cpp
 Result<ParentRun> perform(Transaction& tx, const LoadParent& request);
 
-// spending.cpp
-Result<std::vector<UsageEntry>> perform(Transaction& tx, const ListSpending& request);
+// run_lists.cpp
+Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request);
+Result<std::optional<RepositoryName>> perform(Transaction& tx, const FindRunInScope& request);
+
+// credentials.cpp
+Result<std::optional<Credential>> perform(Transaction& tx, const FindCredential& request);
+Result<std::vector<Credential>> perform(Transaction& tx, const ListTokens& request);
+
+// runs.cpp
+Result<std::vector<RepositoryName>> perform(Transaction& tx, const ListRepositories& request);
 
 // deliveries.cpp
 Result<std::vector<Delivery>> perform(Transaction& tx, const ListDeliveries& request);
 Result<Delivery> perform(Transaction& tx, const FindDelivery& request);
-
-// subjects.cpp
 
 // execs.cpp
 Result<ExecReceipt> perform(Transaction& tx, const FindExec& request);

@@ -33,11 +33,11 @@ void save_pause(Transaction& tx, const std::string& rule_key, const RulePause& p
       rule_key, pause.rule, pause.repository, pause.cause, pause.since);
 }
 
-void delete_pauses(Transaction& tx, const std::string& rule) {
+void delete_pause(Transaction& tx, const RulePause& pause) {
   tx.db.run(
       "UPDATE rule_standings SET pause_cause = NULL, paused_at = NULL, failures = 0, "
-      "resumed_at = $2, at = $2 WHERE rule = $1 AND pause_cause IS NOT NULL",
-      rule, tx.now);
+      "resumed_at = $2, at = $2 WHERE rule = $1 AND repository = $3 AND pause_cause IS NOT NULL",
+      pause.rule, tx.now, pause.repository);
 }
 
 Result<std::vector<RulePause>> perform(Transaction& tx, const ListRulePauses& /*request*/) {

@@ -17,7 +17,7 @@ void save_failures(Transaction& tx, const std::string& rule_key, const std::stri
 void save_pause(Transaction& tx, const std::string& rule_key, const RulePause& pause);
 
 // Lifts the rule's pauses, and starts their counts anew.
-void delete_pauses(Transaction& tx, const std::string& rule);
+void delete_pause(Transaction& tx, const RulePause& pause);
 
 // Saves the run, without its pull request's fate, and forgets all but the latest `kept`.
 void save_rule_run(Transaction& tx, const std::string& rule_key, const PreviousRun& run, int kept);

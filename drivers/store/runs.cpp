@@ -2,6 +2,7 @@
 
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/queries.hpp"
+#include "drivers/store/reads.hpp"
 
 namespace troupe {
 
@@ -26,9 +27,9 @@ void save_new_run(Transaction& tx, const NewRun& run) {
       "INSERT INTO runs (id, source, dedup_key, trigger_id, pattern, scheduled_for, role, root_id, "
       "parent_id, depth, prompt, driver, flow, command, folder, model, worker_kind, workspace, "
       "max_attempts, counts_as_start, cost_cap, on_demand, state, ready_at, created_at, "
-      "placement, home_node, forge, repository, subject_kind, subject_number, continues) "
+      "placement, home_node, forge, repository, subject_kind, subject_number, continues, title) "
       "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, "
-      "$19, $20, $21, $22, $23, $24, $24, $25, $26, $27, $28, $29, $30, $31)",
+      "$19, $20, $21, $22, $23, $24, $24, $25, $26, $27, $28, $29, $30, $31, $32)",
       run.id, source, run.key, trigger, pattern, scheduled_for, role, parent ? root : run.id,
       parent, depth, prompt, spec.driver, spec.flow,
       spec.command ? std::optional(spec.command->text()) : std::nullopt,
@@ -39,7 +40,10 @@ void save_new_run(Transaction& tx, const NewRun& run) {
       hosted ? std::optional(hosted->forge) : std::nullopt,
       hosted ? std::optional(hosted->repository.full_name) : std::nullopt,
       about ? std::optional(about->subject.kind) : std::nullopt,
-      about ? std::optional(about->subject.number) : std::nullopt, run.continues);
+      about ? std::optional(about->subject.number) : std::nullopt, run.continues, source == Source::loop ? "" : title_of(spec));
+  if (hosted) {
+ save_repository(tx, {hosted->forge, hosted->repository.full_name});
+}
   tx.db.run("INSERT INTO run_specs VALUES ($1, $2)", run.id, encode(spec));
   if (!run.declared.empty()) {
     tx.db.run("INSERT INTO families (root_id, declared) VALUES ($1, $2)", run.id,
@@ -82,6 +86,24 @@ bool save_setup(Transaction& tx, const RunId& run, const SetupRecord& setup) {
 
 void save_refusals(Transaction& tx, const RunId& run, const std::vector<ChainRefusal>& refusals) {
   tx.db.run("UPDATE runs SET refusals = $2 WHERE id = $1", run, encode(refusals));
+}
+
+void save_dismissal(Transaction& tx, const RunId& run) {
+  tx.db.run("UPDATE runs SET dismissed_at = ended_at WHERE id = $1", run);
+}
+
+void save_repository(Transaction& tx, const RepositoryName& name) {
+  tx.db.run("INSERT INTO repositories VALUES ($1, $2) ON CONFLICT DO NOTHING", name.forge,
+            name.repository);
+}
+
+Result<std::vector<RepositoryName>> perform(Transaction& tx, const ListRepositories& /*request*/) {
+  std::vector<RepositoryName> known;
+  for (const auto& row : tx.db.run("SELECT forge, name FROM repositories ORDER BY name, forge")) {
+    auto& [forge, repository] = known.emplace_back();
+    row.read(forge, repository);
+  }
+  return known;
 }
 
 void adjust_run_count(Transaction& tx, RunState state, int change) {

@@ -25,6 +25,11 @@ bool save_setup(Transaction& tx, const RunId& run, const SetupRecord& setup);
 
 void save_refusals(Transaction& tx, const RunId& run, const std::vector<ChainRefusal>& refusals);
 
+// A dismissal holds for the run's present end, so that a retry which fails is listed again.
+void save_dismissal(Transaction& tx, const RunId& run);
+
+void save_repository(Transaction& tx, const RepositoryName& name);
+
 // The number of runs in each state is stored, so that counting them reads no run.
 void adjust_run_count(Transaction& tx, RunState state, int change);
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "drivers/store/version_1.hpp"
+#include "drivers/store/version_6.hpp"
 
 namespace troupe::sql {
 namespace {
@@ -476,6 +477,47 @@ CREATE TABLE messages (
 );
 )";
 
+// The statements that read the two partial indexes must repeat their conditions word for word.
+constexpr const char* seventh_schema = R"(
+ALTER TABLE runs ADD COLUMN title TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN dismissed_at BIGINT;
+CREATE INDEX runs_with_kept_changes ON runs (seq) WHERE changes LIKE '%"state":"kept"%';
+CREATE INDEX held_back_families ON families (root_id)
+  WHERE loop LIKE '%"state":"blocked"%' OR loop LIKE '%"state":"incomplete"%';
+ALTER TABLE journal ADD COLUMN who TEXT NOT NULL DEFAULT '';
+ALTER TABLE deliveries ADD COLUMN repository TEXT;
+
+ALTER TABLE spending ADD COLUMN forge TEXT;
+UPDATE spending SET forge = (SELECT forge FROM runs WHERE id = run_id);
+ALTER TABLE pull_requests ADD COLUMN trigger_id TEXT;
+UPDATE pull_requests SET trigger_id =
+  COALESCE(rule, (SELECT trigger_id FROM runs WHERE runs.id = pull_requests.root_id));
+
+CREATE TABLE repositories (forge TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (forge, name));
+INSERT INTO repositories SELECT DISTINCT forge, repository FROM runs WHERE forge IS NOT NULL;
+
+CREATE TABLE cost_marks (
+  run_id   TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+  attempt  INTEGER NOT NULL,
+  cost_usd DOUBLE PRECISION NOT NULL,           -- what the attempt had spent by then
+  at       BIGINT NOT NULL,
+  PRIMARY KEY (run_id, attempt, cost_usd)
+);
+
+CREATE TABLE credentials (
+  hash       TEXT PRIMARY KEY,
+  kind       TEXT NOT NULL,
+  name       TEXT NOT NULL,
+  role       TEXT NOT NULL,
+  site       TEXT NOT NULL,
+  forge      TEXT,
+  account    TEXT NOT NULL,
+  created_at BIGINT NOT NULL,
+  expires_at BIGINT NOT NULL,
+  used_at    BIGINT
+);
+)";
+
 struct Migration {
   const char* statements;
   void (*convert_rows)(Database&) = nullptr;
@@ -485,7 +527,7 @@ struct Migration {
 constexpr std::array migrations{
     Migration{first_schema}, Migration{second_schema, convert_from_version_1},
     Migration{third_schema}, Migration{fourth_schema},
-    Migration{fifth_schema}, Migration{sixth_schema}};
+    Migration{fifth_schema}, Migration{sixth_schema}, Migration{seventh_schema, convert_from_version_6}};
 constexpr int current_version = migrations.size();
 
 int known_version(Database& db) {

@@ -2,7 +2,6 @@
 
 #include "drivers/store/counters.hpp"
 #include "drivers/store/queries.hpp"
-#include "drivers/store/reads.hpp"
 
 namespace troupe {
 namespace {
@@ -36,10 +35,27 @@ void save_usage(Transaction& tx, const RunId& run, const Usage& usage, Instant a
   tx.db.run(
       "INSERT INTO spending SELECT $2, id, trigger_id, "
       "CASE WHEN source = 'loop' THEN 'loop:' || COALESCE(prompt, role) ELSE flow END, "
-      "model, COALESCE(repository, folder), $3, $4, $5, $6, $7, $8, $9, root_id FROM runs WHERE id "
-      "= $1",
+      "model, COALESCE(repository, folder), $3, $4, $5, $6, $7, $8, $9, root_id, forge "
+      "FROM runs WHERE id = $1",
       run, at, usage.turns, usage.input_tokens, usage.output_tokens, usage.cache_read_tokens,
       usage.cache_write_tokens, usage.cost_usd, usage.estimated);
+}
+
+void save_cost_mark(Transaction& tx, const AttemptId& attempt, double usd) {
+  tx.db.run(
+      "INSERT INTO cost_marks SELECT id, $2, $3, $4 FROM runs WHERE id = $1 ON CONFLICT DO NOTHING",
+      attempt.run, attempt.number, usd, tx.now);
+}
+
+std::vector<CostMark> load_cost_marks(Transaction& tx, const AttemptId& attempt) {
+  std::vector<CostMark> marks;
+  for (const auto& row : tx.db.run(
+           "SELECT at, cost_usd FROM cost_marks WHERE run_id = $1 AND attempt = $2 ORDER BY at",
+           attempt.run, attempt.number)) {
+    auto& [at, usd] = marks.emplace_back();
+    row.read(at, usd);
+  }
+  return marks;
 }
 
 BudgetCharge spent_since(Transaction& tx, Instant start) {
@@ -109,21 +125,6 @@ void delete_dispatch(Transaction& tx, Instant at) {
   for (std::size_t restored = 1; restored < deleted; ++restored) {
     tx.db.run("INSERT INTO dispatches VALUES ($1)", at);
   }
-}
-
-Result<std::vector<UsageEntry>> perform(Transaction& tx, const ListSpending& request) {
-  std::vector<UsageEntry> list;
-  for (
-      const auto& row : tx.db.run(
-          "SELECT at, run_id, trigger_id, flow, model, folder, turns, input_tokens, output_tokens, "
-          "cache_read_tokens, cache_write_tokens, cost_usd, estimated FROM spending WHERE at >= $1",
-          request.since)) {
-    auto& [at, run, trigger, flow, model, folder, usage] = list.emplace_back();
-    row.read(at, run, trigger, flow, model, folder, usage.turns, usage.input_tokens,
-             usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens, usage.cost_usd,
-             usage.estimated);
-  }
-  return list;
 }
 
 }  // namespace troupe

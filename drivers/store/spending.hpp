@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "drivers/store/transaction.hpp"
 
@@ -12,6 +13,10 @@ void save_start(Transaction& tx, const RunId& run);
 void delete_start(Transaction& tx, const RunId& run);
 
 void save_usage(Transaction& tx, const RunId& run, const Usage& usage, Instant at);
+
+// The marks say what an attempt had spent at each of its readings. They go with its run.
+void save_cost_mark(Transaction& tx, const AttemptId& attempt, double usd);
+std::vector<CostMark> load_cost_marks(Transaction& tx, const AttemptId& attempt);
 
 BudgetCharge spent_since(Transaction& tx, Instant start);
 

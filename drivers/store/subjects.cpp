@@ -104,4 +104,11 @@ Result<ForgeContext> load_forge_context(Transaction& tx, const RunId& root) {
   return context;
 }
 
+std::optional<std::string> load_subject_url(Transaction& tx, const RunId& root) {
+  const auto stored = first_value<std::string>(
+      tx, "SELECT fired FROM run_events WHERE run_id = $1 ORDER BY delivery LIMIT 1", root);
+  const auto fired = decode<FiredEvent>(stored.value_or(""));
+  return fired && !fired->event.url.empty() ? std::optional(fired->event.url) : std::nullopt;
+}
+
 }  // namespace troupe

@@ -40,4 +40,7 @@ void save_event_identity(Transaction& tx, const std::string& event_identity, con
 
 Result<ForgeContext> load_forge_context(Transaction& tx, const RunId& root);
 
+// Returns the address of the issue or pull request, as the event that started the run gave it.
+std::optional<std::string> load_subject_url(Transaction& tx, const RunId& root);
+
 }  // namespace troupe

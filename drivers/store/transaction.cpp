@@ -6,11 +6,12 @@ namespace troupe {
 
 void Transaction::journal(Event event) {
   event.at = now;
+  event.who = who;
   db.run(
-      "INSERT INTO journal (at, kind, run_id, attempt, state, reason, message, recorded_by) "
-      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+      "INSERT INTO journal (at, kind, run_id, attempt, state, reason, message, recorded_by, who) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
       event.at, event.kind, event.run, event.attempt, event.state, event.reason, event.message,
-      event.by);
+      event.by, event.who);
   events.push_back(std::move(event));
 }
 

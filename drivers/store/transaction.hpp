@@ -16,6 +16,7 @@ struct Transaction {
   Instant now;
   std::vector<Event> events;
   NotifyOn notify_on;
+  std::string who;  // The journal names this person or token as the cause of what follows.
 
   void journal(Event event);
 

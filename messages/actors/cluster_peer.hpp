@@ -7,7 +7,7 @@
 
 #include "messages/actors/basics.hpp"
 
-// All that crosses between nodes. The node that is called answers as it would its own operator, by
+// All that crosses between nodes. The node that is called answers as it would that caller, by
 // its own config. Outside `troupe`, whose types never leave the process.
 namespace troupe::wire {
 
@@ -18,6 +18,7 @@ struct Call {
   std::string from;  // The node, and on it the user and the process.
   std::uint32_t uid = 0;
   std::int32_t pid = 0;
+  std::string caller;  // The first node has authenticated this caller.
 };
 
 struct Answer {
@@ -29,7 +30,7 @@ struct Answer {
 template <class Inspector>
 typename Inspector::result_type inspect(Inspector& visit, Call& call) {
   return visit(caf::meta::type_name("Call"), call.method, call.target, call.body, call.from,
-               call.uid, call.pid);
+               call.uid, call.pid, call.caller);
 }
 
 template <class Inspector>

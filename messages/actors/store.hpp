@@ -52,7 +52,7 @@ struct RequestList {
 using StoreRequests = RequestList<
     // Runs and the queue.
     SubmitRuns, DispatchRun, HasOnDemandWork, SetPaused, CancelRun, RetryRun, MoveChanges,
-    ContinueRun, SayToRun, ClaimRuns,
+    ContinueRun, SayToRun, DismissRun, ClaimRuns,
     // Attempts.
     ListRunning, LoadAssignment, NoteStarted, NoteProgress, NoteSetup, NoteManualRequired,
     FinishAttempt, LoseAttempt,
@@ -66,6 +66,8 @@ using StoreRequests = RequestList<
     NextPoll, SyncWatches, EndWatches, NotePoll, NextPublication, LoadPublication, NotePublication,
     // Execs.
     SubmitExec, ResolveExec, CancelExec, FindExec, SweepExecs, NoteExecStarted, FinishExec,
+    // Tokens and sessions.
+    SaveCredential, RedeemLink, RevokeToken, EndSession, NoteCredentialUse,
     // Nodes, monitoring and retention.
     RenewLease, ListNodes, DrainNode, CheckStore, PruneRuns, ForgetRuns>;
 

@@ -113,10 +113,6 @@ std::string cost_text(const Usage& usage) {
                         : "unknown";
 }
 
-bool is_kept_back(const Changes& changes) {
-  return changes.state == ChangeState::kept && (!changes.files.empty() || changes.withheld.empty());
-}
-
 std::string changes_text(const RunRecord& run) {
   const auto& [state, files, withheld, conflicts, hidden, branch, other_branches, pull_request,
                fate, draft, message] = run.changes;

@@ -15,10 +15,6 @@ std::string outcome_text(RunState state, const std::optional<Verdict>& verdict);
 
 std::string cost_text(const Usage& usage);
 
-// Returns whether changes were kept that could have been applied. Those to protected paths do not
-// count.
-bool is_kept_back(const Changes& changes);
-
 // Says what became of the run's changes, and what the user can do. It is empty if there were none.
 std::string changes_text(const RunRecord& run);
 

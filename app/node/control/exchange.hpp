@@ -14,12 +14,14 @@
 #include "app/node/node.hpp"
 #include "config/run_request.hpp"
 #include "drivers/json.hpp"
+#include "app/node/control/run_views.hpp"
 
 namespace troupe {
 
 // One request to the control API, with the means to answer it.
 struct Exchange : HttpRequest {
   Node& node;
+  Caller caller;
 
   void answer(const View& view, unsigned status = 200) const {
     respond(json_response(view, status));
@@ -41,6 +43,8 @@ struct Exchange : HttpRequest {
 
   [[nodiscard]] std::filesystem::path state() const { return node.context().config.get()->state; }
 
+  [[nodiscard]] RunViews views() const { return {state(), caller}; }
+
   template <class Request>
   using ViewOf = std::function<View(const typename Request::Reply&)>;
 
@@ -48,6 +52,9 @@ struct Exchange : HttpRequest {
   template <class Receiver, class Request>
   void relay(const Receiver& actor, Request request, ViewOf<Request> view,
              unsigned status = 200) const {
+    if constexpr (requires { request.who; }) {
+      request.who = caller.name;
+    }
     call(node.system(), actor, std::move(request), answer_with<Request>(std::move(view), status));
   }
 
@@ -65,6 +72,10 @@ struct Exchange : HttpRequest {
   }
 };
 
+// permissions.cpp. It calls `handle` if the caller has the permission, and otherwise refuses.
+void authorize(Exchange exchange, Permission permission,
+               const std::function<void(const Exchange&)>& handle);
+
 // submit_handler.cpp
 void submit_runs(const Exchange& exchange);
 
@@ -77,6 +88,7 @@ void retry_run(const Exchange& exchange);
 void apply_changes(const Exchange& exchange);
 void undo_changes(const Exchange& exchange);
 void collect_run(const Exchange& exchange);
+void dismiss_run(const Exchange& exchange);
 
 // diff_handlers.cpp
 void show_changed_files(const Exchange& exchange);
@@ -110,11 +122,30 @@ void list_nodes(const Exchange& exchange);
 void drain_node(const Exchange& exchange);
 void undrain_node(const Exchange& exchange);
 
+// overview_handlers.cpp
+void show_inbox(const Exchange& exchange);
+void stream_events(const Exchange& exchange);
+void list_repositories(const Exchange& exchange);
+void list_triggers(const Exchange& exchange);
+void list_deliveries(const Exchange& exchange);
+void show_delivery(const Exchange& exchange);
+
+// cost_handlers.cpp
+void show_costs(const Exchange& exchange);
+void show_rule_results(const Exchange& exchange);
+void show_budgets(const Exchange& exchange);
+
+// access_handlers.cpp
+void list_tokens(const Exchange& exchange);
+void create_token(const Exchange& exchange);
+void revoke_token(const Exchange& exchange);
+void make_sign_in_link(const Exchange& exchange);
+void serve_locally(const Exchange& exchange);
+
 // node_handlers.cpp
 void show_identity(const Exchange& exchange);
 void show_status(const Exchange& exchange);
-void list_triggers(const Exchange& exchange);
-void list_deliveries(const Exchange& exchange);
+void show_defaults(const Exchange& exchange);
 void show_metrics(const Exchange& exchange);
 void pause_node(const Exchange& exchange);
 void resume_node(const Exchange& exchange);

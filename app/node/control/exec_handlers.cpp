@@ -1,7 +1,4 @@
-#include <array>
-
 #include <fmt/core.h>
-#include <pwd.h>
 
 #include "actors/exec/exec_rules.hpp"
 #include "app/api/exec_json.hpp"
@@ -16,15 +13,14 @@ namespace {
 // The longest wait stays well within the deadline of a request to an actor.
 constexpr int max_wait_ms = 20'000;
 
-std::string describe(const http::Peer& peer) {
-  if (!peer.node.empty()) {
-    return fmt::format("a user on {} (uid {}, pid {})", peer.node, peer.uid, peer.pid);
+// A caller on the listener has no process on any node.
+std::string who_asks(const Exchange& exchange) {
+  const auto& peer = exchange.peer;
+  if (peer.pid == 0) {
+    return exchange.caller.name;
   }
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> room{};
-  ::getpwuid_r(peer.uid, &entry, room.data(), room.size(), &found);
-  return fmt::format("{} (uid {}, pid {})", found != nullptr ? found->pw_name : "a user", peer.uid,
+  return fmt::format("{} (uid {}, pid {})",
+                     peer.node.empty() ? exchange.caller.name : "a user on " + peer.node, peer.uid,
                      peer.pid);
 }
 
@@ -56,7 +52,7 @@ void submit_here(const Exchange& exchange, ExecRequest request) {
   auto ruling = rule_on(request.argv, node.config.get()->exec);
   exchange.relay(
       node.store,
-      SubmitExec{std::move(request), describe(exchange.peer), std::move(ruling), node.boot_id},
+      SubmitExec{std::move(request), who_asks(exchange), std::move(ruling), node.boot_id},
       ticket_view("replayed"), 202);
 }
 
@@ -126,13 +122,13 @@ void resolve_exec(const Exchange& exchange) {
   }
   auto& node = exchange.node.context();
   exchange.relay(node.store,
-                 ResolveExec{exchange.subject, {*decision, describe(exchange.peer)}, node.boot_id},
+                 ResolveExec{exchange.subject, {*decision, who_asks(exchange)}, node.boot_id},
                  ticket_view("alreadyResolved"));
 }
 
 void cancel_exec(const Exchange& exchange) {
   exchange.relay(exchange.node.context().store,
-                 CancelExec{exchange.subject, describe(exchange.peer)},
+                 CancelExec{exchange.subject, who_asks(exchange)},
                  [](const ExecTicket& ticket) { return receipt_view(ticket.receipt); });
 }
 

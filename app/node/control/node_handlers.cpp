@@ -3,14 +3,13 @@
 #include <unistd.h>
 
 #include "actors/dispatcher/budget_windows.hpp"
-#include "app/api/delivery_json.hpp"
 #include "app/api/node_json.hpp"
-#include "app/api/run_filter.hpp"
 #include "app/api/trigger_json.hpp"
 #include "app/node/control/exchange.hpp"
 #include "app/node/metrics.hpp"
 #include "messages/actors/inspector.hpp"
 #include "messages/text/strings.hpp"
+#include "app/node/control/access_rules.hpp"
 
 namespace troupe {
 namespace {
@@ -31,18 +30,6 @@ auto status_of(Node& node) {
   return [&node](const RunCounts& census) {
     return status_view({info_of(node), census, daily_budget(node.context().config.get()->budgets)});
   };
-}
-
-std::vector<TriggerSummary> summaries_of(const Config& config, const FindLastRuns::Reply& last_runs,
-                                         const std::vector<RulePause>& pauses) {
-  std::vector<TriggerSummary> summaries;
-  for (const auto& trigger : config.triggers) {
-    auto& summary = summaries.emplace_back(trigger_summary(trigger, pauses));
-    if (const auto last = last_runs.find(trigger.id); last != last_runs.end()) {
-      summary.last_run = last->second;
-    }
-  }
-  return summaries;
 }
 
 View actor_rows_view(const std::vector<ActorRow>& rows) {
@@ -73,28 +60,8 @@ void show_status(const Exchange& exchange) {
   exchange.read(CountRuns{today(exchange)}, status_of(exchange.node));
 }
 
-void list_triggers(const Exchange& exchange) {
-  const auto config = exchange.node.context().config.get();
-  FindLastRuns request;
-  for (const auto& trigger : config->triggers) {
-    request.triggers.push_back(trigger.id);
-  }
-  exchange.node.readers().read(
-      ListRulePauses{}, [exchange, config, request](const Result<std::vector<RulePause>>& pauses) {
-        if (!pauses) {
-          exchange.refuse(pauses.error());
-          return;
-        }
-        exchange.read(request, [config, pauses](const auto& last_runs) {
-          return triggers_view(summaries_of(*config, last_runs, *pauses));
-        });
-      });
-}
-
-void list_deliveries(const Exchange& exchange) {
-  const auto filter = run_filter("", exchange.parameter("limit"));
-  filter ? exchange.read(ListDeliveries{filter->limit}, deliveries_view)
-         : exchange.refuse(filter.error());
+void show_defaults(const Exchange& exchange) {
+  exchange.answer(defaults_view(defaults_of(*exchange.node.context().config.get())));
 }
 
 void show_metrics(const Exchange& exchange) {
@@ -109,13 +76,22 @@ void pause_node(const Exchange& exchange) {
 }
 
 void resume_node(const Exchange& exchange) {
-  const auto rule = read_resume_request(exchange.body, *exchange.node.context().config.get());
+  const auto config = exchange.node.context().config.get();
+  const auto& caller = exchange.caller;
+  const auto body = caller.role == AccessRole::admin
+                        ? exchange.body
+                        : as_rule_request(exchange.body, *config, caller.scope);
+  if (!body) {
+    exchange.refuse(body.error());
+    return;
+  }
+  const auto rule = read_resume_request(*body, *config);
   if (!rule) {
     exchange.refuse({Fault::invalid, describe(rule.error())});
     return;
   }
   if (*rule) {
-    exchange.relay(exchange.node.context().store, ResumeRule{**rule}, resumed_view);
+    exchange.relay(exchange.node.context().store, ResumeRule{**rule, caller.scope}, resumed_view);
     return;
   }
   exchange.relay(exchange.node.context().store, SetPaused{false, today(exchange)},

@@ -3,7 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "drivers/http/server.hpp"
+#include "app/api/router.hpp"
+#include "messages/access.hpp"
 #include "messages/actors/cluster_peer.hpp"
 
 namespace troupe {
@@ -12,8 +13,11 @@ class Node;
 
 // These three are the control API's http::Service.
 http::Admission admit_request(const http::Request& head);
-void route(Node& node, http::Request request, http::Respond respond);
+void route_for_owner(Node& node, http::Request request, http::Respond respond);
 http::Response reject_request(unsigned status, const std::string& message);
+
+// Answers a request of a caller who has been authenticated.
+void route(Node& node, HttpRequest request, Caller caller);
 
 // Answers a request that another node has passed on.
 void answer_peer(Node& node, wire::Call call, std::function<void(wire::Answer)> then);

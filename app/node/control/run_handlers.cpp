@@ -15,10 +15,6 @@ namespace {
 
 const Slot<StoreActor>& store(const Exchange& exchange) { return exchange.node.context().store; }
 
-auto record_view(const Exchange& exchange) {
-  return [state = exchange.state()](const RunRecord& run) { return run_view(run, state); };
-}
-
 Result<std::optional<RunState>> stated_status(const std::string& body) {
   const auto json = Json::parse(body.empty() ? "{}" : body, nullptr, false);
   if (json == Json::object()) {
@@ -60,35 +56,33 @@ Result<FinishAttempt> collection(const RunRecord& run, std::optional<RunState> s
 }  // namespace
 
 void list_runs(const Exchange& exchange) {
-  auto query = exchange.query;
-  auto filter = run_filter(query["state"], query["limit"]);
+  auto filter = run_filter(exchange.query);
   if (!filter) {
     exchange.refuse(filter.error());
     return;
   }
-  if (!query["before"].empty()) {
-    filter->before = RunPrefix{query["before"]};
-  }
-  exchange.read(*filter,
-                [state = exchange.state()](const auto& runs) { return runs_view(runs, state); });
+  filter->scope = exchange.caller.scope;
+  exchange.read(*filter, exchange.views());
 }
 
 // Any node has the record, but only the node that ran the last attempt has the report.
 void show_run(const Exchange& exchange) {
   exchange.node.readers().read(
-      FindRun{{exchange.subject}}, [exchange](const Result<RunHistory>& found) {
+      ShowRun{{exchange.subject}}, [exchange](const Result<RunHistory>& found) {
         if (!found) {
           exchange.refuse(found.error());
           return;
         }
         const auto answer = [exchange, history = *found] {
           exchange.answer(
-              history_view(history, exchange.state(), read_report(history.run, exchange.state())));
+              exchange.views()(history, read_report(history.run, exchange.state())));
         };
         const auto node = exchange.other_node_of(found->run);
-        node&& exchange.method == "GET" && has_ended(found->run.state)
-            ? exchange.pass_to(*node, answer)
-            : answer();
+        if (node && exchange.method == "GET" && has_ended(found->run.state)) {
+          exchange.pass_to(*node, answer);
+        } else {
+          answer();
+        }
       });
 }
 
@@ -110,24 +104,28 @@ void show_log(const Exchange& exchange) {
 
 void cancel_run(const Exchange& exchange) {
   exchange.relay(store(exchange), CancelRun{{exchange.subject}, exchange.node.context().on_demand},
-                 record_view(exchange));
+                 exchange.views());
 }
 
 void retry_run(const Exchange& exchange) {
   exchange.relay(store(exchange), RetryRun{{exchange.subject}, exchange.node.context().on_demand},
-                 record_view(exchange));
+                 exchange.views());
 }
 
 void apply_changes(const Exchange& exchange) {
   exchange.relay(
       store(exchange),
       MoveChanges{{exchange.subject}, ChangeIntent::apply, exchange.node.context().on_demand},
-      record_view(exchange), 202);
+      exchange.views(), 202);
 }
 
 void undo_changes(const Exchange& exchange) {
   exchange.relay(store(exchange), MoveChanges{{exchange.subject}, ChangeIntent::undo},
-                 record_view(exchange), 202);
+                 exchange.views(), 202);
+}
+
+void dismiss_run(const Exchange& exchange) {
+  exchange.relay(store(exchange), DismissRun{{exchange.subject}}, exchange.views());
 }
 
 void collect_run(const Exchange& exchange) {
@@ -142,13 +140,14 @@ void collect_run(const Exchange& exchange) {
       exchange.pass_to(*node);
       return;
     }
-    const auto finish = found.and_then([&](const RunHistory& history) {
+    auto finish = found.and_then([&](const RunHistory& history) {
       return collection(history.run, *stated, exchange.state());
     });
     if (!finish) {
       exchange.refuse(finish.error());
       return;
     }
+    finish->who = exchange.caller.name;
     call(exchange.node.system(), store(exchange), *finish, [exchange](const Result<Done>& stored) {
       stored ? show_run(exchange) : exchange.refuse(stored.error());
     });

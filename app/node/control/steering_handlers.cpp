@@ -1,6 +1,5 @@
 // These calls continue a run that has ended, and send a message to one that is at work.
 
-#include "app/api/run_json.hpp"
 #include "app/node/control/exchange.hpp"
 
 namespace troupe {
@@ -9,7 +8,7 @@ namespace {
 // The answer waits until the message is in the inbox, so that the agent gets it without the node.
 void store_message(const Exchange& exchange, const std::string& text) {
   auto& context = exchange.node.context();
-  call(exchange.node.system(), context.store, SayToRun{{exchange.subject}, text},
+  call(exchange.node.system(), context.store, SayToRun{{exchange.subject}, text, exchange.caller.name},
        [exchange](const Result<Said>& said) {
          if (!said) {
            exchange.refuse(said.error());
@@ -18,7 +17,7 @@ void store_message(const Exchange& exchange, const std::string& text) {
          const auto& run = said->run;
          exchange.node.context().runtime->pass_messages(
              {run.id, static_cast<int>(run.attempts.size())}, {said->message},
-             [send = exchange.respond, view = run_view(run, exchange.state())](
+             [send = exchange.respond, view = exchange.views()(run)](
                  const Result<Done>&) { send(json_response(view, 202)); });
        });
 }
@@ -34,9 +33,9 @@ void continue_run(const Exchange& exchange) {
   }
   exchange.relay(
       context.store,
-      ContinueRun{{exchange.subject}, std::move(request->task), request->limits, context.on_demand},
-      [state = exchange.state()](const Submitted& stored) -> View {
-        return started_view({{stored}}, state)["runs"].front();
+      ContinueRun{{exchange.subject}, std::move(request->task), request->limits, context.on_demand, exchange.caller.role == AccessRole::admin},
+      [views = exchange.views()](const Submitted& stored) -> View {
+        return views(StartedRuns{{stored}})["runs"].front();
       },
       201);
 }

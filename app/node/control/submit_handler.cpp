@@ -1,10 +1,11 @@
 // POST /v1/runs, whose runs work in folders or on hosted repositories.
 
+#include <algorithm>
 #include <utility>
 
 #include "actors/runs/hosted_runs.hpp"
 #include "actors/runs/new_run.hpp"
-#include "app/api/run_json.hpp"
+#include "app/node/control/access_rules.hpp"
 #include "app/node/control/exchange.hpp"
 #include "messages/actors/watcher.hpp"
 
@@ -38,7 +39,7 @@ void add_runs(RunRequest request, const Config& config, std::vector<NewRun>& run
 }
 
 View answer_of(const Exchange& exchange, const StartedRuns& started, bool is_list) {
-  auto view = started_view(started, exchange.state());
+  auto view = exchange.views()(started);
   if (!is_list) {
     return std::move(view["runs"].front());
   }
@@ -112,11 +113,28 @@ void survey_and_store(const Exchange& exchange, const RunRequest& request,
       survey_timeout);
 }
 
+// An operator may only fire a rule, and one with a scope fires it only there.
+Result<RunRequests> permitted_requests(const Exchange& exchange, const Config& config) {
+  const auto& scope = exchange.caller.scope;
+  if (exchange.caller.role == AccessRole::admin) {
+    return requested_runs(exchange.body, config);
+  }
+  return as_rule_request(exchange.body, config, scope)
+      .and_then([&](const std::string& body) { return requested_runs(body, config); })
+      .map([&](RunRequests requests) {
+        if (auto& request = requests.runs.front(); scope) {
+          const auto rule = std::ranges::find(config.triggers, request.trigger, &Trigger::id);
+          request.repositories.value().patterns = repositories_within(*rule, *scope);
+        }
+        return requests;
+      });
+}
+
 }  // namespace
 
 void submit_runs(const Exchange& exchange) {
   const auto config = exchange.node.context().config.get();
-  auto requests = requested_runs(exchange.body, *config);
+  auto requests = permitted_requests(exchange, *config);
   if (!requests) {
     exchange.refuse(requests.error());
     return;

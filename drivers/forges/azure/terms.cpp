@@ -6,6 +6,7 @@ extern const ForgeTerms terms{
     .usual_url = "https://dev.azure.com",
     .pull_actions = {"created", "updated"},
     .issues_in_projects = true,
+    .has_login = false,
 };
 
 }  // namespace troupe::forges::azure

@@ -318,6 +318,11 @@ std::unique_ptr<Api> connect(const Forge& settings) {
   return with_rate_limit(std::make_unique<ForgejoApi>(settings));
 }
 
+OAuthEndpoints oauth(const Forge& settings) {
+  const auto root = settings.url + "/login/oauth";
+  return {root + "/authorize", root + "/access_token", settings.url + "/api/v1/user", "read:user"};
+}
+
 }  // namespace
 
 extern const Driver driver{.open = open,
@@ -327,6 +332,6 @@ extern const Driver driver{.open = open,
                            .closing_words = github::closing_words,
                            .max_comment_bytes = max_body_bytes,
                            .max_pull_body_bytes = max_body_bytes,
-                           .lag = std::chrono::seconds(3)};
+                           .lag = std::chrono::seconds(3), .oauth = oauth};
 
 }  // namespace troupe::forges::forgejo

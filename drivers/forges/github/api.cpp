@@ -394,6 +394,12 @@ std::unique_ptr<Api> connect(const Forge& settings) {
   return with_rate_limit(std::make_unique<GitHubApi>(settings));
 }
 
+// A token without a scope can read the public profile.
+OAuthEndpoints oauth(const Forge& settings) {
+  const auto root = git_root(settings.url) + "/login/oauth";
+  return {root + "/authorize", root + "/access_token", settings.url + "/user"};
+}
+
 }  // namespace
 
 extern const Driver driver{.open = open,
@@ -403,6 +409,6 @@ extern const Driver driver{.open = open,
                            .closing_words = closing_words,
                            .max_comment_bytes = max_body_bytes,
                            .max_pull_body_bytes = max_body_bytes,
-                           .lag = longest_lag};
+                           .lag = longest_lag, .oauth = oauth};
 
 }  // namespace troupe::forges::github

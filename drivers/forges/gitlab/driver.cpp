@@ -74,6 +74,12 @@ std::string closing_words(const Subject& issue) { return fmt::format("Closes #{}
 // GitLab takes a million characters. The rest is room for disarming quick actions.
 constexpr std::size_t max_text_bytes = 600'000;
 
+OAuthEndpoints oauth(const Forge& settings) {
+  const auto site = site_of(settings.url);
+  return {site + "/oauth/authorize", site + "/oauth/token", site + "/api/v4/user", "read_user",
+          "username"};
+}
+
 }  // namespace
 
 const Driver driver{
@@ -87,6 +93,7 @@ const Driver driver{
     .lag = 65s,  // A note moves its item's time at most once a minute.
     .closes_from_code = true,
     .counts_suggested_lines = true,
+    .oauth = oauth,
 };
 
 }  // namespace troupe::forges::gitlab

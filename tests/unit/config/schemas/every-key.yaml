@@ -35,6 +35,7 @@ forges:
     signingKey: {file: signing-key}
     repos: [acme/api, "acme/web-*"]
     poll: 1m
+    oauth: {id: abc, secret: {env: OAUTH_SECRET}}
   gitlab: &forge
     url: http://127.0.0.1:3002
     token: {env: TOKEN}
@@ -45,6 +46,7 @@ forges:
   forgejo: *forge
   azure: *forge
 listen: 127.0.0.1:8740
+web: {url: "https://troupe.example.org", login: github, admins: [octocat]}
 logFormat: json
 notify: {url: {env: CHAT_URL}, on: [failed]}
 exec: {policy: deny, allow: [git status], deny: [[git, push]]}
