@@ -315,6 +315,12 @@ class GitLab final : public Api {
 
 }  // namespace
 
+OAuthEndpoints oauth(const Forge& settings) {
+  const auto site = site_of(settings.url);
+  return {site + "/oauth/authorize", site + "/oauth/token", site + std::string(api_path) + "/user", "read_user",
+          "username"};
+}
+
 std::unique_ptr<Api> connect(const Forge& settings) {
   return with_rate_limit(std::make_unique<GitLab>(settings));
 }

@@ -74,12 +74,6 @@ std::string closing_words(const Subject& issue) { return fmt::format("Closes #{}
 // GitLab takes a million characters. The rest is room for disarming quick actions.
 constexpr std::size_t max_text_bytes = 600'000;
 
-OAuthEndpoints oauth(const Forge& settings) {
-  const auto site = site_of(settings.url);
-  return {site + "/oauth/authorize", site + "/oauth/token", site + "/api/v4/user", "read_user",
-          "username"};
-}
-
 }  // namespace
 
 const Driver driver{

@@ -22,6 +22,7 @@ bool has_ended(std::string_view status);  // The status is a pipeline's or a job
 ForgeEvent as_review(ForgeEvent event, Review review);
 
 std::unique_ptr<Api> connect(const Forge& settings);
+OAuthEndpoints oauth(const Forge& settings);
 
 extern const Driver driver;
 

@@ -95,6 +95,10 @@ class Gitea(SigningForge):
         """Troupe must not rely on Gitea's idea of its own address, which a proxy can make wrong."""
         return {"ROOT_URL": "https://gitea.example.org/"}
 
+    def sections(self):
+        """Returns more settings, by their sections."""
+        return {}
+
     def _start(self, program):
         settings = configparser.RawConfigParser()
         settings.optionxform = str
@@ -104,6 +108,7 @@ class Gitea(SigningForge):
         settings["server"].update(self.server_settings())
         settings["migrations"] = {"ALLOW_LOCALNETWORKS": "true"}  # It mirrors its own repositories.
         settings["actions"]["ENABLED"] = str(self.has_actions)
+        settings.read_dict(self.sections())
         with (self.folder / "app.ini").open("w") as file:
             settings.write(file)
         log = self.folder / "gitea.log"
@@ -338,14 +343,17 @@ class Gitea(SigningForge):
         path = f"pulls/{subject.number}/reviews"
         self._act("reviewed", by, lambda: self.api("POST", path, order, by))
 
-    def reply_in_browser(self, subject, path, line, text):
-        """The owner answers a remark of the first review, for which the API has no call."""
-        password, cookies = "dummy-Password-1", SimpleCookie()
+    def set_password(self, user, password):
         command = [self._process.args[0], "-w", self.folder, "-c", self.folder / "app.ini"]
-        command += ["admin", "user", "change-password", "-u", OWNER, "-p", password]
+        command += ["admin", "user", "change-password", "-u", user, "-p", password]
         command += ["--must-change-password=false"]
         env = ENVIRONMENT | {"HOME": str(self.folder)}
         subprocess.run(command, env=env, capture_output=True, check=True)
+
+    def reply_in_browser(self, subject, path, line, text):
+        """The owner answers a remark of the first review, for which the API has no call."""
+        password, cookies = "dummy-Password-1", SimpleCookie()
+        self.set_password(OWNER, password)
 
         def browse(page, **form):
             headers = {

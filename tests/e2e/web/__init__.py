@@ -1,0 +1,1 @@
+"""Tests of the command line, the API, the config and monitoring."""
