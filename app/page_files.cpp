@@ -2,7 +2,7 @@
 
 // The assembler takes the files in, since a compiler is slow to read so many bytes as source.
 // NOLINTBEGIN(*-avoid-c-arrays,*-macro-parentheses,*-no-assembler,*-macro-usage)
-#define TROUPE_EMBED(name, file)                                                     \
+#define TROUPE_EMBED(name, file)                                                       \
   asm(".pushsection .rodata\n" #name ":\n.incbin \"" file "\"\n.byte 0\n.popsection"); \
   extern "C" const char name[];
 

@@ -18,10 +18,10 @@
 #include "config/problem.hpp"
 #include "config/registry.hpp"
 #include "config/trigger.hpp"
+#include "config/web.hpp"
 #include "messages/budgets.hpp"
 #include "messages/metering.hpp"
 #include "messages/run_spec.hpp"
-#include "config/web.hpp"
 
 namespace troupe {
 

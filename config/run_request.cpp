@@ -8,10 +8,10 @@
 #include "config/blocks/rule_run.hpp"
 #include "config/blocks/run.hpp"
 #include "config/document/document.hpp"
+#include "config/document/request_body.hpp"
 #include "config/document/scalars.hpp"
 #include "config/document/text.hpp"
 #include "config/setup_request.hpp"
-#include "config/document/request_body.hpp"
 
 namespace troupe {
 namespace {

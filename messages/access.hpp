@@ -41,7 +41,7 @@ struct Caller {
   Scope scope = RepositoryScope{};
   bool is_owner = false;   // The caller has come through the node's socket.
   std::string credential;  // This is the hash of the token or session, and empty for the owner.
-  Person account;          // Only a caller with a scope has an account, which is on the scope's forge.
+  Person account;  // Only a caller with a scope has an account, which is on the scope's forge.
   std::optional<Instant> checked_until;  // The forge is asked about the scope again at this time.
 };
 

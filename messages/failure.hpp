@@ -11,15 +11,15 @@
 namespace troupe {
 
 enum class Fault : std::uint8_t {
-  invalid,      // The request is wrong.
-  not_found,    // The request names something that does not exist.
-  conflict,     // The request does not fit the present state.
-  storage,      // The disk or the database failed. Trying again may work.
-  unavailable,  // An actor or the node is not there. Trying again may work.
-  too_large,    // A copy does not fit on the disk, and waiting will not help.
-  internal,     // There is a bug, or stored data cannot be read.
+  invalid,          // The request is wrong.
+  not_found,        // The request names something that does not exist.
+  conflict,         // The request does not fit the present state.
+  storage,          // The disk or the database failed. Trying again may work.
+  unavailable,      // An actor or the node is not there. Trying again may work.
+  too_large,        // A copy does not fit on the disk, and waiting will not help.
+  internal,         // There is a bug, or stored data cannot be read.
   unauthenticated,  // The caller has no valid token or session.
-  forbidden,  // The caller's role does not allow the request.
+  forbidden,        // The caller's role does not allow the request.
   // The faults below concern an exec.
   request_conflict,        // The id belongs to another request.
   stale_generation,        // A later attempt has begun.
@@ -37,8 +37,8 @@ constexpr auto names(Fault /*tag*/) {
                             {unavailable, "unavailable"},
                             {too_large, "too-large"},
                             {internal, "internal-error"},
-{unauthenticated, "unauthenticated"},
-{forbidden, "forbidden"},
+                            {unauthenticated, "unauthenticated"},
+                            {forbidden, "forbidden"},
                             {request_conflict, "request-conflict"},
                             {stale_generation, "stale-generation"},
                             {generation_conflict, "generation-conflict"},

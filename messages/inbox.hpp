@@ -13,12 +13,27 @@
 namespace troupe {
 
 // The inbox lists its items in this order of kinds.
-enum class InboxKind : std::uint8_t { question, exec, manual, paused_rule, blocked, kept, limit, failed };
+enum class InboxKind : std::uint8_t {
+  question,
+  exec,
+  manual,
+  paused_rule,
+  blocked,
+  kept,
+  limit,
+  failed
+};
 
 constexpr auto names(InboxKind /*tag*/) {
   using enum InboxKind;
-  return name_table<InboxKind>({{question, "question"}, {exec, "exec"}, {manual, "manual"}, {paused_rule, "paused-rule"},
-     {blocked, "blocked"}, {kept, "kept"}, {limit, "limit"}, {failed, "failed"}});
+  return name_table<InboxKind>({{question, "question"},
+                                {exec, "exec"},
+                                {manual, "manual"},
+                                {paused_rule, "paused-rule"},
+                                {blocked, "blocked"},
+                                {kept, "kept"},
+                                {limit, "limit"},
+                                {failed, "failed"}});
 }
 
 struct InboxItem {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "messages/access.hpp"
 #include "messages/failure.hpp"
 #include "messages/run.hpp"
-#include "messages/access.hpp"
 
 // These types serve metrics, health checks and notifications, and include the store's requests for
 // them.

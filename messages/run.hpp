@@ -278,7 +278,7 @@ constexpr auto names(EventKind /*tag*/) {
                                 {continued, "continued"},
                                 {message, "message"},
                                 {message_given, "message-given"},
-{dismissed, "dismissed"}});
+                                {dismissed, "dismissed"}});
 }
 
 // A Recorder says who recorded the end of an attempt.
@@ -305,12 +305,29 @@ struct Event {
 };
 
 // To answer is to continue a run that has asked a question.
-enum class RunAction : std::uint8_t { answer, say, collect, go_on, apply, retry, undo, cancel, dismiss };
+enum class RunAction : std::uint8_t {
+  answer,
+  say,
+  collect,
+  go_on,
+  apply,
+  retry,
+  undo,
+  cancel,
+  dismiss
+};
 
 constexpr auto names(RunAction /*tag*/) {
   using enum RunAction;
-  return name_table<RunAction>({{answer, "answer"}, {say, "say"}, {collect, "collect"}, {go_on, "continue"},
-    {apply, "apply"}, {retry, "retry"}, {undo, "undo"}, {cancel, "cancel"}, {dismiss, "dismiss"}});
+  return name_table<RunAction>({{answer, "answer"},
+                                {say, "say"},
+                                {collect, "collect"},
+                                {go_on, "continue"},
+                                {apply, "apply"},
+                                {retry, "retry"},
+                                {undo, "undo"},
+                                {cancel, "cancel"},
+                                {dismiss, "dismiss"}});
 }
 
 struct CostMark {

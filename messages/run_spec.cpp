@@ -1,4 +1,5 @@
 #include "messages/run_spec.hpp"
+
 #include "messages/text/strings.hpp"
 
 namespace troupe {

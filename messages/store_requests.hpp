@@ -9,11 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "messages/access.hpp"
 #include "messages/actions.hpp"
 #include "messages/failure.hpp"
 #include "messages/network.hpp"
 #include "messages/run.hpp"
-#include "messages/access.hpp"
 
 // What can be asked of the store. Each request is atomic, and is answered after its commit. All
 // but RetryRun, MoveChanges and SayToRun can be sent again when the answer went missing. The
@@ -60,7 +60,8 @@ struct ShowRun {
   RunPrefix run;
 };
 
-// Finds the repository of the run that has exactly this id, and fails unless it is within the scope.
+// Finds the repository of the run that has exactly this id, and fails unless it is within the
+// scope.
 struct FindRunInScope {
   using Reply = std::optional<RepositoryName>;
   RunId run;

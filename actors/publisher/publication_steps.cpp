@@ -158,7 +158,8 @@ NotePublication take_step(Publication publication, const Config& config, ForgeCl
   PublishStep step{std::move(publication), config, forges, host};
   step.publication.phrase = answer_phrases(step.hosted.forge, config).front();
   if (config.web) {
-    step.publication.page_url = config.web->url.origin() + "/runs/" + step.publication.family.run.id.text;
+    step.publication.page_url =
+        config.web->url.origin() + "/runs/" + step.publication.family.run.id.text;
   }
   for (auto& action : step.publication.actions) {
     action.text = step.masked(action.text);

@@ -62,7 +62,8 @@ bool is_possible(RunAction action, FamilyUpdate family, const RunRecord& run,
     case RunAction::undo: return can_move(ChangeIntent::undo);
     case RunAction::retry:
       return retry_by_hand(family, run.id, run.changes.state, false).has_value();
-    case RunAction::cancel: return run.state != RunState::cancelled && cancel(family, run.id, false);
+    case RunAction::cancel:
+      return run.state != RunState::cancelled && cancel(family, run.id, false);
     case RunAction::dismiss: break;
   }
   return check_dismissible(run).has_value();

@@ -16,9 +16,9 @@
 #include "drivers/store/history.hpp"
 #include "drivers/store/nodes.hpp"
 #include "drivers/store/runs.hpp"
+#include "drivers/store/spending.hpp"
 #include "drivers/store/subjects.hpp"
 #include "drivers/store/threads.hpp"
-#include "drivers/store/spending.hpp"
 
 namespace troupe {
 namespace {

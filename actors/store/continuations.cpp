@@ -154,7 +154,9 @@ Result<Submitted> perform(Transaction& tx, const ContinueRun& request) {
     return repeat_continuation(tx, earlier, request.task);
   }
   return insert_continuation(tx, earlier,
-                             {.limits = request.limits, .on_demand = request.on_demand, .may_raise_limits = request.may_raise_limits})
+                             {.limits = request.limits,
+                              .on_demand = request.on_demand,
+                              .may_raise_limits = request.may_raise_limits})
       .map([&](const RunId& run) {
         if (!request.task.empty()) {
           store_words(tx, run, {{.text = request.task}, request.task});

@@ -61,8 +61,9 @@ Result<Credential> perform(Transaction& tx, const RedeemLink& request) {
 Result<Credential> perform(Transaction& tx, const RevokeToken& request) {
   auto token = load_token(tx, request.name);
   if (!token) {
-    return fail(Fault::not_found,
-                fmt::format("no token is named \"{}\"; `troupe token list` shows them", request.name));
+    return fail(
+        Fault::not_found,
+        fmt::format("no token is named \"{}\"; `troupe token list` shows them", request.name));
   }
   delete_credential(tx, token->hash);
   return std::move(*token);

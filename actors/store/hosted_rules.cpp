@@ -218,7 +218,9 @@ Result<StartedRuns> perform(Transaction& tx, const StartRuleRuns& request) {
 
 Result<std::vector<RulePause>> perform(Transaction& tx, const ResumeRule& request) {
   auto pauses = perform(tx, ListRulePauses{}).value();
-  std::erase_if(pauses, [&](const RulePause& pause) { return pause.rule != request.rule || !is_within(pause, request.scope); });
+  std::erase_if(pauses, [&](const RulePause& pause) {
+    return pause.rule != request.rule || !is_within(pause, request.scope);
+  });
   for (const auto& pause : pauses) {
     delete_pause(tx, pause);
     tx.journal(

@@ -5,13 +5,13 @@
 #include "actors/runs/changes.hpp"
 #include "actors/runs/commands.hpp"
 #include "actors/runs/continuations.hpp"
+#include "actors/runs/next_steps.hpp"
 #include "actors/runs/queue.hpp"
 #include "actors/store/families.hpp"
 #include "actors/store/transactions.hpp"
 #include "drivers/store/continuations.hpp"
 #include "drivers/store/history.hpp"
 #include "drivers/store/spending.hpp"
-#include "actors/runs/next_steps.hpp"
 
 namespace troupe {
 namespace {

@@ -36,17 +36,17 @@ auto StoreWriter::batched() {
     if (waiting_.empty()) {
       send(this, Flush{});
     }
-    waiting_.push_back(
-        {[reply, request = std::move(request)](Transaction& tx) {
-           if constexpr (requires { request.who; }) {
-             tx.who = request.who;
-           }
-           *reply = perform(tx, request);
-           tx.who.clear();
-         },
-         [reply, promise](const std::optional<Failure>& failure) mutable {
-           promise.deliver(failure ? Reply(tl::unexpected(*failure)) : std::move(*reply));
-         }});
+    waiting_.push_back({[reply, request = std::move(request)](Transaction& tx) {
+                          if constexpr (requires { request.who; }) {
+                            tx.who = request.who;
+                          }
+                          *reply = perform(tx, request);
+                          tx.who.clear();
+                        },
+                        [reply, promise](const std::optional<Failure>& failure) mutable {
+                          promise.deliver(failure ? Reply(tl::unexpected(*failure))
+                                                  : std::move(*reply));
+                        }});
     return promise;
   };
 }

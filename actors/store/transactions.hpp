@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "drivers/store/reads.hpp"
+#include "messages/inbox.hpp"
 #include "messages/polling.hpp"
 #include "messages/publication.hpp"
-#include "messages/inbox.hpp"
 
 // One function for each request that writes or decides. Each loads a view with drivers/store, calls
 // a rule in actors/runs, and saves the result. One that returns a failure has written nothing.

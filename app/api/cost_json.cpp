@@ -1,8 +1,8 @@
 #include "app/api/cost_json.hpp"
 
+#include "app/api/budget_shape.hpp"
 #include "app/api/run_json.hpp"
 #include "app/api/shape.hpp"
-#include "app/api/budget_shape.hpp"
 
 namespace troupe {
 namespace {

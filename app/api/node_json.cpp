@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "app/api/shape.hpp"
 #include "app/api/budget_shape.hpp"
+#include "app/api/shape.hpp"
 
 namespace troupe {
 namespace {

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "app/api/view.hpp"
+#include "config/config.hpp"
 #include "messages/cluster.hpp"
 #include "messages/inspection.hpp"
 #include "messages/run.hpp"
-#include "config/config.hpp"
 
 // What the API tells about a node, its actors and its peers.
 namespace troupe {

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <utility>
 
-#include "drivers/http/server.hpp"
 #include "drivers/http/query.hpp"
+#include "drivers/http/server.hpp"
 
 namespace troupe {
 
@@ -75,7 +75,8 @@ struct Router {
 
   [[nodiscard]] bool has_path(const http::Request& head) const {
     const auto path = path_of(head);
-    return std::ranges::any_of(routes, [&](const auto& route) { return match_path(route.path, path).has_value(); });
+    return std::ranges::any_of(
+        routes, [&](const auto& route) { return match_path(route.path, path).has_value(); });
   }
 
   // Returns the request's route, or the answer that the request gets for having none.
@@ -100,8 +101,8 @@ struct Router {
   }
 
   // A request reaches its handler only through the service's `authorize`, which calls the function
-  // that it is given or else answers. Exceptions are caught here, because no supervisor stands behind
-  // a server's thread.
+  // that it is given or else answers. Exceptions are caught here, because no supervisor stands
+  // behind a server's thread.
   void dispatch(Request request) const {
     auto match = find(request);
     if (!match) {

@@ -82,9 +82,8 @@ Result<ListDeliveries> delivery_filter(Query query) {
   const auto& decision = query["decision"];
   ListDeliveries filter{.decision = from_name<DeliveryDecision>(decision)};
   if (!filter.decision && !decision.empty()) {
-    return fail(Fault::invalid,
-                fmt::format("{} is no decision; {}", reading::quote(decision),
-                            reading::offer(reading::names_of<DeliveryDecision>())));
+    return fail(Fault::invalid, fmt::format("{} is no decision; {}", reading::quote(decision),
+                                            reading::offer(reading::names_of<DeliveryDecision>())));
   }
   return with_common_filters(std::move(filter), query);
 }

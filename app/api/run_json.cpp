@@ -56,8 +56,8 @@ constexpr auto event_shape = [](auto& json, auto& event) {
 };
 
 constexpr auto cost_mark_shape = [](auto& json, auto& mark) {
- json("at", mark.at);
- json("costUsd", mark.usd);
+  json("at", mark.at);
+  json("costUsd", mark.usd);
 };
 
 constexpr auto prompt_outcome_shape = [](auto& json, auto& outcome) {

@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <string>
 
+#include "actors/store/transactions.hpp"
 #include "app/api/other_node.hpp"
 #include "app/cli/commands.hpp"
 #include "drivers/store/store.hpp"
-#include "actors/store/transactions.hpp"
 
 namespace troupe::cli {
 

@@ -30,8 +30,9 @@ Outcome create_token(const Invocation& call, const TokenOptions& given) {
   return reach_node(call)
       .and_then([&](ApiClient node) { return node.post("/v1/tokens", to_text(body)); })
       .map([&](const View& token) {
-        tell(fmt::format("This token is shown only once, and expires at {}. Use it as TROUPE_TOKEN.",
-                         token.value("expiresAt", "")));
+        tell(
+            fmt::format("This token is shown only once, and expires at {}. Use it as TROUPE_TOKEN.",
+                        token.value("expiresAt", "")));
         return present(call, token, token.value("token", ""));
       });
 }

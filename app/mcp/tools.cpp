@@ -51,7 +51,8 @@ Result<View> list_tool(const Invocation& call, const Json& arguments) {
   if (limit < 1 || limit > max_listed) {
     return fail(Fault::invalid, fmt::format("the limit must be from 1 to {}", max_listed));
   }
-  const auto filter = run_filter({{"state", arguments.value("state", "")}, {"limit", to_text(limit)}});
+  const auto filter =
+      run_filter({{"state", arguments.value("state", "")}, {"limit", to_text(limit)}});
   if (!filter) {
     return failure_of(filter);
   }

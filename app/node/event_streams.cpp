@@ -44,7 +44,8 @@ void EventStreams::add(Caller caller, std::shared_ptr<http::Stream> stream) {
     stream->close();
     return;
   }
-  subscribers_.push_back(std::make_shared<Subscriber>(Subscriber{std::move(caller), std::move(stream)}));
+  subscribers_.push_back(
+      std::make_shared<Subscriber>(Subscriber{std::move(caller), std::move(stream)}));
   if (!thread_.joinable()) {
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
@@ -59,8 +60,9 @@ void EventStreams::stop() {
 }
 
 void EventStreams::run(const std::stop_token& stop) {
-  for (std::unique_lock lock(mutex_);
-       joined_.wait(lock, stop, [this] { return !subscribers_.empty(); }) && !stop.stop_requested();) {
+  for (std::unique_lock lock(mutex_); joined_.wait(lock, stop, [this] {
+         return !subscribers_.empty();
+       }) && !stop.stop_requested();) {
     const auto subscribers = subscribers_;
     lock.unlock();
     publish(subscribers);
@@ -77,7 +79,8 @@ Result<RecentChanges> EventStreams::read_changes(
     request.credentials.insert(subscriber->caller.credential);
   }
   const auto answer = std::make_shared<std::promise<Result<RecentChanges>>>();
-  readers_.read(std::move(request), [answer](auto reply) { answer->set_value(std::move(reply)); }, 5s);
+  readers_.read(
+      std::move(request), [answer](auto reply) { answer->set_value(std::move(reply)); }, 5s);
   return answer->get_future().get();
 }
 
@@ -117,8 +120,9 @@ void EventStreams::publish(const std::vector<std::shared_ptr<Subscriber>>& subsc
   const auto now = node_.now();
   for (const auto& subscriber : subscribers) {
     auto& [caller, stream, is_new, last_sent] = *subscriber;
-    const bool is_valid = (caller.is_owner || changes->valid_credentials.contains(caller.credential)) &&
-                          now < caller.checked_until.value_or(Instant::max());
+    const bool is_valid =
+        (caller.is_owner || changes->valid_credentials.contains(caller.credential)) &&
+        now < caller.checked_until.value_or(Instant::max());
     if (!is_valid || (!is_new && (was_reloaded || (caller.scope && has_new_repository)))) {
       stream->close();
       continue;

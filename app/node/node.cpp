@@ -9,11 +9,11 @@
 #include "actors/supervisor/node_tree.hpp"
 #include "app/node/call.hpp"
 #include "app/node/control/routes.hpp"
+#include "app/node/listener/listener.hpp"
 #include "app/node/warnings.hpp"
 #include "drivers/log.hpp"
 #include "drivers/posix/stopping.hpp"
 #include "drivers/store/news.hpp"
-#include "app/node/listener/listener.hpp"
 
 namespace troupe {
 namespace {

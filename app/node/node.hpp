@@ -12,15 +12,15 @@
 #include <caf/actor_system_config.hpp>
 
 #include "actors/node_context.hpp"
+#include "app/node/event_streams.hpp"
 #include "app/node/joining.hpp"
 #include "app/node/node_mode.hpp"
 #include "app/node/request_threads.hpp"
 #include "app/node/store_readers.hpp"
-#include "drivers/posix/host.hpp"
-#include "messages/actors/supervisor.hpp"
-#include "app/node/event_streams.hpp"
 #include "app/node/write_access.hpp"
 #include "drivers/http/server.hpp"
+#include "drivers/posix/host.hpp"
+#include "messages/actors/supervisor.hpp"
 
 namespace troupe {
 
@@ -70,7 +70,8 @@ class Node {
   EventStreams& event_streams() { return event_streams_; }
 
   // Serves the web page on a port of loopback, or on any for 0, for as long as the server is kept.
-  Result<std::unique_ptr<http::Server>> open_local_site(const std::string& site, std::uint16_t port);
+  Result<std::unique_ptr<http::Server>> open_local_site(const std::string& site,
+                                                        std::uint16_t port);
 
  private:
   struct SystemConfig : caf::actor_system_config {

@@ -129,7 +129,8 @@ ForgeResult<bool> WriteAccess::may_write(const Question& question, const std::st
   if (allowed || allowed.error().kind == ForgeError::Kind::transient) {
     return allowed;
   }
-  spdlog::warn("{} is not shown {}: {}", question.person.login, repository, allowed.error().message);
+  spdlog::warn("{} is not shown {}: {}", question.person.login, repository,
+               allowed.error().message);
   return false;
 }
 
@@ -159,7 +160,8 @@ Result<WriteAccess::Answer> WriteAccess::look_up(const Question& question) {
   remember(question, rights, names.size());
   if (const auto failed = std::ranges::find_if(answers, [](const auto& one) { return !one; });
       failed != answers.end()) {
-    spdlog::warn("cannot tell where {} may write: {}", question.person.login, failed->error().message);
+    spdlog::warn("cannot tell where {} may write: {}", question.person.login,
+                 failed->error().message);
     return fail(Fault::unavailable, "the forge does not say where you may write; try again soon");
   }
   return answer_from(question, rights, node_.now());

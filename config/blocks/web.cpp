@@ -54,8 +54,9 @@ std::optional<ForgeName> as_login_forge(const Value& value, const WebAddress& ur
     value.reject("is " + quote(*name) + ", which is not configured; " +
                  advice_for_unknown_forge(*name, config));
   } else if (!terms_of(forge->second.type).has_login) {
-    value.reject("names a forge that Troupe cannot sign people in with; remove it, and use `troupe "
-                 "web` and `troupe token`");
+    value.reject(
+        "names a forge that Troupe cannot sign people in with; remove it, and use `troupe "
+        "web` and `troupe token`");
   } else if (!forge->second.oauth) {
     value.reject("needs `forges." + *name + ".oauth`, with the `id` and `secret` of an OAuth " +
                  "application whose redirect URI is " + url.origin() + "/auth/callback");
@@ -85,7 +86,8 @@ void read_web(Fields& top, Config& config) {
       web.admins.push_back(lower_case(login.substr(login.starts_with('@') ? 1 : 0)));
     }
     if (!fields["login"] && !web.admins.empty()) {
-      fields["admins"].reject("needs `login`, which names the forge that these people sign in with");
+      fields["admins"].reject(
+          "needs `login`, which names the forge that these people sign in with");
     }
     if (!top["listen"]) {
       config.listen = listen_address_for(web.url);

@@ -262,7 +262,7 @@ struct OAuthEndpoints {
   std::string authorize;
   std::string token;
   std::string user;
-  std::string scope;  // This is the least that lets a token tell whose it is.
+  std::string scope;                   // This is the least that lets a token tell whose it is.
   std::string login_member = "login";  // The answer of `user` has the login under this name.
 };
 

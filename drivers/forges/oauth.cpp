@@ -70,7 +70,8 @@ ForgeResult<Person> who_signed_in(const Forge& settings, const SignInAttempt& at
       })
       .and_then([&](const std::string& token) {
         const auto last = endpoints.user.rfind('/');
-        const Rest rest{endpoints.user.substr(0, last), {{"Authorization", "Bearer " + token}}, token};
+        const Rest rest{
+            endpoints.user.substr(0, last), {{"Authorization", "Bearer " + token}}, token};
         return rest.get(endpoints.user.substr(last), [&](const Field& user) {
           return Person{user["id"].id(), user[endpoints.login_member].text()};
         });

@@ -4,8 +4,8 @@
 
 #include "drivers/forges/forge.hpp"
 
-// A person signs in with OAuth's authorization code and PKCE. The token that this gives is used once,
-// to ask whose it is, and is not kept. The forge's settings must have `oauth`.
+// A person signs in with OAuth's authorization code and PKCE. The token that this gives is used
+// once, to ask whose it is, and is not kept. The forge's settings must have `oauth`.
 namespace troupe::forges {
 
 struct SignInAttempt {

@@ -266,13 +266,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
     quiet_since_ = deadline_ = Clock::time_point::max();
     timer_.cancel();
     request_.body = std::move(parser_->get().body());
-    clients_.service.handle(
-        std::exchange(request_, {}),
-        [handle = handle()](Response response) {
-          handle.post([answer = std::move(response)](Connection& connection) mutable {
-            connection.send(std::move(answer));
-          });
-        });
+    clients_.service.handle(std::exchange(request_, {}), [handle = handle()](Response response) {
+      handle.post([answer = std::move(response)](Connection& connection) mutable {
+        connection.send(std::move(answer));
+      });
+    });
   }
 
   ConnectionHandle handle() { return {weak_from_this(), clients_.io}; }

@@ -28,7 +28,8 @@ class Conditions {
   // Keeps the rows whose `forge` and whose column for the repository are within the scope.
   Conditions& within(const Scope& scope, std::string_view repository = "repository");
 
-  // Keeps the rows that meet the condition for each word. Its {0} stands for a LIKE pattern that finds the word in lower case, and whose escape character is "!".
+  // Keeps the rows that meet the condition for each word. Its {0} stands for a LIKE pattern that
+  // finds the word in lower case, and whose escape character is "!".
   Conditions& containing(const std::vector<std::string>& words, std::string_view condition);
 
   // Runs `select`, followed by the conditions and then by `rest`.

@@ -18,7 +18,11 @@ enum class CostBasis : std::uint8_t { day, trigger, flow, model, repository };
 
 constexpr auto names(CostBasis /*tag*/) {
   using enum CostBasis;
-  return name_table<CostBasis>({{day, "day"}, {trigger, "trigger"}, {flow, "flow"}, {model, "model"}, {repository, "repository"}});
+  return name_table<CostBasis>({{day, "day"},
+                                {trigger, "trigger"},
+                                {flow, "flow"},
+                                {model, "model"},
+                                {repository, "repository"}});
 }
 
 struct CostGroup {

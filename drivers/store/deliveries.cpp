@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "drivers/store/codecs.hpp"
+#include "drivers/store/conditions.hpp"
 #include "drivers/store/queries.hpp"
 #include "drivers/store/reads.hpp"
-#include "drivers/store/conditions.hpp"
 #include "drivers/store/runs.hpp"
 
 namespace troupe {
@@ -83,8 +83,8 @@ void save_decision(Transaction& tx, const Delivery& decided) {
       decided.seq, decided.decision, decided.reason, decided.message, decided.subject,
       decided.trigger, decided.run, encode(decided.trials), decided.repository);
   if (decided.repository) {
- save_repository(tx, {decided.forge, *decided.repository});
-}
+    save_repository(tx, {decided.forge, *decided.repository});
+  }
   tx.db.run("DELETE FROM payloads WHERE seq = $1", decided.seq);
 }
 

@@ -17,9 +17,10 @@ const std::string select_attempts =
 
 std::vector<Event> load_timeline(Transaction& tx, const RunId& id) {
   std::vector<Event> timeline;
-  for (const auto& row : tx.db.run("SELECT at, kind, attempt, state, reason, message, recorded_by, who "
-                                   "FROM journal WHERE run_id = $1 ORDER BY seq",
-                                   id)) {
+  for (const auto& row :
+       tx.db.run("SELECT at, kind, attempt, state, reason, message, recorded_by, who "
+                 "FROM journal WHERE run_id = $1 ORDER BY seq",
+                 id)) {
     auto& event = timeline.emplace_back(Event{.run = id});
     row.read(event.at, event.kind, event.attempt, event.state, event.reason, event.message,
              event.by, event.who);
@@ -123,7 +124,7 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
       "created_at, ended_at, retrying, ready_at, COALESCE(refusals, ''), forge, "
       "COALESCE(repository, ''), subject_kind, subject_number, COALESCE(setup, ''), "
       "continues, continued_by, awaits_answer, title, model, "
-"COALESCE(dismissed_at >= ended_at, FALSE) FROM runs WHERE id = $1",
+      "COALESCE(dismissed_at >= ended_at, FALSE) FROM runs WHERE id = $1",
       id);
   RunRecord run{.id = id};
   auto& [source, trigger, pattern, scheduled_for] = run.origin;
@@ -141,7 +142,8 @@ RunRecord load_run(Transaction& tx, const RunId& id) {
                   prompt, run.driver, run.flow, run.command, run.folder, run.state, end.reason,
                   end.message, end.exit_code, end.signal, run.created_at, run.ended_at, retrying,
                   ready_at, refusals, forge, repository, subject_kind, subject_number, setup,
-                  run.continues, run.continued_by, run.awaits_answer, run.title, run.model, run.is_dismissed);
+                  run.continues, run.continued_by, run.awaits_answer, run.title, run.model,
+                  run.is_dismissed);
   run.setup = decode<SetupRecord>(setup);
   if (retrying) {
     run.retry_at = ready_at;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "drivers/store/conditions.hpp"
 #include "drivers/store/counters.hpp"
 #include "drivers/store/queries.hpp"
 #include "drivers/store/reads.hpp"
-#include "drivers/store/conditions.hpp"
 
 namespace troupe {
 namespace {

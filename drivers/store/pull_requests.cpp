@@ -40,7 +40,7 @@ void save_new_pull(Transaction& tx, const OwnPull& pull,
       "rule_key, fate, opened_at, changed_at, check_at, thread_key, trigger_id) "
       "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, $12, "
       "(SELECT thread_key FROM publications WHERE root_id = $7), "
-"(SELECT trigger_id FROM runs WHERE id = $7))",
+      "(SELECT trigger_id FROM runs WHERE id = $7))",
       pull.url, pull.forge, pull.repository.full_name, pull.repository.locator, pull.number,
       pull.branch, pull.opened_by, pull.rule, rule_key, pull.fate, pull.changed_at, pull.check_at);
 }

@@ -27,11 +27,11 @@ struct AttemptAtWork {
 };
 
 struct RecentChanges {
-  std::int64_t last = 0;  // The journal ends with this entry.
+  std::int64_t last = 0;    // The journal ends with this entry.
   bool is_complete = true;  // If this is false, there were too many entries, and none is listed.
   std::vector<JournalEntry> entries;
   std::vector<AttemptAtWork> attempts;
-  std::int64_t repositories = 0;        // The store knows this many.
+  std::int64_t repositories = 0;  // The store knows this many.
   std::set<std::string> valid_credentials;
 };
 

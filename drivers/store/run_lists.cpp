@@ -30,9 +30,9 @@ class NewestRuns {
     const auto rest = "ORDER BY seq DESC LIMIT " + where.bind(limit_);
     for (const auto& row : where.run(tx_, "SELECT seq, id FROM " + std::string(tables), rest)) {
       std::int64_t seq = 0;
-RunId id;
-row.read(seq, id);
-found_.emplace(seq, std::move(id));
+      RunId id;
+      row.read(seq, id);
+      found_.emplace(seq, std::move(id));
     }
   }
 
@@ -75,8 +75,9 @@ std::vector<RunId> roots_that_fell_short(Transaction& tx, const Scope& scope, In
   runs.add(Conditions(open)
                .add(R"(changes LIKE '%"state":"kept"%')")
                .add("state || '' = {}", completed));
-  runs.add(Conditions(open).add("runs.id = families.root_id").add(
-               R"((loop LIKE '%"state":"blocked"%' OR loop LIKE '%"state":"incomplete"%'))"),
+  runs.add(Conditions(open)
+               .add("runs.id = families.root_id")
+               .add(R"((loop LIKE '%"state":"blocked"%' OR loop LIKE '%"state":"incomplete"%'))"),
            "families CROSS JOIN runs");
   return runs.ids();
 }

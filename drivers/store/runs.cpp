@@ -40,10 +40,11 @@ void save_new_run(Transaction& tx, const NewRun& run) {
       hosted ? std::optional(hosted->forge) : std::nullopt,
       hosted ? std::optional(hosted->repository.full_name) : std::nullopt,
       about ? std::optional(about->subject.kind) : std::nullopt,
-      about ? std::optional(about->subject.number) : std::nullopt, run.continues, source == Source::loop ? "" : title_of(spec));
+      about ? std::optional(about->subject.number) : std::nullopt, run.continues,
+      source == Source::loop ? "" : title_of(spec));
   if (hosted) {
- save_repository(tx, {hosted->forge, hosted->repository.full_name});
-}
+    save_repository(tx, {hosted->forge, hosted->repository.full_name});
+  }
   tx.db.run("INSERT INTO run_specs VALUES ($1, $2)", run.id, encode(spec));
   if (!run.declared.empty()) {
     tx.db.run("INSERT INTO families (root_id, declared) VALUES ($1, $2)", run.id,

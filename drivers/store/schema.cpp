@@ -524,10 +524,13 @@ struct Migration {
 };
 
 // Entry N takes version N to N + 1. An entry that has been released never changes.
-constexpr std::array migrations{
-    Migration{first_schema}, Migration{second_schema, convert_from_version_1},
-    Migration{third_schema}, Migration{fourth_schema},
-    Migration{fifth_schema}, Migration{sixth_schema}, Migration{seventh_schema, convert_from_version_6}};
+constexpr std::array migrations{Migration{first_schema},
+                                Migration{second_schema, convert_from_version_1},
+                                Migration{third_schema},
+                                Migration{fourth_schema},
+                                Migration{fifth_schema},
+                                Migration{sixth_schema},
+                                Migration{seventh_schema, convert_from_version_6}};
 constexpr int current_version = migrations.size();
 
 int known_version(Database& db) {

@@ -70,8 +70,9 @@ Result<std::string> as_rule_request(const std::string& body, const Config& confi
   const auto& trigger = lenient::member(json, "trigger");
   const std::size_t members = !scope && json.contains("key") ? 2 : 1;
   if (!trigger.is_string() || json.size() != members) {
-    return fail(Fault::forbidden,
-                R"(this needs the role admin; an operator may only name a rule, as {"trigger": ID})");
+    return fail(
+        Fault::forbidden,
+        R"(this needs the role admin; an operator may only name a rule, as {"trigger": ID})");
   }
   const auto is_named = [&](const Trigger& rule) {
     return rule.id == lenient::text_of(trigger) && std::holds_alternative<CronRule>(rule.on) &&

@@ -1,9 +1,9 @@
 // These handlers list and drain a cluster's nodes, and pass requests between them.
 
+#include "app/api/access_json.hpp"
 #include "app/api/node_json.hpp"
 #include "app/node/control/exchange.hpp"
 #include "app/node/control/routes.hpp"
-#include "app/api/access_json.hpp"
 
 namespace troupe {
 namespace {
@@ -30,7 +30,8 @@ void Exchange::pass_to(const std::string& name, std::function<void()> otherwise)
               : refuse({Fault::conflict, context.name + " got a request that is for " + name});
   } else {
     call(node.system(), context.registry.slot<ClusterPeerActor>(),
-         CallPeer{name, {method, target, body, context.name, peer.uid, peer.pid, caller_text(caller)}},
+         CallPeer{name,
+                  {method, target, body, context.name, peer.uid, peer.pid, caller_text(caller)}},
          [exchange = *this, otherwise = std::move(otherwise)](Result<wire::Answer> answer) {
            if (answer) {
              exchange.respond({answer->status, std::move(answer->body), answer->content_type});
@@ -42,13 +43,14 @@ void Exchange::pass_to(const std::string& name, std::function<void()> otherwise)
 }
 
 void answer_peer(Node& node, wire::Call call, std::function<void(wire::Answer)> then) {
-  HttpRequest request({std::move(call.method),
-         std::move(call.target),
-         std::move(call.body),
-         {call.uid, call.pid, std::move(call.from)}},
-        [then = std::move(then)](http::Response response) {
-          then({response.status, std::move(response.content_type), std::move(response.body)});
-        });
+  HttpRequest request(
+      {std::move(call.method),
+       std::move(call.target),
+       std::move(call.body),
+       {call.uid, call.pid, std::move(call.from)}},
+      [then = std::move(then)](http::Response response) {
+        then({response.status, std::move(response.content_type), std::move(response.body)});
+      });
   route(node, std::move(request), read_caller(call.caller));
 }
 

@@ -11,10 +11,10 @@
 #include "app/api/view.hpp"
 #include "app/node/call.hpp"
 #include "app/node/control/requested_runs.hpp"
+#include "app/node/control/run_views.hpp"
 #include "app/node/node.hpp"
 #include "config/run_request.hpp"
 #include "drivers/json.hpp"
-#include "app/node/control/run_views.hpp"
 
 namespace troupe {
 

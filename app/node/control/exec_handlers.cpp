@@ -127,8 +127,7 @@ void resolve_exec(const Exchange& exchange) {
 }
 
 void cancel_exec(const Exchange& exchange) {
-  exchange.relay(exchange.node.context().store,
-                 CancelExec{exchange.subject, who_asks(exchange)},
+  exchange.relay(exchange.node.context().store, CancelExec{exchange.subject, who_asks(exchange)},
                  [](const ExecTicket& ticket) { return receipt_view(ticket.receipt); });
 }
 

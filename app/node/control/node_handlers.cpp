@@ -5,11 +5,11 @@
 #include "actors/dispatcher/budget_windows.hpp"
 #include "app/api/node_json.hpp"
 #include "app/api/trigger_json.hpp"
+#include "app/node/control/access_rules.hpp"
 #include "app/node/control/exchange.hpp"
 #include "app/node/metrics.hpp"
 #include "messages/actors/inspector.hpp"
 #include "messages/text/strings.hpp"
-#include "app/node/control/access_rules.hpp"
 
 namespace troupe {
 namespace {

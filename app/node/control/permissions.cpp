@@ -17,8 +17,8 @@ void confirm_and_handle(Exchange exchange, const RepositoryScope& wanted, const 
                                  exchange.caller.account,
                                  {wanted.folded_names.begin(), wanted.folded_names.end()},
                                  max_age_for_acting};
-  access.ask(std::move(question), [asking = std::move(exchange), handle](
-                                      const Result<WriteAccess::Answer>& answer) mutable {
+  access.ask(std::move(question), [asking = std::move(exchange),
+                                   handle](const Result<WriteAccess::Answer>& answer) mutable {
     if (!answer) {
       asking.refuse(answer.error());
     } else if (answer->scope.folded_names.empty()) {
@@ -58,7 +58,8 @@ void authorize(Exchange exchange, Permission permission, const Handle& handle) {
     exchange.refuse(allowed.error());
   } else if (names_a_node && exchange.is_elsewhere(exchange.parameter("node"))) {
     exchange.pass_to(exchange.parameter("node"));
-  } else if (scope && (permission == Permission::view_run || permission == Permission::operate_run)) {
+  } else if (scope &&
+             (permission == Permission::view_run || permission == Permission::operate_run)) {
     check_run_and_handle(exchange, permission, handle);
   } else if (scope && permission == Permission::operate) {
     confirm_and_handle(std::move(exchange), *scope, handle);

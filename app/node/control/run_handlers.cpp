@@ -74,8 +74,7 @@ void show_run(const Exchange& exchange) {
           return;
         }
         const auto answer = [exchange, history = *found] {
-          exchange.answer(
-              exchange.views()(history, read_report(history.run, exchange.state())));
+          exchange.answer(exchange.views()(history, read_report(history.run, exchange.state())));
         };
         const auto node = exchange.other_node_of(found->run);
         if (node && exchange.method == "GET" && has_ended(found->run.state)) {

@@ -8,7 +8,8 @@ namespace {
 // The answer waits until the message is in the inbox, so that the agent gets it without the node.
 void store_message(const Exchange& exchange, const std::string& text) {
   auto& context = exchange.node.context();
-  call(exchange.node.system(), context.store, SayToRun{{exchange.subject}, text, exchange.caller.name},
+  call(exchange.node.system(), context.store,
+       SayToRun{{exchange.subject}, text, exchange.caller.name},
        [exchange](const Result<Said>& said) {
          if (!said) {
            exchange.refuse(said.error());
@@ -17,8 +18,9 @@ void store_message(const Exchange& exchange, const std::string& text) {
          const auto& run = said->run;
          exchange.node.context().runtime->pass_messages(
              {run.id, static_cast<int>(run.attempts.size())}, {said->message},
-             [send = exchange.respond, view = exchange.views()(run)](
-                 const Result<Done>&) { send(json_response(view, 202)); });
+             [send = exchange.respond, view = exchange.views()(run)](const Result<Done>&) {
+               send(json_response(view, 202));
+             });
        });
 }
 
@@ -33,7 +35,11 @@ void continue_run(const Exchange& exchange) {
   }
   exchange.relay(
       context.store,
-      ContinueRun{{exchange.subject}, std::move(request->task), request->limits, context.on_demand, exchange.caller.role == AccessRole::admin},
+      ContinueRun{{exchange.subject},
+                  std::move(request->task),
+                  request->limits,
+                  context.on_demand,
+                  exchange.caller.role == AccessRole::admin},
       [views = exchange.views()](const Submitted& stored) -> View {
         return views(StartedRuns{{stored}})["runs"].front();
       },

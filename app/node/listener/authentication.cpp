@@ -77,7 +77,8 @@ void find_caller(Node& node, const Site& site, const Credential& credential, con
     caller.name = "token " + credential.name;
     note_use(node, credential);
     then(caller);
-  } else if (credential.site != site.id || (credential.forge && credential.forge != site.web.login)) {
+  } else if (credential.site != site.id ||
+             (credential.forge && credential.forge != site.web.login)) {
     then(unknown_caller(credential.kind));
   } else if (!credential.forge) {
     then(caller);

@@ -106,8 +106,7 @@ class Listener {
     if (!site || (is_public_ && public_router.has_path(head))) {
       return Part::webhooks;
     }
-    return head.target.starts_with("/v1/") && !site_router.has_path(head) ? Part::api
-                                                                          : Part::page;
+    return head.target.starts_with("/v1/") && !site_router.has_path(head) ? Part::api : Part::page;
   }
 
   Node& node_;
@@ -121,8 +120,9 @@ Result<std::unique_ptr<http::Server>> listen_on(const ListenAddress& address,
                               {std::bind_front(&Listener::admit, listener),
                                std::bind_front(&Listener::handle, listener), plain_answer})
       .map_error([&](const Failure& failure) {
-        return Failure{failure.fault, fmt::format("cannot listen on {}: {}; free that address, or {}",
-                                                  address.text(), failure.message, advice)};
+        return Failure{failure.fault,
+                       fmt::format("cannot listen on {}: {}; free that address, or {}",
+                                   address.text(), failure.message, advice)};
       });
 }
 
@@ -139,7 +139,8 @@ Result<std::unique_ptr<http::Server>> open_listener(Node& node) {
   }
   const auto configured_site = [&node]() -> std::optional<Site> {
     const auto config = node.context().config.get();
-    return config->web ? std::optional(Site{config->web->url.origin(), *config->web}) : std::nullopt;
+    return config->web ? std::optional(Site{config->web->url.origin(), *config->web})
+                       : std::nullopt;
   };
   auto server = listen_on(*address, {node, configured_site, true}, "set `listen` to another");
   if (server) {

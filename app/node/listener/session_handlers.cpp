@@ -26,7 +26,8 @@ http::Response session_response(const Site& site, const Result<Caller>& caller) 
   if (!caller && caller.error().fault != Fault::unauthenticated) {
     return error_response(caller.error());
   }
-  return json_response(session_view(caller ? std::optional(*caller) : std::nullopt, site.web.login));
+  return json_response(
+      session_view(caller ? std::optional(*caller) : std::nullopt, site.web.login));
 }
 
 http::Response with_cookie(http::Response response, const std::string& setting) {
@@ -67,9 +68,9 @@ void open_session(const PublicRequest& request, const Person& person, const std:
                        node.context().now(), forge_session_lifetime);
   call(node.system(), node.context().store, SaveCredential{session.stored},
        [respond = request.respond, site, next, secret = session.secret](const auto& stored) {
-         respond(stored ? with_cookie(redirect_to(site.web.url.origin() + safe_path(next)),
-                                      cookie_setting(site, Cookie::session, secret,
-                                                     forge_session_lifetime))
+         respond(stored ? with_cookie(
+                              redirect_to(site.web.url.origin() + safe_path(next)),
+                              cookie_setting(site, Cookie::session, secret, forge_session_lifetime))
                         : plain_answer(503, "the store fails or does not answer"));
        });
 }
@@ -97,9 +98,10 @@ void redeem_link(const PublicRequest& request) {
   call(request.node.system(), request.node.context().store,
        RedeemLink{hash_of_secret(code), session.stored},
        [respond = request.respond, site, cookie](const Result<Credential>& stored) {
-         respond(stored ? with_cookie(session_response(site, Caller{stored->name, stored->role, {}}),
-                                      cookie)
-                        : error_response(stored.error()));
+         respond(stored
+                     ? with_cookie(session_response(site, Caller{stored->name, stored->role, {}}),
+                                   cookie)
+                     : error_response(stored.error()));
        });
 }
 
@@ -128,8 +130,9 @@ void begin_sign_in(const PublicRequest& request) {
   }
   const auto attempt = attempt_on(site, new_secret());
   const Query kept{{"verifier", attempt.verifier}, {"next", safe_path(request.parameter("next"))}};
-  request.respond(with_cookie(redirect_to(forges::authorization_url(*forge, attempt)),
-                              cookie_setting(site, Cookie::sign_in, query_text(kept), sign_in_time)));
+  request.respond(
+      with_cookie(redirect_to(forges::authorization_url(*forge, attempt)),
+                  cookie_setting(site, Cookie::sign_in, query_text(kept), sign_in_time)));
 }
 
 // Anyone can ask for this, so all attempts share one lane and leave the other threads free.

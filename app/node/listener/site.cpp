@@ -46,8 +46,8 @@ std::string cookie_value(const Site& site, Cookie cookie, std::string_view heade
 // The cookie for signing in must come along when the forge sends the browser back.
 std::string cookie_setting(const Site& site, Cookie cookie, const std::string& value,
                            Duration lifetime) {
-  return fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite={}{}", cookie_name(site, cookie),
-                     value, lifetime / std::chrono::seconds(1),
+  return fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite={}{}",
+                     cookie_name(site, cookie), value, lifetime / std::chrono::seconds(1),
                      cookie == Cookie::sign_in ? "Lax" : "Strict",
                      site.web.url.is_secure ? "; Secure" : "");
 }

@@ -332,6 +332,7 @@ extern const Driver driver{.open = open,
                            .closing_words = github::closing_words,
                            .max_comment_bytes = max_body_bytes,
                            .max_pull_body_bytes = max_body_bytes,
-                           .lag = std::chrono::seconds(3), .oauth = oauth};
+                           .lag = std::chrono::seconds(3),
+                           .oauth = oauth};
 
 }  // namespace troupe::forges::forgejo

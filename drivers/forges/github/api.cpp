@@ -409,6 +409,7 @@ extern const Driver driver{.open = open,
                            .closing_words = closing_words,
                            .max_comment_bytes = max_body_bytes,
                            .max_pull_body_bytes = max_body_bytes,
-                           .lag = longest_lag, .oauth = oauth};
+                           .lag = longest_lag,
+                           .oauth = oauth};
 
 }  // namespace troupe::forges::github

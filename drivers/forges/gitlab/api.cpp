@@ -317,8 +317,8 @@ class GitLab final : public Api {
 
 OAuthEndpoints oauth(const Forge& settings) {
   const auto site = site_of(settings.url);
-  return {site + "/oauth/authorize", site + "/oauth/token", site + std::string(api_path) + "/user", "read_user",
-          "username"};
+  return {site + "/oauth/authorize", site + "/oauth/token", site + std::string(api_path) + "/user",
+          "read_user", "username"};
 }
 
 std::unique_ptr<Api> connect(const Forge& settings) {

@@ -27,9 +27,12 @@ TEST(Inbox, ADraftIsListedUntilPeopleHaveClosedIt) {
 
 TEST(Inbox, WhatAPersonHasStoppedOrWhatCannotBeAppliedNeedsNobody) {
   const Changes kept{ChangeState::kept, {"shed"}};
-  EXPECT_EQ(kind_in_inbox(record_ended_as(RunState::completed, Reason::stop, kept)), InboxKind::kept);
-  EXPECT_EQ(kind_in_inbox(record_ended_as(RunState::cancelled, Reason::cancelled, kept)), std::nullopt);
-  EXPECT_EQ(kind_in_inbox(record_ended_as(RunState::completed, Reason::stop, {ChangeState::kept, {}, {".env"}})),
+  EXPECT_EQ(kind_in_inbox(record_ended_as(RunState::completed, Reason::stop, kept)),
+            InboxKind::kept);
+  EXPECT_EQ(kind_in_inbox(record_ended_as(RunState::cancelled, Reason::cancelled, kept)),
+            std::nullopt);
+  EXPECT_EQ(kind_in_inbox(record_ended_as(RunState::completed, Reason::stop,
+                                          {ChangeState::kept, {}, {".env"}})),
             std::nullopt);
 }
 

@@ -19,8 +19,10 @@ constexpr auto routes = std::to_array<Route<TestRequest>>({
     {"GET", "/things/*",
      [](const TestRequest& request) {
        request.respond({200, request.subject + ' ' + request.parameter("size")});
-     }, Permission::anyone},
-    {"POST", "/things/*", [](const TestRequest&) { throw std::logic_error("a bug"); }, Permission::anyone},
+     },
+     Permission::anyone},
+    {"POST", "/things/*", [](const TestRequest&) { throw std::logic_error("a bug"); },
+     Permission::anyone},
     {"GET", "/forgotten", [](const TestRequest& request) { request.respond({200}); }},
 });
 
@@ -44,7 +46,9 @@ TEST(Router, AHandlerGetsTheSegmentAndTheQuery) {
   EXPECT_EQ(ask("GET", "/things/a?size=100%").body, "a 100%");
 }
 
-TEST(Router, ARouteThatNamesNoPermissionIsNotOpen) { EXPECT_EQ(ask("GET", "/forgotten").status, 403); }
+TEST(Router, ARouteThatNamesNoPermissionIsNotOpen) {
+  EXPECT_EQ(ask("GET", "/forgotten").status, 403);
+}
 
 TEST(Router, AStarStandsForExactlyOneSegment) {
   EXPECT_EQ(ask("GET", "/things/").status, 404);

@@ -52,7 +52,9 @@ TEST(Access, OnlyTheSitesNameOrAnAddressIsItsHost) {
 
 TEST(Access, ACookieIsFoundByItsWholeName) {
   const auto site = site_at({false, "localhost", 874});
-  EXPECT_EQ(cookie_value(site, Cookie::session, "troupe-8740=a; troupe-874-sign-in=b; troupe-874=c"), "c");
+  EXPECT_EQ(
+      cookie_value(site, Cookie::session, "troupe-8740=a; troupe-874-sign-in=b; troupe-874=c"),
+      "c");
   EXPECT_EQ(cookie_value(site, Cookie::session, "xtroupe-874=a"), "");
 }
 
