@@ -13,7 +13,8 @@ using ReadChanges = std::function<Result<View>(const ChangesSource&, const DiffV
 FileWork work_on_changes(const Exchange& exchange, const ChangesSource& source, ReadChanges read) {
   const bool is_elsewhere = source.node && exchange.node.context().config.get()->cluster &&
                             exchange.is_elsewhere(*source.node);
-  const auto audience = Audience::admin;
+  const auto audience =
+      exchange.caller.role == AccessRole::admin ? Audience::admin : Audience::team;
   return {.run = source.run,
           .other_node = is_elsewhere ? source.node : std::nullopt,
           .lane = source.layer && !source.final ? label(*source.layer) : "",
