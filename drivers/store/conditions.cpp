@@ -13,14 +13,16 @@ Conditions& Conditions::add(std::string_view condition) {
   return *this;
 }
 
-// Each text of a statement is prepared and kept, so the list is padded to one of a few lengths. No
-// repository has the name that pads it.
+// Each text of a statement is prepared and kept, so the list is padded to one of a few lengths.
 Conditions& Conditions::within(const Scope& scope, std::string_view repository) {
   if (!scope) {
     return *this;
   }
+  if (scope->folded_names.empty()) {
+    return add("0 = 1");
+  }
   std::vector<std::string> names(scope->folded_names.begin(), scope->folded_names.end());
-  names.resize(std::bit_ceil(names.size()), " ");
+  names.resize(std::bit_ceil(names.size()), *scope->folded_names.begin());
   for (auto& name : names) {
     name = bind(name);
   }

@@ -183,9 +183,10 @@ class Access(Forges, ModelTest):
     def test_rights_end_with_write_access_and_with_the_config(self):
         self.pond.comment(self.pond.open_issue("A jetty"), PHRASE)
         (record,) = self.await_runs()
+        path = f"/v1/runs/{record['id']}"
+        self.neighbour.get(path)
         self.pond.grant(STRANGER, "read")
         # This call changes nothing, so it can be repeated until the forge has been asked again.
-        path = f"/v1/runs/{record['id']}"
         until(lambda: self.neighbour.ask("POST", f"{path}/undo")[0] == 403, "the right to end")
         self.assertEqual(self.neighbour.ask("GET", path)[0], 404)
         self.assertEqual(self.neighbour.get("/v1/session")["user"]["repositories"], [])
