@@ -2,13 +2,16 @@
 
 import base64
 
+from harness import namespaces
 from harness.case import AsUser, Sandboxed, TroupeTest, attempt_file
 from harness.cluster import ClusterTest
 from harness.family import Families, declare, open_flow, request
 from harness.folder_jobs import FolderJobs
 from harness.forges.scripted_jobs import ScriptedJobs
+from harness.listener import LISTEN, PORT
 from harness.repository import commit_everything
 from harness.waiting import until
+from harness.web import URL, Visitor, create_token
 
 SECRET = "a-secret-that-the-job-was-given"
 
@@ -126,26 +129,44 @@ END""")
         until(is_final, "the run to end")
         self.assertIn("next", self.finish()["files"])
 
-    def test_secrets_are_concealed_from_everybody_while_the_job_is_at_work(self):
-        self.troupe.env["GIVEN"] = SECRET
-        self.start()
-        self.write({".env": "password=mine\n"})
-        script = """echo "$WORD" >plain; echo "key: $WORD" | base64 >coded; echo x >"$WORD"
-            echo x | tee .env Jenkinsfile; note ready; await end"""
-        run = self.begin(script, env={"WORD": {"env": "GIVEN"}})
+
+class Secrets(FolderJobs):
+    def setUp(self):
+        namespaces.keep_only_loopback()
+        super().setUp()
+
+    def test_only_an_admin_sees_a_secret_and_only_once_the_job_has_ended(self):
+        secret = self.troupe.write(self.scratch / "secret", SECRET)
+        self.start(listen=LISTEN, web={"url": URL})
+        viewer = Visitor(create_token(self.troupe, "viewer"))
+        self.write(dict.fromkeys([".env", ".env.test"], "password=mine\n"))
+        script = """git switch -qc side; echo "$WORD" >side; git add side; git commit -qm Side
+            git switch -q main; echo "$WORD" >plain; echo "key: $WORD" | base64 >coded
+            echo x | tee -a .env .env.test Jenkinsfile "$WORD"; note ready; await end"""
+        run = self.begin(script, env={"WORD": {"file": str(secret)}}, reveal=[".env.test"])
         self.reach("ready")
-        shown = patches(self.troupe, run)
-        self.assertIn("+x\n", shown.pop("Jenkinsfile"))
-        expected = {
-            n: f"# {n}: not shown, since it holds a secret\n"
-            for n in ("plain", "coded", "[secret]")
-        }
-        self.assertEqual(
-            shown, expected | {".env": "# .env: not shown, since it is a hidden file\n"}
-        )
+        names = ["plain", "coded", "[secret]", ".env.test"]
+        concealed = {name: f"# {name}: not shown, since it holds a secret\n" for name in names}
+        concealed[".env"] = "# .env: not shown, since it is a hidden file\n"
+
+        def assert_conceals(client):
+            shown = patches(client, run)
+            self.assertIn("+x\n", shown.pop("Jenkinsfile"))
+            self.assertEqual(shown, concealed)
+            self.assertNotIn(SECRET, str([get(client, run, call) for call in ("files", "diff")]))
+
+        assert_conceals(self.troupe)
         self.board.open("end")
         self.finish()
+        assert_conceals(viewer)
         self.assertIn(f"+{SECRET}\n", patches(self.troupe, run)["plain"])
+        self.assertIn(f"+{SECRET}\n", get(self.troupe, run, "diff")["otherCommits"])
+
+        secret.write_text("the-secret-that-has-replaced-it")
+        self.assertEqual(patches(viewer, run)["plain"], concealed["plain"])
+        commits = get(viewer, run, "diff")["otherCommits"]
+        self.assertIn("b/side", commits)
+        self.assertNotIn(SECRET, commits)
 
 
 class FamilyDiffs(Sandboxed, Families, TroupeTest):
@@ -191,16 +212,21 @@ class OtherNodes(Sandboxed, ClusterTest):
     def test_the_node_with_the_files_answers_and_is_named_when_it_cannot(self):
         folder = self.scratch / "garden"
         folder.mkdir()
+        self.a.settings |= {"listen": f"{self.a.address}:{PORT}", "web": {"url": URL}}
+        (folder / ".env").write_text("password=mine\n")
         self.start()
+        viewer = Visitor(create_token(self.a, "viewer"), f"http://{self.a.address}:{PORT}")
+        viewer.headers["Host"] = LISTEN
         job = self.job(
-            "echo hello | tee shed; note ready; await end", node="birch", folder=str(folder)
+            "echo hello | tee shed .env; note ready; await end", node="birch", folder=str(folder)
         )
         run = self.a.submit(job)
         self.board.await_notes("ready")
-        self.assertEqual(listed(self.a, run), (False, {"shed": "added"}))
+        self.assertEqual(listed(self.a, run), (False, {"shed": "added", ".env": "added"}))
         self.board.open("end")
         self.a.await_end(run)
-        self.assertIn("+hello\n", patches(self.c, run)["shed"])
+        self.assertIn("+hello\n", patches(self.c, run)[".env"])
+        self.assertIn("not shown", patches(viewer, run)[".env"])
         self.assertEqual(get(self.a, run, "transcript")["steps"][0]["text"], "hello")
         self.b.kill_node()
         for call in ("files", "diff", "transcript"):
