@@ -18,7 +18,7 @@ add_library(troupe_app STATIC)
 troupe_sources(troupe_app node)
 troupe_sources(troupe_app api mcp setup)
 troupe_sources(troupe_app cli)
-troupe_sources(troupe_app console)
+troupe_sources(troupe_app console text)
 target_compile_definitions(troupe_app PRIVATE "TROUPE_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(troupe_app
   PUBLIC troupe_actors

@@ -2,6 +2,7 @@
 
 #include "app/cli/command_groups.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/time_options.hpp"
 #include "app/console/console_command.hpp"
 #include "app/mcp/server.hpp"
 #include "app/setup/setup.hpp"
@@ -12,9 +13,9 @@ namespace troupe::cli {
 namespace {
 
 void add_config_commands(Syntax troupe) {
-  troupe.command("init", "Write a first config and flow", init);
-  troupe.command("doctor", "Check the config and the machine", doctor);
-  troupe.command("validate", "Check the config", validate);
+  troupe.command("init", "Write a first config and flow", init).only_local();
+  troupe.command("doctor", "Check the config and the machine", doctor).only_local();
+  troupe.command("validate", "Check the config", validate).only_local();
   troupe.command("triggers", "List the trigger rules", list_triggers);
   struct Next {
     std::string id;
@@ -34,7 +35,8 @@ void add_config_commands(Syntax troupe) {
 void add_driver_commands(Syntax troupe) {
   auto& root = troupe.keep<std::optional<std::string>>();
   auto& id = troupe.keep<std::string>();
-  auto group = troupe.command("runtime-driver", "List, check and describe runtime drivers");
+  auto group =
+      troupe.command("runtime-driver", "List, check and describe runtime drivers").only_local();
   auto list = group.command("list", "List the drivers, and where each comes from",
                             [&](const auto& call) { return list_drivers(call, root); });
   auto check = group.command("validate", "Check the form of a driver's manifest",
@@ -94,29 +96,39 @@ void add_setup_command(Syntax troupe) {
 }
 
 void add_history_commands(Syntax troupe) {
-  auto& state = troupe.keep<std::string>();
-  auto& limit = troupe.keep<std::string>();
+  auto& filter = troupe.keep<Query>();
   auto states = reading::names_of<RunState>();
   states.emplace_back("open");
   troupe
       .command("runs", "List runs, newest first",
-               [&](const auto& call) { return list_runs(call, state, limit); })
-      .option("--state", state, "Only runs in this state, or `open` for all that have not ended")
+               [&](const auto& call) { return list_runs(call, filter); })
+      .option("--state", filter["state"],
+              "Only runs in this state, or `open` for all that have not ended")
       .offers(states)
-      .option("--limit", limit, "At most this many; 50 by default")
+      .option("--since", filter["since"], about_since)
+      .option("--repo", filter["repository"], "Only runs on this OWNER/NAME")
+      .option("--trigger", filter["trigger"], "Only runs of this rule")
+      .option("--search", filter["search"],
+              "Only runs whose title, place, state or cause has all these words")
+      .option("--limit", filter["limit"], "At most this many; 50 by default")
       .takes(usage::Takes::number);
   troupe.run_command("show", "Show a run with its family and its timeline", show);
   troupe.run_command("wait", "Wait for the end of a run and its family", wait);
   auto& given = troupe.keep<LogOptions>();
-  troupe
-      .run_command("logs", "Print a run's output",
-                   [&](const auto& call, const auto& id) { return logs(call, id, given); })
-      .flag("-f,--follow", given.follow, "Go on until the run has ended")
-      .number("--attempt", given.attempt, 1, 1'000'000, "By default the last");
+  auto steps = troupe.run_command(
+      "transcript", "Print what a run's agent said and did",
+      [&](const auto& call, const auto& id) { return transcript(call, id, given); });
+  auto output =
+      troupe.run_command("logs", "Print a run's output",
+                         [&](const auto& call, const auto& id) { return logs(call, id, given); });
+  for (auto command : {steps, output}) {
+    command.flag("-f,--follow", given.follow, "Go on until the run has ended")
+        .number("--attempt", given.attempt, 1, 1'000'000, "By default the last");
+  }
 }
 
 void add_result_commands(Syntax troupe) {
-  troupe.run_command("diff", "Show what a run changed", diff);
+  troupe.run_command("diff", "Show what a run has changed, also while it is at work", diff);
   troupe.run_command("apply", "Apply changes that were kept back", [](const auto& call, auto& id) {
     return move_changes(call, id, ChangeIntent::apply);
   });
@@ -178,6 +190,7 @@ void add_node_commands(Syntax troupe) {
                  return node(call, on_demand ? NodeMode::on_demand : NodeMode::service,
                              from_name<LogFormat>(format));
                })
+      .only_local()
       .option("--log-format", format, "By default the config's logFormat")
       .one_of({"text", "json"})
       .flag("--on-demand", on_demand, "")
@@ -213,8 +226,10 @@ void add_commands(Syntax troupe) {
   add_loop_commands(troupe);
   add_decision_commands(troupe);
   add_dispatch_command(troupe);
-  troupe.command("mcp", "Serve an agent by the Model Context Protocol, on input and output",
-                 serve_mcp);
+  troupe
+      .command("mcp", "Serve an agent by the Model Context Protocol, on input and output",
+               serve_mcp)
+      .only_local();
   add_graph_command(troupe);
   add_exec_commands(troupe);
   add_node_commands(troupe);

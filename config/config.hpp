@@ -136,7 +136,11 @@ struct Project {
   std::optional<std::filesystem::path> file;
 };
 
-// Tries the file that the user named, then TROUPE_CONFIG, then the current folder.
+// Returns the config file that the folder itself holds.
+std::optional<std::filesystem::path> config_in(const std::filesystem::path& folder);
+
+// Tries the file that the user named, then TROUPE_CONFIG, then the current folder, and then the
+// folders above it. A config up there is refused unless the user owns it and its folder.
 Loaded<Project> find_project(const std::optional<std::filesystem::path>& named);
 
 Loaded<Config> load_config(const Project& project);

@@ -31,10 +31,8 @@ std::string request_body(const ExecCall& request, const std::string& id) {
 // back.
 class ExecSession {
  public:
-  ExecSession(const std::filesystem::path& state, const ExecCall& request,
-              const std::function<bool()>& cancelled, ApiClient node)
-      : state_(state),
-        request_(request),
+  ExecSession(const ExecCall& request, const std::function<bool()>& cancelled, ApiClient node)
+      : request_(request),
         cancelled_(cancelled),
         node_(std::move(node)),
         id_(request.id.value_or(RunId::generate().text)),
@@ -109,7 +107,7 @@ class ExecSession {
       if (request_.restart_node) {
         request_.restart_node();
       }
-      if (auto node = ApiClient::connect(state_)) {
+      if (auto node = ApiClient::connect(node_.address())) {
         node_ = std::move(*node);
         return true;
       }
@@ -128,7 +126,6 @@ class ExecSession {
     }
   }
 
-  const std::filesystem::path& state_;
   const ExecCall& request_;
   const std::function<bool()>& cancelled_;
   ApiClient node_;
@@ -139,7 +136,7 @@ class ExecSession {
 
 }  // namespace
 
-Result<ExecResult> run_exec(const std::filesystem::path& state, const ExecCall& request,
+Result<ExecResult> run_exec(const NodeAddress& address, const ExecCall& request,
                             const std::function<bool()>& cancelled) {
   // JSON would replace bytes that are not UTF-8, and so a different command would run.
   for (const auto& argument : request.argv) {
@@ -147,9 +144,8 @@ Result<ExecResult> run_exec(const std::filesystem::path& state, const ExecCall& 
       return fail(Fault::invalid, "an argument is not UTF-8; let `sh -c` make it with printf");
     }
   }
-  return ApiClient::connect(state).and_then([&](ApiClient node) {
-    return ExecSession(state, request, cancelled, std::move(node)).run();
-  });
+  return ApiClient::connect(address).and_then(
+      [&](ApiClient node) { return ExecSession(request, cancelled, std::move(node)).run(); });
 }
 
 }  // namespace troupe

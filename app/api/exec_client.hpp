@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "app/api/client.hpp"
 #include "messages/exec.hpp"
 #include "messages/failure.hpp"
 
@@ -41,7 +41,7 @@ struct ExecResult {
 // Blocks until the exec has ended, and follows it across a restart of the node. `cancelled` is
 // asked several times a second, and cancels the exec once it says yes. A failure means that the
 // request was refused or the node stayed away; `name_of(fault)` is its code.
-Result<ExecResult> run_exec(const std::filesystem::path& state, const ExecCall& request,
+Result<ExecResult> run_exec(const NodeAddress& address, const ExecCall& request,
                             const std::function<bool()>& cancelled);
 
 }  // namespace troupe

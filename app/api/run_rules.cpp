@@ -4,6 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "drivers/json.hpp"
+#include "messages/text/strings.hpp"
+
 namespace troupe {
 
 std::string work_text(const RunRecord& run) {
@@ -16,6 +19,13 @@ std::string work_text(const RunRecord& run) {
   return run.command ? '/' + *run.command : run.flow.value_or("");
 }
 
+std::string place_text(const RunRecord& run) {
+  if (!run.hosted) {
+    return run.folder.value_or("");
+  }
+  return run.hosted->repository + (run.about ? '#' + std::to_string(run.about->number) : "");
+}
+
 const RunRecord* manual_run_in(const RunHistory& history) {
   const auto member =
       std::ranges::find(history.members, RunState::manual_required, &RunRecord::state);
@@ -23,6 +33,14 @@ const RunRecord* manual_run_in(const RunHistory& history) {
     return &*member;
   }
   return history.run.state == RunState::manual_required ? &history.run : nullptr;
+}
+
+std::string command_text(const ExecReceipt& receipt) {
+  std::vector<std::string> words;
+  for (const auto& word : receipt.request.argv) {
+    words.push_back(reading::is_word(word, "_-./=:,+@") ? word : to_text(Json(word)));
+  }
+  return fmt::to_string(fmt::join(words, " "));
 }
 
 std::string results_text(const CheckRecord& checks) {

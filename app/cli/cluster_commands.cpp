@@ -1,15 +1,16 @@
 // This file has the commands `nodes`, `drain`, `certs` and `migrate`.
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <thread>
 
 #include <fmt/format.h>
 
 #include "app/cli/command_groups.hpp"
-#include "app/cli/history.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/records.hpp"
 #include "app/cli/text/node_text.hpp"
 #include "app/node/state_folder.hpp"
 #include "config/document/scalars.hpp"
@@ -17,6 +18,7 @@
 #include "drivers/json.hpp"
 #include "drivers/posix/host.hpp"
 #include "drivers/store/relocation.hpp"
+#include "drivers/store/store.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -30,17 +32,16 @@ struct ClusterOptions {
   std::optional<std::string> to;
 };
 
-// A cluster's nodes are read from its database, which works while this machine's node is down.
-Result<View> find_nodes(const Invocation& call) {
-  if (auto history = History::open(call); history && !history->node.empty()) {
-    return history->store.execute(ListNodes{}).map(nodes_view);
-  }
-  return running_node(call).and_then([](ApiClient node) { return node.get("/v1/nodes"); });
+Result<std::vector<NodeSummary>> find_nodes(const Invocation& call) {
+  return Records::open(call).and_then([](const auto& records) { return records->nodes(); });
 }
 
 Outcome list_nodes(const Invocation& call) {
-  return find_nodes(call).map(
-      [&](const View& nodes) { return present(call, nodes, nodes_text(read_nodes(nodes))); });
+  return find_nodes(call).map([&](const std::vector<NodeSummary>& nodes) {
+    View list = View::array();
+    std::ranges::transform(nodes, std::back_inserter(list), node_view);
+    return present_list(call, list, nodes_text(nodes), "nodes");
+  });
 }
 
 Outcome await_drained(const Invocation& call, const std::string& name, bool waits) {
@@ -49,7 +50,7 @@ Outcome await_drained(const Invocation& call, const std::string& name, bool wait
     if (!nodes) {
       return failure_of(nodes);
     }
-    for (const auto& node : read_nodes(*nodes)) {
+    for (const auto& node : *nodes) {
       if (node.name == name && (!waits || node.state != NodeState::draining)) {
         present(call, node_view(node), fmt::format("{} is {}", name, name_of(node.state)));
         return !waits || node.state == NodeState::drained ? Exit::success : Exit::unsuccessful;
@@ -140,6 +141,7 @@ void add_cluster_commands(Syntax troupe) {
   troupe
       .command("certs", "Make certificates for the nodes of a cluster",
                [&](const auto& call) { return certs(call, given); })
+      .only_local()
       .option("DIR", given.folder, "Where to put them. An authority that is there is used again")
       .takes(usage::Takes::folder)
       .required()

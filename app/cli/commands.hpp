@@ -7,6 +7,8 @@
 
 #include "app/node/node_mode.hpp"
 #include "config/config.hpp"
+#include "drivers/http/client.hpp"
+#include "drivers/http/query.hpp"
 #include "messages/changes.hpp"
 #include "messages/failure.hpp"
 
@@ -21,15 +23,28 @@ inline Exit exit_for(const Failure& failure) {
   return is_callers_fault(failure.fault) ? Exit::refused : Exit::unsuccessful;
 }
 
-// The options that every command takes.
+// The options that every command takes, and the node that the environment names.
 struct Invocation {
   std::optional<std::filesystem::path> config_file;
   bool json = false;
+  std::string command;
+  std::optional<http::Remote> remote;
 
+  // Fails if the command is meant for a remote node.
+  [[nodiscard]] Result<Done> require_local() const;
+
+  // These fail in the same way, so that no command acts on the local project by mistake.
   [[nodiscard]] Result<Project> project() const;
   [[nodiscard]] Result<Config> config() const;
   [[nodiscard]] Result<std::filesystem::path> state() const;
+
+  // Names the project or the URL, as in "no runs in the project /srv/app".
+  [[nodiscard]] std::string place() const;
 };
+
+// Reads TROUPE_URL and TROUPE_TOKEN, and takes the token out of the environment, so that no child
+// process inherits it. It must be called before any thread starts.
+Result<Invocation> with_environment(Invocation call);
 
 // config_commands.cpp
 Outcome validate(const Invocation& call);
@@ -84,7 +99,8 @@ struct SetupOptions {
 Outcome set_up(const Invocation& call, const SetupOptions& options);
 
 // history_commands.cpp
-Outcome list_runs(const Invocation& call, const std::string& state, const std::string& limit);
+// The options of a list are kept under the names of the API's parameters.
+Outcome list_runs(const Invocation& call, Query options);
 Outcome show(const Invocation& call, const std::string& id);
 Outcome wait(const Invocation& call, const std::string& id);
 
@@ -94,6 +110,9 @@ struct LogOptions {
   bool follow = false;
 };
 Outcome logs(const Invocation& call, const std::string& id, const LogOptions& options);
+
+// transcript_command.cpp
+Outcome transcript(const Invocation& call, const std::string& id, const LogOptions& options);
 
 // change_commands.cpp
 Outcome diff(const Invocation& call, const std::string& id);

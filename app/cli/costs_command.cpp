@@ -1,22 +1,12 @@
 #include "app/api/cost_json.hpp"
-#include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/records.hpp"
 #include "app/cli/text/run_text.hpp"
 #include "app/cli/text/table.hpp"
 #include "drivers/json.hpp"
 
 namespace troupe::cli {
 namespace {
-
-Result<std::vector<CostGroup>> sum_costs(const Invocation& call, CostBasis by, int days) {
-  const auto config = call.config();
-  auto history = config ? History::open(call) : failure_of(config);
-  if (!history && history.error().fault == Fault::not_found) {
-    return std::vector<CostGroup>();
-  }
-  return history ? history->store.execute(SumCosts{by, {days, config->timezone}})
-                 : failure_of(history);
-}
 
 CostGroup total_of(const std::vector<CostGroup>& groups) {
   CostGroup total{"total"};
@@ -42,10 +32,11 @@ std::vector<std::string> row_of(const CostGroup& group) {
 
 Outcome costs(const Invocation& call, const std::string& by, int days) {
   const auto basis = from_name<CostBasis>(by).value_or(CostBasis::day);
-  const auto groups = sum_costs(call, basis, days);
+  const auto records = Records::open(call);
+  const auto groups = records ? (*records)->costs(basis, days) : failure_of(records);
   // A run may spend on two days, so the total counts runs by their rule.
   const auto disjoint =
-      groups && basis == CostBasis::day ? sum_costs(call, CostBasis::trigger, days) : groups;
+      groups && basis == CostBasis::day ? (*records)->costs(CostBasis::trigger, days) : groups;
   if (!disjoint) {
     return failure_of(disjoint);
   }
@@ -56,7 +47,9 @@ Outcome costs(const Invocation& call, const std::string& by, int days) {
   if (groups->size() > 1) {
     table.push_back(row_of(total_of(*disjoint)));
   }
-  return present(call, costs_view(*groups, basis), render(table));
+  return present_list(
+      call, costs_view(*groups, basis), render(table),
+      days == 1 ? "costs of today" : "costs of the last " + std::to_string(days) + " days");
 }
 
 }  // namespace troupe::cli

@@ -6,10 +6,12 @@
 #include "actors/triggers/forge_rules.hpp"
 #include "actors/worker/launch/launch.hpp"
 #include "app/api/delivery_json.hpp"
+#include "app/api/run_filter.hpp"
 #include "app/cli/command_groups.hpp"
-#include "app/cli/history.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/records.hpp"
 #include "app/cli/text/delivery_text.hpp"
+#include "app/cli/time_options.hpp"
 #include "config/blocks/forges.hpp"
 #include "drivers/forges/forge.hpp"
 #include "drivers/json.hpp"
@@ -22,25 +24,25 @@ namespace {
 constexpr std::size_t max_payload_bytes = 25UL << 20;
 
 struct DeliveryOptions {
-  int limit = 50;
+  Query filter;
   std::string subject;
   std::optional<std::string> forge;
   std::optional<std::string> event;
 };
 
-Outcome list_deliveries(const Invocation& call, int limit) {
-  auto history = History::open(call);
-  if (!history && history.error().fault == Fault::not_found) {
-    return present(call, View::array(), deliveries_text({}));
-  }
-  const auto list = history ? history->store.execute(ListDeliveries{limit}) : failure_of(history);
-  return list.map(
-      [&](const auto& all) { return present(call, deliveries_view(all), deliveries_text(all)); });
+Outcome list_deliveries(const Invocation& call, const Query& options) {
+  const auto filter = with_exact_since(options).and_then(delivery_filter);
+  const auto records = filter ? Records::open(call) : failure_of(filter);
+  const auto list = records ? (*records)->deliveries(*filter) : failure_of(records);
+  return list.map([&](const std::vector<Delivery>& all) {
+    return present_list(call, deliveries_view(all), deliveries_text(all, terminal_width()),
+                        matching("deliveries", options));
+  });
 }
 
 Outcome explain_delivery(const Invocation& call, const std::string& id) {
-  return History::open(call)
-      .and_then([&](History history) { return history.store.execute(FindDelivery{id}); })
+  return Records::open(call)
+      .and_then([&](const auto& records) { return records->delivery(id); })
       .map([&](const Delivery& delivery) {
         return present(call, delivery_view(delivery), explanation_text(delivery));
       });
@@ -115,7 +117,9 @@ Outcome explain(const Invocation& call, const DeliveryOptions& given) {
   if (!given.forge || !given.event) {
     return fail(Fault::invalid, "a saved payload needs both --forge and --event");
   }
-  return call.config().and_then([&](const Config& config) {
+  auto offline = call;
+  offline.command += " --forge";
+  return offline.config().and_then([&](const Config& config) {
     return read_payload(given.subject).and_then([&](const std::string& payload) {
       return explain_payload(call, {.forge = {*given.forge}, .event = *given.event}, payload,
                              config);
@@ -129,8 +133,14 @@ void add_delivery_commands(Syntax troupe) {
   auto& given = troupe.keep<DeliveryOptions>();
   troupe
       .command("deliveries", "List webhook deliveries, newest first",
-               [&](const auto& call) { return list_deliveries(call, given.limit); })
-      .number("--limit", given.limit, 1, 100'000, "At most this many; 50 by default");
+               [&](const auto& call) { return list_deliveries(call, given.filter); })
+      .option("--decision", given.filter["decision"], "Only those with this decision")
+      .offers(reading::names_of<DeliveryDecision>())
+      .option("--since", given.filter["since"], about_since)
+      .option("--repo", given.filter["repository"], "Only those about this OWNER/NAME")
+      .option("--trigger", given.filter["trigger"], "Only those that fired this rule")
+      .option("--limit", given.filter["limit"], "At most this many; 50 by default")
+      .takes(usage::Takes::number);
   troupe
       .command("explain", "Say why a delivery, or a saved payload, does or does not fire",
                [&](const auto& call) { return explain(call, given); })

@@ -10,21 +10,20 @@ namespace troupe::cli {
 namespace {
 
 // The node validates a dispatch. The checks here only make sure that it gets what the user wrote.
-Result<std::string> dispatch_body(const DispatchOptions& options) {
+Result<std::string> dispatch_body(const Invocation& call, const DispatchOptions& options) {
   if (options.flow.starts_with('/')) {
     return fail(Fault::invalid,
                 "a flow's name cannot start with \"/\": a dispatch runs a flow, never a command");
   }
-  const Json body{{"folder", std::filesystem::current_path() / options.folder},
-                  {"flow", options.flow},
-                  {"task", options.task}};
-  return exact_text(body);
+  return folder_for_node(call, options.folder).and_then([&](const std::filesystem::path& folder) {
+    return exact_text({{"folder", folder}, {"flow", options.flow}, {"task", options.task}});
+  });
 }
 
 }  // namespace
 
 Result<View> send_dispatch(const Invocation& call, const DispatchOptions& options) {
-  const auto body = dispatch_body(options);
+  const auto body = dispatch_body(call, options);
   auto node = body ? reach_current_node(call) : failure_of(body);
   if (!node) {
     return failure_of(node);

@@ -6,6 +6,7 @@
 
 #include "app/api/exec_json.hpp"
 #include "app/api/responses.hpp"
+#include "app/api/run_rules.hpp"
 #include "app/cli/command_groups.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
@@ -14,7 +15,6 @@
 #include "drivers/http/url_encoding.hpp"
 #include "drivers/json.hpp"
 #include "drivers/posix/signals.hpp"
-#include "messages/text/strings.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -77,9 +77,8 @@ Outcome exec(const Invocation& call, const ExecOptions& options) {
     return refuse(call, {Fault::invalid, "put the command after --, as in `troupe exec -- ls -l`"});
   }
   const auto node = reach_current_node(call);
-  const auto state = node ? call.state() : failure_of(node);
-  if (!state) {
-    return refuse(call, state.error());
+  if (!node) {
+    return refuse(call, node.error());
   }
   auto request = options.request;
   request.attempt = options.attempt != 0 ? std::optional(options.attempt) : std::nullopt;
@@ -90,18 +89,9 @@ Outcome exec(const Invocation& call, const ExecOptions& options) {
     request.restart_node = [&] { static_cast<void>(reach_node(call)); };
   }
   const auto interrupts = block_signals({SIGINT});
-  auto result = run_exec(*state, request, [&] { return take_interrupt(interrupts); });
+  auto result = run_exec(node->address(), request, [&] { return take_interrupt(interrupts); });
   ::pthread_sigmask(SIG_UNBLOCK, &interrupts, nullptr);
   return result ? show_result(call, std::move(*result)) : refuse(call, result.error());
-}
-
-// Arguments are quoted, so that whoever approves the exec can see where each one ends.
-std::string command_text(const ExecReceipt& receipt) {
-  std::vector<std::string> words;
-  for (const auto& word : receipt.request.argv) {
-    words.push_back(reading::is_word(word, "_-./=:,+@") ? word : to_text(Json(word)));
-  }
-  return fmt::to_string(fmt::join(words, " "));
 }
 
 std::string execs_table(const View& execs) {
@@ -113,7 +103,7 @@ std::string execs_table(const View& execs) {
                      attempt ? label(*attempt) : "host", receipt.asked_by,
                      receipt.ruling ? receipt.ruling->by : "-", command_text(receipt)});
   }
-  return execs.empty() ? "no execs" : render(std::move(table));
+  return render(std::move(table));
 }
 
 Outcome list_execs(const Invocation& call, bool waiting) {
@@ -121,7 +111,9 @@ Outcome list_execs(const Invocation& call, bool waiting) {
       .and_then([&](ApiClient node) {
         return node.get(waiting ? "/v1/execs?status=waiting" : "/v1/execs");
       })
-      .map([&](const View& execs) { return present(call, execs, execs_table(execs)); });
+      .map([&](const View& execs) {
+        return present_list(call, execs, execs_table(execs), waiting ? "waiting execs" : "execs");
+      });
 }
 
 std::string resolution_text(const View& answer) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "app/cli/history.hpp"
+#include "app/cli/records.hpp"
 
 namespace troupe::cli {
 

@@ -1,38 +1,31 @@
+#include <utility>
+
 #include "app/api/run_filter.hpp"
-#include "app/api/run_json.hpp"
 #include "app/cli/follow_run.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/text/run_table.hpp"
 #include "app/cli/text/run_text.hpp"
-#include "drivers/json.hpp"
+#include "app/cli/time_options.hpp"
 
 namespace troupe::cli {
 
-Outcome list_runs(const Invocation& call, const std::string& state, const std::string& limit) {
-  const auto filter = run_filter({{"state", state}, {"limit", limit}});
-  if (!filter) {
-    return failure_of(filter);
-  }
-  auto history = History::open(call);
-  if (!history && history.error().fault == Fault::not_found) {
-    return present(call, View::array(), runs_text({}));
-  }
-  if (!history) {
-    return failure_of(history);
-  }
-  return history->store.execute(*filter).map([&](const std::vector<RunRecord>& runs) {
-    return present(call, runs_view(runs, history->state), runs_text(runs));
+Outcome list_runs(const Invocation& call, Query options) {
+  const auto things = matching("runs", options);
+  const auto filter = with_exact_since(std::move(options)).and_then(run_filter);
+  const auto records = filter ? Records::open(call) : failure_of(filter);
+  const auto runs = records ? (*records)->runs(*filter) : failure_of(records);
+  return runs.map([&](const auto& found) {
+    return present_list(call, found.json, runs_text(found.value, terminal_width()), things);
   });
 }
 
 Outcome show(const Invocation& call, const std::string& id) {
-  return History::open(call).and_then([&](History history) {
-    return history.find(id).map([&](const RunHistory& run) {
-      const auto report = history.report_of(run.run);
-      return present(call, history_view(run, history.state, report),
-                     history_text(run, history.state, report));
-    });
-  });
+  return Records::open(call)
+      .and_then([&](const auto& records) { return records->details(id); })
+      .map([&](const WithJson<RunDetails>& run) {
+        return present(call, run.json, history_text(run.value, terminal_width()));
+      });
 }
 
 Outcome wait(const Invocation& call, const std::string& id) {

@@ -70,11 +70,21 @@ Result<ApiClient> start_and_connect(const Project& project, const fs::path& stat
 
 }  // namespace
 
+Result<NodeAddress> node_address(const Invocation& call) {
+  if (call.remote) {
+    return *call.remote;
+  }
+  return call.state();
+}
+
 Result<ApiClient> running_node(const Invocation& call) {
-  return call.state().and_then(ApiClient::connect);
+  return node_address(call).and_then(ApiClient::connect);
 }
 
 Result<ApiClient> reach_node(const Invocation& call) {
+  if (call.remote) {
+    return running_node(call);
+  }
   const auto state = call.state();
   if (!state) {
     return failure_of(state);
@@ -93,6 +103,9 @@ Result<ApiClient> reach_node(const Invocation& call) {
 }
 
 Result<ApiClient> reach_current_node(const Invocation& call) {
+  if (call.remote) {
+    return running_node(call);
+  }
   const auto project = call.project();
   auto node = project ? reach_node(call) : failure_of(project);
   if (!node) {

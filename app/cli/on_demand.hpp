@@ -5,6 +5,9 @@
 
 namespace troupe::cli {
 
+// With TROUPE_URL, all these functions lead to that node, and start none.
+Result<NodeAddress> node_address(const Invocation& call);
+
 // Connects to the project's node. Fault::unavailable means that none is running.
 Result<ApiClient> running_node(const Invocation& call);
 

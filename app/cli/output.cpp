@@ -1,7 +1,10 @@
 #include "app/cli/output.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
+
+#include <sys/ioctl.h>
 
 #include "app/cli/text/problems_json.hpp"
 #include "drivers/json.hpp"
@@ -33,6 +36,27 @@ Exit present(const Invocation& call, const View& json, std::string_view text) {
     print(text);
   }
   return Exit::success;
+}
+
+Exit present_list(const Invocation& call, const View& list, std::string_view text,
+                  std::string_view things) {
+  if (list.empty()) {
+    tell("no " + std::string(things) + ' ' + call.place());
+  }
+  return present(call, list, list.empty() ? "" : text);
+}
+
+std::string matching(const std::string& things, const Query& options) {
+  const auto filters = [](const auto& option) {
+    return option.first != "limit" && !option.second.empty();
+  };
+  return std::ranges::any_of(options, filters) ? "matching " + things : things;
+}
+
+std::optional<int> terminal_width(int fd) {
+  winsize size{};
+  return ::ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? std::optional<int>(size.ws_col)
+                                                                : std::nullopt;
 }
 
 Exit present_problems(const Invocation& call, const Problems& problems) {

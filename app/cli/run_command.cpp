@@ -31,7 +31,7 @@ Result<std::string> read_task(const std::string& file) {
   return as_result(report.result(text.value_or("")));
 }
 
-Result<std::string> request_body(const RunOptions& options) {
+Result<std::string> request_body(const Invocation& call, const RunOptions& options) {
   if (!options.task && !options.task_file && !options.flow && !options.command &&
       !options.trigger) {
     return fail(Fault::invalid, "say what to do, with --task, --flow, --command or --trigger");
@@ -51,12 +51,19 @@ Result<std::string> request_body(const RunOptions& options) {
     }
     body["task"] = *task;
   }
-  // The node would start a relative path at the project root.
   if (!options.trigger && !options.repository) {
-    body["folder"] = fs::current_path() / options.folder.value_or(".");
+    const auto folder = folder_for_node(call, options.folder);
+    if (!folder) {
+      return failure_of(folder);
+    }
+    body["folder"] = *folder;
   }
   if (options.executable) {
-    body["executable"] = program_from_here(*options.executable);
+    const auto program = program_for_node(call, *options.executable);
+    if (!program) {
+      return failure_of(program);
+    }
+    body["executable"] = *program;
   }
   std::erase_if(body.get_ref<Json::object_t&>(),
                 [](const auto& entry) { return entry.second.is_null(); });
@@ -88,7 +95,7 @@ Outcome report_started(const Invocation& call, ApiClient node, const View& start
 }  // namespace
 
 Outcome run(const Invocation& call, const RunOptions& options) {
-  const auto body = request_body(options);
+  const auto body = request_body(call, options);
   if (!body) {
     return failure_of(body);
   }
@@ -108,7 +115,7 @@ Outcome run(const Invocation& call, const RunOptions& options) {
   if (record->value("replayed", false)) {
     tell(fmt::format("this key belongs to run {}, so nothing new was submitted", id));
   } else if (!options.detach) {
-    tell(fmt::format("run {} queued", id));
+    tell(fmt::format("run {} queued{}", id, call.remote ? ' ' + call.place() : ""));
   }
   if (options.detach) {
     return present(call, *record, id);

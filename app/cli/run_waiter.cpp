@@ -100,8 +100,8 @@ Outcome wait_and_report_all(const Invocation& call, ApiClient node,
 Result<RunRecord> await_run(const Invocation& call, ApiClient node, const std::string& id) {
   const auto interrupts = block_signals({SIGINT});
   RunWaiter waiter(call, std::move(node), {id});
-  const auto ended = History::open(call).and_then([&](History history) {
-    return history.await_settled(
+  const auto ended = Records::open(call).and_then([&](const auto& records) {
+    return records->await_settled(
         id, Until::settled, [&](const RunHistory&) { return waiter(take_signal(interrupts)); });
   });
   if (waiter.was_interrupted()) {

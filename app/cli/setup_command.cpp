@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "app/api/run_json.hpp"
-#include "app/cli/history.hpp"
 #include "app/cli/on_demand.hpp"
 #include "app/cli/output.hpp"
+#include "app/cli/records.hpp"
 #include "app/cli/request_body.hpp"
 #include "app/cli/run_waiter.hpp"
 #include "app/cli/text/table.hpp"
@@ -20,7 +20,7 @@
 namespace troupe::cli {
 namespace {
 
-Result<std::string> setup_request(const SetupOptions& options) {
+Result<std::string> setup_request(const Invocation& call, const SetupOptions& options) {
   if (!options.repository && options.forge) {
     return fail(Fault::invalid, "--forge applies only with --repo");
   }
@@ -30,8 +30,10 @@ Result<std::string> setup_request(const SetupOptions& options) {
   Json body{{"setupOnly", options.trigger ? Json(*options.trigger) : Json(true)}};
   if (options.repository) {
     body["repository"] = *options.repository;
+  } else if (const auto folder = folder_for_node(call, options.folder)) {
+    body["folder"] = *folder;
   } else {
-    body["folder"] = std::filesystem::current_path() / options.folder.value_or(".");
+    return failure_of(folder);
   }
   if (options.forge) {
     body["kind"] = *options.forge;
@@ -61,7 +63,7 @@ void tell_of_check(const RunRecord& run, const std::filesystem::path& state) {
 }  // namespace
 
 Outcome set_up(const Invocation& call, const SetupOptions& options) {
-  const auto body = setup_request(options);
+  const auto body = setup_request(call, options);
   auto node = body ? reach_current_node(call) : failure_of(body);
   if (!node) {
     return failure_of(node);
@@ -73,10 +75,11 @@ Outcome set_up(const Invocation& call, const SetupOptions& options) {
   }
   const auto id = record->value("id", "");
   return wait_and_report(call, std::move(*node), id).map([&](Exit exit) {
-    auto history = History::open(call);
-    if (const auto found = history ? history->find(id) : failure_of(history);
-        found && found->run.state != RunState::refused) {
-      tell_of_check(found->run, history->state);
+    const auto found =
+        Records::open(call).and_then([&](const auto& records) { return records->details(id); });
+    if (found && found->value.run.state != RunState::refused) {
+      call.remote ? tell("`troupe logs " + id + "` has the check's output")
+                  : tell_of_check(found->value.run, found->value.state);
     }
     return exit;
   });

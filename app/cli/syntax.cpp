@@ -56,7 +56,7 @@ usage::Parameter describe(const CLI::Option& option, usage::Parameter parameter)
 Syntax::Syntax(CLI::App& app, Parse& parse) : app_(&app), parse_(&parse) {
   app.add_option_function<std::string>(
       "-c,--config", [&parse](const std::string& file) { parse.call.config_file = file; },
-      "The config file, in place of $TROUPE_CONFIG or ./troupe.yaml");
+      "The config file, in place of $TROUPE_CONFIG or the nearest troupe.yaml");
   takes(usage::Takes::file);
   app.add_flag_callback("--json", [&parse] { parse.call.json = true; }, "Print data as JSON");
 }
@@ -83,7 +83,25 @@ Outcome Syntax::execute(int argc, char** argv, void (*declare)(Syntax)) {
     }
     return app.exit(error) == 0 ? Exit::success : Exit::refused;
   }
-  return parse.chosen(parse.call);
+  const auto* command = app.get_subcommands().front();
+  parse.call.command = command->get_name();
+  if (parse.without_project.contains(command)) {
+    return parse.chosen(parse.call);
+  }
+  return with_environment(parse.call).and_then([&](const Invocation& call) {
+    const auto allowed = parse.only_local.contains(command) ? call.require_local() : Done{};
+    return allowed ? parse.chosen(call) : failure_of(allowed);
+  });
+}
+
+Syntax& Syntax::only_local() {
+  parse_->only_local.insert(app_);
+  return *this;
+}
+
+Syntax& Syntax::needs_no_project() {
+  parse_->without_project.insert(app_);
+  return *this;
 }
 
 Syntax Syntax::command(const char* name, const char* help, Action action) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,13 @@ class Syntax {
 
   // A command without an action only groups others.
   Syntax command(const char* name, const char* help, Action action = {});
+
+  // Makes this command refuse to work while TROUPE_URL is set. A command that reads the config
+  // needs no such mark.
+  Syntax& only_local();
+
+  // Makes this command work whatever TROUPE_URL and TROUPE_TOKEN are, since it concerns no project.
+  Syntax& needs_no_project();
 
   // Adds a command for scripts, which the help does not list.
   Syntax hidden_command(const char* name, Action action);
@@ -74,6 +82,8 @@ class Syntax {
   struct Parse {
     Invocation call;
     Action chosen;
+    std::set<const CLI::App*> only_local;
+    std::set<const CLI::App*> without_project;
     std::vector<std::string> unread;  // The last word comes first, as CLI11 wants.
     std::map<const CLI::App*, std::vector<std::string>*> tails;
     std::map<const CLI::Option*, usage::Parameter> notes;  // These hold what CLI11 does not record.

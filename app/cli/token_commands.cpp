@@ -44,13 +44,15 @@ std::string tokens_text(const std::vector<Credential>& tokens) {
                      token.expires_at <= wall_time() ? "expired" : date_of(token.expires_at),
                      token.used_at ? date_of(*token.used_at) : "never"});
   }
-  return tokens.empty() ? "There are no tokens; `troupe token create` makes one." : render(table);
+  return render(table);
 }
 
 Outcome list_tokens(const Invocation& call) {
   return reach_node(call)
       .and_then([](ApiClient node) { return node.get("/v1/tokens"); })
-      .map([&](const View& list) { return present(call, list, tokens_text(read_tokens(list))); });
+      .map([&](const View& list) {
+        return present_list(call, list, tokens_text(read_tokens(list)), "tokens");
+      });
 }
 
 Outcome revoke_token(const Invocation& call, const std::string& name) {

@@ -6,20 +6,19 @@
 #include <functional>
 #include <string>
 
+#include "app/api/client.hpp"
 #include "app/console/model/protocol.hpp"
 #include "messages/failure.hpp"
-
-namespace troupe {
-class ApiClient;
-}
 
 // These functions carry out the effects that take time. Each blocks, so each runs on a thread of
 // its own.
 namespace troupe::console {
 
 struct SessionContext {
-  std::filesystem::path state;
-  std::filesystem::path folder;
+  NodeAddress node;
+  std::filesystem::path folder;  // Local commands run here, and so do the tasks of a local node.
+  std::filesystem::path history_file;
+  std::string place_name;
   // This starts a node if none is running, as `troupe run` does.
   std::function<Result<ApiClient>()> reach_node;
 };
@@ -35,6 +34,7 @@ struct BackgroundTask {
 
 // node_tasks.cpp. A task outlives a console that leaves.
 Answer run_task(const BackgroundTask& background);
+Result<TaskTerms> find_terms(const SessionContext& context);
 Answer send_control(const SessionContext& context, const Control& control);
 
 // shell_tasks.cpp

@@ -9,7 +9,7 @@
 // convenience.
 namespace troupe::console {
 
-InputHistory load_history(const std::filesystem::path& state);
-void save_to_history(const std::filesystem::path& state, const std::string& line);
+InputHistory load_history(const std::filesystem::path& file);
+void save_to_history(const std::filesystem::path& file, const std::string& line);
 
 }  // namespace troupe::console

@@ -6,9 +6,10 @@
 
 #include "app/api/client.hpp"
 #include "app/console/background_tasks.hpp"
+#include "app/console/cluster_actors.hpp"
 #include "app/console/layout/answers.hpp"
-#include "app/console/model/text.hpp"
-#include "app/console/reading/attempt_files.hpp"
+#include "app/console/run_reading.hpp"
+#include "app/text/text.hpp"
 #include "drivers/http/url_encoding.hpp"
 #include "drivers/json_members.hpp"
 #include "messages/ids.hpp"
@@ -51,7 +52,7 @@ class TaskRun {
   // The request has a key, so it can be sent again after a lost answer and start nothing twice.
   Result<Done> submit() {
     const View body{{"task", background_.input.text},
-                    {"folder", background_.context.folder},
+                    {"folder", background_.input.folder},
                     {"key", "console-" + RunId::generate().text}};
     Result<View> record = fail(Fault::unavailable, "");
     for (int tries = 0;
@@ -79,20 +80,17 @@ class TaskRun {
       // A conflict means that the run had just ended.
       cancelled_ = taken || taken.error().fault == Fault::conflict;
     }
-    return node_->get("/v1/runs/" + id_)
-        .map(read_run_details)
-        .map(with_files)
-        .map([&](const OpenedRun& detail) {
-          tell(task_status(detail));
-          return task_answer(detail);
-        });
+    return open_run(*node_, id_).map([&](const OpenedRun& detail) {
+      tell(task_status(detail));
+      return task_answer(detail);
+    });
   }
 
   // Only an on-demand node is started again. A service is left to its operator.
   void reconnect() {
     tell(fmt::format("run {}: waiting for the node to return", id_.substr(0, 8)));
     node_ = on_demand_ ? background_.context.reach_node()
-                       : ApiClient::connect(background_.context.state);
+                       : ApiClient::connect(background_.context.node);
   }
 
   void tell(std::string status) { background_.tell({.status = std::move(status), .run = id_}); }
@@ -113,9 +111,13 @@ struct Call {
 Call call_for(const Control& control) {
   const auto subject = http::url_encoded(control.subject);
   const auto run = "/v1/runs/" + subject;
+  const auto exec = "/v1/execs/" + subject;
   switch (control.verb) {
     case Verb::pause: return {"/v1/pause", "paused: attempts under way go on, and no other starts"};
-    case Verb::resume: return {"/v1/resume", "resumed"};
+    case Verb::resume:
+      return control.subject.empty() ? Call{"/v1/resume", "resumed"}
+                                     : Call{"/v1/resume", "resumed the rule {}",
+                                            View{{"trigger", control.subject}}.dump()};
     case Verb::reload: return {"/v1/reload", "reloaded"};
     case Verb::cancel: return {run + "/cancel", "cancelling run {}"};
     case Verb::retry: return {run + "/retry", "run {} is queued again"};
@@ -125,7 +127,13 @@ Call call_for(const Control& control) {
       return {run + "/say", "run {} gets the message", View{{"text", control.text}}.dump()};
     case Verb::apply: return {run + "/apply", "asked to apply the changes of run {}"};
     case Verb::undo: return {run + "/undo", "asked to undo the changes of run {}"};
-    case Verb::kill: return {"/v1/actors/" + subject + "/kill", "killed {}"};
+    case Verb::dismiss: return {run + "/dismiss", "dismissed run {}"};
+    case Verb::collect:
+      return {run + "/collect", "run {} is completed", R"({"status": "completed"})"};
+    case Verb::approve:
+      return {exec + "/resolve", "approved exec {}", R"({"decision": "allow-once"})"};
+    case Verb::deny: return {exec + "/resolve", "denied exec {}", R"({"decision": "deny"})"};
+    case Verb::kill: return {actor_target(control.subject, "kill"), "killed {}"};
     case Verb::fire: break;
   }
   return {"/v1/runs", "run {} is queued", View{{"trigger", control.subject}}.dump()};
@@ -133,21 +141,34 @@ Call call_for(const Control& control) {
 
 }  // namespace
 
-Answer run_task(const BackgroundTask& background) {
-  const auto folder = background.context.folder.string();
-  if (narrow(widen(folder)) != folder) {
-    return refusal({Fault::invalid, "the name of the current folder is not UTF-8"});
+Answer run_task(const BackgroundTask& background) { return TaskRun(background).run(); }
+
+// A remote node cannot see this machine's folders, so its tasks run in its own project.
+Result<TaskTerms> find_terms(const SessionContext& context) {
+  const bool is_remote = std::holds_alternative<http::Remote>(context.node);
+  const auto here = context.folder.string();
+  if (!is_remote && narrow(widen(here)) != here) {
+    return fail(Fault::invalid, "the name of the current folder is not UTF-8");
   }
-  return TaskRun(background).run();
+  return context.reach_node()
+      .and_then([](ApiClient node) { return node.get("/v1/defaults"); })
+      .map(read_defaults)
+      .map([&](const RunDefaults& defaults) {
+        return TaskTerms{is_remote ? std::string(defaults.root) : here, defaults};
+      });
 }
 
 Answer send_control(const SessionContext& context, const Control& control) {
   const auto call = call_for(control);
-  const auto answer = ApiClient::connect(context.state).and_then([&](ApiClient node) {
+  const auto answer = ApiClient::connect(context.node).and_then([&](ApiClient node) {
     return node.post(call.path, call.body);
   });
   if (!answer) {
     return refusal(answer.error());
+  }
+  if (answer->is_object() && answer->value("alreadyResolved", false)) {
+    return refusal({Fault::conflict, fmt::format("exec {} was settled before, and is {}",
+                                                 control.subject, answer->value("status", ""))});
   }
   const auto id = read_run(*answer).id.text;
   auto verdict = fmt::format(fmt::runtime(call.done), id.empty() ? control.subject : id);

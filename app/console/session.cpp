@@ -50,10 +50,11 @@ Answer carry_out(const BackgroundTask& background) {
 class Session {
  public:
   Session(SessionContext context, bool read_only)
-      : context_(std::move(context)), watcher_(context_.state, mailbox_) {
+      : context_(std::move(context)), watcher_(context_.node, mailbox_) {
     state_.read_only = read_only;
+    state_.place_name = context_.place_name;
     state_.now = state_.updated_at = wall_time();
-    state_.history = load_history(context_.state);
+    state_.history = load_history(context_.history_file);
   }
 
   void run(Terminal& terminal) {
@@ -66,14 +67,15 @@ class Session {
       watcher_.follow(watch(state_));
       wait();
       state_.now = wall_time();
-      for (auto& update : mailbox_.take()) {
-        perform(receive(state_, std::move(update)));
-      }
+      // Keys come before updates, so that they answer only what was on the screen.
       for (const auto& key : terminal.read_keys()) {
         perform(leaving_ ? Effects() : press(state_, key));
         if (state_.input.empty()) {  // The next key may scroll what this one has opened.
           note_shown(state_, lay_out(state_, terminal.size()).viewport);
         }
+      }
+      for (auto& update : mailbox_.take()) {
+        perform(receive(state_, std::move(update)));
       }
     }
   }
@@ -131,11 +133,18 @@ class Session {
     });
   }
 
+  void operator()(AskTerms ask) {
+    in_background(0,
+                  [this, ask] { mailbox_.post(TermsAnswer{ask.proposal, find_terms(context_)}); });
+  }
+
   void operator()(const ListPaths& list) {
     in_background(0, [this, list] { mailbox_.post(list_paths(context_, list.start)); });
   }
 
-  void operator()(const Remember& entry) const { save_to_history(context_.state, entry.line); }
+  void operator()(const Remember& entry) const {
+    save_to_history(context_.history_file, entry.line);
+  }
   void operator()(Quit /*quit*/) { leaving_ = true; }
 
  private:

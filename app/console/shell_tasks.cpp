@@ -11,7 +11,7 @@
 
 #include "app/api/exec_client.hpp"
 #include "app/console/background_tasks.hpp"
-#include "app/console/model/text.hpp"
+#include "app/text/text.hpp"
 #include "drivers/posix/child.hpp"
 #include "drivers/posix/environment.hpp"
 #include "drivers/posix/fd.hpp"
@@ -116,8 +116,8 @@ Answer run_remote(const BackgroundTask& background) {
       .timeout = remote_timeout,
       .node = node.empty() ? std::nullopt : std::optional(node),
       .progress = [&](const std::string& text) { background.tell({.status = text}); }};
-  const auto result = run_exec(background.context.state, exec,
-                               [&] { return background.stop != StopRequest::none; });
+  const auto result =
+      run_exec(background.context.node, exec, [&] { return background.stop != StopRequest::none; });
   if (!result) {
     return {.verdict = result.error().message, .good = false};
   }

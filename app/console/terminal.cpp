@@ -72,6 +72,7 @@ constexpr auto bindings = std::to_array<Binding>({
     {Code::f3, KEY_F(3)},
     {Code::f4, KEY_F(4)},
     {Code::f5, KEY_F(5)},
+    {Code::f6, KEY_F(6)},
 });
 
 int own_key(Code code) { return own_keys + static_cast<int>(code); }

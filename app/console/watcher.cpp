@@ -6,7 +6,9 @@
 
 #include "app/api/client.hpp"
 #include "app/api/delivery_json.hpp"
-#include "app/console/reading/attempt_files.hpp"
+#include "app/console/cluster_actors.hpp"
+#include "app/console/run_reading.hpp"
+#include "drivers/http/query.hpp"
 #include "drivers/http/url_encoding.hpp"
 #include "drivers/json.hpp"
 
@@ -24,7 +26,7 @@ constexpr Clock::duration longest_interval = 3s;
 // Polls the node over one connection, and posts the answers.
 class Poller {
  public:
-  Poller(const std::filesystem::path& state, Mailbox& mailbox) : state_(state), mailbox_(mailbox) {}
+  Poller(const NodeAddress& address, Mailbox& mailbox) : address_(address), mailbox_(mailbox) {}
 
   void poll(const Watch& watch) {
     if (const auto status = reach()) {
@@ -37,9 +39,9 @@ class Poller {
 
   void turn_page(const Watch& watch, const Older& older) {
     if (node_) {
-      report(watch, page_of(watch.focus.subject, page_size, older.before).map([&](RunPage page) {
-        mailbox_.post(OlderRuns{older, std::move(page)});
-      }));
+      report(watch,
+             page_of(watch.focus.subject, watch.focus.search, page_size, older.before)
+                 .map([&](RunPage page) { mailbox_.post(OlderRuns{older, std::move(page)}); }));
     }
   }
 
@@ -52,7 +54,7 @@ class Poller {
         return read_status(*status);
       }
     }
-    node_ = ApiClient::connect(state_);
+    node_ = ApiClient::connect(address_);
     traced_ = {};
     return node_.and_then([](ApiClient& node) { return node.get("/v1/status"); }).map(read_status);
   }
@@ -65,11 +67,16 @@ class Poller {
 
   template <class Read>
   Polled relay(const std::string& path, Read read) {
-    return node_->get(path).map([&](const View& view) { mailbox_.post(read(view)); });
+    return post(node_->get(path).map(read));
+  }
+
+  template <class T>
+  Polled post(Result<T> answer) {
+    return std::move(answer).map([&](T update) { mailbox_.post(std::move(update)); });
   }
 
   Polled poll_topic(const Watch& watch, const NodeStatus& status) {
-    const auto& [topic, subject] = watch.focus;
+    const auto& [topic, subject, search] = watch.focus;
     if (topic != Topic::actor || subject != traced_.actor) {
       traced_ = {subject};
     }
@@ -77,9 +84,9 @@ class Poller {
       case Topic::actors: return poll_actors();
       case Topic::actor: return poll_actors().and_then([this] { return poll_trace(); });
       case Topic::runs: return poll_runs(watch, status);
-      case Topic::run:
-        return relay("/v1/runs/" + http::url_encoded(subject),
-                     [](const View& view) { return with_files(read_run_details(view)); });
+      case Topic::run: return post(open_run(*node_, subject));
+      case Topic::diff: return post(open_diff(*node_, subject));
+      case Topic::inbox: return relay("/v1/inbox", read_inbox);
       case Topic::triggers: return poll_triggers();
       case Topic::nodes: return relay("/v1/nodes", read_nodes);
       case Topic::none: break;
@@ -87,15 +94,7 @@ class Poller {
     return {};
   }
 
-  Polled poll_actors() {
-    return relay("/v1/actors", [](const View& view) {
-      ActorList list{wall_time()};
-      for (auto& actor : read_actors(view)) {
-        list.actors.push_back({std::move(actor)});
-      }
-      return list;
-    });
-  }
+  Polled poll_actors() { return post(actors_.list(*node_)); }
 
   Polled poll_triggers() {
     return relay("/v1/triggers", read_triggers).and_then([this] {
@@ -104,8 +103,7 @@ class Poller {
   }
 
   Polled poll_trace() {
-    const auto path =
-        fmt::format("/v1/actors/{}/trace?after={}", http::url_encoded(traced_.actor), traced_.next);
+    const auto path = actor_target(traced_.actor, fmt::format("trace?after={}", traced_.next));
     return relay(path, [&](const View& view) {
       auto page = read_trace(view);
       traced_.next = page.next;
@@ -113,30 +111,30 @@ class Poller {
     });
   }
 
-  Result<RunPage> page_of(const std::string& state, std::size_t limit,
+  Result<RunPage> page_of(const std::string& state, const std::string& search, std::size_t limit,
                           const std::string& before = "") {
-    const auto path =
-        fmt::format("/v1/runs?limit={}{}{}", limit, state.empty() ? "" : "&state=" + state,
-                    before.empty() ? "" : "&before=" + before);
-    return node_->get(path).map([&](const View& view) {
-      return RunPage{with_work(read_runs(view), state_), view.size() < limit};
-    });
+    const auto path = with_query("/v1/runs", {{"limit", std::to_string(limit)},
+                                              {"state", state},
+                                              {"search", search},
+                                              {"before", before}});
+    return node_->get(path).map(
+        [&](const View& view) { return RunPage{read_runs(view), view.size() < limit}; });
   }
 
   Polled poll_runs(const Watch& watch, const NodeStatus& status) {
     const auto& state = watch.focus.subject;
-    auto newest = page_of(state, page_size);
+    auto newest = page_of(state, watch.focus.search, page_size);
     if (!newest) {
       return failure_of(newest);
     }
-    LiveRuns live{state, std::move(*newest)};
-    if (state.empty() || state == "open") {
+    LiveRuns live{state, std::move(*newest), {}, watch.focus.search};
+    if (!live.newest.last && (state.empty() || state == "open")) {
       add_open_runs(live, status);
     }
     for (const auto& id : watch.stragglers) {
-      if (std::ranges::count(live.others, RunId{id}, &Run::id) == 0) {
+      if (std::ranges::count(live.others, RunId{id}, &RunRecord::id) == 0) {
         node_->get("/v1/runs/" + id).map([&](const View& run) {
-          live.others.push_back(with_work({read_run(run)}, state_).front());
+          live.others.push_back(read_run(run));
         });
       }
     }
@@ -148,10 +146,10 @@ class Poller {
   void add_open_runs(LiveRuns& live, const NodeStatus& status) {
     for (const auto& [state, count] : status.census.runs) {
       const auto listed = std::ranges::count_if(
-          live.newest.runs, [wanted = state](const Run& run) { return run.state == wanted; });
+          live.newest.runs, [wanted = state](const RunRecord& run) { return run.state == wanted; });
       if (!has_ended(state) && listed < count) {
         const auto limit = state == RunState::running ? max_running : page_size;
-        auto open = page_of(std::string(name_of(state)), limit).value_or(RunPage{});
+        auto open = page_of(std::string(name_of(state)), live.search, limit).value_or(RunPage{});
         std::ranges::move(open.runs, std::back_inserter(live.others));
       }
     }
@@ -162,16 +160,17 @@ class Poller {
     std::uint64_t next = 0;
   };
 
-  const std::filesystem::path& state_;
+  const NodeAddress& address_;
   Mailbox& mailbox_;
   Result<ApiClient> node_ = fail(Fault::unavailable, "");
   Traced traced_;
+  ClusterActors actors_;
 };
 
 }  // namespace
 
 void Watcher::run() {
-  Poller poller(state_, mailbox_);
+  Poller poller(address_, mailbox_);
   std::optional<Older> served;
   for (auto due = Clock::now();;) {
     std::unique_lock lock(mutex_);

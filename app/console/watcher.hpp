@@ -1,9 +1,9 @@
 #pragma once
 
 #include <condition_variable>
-#include <filesystem>
 #include <mutex>
 
+#include "app/api/client.hpp"
 #include "app/console/mailbox.hpp"
 
 namespace troupe::console {
@@ -11,8 +11,8 @@ namespace troupe::console {
 // Keeps polling the node for what is on screen, and reconnects when the connection is lost.
 class Watcher {
  public:
-  Watcher(std::filesystem::path state, Mailbox& mailbox)
-      : state_(std::move(state)), mailbox_(mailbox) {}
+  Watcher(NodeAddress address, Mailbox& mailbox)
+      : address_(std::move(address)), mailbox_(mailbox) {}
 
   // This needs a thread of its own.
   [[noreturn]] void run();
@@ -21,7 +21,7 @@ class Watcher {
   void poll_now();
 
  private:
-  std::filesystem::path state_;
+  NodeAddress address_;
   Mailbox& mailbox_;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -8,7 +8,7 @@
 #include "app/api/run_filter.hpp"
 #include "app/api/run_json.hpp"
 #include "app/cli/dispatch_command.hpp"
-#include "app/cli/history.hpp"
+#include "app/cli/records.hpp"
 #include "drivers/json.hpp"
 #include "messages/text/wording.hpp"
 
@@ -56,32 +56,26 @@ Result<View> list_tool(const Invocation& call, const Json& arguments) {
   if (!filter) {
     return failure_of(filter);
   }
-  View list{{"runs", View::array()}};
-  auto history = History::open(call);
-  if (!history) {
-    return history.error().fault == Fault::not_found ? answer(list) : failure_of(history);
-  }
-  return history->store.execute(*filter).and_then([&](const std::vector<RunRecord>& runs) {
-    for (const auto& run : runs) {
-      list["runs"].push_back(summary_of(run_view(run, history->state)));
+  return store_records(call)->runs(*filter).and_then([&](const auto& runs) {
+    View list{{"runs", View::array()}};
+    for (const auto& record : runs.json) {
+      list["runs"].push_back(summary_of(record));
     }
     return answer(list);
   });
 }
 
 Result<View> show_tool(const Invocation& call, const Json& arguments) {
-  return History::open(call).and_then([&](History history) {
-    return history.find(arguments.at("id")).and_then([&](const RunHistory& run) {
-      auto view = history_view(run, history.state, history.report_of(run.run));
-      for (auto& member : view["members"]) {
-        member = summary_of(member);
-      }
-      if (auto* report = view["report"].get_ptr<std::string*>();
-          report != nullptr && report->size() > max_report_bytes) {
-        report->replace(max_report_bytes, std::string::npos, "\n[cut at 64 KiB]");
-      }
-      return answer(view);
-    });
+  return store_records(call)->details(arguments.at("id")).and_then([&](const auto& run) {
+    View view = run.json;
+    for (auto& member : view["members"]) {
+      member = summary_of(member);
+    }
+    if (auto* report = view["report"].get_ptr<std::string*>();
+        report != nullptr && report->size() > max_report_bytes) {
+      report->replace(max_report_bytes, std::string::npos, "\n[cut at 64 KiB]");
+    }
+    return answer(view);
   });
 }
 

@@ -120,14 +120,19 @@ std::vector<std::string> next_commands(const Detected& found) {
   return commands;
 }
 
-// Returns the path at which every other command looks for the config.
+// Returns the path at which every other command looks for the config first. As with `git init`, a
+// folder inside a project becomes a project of its own.
 Result<fs::path> config_file(const Invocation& call) {
   const auto named = call.config_file.value_or(env_value("TROUPE_CONFIG").value_or(""));
   if (std::error_code ignored; !named.empty()) {
     return fs::absolute(named, ignored);
   }
-  return call.project().map(
-      [](const Project& project) { return project.file.value_or(project.root / "troupe.yaml"); });
+  const auto here = fs::current_path();
+  if (const auto outer = call.project(); outer && outer->root != here) {
+    tell(fmt::format("note: this folder is inside the project {}, and becomes one of its own",
+                     outer->root.string()));
+  }
+  return config_in(here).value_or(here / "troupe.yaml");
 }
 
 Result<Done> write_new(const fs::path& file, std::string_view text) {

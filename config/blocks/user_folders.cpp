@@ -44,11 +44,8 @@ fs::path named_state(const Value& state, const fs::path& root) {
   if (state) {
     return as_path(state, root).value_or("");
   }
-  if (const auto folder = folder_from_environment("XDG_STATE_HOME")) {
-    return *folder / "troupe" / state_name(root);
-  }
-  if (const auto home = home_folder()) {
-    return *home / ".local/state/troupe" / state_name(root);
+  if (const auto folder = folder_of_states()) {
+    return *folder / state_name(root);
   }
   state.reject("has no default, since there is no home folder; set it, or set HOME");
   return {};
@@ -68,6 +65,14 @@ std::optional<fs::path> home_folder() {
 }
 
 // The result is a real path, since a sandbox can mount the attempts' folders only there.
+std::optional<fs::path> folder_of_states() {
+  if (const auto folder = folder_from_environment("XDG_STATE_HOME")) {
+    return *folder / "troupe";
+  }
+  const auto home = home_folder();
+  return home ? std::optional(*home / ".local/state/troupe") : std::nullopt;
+}
+
 fs::path read_state(const Value& state, const fs::path& root) {
   const auto named = named_state(state, root);
   std::error_code unreadable;

@@ -24,8 +24,6 @@ namespace beast = boost::beast;
 using Local = asio::local::stream_protocol;
 using Error = boost::system::error_code;
 
-constexpr auto deadline = std::chrono::minutes(1);
-
 class UnixClient final : public Client {
  public:
   Error connect(const std::string& address) {
@@ -52,7 +50,7 @@ class UnixClient final : public Client {
     answer.body_limit(std::numeric_limits<std::uint64_t>::max());
     Error error;
     const std::function<void(Error, std::size_t)> note = [&](Error e, std::size_t) { error = e; };
-    stream_.expires_after(deadline);
+    stream_.expires_after(client_timeout);
     beast::http::async_write(stream_, message, note);
     finish();
     // The answer is read even after a failed write, since a server may refuse a request before it

@@ -8,15 +8,6 @@
 namespace troupe::http {
 namespace {
 
-std::string host_of(const std::string& url) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
-  char* host = nullptr;
-  curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0);
-  curl_url_get(parsed.get(), CURLUPART_HOST, &host, 0);
-  const std::unique_ptr<char, decltype(&curl_free)> owner(host, curl_free);
-  return host == nullptr ? "" : host;
-}
-
 // Unlike the curl program, the library does not read these variables.
 void set_trust(CURL* transfer) {
   for (const auto* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
@@ -34,7 +25,7 @@ void set_trust(CURL* transfer) {
 // libcurl reads every proxy variable but HTTP_PROXY itself.
 void set_proxy(CURL* transfer, const std::string& url) {
   const auto proxy = env_value("HTTP_PROXY");
-  if (is_loopback_host(host_of(url))) {
+  if (is_loopback_host(url_part(url, CURLUPART_HOST))) {
     curl_easy_setopt(transfer, CURLOPT_PROXY, "");
   } else if (proxy && url.starts_with("http:") && !env_value("http_proxy")) {
     curl_easy_setopt(transfer, CURLOPT_PROXY, proxy->c_str());
@@ -43,6 +34,15 @@ void set_proxy(CURL* transfer, const std::string& url) {
 }
 
 }  // namespace
+
+std::string url_part(const std::string& url, CURLUPart part) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  char* text = nullptr;
+  curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0);
+  curl_url_get(parsed.get(), part, &text, 0);
+  const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
+  return text == nullptr ? "" : text;
+}
 
 void set_route(CURL* transfer, const std::string& url) {
   set_trust(transfer);

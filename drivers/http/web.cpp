@@ -11,12 +11,16 @@
 namespace troupe::http {
 namespace {
 
-constexpr long timeout_seconds = 30;
-constexpr std::size_t max_body_bytes = 32UL << 20;
+struct BoundedBody {
+  std::string& bytes;
+  std::size_t max_mib;
 
-std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, std::string* body) {
-  body->append(data, size);
-  return body->size() <= max_body_bytes ? size : 0;
+  [[nodiscard]] bool overflows() const { return bytes.size() > max_mib << 20; }
+};
+
+std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, BoundedBody* body) {
+  body->bytes.append(data, size);
+  return body->overflows() ? 0 : size;
 }
 
 int on_progress(void* /*unused*/, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
@@ -55,6 +59,7 @@ Result<WebResponse> fetch(const WebRequest& request) {
     curl_slist_append(headers.get(), std::string(name).append(": ").append(value).c_str());
   }
   WebResponse response;
+  BoundedBody body{response.body, request.max_answer_mib};
   set_route(transfer, request.url);
   curl_easy_setopt(transfer, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(transfer, CURLOPT_CUSTOMREQUEST, request.method.c_str());
@@ -67,15 +72,16 @@ Result<WebResponse> fetch(const WebRequest& request) {
   curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(transfer, CURLOPT_USERAGENT, "Troupe");
   curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "");
-  curl_easy_setopt(transfer, CURLOPT_TIMEOUT, timeout_seconds);
+  curl_easy_setopt(transfer, CURLOPT_TIMEOUT, long{request.timeout.count()});
   curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_body);
-  curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &response.body);
+  curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &body);
   curl_easy_setopt(transfer, CURLOPT_XFERINFOFUNCTION, on_progress);
   curl_easy_setopt(transfer, CURLOPT_NOPROGRESS, 0L);
   if (const auto code = curl_easy_perform(transfer); code != CURLE_OK) {
-    if (response.body.size() > max_body_bytes) {
-      return fail(Fault::conflict, "the answer is larger than 32 MiB");
+    if (body.overflows()) {
+      return fail(Fault::conflict,
+                  "the answer is larger than " + std::to_string(body.max_mib) + " MiB");
     }
     const bool is_no_url = code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL;
     return fail(is_no_url ? Fault::invalid : Fault::unavailable, curl_easy_strerror(code));

@@ -15,6 +15,8 @@ struct WebRequest {
   std::string url;
   std::map<std::string, std::string> headers;
   std::string body;
+  std::chrono::seconds timeout{30};
+  std::size_t max_answer_mib = 32;
 };
 
 struct WebResponse {
@@ -24,7 +26,7 @@ struct WebResponse {
   std::optional<Duration> retry_after;
 };
 
-// Blocks for up to 30 seconds, takes up to 32 MiB, and follows no redirect. Any answer is a
+// Blocks until the answer or the timeout, and follows no redirect. Any answer is a
 // response. A failure never repeats the URL, which may be a secret: Fault::invalid if it is no URL,
 // Fault::conflict if the answer is too large.
 Result<WebResponse> fetch(const WebRequest& request);

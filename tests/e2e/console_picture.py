@@ -95,9 +95,11 @@ class Picture(AtTheConsole, Forges, Sandboxed, PiTest):
 
     def runTest(self):  # noqa: N802
         terminal = self.make_busy()
-        terminal.enter("/runs", "Explain how retries back off", "!!uname -n")
+        terminal.enter("/runs")
+        terminal.start_task("Explain how retries back off")
+        terminal.enter("!!uname -n")
         terminal.see("^ +atlas$")
-        terminal.enter("Then add jitter to them")
+        terminal.start_task("Then add jitter to them")
         terminal.type("!git log --oneline")
         terminal.see(r"3 running(.|\n)*running: ")
         (CLONE / "docs/console.svg").write_text("\n".join(as_svg(terminal.screen("-e"))))

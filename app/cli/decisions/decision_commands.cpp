@@ -107,7 +107,7 @@ Outcome consult_decisions(const Invocation& call, const std::string& idea,
 }  // namespace
 
 void add_decision_commands(Syntax troupe) {
-  auto decisions = troupe.command("decisions", "Read and add to DECISIONS.md");
+  auto decisions = troupe.command("decisions", "Read and add to DECISIONS.md").needs_no_project();
   auto& folder = decisions.keep<std::string>() = ".";
   auto& idea = decisions.keep<std::string>();
   auto& given = decisions.keep<RecordOptions>();

@@ -39,7 +39,7 @@ Result<std::string> diff_for(const ReviewOptions& options, const Config& config)
       });
 }
 
-Result<std::string> review_body(const Json& event, const std::string& diff,
+Result<std::string> review_body(const Invocation& call, const Json& event, const std::string& diff,
                                 const ReviewOptions& options) {
   Json body{{"folder", fs::absolute(options.folder)},
             {"events", Json::array({event})},
@@ -52,7 +52,11 @@ Result<std::string> review_body(const Json& event, const std::string& diff,
     body["model"] = *options.model;
   }
   if (options.executable) {
-    body["executable"] = program_from_here(*options.executable);
+    const auto program = program_for_node(call, *options.executable);
+    if (!program) {
+      return failure_of(program);
+    }
+    body["executable"] = *program;
   }
   auto text = to_text(body);
   if (text.size() > max_review_bytes) {
@@ -69,7 +73,7 @@ struct Review {
 // Leaves SIGINT blocked, so that a Ctrl-C from here on finds the run to cancel.
 Result<Review> submit(const Invocation& call, const Json& event, const std::string& diff,
                       const ReviewOptions& options) {
-  const auto body = review_body(event, diff, options);
+  const auto body = review_body(call, event, diff, options);
   auto node = body ? reach_current_node(call) : failure_of(body);
   if (!node) {
     return failure_of(node);
@@ -177,7 +181,7 @@ void add_review_options(Syntax command, ReviewOptions& given) {
 }  // namespace
 
 void add_loop_commands(Syntax troupe) {
-  auto loop = troupe.command("loop", "Put changes through the chain of reviews");
+  auto loop = troupe.command("loop", "Put changes through the chain of reviews").only_local();
   auto& kind = loop.keep<std::string>();
   auto& summary = loop.keep<std::optional<std::string>>();
   auto& given = loop.keep<ReviewOptions>();

@@ -8,18 +8,22 @@
 
 namespace troupe {
 
-std::string deliveries_text(const std::vector<Delivery>& deliveries) {
-  Table table{{"ID", "RECEIVED", "FORGE", "EVENT", "SUBJECT", "DECISION", "REASON", "RUN"}};
+std::string deliveries_text(const std::vector<Delivery>& deliveries, std::optional<int> width) {
+  const std::vector<console::Column> columns{
+      {"ID", 2, 12},      {"RECEIVED", 8, 19, 1}, {"FORGE", 5, 12, 6},  {"EVENT", 5, 24, 4},
+      {"SUBJECT", 7, 28}, {"DECISION", 8, 8},     {"REASON", 6, 24, 2}, {"RUN", 3, 16, 3}};
+  Table table;
   for (const auto& delivery : deliveries) {
     const auto* put_off = delivery.tries > 0 && delivery.decision == DeliveryDecision::pending
                               ? "see `troupe explain ID`"
                               : "";
-    table.push_back({delivery.id, local_time(delivery.received_at), delivery.forge.text,
+    table.push_back({width ? delivery.id.substr(0, 12) : delivery.id,
+                     time_text(delivery.received_at, width.has_value()), delivery.forge.text,
                      delivery.event, delivery.subject, std::string(name_of(delivery.decision)),
                      delivery.reason ? std::string(name_of(*delivery.reason)) : put_off,
                      delivery.run.value_or(RunId{}).text});
   }
-  return render(table);
+  return render(columns, std::move(table), width);
 }
 
 std::string explanation_text(const Delivery& delivery) {

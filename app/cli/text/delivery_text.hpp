@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,7 +8,7 @@
 
 namespace troupe {
 
-std::string deliveries_text(const std::vector<Delivery>& deliveries);
+std::string deliveries_text(const std::vector<Delivery>& deliveries, std::optional<int> width);
 
 // Describes the decision, and why each rule did or did not match.
 std::string explanation_text(const Delivery& delivery);

@@ -8,7 +8,9 @@
 #include "app/api/run_json.hpp"
 #include "app/api/run_rules.hpp"
 #include "app/cli/text/family_text.hpp"
+#include "app/cli/text/run_table.hpp"
 #include "app/cli/text/table.hpp"
+#include "app/text/figures.hpp"
 #include "drivers/posix/printable.hpp"
 #include "drivers/state/attempt_folder.hpp"
 #include "messages/network_advice.hpp"
@@ -16,43 +18,13 @@
 namespace troupe {
 namespace {
 
-std::string took_text(const RunRecord& run) {
-  if (run.attempts.empty()) {
-    return "";
-  }
-  const std::chrono::duration<double> took =
-      run.attempts.back().ended_at.value_or(wall_time()) - run.attempts.front().started_at;
-  return took.count() < 120 ? fmt::format("{:.1f}s", took.count())
-                            : fmt::format("{:.0f}m", took.count() / 60);
+std::string duration_text(Duration span) {
+  const std::chrono::duration<double> seconds = span;
+  return seconds.count() < 60 ? fmt::format("{:.1f}s", seconds.count()) : console::span_text(span);
 }
 
 std::string provider_trouble(const RunRecord& run) {
   return run.attempts.empty() ? "" : printable_line(run.attempts.back().waiting);
-}
-
-// The family's outcome is shown in preference to how its root's worker ended.
-std::string reason_text(const RunRecord& run) {
-  if (!provider_trouble(run).empty()) {
-    return "waiting for its provider";
-  }
-  if (is_blocked_by_check(run)) {
-    return "blocked by its check";
-  }
-  if (run.loop && !run.loop->has_reviews() && run.loop->state == LoopState::running) {
-    return "being checked";
-  }
-  if (run.state == RunState::running && run.setup &&
-      run.setup->rerun.value_or(run.setup->state) == SetupState::building) {
-    return "setting up";
-  }
-  if (run.loop) {
-    return fmt::format("loop {}", name_of(run.loop->state));
-  }
-  if (!run.children.empty() && run.changes.state == ChangeState::pending) {
-    return "family at work";
-  }
-  const auto until = run.held_until ? " until " + local_time(*run.held_until) : "";
-  return run.verdict ? std::string(name_of(run.verdict->reason)) + until : "";
 }
 
 std::string usage_text(const Usage& usage) {
@@ -66,6 +38,7 @@ std::string usage_text(const Usage& usage) {
 std::string summary_text(const RunRecord& run, const std::filesystem::path& state) {
   Table facts{
       {"run", run.id.text},
+      {"title", run.title},
       {"state", outcome_text(run.state, run.verdict)},
       {"waiting", provider_trouble(run)},
       {"trigger", run.origin.trigger.value_or("")},
@@ -73,6 +46,7 @@ std::string summary_text(const RunRecord& run, const std::filesystem::path& stat
       {"continues", run.continues.value_or(RunId{}).text},
       {"continued by", run.continued_by.value_or(RunId{}).text},
       {"driver", run.driver},
+      {"model", run.model.value_or("")},
       {run.command ? "command" : "flow", work_text(run)},
       {"folder", run.folder.value_or("")},
       {"about", run.hosted ? fmt::format("{} {}{}", run.hosted->forge.text, run.hosted->repository,
@@ -90,6 +64,38 @@ std::string summary_text(const RunRecord& run, const std::filesystem::path& stat
 }
 
 }  // namespace
+
+std::string time_text(Instant instant, bool as_age) {
+  return as_age ? console::span_text(wall_time() - instant) + " ago" : local_time(instant);
+}
+
+std::string took_text(const RunRecord& run) {
+  if (run.attempts.empty()) {
+    return "";
+  }
+  const auto took =
+      run.attempts.back().ended_at.value_or(wall_time()) - run.attempts.front().started_at;
+  return duration_text(took);
+}
+
+std::string spent_text(const RunHistory& history) {
+  const auto& run = history.run;
+  if (run.attempts.empty() || !run.ended_at) {
+    return "";
+  }
+  auto ended_at = *run.ended_at;
+  for (const auto& member : history.members) {
+    ended_at = std::max(ended_at, member.ended_at.value_or(ended_at));
+  }
+  const auto took = "Took " + duration_text(ended_at - run.attempts.front().started_at);
+  const auto usage = run.family_usage.value_or(total_usage(run));
+  if (usage.turns == 0) {
+    return took + ", and called no model through Troupe.";
+  }
+  return fmt::format("{}, and cost {} for {} turn{}.", took,
+                     usage.cost_usd ? console::cost_text(usage) : "an unknown amount", usage.turns,
+                     usage.turns == 1 ? "" : "s");
+}
 
 std::string local_time(Instant instant) {
   return cctz::format("%Y-%m-%d %H:%M:%S", instant, cctz::local_time_zone());
@@ -132,7 +138,7 @@ std::string changes_text(const RunRecord& run) {
     text += list_line(draft ? "draft" : "pull request",
                       {*pull_request + (fate ? fmt::format(" ({})", name_of(*fate)) : "")});
   }
-  if (exist && run.layer) {
+  if (exist && (run.layer || !files.empty() || !withheld.empty())) {
     text += fmt::format("  see `troupe diff {}`", run.id.text);
     if (state == ChangeState::applied || is_kept_back(run.changes)) {
       text += fmt::format(" and `troupe {} {}`", state == ChangeState::kept ? "apply" : "undo",
@@ -180,33 +186,22 @@ std::string event_text(const Event& event) {
   return text;
 }
 
-std::string runs_text(const std::vector<RunRecord>& runs) {
-  Table table{{"ID", "STATE", "REASON", "CREATED", "TOOK", "TRIGGER", "DRIVER", "WORK"}};
-  for (const auto& [row, indent] : as_families(runs)) {
-    const auto& run = *row;
-    table.push_back({indent + run.id.text, std::string(name_of(run.state)), reason_text(run),
-                     local_time(run.created_at), took_text(run), run.origin.trigger.value_or(""),
-                     run.driver, work_text(run)});
-  }
-  return render(table);
-}
-
-std::string history_text(const RunHistory& history, const std::filesystem::path& state,
-                         const std::optional<std::string>& report) {
+std::string history_text(const RunDetails& history, std::optional<int> width) {
   Table timeline;
   for (const auto& event : history.timeline) {
     const auto by = event.by ? fmt::format(" [{}]", name_of(*event.by)) : "";
-    timeline.push_back({local_time(event.at), event_text(event) + by});
+    timeline.push_back({local_time(event.at),
+                        event_text(event) + (event.who.empty() ? "" : ", by " + event.who) + by});
   }
-  auto text = summary_text(history.run, state) + follow_ups_text(history) +
+  auto text = summary_text(history.run, history.state) + follow_ups_text(history) +
               changes_text(history.run) + hosts_text(history.run) + continuation_text(history.run);
   if (auto family = history.members; !family.empty()) {
     family.push_back(history.run);
-    text += '\n' + runs_text(family);
+    text += '\n' + runs_text(family, width);
   }
   text += '\n' + render(timeline);
-  if (report) {
-    text += '\n' + printable(*report);
+  if (history.report) {
+    text += '\n' + printable(*history.report);
   }
   return text;
 }

@@ -4,11 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "app/api/run_json.hpp"
 #include "messages/run.hpp"
 
 namespace troupe {
 
 std::string local_time(Instant instant);
+std::string time_text(Instant instant, bool as_age);
+std::string took_text(const RunRecord& run);
 
 // Returns the state, with the reason and the message if there are any.
 std::string outcome_text(RunState state, const std::optional<Verdict>& verdict);
@@ -22,9 +25,10 @@ std::string changes_text(const RunRecord& run);
 std::string hosts_text(const RunRecord& run);
 
 std::string event_text(const Event& event);
-std::string runs_text(const std::vector<RunRecord>& runs);
-std::string history_text(const RunHistory& history, const std::filesystem::path& state,
-                         const std::optional<std::string>& report);
+std::string history_text(const RunDetails& history, std::optional<int> width);
+
+// Says how long a run and its family took, and what they cost. It is empty until the run has ended.
+std::string spent_text(const RunHistory& history);
 
 // Shows a run's question, and says how to go on with a run that has asked or was stopped.
 std::string continuation_text(const RunRecord& run);

@@ -36,6 +36,40 @@ std::string render(Table table) {
   return text;
 }
 
+std::string render(const std::vector<console::Column>& columns, Table rows,
+                   std::optional<int> width) {
+  if (!width) {
+    auto& titles = *rows.emplace(rows.begin());
+    for (const auto& column : columns) {
+      titles.emplace_back(column.title);
+    }
+    return render(std::move(rows));
+  }
+  console::use_utf8();
+  std::vector<console::Column> used;
+  std::vector<console::Row> cells(rows.size());
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    if (std::ranges::any_of(rows, [&](const auto& row) { return !row[at].empty(); })) {
+      used.push_back(columns[at]);
+      for (std::size_t row = 0; row < rows.size(); ++row) {
+        cells[row].emplace_back(printable_line(rows[row][at]));
+      }
+    }
+  }
+  std::string text;
+  for (const auto& line :
+       used.empty() ? console::Lines() : console::in_columns(used, cells, *width)) {
+    text += line.cut(*width).str();
+    text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
+  }
+  return text;
+}
+
+std::string cut_line(const std::string& text, int width) {
+  console::use_utf8();
+  return console::Text(printable_line(text)).cut(width).str();
+}
+
 std::string list_line(const char* label, const std::vector<std::string>& paths) {
   constexpr std::size_t shown = 10;
   if (paths.empty()) {

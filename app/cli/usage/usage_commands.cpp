@@ -29,6 +29,7 @@ void add_usage_commands(Syntax troupe) {
   troupe
       .command("completion", "Print the script that makes a shell complete these commands",
                [&](const auto&) { return printed(scripts.at(shell)); })
+      .needs_no_project()
       .option("SHELL", shell, "The shell")
       .one_of({shells.begin(), shells.end()})
       .required();
@@ -37,9 +38,12 @@ void add_usage_commands(Syntax troupe) {
       .hidden_command(
           "complete",
           [troupe, &words](const auto&) { return printed(completions(troupe.outline(), words)); })
+      .needs_no_project()
       .after_dashes(words);
-  troupe.hidden_command("man-page",
-                        [troupe](const auto&) { return printed(man_page(troupe.outline())); });
+  troupe
+      .hidden_command("man-page",
+                      [troupe](const auto&) { return printed(man_page(troupe.outline())); })
+      .needs_no_project();
 }
 
 }  // namespace troupe::cli

@@ -58,7 +58,7 @@ std::string task_status(const OpenedRun& detail) {
   const auto& run = member != detail.members.end() ? *member : detail.run;
   auto text = fmt::format("run {} {}", run.id.text.substr(0, 8), name_of(run.state));
   if (run.lineage.role != Role::root) {
-    return text + ' ' + detail.work_of(run);
+    return text + ' ' + work_or_title(run);
   }
   auto latest = detail.behind ? "its folder is held by run " + detail.behind->text.substr(0, 8)
                               : cause_text(run.state, run.verdict);

@@ -76,10 +76,25 @@ std::string position_text(const State& state, Viewport viewport) {
     const int last = std::min(viewport.top + viewport.height, viewport.length);
     return viewport.length > viewport.height ? fmt::format("{}/{}", last, viewport.length) : "";
   }
-  const bool more = state.page == Page::runs && !state.runs.is_whole();
+  const bool more = state.page == Page::inbox ? state.inbox && state.inbox->has_more
+                                              : state.page == Page::runs && !state.runs.is_whole();
   return state.items.empty()
              ? ""
              : fmt::format("{}/{}{}", state.place().row + 1, state.items.size(), more ? "+" : "");
+}
+
+Text tabs_text(const State& state, bool with_all_titles) {
+  constexpr auto titles = std::to_array({"Actors", "Runs", "Triggers", "Nodes", "Output", "Inbox"});
+  Text tabs;
+  for (std::size_t page = 0; page < titles.size(); ++page) {
+    const bool is_shown = static_cast<Page>(page) == state.page;
+    auto tab = Text(fmt::format(" F{} ", page + 1), Tone::faint);
+    if (is_shown || with_all_titles) {
+      tab += Text(titles.at(page)) + " ";
+    }
+    tabs += is_shown ? tab.inverted(Tone::accent) : tab;
+  }
+  return tabs;
 }
 
 }  // namespace
@@ -107,20 +122,17 @@ Text status_line(const State& state, int width) {
 }
 
 Text tab_line(const State& state, Viewport viewport, int width) {
-  constexpr auto titles = std::to_array({"Actors", "Runs", "Triggers", "Nodes", "Output"});
-  Text tabs;
-  for (std::size_t page = 0; page < titles.size(); ++page) {
-    const auto tab = Text(fmt::format(" F{} ", page + 1), Tone::faint) + titles.at(page) + " ";
-    tabs += static_cast<Page>(page) == state.page ? tab.inverted(Tone::accent) : tab;
-  }
   auto right = Text(position_text(state, viewport), Tone::faint) + " ";
   if (state.read_only) {
     right += Text(" READ-ONLY ").inverted(Tone::warning);
   }
-  if (const auto& filter = state.place().filter; state.shows_table() && !filter.empty()) {
-    tabs += Text(" filter ", Tone::faint) + Text(filter.text(), Tone::warning) + " ";
+  Text filter;
+  if (const auto& words = state.place().filter; state.shows_table() && !words.empty()) {
+    filter = Text(" filter ", Tone::faint) + Text(words.text(), Tone::warning) + " ";
   }
-  return spread(tabs, right, width);
+  const auto whole = tabs_text(state, true) + filter;
+  const bool fits = whole.width() + right.width() <= width;
+  return spread(fits ? whole : tabs_text(state, false) + filter, right, width);
 }
 
 }  // namespace troupe::console

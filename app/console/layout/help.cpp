@@ -18,7 +18,7 @@ using Hints = std::vector<Hint>;
 
 constexpr auto input_help = std::to_array<Hint>({
     {"Input line"},
-    {"TEXT", "a task in this folder"},
+    {"TEXT", "a task; it asks first"},
     {"!CMD", "run it on this machine"},
     {"!!CMD", "run it on the node"},
     {"/NAME", "a command, listed below"},
@@ -32,14 +32,15 @@ constexpr auto input_help = std::to_array<Hint>({
     {"^C", "clear the line, cancel, quit"},
     {""},
     {"Anywhere"},
-    {"F1 … F5", "switch view"},
+    {"F1 … F6", "switch view"},
     {"?", "this help, on an empty line"},
+    {""},
 });
 
 constexpr auto view_help = std::to_array<Hint>({
     {"Views"},
-    {"Tab", "back to the input line"},
-    {"← → 1…5", "switch view"},
+    {"Tab", "to the input line"},
+    {"← → 1…6", "switch view"},
     {"↑ ↓ j k", "move; also PgUp PgDn g G"},
     {"Enter", "open the row"},
     {"Esc", "go back"},
@@ -48,10 +49,11 @@ constexpr auto view_help = std::to_array<Hint>({
     {"q", "quit"},
     {""},
     {"On a row"},
-    {"l", "follow a run's activity"},
+    {"l d", "a run's activity, its diff"},
     {"c r", "cancel, retry a run"},
     {"a u", "apply, undo its changes"},
-    {"x", "kill an actor"},
+    {">", "continue it, or answer"},
+    {"x", "kill an actor; dismiss"},
     {"o", "open the run behind it"},
     {"r", "fire a cron rule now"},
 });
@@ -61,20 +63,14 @@ Text help_entry(const Hint& hint) {
                                   : Text(hint.keys, Tone::accent).fitted(10) + hint.does);
 }
 
-const RunRecord* run_in_view(const State& state) {
-  const auto id = subject_of(state);
-  if (state.sheet() != nullptr) {
-    return state.detail && state.detail->run.id.text.starts_with(id) ? &state.detail->run : nullptr;
-  }
-  const auto found = state.runs.known().find(id);
-  return found == state.runs.known().end() ? nullptr : &found->second;
-}
-
 // Adds the keys that make sense for the run as it stands.
 Hints run_hints(const State& state, Hints hints) {
-  const auto* run = run_in_view(state);
+  const auto* run = known_run(state, subject_of(state));
   if (run == nullptr || state.read_only) {
     return hints;
+  }
+  if (run->awaits_answer || is_left_unfinished(*run)) {
+    hints.push_back({">", run->awaits_answer ? "answer" : "continue"});
   }
   if (is_live(*run)) {
     hints.push_back({"c", "cancel"});
@@ -115,11 +111,47 @@ Hints trigger_hints(const State& state) {
   return hints;
 }
 
+std::optional<Hint> hint_for(RunAction action) {
+  switch (action) {
+    case RunAction::cancel: return Hint{"c", "cancel"};
+    case RunAction::go_on: return Hint{">", "continue"};
+    case RunAction::answer: return Hint{">", "answer"};
+    case RunAction::retry: return Hint{"r", "retry"};
+    case RunAction::apply: return Hint{"a", "apply"};
+    case RunAction::undo: return Hint{"u", "undo"};
+    case RunAction::collect: return Hint{"a", "mark completed"};
+    case RunAction::dismiss: return Hint{"x", "dismiss"};
+    case RunAction::say: break;
+  }
+  return std::nullopt;
+}
+
+// The node says which actions fit a run, and which of them this user may take.
+Hints inbox_hints(const State& state, Hints hints) {
+  const auto* item = selected_inbox_item(state);
+  if (item == nullptr || state.read_only) {
+    return hints;
+  }
+  for (const auto action : item->actions) {
+    if (const auto hint = hint_for(action)) {
+      hints.push_back(*hint);
+    }
+  }
+  if (item->exec) {
+    hints.insert(hints.end(), {{"a", "approve"}, {"x", "deny"}});
+  } else {
+    hints.push_back(item->run ? Hint{"d", "diff"} : Hint{"r", "resume"});
+  }
+  return hints;
+}
+
 Hints subject_hints(const State& state) {
   if (const auto* sheet = state.sheet()) {
     switch (sheet->kind) {
       case Sheet::Kind::actor: return actor_hints(state, {});
-      case Sheet::Kind::run: return run_hints(state, {{"l", "activity"}});
+      case Sheet::Kind::run: return run_hints(state, {{"l", "activity"}, {"d", "diff"}});
+      case Sheet::Kind::diff: return run_hints(state, {});
+      case Sheet::Kind::inbox_item: return inbox_hints(state, {});
       case Sheet::Kind::activity: return run_hints(state, {{"G", "follow"}});
       case Sheet::Kind::delivery: return trigger_hints(state);
       case Sheet::Kind::help: return {};
@@ -127,7 +159,8 @@ Hints subject_hints(const State& state) {
   }
   switch (state.page) {
     case Page::actors: return actor_hints(state, {{"Enter", "trace"}});
-    case Page::runs: return run_hints(state, {{"Enter", "open"}, {"l", "activity"}});
+    case Page::runs: return run_hints(state, {{"Enter", "open"}, {"l", "activity"}, {"d", "diff"}});
+    case Page::inbox: return inbox_hints(state, {{"Enter", "open"}});
     case Page::triggers: return trigger_hints(state);
     case Page::nodes: return {{"Enter", "select for !!"}};
     case Page::output: break;
@@ -210,7 +243,10 @@ Lines help_lines(int width) {
 }
 
 Text hint_line(const State& state, int width) {
-  if (state.question) {
+  if (state.proposal && !state.proposal->terms) {
+    return hints_text({{"Esc", "back"}}, width);
+  }
+  if (state.question || state.proposal) {
     return hints_text({{"y", "yes"}, {"any other key", "no"}}, width);
   }
   if (state.keyboard == Keyboard::filter) {

@@ -18,6 +18,12 @@ int title_rows(const State& state);
 // sheets.cpp
 Lines sheet_lines(const State& state, const Sheet& sheet, int width);
 
+// diff_sheet.cpp
+Lines diff_lines(const State& state, const std::string& run, int width);
+
+// inbox_sheet.cpp: an exec or a paused rule. The item is null once it has left the inbox.
+Lines inbox_item_lines(const InboxItem* item, int width);
+
 // transcript.cpp: the last `limit` lines of all that was typed and answered.
 Lines transcript_lines(const State& state, std::size_t limit, int width);
 // Returns the lines for running and queued input, which are always visible.

@@ -41,10 +41,50 @@ Field editor_field(const Text& prompt, const Editor& editor, int width) {
   return field;
 }
 
+Field question_field(Lines lines, std::string_view question, int width) {
+  lines.push_back(Text(' ' + std::string(question), Tone::warning).cut(width - 8) + " [y/N] ");
+  const Cursor cursor{lines.back().width(), count(lines) - 1};
+  return {std::move(lines), cursor};
+}
+
+// The end of a long path tells more than its start.
+Text folder_text(const std::string& folder, int width) {
+  if (Text(folder).width() <= width) {
+    return folder;
+  }
+  auto glyphs = widen(folder);
+  while (Text(narrow(glyphs)).width() >= width) {
+    glyphs.erase(0, 1);
+  }
+  return "…" + narrow(glyphs);
+}
+
+Field proposal_field(const State& state, const Proposal& proposal, int width) {
+  Lines lines{prompt_for(proposal.input, state) + Text(proposal.input.line, Tone::strong)};
+  if (!proposal.terms) {
+    lines.emplace_back("   asking the node for the model and the cap…", Tone::faint);
+    return {lines};
+  }
+  const auto& [folder, defaults] = *proposal.terms;
+  const auto label = [](std::string_view word) {
+    return "   " + Text(word, Tone::faint).fitted(8);
+  };
+  const auto cap = defaults.max_cost_usd ? Text(money_text(*defaults.max_cost_usd))
+                                         : Text("no limit on cost", Tone::warning);
+  lines.push_back(label("folder") + folder_text(folder, width - label("").width()));
+  lines.push_back(label("model") + defaults.model.value_or("none") +
+                  Text(", with the driver " + defaults.driver, Tone::faint));
+  lines.push_back(label("cap") + cap +
+                  (defaults.max_turns ? ", " + count_text(*defaults.max_turns) + " turns" : ""));
+  return question_field(std::move(lines), "Start this task?", width);
+}
+
 Field input_field(const State& state, int width) {
+  if (state.proposal) {
+    return proposal_field(state, *state.proposal, width);
+  }
   if (state.question) {
-    const auto line = Text(' ' + state.question->text, Tone::warning).cut(width - 8) + " [y/N] ";
-    return {{line}, Cursor{line.width(), 0}};
+    return question_field({}, state.question->text, width);
   }
   if (state.keyboard == Keyboard::filter) {
     return editor_field({" filter › ", Tone::warning}, state.place().filter, width);
@@ -54,7 +94,8 @@ Field input_field(const State& state, int width) {
   input.kind = state.read_only && input.line.empty() ? InputKind::command : input.kind;
   const auto prompt = prompt_for(input, state);
   if (state.keyboard == Keyboard::view) {
-    return {{Text(prompt.str() + state.input.text(), Tone::faint)}};
+    const auto typed = state.input.empty() ? "press Tab to type here" : state.input.text();
+    return {{Text(prompt.str() + typed, Tone::faint)}};
   }
   auto field = editor_field(prompt, state.input, width);
   if (state.input.empty()) {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "app/console/model/state.hpp"
-#include "app/console/model/text.hpp"
+#include "app/text/text.hpp"
 
 namespace troupe::console {
 

@@ -7,46 +7,13 @@
 
 #include "app/api/run_rules.hpp"
 #include "app/console/layout/parts.hpp"
+#include "app/console/layout/sheet_writer.hpp"
 #include "app/console/layout/wording.hpp"
 #include "drivers/state/attempt_folder.hpp"
 #include "messages/network_advice.hpp"
 
 namespace troupe::console {
 namespace {
-
-constexpr int label_width = 10;
-
-// Collects lines from top to bottom, and wraps them.
-class Writer {
- public:
-  explicit Writer(int width) : width_(width - 1) {}
-
-  void line(const Text& text) {
-    for (const auto& row : text.wrapped(width_ - 1)) {
-      lines_.push_back(" " + row);
-    }
-  }
-
-  void heading(std::string_view title, const Text& remark = {}) {
-    lines_.emplace_back();
-    line(Text(title, Tone::special) + "  " + remark);
-  }
-
-  // Adds a labelled line, unless the text is empty.
-  void fact(std::string_view label, std::string_view text, Tone tone = Tone::plain) {
-    beside(Text(label, Tone::faint).fitted(label_width), text, tone);
-  }
-
-  void beside(const Text& lead, std::string_view text, Tone tone = Tone::plain) {
-    add_paragraph(lines_, " " + lead, text, tone, width_);
-  }
-
-  Lines take() { return std::move(lines_); }
-
- private:
-  int width_;
-  Lines lines_;
-};
 
 std::string some_of(const std::vector<std::string>& paths) {
   constexpr std::size_t shown = 10;
@@ -61,7 +28,7 @@ std::string first_lines(std::string_view text, std::size_t count) {
   return fmt::format("{}{}", fmt::join(lines | std::views::take(count), "\n"), more);
 }
 
-void write_actor(Writer& out, const State& state, const std::string& name) {
+void write_actor(SheetWriter& out, const State& state, const std::string& name) {
   const auto* actor = state.actor(name);
   out.line(Text(name, Tone::strong) + "  " +
            (actor != nullptr ? actor_state_text(actor->state) : Text("not running", Tone::faint)));
@@ -83,7 +50,7 @@ void write_actor(Writer& out, const State& state, const std::string& name) {
   }
 }
 
-void write_delivery(Writer& out, const Delivery& delivery) {
+void write_delivery(SheetWriter& out, const Delivery& delivery) {
   out.line(Text("delivery " + delivery.id, Tone::strong) + "  " + decision_text(delivery));
   out.fact("event", delivery.event + " from " + delivery.forge.text);
   out.fact("about", delivery.subject);
@@ -103,7 +70,7 @@ void write_delivery(Writer& out, const Delivery& delivery) {
   }
 }
 
-void write_activity(Writer& out, auto entries, std::size_t lines_each) {
+void write_activity(SheetWriter& out, auto entries, std::size_t lines_each) {
   const auto label = [](std::string_view word, Tone tone) { return Text(word, tone).fitted(8); };
   for (const auto& [kind, whole, call] : entries) {
     const auto text = first_lines(whole, lines_each);
@@ -121,11 +88,11 @@ void write_activity(Writer& out, auto entries, std::size_t lines_each) {
   }
 }
 
-void write_title(Writer& out, const RunRecord& run) {
+void write_title(SheetWriter& out, const RunRecord& run) {
   out.line(Text("run " + run.id.text, Tone::strong) + "  " + outcome_text(run.state, run.verdict));
 }
 
-void write_activity(Writer& out, const OpenedRun& detail) {
+void write_activity(SheetWriter& out, const OpenedRun& detail) {
   write_title(out, detail.run);
   if (!detail.errors.empty()) {
     out.heading("Standard error");
@@ -135,7 +102,7 @@ void write_activity(Writer& out, const OpenedRun& detail) {
   write_activity(out, std::views::all(detail.activity), 100);
 }
 
-void write_place(Writer& out, const RunRecord& run) {
+void write_place(SheetWriter& out, const RunRecord& run) {
   if (!run.hosted) {
     out.fact("folder", place_text(run));
   } else if (!run.about) {
@@ -147,7 +114,7 @@ void write_place(Writer& out, const RunRecord& run) {
   }
 }
 
-void write_continuation(Writer& out, const RunRecord& run) {
+void write_continuation(SheetWriter& out, const RunRecord& run) {
   if (run.continues) {
     out.fact("continues", run.continues->text);
   }
@@ -163,7 +130,7 @@ void write_continuation(Writer& out, const RunRecord& run) {
   }
 }
 
-void write_changes(Writer& out, const Changes& changes) {
+void write_changes(SheetWriter& out, const Changes& changes) {
   if (!changes.files.empty() || !changes.message.empty()) {
     out.fact("changes", fmt::format("{}: {}\n{}", name_of(changes.state), some_of(changes.files),
                                     changes.message));
@@ -176,18 +143,18 @@ void write_changes(Writer& out, const Changes& changes) {
   out.fact("withheld", some_of(changes.withheld), Tone::warning);
 }
 
-void write_summary(Writer& out, const OpenedRun& detail, Instant now) {
+void write_summary(SheetWriter& out, const OpenedRun& detail, Instant now) {
   const auto& run = detail.run;
   write_title(out, run);
-  const auto work = detail.work_of(run);
-  const bool is_plain_task = detail.task.starts_with(work);
+
   const bool started = !run.attempts.empty();
   out.fact("waits for",
            detail.behind ? "run " + detail.behind->text + ", whose family holds the folder" : "",
            Tone::warning);
   out.fact("waiting", started ? run.attempts.back().waiting : "", Tone::warning);
-  out.fact("work", is_plain_task ? "" : work);
-  out.fact(is_plain_task ? "task" : "prompt", first_lines(detail.task, 3));
+  out.fact("work", work_text(run));
+  out.fact("title", run.about ? run.title : "");
+  out.fact("task", first_lines(std::string_view(detail.task).substr(0, 2000), 3));
   write_place(out, run);
   out.fact("driver",
            run.driver + (run.origin.trigger ? ", by the rule " + *run.origin.trigger : ""));
@@ -209,7 +176,7 @@ void write_summary(Writer& out, const OpenedRun& detail, Instant now) {
   write_continuation(out, run);
 }
 
-void write_loop(Writer& out, const LoopRecord& loop) {
+void write_loop(SheetWriter& out, const LoopRecord& loop) {
   out.heading("Loop", loop_text(loop.state) + "  " + loop.message);
   for (const auto& review : loop.outcomes) {
     const bool open = loop.state == LoopState::running && &review == &loop.outcomes.back();
@@ -230,15 +197,16 @@ std::string event_line(const Event& event) {
   }
   return fmt::format("{}{}{}{}", name_of(event.kind),
                      event.attempt ? fmt::format(" #{}", *event.attempt) : "",
-                     remark.empty() ? "" : ": ", remark);
+                     remark.empty() ? "" : ": ", remark) +
+         (event.who.empty() ? "" : ", by " + event.who);
 }
 
-void write_history(Writer& out, const OpenedRun& detail, Instant now) {
+void write_history(SheetWriter& out, const OpenedRun& detail, Instant now) {
   if (!detail.members.empty()) {
     out.heading("Family");
   }
   for (const auto& run : detail.members) {
-    out.line(Text(run.id.text.substr(0, 8) + "  ") + Text(detail.work_of(run)).fitted(22) + "  " +
+    out.line(Text(run.id.text.substr(0, 8) + "  ") + Text(work_or_title(run)).fitted(22) + "  " +
              outcome_text(run.state, run.verdict) +
              Text("  " + took_text(run, now) + "  " + cost_text(total_usage(run)), Tone::faint));
   }
@@ -259,7 +227,7 @@ void write_history(Writer& out, const OpenedRun& detail, Instant now) {
   }
 }
 
-void write_run(Writer& out, const OpenedRun& detail, Instant now) {
+void write_run(SheetWriter& out, const OpenedRun& detail, Instant now) {
   constexpr std::size_t recent = 6;
   write_summary(out, detail, now);
   if (const auto& setup = detail.run.setup) {
@@ -295,7 +263,13 @@ Lines sheet_lines(const State& state, const Sheet& sheet, int width) {
   if (sheet.kind == Sheet::Kind::help) {
     return help_lines(width);
   }
-  Writer out(width);
+  if (sheet.kind == Sheet::Kind::diff) {
+    return diff_lines(state, sheet.subject, width);
+  }
+  if (sheet.kind == Sheet::Kind::inbox_item) {
+    return inbox_item_lines(state.inbox_item(sheet.subject), width);
+  }
+  SheetWriter out(width);
   if (sheet.kind == Sheet::Kind::actor) {
     write_actor(out, state, sheet.subject);
   } else if (const auto* delivery = state.delivery(sheet.subject)) {

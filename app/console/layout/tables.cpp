@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "app/api/times.hpp"
-#include "app/console/layout/columns.hpp"
 #include "app/console/layout/parts.hpp"
 #include "app/console/layout/wording.hpp"
+#include "app/text/columns.hpp"
 
 namespace troupe::console {
 namespace {
@@ -26,7 +26,7 @@ Text notable(std::int64_t count, Tone tone) {
 Row actor_row(const State& state, const Item& item, int /*width*/) {
   const auto& actor = *state.actor(item.key);
   const auto tone = actor.kind == "supervisor" ? Tone::strong : Tone::plain;
-  return {faint(item.branch) + Text(actor.name, tone),
+  return {faint(item.branch) + Text(actor.name, tone) + Text(actor.key_beside(""), Tone::accent),
           faint(actor.kind),
           actor_state_text(actor.state),
           notable(actor.mailbox, Tone::warning),
@@ -40,18 +40,16 @@ Row actor_row(const State& state, const Item& item, int /*width*/) {
 std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
 // A long flow's name is cut to keep the number visible.
-Text run_work(const Run& run, int room) {
+Text run_work(const RunRecord& run, int room) {
+  const auto work = work_or_title(run);
   if (run.lineage.role != Role::root) {
-    return Text(run.work).cut(room);
-  }
-  if (run.work.empty()) {  // A task is not on record until its first attempt.
-    return faint("(a task)").cut(room);
+    return Text(work).cut(room);
   }
   const Text number(run.about ? fmt::format(" #{}", run.about->number) : "", Tone::accent);
-  return Text(run.work, Tone::strong).cut(room - number.width()) + number;
+  return Text(work, Tone::strong).cut(room - number.width()) + number;
 }
 
-Text run_note(const Run& run) {
+Text run_note(const RunRecord& run) {
   Text note(cause_text(run.state, run.verdict), run.awaits_answer ? Tone::warning : Tone::plain);
   const auto add = [&](const Text& more) { note += (note.width() > 0 ? ", " : "") + more; };
   if (!run.attempts.empty() && !run.attempts.back().waiting.empty()) {
@@ -161,8 +159,30 @@ Row node_row(const State& state, const Item& item, int /*width*/) {
           Text(target ? "!! runs here" : "", Tone::special)};
 }
 
+Row inbox_row(const State& state, const Item& item, int /*width*/) {
+  const auto& needs = *state.inbox_item(item.key);
+  const auto& run = needs.run;
+  const auto what = needs.exec ? command_text(*needs.exec) : needs.trigger.value_or("");
+  const auto where =
+      run && !run->hosted ? last_part(place_text(*run)) : needs.repository.value_or("");
+  return {Text(name_of(needs.kind), needs.kind == InboxKind::failed ? Tone::bad : Tone::warning),
+          run ? run->id.text.substr(0, 8) : "",
+          span_text(state.now - needs.since),
+          faint(run && run->hosted ? place_text(*run) : where),
+          Text(run ? (run->title.empty() ? work_text(*run) : run->title) : what, Tone::strong),
+          needs.message};
+}
+
 Table table_of(Page page) {
   switch (page) {
+    case Page::inbox:
+      return {{{"NEEDS", 8, 11},
+               {"RUN", 8, 8, 4},
+               {"AGE", 4, 7, 3, true},
+               {"WHERE", 5, 28, 5},
+               {"WORK", 12, 28},
+               {"WHY", 20, 44}},
+              inbox_row};
     case Page::actors:
       return {{{"ACTOR", 22, 40},
                {"KIND", 14, 22, 4},
@@ -220,10 +240,6 @@ Table delivery_table() {
 }
 
 std::string why_empty(const State& state) {
-  if (state.page == Page::runs && state.runs.older()) {
-    const auto searched = static_cast<std::int64_t>(state.runs.searched());
-    return fmt::format("Searching… no match in the newest {} runs.", count_text(searched));
-  }
   if (state.page == Page::runs && !state.runs.is_loaded()) {
     return "";
   }
@@ -231,9 +247,12 @@ std::string why_empty(const State& state) {
     return "Nothing matches the filter.";
   }
   if (state.page == Page::triggers && state.triggers) {
-    return "No rules. They go under `triggers` in troupe.yaml.";
+    return "No rules " + state.place_name + ". They go under `triggers`.";
   }
-  return state.page == Page::runs ? "No runs yet. Type a task below to start one." : "";
+  if (state.page == Page::inbox && state.inbox) {
+    return "Nothing needs a person " + state.place_name + '.';
+  }
+  return state.page == Page::runs ? "No runs yet " + state.place_name + '.' : "";
 }
 
 // Adds the table for the items from `top` up to `end`.

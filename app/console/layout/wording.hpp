@@ -5,19 +5,15 @@
 #include <string_view>
 
 #include "app/console/model/rows.hpp"
-#include "app/console/model/text.hpp"
+#include "app/text/figures.hpp"
+#include "app/text/text.hpp"
 
-// These functions word numbers, times and states as briefly as a table needs.
+// These functions word times and states as briefly as a table needs.
 namespace troupe::console {
 
-std::string span_text(Duration span);     // 45s, 3m07s, 2h05m, 3d04h
 std::string clock_text(Instant instant);  // Times are in the machine's zone.
 std::string date_text(Instant instant);
-std::string count_text(std::int64_t count);  // 12,345
-std::string money_text(double usd);
 
-// The cost is empty if no model was called, and a question mark if the price is not known.
-std::string cost_text(const Usage& usage);
 std::string usage_text(const Usage& usage);
 
 std::string took_text(const RunRecord& run, Instant now);

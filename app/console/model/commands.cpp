@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "app/console/model/text.hpp"
+#include "app/text/text.hpp"
 
 namespace troupe::console {
 namespace {
@@ -55,9 +55,11 @@ constexpr auto table = std::to_array<SlashCommand>({
     {"triggers", Argument::filter, "Show the rules, and recent deliveries",
      show_page<Page::triggers>},
     {"nodes", Argument::filter, "Show the nodes", show_page<Page::nodes>},
+    {"inbox", Argument::filter, "Show what needs a person", show_page<Page::inbox>},
     {"output", Argument::none, "Show all answers and output", show_page<Page::output>},
     {"show", Argument::run, "Open a run", show_sheet<Sheet::Kind::run>},
     {"logs", Argument::run, "Follow a run's activity", show_sheet<Sheet::Kind::activity>},
+    {"diff", Argument::run, "Show what a run has changed", show_sheet<Sheet::Kind::diff>},
     {"trace", Argument::actor, "Open an actor and its trace", show_sheet<Sheet::Kind::actor>},
     {"cancel", Argument::run, "Stop a run, or a root with its family", control<Verb::cancel>},
     {"retry", Argument::run, "Queue a run that did not succeed again", control<Verb::retry>},
@@ -66,10 +68,12 @@ constexpr auto table = std::to_array<SlashCommand>({
     {"say", Argument::run, "Send the words after it to the run's agent", speak<Verb::say>},
     {"apply", Argument::run, "Apply changes that were kept back", control<Verb::apply>},
     {"undo", Argument::run, "Take applied changes back", control<Verb::undo>},
+    {"dismiss", Argument::run, "Take a run out of the inbox", control<Verb::dismiss>},
     {"fire", Argument::trigger, "Run a cron rule now", control<Verb::fire>},
     {"kill", Argument::actor, "Crash an actor, to see it restored", control<Verb::kill>},
     {"pause", Argument::none, "Start no more attempts", control<Verb::pause>},
-    {"resume", Argument::none, "End a pause", control<Verb::resume>},
+    {"resume", Argument::optional_trigger, "End the pause of the node, or of a rule",
+     control<Verb::resume>},
     {"reload", Argument::none, "Make the node read its config again", control<Verb::reload>},
     {"clear", Argument::none, "Forget the output", clear},
     {"help", Argument::none, "List keys and commands", show_sheet<Sheet::Kind::help>},
@@ -88,14 +92,15 @@ Effects run_command(State& state, const Input& input) {
     return refuse(state, fmt::format("there is no command {}; /help lists them", name));
   }
   const std::string argument(trimmed(std::string_view(input.line).substr(name.size())));
-  if (command->argument != Argument::filter &&
-      argument.empty() != (command->argument == Argument::none)) {
+  const bool is_optional =
+      command->argument == Argument::filter || command->argument == Argument::optional_trigger;
+  if (!is_optional && argument.empty() != (command->argument == Argument::none)) {
     return refuse(state, "write it as " + command->usage());
   }
   return command->act(state, argument);
 }
 
-Effects run_input(State& state, Input input) {
+Effects run_input(State& state, Input input, bool is_private) {
   if (input.kind == InputKind::command) {
     return run_command(state, input);
   }
@@ -105,6 +110,9 @@ Effects run_input(State& state, Input input) {
   if (input.text.empty()) {
     return refuse(state, fmt::format("write a command after {}", input.line));
   }
+  if (input.kind == InputKind::task) {
+    return propose(state, std::move(input), is_private);
+  }
   input.node = state.target;
   return state.conversation.submit(std::move(input), state.now);
 }
@@ -112,7 +120,7 @@ Effects run_input(State& state, Input input) {
 }  // namespace
 
 std::string SlashCommand::usage() const {
-  constexpr auto words = std::to_array({"", " [FILTER]", " RUN", " ACTOR", " RULE"});
+  constexpr auto words = std::to_array({"", " [FILTER]", " RUN", " ACTOR", " RULE", " [RULE]"});
   return fmt::format("/{}{}", name, words.at(static_cast<std::size_t>(argument)));
 }
 
@@ -137,9 +145,10 @@ Effects enter_line(State& state) {
   if (input.line.empty()) {
     return {};
   }
-  auto effects = run_input(state, input);
   // As in a shell, a leading space keeps a line off the disk.
-  if (state.history.add(input.line) && !typed.starts_with(' ') && !state.read_only) {
+  const bool is_private = typed.starts_with(' ');
+  auto effects = run_input(state, input, is_private);
+  if (state.history.add(input.line) && !is_private && !state.read_only) {
     effects.insert(effects.begin(), Remember{input.line});
   }
   return effects;

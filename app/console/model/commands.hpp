@@ -9,7 +9,7 @@
 
 namespace troupe::console {
 
-enum class Argument : std::uint8_t { none, filter, run, actor, trigger };
+enum class Argument : std::uint8_t { none, filter, run, actor, trigger, optional_trigger };
 
 struct SlashCommand {
   std::string_view name;
@@ -30,6 +30,11 @@ const SlashCommand* command_in(std::string_view line);
 
 // Every action that changes or runs something must pass this check, which shows any refusal.
 bool may_change(State& state);
+
+// proposal.cpp: a task's way from the input line to its start.
+[[nodiscard]] Effects propose(State& state, Input input, bool is_private);
+void take_terms(State& state, TermsAnswer answer);
+[[nodiscard]] Effects answer_proposal(State& state, const Key& key);
 
 // completion.cpp
 [[nodiscard]] Effects complete(State& state);

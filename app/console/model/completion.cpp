@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "app/console/model/commands.hpp"
-#include "app/console/model/text.hpp"
+#include "app/text/text.hpp"
 
 namespace troupe::console {
 namespace {
@@ -43,9 +43,11 @@ Words arguments_of(const SlashCommand& command, const State& state) {
     }
   } else if (command.argument == Argument::actor) {
     for (const auto& actor : state.tree.actors) {
-      words.push_back(actor.name);
+      words.push_back(actor.key());
     }
-  } else if (command.argument == Argument::trigger && state.triggers) {
+  } else if ((command.argument == Argument::trigger ||
+              command.argument == Argument::optional_trigger) &&
+             state.triggers) {
     for (const auto& rule : *state.triggers) {
       words.push_back(rule.id);
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/console/model/text.hpp"
+#include "app/text/text.hpp"
 
 namespace troupe::console {
 namespace {

@@ -4,7 +4,7 @@
 #include <cwchar>
 #include <cwctype>
 
-#include "app/console/model/text.hpp"
+#include "app/text/text.hpp"
 
 namespace troupe::console {
 namespace {

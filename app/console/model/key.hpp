@@ -36,6 +36,7 @@ enum class Code : std::uint8_t {
   f3,
   f4,
   f5,
+  f6,
 };
 
 struct Key {

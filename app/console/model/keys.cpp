@@ -9,19 +9,8 @@ namespace troupe::console {
 namespace {
 
 constexpr int far = 1'000'000;
-constexpr std::wstring_view view_letters = L"12345jkgGf?/!pqlcrauxo";
+constexpr std::wstring_view view_letters = L"123456jkgGf?/!pqldcrauxo>";
 constexpr auto typing_pause = std::chrono::seconds(1);
-
-Effects ask(State& state, std::string_view action, Verb verb, const std::string& subject) {
-  if (!subject.empty() && may_change(state)) {
-    const auto run = state.runs.known().find(subject);
-    const bool named = run != state.runs.known().end() && !run->second.work.empty();
-    state.question = {
-        fmt::format("{} {}{}?", action, subject, named ? " (" + run->second.work + ')' : ""),
-        Control{verb, subject}};
-  }
-  return {};
-}
 
 Effects ask_to_pause(State& state) {
   if (state.status && may_change(state)) {
@@ -42,74 +31,6 @@ Effects leave(State& state) {
 
 void turn_page(State& state, int step) {
   go_to(state, static_cast<Page>((static_cast<int>(state.page) + step + page_count) % page_count));
-}
-
-// A worker session is named worker-RUN-ATTEMPT.
-std::string run_of_session(const std::string& name) {
-  const auto start = name.find('-') + 1;
-  return name.substr(start, name.rfind('-') - start);
-}
-
-Effects actor_key(State& state, const Key& key, const std::string& name) {
-  const auto* actor = state.actor(name);
-  if (key.code == Code::enter && state.shows_table()) {
-    open(state, {Sheet::Kind::actor, name});
-  } else if (key.is(L'o') && actor != nullptr && actor->is_session()) {
-    open(state, {Sheet::Kind::run, run_of_session(name)});
-  }
-  return key.is(L'x') ? ask(state, "Kill the actor", Verb::kill, name) : Effects{};
-}
-
-Effects run_key(State& state, const Key& key, const std::string& id) {
-  if (key.code == Code::enter && state.shows_table()) {
-    open(state, {Sheet::Kind::run, id});
-  } else if (key.is(L'l') && (state.shows_table() || state.sheet()->kind == Sheet::Kind::run)) {
-    open(state, {Sheet::Kind::activity, id});
-  }
-  switch (key.code == Code::glyph ? key.text.front() : L' ') {
-    case L'c': return ask(state, "Cancel run", Verb::cancel, id);
-    case L'r': return ask(state, "Retry run", Verb::retry, id);
-    case L'a': return ask(state, "Apply the changes of run", Verb::apply, id);
-    case L'u': return ask(state, "Undo the changes of run", Verb::undo, id);
-    default: return {};
-  }
-}
-
-Effects delivery_key(State& state, const Key& key, const Delivery& delivery) {
-  if (key.code == Code::enter && state.shows_table()) {
-    open(state, {Sheet::Kind::delivery, key_of(delivery)});
-  } else if (key.is(L'o') && delivery.run) {
-    open(state, {Sheet::Kind::run, delivery.run->text});
-  }
-  return {};
-}
-
-Effects trigger_key(State& state, const Key& key, const std::string& id) {
-  if (key.code == Code::enter) {
-    go_to(state, Page::runs);
-    state.place().filter.set(id);
-    apply_filter(state);
-  }
-  return key.is(L'r') ? ask(state, "Fire the rule", Verb::fire, id) : Effects{};
-}
-
-Effects subject_key(State& state, const Key& key) {
-  const auto subject = subject_of(state);
-  if (subject.empty()) {
-    return {};
-  }
-  if (const auto* delivery = state.delivery(subject)) {
-    return delivery_key(state, key, *delivery);
-  }
-  if (const auto* sheet = state.sheet()) {
-    return (sheet->kind == Sheet::Kind::actor ? actor_key : run_key)(state, key, subject);
-  }
-  switch (state.page) {
-    case Page::actors: return actor_key(state, key, subject);
-    case Page::runs: return run_key(state, key, subject);
-    case Page::triggers: return trigger_key(state, key, subject);
-    default: state.target = key.code == Code::enter ? subject : state.target; return {};
-  }
 }
 
 void go_back(State& state) {
@@ -178,7 +99,7 @@ Effects view_letter(State& state, const Key& key) {
       }
       close_sheet(state);
       break;
-    default: return subject_key(state, key);
+    default: press_on_subject(state, key);
   }
   return {};
 }
@@ -186,7 +107,7 @@ Effects view_letter(State& state, const Key& key) {
 Effects view_key(State& state, const Key& key) {
   switch (key.code) {
     case Code::glyph: return view_letter(state, key);
-    case Code::enter: return subject_key(state, key);
+    case Code::enter: press_on_subject(state, key); break;
     case Code::interrupt:
     case Code::end_of_input: return leave(state);
     case Code::paste: type_on(state, key); break;
@@ -305,6 +226,9 @@ Effects press(State& state, const Key& key) {
   state.candidates.clear();
   if (key.code != Code::glyph) {
     state.ignores_letters_until = {};
+  }
+  if (state.proposal) {
+    return answer_proposal(state, key);
   }
   if (auto question = std::exchange(state.question, std::nullopt)) {
     return answer(state, *question, key);

@@ -16,13 +16,14 @@ constexpr std::size_t max_sheets = 8;
 std::vector<Item> actor_items(const std::vector<Actor>& actors, const Filter& filter) {
   std::vector<TreeRow> tree_rows;
   for (const auto& actor : actors) {
-    if (filter.admits(fmt::format("{} {} {} {}", actor.name, actor.kind, name_of(actor.state),
+    if (filter.admits(fmt::format("{} {} {} {}", actor.key(), actor.kind, name_of(actor.state),
                                   actor.detail))) {
-      tree_rows.push_back({actor.name, actor.parent.value_or("")});
+      tree_rows.push_back({actor.key(), actor.parent ? actor.key_beside(*actor.parent) : ""});
     }
   }
-  std::ranges::stable_partition(
-      tree_rows, [](const TreeRow& tree_row) { return tree_row.key != "worker-supervisor"; });
+  std::ranges::stable_partition(tree_rows, [](const TreeRow& tree_row) {
+    return name_and_node(tree_row.key).first != "worker-supervisor";
+  });
   return as_trees(tree_rows);
 }
 
@@ -44,12 +45,25 @@ std::vector<Item> trigger_items(const State& state, const Filter& filter) {
   return items;
 }
 
+std::vector<Item> inbox_items(const Inbox& inbox, const Filter& filter) {
+  std::vector<Item> items;
+  for (const auto& item : inbox.items) {
+    const auto about = item.run ? item.run->title + ' ' + place_text(*item.run) : "";
+    if (filter.admits(
+            fmt::format("{} {} {} {}", inbox_key(item), name_of(item.kind), about, item.message))) {
+      items.push_back({inbox_key(item)});
+    }
+  }
+  return items;
+}
+
 std::vector<Item> items_of(const State& state) {
   const Filter filter(state.place().filter.text());
   std::vector<Item> items;
   switch (state.page) {
     case Page::actors: return actor_items(state.tree.actors, filter);
     case Page::runs: return state.runs.items();
+    case Page::inbox: return state.inbox ? inbox_items(*state.inbox, filter) : items;
     case Page::triggers: return trigger_items(state, filter);
     case Page::nodes:
       for (const auto& member : state.members) {
@@ -73,8 +87,12 @@ const Fact* find_in(const std::vector<Fact>& facts, std::string_view key, auto p
 
 }  // namespace
 
-const Actor* State::actor(std::string_view name) const {
-  return find_in(tree.actors, name, &Actor::name);
+const Actor* State::actor(std::string_view key) const {
+  return find_in(tree.actors, key, &Actor::key);
+}
+
+const InboxItem* State::inbox_item(std::string_view key) const {
+  return inbox ? find_in(inbox->items, key, inbox_key) : nullptr;
 }
 
 const TriggerSummary* State::trigger(std::string_view id) const {
@@ -99,6 +117,9 @@ void open(State& state, Sheet sheet) {
   }
   if (sheet.kind == Sheet::Kind::actor) {
     state.trace.clear();
+  }
+  if (sheet.kind == Sheet::Kind::diff) {
+    state.diff.reset();
   }
   const Scroll scroll{.follows = sheet.kind == Sheet::Kind::activity};
   state.sheets.emplace_back(std::move(sheet), scroll);
@@ -146,6 +167,25 @@ void relist(State& state) {
 void note_shown(State& state, Viewport viewport) {
   state.viewport = viewport;
   state.scroll().top = viewport.top;
+}
+
+const InboxItem* selected_inbox_item(const State& state) {
+  const auto* sheet = state.sheet();
+  const bool is_shown =
+      sheet != nullptr ? sheet->kind == Sheet::Kind::inbox_item : state.page == Page::inbox;
+  return is_shown ? state.inbox_item(subject_of(state)) : nullptr;
+}
+
+const RunRecord* known_run(const State& state, const std::string& id) {
+  if (state.sheet() != nullptr && state.detail && state.detail->run.id.text.starts_with(id)) {
+    return &state.detail->run;
+  }
+  if (const auto* item = state.inbox_item(id);
+      state.page == Page::inbox && item != nullptr && item->run) {
+    return &*item->run;
+  }
+  const auto found = state.runs.known().find(id);
+  return found == state.runs.known().end() ? nullptr : &found->second;
 }
 
 std::string subject_of(const State& state) {

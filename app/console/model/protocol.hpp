@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "app/console/model/rows.hpp"
+#include "messages/failure.hpp"
 
 // These types are all that passes between the model and the outside. The model asks through a Watch
 // and through Effects, and it receives Updates.
 namespace troupe::console {
 
-enum class Topic : std::uint8_t { none, actors, runs, triggers, nodes, actor, run };
+enum class Topic : std::uint8_t { none, actors, runs, triggers, nodes, inbox, actor, run, diff };
 
 // A request for the page of runs below this one.
 struct Older {
@@ -26,6 +27,7 @@ struct Watch {
   struct Focus {
     Topic topic = Topic::none;
     std::string subject;  // An actor, a run, or the state that listed runs must have.
+    std::string search;   // Listed runs must match these words.
     friend bool operator==(const Focus&, const Focus&) = default;
   };
   Focus focus;
@@ -38,9 +40,10 @@ enum class InputKind : std::uint8_t { task, local, remote, command };
 
 struct Input {
   InputKind kind = InputKind::task;
-  std::string line;  // The line is kept as it was typed.
-  std::string text;  // This is the line without its leading !, !! or /.
-  std::string node;  // A remote command runs here. Empty means the console's own node.
+  std::string line;    // The line is kept as it was typed.
+  std::string text;    // This is the line without its leading !, !! or /.
+  std::string node;    // A remote command runs here. Empty means the console's own node.
+  std::string folder;  // A task runs here, as the user has confirmed.
 };
 
 struct Begin {
@@ -62,6 +65,10 @@ enum class Verb : std::uint8_t {
   say,
   apply,
   undo,
+  dismiss,
+  collect,
+  approve,
+  deny,
   kill,
   fire
 };
@@ -70,6 +77,11 @@ struct Control {
   Verb verb = Verb::pause;
   std::string subject;
   std::string text;  // These words are for the agent.
+};
+
+// Asks the node where and how a task would run.
+struct AskTerms {
+  int proposal = 0;
 };
 
 struct ListPaths {
@@ -82,7 +94,7 @@ struct Remember {
 
 struct Quit {};
 
-using Effect = std::variant<Begin, Cancel, Control, ListPaths, Remember, Quit>;
+using Effect = std::variant<Begin, Cancel, Control, AskTerms, ListPaths, Remember, Quit>;
 using Effects = std::vector<Effect>;
 
 struct NodeDown {
@@ -106,19 +118,39 @@ struct Trace {
 };
 
 struct RunPage {
-  std::vector<Run> runs;  // Newest first.
+  std::vector<RunRecord> runs;  // Newest first.
   bool last = false;
 };
 
 struct LiveRuns {
   std::string state;
   RunPage newest;
-  std::vector<Run> others;  // Open runs of any age, and stragglers.
+  std::vector<RunRecord> others;  // Open runs of any age, and stragglers.
+  std::string search;
 };
 
 struct OlderRuns {
   Older request;
   RunPage page;
+};
+
+// The start of a run's diff.
+struct RunDiff {
+  std::string run;  // This is the id as it was asked for.
+  std::string text;
+  std::int64_t files = 0;
+  bool is_final = true;
+  bool is_cut = false;
+};
+
+struct TaskTerms {
+  std::string folder;
+  RunDefaults defaults;
+};
+
+struct TermsAnswer {
+  int proposal = 0;
+  Result<TaskTerms> terms;
 };
 
 struct Progress {
@@ -144,9 +176,10 @@ struct Paths {
   std::vector<std::string> paths;  // A folder's path ends in a slash.
 };
 
-using Update = std::variant<NodeStatus, NodeDown, PollError, ActorList, Trace, LiveRuns, OlderRuns,
-                            OpenedRun, std::vector<TriggerSummary>, std::vector<Delivery>,
-                            std::vector<NodeSummary>, Progress, Ended, Paths>;
+using Update =
+    std::variant<NodeStatus, NodeDown, PollError, ActorList, Trace, LiveRuns, OlderRuns, OpenedRun,
+                 std::vector<TriggerSummary>, std::vector<Delivery>, std::vector<NodeSummary>,
+                 Inbox, RunDiff, TermsAnswer, Progress, Ended, Paths>;
 
 // Only the last bytes of an exchange's output are kept.
 constexpr std::size_t max_output = 64UL << 10;

@@ -1,12 +1,14 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "app/api/inbox_json.hpp"
 #include "app/api/node_json.hpp"
 #include "app/api/run_json.hpp"
+#include "app/api/run_rules.hpp"
 #include "app/api/trigger_json.hpp"
 #include "drivers/agents/activity_entry.hpp"
 #include "messages/deliveries.hpp"
@@ -15,26 +17,44 @@
 namespace troupe::console {
 
 struct Actor : ActorSummary {
-  double rate = 0;  // Messages a second, since the poll before.
+  double rate = 0;   // Messages a second, since the poll before.
+  std::string node;  // This is empty for the console's own node.
+
+  // An actor of another node is known as NAME@NODE.
+  [[nodiscard]] std::string key() const { return key_beside(name); }
+  [[nodiscard]] std::string key_beside(const std::string& other) const {
+    return node.empty() ? other : other + '@' + node;
+  }
 
   [[nodiscard]] bool is_session() const { return kind == "worker-session"; }
 };
 
-struct Run : RunRecord {
-  std::string work;  // The flow, the command, the Loop's prompt, or the start of the task.
-};
+// Takes the key of an actor apart.
+inline std::pair<std::string, std::string> name_and_node(const std::string& key) {
+  const auto at = key.rfind('@');
+  return {key.substr(0, at), at == std::string::npos ? "" : key.substr(at + 1)};
+}
 
-// A run with its family, and with what its last attempt's folder holds.
+// A run with its family, and with the last steps of its last attempt.
 struct OpenedRun : RunDetails {
-  std::map<RunId, std::string> work;  // As in Run, for the run and for each member.
-  std::string task;
-  std::vector<ActivityEntry> activity;
+  Activity activity;
   std::string errors;  // The end of standard error.
-
-  [[nodiscard]] std::string work_of(const RunRecord& one) const {
-    return work.contains(one.id) ? work.at(one.id) : "";
-  }
 };
+
+// Names the run's flow, its command or its part in a Loop, or else gives its title.
+inline std::string work_or_title(const RunRecord& run) {
+  const auto work = work_text(run);
+  return work.empty() ? run.title : work;
+}
+
+// A run is in the inbox at most once, and has its id as the key.
+inline std::string inbox_key(const InboxItem& item) {
+  if (item.run) {
+    return item.run->id.text;
+  }
+  return item.exec ? "exec " + item.exec->request.id
+                   : "rule " + item.trigger.value_or("") + ' ' + item.repository.value_or("");
+}
 
 // Returns whether the record will still change. A root's changes are pending until its family has
 // ended.
@@ -58,15 +78,6 @@ std::string name_text(const std::optional<E>& value) {
 
 inline std::optional<Reason> reason_of(const std::optional<Verdict>& verdict) {
   return verdict ? std::optional(verdict->reason) : std::nullopt;
-}
-
-// Names a run's workspace: its repository, with the number of any issue or pull request, or its
-// folder.
-inline std::string place_text(const RunRecord& run) {
-  if (!run.hosted) {
-    return run.folder.value_or("");
-  }
-  return run.hosted->repository + (run.about ? '#' + std::to_string(run.about->number) : "");
 }
 
 }  // namespace troupe::console

@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include "app/console/model/text.hpp"
+#include "app/text/text.hpp"
 
 namespace troupe::console {
 namespace {
@@ -38,7 +38,7 @@ void add_offspring(const Offspring& offspring, const std::string& parent, const 
 
 enum class Urgency : std::uint8_t { at_work, waiting, over };
 
-Urgency urgency_of(const Run& run) {
+Urgency urgency_of(const RunRecord& run) {
   if (!is_live(run)) {
     return Urgency::over;
   }
@@ -49,26 +49,30 @@ Urgency urgency_of(const Run& run) {
 }  // namespace
 
 Filter::Filter(std::string_view text) {
-  std::istringstream words(lowered(text));
+  std::istringstream words{std::string(text)};
   words_.assign(std::istream_iterator<std::string>(words), {});
 }
 
 bool Filter::admits(std::string_view row) const {
   const auto text = words_.empty() ? "" : lowered(row);
-  return std::ranges::all_of(
-      words_, [&](const std::string& word) { return text.find(word) != std::string::npos; });
+  return std::ranges::all_of(words_, [&](const std::string& word) {
+    return text.find(lowered(word)) != std::string::npos;
+  });
 }
 
 std::string Filter::take_state() {
-  const auto word = std::ranges::find_if(
-      words_, [](const std::string& name) { return name == "open" || from_name<RunState>(name); });
+  const auto word = std::ranges::find_if(words_, [](const std::string& name) {
+    return lowered(name) == "open" || from_name<RunState>(lowered(name));
+  });
   if (word == words_.end()) {
     return "";
   }
-  auto state = *word;
+  auto state = lowered(*word);
   words_.erase(word);
   return state;
 }
+
+std::string Filter::text() const { return fmt::to_string(fmt::join(words_, " ")); }
 
 std::vector<Item> as_trees(const std::vector<TreeRow>& tree_rows) {
   std::set<std::string_view> listed;
@@ -88,29 +92,28 @@ std::vector<Item> as_trees(const std::vector<TreeRow>& tree_rows) {
 }
 
 void RunList::set_filter(std::string_view text) {
-  filter_ = Filter(text);
-  if (auto state = filter_.take_state(); state != state_) {
+  Filter filter(text);
+  auto state = filter.take_state();
+  if (state != state_ || filter.text() != search_) {
     state_ = std::move(state);
-    live_ = {};
+    search_ = filter.text();
     loaded_ = false;
-  }
-  start_over(live_.newest);
-  if (loaded_) {
-    take(LiveRuns(live_));
+    newest_.clear();
+    start_over({});
   }
 }
 
 void RunList::take(const LiveRuns& live) {
-  if (live.state != state_) {
+  if (live.state != state_ || live.search != search_) {
     return;
   }
   const auto& newest = live.newest.runs;
-  const bool joins_on =
-      std::ranges::any_of(newest, [&](const Run& run) { return newest_.contains(run.id.text); });
+  const bool joins_on = std::ranges::any_of(
+      newest, [&](const RunRecord& run) { return newest_.contains(run.id.text); });
   if (!joins_on || live.newest.last || runs_.size() > 2 * capacity) {
     start_over(live.newest);
   }
-  live_ = live;
+
   loaded_ = true;
   newest_.clear();
   for (const auto& run : newest) {
@@ -136,36 +139,31 @@ void RunList::take(const OlderRuns& older) {
     }
     next_.before = run.id.text;
   }
-  searched_ += older.page.runs.size();
+
   whole_ = older.page.last;
 }
 
 void RunList::start_over(const RunPage& newest) {
   runs_.clear();
   next_ = {newest.runs.empty() ? "" : newest.runs.back().id.text, next_.listing + 1};
-  searched_ = newest.runs.size();
+
   whole_ = newest.last;
 }
 
-bool RunList::admits(const Run& run) const {
-  const auto state = name_of(run.state);
-  const bool in_state =
-      state_.empty() || state_ == state || (state_ == "open" && !has_ended(run.state));
-  return in_state &&
-         filter_.admits(fmt::format(
-             "{} {} {} {} {} {} {} {} {}", run.id.text, state, name_text(reason_of(run.verdict)),
-             run.origin.trigger.value_or(""), run.driver, run.work, place_text(run),
-             run.changes.pull_request.value_or(""), run.loop ? name_of(run.loop->state) : ""));
+// The node has picked the runs, but one that is followed may leave its state afterwards.
+bool RunList::admits(const RunRecord& run) const {
+  return state_.empty() || state_ == name_of(run.state) ||
+         (state_ == "open" && !has_ended(run.state));
 }
 
 std::vector<Item> RunList::items() const {
   // A family's members follow it in the order of their work.
-  const auto rank = [&](const Run* run) {
+  const auto rank = [&](const RunRecord* run) {
     const bool member = runs_.contains(id_text(run->lineage.parent));
     const auto age = run->created_at.time_since_epoch();
     return std::tuple(member, member ? Urgency::over : urgency_of(*run), member ? age : -age);
   };
-  std::vector<const Run*> order;
+  std::vector<const RunRecord*> order;
   for (const auto& [id, run] : runs_) {
     order.push_back(&run);
   }

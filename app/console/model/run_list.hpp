@@ -22,6 +22,8 @@ class Filter {
   // Removes and returns the first word that names a state, so that the node can filter by it.
   std::string take_state();
 
+  [[nodiscard]] std::string text() const;
+
  private:
   std::vector<std::string> words_;
 };
@@ -52,27 +54,27 @@ class RunList {
   // Running families come first, and then the newest.
   [[nodiscard]] std::vector<Item> items() const;
 
-  [[nodiscard]] const std::map<std::string, Run>& known() const { return runs_; }
+  [[nodiscard]] const std::map<std::string, RunRecord>& known() const { return runs_; }
   [[nodiscard]] const std::string& state() const { return state_; }
+  [[nodiscard]] const std::string& search() const { return search_; }
   [[nodiscard]] bool is_straggler(const std::string& id) const;
 
   // Returns the request for the next page, unless there is none or the list is full.
   [[nodiscard]] std::optional<Older> older() const;
   [[nodiscard]] bool is_loaded() const { return loaded_; }
   [[nodiscard]] bool is_whole() const { return whole_; }
-  [[nodiscard]] std::size_t searched() const { return searched_; }
 
  private:
-  [[nodiscard]] bool admits(const Run& run) const;
+  [[nodiscard]] bool admits(const RunRecord& run) const;
   void start_over(const RunPage& newest);
 
-  Filter filter_;
   std::string state_;
-  std::map<std::string, Run> runs_;
-  LiveRuns live_;
-  std::set<std::string> newest_;  // The ids in `live_.newest`.
+  std::string search_;
+  std::map<std::string, RunRecord> runs_;
+
+  std::set<std::string> newest_;  // These ids were on the first page at the last poll.
   Older next_;
-  std::size_t searched_ = 0;
+
   bool loaded_ = false;
   bool whole_ = false;
 };

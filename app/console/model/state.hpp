@@ -16,12 +16,12 @@
 // layout only reads it.
 namespace troupe::console {
 
-enum class Page : std::uint8_t { actors, runs, triggers, nodes, output };
-constexpr int page_count = 5;
+enum class Page : std::uint8_t { actors, runs, triggers, nodes, output, inbox };
+constexpr int page_count = 6;
 
 // A view of details that covers a page.
 struct Sheet {
-  enum class Kind : std::uint8_t { actor, run, activity, delivery, help };
+  enum class Kind : std::uint8_t { actor, run, activity, diff, delivery, inbox_item, help };
   Kind kind = Kind::help;
   std::string subject;
 };
@@ -53,8 +53,18 @@ struct Question {
   Effect if_yes;
 };
 
+// A task costs money, so it waits here until the user has seen its terms and said yes.
+struct Proposal {
+  int number = 0;
+  Input input;
+  bool is_private = false;         // The line began with a space.
+  std::optional<TaskTerms> terms;  // These are missing until the node has told them.
+};
+
 struct State {
   bool read_only = false;
+  std::string
+      place_name;  // This names the project or the URL, as in "at https://troupe.example.com".
   Instant now;
 
   std::optional<NodeStatus> status;  // The last status is kept while the node is down.
@@ -65,6 +75,8 @@ struct State {
   std::deque<TraceEntry> trace;  // Newest first.
   RunList runs;
   std::optional<OpenedRun> detail;
+  std::optional<RunDiff> diff;
+  std::optional<Inbox> inbox;
   std::optional<std::vector<TriggerSummary>> triggers;
   std::vector<Delivery> deliveries;  // Newest first.
   std::vector<NodeSummary> members;
@@ -76,12 +88,14 @@ struct State {
   std::vector<std::pair<Sheet, Scroll>> sheets;  // The last is on top.
   Viewport viewport;
 
-  Keyboard keyboard = Keyboard::input;
+  Keyboard keyboard = Keyboard::view;
   Instant ignores_letters_until;  // This applies only in a view.
   Editor input;
   InputHistory history;
   std::vector<std::string> candidates;  // These are the matches of an ambiguous completion.
   std::optional<Question> question;
+  std::optional<Proposal> proposal;
+  int proposals = 0;
   Conversation conversation;
 
   PagePosition& place() { return places.at(static_cast<std::size_t>(page)); }
@@ -97,13 +111,17 @@ struct State {
   }
   [[nodiscard]] bool shows_table() const { return sheets.empty() && page != Page::output; }
   [[nodiscard]] bool ignores_letters() const { return now < ignores_letters_until; }
-  [[nodiscard]] const Actor* actor(std::string_view name) const;
+  [[nodiscard]] const Actor* actor(std::string_view key) const;
+  [[nodiscard]] const InboxItem* inbox_item(std::string_view key) const;
   [[nodiscard]] const TriggerSummary* trigger(std::string_view id) const;
   [[nodiscard]] const Delivery* delivery(std::string_view key) const;
 };
 
 // keys.cpp
 [[nodiscard]] Effects press(State& state, const Key& key);
+
+// subject_keys.cpp: the keys that act on the selected row, or on the open sheet.
+void press_on_subject(State& state, const Key& key);
 
 // updates.cpp
 [[nodiscard]] Effects receive(State& state, Update update);
@@ -120,5 +138,11 @@ void note_shown(State& state, Viewport viewport);
 
 // Returns the actor, run, rule, delivery or node that keys act on, or an empty text.
 std::string subject_of(const State& state);
+
+// Returns null unless keys act on an item of the inbox.
+const InboxItem* selected_inbox_item(const State& state);
+
+// Returns the run's record as the present view has it, or null.
+const RunRecord* known_run(const State& state, const std::string& id);
 
 }  // namespace troupe::console

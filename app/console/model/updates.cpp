@@ -17,13 +17,16 @@ Watch::Focus focus_of(const State& state) {
       case Sheet::Kind::actor: return {Topic::actor, sheet->subject};
       case Sheet::Kind::run:
       case Sheet::Kind::activity: return {Topic::run, sheet->subject};
+      case Sheet::Kind::diff: return {Topic::diff, sheet->subject};
+      case Sheet::Kind::inbox_item: return {Topic::inbox};
       case Sheet::Kind::delivery: return {Topic::triggers};
       case Sheet::Kind::help: return {};
     }
   }
   switch (state.page) {
     case Page::actors: return {Topic::actors};
-    case Page::runs: return {Topic::runs, state.runs.state()};
+    case Page::runs: return {Topic::runs, state.runs.state(), state.runs.search()};
+    case Page::inbox: return {Topic::inbox};
     case Page::triggers: return {Topic::triggers};
     case Page::nodes: return {Topic::nodes};
     case Page::output: break;
@@ -36,8 +39,10 @@ Watch::Focus focus_of(const State& state) {
 void add_rates(ActorList& seen, const State& state) {
   const std::chrono::duration<double> passed = seen.at - state.tree.at;
   for (auto& actor : seen.actors) {
-    if (const auto* before = state.actor(actor.name); before != nullptr && passed.count() > 0) {
-      const auto own = actor.kind == "inspector" ? 2 * std::ssize(seen.actors) + 2 : 1;
+    if (const auto* before = state.actor(actor.key()); before != nullptr && passed.count() > 0) {
+      const auto own = actor.kind == "inspector"
+                           ? 2 * std::ranges::count(seen.actors, actor.node, &Actor::node) + 2
+                           : 1;
       const auto count = std::max<std::int64_t>(actor.handled - before->handled - own, 0);
       actor.rate = static_cast<double>(count) / passed.count();
     }
@@ -111,6 +116,18 @@ struct UpdateHandler {
     state.members = std::move(members);
     refresh();
   }
+
+  void operator()(Inbox& inbox) {
+    state.inbox = std::move(inbox);
+    refresh();
+  }
+
+  void operator()(RunDiff& diff) {
+    state.diff = std::move(diff);
+    state.poll_error.clear();
+  }
+
+  void operator()(TermsAnswer& answer) { take_terms(state, std::move(answer)); }
 
   void operator()(Progress& progress) { state.conversation.advance(std::move(progress)); }
   void operator()(Ended& ended) { effects = state.conversation.end(std::move(ended), state.now); }

@@ -94,11 +94,17 @@ void show_log(const Exchange& exchange) {
     exchange.refuse({Fault::invalid, "give `attempt`, `offset`, and as `stream` stdout or stderr"});
     return;
   }
-  exchange.read(
-      FindRun{{exchange.subject}}, [=, state = exchange.state()](const RunHistory& history) {
-        const AttemptFolder folder(state, {history.run.id, *attempt});
-        return log_view(read_log(errors ? folder.stderr_log() : folder.stdout_log(), offset));
-      });
+  exchange.node.readers().read(FindRun{{exchange.subject}}, [=](const Result<RunHistory>& found) {
+    if (!found) {
+      exchange.refuse(found.error());
+    } else if (const auto node = exchange.other_node_of(found->run, attempt)) {
+      exchange.pass_to(*node);
+    } else {
+      const AttemptFolder folder(exchange.state(), {found->run.id, *attempt});
+      exchange.answer(
+          log_view(read_log(errors ? folder.stderr_log() : folder.stdout_log(), offset)));
+    }
+  });
 }
 
 void cancel_run(const Exchange& exchange) {

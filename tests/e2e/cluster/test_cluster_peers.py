@@ -21,6 +21,25 @@ class Peers(AtTheConsole, ClusterTest):
         terminal.enter("!!ip -brief address show eth0")
         terminal.see(f"{self.b.address}/24")
 
+    def test_another_nodes_actors_and_steps_show_here(self):
+        self.start()
+        run = self.a.submit(self.job("echo digging; work finish", node="birch"))
+        self.board.await_notes("start")
+        self.assertEqual(self.a.call("transcript", run).stdout, "digging\n")
+        terminal = self.console(size=(120, 60))
+        terminal.see(f"worker-{run}-1@birch")
+        terminal.enter("/trace store@birch")
+        terminal.see(r"under node-supervisor(.*\n)+ \d\d:\d\d:\d\d\.\d+ +\w+")
+        terminal.enter("/kill cron-trigger@cedar", f"/logs {run}")
+        terminal.see("^ digging$")
+        terminal.see("killed cron-trigger@cedar")
+        for host, count in ((self.c, 1), (self.a, 0)):
+            until(lambda h=host, n=count: sum(a["restarts"] for a in h.json("actors")) == n, "it")
+        self.c.kill_node()
+        terminal.enter("/actors")
+        terminal.see("node-supervisor@cedar .*unresponsive")
+        terminal.see("store@birch")
+
     def test_logs_actors_and_exec_work_on_another_node(self):
         self.start()
         script = r"head -c 3000000 /dev/zero | tr '\0' x; echo oops >&2; touch here; work go"

@@ -91,6 +91,28 @@ class Runs(AtTheConsole, NodeTest):
         self.board.await_notes("answers", 2)
         self.assertEqual(self.board.values("answers"), ["0", "1"])
 
+    def test_the_inbox_lists_what_needs_a_person_and_acts_on_it(self):
+        self.troupe.configure(exec={"policy": "ask"})
+        self.troupe.call("reload")
+        terminal = self.console(in_view=True, size=(80, 24))
+        terminal.press("F6")
+        terminal.see("Nothing needs a person")
+        failed = self.troupe.run(self.job("exit 2"))["id"]
+        manual = self.troupe.submit({"driver": "manual", "task": "Water the plants."})
+        asking = self.troupe.spawn("exec", "--no-approve", "--", "echo", "a b")
+        terminal.see(rf"›exec .*\n manual +{manual[:8]} .*Water.*\n failed +{failed[:8]}")
+        terminal.type("a")
+        terminal.see(r'Command\n echo "a b"(.*\n)+ Approve the exec')
+        terminal.type("y")
+        self.assertEqual(self.troupe.finish(asking).stdout, "a b\n")
+        terminal.type("q")
+        terminal.see("›manual")
+        terminal.type("ay")
+        terminal.see("›failed(.*\n)+.*r retry .*x dismiss")
+        terminal.type("xy")
+        terminal.see("Nothing needs a person")
+        self.assert_has(self.troupe.show(manual), state="completed")
+
     def test_a_filter_finds_runs_below_the_first_page(self):
         failed = self.troupe.run(self.job("exit 2", folder=str(self.troupe.folder("needle"))))["id"]
         self.troupe.call("pause")
@@ -138,16 +160,19 @@ class Activity(AtTheConsole):
             *steps, budgets=budgets, defaults=self.run_keys(model="local/m1", maxCostUsd=1)
         )
         terminal = self.console(folder=self.workspace)
-        terminal.enter("Count the apples.")
+        terminal.start_task("Count the apples.")
         run = terminal.see(r"All done\.\n +✓ run (\w+) completed")[1]
         cost = re.escape(f"${3 * CALL_COST:.3f}")
         terminal.see(rf"today {cost}/\$5\.00 +0/25 starts")
+        steps = r"ran +echo \$\(\(6 \* 7\)\) apples\nresult +42 apples\n(.*\n)*said +All\sdone\."
+        self.assertRegex(self.troupe.call("transcript", run).stdout, steps)
+        self.assert_has(self.troupe.json("transcript", run)["steps"][-1], kind="said")
         terminal.enter(f"/show {run[:8]}")
         terminal.see(f"cost +{cost} for 3 turns")
         terminal.enter(f"/logs {run}")
         terminal.see(
             r"Activity\n ran +echo \$\(\(6 \* 7\)\) apples\n result +42 apples\n"
-            r" ran +echo sour; exit 3\n error +(.*\n +)?sour\n(.*\n)* said +All done\."
+            r" ran +echo sour; exit 3\n error +(.*\n +)?sour\n(.*\n)* said +All\sdone\."
         )
         self.assertNotIn('"type"', terminal.screen())
 

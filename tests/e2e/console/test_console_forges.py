@@ -40,6 +40,10 @@ class Deliveries(AtTheConsole, Forges, Sandboxed, ModelTest):
         for outcome in ("no-matching-trigger", "author-not-allowed"):
             series = f'troupe_deliveries_total{{forge="gitlab",outcome="{outcome}"}}'
             self.assertEqual(metrics()[series], 1)
+        about = ["--repo", self.forge.repository, "--since", "1h"]
+        self.assertEqual(len(self.troupe.json("deliveries", *about, "--decision", "ignored")), 2)
+        for option in (["--decision", "fired"], ["--repo", "a/b"], ["--trigger", "labelled"]):
+            self.assertEqual(self.troupe.json("deliveries", *option), [])
         _, (newest,) = self.troupe.ask("GET", "/v1/deliveries?limit=1")
         self.assert_has(newest, id=self.forge.deliveries[1].id, decision="ignored")
 
@@ -61,6 +65,8 @@ class Deliveries(AtTheConsole, Forges, Sandboxed, ModelTest):
         terminal.see(f"branch +{re.escape(pull.branch)}")
         terminal.enter("/runs widgets#1")
         terminal.see(f"›{run} +✓ completed +fix #1 .*PR #{number}")
+        listed = self.troupe.call("runs", "--repo", self.forge.repository).stdout
+        self.assertRegex(listed, f"{self.forge.repository}#1 +#{number} +fix: It leaks")
 
     def test_a_payload_that_cannot_be_read_stands_out(self):
         self.forge.webhook_url = f"http://{LISTEN}/webhooks/github"

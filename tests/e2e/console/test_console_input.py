@@ -59,15 +59,30 @@ class WithoutANode(InputTest):
 
     def test_a_task_starts_a_node_on_demand(self):
         terminal = self.console()
-        terminal.enter(f'{self.on_board} report "in $(basename "$PWD")"')
+        terminal.start_task(f'{self.on_board} report "in $(basename "$PWD")"')
         terminal.see(r"^ +in project\n +✓ run \w+ completed")
         terminal.see("on demand")
+
+    def test_the_keyboard_begins_in_the_view_and_a_task_starts_only_after_a_yes(self):
+        terminal = self.console(in_view=True)
+        terminal.type("q\r")
+        self.assertEqual(terminal.await_exit(), 0)
+        self.troupe.defaults |= {"model": "openai/gpt-5", "maxCostUsd": 2.5, "maxTurns": 40}
+        self.troupe.env["OPENAI_API_KEY"] = "never-used-key"
+        self.troupe.configure()
+        terminal = self.console(size=(80, 24), folder=self.troupe.folder("part"))
+        terminal.enter("q")
+        terminal.see(r"folder +\S+/project/part\n +model +openai/gpt-5.*\n +cap +\$2.50, 40 turns")
+        terminal.press("Enter")
+        terminal.see_no("Start this task")
+        terminal.see("^ task › q$")
+        self.assertEqual(self.troupe.runs(), [])
 
     def test_a_task_for_the_manual_driver_says_what_to_do(self):
         self.troupe.defaults = {}
         self.troupe.configure()
         terminal = self.console()
-        terminal.enter("Water the plants.")
+        terminal.start_task("Water the plants.")
         terminal.see(r"✗ run \w+ is manual_required")
         terminal.see("troupe collect")
 
@@ -108,8 +123,12 @@ class WithANode(InputTest):
         self.terminal = self.console()
         self.terminal.see(" active ")
 
+    def send(self, *lines):
+        for line in lines:
+            (self.terminal.enter if line.startswith("!") else self.terminal.start_task)(line)
+
     def begin(self, sign, script="work finish"):
-        self.terminal.enter(f"{sign}{self.on_board} {script}")
+        self.send(f"{sign}{self.on_board} {script}")
         return self.board.await_notes("start")[0]
 
     def test_the_output_of_a_remote_command_replaces_its_running_line(self):
@@ -130,7 +149,7 @@ class WithANode(InputTest):
     def test_three_lines_typed_during_a_slow_remote_command_run_afterwards_in_order(self):
         self.begin("!!", "note start; await finish; note did slow")
         signs = {"first": "!", "second": "!!", "third": ""}
-        self.terminal.enter(*(f"{sign}{self.on_board} note did {n}" for n, sign in signs.items()))
+        self.send(*(f"{sign}{self.on_board} note did {n}" for n, sign in signs.items()))
         self.terminal.see("queued 1 › .*first\n queued 2 › .*second\n queued 3 › .*third")
         self.terminal.enter("/runs")
         self.terminal.see("No runs yet")
@@ -141,7 +160,7 @@ class WithANode(InputTest):
 
     def test_a_shell_command_does_not_wait_for_a_slow_task(self):
         run = self.begin("", "report 'the answer'; work finish")
-        self.terminal.enter("true", "!echo local$((1 + 1))", "!!echo remote$((1 + 2))")
+        self.send("true", "!echo local$((1 + 1))", "!!echo remote$((1 + 2))")
         self.terminal.see("^ +local2$")
         self.terminal.see("^ +remote3$")
         self.terminal.see(rf"run {run[:8]} running.*\n queued 1 › true")
@@ -152,7 +171,7 @@ class WithANode(InputTest):
         open_flow(self.troupe, "slow", f"{self.on_board} work finish; exit", under=".agents/skills")
         holder = self.troupe.submit(self.job(request("slow"), folder=str(self.troupe.root)))
         self.board.await_notes("start")
-        self.terminal.enter("true")
+        self.send("true")
         run = self.terminal.see(rf"run (\w+) queued: its folder is held by run {holder[:8]}")[1]
         self.terminal.enter(f"/show {run}")
         self.terminal.see(f"waits for run {holder}")
@@ -161,9 +180,9 @@ class WithANode(InputTest):
 
     def test_up_takes_back_the_last_line_and_esc_cancels_but_keeps_the_queue(self):
         run = self.begin("")
-        self.terminal.enter("echo kept", "echo draft")
+        self.send("echo kept", "echo draft")
         self.terminal.press("Up", "C-w")
-        self.terminal.enter("edited")
+        self.send("edited")
         self.terminal.see("queued 1 › echo kept\n queued 2 › echo edited\n task ›")
         self.terminal.press("Escape")
         self.terminal.see(f"✗ run {run} cancelled")
@@ -197,7 +216,7 @@ class WithANode(InputTest):
 
     def test_leaving_stops_a_command_and_names_what_is_left(self):
         run = self.begin("")
-        self.terminal.enter("echo later", f"!{self.on_board} hang")
+        self.send("echo later", f"!{self.on_board} hang")
         self.board.await_notes("ready")
         self.terminal.enter("/quit")
         self.assertEqual(self.terminal.await_exit(), 0)

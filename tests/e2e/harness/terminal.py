@@ -21,9 +21,9 @@ class Terminal:
         """Runs the console with these options, or else `program`."""
         self._notes = Path(tempfile.mkdtemp(dir=project.home.parent))
         self._env = project.env | {"SHELL": "/bin/sh"}
-        config = project.root / "troupe.yaml"
+        config = [] if "TROUPE_URL" in project.env else ["-c", project.root / "troupe.yaml"]
         variables = [f"{name}={value}" for name, value in env.items()]
-        start_of_line = [program] if program else [project.program, "-c", config, "console"]
+        start_of_line = [program] if program else [project.program, *config, "console"]
         command = ["env", *variables, *map(str, start_of_line), *options]
         script = SHELL.format(notes=self._notes, command=shlex.join(command))
         start = ["new-session", "-d", "-x", size[0], "-y", size[1], "sh", "-c", script]
@@ -45,6 +45,12 @@ class Terminal:
 
     def enter(self, *lines):
         self.type("".join(f"{line}\r" for line in lines))
+
+    def start_task(self, line):
+        self.enter(line)
+        self.see(r"Start this task\? \[y/N\]")
+        self.type("y")
+        self.see_no("Start this task")
 
     def paste(self, text):
         self.tmux("load-buffer", "-", input=text.encode())
@@ -94,9 +100,13 @@ class Terminal:
 class AtTheConsole:
     """Mix this into a test."""
 
-    def console(self, *options, **keys):
+    def console(self, *options, project=None, in_view=False, **keys):
+        """Hands the keyboard to the input line, unless it is to stay `in_view`."""
         if not shutil.which("tmux"):
             self.skipTest("tmux is not installed; scripts/test does that")
-        terminal = Terminal(self.troupe, *options, **keys)
+        terminal = Terminal(project or self.troupe, *options, **keys)
         terminal.see("F1 Actors")
+        if not in_view:
+            terminal.press("Tab")
+            terminal.see_no("Tab input")
         return terminal

@@ -2,9 +2,11 @@
 
 import json
 import re
+import shutil
 import signal
 
 from harness.case import ECHO, NodeTest, TroupeTest, attempt_file
+from harness.terminal import Terminal
 from harness.waiting import until
 
 
@@ -91,6 +93,21 @@ class History(NodeTest):
         self.assertIn("no luck", self.troupe.call("logs", bad).stdout)
         self.troupe.call("wait", good)
         self.assertIsNone(self.troupe.status())
+
+    def test_runs_are_filtered_and_fit_the_terminal(self):
+        folder = str(self.troupe.folder("garden"))
+        run = self.troupe.run(ECHO | {"task": "整理花园的笔记" * 9, "folder": folder})["id"]
+        self.troupe.run(ECHO)
+        whole = self.troupe.call("runs", "--search", "GARDEN 花园", "--since", "1h").stdout
+        self.assertRegex(whole, rf"\AID .*\n{run} +completed .*{folder} +整理.*\n\Z")
+        for option in (["--since", "2999-01-01"], ["--repo", "acme/api"], ["--trigger", "x"]):
+            result = self.troupe.call("runs", *option)
+            self.assertEqual(result.stdout, "")
+            self.assertIn("no matching runs", result.stderr)
+        self.assertIn("such as 12h", self.troupe.call("runs", "--since", "soon", status=2).stderr)
+        if shutil.which("tmux"):
+            terminal = Terminal(self.troupe, "runs", program=self.troupe.program, size=(60, 10))
+            terminal.see(rf"^{run[:8]} +completed .*garden +整理\S*…\nexit status 0")
 
     def test_an_ambiguous_prefix_is_refused(self):
         self.troupe.call("pause")

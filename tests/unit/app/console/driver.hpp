@@ -13,7 +13,10 @@ namespace troupe::console {
 // out.
 class ConsoleTest : public testing::Test {
  protected:
-  ConsoleTest() { use_utf8(); }
+  ConsoleTest() {
+    use_utf8();
+    press(Code::tab);
+  }
 
   void press(const Key& key) { take(console::press(state, key)); }
   void press(Code code) { press(Key{code}); }
@@ -22,6 +25,10 @@ class ConsoleTest : public testing::Test {
   void type(std::string_view text) {
     for (const wchar_t glyph : widen(text)) {
       press(glyph == L'\n' ? Key{Code::enter} : Key{Code::glyph, {glyph}});
+      if (state.proposal && confirms_tasks) {
+        receive(TermsAnswer{state.proposal->number, TaskTerms{"/work"}});
+        press(Key{Code::glyph, L"y"});
+      }
     }
   }
 
@@ -47,6 +54,7 @@ class ConsoleTest : public testing::Test {
   State state;
   Size size;
   Effects effects;
+  bool confirms_tasks = true;
 
  private:
   void take(const Effects& more) {

@@ -42,6 +42,28 @@ TEST_F(ConsoleInput, AMistakeIsExplainedAndStartsNothing) {
   EXPECT_THAT(screen(), HasSubstr("write it as /cancel RUN"));
 }
 
+TEST_F(ConsoleInput, OnlyAYesToTheTermsOnScreenStartsATask) {
+  confirms_tasks = false;
+  type(" tidy\nyes\n");
+  press(Code::escape);
+  EXPECT_EQ(state.input.text(), " tidy");
+  type("\n");
+  receive(TermsAnswer{asked<AskTerms>().front().proposal, TaskTerms{"/stale"}});
+  type("y");
+  EXPECT_THAT(begun(), IsEmpty());
+  receive(TermsAnswer{asked<AskTerms>().back().proposal,
+                      TaskTerms{'/' + std::string(99, 'a') + "/end"}});
+  EXPECT_THAT(screen(), HasSubstr("a/end\n"));
+  EXPECT_THAT(screen(), HasSubstr("no limit on cost"));
+  type("y");
+  EXPECT_THAT(begun(), ElementsAre("tidy"));
+  EXPECT_THAT(asked<Begin>().front().input.folder, testing::EndsWith("/end"));
+  type("more\n");
+  receive(TermsAnswer{asked<AskTerms>().back().proposal, fail(Fault::unavailable, "no node")});
+  EXPECT_THAT(screen(), HasSubstr("no node"));
+  EXPECT_EQ(state.input.text(), "more");
+}
+
 TEST_F(ConsoleInput, LinesTypedDuringACommandStartInOrder) {
   type("!!slow\nA\nB\n!c\n/pause\n");
   EXPECT_EQ(asked<Control>().size(), 1);

@@ -14,13 +14,23 @@ using testing::IsEmpty;
 using testing::Not;
 
 // A run with a higher number is newer.
-Run run(int number, RunState state = RunState::completed, const std::string& parent = "") {
-  return {{.id = {'r' + std::to_string(number)},
-           .lineage = {.parent = parent.empty() ? std::nullopt : std::optional(RunId{parent})},
-           .state = state,
-           .created_at = Instant(std::chrono::seconds(number)),
-           .changes = {.state = ChangeState::none}},
-          "整理 " + std::to_string(number)};
+RunRecord run(int number, RunState state = RunState::completed, const std::string& parent = "") {
+  RunRecord record{
+      .id = {'r' + std::to_string(number)},
+      .lineage = {.parent = parent.empty() ? std::nullopt : std::optional(RunId{parent})},
+      .state = state,
+      .created_at = Instant(std::chrono::seconds(number)),
+      .changes = {.state = ChangeState::none}};
+  record.title = "整理 " + std::to_string(number);
+  return record;
+}
+
+Inbox inbox() {
+  return {{{.kind = InboxKind::question, .actions = {RunAction::answer}, .run = run(1)},
+           {.kind = InboxKind::exec,
+            .exec = ExecReceipt{.request = {.id = "e1", .argv = {"rm", "a b"}}}},
+           {.kind = InboxKind::paused_rule, .trigger = "nightly", .repository = "acme/api"},
+           {.actions = {RunAction::retry, RunAction::dismiss}, .run = run(2)}}};
 }
 
 OpenedRun opened(int number, std::optional<std::string> report = {}) {
@@ -63,7 +73,7 @@ class ConsoleViews : public ConsoleTest {
   void monkey(const std::function<void()>& after_each) {
     std::mt19937 random(7);
     const auto below = [&](std::size_t limit) { return static_cast<int>(random() % limit); };
-    constexpr std::wstring_view letters = L"12345jkgGfp?qxolcrauyyyy!/ 語";
+    constexpr std::wstring_view letters = L"123456jkgGfp?qxoldcrau>yyyy!/ 語";
     receive(NodeStatus{.node = {std::string(60, 'n')}});
     for (int step = 0; step < 4000; ++step) {
       size = {below(110) + 1, below(35) + 1};
@@ -78,7 +88,12 @@ class ConsoleViews : public ConsoleTest {
           receive(std::vector<TriggerSummary>(static_cast<std::size_t>(below(2)), {"rule"}));
           receive(deliveries(newest, below(40) + 1));
           break;
-        case 3: receive(opened(newest, "a\nb")); break;
+        case 3:
+          receive(opened(newest, "a\nb"));
+          receive(below(2) == 0 ? inbox() : Inbox{});
+          receive(RunDiff{"r1", "@@\n+a"});
+          receive(TermsAnswer{state.proposals, TaskTerms{}});
+          break;
         case 4: receive(Ended{below(20), {"out\nput", "verdict"}}); break;
         case 5:
           receive(below(2) == 0 ? Update(NodeDown{std::string(200, 'x')}) : NodeStatus{});
@@ -90,7 +105,7 @@ class ConsoleViews : public ConsoleTest {
         case 7: press(Key{Code::paste, std::wstring(random() % 300, L'語')}); break;
         case 8:
         case 9:
-        case 10: press(static_cast<Code>(below(static_cast<int>(Code::f5) - 1) + 2)); break;
+        case 10: press(static_cast<Code>(below(static_cast<int>(Code::f6) - 1) + 2)); break;
         default: press(Key{Code::glyph, {letters[random() % letters.size()]}});
       }
       after_each();
@@ -159,13 +174,39 @@ TEST_F(ConsoleViews, AnOldRunIsFollowedUntilItEnds) {
   EXPECT_EQ(listed().back(), "r1");
 }
 
-TEST_F(ConsoleViews, TheNodePicksByStateAndTheConsoleByWords) {
-  type("/runs Completed 12\n");
-  EXPECT_EQ(watch(state).focus.subject, "completed");
-  receive(LiveRuns{"", page(12, 1)});
+TEST_F(ConsoleViews, TheNodePicksByStateAndByWords) {
+  type("/runs Completed 12 Über\n");
+  EXPECT_EQ(watch(state).focus, (Watch::Focus{Topic::runs, "completed", "12 Über"}));
+  receive(LiveRuns{"completed", page(12, 1)});
   EXPECT_THAT(listed(), IsEmpty());
-  receive(LiveRuns{"completed", page(119, 1)});
-  EXPECT_THAT(listed(), ElementsAre("r112", "r12"));
+  receive(LiveRuns{"completed", page(2, 1), {}, "12 Über"});
+  EXPECT_THAT(listed(), ElementsAre("r2", "r1"));
+}
+
+TEST_F(ConsoleViews, EachItemOfTheInboxHasItsActions) {
+  press(Code::f6);
+  receive(inbox());
+  press(Code::tab);
+  type("jay");
+  EXPECT_THAT(screen(), ContainsRegex("Command *\n rm \"a b\""));
+  press(Code::escape);
+  type("xyjryjxy");
+  std::vector<std::pair<Verb, std::string>> sent;
+  for (const auto& control : asked<Control>()) {
+    sent.emplace_back(control.verb, control.subject);
+  }
+  EXPECT_THAT(sent,
+              ElementsAre(std::pair(Verb::approve, "e1"), std::pair(Verb::deny, "e1"),
+                          std::pair(Verb::resume, "nightly"), std::pair(Verb::dismiss, "r2")));
+  type("g>");
+  EXPECT_EQ(state.input.text(), "/continue r1 ");
+}
+
+TEST_F(ConsoleViews, EachNodeHasItsOwnTreeOfActors) {
+  const ActorSummary top{"top"};
+  const ActorSummary store{"store", "store", "top"};
+  receive(ActorList{.actors = {{top}, {store}, {top, 0, "birch"}, {store, 0, "birch"}}});
+  EXPECT_THAT(listed(), ElementsAre("top", "└─ store", "top@birch", "└─ store@birch"));
 }
 
 TEST_F(ConsoleViews, TheSelectionGoesOnFromTheRulesIntoTheDeliveries) {

@@ -1,4 +1,4 @@
-#include "app/console/layout/columns.hpp"
+#include "app/text/columns.hpp"
 
 #include <algorithm>
 #include <numeric>

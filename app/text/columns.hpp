@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/console/model/text.hpp"
+#include "app/text/text.hpp"
 
 namespace troupe::console {
 

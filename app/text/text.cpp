@@ -1,4 +1,4 @@
-#include "app/console/model/text.hpp"
+#include "app/text/text.hpp"
 
 #include <algorithm>
 #include <array>
