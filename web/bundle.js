@@ -33,6 +33,9 @@ async function notices(outputs) {
     .flatMap((output) => Object.entries(output.inputs))
     .filter(([, input]) => input.bytesInOutput > 0)
     .flatMap(([path]) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
+  // The diff viewer's own bundle has its dependencies inside, where esbuild cannot tell them apart.
+  const viewer = JSON.parse(await readFile("node_modules/react-diff-view/package.json", "utf8"));
+  roots.push(...Object.keys(viewer.dependencies).map((name) => `node_modules/${name}`));
   const namesByText = new Map();
   for (const { name, text } of await Promise.all([...new Set(roots)].sort().map(licenceOf))) {
     namesByText.set(text, [...(namesByText.get(text) ?? []), name]);
@@ -48,7 +51,7 @@ const { metafile } = await build({
   minify: true,
   format: "esm",
   jsx: "automatic",
-  target: ["chrome111", "firefox115", "safari16.4"],
+  target: ["chrome118", "firefox124", "safari17"],
   legalComments: "eof",
   logLevel: "warning",
   metafile: true,

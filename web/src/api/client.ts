@@ -31,7 +31,7 @@ export async function answer<Data>(request: Promise<Answer<Data>>): Promise<Data
   });
   if (data === undefined) {
     const message = error?.error?.message ?? `The answer had the HTTP status ${response.status}.`;
-    throw new ApiError(response.status, message);
+    throw new ApiError(response.status, message.charAt(0).toUpperCase() + message.slice(1));
   }
   return data;
 }

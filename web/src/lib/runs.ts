@@ -25,12 +25,27 @@ export const stateLooks: Record<RunState, Look> = {
   skipped: { label: "Skipped", tone: "gray", shape: "dash" },
 };
 
+export const checkLooks = {
+  passed: { label: "Passed", tone: "green", shape: "check" },
+  failed: { label: "Failed", tone: "red", shape: "cross" },
+  none: { label: "Not run", tone: "gray", shape: "ring" },
+} satisfies Record<string, Look>;
+
+// Troupe runs the check on each of these.
+export const trials = [
+  ["base", "Without this change"],
+  ["testsOnly", "With only its tests"],
+  ["result", "With this change"],
+] as const;
+
 export function lookOf(run: Run): Look {
   if (run.awaitsAnswer) return { label: "Has a question", tone: "purple", shape: "question" };
   if (run.loop?.state === "running" && run.state === "completed") {
     return { ...stateLooks.running, label: "In review" };
   }
   if (run.loop?.state === "blocked") return { label: "Blocked", tone: "amber", shape: "alert" };
+  if (run.reason === "check-passed") return checkLooks.passed;
+  if (run.reason === "check-failed") return checkLooks.failed;
   return stateLooks[run.state];
 }
 
@@ -39,7 +54,11 @@ export const runPath = (id: string) => `/runs/${encodeURIComponent(id)}`;
 export const costOf = (run: Run) => (run.familyUsage ?? run.usage).costUsd;
 
 export function titleOf(run: Run) {
-  if (run.prompt) return `${run.role === "check" ? "Check" : "Review"}: ${run.prompt}`;
+  if (run.role === "check") {
+    const trial = trials.find(([name]) => name === run.prompt);
+    return `Check ${trial?.[1].toLowerCase() ?? ""}`;
+  }
+  if (run.prompt) return `Review: ${run.prompt}`;
   return run.title || run.flow || run.command || `${words(run.driver)} run`;
 }
 

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { answer, api, type Run, type Schema } from "../api/client";
 import { useRights } from "../app/rights";
 import { count } from "../lib/format";
+import { placeOf, titleOf } from "../lib/runs";
 import { Action, type Confirmation } from "../ui/Action";
 import { RunLink } from "../ui/Links";
 
@@ -187,7 +188,18 @@ interface Props {
 export function RunActions({ run, actions, primary, size, onContinued }: Props) {
   const all = recipes(run, useRights().isAdmin, onContinued);
   const ordered = actions.toSorted((a, b) => Number(a === primary) - Number(b === primary));
-  return ordered.map((action) => (
-    <Action key={action} {...all[action]} primary={action === primary} size={size} />
-  ));
+  const subject = [titleOf(run), placeOf(run)].filter(Boolean).join(" · ");
+  return ordered.map((action) => {
+    const { label, confirm, act }: Recipe = all[action];
+    return (
+      <Action
+        key={action}
+        label={label}
+        confirm={confirm && { ...confirm, subject }}
+        act={act}
+        primary={action === primary}
+        size={size}
+      />
+    );
+  });
 }

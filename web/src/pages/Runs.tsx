@@ -59,7 +59,7 @@ export function Runs() {
           value={members}
           options={[
             ["", "Main runs"],
-            ["1", "With checks, reviews and children"],
+            ["1", "With follow-ups"],
           ]}
           onChange={setMembers}
         />

@@ -7,6 +7,7 @@ import { toast } from "./Toasts";
 
 export interface Confirmation {
   title: string;
+  subject?: string; // It names the thing, since a live list may have moved under the pointer.
   description: ReactNode;
   submit: string;
   destroys?: boolean;
@@ -74,6 +75,7 @@ export function Action({ label, icon, primary, size, confirm, act }: Props) {
       <Dialog.Content className="dialog">
         <form onSubmit={submit} onKeyDown={submitOnControlEnter}>
           <Dialog.Title size="3">{confirm.title}</Dialog.Title>
+          {confirm.subject && <strong className="subject clamp">{confirm.subject}</strong>}
           <Dialog.Description size="2" className="muted text">
             {confirm.description}
           </Dialog.Description>

@@ -7,6 +7,13 @@ function roundUp(amount: number) {
   return unit * ([1, 2, 3, 4, 6, 8].find((factor) => factor * unit >= amount) ?? 10);
 }
 
+const axis = new Intl.NumberFormat("en", {
+  style: "currency",
+  currency: "USD",
+  maximumFractionDigits: 3,
+  trailingZeroDisplay: "stripIfInteger",
+});
+
 const share = (part: number, whole: number) => `${(100 * part) / whole}%`;
 
 // The frame is HTML, so its labels keep their size at any width.
@@ -16,7 +23,7 @@ function Frame({ top, ticks, children }: { top: number; ticks: string[]; childre
       <div className="plot">
         {[0, top / 2, top].map((level) => (
           <div key={level} className="gridline" style={{ bottom: share(level, top) }}>
-            <span>{usd(level).replace(/\.00$/, "")}</span>
+            <span>{axis.format(level)}</span>
           </div>
         ))}
         {children}

@@ -1,7 +1,7 @@
 import { Badge } from "@radix-ui/themes";
 import type { RunDetails, Schema } from "../../api/client";
 import { number } from "../../lib/format";
-import type { Look, Tone } from "../../lib/runs";
+import { checkLooks, type Tone, trials } from "../../lib/runs";
 import { RunLink } from "../../ui/Links";
 import { Card } from "../../ui/Page";
 import { StatusIcon } from "../../ui/Status";
@@ -26,25 +26,13 @@ export function Findings({ title, items, mono }: { title?: string; items: string
   );
 }
 
-const verdicts = {
-  passed: { label: "Passed", tone: "green", shape: "check" },
-  failed: { label: "Failed", tone: "red", shape: "cross" },
-  none: { label: "Not run", tone: "gray", shape: "ring" },
-} satisfies Record<string, Look>;
-
-const trials = [
-  ["base", "Without this change"],
-  ["testsOnly", "With only its tests"],
-  ["result", "With this change"],
-] as const;
-
 export function Checks({ run: { checks, checked, proof } }: { run: RunDetails }) {
   if (!checks) return null;
   return (
     <Card title="Check" aside={checked && <code>{checked.command}</code>}>
       <ul className="trials">
         {trials.map(([trial, name]) => {
-          const verdict = verdicts[checks[trial] ?? "none"];
+          const verdict = checkLooks[checks[trial] ?? "none"];
           // New tests ought to fail without the change, so that failure is no alarm.
           const tone = trial === "testsOnly" && verdict.tone === "red" ? "gray" : verdict.tone;
           return (
@@ -82,7 +70,7 @@ function Outcomes({ outcomes }: { outcomes: Schema<"ReviewOutcome">[] }) {
   return outcomes.map(({ prompt, passing, blockers, faults, passes }) => (
     <div key={`${prompt} ${passes}`} className="review">
       <div className="state">
-        <StatusIcon {...verdicts[passing ? "passed" : "failed"]} />
+        <StatusIcon {...checkLooks[passing ? "passed" : "failed"]} />
         <strong className="clip">{prompt}</strong>
         {passes.map((id) => (
           <RunLink key={id} id={id} />

@@ -1,14 +1,14 @@
-import { ChevronRightIcon } from "@radix-ui/react-icons";
+import { ChevronRightIcon, MagnifyingGlassIcon } from "@radix-ui/react-icons";
 import { Tabs } from "@radix-ui/themes";
 import { useState } from "react";
-import { Link, useLocation } from "wouter";
-import type { RunDetails } from "../../api/client";
+import { Link, Redirect, useLocation } from "wouter";
+import { ApiError, type RunDetails } from "../../api/client";
 import { useRun } from "../../api/queries";
 import { useChoice } from "../../lib/address";
 import { number } from "../../lib/format";
 import { useShortcuts } from "../../lib/keys";
 import { runPath, shortId, titleOf } from "../../lib/runs";
-import { Loaded, Page } from "../../ui/Page";
+import { Empty, Loaded, Page } from "../../ui/Page";
 import { RunActions } from "../RunActions";
 import { Changes } from "./Changes";
 import { Outcome } from "./Outcome";
@@ -54,6 +54,9 @@ export function RunPage({ id }: { id: string }) {
   const query = useRun(id);
   const [, navigate] = useLocation();
   const run = query.data;
+  // The node also takes the start of an id, but its events name the whole one.
+  if (run && run.id !== id) return <Redirect to={runPath(run.id) + location.search} replace />;
+  const isMissing = query.error instanceof ApiError && query.error.status === 404;
   const heading = (
     <div className="crumbs">
       <Link href="/runs">Runs</Link>
@@ -61,7 +64,7 @@ export function RunPage({ id }: { id: string }) {
       <span className="mono">{shortId(run?.id ?? id)}</span>
     </div>
   );
-  const tools = run && (
+  const tools = run && !isMissing && (
     <RunActions
       run={run}
       actions={run.actions}
@@ -71,7 +74,13 @@ export function RunPage({ id }: { id: string }) {
   );
   return (
     <Page title={run ? titleOf(run) : "Run"} heading={heading} tools={tools}>
-      <Loaded query={query}>{(details) => <RunView run={details} />}</Loaded>
+      {isMissing ? (
+        <Empty icon={<MagnifyingGlassIcon />} title="This run is not here">
+          It may have been deleted, or belong to a repository where you cannot write.
+        </Empty>
+      ) : (
+        <Loaded query={query}>{(details) => <RunView run={details} />}</Loaded>
+      )}
     </Page>
   );
 }

@@ -4,9 +4,27 @@ import { stateLooks } from "../../lib/runs";
 import { StatusIcon } from "../../ui/Status";
 import { useVirtualList, VirtualList } from "../../ui/VirtualList";
 
+// Any other event is shown by its own name.
+const eventNames: Record<string, string> = {
+  "delivery-decided": "Triggered on the forge",
+  claimed: "Attempt opened",
+  started: "Worker started",
+  adopted: "Taken over after a restart",
+  message: "Message sent",
+  "message-given": "Message read",
+  "loop-ended": "Checks and reviews ended",
+  "changes-pending": "Changes queued",
+  setup: "Set-up",
+};
+
+// These are the node's notes to itself, and the events that follow them say what came of them.
+const bookkeeping = ["follow-up-due", "notify-due"];
+
 function Entry({ entry }: { entry: Schema<"TimelineEvent"> }) {
   const { at, event, attempt, state, reason, message, who } = entry;
+  const isOneWord = /^\w{1,20}$/.test(message ?? "");
   const facts = [
+    isOneWord && message,
     state && stateLooks[state].label,
     reason,
     attempt !== null && `attempt ${attempt}`,
@@ -25,22 +43,23 @@ function Entry({ entry }: { entry: Schema<"TimelineEvent"> }) {
       </span>
       <div>
         <strong>
-          {words(event)}
+          {eventNames[event] ?? words(event)}
           {who && ` by ${who}`}
         </strong>
         <span className="muted">{facts.join(" · ")}</span>
-        {message && <p className="muted text">{message}</p>}
+        {message && !isOneWord && <p className="muted text">{message}</p>}
       </div>
     </div>
   );
 }
 
 export function Timeline({ run }: { run: RunDetails }) {
-  const list = useVirtualList(run.timeline, { height: 34 });
+  const entries = run.timeline.filter(({ event }) => !bookkeeping.includes(event));
+  const list = useVirtualList(entries, { height: 34 });
   return (
     <VirtualList list={list} label="Timeline" className="reading">
       {(entry, index) => {
-        const before = run.timeline[index - 1];
+        const before = entries[index - 1];
         const day = longDay(entry.at);
         return (
           <>

@@ -1,7 +1,7 @@
 import { ArrowDownIcon, ChatBubbleIcon, ChevronRightIcon } from "@radix-ui/react-icons";
 import { Button, Spinner, Switch } from "@radix-ui/themes";
 import { useLayoutEffect, useRef, useState } from "react";
-import type { RunDetails } from "../../api/client";
+import type { RunDetails, Schema } from "../../api/client";
 import { type Row, useTranscript } from "../../api/transcript";
 import { useParam } from "../../lib/address";
 import { count, withoutColours } from "../../lib/format";
@@ -13,15 +13,13 @@ import { useVirtualList, VirtualList } from "../../ui/VirtualList";
 
 function ToolCall({ row, open, isLive }: { row: Row; open: Toggle; isLive: boolean }) {
   const text = withoutColours(row.step.text);
-  const [, tool, input = text] = text.match(/^([\w.-]+):? (.*)$/s) ?? [];
   const output = row.result && withoutColours(row.result.text).trimEnd();
   const failed = row.result?.kind === "error";
   return (
     <div className="call" data-open={open.isOn}>
       <button type="button" aria-expanded={open.isOn} onClick={open.flip} data-row>
         <ChevronRightIcon className="chevron" data-open={open.isOn} />
-        {tool && <strong>{tool}</strong>}
-        <span className={open.isOn ? "mono text" : "mono clip"}>{input}</span>
+        <span className={open.isOn ? "mono text" : "mono clip"}>{text}</span>
         <small data-tone={failed ? "red" : undefined}>
           {failed ? "Failed" : output && count(output.split("\n").length, "line")}
           {!row.result && isLive && <Spinner size="1" />}
@@ -120,54 +118,54 @@ function Steps(props: { rows: Row[]; errors: string; isLive: boolean; unfolds: b
   );
 }
 
-function AttemptSteps({ run, attempt }: { run: RunDetails; attempt: RunDetails["attempts"][0] }) {
+function AttemptSteps({ run, attempt }: { run: RunDetails; attempt: Schema<"Attempt"> }) {
   const [, setAttempt] = useParam("attempt");
   const [unfolds, setUnfolds] = useState(false);
   const query = useTranscript(run.id, attempt.number);
   const isLive = attempt.state === "running";
+  const options = run.attempts
+    .map(
+      ({ number, state }) =>
+        [`${number}`, `Attempt ${number}: ${stateLooks[state].label}`] as const,
+    )
+    .reverse();
+  // Choosing the last attempt again means following whichever attempt is the last.
+  const choose = (number: string) => setAttempt(number === options[0]?.[0] ? "" : number);
   return (
-    <Loaded query={query}>
-      {({ rows, errors, skipped, more }) => (
-        <>
-          <div className="toolbar">
-            {run.attempts.length > 1 && (
-              <Select
-                label="Attempt"
-                value={String(attempt.number)}
-                options={run.attempts
-                  .map(
-                    ({ number, state }) =>
-                      [`${number}`, `Attempt ${number}: ${stateLooks[state].label}`] as const,
-                  )
-                  .reverse()}
-                onChange={setAttempt}
-              />
-            )}
-            <span className="muted">
-              {count(rows.length, "step")}
-              {more && ", and loading more…"}
-            </span>
-            <label htmlFor="unfold">
-              <Switch id="unfold" size="1" checked={unfolds} onCheckedChange={setUnfolds} />
-              Unfold tool calls
-            </label>
-          </div>
-          {skipped && <Notice tone="amber">The log was full, so some steps are missing.</Notice>}
-          {rows.length === 0 && !errors && !isLive && !more ? (
+    <>
+      <div className="toolbar">
+        {options.length > 1 && (
+          <Select label="Attempt" value={`${attempt.number}`} options={options} onChange={choose} />
+        )}
+        <span className="muted">
+          {query.data && count(query.data.rows.length, "step")}
+          {query.data?.more && ", and loading more…"}
+        </span>
+        <label htmlFor="unfold">
+          <Switch id="unfold" size="1" checked={unfolds} onCheckedChange={setUnfolds} />
+          Unfold tool calls
+        </label>
+      </div>
+      {query.data?.skipped && (
+        <Notice tone="amber">The log was full, so some steps are missing.</Notice>
+      )}
+      <Loaded key={attempt.number} query={query}>
+        {({ rows, errors, more }) =>
+          rows.length === 0 && !errors && !isLive && !more ? (
             <Empty icon={<ChatBubbleIcon />} title="This attempt printed nothing" />
           ) : (
             <Steps rows={rows} errors={errors} isLive={isLive} unfolds={unfolds} />
-          )}
-        </>
-      )}
-    </Loaded>
+          )
+        }
+      </Loaded>
+    </>
   );
 }
 
 export function Transcript({ run }: { run: RunDetails }) {
   const [chosen] = useParam("attempt");
   const attempt = run.attempts.find(({ number }) => `${number}` === chosen) ?? run.attempts.at(-1);
-  if (attempt) return <AttemptSteps key={attempt.number} run={run} attempt={attempt} />;
+  if (attempt) return <AttemptSteps run={run} attempt={attempt} />;
   return (
     <Empty
       icon={<ChatBubbleIcon />}
