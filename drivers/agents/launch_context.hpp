@@ -9,7 +9,7 @@
 
 #include "config/config.hpp"
 #include "config/flow.hpp"
-#include "drivers/attempts/trusted_snapshot.hpp"
+#include "drivers/agents/trusted_snapshot.hpp"
 #include "drivers/keeper/mcp_protocol.hpp"
 #include "drivers/posix/host.hpp"
 #include "drivers/state/attempt_folder.hpp"

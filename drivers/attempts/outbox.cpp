@@ -9,7 +9,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 
-#include "drivers/attempts/trusted_snapshot.hpp"
+#include "drivers/agents/trusted_snapshot.hpp"
 #include "drivers/posix/files.hpp"
 
 namespace troupe {

@@ -1,4 +1,4 @@
-#include "drivers/attempts/trusted_snapshot.hpp"
+#include "drivers/agents/trusted_snapshot.hpp"
 
 #include <cerrno>
 
