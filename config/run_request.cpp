@@ -134,13 +134,13 @@ Loaded<RunRequests> read_run_requests(std::string_view json, const Config& confi
   return report.result(document ? read_body(Value(*document, report), config) : RunRequests{});
 }
 
-Loaded<ContinueRequest> read_continue_request(std::string_view json, const Config& config) {
+Loaded<ContinueRequest> read_continue_request(std::string_view json, const Budgets& budgets) {
   Report report("");
   ContinueRequest request;
   read_optional_body(json, report, [&](Fields& fields) {
     request = {as_message(fields["task"]),
                {.turns = as_integer(fields["turns"], 1), .usd = as_dollars(fields["usd"])}};
-    for (const auto& [window, budget] : config.budgets) {
+    for (const auto& [window, budget] : budgets) {
       if (budget.usd && request.limits.usd > budget.usd) {
         fields["usd"].reject(
             fmt::format("is over the {} budget of {}", name_of(window), *budget.usd));

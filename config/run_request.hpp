@@ -36,7 +36,7 @@ struct ContinueRequest {
 };
 
 // These two read the bodies of `POST /v1/runs/ID/continue` and `POST /v1/runs/ID/say`.
-Loaded<ContinueRequest> read_continue_request(std::string_view json, const Config& config);
+Loaded<ContinueRequest> read_continue_request(std::string_view json, const Budgets& budgets);
 Loaded<std::string> read_say_request(std::string_view json);
 
 // Reads the body of `POST /v1/resume`, and returns the cron rule that it names, if it names one.

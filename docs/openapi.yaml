@@ -5,7 +5,8 @@ info:
   description: >-
     The API of a Troupe node. Its owner calls it on the node's socket. With `web` in the config, others call it on the
     listener, with a bearer token or the cookie of a session. Each operation names the right that it needs as
-    x-permission. In a cluster, `?node=NAME` has any call answered by that node.
+    x-permission. In a cluster, `?node=NAME` has a call answered by that node. That is not
+    for events, for the owner's calls, or for a person who has only some repositories.
 security: [{token: []}, {session: []}]
 paths:
   /v1/runs:
@@ -631,7 +632,7 @@ paths:
   /v1/web/link:
     post:
       summary: Make a link that signs an admin in once.
-      x-permission: admin
+      x-permission: owner
       responses:
         "201":
           description: Created

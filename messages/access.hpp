@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -24,6 +25,8 @@ constexpr auto names(AccessRole /*tag*/) {
 struct RepositoryScope {
   ForgeName forge;
   std::set<std::string> folded_names;
+  // These names have passed to another repository, so the scope has nothing from before that time.
+  std::map<std::string, Instant> reused_names;
 };
 
 // A person who signs in through a forge has only some repositories. An empty Scope is everything.
@@ -102,6 +105,13 @@ struct FindCredential {
 
 struct ListTokens {
   using Reply = std::vector<Credential>;
+};
+
+// Remembers the forge's id for the repository that has this name now.
+struct NoteRepositoryId {
+  using Reply = std::optional<Instant>;  // The name was found on another repository at this time.
+  RepositoryName name;
+  std::string id;
 };
 
 // Lists the repositories that have had a run or an event.

@@ -77,6 +77,10 @@ Result<Done> perform(Transaction& tx, const EndSession& request) {
   return Done{};
 }
 
+Result<std::optional<Instant>> perform(Transaction& tx, const NoteRepositoryId& request) {
+  return save_repository_id(tx, request.name, request.id);
+}
+
 Result<Done> perform(Transaction& tx, const NoteCredentialUse& request) {
   save_credential_use(tx, request.hash);
   return Done{};

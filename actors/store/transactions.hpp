@@ -31,6 +31,7 @@ Result<Credential> perform(Transaction& tx, const RedeemLink& request);
 Result<Credential> perform(Transaction& tx, const RevokeToken& request);
 Result<Done> perform(Transaction& tx, const EndSession& request);
 Result<Done> perform(Transaction& tx, const NoteCredentialUse& request);
+Result<std::optional<Instant>> perform(Transaction& tx, const NoteRepositoryId& request);
 
 // continuations.cpp
 Result<Submitted> perform(Transaction& tx, const ContinueRun& request);

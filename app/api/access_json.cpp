@@ -40,6 +40,7 @@ View session_view(const std::optional<Caller>& caller, const std::optional<Forge
 std::string caller_text(const Caller& caller) {
   auto view = user_view(caller);
   view["forge"] = caller.scope.value_or(RepositoryScope{}).forge;
+  view["reused"] = Json(caller.scope.value_or(RepositoryScope{}).reused_names);
   view["account"] = {caller.account.id, caller.account.login};
   return to_text(view);
 }
@@ -51,7 +52,8 @@ Caller read_caller(const std::string& text) try {
                 .scope = std::nullopt,
                 .account = {json.at("account").at(0), json.at("account").at(1)}};
   if (const auto& names = json.at("repositories"); !names.is_null()) {
-    caller.scope = {json.at("forge").get<ForgeName>(), names.get<std::set<std::string>>()};
+    caller.scope = {json.at("forge").get<ForgeName>(), names.get<std::set<std::string>>(),
+                    json.at("reused").get<std::map<std::string, Instant>>()};
   }
   return caller;
 } catch (const std::exception&) {

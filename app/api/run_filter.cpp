@@ -12,7 +12,6 @@
 namespace troupe {
 namespace {
 
-constexpr int max_limit = 100'000;
 constexpr std::size_t max_words = 8;
 constexpr std::size_t max_search_bytes = 500;
 
@@ -22,7 +21,7 @@ std::optional<std::string> unless_empty(const std::string& text) {
 
 // Runs and deliveries have these four filters in common.
 template <class Filter>
-Result<Filter> with_common_filters(Filter filter, Query& query) {
+Result<Filter> with_common_filters(Filter filter, Query& query, int max_limit) {
   const auto& limit = query["limit"];
   filter.limit = limit.empty() ? filter.limit : reading::parse_number<int>(limit).value_or(0);
   if (filter.limit < 1 || filter.limit > max_limit) {
@@ -48,7 +47,7 @@ Query common_query(const auto& filter) {
 
 }  // namespace
 
-Result<ListRuns> run_filter(Query query) {
+Result<ListRuns> run_filter(Query query, int max_limit) {
   const auto& state = query["state"];
   ListRuns filter{.state = from_name<RunState>(state), .only_open = state == "open"};
   if (!state.empty() && !filter.state && !filter.only_open) {
@@ -65,7 +64,7 @@ Result<ListRuns> run_filter(Query query) {
                                             max_search_bytes));
   }
   filter.only_roots = query["roots"] == "true";
-  return with_common_filters(std::move(filter), query);
+  return with_common_filters(std::move(filter), query, max_limit);
 }
 
 Query query_of(const ListRuns& filter) {
@@ -78,14 +77,14 @@ Query query_of(const ListRuns& filter) {
   return query;
 }
 
-Result<ListDeliveries> delivery_filter(Query query) {
+Result<ListDeliveries> delivery_filter(Query query, int max_limit) {
   const auto& decision = query["decision"];
   ListDeliveries filter{.decision = from_name<DeliveryDecision>(decision)};
   if (!filter.decision && !decision.empty()) {
     return fail(Fault::invalid, fmt::format("{} is no decision; {}", reading::quote(decision),
                                             reading::offer(reading::names_of<DeliveryDecision>())));
   }
-  return with_common_filters(std::move(filter), query);
+  return with_common_filters(std::move(filter), query, max_limit);
 }
 
 Query query_of(const ListDeliveries& filter) {

@@ -10,10 +10,12 @@
 // parameter that is empty counts as missing.
 namespace troupe {
 
-Result<ListRuns> run_filter(Query query);
+constexpr int max_list = 100'000;
+
+Result<ListRuns> run_filter(Query query, int max_limit = max_list);
 Query query_of(const ListRuns& filter);
 
-Result<ListDeliveries> delivery_filter(Query query);
+Result<ListDeliveries> delivery_filter(Query query, int max_limit = max_list);
 Query query_of(const ListDeliveries& filter);
 
 }  // namespace troupe

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <utility>
 
 #include <caf/event_based_actor.hpp>
@@ -51,6 +52,15 @@ void call(caf::actor_system& system, const Slot<Handle>& receiver, Request reque
             },
             deadline);
       }));
+}
+
+// Blocks, so no actor may use it.
+template <class Handle, class Request>
+Result<typename Request::Reply> call_and_wait(caf::actor_system& system,
+                                              const Slot<Handle>& receiver, Request request) {
+  const auto answer = std::make_shared<std::promise<Result<typename Request::Reply>>>();
+  call(system, receiver, request, [answer](auto reply) { answer->set_value(std::move(reply)); });
+  return answer->get_future().get();
 }
 
 }  // namespace troupe

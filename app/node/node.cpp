@@ -1,7 +1,5 @@
 #include "app/node/node.hpp"
 
-#include <future>
-
 #include <spdlog/spdlog.h>
 
 #include "actors/cluster/peer_network.hpp"
@@ -17,14 +15,6 @@
 
 namespace troupe {
 namespace {
-
-template <class Handle, class Request>
-Result<typename Request::Reply> call_and_wait(caf::actor_system& system,
-                                              const Slot<Handle>& receiver, Request request) {
-  const auto answer = std::make_shared<std::promise<Result<typename Request::Reply>>>();
-  call(system, receiver, request, [answer](auto reply) { answer->set_value(std::move(reply)); });
-  return answer->get_future().get();
-}
 
 // Only the labels can be reloaded, since each renewal of the lease carries them.
 bool needs_restart(std::optional<Cluster> before, const std::optional<Cluster>& after) {
@@ -106,6 +96,7 @@ void Node::stop() {
   event_streams_.stop();
   readers_.stop();
   sign_in_threads_.stop();
+  write_access_.stop();
   secret_threads_.stop();
   file_threads_.stop();
   caf::anon_send_exit(std::exchange(port_, nullptr), caf::exit_reason::user_shutdown);

@@ -64,7 +64,8 @@ class Node {
   // These threads read transcripts and diffs.
   RequestThreads& file_threads() { return file_threads_; }
 
-  // These threads wait for a forge on behalf of people who sign in.
+  // These threads wait for a forge on behalf of people who sign in. Anyone can ask for that, so few
+  // requests may wait, and the listener keeps room for webhooks.
   RequestThreads& sign_in_threads() { return sign_in_threads_; }
   WriteAccess& write_access() { return write_access_; }
   EventStreams& event_streams() { return event_streams_; }
@@ -89,8 +90,8 @@ class Node {
   StoreReaders readers_{system_, context_};
   RequestThreads secret_threads_{system_, 4};
   RequestThreads file_threads_{system_, 8};
-  RequestThreads sign_in_threads_{system_, 4};
-  WriteAccess write_access_{sign_in_threads_, context_};
+  RequestThreads sign_in_threads_{system_, 2, 8};
+  WriteAccess write_access_{system_, context_};
   EventStreams event_streams_{readers_, context_};
   std::unique_ptr<Runtime> runtime_;
   wire::Port port_;

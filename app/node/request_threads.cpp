@@ -14,8 +14,6 @@
 namespace troupe {
 namespace {
 
-// This is more than the connections that a server takes, each of which has one request at a time.
-constexpr std::size_t max_unfinished = 1024;
 constexpr Duration thread_idle_time = std::chrono::minutes(1);
 constexpr Duration thread_retry_delay = std::chrono::milliseconds(100);
 
@@ -72,8 +70,10 @@ class RequestThreads::Pending {
   std::atomic<bool> claimed_ = false;
 };
 
-RequestThreads::RequestThreads(caf::actor_system& system, std::size_t threads)
+RequestThreads::RequestThreads(caf::actor_system& system, std::size_t threads,
+                               std::size_t max_unfinished)
     : system_(system),
+      max_unfinished_(max_unfinished),
       lanes_(std::make_unique<Lanes>(Lanes::Limits{threads, thread_idle_time},
                                      [&system](std::function<void()> again) {
                                        start_timer(system, thread_retry_delay, std::move(again));
@@ -86,7 +86,7 @@ void RequestThreads::post(Task task) {
   const auto lane = task.lane;
   const auto pending = std::make_shared<Pending>(std::move(task), unfinished_);
   std::unique_lock lock(mutex_);
-  if (!lanes_ || unfinished_ > max_unfinished) {
+  if (!lanes_ || unfinished_ > max_unfinished_) {
     lock.unlock();
     pending->refuse({Fault::unavailable, "the node is too busy or is stopping; ask again"});
     return;

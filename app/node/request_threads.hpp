@@ -31,7 +31,8 @@ class RequestThreads {
     std::string lane;  // Tasks that name the same lane run in order. Empty for no order.
   };
 
-  RequestThreads(caf::actor_system& system, std::size_t threads);
+  // By default more tasks may wait than a server has connections, each with one request at a time.
+  RequestThreads(caf::actor_system& system, std::size_t threads, std::size_t max_unfinished = 1024);
   RequestThreads(const RequestThreads&) = delete;
   RequestThreads& operator=(const RequestThreads&) = delete;
   ~RequestThreads();
@@ -45,6 +46,7 @@ class RequestThreads {
   class Pending;
 
   caf::actor_system& system_;
+  std::size_t max_unfinished_;
   std::atomic<std::size_t> unfinished_ = 0;
   std::mutex mutex_;
   std::uint64_t posted_ = 0;

@@ -23,8 +23,7 @@ void note_entry(VisibleChange& change, const JournalEntry& entry) {
   }
   if (entry.kind == delivery_stored || entry.kind == delivery_decided) {
     change.deliveries = true;
-  } else if (entry.kind == rule_paused || entry.kind == rule_resumed ||
-             entry.kind == pull_request_changed) {
+  } else if (entry.kind == pull_request_changed) {
     change.rules = true;
   } else if (!entry.run) {
     change.node = true;
@@ -37,6 +36,10 @@ std::optional<std::string> visible_change(const RecentChanges& changes,
                                           const AttemptProgress& progress, const Scope& scope) {
   VisibleChange change;
   for (const auto& entry : changes.entries) {
+    // The journal does not say where a rule has paused, and the event does not either.
+    const bool is_pause =
+        entry.kind == EventKind::rule_paused || entry.kind == EventKind::rule_resumed;
+    change.rules = change.rules || is_pause;
     if (covers(scope, entry.place)) {
       note_entry(change, entry);
     }

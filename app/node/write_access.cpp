@@ -6,61 +6,48 @@
 
 #include <spdlog/spdlog.h>
 
+#include "app/node/call.hpp"
+
 namespace troupe {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t parallel_lookups = 8;
+constexpr std::size_t people_at_once = 4;
+constexpr std::size_t max_waiting_questions = 64;
+constexpr std::size_t calls_at_once = 8;
 constexpr std::size_t max_people = 1000;
 constexpr Duration lookup_deadline = 50s;
 
 // Anyone with an account can sign in, and must not be able to use up the token's rate limit.
 constexpr std::size_t max_calls_for_strangers_an_hour = 1000;
-constexpr Duration max_age_for_strangers = 5min;
 
 std::string key_of_person(const ForgeName& forge, const Person& person) {
   return forge.text + ' ' + person.id + ' ' + person.login;
 }
 
-bool writes_anywhere(const auto& rights) {
-  return std::ranges::any_of(rights, [](const auto& right) { return right.second.may_write; });
-}
-
-Duration max_age_of(const WriteAccess::Question& question, const auto& rights) {
-  return writes_anywhere(rights) ? question.max_age
-                                 : std::max(question.max_age, max_age_for_strangers);
-}
-
-WriteAccess::Answer answer_from(const WriteAccess::Question& question, const auto& rights,
-                                Instant now) {
-  WriteAccess::Answer answer{{question.forge}, now + question.max_age};
-  for (const auto& [repository, right] : rights) {
-    if (right.may_write) {
-      answer.scope.folded_names.insert(repository);
-      answer.checked_until = std::min(answer.checked_until, right.asked_at + question.max_age);
-    }
+void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::jthread> workers;
+  while (workers.size() < std::min(calls_at_once, count)) {
+    workers.emplace_back([&] {
+      for (auto at = next++; at < count; at = next++) {
+        work(at);
+      }
+    });
   }
-  return answer;
-}
-
-std::vector<std::string> unanswered(const WriteAccess::Question& question, const auto& rights) {
-  std::vector<std::string> names;
-  std::ranges::copy_if(question.repositories, std::back_inserter(names),
-                       [&](const auto& name) { return !rights.contains(folded_name(name)); });
-  return names;
 }
 
 }  // namespace
 
-Duration max_age_for_reading(std::size_t repositories) {
-  return std::clamp<Duration>(10s * static_cast<std::int64_t>(repositories), 30s, 30min);
-}
+WriteAccess::WriteAccess(caf::actor_system& system, const NodeContext& node)
+    : system_(system), node_(node), threads_(system, people_at_once, max_waiting_questions) {}
 
 // A page makes several requests at once. They share a lane, so only the first asks the forge.
-void WriteAccess::ask(Question question, std::function<void(Result<Answer>)> then) {
-  if (const auto known = fresh_rights(question); unanswered(question, known).empty()) {
-    then(answer_from(question, known, node_.now()));
+void WriteAccess::ask(Question question, std::function<void(Result<CheckedScope>)> then) {
+  const auto known = rights_of(question);
+  if (due_for_asking(known, question.repositories, question.purpose, node_.now()).empty()) {
+    then(scope_among(known, question.forge, question.repositories));
     return;
   }
   auto lane = key_of_person(question.forge, question.person);
@@ -80,91 +67,79 @@ void WriteAccess::forget(const ForgeName& forge, const Person& person) {
   }
 }
 
-WriteAccess::Rights WriteAccess::fresh_rights(const Question& question) {
+KnownRights WriteAccess::rights_of(const Question& question) {
   const std::scoped_lock lock(mutex_);
-  Rights fresh;
   const auto known = people_.find(key_of_person(question.forge, question.person));
-  if (known == people_.end()) {
-    return fresh;
-  }
-  const auto max_age = max_age_of(question, known->second);
-  for (const auto& name : question.repositories) {
-    const auto right = known->second.find(folded_name(name));
-    if (right != known->second.end() &&
-        std::chrono::abs(node_.now() - right->second.asked_at) < max_age) {
-      fresh.insert(*right);
-    }
-  }
-  return fresh;
+  return known == people_.end() ? KnownRights() : known->second;
 }
 
-bool WriteAccess::may_ask_about(const Question& question) {
+bool WriteAccess::has_room_for_a_stranger() {
   const std::scoped_lock lock(mutex_);
   if (std::chrono::abs(node_.now() - hour_began_) >= 1h) {
     hour_began_ = node_.now();
     calls_for_strangers_ = 0;
   }
-  const auto known = people_.find(key_of_person(question.forge, question.person));
-  return calls_for_strangers_ < max_calls_for_strangers_an_hour ||
-         (known != people_.end() && writes_anywhere(known->second));
+  return calls_for_strangers_ < max_calls_for_strangers_an_hour;
 }
 
-void WriteAccess::remember(const Question& question, const Rights& learnt, std::size_t calls) {
+void WriteAccess::remember(const Question& question, const KnownRights& rights, std::size_t calls) {
   const std::scoped_lock lock(mutex_);
   if (people_.size() >= max_people) {
     std::erase_if(people_, [](const auto& person) { return !writes_anywhere(person.second); });
   }
-  auto& rights = people_[key_of_person(question.forge, question.person)];
-  for (const auto& [repository, right] : learnt) {
-    rights[repository] = right;
-  }
+  people_[key_of_person(question.forge, question.person)] = rights;
   calls_for_strangers_ += writes_anywhere(rights) ? 0 : calls;
 }
 
-// A repository that is gone, or that the token may not ask about, is one where nobody writes.
-ForgeResult<bool> WriteAccess::may_write(const Question& question, const std::string& repository) {
-  auto allowed = with_api(forges_, question.forge, *node_.config.get(), [&](forges::Api& api) {
-    return api.may_trigger({{repository}}, question.person);
-  });
-  if (allowed || allowed.error().kind == ForgeError::Kind::transient) {
-    return allowed;
-  }
-  spdlog::warn("{} is not shown {}: {}", question.person.login, repository,
-               allowed.error().message);
-  return false;
+bool WriteAccess::was_identified(const RepositoryName& name) {
+  const std::scoped_lock lock(mutex_);
+  return !identified_.emplace(name.forge, folded_name(name.repository)).second;
 }
 
-Result<WriteAccess::Answer> WriteAccess::look_up(const Question& question) {
-  auto rights = fresh_rights(question);
-  const auto names = unanswered(question, rights);
-  if (!names.empty() && !may_ask_about(question)) {
+// Runs are stored under a repository's name, which may since have passed to another repository.
+ForgeResult<std::optional<Instant>> WriteAccess::identify(forges::Api& api,
+                                                          const RepositoryName& name) {
+  return api.details({name.repository}).and_then([&](const forges::RepositoryDetails& details) {
+    return call_and_wait(system_, node_.store, NoteRepositoryId{name, details.id})
+        .map_error([](const Failure& failure) { return ForgeError{.message = failure.message}; });
+  });
+}
+
+// A repository that is gone, or that the token may not ask about, is one where nobody writes.
+Right WriteAccess::ask_forge(const Question& question, const std::string& repository,
+                             Right before) {
+  const RepositoryName name{question.forge, repository};
+  const auto right = with_api(forges_, question.forge, *node_.config.get(), [&](forges::Api& api) {
+    return api.may_trigger({{repository}}, question.person).and_then([&](bool may_write) {
+      const bool is_new = may_write && !before.may_write.value_or(false);
+      return (!was_identified(name) || is_new ? identify(api, name) : before.reused_at)
+          .map([&](auto reused_at) { return Right{may_write, node_.now(), reused_at}; });
+    });
+  });
+  if (right) {
+    return *right;
+  }
+  spdlog::warn("{} is not shown {}: {}", question.person.login, repository, right.error().message);
+  const bool may_pass = right.error().kind == ForgeError::Kind::transient;
+  return {may_pass ? std::nullopt : std::optional(false), node_.now()};
+}
+
+Result<CheckedScope> WriteAccess::look_up(const Question& question) {
+  auto rights = rights_of(question);
+  const auto names = due_for_asking(rights, question.repositories, question.purpose, node_.now());
+  if (!names.empty() && !writes_anywhere(rights) && !has_room_for_a_stranger()) {
     return fail(Fault::unavailable,
                 "too many people without write access have signed in; try again within the hour");
   }
-  std::vector<ForgeResult<bool>> answers(names.size());
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::jthread> workers;
-  while (workers.size() < std::min(parallel_lookups, names.size())) {
-    workers.emplace_back([&] {
-      for (auto at = next++; at < names.size(); at = next++) {
-        answers[at] = may_write(question, names[at]);
-      }
-    });
+  for (const auto& name : names) {
+    rights.try_emplace(folded_name(name));
   }
-  workers.clear();
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    if (answers[at]) {
-      rights[folded_name(names[at])] = {*answers[at], node_.now()};
-    }
-  }
+  for_each_in_parallel(names.size(), [&](std::size_t at) {
+    auto& right = rights.at(folded_name(names[at]));
+    right = ask_forge(question, names[at], right);
+  });
   remember(question, rights, names.size());
-  if (const auto failed = std::ranges::find_if(answers, [](const auto& one) { return !one; });
-      failed != answers.end()) {
-    spdlog::warn("cannot tell where {} may write: {}", question.person.login,
-                 failed->error().message);
-    return fail(Fault::unavailable, "the forge does not say where you may write; try again soon");
-  }
-  return answer_from(question, rights, node_.now());
+  return scope_among(rights, question.forge, question.repositories);
 }
 
 }  // namespace troupe

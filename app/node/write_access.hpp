@@ -3,13 +3,14 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "actors/node_context.hpp"
+#include "app/node/known_rights.hpp"
 #include "app/node/request_threads.hpp"
 #include "drivers/forges/forge_clients.hpp"
-#include "messages/access.hpp"
 
 namespace troupe {
 
@@ -21,45 +22,37 @@ class WriteAccess {
     ForgeName forge;
     Person person;
     std::vector<std::string> repositories;
-    Duration max_age{};  // An older answer is not used.
+    RightsFor purpose = RightsFor::reading;
   };
 
-  struct Answer {
-    RepositoryScope scope;
-    Instant checked_until;
-  };
-
-  WriteAccess(RequestThreads& threads, const NodeContext& node) : threads_(threads), node_(node) {}
+  WriteAccess(caf::actor_system& system, const NodeContext& node);
 
   // Calls `then` once, on any thread.
-  void ask(Question question, std::function<void(Result<Answer>)> then);
+  void ask(Question question, std::function<void(Result<CheckedScope>)> then);
 
   // Has the forge asked again at the next question.
   void forget(const ForgeName& forge, const Person& person);
 
+  void stop() { threads_.stop(); }
+
  private:
-  struct Right {
-    bool may_write = false;
-    Instant asked_at;
-  };
-  using Rights = std::map<std::string, Right>;
+  KnownRights rights_of(const Question& question);
+  Result<CheckedScope> look_up(const Question& question);
+  Right ask_forge(const Question& question, const std::string& repository, Right before);
+  ForgeResult<std::optional<Instant>> identify(forges::Api& api, const RepositoryName& name);
+  bool was_identified(const RepositoryName& name);
+  bool has_room_for_a_stranger();
+  void remember(const Question& question, const KnownRights& rights, std::size_t calls);
 
-  Rights fresh_rights(const Question& question);
-  Result<Answer> look_up(const Question& question);
-  ForgeResult<bool> may_write(const Question& question, const std::string& repository);
-  bool may_ask_about(const Question& question);
-  void remember(const Question& question, const Rights& learnt, std::size_t calls);
-
-  RequestThreads& threads_;
+  caf::actor_system& system_;
   const NodeContext& node_;
   ForgeClients forges_;
   std::mutex mutex_;
-  std::map<std::string, Rights> people_;
+  std::map<std::string, KnownRights> people_;
+  std::set<std::pair<ForgeName, std::string>> identified_;
   Instant hour_began_;
   std::size_t calls_for_strangers_ = 0;
+  RequestThreads threads_;
 };
-
-// Each repository costs a call to the forge, so with many of them an answer is kept for longer.
-Duration max_age_for_reading(std::size_t repositories);
 
 }  // namespace troupe

@@ -103,6 +103,7 @@ struct RepositoryDetails {
   // The HTTP and SSH addresses below which the forge serves its repositories. The config gives one,
   // and the forge tells the others, which differ from it behind a proxy.
   std::vector<std::string> sites;
+  std::string id;  // The id outlasts a rename. It is empty on a forge that has no login.
 };
 
 // One fact about the token, for `doctor`.

@@ -76,8 +76,6 @@ class ConnectionHandle {
     });
   }
 
-  [[nodiscard]] bool has_ended() const { return connection_.expired(); }
-
  private:
   std::weak_ptr<Connection> connection_;
   std::shared_ptr<asio::io_context> io_;
@@ -85,14 +83,16 @@ class ConnectionHandle {
 
 class ConnectionStream final : public Stream {
  public:
-  explicit ConnectionStream(ConnectionHandle handle) : handle_(std::move(handle)) {}
+  ConnectionStream(ConnectionHandle handle, std::weak_ptr<void> while_open)
+      : handle_(std::move(handle)), while_open_(std::move(while_open)) {}
 
   void send(std::string piece) override;
   void close() override;
-  [[nodiscard]] bool is_open() const override { return !handle_.has_ended(); }
+  [[nodiscard]] bool is_open() const override { return !while_open_.expired(); }
 
  private:
   ConnectionHandle handle_;
+  std::weak_ptr<void> while_open_;
 };
 
 class Connection : public std::enable_shared_from_this<Connection> {
@@ -113,6 +113,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       return;
     }
     kept_.reset();
+    streaming_.reset();
     if (std::exchange(phase_, Phase::closed) == Phase::answering) {
       --clients_.unanswered;
     }
@@ -312,7 +313,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     start << response_;
     send_piece(start.str());
     socket_.async_read_some(buffer_.prepare(1), then(&Connection::on_client_gone));
-    take(std::make_shared<ConnectionStream>(handle()));
+    streaming_ = std::make_shared<bool>();
+    take(std::make_shared<ConnectionStream>(handle(), streaming_));
   }
 
   void on_client_gone(Error /*error*/) { close(); }
@@ -369,6 +371,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::string sending_;
   std::string unsent_;
   std::shared_ptr<void> kept_;
+  // A stream watches this, since a closed connection lives on in a server that has stopped.
+  std::shared_ptr<void> streaming_;
 };
 
 void ConnectionStream::send(std::string piece) {

@@ -26,7 +26,9 @@ class Conditions {
   Conditions& add(std::string_view condition);
 
   // Keeps the rows whose `forge` and whose column for the repository are within the scope.
-  Conditions& within(const Scope& scope, std::string_view repository = "repository");
+  // `time` is the column that says when a row was made.
+  Conditions& within(const Scope& scope, std::string_view time = "created_at",
+                     std::string_view repository = "repository");
 
   // Keeps the rows that meet the condition for each word. Its {0} stands for a LIKE pattern that
   // finds the word in lower case, and whose escape character is "!".

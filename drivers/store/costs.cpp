@@ -24,7 +24,7 @@ Instant period_start(const Period& period, Instant now) {
 }
 
 Conditions spending_since(Instant start, const Scope& scope) {
-  return Conditions().add("at >= {}", start).within(scope, "folder");
+  return Conditions().add("at >= {}", start).within(scope, "at", "folder");
 }
 
 CostGroup read_group(const sql::Row& row) {
@@ -90,7 +90,7 @@ Result<SumRuleResults::Reply> perform(Transaction& tx, const SumRuleResults& req
   for (const auto& row :
        Conditions()
            .add("trigger_id IS NOT NULL AND opened_at >= {}", start)
-           .within(request.scope)
+           .within(request.scope, "opened_at")
            .run(tx, "SELECT trigger_id, fate, COUNT(*) FROM pull_requests", "GROUP BY 1, 2")) {
     auto& rule = rules[row.first<std::string>()];
     PullFate fate{};

@@ -1,5 +1,6 @@
 #include "drivers/store/credentials.hpp"
 
+#include "drivers/store/queries.hpp"
 #include "drivers/store/reads.hpp"
 
 namespace troupe {
@@ -55,6 +56,16 @@ void delete_older_sessions(Transaction& tx, const Credential& session, int kept)
       "DELETE FROM credentials WHERE forge = $1 AND account = $2 AND hash NOT IN (SELECT hash "
       "FROM credentials WHERE forge = $1 AND account = $2 ORDER BY created_at DESC LIMIT $3)",
       session.forge, session.account, kept);
+}
+
+std::optional<Instant> save_repository_id(Transaction& tx, const RepositoryName& name,
+                                          const std::string& id) {
+  return sole_value<std::optional<Instant>>(
+      tx,
+      "INSERT INTO repository_ids AS known VALUES ($1, $2, $3, NULL) "
+      "ON CONFLICT (forge, folded_name) DO UPDATE SET id = $3, "
+      "reused_at = CASE WHEN known.id = $3 THEN known.reused_at ELSE $4 END RETURNING reused_at",
+      name.forge, folded_name(name.repository), id, tx.now);
 }
 
 Result<std::optional<Credential>> perform(Transaction& tx, const FindCredential& request) {

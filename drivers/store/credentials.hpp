@@ -20,4 +20,8 @@ void delete_expired_sessions(Transaction& tx);
 // Deletes all but the newest `kept` sessions of a forge's account.
 void delete_older_sessions(Transaction& tx, const Credential& session, int kept);
 
+// Returns when the name last came with another id than before, if it ever did.
+std::optional<Instant> save_repository_id(Transaction& tx, const RepositoryName& name,
+                                          const std::string& id);
+
 }  // namespace troupe

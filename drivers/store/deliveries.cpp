@@ -95,7 +95,7 @@ Result<std::vector<Delivery>> perform(Transaction& tx, const ListDeliveries& req
       .add("LOWER(repository) = LOWER({})", request.repository)
       .add("trigger_id = {}", request.trigger)
       .add("received_at >= {}", request.since)
-      .within(request.scope);
+      .within(request.scope, "received_at");
   const auto newest = "ORDER BY seq DESC LIMIT " + where.bind(request.limit);
   for (const auto& row : where.run(tx, "SELECT seq FROM deliveries", newest)) {
     list.push_back(load_delivery(tx, row.first<std::int64_t>()).value());

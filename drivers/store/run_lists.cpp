@@ -6,7 +6,6 @@
 #include "drivers/store/history.hpp"
 #include "drivers/store/queries.hpp"
 #include "drivers/store/reads.hpp"
-#include "drivers/store/runs.hpp"
 
 namespace troupe {
 namespace {
@@ -117,11 +116,11 @@ Result<std::vector<RunRecord>> perform(Transaction& tx, const ListRuns& request)
 }
 
 Result<std::optional<RepositoryName>> perform(Transaction& tx, const FindRunInScope& request) {
-  auto place = is_run_stored(tx, request.run) ? load_run(tx, request.run).hosted : std::nullopt;
-  if (!covers(request.scope, place)) {
+  const auto where = Conditions().add("id = {}", request.run).within(request.scope);
+  if (where.run(tx, "SELECT 1 FROM runs").empty()) {
     return no_such_run({request.run.text});
   }
-  return place;
+  return load_run(tx, request.run).hosted;
 }
 
 }  // namespace troupe

@@ -494,7 +494,14 @@ UPDATE pull_requests SET trigger_id =
   COALESCE(rule, (SELECT trigger_id FROM runs WHERE runs.id = pull_requests.root_id));
 
 CREATE TABLE repositories (forge TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (forge, name));
-INSERT INTO repositories SELECT DISTINCT forge, repository FROM runs WHERE forge IS NOT NULL;
+
+CREATE TABLE repository_ids (
+  forge       TEXT NOT NULL,
+  folded_name TEXT NOT NULL,
+  id          TEXT NOT NULL,
+  reused_at   BIGINT,
+  PRIMARY KEY (forge, folded_name)
+);
 
 CREATE TABLE cost_marks (
   run_id   TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,

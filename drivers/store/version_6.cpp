@@ -31,6 +31,9 @@ void convert_from_version_6(Database& db) {
   db.run(
       "UPDATE deliveries SET repository = CASE WHEN subject LIKE '%#%' "
       "THEN RTRIM(RTRIM(subject, '0123456789'), '#') ELSE subject END WHERE subject <> ''");
+  db.run(
+      "INSERT INTO repositories SELECT forge, repository FROM runs WHERE forge IS NOT NULL "
+      "UNION SELECT forge, repository FROM deliveries WHERE repository IS NOT NULL");
 }
 
 }  // namespace troupe::sql

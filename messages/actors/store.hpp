@@ -67,7 +67,7 @@ using StoreRequests = RequestList<
     // Execs.
     SubmitExec, ResolveExec, CancelExec, FindExec, SweepExecs, NoteExecStarted, FinishExec,
     // Tokens and sessions.
-    SaveCredential, RedeemLink, RevokeToken, EndSession, NoteCredentialUse,
+    SaveCredential, RedeemLink, RevokeToken, EndSession, NoteCredentialUse, NoteRepositoryId,
     // Nodes, monitoring and retention.
     RenewLease, ListNodes, DrainNode, CheckStore, PruneRuns, ForgetRuns>;
 

@@ -21,6 +21,11 @@ std::vector<std::string> patterns_of(const Trigger& rule) {
                                                   : std::vector<std::string>{"*"};
 }
 
+bool matches_any(const std::string& pattern, const RepositoryScope& scope) {
+  return std::ranges::any_of(scope.folded_names,
+                             [&](const auto& name) { return matches_repository(pattern, name); });
+}
+
 }  // namespace
 
 Result<Done> check_permission(const Caller& caller, Permission permission) {
@@ -42,22 +47,29 @@ Result<Done> check_permission(const Caller& caller, Permission permission) {
   return allow_if(caller.is_owner, "this can be asked only on the node's own socket");
 }
 
-std::vector<std::string> repositories_within(const Trigger& rule, const RepositoryScope& scope) {
-  std::vector<std::string> names;
-  if (rule.forge_name() == scope.forge) {
-    const auto patterns = patterns_of(rule);
-    std::ranges::copy_if(scope.folded_names, std::back_inserter(names), [&](const auto& name) {
-      return std::ranges::any_of(
-          patterns, [&](const auto& pattern) { return matches_repository(pattern, name); });
+std::vector<std::string> patterns_within(const Trigger& rule, const RepositoryScope& scope) {
+  auto patterns = patterns_of(rule);
+  std::erase_if(patterns, [&](const auto& pattern) {
+    return rule.forge_name() != scope.forge || !matches_any(pattern, scope);
+  });
+  return patterns;
+}
+
+RepositorySurvey survey_within(RepositorySurvey survey, const Scope& scope) {
+  if (scope) {
+    std::erase_if(survey.found, [&](const RepositoryRef& found) {
+      return !covers(scope, RepositoryName{scope->forge, found.full_name});
     });
+    std::erase_if(survey.failed,
+                  [&](const auto& failed) { return !matches_any(failed.first, *scope); });
   }
-  return names;
+  return survey;
 }
 
 std::vector<std::string> visible_rules(const Config& config, const Scope& scope) {
   std::vector<std::string> ids;
   for (const auto& rule : config.triggers) {
-    if (!scope || !repositories_within(rule, *scope).empty()) {
+    if (!scope || !patterns_within(rule, *scope).empty()) {
       ids.push_back(rule.id);
     }
   }
@@ -76,7 +88,7 @@ Result<std::string> as_rule_request(const std::string& body, const Config& confi
   }
   const auto is_named = [&](const Trigger& rule) {
     return rule.id == lenient::text_of(trigger) && std::holds_alternative<CronRule>(rule.on) &&
-           !repositories_within(rule, *scope).empty();
+           !patterns_within(rule, *scope).empty();
   };
   if (scope && std::ranges::none_of(config.triggers, is_named)) {
     return fail(Fault::not_found, "your repositories have no cron rule named " +

@@ -22,7 +22,7 @@ View rules_view(const Config& config, const FindLastRuns& visible,
     }
     auto& summary = summaries.emplace_back(trigger_summary(rule, pauses));
     if (visible.scope && rule.repositories) {
-      summary.repositories = repositories_within(rule, *visible.scope);
+      summary.repositories = patterns_within(rule, *visible.scope);
     }
     if (const auto last = last_runs.find(rule.id); last != last_runs.end()) {
       summary.last_run = last->second;
@@ -102,7 +102,7 @@ void list_triggers(const Exchange& exchange) {
 }
 
 void list_deliveries(const Exchange& exchange) {
-  auto filter = delivery_filter(exchange.query);
+  auto filter = delivery_filter(exchange.query, max_list_for(exchange.caller));
   if (!filter) {
     exchange.refuse(filter.error());
     return;

@@ -8,26 +8,24 @@ namespace {
 
 using Handle = std::function<void(const Exchange&)>;
 
-constexpr Duration max_age_for_acting = std::chrono::seconds(2);
-
 // The caller's scope may be some minutes old, so the forge is asked again before an action.
 void confirm_and_handle(Exchange exchange, const RepositoryScope& wanted, const Handle& handle) {
   auto& access = exchange.node.write_access();
   WriteAccess::Question question{wanted.forge,
                                  exchange.caller.account,
                                  {wanted.folded_names.begin(), wanted.folded_names.end()},
-                                 max_age_for_acting};
-  access.ask(std::move(question), [asking = std::move(exchange),
-                                   handle](const Result<WriteAccess::Answer>& answer) mutable {
-    if (!answer) {
-      asking.refuse(answer.error());
-    } else if (answer->scope.folded_names.empty()) {
-      asking.refuse({Fault::forbidden, "this needs write access to the repository"});
-    } else {
-      asking.caller.scope = answer->scope;
-      handle(asking);
-    }
-  });
+                                 RightsFor::acting};
+  access.ask(std::move(question),
+             [asking = std::move(exchange), handle](const Result<CheckedScope>& answer) mutable {
+               if (!answer) {
+                 asking.refuse(answer.error());
+               } else if (answer->scope.folded_names.empty()) {
+                 asking.refuse({Fault::forbidden, "this needs write access to the repository"});
+               } else {
+                 asking.caller.scope = answer->scope;
+                 handle(asking);
+               }
+             });
 }
 
 // A prefix of an id is not taken, since its being ambiguous would tell of other runs.

@@ -64,7 +64,7 @@ constexpr auto control_routes = std::to_array<Route<Exchange>>({
     {"GET", "/v1/tokens", list_tokens, Permission::admin},
     {"POST", "/v1/tokens", create_token, Permission::admin},
     {"POST", "/v1/tokens/*/revoke", revoke_token, Permission::admin},
-    {"POST", "/v1/web/link", make_sign_in_link, Permission::admin},
+    {"POST", "/v1/web/link", make_sign_in_link, Permission::owner},
     {"POST", "/v1/web/local", serve_locally, Permission::owner},
 });
 

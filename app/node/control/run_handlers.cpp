@@ -4,6 +4,7 @@
 #include "app/api/run_filter.hpp"
 #include "app/api/run_json.hpp"
 #include "app/api/stream_json.hpp"
+#include "app/node/control/access_rules.hpp"
 #include "app/node/control/exchange.hpp"
 #include "drivers/attempts/exit_marker.hpp"
 #include "drivers/attempts/logs.hpp"
@@ -56,7 +57,7 @@ Result<FinishAttempt> collection(const RunRecord& run, std::optional<RunState> s
 }  // namespace
 
 void list_runs(const Exchange& exchange) {
-  auto filter = run_filter(exchange.query);
+  auto filter = run_filter(exchange.query, max_list_for(exchange.caller));
   if (!filter) {
     exchange.refuse(filter.error());
     return;

@@ -28,7 +28,9 @@ void store_message(const Exchange& exchange, const std::string& text) {
 
 void continue_run(const Exchange& exchange) {
   const auto& context = exchange.node.context();
-  auto request = read_continue_request(exchange.body, *context.config.get());
+  // A refusal names the budget, which is not for a caller with a scope to know.
+  auto request = read_continue_request(
+      exchange.body, exchange.caller.scope ? Budgets() : context.config.get()->budgets);
   if (!request) {
     exchange.refuse({Fault::invalid, describe(request.error())});
     return;

@@ -1,6 +1,5 @@
 // POST /v1/runs, whose runs work in folders or on hosted repositories.
 
-#include <algorithm>
 #include <utility>
 
 #include "actors/runs/hosted_runs.hpp"
@@ -105,7 +104,9 @@ void survey_and_store(const Exchange& exchange, const RunRequest& request,
         if (!survey) {
           exchange.refuse(survey.error());
         } else if (wanted.origin.trigger) {
-          store_tick(exchange, plan_tick(wanted, std::move(*survey), *config));
+          store_tick(
+              exchange,
+              plan_tick(wanted, survey_within(std::move(*survey), exchange.caller.scope), *config));
         } else {
           store_surveyed(exchange, wanted, *survey, *config);
         }
@@ -113,21 +114,12 @@ void survey_and_store(const Exchange& exchange, const RunRequest& request,
       survey_timeout);
 }
 
-// An operator may only fire a rule, and one with a scope fires it only there.
 Result<RunRequests> permitted_requests(const Exchange& exchange, const Config& config) {
-  const auto& scope = exchange.caller.scope;
   if (exchange.caller.role == AccessRole::admin) {
     return requested_runs(exchange.body, config);
   }
-  return as_rule_request(exchange.body, config, scope)
-      .and_then([&](const std::string& body) { return requested_runs(body, config); })
-      .map([&](RunRequests requests) {
-        if (auto& request = requests.runs.front(); scope) {
-          const auto rule = std::ranges::find(config.triggers, request.trigger, &Trigger::id);
-          request.repositories.value().patterns = repositories_within(*rule, *scope);
-        }
-        return requests;
-      });
+  return as_rule_request(exchange.body, config, exchange.caller.scope)
+      .and_then([&](const std::string& body) { return requested_runs(body, config); });
 }
 
 }  // namespace

@@ -46,8 +46,8 @@ void note_use(Node& node, const Credential& token) {
 }
 
 void add_scope(Node& node, const ForgeName& forge, const Caller& caller, const OnCaller& then) {
-  const auto on_answer = [caller, then](const Result<WriteAccess::Answer>& answer) {
-    then(answer.map([&](const WriteAccess::Answer& rights) {
+  const auto on_answer = [caller, then](const Result<CheckedScope>& answer) {
+    then(answer.map([&](const CheckedScope& rights) {
       auto scoped = caller;
       scoped.scope = rights.scope;
       scoped.checked_until = rights.checked_until;
@@ -60,8 +60,9 @@ void add_scope(Node& node, const ForgeName& forge, const Caller& caller, const O
       on_answer(failure_of(stored));
       return;
     }
-    const auto names = known_repositories(forge, *node.context().config.get(), *stored);
-    node.write_access().ask({forge, person, names, max_age_for_reading(names.size())}, on_answer);
+    node.write_access().ask(
+        {forge, person, known_repositories(forge, *node.context().config.get(), *stored)},
+        on_answer);
   });
 }
 

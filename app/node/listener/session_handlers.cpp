@@ -135,7 +135,6 @@ void begin_sign_in(const PublicRequest& request) {
                   cookie_setting(site, Cookie::sign_in, query_text(kept), sign_in_time)));
 }
 
-// Anyone can ask for this, so all attempts share one lane and leave the other threads free.
 void finish_sign_in(const PublicRequest& request) {
   const auto& site = request.site.value();
   auto kept = parse_query(cookie_value(site, Cookie::sign_in, request.header("cookie")));
@@ -160,7 +159,7 @@ void finish_sign_in(const PublicRequest& request) {
            person ? open_session(request, *person, next) : refuse(person.error());
          };
        },
-       refuse, 1min, "sign-in"});
+       refuse, 1min});
 }
 
 }  // namespace troupe

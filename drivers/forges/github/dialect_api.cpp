@@ -170,7 +170,8 @@ ForgeResult<RepositoryDetails> DialectApi::details(const RepositoryRef& reposito
         {found["full_name"].text(), repository.locator},
         read_visibility(found),
         {configured_site(), without_segments(found["clone_url"].text_or_empty(), 2),
-         without_segments(found["ssh_url"].text_or_empty(), 2)}};
+         without_segments(found["ssh_url"].text_or_empty(), 2)},
+        found["id"].id()};
   };
   return in(repository, [&](const Rest& rest) { return rest.get(path_of(repository), read); });
 }

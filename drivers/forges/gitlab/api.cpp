@@ -145,7 +145,8 @@ class GitLab final : public Api {
       };
       return RepositoryDetails{{name, project["id"].id()},
                                read_visibility(project),
-                               {site_, site_in("http_url_to_repo"), site_in("ssh_url_to_repo")}};
+                               {site_, site_in("http_url_to_repo"), site_in("ssh_url_to_repo")},
+                               project["id"].id()};
     });
   }
 

@@ -48,7 +48,7 @@ class Access(Forges, ModelTest):
         self.triggers = [
             comments("garden-asked", self.forge),
             comments("pond-asked", self.pond),
-            cron("upkeep", repository=[self.forge.repository, self.pond.repository], task="Weed."),
+            cron("upkeep", repository=f"{OWNER}/*", task="Weed."),
             cron("garden-nightly", repository=self.forge.repository, task="Mow."),
             cron("cellar-nightly", folder=".", task="Sweep."),
         ]
@@ -59,7 +59,7 @@ class Access(Forges, ModelTest):
 
     def start_runs(self):
         """Returns a run in the garden, one in the pond, and one in a folder."""
-        self.forge.comment(self.forge.open_issue("A hidden shed"), PHRASE)
+        self.forge.comment(self.forge.open_issue("A hidden shed for Äpfel"), PHRASE)
         self.pond.comment(self.pond.open_issue("A jetty"), PHRASE)
         self.troupe.submit({"trigger": "cellar-nightly"})
         found = {run.get("repository"): run["id"] for run in self.await_runs(3)}
@@ -123,6 +123,7 @@ class Access(Forges, ModelTest):
             [it.fetch("/metrics").status for it in (Visitor(), self.neighbour)], [401, 403]
         )
         self.assertIn("troupe_", callers["viewer"].fetch("/metrics").text)
+        self.assertEqual(callers["viewer"].ask("GET", "/v1/runs?limit=1001")[0], 400)
         self.assertEqual(self.troupe.runs(), before)
 
         self.assertEqual(callers["viewer"].get(f"/v1/runs/{pond}")["actions"], [])
@@ -153,7 +154,7 @@ class Access(Forges, ModelTest):
         def found(visitor, query):
             return [run["id"] for run in visitor.get(f"/v1/runs?{query}")]
 
-        for query in ("search=HIDDEN+shed", "repository=Owner%2Fgarden", "trigger=garden-asked"):
+        for query in ("search=HIDDEN+%C3%A4pfel", "repository=Owner%2Fgarden", "trigger=garden-asked"):
             self.assertEqual(
                 (found(everything, query), found(self.neighbour, query)), ([garden], [])
             )
@@ -201,6 +202,19 @@ class Access(Forges, ModelTest):
         reload(url=URL)
         events.await_end()
         self.assertEqual(self.neighbour.ask("GET", "/v1/runs")[0], 401)
+
+    def test_a_name_that_passes_to_another_repository_opens_nothing_of_the_first(self):
+        garden = self.start_runs()[0]
+        self.assertEqual(self.neighbour.get("/v1/session")["user"]["repositories"], ["owner/pond"])
+        self.forge.api("PATCH", f"/repos/{self.forge.repository}", {"name": "old-garden"})
+        successor = self.forge.create_sibling("garden", FILES)
+        successor.grant(STRANGER, "write")
+        self.neighbour.sign_in(STRANGER)
+        self.assertEqual(self.neighbour.ask("GET", f"/v1/runs/{garden}")[0], 404)
+        for path in ("runs", "deliveries", "costs"):
+            self.assertNotIn("garden", str(self.neighbour.get(f"/v1/{path}?by=repository")))
+        (fired,) = self.neighbour.ask("POST", "/v1/runs", {"trigger": "garden-nightly"})[1]
+        self.assertEqual(self.neighbour.get(f"/v1/runs/{fired['id']}")["id"], fired["id"])
 
 
 class AccessOnPostgres(OnPostgres, Access):

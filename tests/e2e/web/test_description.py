@@ -15,7 +15,7 @@ from harness.web import URL, Visitor, create_token
 
 ASK = json.dumps({"type": "question", "text": "Oak or pine?"})
 # These need a cluster, a node that was started on demand, or the socket. Other tests make them.
-NOT_MADE_HERE = ("drain", "undrain", "yield", "local")
+NOT_MADE_HERE = ("drain", "undrain", "yield", "local", "link")
 
 
 class Description(Sandboxed, Schedules, ModelTest):
@@ -145,7 +145,7 @@ class Description(Sandboxed, Schedules, ModelTest):
         self.post("dispatch", {"folder": ".", "flow": "go", "task": "Go."})
         self.post("reviews", {"folder": ".", "events": [{"kind": "minor-change"}], "diff": ""})
         self.post("prune", {"runs": [], "endedBefore": "2020-01-01T00:00:00Z"})
-        self.admin.follow_link(self.post("web/link")["url"])
+        self.admin.follow_link(self.troupe.call("web").stdout)
         for path in (
             "execs/f/cancel",
             "tokens/t/revoke",

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from harness.cluster import ClusterTest
@@ -123,10 +124,18 @@ class Sessions(ModelTest):
         self.troupe.kill_node()
         self.troupe.start_node()
         until(lambda: is_open(url), "the page to be served again")
-        events = visitor.events()
+        with ThreadPoolExecutor(64) as pool:
+            streams = list(pool.map(lambda _: visitor.events(), range(64)))
+        self.assertEqual(visitor.ask("GET", "/v1/events")[0], 503)
         command.kill()
-        events.await_end()
+        for events in streams:
+            events.await_end()
         until(lambda: not is_open(url), "the port to close")
+        command, link, other_url = serve()
+        later = Visitor(url=other_url)
+        later.follow_link(link)
+        later.events()  # The streams of the first command no longer count.
+        command.kill()
 
         # With no node it starts one, and the earlier session does not hold there.
         self.troupe.stop_node()

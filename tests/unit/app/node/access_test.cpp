@@ -2,6 +2,7 @@
 
 #include "app/api/access_json.hpp"
 #include "app/node/control/access_rules.hpp"
+#include "app/node/known_rights.hpp"
 #include "app/node/listener/site.hpp"
 #include "app/node/visible_changes.hpp"
 
@@ -38,6 +39,24 @@ TEST(Access, AnotherNodeGetsTheRoleAndTheScopeButNeverTheSocket) {
   const auto owner = read_caller(caller_text({"root", AccessRole::admin, std::nullopt, true}));
   EXPECT_TRUE(check_permission(owner, Permission::admin));
   EXPECT_FALSE(check_permission(owner, Permission::owner));
+}
+
+TEST(Access, AnAnswerOfTheForgeIsBelievedBrieflyForActingAndLongerForReading) {
+  using namespace std::chrono_literals;
+  const Instant asked(1h);
+  const KnownRights rights{
+      {"a/yes", {true, asked}}, {"a/no", {false, asked}}, {"a/down", {{}, asked}}};
+  const auto due = [&](RightsFor purpose, Duration later) {
+    return due_for_asking(rights, {"A/Yes", "a/no", "a/down", "a/new"}, purpose, asked + later);
+  };
+  using testing::ElementsAre;
+  EXPECT_THAT(due(RightsFor::reading, 2s), ElementsAre("a/new"));
+  EXPECT_THAT(due(RightsFor::reading, 1min), ElementsAre("A/Yes", "a/down", "a/new"));
+  EXPECT_THAT(due(RightsFor::reading, 5min), testing::SizeIs(4));
+  EXPECT_THAT(due(RightsFor::acting, 2s), testing::SizeIs(4));
+  EXPECT_THAT(scope_among(rights, {}, {"a/yes", "a/down"}).value().scope.folded_names,
+              ElementsAre("a/yes"));
+  EXPECT_EQ(scope_among(rights, {}, {"a/no", "a/down"}).error().fault, Fault::unavailable);
 }
 
 TEST(Access, OnlyTheSitesNameOrAnAddressIsItsHost) {
