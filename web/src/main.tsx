@@ -4,7 +4,8 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { setNonce } from "get-nonce";
 import { createRoot } from "react-dom/client";
 import { cache } from "./api/cache";
-import { App, BugGuard } from "./app/App";
+import { App } from "./app/App";
+import { BugGuard } from "./app/BugGuard";
 import { followTheme } from "./app/theme";
 
 // A dialog adds a style sheet that stops scrolling, which the security policy allows by this nonce.

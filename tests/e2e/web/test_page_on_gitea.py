@@ -8,6 +8,7 @@ from harness.case import Sandboxed
 from harness.family import outbox
 from harness.forges.base import STRANGER
 from harness.forges.case import FLOW, LABEL, PHRASE, Forges, flow_file
+from harness.listener import PORT
 from harness.model import ModelTest
 from harness.pi import PiTest
 from harness.scripted_model import ScriptedModel
@@ -104,6 +105,13 @@ class Teammate(InTheBrowser, Forges, Sandboxed, PiTest):
             page.click(name, "nav")
             page.see(words)
         self.assertTrue(page.run("return window.wasNotReloaded"))
+
+        # A session that ends leads to the sign-in page, and from there back to the same view.
+        page.devtools("Network.deleteCookies", name=f"troupe-{PORT}", url=URL)
+        page.click("7 days")
+        page.click("Continue with Forgejo")
+        page.see("1 open")
+        self.assertEqual(page.url, f"{URL}/rules?days=7")
 
 
 class Markup(InTheBrowser, Forges, Sandboxed, ModelTest):

@@ -1,33 +1,14 @@
-import { ExclamationTriangleIcon } from "@radix-ui/react-icons";
-import { Button } from "@radix-ui/themes";
-import { Component, type ReactNode, useEffect } from "react";
+import { useEffect } from "react";
 import { Redirect, useLocation } from "wouter";
 import { cache } from "../api/cache";
 import { useSession } from "../api/queries";
 import { rememberDestination, SignIn } from "../pages/SignIn";
-import { Empty, Loaded } from "../ui/Page";
+import { Loaded } from "../ui/Page";
 import { Shell } from "./Shell";
 
 function ToSignIn() {
   rememberDestination();
   return <Redirect to="/login" replace />;
-}
-
-// React would leave the window blank after a bug, and only a class can catch one.
-export class BugGuard extends Component<{ children: ReactNode }, { error?: Error }> {
-  override state: { error?: Error } = {};
-
-  static getDerivedStateFromError = (error: Error) => ({ error });
-
-  override render() {
-    if (!this.state.error) return this.props.children;
-    const reload = <Button onClick={() => location.reload()}>Reload</Button>;
-    return (
-      <Empty icon={<ExclamationTriangleIcon />} title="The page has failed" action={reload}>
-        If Troupe was just upgraded, a reload helps. The error was: {this.state.error.message}
-      </Empty>
-    );
-  }
 }
 
 export function App() {

@@ -23,6 +23,7 @@ import { Rules } from "../pages/Rules";
 import { Runs } from "../pages/Runs";
 import { RunPage } from "../pages/run/RunPage";
 import { Toasts, toast } from "../ui/Toasts";
+import { BugGuard } from "./BugGuard";
 import { PausedNode } from "./PausedNode";
 import { useRights } from "./rights";
 import { ShortcutHelp } from "./ShortcutHelp";
@@ -93,13 +94,15 @@ export function Shell({ user }: { user: Schema<"User"> }) {
       </nav>
       <main id="main" tabIndex={-1}>
         {seesNode && <PausedNode />}
-        <Switch>
-          {pages.map(({ path, View }) => (
-            <Route key={path} path={path} component={View} />
-          ))}
-          <Route path="/runs/:id">{({ id }) => <RunPage key={id} id={id} />}</Route>
-          <Redirect to="/inbox" replace />
-        </Switch>
+        <BugGuard key={here}>
+          <Switch>
+            {pages.map(({ path, View }) => (
+              <Route key={path} path={path} component={View} />
+            ))}
+            <Route path="/runs/:id">{({ id }) => <RunPage key={id} id={id} />}</Route>
+            <Redirect to="/inbox" replace />
+          </Switch>
+        </BugGuard>
       </main>
       <div className="account">
         <Avatar size="1" radius="full" fallback={user.name.charAt(0)} aria-hidden />

@@ -83,6 +83,14 @@ function Files({ run, changed }: { run: RunDetails; changed: Schema<"ChangedFile
   );
 }
 
+// Asks for the files and their first patches at once, which would else wait for the run's record
+// and for each other.
+export function DiffHeadStart({ id }: { id: string }) {
+  useChangedFiles(id);
+  usePatches(id, pageOf(0));
+  return null;
+}
+
 export function Changes({ run }: { run: RunDetails }) {
   return (
     <Loaded query={useChangedFiles(run.id)}>

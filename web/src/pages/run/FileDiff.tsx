@@ -21,7 +21,9 @@ export type ListedFile = Schema<"ChangedFile"> & { index: number };
 
 const filesPerPage = 20;
 const linesAtFirst = 300;
-const longestMarkedPatch = 20_000;
+// Marking the edits within lines takes time for each byte of the patch, and for each line of the
+// file before the last hunk. So it is left out past this many of either.
+const mostToMark = 20_000;
 
 export const pageOf = (index: number) => ({
   offset: index - (index % filesPerPage),
@@ -49,23 +51,27 @@ function textOf({ patch, patchBase64 = "" }: Schema<"FilePatch">) {
   return patch ?? new TextDecoder().decode(bytes());
 }
 
-// Splits a patch into its hunks, and what its head says beyond the file's name. The parser gets a
-// head of our own, since it trips over unusual names and the node's comments.
+// The node's comments and these lines of git say what the hunks cannot show.
+const notePattern = /^(# |\\ |Binary files |old mode |new mode |new file mode (?!100644))/;
+
+// Splits a patch into its notes and its hunks. The parser gets a head of our own,
+// since it trips over unusual names and the node's comments.
 function parse(text: string, layout: ViewType) {
-  const start = text.search(/^@@ /m);
-  const head = start < 0 ? text : text.slice(0, start);
-  const notes =
-    head.match(/^(# .*|Binary files .*|(old|new) mode .*|new file mode (?!100644).*)$/gm) ?? [];
+  const lines = text.split("\n");
+  const start = lines.findIndex((line) => line.startsWith("@@ "));
+  const notes = lines
+    .filter((line) => notePattern.test(line))
+    .map((line) => line.replace(/^[#\\] /, ""));
   const plainHead = "diff --git a/file b/file\nindex 1..2 100644\n--- a/file\n+++ b/file\n";
   const parts =
     start < 0
       ? []
       : parseDiff(
-          plainHead + text.slice(start),
+          plainHead + lines.slice(start).join("\n"),
           layout === "split" ? { nearbySequences: "zip" } : {},
         );
   return {
-    notes: notes.map((note) => note.replace(/^# /, "")).join("\n"),
+    notes: [...new Set(notes)].join("\n"),
     hunks: parts.flatMap((part) => part.hunks),
   };
 }
@@ -83,7 +89,9 @@ function Patch({ patch, layout }: { patch: Schema<"FilePatch">; layout: ViewType
   const [limit, setLimit] = useState(linesAtFirst);
   const { notes, hunks } = useMemo(() => parse(textOf(patch), layout), [patch, layout]);
   const shown = useMemo(() => firstLines(hunks, limit), [hunks, limit]);
-  const marksEdits = patch.status === "modified" && textOf(patch).length < longestMarkedPatch;
+  const last = shown.at(-1);
+  const work = Math.max(textOf(patch).length, last?.oldStart ?? 0, last?.newStart ?? 0);
+  const marksEdits = patch.status === "modified" && work < mostToMark;
   const tokens = useMemo(
     () => (marksEdits ? tokenize(shown, { enhancers: [markEdits(shown)] }) : null),
     [shown, marksEdits],

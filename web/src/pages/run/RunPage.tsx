@@ -4,13 +4,13 @@ import { useState } from "react";
 import { Link, Redirect, useLocation } from "wouter";
 import { ApiError, type RunDetails } from "../../api/client";
 import { useRun } from "../../api/queries";
-import { useChoice } from "../../lib/address";
+import { useChoice, useParam } from "../../lib/address";
 import { number } from "../../lib/format";
 import { useShortcuts } from "../../lib/keys";
 import { runPath, shortId, titleOf } from "../../lib/runs";
 import { Empty, Loaded, Page } from "../../ui/Page";
 import { RunActions } from "../RunActions";
-import { Changes } from "./Changes";
+import { Changes, DiffHeadStart } from "./Changes";
 import { Outcome } from "./Outcome";
 import { Result } from "./Result";
 import { Timeline } from "./Timeline";
@@ -53,6 +53,7 @@ function RunView({ run }: { run: RunDetails }) {
 export function RunPage({ id }: { id: string }) {
   const query = useRun(id);
   const [, navigate] = useLocation();
+  const [tab] = useParam("tab");
   const run = query.data;
   // The node also takes the start of an id, but its events name the whole one.
   if (run && run.id !== id) return <Redirect to={runPath(run.id) + location.search} replace />;
@@ -74,6 +75,7 @@ export function RunPage({ id }: { id: string }) {
   );
   return (
     <Page title={run ? titleOf(run) : "Run"} heading={heading} tools={tools}>
+      {tab === "diff" && <DiffHeadStart id={id} />}
       {isMissing ? (
         <Empty icon={<MagnifyingGlassIcon />} title="This run is not here">
           It may have been deleted, or belong to a repository where you cannot write.
