@@ -14,7 +14,8 @@ namespace troupe::cli {
 inline Result<AttemptId> first_attempt(const RunRecord& run, const LogOptions& options) {
   const int latest = static_cast<int>(run.attempts.size());
   if (options.attempt > latest) {
-    return fail(Fault::not_found, fmt::format("run {} has made {} attempts", run.id.text, latest));
+    return fail(Fault::not_found, fmt::format("run {} has made {} attempt{}", run.id.text, latest,
+                                              latest == 1 ? "" : "s"));
   }
   return AttemptId{run.id, options.attempt > 0 ? options.attempt : std::max(latest, 1)};
 }

@@ -21,6 +21,8 @@ struct SessionContext {
   std::string place_name;
   // This starts a node if none is running, as `troupe run` does.
   std::function<Result<ApiClient>()> reach_node;
+
+  [[nodiscard]] bool is_remote() const { return std::holds_alternative<http::Remote>(node); }
 };
 
 enum class StopRequest : std::uint8_t { none, cancel, leave };

@@ -145,16 +145,15 @@ Answer run_task(const BackgroundTask& background) { return TaskRun(background).r
 
 // A remote node cannot see this machine's folders, so its tasks run in its own project.
 Result<TaskTerms> find_terms(const SessionContext& context) {
-  const bool is_remote = std::holds_alternative<http::Remote>(context.node);
   const auto here = context.folder.string();
-  if (!is_remote && narrow(widen(here)) != here) {
+  if (!context.is_remote() && narrow(widen(here)) != here) {
     return fail(Fault::invalid, "the name of the current folder is not UTF-8");
   }
   return context.reach_node()
       .and_then([](ApiClient node) { return node.get("/v1/defaults"); })
       .map(read_defaults)
       .map([&](const RunDefaults& defaults) {
-        return TaskTerms{is_remote ? std::string(defaults.root) : here, defaults};
+        return TaskTerms{context.is_remote() ? defaults.root.string() : here, defaults};
       });
 }
 

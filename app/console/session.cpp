@@ -52,6 +52,7 @@ class Session {
   Session(SessionContext context, bool read_only)
       : context_(std::move(context)), watcher_(context_.node, mailbox_) {
     state_.read_only = read_only;
+    state_.is_remote = context_.is_remote();
     state_.place_name = context_.place_name;
     state_.now = state_.updated_at = wall_time();
     state_.history = load_history(context_.history_file);

@@ -80,12 +80,15 @@ class Poller {
     if (topic != Topic::actor || subject != traced_.actor) {
       traced_ = {subject};
     }
+    if (final_diff_ && (topic != Topic::diff || subject != final_diff_->run)) {
+      final_diff_.reset();
+    }
     switch (topic) {
       case Topic::actors: return poll_actors();
       case Topic::actor: return poll_actors().and_then([this] { return poll_trace(); });
       case Topic::runs: return poll_runs(watch, status);
       case Topic::run: return post(open_run(*node_, subject));
-      case Topic::diff: return post(open_diff(*node_, subject));
+      case Topic::diff: return poll_diff(subject);
       case Topic::inbox: return relay("/v1/inbox", read_inbox);
       case Topic::triggers: return poll_triggers();
       case Topic::nodes: return relay("/v1/nodes", read_nodes);
@@ -95,6 +98,14 @@ class Poller {
   }
 
   Polled poll_actors() { return post(actors_.list(*node_)); }
+
+  Polled poll_diff(const std::string& run) {
+    auto diff = final_diff_ ? *final_diff_ : open_diff(*node_, run);
+    if (diff && diff->is_final) {
+      final_diff_ = *diff;
+    }
+    return post(std::move(diff));
+  }
 
   Polled poll_triggers() {
     return relay("/v1/triggers", read_triggers).and_then([this] {
@@ -165,6 +176,7 @@ class Poller {
   Result<ApiClient> node_ = fail(Fault::unavailable, "");
   Traced traced_;
   ClusterActors actors_;
+  std::optional<RunDiff> final_diff_;  // This is not read again while it is on screen.
 };
 
 }  // namespace

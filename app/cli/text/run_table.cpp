@@ -33,6 +33,10 @@ std::string reason_text(const RunRecord& run) {
   if (!run.children.empty() && run.changes.state == ChangeState::pending) {
     return "family at work";
   }
+  if (run.state == RunState::completed && run.verdict &&
+      (run.verdict->reason == Reason::stop || run.verdict->reason == Reason::exit)) {
+    return "";
+  }
   const auto until = run.held_until ? " until " + local_time(*run.held_until) : "";
   return run.verdict ? std::string(name_of(run.verdict->reason)) + until : "";
 }
@@ -60,10 +64,12 @@ std::string title_text(const RunRecord& run) {
 
 std::string runs_text(const std::vector<RunRecord>& runs, std::optional<int> width) {
   const std::vector<console::Column> columns{
-      {"ID", 2, 30},         {"STATE", 5, 15},        {"REASON", 6, 24, 5},
-      {"CREATED", 7, 19, 3}, {"TOOK", 4, 7, 7, true}, {"COST", 4, 9, 0, true},
-      {"TRIGGER", 7, 16, 6}, {"DRIVER", 6, 16, 8},    {"WHERE", 5, 24, 1},
-      {"PR", 2, 7, 2},       {"TITLE", 16, 40}};
+      {"ID", 2, 30},           {"STATE", 5, 15},
+      {"REASON", 6, 24, 5},    {width ? "AGE" : "CREATED", 3, 19, 2, true},
+      {"TOOK", 4, 7, 7, true}, {"COST", 4, 9, 0, true},
+      {"TRIGGER", 7, 16, 6},   {"DRIVER", 6, 16, 8},
+      {"WHERE", 5, 24, 1},     {"PR", 2, 7, 3},
+      {"TITLE", 16, 40}};
   Table table;
   for (const auto& [row, indent] : as_families(runs)) {
     const auto& run = *row;

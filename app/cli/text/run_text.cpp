@@ -66,7 +66,7 @@ std::string summary_text(const RunRecord& run, const std::filesystem::path& stat
 }  // namespace
 
 std::string time_text(Instant instant, bool as_age) {
-  return as_age ? console::span_text(wall_time() - instant) + " ago" : local_time(instant);
+  return as_age ? console::span_text(wall_time() - instant) : local_time(instant);
 }
 
 std::string took_text(const RunRecord& run) {

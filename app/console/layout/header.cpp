@@ -100,7 +100,7 @@ Text tabs_text(const State& state, bool with_all_titles) {
 }  // namespace
 
 Text status_line(const State& state, int width) {
-  const auto brand = Text(" troupe ").inverted(Tone::special) + " ";
+  const auto brand = Text(state.is_remote ? " remote " : " troupe ").inverted(Tone::special) + " ";
   if (!state.status || state.down) {
     return brand + condition_text(state);
   }

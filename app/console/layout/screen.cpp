@@ -76,7 +76,9 @@ Field proposal_field(const State& state, const Proposal& proposal, int width) {
                   Text(", with the driver " + defaults.driver, Tone::faint));
   lines.push_back(label("cap") + cap +
                   (defaults.max_turns ? ", " + count_text(*defaults.max_turns) + " turns" : ""));
-  return question_field(std::move(lines), "Start this task?", width);
+  return question_field(
+      std::move(lines),
+      state.is_remote ? "Start this task " + state.place_name + '?' : "Start this task?", width);
 }
 
 Field input_field(const State& state, int width) {

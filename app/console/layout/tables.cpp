@@ -46,7 +46,9 @@ Text run_work(const RunRecord& run, int room) {
     return Text(work).cut(room);
   }
   const Text number(run.about ? fmt::format(" #{}", run.about->number) : "", Tone::accent);
-  return Text(work, Tone::strong).cut(room - number.width()) + number;
+  const Text title(run.about && work != run.title ? ' ' + run.title : "");
+  const auto named = Text(work, Tone::strong).cut(room - number.width()) + number;
+  return named + title.cut(room - named.width());
 }
 
 Text run_note(const RunRecord& run) {

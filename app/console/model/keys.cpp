@@ -10,6 +10,7 @@ namespace {
 
 constexpr int far = 1'000'000;
 constexpr std::wstring_view view_letters = L"123456jkgGf?/!pqldcrauxo>";
+constexpr auto reading_time = std::chrono::milliseconds(400);
 constexpr auto typing_pause = std::chrono::seconds(1);
 
 Effects ask_to_pause(State& state) {
@@ -175,8 +176,10 @@ Effects escape_from_input(State& state) {
   return {};
 }
 
-Effects answer(State& state, const Question& question, const Key& key) {
-  if (key.is(L'y') || key.is(L'Y')) {
+// Someone who starts the console and types "pytest fails" has not asked for a pause.
+Effects answer(State& state, const Question& question, const Key& key, Duration since_question) {
+  const bool is_typing = state.has_only_had_letters && since_question < reading_time;
+  if (!is_typing && (key.is(L'y') || key.is(L'Y'))) {
     return {question.if_yes};
   }
   if (key.code == Code::glyph && !key.is(L'n')) {
@@ -226,12 +229,14 @@ Effects press(State& state, const Key& key) {
   state.candidates.clear();
   if (key.code != Code::glyph) {
     state.ignores_letters_until = {};
+    state.has_only_had_letters = false;
   }
+  const auto since_last_key = state.now - std::exchange(state.last_key_at, state.now);
   if (state.proposal) {
     return answer_proposal(state, key);
   }
   if (auto question = std::exchange(state.question, std::nullopt)) {
-    return answer(state, *question, key);
+    return answer(state, *question, key, since_last_key);
   }
   if (key.code == Code::clear) {
     state.conversation.clear();

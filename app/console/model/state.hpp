@@ -63,6 +63,7 @@ struct Proposal {
 
 struct State {
   bool read_only = false;
+  bool is_remote = false;
   std::string
       place_name;  // This names the project or the URL, as in "at https://troupe.example.com".
   Instant now;
@@ -89,6 +90,8 @@ struct State {
   Viewport viewport;
 
   Keyboard keyboard = Keyboard::view;
+  bool has_only_had_letters = true;  // The user may not have seen that the view has the keyboard.
+  Instant last_key_at;
   Instant ignores_letters_until;  // This applies only in a view.
   Editor input;
   InputHistory history;

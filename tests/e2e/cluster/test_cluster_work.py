@@ -121,11 +121,14 @@ class Folders(Families, Sandboxed, ClusterTest):
         self.start()
         script = "echo root >notes\n" + request("next") + declare("ui-flow")
         for host in self.hosts:
+            (self.workspace / "notes").write_text("before\n")
             record = self.a.await_end(host.submit(self.root(script)))
             self.assertEqual({run["node"] for run in (record, *record["members"])}, {host.name})
             self.assertEqual(len(record["members"]), 3)
             self.assertEqual((self.workspace / "notes").read_text(), "root\nchild\n")
-        self.assertIn("use `troupe diff` there", self.a.call("diff", record["id"], status=2).stderr)
+        there, here = (host.call("diff", record["id"]).stdout for host in (self.c, self.a))
+        self.assertIn("-before\n+root\n+child\n", here)
+        self.assertEqual(here, there)
 
     def test_a_rules_folder_is_worked_on_by_a_node_that_has_it(self):
         absent = self.scratch / "absent"

@@ -2,9 +2,14 @@
 # ruff: noqa: RUF001
 
 import re
+import socket
+import ssl
 
 from harness.case import ECHO, RUN_ECHO, Sandboxed
+from harness.listener import PORT
 from harness.model import CALL_COST, ModelTest
+from harness.package_site import make_certificate
+from harness.relay import Relay
 from harness.remote import URL, WEB, remote_user
 from harness.repository import commit_everything
 from harness.terminal import AtTheConsole
@@ -32,8 +37,8 @@ class Remote(AtTheConsole, Sandboxed, ModelTest):
         (run,) = self.board.await_notes("dug")
         following = viewer.spawn("transcript", "-f", run)
         self.assertIn("+two\n", viewer.call("diff", run).stdout)
-        for user, words in ((viewer, ["cancel", run]), (operator, [*RUN_ECHO, self.garden])):
-            self.assertIn("troupe: ", user.call(*words, status=2).stderr)
+        self.assertIn("needs the role operator", viewer.call("cancel", run, status=2).stderr)
+        self.assertIn("admin", operator.call(*RUN_ECHO, self.garden, status=2).stderr)
         self.troupe.kill_node()
         self.troupe.start_node()
         self.board.open("finish")
@@ -92,6 +97,23 @@ class Remote(AtTheConsole, Sandboxed, ModelTest):
                 self.assertNotIn(token, refusal)
                 user.call("completion", "bash")
 
+    def test_https_leads_through_a_proxy_only_with_a_trusted_certificate(self):
+        certificate = make_certificate(self.scratch / "proxy.pem", "localhost")
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(certificate, certificate.with_suffix(".key"))
+        listener = socket.create_server(("127.0.0.1", 0))
+        listener = tls.wrap_socket(listener, server_side=True, do_handshake_on_connect=False)
+        url = f"https://localhost:{Relay(listener, ('127.0.0.1', PORT)).port}"
+        self.troupe.stop_node()
+        self.troupe.start_node(web={"url": url})
+        user = remote_user(self.troupe, "viewer")
+        user.env["TROUPE_URL"] = f"{url}/"
+        self.assertIn("certificate", user.call("runs", status=1).stderr)
+        user.env["SSL_CERT_FILE"] = str(certificate)
+        self.assertEqual(user.call("runs").stderr, f"no runs at {url}\n")
+        user.env["TROUPE_URL"] = f"{url}/elsewhere"
+        self.assertIn("must be the `web.url`", user.call("runs", status=1).stderr)
+
     def test_the_console_shows_and_steers_it(self):
         admin = remote_user(self.troupe, "admin")
         terminal = self.console(project=admin)
@@ -104,12 +126,12 @@ class Remote(AtTheConsole, Sandboxed, ModelTest):
         terminal.see("^ digging$")
         self.board.open("finish")
         terminal.enter("/output", "echo $((6 * 7))")
-        terminal.see(f"folder +{self.troupe.root}$")
+        terminal.see(f"folder +{self.troupe.root}\n(.*\n)+ Start this task at {URL}")
         terminal.type("y")
         terminal.see(r"^ +42\n +✓ run \w+ completed")
         self.assertFalse(admin.state.exists())
         watching = self.console(project=remote_user(self.troupe, "viewer"))
         watching.enter("/pause", f"/show {self.troupe.run(ECHO)['id']}")
         watching.see("Timeline")
-        watching.see("✗ ")
+        watching.see("✗ this needs the role admin")
         self.assertFalse(self.troupe.status()["paused"])

@@ -150,6 +150,18 @@ TEST_F(ConsoleViews, ASentenceTypedIntoAViewDoesNothing) {
   EXPECT_EQ(asked<Control>().size(), 1);
 }
 
+TEST_F(ConsoleViews, ATaskTypedRightAfterTheStartPausesNothing) {
+  state = {};
+  receive(NodeStatus{});
+  type("pytest fails");
+  EXPECT_THAT(asked<Control>(), IsEmpty());
+  for (const auto* key : {"p", "y"}) {
+    state.now += 2s;
+    type(key);
+  }
+  EXPECT_EQ(asked<Control>().size(), 1);
+}
+
 TEST_F(ConsoleViews, OlderRunsAreAskedForNearTheEndAndKeptAsTheWindowMoves) {
   type("/runs\n");
   receive(LiveRuns{.newest = page(500, 301)});
