@@ -40,9 +40,10 @@ RunSpec check_spec(const RunSpec& work, CheckTarget target) {
 }
 
 std::string title_of(const RunSpec& spec) {
-  constexpr std::size_t max_bytes = 200;
-  const auto text = reading::trim(spec.about ? spec.about->title : spec.task).substr(0, max_bytes);
-  return reading::first_line(text.substr(0, reading::valid_utf8_bytes(text)));
+  constexpr std::size_t max_title_bytes = 200;
+  const auto start =
+      reading::trim(spec.about ? spec.about->title : spec.task).substr(0, max_title_bytes);
+  return reading::first_line(start.substr(0, reading::valid_utf8_bytes(start)));
 }
 
 }  // namespace troupe

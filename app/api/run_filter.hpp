@@ -12,10 +12,10 @@ namespace troupe {
 
 constexpr int max_list = 100'000;
 
-Result<ListRuns> run_filter(Query query, int max_limit = max_list);
+Result<ListRuns> run_filter(Query query, int max_limit);
 Query query_of(const ListRuns& filter);
 
-Result<ListDeliveries> delivery_filter(Query query, int max_limit = max_list);
+Result<ListDeliveries> delivery_filter(Query query, int max_limit);
 Query query_of(const ListDeliveries& filter);
 
 }  // namespace troupe

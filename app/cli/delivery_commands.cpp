@@ -31,7 +31,8 @@ struct DeliveryOptions {
 };
 
 Outcome list_deliveries(const Invocation& call, const Query& options) {
-  const auto filter = with_exact_since(options).and_then(delivery_filter);
+  const auto query = with_exact_since(options);
+  const auto filter = query ? delivery_filter(*query, max_list) : failure_of(query);
   const auto records = filter ? Records::open(call) : failure_of(filter);
   const auto list = records ? (*records)->deliveries(*filter) : failure_of(records);
   return list.map([&](const std::vector<Delivery>& all) {

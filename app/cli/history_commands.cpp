@@ -12,7 +12,8 @@ namespace troupe::cli {
 
 Outcome list_runs(const Invocation& call, Query options) {
   const auto things = matching("runs", options);
-  const auto filter = with_exact_since(std::move(options)).and_then(run_filter);
+  const auto query = with_exact_since(std::move(options));
+  const auto filter = query ? run_filter(*query, max_list) : failure_of(query);
   const auto records = filter ? Records::open(call) : failure_of(filter);
   const auto runs = records ? (*records)->runs(*filter) : failure_of(records);
   return runs.map([&](const auto& found) {

@@ -52,7 +52,7 @@ Result<View> list_tool(const Invocation& call, const Json& arguments) {
     return fail(Fault::invalid, fmt::format("the limit must be from 1 to {}", max_listed));
   }
   const auto filter =
-      run_filter({{"state", arguments.value("state", "")}, {"limit", to_text(limit)}});
+      run_filter({{"state", arguments.value("state", "")}, {"limit", to_text(limit)}}, max_list);
   if (!filter) {
     return failure_of(filter);
   }
