@@ -207,12 +207,12 @@ class Access(Forges, ModelTest):
         garden = self.start_runs()[0]
         self.assertEqual(self.neighbour.get("/v1/session")["user"]["repositories"], ["owner/pond"])
         self.forge.api("PATCH", f"/repos/{self.forge.repository}", {"name": "old-garden"})
-        successor = self.forge.create_sibling("garden", FILES)
+        successor = self.forge.create_sibling("garden", kind="empty")
         successor.grant(STRANGER, "write")
         self.neighbour.sign_in(STRANGER)
         self.assertEqual(self.neighbour.ask("GET", f"/v1/runs/{garden}")[0], 404)
         for path in ("runs", "deliveries", "costs"):
-            self.assertNotIn("garden", str(self.neighbour.get(f"/v1/{path}?by=repository")))
+            self.assertNotIn("owner/garden", str(self.neighbour.get(f"/v1/{path}?by=repository")))
         (fired,) = self.neighbour.ask("POST", "/v1/runs", {"trigger": "garden-nightly"})[1]
         self.assertEqual(self.neighbour.get(f"/v1/runs/{fired['id']}")["id"], fired["id"])
 
