@@ -6,7 +6,7 @@
 #include <clocale>
 #include <cwchar>
 
-#include <fmt/core.h>
+#include "drivers/posix/printable.hpp"
 
 namespace troupe::console {
 namespace {
@@ -15,11 +15,6 @@ constexpr wchar_t replacement = 0xfffd;
 constexpr int tab_stop = 8;
 
 int width_of(wchar_t glyph) { return glyph >= L' ' && glyph <= L'~' ? 1 : ::wcwidth(glyph); }
-
-// These characters make a terminal reorder the text.
-bool reorders(wchar_t glyph) {
-  return (glyph >= 0x202a && glyph <= 0x202e) || (glyph >= 0x2066 && glyph <= 0x2069);
-}
 
 // Terminals disagree about the width of emoji that these characters join or restyle.
 bool blurs_width(wchar_t glyph) { return glyph == 0x200d || glyph == 0xfe0f; }
@@ -108,9 +103,8 @@ void Text::append_glyph(wchar_t glyph, Tone tone) {
     push({L'↵', Tone::faint});
   } else if (glyph == 0x2028 || glyph == 0x2029) {
     push({L' ', tone});
-  } else if (glyph == 0 || width_of(glyph) < 0 || reorders(glyph)) {
-    append(code < 0x100 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code),
-           Tone::faint);
+  } else if (glyph == 0 || width_of(glyph) < 0 || reorders_text(code)) {
+    append(written_out(code), Tone::faint);
   } else if (!blurs_width(glyph) && (width_ > 0 || width_of(glyph) > 0)) {
     push({glyph, tone});
   }

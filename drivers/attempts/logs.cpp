@@ -15,8 +15,11 @@ LogPiece read_log(const std::filesystem::path& log, std::int64_t offset) {
   }
   ::lseek(file.get(), offset, SEEK_SET);
   auto bytes = read_up_to(file.get(), 1UL << 20);
-  // A piece never ends in the first byte of a control character, where `printable` would miss it.
-  if (bytes.ends_with('\xc2')) {
+  // A piece does not end within a control character, where `printable` would miss it.
+  if (bytes.ends_with('\xe2')) {
+    bytes += read_up_to(file.get(), 2);
+  } else if (bytes.ends_with('\xc2') || bytes.ends_with("\xe2\x80") ||
+             bytes.ends_with("\xe2\x81")) {
     bytes += read_up_to(file.get(), 1);
   }
   const auto next = offset + std::ssize(bytes);

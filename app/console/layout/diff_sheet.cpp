@@ -21,8 +21,9 @@ Tone tone_in_hunk(std::string_view line) {
 // Only a line feed ends a line, so that a file's content cannot pass for a line of the diff itself.
 void write_patches(SheetWriter& out, std::string_view text) {
   for (bool in_hunk = false; !text.empty();) {
-    const auto line = text.substr(0, text.find('\n'));
+    auto line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
+    line.remove_suffix(line.ends_with('\r') ? 1 : 0);
     if (line.starts_with("diff --git ")) {
       in_hunk = false;
       out.line({});
