@@ -9,14 +9,15 @@ namespace troupe {
 
 Result<Done> fetch_diff(ApiClient& node, const std::string& run, const TakeDiffPage& take) {
   bool after_withheld = false;
-  for (std::optional<std::size_t> offset = 0; offset;) {
-    const auto page = node.get(fmt::format("/v1/runs/{}/diff?offset={}&limit={}",
-                                           http::url_encoded(run), *offset, max_diff_page_files))
-                          .map(read_diff);
+  for (std::optional<std::string> after = ""; after;) {
+    const auto page =
+        node.get(fmt::format("/v1/runs/{}/diff?after={}&limit={}", http::url_encoded(run),
+                             http::url_encoded(*after), max_diff_page_files))
+            .map(read_diff);
     if (!page) {
       return failure_of(page);
     }
-    offset = take(*page, diff_text(*page, after_withheld)) ? page->next : std::nullopt;
+    after = take(*page, diff_text(*page, after_withheld)) ? page->next : std::nullopt;
     after_withheld = !page->files.empty() && page->files.back().withheld;
   }
   return Done{};

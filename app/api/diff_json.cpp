@@ -11,6 +11,7 @@ constexpr auto changed_file_shape = [](auto& json, auto& file) {
   json("status", file.status);
   json("movedFrom", file.moved_from);
   json("withheld", file.withheld);
+  json("cursor", file.cursor);
 };
 
 constexpr auto changed_files_shape = [](auto& json, auto& changed) {

@@ -80,13 +80,13 @@ Result<Done> write_run_diff(const std::filesystem::path& state, const ChangesSou
     return write_diff(AttemptFolder(state, *source.layer).layer(), fd);
   }
   bool after_withheld = false;
-  for (std::optional<std::size_t> offset = 0; offset;) {
-    const auto page = read_diff_page(state, source, viewer, {*offset, max_diff_page_files});
+  for (std::optional<std::string> after = ""; after;) {
+    const auto page = read_diff_page(state, source, viewer, {*after, max_diff_page_files});
     if (!page || !write_all(fd, diff_text(*page, after_withheld))) {
       return page ? system_failure("write the diff") : failure_of(page);
     }
     after_withheld = !page->files.empty() && page->files.back().withheld;
-    offset = page->next;
+    after = page->next;
   }
   return Done{};
 }

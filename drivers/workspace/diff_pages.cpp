@@ -1,7 +1,11 @@
 #include "drivers/workspace/diff_pages.hpp"
 
+#include <algorithm>
+#include <map>
 #include <thread>
 #include <utility>
+
+#include <fmt/format.h>
 
 #include "drivers/secrets/secrets.hpp"
 #include "drivers/workspace/concealing.hpp"
@@ -17,41 +21,58 @@ constexpr std::size_t max_diff_page_bytes = 2UL << 20;
 constexpr Duration max_comparing_time = std::chrono::seconds(15);
 constexpr auto max_collecting_time = std::chrono::seconds(5);
 
+// A cursor is made of the path as it is shown, since neither its text nor its order may give away a
+// secret in the real one. It is in hexadecimal, because a path need not be UTF-8.
+std::string cursor_for(bool withheld, std::string_view shown_path) {
+  const std::vector<unsigned char> bytes(shown_path.begin(), shown_path.end());
+  return fmt::format("{:d}{:02x}", withheld, fmt::join(bytes, ""));
+}
+
 // ShownChanges are the changes of one layer, as one viewer may see them.
 class ShownChanges {
  public:
   ShownChanges(const LayerFolder& layer, const Findings& findings, const DiffViewer& viewer,
                const LiveChanges* live = nullptr)
-      : layer_(layer), findings_(findings), live_(live), entries_(in_diff_order(findings.changes)) {
-    std::erase_if(entries_, [](const ChangeEntry* entry) {
-      return !has_contents(entry->second.before) && !has_contents(entry->second.after);
-    });
+      : layer_(layer), findings_(findings), live_(live) {
     if (live != nullptr || viewer.audience != Audience::admin) {
       auto secrets = readable_secrets(findings.request.job_secrets);
       secrets.insert(secrets.end(), viewer.secrets.begin(), viewer.secrets.end());
       concealed_.emplace(secrets);
     }
+    std::map<std::string, int> namesakes;  // Masking can make two paths look alike.
+    for (const auto& entry : findings.changes) {
+      if (has_contents(entry.second.before) || has_contents(entry.second.after)) {
+        const auto cursor = cursor_for(entry.second.withheld, shown(entry.first));
+        const int earlier = namesakes[cursor]++;
+        entries_.emplace(earlier == 0 ? cursor : fmt::format("{}-{}", cursor, earlier), &entry);
+      }
+    }
   }
 
   [[nodiscard]] Result<FileList> list() const {
     FileList all{.final = live_ == nullptr};
-    for (const auto* entry : entries_) {
-      all.files.push_back(listed(*entry));
+    for (const auto& entry : entries_) {
+      all.files.push_back(listed(entry));
     }
     return all;
   }
 
   [[nodiscard]] Result<DiffPage> page(const DiffRange& range) const {
-    const auto offset = std::min(range.offset, entries_.size());
-    const auto wanted =
-        std::span(entries_).subspan(offset, std::min(range.limit, entries_.size() - offset));
+    const auto first = entries_.upper_bound(range.after);
+    std::vector<const ChangeEntry*> wanted;
+    for (auto at = first; at != entries_.end() && wanted.size() < range.limit; ++at) {
+      wanted.push_back(at->second);
+    }
     const auto read = [this](const ChangeEntry& entry) { return contents(entry); };
     return next_patches(findings_.request.git, wanted, read, max_comparing_time)
-        .map([&](std::vector<std::string> patches) { return page_of(offset, std::move(patches)); });
+        .map([&](std::vector<std::string> patches) { return page_of(first, std::move(patches)); });
   }
 
  private:
-  [[nodiscard]] DiffPage page_of(std::size_t offset, std::vector<std::string> patches) const {
+  using ByCursor = std::map<std::string, const ChangeEntry*>;
+
+  [[nodiscard]] DiffPage page_of(ByCursor::const_iterator at,
+                                 std::vector<std::string> patches) const {
     DiffPage page{.final = live_ == nullptr, .total = entries_.size()};
     std::size_t bytes = 0;
     for (auto& patch : patches) {
@@ -59,10 +80,10 @@ class ShownChanges {
       if (bytes > max_diff_page_bytes && !page.files.empty()) {
         break;
       }
-      page.files.push_back({listed(*entries_[offset++]), std::move(patch)});
+      page.files.push_back({listed(*at++), std::move(patch)});
     }
-    if (offset < entries_.size()) {
-      page.next = offset;
+    if (at != entries_.end()) {
+      page.next = at == entries_.begin() ? "" : std::prev(at)->first;
     } else {
       const auto commits = side_commits_of(layer_, findings_);
       page.other_commits = concealed_ ? concealed_commits(findings_, commits, *concealed_)
@@ -71,15 +92,16 @@ class ShownChanges {
     return page;
   }
 
-  [[nodiscard]] ChangedFile listed(const ChangeEntry& entry) const {
-    const auto& [path, change] = entry;
-    const auto shown = [&](const std::string& name) {
-      return concealed_ ? concealed_->masked(name) : name;
-    };
+  [[nodiscard]] std::string shown(const std::string& path) const {
+    return concealed_ ? concealed_->masked(path) : path;
+  }
+
+  [[nodiscard]] ChangedFile listed(const ByCursor::value_type& entry) const {
+    const auto& [path, change] = *entry.second;
     const auto if_it_was = has_contents(change.after) ? FileStatus::modified : FileStatus::deleted;
     return {shown(path), has_contents(change.before) ? if_it_was : FileStatus::added,
             change.moved_from.empty() ? std::nullopt : std::optional(shown(change.moved_from)),
-            change.withheld};
+            change.withheld, entry.first};
   }
 
   [[nodiscard]] Result<Contents> contents(const ChangeEntry& entry) const {
@@ -93,7 +115,7 @@ class ShownChanges {
   const LayerFolder& layer_;
   const Findings& findings_;
   const LiveChanges* live_;
-  std::vector<const ChangeEntry*> entries_;
+  ByCursor entries_;
   std::optional<SecretFinder> concealed_;
 };
 

@@ -24,6 +24,7 @@ struct ChangedFile {
   FileStatus status = FileStatus::modified;
   std::optional<std::string> moved_from;
   bool withheld = false;
+  std::string cursor;  // Cursors sort as their files do, whichever files come and go meanwhile.
 };
 
 struct FileList {
@@ -39,14 +40,14 @@ struct DiffPage {
   bool final = false;
   std::size_t total = 0;
   std::vector<FilePatch> files;
-  std::optional<std::size_t> next;  // This is the offset of the files that follow.
+  std::optional<std::string> next;  // More files follow the one that has this cursor.
   std::string other_commits;        // Only the last page has these comments.
 };
 
 constexpr std::size_t max_diff_page_files = 500;
 
 struct DiffRange {
-  std::size_t offset = 0;
+  std::string after;  // The page starts behind this cursor, whose file need not exist any more.
   std::size_t limit = 50;  // Large patches make a page shorter.
 };
 

@@ -32,16 +32,19 @@ void answer_from_changes(const Exchange& exchange, ReadChanges read) {
 }
 
 Result<DiffRange> diff_range(const Exchange& exchange) {
-  const auto offset = count_in_query(exchange, "offset", 0);
   const auto limit =
       count_in_query(exchange, "limit", static_cast<std::int64_t>(DiffRange{}.limit));
-  if (!offset || !limit) {
-    return failure_of(offset ? limit : offset);
+  if (!limit) {
+    return failure_of(limit);
   }
   if (*limit == 0) {
     return fail(Fault::invalid, "`limit` must be 1 or more");
   }
-  return DiffRange{static_cast<std::size_t>(*offset),
+  auto after = exchange.parameter("after");
+  if (after.find_first_not_of("0123456789abcdef-") != std::string::npos) {
+    return fail(Fault::invalid, "`after` must be a page's `next`, or a file's `cursor`");
+  }
+  return DiffRange{std::move(after),
                    std::min(static_cast<std::size_t>(*limit), max_diff_page_files)};
 }
 

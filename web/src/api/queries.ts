@@ -42,12 +42,14 @@ export const useChangedFiles = (id: string) =>
     queryFn: () => answer(api.GET("/v1/runs/{id}/files", { params: { path: { id } } })),
   });
 
-export const usePatches = (id: string, query: { offset: number; limit: number }) =>
+export const usePatches = (id: string, query: { after: string; limit: number }) =>
   useQuery({
     queryKey: ["diff", id, query],
     queryFn: ({ signal }) =>
       answer(api.GET("/v1/runs/{id}/diff", { params: { path: { id }, query }, signal })),
     gcTime: 30_000,
+    // A new file moves the start of the pages behind it, whose patches should stay in view.
+    placeholderData: keepPreviousData,
   });
 
 export const useRepositories = () =>

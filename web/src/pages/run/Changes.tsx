@@ -9,14 +9,14 @@ import { useToggles } from "../../lib/toggles";
 import { Search } from "../../ui/Filters";
 import { Empty, Loaded } from "../../ui/Page";
 import { useVirtualList, VirtualList } from "../../ui/VirtualList";
-import { FileDiff, FileStatus, type ListedFile, pageOf } from "./FileDiff";
+import { FileDiff, FileStatus, type ListedFile, pageBehind, withPages } from "./FileDiff";
 
 const layouts = { unified: "Unified", split: "Side by side" };
-const pathOf = (file: ListedFile) => `${file.withheld} ${file.path}`;
+const keyOf = (file: ListedFile) => file.cursor;
 
 // The last page of the diff tells of the commits that the job made on other branches.
-function OtherCommits({ id, total }: { id: string; total: number }) {
-  const text = usePatches(id, pageOf(Math.max(0, total - 1))).data?.otherCommits;
+function OtherCommits({ id, after }: { id: string; after: string }) {
+  const text = usePatches(id, pageBehind(after)).data?.otherCommits;
   return text && <pre className="code">{text}</pre>;
 }
 
@@ -26,13 +26,14 @@ function Files({ run, changed }: { run: RunDetails; changed: Schema<"ChangedFile
   const folded = useToggles<string>();
   const files = useMemo(() => {
     const wanted = search.trim().toLowerCase();
-    const all = changed.files.map((file, index) => ({ ...file, index }));
-    return all.filter(({ path }) => path.toLowerCase().includes(wanted));
+    return withPages(changed.files).filter(({ path }) => path.toLowerCase().includes(wanted));
   }, [changed.files, search]);
-  const names = useVirtualList(files, { height: 28, keyOf: pathOf });
-  const patches = useVirtualList(files, { height: 200, keyOf: pathOf, overscan: 1 });
+  const names = useVirtualList(files, { height: 28, keyOf });
+  const patches = useVirtualList(files, { height: 200, keyOf, overscan: 1 });
   const total = changed.files.length;
-  const footer = run.changes.otherBranches.length > 0 && <OtherCommits id={run.id} total={total} />;
+  const footer = run.changes.otherBranches.length > 0 && (
+    <OtherCommits id={run.id} after={changed.files.at(-1)?.cursor ?? ""} />
+  );
   return (
     <>
       <div className="toolbar">
@@ -75,7 +76,7 @@ function Files({ run, changed }: { run: RunDetails; changed: Schema<"ChangedFile
         </VirtualList>
         <VirtualList list={patches} label="Patches" className="patches" footer={footer}>
           {(file) => (
-            <FileDiff id={run.id} file={file} layout={layout} folded={folded(pathOf(file))} />
+            <FileDiff id={run.id} file={file} layout={layout} folded={folded(keyOf(file))} />
           )}
         </VirtualList>
       </div>
@@ -87,7 +88,7 @@ function Files({ run, changed }: { run: RunDetails; changed: Schema<"ChangedFile
 // and for each other.
 export function DiffHeadStart({ id }: { id: string }) {
   useChangedFiles(id);
-  usePatches(id, pageOf(0));
+  usePatches(id, pageBehind(""));
   return null;
 }
 

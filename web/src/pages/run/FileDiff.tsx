@@ -15,9 +15,10 @@ import type { Schema } from "../../api/client";
 import { usePatches } from "../../api/queries";
 import { count } from "../../lib/format";
 import type { Toggle } from "../../lib/toggles";
+import { visible } from "../../lib/visible";
 
-// The index is the file's place in the whole list, by which the node pages the patches.
-export type ListedFile = Schema<"ChangedFile"> & { index: number };
+// Neighbours in the list share a page of patches, which starts behind the cursor `pageAfter`.
+export type ListedFile = Schema<"ChangedFile"> & { pageAfter: string };
 
 const filesPerPage = 20;
 const linesAtFirst = 300;
@@ -25,10 +26,13 @@ const linesAtFirst = 300;
 // file before the last hunk. So it is left out past this many of either.
 const mostToMark = 20_000;
 
-export const pageOf = (index: number) => ({
-  offset: index - (index % filesPerPage),
-  limit: filesPerPage,
-});
+export const pageBehind = (after: string) => ({ after, limit: filesPerPage });
+
+export const withPages = (files: Schema<"ChangedFile">[]): ListedFile[] =>
+  files.map((file, index) => ({
+    ...file,
+    pageAfter: files[index - (index % filesPerPage) - 1]?.cursor ?? "",
+  }));
 
 const statuses = {
   added: { letter: "A", tone: "green", type: "add" },
@@ -48,7 +52,7 @@ export function FileStatus({ file }: { file: ListedFile }) {
 // Bytes that are not UTF-8 come as base64, and are shown with replacement characters.
 function textOf({ patch, patchBase64 = "" }: Schema<"FilePatch">) {
   const bytes = () => Uint8Array.from(atob(patchBase64), (letter) => letter.charCodeAt(0));
-  return patch ?? new TextDecoder().decode(bytes());
+  return patch ?? visible(new TextDecoder().decode(bytes()));
 }
 
 // The node's comments and these lines of git say what the hunks cannot show.
@@ -128,16 +132,14 @@ interface Props {
   layout: ViewType;
 }
 
-// Large patches make a page shorter, and the file is then on one of the pages that follow.
-function LazyPatch({ offset, ...props }: Props & { offset: number }) {
+// Large patches, or files that are newer than the list, can push the file to a later page.
+function LazyPatch({ after, ...props }: Props & { after: string }) {
   const { id, file, layout } = props;
-  const { data, error } = usePatches(id, { offset, limit: filesPerPage - (offset % filesPerPage) });
-  const patch = data?.files.find(
-    ({ path, withheld }) => path === file.path && withheld === file.withheld,
-  );
+  const { data, error, isPlaceholderData } = usePatches(id, pageBehind(after));
+  const patch = data?.files.find(({ cursor }) => cursor === file.cursor);
   if (patch) return <Patch patch={patch} layout={layout} />;
-  if (data?.next && data.next > offset && data.next <= file.index) {
-    return <LazyPatch {...props} offset={data.next} />;
+  if (data?.next && data.next < file.cursor && (isPlaceholderData || data.next > after)) {
+    return <LazyPatch {...props} after={data.next} />;
   }
   return <p className="file-note file-pending">{error?.message ?? "Loading…"}</p>;
 }
@@ -155,7 +157,7 @@ export function FileDiff({ folded, ...props }: Props & { folded: Toggle }) {
         </span>
         {file.withheld && <Badge color="amber">Withheld</Badge>}
       </button>
-      {!folded.isOn && <LazyPatch {...props} offset={pageOf(file.index).offset} />}
+      {!folded.isOn && <LazyPatch {...props} after={file.pageAfter} />}
     </article>
   );
 }
