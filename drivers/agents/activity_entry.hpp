@@ -11,7 +11,8 @@ namespace troupe {
 
 // Describes one step of a worker in words.
 struct ActivityEntry {
-  enum class Kind : std::uint8_t { said, ran, result, error, printed };
+  // The agent has `said` its own words, and was `told` those of a person.
+  enum class Kind : std::uint8_t { said, told, ran, result, error, printed };
   Kind kind = Kind::printed;
   std::string text;
   std::optional<std::string> call;  // A tool call shares this id with its result or error.
@@ -20,8 +21,12 @@ struct ActivityEntry {
 
 constexpr auto names(ActivityEntry::Kind /*tag*/) {
   using enum ActivityEntry::Kind;
-  return name_table<ActivityEntry::Kind>(
-      {{said, "said"}, {ran, "ran"}, {result, "result"}, {error, "error"}, {printed, "printed"}});
+  return name_table<ActivityEntry::Kind>({{said, "said"},
+                                          {told, "told"},
+                                          {ran, "ran"},
+                                          {result, "result"},
+                                          {error, "error"},
+                                          {printed, "printed"}});
 }
 
 using Activity = std::vector<ActivityEntry>;

@@ -17,6 +17,10 @@ namespace troupe {
 // An agent is asked either to follow a prompt or to run a slash command.
 using AgentInput = std::variant<std::string, Command>;
 
+// The runner logs this, a message's number and a closing brace when the agent takes that message.
+// The agent's own events do not tell a person's words from the prompt or from an extension's.
+constexpr std::string_view message_mark = R"({"type":"troupe_message","number":)";
+
 // Speaks one agent's protocol, as a state machine without I/O. The runner moves the bytes.
 class Conversation {
  public:

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "drivers/json.hpp"
+#include "drivers/json_members.hpp"
+#include "drivers/keeper/keeper_protocol.hpp"
 #include "drivers/posix/files.hpp"
 
 namespace troupe {
@@ -11,6 +13,8 @@ namespace troupe {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Briefing, messages, resumes, note)
 
 namespace {
+
+constexpr std::string_view before_words = "The person who directs this run says:\n\n";
 
 // Two threads may write the same message, and the runner must never see half of it.
 Result<Done> write_once(const std::filesystem::path& file, const std::string& text) {
@@ -33,7 +37,7 @@ std::string message_text(const AttemptFolder& attempt, const Message& message) {
         "do what it asks, within your task.",
         attempt.comment(message.number).string());
   }
-  return "The person who directs this run says:\n\n" + message.text;
+  return std::string(before_words) + message.text;
 }
 
 Result<Done> fill_inbox(const AttemptFolder& attempt, std::span<const Message> messages) {
@@ -50,6 +54,25 @@ Result<Done> fill_inbox(const AttemptFolder& attempt, std::span<const Message> m
     });
   }
   return written;
+}
+
+std::string read_message(const AttemptFolder& attempt, int number) {
+  if (const auto comment = read_regular_file(attempt.comment(number), SIZE_MAX)) {
+    const auto request = parse_foreign(*comment);
+    std::string bodies;  // A review has one for each of its remarks.
+    for (const auto& one : lenient::member(request, "comments")) {
+      bodies.append(bodies.empty() ? "" : "\n\n")
+          .append(lenient::text_of(lenient::member(one, "body")));
+    }
+    return bodies;
+  }
+  const auto text = read_regular_file(attempt.message(number), SIZE_MAX).value_or("");
+  return text.starts_with(before_words) ? text.substr(before_words.size()) : text;
+}
+
+int last_message_of(const AttemptFolder& attempt) {
+  const auto record = read_record(attempt.record(), WorkerKind::agent).value_or(std::nullopt);
+  return read_briefing(attempt).messages + (record ? record->agent.messages_taken : 0);
 }
 
 std::string encode_briefing(const Briefing& briefing) { return to_text(Json(briefing)); }

@@ -1,11 +1,14 @@
 #include "drivers/attempts/transcript.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "drivers/agents/conversation.hpp"
+#include "drivers/attempts/inbox.hpp"
 #include "drivers/attempts/log_lines.hpp"
 #include "drivers/attempts/steps.hpp"
 #include "drivers/state/attempt_folder.hpp"
@@ -31,11 +34,31 @@ bool marks_a_gap(std::string_view line) {
   return line.starts_with("[troupe: ") && line.ends_with(" bytes of output left out]");
 }
 
+// Returns the messages that are new in an attempt's prompt. Only there do Codex and plain programs
+// get theirs.
+std::vector<int> messages_in_prompt(const std::filesystem::path& state, const AttemptId& attempt) {
+  const int last = read_briefing({state, attempt}).messages;
+  int known = 0;
+  for (int earlier = 1; last > 0 && earlier < attempt.number; ++earlier) {
+    known = std::max(known, last_message_of({state, {attempt.run, earlier}}));
+  }
+  std::vector<int> numbers;
+  while (known < last) {
+    numbers.push_back(++known);
+  }
+  return numbers;
+}
+
 class TranscriptPage {
  public:
   // The last line of an attempt that is at work may still be growing, so it has to wait.
-  TranscriptPage(const std::filesystem::path& log, bool is_at_work, const SecretMask& mask)
-      : log_(log), end_(is_at_work ? log_.line_start(log_.size()) : log_.size()), mask_(mask) {}
+  TranscriptPage(const std::filesystem::path& state, const AttemptId& attempt, bool is_at_work,
+                 const SecretMask& mask)
+      : state_(state),
+        attempt_(attempt),
+        log_(AttemptFolder(state, attempt).stdout_log()),
+        end_(is_at_work ? log_.line_start(log_.size()) : log_.size()),
+        mask_(mask) {}
 
   Transcript from(std::int64_t offset) && {
     // An offset that is not between two lines is from before the keeper cut the log back.
@@ -65,7 +88,27 @@ class TranscriptPage {
     return page_.steps.size() < max_steps && work_ < max_page_work;
   }
 
+  // The prompt's messages count as part of the first line, so that a reader gets them only once.
   Activity steps_between(std::int64_t start, std::int64_t end) {
+    Activity steps;
+    for (const int number :
+         start == 0 ? messages_in_prompt(state_, attempt_) : std::vector<int>()) {
+      std::ranges::move(message_steps(number), std::back_inserter(steps));
+    }
+    std::ranges::move(steps_of_line(start, end), std::back_inserter(steps));
+    return steps;
+  }
+
+  // The words come from the inbox, which the job cannot write, so it cannot put any in a person's
+  // mouth.
+  Activity message_steps(int number) {
+    const auto words = read_message({state_, attempt_}, number);
+    work_ += std::ssize(words);
+    return words.empty() ? Activity()
+                         : Activity{{ActivityEntry::Kind::told, step_text(words, mask_)}};
+  }
+
+  Activity steps_of_line(std::int64_t start, std::int64_t end) {
     const bool is_quiet = says_nothing(log_.bytes(start, std::min(end, start + telling_bytes)));
     work_ += work_per_line + (end - start) / (is_quiet ? passed_bytes_per_work : 1);
     if (is_quiet) {
@@ -80,9 +123,15 @@ class TranscriptPage {
       line.pop_back();
     }
     page_.skipped = page_.skipped || marks_a_gap(line);
+    if (int number = 0; line.starts_with(message_mark)) {
+      std::from_chars(line.data() + message_mark.size(), line.data() + line.size(), number);
+      return message_steps(number);
+    }
     return steps_in(line, mask_);
   }
 
+  const std::filesystem::path& state_;
+  AttemptId attempt_;
   LogLines log_;
   std::int64_t end_;
   const SecretMask& mask_;
@@ -113,7 +162,7 @@ Result<Transcript> read_transcript(const std::filesystem::path& state, const Run
   }
   const AttemptFolder folder(state, {run.id, number});
   const SecretMask mask(secrets);
-  TranscriptPage page(folder.stdout_log(), attempt->state == RunState::running, mask);
+  TranscriptPage page(state, {run.id, number}, attempt->state == RunState::running, mask);
   auto transcript = query.tail ? std::move(page).tail() : std::move(page).from(query.offset);
   transcript.attempt = number;
   transcript.errors = last_errors(folder.stderr_log(), mask);

@@ -135,9 +135,17 @@ bool AgentRunner::read_events() {
     if (turn.log) {
       write_all(STDOUT_FILENO, std::string(line) + '\n');
     }
+    mark_taken_messages();
     take(turn);
   });
   return true;
+}
+
+void AgentRunner::mark_taken_messages() {
+  while (marked_messages_ < conversation_.report().messages_taken) {
+    const int number = sent_messages_.at(static_cast<std::size_t>(marked_messages_++));
+    write_all(STDOUT_FILENO, std::string(message_mark) + std::to_string(number) + "}\n");
+  }
 }
 
 bool AgentRunner::read_errors() {
@@ -175,7 +183,7 @@ void AgentRunner::pass_messages() {
       return;
     }
     take(*turn);
-    ++*next_message_;
+    sent_messages_.push_back((*next_message_)++);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "drivers/agents/conversation.hpp"
 #include "drivers/keeper/runner_orders.hpp"
@@ -30,6 +31,7 @@ class AgentRunner {
   bool pump();
   void reap();
   bool read_events();
+  void mark_taken_messages();
   bool read_errors();
   void send_pending();
   void pass_messages();
@@ -40,6 +42,9 @@ class AgentRunner {
   Conversation& conversation_;
   const RunnerOrders& orders_;
   std::optional<int> next_message_ = orders_.first_message;
+  std::vector<int>
+      sent_messages_;  // These are their numbers, in the order that the agent takes them.
+  int marked_messages_ = 0;
   std::optional<std::filesystem::path> session_file_;
   std::filesystem::path answer_file_;
   SecretMask mask_;

@@ -139,6 +139,14 @@ class Steering(Helpers):
         events = [entry["event"] for entry in record["timeline"]]
         self.assertEqual(events.count("message"), len(messages))
         self.assertEqual(events.count("message-given"), len(messages))
+        steps = [
+            step
+            for number in range(1, len(record["attempts"]) + 1)
+            for step in self.troupe.json("transcript", record["id"], "--attempt", str(number))[
+                "steps"
+            ]
+        ]
+        self.assertEqual([step["text"] for step in steps if step["kind"] == "told"], list(messages))
 
     def test_messages_in_a_long_tool_call_are_in_the_next_model_call_though_the_node_dies(self):
         self.start_with_model(self.long_call(), step(1), "ok")

@@ -127,3 +127,4 @@ class OnGitea(Forges):
         self.assertIn("inbox/1.json", second)
         self.assertNotIn(OURS, second)
         self.assertIn(OURS, third)
+        self.assertIn(f"told    {PHRASE} {OURS}", self.troupe.call("transcript", run).stdout)

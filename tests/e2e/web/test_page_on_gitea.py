@@ -71,7 +71,7 @@ class Teammate(InTheBrowser, Forges, Sandboxed, PiTest):
         self.assertNotIn("await second", page.text(STEPS))
         self.act("Say", "Send the message", "Mind the roses.")
         self.board.open("first")
-        page.see("await second", within=STEPS)
+        page.see("Mind the roses.", "await second", within=STEPS)
         self.assertIn("Mind the roses.", self.model.prompt(1))
         self.assertNotIn("MEASURED", page.text(STEPS))
         page.press("j" + ENTER)

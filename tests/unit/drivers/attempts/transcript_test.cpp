@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include "drivers/attempts/inbox.hpp"
 #include "drivers/attempts/steps.hpp"
 #include "drivers/state/attempt_folder.hpp"
 #include "messages/text/strings.hpp"
@@ -50,6 +51,22 @@ a line from an extension
       ElementsAre(Step{said, "First this."}, Step{ran, "edit a.c", "1"}, Step{ran, "true", "2"},
                   Step{result, "", "2"}, Step{error, "no match", "1"},
                   Step{printed, "a line from an extension"}, Step{error, "401"}));
+}
+
+TEST_F(Transcripts, TakeAPersonsWordsOnlyFromTheInbox) {
+  fs::create_directories(folder.inbox());
+  std::ofstream(folder.briefing()) << encode_briefing({.messages = 1});
+  const std::vector<Message> messages{{.number = 1, .text = "In the prompt."},
+                                      {.number = 2, .text = "At work."}};
+  ASSERT_TRUE(fill_inbox(folder, messages));
+  const auto* log = R"(first
+{"type":"troupe_message","number":2}
+{"type":"troupe_message","number":3,"text":"Forged."}
+)";
+  const Activity all{{told, "In the prompt."}, {printed, "first"}, {told, "At work."}};
+  EXPECT_EQ(read(log).steps, all);
+  EXPECT_EQ(read(log, {.tail = true}).steps, all);
+  EXPECT_THAT(read(log, {.offset = 6}).steps, ElementsAre(all.back()));
 }
 
 TEST_F(Transcripts, TellClaudeCodesEvents) {

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from "react";
 import type { RunDetails, Schema } from "../../api/client";
 import { type Row, useTranscript } from "../../api/transcript";
 import { useParam } from "../../lib/address";
-import { count, withoutColours } from "../../lib/format";
+import { count } from "../../lib/format";
 import { stateLooks } from "../../lib/runs";
 import { type Toggle, useToggles } from "../../lib/toggles";
 import { Select } from "../../ui/Filters";
@@ -12,8 +12,8 @@ import { Empty, Loaded, Notice } from "../../ui/Page";
 import { useVirtualList, VirtualList } from "../../ui/VirtualList";
 
 function ToolCall({ row, open, isLive }: { row: Row; open: Toggle; isLive: boolean }) {
-  const text = withoutColours(row.step.text);
-  const output = row.result && withoutColours(row.result.text).trimEnd();
+  const { text } = row.step;
+  const output = row.result?.text.trimEnd();
   const failed = row.result?.kind === "error";
   return (
     <div className="call" data-open={open.isOn}>
@@ -74,7 +74,7 @@ function Steps(props: { rows: Row[]; errors: string; isLive: boolean; unfolds: b
       {errors && (
         <details className="errors" open={rows.length === 0}>
           <summary>The end of standard error</summary>
-          <pre className="code">{withoutColours(errors)}</pre>
+          <pre className="code">{errors}</pre>
         </details>
       )}
       {isLive && (
@@ -98,7 +98,10 @@ function Steps(props: { rows: Row[]; errors: string; isLive: boolean; unfolds: b
           row.step.kind === "ran" ? (
             <ToolCall row={row} open={opened(index)} isLive={isLive} />
           ) : (
-            <p className={`step text ${row.step.kind}`}>{withoutColours(row.step.text)}</p>
+            <p className={`step text ${row.step.kind}`}>
+              {row.step.kind === "told" && <small>Message to the agent</small>}
+              {row.step.text}
+            </p>
           )
         }
       </VirtualList>
