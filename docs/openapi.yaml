@@ -99,7 +99,7 @@ paths:
       summary: Read the patches of some of those files, in the same order.
       x-permission: view-run
       parameters:
-        - {name: offset, in: query, schema: {type: integer}}
+        - {name: after, in: query, schema: {type: string}, description: "The page starts behind this cursor, whose file need not exist any more."}
         - {name: limit, in: query, schema: {type: integer}, description: "50 by default, and at most 500. Large patches make a page shorter."}
       responses:
         "200":
@@ -757,13 +757,22 @@ components:
         usage: {$ref: "#/components/schemas/Usage"}
     Changes:
       type: object
-      required: [state, files, withheld, conflicts, hidden, otherBranches, branch, pullRequest, fate, draft, message]
+      required: [state, files, withheld, conflicts, hidden, unlisted, otherBranches, branch, pullRequest, fate, draft, message]
       properties:
         state: {type: string, enum: [pending, applied, published, kept, continued, none]}
         files: {type: array, items: {type: string}}
         withheld: {type: array, items: {type: string}}
         conflicts: {type: array, items: {type: string}}
         hidden: {type: array, items: {type: string}}
+        unlisted:
+          description: "Each of those four lists has at most 1,000 paths. These are the numbers of paths that they leave out."
+          type: object
+          required: [files, withheld, conflicts, hidden]
+          properties:
+            files: {type: integer}
+            withheld: {type: integer}
+            conflicts: {type: integer}
+            hidden: {type: integer}
         otherBranches: {type: array, items: {type: string}}
         branch: {type: [string, "null"]}
         pullRequest: {type: [string, "null"], description: This is the address of the pull request.}
@@ -958,7 +967,7 @@ components:
       type: object
       required: [kind, text, call]
       properties:
-        kind: {type: string, enum: [said, ran, result, error, printed]}
+        kind: {type: string, enum: [said, told, ran, result, error, printed], description: "The agent has `said` its own words, and was `told` those of a person."}
         text: {type: string}
         call: {type: [string, "null"], description: A tool call and its result or error share this. It is unique only among calls that are under way.}
     Transcript:
@@ -973,12 +982,13 @@ components:
         errors: {type: string, description: This is the end of standard error.}
     ChangedFile:
       type: object
-      required: [path, status, movedFrom, withheld]
+      required: [path, status, movedFrom, withheld, cursor]
       properties:
         path: {type: string}
         status: {type: string, enum: [added, modified, deleted]}
         movedFrom: {type: [string, "null"]}
         withheld: {type: boolean}
+        cursor: {type: string, description: "Cursors sort as their files do, and stay the same while other files come and go."}
     ChangedFiles:
       type: object
       required: [final, files]
@@ -998,7 +1008,7 @@ components:
         final: {type: boolean}
         total: {type: integer}
         files: {type: array, items: {$ref: "#/components/schemas/FilePatch"}}
-        next: {type: [integer, "null"], description: Give this as offset to get the files that follow.}
+        next: {type: [string, "null"], description: Give this as after to get the files that follow.}
         otherCommits: {type: string, description: "The last page has the commits that the job made on other branches, as comments."}
     RulePause:
       type: object

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -37,6 +38,14 @@ constexpr auto names(ChangeIntent /*tag*/) {
   return name_table<ChangeIntent>({{keep, "keep"}, {apply, "apply"}, {undo, "undo"}});
 }
 
+// A record lists at most 1,000 paths of each kind. Unlisted counts those that it leaves out.
+struct Unlisted {
+  std::size_t files = 0;
+  std::size_t withheld = 0;
+  std::size_t conflicts = 0;
+  std::size_t hidden = 0;
+};
+
 // Changes lists what a run did to its private copy of the folder. Paths are relative to the folder.
 struct Changes {
   ChangeState state = ChangeState::pending;
@@ -52,6 +61,7 @@ struct Changes {
   std::optional<PullFate> fate;  // The store adds this from its record of the pull request.
   bool draft = false;
   std::string message;  // The message says why the intent was not carried out, or not in full.
+  Unlisted unlisted;
 };
 
 // Changes that were all withheld do not count, since they can never be applied.

@@ -68,6 +68,7 @@ ForgeResult<Done> commit_work(PublishStep& step, const StartingPoint& start, Shi
         changes.files = std::move(proposal.files);
         changes.withheld = std::move(proposal.withheld);
         changes.hidden = std::move(proposal.hidden);
+        changes.unlisted = proposal.unlisted;
         remark(changes, proposal.remark);
         std::ranges::for_each(start.gaps,
                               [&](const auto& missing_part) { remark(changes, missing_part); });
@@ -124,6 +125,7 @@ ForgeResult<Done> commit_changes(PublishStep& step, Shipment& shipment) {
       return failure_of(settled);
     }
     shipment.changes.files = std::move(settled->files);
+    shipment.changes.unlisted.files = settled->unlisted.files;
   }
   free_work_tree(step.hosted, step.root.id, step.config.state);
   return on_disk(starting_point(step.checkout))

@@ -120,10 +120,10 @@ std::string pull_body(const Publication& publication, std::string_view report,
                ? ""
                : fmt::format("These results are for commit {}.\n\n", *shipment.commit);
   const auto facts =
-      shortened(
-          list_of_names("**Withheld**, so not in this pull request:", changes.withheld, place) +
-              (is_whole ? "" : note_of(changes, place)) + proof,
-          max_bytes / 2) +
+      shortened(list_of_names("**Withheld**, so not in this pull request:", changes.withheld, place,
+                              changes.unlisted.withheld) +
+                    (is_whole ? "" : note_of(changes, place)) + proof,
+                max_bytes / 2) +
       footer_of(publication.family, publication.page_url);
   const auto wanted = wanted_description(publication).value_or(PullRequestAction{}).body;
   const auto room = max_bytes - std::min(max_bytes, start.size() + facts.size());

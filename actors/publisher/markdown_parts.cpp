@@ -95,22 +95,22 @@ std::string prose(std::string_view markdown, std::size_t room) {
   return is_plain && text.size() <= room ? text : quotation(markdown, room, PostedIn::markdown);
 }
 
-std::string list_of(std::string_view heading, const std::vector<std::string>& items,
-                    PostedIn place) {
+std::string list_of(std::string_view heading, const std::vector<std::string>& items, PostedIn place,
+                    std::size_t unlisted) {
   std::string text;
   for (const auto& item : items | std::views::take(max_listed)) {
     text += line_of("- ", item, place);
   }
   if (items.size() > max_listed) {
-    text += fmt::format("- and {} more\n", items.size() - max_listed);
+    text += fmt::format("- and {} more\n", items.size() + unlisted - max_listed);
   }
   return items.empty() ? "" : fmt::format("{}\n\n{}\n", heading, text);
 }
 
-std::string list_of_names(std::string_view heading, std::vector<std::string> names,
-                          PostedIn place) {
+std::string list_of_names(std::string_view heading, std::vector<std::string> names, PostedIn place,
+                          std::size_t unlisted) {
   std::ranges::transform(names, names.begin(), as_code);
-  return list_of(heading, names, place);
+  return list_of(heading, names, place, unlisted);
 }
 
 }  // namespace troupe

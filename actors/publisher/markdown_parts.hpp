@@ -27,9 +27,11 @@ std::string fenced(const std::string& text, std::string_view language);
 // Returns a job's Markdown as it may be posted, within that many bytes.
 std::string prose(std::string_view markdown, std::size_t room);
 
-// Both lists are empty, with no heading, if there is no item.
-std::string list_of(std::string_view heading, const std::vector<std::string>& items,
-                    PostedIn place);
-std::string list_of_names(std::string_view heading, std::vector<std::string> names, PostedIn place);
+// Both lists are empty, with no heading, if there is no item. They count the `unlisted` items
+// among those that they leave out.
+std::string list_of(std::string_view heading, const std::vector<std::string>& items, PostedIn place,
+                    std::size_t unlisted = 0);
+std::string list_of_names(std::string_view heading, std::vector<std::string> names, PostedIn place,
+                          std::size_t unlisted = 0);
 
 }  // namespace troupe

@@ -116,10 +116,12 @@ std::string changes_text(const Changes& changes) {
   std::erase_if(hidden,
                 [](const auto& path) { return path.starts_with('/'); });  // Those are the node's.
   return note_of(changes, place) +
-         list_of_names("**Withheld**, so not published:", changes.withheld, place) +
+         list_of_names("**Withheld**, so not published:", changes.withheld, place,
+                       changes.unlisted.withheld) +
          list_of_names("**Other branches** with the job's commits:", changes.other_branches,
                        place) +
-         list_of_names("**Hidden** from the job, since they may hold secrets:", hidden, place);
+         list_of_names("**Hidden** from the job, since they may hold secrets:", hidden, place,
+                       changes.unlisted.hidden);
 }
 
 std::string refusals_text(const RunHistory& family, const ActionProgress& progress) {

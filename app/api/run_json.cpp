@@ -24,12 +24,20 @@ constexpr auto usage_shape = [](auto& json, auto& usage) {
   json("estimated", usage.estimated);
 };
 
+constexpr auto unlisted_shape = [](auto& json, auto& unlisted) {
+  json("files", unlisted.files);
+  json("withheld", unlisted.withheld);
+  json("conflicts", unlisted.conflicts);
+  json("hidden", unlisted.hidden);
+};
+
 constexpr auto changes_shape = [](auto& json, auto& changes) {
   json("state", changes.state);
   json("files", changes.files);
   json("withheld", changes.withheld);
   json("conflicts", changes.conflicts);
   json("hidden", changes.hidden);
+  json("unlisted", changes.unlisted, unlisted_shape);
   json("otherBranches", changes.other_branches);
   json("branch", changes.branch);
   json("pullRequest", changes.pull_request);

@@ -53,6 +53,9 @@ class Proposer {
     proposal.beside_merges = main.has_merges ? std::optional(main.files) : std::nullopt;
     proposal.withheld = listed(draft_.withheld, "withheld files");
     proposal.hidden = listed(findings_.hidden, "hidden files");
+    proposal.unlisted = {.files = main.files.size() - proposal.files.size(),
+                         .withheld = draft_.withheld.size() - proposal.withheld.size(),
+                         .hidden = findings_.hidden.size() - proposal.hidden.size()};
     proposal.remark = draft_.remarks.text();
     return proposal;
   }

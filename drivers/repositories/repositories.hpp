@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "messages/changes.hpp"
 #include "messages/forge.hpp"
 
 // These functions check a hosted repository out for a job, and push the job's work back. Each call
@@ -94,6 +95,7 @@ struct Proposal {
   std::optional<std::set<std::string>> beside_merges;
   bool has_more = false;  // The job made something that is neither listed nor published.
   std::string remark;
+  Unlisted unlisted;
 };
 
 // Makes commits from the job's work, committed or not, that can be pushed without force. None of

@@ -92,9 +92,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     max_tokens, max_cost_usd, network, mounts, image, allow_changes, reveal, loop, node,
     provider_wait, limits, review, hosted, about, when, setup, check, checks, payload, first_limits)
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Unlisted, files, withheld, conflicts, hidden)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Changes, state, files, withheld, conflicts, hidden,
                                                 branch, other_branches, pull_request, draft,
-                                                message)
+                                                message, unlisted)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ChainRefusal, file, reason, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Declaration, kind, summary, paths, meta, by)

@@ -244,6 +244,10 @@ class Settlement {
     changes_.withheld = remarks_.listed(withheld, "withheld files");
     changes_.conflicts = remarks_.listed(conflicts_, "conflicts");
     changes_.hidden = remarks_.listed(findings_.hidden, "hidden files");
+    changes_.unlisted = {.files = files.size() - changes_.files.size(),
+                         .withheld = withheld.size() - changes_.withheld.size(),
+                         .conflicts = conflicts_.size() - changes_.conflicts.size(),
+                         .hidden = findings_.hidden.size() - changes_.hidden.size()};
     changes_.message = remarks_.text();
     return std::move(changes_);
   }

@@ -114,22 +114,24 @@ std::string outcome_text(RunState state, const std::optional<Verdict>& verdict) 
 }
 
 std::string cost_text(const Usage& usage) {
-  return usage.cost_usd ? fmt::format("${:.4f}{}", *usage.cost_usd,
-                                      usage.estimated ? " (in part estimated)" : "")
+  return usage.cost_usd ? console::money_text(*usage.cost_usd) +
+                              (usage.estimated ? " (in part estimated)" : "")
                         : "unknown";
 }
 
 std::string changes_text(const RunRecord& run) {
   const auto& [state, files, withheld, conflicts, hidden, branch, other_branches, pull_request,
-               fate, draft, message] = run.changes;
+               fate, draft, message, unlisted] = run.changes;
   const bool exist = state != ChangeState::pending && state != ChangeState::none;
   if (!exist && withheld.empty() && hidden.empty() && message.empty()) {
     return "";
   }
   auto text = fmt::format("changes: {}{}{}\n", name_of(state), message.empty() ? "" : "; ",
                           printable_line(message)) +
-              list_line("files", files) + list_line("conflicts", conflicts) +
-              list_line("withheld", withheld) + list_line("hidden from the job", hidden);
+              list_line("files", files, unlisted.files) +
+              list_line("conflicts", conflicts, unlisted.conflicts) +
+              list_line("withheld", withheld, unlisted.withheld) +
+              list_line("hidden from the job", hidden, unlisted.hidden);
   if (branch) {
     text += list_line("commits", {*branch});
   }

@@ -70,12 +70,14 @@ std::string cut_line(const std::string& text, int width) {
   return console::Text(printable_line(text)).cut(width).str();
 }
 
-std::string list_line(const char* label, const std::vector<std::string>& paths) {
+std::string list_line(const char* label, const std::vector<std::string>& paths,
+                      std::size_t unlisted) {
   constexpr std::size_t shown = 10;
   if (paths.empty()) {
     return "";
   }
-  const auto more = paths.size() > shown ? fmt::format(" and {} more", paths.size() - shown) : "";
+  const auto more =
+      paths.size() > shown ? fmt::format(" and {} more", paths.size() + unlisted - shown) : "";
   const auto first = std::span(paths).first(std::min(paths.size(), shown));
   return printable_line(fmt::format("  {}: {}{}", label, fmt::join(first, ", "), more)) + '\n';
 }

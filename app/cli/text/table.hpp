@@ -21,7 +21,9 @@ std::string render(const std::vector<console::Column>& columns, Table rows,
 // Returns the text as one printable line of at most that width.
 std::string cut_line(const std::string& text, int width);
 
-// Returns an indented line with the first few of the names, or nothing if there is none.
-std::string list_line(const char* label, const std::vector<std::string>& paths);
+// Returns an indented line with the first few of the names, or nothing if there is none. It counts
+// the `unlisted` names among those that it leaves out.
+std::string list_line(const char* label, const std::vector<std::string>& paths,
+                      std::size_t unlisted = 0);
 
 }  // namespace troupe

@@ -33,11 +33,11 @@ std::string follow_ups_of(const OpenedRun& detail) {
       !cost.empty()) {
     text += ", cost " + cost;
   }
-  if (const auto files = detail.run.changes.files.size(); files > 0) {
-    text += fmt::format(", {} file{} {}", files, files == 1 ? "" : "s",
-                        name_of(detail.run.changes.state));
+  const auto& changes = detail.run.changes;
+  if (const auto files = changes.files.size() + changes.unlisted.files; files > 0) {
+    text += fmt::format(", {} file{} {}", files, files == 1 ? "" : "s", name_of(changes.state));
   }
-  if (const auto files = detail.run.changes.withheld.size(); files > 0) {
+  if (const auto files = changes.withheld.size() + changes.unlisted.withheld; files > 0) {
     text += fmt::format(", {} withheld", files);
   }
   if (const auto& loop = detail.run.loop) {
@@ -64,7 +64,7 @@ std::string task_status(const OpenedRun& detail) {
                               : cause_text(run.state, run.verdict);
   for (const auto& [kind, words, call] : detail.activity) {
     if (run.state == RunState::running && kind != ActivityEntry::Kind::result &&
-        kind != ActivityEntry::Kind::error) {
+        kind != ActivityEntry::Kind::error && kind != ActivityEntry::Kind::told) {
       latest = words.substr(0, words.find('\n'));
     }
   }

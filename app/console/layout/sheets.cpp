@@ -15,10 +15,11 @@
 namespace troupe::console {
 namespace {
 
-std::string some_of(const std::vector<std::string>& paths) {
+std::string some_of(const std::vector<std::string>& paths, std::size_t unlisted = 0) {
   constexpr std::size_t shown = 10;
   const auto first = paths | std::views::take(shown);
-  const auto more = paths.size() > shown ? fmt::format(" and {} more", paths.size() - shown) : "";
+  const auto more =
+      paths.size() > shown ? fmt::format(" and {} more", paths.size() + unlisted - shown) : "";
   return fmt::format("{}{}", fmt::join(first, ", "), more);
 }
 
@@ -76,6 +77,7 @@ void write_activity(SheetWriter& out, auto entries, std::size_t lines_each) {
     const auto text = first_lines(whole, lines_each);
     switch (kind) {
       case ActivityEntry::Kind::said: out.beside(label("said", Tone::good), text); break;
+      case ActivityEntry::Kind::told: out.beside(label("told", Tone::special), text); break;
       case ActivityEntry::Kind::ran:
         out.beside(label("ran", Tone::accent), text, Tone::strong);
         break;
@@ -132,15 +134,16 @@ void write_continuation(SheetWriter& out, const RunRecord& run) {
 
 void write_changes(SheetWriter& out, const Changes& changes) {
   if (!changes.files.empty() || !changes.message.empty()) {
-    out.fact("changes", fmt::format("{}: {}\n{}", name_of(changes.state), some_of(changes.files),
-                                    changes.message));
+    out.fact("changes",
+             fmt::format("{}: {}\n{}", name_of(changes.state),
+                         some_of(changes.files, changes.unlisted.files), changes.message));
   }
   out.fact("branch", changes.branch.value_or(""));
   out.fact(changes.draft ? "draft" : "published", changes.pull_request.value_or(""), Tone::accent);
   out.fact("other branches", some_of(changes.other_branches));
-  out.fact("hidden", some_of(changes.hidden));
-  out.fact("conflicts", some_of(changes.conflicts), Tone::warning);
-  out.fact("withheld", some_of(changes.withheld), Tone::warning);
+  out.fact("hidden", some_of(changes.hidden, changes.unlisted.hidden));
+  out.fact("conflicts", some_of(changes.conflicts, changes.unlisted.conflicts), Tone::warning);
+  out.fact("withheld", some_of(changes.withheld, changes.unlisted.withheld), Tone::warning);
 }
 
 void write_summary(SheetWriter& out, const OpenedRun& detail, Instant now) {

@@ -55,8 +55,10 @@ class Diffs(AsUser, FolderJobs):
         self.assert_has(files["files"][-1], path=".circleci/config.yml", withheld=True)
 
         first = get(self.troupe, self.run_id, "diff")
-        self.assert_has(first, final=True, total=66, next=50, otherCommits="")
-        last = get(self.troupe, self.run_id, "diff?offset=50")
+        self.assert_has(
+            first, final=True, total=66, next=first["files"][49]["cursor"], otherCommits=""
+        )
+        last = get(self.troupe, self.run_id, f"diff?after={first['next']}")
         self.assertIsNone(last["next"])
         self.assertIn("#> +side\n", last["otherCommits"])
         paged = first["files"] + last["files"]
@@ -72,11 +74,34 @@ class Diffs(AsUser, FolderJobs):
         self.assertEqual((self.scratch / "diff").read_bytes(), whole)
         self.assertIn(b"+caf\xe9\n", whole)
 
-        self.assert_has(get(self.troupe, self.run_id, "diff?offset=99"), files=[], next=None)
-        for query in ("offset=-1", "limit=0", "limit=x"):
+        self.assert_has(
+            get(self.troupe, self.run_id, f"diff?after={paged[-1]['cursor']}"), files=[], next=None
+        )
+        for query in ("after=x", "limit=0", "limit=x"):
             self.assertEqual(self.troupe.ask("GET", f"/v1/runs/{self.run_id}/diff?{query}")[0], 400)
         without_folder = self.troupe.run(self.job("true"))["id"]
         self.assertEqual(listed(self.troupe, without_folder), (True, {}))
+
+    def test_files_that_come_and_go_between_pages_move_no_others(self):
+        self.start()
+        run = self.begin("""touch b c d e; note ready; await go
+            rm b c; note fewer; await more; touch 0 1 2 3; note more; await end""")
+        self.reach("ready")
+        after = get(self.troupe, run, "diff?limit=2")["next"]
+        for gate, note in ("go", "fewer"), ("more", "more"):
+            self.board.open(gate)
+            self.reach(note)
+            rest = get(self.troupe, run, f"diff?after={after}")["files"]
+            self.assertEqual([file["path"] for file in rest], ["d", "e"])
+
+    def test_more_files_than_a_record_lists_are_counted_and_shown(self):
+        self.start()
+        run = self.begin("seq 1200 | xargs touch; note ready; await end")
+        self.reach("ready")
+        self.assertEqual(self.diff().count("diff --git"), 1200)
+        self.board.open("end")
+        self.assert_has(self.finish()["unlisted"], files=200, withheld=0)
+        self.assertIn("and 1190 more", self.troupe.call("show", run).stdout)
 
     def test_a_job_at_work_shows_what_it_will_leave_and_is_not_disturbed(self):
         self.start({".gitignore": "build/\n*.o\n", "same": "same\n", "sub/gone": "gone\n"})
@@ -148,6 +173,8 @@ class Secrets(FolderJobs):
         names = ["plain", "coded", "[secret]", ".env.test"]
         concealed = {name: f"# {name}: not shown, since it holds a secret\n" for name in names}
         concealed[".env"] = "# .env: not shown, since it is a hidden file\n"
+
+        self.assertNotIn(SECRET.encode().hex(), str(viewer.get(f"/v1/runs/{run}/files")))
 
         def assert_conceals(client):
             shown = patches(client, run)

@@ -66,6 +66,7 @@ TEST_P(Layer, LongListsAreCut) {
   run("seq 1001 | xargs touch");
   const auto changes = keep();
   EXPECT_EQ(changes.files.size(), 1000);
+  EXPECT_EQ(changes.unlisted.files, 1);
   EXPECT_THAT(changes.message, HasSubstr("first 1000 of 1001"));
 }
 

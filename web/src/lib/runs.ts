@@ -53,6 +53,10 @@ export const shortId = (id: string) => id.slice(0, 8);
 export const runPath = (id: string) => `/runs/${encodeURIComponent(id)}`;
 export const costOf = (run: Run) => (run.familyUsage ?? run.usage).costUsd;
 
+// A record's lists are cut short, so their lengths alone would be too low.
+export const countOf = ({ changes }: Run, list: keyof Run["changes"]["unlisted"]) =>
+  changes[list].length + changes.unlisted[list];
+
 export function titleOf(run: Run) {
   if (run.role === "check") {
     const trial = trials.find(([name]) => name === run.prompt);

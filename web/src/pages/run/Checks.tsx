@@ -8,7 +8,14 @@ import { StatusIcon } from "../../ui/Status";
 
 const mostFindings = 100;
 
-export function Findings({ title, items, mono }: { title?: string; items: string[]; mono?: true }) {
+interface FindingsProps {
+  title?: string;
+  items: string[];
+  unlisted?: number; // The node has left this many out of `items`.
+  mono?: true;
+}
+
+export function Findings({ title, items, unlisted = 0, mono }: FindingsProps) {
   const distinct = [...new Set(items)];
   if (distinct.length === 0) return null;
   return (
@@ -19,7 +26,7 @@ export function Findings({ title, items, mono }: { title?: string; items: string
           <li key={item}>{item}</li>
         ))}
         {distinct.length > mostFindings && (
-          <li>and {number(distinct.length - mostFindings)} more</li>
+          <li>and {number(distinct.length + unlisted - mostFindings)} more</li>
         )}
       </ul>
     </div>

@@ -28,14 +28,14 @@ function Message({ run }: { run: RunDetails }) {
 
 // Tells of changes only where something about them needs explaining.
 function ChangeNotes({ run: { changes } }: { run: RunDetails }) {
-  const { state, message, withheld, conflicts, otherBranches } = changes;
+  const { state, message, withheld, conflicts, otherBranches, unlisted } = changes;
   const lists = withheld.length + conflicts.length + otherBranches.length;
   if (!message && lists === 0) return null;
   return (
     <Card title="Changes" aside={changeStates[state]}>
       {message && <p className="text">{message}</p>}
-      <Findings title="Withheld files" items={withheld} mono />
-      <Findings title="Conflicts" items={conflicts} mono />
+      <Findings title="Withheld files" items={withheld} unlisted={unlisted.withheld} mono />
+      <Findings title="Conflicts" items={conflicts} unlisted={unlisted.conflicts} mono />
       <Findings title="Commits on other branches" items={otherBranches} mono />
     </Card>
   );

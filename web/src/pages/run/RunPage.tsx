@@ -7,7 +7,7 @@ import { useRun } from "../../api/queries";
 import { useChoice, useParam } from "../../lib/address";
 import { number } from "../../lib/format";
 import { useShortcuts } from "../../lib/keys";
-import { runPath, shortId, titleOf } from "../../lib/runs";
+import { countOf, runPath, shortId, titleOf } from "../../lib/runs";
 import { Empty, Loaded, Page } from "../../ui/Page";
 import { RunActions } from "../RunActions";
 import { Changes, DiffHeadStart } from "./Changes";
@@ -31,7 +31,7 @@ function RunView({ run }: { run: RunDetails }) {
     Object.fromEntries(Object.keys(tabs).map((name, index) => [index + 1, () => setTab(name)])),
   );
   const { View } = tabs[tab];
-  const files = run.changes.files.length + run.changes.withheld.length;
+  const files = countOf(run, "files") + countOf(run, "withheld");
   return (
     <Tabs.Root className="fill" value={tab} onValueChange={setTab}>
       <Outcome run={run} withMessage={tab !== "result"} />
