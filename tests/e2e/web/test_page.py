@@ -77,6 +77,43 @@ class Admin(InTheBrowser, ExecSteps, Families, Sandboxed, ModelTest):
         page.see("troupe web", within="[role=alert]")
         self.assertEqual(page.url, f"{self.site}/login")
 
+    def test_hidden_characters_are_written_out_and_long_lists_are_counted(self):
+        page = self.browser
+        script = r"""text=$(printf 'a\342\200\256b\rc'); echo "$text"; report "$text"
+            printf '%s\r\n' "$text" >"0$text"; printf '\351%s\n' "$text" >0latin
+            seq 1100 | xargs touch"""
+        run = self.troupe.run(self.job(script, folder=str(self.workspace)))["id"]
+        shown = r"a\u202eb\x0dc"
+        page.open(f"{self.site}/runs/{run}")
+        page.see(shown, within="[aria-label=Report]")
+        page.see("1,102", within=".tab-count")
+        page.press("2")
+        page.see(shown, within="[aria-label=Steps]")
+        page.press("3")
+        page.see(shown, within="[aria-label=Files]")
+        page.see(shown, f"\ufffd{shown}", within=".diff-code-insert")
+        self.assertNotIn(rf"{shown}\x0d", page.text())
+        page.type("[aria-label='Filter files']", "999")
+        page.see("No lines changed.", within="[aria-label=Patches]")
+        page.click("Undo")
+        page.see("1,102 files", within="[role=dialog]")
+
+    def test_a_draft_outlasts_its_dialog_and_its_run(self):
+        page, field = self.browser, "[role=dialog] textarea"
+        run = self.troupe.submit(self.job("note ready; await go"))
+        self.board.await_notes("ready")
+        page.open(f"{self.site}/runs/{run}")
+        page.click("Say")
+        page.type(field, "Mind" + ESCAPE)
+        page.see_no("Send the message")
+        page.click("Say")
+        page.see("Send the message")
+        self.board.open("go")
+        page.see("Your message is kept")
+        page.click("Continue")
+        page.see("Continue the run")
+        self.assertEqual(page.run(f"return document.querySelector('{field}').value"), "Mind")
+
     def test_each_item_of_the_inbox_has_its_action(self):
         page, folder = self.browser, str(self.workspace)
         self.as_role("pass", "verdict 'The roof leaks.'")

@@ -1,11 +1,12 @@
 import { RadioGroup, TextArea, TextField } from "@radix-ui/themes";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { answer, api, type Run, type Schema } from "../api/client";
 import { useRights } from "../app/rights";
 import { count } from "../lib/format";
-import { placeOf, titleOf } from "../lib/runs";
+import { countOf, placeOf, titleOf } from "../lib/runs";
 import { Action, type Confirmation } from "../ui/Action";
 import { RunLink } from "../ui/Links";
+import { toast } from "../ui/Toasts";
 
 type RunAction = Schema<"RunAction">;
 
@@ -15,9 +16,34 @@ interface Recipe {
   act: (field: (name: string) => string) => Promise<ReactNode>;
 }
 
-const textField = (label: string, required: boolean) => (
-  <TextArea name="text" aria-label={label} placeholder={label} required={required} rows={4} />
-);
+// Each run has one draft until it is sent. Say, Answer and Continue share it, since a dialog closes
+// by itself when the run moves on and no longer has that action.
+const drafts = new Map<string, string>();
+
+function DraftField({ id, label, required }: { id: string; label: string; required?: true }) {
+  return (
+    <TextArea
+      name="text"
+      aria-label={label}
+      placeholder={label}
+      required={required}
+      rows={4}
+      defaultValue={drafts.get(id)}
+      onChange={(event) => drafts.set(id, event.target.value)}
+    />
+  );
+}
+
+// Tells the person where their message went if the run stops listening before they have sent it.
+function useDraftNotice(id: string, listens: boolean) {
+  const listener = useRef<string>(undefined);
+  useEffect(() => {
+    if (!listens && listener.current === id && drafts.get(id)) {
+      toast("The agent has stopped. Your message is kept for when you continue this run.");
+    }
+    listener.current = listens ? id : undefined;
+  }, [id, listens]);
+}
 
 const allowanceFields = (
   <div className="fields">
@@ -61,6 +87,7 @@ function recipes(run: Run, isAdmin: boolean, onContinued?: (id: string) => void)
     const amount = (name: string) => (field(name) ? Number(field(name)) : undefined);
     const body = { task: field("text") || undefined, usd: amount("usd"), turns: amount("turns") };
     const { id } = await answer(api.POST("/v1/runs/{id}/continue", { params, body }));
+    drafts.delete(run.id);
     onContinued?.(id);
     return (
       <>
@@ -69,8 +96,14 @@ function recipes(run: Run, isAdmin: boolean, onContinued?: (id: string) => void)
     );
   }
 
+  async function say(field: (name: string) => string) {
+    await answer(api.POST("/v1/runs/{id}/say", { params, body: { text: field("text") } }));
+    drafts.delete(run.id);
+    return "The message is on its way to the agent.";
+  }
+
   const isBlocked = run.loop?.state === "blocked" || run.loop?.state === "incomplete";
-  const files = count(run.changes.files.length, "file");
+  const files = count(countOf(run, "files"), "file");
   return {
     answer: {
       label: "Answer",
@@ -80,7 +113,7 @@ function recipes(run: Run, isAdmin: boolean, onContinued?: (id: string) => void)
         fields: (
           <>
             <blockquote className="text">{run.message}</blockquote>
-            {textField("Your answer", true)}
+            <DraftField id={run.id} label="Your answer" required />
           </>
         ),
         submit: "Send the answer",
@@ -95,7 +128,7 @@ function recipes(run: Run, isAdmin: boolean, onContinued?: (id: string) => void)
           "A new run starts with this one's files and conversation, and may spend as much again.",
         fields: (
           <>
-            {textField("Instructions for the agent (optional)", false)}
+            <DraftField id={run.id} label="Instructions for the agent (optional)" />
             {isAdmin && allowanceFields}
           </>
         ),
@@ -108,13 +141,10 @@ function recipes(run: Run, isAdmin: boolean, onContinued?: (id: string) => void)
       confirm: {
         title: "Say something to the agent",
         description: "The agent reads your message before its next step.",
-        fields: textField("Your message", true),
+        fields: <DraftField id={run.id} label="Your message" required />,
         submit: "Send the message",
       },
-      act: (field) =>
-        answer(api.POST("/v1/runs/{id}/say", { params, body: { text: field("text") } })).then(
-          () => "The message is on its way to the agent.",
-        ),
+      act: say,
     },
     retry: {
       label: "Retry",
@@ -187,6 +217,7 @@ interface Props {
 // Shows a button for each action that the node offers on a run, with the primary one last.
 export function RunActions({ run, actions, primary, size, onContinued }: Props) {
   const all = recipes(run, useRights().isAdmin, onContinued);
+  useDraftNotice(run.id, actions.includes("say"));
   const ordered = actions.toSorted((a, b) => Number(a === primary) - Number(b === primary));
   const subject = [titleOf(run), placeOf(run)].filter(Boolean).join(" · ");
   return ordered.map((action) => {
