@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "config/config.hpp"
 #include "config/document/document.hpp"
 #include "config/document/text.hpp"
 #include "config/document/value.hpp"
@@ -85,6 +86,24 @@ std::vector<fs::path> skill_folders(const std::optional<fs::path>& workspace,
   return folders;
 }
 
+// A flow is read only from the run's own folder. Someone in a subfolder of a project expects the
+// project's flows, and has to be told where those are.
+std::optional<std::string> advice_in_subfolder(const std::string& name, const fs::path& workspace) {
+  auto root = workspace.parent_path();
+  while (root.has_relative_path() && !config_in(root)) {
+    root = root.parent_path();
+  }
+  for (const auto& folder : skill_folders(root, std::nullopt)) {
+    if (root.has_relative_path() && is_flow_name(name) && is_present(folder / name / "SKILL.md")) {
+      return "there is no flow " + quote(name) + " in " + workspace.string() +
+             ", only in the project's root; run it on " + root.string() +
+             ", or put `skillsDir: " + folder.lexically_relative(root).string() +
+             "` under `defaults` to use it in any folder";
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_flow_name(std::string_view name) {
@@ -99,6 +118,9 @@ Checked<Flow> find_flow(const std::string& name, const fs::path& workspace,
     if (const auto file = folder / name / "SKILL.md"; is_flow_name(name) && is_present(file)) {
       return load_flow(file);
     }
+  }
+  if (const auto advice = known_as ? std::nullopt : advice_in_subfolder(name, workspace)) {
+    return refuse(Reason::flow_not_found, *advice);
   }
   return refuse(Reason::flow_not_found,
                 "there is no flow " + quote(name) + "; add " + excerpt(name) +

@@ -48,6 +48,13 @@ bool can_be_continued(FamilyUpdate family, const RunRecord& run, const NewRun& a
          hand_over(family, run.id);
 }
 
+// A run that never started has nothing to go on with, unless it took over an earlier run's work.
+bool has_work_to_go_on_with(const RunRecord& run) {
+  return run.continues || std::ranges::any_of(run.attempts, [](const AttemptRecord& attempt) {
+           return attempt.state != RunState::refused && attempt.state != RunState::skipped;
+         });
+}
+
 bool is_possible(RunAction action, FamilyUpdate family, const RunRecord& run,
                  const NewRun& as_stored) {
   const auto can_move = [&](ChangeIntent intent) {
@@ -55,7 +62,9 @@ bool is_possible(RunAction action, FamilyUpdate family, const RunRecord& run,
   };
   switch (action) {
     case RunAction::answer: return run.awaits_answer && can_be_continued(family, run, as_stored);
-    case RunAction::go_on: return !run.awaits_answer && can_be_continued(family, run, as_stored);
+    case RunAction::go_on:
+      return !run.awaits_answer && has_work_to_go_on_with(run) &&
+             can_be_continued(family, run, as_stored);
     case RunAction::say: return can_listen(as_stored) && listener_for(family, run.id);
     case RunAction::collect: return run.state == RunState::manual_required;
     case RunAction::apply: return is_kept_back(run.changes) && can_move(ChangeIntent::apply);

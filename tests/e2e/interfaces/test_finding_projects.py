@@ -25,6 +25,19 @@ class Subfolders(TroupeTest):
             self.assertEqual(result.stdout.strip(), str(expected))
         self.assertEqual(len(self.troupe.runs()), 2)
 
+    def test_a_flow_of_the_root_is_refused_with_advice_that_works(self):
+        self.troupe.add_flow("tidy", "Tidy up.")
+        self.troupe.defaults |= {"driver": "generic-shell", "executable": "/bin/true"}
+        self.troupe.start_node()
+        refusal = self.below.call("run", "--flow", "tidy", status=2).stderr
+        self.assertIn(f"run it on {self.troupe.root}, or put `skillsDir: .agents/skills`", refusal)
+        _, record = self.troupe.ask("GET", f"/v1/runs/{self.troupe.runs()[0]['id']}")
+        self.assertEqual(record["actions"], ["retry", "dismiss"])
+        self.troupe.defaults["skillsDir"] = ".agents/skills"
+        self.troupe.configure()
+        self.troupe.call("reload")
+        self.below.call("run", "--flow", "tidy")
+
     def test_init_makes_a_project_of_the_current_folder(self):
         before = self.config.read_text()
         self.assertIn(f"inside the project {self.troupe.root}", self.below.call("init").stderr)
