@@ -111,6 +111,7 @@ Result<WithJson<RunDetails>> show_progress(Records& records, const std::string& 
   });
   return settled.and_then([&](const RunHistory& seen) {
     tell_progress(seen);
+    tell_last_errors(records, seen.run);
     return records.details(seen.run.id.text);
   });
 }

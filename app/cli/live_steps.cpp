@@ -4,12 +4,14 @@
 
 #include "app/cli/output.hpp"
 #include "app/cli/text/step_text.hpp"
+#include "app/text/text.hpp"
 
 namespace troupe::cli {
 namespace {
 
 constexpr auto read_interval = std::chrono::milliseconds(250);
 constexpr std::size_t max_steps_at_once = 40;
+constexpr std::size_t max_error_bytes_told = 1500;
 
 }  // namespace
 
@@ -45,6 +47,19 @@ void LiveSteps::tell_page(const RunRecord& run, int attempt, Position& position)
                 steps.end() - std::min<std::ptrdiff_t>(std::ssize(steps), max_steps_at_once));
   }
   tell(brief_steps_text(steps, terminal_width(STDERR_FILENO)));
+}
+
+void tell_last_errors(Records& records, const RunRecord& run) {
+  if (!has_ended(run.state) || run.state == RunState::completed || run.state == RunState::skipped ||
+      run.attempts.empty()) {
+    return;
+  }
+  const auto page = records.transcript(run, {.tail = true}).value_or(Transcript{});
+  const auto errors = console::tail_of(page.errors, max_error_bytes_told);
+  // The verdict of an agent that has crashed quotes these lines already.
+  if (run.verdict.value_or(Verdict{}).message.find(console::trimmed(errors)) == std::string::npos) {
+    tell(fmt::format("standard error ends with:\n{}", errors));
+  }
 }
 
 }  // namespace troupe::cli

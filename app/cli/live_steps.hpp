@@ -28,4 +28,7 @@ class LiveSteps {
   std::map<AttemptId, Position> positions_;
 };
 
+// Tells the last lines of standard error if the run has ended without success.
+void tell_last_errors(Records& records, const RunRecord& run);
+
 }  // namespace troupe::cli

@@ -127,14 +127,22 @@ class History(NodeTest):
         self.assertEqual(re.findall("first|last", seen.read_text()), ["first", "last"])
 
     def test_escape_sequences_never_reach_the_terminal(self):
-        tricks = "\x1b]0;title\x07\x1b[2J\x9b31m"
+        tricks = "\x1b]0;title\x07\x1b[2J\x9b31m\u202e\u2066"
         marker = json.dumps({"status": tricks})
         script = f"""report 'before{tricks}after'; marker '{marker}'"""
         record = self.troupe.run(self.job(script))
         self.assertNotIn("title", record["message"])
         shown = self.troupe.call("show", record["id"]).stdout
         self.assertRegex(shown, "before.*after")
-        self.assertNotRegex(shown + self.troupe.call("runs").stdout, "[\x07\x1b\x9b]")
+        self.assertNotRegex(shown + self.troupe.call("runs").stdout, "[\x07\x1b\x9b\u202e\u2066]")
+        self.assertIn(r"\u202e\u2066after", shown)
+
+    def test_run_says_why_a_plain_job_failed(self):
+        script = "seq 5000 >&2; echo 'no such spade' >&2; exit "
+        errors = self.troupe.call("run", *self.board.options(script + "2"), status=1).stderr
+        self.assertRegex(errors, r"(?s)standard error ends with:\n\d+\n.*\n5000\nno such spade\n")
+        self.assertNotIn("\n4000\n", errors)
+        self.assertNotIn("spade", self.troupe.call("run", *self.board.options(script + "0")).stderr)
 
     def test_a_report_that_is_not_utf_8_still_shows(self):
         record = self.troupe.run(self.job(r"""printf 'good \377 text' >"$TROUPE_REPORT_PATH" """))
