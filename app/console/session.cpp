@@ -75,6 +75,7 @@ class Session {
           note_shown(state_, lay_out(state_, terminal.size()).viewport);
         }
       }
+      perform(pass_time(state_));
       for (auto& update : mailbox_.take()) {
         perform(receive(state_, std::move(update)));
       }
@@ -163,7 +164,7 @@ class Session {
   void wait() {
     std::array<pollfd, 2> fds{
         {{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = mailbox_.descriptor(), .events = POLLIN}}};
-    const auto frame = state_.conversation.is_busy() ? busy_frame : idle_frame;
+    const auto frame = state_.conversation.is_busy() || state_.quits_at ? busy_frame : idle_frame;
     ::poll(fds.data(), fds.size(), static_cast<int>(frame.count()));
     leaving_ = (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
   }

@@ -12,6 +12,7 @@ constexpr int far = 1'000'000;
 constexpr std::wstring_view view_letters = L"123456jkgGf?/!pqldcrauxo>";
 constexpr auto reading_time = std::chrono::milliseconds(400);
 constexpr auto typing_pause = std::chrono::seconds(1);
+constexpr auto quit_delay = std::chrono::milliseconds(600);
 
 Effects ask_to_pause(State& state) {
   if (state.status && may_change(state)) {
@@ -95,10 +96,13 @@ Effects view_letter(State& state, const Key& key) {
     case L'!': type_on(state, key); break;
     case L'p': return ask_to_pause(state);
     case L'q':
-      if (state.sheets.empty()) {
+      if (!state.sheets.empty()) {
+        close_sheet(state);
+      } else if (state.has_only_had_letters) {
+        state.quits_at = state.now + quit_delay;
+      } else {
         return leave(state);
       }
-      close_sheet(state);
       break;
     default: press_on_subject(state, key);
   }
@@ -225,7 +229,22 @@ Effects input_key(State& state, const Key& key) {
 
 }  // namespace
 
+Effects pass_time(State& state) {
+  if (!state.quits_at || state.now < *state.quits_at) {
+    return {};
+  }
+  state.quits_at.reset();
+  return leave(state);
+}
+
 Effects press(State& state, const Key& key) {
+  // The rest of "query the cache" would reach the user's shell if its first letter quit.
+  if (std::exchange(state.quits_at, std::nullopt)) {
+    if (key.code != Code::glyph) {
+      return leave(state);
+    }
+    ignore_typing(state);
+  }
   state.candidates.clear();
   if (key.code != Code::glyph) {
     state.ignores_letters_until = {};

@@ -92,7 +92,8 @@ struct State {
   Keyboard keyboard = Keyboard::view;
   bool has_only_had_letters = true;  // The user may not have seen that the view has the keyboard.
   Instant last_key_at;
-  Instant ignores_letters_until;  // This applies only in a view.
+  std::optional<Instant> quits_at;  // A `q` waits until then, since it may begin a word.
+  Instant ignores_letters_until;    // This applies only in a view.
   Editor input;
   InputHistory history;
   std::vector<std::string> candidates;  // These are the matches of an ambiguous completion.
@@ -122,6 +123,8 @@ struct State {
 
 // keys.cpp
 [[nodiscard]] Effects press(State& state, const Key& key);
+// Returns the effects that have become due by `state.now`.
+[[nodiscard]] Effects pass_time(State& state);
 
 // subject_keys.cpp: the keys that act on the selected row, or on the open sheet.
 void press_on_subject(State& state, const Key& key);

@@ -162,6 +162,19 @@ TEST_F(ConsoleViews, ATaskTypedRightAfterTheStartPausesNothing) {
   EXPECT_EQ(asked<Control>().size(), 1);
 }
 
+TEST_F(ConsoleViews, ATaskTypedRightAfterTheStartDoesNotQuit) {
+  state = {};
+  type("query the cache");
+  state.now += 2s;
+  EXPECT_THAT(pass_time(state), IsEmpty());
+  type("q");
+  EXPECT_THAT(pass_time(state), IsEmpty());
+  EXPECT_THAT(asked<Quit>(), IsEmpty());
+  state.now += 1s;
+  effects = pass_time(state);
+  EXPECT_EQ(asked<Quit>().size(), 1);
+}
+
 TEST_F(ConsoleViews, OlderRunsAreAskedForNearTheEndAndKeptAsTheWindowMoves) {
   type("/runs\n");
   receive(LiveRuns{.newest = page(500, 301)});
