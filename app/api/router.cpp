@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "drivers/http/url_encoding.hpp"
+
 namespace troupe {
 
 HttpRequest::HttpRequest(http::Request received, http::Respond reply)
@@ -32,8 +34,12 @@ std::optional<std::string> match_path(std::string_view pattern, std::string_view
     return std::nullopt;
   }
   const auto segment = path.substr(star, path.size() - star - after.size());
-  return segment.find('/') == std::string_view::npos ? std::optional<std::string>(segment)
-                                                     : std::nullopt;
+  if (segment.find('/') != std::string_view::npos) {
+    return std::nullopt;
+  }
+  // No name holds a null byte, and the store would cut a name off there.
+  const auto decoded = http::url_decoded(segment);
+  return decoded && decoded->find('\0') == std::string::npos ? *decoded : std::string(segment);
 }
 
 }  // namespace troupe

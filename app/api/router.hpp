@@ -31,7 +31,8 @@ struct HttpRequest : http::Request {
 
 std::string path_of(const http::Request& request);
 
-// Returns the segment that the pattern's * stands for, or nothing if the path does not match.
+// Returns the decoded segment that the pattern's * stands for, or nothing if the path does not
+// match.
 std::optional<std::string> match_path(std::string_view pattern, std::string_view path);
 
 // A Permission says who may call a route. A route that names none is for the node's owner alone.

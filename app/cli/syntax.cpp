@@ -164,7 +164,13 @@ Syntax& Syntax::after_dashes(std::vector<std::string>& words) {
 }
 
 Syntax& Syntax::required() {
-  app_->get_options().back()->required();
+  auto* option = app_->get_options().back()->required();
+  // An empty word is mostly an unset variable, and as part of an API path it would name no route.
+  if (option->get_positional() && option->get_items_expected_max() == 1) {
+    option->check([](const std::string& word) {
+      return std::string(word.empty() ? "must not be empty" : "");
+    });
+  }
   return *this;
 }
 

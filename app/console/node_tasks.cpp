@@ -139,6 +139,19 @@ Call call_for(const Control& control) {
   return {"/v1/runs", "run {} is queued", View{{"trigger", control.subject}}.dump()};
 }
 
+// The node would refuse the task too, but only after the user had been asked to confirm it.
+Result<Done> check_may_start_tasks(ApiClient& node) {
+  return node.get("/v1/session").and_then([](const View& session) -> Result<Done> {
+    const auto role = lenient::text_of(lenient::member(lenient::member(session, "user"), "role"));
+    if (role != "admin") {
+      return fail(
+          Fault::forbidden,
+          fmt::format("a task needs the role admin, and TROUPE_TOKEN has the role {}", role));
+    }
+    return Done{};
+  });
+}
+
 }  // namespace
 
 Answer run_task(const BackgroundTask& background) { return TaskRun(background).run(); }
@@ -150,7 +163,10 @@ Result<TaskTerms> find_terms(const SessionContext& context) {
     return fail(Fault::invalid, "the name of the current folder is not UTF-8");
   }
   return context.reach_node()
-      .and_then([](ApiClient node) { return node.get("/v1/defaults"); })
+      .and_then([&](ApiClient node) {
+        const auto allowed = context.is_remote() ? check_may_start_tasks(node) : Done{};
+        return allowed ? node.get("/v1/defaults") : failure_of(allowed);
+      })
       .map(read_defaults)
       .map([&](const RunDefaults& defaults) {
         return TaskTerms{context.is_remote() ? defaults.root.string() : here, defaults};

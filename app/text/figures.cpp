@@ -26,7 +26,9 @@ std::string count_text(std::int64_t count) {
 }
 
 std::string money_text(double usd) {
-  return fmt::format("${:.{}f}", usd, usd > 0 && usd < 0.1 ? 3 : 2);
+  // An amount that was spent must not read as nothing.
+  return usd > 0 && usd < 0.1 ? fmt::format("${:.3f}", std::max(usd, 0.001))
+                              : fmt::format("${:.2f}", usd);
 }
 
 std::string cost_text(const Usage& usage) {

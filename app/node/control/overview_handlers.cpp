@@ -7,7 +7,6 @@
 #include "app/api/trigger_json.hpp"
 #include "app/node/control/access_rules.hpp"
 #include "app/node/control/exchange.hpp"
-#include "drivers/http/url_encoding.hpp"
 
 namespace troupe {
 namespace {
@@ -115,7 +114,7 @@ void list_deliveries(const Exchange& exchange) {
 }
 
 void show_delivery(const Exchange& exchange) {
-  exchange.read(FindDelivery{http::url_decoded(exchange.subject).value_or("")}, delivery_view);
+  exchange.read(FindDelivery{exchange.subject}, delivery_view);
 }
 
 }  // namespace troupe

@@ -1,5 +1,4 @@
 """Tests the commands and the console on a remote node."""
-# ruff: noqa: RUF001
 
 import re
 import socket
@@ -53,6 +52,11 @@ class Remote(AtTheConsole, Sandboxed, ModelTest):
                 self.assertEqual(viewer.call(*words).stdout, self.troupe.call(*words).stdout)
         self.assertEqual(viewer.json("runs"), self.troupe.json("runs"))
         self.assertEqual(viewer.json("runs", "--trigger", "other"), [])
+        self.assertIn(f"${CALL_COST:.3f}\n", viewer.call("costs").stdout)
+        self.assertEqual(
+            *(who.call("show", "..", status=2).stderr for who in (viewer, self.troupe))
+        )
+        self.assertIn("must not be empty", viewer.call("transcript", "", status=2).stderr)
         operator.call("undo", run)
         self.assertEqual((self.garden / "a.txt").read_text(), "one\n")
         self.assertRegex(viewer.call("show", run).stdout, r"submitted, by .*operator")
@@ -134,4 +138,6 @@ class Remote(AtTheConsole, Sandboxed, ModelTest):
         watching.enter("/pause", f"/show {self.troupe.run(ECHO)['id']}")
         watching.see("Timeline")
         watching.see("✗ this needs the role admin")
+        watching.enter("Dig a pond.")
+        watching.see("a task needs the role admin")
         self.assertFalse(self.troupe.status()["paused"])

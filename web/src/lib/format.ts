@@ -10,7 +10,7 @@ export const percent = (share: number) => `${Math.round(100 * share)}%`;
 
 export function usd(amount: number | null | undefined) {
   if (amount === null || amount === undefined) return dash;
-  return amount > 0 && amount < 0.01
+  return amount > 0 && amount < 0.1
     ? `$${Math.max(amount, 0.001).toFixed(3)}`
     : dollars.format(amount);
 }
@@ -47,7 +47,3 @@ export const dateAndTime = timeFormat({ dateStyle: "medium", timeStyle: "medium"
 export const longDay = timeFormat({ dateStyle: "full" });
 export const timeOfDay = timeFormat({ timeStyle: "medium", hourCycle: "h23" });
 export const calendarDay = timeFormat({ month: "short", day: "numeric", timeZone: "UTC" });
-
-// A tool's output often has a terminal's colour codes, which mean nothing on a page.
-// biome-ignore lint/suspicious/noControlCharactersInRegex: each code starts with the escape character.
-export const withoutColours = (text: string) => text.replace(/\x1b\[[\d;]*m/g, "");

@@ -95,7 +95,9 @@ function Breakdown({ by, title, none, days }: (typeof breakdowns)[number] & { da
                     key={group[by] ?? ""}
                     title={`${group[by] ?? none}: ${count(group.runs, "run")}`}
                   >
-                    <span className="clip">{group[by] ?? none}</span>
+                    <span className={by === "repository" ? "clip clip-start" : "clip"}>
+                      <bdi>{group[by] ?? none}</bdi>
+                    </span>
                     <span className="figure">
                       {group.costUsd === null ? "Unknown" : usd(group.costUsd)}
                     </span>

@@ -41,6 +41,8 @@ http::Response ask(const std::string& method, const std::string& target) {
 
 TEST(Router, AHandlerGetsTheSegmentAndTheQuery) {
   EXPECT_EQ(ask("GET", "/things/a?colour&size=2").body, "a 2");
+  EXPECT_EQ(ask("GET", "/things/%2E%2E").body, ".. ");
+  EXPECT_EQ(ask("GET", "/things/a%00").body, "a%00 ");
   EXPECT_EQ(ask("HEAD", "/things/a").body, "a ");
   EXPECT_EQ(ask("GET", "/things/a?size=1+2%2F3").body, "a 1 2/3");
   EXPECT_EQ(ask("GET", "/things/a?size=100%").body, "a 100%");
