@@ -26,7 +26,8 @@ std::vector<int> widths_for(const std::vector<Column>& columns, const std::vecto
   };
   // The last column shrinks before a column that identifies the row is dropped.
   const int wanted = widths.back();
-  for (int spare = static_cast<int>(columns.size()); spare > 0 && left_over() < 0; --spare) {
+  const int highest = std::ranges::max(columns, {}, &Column::spare).spare;
+  for (int spare = highest; spare > 0 && left_over() < 0; --spare) {
     widths.back() = spare > 3 ? wanted : std::min(widths.back(), columns.back().least);
     const auto column = std::ranges::find(columns, spare, &Column::spare);
     if (column != columns.end() && left_over() < 0) {
