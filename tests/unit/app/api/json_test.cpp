@@ -56,7 +56,8 @@ TEST(ApiJson, ARecordHasItsDocumentedForm) {
   const auto view = run_view(full_record(), "/state");
   EXPECT_THAT(to_text(view),
               testing::StartsWith(
-                  R"({"id":"r1","key":"key","trigger":"rule","kind":"work","driver":"pi",)"
+                  R"({"id":"r1","key":"key","title":"","trigger":"rule","kind":"work",)"
+                  R"("driver":"pi","model":null,)"
                   R"("flow":"tidy","command":null,"folder":null,"repository":"acme/api",)"
                   R"("pullRequest":7,"state":"failed","reason":"exit","message":"it broke",)"
                   R"("exitCode":3,"signal":null,"node":"ash",)"));
