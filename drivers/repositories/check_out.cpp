@@ -51,7 +51,7 @@ class CheckoutMaker {
     std::ranges::copy(std::views::keys(submodules),
                       std::inserter(record_.submodules, record_.submodules.end()));
     git_.then([&] { return store_checkout_record(order_.folder, record_); });
-    git_.then([&] { return sync(); });
+    sync();
     auto made = answer(git_, Checkout{record_.commit, state_.default_branch, on_branch_, gaps_});
     prune_mirror(git_, mirror_);  // If pruning fails, the next call tries again.
     return made;
@@ -60,11 +60,23 @@ class CheckoutMaker {
  private:
   // The files are synced, since one that a power cut had torn would later pass for the job's work.
   // Files from a spare were synced by the checkout that wrote them.
-  [[nodiscard]] Result<Done> sync() const {
-    const bool is_unchanged = spare_ == record_.commit && !record_.uses_lfs &&
-                              record_.pinned.empty() && record_.rewritten.empty();
-    return layers::sync_tree(is_unchanged ? order_.folder / ".git" : order_.folder, begun_at_)
-        .and_then([&](Done) { return layers::sync_path(order_.folder.parent_path()); });
+  void sync() {
+    const auto& folder = order_.folder;
+    const bool is_spare_with_edits = !spare_.empty() && !was_reset_ && !record_.uses_lfs &&
+                                     record_.pinned.empty() && record_.rewritten.empty();
+    if (is_spare_with_edits && spare_ != record_.commit) {
+      Paths written{folder};
+      for (const auto& [path, edit] : edits_between(git_, spare_, record_.commit)) {
+        for (auto part = path; !part.empty(); part = layers::parent_of(part)) {
+          written.insert(folder / part);
+        }
+      }
+      git_.then([&] { return layers::sync_paths({written.begin(), written.end()}); });
+    }
+    git_.then([&] {
+      return layers::sync_tree(is_spare_with_edits ? folder / ".git" : folder, begun_at_);
+    });
+    git_.then([&] { return layers::sync_path(folder.parent_path()); });
   }
 
   void check_names() {
@@ -118,10 +130,12 @@ class CheckoutMaker {
     clone_mirror(git_, mirror_, state_, order_.folder, record_.uses_lfs);
     set_refs();
     // Without --reset, git touches only the files that differ, but refuses if one of them may have
-    // been modified.
-    if (spare_ != record_.commit &&
-        (spare_.empty() ||
-         git_.attempt({"read-tree", "-m", "-u", record_.commit}).exit_code != 0)) {
+    // been modified. The spare's commit may also be gone from the mirror.
+    was_reset_ =
+        spare_ != record_.commit &&
+        (spare_.empty() || git_.attempt({"read-tree", "-m", "-u", record_.commit}).exit_code != 0 ||
+         git_.attempt({"cat-file", "-e", spare_}).exit_code != 0);
+    if (was_reset_) {
       git_.run({"read-tree", "--reset", "-u", record_.commit});
     }
     if (record_.uses_lfs) {
@@ -198,6 +212,7 @@ class CheckoutMaker {
   std::string spare_;          // If the work tree came from a spare, it had this commit's files.
   std::int64_t begun_at_ = 0;  // This time is by the file system's clock, which dates every change.
   bool on_branch_ = false;
+  bool was_reset_ = false;
   Words gaps_;
 };
 

@@ -59,6 +59,11 @@ Result<Done> link_tree(const fs::path& from, const fs::path& to) {
   return outcome;
 }
 
+Refs branches_and_tags(Git& git) {
+  return parse_refs(
+      git.run({"for-each-ref", "--format=%(objectname)%09%(refname)", "refs/heads", "refs/tags"}));
+}
+
 }  // namespace
 
 MirrorState update_mirror(Git& git, const Mirror& mirror) {
@@ -68,14 +73,20 @@ MirrorState update_mirror(Git& git, const Mirror& mirror) {
   ::utimes(mirror.folder.c_str(), nullptr);
   git.then([&] { return remove_stale_files(mirror.folder); });
   enter(git, {mirror.folder});
-  auto remote = look_at_remote(git, mirror.remote);
+  auto remote = look_at_remote(git, mirror.remote, "refs/*");
   init(git, remote.refs["HEAD"]);
-  const bool fetched =
-      fetch(git, mirror.remote, {"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"});
   git.run({"symbolic-ref", "HEAD", ref_of(remote.default_branch)});
-  MirrorState state{remote.default_branch,
-                    parse_refs(git.run({"for-each-ref", "--format=%(objectname)%09%(refname)",
-                                        "refs/heads", "refs/tags"}))};
+  std::erase_if(remote.refs, [](const auto& ref) {
+    const auto& name = ref.first;
+    return name.ends_with("^{}") ||
+           !(name.starts_with("refs/heads/") || name.starts_with("refs/tags/"));
+  });
+  MirrorState state{remote.default_branch, branches_and_tags(git)};
+  bool fetched = true;
+  if (state.refs != remote.refs) {
+    fetched = fetch(git, mirror.remote, {"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"});
+    state.refs = branches_and_tags(git);
+  }
   if (!fetched || state.tip(state.default_branch).empty()) {
     git.fail({.message = "the repository changed while it was being fetched"});
   }

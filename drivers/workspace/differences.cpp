@@ -10,6 +10,7 @@
 #include "drivers/workspace/change_policy.hpp"
 #include "drivers/workspace/diff.hpp"
 #include "drivers/workspace/setup_layer.hpp"
+#include "drivers/workspace/side_by_side.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
@@ -21,6 +22,12 @@ constexpr std::size_t max_glanced_path_bytes = 32UL << 20;
 
 // Asking git takes time, so it is asked only about the folders of this many new levels.
 constexpr int asked_levels = 3;
+
+struct Listing {
+  std::string folder;
+  std::vector<std::pair<std::string, Version>> entries;
+  std::optional<int> error;
+};
 
 class Comparison {
  public:
@@ -49,8 +56,10 @@ class Comparison {
  private:
   Result<Done> compare_due() {
     while (!due_.empty()) {
-      if (auto read = compare(due_.extract(due_.begin()).value()); !read) {
-        return read;
+      for (const auto& listing : list_next_folders()) {
+        if (auto read = compare(listing); !read) {
+          return read;
+        }
       }
     }
     std::ranges::sort(present_);
@@ -86,24 +95,50 @@ class Comparison {
             std::chrono::steady_clock::now() > glance_->deadline);
   }
 
-  Result<Done> compare(const std::string& folder) {
-    const auto place = origin_.job_file(folder);
-    const auto fd = glance_ == nullptr ? open_folder(place).value_or(Fd())
-                                       : open_job_entry(origin_, folder, Kind::folder);
+  // Looking at each file is most of the work, so that is done on several cores. A glance takes one
+  // folder at a time, to stay within its bounds.
+  std::vector<Listing> list_next_folders() {
+    constexpr std::size_t batch = 256;
+    constexpr std::size_t folders_per_thread = 16;
+    std::vector<Listing> listings;
+    while (!due_.empty() && listings.size() < (glance_ == nullptr ? batch : 1)) {
+      listings.push_back({std::move(due_.extract(due_.begin()).value())});
+    }
+    const auto threads = std::min<std::size_t>(listings.size() / folders_per_thread,
+                                               std::thread::hardware_concurrency());
+    side_by_side(listings.size(), threads, [&](std::size_t index) { fill(listings[index]); });
+    return listings;
+  }
+
+  void fill(Listing& listing) const {
+    const auto fd = glance_ == nullptr
+                        ? open_folder(origin_.job_file(listing.folder)).value_or(Fd())
+                        : open_job_entry(origin_, listing.folder, Kind::folder);
     const auto limit = glance_ == nullptr ? SIZE_MAX : max_glanced_entries;
-    const auto names = fd ? names_in(fd, limit) : std::nullopt;
-    if (fd && !names && errno == EFBIG) {
+    auto names = fd ? names_in(fd, limit) : std::nullopt;
+    listing.error = names ? std::nullopt : std::optional(errno);
+    while (names && !names->empty()) {
+      auto name = std::move(names->extract(names->begin()).value());
+      const auto found = stat_entry(name, fd.get());
+      listing.entries.emplace_back(std::move(name), found);
+    }
+  }
+
+  Result<Done> compare(const Listing& listing) {
+    const auto& folder = listing.folder;
+    if (listing.error == EFBIG) {
       return too_much_for_a_glance();
     }
-    if (!names && !may_write_ && !folder.empty()) {
+    if (listing.error && !may_write_ && !folder.empty()) {
       unread_.insert(folder);
       found_.remarks.insert(quoted_path(folder) + ": cannot be read");
       return Done{};
     }
-    if (!names) {
-      return system_failure("read " + place.string());
+    if (listing.error) {
+      errno = *listing.error;
+      return system_failure("read " + origin_.job_file(folder).string());
     }
-    for (const auto& name : *names) {
+    for (const auto& [name, found] : listing.entries) {
       auto path = child_of(folder, name);
       if (origin_.unseen.contains(path)) {
         continue;
@@ -112,7 +147,7 @@ class Comparison {
         found_.nested.insert(folder);
       } else if (path.size() > max_path) {
         found_.remarks.insert(fmt::format("Paths longer than {} bytes were left out", max_path));
-      } else if (note(path, stat_entry(name, fd.get())) == Kind::folder) {
+      } else if (note(path, found) == Kind::folder) {
         (may_be_ignored(path) ? postponed_ : due_).insert(path);
       }
       if (is_past_bounds()) {

@@ -1,11 +1,9 @@
 #include "drivers/workspace/tree_sync.hpp"
 
-#include <atomic>
 #include <cerrno>
 #include <mutex>
-#include <system_error>
-#include <thread>
 
+#include "drivers/workspace/side_by_side.hpp"
 #include "drivers/workspace/tree.hpp"
 
 namespace troupe::layers {
@@ -37,46 +35,38 @@ bool finish_writing(int fd) { return ::fsync(fd) == 0; }
 
 Result<Done> apply_to(const std::string& path, bool (*step)(int)) {
   const Fd fd(::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-  const bool done = fd ? step(fd.get()) : errno == EACCES || errno == ENOENT;
+  const bool done = fd ? step(fd.get())
+                       : errno == EACCES || errno == ENOENT || errno == ELOOP || errno == ENOTDIR;
   return done ? Result<Done>() : system_failure("write " + path);
 }
 
 Result<Done> apply_to_all(const std::vector<std::string>& paths, bool (*step)(int),
                           std::size_t threads) {
-  std::atomic<std::size_t> next = 0;
   std::mutex failing;
   Result<Done> outcome;
-  const auto work = [&] {
-    for (auto index = next++; index < paths.size(); index = next++) {
-      if (auto applied = apply_to(paths[index], step); !applied) {
-        const std::scoped_lock lock(failing);
-        outcome = std::move(applied);
-        next = paths.size();
-      }
+  side_by_side(paths.size(), threads, [&](std::size_t index) {
+    if (auto applied = apply_to(paths[index], step); !applied) {
+      const std::scoped_lock lock(failing);
+      outcome = std::move(applied);
     }
-  };
-  std::vector<std::jthread> helpers;
-  try {
-    while (helpers.size() + 1 < threads) {
-      helpers.emplace_back(work);
-    }
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
-  }
-  work();
-  helpers.clear();
+  });
   return outcome;
 }
 
 }  // namespace
 
 // All writes are started first, so that the first commit of the journal covers every file.
+Result<Done> sync_paths(const std::vector<std::string>& paths) {
+  return apply_to_all(paths, start_writing, 1).and_then([&](Done) {
+    return apply_to_all(paths, finish_writing,
+                        std::min(paths.size() / files_per_thread, max_threads));
+  });
+}
+
 Result<Done> sync_tree(const fs::path& folder, std::int64_t changed_since) {
   std::vector<std::string> changed;
   list_changed(folder, changed_since, changed);
-  return apply_to_all(changed, start_writing, 1).and_then([&](Done) {
-    return apply_to_all(changed, finish_writing,
-                        std::min(changed.size() / files_per_thread, max_threads));
-  });
+  return sync_paths(changed);
 }
 
 }  // namespace troupe::layers

@@ -12,4 +12,7 @@ namespace troupe::layers {
 // have written to the same file system.
 Result<Done> sync_tree(const fs::path& folder, std::int64_t changed_since = 0);
 
+// Does the same for these files and folders alone. Links, and paths that are gone, are skipped.
+Result<Done> sync_paths(const std::vector<std::string>& paths);
+
 }  // namespace troupe::layers
