@@ -364,6 +364,10 @@ Checked<JobSandbox> plan_sandbox(const LaunchContext& context, const SandboxSupp
     sandbox.layer = layer_request(context, support, command, sandbox);
     sandbox.layer->hidden_elsewhere = hidden_settings;
   }
+  const auto is_in_etc = [](const SandboxMount& mount) { return is_within(mount.target, "/etc"); };
+  if (!job.spec.image && std::ranges::none_of(*granted, is_in_etc)) {  // A grant is never copied.
+    sandbox.etc_copies = config.state / "etc";
+  }
   sandbox.has_fixed_home = project.has_setup;
   if (project.has_setup && job.spec.hosted) {
     attempt_files.folders.push_back(sandbox.alias.emplace(folder.root() / "alias"));

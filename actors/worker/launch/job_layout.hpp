@@ -31,6 +31,8 @@ struct JobSandbox {
   bool has_fixed_home = false;
   // Where the checkout is at its fixed path, this folder has a link to there under its usual name.
   std::optional<std::filesystem::path> alias;
+  std::optional<std::filesystem::path>
+      etc_copies;  // The job may be shown a copy of /etc from here.
 };
 
 constexpr Purpose purpose_of(Role role) {

@@ -39,12 +39,6 @@ tl::expected<std::string, std::string> read_conversation(const AttemptFolder& at
   return text;
 }
 
-// A message may have been given to a later attempt, whose conversation is not gone on with.
-int messages_in(const AttemptFolder& attempt) {
-  const auto record = read_record(attempt.record(), WorkerKind::agent).value_or(std::nullopt);
-  return read_briefing(attempt).messages + (record ? record->agent.messages_taken : 0);
-}
-
 void add_conversation(LaunchContext& context) {
   const auto& job = context.job;
   const bool resumes = job.forge_context && job.spec.about && job.spec.about->resume;
@@ -59,8 +53,9 @@ void add_conversation(LaunchContext& context) {
   briefing.resumes = text.has_value();
   if (text) {
     conversation = std::move(*text);
+    // A message may have been given to a later attempt, whose conversation is not gone on with.
     messages_known =
-        job.earlier ? std::min(job.messages_given, messages_in({context.config.state, *source}))
+        job.earlier ? std::min(job.messages_given, last_message_of({context.config.state, *source}))
                     : 0;
   } else {
     briefing.note = "the earlier conversation was not resumed, since " + text.error() +

@@ -4,6 +4,8 @@
 #include <variant>
 #include <vector>
 
+#include "drivers/sandbox/etc_copy.hpp"
+
 namespace troupe {
 namespace {
 
@@ -50,6 +52,9 @@ Result<Done> wrap_in_sandbox(KeeperPlan& plan, const JobSandbox& sandbox) {
     plan.original = sandbox.layer->folder;
   }
   return build_sandbox(sandbox, plan.worker.env).map([&](SandboxLayout layout) {
+    if (sandbox.etc_copies) {
+      merge_mounts_in_etc(layout, *sandbox.etc_copies);
+    }
     std::visit([&](const auto& enclosure) { enclose(plan, enclosure, std::move(layout)); },
                sandbox.enclosure);
     return Done{};

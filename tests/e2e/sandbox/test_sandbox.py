@@ -7,6 +7,7 @@ from harness import namespaces, users
 from harness.case import AsUser, Sandboxed, TroupeTest, attempt_file
 from harness.model import KEY, ModelTest
 from harness.scripted_model import ScriptedModel
+from harness.waiting import until
 
 # The gateway refuses even the ranges for documentation. In a test's own network, which has no way
 # out, this address is the test's own server.
@@ -174,6 +175,16 @@ class Network(Confinement):
             try host curl -f http://packages.test"""
         self.assertEqual(self.tried(script), [])
         self.assertEqual(self.model.requests + self.site.requests, [])
+
+    def test_etc_is_one_mount_that_follows_the_machine_and_has_nothing_private(self):
+        def report(script):
+            return self.troupe.run(self.job(f'{{ {script}; }} >"$TROUPE_REPORT_PATH"'))["report"]
+
+        self.assertEqual(report("grep -c ' /etc' /proc/self/mountinfo").strip(), "1")
+        (self.scratch / "hosts").write_text("127.0.0.1 localhost later.test\n")
+        until(lambda: "later.test" in report("cat /etc/hosts"), "a job to see the change")
+        (self.scratch / "hosts").chmod(0o600)
+        until(lambda: "hosts" not in report("ls /etc").split(), "the file to be left out")
 
     def test_only_listed_public_hosts_are_in_reach_and_refusals_are_shown(self):
         script = """try listed curl -f http://packages.test
