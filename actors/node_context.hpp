@@ -16,11 +16,15 @@
 
 namespace troupe {
 
+// The side store takes leases and received deliveries. Outside a cluster it is the store itself.
+constexpr const char* side_store_role = "side";
+
 // The state that a node's actors share. It outlives them all.
 struct NodeContext {
   std::string name;
   std::string boot_id;
-  std::string identity;  // In a cluster, this identifies the node's state folder.
+  std::string identity;     // In a cluster, this identifies the node's state folder.
+  std::string certificate;  // This is the SHA-256 of its certificate, if it has one.
   std::function<Instant()> now = wall_time;
   Instant started_at;
   Runtime* runtime = nullptr;
@@ -36,6 +40,7 @@ struct NodeContext {
 
   Registry registry;
   const Slot<StoreActor>& store = registry.slot<StoreActor>();
+  const Slot<StoreActor>& side_store = registry.slot<StoreActor>(side_store_role);
   Slot<ChildInfo> root;  // Clear it before the actor system ends, which no handle may outlive.
 
   // Starts a supervised actor under its name, and counts every start but the first as a restart.

@@ -24,7 +24,7 @@ struct ForgeLane {
 
   Kind kind = Kind::intake;
   ForgeName forge;
-  std::string repository;  // This is empty for the intake, which has one lane for each forge.
+  std::string repository;  // The intake names a subject here, or nothing when it reads payloads.
 };
 
 // The seam between the actors and the machine's processes and folders. No call blocks, and
@@ -60,7 +60,8 @@ class Runtime {
   virtual void read_report(const AttemptId& attempt,
                            std::function<void(Result<std::string>)> then) = 0;
 
-  // Finds the changes in an attempt's layer, and carries the intent out. Calls go one at a time.
+  // Finds the changes in an attempt's layer, and carries the intent out. Calls for one
+  // folder go one at a time.
   virtual void settle(const Unsettled& work, std::function<void(Result<Changes>)> then) = 0;
 
   // Does work that waits for a forge, after the earlier work in its lane.

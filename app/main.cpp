@@ -234,6 +234,7 @@ void add_commands(Syntax troupe) {
   add_exec_commands(troupe);
   add_node_commands(troupe);
   add_prune_command(troupe);
+  add_backup_commands(troupe);
   add_cluster_commands(troupe);
   add_console_command(troupe);
   add_web_command(troupe);

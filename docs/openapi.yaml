@@ -529,6 +529,23 @@ paths:
           description: OK
           content: {application/json: {schema: {$ref: "#/components/schemas/Draining"}}}
         default: {$ref: "#/components/responses/Error"}
+  /v1/nodes/{name}/remove:
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    post:
+      summary: Shut a lost or drained node out, and end the work that waits for it.
+      x-permission: admin
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, ended]
+                properties:
+                  name: {type: string}
+                  ended: {type: array, items: {type: string}, description: The roots of the families that were ended.}
+        default: {$ref: "#/components/responses/Error"}
   /v1/metrics:
     get:
       summary: Give the metrics in the text format of Prometheus.

@@ -24,4 +24,4 @@ troupe_sources(troupe_drivers agents attempts sandbox
   EXCEPT "(_activity|conversation|/protocols).cpp")
 target_link_libraries(troupe_drivers
   PUBLIC troupe_agent_protocols troupe_config troupe_curl troupe_system spdlog::spdlog
-  PRIVATE OpenSSL::Crypto PostgreSQL::PostgreSQL SQLite::SQLite3)
+  PRIVATE OpenSSL::SSL PostgreSQL::PostgreSQL SQLite::SQLite3)

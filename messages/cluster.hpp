@@ -38,6 +38,7 @@ struct RenewLease {
   std::string identity;
   std::string boot_id;
   Duration lease{};
+  std::string certificate;  // This is its SHA-256, or empty without `cluster.tls`.
 };
 
 enum class NodeState : std::uint8_t { running, paused, draining, drained, lost };
@@ -67,6 +68,17 @@ struct DrainNode {
   using Reply = Done;
   std::string name;
   bool draining = true;
+};
+
+// Shuts a node out for good, and ends the work that waits for it.
+struct RemoveNode {
+  using Reply = std::vector<RunId>;  // The families of these roots had such work.
+  std::string name;
+  std::string who;
+};
+
+struct ListRevoked {
+  using Reply = std::vector<std::string>;  // These are the certificates of removed nodes.
 };
 
 // Records an attempt as lost with its node, unless that node is back.

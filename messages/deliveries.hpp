@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -73,15 +74,20 @@ struct StoreDelivery {
 };
 
 struct DueDelivery {
-  std::optional<Delivery> delivery;
+  Delivery delivery;
   std::string payload;
-  std::optional<Instant> next_due;  // If none is due now, a postponed delivery is due at this time.
 };
 
-// Finds the oldest delivery that is pending and due.
-struct NextDelivery {
-  using Reply = DueDelivery;
+struct DueDeliveries {
+  std::vector<DueDelivery> due;
+  std::optional<Instant> next_due;  // A postponed delivery is due at this time.
+};
+
+// Finds the oldest few deliveries that are pending and due, and that are not taken yet.
+struct NextDeliveries {
+  using Reply = DueDeliveries;
   ForgeName forge;
+  std::set<std::int64_t> taken;
 };
 
 struct PostponeDelivery {

@@ -94,6 +94,7 @@ enum class Reason : std::uint8_t {
   rate_limited,
   collected,
   declared,
+  restored,
   internal_error,
   // The work goes on in a further attempt.
   steered,
@@ -172,6 +173,7 @@ constexpr auto names(Reason /*tag*/) {
                              {rate_limited, "rate-limited"},
                              {collected, "collected"},
                              {declared, "declared"},
+                             {restored, "restored"},
                              {internal_error, "internal-error"},
                              {steered, "steered"},
                              {conversation_unusable, "conversation-unusable"},

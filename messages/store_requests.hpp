@@ -315,6 +315,7 @@ struct Unsettled {
   AttemptId layer;
   ChangeIntent intent = ChangeIntent::keep;
   std::vector<AttemptId> superseded;  // `layer` includes these earlier layers of the family.
+  std::filesystem::path folder;
 };
 
 struct ListUnsettled {

@@ -34,6 +34,7 @@ struct StoredRun {
   bool has_trigger = false;
   bool is_hosted = false;
   bool has_subject = false;
+  bool has_workspace = false;
   bool has_called_a_model = false;  // In any attempt, as of the load.
   double cost_cap = 0;
   Instant created_at;

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "actors/cluster/membership.hpp"
+#include "drivers/cluster/revocation.hpp"
 
 namespace troupe {
 namespace {
@@ -21,6 +22,7 @@ constexpr Duration answer_timeout = 25s;
 ClusterPeerActor::behavior_type ClusterPeer::make_behavior() {
   register_self();
   subscribe_to_reloads();
+  subscribe_to({EventKind::node_lost});
   set_down_handler([this](const caf::down_msg& down) { on_down(down.source); });
   renew();
   return {
@@ -28,6 +30,7 @@ ClusterPeerActor::behavior_type ClusterPeer::make_behavior() {
       [this](wire::Call& call) { return take_call(std::move(call)); },
       [this](Served& served) { answer(std::move(served)); },
       [this](Reconfigured) { renew(); },
+      [this](const Committed&) { load_revocations(); },
       [this](Wake wake) { is_due(wake) ? renew() : void(); },
       [this](GetStatus) { return status(detail_); },
   };
@@ -35,15 +38,26 @@ ClusterPeerActor::behavior_type ClusterPeer::make_behavior() {
 
 void ClusterPeer::renew() {
   const auto& node = node_context();
-  const auto request = lease_request(*node.config.get(), node.identity, node.boot_id);
-  ask_store(request, [this, lease = request.lease](const Result<Done>& renewed) {
-    if (!renewed && renewed.error().fault == Fault::conflict) {
-      throw std::runtime_error(renewed.error().message);  // Another node has replaced this one.
-    }
-    detail_ = renewed ? "holds a lease of " + format_duration(lease) : renewed.error().message;
-    wake_after(renewed ? renewal_interval(lease) : 200ms);
-    if (renewed) {
-      send(node_context().store.get(), CommittedElsewhere{});
+  const auto request =
+      lease_request(*node.config.get(), node.identity, node.boot_id, node.certificate);
+  ask(this, node.side_store.get(), request,
+      [this, lease = request.lease](const Result<Done>& renewed) {
+        if (!renewed && renewed.error().fault == Fault::conflict) {
+          throw std::runtime_error(renewed.error().message);  // Another node has replaced this one.
+        }
+        detail_ = renewed ? "holds a lease of " + format_duration(lease) : renewed.error().message;
+        wake_after(renewed ? renewal_interval(lease) : 200ms);
+        if (renewed) {
+          send(node_context().store.get(), CommittedElsewhere{});
+        }
+      });
+}
+
+// This is repeated at each renewal, which makes up for a failure.
+void ClusterPeer::load_revocations() {
+  ask_store(ListRevoked{}, [](const Result<std::vector<std::string>>& revoked) {
+    if (revoked) {
+      revoke_certificates(*revoked);
     }
   });
 }

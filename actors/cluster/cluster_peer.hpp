@@ -28,6 +28,7 @@ class ClusterPeer final : public Actor<ClusterPeerActor> {
   };
 
   void renew();
+  void load_revocations();
   Outgoing call_out(const CallPeer& order);
   void dial(const CallPeer& order, const PeerAddress& address, Outgoing promise);
   void send_call(std::uint64_t number, const wire::Port& port, const wire::Call& call);

@@ -6,14 +6,16 @@
 
 namespace troupe {
 
-RenewLease lease_request(const Config& config, std::string identity, std::string boot_id) {
+RenewLease lease_request(const Config& config, std::string identity, std::string boot_id,
+                         std::string certificate) {
   const auto cluster = config.cluster.value_or(Cluster{});
   NodeDescription facts{
       cluster.name, cluster.labels, {}, config.concurrency, config.rules_checksum};
   if (cluster.listen && cluster.tls) {
     facts.address = {cluster.advertise, cluster.listen->port};
   }
-  return {std::move(facts), std::move(identity), std::move(boot_id), cluster.lease};
+  return {std::move(facts), std::move(identity), std::move(boot_id), cluster.lease,
+          std::move(certificate)};
 }
 
 Duration renewal_interval(Duration lease) {

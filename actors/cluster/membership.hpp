@@ -9,7 +9,8 @@
 namespace troupe {
 
 // The config must have a `cluster`.
-RenewLease lease_request(const Config& config, std::string identity, std::string boot_id);
+RenewLease lease_request(const Config& config, std::string identity, std::string boot_id,
+                         std::string certificate);
 
 // At this interval a node renews its lease, and looks for work that it may not have heard of.
 Duration renewal_interval(Duration lease);

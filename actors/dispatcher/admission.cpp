@@ -5,18 +5,10 @@
 #include <fmt/core.h>
 
 #include "actors/dispatcher/budget_windows.hpp"
+#include "actors/runs/taken_workspaces.hpp"
 
 namespace troupe {
 namespace {
-
-using Path = std::filesystem::path;
-
-bool overlaps(const Path& workspace, const std::vector<Path>& others) {
-  return !workspace.empty() && std::ranges::any_of(others, [&](const Path& other) {
-    const auto [mine, theirs] = std::ranges::mismatch(workspace, other);
-    return !other.empty() && (mine == workspace.end() || theirs == other.end());
-  });
-}
 
 // Says what a budget lacks for the charge. A cap that could never fit passes, and is refused later.
 std::optional<std::string> shortfall(const BudgetCharge& charge, Window window,
@@ -71,11 +63,11 @@ bool checks_out_in_a_slot(const Candidate& run) {
   return run.needs_slot && !run.repository.empty();
 }
 
-std::vector<Path> held_folders(const QueueView& queue) {
-  auto folders = queue.busy;
+runs::TakenWorkspaces held_folders(const QueueView& queue) {
+  runs::TakenWorkspaces folders(queue.busy);
   for (const auto& run : queue.candidates) {
     if (run.retry_at) {
-      folders.push_back(run.workspace);
+      folders.take(run.workspace);
     }
   }
   return folders;
@@ -101,6 +93,7 @@ Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Insta
     return admission;
   }
   auto taken = held_folders(queue);
+  runs::TakenWorkspaces in_use(queue.busy);
   auto charged = queue.charged;
   auto checking_out = queue.checking_out;
   int free_slots = slots - queue.running;
@@ -121,18 +114,17 @@ Admission admit(const QueueView& queue, int slots, const Budgets& budgets, Insta
       admission.awaits_checkout = true;
       continue;
     }
-    const bool blocked = overlaps(run.workspace, run.retry_at ? queue.busy : taken);
+    const bool blocked = (run.retry_at ? in_use : taken).overlaps(run.workspace);
     if (!blocked && (!run.needs_slot || free_slots-- > 0)) {
       admission.runs.push_back(run.id);
+      in_use.take(run.workspace);
       take(run.charge, charged);
       if (checks_out_in_a_slot(run)) {
         checking_out.insert(run.repository);
       }
     }
     // A run that waits takes its folder too, or younger runs in its subfolders could starve it.
-    if (!run.workspace.empty()) {
-      taken.push_back(run.workspace);
-    }
+    taken.take(run.workspace);
   }
   return admission;
 }

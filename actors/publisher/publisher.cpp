@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "actors/runs/taken_workspaces.hpp"
+
 namespace troupe {
 
 PublisherActor::behavior_type Publisher::make_behavior() {
@@ -24,15 +26,24 @@ void Publisher::look() {
       wake_after(delay_after(list.error()));
       return;
     }
-    for (const auto& work : *list) {
-      if (under_way_.insert(work.layer).second) {
-        node_context().runtime->settle(
-            work, [self = PublisherActor(this), work](Result<Changes> changes) {
-              caf::anon_send(self, LayerSettled{work, std::move(changes)});
-            });
-      }
-    }
+    settle_side_by_side(*list);
   });
+}
+
+void Publisher::settle_side_by_side(const std::vector<Unsettled>& list) {
+  runs::TakenWorkspaces taken;
+  for (const auto& [layer, folder] : under_way_) {
+    taken.take(folder);
+  }
+  for (const auto& work : list) {
+    if (!taken.overlaps(work.folder) && under_way_.emplace(work.layer, work.folder).second) {
+      taken.take(work.folder);
+      node_context().runtime->settle(work,
+                                     [self = PublisherActor(this), work](Result<Changes> changes) {
+                                       caf::anon_send(self, LayerSettled{work, std::move(changes)});
+                                     });
+    }
+  }
 }
 
 void Publisher::on_settled(const LayerSettled& settled) {
@@ -56,6 +67,7 @@ void Publisher::on_settled(const LayerSettled& settled) {
               under_way_.erase(attempt);
               crashes_.erase(attempt);
               trouble_.clear();
+              look();
             });
 }
 

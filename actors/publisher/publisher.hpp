@@ -1,8 +1,9 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
-#include <set>
 #include <string>
+#include <vector>
 
 #include "actors/actor.hpp"
 #include "messages/actors/publisher.hpp"
@@ -10,7 +11,8 @@
 namespace troupe {
 
 // Brings the changes of runs that have ended to their folders, and takes them back on request. The
-// intent is stored first and the outcome last, and what lies between can be repeated.
+// intent is stored first and the outcome last, and what lies between can be repeated. Folders
+// that do not overlap are settled side by side.
 class Publisher final : public Actor<PublisherActor> {
  public:
   using Actor::Actor;
@@ -19,10 +21,11 @@ class Publisher final : public Actor<PublisherActor> {
 
  private:
   void look();
+  void settle_side_by_side(const std::vector<Unsettled>& list);
   void on_settled(const LayerSettled& settled);
   void try_later(const AttemptId& attempt, const Failure& failure);
 
-  std::set<AttemptId> under_way_;
+  std::map<AttemptId, std::filesystem::path> under_way_;
   std::map<AttemptId, int> crashes_;
   std::string trouble_;
 };

@@ -55,4 +55,23 @@ std::vector<std::string> nodes_to_give_up(std::span<const NodeLease> leases,
   return expired;
 }
 
+Result<Done> check_removal(const Member& member, const std::string& acting_node,
+                           std::span<const std::string> sharers) {
+  const auto& name = member.facts.name;
+  if (name == acting_node) {
+    return fail(Fault::conflict, "a node cannot remove itself; use this command on another one");
+  }
+  if (member.state == NodeState::running || member.state == NodeState::paused) {
+    return fail(Fault::conflict,
+                fmt::format("{0} is still in use; first use `troupe drain --node {0}`", name));
+  }
+  if (!sharers.empty()) {
+    return fail(Fault::conflict,
+                fmt::format("{} has the same certificate as {}, and would be shut out too; first "
+                            "give it one of its own",
+                            sharers.front(), name));
+  }
+  return Done{};
+}
+
 }  // namespace troupe::runs

@@ -28,4 +28,8 @@ Result<Renewal> plan_renewal(std::span<const NodeLease> leases, const std::strin
 std::vector<std::string> nodes_to_give_up(std::span<const NodeLease> leases,
                                           const std::string& node);
 
+// `sharers` are the other live nodes that have the member's certificate.
+Result<Done> check_removal(const Member& member, const std::string& acting_node,
+                           std::span<const std::string> sharers);
+
 }  // namespace troupe::runs

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/runs/abandoning.hpp"
 #include "actors/runs/attempts.hpp"
 #include "actors/runs/changes.hpp"
 #include "actors/runs/commands.hpp"
@@ -108,6 +109,17 @@ void write_off(FamilyUpdate& update) {
       settle_changes(update, run, lost);
     }
   }
+}
+
+void end_work_for_removed(FamilyUpdate& update, const std::string& node) {
+  end_whole_family(update, {RunState::cancelled, Reason::node_lost,
+                            fmt::format("its node {} has been removed", node)});
+  for (auto& run : update.family.runs) {
+    if (run.change_intent && run.change_intent != ChangeIntent::keep) {
+      intend_changes(update, run, ChangeIntent::keep);
+    }
+  }
+  keep_stranded_changes(update, {node});
 }
 
 }  // namespace troupe::runs

@@ -26,4 +26,7 @@ void take_back(FamilyUpdate& update, const Absence& absence);
 // Ends the work of a replaced node. The acting node has that node's name, but none of its files.
 void write_off(FamilyUpdate& update);
 
+// Ends a family that waits for a node which will never come back.
+void end_work_for_removed(FamilyUpdate& update, const std::string& node);
+
 }  // namespace troupe::runs

@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include "drivers/posix/stopping.hpp"
@@ -127,8 +128,13 @@ class Lanes::State : public std::enable_shared_from_this<State> {
     lane.stop = {};
     current_work = lane.stop.get_token();
     lock.unlock();
+    const auto began = std::chrono::steady_clock::now();
     task.run();
     task = {};  // A task's captures may take long to destroy, so the lock is not held.
+    // A long task may have listed a large tree, and the allocator would keep that memory for good.
+    if (std::chrono::steady_clock::now() - began > std::chrono::milliseconds(100)) {
+      ::malloc_trim(0);
+    }
     lock.lock();
     lane.running_id.clear();
   }

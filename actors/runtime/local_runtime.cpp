@@ -53,6 +53,7 @@ class LocalRuntime final : public Runtime {
     const bool may_check_out = job.forge_context && !job.began && !job.cancel_requested;
     const auto forge = may_check_out ? job.spec.hosted : std::nullopt;
     const auto attempt = job.attempt;
+    const bool has_folder = job.spec.folder.has_value();
     auto work = [this, job = std::move(job), config = std::move(config), then] {
       auto observed = guarded([&] { return start_or_adopt_attempt(job, *config, services_); });
       if (observed && std::holds_alternative<Evidence>(*observed)) {
@@ -61,7 +62,8 @@ class LocalRuntime final : public Runtime {
       then(std::move(observed));
     };
     if (!forge) {
-      asio::post(pool_, std::move(work));
+      has_folder ? post_for_folder(label(attempt), std::move(work))
+                 : asio::post(pool_, std::move(work));
       return;
     }
     // A session whose checkout is dropped looks again, and as it is cancelled it needs no lane.
@@ -91,7 +93,7 @@ class LocalRuntime final : public Runtime {
   }
 
   void settle(const Unsettled& work, std::function<void(Result<Changes>)> then) override {
-    asio::post(publishing_, [this, work, then = std::move(then)] {
+    post_for_folder(work.folder, [this, work, then = std::move(then)] {
       for (const auto& attempt : work.superseded) {
         // Pruning removes what is left.
         static_cast<void>(remove_tree(folder_of(attempt).layer()));
@@ -181,6 +183,11 @@ class LocalRuntime final : public Runtime {
     }
   }
 
+  // Work on a folder can take minutes, and so must not wait for a thread of the pool.
+  void post_for_folder(const std::string& lane, std::function<void()> work) {
+    folder_lanes_.post(lane, {.run = std::move(work)});
+  }
+
   Lanes make_lanes() {
     return {lane_limits,
             [this](std::function<void()> retry) { call_after(pool_, 1s, std::move(retry)); }};
@@ -225,9 +232,9 @@ class LocalRuntime final : public Runtime {
   Housekeeper housekeeper_{state_, host_.boot_id};
   asio::thread_pool pool_{pool_threads};
   KeeperMonitor keepers_{pool_};
-  asio::thread_pool publishing_{1};
   asio::thread_pool answering_{1};
   asio::thread_pool messaging_{1};
+  Lanes folder_lanes_ = make_lanes();
   Lanes intake_lanes_ = make_lanes();
   Lanes checkout_lanes_ = make_lanes();
   Lanes publishing_lanes_ = make_lanes();

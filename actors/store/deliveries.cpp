@@ -14,6 +14,7 @@
 #include "actors/store/continuations.hpp"
 #include "actors/store/families.hpp"
 #include "actors/store/hosted_rules.hpp"
+#include "actors/store/restoring.hpp"
 #include "actors/store/subject_runs.hpp"
 #include "actors/store/transactions.hpp"
 #include "drivers/store/continuations.hpp"
@@ -198,15 +199,27 @@ Result<Done> perform(Transaction& tx, const StoreDelivery& request) {
   return Done{};
 }
 
-Result<DueDelivery> perform(Transaction& tx, const NextDelivery& request) {
-  const auto first = first_pending_delivery(tx, request.forge);
-  if (!first) {
-    return DueDelivery{};
+Result<DueDeliveries> perform(Transaction& tx, const NextDeliveries& request) {
+  constexpr std::size_t batch = 64;
+  constexpr std::size_t batch_bytes = 1UL << 20;
+  DueDeliveries found;
+  std::size_t bytes = 0;
+  for (const auto& next :
+       load_pending_deliveries(tx, request.forge, request.taken.size() + batch)) {
+    if (request.taken.contains(next.seq)) {
+      continue;
+    }
+    if (!runs::is_delivery_due(next.tries, next.due_at, tx.now)) {
+      found.next_due = next.due_at;
+      break;
+    }
+    found.due.push_back({load_delivery(tx, next.seq).value(), load_payload(tx, next.seq)});
+    bytes += found.due.back().payload.size();
+    if (bytes > batch_bytes) {
+      break;
+    }
   }
-  if (!runs::is_delivery_due(first->tries, first->due_at, tx.now)) {
-    return DueDelivery{.next_due = first->due_at};
-  }
-  return DueDelivery{load_delivery(tx, first->seq), load_payload(tx, first->seq)};
+  return found;
 }
 
 Result<Done> perform(Transaction& tx, const PostponeDelivery& request) {
@@ -252,16 +265,25 @@ Result<Done> perform(Transaction& tx, const DecideDelivery& wanted) {
     request.run.reset();
     request.continuation.reset();
   }
-  if (!repeat) {
+  const bool is_in_doubt =
+      (request.run || request.continuation) && predates_restore(tx, *delivery, event.value());
+  if (is_in_doubt && !request.run) {
+    request.ignored = {IgnoreReason::nothing_to_do,
+                       "it is older than the restore of the store, and may have been dealt with"};
+  } else if (!repeat && !is_in_doubt) {
     pass_to_earlier_run(tx, request, *delivery);
   }
-  const auto join = request.run && !repeat ? find_run_to_join(tx, request) : std::nullopt;
+  const auto join =
+      request.run && !repeat && !is_in_doubt ? find_run_to_join(tx, request) : std::nullopt;
   if (request.run && !repeat && !join) {
     request.ignored = over_a_limit(tx, request);
   }
   runs::decide_delivery(*delivery, request, repeat);
   if (delivery->decision == DeliveryDecision::fired && request.run) {
     delivery->run = fire_event(tx, request, join, delivery->id);
+    if (is_in_doubt) {
+      set_aside_silently(tx, *delivery->run);
+    }
   } else if (delivery->decision == DeliveryDecision::stopped) {
     save_event_identity(tx, request.identity, delivery->run.value());
   }

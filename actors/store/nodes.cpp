@@ -2,6 +2,8 @@
 
 #include "drivers/store/nodes.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "actors/runs/leases.hpp"
@@ -33,14 +35,33 @@ void take_back_work(Transaction& tx) {
   }
 }
 
-// This node takes over all that needs none of the lost node's files. The worker supervisor records
-// the lost node's attempts.
-void give_up_expired_nodes(Transaction& tx) {
-  for (const auto& lost : runs::nodes_to_give_up(load_leases(tx), tx.node)) {
+// This node takes over all that needs none of the lost node's files.
+void take_over_from(Transaction& tx, const std::string& node, const std::string& remark) {
+  tx.journal({.kind = EventKind::node_lost, .message = node + remark});
+  move_duties_from(tx, node);
+  lose_execs(tx, node);
+}
+
+std::vector<RunId> end_work_for(Transaction& tx, const std::string& removed) {
+  auto roots = families_waiting_for(tx, removed);
+  for (const auto& root : roots) {
+    update_family(tx, root, [&](auto& update) { runs::end_work_for_removed(update, removed); });
+  }
+  return roots;
+}
+
+// The worker supervisor records the lost nodes' attempts. A retry or a continuation may bring new
+// work for a node that was removed long ago.
+void give_up_expired_nodes(Transaction& tx, const std::string& identity) {
+  for (const auto& lost : runs::nodes_to_give_up(load_leases(tx, identity), tx.node)) {
     save_as_lost(tx, lost);
-    tx.journal({.kind = EventKind::node_lost, .message = lost});
+    take_over_from(tx, lost, "");
+  }
+  for (const auto& lost : lost_nodes_with_deliveries(tx)) {
     move_duties_from(tx, lost);
-    lose_execs(tx, lost);
+  }
+  for (const auto& removed : load_removed_nodes(tx)) {
+    end_work_for(tx, removed);
   }
   for (const auto& root : families_with_stranded_changes(tx)) {
     const auto lost_nodes = load_lost_nodes(tx);
@@ -48,11 +69,21 @@ void give_up_expired_nodes(Transaction& tx) {
   }
 }
 
+tl::unexpected<Failure> no_such_node(const std::string& name) {
+  return fail(Fault::not_found,
+              fmt::format("no node is called {}; `troupe nodes` lists them", name));
+}
+
 }  // namespace
 
 Result<Done> perform(Transaction& tx, const RenewLease& request) {
-  const auto renewal =
-      runs::plan_renewal(load_leases(tx), tx.node, request.identity, stored_labels(request.facts));
+  if (was_removed(tx, request.identity, request.certificate)) {
+    return fail(Fault::conflict,
+                "this node has been removed from its cluster; to join again, it needs an empty "
+                "`state` and a new certificate");
+  }
+  const auto renewal = runs::plan_renewal(load_leases(tx, request.identity), tx.node,
+                                          request.identity, stored_labels(request.facts));
   if (!renewal) {
     return failure_of(renewal);
   }
@@ -62,26 +93,42 @@ Result<Done> perform(Transaction& tx, const RenewLease& request) {
   for (const auto& former_name : renewal->former_names) {
     rename_node(tx, former_name);
   }
-  save_lease(tx, request);
   if (renewal->updates_placements) {
     save_placements(tx, request.facts);
   }
   if (renewal->joins) {
     tx.journal({.kind = EventKind::node_joined, .message = tx.node});
+  }
+  save_lease(tx, request);
+  if (renewal->joins) {
     take_back_work(tx);
   }
-  give_up_expired_nodes(tx);
+  give_up_expired_nodes(tx, request.identity);
   return Done{};
 }
 
 Result<Done> perform(Transaction& tx, const DrainNode& request) {
   if (!save_draining(tx, request.name, request.draining)) {
-    return fail(Fault::not_found,
-                fmt::format("no node is called {}; `troupe nodes` lists them", request.name));
+    return no_such_node(request.name);
   }
   tx.journal({.kind = EventKind::node_draining,
               .message = request.name + (request.draining ? "" : " no longer")});
   return Done{};
+}
+
+Result<std::vector<RunId>> perform(Transaction& tx, const RemoveNode& request) {
+  const auto& name = request.name;
+  const auto members = perform(tx, ListNodes{}).value();
+  const auto member =
+      std::ranges::find(members, name, [](const Member& one) { return one.facts.name; });
+  if (member == members.end()) {
+    return no_such_node(name);
+  }
+  return runs::check_removal(*member, tx.node, nodes_with_certificate_of(tx, name)).map([&](Done) {
+    save_as_removed(tx, name);
+    take_over_from(tx, name, " has been removed");
+    return end_work_for(tx, name);
+  });
 }
 
 }  // namespace troupe

@@ -2,42 +2,15 @@
 
 #include "actors/runs/queue.hpp"
 
-#include <algorithm>
-#include <system_error>
-#include <utility>
-
+#include "actors/store/candidates.hpp"
 #include "actors/store/families.hpp"
 #include "actors/store/transactions.hpp"
 #include "drivers/state/checkout_folder.hpp"
 #include "drivers/store/queue.hpp"
 #include "drivers/store/runs.hpp"
-#include "drivers/store/spending.hpp"
 
 namespace troupe {
 namespace {
-
-// A run whose folder is not on this machine is left to the other nodes. One that only this node can
-// take is let through, to be refused.
-bool is_for_another_node(const QueuedRun& run, const std::string& node) {
-  std::error_code missing;
-  return !node.empty() && run.placement != node && run.workspace.is_absolute() &&
-         !std::filesystem::is_directory(run.workspace, missing);
-}
-
-QueueView load_queue(Transaction& tx, const ClaimRuns& request) {
-  auto view = load_occupancy(tx);
-  view.candidates = runs::in_queue_order(load_next_members(tx, request.on_demand_only));
-  auto roots = load_waiting_roots(tx, request.on_demand_only, request.slots - view.running);
-  std::erase_if(roots, [&](const QueuedRun& run) { return is_for_another_node(run, tx.node); });
-  std::ranges::move(runs::in_queue_order(std::move(roots)), std::back_inserter(view.candidates));
-  const bool is_charged = std::ranges::any_of(view.candidates, [](const Candidate& run) {
-    return run.charge.starts > 0 || run.charge.usd > 0;
-  });
-  for (const auto& [window, start] : request.window_starts) {
-    view.charged[window] = is_charged ? charged_since(tx, start) : BudgetCharge{};
-  }
-  return view;
-}
 
 // The checkout is made on the node that claims the run. A spec that cannot be read is left for the
 // worker session to report.

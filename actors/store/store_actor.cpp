@@ -4,7 +4,6 @@
 
 #include "actors/store/transactions.hpp"
 #include "drivers/log.hpp"
-#include "drivers/store/news.hpp"
 #include "drivers/store/nodes.hpp"
 #include "drivers/store/reserve.hpp"
 
@@ -66,7 +65,9 @@ StoreActor::behavior_type StoreWriter::handlers(RequestList<Requests...> /*reque
 }
 
 StoreActor::behavior_type StoreWriter::make_behavior() {
-  register_self();
+  for (const auto& role : roles_) {
+    register_self(role);
+  }
   return handlers(StoreRequests{});
 }
 
@@ -122,8 +123,9 @@ Result<Committed> StoreWriter::transact(std::span<const Job> jobs, Mode mode) {
   std::optional<Claimed> claimed;
   auto events = store_->transact(node_context().now(), [&](Transaction& tx) {
     // A node that was replaced while it was away would take its successor's work for its own.
-    if (config->cluster && is_name_taken(tx, node_context().identity)) {
-      throw sql::Error(Fault::conflict, "another node has taken the name " + tx.node);
+    if (const auto why =
+            config->cluster ? why_shut_out(tx, node_context().identity) : std::nullopt) {
+      throw sql::Error(Fault::conflict, *why);
     }
     if (config->notify) {
       tx.notify_on = config->notify->on;
@@ -146,8 +148,8 @@ std::optional<Claimed> StoreWriter::make_standing_claim(Transaction& tx) const {
 
 void StoreWriter::pass_on(std::vector<EventKind> kinds) {
   if (kinds.empty()) {
-    kinds = newsworthy_kinds();
-    std::ranges::copy(node_context().registry.subscribed_kinds(), std::back_inserter(kinds));
+    kinds = node_context().registry.subscribed_kinds();
+    kinds.push_back(EventKind::submitted);  // The dispatcher names no kinds.
   }
   Committed committed;
   for (const auto kind : kinds) {

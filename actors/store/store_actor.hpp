@@ -12,10 +12,12 @@
 namespace troupe {
 
 // This actor is the node's only writer. It commits all waiting requests as one transaction, and
-// answers them afterwards.
+// answers them afterwards. In a cluster, a second one stores leases and received deliveries, which
+// so never wait for the writers' turn.
 class StoreWriter final : public Actor<StoreActor> {
  public:
-  using Actor::Actor;
+  StoreWriter(caf::actor_config& config, NodeContext* node, std::vector<std::string> roles)
+      : Actor(config, node), roles_(std::move(roles)) {}
 
   behavior_type make_behavior() override;
   void on_exit() override;
@@ -40,6 +42,7 @@ class StoreWriter final : public Actor<StoreActor> {
   void pass_on(std::vector<EventKind> kinds);
   void complain(const Failure& failure);
 
+  std::vector<std::string> roles_;  // The registry knows this actor by these names.
   std::optional<Store> store_;
   std::optional<StandingClaim> standing_claim_;
   std::vector<Job> waiting_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "drivers/store/reads.hpp"
+#include "messages/backup.hpp"
 #include "messages/inbox.hpp"
 #include "messages/polling.hpp"
 #include "messages/publication.hpp"
@@ -59,7 +60,7 @@ Result<Done> perform(Transaction& tx, const NoteNotification& request);
 
 // deliveries.cpp
 Result<Done> perform(Transaction& tx, const StoreDelivery& request);
-Result<DueDelivery> perform(Transaction& tx, const NextDelivery& request);
+Result<DueDeliveries> perform(Transaction& tx, const NextDeliveries& request);
 Result<Done> perform(Transaction& tx, const PostponeDelivery& request);
 Result<SubjectHistory> perform(Transaction& tx, const LoadSubjectHistory& request);
 Result<Done> perform(Transaction& tx, const DecideDelivery& wanted);
@@ -98,6 +99,10 @@ void lose_execs(Transaction& tx, const std::string& node);
 // nodes.cpp
 Result<Done> perform(Transaction& tx, const RenewLease& request);
 Result<Done> perform(Transaction& tx, const DrainNode& request);
+Result<std::vector<RunId>> perform(Transaction& tx, const RemoveNode& request);
+
+// restoring.cpp
+Result<Restored> perform(Transaction& tx, const MarkRestored& request);
 
 // upkeep.cpp
 Result<std::vector<AttemptId>> perform(Transaction& tx, const PruneRuns& request);

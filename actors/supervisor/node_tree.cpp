@@ -66,9 +66,13 @@ std::vector<ChildSpec> forge_actors(NodeContext& node, const Config& config) {
 }
 
 std::vector<ChildSpec> top_level(NodeContext& node, StoreThread thread, const Config& config) {
+  const auto store = [&](const std::string& name, const std::vector<std::string>& roles) {
+    return thread == StoreThread::own
+               ? child<StoreWriter, caf::detached>(name, "store", node, roles)
+               : child<StoreWriter>(name, "store", node, roles);
+  };
   std::vector children{
-      thread == StoreThread::own ? child<StoreWriter, caf::detached>("store", "store", node)
-                                 : child<StoreWriter>("store", "store", node),
+      config.cluster ? store("store", {""}) : store("store", {"", side_store_role}),
       child<Dispatcher>("dispatcher", "dispatcher", node),
       child<WorkerSupervisor>("worker-supervisor", "supervisor", node),
       supervisor("trigger-supervisor", node, std::bind_front(triggers, std::ref(node))),
@@ -82,6 +86,7 @@ std::vector<ChildSpec> top_level(NodeContext& node, StoreThread thread, const Co
       child<Inspector>("inspector", "inspector", node),
   };
   if (config.cluster) {
+    children.insert(children.begin() + 1, store("side-store", {side_store_role}));
     children.push_back(child<ClusterPeer>("cluster-peer", "cluster-peer", node));
   }
   return children;

@@ -4,6 +4,7 @@
 
 #include "actors/forge_retry_delay.hpp"
 #include "drivers/store/codecs.hpp"
+#include "messages/text/strings.hpp"
 
 namespace troupe {
 namespace {
@@ -12,6 +13,21 @@ constexpr Duration longest_delay = std::chrono::hours(24);
 
 // A match may make several calls to a slow forge. A trigger actor that ends answers at once.
 constexpr Duration match_deadline = std::chrono::minutes(15);
+
+// GitHub allows 100 calls at once, which the publisher and the checkouts share.
+constexpr std::size_t max_busy_subjects = 16;
+
+// The intake loads further deliveries once it holds fewer than this.
+constexpr std::size_t read_ahead = 128;
+
+// The kind is left out, since some payloads do not say whether they are about a pull request.
+std::string subject_of(const ReadDelivery& read) {
+  if (!read.event) {
+    return read.delivery.id;
+  }
+  const auto& subject = read.event->subject;
+  return fmt::format("{}#{}", reading::lower_case(subject.repository.full_name), subject.number);
+}
 
 // A payload that causes an exception is set aside, since it would only cause it again.
 tl::expected<ForgeEvent, Ignored> read_payload(ForgeType type, const Delivery& delivery,
@@ -33,70 +49,99 @@ ForgeIntakeActor::behavior_type ForgeIntake::make_behavior() {
   look();
   return {
       [this](const Committed&) { look(); },
-      [this](PayloadRead& read) { on_read(std::move(read)); },
+      [this](PayloadsRead& read) { on_read(std::move(read)); },
+      [this](const RetrySubject& retry) {
+        ready_.push_front(retry.subject);
+        look();
+      },
       [this](Wake wake) { on_wake(wake); },
       [this](GetStatus) { return status(detail()); },
   };
 }
 
 void ForgeIntake::take_next() {
-  if (node_context().on_demand) {
-    rest();
-  } else if (quiet_until_ > node_context().now()) {
+  start_subjects();
+  if (quiet_until_ > node_context().now()) {
     rest(quiet_until_);
+  } else if (node_context().on_demand || taken_.size() >= read_ahead) {
+    rest();
   } else {
-    ask_store(NextDelivery{forge_}, [this](Result<DueDelivery> due) {
-      due ? take_on(std::move(*due)) : finish(failure_of(due));
+    ask_store(NextDeliveries{forge_, taken_}, [this](Result<DueDeliveries> found) {
+      found ? read_payloads(std::move(*found)) : finish(failure_of(found));
     });
   }
 }
 
-void ForgeIntake::take_on(DueDelivery due) {
-  if (!due.delivery) {
-    rest(due.next_due);
-    return;
-  }
+// A payload can be large, so it is parsed in a lane and not on the actors' threads.
+void ForgeIntake::read_payloads(DueDeliveries found) {
   const auto config = node_context().config.get();
   const auto settings = settings_of(forge_, *config);
-  if (!settings) {
-    postpone(*due.delivery, settings.error());
+  // A reload that removes the forge also ends this actor, and its deliveries stay pending.
+  if (found.due.empty() || !settings) {
+    rest(found.next_due);
     return;
   }
-  // A payload can be large, so it is parsed in the lane and not on the actors' threads.
   node_context().runtime->with_forge(
       {ForgeLane::Kind::intake, forge_},
-      [self = ForgeIntakeActor(this), type = (*settings)->type, delivery = std::move(*due.delivery),
-       payload = std::move(due.payload)](ForgeClients& /*forges*/, const Host& /*host*/) {
-        caf::anon_send(self, PayloadRead{delivery, read_payload(type, delivery, payload)});
+      [self = ForgeIntakeActor(this), type = (*settings)->type, due = std::move(found.due)](
+          ForgeClients& /*forges*/, const Host& /*host*/) {
+        PayloadsRead read;
+        for (const auto& [delivery, payload] : due) {
+          read.deliveries.push_back({delivery, read_payload(type, delivery, payload)});
+        }
+        caf::anon_send(self, std::move(read));
       });
 }
 
-void ForgeIntake::on_read(PayloadRead read) {
-  if (!read.event) {
-    ask_store(DecideDelivery{read.delivery.seq, read.event.error()},
-              std::bind_front(&ForgeIntake::finish, this));
+void ForgeIntake::on_read(PayloadsRead read) {
+  for (auto& next : read.deliveries) {
+    const auto subject = subject_of(next);
+    if (!subjects_.contains(subject)) {
+      ready_.push_back(subject);
+    }
+    taken_.insert(next.delivery.seq);
+    subjects_[subject].push_back(std::move(next));
+  }
+  finish(Done{});
+}
+
+void ForgeIntake::start_subjects() {
+  while (!ready_.empty() && subjects_.size() - ready_.size() < max_busy_subjects &&
+         quiet_until_ <= node_context().now()) {
+    const auto subject = std::move(ready_.front());
+    ready_.pop_front();
+    decide_first(subject);
+  }
+}
+
+void ForgeIntake::decide_first(const std::string& subject) {
+  const auto& [delivery, event] = subjects_.at(subject).front();
+  if (!event) {
+    ask_store(DecideDelivery{delivery.seq, event.error()},
+              std::bind_front(&ForgeIntake::on_decided, this, subject));
     return;
   }
   const auto trigger =
-      node_context().registry.find<ForgeTriggerActor>(std::string(name_of(read.event->type)));
+      node_context().registry.find<ForgeTriggerActor>(std::string(name_of(event->type)));
   ask(
-      this, trigger, MatchEvent{read.delivery, std::move(*read.event)},
-      [this, delivery = read.delivery](const Result<ForgeResult<Done>>& matched) {
+      this, trigger, MatchEvent{delivery, *event, subject},
+      [this, subject](const Result<ForgeResult<Done>>& matched) {
         if (!matched) {
-          finish(failure_of(matched));
+          on_decided(subject, failure_of(matched));
         } else if (!*matched) {
-          postpone(delivery, matched->error());
+          postpone(subject, matched->error());
         } else {
           trouble_.clear();
-          finish(Done{});
+          on_decided(subject, Done{});
         }
       },
       match_deadline);
 }
 
 // A token that lacks a right is worth waiting for too, since an operator can grant that.
-void ForgeIntake::postpone(const Delivery& delivery, const ForgeError& error) {
-  const auto then = std::bind_front(&ForgeIntake::finish, this);
+void ForgeIntake::postpone(const std::string& subject, const ForgeError& error) {
+  const auto& delivery = subjects_.at(subject).front().delivery;
+  const auto then = std::bind_front(&ForgeIntake::on_decided, this, subject);
   const auto now = node_context().now();
   const bool is_worth_waiting =
       error.kind == ForgeError::Kind::transient || error.kind == ForgeError::Kind::denied;
@@ -108,11 +153,28 @@ void ForgeIntake::postpone(const Delivery& delivery, const ForgeError& error) {
   if (!error.is_routine && std::exchange(trouble_, error.message) != error.message) {
     spdlog::warn("a delivery from {} has to wait: {}", forge_.text, error.message);
   }
-  quiet_until_ = now + error.retry_after.value_or(Duration());
+  quiet_until_ = std::max(quiet_until_, now + error.retry_after.value_or(Duration()));
   ask_store(
       PostponeDelivery{delivery.seq, now + forge_retry_delay(delivery.tries, error.retry_after),
                        error.message},
       then);
+}
+
+void ForgeIntake::on_decided(const std::string& subject, const Result<Done>& stored) {
+  if (!stored) {
+    delayed_send(this, delay_after(stored.error()), RetrySubject{subject});
+    return;
+  }
+  auto& waiting = subjects_.at(subject);
+  taken_.erase(waiting.front().delivery.seq);
+  waiting.pop_front();
+  if (waiting.empty()) {
+    subjects_.erase(subject);
+  } else {
+    ready_.push_front(subject);
+  }
+  start_subjects();
+  look();
 }
 
 std::string ForgeIntake::detail() const {

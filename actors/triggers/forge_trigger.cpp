@@ -33,7 +33,7 @@ template <class Message, class Call>
 void ForgeTrigger::ask_forge(std::uint64_t id, Call call) {
   const auto& match = matches_.at(id);
   node_context().runtime->with_forge(
-      {ForgeLane::Kind::intake, match.delivery.forge},
+      {ForgeLane::Kind::intake, match.delivery.forge, match.lane},
       [self = ForgeTriggerActor(this), id, call = std::move(call), delivery = match.delivery,
        config = match.config, now = node_context().now](ForgeClients& forges, const Host& host) {
         try {
@@ -50,7 +50,8 @@ void ForgeTrigger::ask_forge(std::uint64_t id, Call call) {
 caf::typed_response_promise<ForgeTrigger::Answer> ForgeTrigger::begin(MatchEvent request) {
   auto promise = make_response_promise<Answer>();
   const auto id = next_id_++;
-  matches_.emplace(id, Match{promise, node_context().config.get(), std::move(request.delivery)});
+  matches_.emplace(id, Match{promise, node_context().config.get(), std::move(request.delivery),
+                             std::move(request.lane)});
   ask_forge<EventCompleted>(id, [event = std::move(request.event)](const EventLookup& lookup) {
     return complete_event(lookup, event);
   });

@@ -27,6 +27,7 @@ class ForgeTrigger final : public Actor<ForgeTriggerActor> {
     caf::typed_response_promise<Answer> promise;
     std::shared_ptr<const Config> config;
     Delivery delivery;
+    std::string lane;
   };
 
   caf::typed_response_promise<Answer> begin(MatchEvent request);

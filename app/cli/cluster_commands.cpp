@@ -25,6 +25,7 @@ namespace {
 
 struct ClusterOptions {
   std::optional<std::string> node;
+  std::string removed;
   bool undo = false;
   bool detach = false;
   std::string folder;
@@ -59,22 +60,38 @@ Outcome await_drained(const Invocation& call, const std::string& name, bool wait
   }
 }
 
+Result<View> post_about_node(ApiClient& client, const std::string& name, std::string_view deed) {
+  if (!reading::is_id(name)) {
+    return fail(Fault::invalid, "that is no node's name; `troupe nodes` lists them");
+  }
+  return client.post(fmt::format("/v1/nodes/{}/{}", name, deed));
+}
+
+Outcome remove_node(const Invocation& call, const std::string& name) {
+  auto own = running_node(call);
+  const auto removed = own ? post_about_node(*own, name, "remove") : failure_of(own);
+  return removed.map([&](const View& answer) {
+    auto text = name + " is removed, and the other nodes refuse its certificate.";
+    for (const auto& root : answer.at("ended")) {
+      text += fmt::format("\nRun {} waited for it, and has been ended.", root.get<std::string>());
+    }
+    tell("If you no longer trust that machine, also change the database's password.");
+    return present(call, answer, text);
+  });
+}
+
 Outcome drain(const Invocation& call, const ClusterOptions& given) {
   auto own = running_node(call);
   if (!own) {
     return failure_of(own);
   }
   const auto name = given.node.value_or(own->info().name);
-  if (!reading::is_id(name)) {
-    return fail(Fault::invalid, "that is no node's name; `troupe nodes` lists them");
-  }
-  return own->post(fmt::format("/v1/nodes/{}/{}", name, given.undo ? "undrain" : "drain"))
-      .and_then([&](const View&) {
-        if (!given.undo) {
-          tell(name + " takes no new work until `troupe drain --undo`");
-        }
-        return await_drained(call, name, !given.undo && !given.detach);
-      });
+  return post_about_node(*own, name, given.undo ? "undrain" : "drain").and_then([&](const View&) {
+    if (!given.undo) {
+      tell(name + " takes no new work until `troupe drain --undo`");
+    }
+    return await_drained(call, name, !given.undo && !given.detach);
+  });
 }
 
 Outcome certs(const Invocation& call, const ClusterOptions& given) {
@@ -131,7 +148,11 @@ Outcome migrate(const Invocation& call, const ClusterOptions& given) {
 
 void add_cluster_commands(Syntax troupe) {
   auto& given = troupe.keep<ClusterOptions>();
-  troupe.command("nodes", "List the nodes of the cluster", list_nodes);
+  troupe.command("nodes", "List the nodes of the cluster", list_nodes)
+      .command("remove", "Shut a lost or drained node out, and end the work that waits for it",
+               [&](const auto& call) { return remove_node(call, given.removed); })
+      .option("NAME", given.removed, "The node")
+      .required();
   troupe
       .command("drain", "Let a node finish its work and take no more",
                [&](const auto& call) { return drain(call, given); })

@@ -7,6 +7,7 @@ namespace troupe::cli {
 
 constexpr const char* about_folder = "The workspace; by default the current folder";
 
+void add_backup_commands(Syntax troupe);
 void add_cluster_commands(Syntax troupe);
 void add_decision_commands(Syntax troupe);
 void add_delivery_commands(Syntax troupe);

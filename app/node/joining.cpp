@@ -3,6 +3,7 @@
 #include "actors/cluster/membership.hpp"
 #include "actors/store/transactions.hpp"
 #include "app/node/state_folder.hpp"
+#include "drivers/cluster/revocation.hpp"
 #include "drivers/store/relocation.hpp"
 #include "drivers/store/store.hpp"
 
@@ -23,6 +24,18 @@ Result<NodeIdentity> load_identity(const Cluster& cluster, const std::filesystem
   });
 }
 
+// The revocations must be in force before the node's port opens.
+Result<Done> join_cluster(Store& store, const Config& config, const NodeIdentity& own,
+                          const Host& host) {
+  return store.execute(lease_request(config, own.identity, host.boot_id, own.certificate()))
+      .and_then([&](Done) { return store.execute(ListRevoked{}); })
+      .map([&](const std::vector<std::string>& revoked) {
+        check_peers_of(own.certificate());
+        revoke_certificates(revoked);
+        return Done{};
+      });
+}
+
 }  // namespace
 
 Result<NodeIdentity> prepare_store(const Config& config, const Host& host) {
@@ -31,9 +44,7 @@ Result<NodeIdentity> prepare_store(const Config& config, const Host& host) {
   auto store =
       node_identity ? Store::open(config, sql::Access::read_write) : failure_of(node_identity);
   const auto joined = store.and_then([&](Store& opened) {
-    return config.cluster
-               ? opened.execute(lease_request(config, node_identity->identity, host.boot_id))
-               : Done{};
+    return config.cluster ? join_cluster(opened, config, *node_identity, host) : Done{};
   });
   return joined ? std::move(node_identity) : failure_of(joined);
 }

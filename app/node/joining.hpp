@@ -13,6 +13,10 @@ namespace troupe {
 struct NodeIdentity {
   std::string identity;
   std::optional<Credentials> credentials;
+
+  [[nodiscard]] std::string certificate() const {
+    return credentials ? credentials->fingerprint : "";
+  }
 };
 
 // Migrates the store, and joins the cluster if there is one. This comes before the actors start, so

@@ -43,6 +43,7 @@ Node::Node(Project project, Config config, const Host& host, NodeMode mode,
       runtime_(make_local_runtime(host, config.state)) {
   context_.name = config.cluster ? config.cluster->name : host.name;
   context_.identity = node_identity_.identity;
+  context_.certificate = node_identity_.certificate();
   context_.serve_peer = std::bind_front(answer_peer, std::ref(*this));
   context_.boot_id = host.boot_id;
   context_.started_at = context_.now();

@@ -21,7 +21,7 @@ void note_entry(VisibleChange& change, const JournalEntry& entry) {
   if (entry.run && entry.root) {
     change.runs.insert({entry.run->text, entry.root->text});
   }
-  if (entry.kind == delivery_stored || entry.kind == delivery_decided) {
+  if (entry.kind == delivery_decided) {
     change.deliveries = true;
   } else if (entry.kind == pull_request_changed) {
     change.rules = true;

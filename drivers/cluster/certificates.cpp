@@ -9,6 +9,7 @@
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 
+#include "drivers/cluster/revocation.hpp"
 #include "drivers/posix/files.hpp"
 #include "messages/ids.hpp"
 
@@ -178,12 +179,14 @@ Result<std::vector<fs::path>> make_certificates(const fs::path& folder,
 
 Result<Credentials> load_credentials(const TlsFiles& files) {
   const auto checked = load_identity(files.cert, files.key).and_then([&](const Identity& identity) {
-    return verify(identity, files);
+    return verify(identity, files).map([&](Done) {
+      return fingerprint_of(identity.certificate.get());
+    });
   });
   if (!checked) {
     return failure_of(checked);
   }
-  Credentials credentials;
+  Credentials credentials{.fingerprint = *checked};
   for (const auto& [copy, file] :
        {std::pair(&credentials.ca, files.ca), std::pair(&credentials.cert, files.cert),
         std::pair(&credentials.key, files.key)}) {

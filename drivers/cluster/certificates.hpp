@@ -20,6 +20,7 @@ struct Credentials {
   Fd ca;
   Fd cert;
   Fd key;
+  std::string fingerprint;
 };
 
 // Fails unless the key matches the certificate, and the certificate is valid today under the CA.

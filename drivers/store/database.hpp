@@ -133,6 +133,17 @@ class Database {
     return execute(statement, to_values(args...));
   }
 
+  // Writes without waiting for other nodes' transactions, and without making them start over. It
+  // is only for rows on whose absence or age no rule relies.
+  virtual Rows execute_without_turn(std::string_view statement, std::span<const Value> values) {
+    return execute(statement, values);
+  }
+
+  template <class... Args>
+  Rows run_without_turn(std::string_view statement, const Args&... args) {
+    return execute_without_turn(statement, to_values(args...));
+  }
+
   // Runs several statements that define tables. They are written in SQLite's dialect.
   virtual void define(const std::string& statements) = 0;
 

@@ -14,21 +14,23 @@ namespace {
 // The statement is written with the state in it, since only then is the partial index used.
 const std::string first_pending = fmt::format(
     "SELECT seq, tries, due_at FROM deliveries WHERE forge = $1 AND node = $2 AND decision = {} "
-    "ORDER BY due_at, seq LIMIT 1",
+    "ORDER BY due_at, seq LIMIT $3",
     literal(DeliveryDecision::pending));
 
 }  // namespace
 
+// A receipt stays out of the journal, whose readers rely on its rows being committed in order.
 void save_new_delivery(Transaction& tx, const StoreDelivery& received) {
-  const auto seq = sole_value<std::int64_t>(
-      tx,
+  const auto stored = tx.db.run_without_turn(
       "INSERT INTO deliveries (id, forge, event, received_at, due_at, node) "
       "VALUES ($1, $2, $3, $4, $4, $5) RETURNING seq",
       received.id, received.forge, received.event, tx.now, tx.node);
-  tx.db.run("INSERT INTO payloads VALUES ($1, $2)", seq, received.payload);
-  tx.journal(
+  tx.db.run_without_turn("INSERT INTO payloads VALUES ($1, $2)", stored.at(0).first<std::int64_t>(),
+                         received.payload);
+  tx.events.push_back(
       {.kind = EventKind::delivery_stored,
-       .message = fmt::format("{} {} {}", received.forge.text, received.event, received.id)});
+       .message = fmt::format("{} {} {}", received.forge.text, received.event, received.id),
+       .at = tx.now});
 }
 
 void save_found_event(Transaction& tx, const ForgeName& forge, const ForgeEvent& event) {
@@ -38,14 +40,14 @@ void save_found_event(Transaction& tx, const ForgeName& forge, const ForgeEvent&
   save_new_delivery(tx, found);
 }
 
-std::optional<PendingDelivery> first_pending_delivery(Transaction& tx, const ForgeName& forge) {
-  const auto rows = tx.db.run(first_pending, forge, tx.node);
-  if (rows.empty()) {
-    return std::nullopt;
+std::vector<PendingDelivery> load_pending_deliveries(Transaction& tx, const ForgeName& forge,
+                                                     std::size_t limit) {
+  std::vector<PendingDelivery> pending;
+  for (const auto& row : tx.db.run(first_pending, forge, tx.node, limit)) {
+    auto& next = pending.emplace_back();
+    row.read(next.seq, next.tries, next.due_at);
   }
-  PendingDelivery first;
-  rows[0].read(first.seq, first.tries, first.due_at);
-  return first;
+  return pending;
 }
 
 std::optional<Delivery> load_delivery(Transaction& tx, std::int64_t seq) {

@@ -19,7 +19,8 @@ struct PendingDelivery {
 };
 
 // Returns the pending delivery of this node that is due first, which may be in the future.
-std::optional<PendingDelivery> first_pending_delivery(Transaction& tx, const ForgeName& forge);
+std::vector<PendingDelivery> load_pending_deliveries(Transaction& tx, const ForgeName& forge,
+                                                     std::size_t limit);
 
 std::optional<Delivery> load_delivery(Transaction& tx, std::int64_t seq);
 std::string load_payload(Transaction& tx, std::int64_t seq);

@@ -7,6 +7,7 @@
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/columns.hpp"
 #include "drivers/store/queries.hpp"
+#include "drivers/store/queue_heads.hpp"
 #include "drivers/store/runs.hpp"
 
 namespace troupe {
@@ -21,7 +22,7 @@ SELECT r.id, r.role, r.source, r.trigger_id IS NOT NULL, r.forge IS NOT NULL,
   r.earlier_attempts, r.cancel_requested, r.retrying, r.counts_as_start, r.on_demand,
   r.reserved_usd, r.home_node, r.follow_up, r.layer_run, r.layer_attempt, r.change_intent,
   r.ready_at, r.ended_at, r.max_attempts, r.messages, r.messages_given, r.awaits_answer,
-  r.continued_by,
+  r.continued_by, r.workspace <> '',
   EXISTS (SELECT 1 FROM families WHERE families.root_id = r.id), a.number IS NOT NULL,
   a.boot_id, a.loss_state, a.kept_usd, {}
 FROM runs AS r LEFT JOIN attempts AS a
@@ -50,7 +51,7 @@ StoredRun read_run(sql::Cursor& cursor) {
               run.cancel_requested, run.retrying, run.counts_as_start, run.on_demand,
               run.reserved_usd, run.home_node, run.follow_up, layer_run, layer_attempt,
               run.change_intent, run.ready_at, run.ended_at, run.max_attempts, run.messages,
-              run.messages_given, run.awaits_answer, run.continued_by);
+              run.messages_given, run.awaits_answer, run.continued_by, run.has_workspace);
   run.verdict = end.with(run.state);
   run.layer = attempt_id(layer_run, layer_attempt);
   return run;
@@ -159,9 +160,28 @@ auto progress_values(const RunId& root, const FamilyProgress& progress) {
                         progress.closed_at);
 }
 
+// Returns what decides a run's place among the heads of the queue, if it can have one.
+std::optional<std::pair<Instant, bool>> place_in_queue(const StoredRun& run) {
+  return run.has_workspace && run.state == RunState::queued && !run.retrying
+             ? std::optional(std::pair(run.ready_at, run.on_demand))
+             : std::nullopt;
+}
+
+void move_in_queue(Transaction& tx, const StoredRun& loaded, const StoredRun& changed) {
+  const auto before = place_in_queue(loaded);
+  const auto after = place_in_queue(changed);
+  if (before && before != after) {
+    leave_queue(tx, changed.id);
+  }
+  if (after && before != after) {
+    enter_queue(tx, changed.id);
+  }
+}
+
 void save_run(Transaction& tx, const StoredRun& loaded, const StoredRun& changed) {
   if (const auto values = run_values(changed); values != run_values(loaded)) {
     tx.db.execute(write_run, values);
+    move_in_queue(tx, loaded, changed);
   }
   if (changed.state != loaded.state) {
     adjust_run_count(tx, loaded.state, -1);

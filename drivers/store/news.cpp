@@ -1,13 +1,15 @@
 #include "drivers/store/news.hpp"
 
-#include <algorithm>
 #include <array>
+#include <set>
 
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 
 #include "drivers/posix/fd.hpp"
 #include "drivers/store/postgres/connection.hpp"
+#include "drivers/store/recipients.hpp"
 #include "drivers/store/store.hpp"
 #include "messages/text/strings.hpp"
 
@@ -15,15 +17,6 @@ namespace troupe {
 namespace {
 
 using Heard = std::function<void(std::vector<EventKind>)>;
-
-constexpr auto newsworthy = [] {
-  using enum EventKind;
-  return std::array{submitted,       requeued,         resumed,         ended,
-                    retry_scheduled, loop_ended,       changes_settled, changes_pending,
-                    publication_due, follow_up_due,    exec_decided,    exec_cancelling,
-                    exec_finished,   cancel_requested, node_lost,       node_draining,
-                    message};
-}();
 
 constexpr int pause_ms = 500;
 
@@ -40,8 +33,11 @@ std::vector<EventKind> take_news(PGconn* connection, std::string_view own_name) 
   while (const auto notice = Notice(PQnotifies(connection), PQfreemem)) {
     const auto words = reading::split(notice->extra, ' ');
     for (std::size_t at = 1; at < words.size() && words.front() != own_name; ++at) {
+      const auto colon = words[at].rfind(':');
+      const auto node = words[at].substr(0, colon);
       // A newer Troupe may know more kinds.
-      if (const auto kind = from_name<EventKind>(words[at])) {
+      if (const auto kind = from_name<EventKind>(words[at].substr(colon + 1));
+          kind && (node == own_name || node == every_node)) {
         kinds.push_back(*kind);
       }
     }
@@ -65,14 +61,19 @@ void listen(const Cluster& cluster, const Fd& stop, const Heard& heard) try {
 
 }  // namespace
 
-std::string news_of(const std::string& node, const std::vector<Event>& events) {
-  std::string kinds;
-  for (const auto kind : newsworthy) {
-    if (std::ranges::count(events, kind, &Event::kind) > 0) {
-      kinds.append(" ").append(name_of(kind));
-    }
+// The text is the sender's name, and then words of the form NODE:KIND.
+std::string news_of(Transaction& tx) {
+  constexpr std::size_t max_bytes = 7000;  // PostgreSQL takes 8000.
+  std::string addressed;
+  std::set<std::string> for_all;
+  for (const auto& [node, kind] : find_recipients(tx)) {
+    addressed += fmt::format(" {}:{}", node, name_of(kind));
+    for_all.insert(fmt::format(" {}:{}", every_node, name_of(kind)));
   }
-  return kinds.empty() ? "" : node + kinds;
+  if (addressed.size() > max_bytes) {
+    addressed = fmt::to_string(fmt::join(for_all, ""));
+  }
+  return addressed.empty() ? "" : tx.node + addressed;
 }
 
 std::jthread listen_for_news(const Cluster& cluster, Heard heard) {
@@ -84,7 +85,5 @@ std::jthread listen_for_news(const Cluster& cluster, Heard heard) {
     }
   });
 }
-
-std::vector<EventKind> newsworthy_kinds() { return {newsworthy.begin(), newsworthy.end()}; }
 
 }  // namespace troupe

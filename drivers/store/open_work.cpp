@@ -13,7 +13,8 @@ namespace {
 constexpr Duration notification_wait = std::chrono::seconds(5);
 
 const std::string unsettled_in_folders = fmt::format(
-    "SELECT id, layer_run, layer_attempt, change_intent FROM runs "
+    "SELECT id, layer_run, layer_attempt, change_intent, "
+    "(SELECT workspace FROM runs AS root WHERE root.id = runs.root_id) FROM runs "
     "WHERE change_intent IS NOT NULL AND NOT {} AND home_node = $1 ORDER BY ended_at",
     hosted_root);
 
@@ -64,8 +65,8 @@ Result<std::optional<RunId>> perform(Transaction& tx, const NextFollowUp& reques
 Result<std::vector<Unsettled>> perform(Transaction& tx, const ListUnsettled& /*request*/) {
   std::vector<Unsettled> list;
   for (const auto& row : tx.db.run(unsettled_in_folders, tx.node)) {
-    auto& [run, layer, intent, superseded] = list.emplace_back();
-    row.read(run, layer.run, layer.number, intent);
+    auto& [run, layer, intent, superseded, folder] = list.emplace_back();
+    row.read(run, layer.run, layer.number, intent, folder);
     if (layer.run != run) {
       superseded = attempt_ids(tx.db.run(
           "SELECT id, attempts FROM runs WHERE id = $1 UNION ALL SELECT id, attempts FROM runs "

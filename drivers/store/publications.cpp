@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include <fmt/core.h>
+
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/queries.hpp"
 
@@ -10,7 +12,8 @@ namespace troupe {
 void insert_publication(Transaction& tx, const NewPublication& publication) {
   tx.db.run(
       "INSERT INTO publications (root_id, forge, subject_key, admitted_at, resumable, "
-      "publishing_node, thread_key) VALUES ($1, $2, $3, $4, $5, $6, $7)",
+      "publishing_node, thread_key, repository_name) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT repository FROM runs WHERE id = $1))",
       publication.root, publication.forge, publication.subject_key, publication.admitted_at,
       publication.resumable, tx.node, publication.thread_key);
 }
@@ -68,24 +71,29 @@ void add_actions(Transaction& tx, const RunId& root, const std::vector<ActionFil
   tx.db.run("UPDATE publications SET actions = $2 WHERE root_id = $1", root, encode(all));
 }
 
+// A hop through the index finds each repository, so a long backlog for a busy one costs nothing.
 std::optional<QueuedPublication> first_publication(Transaction& tx, const NextPublication& filter) {
-  std::string statement =
-      "SELECT publications.root_id, repository, due_at FROM publications CROSS JOIN runs "
-      "WHERE publications.forge = $1 AND publishing_node = $2 AND due_at IS NOT NULL "
-      "AND id = publications.root_id AND on_demand >= $3";
-  std::vector values{sql::to_value(filter.forge), sql::to_value(tx.node),
-                     sql::to_value(filter.on_demand_only)};
-  for (const auto& repository : filter.busy) {
-    values.push_back(sql::to_value(repository));
-    statement += " AND repository <> $" + std::to_string(values.size());
+  static const auto statement =
+      fmt::format(R"(
+WITH RECURSIVE names (name) AS (
+  SELECT MIN(repository_name) FROM publications AS own WHERE {0}
+  UNION ALL
+  SELECT (SELECT MIN(repository_name) FROM publications AS own WHERE {0} AND repository_name > name)
+  FROM names WHERE name IS NOT NULL)
+SELECT root_id, name, due_at FROM names CROSS JOIN publications WHERE root_id = (
+  SELECT own.root_id FROM publications AS own CROSS JOIN runs WHERE {0} AND repository_name = name
+  AND id = own.root_id AND on_demand >= $3 ORDER BY own.due_at LIMIT 1)
+ORDER BY due_at LIMIT $4)",
+                  "own.forge = $1 AND own.publishing_node = $2 AND own.due_at IS NOT NULL");
+  for (const auto& row :
+       tx.db.run(statement, filter.forge, tx.node, filter.on_demand_only, filter.busy.size() + 1)) {
+    QueuedPublication first;
+    row.read(first.root, first.repository, first.due_at);
+    if (!filter.busy.contains(first.repository)) {
+      return first;
+    }
   }
-  const auto rows = tx.db.execute(statement + " ORDER BY due_at LIMIT 1", values);
-  if (rows.empty()) {
-    return std::nullopt;
-  }
-  QueuedPublication first;
-  rows[0].read(first.root, first.repository, first.due_at);
-  return first;
+  return std::nullopt;
 }
 
 }  // namespace troupe

@@ -10,16 +10,13 @@
 namespace troupe {
 namespace {
 
-// Manual runs need no slot, so nothing else bounds how many of them start at once.
-constexpr int manual_batch = 32;
-
 constexpr int held_batch = 200;
 
 // Only a hosted root makes a checkout, and the rest of its family works on that.
 const std::string repository_column =
     fmt::format("CASE WHEN {} THEN forge || ':' || repository ELSE '' END", hosted_root);
 
-// Fills in the names in braces. `add_queued` reads the columns in this order.
+// Fills in the names in braces. `queued_runs` reads the columns in this order.
 std::string queue_statement(std::string_view statement) {
   const auto columns = fmt::format(
       "id, seq, workspace, placement, {}, worker_kind, counts_as_start, cost_cap, state, reason, "
@@ -30,26 +27,29 @@ std::string queue_statement(std::string_view statement) {
       fmt::runtime(statement), fmt::arg("columns", columns),
       fmt::arg("repository", repository_column), fmt::arg("hosted_root", hosted_root),
       fmt::arg("queued", literal(RunState::queued)), fmt::arg("held", literal(RunState::held)),
+      fmt::arg(
+          "placed",
+          "(placement = '' OR placement IN (SELECT placement FROM placements WHERE node = $2))"),
       fmt::arg("running", literal(RunState::running)),
       fmt::arg("superseded", literal(LossState::superseded)),
       fmt::arg("manual", literal(WorkerKind::manual)));
 }
 
-// In the next four statements, $1 is whether the node is on demand, and $2 is its name.
-
-// This hops through the index from one folder to the next, so a long queue for one costs no more.
-const std::string first_of_each_folder = queue_statement(R"(
-WITH RECURSIVE folders (path) AS (
-  SELECT MIN(workspace) FROM runs WHERE state = {queued} AND workspace <> ''
+// A hop through the index finds each line, so a long one costs no more. In this statement and the
+// next four, $1 is whether the node is on demand, and $2 is its name.
+const std::string first_of_each_line = queue_statement(R"(
+WITH RECURSIVE lines (name) AS (
+  SELECT MIN(line) FROM queue_heads
   UNION ALL
-  SELECT (SELECT MIN(workspace) FROM runs
-          WHERE state = {queued} AND workspace <> '' AND workspace > path)
-  FROM folders WHERE path IS NOT NULL)
-SELECT {columns} FROM folders JOIN runs ON seq = (
-  SELECT seq FROM runs WHERE state = {queued} AND workspace <> '' AND workspace = path
-  AND on_demand >= $1
-  AND (placement = '' OR placement IN (SELECT placement FROM placements WHERE node = $2))
-  ORDER BY retrying DESC, ready_at, seq LIMIT 1))");
+  SELECT (SELECT MIN(line) FROM queue_heads WHERE line > name) FROM lines WHERE name IS NOT NULL)
+SELECT name, {repository}, worker_kind <> {manual} FROM lines CROSS JOIN runs
+WHERE seq = (SELECT seq FROM queue_heads WHERE line = name ORDER BY ready_at, seq LIMIT 1)
+AND on_demand >= $1 AND {placed} ORDER BY ready_at, seq)");
+
+// The order makes both engines read the short index of retries.
+const std::string retries_with_folder = queue_statement(R"(
+SELECT {columns} FROM runs WHERE retrying = 1 AND workspace <> '' AND on_demand >= $1
+AND {placed} ORDER BY source)");
 
 // Here $2 is one of the node's placements instead.
 const std::string first_without_folder = queue_statement(R"(
@@ -65,8 +65,12 @@ AND on_demand >= $1 AND home_node = $2 AND seq = (
 
 const std::string first_held = queue_statement(R"(
 SELECT {columns} FROM runs WHERE state = {held} AND on_demand >= $1
-AND (placement = '' OR placement IN (SELECT placement FROM placements WHERE node = $2))
-ORDER BY ready_at, seq LIMIT $3)");
+AND {placed} ORDER BY ready_at, seq LIMIT $3)");
+
+const std::string heads_of_line = queue_statement(R"(
+SELECT {columns} FROM (
+  SELECT seq AS head FROM queue_heads WHERE line = $1 ORDER BY ready_at, seq LIMIT $2) AS heads
+CROSS JOIN runs WHERE seq = head ORDER BY ready_at, seq)");
 
 // A lost node takes no workspace. An issue stays taken between two attempts that only other nodes
 // can make, and a folder stays taken until a superseded worker has left it.
@@ -88,23 +92,15 @@ SELECT workspace, home_node = $1, CASE WHEN {hosted_root} AND setup IS NULL AND 
 FROM runs WHERE state = {running} AND worker_kind <> {manual}
 AND (home_node = $1 OR workspace <> ''))");
 
-void add_queued(const sql::Rows& rows, std::vector<QueuedRun>& queued) {
+std::vector<QueuedRun> queued_runs(const sql::Rows& rows) {
+  std::vector<QueuedRun> queued;
   for (const auto& row : rows) {
     auto& run = queued.emplace_back();
     row.read(run.id, run.seq, run.workspace, run.placement, run.repository, run.kind,
              run.charge.starts, run.charge.usd, run.state, run.reason, run.message, run.retrying,
              run.last_attempt_reason, run.ready_at, run.created_at);
   }
-}
-
-std::vector<std::string> open_placements(Transaction& tx) {
-  if (tx.node.empty()) {
-    return {""};
-  }
-  return all_values<std::string>(tx,
-                                 "SELECT placement FROM placements JOIN nodes ON name = node "
-                                 "WHERE name = $1 AND draining = 0 AND lease_until > now_ms()",
-                                 tx.node);
+  return queued;
 }
 
 }  // namespace
@@ -130,31 +126,45 @@ QueueView load_occupancy(Transaction& tx) {
   return view;
 }
 
-std::vector<QueuedRun> load_next_members(Transaction& tx, bool on_demand_only) {
-  std::vector<QueuedRun> members;
-  add_queued(tx.db.run(next_of_each_family, on_demand_only, tx.node), members);
-  return members;
+std::vector<std::string> load_open_placements(Transaction& tx) {
+  if (tx.node.empty()) {
+    return {""};
+  }
+  return all_values<std::string>(tx,
+                                 "SELECT placement FROM placements JOIN nodes ON name = node "
+                                 "WHERE name = $1 AND draining = 0 AND lease_until > now_ms()",
+                                 tx.node);
 }
 
-std::vector<QueuedRun> load_waiting_roots(Transaction& tx, bool on_demand_only, int free_slots) {
-  const auto placements = open_placements(tx);
-  std::vector<QueuedRun> roots;
-  if (placements.empty()) {
-    return roots;
+std::vector<QueuedRun> load_next_members(Transaction& tx, bool on_demand_only) {
+  return queued_runs(tx.db.run(next_of_each_family, on_demand_only, tx.node));
+}
+
+std::vector<QueuedRun> load_held_roots(Transaction& tx, bool on_demand_only) {
+  return queued_runs(tx.db.run(first_held, on_demand_only, tx.node, held_batch));
+}
+
+std::vector<QueuedRun> load_retries_with_folder(Transaction& tx, bool on_demand_only) {
+  return queued_runs(tx.db.run(retries_with_folder, on_demand_only, tx.node));
+}
+
+std::vector<QueuedRun> load_roots_without_folder(Transaction& tx, bool on_demand_only,
+                                                 const std::string& placement, WorkerKind kind,
+                                                 int limit) {
+  return queued_runs(tx.db.run(first_without_folder, on_demand_only, placement, kind, limit));
+}
+
+std::vector<QueueLine> load_lines(Transaction& tx, bool on_demand_only) {
+  std::vector<QueueLine> lines;
+  for (const auto& row : tx.db.run(first_of_each_line, on_demand_only, tx.node)) {
+    auto& [name, repository, needs_slot] = lines.emplace_back();
+    row.read(name, repository, needs_slot);
   }
-  if (free_slots > 0) {
-    add_queued(tx.db.run(first_of_each_folder, on_demand_only, tx.node), roots);
-  }
-  // Held runs are loaded even without a free slot, so that the reason for each hold stays true.
-  add_queued(tx.db.run(first_held, on_demand_only, tx.node, held_batch), roots);
-  for (const auto& placement : placements) {
-    for (const auto& [kind, name] : names(WorkerKind{})) {
-      if (const int wanted = kind == WorkerKind::manual ? manual_batch : free_slots; wanted > 0) {
-        add_queued(tx.db.run(first_without_folder, on_demand_only, placement, kind, wanted), roots);
-      }
-    }
-  }
-  return roots;
+  return lines;
+}
+
+std::vector<QueuedRun> load_heads(Transaction& tx, const QueueLine& line, int limit) {
+  return queued_runs(tx.db.run(heads_of_line, line.name, limit));
 }
 
 bool save_paused(Transaction& tx, bool paused) {

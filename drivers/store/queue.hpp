@@ -15,9 +15,25 @@ QueueView load_occupancy(Transaction& tx);
 // Loads the next run of each open family of this node.
 std::vector<QueuedRun> load_next_members(Transaction& tx, bool on_demand_only);
 
-// Loads the first root for each folder, the held roots, and as many roots without a folder as could
-// start. A node that drains, or whose lease has run out, gets none.
-std::vector<QueuedRun> load_waiting_roots(Transaction& tx, bool on_demand_only, int free_slots);
+// A node that drains, or whose lease has run out, has no placement and so takes no root.
+std::vector<std::string> load_open_placements(Transaction& tx);
+
+std::vector<QueuedRun> load_held_roots(Transaction& tx, bool on_demand_only);
+std::vector<QueuedRun> load_retries_with_folder(Transaction& tx, bool on_demand_only);
+std::vector<QueuedRun> load_roots_without_folder(Transaction& tx, bool on_demand_only,
+                                                 const std::string& placement, WorkerKind kind,
+                                                 int limit);
+
+// Lines are explained in queue_heads.hpp.
+struct QueueLine {
+  std::string name;
+  std::string repository;
+  bool needs_slot = true;
+};
+
+// Loads the lines that this node may take from, and a line's heads. Both come oldest first.
+std::vector<QueueLine> load_lines(Transaction& tx, bool on_demand_only);
+std::vector<QueuedRun> load_heads(Transaction& tx, const QueueLine& line, int limit);
 
 // Returns whether that is a change.
 bool save_paused(Transaction& tx, bool paused);

@@ -57,6 +57,7 @@ Result<std::optional<Notification>> perform(Transaction& tx, const NextNotificat
 
 // nodes.cpp
 Result<std::vector<Member>> perform(Transaction& tx, const ListNodes& request);
+Result<std::vector<std::string>> perform(Transaction& tx, const ListRevoked& request);
 
 // pull_requests.cpp
 Result<std::vector<OwnPull>> perform(Transaction& tx, const ListRulePulls& request);

@@ -1,54 +1,12 @@
 #include "drivers/store/relocation.hpp"
 
-#include <fmt/core.h>
-
 #include "drivers/store/nodes.hpp"
 #include "drivers/store/schema.hpp"
 #include "drivers/store/store.hpp"
+#include "drivers/store/table_copy.hpp"
 
 namespace troupe {
 namespace {
-
-using sql::Database;
-
-constexpr int rows_at_once = 50;
-
-// Lists the tables in the order of their creation, so each comes after those that it refers to.
-std::vector<std::string> tables_of(Database& source) {
-  std::vector<std::string> tables;
-  for (const auto& row : source.run("SELECT name FROM sqlite_master WHERE type = 'table' AND name "
-                                    "<> 'node_state' AND name NOT LIKE 'sqlite%' ORDER BY rowid")) {
-    tables.push_back(row.first<std::string>());
-  }
-  return tables;
-}
-
-void copy_table(Database& source, Database& target, const std::string& table) {
-  const auto select =
-      fmt::format("SELECT rowid, * FROM {} WHERE rowid > $1 ORDER BY rowid LIMIT $2", table);
-  for (auto rows = source.run(select, 0, rows_at_once); !rows.empty();
-       rows = source.run(select, rows.back().first<std::int64_t>(), rows_at_once)) {
-    std::string tuples;
-    std::vector<sql::Value> values;
-    for (const auto& row : rows) {
-      for (std::size_t column = 1; column < row.values.size(); ++column) {
-        values.push_back(row.values[column]);
-        tuples += fmt::format("{}${}", column == 1 ? "), (" : ", ", values.size());
-      }
-    }
-    target.execute(fmt::format("INSERT INTO {} VALUES {})", table, tuples.substr(3)), values);
-  }
-}
-
-void continue_counters(Database& target) {
-  for (const auto& row :
-       target.run("SELECT CAST(table_name AS TEXT) FROM information_schema.columns "
-                  "WHERE table_schema = current_schema() AND is_identity = 'YES' "
-                  "AND column_name = 'seq'")) {
-    target.run(fmt::format("SELECT setval(pg_get_serial_sequence('{0}', 'seq'), MAX(seq)) FROM {0}",
-                           row.first<std::string>()));
-  }
-}
 
 // A run that was submitted with a folder stays on this node. The node has no lease yet, and has an
 // hour to get one before it is given up.
@@ -73,23 +31,9 @@ Result<std::int64_t> relocate(const std::filesystem::path& state, const sql::Ser
   sql::migrate(*source);
   const auto target = sql::open_postgres(server);
   sql::migrate(*target);
-  const auto tables = tables_of(*source);
-  target->begin(sql::Purpose::writing);
-  for (const auto& table : tables) {
-    if (!target->run(fmt::format("SELECT 1 FROM {} LIMIT 1", table)).empty()) {
-      return fail(Fault::conflict,
-                  "that database is in use already, and two histories cannot be merged; migrate "
-                  "into an empty one, before any node has started on it");
-    }
-  }
-  for (const auto& table : tables) {
-    copy_table(*source, *target, table);
-  }
-  continue_counters(*target);
+  sql::copy_into_postgres(*source, *target);
   Transaction tx{*target, node, wall_time()};
   give_work_to(tx, identity);
-  target->run("UPDATE node_state SET paused = $1",
-              source->run("SELECT paused FROM node_state").at(0).first<bool>());
   const auto runs = target->run("SELECT COUNT(*) FROM runs").at(0).first<std::int64_t>();
   // The source is marked first, so that the queue can never run twice. If the commit fails, the
   // move can be repeated.

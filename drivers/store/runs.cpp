@@ -2,6 +2,7 @@
 
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/queries.hpp"
+#include "drivers/store/queue_heads.hpp"
 #include "drivers/store/reads.hpp"
 
 namespace troupe {
@@ -49,6 +50,9 @@ void save_new_run(Transaction& tx, const NewRun& run) {
   if (!run.declared.empty()) {
     tx.db.run("INSERT INTO families (root_id, declared) VALUES ($1, $2)", run.id,
               encode(run.declared));
+  }
+  if (!run.workspace.empty()) {
+    enter_queue(tx, run.id);
   }
   adjust_run_count(tx, RunState::queued, 1);
 }

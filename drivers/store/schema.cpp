@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "drivers/store/queue_heads.hpp"
 #include "drivers/store/version_1.hpp"
 #include "drivers/store/version_6.hpp"
 
@@ -525,6 +526,35 @@ CREATE TABLE credentials (
 );
 )";
 
+constexpr const char* eighth_schema = R"(
+CREATE TABLE queue_heads (
+  seq       BIGINT NOT NULL UNIQUE,
+  workspace TEXT NOT NULL,
+  line      TEXT NOT NULL,
+  ready_at  BIGINT NOT NULL,
+  PRIMARY KEY (workspace, line)
+);
+CREATE INDEX heads_by_line ON queue_heads (line, ready_at, seq);
+
+-- This index is empty outside a cluster.
+CREATE INDEX waiting_in_cluster
+  ON runs (placement, (workspace LIKE '/%' OR COALESCE(reason, '') LIKE 'low-%'))
+  WHERE state IN ('queued', 'held') AND parent_id IS NULL AND home_node <> '';
+
+ALTER TABLE publications ADD COLUMN repository_name TEXT NOT NULL DEFAULT '';
+UPDATE publications
+  SET repository_name = (SELECT COALESCE(repository, '') FROM runs WHERE id = publications.root_id);
+DROP INDEX due_publications;
+CREATE INDEX due_publications ON publications (publishing_node, forge, repository_name, due_at)
+  WHERE due_at IS NOT NULL;
+
+ALTER TABLE nodes ADD COLUMN certificate TEXT NOT NULL DEFAULT '';  -- its SHA-256
+CREATE TABLE removed_nodes (identity TEXT PRIMARY KEY, certificate TEXT NOT NULL);
+
+ALTER TABLE node_state ADD COLUMN backed_up_at BIGINT;  -- set only in a backup
+ALTER TABLE node_state ADD COLUMN restored_at BIGINT;
+)";
+
 struct Migration {
   const char* statements;
   void (*convert_rows)(Database&) = nullptr;
@@ -537,7 +567,8 @@ constexpr std::array migrations{Migration{first_schema},
                                 Migration{fourth_schema},
                                 Migration{fifth_schema},
                                 Migration{sixth_schema},
-                                Migration{seventh_schema, convert_from_version_6}};
+                                Migration{seventh_schema, convert_from_version_6},
+                                Migration{eighth_schema, rebuild_queue_heads}};
 constexpr int current_version = migrations.size();
 
 int known_version(Database& db) {

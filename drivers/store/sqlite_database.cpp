@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <sqlite3.h>
 
-#include "drivers/posix/fd.hpp"
+#include "drivers/posix/files.hpp"
 #include "drivers/store/reserve.hpp"
 
 namespace troupe::sql {
@@ -164,7 +164,41 @@ class SqliteDatabase final : public Database {
   std::map<std::string, Statement, std::less<>> statements_;
 };
 
+void must_write(bool worked, const std::filesystem::path& file) {
+  if (!worked) {
+    throw Error(Fault::storage, system_failure("write " + file.string()).value().message);
+  }
+}
+
+// The draft is opened without a write-ahead log, so that it stays a single file.
+void finish_draft(const std::filesystem::path& draft, const std::string& statements) {
+  sqlite3* raw = nullptr;
+  const int opened = sqlite3_open_v2(draft.c_str(), &raw, SQLITE_OPEN_READWRITE, nullptr);
+  const Connection connection(raw, sqlite3_close_v2);
+  if (opened != SQLITE_OK ||
+      sqlite3_exec(raw, statements.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
+    throw Error(Fault::storage, "cannot write " + draft.string() + ": " + sqlite3_errmsg(raw));
+  }
+}
+
 }  // namespace
+
+void copy_sqlite(const std::filesystem::path& from, const std::filesystem::path& to,
+                 const std::string& statements) {
+  auto draft = std::filesystem::absolute(to).string() + ".XXXXXX";
+  const Fd file(::mkostemp(draft.data(), O_CLOEXEC));
+  must_write(static_cast<bool>(file), to);
+  try {
+    SqliteDatabase(from, Access::read_only).run("VACUUM INTO $1", draft);
+    finish_draft(draft, statements);
+    must_write(::fsync(file.get()) == 0 && ::rename(draft.c_str(), to.c_str()) == 0, to);
+  } catch (const Error&) {
+    ::unlink(draft.c_str());
+    throw;
+  }
+  const auto folder = open_folder(std::filesystem::path(draft).parent_path());
+  must_write(folder && ::fsync(folder->get()) == 0, to);
+}
 
 std::unique_ptr<Database> open_sqlite(const std::filesystem::path& file, Access access) {
   return std::make_unique<SqliteDatabase>(file, access);

@@ -51,6 +51,11 @@ Result<Store> Store::open(const std::filesystem::path& state, sql::Access access
     ::mknod(file.c_str(), S_IFREG | 0600, 0);  // SQLite would make it readable by all.
   }
   Store store(sql::open_sqlite(file, access), "", access);
+  if (!store.db_->run("SELECT 1 FROM node_state WHERE backed_up_at IS NOT NULL").empty()) {
+    return fail(Fault::conflict, file.string() +
+                                     " is a backup, whose runs may have been done since; move it "
+                                     "elsewhere, and use `troupe restore` on it");
+  }
   if (store.db_->run("SELECT moved FROM node_state").at(0).first<bool>()) {
     return fail(Fault::conflict, "`troupe migrate` has moved " + file.string() +
                                      " into PostgreSQL; set `cluster.database` in the config");
@@ -73,7 +78,7 @@ Result<std::vector<Event>> Store::transact(Instant now,
       Transaction tx{*db_, node_, now};
       db_->begin(purpose);
       work(tx);
-      db_->commit(node_.empty() ? "" : news_of(node_, tx.events));
+      db_->commit(node_.empty() ? "" : news_of(tx));
       return std::move(tx.events);
     } catch (const sql::Overtaken&) {
       db_->roll_back();

@@ -6,6 +6,7 @@
 #include <caf/meta/type_name.hpp>
 
 #include "messages/actors/basics.hpp"
+#include "messages/actors/store.hpp"
 
 // All that crosses between nodes. The node that is called answers as it would that caller, by
 // its own config. Outside `troupe`, whose types never leave the process.
@@ -59,8 +60,8 @@ struct Served {
   wire::Answer answer;
 };
 
-using ClusterPeerActor =
-    Inspectable::extend<Answers<CallPeer>, wire::Serves, caf::reacts_to<Served>,
-                        caf::reacts_to<Reconfigured>, caf::reacts_to<Wake>>;
+using ClusterPeerActor = Inspectable::extend<Answers<CallPeer>, wire::Serves,
+                                             caf::reacts_to<Served>, caf::reacts_to<Committed>,
+                                             caf::reacts_to<Reconfigured>, caf::reacts_to<Wake>>;
 
 }  // namespace troupe

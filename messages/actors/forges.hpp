@@ -2,20 +2,31 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "messages/actors/basics.hpp"
 #include "messages/actors/store.hpp"
 
 namespace troupe {
 
-// The intake's lane has read a delivery's payload.
-struct PayloadRead {
+struct ReadDelivery {
   Delivery delivery;
   tl::expected<ForgeEvent, Ignored> event;
 };
 
-using ForgeIntakeActor = Inspectable::extend<caf::reacts_to<Committed>, caf::reacts_to<PayloadRead>,
-                                             caf::reacts_to<Wake>>;
+// The intake's lane has read the payloads of these deliveries.
+struct PayloadsRead {
+  std::vector<ReadDelivery> deliveries;
+};
+
+// The intake sends this to itself, to go on with a subject after a failure.
+struct RetrySubject {
+  std::string subject;
+};
+
+using ForgeIntakeActor =
+    Inspectable::extend<caf::reacts_to<Committed>, caf::reacts_to<PayloadsRead>,
+                        caf::reacts_to<RetrySubject>, caf::reacts_to<Wake>>;
 
 // Asks a trigger actor to match an event against its rules. The actor answers once it has stored
 // the decision, or with the error of a forge that it could not ask.
@@ -23,6 +34,7 @@ struct MatchEvent {
   using Reply = ForgeResult<Done>;
   Delivery delivery;
   ForgeEvent event;
+  std::string lane;  // The calls to the forge go into this lane.
 };
 
 // The forge has told what an event's payload left out.

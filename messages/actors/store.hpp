@@ -62,14 +62,15 @@ using StoreRequests = RequestList<
     // Schedules.
     SyncSchedules, FireTick, StartRuleRuns, ResumeRule, ListRulePulls, TakeDuePull, NotePull,
     // Forges.
-    StoreDelivery, NextDelivery, PostponeDelivery, LoadSubjectHistory, DecideDelivery, FireWebhook,
-    NextPoll, SyncWatches, EndWatches, NotePoll, NextPublication, LoadPublication, NotePublication,
+    StoreDelivery, NextDeliveries, PostponeDelivery, LoadSubjectHistory, DecideDelivery,
+    FireWebhook, NextPoll, SyncWatches, EndWatches, NotePoll, NextPublication, LoadPublication,
+    NotePublication,
     // Execs.
     SubmitExec, ResolveExec, CancelExec, FindExec, SweepExecs, NoteExecStarted, FinishExec,
     // Tokens and sessions.
     SaveCredential, RedeemLink, RevokeToken, EndSession, NoteCredentialUse, NoteRepositoryId,
     // Nodes, monitoring and retention.
-    RenewLease, ListNodes, DrainNode, CheckStore, PruneRuns, ForgetRuns>;
+    RenewLease, ListNodes, DrainNode, RemoveNode, ListRevoked, CheckStore, PruneRuns, ForgetRuns>;
 
 using StoreActor =
     StoreRequests::Interface<caf::reacts_to<StandingClaim>, caf::reacts_to<CommittedElsewhere>,

@@ -47,6 +47,25 @@ TEST_F(Publishing, AFolderIsHeldUntilItsChangesHaveArrived) {
   EXPECT_EQ(history(second).run.state, RunState::running);
 }
 
+TEST_F(Publishing, OnlyFoldersThatOverlapWaitForEachOther) {
+  std::vector<RunId> runs;
+  for (const auto* name : {"a", "a/inner", "b"}) {
+    std::filesystem::create_directories(root / name);
+    runs.push_back(submit({.folder = root / name, .driver = "generic-shell", .attempts = 1}));
+    end(runs.back(), 2);
+    let_settle(kept);
+  }
+  for (const auto& run : runs) {
+    ASSERT_TRUE(answer_to(node.store.get(), MoveChanges{{run.text}}));
+  }
+  EXPECT_EQ(runtime.settling.size(), 2);
+  let_settle(applied);
+  EXPECT_EQ(changes_of(runs[1]), ChangeState::pending);
+  EXPECT_EQ(changes_of(runs[2]), ChangeState::applied);
+  let_settle(applied);
+  EXPECT_EQ(changes_of(runs[1]), ChangeState::applied);
+}
+
 TEST_F(Publishing, AnApplyThatWasCutShortIsMadeAgain) {
   const auto run = submit_here();
   end(run, 0);

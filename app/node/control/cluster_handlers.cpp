@@ -1,4 +1,4 @@
-// These handlers list and drain a cluster's nodes, and pass requests between them.
+// These handlers list, drain and remove a cluster's nodes, and pass requests between them.
 
 #include "app/api/access_json.hpp"
 #include "app/api/node_json.hpp"
@@ -70,5 +70,20 @@ void list_nodes(const Exchange& exchange) {
 void drain_node(const Exchange& exchange) { set_draining(exchange, true); }
 
 void undrain_node(const Exchange& exchange) { set_draining(exchange, false); }
+
+void remove_node(const Exchange& exchange) {
+  if (!exchange.node.context().config.get()->cluster) {
+    exchange.refuse({Fault::conflict, "this node is in no cluster"});
+    return;
+  }
+  exchange.relay(exchange.node.context().store, RemoveNode{exchange.subject},
+                 [name = exchange.subject](const std::vector<RunId>& roots) {
+                   View ended = View::array();
+                   for (const auto& root : roots) {
+                     ended.push_back(root.text);
+                   }
+                   return View{{"name", name}, {"ended", ended}};
+                 });
+}
 
 }  // namespace troupe

@@ -121,6 +121,7 @@ void await_exec(const Exchange& exchange);
 void list_nodes(const Exchange& exchange);
 void drain_node(const Exchange& exchange);
 void undrain_node(const Exchange& exchange);
+void remove_node(const Exchange& exchange);
 
 // overview_handlers.cpp
 void show_inbox(const Exchange& exchange);

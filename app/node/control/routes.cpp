@@ -48,6 +48,7 @@ constexpr auto control_routes = std::to_array<Route<Exchange>>({
     {"GET", "/v1/status", show_status, Permission::view_node},
     {"GET", "/v1/defaults", show_defaults, Permission::view_node},
     {"GET", "/v1/nodes", list_nodes, Permission::view_node},
+    {"POST", "/v1/nodes/*/remove", remove_node, Permission::admin},
     {"POST", "/v1/nodes/*/drain", drain_node, Permission::admin},
     {"POST", "/v1/nodes/*/undrain", undrain_node, Permission::admin},
     {"GET", "/v1/triggers", list_triggers, Permission::view},

@@ -54,7 +54,7 @@ void verify_and_store(ForgeType type, const PublicRequest& request, const std::s
     return;
   }
   call(
-      request.node.system(), node.store,
+      request.node.system(), node.side_store,
       StoreDelivery{{request.subject},
                     std::move(envelope->id),
                     std::move(envelope->event),

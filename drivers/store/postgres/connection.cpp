@@ -81,6 +81,9 @@ Answer Connection::checked(PGresult* result) const {
   if (PQstatus(get()) != CONNECTION_OK || state == nullptr) {
     throw Error(Fault::unavailable, "lost the connection to PostgreSQL: " + message);
   }
+  if (std::string_view(state).starts_with("40")) {  // A write without a turn has come between.
+    throw Overtaken();
+  }
   throw Error(fault_of(state), "PostgreSQL says " + message);
 }
 

@@ -108,6 +108,10 @@ class PostgresDatabase final : public Database {
       }
       has_turn_ = true;
     }
+    return execute_without_turn(statement, values);
+  }
+
+  Rows execute_without_turn(std::string_view statement, std::span<const Value> values) override {
     std::vector<std::optional<std::string>> texts;
     std::vector<const char*> parameters;
     texts.reserve(values.size());

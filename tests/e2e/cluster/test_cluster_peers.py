@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+from contextlib import suppress
 
 from harness.cluster import PEER_PORT, ClusterTest
 from harness.terminal import AtTheConsole
@@ -79,19 +80,19 @@ class Peers(AtTheConsole, ClusterTest):
         self.assertIn("a user on ash", self.c.call("execs").stdout)
         self.assertIn("no node is called", self.a.call("actors", "--node", "elm", status=2).stderr)
 
-    def heard_from(self, host, certs=None, name=None):
-        """Returns what a client with this certificate hears. A node speaks first to one that it
-        trusts."""
+    def connected_to(self, host, certs=None, name=None):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         if certs:
             context.load_cert_chain(certs / f"{name}.pem", certs / f"{name}.key")
-        with socket.create_connection((host.address, PEER_PORT), TIMEOUT) as plain:
-            try:
-                with context.wrap_socket(plain) as secure:
-                    return secure.recv(4096)
-            except (ssl.SSLError, ConnectionError):
-                return b""
+        return context.wrap_socket(socket.create_connection((host.address, PEER_PORT), TIMEOUT))
+
+    def heard_from(self, host, certs=None, name=None):
+        """Returns what a client with this certificate hears. A node speaks first to one that it
+        trusts."""
+        with suppress(ssl.SSLError, ConnectionError), self.connected_to(host, certs, name) as peer:
+            return peer.recv(4096)
+        return b""
 
     def test_a_peer_without_a_certificate_or_with_another_authoritys_gets_nothing(self):
         others = self.scratch / "others"
@@ -134,3 +135,42 @@ class Peers(AtTheConsole, ClusterTest):
         self.start()
         certs.rename(self.scratch / "gone")
         until(lambda: self.heard_from(self.b, self.scratch / "gone", "ash"), "an answer")
+
+    def test_a_removed_node_is_shut_out_and_nothing_waits_for_it(self):
+        self.start()
+        certs = self.scratch / "certs"
+        running = self.a.submit(self.job("work finish", node="birch"))
+        self.a.await_start(running)
+        self.assertIn("troupe drain", self.a.call("nodes", "remove", "birch", status=2).stderr)
+        self.assertIn("itself", self.a.call("nodes", "remove", "ash", status=2).stderr)
+        self.a.call("drain", "--node", "birch", "--detach")
+        pinned = self.a.submit(self.job("true", node="birch"))
+        with self.connected_to(self.c, certs, "birch") as earlier:
+            self.assertNotEqual(earlier.recv(4096), b"")
+            ended = self.a.json("nodes", "remove", "birch")["ended"]
+            with suppress(ssl.SSLError, ConnectionError):
+                while earlier.recv(4096):  # This would time out if the connection stayed open.
+                    pass
+        self.assertCountEqual(ended, [running, pinned])
+        self.assert_has(self.a.show(running), state="unknown_exit", reason="node-lost")
+        self.assert_has(self.a.show(pinned), state="cancelled", reason="node-lost")
+        self.assertEqual(list(self.members()), ["ash", "cedar"])
+        self.assertEqual(self.heard_from(self.c, certs, "birch"), b"")
+        self.assertNotEqual(self.heard_from(self.c, certs, "ash"), b"")
+        self.assertEqual(self.b.node.wait(TIMEOUT), 1)
+        self.a.call("retry", pinned)
+        self.assert_has(self.a.await_end(pinned), state="cancelled", reason="node-lost")
+
+        self.c.stop_node()
+        self.c.start_node()
+        self.assertEqual(self.heard_from(self.c, certs, "birch"), b"")
+        self.board.open("finish")
+        self.b.state = self.scratch / "empty"
+        self.b.configure()
+        self.assertIn("a new certificate", self.b.call("node", status=2).stderr)
+        for file in certs.glob("birch.*"):
+            file.unlink()
+        self.a.call("certs", certs, "birch")
+        self.b.start_node()
+        self.assert_has(self.a.run(self.job("true", node="birch")), state="completed")
+        self.assertIn("cluster-peer", self.c.call("actors", "--node", "birch").stdout)

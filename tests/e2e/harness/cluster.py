@@ -72,9 +72,9 @@ class Host(Project):
 class Cluster:
     """A test's own network must be in place."""
 
-    def __init__(self, scratch, names=("ash", "birch", "cedar")):
+    def __init__(self, scratch, names=("ash", "birch", "cedar"), connections=100):
         ip(f"link add hub up type bridge\naddr add {HUB}/24 dev hub")
-        self.postgres = Postgres(HUB)
+        self.postgres = Postgres(HUB, connections)
         self.hosts = [Host(scratch, name, number) for number, name in enumerate(names, start=2)]
         self.hosts[0].call("certs", scratch / "certs", *names)
         for host in self.hosts:

@@ -14,7 +14,7 @@ from harness.waiting import TIMEOUT, until
 
 
 class Postgres:
-    def __init__(self, address="127.0.0.1"):
+    def __init__(self, address="127.0.0.1", connections=100):
         installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"))
         if not installed:
             raise unittest.SkipTest("PostgreSQL is not installed; scripts/test does that")
@@ -28,6 +28,7 @@ class Postgres:
         setup = [self._bin / "initdb", "data", "-U", "troupe", "-E", "UTF8", "--no-sync"]
         subprocess.run(setup, check=True, capture_output=True, **self._as_owner)
         (self.folder / "data/pg_hba.conf").write_text("host all troupe samenet trust\n")
+        (self.folder / "data/postgresql.auto.conf").write_text(f"max_connections = {connections}\n")
         self.log = self.folder / "log"
         self.start()
 

@@ -1,5 +1,8 @@
 #include "drivers/store/store.hpp"
 
+#include <random>
+
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "actors/store/families.hpp"
@@ -7,6 +10,8 @@
 #include "drivers/posix/environment.hpp"
 #include "drivers/store/codecs.hpp"
 #include "drivers/store/notifications.hpp"
+#include "drivers/store/queries.hpp"
+#include "drivers/store/queue_heads.hpp"
 #include "drivers/store/retention.hpp"
 #include "tests/support/scratch_project.hpp"
 
@@ -97,6 +102,51 @@ TEST_P(StoreTest, SubmittingAgainStoresNothingNew) {
   EXPECT_TRUE(answers[2].replayed);
   EXPECT_EQ(answers[2].run.id.text, "a");
   EXPECT_EQ(ok(CountRuns{}).runs[RunState::queued], 1);
+}
+
+TEST_P(StoreTest, AClaimReadsPastTakenFoldersAndNoFurther) {
+  submit("parent", "busy");
+  claim("parent");
+  for (int number = 0; number < 300; ++number) {
+    const auto name = std::to_string(number);
+    submit((number < 30 ? "inside" : "free") + name, number < 30 ? "busy/" + name : name);
+  }
+  EXPECT_THAT(candidates(2), HasSubstr("free30"));
+  EXPECT_THAT(candidates(2), testing::Not(HasSubstr("free200")));
+}
+
+TEST_P(StoreTest, TheHeadsOfTheQueueFollowEveryChange) {
+  const auto heads = [](Transaction& tx) {
+    return all_values<std::int64_t>(tx, "SELECT seq FROM queue_heads ORDER BY seq");
+  };
+  std::minstd_rand dice(1);  // NOLINT(cert-msc*): the test must be repeatable.
+  for (int step = 0; step < 400; ++step) {
+    now += Duration(dice() % 2);
+    const auto id = fmt::format("{:02}", dice() % 12);
+    const auto found = store->execute(FindRun{{id}});
+    const auto state = found ? std::optional(found->run.state) : std::nullopt;
+    if (!state) {
+      submit(id, std::to_string(dice() % 3));
+    } else if (has_ended(*state)) {
+      ok(RetryRun{{id}, dice() % 2 == 0});
+    } else if (state == RunState::running) {
+      finish({{id}, found->run.attempts.back().number}, RunState::failed,
+             dice() % 2 == 0 ? std::optional(now) : std::nullopt);
+    } else if (const auto choice = dice() % 4; choice < 2) {
+      const auto admission =
+          choice == 0 ? Admission{.holds = {{{id}}}} : Admission{.released = {{id}}};
+      ok(ClaimRuns{.choose = [&](const auto&) { return admission; }});
+    } else if (choice == 2) {
+      claim(id);
+    } else {
+      ok(CancelRun{{id}});
+    }
+    ASSERT_TRUE(store->transact(now, [&](Transaction& tx) {
+      const auto kept = heads(tx);
+      rebuild_queue_heads(tx.db);
+      EXPECT_EQ(kept, heads(tx)) << "after step " << step;
+    }));
+  }
 }
 
 TEST_P(StoreTest, AFailedTransactionLeavesNothing) {
