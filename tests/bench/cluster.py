@@ -14,20 +14,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
-from sides.common import scratch_folder
+from sides.common import processor_seconds, scratch_folder
 
 from harness import namespaces
 from harness.cluster import Cluster
 
-SLOTS = 4
-
-
-def processor_seconds(postgres):
-    """Counts the server and its present backends."""
-    pid = postgres.process.pid
-    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    files = [Path(f"/proc/{one}/schedstat") for one in (pid, *children)]
-    return sum(int(file.read_text().split()[0]) for file in files if file.exists()) / 1e9
+SLOTS, NODES = 4, 30
 
 
 def finish(cluster, jobs, seconds):
@@ -36,7 +28,7 @@ def finish(cluster, jobs, seconds):
 
     def meters():
         turns = int(postgres.query("SELECT last_value FROM turns"))
-        return time.perf_counter(), processor_seconds(postgres), turns
+        return time.perf_counter(), processor_seconds(postgres.process.pid), turns
 
     wanted = first.status()["runs"]["completed"] + jobs
     job = {"driver": "generic-shell", "executable": "/bin/sh", "task": f"sleep {seconds}"}
@@ -74,8 +66,23 @@ def measure(cluster, rounds):
             f"{count:2} nodes, no-op jobs: {rate:.0f} a second; each takes {turns:.1f} turns and"
             f" {processor:.1f} ms of PostgreSQL's processor time"
         )
-        costs = [finish(cluster, 1, 0.2)[1] for _ in range(20)]
-        print(f"{count:2} nodes, one job at a time: {statistics.median(costs):.1f} ms each")
+        idle(cluster, count)
+
+
+def idle(cluster, count):
+    """The nodes cost something at rest too, which is not put down to the jobs."""
+    pid, seconds = cluster.postgres.process.pid, 12  # Each node renews its lease twice.
+    before = processor_seconds(pid)
+    time.sleep(seconds)
+    rest = (processor_seconds(pid) - before) / seconds
+    print(f"{count:2} nodes at rest: {1000 * rest:.1f} ms a second")
+    for title, command in (("takes it", ["drain", "--undo"]), ("is drained", ["drain"])):
+        if count > 1 or title == "takes it":
+            cluster.hosts[0].call(*command)
+            rounds = [finish(cluster, 1, 0.1) for _ in range(40)]
+            cost = statistics.mean(spent - 1000 * rest / rate for rate, spent, _ in rounds)
+            print(f"{count:2} nodes, one job at a time, to a node that {title}: {cost:.1f} ms each")
+    cluster.hosts[0].call("drain", "--undo")
 
 
 def main():
@@ -86,7 +93,7 @@ def main():
         sys.exit("This needs root.")
     namespaces.keep_only_loopback()
     with scratch_folder() as scratch:
-        cluster = Cluster(scratch, [f"node-{number}" for number in range(12)])
+        cluster = Cluster(scratch, [f"node-{number}" for number in range(NODES)], 5 * NODES)
         with closing(cluster.postgres):
             measure(cluster, rounds)
 

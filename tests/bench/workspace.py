@@ -18,13 +18,14 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
-from sides.common import scratch_folder
+from sides.common import kilobytes, scratch_folder
+from sides.repositories import generate
 
 from harness import processes
 from harness.forges.case import PHRASE
-from harness.forges.git import ENVIRONMENT, BareRepository
+from harness.forges.git import ENVIRONMENT
 from harness.forges.gitea import Gitea
-from harness.forges.scripted_jobs import FILES, ON_COMMENT
+from harness.forges.scripted_jobs import ON_COMMENT
 from harness.paths import BUILD, RELEASED
 from harness.ports import free_port
 from harness.project import Project, has_settled
@@ -33,17 +34,6 @@ from harness.repository import git
 BUILDS = {"this build": BUILD} | ({"released": Path(RELEASED).resolve()} if RELEASED else {})
 EDIT = 'echo "$PF_TASK_ID" >>README'
 TICKS = os.sysconf("SC_CLK_TCK")
-
-
-def generate(folder, count):
-    """Makes a repository of files of about a kilobyte, 50 to a folder."""
-    files = FILES | {".gitignore": "node_modules/\n"}
-    for number in range(count):
-        lines = (f"int value_{number}_{line} = {number * line % 9973};\n" for line in range(40))
-        files[f"src/{number // 2500}/{number // 50}/file{number}.c"] = "".join(lines)
-    repository = BareRepository.create(folder, files)
-    git(folder, "repack", "-adq")
-    return repository
 
 
 def add_ignored_files(folder, count):
@@ -74,6 +64,9 @@ class Node:
         self.project = Project(scratch, build)
         del self.project.settings["sandbox"]
         self.project.configure()
+
+    def mebibytes(self):
+        return kilobytes(self.project.node.pid, "VmRSS") / 1024
 
     def newest(self):
         return next(iter(self.project.ask("GET", "/v1/runs?limit=1")[1]), {"id": None})
@@ -185,7 +178,10 @@ def in_a_folder(options):
         nodes = {name: FolderNode(scratch / name, build, folder) for name, build in BUILDS.items()}
         sides = {name: node.run for name, node in nodes.items()}
         title = f"A folder run on {options.files:,} files and {ignored:,} ignored ones"
+        idle = {name: node.mebibytes() for name, node in nodes.items()}
         in_turns(title, sides, options.rounds)
+        for name, node in nodes.items():
+            print(f"  {name} has {node.mebibytes():.0f} MiB afterwards, and had {idle[name]:.0f}")
         groups = set(os.getgroups() if os.geteuid() else [1]) - {os.getegid()}
         if not groups:
             print("This user is in no second group, so the last case is left out.")

@@ -35,3 +35,14 @@ def scratch_folder():
 
 def kilobytes(pid, field):
     return int(re.search(rf"^{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text(), re.M)[1])
+
+
+def processor_seconds(pid):
+    """Counts the present threads of a process and of its children, such as PostgreSQL's backends."""
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    total = 0
+    for one in (pid, *children):
+        for file in Path(f"/proc/{one}").glob("task/*/schedstat"):
+            with contextlib.suppress(OSError):
+                total += int(file.read_text().split()[0])
+    return total / 1e9
