@@ -50,7 +50,7 @@ def add_loopback_address(address, alias=1):
         fcntl.ioctl(handle, SIOCSIFADDR, request)
 
 
-def _keep_mounts_private():
+def keep_mounts_private():
     _unshare(CLONE_NEWNS, "mount")
     libc.call("mount", "none", "/", 0, MS_REC | MS_PRIVATE, 0)
 
@@ -64,7 +64,7 @@ def bind_read_only(source, target):
 
 @users.original_rights()
 def bind(source, target):
-    _keep_mounts_private()
+    keep_mounts_private()
     libc.call("mount", source, target, 0, MS_BIND | MS_REC, 0)
 
 
@@ -81,7 +81,7 @@ class SmallDisk:
         options = f"size={megabytes}m,nr_inodes={inodes},mode=0700"
         owner = f"uid={os.geteuid()},gid={os.getegid()}"
         with users.original_rights():
-            _keep_mounts_private()
+            keep_mounts_private()
             libc.call("mount", "tmpfs", folder, "tmpfs", 0, f"{options},{owner}")
         self.folder = folder
 
