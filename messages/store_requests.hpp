@@ -248,7 +248,8 @@ struct FinishAttempt {
   std::vector<RefusedHost> refused_hosts;
   std::optional<ChangeIntent> layer;  // It is set if the attempt had a layer of changes.
   bool has_outbox = false;
-  bool is_void = false;  // The attempt could not begin, so it does not count as a try.
+  bool may_be_torn = false;  // It completed, but a reboot came before its files were synced.
+  bool is_void = false;      // The attempt could not begin, so it does not count as a try.
   bool wants_check = false;
   std::optional<CheckRun> check;
   int messages_given = 0;

@@ -163,8 +163,9 @@ void conclude_attempt(FamilyUpdate& update, const FinishAttempt& finish) {
        run.messages_given < run.messages && !run.cancel_requested);
   run.max_attempts += goes_on ? 1 : 0;
   if (!finish.retry_at && !goes_on) {
-    end_run(update, run, finish.verdict,
-            {finish.layer, finish.has_outbox, finish.wants_check, finish.check});
+    end_run(
+        update, run, finish.verdict,
+        {finish.layer, finish.has_outbox, finish.wants_check, finish.check, finish.may_be_torn});
     run.ended_at = finish.ended_at;  // The node may have been down when the worker ended.
   } else if (run.cancel_requested) {
     // The request came too late for this attempt, but it still holds for the next.

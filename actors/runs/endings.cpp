@@ -64,7 +64,7 @@ void build_on(FamilyUpdate& update, const StoredRun& run, const AttemptOutputs& 
   if (outputs.layer) {
     update.root().layer = attempt;
   }
-  if (outputs.layer == ChangeIntent::keep) {
+  if (outputs.may_be_torn) {
     halt_family(update, "the machine restarted, and may have torn the files of " + run.id.text);
   }
 }
@@ -76,7 +76,7 @@ void end_lone_root(FamilyUpdate& update, const AttemptOutputs& outputs) {
   release_reservation(update);
   update.effects.succeeded = completed;
   // A hosted run without a layer has worked in its checkout, and may have changes all the same.
-  const bool applies = completed && outputs.layer != ChangeIntent::keep;
+  const bool applies = completed && !outputs.may_be_torn;
   intend_changes(update, root, applies ? ChangeIntent::apply : ChangeIntent::keep);
 }
 

@@ -15,6 +15,7 @@ struct AttemptOutputs {
   bool has_outbox = false;
   bool wants_check = false;
   std::optional<CheckRun> check;
+  bool may_be_torn = false;
 };
 
 void end_run(FamilyUpdate& update, StoredRun& run, const Verdict& verdict,

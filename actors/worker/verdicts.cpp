@@ -329,13 +329,15 @@ FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant 
   if (verdict.reason != Reason::question) {
     std::ranges::for_each(remarks_on(verdict, evidence), remark);
   }
+  // The keeper syncs its record, but the job's files are synced only once a node has seen that.
+  const bool completed = verdict.state == RunState::completed;
+  finish.may_be_torn = completed && evidence.rebooted;
+  if (finish.may_be_torn) {
+    remark(std::string("the machine has restarted since, and may have torn its files") +
+           (evidence.layered ? ", so check the diff" : ""));
+  }
   if (evidence.layered) {
-    // The keeper syncs its record, but the job's files are synced only once a node has seen that.
-    const bool completed = verdict.state == RunState::completed;
-    finish.layer = completed && !evidence.rebooted ? ChangeIntent::apply : ChangeIntent::keep;
-    if (completed && evidence.rebooted) {
-      remark("the machine has restarted since, and may have torn its files, so check the diff");
-    }
+    finish.layer = completed && !finish.may_be_torn ? ChangeIntent::apply : ChangeIntent::keep;
   }
   if (record.pids.worker != 0) {
     finish.pids = record.pids;

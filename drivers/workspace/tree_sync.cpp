@@ -64,8 +64,14 @@ Result<Done> sync_paths(const std::vector<std::string>& paths) {
 }
 
 Result<Done> sync_tree(const fs::path& folder, std::int64_t changed_since) {
+  return sync_trees({folder}, changed_since);
+}
+
+Result<Done> sync_trees(const std::vector<fs::path>& roots, std::int64_t changed_since) {
   std::vector<std::string> changed;
-  list_changed(folder, changed_since, changed);
+  for (const auto& root : roots) {
+    list_changed(root, changed_since, changed);
+  }
   return sync_paths(changed);
 }
 

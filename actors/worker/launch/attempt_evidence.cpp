@@ -12,6 +12,7 @@
 #include "drivers/sandbox/container.hpp"
 #include "drivers/secrets/secret_mask.hpp"
 #include "drivers/secrets/secrets.hpp"
+#include "drivers/workspace/tree.hpp"
 #include "drivers/workspace/tree_sync.hpp"
 #include "drivers/workspace/workspace.hpp"
 
@@ -22,6 +23,27 @@ namespace {
 // Reading the changes puts them on the disk. If that fails, the publisher tries again.
 Result<Done> sync_layer(const std::filesystem::path& layer) {
   return close_layer(layer) ? Done{} : layers::sync_tree(layer);
+}
+
+// The verdict also vouches for what later steps read, such as the outbox and a workspace that has
+// no layer. A user's own folder that a job wrote to in place is not searched, since it may be huge.
+Result<Done> sync_results(const Assignment& job, const AttemptFolder& folder, bool is_layered) {
+  std::vector results{folder.report(), folder.outbox(), folder.conversation()};
+  if (!job.spec.folder && keeps_changes(job.lineage.role)) {
+    results.push_back(folder.scratch_workspace());
+  }
+  // Most jobs leave few of these, and even the sync of an empty one waits for the disk.
+  std::erase_if(results, [](const std::filesystem::path& path) {
+    const auto found = layers::stat_entry(path);
+    return found.kind == layers::Kind::folder ? names_in(path).value_or(Names{}).empty()
+                                              : found.size == 0;
+  });
+  return layers::sync_trees(results).and_then([&](Done) {
+    const bool wrote_in_checkout = job.spec.hosted && job.spec.folder && !is_layered &&
+                                   keeps_changes(job.lineage.role) && !job.spec.checks;
+    const auto begun_at = layers::stat_entry(folder.prompt()).mtime;
+    return wrote_in_checkout ? layers::sync_tree(*job.spec.folder, begun_at) : Done{};
+  });
 }
 
 // Podman removes a container that has ended, unless Podman was killed itself. The verdict stands
@@ -71,6 +93,9 @@ Result<Evidence> collect_evidence(const Assignment& job, const std::filesystem::
   evidence.layered = keeps_changes(job.lineage.role) && !job.spec.checks &&
                      ::access(folder.layer().c_str(), F_OK) == 0;
   if (const auto synced = evidence.layered ? sync_layer(folder.layer()) : Done{}; !synced) {
+    return failure_of(synced);
+  }
+  if (const auto synced = sync_results(job, folder, evidence.layered); !synced) {
     return failure_of(synced);
   }
   auto marker = read_marker(folder.marker());

@@ -83,7 +83,7 @@ TEST_F(Endings, AChildThatFailsHoldsTheFamilysChangesBack) {
 
 TEST_F(Endings, FilesThatARebootMayHaveTornHaltTheFamily) {
   open_with("child", Role::child);
-  work("child", RunState::completed, {.layer = ChangeIntent::keep});
+  work("child", RunState::completed, {.may_be_torn = true});
   EXPECT_THAT(progress().loop.value().message, HasSubstr("the machine restarted"));
 }
 

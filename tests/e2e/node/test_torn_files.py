@@ -1,0 +1,73 @@
+"""Cuts the power at chosen moments, and looks at what a job or git wrote without a sync."""
+
+from contextlib import closing
+from pathlib import Path
+
+from harness import processes
+from harness.case import attempt_file
+from harness.family import open_flow, request
+from harness.forges.github import GitHub
+from harness.waiting import until
+from node.test_power_loss import PowerTest
+from power.machine import new_machine
+
+
+class ChosenCuts(PowerTest):
+    def setUp(self):
+        super().setUp()
+        self.machine = self.enterContext(new_machine(self.troupe, disks=2))
+        open_flow(self.troupe, "next", self.board.script("hang"), under="skills")
+
+    def boot(self):
+        self.troupe.configure()
+        self.machine.boot()
+        until(self.troupe.status, "the node to answer")
+
+    def cut(self):
+        self.machine.cut()
+        self.machine.remount()
+
+    def use_a_forge(self):
+        forge = self.enterContext(closing(GitHub(self.scratch / "forge")))
+        forge.create_repository({"README": "A garden\n"})
+        self.troupe.env |= forge.environment()
+        self.troupe.settings["forges"] = {"github": forge.settings()}
+        return forge.repository
+
+    def parent(self, script, **keys):
+        job = self.job(f"{script}\n{request('next')}", skillsDir="skills", **keys)
+        return self.troupe.submit(job)
+
+    def test_a_completed_run_keeps_its_report_outbox_and_scratch_workspace(self):
+        self.boot()
+        run = self.parent("echo roses >bed; report Planted")
+        self.board.await_notes("ready")
+        record = self.troupe.show(run)
+        self.cut()
+        self.assertEqual(attempt_file(record, "job/report.md").read_text(), "Planted")
+        self.assertIn("next", attempt_file(record, "job/outbox/request-1.json").read_text())
+        self.assertEqual(attempt_file(record, "workspace/bed").read_text(), "roses\n")
+
+    def test_so_does_one_that_wrote_in_its_checkout(self):
+        self.troupe.settings["sandbox"] = "none"
+        repository = self.use_a_forge()
+        self.boot()
+        self.parent('echo roses >bed; note in "$PWD"', repository=repository)
+        self.board.await_notes("ready")
+        self.cut()
+        self.assertEqual(Path(self.board.values("in")[0], "bed").read_text(), "roses\n")
+
+    def test_no_child_follows_a_run_whose_end_no_node_saw_before_the_cut(self):
+        self.boot()
+        # The job syncs its request itself, as the kernel might have.
+        run = self.parent(f'await end\n{request("next", number=2)}sync "$TROUPE_OUTBOX"/*')
+        keeper = self.troupe.await_start(run)["keeperPid"]
+        self.machine.freeze_node()
+        self.board.open("end")
+        processes.await_end(keeper)
+        self.cut()
+        self.boot()
+        record = self.troupe.await_event(run, "outbox-read")
+        self.assert_has(record, state="completed")
+        self.assertIn("may have torn its files", record["message"])
+        self.assertEqual([it["id"] for it in self.troupe.runs()], [run])
