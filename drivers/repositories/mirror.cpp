@@ -44,6 +44,19 @@ Result<Done> remove_stale_files(const fs::path& folder) {
   return outcome;
 }
 
+// git never syncs these two files, and takes a folder with a torn one for no repository. `git init`
+// writes them anew only if they are missing.
+Result<Done> remove_torn_files(const fs::path& mirror) {
+  Result<Done> outcome = Done{};
+  for (const char* name : {"HEAD", "config"}) {
+    const auto start = read_regular_file(mirror / name, 1);
+    if (outcome && start && (start->empty() || start->front() == '\0')) {
+      outcome = layers::remove_entry(mirror / name);
+    }
+  }
+  return outcome;
+}
+
 Result<Done> link_tree(const fs::path& from, const fs::path& to) {
   auto outcome = layers::make_folders(to);
   for (const auto& name : names_in(from).value_or(Names{})) {
@@ -72,6 +85,7 @@ MirrorState update_mirror(Git& git, const Mirror& mirror) {
   // This time marks the mirror as used, which delays its pruning.
   ::utimes(mirror.folder.c_str(), nullptr);
   git.then([&] { return remove_stale_files(mirror.folder); });
+  git.then([&] { return remove_torn_files(mirror.folder); });
   enter(git, {mirror.folder});
   auto remote = look_at_remote(git, mirror.remote, "refs/*");
   init(git, remote.refs["HEAD"]);

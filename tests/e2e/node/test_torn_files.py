@@ -71,3 +71,17 @@ class ChosenCuts(PowerTest):
         self.assert_has(record, state="completed")
         self.assertIn("may have torn its files", record["message"])
         self.assertEqual([it["id"] for it in self.troupe.runs()], [run])
+
+    def test_a_mirror_is_still_usable(self):
+        repository = self.use_a_forge()
+
+        def read_it():
+            run = self.troupe.submit(self.job("cat README", repository=repository))
+            self.assert_has(self.troupe.await_event(run, "attempt-ended"), state="completed")
+
+        self.boot()
+        read_it()  # A node's first sandbox tries out an overlay, whose unmount syncs the disk.
+        read_it()
+        self.cut()
+        self.boot()
+        read_it()
