@@ -1,5 +1,6 @@
 """Cuts the power at chosen moments, and looks at what a job or git wrote without a sync."""
 
+import os
 from contextlib import closing
 from pathlib import Path
 
@@ -7,8 +8,10 @@ from harness import processes
 from harness.case import attempt_file
 from harness.family import open_flow, request
 from harness.forges.github import GitHub
+from harness.repository import commit_everything, git
 from harness.waiting import until
 from node.test_power_loss import PowerTest
+from power import work
 from power.machine import new_machine
 
 
@@ -85,3 +88,40 @@ class ChosenCuts(PowerTest):
         self.cut()
         self.boot()
         read_it()
+
+    def tracked_folder(self):
+        folder = self.troupe.write(self.machine.folders / "garden/README", "A garden\n").parent
+        commit_everything(folder)
+        self.machine.sync()
+        return folder
+
+    def test_a_branch_stays_made_and_stays_undone(self):
+        folder = self.tracked_folder()
+        self.boot()
+        run = self.troupe.submit(self.job(f"touch bed\n{work.COMMIT}", folder=str(folder)))
+        self.troupe.await_completion(run)
+        self.cut()
+        self.assertEqual(git(folder, "log", "-1", "--format=%s", f"troupe/{run}"), "Sign")
+        self.boot()
+        self.troupe.call("undo", run)
+        self.cut()
+        self.assertEqual(git(folder, "branch", "--list", "troupe/*"), "")
+
+    def test_the_locks_of_a_git_that_was_cut_off_are_removed(self):
+        folder = self.tracked_folder()
+        self.boot()
+        run = self.troupe.submit(self.job(f"touch bed\n{work.COMMIT}", folder=str(folder)))
+        self.troupe.await_completion(run)
+
+        def leave_lock(name, made_at):
+            os.utime(self.troupe.write(folder / f".git/{name}.lock", ""), (made_at, made_at))
+
+        leave_lock(f"refs/heads/troupe/{run}", made_at=1000)
+        leave_lock("packed-refs", made_at=1000.1)
+        self.troupe.call("undo", run)
+        self.assertEqual(git(folder, "branch", "--list", "troupe/*"), "")
+        leave_lock(f"refs/heads/troupe/{run}", made_at=1000)
+        leave_lock("packed-refs", made_at=2000)  # This one is somebody else's.
+        self.troupe.call("apply", run)
+        self.assert_has(self.troupe.show(run)["changes"], branch=f"troupe/{run}")
+        self.assertEqual([it.name for it in folder.rglob("*.lock")], ["packed-refs.lock"])
