@@ -33,6 +33,7 @@ class Trial:
         self._dice = random.Random(f"cuts {seed}")
         self._seen = Evidence()
         self._flow = None
+        self._late_notes = []
         self.load = Load(troupe, board, machine, self._seen, random.Random(f"load {seed}"))
         machine.sync()  # The users' own files are not Troupe's to sync.
 
@@ -66,12 +67,20 @@ class Trial:
             try:
                 self._await(moment)
             finally:
-                self._machine.cut()
-                wait([self._flow])  # The load may have files open.
-                self._machine.remount()
+                self._cut()
         self._flow.result()
         self._seen.counts["cuts"] += 1
         self._seen.counts["half changed"] += sum(it.is_half_changed() for it in self.load.users)
+
+    def _cut(self):
+        """Jobs outlive their disk by a moment, and the files that they miss then were not lost."""
+        self._machine.freeze_node()
+        before = self._board.entries()
+        self._machine.cut()
+        late = self._board.entries()[len(before) :]
+        self._late_notes += [note for note in late if note[1] == "found"]
+        wait([self._flow])  # The load may have files open.
+        self._machine.remount()
 
     def _keep_busy(self):
         while self._machine.is_on:
@@ -138,4 +147,4 @@ class Trial:
         seen.execs = {name: get(f"/v1/execs/{name}/result?waitMs=0") for name in seen.exec_names}
         seen.deliveries = get("/v1/deliveries?limit=100000")
         seen.pulls = [(pull.branch, forge.git.files(pull.branch)) for pull in forge.pulls()]
-        seen.notes = self._board.entries()
+        seen.notes = [note for note in self._board.entries() if note not in self._late_notes]
