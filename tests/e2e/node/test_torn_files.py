@@ -65,7 +65,7 @@ class ChosenCuts(PowerTest):
         # The job syncs its request itself, as the kernel might have.
         run = self.parent(f'await end\n{request("next", number=2)}sync "$TROUPE_OUTBOX"/*')
         keeper = self.troupe.await_start(run)["keeperPid"]
-        self.machine.freeze_node()
+        self.machine.kill_node()
         self.board.open("end")
         processes.await_end(keeper)
         self.cut()

@@ -9,6 +9,8 @@ from power import work
 
 
 def nothing_acknowledged_is_lost(seen):
+    if seen.store_check != [("ok",)]:
+        yield f"SQLite says of the store: {seen.store_check}"
     for run in seen.orders.keys() - seen.runs.keys():
         yield f"the run {run} is not in the store"
     for run, state in seen.verdicts.items():

@@ -22,6 +22,7 @@ class Evidence:
     pulls: list = field(default_factory=list)  # Each is a branch, and the files on it.
     notes: list = field(default_factory=list)
     node_log: str = ""
+    store_check: list = field(default_factory=list)
 
     # These are noted as they happen.
     wrong_folders: list = field(default_factory=list)

@@ -96,16 +96,16 @@ class Machine:
         status = self._troupe.node.poll()
         assert status is None, f"the node exited by itself, with {status}"
 
-    def freeze_node(self):
-        self._troupe.node.send_signal(signal.SIGSTOP)
+    def kill_node(self):
+        self._troupe.node.kill()
 
     def cut(self):
-        """The node is frozen first, so that it cannot tell anybody of the dead disk's errors."""
+        """The node is killed first, so that it cannot tell anybody of the dead disk's errors.
+        The cut does not wait for its death, and so can come in the middle of one of its syncs."""
         self.is_on = False
-        self.freeze_node()
+        self.kill_node()
         for disk in self._disks:
             disk.cut()
-        self._troupe.node.kill()
         self._troupe.node.wait(TIMEOUT)
         until(lambda: not self._kill_the_rest(), "Troupe's processes to die")
 

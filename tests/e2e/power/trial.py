@@ -74,7 +74,6 @@ class Trial:
 
     def _cut(self):
         """Jobs outlive their disk by a moment, and the files that they miss then were not lost."""
-        self._machine.freeze_node()
         before = self._board.entries()
         self._machine.cut()
         late = self._board.entries()[len(before) :]
@@ -108,7 +107,7 @@ class Trial:
             self._await_change(lambda: len(self._seen.orders) + len(self._seen.delivery_ids))
         elif moment == "unattended":  # Keepers record ends that no node sees.
             self._await_change(lambda: len(self._board.runs("left")))
-            self._machine.freeze_node()
+            self._machine.kill_node()
             time.sleep(self._dice.uniform(0, 0.3))
         else:
             time.sleep(self._dice.uniform(0, 0.5))
@@ -139,6 +138,7 @@ class Trial:
             return self._machine.ask("GET", path)[1]
 
         seen, forge = self._seen, self.load.forge
+        seen.store_check = self._troupe.query("PRAGMA integrity_check")
         seen.runs = {it["id"]: get(f"/v1/runs/{it['id']}") for it in get("/v1/runs?limit=100000")}
         for run in seen.runs.values():
             if run["state"] == "completed":
