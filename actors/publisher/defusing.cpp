@@ -9,6 +9,7 @@
 #include "actors/publisher/markdown_code.hpp"
 #include "drivers/forges/closing_phrases.hpp"
 #include "messages/text/strings.hpp"
+#include "messages/text/utf8.hpp"
 
 namespace troupe {
 namespace {
@@ -25,8 +26,12 @@ constexpr char marker_end = '\x02';
 
 bool is_space(char c) { return c == ' ' || c == '\t' || c == '\n'; }
 
-// Markdown reads CR and CRLF as line breaks, and NUL as the replacement character.
-std::string with_plain_lines(std::string_view text) {
+// Markdown reads CR and CRLF as line breaks, and NUL as the replacement character. A forge also
+// gets that for a byte that is not UTF-8, and cmark-gfm would see no fence in a line with such a
+// byte.
+std::string with_plain_lines(std::string_view bytes) {
+  const auto valid = reading::as_utf8(bytes);
+  const std::string_view text = valid;
   std::string plain;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '\0') {
