@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "messages/text/strings.hpp"
@@ -11,6 +12,7 @@ namespace troupe {
 namespace {
 
 constexpr std::size_t max_listed = 20;
+constexpr std::size_t max_backticks = 80;  // GitHub starts no code with a longer run.
 constexpr std::size_t max_line_bytes = 4096;
 constexpr std::size_t max_quoted_bytes = 128UL << 10;  // This bounds the time that parsing takes.
 constexpr std::string_view shortened_notice = "(Shortened. `troupe show` has the rest.)\n\n";
@@ -66,6 +68,9 @@ std::string as_code(std::string_view name) {
     shown += plain.empty() ? fmt::format("\\x{:02x}", static_cast<unsigned char>(name.front()))
                            : std::string(plain);
     name.remove_prefix(std::max(plain.size(), 1UL));
+  }
+  if (shown.find(std::string(max_backticks, '`')) != std::string::npos) {
+    boost::replace_all(shown, "`", "\\x60");
   }
   std::string ticks = "`";
   while (shown.find(ticks) != std::string::npos) {
