@@ -1,5 +1,6 @@
 #include "drivers/git/diff_lines.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "messages/text/strings.hpp"
@@ -14,11 +15,12 @@ std::string_view path_in_header(std::string_view line) {
                                                        : "";
 }
 
+// No file has that many lines, and the bound keeps a count from overflowing.
 int number_after(std::string_view header, char sign) {
   int number = 0;
   const auto digits = header.substr(header.find(sign) + 1);
   std::from_chars(digits.begin(), digits.end(), number);
-  return number;
+  return std::min(number, 1'000'000'000);
 }
 
 }  // namespace
