@@ -130,6 +130,7 @@ GitCall with_paths(const std::set<std::string>& paths) {
   return call;
 }
 
+// For an index, a ref or a config that it cannot write, git does not give the system's words.
 bool ran_out_of_resources(const Captured& ran) {
   constexpr std::array phrases{"Resource temporarily unavailable",
                                "Cannot fork",
@@ -137,6 +138,9 @@ bool ran_out_of_resources(const Captured& ran) {
                                "Cannot allocate memory",
                                "Out of memory",
                                "No space left",
+                               "Out of diskspace",
+                               "couldn't write",
+                               "failed to write new configuration file",
                                "quota exceeded",
                                "Too many open files",
                                "Input/output error"};
