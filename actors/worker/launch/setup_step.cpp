@@ -71,6 +71,20 @@ class SetupStep {
     return ended == nullptr ? std::nullopt : std::optional(*ended);
   }
 
+  [[nodiscard]] fs::path build_folder(int number) const {
+    return context_.folder.root() / fmt::format("setup-{}", number);
+  }
+
+  // A build has no keeper's record if the node was killed while it prepared that build.
+  [[nodiscard]] int builds_begun() const {
+    int begun = 0;
+    for (int number = 1; number <= record_.builds; ++number) {
+      const auto record = layers::stat_entry(AttemptFolder(build_folder(number)).record());
+      begun += record.kind == layers::Kind::file ? 1 : 0;
+    }
+    return begun;
+  }
+
   [[nodiscard]] bool is_own(const fs::path& build) const {
     return build.parent_path() == context_.folder.root();
   }
@@ -156,12 +170,12 @@ class SetupStep {
     if (const auto launch = plan_launch(context_, services_.sandbox_support); !launch) {
       return stop_refused(launch.error());
     }
-    if (record_.builds >= max_builds) {
+    if (builds_begun() >= max_builds) {
       (setup_.rerun ? *setup_.rerun : setup_.state) = SetupState::failed;
       return stop_refused(
           {Reason::setup_failed, "the set-up was killed each time that it was started"});
     }
-    awaited = context_.folder.root() / fmt::format("setup-{}", ++record_.builds);
+    awaited = build_folder(++record_.builds);
     if (const auto noted = write_project_record(context_.folder, record_); !noted) {
       return stop_failed(Reason::setup_failed, noted.error());
     }

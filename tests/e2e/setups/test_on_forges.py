@@ -1,5 +1,8 @@
 """Set-up and the check on a real Gitea's repositories and pull requests."""
 
+import signal
+
+from harness import processes
 from harness.case import AsUser, Sandboxed
 from harness.forges.case import Forges
 from harness.images import InImage
@@ -97,6 +100,23 @@ class Checks(Hosted):
     def test_a_rule_that_only_comments_is_not_checked(self):
         self.start(BREAK, check="sh run-tests", publish="comment")
         self.assert_has(self.outcome(), checks=None, members=[])
+
+
+class Restarts(Hosted):
+    def test_a_node_that_is_killed_before_the_set_up_starts_uses_up_none_of_its_tries(self):
+        stall = self.board.program("stall", '[ -e "$board/go.gate" ] || hang')
+        git = f'case "$PWD $*" in */setup-*) {stall} || exit ;; esac; exec /usr/bin/git "$@"'
+        self.troupe.add_program("git", git)
+        self.start("test -e installed", setup="touch installed")
+        self.ask()
+        for kills in range(1, 5):
+            self.board.await_notes("ready", kills)
+            self.troupe.kill_node()
+            processes.send_to_all(self.board.living("ready"), signal.SIGKILL)
+            if kills == 4:
+                self.board.open("go")
+            self.troupe.start_node()
+        self.assert_ended(self.await_runs()[0], "completed", "exit")
 
 
 class Setups(Hosted):
