@@ -9,13 +9,13 @@ from harness.waiting import TIMEOUT
 
 
 class Connection(http.client.HTTPConnection):
-    def __init__(self, state):
-        super().__init__("troupe")
+    def __init__(self, state, timeout=TIMEOUT):
+        super().__init__("troupe", timeout=timeout)
         self._state = state
 
     def connect(self):
         self.sock = socket.socket(socket.AF_UNIX)
-        self.sock.settimeout(TIMEOUT)
+        self.sock.settimeout(self.timeout)
         # The folder's own path may be too long for a socket.
         folder = os.open(self._state, os.O_PATH)
         try:

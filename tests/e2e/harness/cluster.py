@@ -17,6 +17,7 @@ from harness.relay import Relay
 from harness.waiting import until
 
 HUB, PEER_PORT = "10.77.0.1", 8741
+HUB_MAC, NOBODYS_MAC = "02:00:00:00:00:01", "02:00:00:00:00:02"
 ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"}
 
 
@@ -57,6 +58,13 @@ class Host(Project):
     def reconnect(self):
         ip(f"link set dev {self.name} master hub")
 
+    def block(self, address):
+        """Makes all that this host sends to the address vanish. It still hears from there."""
+        ip(f"neigh replace {address} lladdr {NOBODYS_MAC} nud permanent dev eth0", self._inside)
+
+    def unblock(self, address):
+        ip(f"neigh del {address} dev eth0", self._inside)
+
     def share_port(self, port):
         """Shows a server on the test's loopback on this host's, also while it is cut off."""
 
@@ -73,7 +81,8 @@ class Cluster:
     """A test's own network must be in place."""
 
     def __init__(self, scratch, names=("ash", "birch", "cedar"), connections=100):
-        ip(f"link add hub up type bridge\naddr add {HUB}/24 dev hub")
+        # A bridge without an address of its own takes a port's, and loses it when that is cut off.
+        ip(f"link add hub address {HUB_MAC} up type bridge\naddr add {HUB}/24 dev hub")
         self.postgres = Postgres(HUB, connections)
         self.hosts = [Host(scratch, name, number) for number, name in enumerate(names, start=2)]
         self.hosts[0].call("certs", scratch / "certs", *names)

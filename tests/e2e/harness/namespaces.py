@@ -1,6 +1,7 @@
 """Gives the test's process, and all it starts, a network or mounts of its own. There is no way
 back, which is why every test has a process to itself."""
 
+import errno
 import fcntl
 import functools
 import os
@@ -90,7 +91,19 @@ class SmallDisk:
         return room.f_bavail * room.f_frsize
 
     def fill(self, leaving=0):
-        (self.folder / "ballast").write_bytes(bytes(self.free() - leaving))
+        with (self.folder / "ballast").open("ab", buffering=0) as ballast:
+            while (excess := self.free() - leaving) > 0:
+                try:
+                    ballast.write(bytes(min(excess, 4 << 20)))
+                except OSError as error:
+                    if error.errno != errno.ENOSPC:  # Another process may take the last room first.
+                        raise
+
+    @users.original_rights()
+    def grow(self, megabytes):
+        room = os.statvfs(self.folder)
+        size = room.f_blocks * room.f_frsize + (megabytes << 20)
+        libc.call("mount", "tmpfs", self.folder, 0, MS_REMOUNT, f"size={size}")
 
     def use_up_inodes(self):
         for number in range(os.statvfs(self.folder).f_favail):

@@ -1,6 +1,7 @@
 """Makes a test that runs as root, and all that it starts, an ordinary user."""
 
-# Codecs load on first use, when Python's files may be out of reach.
+# Codecs and the parser of times load on first use, when Python's files may be out of reach.
+import _strptime  # noqa: F401
 import encodings.idna
 import encodings.utf_16_le  # noqa: F401
 import os
