@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "actors/lease_watch.hpp"
 #include "actors/registry.hpp"
 #include "actors/runtime.hpp"
 #include "actors/slot.hpp"
@@ -32,6 +33,7 @@ struct NodeContext {
   std::function<void(wire::Call, std::function<void(wire::Answer)>)> serve_peer;
   bool on_demand = false;  // Such a node fires no trigger, and leaves a service's runs alone.
   Slot<std::shared_ptr<const Config>> config;
+  LeaseWatch lease;
 
   // These three serve `troupe actors`, the metrics and the health check.
   Tracer tracer;

@@ -40,17 +40,19 @@ void ClusterPeer::renew() {
   const auto& node = node_context();
   const auto request =
       lease_request(*node.config.get(), node.identity, node.boot_id, node.certificate);
-  ask(this, node.side_store.get(), request,
-      [this, lease = request.lease](const Result<Done>& renewed) {
-        if (!renewed && renewed.error().fault == Fault::conflict) {
-          throw std::runtime_error(renewed.error().message);  // Another node has replaced this one.
-        }
-        detail_ = renewed ? "holds a lease of " + format_duration(lease) : renewed.error().message;
-        wake_after(renewed ? renewal_interval(lease) : 200ms);
-        if (renewed) {
-          send(node_context().store.get(), CommittedElsewhere{});
-        }
-      });
+  const auto until = LeaseWatch::Clock::now() + request.lease;
+  const auto on_reply = [this, until, lease = request.lease](const Result<Done>& renewed) {
+    if (!renewed && renewed.error().fault == Fault::conflict) {
+      throw std::runtime_error(renewed.error().message);  // This node was replaced or removed.
+    }
+    detail_ = renewed ? "holds a lease of " + format_duration(lease) : renewed.error().message;
+    wake_after(renewed ? renewal_interval(lease) : 200ms);
+    if (renewed) {
+      node_context().lease.note_renewal(until, LeaseWatch::Clock::now());
+      send(node_context().store.get(), CommittedElsewhere{});
+    }
+  };
+  ask(this, node.side_store.get(), request, on_reply);
 }
 
 // This is repeated at each renewal, which makes up for a failure.

@@ -4,6 +4,7 @@
 
 #include "actors/publisher/publication_steps.hpp"
 #include "drivers/posix/files.hpp"
+#include "drivers/posix/stopping.hpp"
 #include "drivers/state/checkout_folder.hpp"
 
 namespace troupe {
@@ -46,6 +47,7 @@ void ForgePublisher::take_next() {
   } else if (quiet_until_ > node_context().now()) {
     rest(quiet_until_);
   } else {
+    term_ = node_context().lease.term();
     ask_store(NextPublication{forge_, stepping_, node_context().on_demand},
               [this](const Result<DuePublication>& due) {
                 due ? take_on(*due) : finish(failure_of(due));
@@ -80,7 +82,10 @@ void ForgePublisher::step(const std::string& repository, Publication publication
   node.runtime->with_forge(
       {ForgeLane::Kind::publishing, forge_, repository},
       [self = ForgePublisherActor(this), config = node.config.get(), now = node.now, repository,
+       &lease = node.lease, term = term_,
        publication = std::move(publication)](ForgeClients& forges, const Host& host) {
+        // Another node takes the publication over if this one is given up, as while it is frozen.
+        const StopWhen lapsed([&] { return lease.has_ended(term, LeaseWatch::Clock::now()); });
         Stepped stepped{repository};
         try {
           stepped.note = take_step(publication, *config, forges, host, now);

@@ -28,7 +28,8 @@ class ForgePublisher final : public BacklogActor<ForgePublisherActor> {
   void remove_checkout(const Stepped& stepped);
 
   ForgeName forge_;
-  std::set<std::string> stepping_;               // Repositories with a step that is not yet stored.
+  std::set<std::string> stepping_;  // Repositories with a step that is not yet stored.
+  LeaseWatch::Term term_{};  // The latest publication was this node's in this term of its lease.
   std::map<std::string, std::string> troubles_;  // Why each repository's last step failed.
   Instant quiet_until_;                          // No step begins soon after the store has failed.
 };

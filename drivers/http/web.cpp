@@ -78,7 +78,8 @@ Result<WebResponse> fetch(const WebRequest& request) {
   curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &body);
   curl_easy_setopt(transfer, CURLOPT_XFERINFOFUNCTION, on_progress);
   curl_easy_setopt(transfer, CURLOPT_NOPROGRESS, 0L);
-  if (const auto code = curl_easy_perform(transfer); code != CURLE_OK) {
+  if (const auto code = should_stop() ? CURLE_ABORTED_BY_CALLBACK : curl_easy_perform(transfer);
+      code != CURLE_OK) {
     if (body.overflows()) {
       return fail(Fault::conflict,
                   "the answer is larger than " + std::to_string(body.max_mib) + " MiB");

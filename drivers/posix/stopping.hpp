@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <stop_token>
+#include <utility>
 
 namespace troupe {
 
@@ -15,7 +17,24 @@ inline thread_local std::stop_token current_work;
 
 inline bool work_is_cancelled() { return current_work.stop_requested(); }
 
+// While one of these exists, its thread's work also stops once the condition is true. Unlike a
+// token, that needs no other thread to have run first, as after the whole process was frozen.
+class StopWhen {
+ public:
+  explicit StopWhen(std::function<bool()> condition) { current = std::move(condition); }
+  StopWhen(const StopWhen&) = delete;
+  StopWhen& operator=(const StopWhen&) = delete;
+  ~StopWhen() { current = nullptr; }
+
+  static bool is_met() { return current && current(); }
+
+ private:
+  static inline thread_local std::function<bool()> current;
+};
+
 // Whether the calling thread should give up what it waits for.
-inline bool should_stop() { return process_is_stopping || work_is_cancelled(); }
+inline bool should_stop() {
+  return process_is_stopping || work_is_cancelled() || StopWhen::is_met();
+}
 
 }  // namespace troupe

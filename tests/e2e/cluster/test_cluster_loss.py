@@ -2,6 +2,7 @@
 
 import re
 import signal
+import threading
 
 from harness import processes
 from harness.case import Sandboxed
@@ -9,7 +10,7 @@ from harness.cluster import ClusterTest
 from harness.family import Families, open_flow, request
 from harness.forges.case import PHRASE, Forges
 from harness.model import CALL_COST
-from harness.waiting import until
+from harness.waiting import TIMEOUT, until
 
 
 class LossTest(ClusterTest):
@@ -292,6 +293,36 @@ class OnAForge(Forges, Sandboxed, LossTest):
         self.board.open("birch")
         self.await_comment(self.issue, "**Done.**")
         self.assert_shed("birch")
+        self.assertEqual(len(self.status_comments(self.issue)), 1)
+
+    def test_a_node_that_was_frozen_before_its_post_does_not_post_once_it_is_back(self):
+        has_looked, may_go_on = threading.Event(), threading.Event()
+        usual = self.forge.answer
+
+        def hold_the_comment_back(request):
+            """Posts fail until `b` has looked for its mark while its job is at work."""
+            if has_looked.is_set() or not re.search(r"/issues/\d+/comments$", request.path):
+                return usual(request)
+            if request.method == "POST":
+                return self.forge.outage_response()
+            response = usual(request)
+            if self.board.runs("ready"):
+                self.b.node.send_signal(signal.SIGSTOP)
+                has_looked.set()
+                may_go_on.wait(TIMEOUT)
+            return response
+
+        self.forge.answer = hold_the_comment_back
+        self.send_webhooks_to(self.b)
+        run = self.start_a_job()
+        self.send_webhooks_to(self.a)
+        until(has_looked.is_set, "b to look for its comment")
+        self.await_comment(self.issue, "node-lost")
+        may_go_on.set()
+        self.b.node.send_signal(signal.SIGCONT)
+        self.await_state(run, "running")
+        self.board.open("birch")
+        self.await_comment(self.issue, "**Done.**")
         self.assertEqual(len(self.status_comments(self.issue)), 1)
 
     def test_with_retry_lost_the_old_attempt_neither_writes_a_verdict_nor_publishes(self):
