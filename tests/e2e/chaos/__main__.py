@@ -1,86 +1,98 @@
-"""Kills nodes, keepers, workers and actors at random under mixed load, and checks the outcome.
+"""Causes faults at random under mixed load, and checks the outcome.
 
-On each engine, half of the kills go to a node with a sandbox, and half to one without.
+The set-ups run side by side, each in a process and a network of its own, and share the faults.
 TROUPE_TEST_BUILD names a folder with bin/ and libexec/, which is then used without building.
 """
 
 import argparse
+import math
+import multiprocessing
+import os
+import pickle
+import resource
 import shutil
+import signal
+import subprocess
 import sys
 import tempfile
 import time
 import unittest
-from collections import Counter
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from chaos import checker
+from chaos import checker, report
+from chaos.site import Site
 from chaos.trial import Trial
 from harness import namespaces, processes
 from harness.board import Board
 from harness.case import sandboxes_work
+from harness.cluster import Cluster
 from harness.paths import BUILD
 from harness.postgres import Postgres
 from harness.project import Project
 
-ENGINES = ("sqlite", "postgres")
-MAX_COMPLAINTS = 10  # At most this many are printed for one check.
+SETUPS = ("sqlite", "sqlite-unsandboxed", "postgres", "cluster", "cluster-unsandboxed")
 
 
-def hold_trial(scratch, engine, sandboxed, seed, kills):
-    troupe, board = Project(scratch, BUILD), Board(scratch / "board")
-    if sandboxed:
-        troupe.use_the_sandbox(board)
+def make_site(setup, scratch, board, stack):
+    if setup.startswith("cluster"):
+        cluster = Cluster(scratch)
+        nodes, postgres = cluster.hosts, stack.enter_context(closing(cluster.postgres))
+    else:
+        nodes, postgres = [Project(scratch, BUILD)], None
+    if setup == "postgres":
+        postgres = stack.enter_context(closing(Postgres()))
+        nodes[0].use_database(postgres.url())
+    for node in [] if setup.endswith("-unsandboxed") else nodes:
+        node.use_the_sandbox(board)
+    return Site(nodes, postgres)
+
+
+def keep_the_states(site):
+    """The nodes' disks go with this process."""
+    for node in site.nodes:
+        subprocess.run(["cp", "-a", node.state, node.home.parent / "state"], check=False)
+
+
+def hold_trial(setup, scratch, seed, faults):
+    """Returns the lines of its report, and whether all is well."""
+    namespaces.keep_only_loopback()
+    processes.adopt_orphans()
+    board = Board(scratch / "board")
     with ExitStack() as stack:
         stack.callback(processes.end_descendants)
-        if engine == "postgres":
-            troupe.use_database(stack.enter_context(closing(Postgres())).url())
-        return Trial(troupe, board, seed).run(kills)
+        site = make_site(setup, scratch, board, stack)
+        site.mount_disks()
+        stack.callback(site.unmount_disks)
+        evidence = Trial(site, board, f"{seed} {setup}").run(faults)
+        (scratch / "evidence.pickle").write_bytes(pickle.dumps(evidence))
+        if complaints := checker.complaints(evidence):
+            keep_the_states(site)
+    return report.figures(evidence) + report.judgement(complaints), not complaints
 
 
-def tally(things):
-    counts = Counter(things).most_common()
-    return f"{sum(n for _, n in counts)}: " + ", ".join(f"{n} {thing}" for thing, n in counts)
+def processor_time():
+    users = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in users)
 
 
-def report(evidence):
-    """Returns whether all is well."""
-    acknowledged = evidence.acknowledged
-    rows = {
-        "killed": tally(kill.victim for kill in evidence.kills),
-        "acknowledged": f"{len(acknowledged.runs)} runs, {len(acknowledged.execs)} execs, "
-        f"{len(acknowledged.deliveries)} deliveries",
-        "jobs logged": tally(note.value for note in evidence.notes if note.event == "start"),
-        "attempts": tally(it["state"] for it in checker.attempts_of(evidence).values()),
-        "execs": tally(result.get("state") for result in evidence.execs.values()),
-        "changes": tally(run["changes"]["state"] for run in evidence.runs.values()),
-        "adoptions": checker.adoptions(evidence),
-    }
-    for name, row in rows.items():
-        print(f"  {name:13} {row}")
-    complaints = checker.complaints(evidence)
-    for check in checker.CHECKS:
-        found = complaints.get(check, [])
-        print(
-            f"  {f'FAILED {len(found)}' if found else 'ok':13} {check.__name__.replace('_', ' ')}"
-        )
-        for complaint in found[:MAX_COMPLAINTS]:
-            print(f"{'':18}{complaint}")
-    return not complaints
-
-
-def passes(engine, sandboxed, seed, kills):
-    print(f"{engine}, sandbox: {'bubblewrap' if sandboxed else 'none'}, seed {seed}")
+def run_setup(setup, seed, faults):
+    """Runs in a process of its own, and exits with 1 unless the trial passes."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     began, scratch = time.monotonic(), Path(tempfile.mkdtemp(prefix="troupe-chaos-")).resolve()
-    passed = False
+    lines, passed = [], False
     try:
-        passed = report(hold_trial(scratch, engine, sandboxed, f"{seed} {sandboxed}", kills))
+        lines, passed = hold_trial(setup, scratch, seed, faults)
+    except unittest.SkipTest as lack:
+        lines = [f"  {lack}"]
     finally:
         if passed:
             shutil.rmtree(scratch)
         kept = "" if passed else f"; the logs and the state are kept in {scratch}"
-        print(f"  {'passed' if passed else 'FAILED'} in {time.monotonic() - began:.0f} s{kept}\n")
-    return passed
+        cost = f"{time.monotonic() - began:.0f} s, with {processor_time():.0f} s of processor time"
+        outcome = f"  {'passed' if passed else 'FAILED'} in {cost}{kept}"
+        print("\n".join([f"{setup}, seed {seed}", *lines, outcome, ""]), flush=True)
+    sys.exit(0 if passed else 1)
 
 
 def count(text):
@@ -93,25 +105,28 @@ def main():
     parser = argparse.ArgumentParser("scripts/chaos", description=__doc__)
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="default: 1")
     parser.add_argument(
-        "--kills", type=count, default=1000, metavar="N", help="on each engine; default: 1000"
+        "--faults", type=count, default=5000, metavar="N", help="in all; default: 5000"
     )
-    parser.add_argument("--engine", choices=ENGINES, help="default: both")
+    parser.add_argument(
+        "--setup", choices=SETUPS, action="append", help="may be repeated; default: all"
+    )
     options = parser.parse_args()
-    sys.stdout.reconfigure(line_buffering=True)
-    namespaces.keep_only_loopback()
+    setups = options.setup or SETUPS
     if not sandboxes_work():
         sys.exit("bubblewrap is missing, or this machine allows it no namespaces.")
-    processes.adopt_orphans()
-    outcomes = [
-        passes(engine, sandboxed, options.seed, (options.kills + sandboxed) // 2)
-        for engine in ([options.engine] if options.engine else ENGINES)
-        for sandboxed in (True, False)
+    if os.geteuid() != 0 and any(setup.startswith("cluster") for setup in setups):
+        sys.exit("Only root can wire a cluster's networks together. Choose others with --setup.")
+    each = math.ceil(options.faults / len(setups))
+    trials = [
+        multiprocessing.Process(target=run_setup, args=(setup, options.seed, each))
+        for setup in setups
     ]
-    return 0 if all(outcomes) else 1
+    for trial in trials:
+        trial.start()
+    for trial in trials:
+        trial.join()
+    return 1 if any(trial.exitcode for trial in trials) else 0
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except unittest.SkipTest as lack:
-        sys.exit(str(lack))
+    sys.exit(main())

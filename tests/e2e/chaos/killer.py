@@ -1,4 +1,4 @@
-"""Kills the node, keepers, workers and actors, and lists the kills that hit."""
+"""Finds and kills keepers, workers and actors."""
 
 import contextlib
 import os
@@ -7,8 +7,8 @@ import signal
 import time
 from pathlib import Path
 
-from chaos.evidence import Kill, Try
-from chaos.load import try_asking
+from chaos.evidence import Try
+from chaos.site import try_asking
 from harness.waiting import until
 
 KEEPER, WORKER = "troupe-keeper", "sh"
@@ -32,6 +32,12 @@ def children(pid):
 
 def argv(pid):
     return read_proc(pid, "cmdline").split("\0")[:-1]
+
+
+def open_files(pid):
+    with contextlib.suppress(OSError):
+        return [str(link.readlink()) for link in Path(f"/proc/{pid}/fd").iterdir()]
+    return []
 
 
 def is_running(pid, program):
@@ -67,55 +73,19 @@ def poll(condition, seconds):
     """Works like `until`, but polls faster, and may give up without failing."""
     deadline = time.monotonic() + seconds
     while not (value := condition()) and time.monotonic() < deadline:
-        time.sleep(0.003)
+        time.sleep(0.005)
     return value
 
 
 class Killer:
-    """Owns the node, which it may leave down for a while."""
+    """Each kill returns whom it hit, or None."""
 
-    def __init__(self, troupe, dice):
-        self._troupe, self._dice = troupe, dice
-        self._node_is_down = True
-        self.kills = []
-
-    def strike(self, victim):
-        """Tries one kill, after a pause."""
-        time.sleep(self._dice.uniform(0, 0.2))
-        whose = {
-            "node": self.kill_node,
-            "keeper": self.kill_keeper,
-            "worker": self.kill_worker,
-            "actor": self.kill_actor,
-        }[victim]()
-        if whose:
-            self.kills.append(Kill(victim, whose))
-        if not whose or self._dice.random() < 0.7:
-            self.revive_node()
-
-    def revive_node(self):
-        def answers():
-            code = self._troupe.node.poll()
-            assert code is None, f"the node exited by itself, with {code}"
-            return try_asking(self._troupe, "GET", "/v1/status")
-
-        if self._node_is_down:
-            self._troupe.spawn_node()
-            self._node_is_down = False
-        until(answers, "the node to answer")
-
-    def kill_node(self):
-        condition = "starting" if self._node_is_down else "at work"
-        if self._node_is_down:
-            self._troupe.spawn_node()
-            time.sleep(self._dice.uniform(0, 0.06))
-        self._troupe.kill_node()
-        self._node_is_down = True
-        return condition
+    def __init__(self, site, dice):
+        self._site, self._dice = site, dice
 
     def kill_keeper(self):
         """Every other time it waits for a new one, to hit it while that starts its worker."""
-        spared = self.keepers() if not self._node_is_down and self._dice.random() < 0.5 else {}
+        spared = self.keepers() if self._dice.random() < 0.5 else {}
         keepers = poll(lambda: sorted(self.keepers().items() - spared.items()), 0.2)
         if not keepers:
             return None
@@ -123,7 +93,7 @@ class Killer:
         return whose if kill_for_certain(keeper, lambda: self._whose(keeper) == whose) else None
 
     def kill_worker(self):
-        keepers = poll(lambda: sorted(self.keepers().items()), 0.2)
+        keepers = sorted(self.keepers().items())
         if not keepers:
             return None
         keeper, whose = self._dice.choice(keepers)
@@ -131,15 +101,14 @@ class Killer:
         hit = worker and kill_for_certain(worker, lambda: worker_under(keeper) == worker)
         return whose if hit else None
 
-    def kill_actor(self):
-        self.revive_node()
-        _, actors = try_asking(self._troupe, "GET", "/v1/actors") or (None, [])
+    def kill_actor(self, node):
+        _, actors = try_asking(node, "GET", "/v1/actors") or (None, [])
         if not actors:
             return None
         name = self._dice.choice(actors)["name"]
-        with self._troupe.node_log.open(errors="replace") as log:
+        with node.node_log.open(errors="replace") as log:
             log.seek(0, os.SEEK_END)
-            answer = try_asking(self._troupe, "POST", f"/v1/actors/{name}/kill")
+            answer = try_asking(node, "POST", f"/v1/actors/{name}/kill")
             if not answer or answer[0] != 200:
                 return None
             # A session may have ended by itself just then. Any other actor is always there.
@@ -150,16 +119,23 @@ class Killer:
     def keepers(self):
         """Returns the Try of each live keeper, by its pid. Those of earlier nodes have passed to
         us."""
-        pids = children(os.getpid()) + children(self._troupe.node.pid)
+        parents = [os.getpid(), *(node.node.pid for node in self._site.nodes)]
+        pids = [pid for parent in parents for pid in children(parent)]
         return {pid: whose for pid in pids if (whose := self._whose(pid))}
+
+    def has_a_worker(self, node):
+        return any(worker_under(pid) for pid in children(node.node.pid) if self._whose(pid))
 
     def _whose(self, keeper):
         words = argv(keeper)
         if len(words) != 2 or Path(words[0]).name != KEEPER:
             return None
-        if (self._troupe.state / "attempts" / words[1]).exists():
+        if any((node.state / "attempts" / words[1]).exists() for node in self._site.nodes):
             run, _, number = words[1].rpartition("-")
             return Try(run, int(number))
+        if words[1].startswith("setup-"):
+            named = re.search(rf"/attempts/([\w-]+)/{words[1]}\b", " ".join(open_files(keeper)))
+            return Try(f"{named[1]}-{words[1]}", 1) if named else None
         commands = [read_proc(child, "cmdline") for child in children(keeper)]
         named = re.search(r"PF_TASK_ID=(exec-\d+) ", "".join(commands))
         return Try(named[1], 1) if named else None

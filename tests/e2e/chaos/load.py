@@ -1,139 +1,74 @@
-"""Keeps a node busy with every kind of work, and remembers what it has acknowledged."""
+"""Keeps the nodes busy with every kind of work, and remembers what they have acknowledged."""
 
-import http.client
 import itertools
 import threading
-from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
+from chaos import jobs
 from chaos.evidence import (
-    ATTEMPTS,
     CHILDREN,
+    FINAL_FAILURE,
+    HOSTED_RULE,
     LEDGERS,
-    PASSES,
     SLOTS,
     Acknowledged,
+    Event,
     Order,
     read_notes,
 )
-from harness.family import declare, open_flow, request
-from harness.forges.case import FLOW, LABEL, flow_file
-from harness.forges.github import GitHub
-from harness.listener import LISTEN
+from chaos.forge import RoughForge
+from chaos.provider import Provider
+from chaos.site import try_asking
+from harness.family import declare, request
+from harness.project import has_settled
 from harness.repository import commit_everything
-from harness.waiting import until
 
 MAX_BACKLOG = 2 * SLOTS
-PACE = 0.08  # This many seconds pass between two orders.
-
-# The helper never ends by itself, so after a kill it is for Troupe to end. Files are written first,
-# so that a lost attempt leaves all that a completed one does.
-SCRIPT = """note start "$PF_WORKER_ATTEMPT {kind}"
-setsid sleep 3600 &
-{files}
-sleep {seconds}
-kill -9 $!
-wait
-code=$((PF_WORKER_ATTEMPT == 1 ? {codes[0]} : {codes[1]}))
-note end "$PF_WORKER_ATTEMPT $code"
-exit $code"""
-SIGN = f'mkdir -p copy; echo "$PF_TASK_ID-$PF_WORKER_ATTEMPT" | tee -a {" ".join(LEDGERS)}\n'
+PACE = 0.35  # This many seconds pass between two orders.
 
 
-def try_asking(troupe, method, path, body=None):
-    """Returns the status and the answer, or None if the request may or may not have taken
-    effect."""
-    try:
-        status, answer = troupe.ask(method, path, body)
-    except (OSError, http.client.HTTPException, ValueError):
-        return None
-    return None if status == 503 else (status, answer)
-
-
-def insist(troupe, method, path, body=None):
-    return until(lambda: try_asking(troupe, method, path, body), f"an answer to {method} {path}")
-
-
-class PatientForge(GitHub):
-    """Keeps the deliveries that nobody took, to send them again."""
-
-    checks_description = False  # A trial may run as a user who cannot read it.
-
-    def __init__(self, folder, taken):
-        super().__init__(folder)
-        self.webhook_url = f"http://{LISTEN}/webhooks/{self.kind}"
-        self._taken, self._missed = taken, deque()
-
-    def deliver(self, delivery):
-        status = super().deliver(delivery)
-        if status == 202:
-            self._taken.add(delivery.id)
-        else:
-            self._missed.append(delivery)
-        return status
-
-    def redeliver(self):
-        """Returns whether none is left."""
-        while self._missed and self.deliver(self._missed.popleft()) == 202:
-            pass
-        return not self._missed
+def deal(dice, deck):
+    """Draws from a shuffled deck, again and again, so that each card comes soon."""
+    while True:
+        yield from dice.sample(deck, len(deck))
 
 
 class Load:
-    def __init__(self, troupe, board, dice):
-        self._troupe, self._board, self._dice = troupe, board, dice
-        self._numbers = itertools.count(1)
-        self._orders = self._deal()
-        self.acknowledged = Acknowledged()
-        self.forge = PatientForge(troupe.home.parent / "forge", self.acknowledged.deliveries)
-        self.forge.create_repository({FLOW: flow_file("Fix it.")})
-        self.hosted = self.forge.create_sibling("hosted", {"README": "A garden\n"})
-        self.folders = [troupe.folder(name) for name in ("one", "two", "tracked")]
-        for folder, ledger in itertools.product(self.folders, LEDGERS):
-            troupe.write(folder / ledger, "")
-        commit_everything(self.folders[-1])
-        open_flow(troupe, "next", self._script("child", 0.1, SIGN), under="skills")
-        self._configure()
+    def __init__(self, site, board, dice):
+        self._site, self._board, self._dice = site, board, dice
+        self._numbers, self._preparations = itertools.count(1), itertools.count()
+        self._answered = set()
+        self.acknowledged, self.exec_places, self.events = Acknowledged(), {}, []
+        self.provider = Provider()
+        self.forge = RoughForge(board.folder.parent / "forge", site, self.acknowledged.deliveries)
+        site.share_port(self.provider.server_port)
+        site.share_port(self.forge.server.server_port)
+        files = dict.fromkeys(LEDGERS, "")
+        self.forge.create_repository(files)
+        self.polled = self.forge.create_sibling("polled", files)
+        self.hosted = self.forge.create_sibling("hosted", files)
+        self.folders = []
+        for node in site.nodes:
+            self._folder(node, "one")
+            commit_everything(self._folder(node, "tracked"))
+        self.rules = jobs.Rules(site, board, self.forge, self.provider, self.polled, self.hosted)
+        # An event comes by a webhook, by a poll, or both ways.
+        self._ways = deal(dice, [(self.forge, True), (self.polled, True), (self.polled, False)])
+        self._orders = deal(dice, self._deck())
 
-    def _configure(self):
-        agent = self._board.folder / "agent.sh"  # A forge's job gets prose for a prompt.
-        agent.write_text("#!/bin/sh\n" + self._script("webhook", 0.2, SIGN))
-        agent.chmod(0o755)
-        fix = {"kind": "github", "driver": "generic-shell", "executable": str(agent), "flow": "fix"}
-        self._troupe.add_flow("tick", self._script("cron", 0.3), under="skills")
-        tick = self._board.job("", flow="tick", skillsDir="skills")
-        self._on_label = {"on": {"type": "label", "id": "labelled", "any": [LABEL]}, "run": fix}
-        self._on_time = {
-            "on": {"type": "cron", "id": "tick", "pattern": "* * * * * *"},
-            "run": tick,
-        }
-        self._troupe.add_flow("upkeep", "Tidy up.", under="skills")
-        upkeep = self._board.folder / "upkeep.sh"
-        upkeep.write_text("#!/bin/sh\n" + self._script("upkeep", 0.2, SIGN))
-        upkeep.chmod(0o755)
-        on_hosted = {"repository": f"{self.hosted.owner}/host*", "whileOpen": "update"}
-        on_hosted |= {"executable": str(upkeep), "flow": "upkeep", "skillsDir": "skills"}
-        upkeep_rule = {
-            "on": {"type": "cron", "id": "upkeep", "pattern": "* * * * * *"},
-            "run": fix | on_hosted | {"task": "Tidy up."},
-        }
-        review = self._script("pass", 0.1, """report '{"blockers": []}'""")
-        self._troupe.env |= self.forge.environment()
-        self._troupe.defaults |= {"attempts": ATTEMPTS, "retryDelay": "10ms"}
-        self._troupe.settings |= {
-            "concurrency": SLOTS,
-            "listen": LISTEN,
-            "forges": {"github": self.forge.settings()},
-            "exec": {"policy": "allow"},
-            "loop": {"prompts": {prompt: {"text": review} for prompt in PASSES}},
-        }
-        self._troupe.configure(triggers=[self._on_label, self._on_time, upkeep_rule])
+    def close(self):
+        self.forge.close()
+        self.provider.close()
 
-    def end_schedule(self):
-        self._troupe.configure(triggers=[self._on_label])
-        status, answer = insist(self._troupe, "POST", "/v1/reload")
-        assert status == 200, f"the reload was refused: {answer}"
+    def _deck(self):
+        deck = [self._plain, self._retried, self._exec, self._exec_in_attempt] * 2
+        deck += [self._chain, self._reviewed, self._hosted, self._questioning, self._pull]
+        deck += [partial(self._issue, "fixing"), partial(self._issue, "acting")]
+        # Without a sandbox there is no set-up, and unpublished changes cannot be continued.
+        deck += [self._prepared, partial(self._issue, "asking")] if self._site.sandboxed else []
+        return [*deck, self._answer_latest]
 
     @contextmanager
     def flowing(self):
@@ -149,71 +84,137 @@ class Load:
 
     def _flow(self, enough):
         while not enough.wait(PACE):
-            self.forge.redeliver()
-            if self._has_room():
+            runs = self._site.insist("GET", "/v1/status")[1]["runs"]
+            if runs["queued"] + runs["held"] + runs["running"] < MAX_BACKLOG:
                 next(self._orders)()
 
-    def _has_room(self):
-        runs = insist(self._troupe, "GET", "/v1/status")[1]["runs"]
-        return runs["queued"] + runs["running"] < MAX_BACKLOG
+    # Runs
 
-    def _deal(self):
-        """Work is drawn from a shuffled deck, so that each kind comes soon."""
-        deck = [self._plain, self._retried, self._exec, self._exec_in_attempt] * 2
-        deck += [self._chain, self._reviewed, self._webhook, self._hosted]
-        while True:
-            self._dice.shuffle(deck)
-            yield from deck
+    def _folder(self, node, name):
+        folder = node.root / name
+        if folder not in self.folders:
+            self.folders.append(folder)
+            for ledger in LEDGERS:
+                node.write(folder / ledger, "")
+        return folder
 
-    def _script(self, kind, seconds=None, files="", codes=(0, 0)):
-        seconds = seconds or self._dice.choice([0, 0.02, 0.1, 0.3, 0.6])
-        return self._board.script(
-            SCRIPT.format(kind=kind, files=files, seconds=seconds, codes=codes)
-        )
+    def _script(self, kind, work, codes=(0, 0)):
+        return jobs.script(kind, self._dice.choice([0, 0.02, 0.7, 1.5, 3]), work, codes)
+
+    def _submit(self, kind, work="", codes=(0, 0), folder=None, **keys):
+        order = Order(kind, f"run-{next(self._numbers)}", retry_lost=self._dice.random() < 0.5)
+        keys |= {"key": order.key, "retryLost": order.retry_lost}
+        body = self._board.job(self._script(kind, jobs.SIGN + work, codes), **keys)
+
+        def body_for(node):
+            return body | ({"folder": str(self._folder(node, folder))} if folder else {})
+
+        status, record = self._site.insist("POST", "/v1/runs", body_for)
+        assert status in (200, 201), f"{order.key} was refused: {record}"
+        self.acknowledged.runs[record["id"]] = order
+
+    def _any_folder(self):
+        return self._dice.choice([None, None, "one", "tracked"])
 
     def _plain(self):
-        self._submit("plain", codes=self._dice.choice([(0, 0), (0, 0), (2, 0)]))
+        codes = self._dice.choice([(0, 0), (0, 0), (FINAL_FAILURE, 0)])
+        self._submit("plain", jobs.CALL * 2, codes, self._any_folder(), model="local/m1")
 
     def _retried(self):
-        self._submit("retried", codes=self._dice.choice([(3, 0), (9, 137)]))
+        codes = self._dice.choice([(3, 0), (9, 137)])
+        self._submit("retried", jobs.CALL, codes, self._any_folder(), model="local/m1")
 
     def _chain(self):
-        requests = [request("next", number=number + 1) for number in range(CHILDREN)]
-        self._submit("chain", "".join(requests), skillsDir="skills")
+        requests = "".join(request("next", number=number + 1) for number in range(CHILDREN))
+        self._submit("chain", requests, folder=self._any_folder(), skillsDir=self.rules.skills)
 
     def _reviewed(self):
-        self._submit("reviewed", declare("ui-flow"))
+        self._submit("reviewed", declare("ui-flow"), folder=self._any_folder())
 
     def _hosted(self):
         self._submit("hosted", repository=self.hosted.repository)
         # Three kills in a row may have paused the rule.
-        insist(self._troupe, "POST", "/v1/resume", {"trigger": "upkeep"})
+        self._site.insist("POST", "/v1/resume", {"trigger": HOSTED_RULE})
 
-    def _submit(self, kind, outbox="", codes=(0, 0), **keys):
-        order = Order(kind, f"run-{next(self._numbers)}", retry_lost=self._dice.random() < 0.5)
-        if self._dice.random() < 0.5 and "repository" not in keys:
-            keys["folder"] = str(self._dice.choice(self.folders))
-        keys |= {"key": order.key, "retryLost": order.retry_lost}
-        keys["task"] = self._script(kind, files=SIGN + outbox, codes=codes)
-        status, record = insist(self._troupe, "POST", "/v1/runs", self._board.job("", **keys))
-        assert status in (200, 201), f"{order.key} was refused: {record}"
-        self.acknowledged.runs[record["id"]] = order
+    def _prepared(self):
+        """Two runs in a row share a layer. Each has its own check, so no result is remembered."""
+        number = next(self._preparations)
+        layer = number // 2
+        setup = jobs.script("setup", 0, jobs.INSTALL.format(layer))
+        check = jobs.script("check", 0.3, f"{jobs.AGREE} # {number}", failure=1)
+        place = {"repository": self.hosted.repository} if layer % 2 else {"folder": "tracked"}
+        steps = {"setup": self._board.script(setup), "check": self._board.script(check)}
+        self._submit("prepared", jobs.USE_LAYER.format(layer), **steps, **place)
 
-    def _webhook(self):
-        self.forge.open_issue("A shed", labels=[LABEL])
+    def _questioning(self):
+        """The run has a folder to itself, where its kept changes meet no conflict."""
+        program = self._board.folder / "asking.sh"
+        self._submit("asking", folder=f"own-{next(self._numbers)}", executable=str(program))
+
+    def _answer_latest(self):
+        runs = self._site.insist("GET", "/v1/runs?roots=true&limit=30")[1]
+        self.answer_questions(runs, has_webhook=self._dice.random() < 0.5)
+
+    def answer_questions(self, runs, has_webhook=True):
+        """Returns whether any of these runs was still to be answered."""
+        asking = [run for run in runs if run["awaitsAnswer"] and run["id"] not in self._answered]
+        for run in filter(has_settled, asking):
+            self._answered.add(run["id"])
+            self._comment_on(run, has_webhook) if run.get("issue") else self._continue(run)
+        return bool(asking)
+
+    def _continue(self, run):
+        status, record = self._site.insist("POST", f"/v1/runs/{run['id']}/continue")
+        assert status in (200, 201), f"{run['id']} was not continued: {record}"
+        self.acknowledged.runs[record["id"]] = Order("asking", None, retry_lost=False)
+
+    # Events
+
+    def _cause(self, deed, act, way):
+        forge, has_webhook = way
+        subject = self.forge.do(lambda: act(forge), has_webhook)
+        self.events.append(Event(forge.repository, subject.number, deed, has_webhook))
+
+    def _issue(self, label):
+        self._cause(label, lambda it: it.open_issue("A shed", labels=[label]), next(self._ways))
+
+    def _pull(self):
+        branch, files = f"plan-{next(self._numbers)}", {"plan": "A shed\n"}
+        self._cause("reviewing", lambda it: it.open_pull(branch, files), next(self._ways))
+
+    def _comment_on(self, run, has_webhook):
+        def answer(forge):
+            subject = forge.items[run["issue"]].subject
+            forge.comment(subject, "@troupe Use oak.")
+            return subject
+
+        is_polled = run["repository"] == self.polled.repository
+        way = (self.polled, has_webhook) if is_polled else (self.forge, True)
+        self._cause("answer", answer, way)
+
+    # Execs
 
     def _exec(self, host=None):
         name = f"exec-{next(self._numbers)}"
-        script = self._script("exec", files=f"echo {name}", codes=(self._dice.choice([0, 3]), 0))
-        argv = ["/bin/sh", "-c", f"PF_TASK_ID={name} PF_WORKER_ATTEMPT=1\n{script}"]
-        place = {"run": host.job, "attempt": host.number} if host else {}
-        body = {"id": name, "argv": argv, "timeout": "1h", **place}
-        status, answer = insist(self._troupe, "POST", "/v1/execs", body)
-        if not (host and status == 409):  # The attempt has ended meanwhile.
-            assert status == 202, f"{name} was refused: {answer}"
-            self.acknowledged.execs[name] = host
+        script = self._script("exec", f"echo {name}", (self._dice.choice([0, 3]), 0))
+        script = f"PF_TASK_ID={name} PF_WORKER_ATTEMPT=1\n{self._board.script(script)}"
+        body = {"id": name, "argv": ["/bin/sh", "-c", script], "timeout": "1h"}
+        self.exec_places[name] = host or self._site.any_node().name
+        if host:
+            body |= {"run": host.job, "attempt": host.number}
+        elif self._site.is_cluster:
+            body |= {"node": self.exec_places[name]}
+        # One node is needed for an exec, so the load does not wait until that is back.
+        ask = partial(try_asking, method="POST", path="/v1/execs", body=body)
+        status, answer = ask(self._site.any_node()) or ask(self._site.any_node()) or (None, None)
+        if status == 202:
+            self.acknowledged.execs.add(name)
+        elif status:  # The attempt may have ended meanwhile, or the node be lost.
+            may_miss = host or self._site.is_cluster
+            assert status == 409 and may_miss, f"{name} was refused: {answer}"
 
     def _exec_in_attempt(self):
         notes = read_notes(self._board.entries()[-SLOTS:])
-        starts = [note.by for note in notes if note.event == "start" and note.value != "exec"]
+        others = ("exec", "setup")  # These are no attempts.
+        starts = [note.by for note in notes if note.event == "start" and note.value not in others]
         self._exec(starts[-1] if starts else None)

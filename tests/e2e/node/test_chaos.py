@@ -3,28 +3,44 @@
 import os
 from copy import deepcopy
 
-from chaos import checker
+from chaos import checker, report
+from chaos.checks import work
 from chaos.falsehoods import FALSEHOODS
-from chaos.killer import Killer, worker_under
+from chaos.faults import Faults
+from chaos.killer import worker_under
+from chaos.site import Site
 from chaos.trial import Trial
 from harness import namespaces
 from harness.case import Sandboxed, TroupeTest
+from harness.cluster import ClusterTest
 from harness.postgres import OnPostgres
 
+SEED = os.environ.get("TROUPE_TEST_SEED", "1")
 
-class ChaosTest(TroupeTest):
+
+class Trials:
+    """Mix this into a test that has a network of its own."""
+
+    def hold_trial(self, faults, nodes=None, faults_class=Faults, is_thorough=True):
+        site = Site(nodes or [self.troupe], getattr(self, "postgres", None))
+        site.mount_disks()
+        self.addCleanup(site.unmount_disks)
+        return Trial(site, self.board, SEED, faults_class).run(faults, is_thorough)
+
+    def assert_sound(self, evidence):
+        complaints = checker.complaints(evidence)
+        self.assertFalse(bool(complaints), "\n".join(report.judgement(complaints)))
+
+
+class ChaosTest(Trials, TroupeTest):
     def setUp(self):
         namespaces.keep_only_loopback()
         super().setUp()
 
-    def hold_trial(self, kills, killer_class=Killer):
-        seed = os.environ.get("TROUPE_TEST_SEED", "1")
-        return Trial(self.troupe, self.board, seed, killer_class).run(kills)
-
 
 class Chaos(ChaosTest):
     def test_the_store_agrees_with_the_jobs(self):
-        self.assertEqual(checker.complaints(self.hold_trial(kills=60)), {})
+        self.assert_sound(self.hold_trial(faults=30))
         self.troupe.stop_node()
 
 
@@ -32,41 +48,38 @@ class ChaosOnPostgres(OnPostgres, Chaos):
     pass
 
 
-class Saboteur(Killer):
-    """While the node is down, it removes the records by which workers are adopted. It does so to
-    several, since a worker that ends before the node is back has written its record anew."""
+class ChaosInACluster(Trials, Sandboxed, ClusterTest):
+    def test_the_store_agrees_with_the_jobs(self):
+        self.assert_sound(self.hold_trial(faults=30, nodes=self.hosts))
 
-    def __init__(self, troupe, dice):
-        super().__init__(troupe, dice)
-        self._attempts = troupe.state / "attempts"
-        self._wronged = set()
 
-    def kill_node(self):
-        condition = super().kill_node()
-        for keeper, whose in {} if len(self._wronged) >= 6 else self.keepers().items():
-            record = self._attempts / str(whose) / "process.json"
-            if record.exists() and worker_under(keeper):
-                record.unlink()
-                self._wronged.add(whose)
-        return condition
+class Saboteur(Faults):
+    """Only kills the node. While that is down, it removes the records by which workers are adopted.
+    It does so to all, since a worker that ends before the node is back has written its record
+    anew."""
 
-    def keepers(self):
-        """Workers whose records were removed are spared, since a kill would excuse their loss."""
-        return {pid: it for pid, it in super().keepers().items() if it not in self._wronged}
+    def strike(self, _kind):
+        super().strike("node")
+
+    def _keep_down(self, node, _seconds):
+        for keeper, whose in self._killer.keepers().items():
+            if worker_under(keeper):
+                (node.state / "attempts" / str(whose) / "process.json").unlink(missing_ok=True)
 
 
 class TheChecker(Sandboxed, ChaosTest):
     def test_it_complains_when_adoption_is_broken(self):
-        complaints = checker.complaints(self.hold_trial(kills=20, killer_class=Saboteur))
-        symptoms = {checker.only_the_killed_are_lost, checker.nothing_starts_twice}
+        evidence = self.hold_trial(faults=10, faults_class=Saboteur, is_thorough=False)
+        complaints = checker.complaints(evidence)
+        symptoms = {work.only_the_struck_are_lost, work.nothing_starts_twice}
         self.assertTrue(symptoms & complaints.keys(), complaints)
 
     def test_each_check_notices_a_falsehood(self):
-        truth = self.hold_trial(kills=1)
-        self.assertEqual(checker.complaints(truth), {})
+        truth = self.hold_trial(faults=30)
+        self.assert_sound(truth)
         self.assertEqual({check for check, _ in FALSEHOODS}, set(checker.CHECKS))
         for check, falsify in FALSEHOODS:
             with self.subTest(falsify.__name__):
                 evidence = deepcopy(truth)
                 falsify(evidence)
-                self.assertIn(check, checker.complaints(evidence))
+                self.assertTrue(list(check(evidence)))

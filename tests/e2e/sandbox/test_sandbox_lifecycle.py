@@ -73,9 +73,5 @@ class RestartAsUser(AsUser, Restart):
     pass
 
 
-class Chaos(Sandboxed, test_chaos.Chaos):
-    pass
-
-
-class ChaosAsUser(AsUser, Chaos):
+class ChaosAsUser(AsUser, test_chaos.Chaos):
     pass
