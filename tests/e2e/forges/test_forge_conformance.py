@@ -170,8 +170,10 @@ class WithScripts(Conformance):
         self.start_with_script(WORK, run={"publish": "comment"}, concurrency=2)
         issues = [self.forge.open_issue(title) for title in ("A shed", "A fence")]
         self.forge.limit_rate(seconds=2)
-        for issue in issues:
-            self.ask(issue)
+        self.ask(issues[0])
+        # A call that is already on its way cannot be held back.
+        until(lambda: self.troupe.json("deliveries")[0]["message"], "the node to hear of the limit")
+        self.ask(issues[1])
         self.board.await_notes("start", 2)
         for issue in issues:
             self.await_comment(issue, "running")

@@ -15,7 +15,7 @@ from harness.web import URL, Visitor, create_token
 
 ASK = json.dumps({"type": "question", "text": "Oak or pine?"})
 # These need a cluster, a node that was started on demand, or the socket. Other tests make them.
-NOT_MADE_HERE = ("drain", "undrain", "yield", "local", "link")
+NOT_MADE_HERE = ("drain", "undrain", "remove", "yield", "local", "link")
 
 
 class Description(Sandboxed, Schedules, ModelTest):
