@@ -82,7 +82,9 @@ class TroupeSide:
             assert time.time() < self.asked_at + 600, "the run does not end"
             time.sleep(0.5)
         record = self.project.show(runs[0]["id"])
-        assert (record["changes"]["state"], record["setup"]["state"]) == ("published", setup), record
+        assert (record["changes"]["state"], record["setup"]["state"]) == ("published", setup), (
+            record
+        )
         return float(record["report"]) - self.asked_at, self.opened_at - self.asked_at
 
 

@@ -53,11 +53,12 @@ def queue_for_folders(project, count):
 
 
 def copy_for_other_issues(query, first, count):
-    """Stores the first run again for made-up issues, behind those that are queued. No copy starts."""
+    """Stores the run again for made-up issues, behind those that are queued. No copy starts."""
     names = "source, role, depth, driver, forge, repository, subject_kind, worker_kind, placement, "
     names += "home_node, max_attempts, on_demand, counts_as_start, cost_cap, state, created_at"
     query(
-        f"WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < {count})"
+        "WITH RECURSIVE copies (n) AS"
+        f" (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < {count})"
         f" INSERT INTO runs (id, root_id, workspace, ready_at, {names})"
         f" SELECT 'copy' || n, 'copy' || n, workspace || '-' || n, ready_at + 60000, {names}"
         f" FROM copies, runs WHERE id = '{first}'"

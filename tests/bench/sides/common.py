@@ -38,7 +38,7 @@ def kilobytes(pid, field):
 
 
 def processor_seconds(pid):
-    """Counts the present threads of a process and of its children, such as PostgreSQL's backends."""
+    """Counts the present threads of a process and of its children, as PostgreSQL has them."""
     children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     total = 0
     for one in (pid, *children):

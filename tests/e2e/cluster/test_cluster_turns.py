@@ -44,7 +44,9 @@ class WhileTheTurnIsHeld(OnPostgres, Forges, ModelTest):
             self.ask()
             until(lambda: query("SELECT 1 FROM pg_locks WHERE NOT granted"), "a writer to wait")
             self.ask()
-            self.assertEqual(query("SELECT COUNT(*) FROM deliveries WHERE decision = 'pending'"), "4")
+            self.assertEqual(
+                query("SELECT COUNT(*) FROM deliveries WHERE decision = 'pending'"), "4"
+            )
             lease = query("SELECT lease_until FROM nodes")
             until(lambda: query("SELECT lease_until FROM nodes") > lease, "a renewal")
         self.assertEqual([run["state"] for run in self.await_runs(2)], ["completed"] * 2)

@@ -70,6 +70,7 @@ class OldState(Restored, Sandboxed, TroupeTest):
         for name, states in expected.items():
             with self.subTest(name):
                 self.assert_usable(name, *states)
+        self.assertTrue(all(run["title"] for run in self.troupe.runs()))
 
 
 class OldForgeState(Restored, ScriptedJobs):

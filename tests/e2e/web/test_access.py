@@ -154,7 +154,11 @@ class Access(Forges, ModelTest):
         def found(visitor, query):
             return [run["id"] for run in visitor.get(f"/v1/runs?{query}")]
 
-        for query in ("search=HIDDEN+%C3%A4pfel", "repository=Owner%2Fgarden", "trigger=garden-asked"):
+        for query in (
+            "search=HIDDEN+%C3%A4pfel",
+            "repository=Owner%2Fgarden",
+            "trigger=garden-asked",
+        ):
             self.assertEqual(
                 (found(everything, query), found(self.neighbour, query)), ([garden], [])
             )
