@@ -20,6 +20,11 @@ constexpr std::size_t max_busy_subjects = 16;
 // The intake loads further deliveries once it holds fewer than this.
 constexpr std::size_t read_ahead = 128;
 
+// A forge gives up on a webhook that is answered late, while a decision can wait. So once this many
+// deliveries have come within one period, the intake loads no more until the period is over.
+constexpr std::ptrdiff_t flood_size = 50;
+constexpr Duration flood_period = std::chrono::milliseconds(250);
+
 // The kind is left out, since some payloads do not say whether they are about a pull request.
 std::string subject_of(const ReadDelivery& read) {
   if (!read.event) {
@@ -48,7 +53,7 @@ ForgeIntakeActor::behavior_type ForgeIntake::make_behavior() {
   subscribe_to({EventKind::delivery_stored});
   look();
   return {
-      [this](const Committed&) { look(); },
+      [this](const Committed& committed) { on_stored(committed); },
       [this](PayloadsRead& read) { on_read(std::move(read)); },
       [this](const RetrySubject& retry) {
         ready_.push_front(retry.subject);
@@ -59,12 +64,24 @@ ForgeIntakeActor::behavior_type ForgeIntake::make_behavior() {
   };
 }
 
+void ForgeIntake::on_stored(const Committed& committed) {
+  if (const auto now = clock().now(); now >= period_end_) {
+    period_end_ = now + flood_period;
+    arrivals_ = 0;
+  }
+  arrivals_ += std::ranges::count(committed.events, EventKind::delivery_stored, &Event::kind);
+  look();
+}
+
 void ForgeIntake::take_next() {
   start_subjects();
   if (quiet_until_ > node_context().now()) {
     rest(quiet_until_);
   } else if (node_context().on_demand || taken_.size() >= read_ahead) {
     rest();
+  } else if (const auto left = period_end_ - clock().now();
+             arrivals_ > flood_size && left.count() > 0) {
+    rest(node_context().now() + std::chrono::ceil<Duration>(left));
   } else {
     ask_store(NextDeliveries{forge_, taken_}, [this](Result<DueDeliveries> found) {
       found ? read_payloads(std::move(*found)) : finish(failure_of(found));

@@ -21,6 +21,7 @@ class ForgeIntake final : public BacklogActor<ForgeIntakeActor> {
   behavior_type make_behavior() override;
 
  private:
+  void on_stored(const Committed& committed);
   void take_next() override;
   void read_payloads(DueDeliveries found);
   void on_read(PayloadsRead read);
@@ -34,7 +35,9 @@ class ForgeIntake final : public BacklogActor<ForgeIntakeActor> {
   std::set<std::int64_t> taken_;  // These deliveries have been loaded, and not yet decided.
   std::map<std::string, std::deque<ReadDelivery>> subjects_;
   std::deque<std::string> ready_;  // These subjects wait for their turn. The others are at work.
-  Instant quiet_until_;            // The forge has asked for no request before this time.
+  caf::actor_clock::time_point period_end_;
+  std::ptrdiff_t arrivals_ = 0;  // This many deliveries were stored in that period.
+  Instant quiet_until_;          // The forge has asked for no request before this time.
   std::string trouble_;
 };
 

@@ -548,6 +548,14 @@ DROP INDEX due_publications;
 CREATE INDEX due_publications ON publications (publishing_node, forge, repository_name, due_at)
   WHERE due_at IS NOT NULL;
 
+-- These three indexes have all that the sums of costs read, in the order in which they count runs.
+CREATE INDEX spending_by_rule ON spending (trigger_id, run_id, at, turns, input_tokens,
+  output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, estimated);
+CREATE INDEX spending_by_model ON spending (model, run_id, at, turns, input_tokens,
+  output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, estimated);
+CREATE INDEX spending_by_folder ON spending (folder, run_id, at, turns, input_tokens,
+  output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, estimated);
+
 ALTER TABLE nodes ADD COLUMN certificate TEXT NOT NULL DEFAULT '';  -- its SHA-256
 CREATE TABLE removed_nodes (identity TEXT PRIMARY KEY, certificate TEXT NOT NULL);
 

@@ -168,6 +168,10 @@ function Spending({ groups, days }: { groups: Group[]; days: number }) {
 
 export function Costs() {
   const { days, control } = usePeriod();
+  // The breakdowns are asked for now, so that they do not wait for the days.
+  useCosts({ by: "trigger", days });
+  useCosts({ by: "model", days });
+  useCosts({ by: "repository", days });
   return (
     <Page title="Costs" tools={control}>
       <Loaded query={useCosts({ by: "day", days })}>
