@@ -535,6 +535,10 @@ CREATE TABLE queue_heads (
   PRIMARY KEY (workspace, line)
 );
 CREATE INDEX heads_by_line ON queue_heads (line, ready_at, seq);
+DROP INDEX queue_by_folder;
+-- SQLite needs `state` here to prefer this index. PostgreSQL could not seek with it in front.
+CREATE INDEX queue_by_folder ON runs (workspace, state, ready_at, seq)
+  WHERE state = 'queued' AND workspace <> '' AND retrying = 0;
 
 -- This index is empty outside a cluster.
 CREATE INDEX waiting_in_cluster
