@@ -109,6 +109,27 @@ RunId fire_event(Transaction& tx, const DecideDelivery& request, const std::opti
   return run;
 }
 
+void drop_if_stopped(Transaction& tx, DecideDelivery& request) {
+  if ((request.run || request.continuation) &&
+      stop_after(tx, request.thread_key, {request.seq, request.event.value().at})) {
+    request.ignored = {IgnoreReason::nothing_to_do, "a later comment has asked to stop"};
+    request.run.reset();
+    request.continuation.reset();
+  }
+}
+
+// Says whether the event asks for work that may have been done. If it has no run that a person
+// could retry, it is ignored.
+bool doubt_after_restore(Transaction& tx, DecideDelivery& request, const Delivery& delivery) {
+  const bool is_in_doubt = (request.run || request.continuation) &&
+                           predates_restore(tx, delivery, request.event.value());
+  if (is_in_doubt && !request.run) {
+    request.ignored = {IgnoreReason::nothing_to_do,
+                       "it is older than the restore of the store, and may have been dealt with"};
+  }
+  return is_in_doubt;
+}
+
 // Gives the event to a continuation, or to a run that is at work, in place of a run of its own.
 void pass_to_earlier_run(Transaction& tx, DecideDelivery& request, Delivery& delivery) {
   if (request.continuation) {
@@ -259,22 +280,13 @@ Result<Done> perform(Transaction& tx, const DecideDelivery& wanted) {
   for (const auto& found : request.found) {
     save_found_event(tx, delivery->forge, found);
   }
-  if ((request.run || request.continuation) &&
-      stop_after(tx, request.thread_key, {request.seq, event.value().at})) {
-    request.ignored = {IgnoreReason::nothing_to_do, "a later comment has asked to stop"};
-    request.run.reset();
-    request.continuation.reset();
-  }
-  const bool is_in_doubt =
-      (request.run || request.continuation) && predates_restore(tx, *delivery, event.value());
-  if (is_in_doubt && !request.run) {
-    request.ignored = {IgnoreReason::nothing_to_do,
-                       "it is older than the restore of the store, and may have been dealt with"};
-  } else if (!repeat && !is_in_doubt) {
+  drop_if_stopped(tx, request);
+  const bool is_in_doubt = doubt_after_restore(tx, request, *delivery);
+  const bool is_new = !repeat && !is_in_doubt;
+  if (is_new) {
     pass_to_earlier_run(tx, request, *delivery);
   }
-  const auto join =
-      request.run && !repeat && !is_in_doubt ? find_run_to_join(tx, request) : std::nullopt;
+  const auto join = request.run && is_new ? find_run_to_join(tx, request) : std::nullopt;
   if (request.run && !repeat && !join) {
     request.ignored = over_a_limit(tx, request);
   }

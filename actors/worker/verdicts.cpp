@@ -333,8 +333,7 @@ FinishAttempt conclude(const Assignment& job, const Evidence& evidence, Instant 
   const bool completed = verdict.state == RunState::completed;
   finish.may_be_torn = completed && evidence.rebooted;
   if (finish.may_be_torn) {
-    remark(std::string("the machine has restarted since, and may have torn its files") +
-           (evidence.layered ? ", so check the diff" : ""));
+    remark("the machine has restarted since, and may have torn its files, so check them");
   }
   if (evidence.layered) {
     finish.layer = completed && !finish.may_be_torn ? ChangeIntent::apply : ChangeIntent::keep;

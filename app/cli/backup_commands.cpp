@@ -10,6 +10,7 @@
 #include "app/cli/text/delivery_text.hpp"
 #include "app/cli/text/run_table.hpp"
 #include "app/node/state_folder.hpp"
+#include "drivers/json.hpp"
 #include "drivers/store/backup.hpp"
 
 namespace troupe::cli {

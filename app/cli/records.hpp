@@ -13,6 +13,7 @@
 #include "app/cli/commands.hpp"
 #include "drivers/attempts/logs.hpp"
 #include "drivers/attempts/transcript.hpp"
+#include "drivers/store/costs.hpp"
 #include "messages/deliveries.hpp"
 #include "messages/store_requests.hpp"
 

@@ -383,7 +383,7 @@ void ConnectionStream::close() {
   handle_.post([](Connection& connection) { connection.close(); });
 }
 
-void Clients::close_all() {
+void Clients::close_all() const {
   for (const auto& connection : std::set(open)) {
     connection->close();
   }

@@ -41,7 +41,7 @@ struct Clients {
   // Returns whether another client can be served, and may drop one to make room.
   bool make_room();
   void serve(Socket socket);
-  void close_all();
+  void close_all() const;
 };
 
 }  // namespace troupe::http

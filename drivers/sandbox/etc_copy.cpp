@@ -152,7 +152,7 @@ void merge_mounts_in_etc(SandboxLayout& layout, const fs::path& copies) {
     const bool shows_itself =
         mount.kind == SandboxMount::Kind::read_only && mount.source == mount.target;
     if (is_within("/etc", mount.target) ||
-        !(shows_itself || mount.kind == SandboxMount::Kind::link)) {
+        (!shows_itself && mount.kind != SandboxMount::Kind::link)) {
       return;
     }
     name.add(mount.target.native() + '\0');

@@ -1,6 +1,7 @@
 #include "drivers/store/version_6.hpp"
 
 #include "drivers/store/codecs.hpp"
+#include "messages/run_spec.hpp"
 
 namespace troupe::sql {
 namespace {

@@ -161,6 +161,10 @@ Row node_row(const State& state, const Item& item, int /*width*/) {
           Text(target ? "!! runs here" : "", Tone::special)};
 }
 
+std::string title_or_work(const RunRecord& run) {
+  return run.title.empty() ? work_text(run) : run.title;
+}
+
 Row inbox_row(const State& state, const Item& item, int /*width*/) {
   const auto& needs = *state.inbox_item(item.key);
   const auto& run = needs.run;
@@ -171,7 +175,7 @@ Row inbox_row(const State& state, const Item& item, int /*width*/) {
           run ? run->id.text.substr(0, 8) : "",
           span_text(state.now - needs.since),
           faint(run && run->hosted ? place_text(*run) : where),
-          Text(run ? (run->title.empty() ? work_text(*run) : run->title) : what, Tone::strong),
+          Text(run ? title_or_work(*run) : what, Tone::strong),
           needs.message};
 }
 

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/text/text.hpp"
 

@@ -133,8 +133,7 @@ TEST_P(StoreTest, TheHeadsOfTheQueueFollowEveryChange) {
       finish({{id}, found->run.attempts.back().number}, RunState::failed,
              dice() % 2 == 0 ? std::optional(now) : std::nullopt);
     } else if (const auto choice = dice() % 4; choice < 2) {
-      const auto admission =
-          choice == 0 ? Admission{.holds = {{{id}}}} : Admission{.released = {{id}}};
+      auto admission = choice == 0 ? Admission{.holds = {{{id}}}} : Admission{.released = {{id}}};
       ok(ClaimRuns{.choose = [&](const auto&) { return admission; }});
     } else if (choice == 2) {
       claim(id);
