@@ -39,6 +39,7 @@ class Submodules : public testing::Test {
   void add(const std::string& name, const std::string& visibility,
            const std::string& anns = "none") {
     const json repository{
+        {"id", 1},
         {"full_name", name},
         {"private", visibility == "private"},
         {"owner", {{"visibility", visibility == "limited" ? "limited" : "public"}}},
@@ -130,12 +131,14 @@ TEST_F(Submodules, AForgeThatIsDownIsAskedAgainLater) {
 
 TEST(SubmodulesOnGitHub, AnInternalRepositoryIsNotPublic) {
   CannedForge forge("github", "/api/v3");
+  forge.answer("/api/v3/repos/acme/app",
+               R"({"id": 1, "full_name": "acme/app", "private": false,
+          "ssh_url": "git@gh.org:acme/app.git"})");
+  forge.answer("/api/v3/repos/acme/open",
+               R"({"id": 2, "full_name": "Acme/Open", "private": false})");
   forge.answer(
-      "/api/v3/repos/acme/app",
-      R"({"full_name": "acme/app", "private": false, "ssh_url": "git@gh.org:acme/app.git"})");
-  forge.answer("/api/v3/repos/acme/open", R"({"full_name": "Acme/Open", "private": false})");
-  forge.answer("/api/v3/repos/acme/inner",
-               R"({"full_name": "acme/inner", "private": false, "visibility": "internal"})");
+      "/api/v3/repos/acme/inner",
+      R"({"id": 3, "full_name": "acme/inner", "private": false, "visibility": "internal"})");
   EXPECT_EQ(find(forge, "git@gh.org:acme/open.git"), "Acme/Open");
   EXPECT_THAT(find(forge, "git@gh.org:acme/inner.git"), HasSubstr("only public submodules"));
 }

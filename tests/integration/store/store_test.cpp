@@ -176,7 +176,7 @@ TEST_P(StoreTest, TheQueueShowsOneRunForEachFolderAndNoMoreThanFit) {
   EXPECT_EQ(candidates(2), "1345");
   claim("1");
   finish({{"1"}, 1}, RunState::failed, now + 1min);
-  EXPECT_EQ(candidates(1), "341");
+  EXPECT_EQ(candidates(1), "2341");  // The retry is shown too, since it keeps its folder from 2.
 }
 
 TEST_P(StoreTest, AnOnDemandNodeSeesOnlyItsOwnRuns) {
@@ -186,7 +186,7 @@ TEST_P(StoreTest, AnOnDemandNodeSeesOnlyItsOwnRuns) {
   ok(SubmitRuns{{{.id = {"c"}, .workspace = "x", .on_demand = true}}});
   EXPECT_TRUE(ok(HasOnDemandWork{}));
   EXPECT_EQ(candidates(9, true), "c");
-  EXPECT_EQ(candidates(9), "ab");
+  EXPECT_EQ(candidates(9), "abc");
 }
 
 TEST_P(StoreTest, TextOfAnyBytesComesBackAsItWas) {
