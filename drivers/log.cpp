@@ -89,6 +89,7 @@ Fields event_fields(const Event& event) {
   add("state", event.state);
   add("reason", event.reason);
   add("by", event.by);
+  add("who", event.who.empty() ? nullptr : &event.who);
   add("message", event.message.empty() ? nullptr : &event.message);
   return fields;
 }

@@ -163,7 +163,7 @@ class JumpingClock(ExecSteps, FolderJobs):
         self.exec(":", "--id", "early")
         self.troupe.query(
             "INSERT INTO spending SELECT created_at - 1000, id, NULL, NULL, NULL, NULL, "
-            "1, 0, 0, 0, 0, 2.5, 0, id FROM runs LIMIT 1"
+            "1, 0, 0, 0, 0, 2.5, 0, id, NULL FROM runs LIMIT 1"
         )
 
     def shift_clock(self, days):
