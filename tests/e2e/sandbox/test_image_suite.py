@@ -31,7 +31,7 @@ class Files(InImage, test_sandbox.Files):
 
 
 class Network(InImage, AsUser, test_sandbox.Network):
-    pass
+    test_etc_is_one_mount_that_follows_the_machine_and_has_nothing_private = None
 
 
 class ExitedByItself(InImage, AsUser, test_verdicts.ExitedByItself):
