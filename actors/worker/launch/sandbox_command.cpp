@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "drivers/sandbox/etc_copy.hpp"
+#include "actors/worker/launch/etc_copy.hpp"
 
 namespace troupe {
 namespace {

@@ -1,4 +1,4 @@
-#include "drivers/sandbox/etc_copy.hpp"
+#include "actors/worker/launch/etc_copy.hpp"
 
 #include <algorithm>
 #include <chrono>
