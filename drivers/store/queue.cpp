@@ -35,16 +35,20 @@ std::string queue_statement(std::string_view statement) {
       fmt::arg("manual", literal(WorkerKind::manual)));
 }
 
-// A hop through the index finds each line, so a long one costs no more. In this statement and the
+// A hop through the index finds each line, so a long one costs no more. There is no join, since
+// PostgreSQL may read all runs for one while its statistics are stale. In this statement and the
 // next four, $1 is whether the node is on demand, and $2 is its name.
 const std::string first_of_each_line = queue_statement(R"(
 WITH RECURSIVE lines (name) AS (
   SELECT MIN(line) FROM queue_heads
   UNION ALL
   SELECT (SELECT MIN(line) FROM queue_heads WHERE line > name) FROM lines WHERE name IS NOT NULL)
-SELECT name, {repository}, worker_kind <> {manual} FROM lines CROSS JOIN runs
-WHERE seq = (SELECT seq FROM queue_heads WHERE line = name ORDER BY ready_at, seq LIMIT 1)
-AND on_demand >= $1 AND {placed} ORDER BY ready_at, seq)");
+SELECT name, (SELECT {repository} FROM runs WHERE seq = head),
+  (SELECT worker_kind <> {manual} FROM runs WHERE seq = head)
+FROM (SELECT name, (SELECT seq FROM queue_heads WHERE line = name ORDER BY ready_at, seq LIMIT 1)
+      AS head FROM lines WHERE name IS NOT NULL) AS heads
+WHERE (SELECT on_demand >= $1 AND {placed} FROM runs WHERE seq = head)
+ORDER BY (SELECT ready_at FROM runs WHERE seq = head), head)");
 
 // The order makes both engines read the short index of retries.
 const std::string retries_with_folder = queue_statement(R"(

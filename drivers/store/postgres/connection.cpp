@@ -15,8 +15,7 @@ namespace {
 constexpr std::string_view settings =
     "SET idle_in_transaction_session_timeout = {0}; SET tcp_user_timeout = {0};"
     "SET tcp_keepalives_idle = 10; SET client_encoding = 'UTF8'; SET client_min_messages = error;"
-    "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
-    "SET max_parallel_workers_per_gather = 0;"
+    "SET enable_seqscan = off; SET max_parallel_workers_per_gather = 0;"
     "SET plan_cache_mode = force_generic_plan; SET jit = off;"
     "SELECT set_config('synchronous_commit', 'on', false) "
     "WHERE current_setting('synchronous_commit') = 'off'";
